@@ -1,0 +1,46 @@
+/* Indexes and sample counts, as every part of the library uses them. */
+#ifndef CALLGRAPH_BASE_H
+#define CALLGRAPH_BASE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Past loading, everything is an index into an array. This is the index of nothing. */
+#define NONE UINT32_MAX
+
+/* A run of consecutive indexes. */
+struct span {
+    uint32_t first, count;
+};
+
+static inline uint32_t span_end(struct span span)
+{
+    return span.first + span.count;
+}
+
+/* Counts saturate, as they do in LLVM. */
+static inline uint64_t count_add(uint64_t a, uint64_t b)
+{
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+/* Rounds down, and saturates where a plain cast would be undefined. */
+static inline uint64_t count_from_real(double value)
+{
+    if (!(value > 0))
+        return 0;
+    return value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
+}
+
+/* A GArray of `type`, and its elements. */
+#define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
+#define ELEMENTS(array, type) ((type *)(void *)(array)->data)
+
+/* Removes the last element of a GArray that is used as a stack, and gives it. */
+#define ARRAY_POP(array, type) (ELEMENTS(array, type)[--(array)->len])
+
+/* -1, 0 or 1, for sorting. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif
