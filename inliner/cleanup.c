@@ -1,0 +1,222 @@
+/*
+ * The bottom-up pass. It copies no trees: a finished function is a cost, some bytes and a list of the
+ * calls that it still makes, and inlining it adds those to its caller.
+ */
+#include "inliner/cleanup_parts.h"
+
+#include <string.h>
+
+/* Exposed calls are tried this many levels down, which ends the unrolling of cycles. */
+enum { EXPOSED_DEPTH = 8 };
+
+struct cleanup *cleanup_new(const struct graph *graph)
+{
+    const struct program *program = graph->program;
+    struct cleanup *cleanup = g_new0(struct cleanup, 1);
+    struct cleanup_work *work = cleanup->work = g_new0(struct cleanup_work, 1);
+    cleanup->functions = g_new0(struct late_function, program->function_count + 1);
+    cleanup->decisions = ARRAY_OF(struct late_decision);
+    work->cleanup = cleanup;
+    work->functions = g_new0(struct function_work, program->function_count + 1);
+    for (uint32_t f = 0; f < program->function_count; f++)
+        work->functions[f + 1].first_variant =
+            work->functions[f].first_variant + program->functions[f].variant_count;
+    work->priced = g_new0(struct priced, work->functions[program->function_count].first_variant);
+    work->sites = ARRAY_OF(struct site_work);
+    work->instances = ARRAY_OF(struct piece);
+    work->earlier = ARRAY_OF(uint32_t);
+    work->same_callee = ARRAY_OF(uint32_t);
+    work->first_calls = ARRAY_OF(struct late_call);
+    work->calls = ARRAY_OF(struct late_call);
+    work->priced_calls = ARRAY_OF(struct late_call);
+    work->pending = ARRAY_OF(uint32_t);
+    work->open = ARRAY_OF(struct open_site);
+    work->margins = g_array_new(FALSE, FALSE, 2 * sizeof(int64_t));
+    return cleanup;
+}
+
+void cleanup_free(struct cleanup *cleanup)
+{
+    if (!cleanup)
+        return;
+    struct cleanup_work *work = cleanup->work;
+    GArray *arrays[] = {work->sites,       work->instances, work->earlier,     work->same_callee,
+                        work->first_calls, work->calls,     work->open,        work->priced_calls,
+                        work->pending,     work->margins,   cleanup->decisions};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_free(work->functions);
+    g_free(work->priced);
+    g_free(work);
+    g_free(cleanup->functions);
+    g_free(cleanup);
+}
+
+static void start(struct cleanup_work *work)
+{
+    const struct plan *plan = work->plan;
+    uint32_t count = plan->graph->program->function_count;
+    work->run++;
+    work->cleanup->inlined = 0;
+    memset(work->cleanup->functions, 0, count * sizeof *work->cleanup->functions);
+    for (uint32_t f = 0; f < count; f++)
+        work->functions[f] = (struct function_work){
+            .instances = NONE, .callers = NONE, .first_variant = work->functions[f].first_variant};
+    g_array_set_size(work->sites, plan->site_count);
+    g_array_set_size(work->instances, plan->instance_count);
+    g_array_set_size(work->earlier, plan->instance_count);
+    for (uint32_t i = 0; i < plan->instance_count; i++) {
+        ELEMENTS(work->earlier, uint32_t)[i] = work->functions[plan->instances[i].root].instances;
+        work->functions[plan->instances[i].root].instances = i;
+    }
+    GArray *emptied[] = {work->cleanup->decisions, work->first_calls, work->same_callee, work->calls,
+                         work->priced_calls};
+    for (size_t i = 0; i < G_N_ELEMENTS(emptied); i++)
+        g_array_set_size(emptied[i], 0);
+}
+
+/* A function that may be dropped goes with its last use, and so do the uses that it makes. */
+static void drop_use(struct cleanup_work *work, uint32_t id)
+{
+    struct function_work *function = &work->functions[id];
+    enum linkage linkage = plan_facts(work->plan, id)->linkage;
+    if (--function->uses || function->progress != FINISHED || linkage == LINKAGE_EXTERNAL ||
+        linkage == LINKAGE_KEPT)
+        return;
+    struct span calls = instance_piece(work, id)->calls;
+    for (uint32_t i = calls.first; i < span_end(calls); i++)
+        if (ELEMENTS(work->calls, struct late_call)[i].callee != NONE)
+            work->functions[ELEMENTS(work->calls, struct late_call)[i].callee].uses--;
+}
+
+struct caller {
+    uint32_t id;
+    int64_t cost;
+    uint32_t history[EXPOSED_DEPTH];
+};
+
+static bool in_history(const struct caller *caller, unsigned depth, uint32_t callee)
+{
+    for (unsigned i = 0; i < depth; i++)
+        if (caller->history[i] == callee)
+            return true;
+    return false;
+}
+
+static bool decide(struct cleanup_work *work, struct caller *caller, const struct late_call *call,
+                   unsigned depth)
+{
+    if (!call->variant || depth == EXPOSED_DEPTH || in_history(caller, depth, call->callee) ||
+        work->functions[call->callee].progress == UNSEEN || !rules_flag(&work->plan->rules, P_CLEANUP))
+        return false;
+    struct late_decision decision = judge_late_call(work, caller->id, call, caller->cost);
+    decision.exposed = depth;
+    if (work->options & CLEANUP_RECORD && (decision.inlined || !depth))
+        g_array_append_val(work->cleanup->decisions, decision);
+    return decision.inlined;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by EXPOSED_DEPTH
+static void try_call(struct cleanup_work *work, struct caller *caller, struct late_call call, unsigned depth)
+{
+    if (!decide(work, caller, &call, depth)) {
+        g_array_append_val(work->calls, call);
+        return;
+    }
+    const struct piece piece = *piece_of_callee(work, &call);
+    struct function_work *callee = &work->functions[call.callee];
+    struct site_work *site = site_work(work, call.site);
+    double share = call.weight > 0 ? call.weight / MAX(callee->entries, call.weight) : 0;
+    piece_add_copy(work, &site->piece, &piece, &call, caller->id);
+    site->fixed |= depth > 0;
+    site->share = depth ? site->share : share;
+    site->inlined = true;
+    caller->cost += piece.cost;
+    caller->history[depth] = call.callee;
+    callee->entries_left -= call.weight;
+    work->cleanup->inlined++;
+
+    for (uint32_t i = piece.calls.first; i < span_end(piece.calls); i++)
+        if (ELEMENTS(work->priced_calls, struct late_call)[i].callee != NONE)
+            work->functions[ELEMENTS(work->priced_calls, struct late_call)[i].callee].uses++;
+    drop_use(work, call.callee);
+    for (uint32_t i = piece.calls.first; i < span_end(piece.calls); i++) {
+        struct late_call exposed = ELEMENTS(work->priced_calls, struct late_call)[i];
+        exposed.weight *= share;
+        exposed.site = call.site;
+        exposed.dead_end |= call.dead_end && !piece.branches;
+        try_call(work, caller, exposed, depth + 1);
+    }
+}
+
+/* Sites are worked through in instruction order, so the calls under an instance lie side by side. */
+static void absorb(struct piece *to, const struct piece *part)
+{
+    piece_add(to, part);
+    if (part->calls.count)
+        to->calls.first = to->calls.count ? MIN(to->calls.first, part->calls.first) : part->calls.first;
+    to->calls.count += part->calls.count;
+}
+
+static void inline_into(struct cleanup_work *work, uint32_t id)
+{
+    const struct plan *plan = work->plan;
+    const uint32_t *earlier = ELEMENTS(work->earlier, uint32_t);
+    struct caller caller = {.id = id};
+    for (uint32_t i = work->functions[id].instances; i != NONE; i = earlier[i]) {
+        const struct variant *variant =
+            i == id ? plan_facts(plan, id)->variants : plan->sites[plan->instances[i].site].variant;
+        *instance_piece(work, i) = piece_of_instance(work, i, variant);
+        caller.cost += instance_piece(work, i)->cost;
+    }
+    note_outer_calls(work, id);
+    const struct late_call *calls = ELEMENTS(work->first_calls, struct late_call);
+    for (uint32_t i = work->functions[id].first_calls.first, end = span_end(work->functions[id].first_calls);
+         i < end;) {
+        uint32_t site = calls[i].site, first = work->calls->len;
+        for (; i < end && calls[i].site == site; i++)
+            try_call(work, &caller, calls[i], 0);
+        site_work(work, site)->piece.calls = (struct span){first, work->calls->len - first};
+        absorb(instance_piece(work, plan->sites[site].instance), &site_work(work, site)->piece);
+    }
+    for (uint32_t i = work->functions[id].instances; i != id; i = earlier[i])
+        absorb(instance_piece(work, plan->sites[plan->instances[i].site].instance), instance_piece(work, i));
+}
+
+static void enter(struct cleanup_work *work, uint32_t id)
+{
+    if (id == NONE || work->functions[id].progress != FOUND || !function_defined(plan_facts(work->plan, id)))
+        return;
+    work->functions[id].progress = ENTERED;
+    g_array_append_val(work->pending, id);
+}
+
+static void inline_bottom_up(struct cleanup_work *work, uint32_t start)
+{
+    enter(work, start);
+    while (work->pending->len) {
+        uint32_t id = ELEMENTS(work->pending, uint32_t)[work->pending->len - 1];
+        struct function_work *function = &work->functions[id];
+        if (function->next_call < function->first_calls.count) {
+            enter(work, ELEMENTS(work->first_calls,
+                                 struct late_call)[function->first_calls.first + function->next_call++]
+                            .callee);
+            continue;
+        }
+        inline_into(work, id);
+        function->progress = FINISHED;
+        work->pending->len--;
+    }
+}
+
+void cleanup_run(struct cleanup *cleanup, struct plan *plan, unsigned options)
+{
+    struct cleanup_work *work = cleanup->work;
+    work->plan = plan;
+    work->options = options;
+    start(work);
+    find_calls(work);
+    for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
+        inline_bottom_up(work, f);
+    link_program(work);
+}

@@ -1,0 +1,193 @@
+/*
+ * One queue for the whole program. A candidate is a chain of calls under any function, and its priority
+ * is the last call's count over a power of the chain's length, so a lukewarm call cannot hide a hot one.
+ *
+ * It makes two passes. The first counts only calls that are still made, which is the best use of a
+ * budget. The second counts them all, and so copies hot code up into its callers while room is left.
+ */
+#include "inliner/chains.h"
+#include "inliner/heap.h"
+#include "inliner/policy.h"
+
+enum { DEPTH_WEIGHT, MAX_DEPTH, CLIMB, PARAM_COUNT };
+
+static const struct param params[PARAM_COUNT] = {
+    [DEPTH_WEIGHT] = {"depth-weight", PARAM_REAL, 1, 0, 1000,
+                      .help = "a chain's count is divided by its length to this power"},
+    [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 4, 1, 1000, .help = "most calls in one chain"},
+    [CLIMB] = {"climb", PARAM_FLAG, 1, 0, 1,
+               .help = "also take chains to calls that are already inlined further down"},
+};
+
+/* A site, under the priority of its best chain when that was last worked out. */
+struct entry {
+    double priority;
+    uint32_t site;
+};
+
+struct search {
+    struct plan *plan;
+    const double *param;
+    double hot;
+    bool climbing;
+    struct chains *chains;
+    GArray *queue, *exposed;
+};
+
+static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
+{
+    const struct entry *a = left, *b = right;
+    return a->priority != b->priority ? a->priority < b->priority : a->site > b->site;
+}
+
+static const struct link *link_at(const struct search *search, uint32_t index)
+{
+    return &ELEMENTS(search->chains->links, struct link)[index];
+}
+
+static double priority_of(const struct search *search, const struct link *link)
+{
+    return (search->climbing ? link->count : link->fresh) / pow(link->depth, search->param[DEPTH_WEIGHT]);
+}
+
+static int64_t limit_of(const struct plan *plan, uint32_t site)
+{
+    return rules_size_limit(&plan->rules, plan_facts(plan, plan_root(plan, site))->size);
+}
+
+/* The priority of a site's best hot chain, of those at or under `ceiling`. 0 if it has none. */
+static double best_priority(const struct search *search, double ceiling)
+{
+    double best = 0;
+    for (uint32_t i = 0; i < search->chains->links->len; i++) {
+        double priority = priority_of(search, link_at(search, i));
+        if (priority >= search->hot && priority <= ceiling)
+            best = MAX(best, priority);
+    }
+    return best;
+}
+
+static void explore(struct search *search, uint32_t site)
+{
+    chains_explore(search->chains, search->plan, site, (uint32_t)search->param[MAX_DEPTH], search->hot);
+}
+
+static void enqueue(struct search *search, uint32_t site, double ceiling)
+{
+    struct entry entry = {best_priority(search, ceiling), site};
+    if (entry.priority > 0)
+        heap_push(search->queue, &entry, sizeof entry, lower, NULL);
+}
+
+static void enqueue_exposed(struct search *search)
+{
+    for (guint i = 0; i < search->exposed->len; i++) {
+        uint32_t site = ELEMENTS(search->exposed, struct open_site)[i].site;
+        if (search->plan->sites[site].flows == NONE && search->plan->sites[site].weight < search->hot)
+            continue;
+        explore(search, site);
+        enqueue(search, site, INFINITY);
+    }
+    g_array_set_size(search->exposed, 0);
+}
+
+static bool try_chain(struct search *search, uint32_t site, uint32_t last, enum reason *reason)
+{
+    struct plan *plan = search->plan;
+    const struct plan_function *function = &plan->functions[plan_root(plan, site)];
+    int64_t limit = MAX(limit_of(plan, site), function->size), before = plan->size;
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    *reason = REASON_HOT;
+    if (function->size + link_at(search, last)->growth <= limit &&
+        !chains_inline(search->chains, plan, site, last, reason))
+        return false;
+    if (plan->history->len == checkpoint.history || function->size > limit)
+        *reason = REASON_SIZE_LIMIT;
+    else if (plan->size > before && plan_over_budget(plan))
+        *reason = REASON_BUDGET;
+    else
+        return true;
+    plan_rollback(plan, checkpoint);
+    return false;
+}
+
+static void refuse(struct search *search, uint32_t site, uint32_t link, enum reason reason)
+{
+    struct plan *plan = search->plan;
+    while (link_at(search, link)->parent != NONE)
+        link = link_at(search, link)->parent;
+    struct decision decision = plan_decision(plan, site, reason);
+    decision.callee = link_at(search, link)->callee;
+    decision.count = count_from_real(link_at(search, link)->count);
+    decision.cost = plan_price(plan, site, BODY_ORIGINAL).cost;
+    decision.limit = limit_of(plan, site);
+    plan_record(plan, decision);
+}
+
+/* Tries the site's chains that have this priority. Gives whether one was taken. */
+static bool try_site(struct search *search, struct entry entry)
+{
+    for (uint32_t i = 0; i < search->chains->links->len; i++) {
+        enum reason reason = REASON_HOT;
+        if (priority_of(search, link_at(search, i)) != entry.priority)
+            continue;
+        if (try_chain(search, entry.site, i, &reason))
+            return true;
+        refuse(search, entry.site, i, reason);
+    }
+    return false;
+}
+
+static bool drain(struct search *search)
+{
+    bool changed = false;
+    while (search->queue->len) {
+        struct entry entry;
+        heap_pop(search->queue, &entry, sizeof entry, lower, NULL);
+        if (search->plan->sites[entry.site].state != SITE_OPEN)
+            continue;
+        explore(search, entry.site);
+        if (try_site(search, entry)) {
+            changed = true;
+            plan_expand_site(search->plan, entry.site, search->exposed);
+            enqueue_exposed(search);
+        } else {
+            enqueue(search, entry.site, nextafter(entry.priority, 0));
+        }
+    }
+    return changed;
+}
+
+/* Inlining hands contexts to other functions, whose calls may become hot. So it goes round until it is still.
+ */
+static void run_pass(struct search *search)
+{
+    struct plan *plan = search->plan;
+    do {
+        for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
+            if (plan_can_change(plan, f))
+                plan_open_sites(plan, f, search->exposed);
+        enqueue_exposed(search);
+    } while (drain(search) && !plan->overflowed);
+}
+
+static void run(struct plan *plan, const double *param)
+{
+    g_autoptr(GArray) queue = ARRAY_OF(struct entry);
+    g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
+    struct search search = {plan,  param,  (double)MAX(plan->rules.hot_count, 1), false, chains_new(),
+                            queue, exposed};
+    run_pass(&search);
+    search.climbing = param[CLIMB] != 0;
+    if (search.climbing)
+        run_pass(&search);
+    chains_free(search.chains);
+}
+
+const struct policy policy_hottest = {
+    .name = "hottest",
+    .summary = "one queue for the whole program: the hottest chain of calls first, under any function",
+    .params = params,
+    .param_count = PARAM_COUNT,
+    .run = run,
+};

@@ -1,0 +1,123 @@
+/* LLVM's call-site-prioritised inliner (inlineHotFunctionsWithPriority, LLVM 19). */
+#include "inliner/heap.h"
+#include "inliner/loader.h"
+#include "inliner/policy.h"
+
+struct scratch {
+    GArray *queue, *exposed;
+};
+
+/* Larger counts go first, then callees with fewer records, then larger GUIDs. */
+static bool lower(const void *left, const void *right, void *data)
+{
+    const struct candidate *a = left, *b = right;
+    struct loader *loader = data;
+    if (a->count != b->count)
+        return a->count < b->count;
+    uint32_t records_a = overlay_record_count(loader->overlay, a->node);
+    uint32_t records_b = overlay_record_count(loader->overlay, b->node);
+    if (records_a != records_b)
+        return records_a > records_b;
+    const struct name *names = loader->plan->graph->profile->names;
+    return names[overlay_samples(loader->overlay, a->node).name].guid <
+           names[overlay_samples(loader->overlay, b->node).name].guid;
+}
+
+/* LLVM multiplies in single precision, even by 1. */
+static uint64_t scaled_count(struct loader *loader, uint32_t site, uint32_t node)
+{
+    float factor = (float)loader->plan->sites[site].factor / 100;
+    return count_from_real((float)overlay_entry(loader->overlay, node) * factor);
+}
+
+static int by_site(const void *a, const void *b)
+{
+    return COMPARE(((const struct open_site *)a)->site, ((const struct open_site *)b)->site);
+}
+
+static void queue_calls(struct loader *loader, struct scratch *scratch, uint32_t instance)
+{
+    struct plan *plan = loader->plan;
+    g_array_set_size(scratch->exposed, 0);
+    plan_open_sites(plan, instance, scratch->exposed);
+    /* LLVM lists new calls before it moves the callee's return block to the end. */
+    if (instance + 1 == plan->instance_count && scratch->exposed->len > 1)
+        g_array_sort(scratch->exposed, by_site);
+    for (guint i = 0; i < scratch->exposed->len; i++) {
+        uint32_t site = ELEMENTS(scratch->exposed, struct open_site)[i].site;
+        struct candidate candidate = {site, loader_context(loader, site), 0};
+        if (candidate.node == NONE)
+            continue;
+        candidate.count = scaled_count(loader, site, candidate.node);
+        heap_push(scratch->queue, &candidate, sizeof candidate, lower, loader);
+    }
+}
+
+static void promote_targets(struct loader *loader, struct scratch *scratch, uint32_t site)
+{
+    const struct rules *rules = &loader->plan->rules;
+    uint64_t sum = loader_targets(loader, site),
+             share = (uint64_t)rules_integer(rules, P_ICP_RELATIVE_HOTNESS);
+    g_autoptr(GArray) targets = g_array_copy(loader->targets);
+    int64_t inlined = 0;
+    for (guint i = 0; i < targets->len; i++) {
+        uint32_t node = ELEMENTS(targets, uint32_t)[i];
+        struct candidate candidate = {site, node, scaled_count(loader, site, node)};
+        bool minor =
+            inlined >= rules_integer(rules, P_ICP_RELATIVE_SKIP) && candidate.count * 100 < sum * share;
+        if (minor || candidate.count < rules->hot_count) {
+            loader_refuse(loader, candidate, minor ? REASON_MINOR_TARGET : REASON_COLD);
+            return;
+        }
+        uint32_t instance = loader_promote(loader, candidate, sum);
+        if (instance != NONE) {
+            queue_calls(loader, scratch, instance);
+            inlined++;
+        }
+    }
+}
+
+static void try_candidate(struct loader *loader, struct scratch *scratch, struct candidate candidate)
+{
+    const struct plan *plan = loader->plan;
+    uint32_t callee = plan->sites[candidate.site].callee;
+    if (callee == NONE && plan_call(plan, candidate.site)->kind == CALL_INDIRECT) {
+        promote_targets(loader, scratch, candidate.site);
+        return;
+    }
+    uint32_t instance = loader_inline(loader, candidate, REASON_HOT);
+    if (instance != NONE)
+        queue_calls(loader, scratch, instance);
+    else if (callee != NONE && callee != loader->function &&
+             !(plan_facts(plan, callee)->flags & FUNCTION_NO_DEBUG_INFO))
+        g_array_append_val(loader->refused, candidate);
+}
+
+static void inline_function(struct loader *loader, void *data)
+{
+    struct scratch *scratch = data;
+    const struct plan_function *function = &loader->plan->functions[loader->function];
+    loader->limit = rules_size_limit(&loader->plan->rules, (uint32_t)function->size);
+    queue_calls(loader, scratch, loader->function);
+    while (scratch->queue->len && function->size < loader->limit) {
+        struct candidate candidate;
+        heap_pop(scratch->queue, &candidate, sizeof candidate, lower, loader);
+        try_candidate(loader, scratch, candidate);
+    }
+    for (guint i = 0; i < scratch->queue->len; i++)
+        loader_refuse(loader, ELEMENTS(scratch->queue, struct candidate)[i], REASON_SIZE_LIMIT);
+    g_array_set_size(scratch->queue, 0);
+}
+
+static void run(struct plan *plan, const double *param G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) queue = ARRAY_OF(struct candidate);
+    g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
+    loader_run(plan, true, inline_function, &(struct scratch){queue, exposed});
+}
+
+const struct policy policy_priority = {
+    .name = "priority",
+    .summary = "LLVM's CSSPGO inliner: in each function, hottest call first, up to a growth limit",
+    .run = run,
+};

@@ -1,0 +1,38 @@
+/* Why a call was inlined, or was not. */
+#ifndef INLINER_REASON_H
+#define INLINER_REASON_H
+
+enum reason {
+    REASON_HOT,
+    REASON_CHEAP,
+    REASON_ALWAYS,
+    REASON_MARKED,
+    REASON_HOT_BLOCK,
+    REASON_LEADS_TO_HOT,
+    REASON_LAST_CALL,
+    REASON_CHOSEN,
+
+    REASON_COLD,
+    REASON_TOO_COSTLY,
+    REASON_NEVER,
+    REASON_RECURSIVE,
+    REASON_STACK,
+    REASON_NO_DEFINITION,
+    REASON_NO_DEBUG_INFO,
+    REASON_SIZE_LIMIT,
+    REASON_BUDGET,
+    REASON_NOT_PROMOTABLE,
+    REASON_PROMOTION_LIMIT,
+    REASON_MINOR_TARGET,
+    REASON_DISABLED,
+    REASON_DEFERRED,
+    REASON_NO_CONTEXT,
+    REASON_NOT_CHOSEN,
+    REASON_COUNT
+};
+
+/* The word that outputs use, and the sentence that says what it means. */
+const char *reason_name(enum reason reason);
+const char *reason_meaning(enum reason reason);
+
+#endif

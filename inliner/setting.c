@@ -1,0 +1,171 @@
+#include "inliner/setting.h"
+
+#include "callgraph/nearest.h"
+
+#include <string.h>
+
+uint32_t setting_param_count(const struct setting *setting)
+{
+    return COMMON_PARAM_COUNT + setting->policy->param_count;
+}
+
+const struct param *setting_param(const struct setting *setting, uint32_t index)
+{
+    return index < COMMON_PARAM_COUNT ? &common_params[index]
+                                      : &setting->policy->params[index - COMMON_PARAM_COUNT];
+}
+
+struct setting setting_default(const struct policy *policy)
+{
+    struct setting setting = {.policy = policy};
+    for (uint32_t i = 0; i < setting_param_count(&setting); i++)
+        setting.values[i] = setting_param(&setting, i)->initial;
+    return setting;
+}
+
+uint32_t setting_find(const struct setting *setting, const char *key, struct error *err)
+{
+    g_autofree char *name = g_strdelimit(g_strstrip(g_strdup(key)), "_", '-');
+    struct nearest nearest = {.typed = name};
+    for (uint32_t i = setting_param_count(setting); i-- > 0;) {
+        const struct param *param = setting_param(setting, i);
+        if (!g_ascii_strcasecmp(name, param->name))
+            return i;
+        nearest_offer(&nearest, param->name);
+    }
+    error_format(err, NULL, 0, "the policy %s has no parameter \"%s\"; the nearest is \"%s\"",
+                 setting->policy->name, name, nearest.best);
+    return NONE;
+}
+
+static bool parse_word(const char *const *words, const char *text, double *value)
+{
+    for (unsigned i = 0; words[i]; i++) {
+        if (!g_ascii_strcasecmp(text, words[i])) {
+            *value = i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_flag(const struct param *param, const char *text, double *value, struct error *err)
+{
+    static const char *const words[] = {"0", "1", "false", "true", "no", "yes", "off", "on", NULL};
+    if (!parse_word(words, text, value))
+        return error_set(err, "%s is 0 or 1, not \"%s\"", param->name, text);
+    *value = fmod(*value, 2);
+    return true;
+}
+
+static bool parse_number(const struct param *param, const char *text, double scale, double *value,
+                         struct error *err)
+{
+    char *end = NULL;
+    *value = g_ascii_strtod(text, &end) / scale;
+    bool percent =
+        param->kind == PARAM_REAL && strstr(param->help ? param->help : "", "percent") && scale == 1;
+    if (end == text || (*end && !(percent && !strcmp(end, "%"))) || !isfinite(*value))
+        return error_set(err, "%s takes a number, not \"%s\"", param->name, text);
+    if (param->kind == PARAM_INTEGER && *value != floor(*value))
+        return error_set(err, "%s takes a whole number, not %s", param->name, text);
+    if (*value < param->min || *value > param->max)
+        return error_set(err, "%s must be from %.15g to %.15g, not %s",
+                         scale == 1 ? param->name : param->llvm, param->min * scale, param->max * scale,
+                         text);
+    return true;
+}
+
+static bool parse_scaled(const struct param *param, const char *typed, double scale, double *value,
+                         struct error *err)
+{
+    g_autofree char *text = g_strstrip(g_strdup(typed));
+    if (isnan(param->initial) && !g_ascii_strcasecmp(text, "auto")) {
+        *value = PARAM_AUTO;
+        return true;
+    }
+    if (param->kind == PARAM_FLAG)
+        return parse_flag(param, text, value, err);
+    if (param->kind != PARAM_WORD)
+        return parse_number(param, text, scale, value, err);
+    g_autofree char *choices = g_strjoinv(", ", (char **)param->words);
+    return parse_word(param->words, text, value) ||
+           error_set(err, "%s is one of %s, not \"%s\"", param->name, choices, text);
+}
+
+bool param_parse(const struct param *param, const char *text, double *value, struct error *err)
+{
+    return parse_scaled(param, text, 1, value, err);
+}
+
+char *param_format(const struct param *param, double value)
+{
+    if (isnan(value))
+        return g_strdup("auto");
+    if (param->kind == PARAM_WORD)
+        return g_strdup(param->words[(size_t)value]);
+    return g_strdup_printf(param->kind == PARAM_REAL ? "%.15g" : "%.0f", value);
+}
+
+bool param_is_initial(const struct param *param, double value)
+{
+    return isnan(value) ? isnan(param->initial) : value == param->initial;
+}
+
+bool setting_assign(struct setting *setting, const char *assignment, struct error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(assignment, "=", 2);
+    if (g_strv_length(parts) < 2)
+        return error_set(err, "expected KEY=VALUE, found \"%s\"", assignment);
+    uint32_t index = setting_find(setting, parts[0], err);
+    return index != NONE &&
+           param_parse(setting_param(setting, index), parts[1], &setting->values[index], err);
+}
+
+const struct policy *spec_policy(const char *spec, struct error *err)
+{
+    g_autofree char *name = g_strstrip(g_strndup(spec, strcspn(spec, ":")));
+    return policy_find(name, err);
+}
+
+bool setting_apply_spec(struct setting *setting, const char *spec, struct error *err)
+{
+    const char *colon = strchr(spec, ':');
+    g_auto(GStrv) assignments = g_strsplit(colon ? colon + 1 : "", ",", -1);
+    for (char **each = assignments; *each; each++)
+        if (*g_strstrip(*each) && !setting_assign(setting, *each, err))
+            return false;
+    return true;
+}
+
+bool setting_apply_llvm(struct setting *setting, const char *option, bool *modelled, struct error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(option + strspn(option, "-"), "=", 2);
+    for (uint32_t i = setting_param_count(setting); parts[0] && i-- > 0;) {
+        const struct param *param = setting_param(setting, i);
+        *modelled = param->llvm && !g_ascii_strcasecmp(parts[0], param->llvm);
+        if (!*modelled)
+            continue;
+        if (!parts[1] && param->kind != PARAM_FLAG)
+            return error_set(err, "-%s needs a value, as in -%s=N", param->llvm, param->llvm);
+        double scale = param->llvm_scale > 0 ? param->llvm_scale : 1;
+        return parse_scaled(param, parts[1] ? parts[1] : "1", scale, &setting->values[i], err);
+    }
+    *modelled = false;
+    return true;
+}
+
+char *setting_spec(const struct setting *setting)
+{
+    GString *spec = g_string_new(setting->policy->name);
+    char separator = ':';
+    for (uint32_t i = 0; i < setting_param_count(setting); i++) {
+        const struct param *param = setting_param(setting, i);
+        if (param_is_initial(param, setting->values[i]))
+            continue;
+        g_autofree char *value = param_format(param, setting->values[i]);
+        g_string_append_printf(spec, "%c%s=%s", separator, param->name, value);
+        separator = ',';
+    }
+    return g_string_free(spec, FALSE);
+}

@@ -1,0 +1,38 @@
+/* A policy with a value for each parameter: all that one run depends on, besides the inputs. */
+#ifndef INLINER_SETTING_H
+#define INLINER_SETTING_H
+
+#include "inliner/policy.h"
+
+struct setting {
+    const struct policy *policy;
+    double values[COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT]; /* the common ones, then the policy's own */
+};
+
+struct setting setting_default(const struct policy *policy);
+
+uint32_t setting_param_count(const struct setting *setting);
+const struct param *setting_param(const struct setting *setting, uint32_t index);
+
+/* The index of a key, whatever its case, and with '_' for '-'. NONE, with an error, if it is unknown. */
+uint32_t setting_find(const struct setting *setting, const char *key, struct error *err);
+
+/* Applies one "KEY=VALUE". */
+bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
+
+/* The policy that "NAME[:KEY=VALUE,...]" names, and the setting's values from it. */
+const struct policy *spec_policy(const char *spec, struct error *err);
+bool setting_apply_spec(struct setting *setting, const char *spec, struct error *err);
+
+/* Applies one of LLVM's options, as LLVM spells it. `modelled` says whether there is a parameter for it. */
+bool setting_apply_llvm(struct setting *setting, const char *option, bool *modelled, struct error *err);
+
+/* The shortest spec that gives this setting. To be freed. */
+char *setting_spec(const struct setting *setting);
+
+bool param_parse(const struct param *param, const char *text, double *value, struct error *err);
+/* The text that param_parse() reads back. To be freed. */
+char *param_format(const struct param *param, double value);
+bool param_is_initial(const struct param *param, double value);
+
+#endif
