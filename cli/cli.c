@@ -1,0 +1,106 @@
+#include "cli/cli.h"
+
+#include "callgraph/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+/* Messages quote their input, which must not drive the terminal. */
+static void print_message(const char *label, const char *message)
+{
+    g_autofree char *text = g_utf8_make_valid(message, -1);
+    for (char *at = text; *at; at++)
+        if (g_ascii_iscntrl(*at) && *at != '\n')
+            *at = '?';
+    fprintf(stderr, "inlinesim: %s%s\n", label, text);
+}
+
+void warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    print_message("warning: ", message);
+}
+
+int fail(const struct error *err)
+{
+    print_message("", err->message);
+    return EXIT_BAD_INPUT;
+}
+
+int fail_usage(const struct error *err)
+{
+    print_message("", err->message);
+    return EXIT_BAD_USAGE;
+}
+
+int emit(const GString *text, const char *path)
+{
+    struct error err;
+    if (path && strcmp(path, "-") != 0)
+        return file_write(path, text->str, text->len, &err) ? EXIT_DONE : fail(&err);
+    if (fwrite(text->str, 1, text->len, stdout) == text->len && !fflush(stdout))
+        return EXIT_DONE;
+    error_format(&err, "standard output", 0, "%s", g_strerror(errno));
+    return fail(&err);
+}
+
+enum format parse_format(const struct argp_state *state, const char *word, unsigned allowed)
+{
+    static const char *const words[] = {"text", "json", "csv", "remarks"};
+    g_autofree char *typed = g_strstrip(g_strdup(word));
+    char choices[64] = "";
+    for (unsigned i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (!(allowed & 1U << i))
+            continue;
+        if (!g_ascii_strcasecmp(typed, words[i]))
+            return 1U << i;
+        g_strlcat(choices, *choices ? ", " : "", sizeof choices);
+        g_strlcat(choices, words[i], sizeof choices);
+    }
+    argp_error(state, "--format is one of %s, not \"%s\"", choices, word);
+    return FORMAT_TEXT;
+}
+
+unsigned parse_count(const struct argp_state *state, const char *option, const char *text, unsigned low,
+                     unsigned high)
+{
+    g_autofree char *typed = g_strstrip(g_strdup(text));
+    guint64 value = 0;
+    if (!g_ascii_string_to_unsigned(typed, 10, low, high, &value, NULL))
+        argp_error(state, "%s takes a whole number from %u to %u, not \"%s\"", option, low, high, text);
+    return (unsigned)value;
+}
+
+struct display display_for_output(bool raw_names)
+{
+    struct winsize size = {0};
+    bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+    const char *no_colour = g_getenv("NO_COLOR");
+    bool colour = terminal && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return (struct display){size.ws_col, raw_names, colour};
+}
+
+GBytes *run_program(const char *const *argv, struct error *err)
+{
+    g_autofree char *output = NULL, *messages = NULL;
+    g_autoptr(GError) failure = NULL;
+    int status = 0;
+    if (g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages, &status,
+                     &failure) &&
+        g_spawn_check_wait_status(status, &failure)) {
+        size_t length = strlen(output);
+        return g_bytes_new_take(g_steal_pointer(&output), length);
+    }
+    if (failure->domain == G_SPAWN_EXIT_ERROR && messages && *messages)
+        error_format(err, NULL, 0, "%s", g_strchomp(messages));
+    else
+        error_format(err, argv[0], 0, "%s\n%s", failure->message, messages ? g_strchomp(messages) : "");
+    g_strchomp(err->message);
+    return NULL;
+}

@@ -1,0 +1,40 @@
+/* What the commands share. A command is one file in commands/, and the Makefile finds it there. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include "callgraph/error.h"
+#include "notebooks-export/table.h"
+
+#include <argp.h>
+
+enum { EXIT_DONE = 0, EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+
+/* commands/NAME.c defines command_NAME. */
+struct command {
+    const char *name, *summary;
+    int rank;                          /* its place in the list that --help prints */
+    int (*run)(int argc, char **argv); /* argv[0] is "inlinesim NAME"; gives the exit status */
+};
+
+/* Each prints to standard error. The last two give an exit status. */
+void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+int fail(const struct error *err);
+int fail_usage(const struct error *err);
+
+/* Writes a finished result to a file or, given NULL or "-", to standard output. Gives an exit status. */
+int emit(const GString *text, const char *path);
+
+enum format { FORMAT_TEXT = 1, FORMAT_JSON = 2, FORMAT_CSV = 4, FORMAT_REMARKS = 8 };
+
+/* For argp parsers: these end the program with a usage error if the argument is bad. */
+enum format parse_format(const struct argp_state *state, const char *word, unsigned allowed);
+unsigned parse_count(const struct argp_state *state, const char *option, const char *text, unsigned low,
+                     unsigned high);
+
+/* How to draw a table on standard output. */
+struct display display_for_output(bool raw_names);
+
+/* Runs a program and waits for it. Its standard output is returned; NULL if it failed or could not start. */
+GBytes *run_program(const char *const *argv, struct error *err);
+
+#endif

@@ -1,0 +1,96 @@
+#include "cli/inputs.h"
+#include "notebooks-export/result.h"
+#include "sim/batch.h"
+
+struct arguments {
+    struct inputs *inputs;
+    enum format format;
+};
+
+enum { OPTION_FORMAT = 0x100 };
+
+static const struct argp_option options[] = {
+    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or csv", 0},
+    {0},
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = arguments->inputs;
+    else if (key == OPTION_FORMAT)
+        arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV);
+    else if (key == ARGP_KEY_END && arguments->inputs->specs->len < 2)
+        argp_error(state, "give at least two --policy to compare");
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp parser = {options, parse, "PROFILE --policy SPEC --policy SPEC...",
+                                   "Sets several policies side by side.\v"
+                                   "Example:\n"
+                                   "  inlinesim compare app.afdo --program app.json --policy llvm \\\n"
+                                   "      --policy llvm:hot-percentile=90 --policy hottest:max-bloat=20",
+                                   .children = inputs_children};
+
+static void write_text(GString *out, const struct testbed *testbed, const json_t *rows)
+{
+    static const struct column columns[] = {{"policy", "policy", CELL_TEXT},
+                                            {"inlined", "inlined", CELL_COUNT},
+                                            {"ir_growth", "IR", CELL_CHANGE},
+                                            {"calls_removed", "removed", CELL_COUNT},
+                                            {"calls", "calls left", CELL_COUNT},
+                                            {"text_bytes", ".text", CELL_COUNT},
+                                            {"bloat", "bloat", CELL_CHANGE},
+                                            {"speedup", "speed-up", CELL_RATIO},
+                                            {0}};
+    result_describe_inputs(out, testbed);
+    g_string_append_c(out, '\n');
+    table_text(out, columns, rows, display_for_output(false));
+    g_string_append(out,
+                    "\ninlined, IR, removed: by the policy itself. Calls are counted in samples.\n"
+                    "The rest are estimates after LLVM's clean-up, against a build without a profile.\n");
+}
+
+static void write_csv(GString *out, const json_t *rows)
+{
+    g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    g_array_append_vals(columns, &(struct column){.key = "policy"}, 1);
+    result_figure_columns(columns);
+    table_csv(out, ELEMENTS(columns, struct column), rows);
+}
+
+static int run(int argc, char **argv)
+{
+    g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
+    struct arguments arguments = {&inputs, FORMAT_TEXT};
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct error err;
+    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
+    g_autofree struct totals *totals = g_new(struct totals, inputs.settings->len);
+    if (!testbed || !batch_run(testbed, inputs_setting(&inputs, 0), totals, inputs.settings->len, 0, &err))
+        return fail(&err);
+
+    json_auto_t *rows = json_array();
+    for (guint i = 0; i < inputs.settings->len; i++) {
+        g_autofree char *spec = setting_spec(inputs_setting(&inputs, i));
+        json_t *row = json_pack("{so}", "policy", json_text(spec));
+        json_object_update_new(row, result_summary(&totals[i]));
+        json_array_append_new(rows, row);
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (arguments.format == FORMAT_JSON) {
+        json_t *object = result_header(testbed, "compare");
+        json_object_set(object, "results", rows);
+        json_append(out, object);
+    } else if (arguments.format == FORMAT_CSV) {
+        write_csv(out, rows);
+    } else {
+        write_text(out, testbed, rows);
+    }
+    return emit(out, NULL);
+}
+
+const struct command command_compare = {"compare", "set several policies side by side", 20, run};

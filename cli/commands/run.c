@@ -1,0 +1,73 @@
+#include "cli/inputs.h"
+#include "notebooks-export/result.h"
+
+struct arguments {
+    struct inputs *inputs;
+    enum format format;
+    unsigned top;
+    const char *output;
+};
+
+enum { OPTION_FORMAT = 0x100, OPTION_TOP };
+
+static const struct argp_option options[] = {
+    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json, csv or remarks", 0},
+    {"top", OPTION_TOP, "N", 0, "how many decisions the text shows (20)", 0},
+    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
+    {0},
+};
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = arguments->inputs;
+    else if (key == OPTION_FORMAT)
+        arguments->format =
+            parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV | FORMAT_REMARKS);
+    else if (key == OPTION_TOP)
+        arguments->top = parse_count(state, "--top", argument, 0, UINT32_MAX);
+    else if (key == 'o')
+        arguments->output = argument;
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp parser = {
+    options, parse, "PROFILE",
+    "Runs one policy, then LLVM's clean-up, and reports the decisions and the estimates.\v"
+    "Examples:\n"
+    "  inlinesim run app.afdo --program dumps/\n"
+    "  inlinesim run app.afdo --program app.json --policy priority:growth-limit=4\n"
+    "  inlinesim run app.afdo --program app.bc --format remarks \\\n"
+    "      --llvm=-profile-summary-cutoff-hot=900000",
+    .children = inputs_children};
+
+static int run(int argc, char **argv)
+{
+    g_auto(Inputs) inputs = {0};
+    struct arguments arguments = {&inputs, FORMAT_TEXT, 20, NULL};
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct error err;
+    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
+    if (!testbed)
+        return fail(&err);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = arguments.format & (FORMAT_JSON | FORMAT_CSV);
+    if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
+        return fail(&err);
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (arguments.format == FORMAT_JSON)
+        json_append(out, result_json(runner));
+    else if (arguments.format == FORMAT_CSV)
+        result_csv(out, runner);
+    else if (arguments.format == FORMAT_REMARKS)
+        result_remarks(out, runner->plan);
+    else
+        result_text(out, runner, arguments.top, display_for_output(inputs.raw_names));
+    return emit(out, arguments.output);
+}
+
+const struct command command_run = {"run", "run one policy, and report its decisions and estimates", 10, run};

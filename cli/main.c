@@ -1,0 +1,70 @@
+/* Picks the command. COMMANDS and VERSION come from the Makefile. */
+#include "callgraph/nearest.h"
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define COMMAND(name) extern const struct command command_##name;
+COMMANDS
+#undef COMMAND
+
+#define COMMAND(name) &command_##name,
+static const struct command *commands[] = {COMMANDS};
+#undef COMMAND
+
+const char *argp_program_version = "inlinesim " VERSION;
+
+static int by_rank(const void *a, const void *b)
+{
+    return COMPARE((*(const struct command *const *)a)->rank, (*(const struct command *const *)b)->rank);
+}
+
+static void print_help(FILE *out)
+{
+    qsort((void *)commands, G_N_ELEMENTS(commands), sizeof(void *), by_rank);
+    fputs("Usage: inlinesim COMMAND [ARGUMENT...]\n"
+          "Simulates profile-guided inliners on a sample profile, without a rebuild.\n\n",
+          out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`inlinesim COMMAND --help` gives its options and examples.\n"
+          "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.\n",
+          out);
+}
+
+static int run_command(int argc, char **argv)
+{
+    struct nearest nearest = {.typed = argv[0]};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        nearest_offer(&nearest, commands[i]->name);
+        if (g_ascii_strcasecmp(argv[0], commands[i]->name))
+            continue;
+        g_autofree char *title = g_strconcat("inlinesim ", commands[i]->name, NULL);
+        argv[0] = title;
+        return commands[i]->run(argc, argv);
+    }
+    struct error err;
+    error_format(&err, NULL, 0,
+                 "there is no command \"%s\"; the nearest is \"%s\", and --help lists them all", argv[0],
+                 nearest.best);
+    return fail_usage(&err);
+}
+
+int main(int argc, char **argv)
+{
+    argp_err_exit_status = EXIT_BAD_USAGE;
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_USAGE;
+    }
+    if (argc > 2 && !strcmp(argv[1], "help"))
+        return run_command(2, (char *[]){argv[2], "--help", NULL});
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
+        print_help(stdout);
+    else if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
+        puts(argp_program_version);
+    else
+        return run_command(argc - 1, argv + 1);
+    return EXIT_DONE;
+}

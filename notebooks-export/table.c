@@ -1,0 +1,182 @@
+#include "notebooks-export/table.h"
+
+#include "callgraph/names.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Names are cut to this when there is no terminal to fit, and never to less than the other. */
+enum { WIDEST_NAME = 60, NARROWEST = 12, GAP = 2, SIGNIFICANT_DIGITS = 9 };
+
+json_t *json_text(const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_string(valid);
+}
+
+json_t *json_figure(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    return value == floor(value) && fabs(value) < 0x1p63 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+static int append_piece(const char *text, size_t size, void *out)
+{
+    g_string_append_len(out, text, (gssize)size);
+    return 0;
+}
+
+void json_append(GString *out, json_t *value)
+{
+    json_dump_callback(value, append_piece, out, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    g_string_append_c(out, '\n');
+    json_decref(value);
+}
+
+char *readable_name(const char *name, bool raw)
+{
+    g_autofree char *demangled = raw ? NULL : name_demangle(name);
+    char *text = g_utf8_make_valid(demangled ? demangled : name, -1);
+    for (char *at = text; *at; at++)
+        if (g_ascii_iscntrl(*at))
+            *at = '?';
+    return text;
+}
+
+static char *grouped(double value)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%.0f", value);
+    for (gssize at = (gssize)text->len - 3; at > (value < 0); at -= 3)
+        g_string_insert_c(text, at, ',');
+    return g_string_free(text, FALSE);
+}
+
+static char *cell_text(const json_t *value, enum cell_style style, bool raw_names)
+{
+    if (json_is_string(value))
+        return readable_name(json_string_value(value), raw_names || style != CELL_NAME);
+    if (json_is_boolean(value))
+        return g_strdup(json_is_true(value) ? "yes" : "no");
+    if (!json_is_number(value))
+        return g_strdup("-");
+    double number = json_number_value(value);
+    switch (style) {
+    case CELL_COUNT:
+        return grouped(number);
+    case CELL_CHANGE:
+        return g_strdup_printf("%+.1f%%", fabs(number) < 0.0005 ? 0 : number * 100);
+    case CELL_SHARE:
+        return g_strdup_printf("%.1f%%", number * 100);
+    case CELL_RATIO:
+        return g_strdup_printf("%.3f", number);
+    default:
+        return g_strdup_printf("%.*g", SIGNIFICANT_DIGITS, number);
+    }
+}
+
+/* Narrows the widest text column, again and again, until the table fits. */
+static void fit(glong *widths, const struct column *columns, size_t count, unsigned terminal)
+{
+    glong total = 0;
+    for (size_t c = 0; c < count; c++) {
+        if (columns[c].style == CELL_NAME)
+            widths[c] = MIN(widths[c], terminal ? terminal : WIDEST_NAME);
+        total += widths[c] + (c ? GAP : 0);
+    }
+    for (; terminal && total > terminal; total--) {
+        size_t widest = count;
+        for (size_t c = 0; c < count; c++)
+            if (columns[c].style <= CELL_NAME && widths[c] > (widest == count ? NARROWEST : widths[widest]))
+                widest = c;
+        if (widest == count)
+            return;
+        widths[widest]--;
+    }
+}
+
+/* Too long a text loses its middle: names differ at both ends. */
+static void append_cell(GString *out, const char *text, glong width, bool left)
+{
+    glong length = g_utf8_strlen(text, -1), padding = MAX(width - length, 0);
+    g_string_append_printf(out, "%*s", left ? 0 : (int)padding, "");
+    if (length > width) {
+        glong head = (width - 2) / 2;
+        g_string_append_len(out, text, g_utf8_offset_to_pointer(text, head) - text);
+        g_string_append(out, "..");
+        text = g_utf8_offset_to_pointer(text, length - (width - 2 - head));
+    }
+    g_string_append_printf(out, "%s%*s", text, left ? (int)padding : 0, "");
+}
+
+void table_text(GString *out, const struct column *columns, const json_t *rows, struct display display)
+{
+    size_t count = 0;
+    while (columns[count].key)
+        count++;
+    g_autofree glong *widths = g_new0(glong, count + 1);
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    for (size_t r = 0; r <= json_array_size(rows); r++) {
+        for (size_t c = 0; c < count; c++) {
+            char *text = r ? cell_text(json_object_get(json_array_get(rows, r - 1), columns[c].key),
+                                       columns[c].style, display.raw_names)
+                           : g_strdup(columns[c].title);
+            widths[c] = MAX(widths[c], g_utf8_strlen(text, -1));
+            g_ptr_array_add(cells, text);
+        }
+    }
+    fit(widths, columns, count, display.width);
+    for (size_t r = 0; r <= json_array_size(rows); r++) {
+        g_string_append(out, !r && display.colour ? "\033[1m" : "");
+        for (size_t c = 0; c < count; c++) {
+            g_string_append_printf(out, "%*s", c ? GAP : 0, "");
+            append_cell(out, cells->pdata[(r * count) + c], widths[c], columns[c].style <= CELL_NAME);
+        }
+        while (out->len && out->str[out->len - 1] == ' ')
+            g_string_truncate(out, out->len - 1);
+        g_string_append(out, !r && display.colour ? "\033[0m\n" : "\n");
+    }
+}
+
+static void append_csv_text(GString *out, const char *text)
+{
+    const char *lead = text + strspn(text, " ");
+    bool formula = *lead && strchr("=+-@\t\r", *lead), quoted = formula || strpbrk(text, ",\"\r\n");
+    g_string_append(out, quoted ? "\"" : "");
+    g_string_append(out, formula ? "'" : "");
+    for (; *text; text++)
+        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    g_string_append(out, quoted ? "\"" : "");
+}
+
+void table_csv_header(GString *out, const struct column *columns)
+{
+    for (size_t c = 0; columns[c].key; c++) {
+        append_csv_text(out, columns[c].key);
+        g_string_append_c(out, columns[c + 1].key ? ',' : '\n');
+    }
+}
+
+void table_csv_row(GString *out, const struct column *columns, const json_t *row)
+{
+    for (size_t c = 0; columns[c].key; c++) {
+        const json_t *value = json_object_get(row, columns[c].key);
+        if (json_is_string(value))
+            append_csv_text(out, json_string_value(value));
+        else if (json_is_boolean(value))
+            g_string_append(out, json_is_true(value) ? "true" : "false");
+        else if (json_is_integer(value))
+            g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        else if (json_is_real(value))
+            g_string_append_printf(out, "%.*g", SIGNIFICANT_DIGITS, json_real_value(value));
+        g_string_append_c(out, columns[c + 1].key ? ',' : '\n');
+    }
+}
+
+void table_csv(GString *out, const struct column *columns, const json_t *rows)
+{
+    table_csv_header(out, columns);
+    for (size_t r = 0; r < json_array_size(rows); r++)
+        table_csv_row(out, columns, json_array_get(rows, r));
+}

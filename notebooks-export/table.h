@@ -1,0 +1,48 @@
+/* Rows, held as a JSON array of objects, written as an aligned table, as CSV or as JSON. */
+#ifndef EXPORT_TABLE_H
+#define EXPORT_TABLE_H
+
+#include "callgraph/base.h"
+
+#include <jansson.h>
+
+/* How a table shows a value. CSV and JSON have it as it is. */
+enum cell_style {
+    CELL_TEXT,
+    CELL_NAME,   /* a function: demangled, and shortened to fit */
+    CELL_COUNT,  /* 12,345 */
+    CELL_CHANGE, /* 0.1 as +10.0% */
+    CELL_SHARE,  /* 0.1 as 10.0% */
+    CELL_RATIO,  /* 1.023 */
+    CELL_NUMBER,
+};
+
+/* Lists of these end with a NULL key. */
+struct column {
+    const char *key, *title;
+    enum cell_style style;
+};
+
+struct display {
+    unsigned width; /* of the terminal; 0 if there is none */
+    bool raw_names, colour;
+};
+
+void table_text(GString *out, const struct column *columns, const json_t *rows, struct display display);
+
+/* The header has the keys. Text that a spreadsheet would run as a formula gets a ' in front. */
+void table_csv(GString *out, const struct column *columns, const json_t *rows);
+void table_csv_header(GString *out, const struct column *columns);
+void table_csv_row(GString *out, const struct column *columns, const json_t *row);
+
+/* Takes the value, and writes it with a newline at the end. */
+void json_append(GString *out, json_t *value);
+
+/* A string from any bytes, and a number that is whole where it can be and null where it is not finite. */
+json_t *json_text(const char *text);
+json_t *json_figure(double value);
+
+/* A name for a person to read: demangled unless `raw`, with no control characters. To be freed. */
+char *readable_name(const char *name, bool raw);
+
+#endif

@@ -1,0 +1,93 @@
+/*
+ * In logarithms, a measured figure is taken to be a line through the estimates: its height is the scale,
+ * and its slope the gain. A few noisy builds cannot fix a slope, so it is pulled towards 1.
+ */
+#include "sim/calibration.h"
+
+#include "callgraph/file.h"
+#include "callgraph/json_fields.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+/* The slope of 1 weighs as much as one build that differs from the rest by this much. */
+#define SIZE_PRIOR 0.12
+#define SPEED_PRIOR 0.03
+#define LEAST_GAIN 0.2
+#define MOST_GAIN 5.0
+
+struct line {
+    double height, slope;
+};
+
+static struct line fit_line(const double *x, const double *y, size_t count, double prior)
+{
+    if (!count)
+        return (struct line){0, 1};
+    double mean_x = gsl_stats_mean(x, 1, count), mean_y = gsl_stats_mean(y, 1, count);
+    double together = count > 1 ? gsl_stats_covariance(x, 1, y, 1, count) * (double)(count - 1) : 0;
+    double slope = (together + (prior * prior)) / (gsl_stats_tss(x, 1, count) + (prior * prior));
+    slope = CLAMP(slope, LEAST_GAIN, MOST_GAIN);
+    return (struct line){mean_y - (slope * mean_x), slope};
+}
+
+void calibration_fit(struct testbed *testbed, const struct measured_build *builds, size_t count)
+{
+    struct model *model = &testbed->model;
+    g_autofree double *x = g_new0(double, count + 1), *y = g_new0(double, count + 1);
+    double usual = MAX(model_bytes(model, &testbed->usual), 1);
+    for (size_t i = 0; i < count; i++) {
+        x[i] = log(MAX(model_bytes(model, &builds[i].terms), 1) / usual);
+        y[i] = log(builds[i].bytes / usual);
+    }
+    struct line size = fit_line(x, y, count, SIZE_PRIOR);
+    model->size_scale = exp(size.height);
+    model->size_gain = size.slope;
+
+    size_t timed = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (builds[i].cost <= 0)
+            continue;
+        x[timed] = log(MAX(model_instructions(model, &builds[i].terms), 1));
+        y[timed++] = log(builds[i].cost);
+    }
+    model->speed_gain = fit_line(x, y, timed, SPEED_PRIOR).slope;
+}
+
+GString *calibration_print(const struct testbed *testbed, size_t builds)
+{
+    const struct model *model = &testbed->model;
+    json_auto_t *object = json_pack("{ss si sI sf sf sf}", "format", "inlinesim-calibration", "version",
+                                    CALIBRATION_VERSION, "builds", (json_int_t)builds, "default_text_bytes",
+                                    round(model->size_scale * model_bytes(model, &testbed->usual)),
+                                    "size_gain", model->size_gain, "speed_gain", model->speed_gain);
+    g_autofree char *text = json_dumps(object, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    return g_string_append_c(g_string_new(text), '\n');
+}
+
+static double read_gain(struct fields *in, const json_t *root, const char *key)
+{
+    double gain = field_real(in, root, key, 1);
+    if (gain < LEAST_GAIN || gain > MOST_GAIN)
+        fields_fail(in, "\"%s\" must be from %g to %g", key, LEAST_GAIN, MOST_GAIN);
+    return gain;
+}
+
+/* The file holds the size of LLVM's default build, not a scale, so that it outlives a change of the model. */
+bool calibration_load(struct testbed *testbed, const char *path, struct error *err)
+{
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    if (!bytes)
+        return false;
+    struct fields in = {.path = path, .err = err};
+    json_auto_t *root = fields_open(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                    "inlinesim-calibration", CALIBRATION_VERSION);
+    if (!root || !fields_expect(&in, root, "format version builds default_text_bytes size_gain speed_gain"))
+        return false;
+    double usual = field_real(&in, root, "default_text_bytes", 0);
+    if (usual < 1 || usual > 1e15)
+        fields_fail(&in, "\"default_text_bytes\" must be a size in bytes");
+    testbed->model.size_gain = read_gain(&in, root, "size_gain");
+    testbed->model.speed_gain = read_gain(&in, root, "speed_gain");
+    testbed->model.size_scale = usual / MAX(model_bytes(&testbed->model, &testbed->usual), 1);
+    return !in.failed;
+}

@@ -1,0 +1,18 @@
+/* A graph with its empty plan. Most settings share one; those with a `rebuilds_graph` parameter need their
+ * own. */
+#ifndef SIM_STAGE_H
+#define SIM_STAGE_H
+
+#include "inliner/plan.h"
+
+struct stage {
+    double values[COMMON_PARAM_COUNT]; /* of the setting that it was made for */
+    struct graph *graph;
+    struct plan *blank;
+};
+
+struct stage *stage_new(const struct profile *profile, const struct program *program, const double *values);
+void stage_free(struct stage *stage);
+bool stage_suits(const struct stage *stage, const double *values);
+
+#endif

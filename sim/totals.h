@@ -1,0 +1,39 @@
+/* The figures of one run. Tables, CSV and JSON all follow the list in totals.c. */
+#ifndef SIM_TOTALS_H
+#define SIM_TOTALS_H
+
+#include <stddef.h>
+
+struct totals {
+    double inlined, promoted, cleanup_inlined;
+    double hot_count, cold_count;
+    double ir_size, ir_growth; /* after the policy, before the clean-up */
+    double calls_removed;      /* by the policy, in samples */
+    double calls;              /* still made after the clean-up, in samples */
+    double text_bytes, text_bytes_low, text_bytes_high, hot_bytes;
+    double bloat, speedup, speedup_low, speedup_high; /* against a build without a profile */
+    double instructions;                              /* executed, as a share of that build's */
+    double bloat_vs_default, speedup_vs_default;
+};
+
+enum figure_style {
+    FIGURE_COUNT,  /* a whole number */
+    FIGURE_CHANGE, /* 0.1 is shown as +10% */
+    FIGURE_RATIO,
+};
+
+struct figure {
+    const char *key, *meaning;
+    size_t offset;
+    enum figure_style style;
+};
+
+/* Ended by a NULL key. Those that every output has always had come first. */
+extern const struct figure figures[];
+
+static inline double figure_value(const struct figure *figure, const struct totals *totals)
+{
+    return *(const double *)(const void *)((const char *)totals + figure->offset);
+}
+
+#endif
