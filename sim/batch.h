@@ -8,4 +8,18 @@
 bool batch_run(struct testbed *testbed, const struct setting *settings, struct totals *totals, size_t count,
                unsigned jobs, struct error *err);
 
+/* The same for a caller that makes its settings on demand, or wants each outcome as it comes. */
+struct batch {
+    size_t count;
+    unsigned jobs;
+    void *data;
+    /* Threads call this at once. */
+    struct setting (*setting)(void *data, size_t index);
+    /* Called by one thread at a time, in no fixed order. To give false ends the batch early. */
+    bool (*done)(void *data, size_t index, const struct runner *runner);
+    bool skip_failures; /* Whether a setting that fails is passed over; otherwise it ends the batch. */
+};
+
+bool batch_each(struct testbed *testbed, const struct batch *batch, struct error *err);
+
 #endif
