@@ -168,7 +168,7 @@ static void read_call(struct reader *r, uint32_t id, json_t *object, const char 
     struct fields *in = &r->in;
     fields_expect(in, object,
                   "callee kind offset discriminator probe file line column scope factor arguments signature "
-                  "block variant used folded invoke dead_end cost growth verdict");
+                  "block variant used rare folded invoke dead_end cost growth verdict");
     uint32_t callee = function_named(r, field_text(in, object, "callee"));
     struct function *function = &r->program->functions[id];
     uint32_t index = function->call_count++;
@@ -181,6 +181,7 @@ static void read_call(struct reader *r, uint32_t id, json_t *object, const char 
         .signature = program_text(r->program, field_text(in, object, "signature")),
         .placed = json_object_get(object, "offset") || json_object_get(object, "probe"),
         .result_used = field_flag(in, object, "used", false),
+        .rare = field_flag(in, object, "rare", false),
         .folded = field_flag(in, object, "folded", false),
     };
     function->body[index] = (struct step){

@@ -78,6 +78,7 @@ static json_t *call_value(const struct program *program, const struct function *
     put_number(object, "block", step->block, 0);
     put_number(object, "variant", step->variant == NONE ? 0 : step->variant, 0);
     put_flag(object, "used", call->result_used);
+    put_flag(object, "rare", call->rare);
     put_flag(object, "folded", call->folded);
     put_flag(object, "invoke", step->invoke);
     put_flag(object, "dead_end", step->dead_end);

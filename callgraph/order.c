@@ -1,5 +1,7 @@
 #include "callgraph/order.h"
 
+#include "callgraph/components.h"
+
 struct edge {
     uint32_t from, to;
     uint64_t weight;
@@ -9,17 +11,16 @@ struct edge {
 struct node {
     uint32_t name;
     struct span edges;
-    uint32_t number, low, next_edge; /* Tarjan's; number is 0 before the visit */
-    uint32_t component;              /* 0 until its component is complete */
-    uint32_t group, incoming;        /* for the spanning tree */
+    uint32_t component;       /* 0 until its component is complete */
+    uint32_t group, incoming; /* for the spanning tree */
     bool queued;
 };
 
 struct walk {
     struct node *nodes;
     struct edge *edges;
-    GArray *path, *stack, *order;
-    uint32_t visits, components;
+    GArray *order;
+    uint32_t components;
 };
 
 static void add_edge(GArray *edges, uint32_t from, uint32_t to, uint64_t weight)
@@ -156,50 +157,23 @@ static void sort_component(struct walk *walk, GArray *members)
 }
 
 /* The order is built bottom-up, and turned round at the end. */
-static void complete_component(struct walk *walk, uint32_t first)
+static void complete_component(void *data, GArray *members)
 {
-    g_autoptr(GArray) members = ARRAY_OF(uint32_t);
+    struct walk *walk = data;
     walk->components++;
-    for (uint32_t member = NONE; member != first;) {
-        member = ARRAY_POP(walk->stack, uint32_t);
-        walk->nodes[member].component = walk->components;
-        g_array_append_val(members, member);
-    }
+    for (guint i = 0; i < members->len; i++)
+        walk->nodes[ELEMENTS(members, uint32_t)[i]].component = walk->components;
     if (members->len > 1)
         sort_component(walk, members);
     for (guint i = members->len; i-- > 0;)
         g_array_append_val(walk->order, walk->nodes[ELEMENTS(members, uint32_t)[i]].name);
 }
 
-static void enter(struct walk *walk, uint32_t node)
+static uint32_t follow(void *data, uint32_t node, uint32_t edge)
 {
-    walk->nodes[node].number = walk->nodes[node].low = ++walk->visits;
-    g_array_append_val(walk->path, node);
-    g_array_append_val(walk->stack, node);
-}
-
-static void visit(struct walk *walk, uint32_t start)
-{
-    enter(walk, start);
-    while (walk->path->len) {
-        uint32_t index = ELEMENTS(walk->path, uint32_t)[walk->path->len - 1];
-        struct node *node = &walk->nodes[index];
-        if (node->next_edge == node->edges.count) {
-            walk->path->len--;
-            if (node->low == node->number)
-                complete_component(walk, index);
-            continue;
-        }
-        /* An edge is looked at again once the search returns along it. */
-        uint32_t to = walk->edges[node->edges.first + node->next_edge].to;
-        if (!walk->nodes[to].number) {
-            enter(walk, to);
-            continue;
-        }
-        if (!walk->nodes[to].component)
-            node->low = MIN(node->low, walk->nodes[to].low);
-        node->next_edge++;
-    }
+    const struct walk *walk = data;
+    struct span edges = walk->nodes[node].edges;
+    return edge < edges.count ? walk->edges[edges.first + edge].to : NONE;
 }
 
 GArray *profile_order(const struct profile *profile, const GArray *contexts, const bool *sampled,
@@ -218,12 +192,8 @@ GArray *profile_order(const struct profile *profile, const GArray *contexts, con
     add_up_repeats(edges, least_weight);
 
     g_autofree struct node *nodes = make_nodes(names, edges);
-    g_autoptr(GArray) path = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) stack = ARRAY_OF(uint32_t);
-    struct walk walk = {nodes, ELEMENTS(edges, struct edge), path, stack, ARRAY_OF(uint32_t), 0, 0};
-    for (uint32_t node = 0; node < names->len; node++)
-        if (!nodes[node].number)
-            visit(&walk, node);
+    struct walk walk = {nodes, ELEMENTS(edges, struct edge), ARRAY_OF(uint32_t), 0};
+    components_visit(&(struct digraph){names->len, follow, complete_component, &walk});
     uint32_t *order = ELEMENTS(walk.order, uint32_t);
     for (guint low = 0, high = walk.order->len; low + 1 < high; low++, high--) {
         uint32_t swapped = order[low];

@@ -44,6 +44,7 @@ struct call {
     const char *signature; /* of an indirect call; NULL fits any target */
     bool placed;           /* False without a debug location: no profile can match it. */
     bool result_used;
+    bool rare;   /* Without a profile, LLVM takes it for cold. */
     bool folded; /* So cheap that any build inlines it; the function's bytes include it. */
 };
 

@@ -3,6 +3,8 @@
 #include "importer/ir.h"
 #include "importer/unit.h"
 
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
 #include <llvm-c/Object.h>
 
 static void read_symbols(struct unit *unit, LLVMMemoryBufferRef object, bool small)
@@ -24,40 +26,40 @@ static void read_symbols(struct unit *unit, LLVMMemoryBufferRef object, bool sma
     LLVMDisposeBinary(binary);
 }
 
-static bool compile(struct unit *unit, LLVMModuleRef ir, bool small)
+static void compile(struct unit *unit, LLVMModuleRef ir, bool small)
 {
-    /* What is left of -O2 after simplification, but for the passes that only tidy up. */
-    static const char late_passes[] =
-        "function(loop(loop-rotate),loop-vectorize,instcombine<no-verify-fixpoint>,"
-        "simplifycfg<switch-to-lookup;hoist-common-insts;sink-common-insts>,"
-        "slp-vectorizer,loop-unroll<O2>,instcombine<no-verify-fixpoint>,simplifycfg)";
-    if (!unit_run_passes(unit, ir, late_passes))
-        return false;
     char *message = NULL;
     LLVMMemoryBufferRef object = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(unit->machine, ir, LLVMObjectFile, &message, &object)) {
-        error_format(unit->err, unit->path, 0, "LLVM could not compile it: %s", message);
-        LLVMDisposeMessage(message);
-        return false;
+    /* Some inline assembly compiles only once it is inlined. Sizes are then estimated from the IR. */
+    if (unit_run_passes(unit, ir, "default<O2>") &&
+        !LLVMTargetMachineEmitToMemoryBuffer(unit->machine, ir, LLVMObjectFile, &message, &object)) {
+        read_symbols(unit, object, small);
+        LLVMDisposeMemoryBuffer(object);
     }
-    read_symbols(unit, object, small);
-    LLVMDisposeMemoryBuffer(object);
-    return !unit->failed;
+    LLVMDisposeMessage(message);
+    unit->failed = false;
 }
 
-static bool compile_copy(struct unit *unit, bool small)
+/* Through bitcode, as LLVMCloneModule() breaks tables of label addresses. */
+static void compile_copy(struct unit *unit, LLVMMemoryBufferRef bitcode, bool small)
 {
-    LLVMModuleRef copy = LLVMCloneModule(unit->ir);
+    LLVMModuleRef copy = NULL;
+    if (LLVMParseBitcodeInContext2(unit->context, bitcode, &copy))
+        return;
     FOR_EACH_FUNCTION (function, copy)
         if (small && !LLVMIsDeclaration(function) &&
             !ir_attribute(function, IR_FUNCTION_ATTRIBUTES, "optnone"))
             ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, "optsize", NULL);
-    bool ok = compile(unit, copy, small);
+    compile(unit, copy, small);
     LLVMDisposeModule(copy);
-    return ok;
 }
 
-bool unit_measure_bytes(struct unit *unit)
+void unit_measure_bytes(struct unit *unit)
 {
-    return !unit->machine || (compile_copy(unit, false) && compile_copy(unit, true));
+    if (!unit->machine)
+        return;
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(unit->ir);
+    compile_copy(unit, bitcode, false);
+    compile_copy(unit, bitcode, true);
+    LLVMDisposeMemoryBuffer(bitcode);
 }

@@ -56,6 +56,8 @@ static void isolate_function(struct unit *unit, uint32_t id)
             if (!ir_is_call(call))
                 continue;
             tag_call(call, index++);
+            LLVMSetMetadata(call, LLVMGetMDKindIDInContext(unit->context, "prof", 4),
+                            NULL); /* A hot call would be inlined. */
             if (ir_callee(call) == function) {
                 stand_in = stand_in ? stand_in : add_stand_in(unit, id);
                 LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, stand_in);
@@ -107,5 +109,28 @@ void isolate_hold_calls(struct unit *unit)
                 ir_set_attribute(call, IR_FUNCTION_ATTRIBUTES, "noinline", NULL);
             }
         }
+    }
+}
+
+static void set_flag(LLVMValueRef owner, const char *attribute, bool on)
+{
+    if (on)
+        ir_set_attribute(owner, IR_FUNCTION_ATTRIBUTES, attribute, NULL);
+    else
+        ir_remove_attribute(owner, attribute);
+}
+
+void isolate_open_calls(struct unit *unit, bool open)
+{
+    for (uint32_t f = unit->first; f < unit->program->function_count; f++) {
+        if (!function_defined(&unit->program->functions[f]))
+            continue;
+        /* A hint lifts the threshold, and at a dead end it is 0: either way the call would be inlined. */
+        set_flag(unit_value(unit, f), "inlinehint",
+                 !open && unit->program->functions[f].flags & FUNCTION_INLINE_HINT);
+        FOR_EACH_BLOCK (block, unit_value(unit, f))
+            FOR_EACH_INSTRUCTION (call, block)
+                if (ir_is_call(call))
+                    set_flag(call, "noinline", !open || ir_dead_end(call));
     }
 }

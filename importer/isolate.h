@@ -14,6 +14,13 @@ struct tag {
 
 void isolate(struct unit *unit);
 
+/* The inliner's thresholds, as main() sets them: for any call, and for one that it takes for cold. */
+#define PRICING_THRESHOLD -100000 // NOLINT(bugprone-macro-parentheses): also used as text
+#define RARE_THRESHOLD -400000    // NOLINT(bugprone-macro-parentheses)
+
+/* Lets the inliner price the program's own calls, or stops that again. */
+void isolate_open_calls(struct unit *unit, bool open);
+
 /* Lets LLVM's inliner take the calls that it would take in any build, even if they were cold. */
 enum { FOLDING_THRESHOLD = 45 };
 void isolate_release_cheap_calls(struct unit *unit);

@@ -1,6 +1,6 @@
 /* inlinesim-import IR...: prints the facts of those modules. `inlinesim` runs it; it alone links LLVM. */
 #include "callgraph/facts.h"
-#include "importer/unit.h"
+#include "importer/isolate.h"
 
 #include <llvm-c/Support.h>
 #include <stdio.h>
@@ -8,8 +8,9 @@
 
 static void start_llvm(void)
 {
-    static const char *const options[] = {"inlinesim-import", "-inline-threshold=-100000",
-                                          "-pass-remarks-missed=^inline$"};
+    static const char *const options[] = {
+        "inlinesim-import", "-inline-threshold=" G_STRINGIFY(PRICING_THRESHOLD),
+        "-inline-cold-callsite-threshold=" G_STRINGIFY(RARE_THRESHOLD), "-pass-remarks-missed=^inline$"};
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
@@ -35,7 +36,10 @@ static bool import_unit(struct unit *unit)
     if (!unit_stage(unit, &stage))
         return false;
     unit_describe(unit, stage);
-    return unit_find_variants(unit) && unit_measure_bytes(unit);
+    if (!unit_find_variants(unit))
+        return false;
+    unit_measure_bytes(unit);
+    return true;
 }
 
 static bool import_all(struct program *program, char **paths, struct error *err)

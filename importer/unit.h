@@ -34,10 +34,12 @@ bool unit_stage(struct unit *unit, enum module_stage *stage);
 void unit_describe(struct unit *unit, enum module_stage stage);
 /* Has LLVM price and inline each way that a function is called. Leaves the functions simplified. */
 bool unit_find_variants(struct unit *unit);
+/* One of its steps: marks the calls that LLVM expects to be rare when it has no profile. */
+bool unit_find_rare_calls(struct unit *unit);
 /* Its last step: marks the calls that simplifying inlined, and takes their costs out of their callers'. */
 void unit_separate_folded_calls(struct unit *unit);
 /* Compiles each function as it then is, for speed and for size. */
-bool unit_measure_bytes(struct unit *unit);
+void unit_measure_bytes(struct unit *unit);
 void unit_close(struct unit *unit);
 
 bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes);

@@ -18,7 +18,6 @@ enum {
     SHARE_INSTRUCTIONS = 40000,
     SHARE_LEAST = 8,
     SHARE_MOST = 400,
-    THRESHOLD = -100000, /* as main() sets it */
 };
 
 struct job {
@@ -169,7 +168,7 @@ static void read_remark(void *data, const char *text)
     job->priced = true;
     job->cost = (int32_t)strtol(figures + strlen(cost), NULL, 10);
     /* A callee without branches gets half the threshold as a bonus; vector code gets 75% or 150% more. */
-    long percent = strtol(limit + strlen(threshold), NULL, 10) * 100 / THRESHOLD;
+    long percent = strtol(limit + strlen(threshold), NULL, 10) * 100 / PRICING_THRESHOLD;
     job->straight = percent == 150 || percent == 225 || percent == 300;
 }
 
@@ -186,7 +185,8 @@ static bool price_batch(struct search *search, struct span *batch, bool hinted)
         job->wrapper_size = ir_function_size(job->wrapper);
         job->priced = false;
         if (hinted) /* An inline hint would lift the threshold. */
-            ir_set_attribute(job->call, IR_FUNCTION_ATTRIBUTES, "function-inline-threshold", "-100000");
+            ir_set_attribute(job->call, IR_FUNCTION_ATTRIBUTES, "function-inline-threshold",
+                             G_STRINGIFY(PRICING_THRESHOLD));
         instructions += function_at(search, job->shape->callee)->size + job->wrapper_size;
     }
     search->unit->on_remark = read_remark;
@@ -323,7 +323,7 @@ bool unit_find_variants(struct unit *unit)
     struct search search = {unit, variants, callers, pins, jobs, deep_shapes};
     isolate(unit);
     queue_first_level(&search);
-    if (!inline_all(&search) || !price_simplified(&search))
+    if (!unit_find_rare_calls(unit) || !inline_all(&search) || !price_simplified(&search))
         return false;
     unit_separate_folded_calls(unit);
     return true;

@@ -2,6 +2,7 @@
  * The bottom-up pass. It copies no trees: a finished function is a cost, some bytes and a list of the
  * calls that it still makes, and inlining it adds those to its caller.
  */
+#include "callgraph/components.h"
 #include "inliner/cleanup_parts.h"
 
 #include <string.h>
@@ -60,8 +61,10 @@ static void start(struct cleanup_work *work)
     work->cleanup->inlined = 0;
     memset(work->cleanup->functions, 0, count * sizeof *work->cleanup->functions);
     for (uint32_t f = 0; f < count; f++)
-        work->functions[f] = (struct function_work){
-            .instances = NONE, .callers = NONE, .first_variant = work->functions[f].first_variant};
+        work->functions[f] = (struct function_work){.component = NONE,
+                                                    .instances = NONE,
+                                                    .callers = NONE,
+                                                    .first_variant = work->functions[f].first_variant};
     g_array_set_size(work->sites, plan->site_count);
     g_array_set_size(work->instances, plan->instance_count);
     g_array_set_size(work->earlier, plan->instance_count);
@@ -80,13 +83,17 @@ static void drop_use(struct cleanup_work *work, uint32_t id)
 {
     struct function_work *function = &work->functions[id];
     enum linkage linkage = plan_facts(work->plan, id)->linkage;
-    if (--function->uses || function->progress != FINISHED || linkage == LINKAGE_EXTERNAL ||
+    if (--function->uses || function->progress == ENTERED || linkage == LINKAGE_EXTERNAL ||
         linkage == LINKAGE_KEPT)
         return;
-    struct span calls = instance_piece(work, id)->calls;
-    for (uint32_t i = calls.first; i < span_end(calls); i++)
-        if (ELEMENTS(work->calls, struct late_call)[i].callee != NONE)
-            work->functions[ELEMENTS(work->calls, struct late_call)[i].callee].uses--;
+    bool finished = function->progress == FINISHED;
+    struct span span = finished ? instance_piece(work, id)->calls : function->first_calls;
+    const struct late_call *calls = ELEMENTS(finished ? work->calls : work->first_calls, struct late_call);
+    for (uint32_t i = span.first; i < span_end(span); i++)
+        if (calls[i].callee != NONE)
+            work->functions[calls[i].callee].uses--;
+    if (!finished && linkage == LINKAGE_LOCAL)
+        function->progress = UNSEEN;
 }
 
 struct caller {
@@ -144,6 +151,11 @@ static void try_call(struct cleanup_work *work, struct caller *caller, struct la
         struct late_call exposed = ELEMENTS(work->priced_calls, struct late_call)[i];
         exposed.weight *= share;
         exposed.site = call.site;
+        exposed.rare |= call.rare;
+        /* Each step round a cycle that the caller is not part of doubles the cost. */
+        if (exposed.callee != NONE && callee->component != work->functions[caller->id].component &&
+            callee->component == work->functions[exposed.callee].component)
+            exposed.doublings = (uint8_t)MIN(call.doublings + 1, EXPOSED_DEPTH);
         exposed.dead_end |= call.dead_end && !piece.branches;
         try_call(work, caller, exposed, depth + 1);
     }
@@ -183,29 +195,30 @@ static void inline_into(struct cleanup_work *work, uint32_t id)
         absorb(instance_piece(work, plan->sites[plan->instances[i].site].instance), instance_piece(work, i));
 }
 
-static void enter(struct cleanup_work *work, uint32_t id)
+/* An indirect call counts as an edge from the function to itself, which changes nothing. */
+static uint32_t follow(void *data, uint32_t id, uint32_t edge)
 {
-    if (id == NONE || work->functions[id].progress != FOUND || !function_defined(plan_facts(work->plan, id)))
-        return;
-    work->functions[id].progress = ENTERED;
-    g_array_append_val(work->pending, id);
+    const struct cleanup_work *work = data;
+    struct span calls = work->functions[id].first_calls;
+    if (edge == calls.count)
+        return NONE;
+    uint32_t callee = ELEMENTS(work->first_calls, struct late_call)[calls.first + edge].callee;
+    return callee == NONE ? id : callee;
 }
 
-static void inline_bottom_up(struct cleanup_work *work, uint32_t start)
+/* Within a cycle, LLVM starts where it entered, so callers mostly come before their callees. */
+static void inline_in_component(void *data, GArray *members)
 {
-    enter(work, start);
-    while (work->pending->len) {
-        uint32_t id = ELEMENTS(work->pending, uint32_t)[work->pending->len - 1];
-        struct function_work *function = &work->functions[id];
-        if (function->next_call < function->first_calls.count) {
-            enter(work, ELEMENTS(work->first_calls,
-                                 struct late_call)[function->first_calls.first + function->next_call++]
-                            .callee);
+    struct cleanup_work *work = data;
+    const uint32_t *ids = ELEMENTS(members, uint32_t);
+    for (guint i = 0; i < members->len; i++)
+        work->functions[ids[i]].component = ids[0];
+    for (guint i = members->len; i-- > 0;) {
+        if (work->functions[ids[i]].progress != FOUND || !function_defined(plan_facts(work->plan, ids[i])))
             continue;
-        }
-        inline_into(work, id);
-        function->progress = FINISHED;
-        work->pending->len--;
+        work->functions[ids[i]].progress = ENTERED;
+        inline_into(work, ids[i]);
+        work->functions[ids[i]].progress = FINISHED;
     }
 }
 
@@ -216,7 +229,7 @@ void cleanup_run(struct cleanup *cleanup, struct plan *plan, unsigned options)
     work->options = options;
     start(work);
     find_calls(work);
-    for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
-        inline_bottom_up(work, f);
+    components_visit(
+        &(struct digraph){plan->graph->program->function_count, follow, inline_in_component, work});
     link_program(work);
 }

@@ -25,9 +25,7 @@ struct code {
 /* What the calls that are left cost to make. Each is a sum over them, weighted by their counts. */
 enum overhead_part {
     OVERHEAD_CALLS,
-    OVERHEAD_ARGUMENTS,
-    OVERHEAD_FRAME,    /* the logarithm of the callee's size, which its saved registers follow */
-    OVERHEAD_UNFOLDED, /* the share of the callee that inlining would have folded away */
+    OVERHEAD_LIBRARY, /* calls to code outside the program, whose work no profile shows */
     OVERHEAD_PARTS
 };
 

@@ -27,9 +27,11 @@ struct late_call late_call_at(const struct cleanup_work *work, uint32_t index)
                               MAX(weight, 0),
                               site->callee,
                               index,
-                              work->cleanup->functions[root].profiled,
+                              work->cleanup->functions[root].profiled && weight > 0,
                               site->dead_end,
-                              plan_call(plan, index)->folded};
+                              plan_call(plan, index)->folded,
+                              plan_call(plan, index)->rare,
+                              0};
 }
 
 static bool known_to_be_cold(const struct plan *plan, uint32_t function)
@@ -136,10 +138,12 @@ static void promote_hot_targets(struct cleanup_work *work, struct late_call *cal
 
 static void list_calls(struct cleanup_work *work, uint32_t id)
 {
-    const struct function *function = plan_facts(work->plan, id);
-    for (uint32_t i = 0; i < function->ref_count; i++) {
-        work->functions[function->refs[i]].uses++;
-        reach(work, function->refs[i]);
+    for (uint32_t i = work->functions[id].instances; i != NONE; i = ELEMENTS(work->earlier, uint32_t)[i]) {
+        const struct function *function = plan_facts(work->plan, work->plan->instances[i].function);
+        for (uint32_t r = 0; r < function->ref_count; r++) {
+            work->functions[function->refs[r]].uses++;
+            reach(work, function->refs[r]);
+        }
     }
     uint32_t first = work->first_calls->len;
     g_array_set_size(work->open, 0);
@@ -162,7 +166,7 @@ void find_calls(struct cleanup_work *work)
     for (uint32_t f = graph->program->function_count; f-- > 0;) {
         enum linkage linkage = plan_facts(work->plan, f)->linkage;
         bool kept = linkage == LINKAGE_EXTERNAL || linkage == LINKAGE_KEPT;
-        if (kept && graph->functions[f].definition == f)
+        if ((kept || graph->functions[f].pinned) && graph->functions[f].definition == f)
             reach(work, f);
     }
     while (work->pending->len)

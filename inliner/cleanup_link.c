@@ -16,13 +16,8 @@ static void count_call(struct cleanup_work *work, const struct late_call *call, 
 {
     double *overhead = work->cleanup->overhead;
     overhead[OVERHEAD_CALLS] += weight;
-    if (!call->variant)
-        return;
-    const struct function *callee = plan_facts(work->plan, call->callee);
-    overhead[OVERHEAD_ARGUMENTS] += weight * callee->parameters;
-    overhead[OVERHEAD_FRAME] +=
-        weight * g_bit_storage((gulong)MAX(work->plan->functions[call->callee].size, 1));
-    overhead[OVERHEAD_UNFOLDED] += weight * (100 - call->variant->share) / 100;
+    if (call->callee != NONE && work->plan->graph->functions[call->callee].definition == NONE)
+        overhead[OVERHEAD_LIBRARY] += weight;
 }
 
 static void keep_callees(struct cleanup_work *work, uint32_t id)

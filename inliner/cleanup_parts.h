@@ -10,7 +10,8 @@ struct late_call {
     uint32_t callee; /* NONE for an indirect call */
     uint32_t site;
     bool counted; /* Whether LLVM has a weight for it. */
-    bool dead_end, folded;
+    bool dead_end, folded, rare;
+    uint8_t doublings; /* of its cost */
 };
 
 /* Some code with all that is inlined into it: its cost to inline, its bytes, and the calls it still makes. */
@@ -26,7 +27,7 @@ enum progress { UNSEEN, FOUND, ENTERED, FINISHED };
 
 struct function_work {
     struct span first_calls; /* as the policy left them, in `first_calls` */
-    uint32_t next_call;      /* in the search for the bottom-up order */
+    uint32_t component;      /* one function of its cycle; NONE until that is reached */
     uint32_t instances;      /* its last one; `earlier` leads through the rest */
     uint32_t callers;        /* the first call to it in `first_calls`; `same_callee` leads on */
     uint32_t first_variant;  /* in `priced` */

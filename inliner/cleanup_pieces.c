@@ -70,7 +70,8 @@ void piece_add_copy(const struct cleanup_work *work, struct piece *to, const str
     parts[CODE_OWN] = 0;
     if (call->weight <= 0)
         parts[CODE_RUNS] = 0;
-    if (call_is_cold(work, caller, call) && rules_flag(&work->plan->rules, P_PGSO))
+    if (!(work->options & CLEANUP_NO_PROFILE) && call_is_cold(work, caller, call) &&
+        rules_flag(&work->plan->rules, P_PGSO))
         parts[CODE_WARM] = parts[CODE_PLAIN] = 0;
     piece_add(to, &copy);
 }

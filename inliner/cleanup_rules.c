@@ -15,6 +15,8 @@ struct margin {
 
 bool call_is_cold(const struct cleanup_work *work, uint32_t caller, const struct late_call *call)
 {
+    if (work->options & CLEANUP_NO_PROFILE)
+        return call->rare;
     return call->counted ? call->weight <= (double)work->plan->rules.cold_count
                          : work->cleanup->functions[caller].profiled;
 }
@@ -62,8 +64,7 @@ void note_outer_calls(struct cleanup_work *work, uint32_t id)
 {
     const struct function *function = plan_facts(work->plan, id);
     g_array_set_size(work->margins, 0);
-    if (work->options & CLEANUP_NO_PROFILE ||
-        (function->linkage != LINKAGE_LOCAL && function->linkage != LINKAGE_ONCE))
+    if (function->linkage != LINKAGE_LOCAL && function->linkage != LINKAGE_ONCE)
         return;
     for (uint32_t i = work->functions[id].callers; i != NONE; i = ELEMENTS(work->same_callee, uint32_t)[i]) {
         const struct late_call *call = &ELEMENTS(work->first_calls, struct late_call)[i];
@@ -103,7 +104,7 @@ static enum reason reason_by_cost(struct cleanup_work *work, uint32_t caller, co
         !piece->branches && threshold.bonuses && !(plan_facts(work->plan, caller)->flags & FUNCTION_MINSIZE);
     bool last = threshold.bonuses && is_last_call(work, call->callee);
     decision->threshold = threshold.value + (straight ? threshold.value / 2 : 0);
-    decision->cost = piece->cost - (last ? COST_LAST_CALL_BONUS : 0);
+    decision->cost = (piece->cost - (last ? COST_LAST_CALL_BONUS : 0)) * (1 << call->doublings);
     if (decision->cost >= MAX(decision->threshold, 1))
         return REASON_TOO_COSTLY;
     if (last)

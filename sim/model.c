@@ -1,11 +1,11 @@
 #include "sim/model.h"
 
 const struct model default_model = {
-    .size = {1, 1, 1, 1, -10, 8},
-    .overhead = {8, 0, 0, 0},
-    .without_profile = 0.03,
-    .size_error = 0.15,
-    .speed_error = 0.05,
+    .size = {0.917, 0.918, 2.18, 0.754, -17, 30.8},
+    .overhead = {25.4, 56.4},
+    .without_profile = 0.0186,
+    .size_error = 0.18,
+    .speed_error = 0.07,
     .size_gain = 1,
     .speed_gain = 1,
     .size_scale = 1,

@@ -21,8 +21,8 @@ struct model {
 extern const struct model default_model;
 
 /* The error bars, as factors, when sizes do not come from IR. */
-#define GUESSED_SIZE_FACTOR 3.0
-#define GUESSED_SPEED_FACTOR 1.2
+#define GUESSED_SIZE_FACTOR 4.0
+#define GUESSED_SPEED_FACTOR 1.5
 
 /* What a run amounts to, before the model's constants are applied. */
 struct terms {

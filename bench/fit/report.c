@@ -1,0 +1,208 @@
+/* The errors of the estimates, as Markdown. */
+#include "bench/fit/builds.h"
+#include "sim/calibration.h"
+
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Pairs that really differ by less than this are not asked to be in order. */
+static const double least_difference[QUANTITIES] = {[BYTES] = 0.03, [INSTRUCTIONS] = 0.01};
+
+struct selection {
+    const struct build *all;
+    size_t count;
+    const char *program; /* NULL for every one */
+};
+
+/* NAN leaves a build out. */
+typedef double error_of(const struct selection *selection, const struct build *build);
+
+static double quantile(const struct selection *selection, error_of *error, double share)
+{
+    g_autoptr(GArray) errors = ARRAY_OF(double);
+    for (size_t i = 0; i < selection->count; i++) {
+        double value = error(selection, &selection->all[i]) * 100;
+        if (!isnan(value) && (!selection->program || selection->all[i].program == selection->program))
+            g_array_append_val(errors, value);
+    }
+    gsl_sort(ELEMENTS(errors, double), 1, errors->len);
+    return isnan(share)
+               ? gsl_stats_mean(ELEMENTS(errors, double), 1, errors->len)
+               : gsl_stats_quantile_from_sorted_data(ELEMENTS(errors, double), 1, errors->len, share);
+}
+
+static double mean(const struct selection *selection, error_of *error)
+{
+    return quantile(selection, error, NAN);
+}
+
+static double factor_off(double a, double b)
+{
+    return MAX(a / b, b / a) - 1;
+}
+
+static double size_error(const struct selection *selection G_GNUC_UNUSED, const struct build *build)
+{
+    return fabs((build->estimate[BYTES] / build->real[BYTES]) - 1);
+}
+
+static double size_factor(const struct selection *selection G_GNUC_UNUSED, const struct build *build)
+{
+    return factor_off(build->estimate[BYTES], build->real[BYTES]);
+}
+
+static double guessed_size_factor(const struct selection *selection G_GNUC_UNUSED, const struct build *build)
+{
+    return factor_off(build->guess[BYTES], build->real[BYTES]);
+}
+
+static double change_missed(const struct selection *selection, const struct build *build,
+                            enum quantity quantity, bool estimated)
+{
+    const struct build *usual = &selection->all[build->usual];
+    double expected = estimated ? build->estimate[quantity] / usual->estimate[quantity] : 1;
+    return build == usual ? NAN : fabs(expected - (build->real[quantity] / usual->real[quantity]));
+}
+
+static double change_error(const struct selection *selection, const struct build *build)
+{
+    return change_missed(selection, build, BYTES, true);
+}
+
+static double change_itself(const struct selection *selection, const struct build *build)
+{
+    return change_missed(selection, build, BYTES, false);
+}
+
+static double speed_change_error(const struct selection *selection, const struct build *build)
+{
+    return change_missed(selection, build, INSTRUCTIONS, true);
+}
+
+static double speed_change_itself(const struct selection *selection, const struct build *build)
+{
+    return change_missed(selection, build, INSTRUCTIONS, false);
+}
+
+static const struct build *sibling(const struct selection *selection, const struct build *build,
+                                   const char *setting)
+{
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->all[i].program == build->program && !strcmp(selection->all[i].setting, setting))
+            return &selection->all[i];
+    return build;
+}
+
+static double speedup_factor(const struct selection *selection, const struct build *build)
+{
+    const struct build *plain = sibling(selection, build, "noprofile");
+    return build == plain ? NAN
+                          : factor_off(plain->estimate[INSTRUCTIONS] / build->estimate[INSTRUCTIONS],
+                                       plain->real[INSTRUCTIONS] / build->real[INSTRUCTIONS]);
+}
+
+static double guessed_speedup_factor(const struct selection *selection, const struct build *build)
+{
+    const struct build *plain = sibling(selection, build, "noprofile");
+    return build == plain ? NAN
+                          : factor_off(plain->guess[INSTRUCTIONS] / build->guess[INSTRUCTIONS],
+                                       plain->real[INSTRUCTIONS] / build->real[INSTRUCTIONS]);
+}
+
+/* The error of a build that was not among those of the calibration. */
+static double calibrated(const struct selection *selection, const struct build *build, size_t count)
+{
+    static const char *const settings[] = {"default", "hot90", "hot9999"};
+    /* With a model of one term, the estimates that were fitted elsewhere go in as they are. */
+    struct testbed testbed = {.model = {.size = {1}},
+                              .usual.size = {selection->all[build->usual].estimate[BYTES]}};
+    struct measured_build measured[G_N_ELEMENTS(settings)];
+    for (size_t i = 0; i < count; i++) {
+        const struct build *given = sibling(selection, build, settings[i]);
+        if (given == build)
+            return NAN;
+        measured[i] =
+            (struct measured_build){.terms.size = {given->estimate[BYTES]}, .bytes = given->real[BYTES]};
+    }
+    calibration_fit(&testbed, measured, count);
+    double usual = testbed.usual.size[0];
+    return fabs((testbed.model.size_scale * usual *
+                 pow(build->estimate[BYTES] / usual, testbed.model.size_gain) / build->real[BYTES]) -
+                1);
+}
+
+static double after_one_build(const struct selection *selection, const struct build *build)
+{
+    return calibrated(selection, build, 1);
+}
+
+static double after_three_builds(const struct selection *selection, const struct build *build)
+{
+    return calibrated(selection, build, 3);
+}
+
+/* A tie is wrong for the estimate, but half right for the count of inlines, which ties often. */
+static double in_order(const struct selection *selection, enum quantity quantity, bool by_inlines)
+{
+    double right = 0, pairs = 0;
+    for (size_t i = 0; i < selection->count * selection->count; i++) {
+        const struct build *a = &selection->all[i / selection->count],
+                           *b = &selection->all[i % selection->count];
+        if (a->program != b->program || (selection->program && a->program != selection->program) ||
+            a->real[quantity] <= b->real[quantity] * (1 + least_difference[quantity]))
+            continue;
+        pairs++;
+        if (by_inlines)
+            right += (1 + (COMPARE(a->inlined, b->inlined) * (quantity == BYTES ? 1 : -1))) / 2.0;
+        else
+            right += a->estimate[quantity] > b->estimate[quantity] ? 1 : 0;
+    }
+    return 100 * right / pairs;
+}
+
+static void print_row(const struct selection *s)
+{
+    printf("| %s | %.1f%% | %.1f (%.1f) | %.1f%% (%.1f%%) | %.1f (%.1f) | %.1f%% (%.1f%%) |\n",
+           s->program ? s->program : "**all**", quantile(s, size_error, 0.5), mean(s, change_error),
+           mean(s, change_itself), in_order(s, BYTES, false), in_order(s, BYTES, true),
+           mean(s, speed_change_error), mean(s, speed_change_itself), in_order(s, INSTRUCTIONS, false),
+           in_order(s, INSTRUCTIONS, true));
+}
+
+static void print_each(const struct selection *selection)
+{
+    puts("\n| Program | Setting | Real `.text` | Estimate | Real instructions against default | Estimate "
+         "|\n|---|---|---|---|---|---|");
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct build *build = &selection->all[i], *usual = &selection->all[build->usual];
+        printf("| %s | %s | %.0f | %.0f | %.3f | %.3f |\n", build->program, build->setting,
+               build->real[BYTES], build->estimate[BYTES],
+               build->real[INSTRUCTIONS] / usual->real[INSTRUCTIONS],
+               build->estimate[INSTRUCTIONS] / usual->estimate[INSTRUCTIONS]);
+    }
+}
+
+void builds_report(const GArray *builds, bool each)
+{
+    const struct selection all = {ELEMENTS(builds, struct build), builds->len, NULL};
+    puts("| Program | `.text`: median error | Its change: mean error in points (\"no change\") | In order "
+         "(by inlines) "
+         "| Instructions' change: mean error (\"no change\") | In order (by inlines) "
+         "|\n|---|---|---|---|---|---|");
+    for (size_t i = 0; i < all.count; i++)
+        if (all.all[i].usual == i)
+            print_row(&(struct selection){all.all, all.count, all.all[i].program});
+    print_row(&all);
+    printf("\nMedian error of .text: %.1f%% with no real build, %.1f%% after calibrating on one, %.1f%% on "
+           "three.\n",
+           quantile(&all, size_error, 0.5), quantile(&all, after_one_build, 0.5),
+           quantile(&all, after_three_builds, 0.5));
+    printf("Nine in ten builds are within %.1f%% for .text and %.1f%% for the speed-up; without facts, "
+           "%.0f%% and %.1f%%.\n",
+           quantile(&all, size_factor, 0.9), quantile(&all, speedup_factor, 0.9),
+           quantile(&all, guessed_size_factor, 0.9), quantile(&all, guessed_speedup_factor, 0.9));
+    if (each)
+        print_each(&all);
+}

@@ -1,0 +1,3 @@
+# The program behind bench/estimates.
+$(BUILD)/fit-model: $(call objects,bench/fit) $(LIBRARY)
+	$(link)
