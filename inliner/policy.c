@@ -4,7 +4,7 @@
 #include "callgraph/nearest.h"
 
 const struct policy *const policies[] = {
-    &policy_llvm, &policy_none, &policy_replay, &policy_priority, &policy_hottest, NULL,
+    &policy_llvm, &policy_none, &policy_replay, &policy_priority, &policy_hottest, &policy_cluster, NULL,
 };
 
 const struct policy *policy_find(const char *name, struct error *err)

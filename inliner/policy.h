@@ -21,6 +21,7 @@ struct policy {
 /* The built-in ones, ended by NULL. */
 extern const struct policy *const policies[];
 extern const struct policy policy_llvm, policy_none, policy_replay, policy_priority, policy_hottest;
+extern const struct policy policy_cluster;
 
 /* NULL, with an error that names the nearest, if there is no such policy. */
 const struct policy *policy_find(const char *name, struct error *err);

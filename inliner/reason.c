@@ -11,6 +11,8 @@ static const struct {
     [REASON_LEADS_TO_HOT] = {"leads-to-hot", "it is on the way to a call that is worth inlining"},
     [REASON_LAST_CALL] = {"last-call", "it is the last call to a local function, whose body then goes"},
     [REASON_CHOSEN] = {"chosen", "the policy chose it"},
+    [REASON_PAYS] = {"pays", "it removes enough calls for the size that it adds"},
+    [REASON_FREES_BODY] = {"frees-body", "with the other calls to the callee, it lets the callee's body go"},
     [REASON_COLD] = {"cold", "the call is not hot enough"},
     [REASON_TOO_COSTLY] = {"too-costly", "its cost is not under the threshold"},
     [REASON_NEVER] = {"never", "an attribute, or something in the callee's body, forbids it"},
@@ -27,6 +29,7 @@ static const struct {
     [REASON_DEFERRED] = {"deferred", "it would make its caller too costly to be inlined itself"},
     [REASON_NO_CONTEXT] = {"no-context", "the profile has no context with samples for this call"},
     [REASON_NOT_CHOSEN] = {"not-chosen", "the policy passed it over"},
+    [REASON_LOW_GAIN] = {"low-gain", "it removes too few calls for the size that it adds"},
 };
 
 const char *reason_name(enum reason reason)

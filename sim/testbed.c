@@ -1,5 +1,7 @@
 #include "sim/testbed.h"
 
+#include "inliner/choices.h"
+
 static const struct stage *stage_for(struct testbed *testbed, const double *values)
 {
     g_mutex_lock(&testbed->lock);
@@ -85,7 +87,7 @@ static void count_plan(struct totals *totals, const struct plan *plan)
         .cold_count = (double)plan->rules.cold_count,
         .ir_size = (double)plan->size,
         .ir_growth = plan->initial_size ? ((double)plan->size / (double)plan->initial_size) - 1 : 0,
-        .calls_removed = round(CLAMP(plan->calls_removed, 0, plan->calls)),
+        .calls_removed = round(CLAMP(plan_live_calls_removed(plan), 0, plan->calls)),
     };
     for (guint i = 0; i < plan->history->len; i++)
         totals->promoted += plan->sites[ELEMENTS(plan->history, uint32_t)[i]].is_promotion ? 1 : 0;

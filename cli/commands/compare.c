@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 #include "notebooks-export/result.h"
 #include "sim/batch.h"
+#include "sim/bound.h"
 
 struct arguments {
     struct inputs *inputs;
@@ -37,20 +38,18 @@ static const struct argp parser = {options, parse, "PROFILE --policy SPEC --poli
 
 static void write_text(GString *out, const struct testbed *testbed, const json_t *rows)
 {
-    static const struct column columns[] = {{"policy", "policy", CELL_TEXT},
-                                            {"inlined", "inlined", CELL_COUNT},
-                                            {"ir_growth", "IR", CELL_CHANGE},
-                                            {"calls_removed", "removed", CELL_COUNT},
-                                            {"calls", "calls left", CELL_COUNT},
-                                            {"text_bytes", ".text", CELL_COUNT},
-                                            {"bloat", "bloat", CELL_CHANGE},
-                                            {"speedup", "speed-up", CELL_RATIO},
-                                            {0}};
+    static const struct column columns[] = {
+        {"policy", "policy", CELL_TEXT},         {"inlined", "inlined", CELL_COUNT},
+        {"ir_growth", "IR", CELL_CHANGE},        {"calls_removed", "removed", CELL_COUNT},
+        {"bound_share", "of bound", CELL_SHARE}, {"calls", "calls left", CELL_COUNT},
+        {"text_bytes", ".text", CELL_COUNT},     {"bloat", "bloat", CELL_CHANGE},
+        {"speedup", "speed-up", CELL_RATIO},     {0}};
     result_describe_inputs(out, testbed);
     g_string_append_c(out, '\n');
     table_text(out, columns, rows, display_for_output(false));
     g_string_append(out,
                     "\ninlined, IR, removed: by the policy itself. Calls are counted in samples.\n"
+                    "of bound: removed, over the most that any policy could remove at that IR size.\n"
                     "The rest are estimates after LLVM's clean-up, against a build without a profile.\n");
 }
 
@@ -59,7 +58,33 @@ static void write_csv(GString *out, const json_t *rows)
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
     g_array_append_vals(columns, &(struct column){.key = "policy"}, 1);
     result_figure_columns(columns);
+    static const struct column bound[] = {{.key = "bound"}, {.key = "bound_share"}};
+    g_array_append_vals(columns, bound, G_N_ELEMENTS(bound));
     table_csv(out, ELEMENTS(columns, struct column), rows);
+}
+
+/* Each setting is held against the bound of its own graph. */
+static json_t *make_rows(struct testbed *testbed, const struct inputs *inputs, const struct totals *totals)
+{
+    g_autoptr(Runner) runner = runner_new(testbed);
+    g_autoptr(GArray) curve = NULL;
+    json_t *rows = json_array();
+    for (guint i = 0; i < inputs->settings->len; i++) {
+        const struct stage *before = runner->stage;
+        runner_start(runner, inputs_setting(inputs, i));
+        if (runner->stage != before) {
+            g_clear_pointer(&curve, g_array_unref);
+            curve = bound_curve(runner->stage->blank);
+        }
+        g_autofree char *spec = setting_spec(inputs_setting(inputs, i));
+        json_t *row = json_pack("{so}", "policy", json_text(spec));
+        json_object_update_new(row, result_summary(&totals[i]));
+        json_object_set_new(row, "bound", json_figure(bound_at(curve, totals[i].ir_growth)));
+        json_object_set_new(row, "bound_share",
+                            json_figure(bound_share(curve, totals[i].ir_growth, totals[i].calls_removed)));
+        json_array_append_new(rows, row);
+    }
+    return rows;
 }
 
 static int run(int argc, char **argv)
@@ -73,13 +98,7 @@ static int run(int argc, char **argv)
     if (!testbed || !batch_run(testbed, inputs_setting(&inputs, 0), totals, inputs.settings->len, 0, &err))
         return fail(&err);
 
-    json_auto_t *rows = json_array();
-    for (guint i = 0; i < inputs.settings->len; i++) {
-        g_autofree char *spec = setting_spec(inputs_setting(&inputs, i));
-        json_t *row = json_pack("{so}", "policy", json_text(spec));
-        json_object_update_new(row, result_summary(&totals[i]));
-        json_array_append_new(rows, row);
-    }
+    json_auto_t *rows = make_rows(testbed, &inputs, totals);
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.format == FORMAT_JSON) {
         json_t *object = result_header(testbed, "compare");

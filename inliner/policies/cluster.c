@@ -1,0 +1,367 @@
+/*
+ * Spends one whole-program budget on clusters: a call together with the calls under it that make it pay.
+ *
+ * An instruction has a price in calls, which starts high and falls. At each price the policy tries every
+ * open call on the plan itself, then the calls that this exposes, and keeps each subtree that removes more
+ * calls than its growth costs. So the plan's own counts say what a copy takes from the callee's body, and
+ * which bodies die. Before the price falls again, it takes back what no longer pays.
+ */
+#include "inliner/choices.h"
+#include "inliner/policy.h"
+
+#include <float.h>
+
+enum { MIN_GAIN, MAX_DEPTH, ANTICIPATE, PARAM_COUNT };
+
+static const struct param params[PARAM_COUNT] = {
+    [MIN_GAIN] = {"min-gain", PARAM_REAL, PARAM_AUTO, 0, 1e9,
+                  .help = "hot counts of calls that 100 instructions must remove (1; 0 with a max-bloat)"},
+    [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 64, 1, 1000, .help = "most nested inlinings in a function"},
+    [ANTICIPATE] = {"anticipate", PARAM_REAL, 0, 0, 100,
+                    .help = "growth that the clean-up would cause anyway is this much cheaper, in percent"},
+};
+
+#define PRICE_STEP 1.6
+/* Below this price, one sample pays for any function that is worth inlining. */
+#define LEAST_PRICE 1e-3
+/* A body with more callers is not tried at all of them at once. */
+enum { MOST_CALLERS = 8 };
+
+struct state {
+    struct checkpoint checkpoint;
+    double calls, sunk;
+    int64_t size;
+};
+
+/* A call that is inlined on trial, with the choices under it that are still to be tried. */
+struct trial {
+    struct state before;
+    uint32_t first, next;
+};
+
+struct search {
+    struct plan *plan;
+    const double *param;
+    double price;                   /* of an instruction, in calls */
+    double sunk;                    /* the growth so far that is not charged */
+    double most_size;               /* of the program */
+    double *all_below, *left_below; /* for each context: the calls under it, and those not yet removed */
+    bool *sampled;                  /* for each function: whether a real build can follow a plan for it */
+    GArray *trials, *choices, *starts;
+};
+
+static struct state state_of(const struct search *search)
+{
+    const struct plan *plan = search->plan;
+    return (struct state){plan_checkpoint(plan), plan->calls_removed, search->sunk, plan->size};
+}
+
+static double spent_since(const struct search *search, struct state before)
+{
+    return (double)(search->plan->size - before.size) - (search->sunk - before.sunk);
+}
+
+static void keep_if_it_pays(struct search *search, struct state before, bool must_fit)
+{
+    struct plan *plan = search->plan;
+    bool fits = !must_fit || plan->size <= before.size || !plan_over_budget(plan);
+    if (fits && plan->calls_removed - before.calls > search->price * spent_since(search, before))
+        return;
+    plan_rollback(plan, before.checkpoint);
+    search->sunk = before.sunk;
+}
+
+/* The part of a call's growth that is not charged, as the clean-up would inline it if the policy did not. */
+static double sunk_growth(const struct search *search, const struct variant *variant, double count)
+{
+    const struct rules *rules = &search->plan->rules;
+    enum common_param threshold = count >= (double)rules->hot_count   ? P_HOT_CALLSITE_THRESHOLD
+                                  : count > (double)rules->cold_count ? P_INLINE_THRESHOLD
+                                                                      : P_COLD_CALLSITE_THRESHOLD;
+    bool anyway =
+        rules_flag(rules, P_CLEANUP) && count > 0 &&
+        (variant->verdict == VERDICT_ALWAYS || variant->late_cost < rules_integer(rules, threshold));
+    return anyway ? MAX(variant->growth, 0) * search->param[ANTICIPATE] / 100 : 0;
+}
+
+static double net_growth(const struct search *search, const struct choice *choice)
+{
+    const struct plan *plan = search->plan;
+    uint32_t body = plan->graph->functions[choice->callee].definition;
+    return (double)(choice->growth - (choice_frees_callee(plan, choice) ? plan->functions[body].size : 0));
+}
+
+static double net_charge(const struct search *search, const struct choice *choice)
+{
+    return net_growth(search, choice) - sunk_growth(search, choice->variant, choice->count);
+}
+
+/* The most calls that a cluster which starts with this choice could remove. */
+static double promise(const struct search *search, const struct choice *choice, const double *below)
+{
+    const struct plan *plan = search->plan;
+    const struct site *site = &plan->sites[choice->site];
+    double calls = choice->count;
+    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next) {
+        const struct flow *flow = &plan->graph->flows[f];
+        bool mine = site->callee != NONE || flow->name == plan->graph->functions[choice->callee].own_name;
+        calls += mine && flow->child != NONE ? below[flow->child] : 0;
+    }
+    return calls;
+}
+
+static bool allowed(struct search *search, const struct choice *choice)
+{
+    struct plan *plan = search->plan;
+    const struct site *site = &plan->sites[choice->site];
+    /* LLVM promotes only a hot target, whatever the profile's marks say. */
+    if (site->callee == NONE && choice->count < (double)MAX(plan->rules.hot_count, 1))
+        return false;
+    return plan->instances[site->instance].depth < search->param[MAX_DEPTH] &&
+           choice_price(plan, choice, BODY_ORIGINAL).verdict != VERDICT_NEVER;
+}
+
+static void begin_trial(struct search *search, struct choice choice)
+{
+    struct plan *plan = search->plan;
+    struct trial trial = {state_of(search), search->choices->len, search->choices->len};
+    uint32_t instance = choice_inline(plan, &choice, BODY_ORIGINAL);
+    search->sunk += sunk_growth(search, choice.variant, choice.count);
+    g_array_append_val(search->trials, trial);
+    if (instance == NONE)
+        return;
+    for (uint32_t site = plan->instances[instance].first_site; site < plan->site_count; site++)
+        if (plan->sites[site].flows != NONE || plan->sites[site].weight > 0)
+            choices_at(plan, site, search->choices);
+}
+
+/* Inlines a call and whatever pays under it. It tries nothing that takes the cost since `start` past `most`.
+ */
+static void grow(struct search *search, struct choice first, struct state start, double most)
+{
+    begin_trial(search, first);
+    while (search->trials->len) {
+        struct trial *trial = &ELEMENTS(search->trials, struct trial)[search->trials->len - 1];
+        if (trial->next == search->choices->len) {
+            g_array_set_size(search->choices, trial->first);
+            if (--search->trials->len)
+                keep_if_it_pays(search, trial->before, false);
+            continue;
+        }
+        struct choice choice = ELEMENTS(search->choices, struct choice)[trial->next++];
+        double charge = net_charge(search, &choice);
+        if (search->price * (spent_since(search, start) + charge) < most &&
+            promise(search, &choice, search->all_below) > search->price * charge && allowed(search, &choice))
+            begin_trial(search, choice);
+    }
+}
+
+static void try_call(struct search *search, struct choice choice)
+{
+    if (!choice_refresh(search->plan, &choice))
+        return;
+    double most = promise(search, &choice, search->left_below), growth = net_growth(search, &choice);
+    bool fits = growth <= 0 || (double)search->plan->size + growth <= search->most_size;
+    if (!fits || most <= search->price * net_charge(search, &choice) || !allowed(search, &choice))
+        return;
+    struct state start = state_of(search);
+    grow(search, choice, start, most);
+    keep_if_it_pays(search, start, true);
+}
+
+/* Tries every call to one function at once, since its body goes only with the last. */
+static void try_all_calls(struct search *search, struct choice *calls, uint32_t count)
+{
+    struct plan *plan = search->plan;
+    uint32_t body = plan->graph->functions[calls->callee].definition;
+    if (body == NONE || plan->graph->functions[body].pinned || plan->functions[body].callers != count)
+        return;
+    double most = search->price * (double)plan->functions[body].size, growth = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!choice_refresh(plan, &calls[i]) || !allowed(search, &calls[i]))
+            return;
+        most += promise(search, &calls[i], search->left_below);
+        growth += (double)calls[i].growth - sunk_growth(search, calls[i].variant, calls[i].count);
+    }
+    if (most <= search->price * growth)
+        return;
+    struct state start = state_of(search);
+    for (uint32_t i = 0; i < count; i++)
+        if (choice_refresh(plan, &calls[i]) && allowed(search, &calls[i]))
+            grow(search, calls[i], start, most);
+    keep_if_it_pays(search, start, true);
+}
+
+static void sum_below(const struct plan *plan, double *below)
+{
+    const struct graph *graph = plan->graph;
+    for (uint32_t c = graph->profile->context_count; c-- > 1;) {
+        below[c] = 0;
+        for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
+            const struct site *site = plan->links[f].site == NONE ? NULL : &plan->sites[plan->links[f].site];
+            if (!site ||
+                (site->callee != NONE && (!site->variant || site->variant->verdict == VERDICT_NEVER)))
+                continue;
+            below[c] += site->state == SITE_OPEN ? graph->flows[f].weight : 0;
+            below[c] += graph->flows[f].child == NONE ? 0 : below[graph->flows[f].child];
+        }
+    }
+}
+
+static void list_starts(struct search *search)
+{
+    const struct plan *plan = search->plan;
+    g_array_set_size(search->starts, 0);
+    for (uint32_t site = 0; site < plan->site_count; site++)
+        if (search->sampled[plan_root(plan, site)] && plan->functions[plan_root(plan, site)].live)
+            choices_at(plan, site, search->starts);
+}
+
+static int by_callee(const void *a, const void *b)
+{
+    return COMPARE(((const struct choice *)a)->callee, ((const struct choice *)b)->callee);
+}
+
+static int best_first(const void *left, const void *right)
+{
+    const struct choice *a = left, *b = right;
+    return COMPARE(b->count * (double)MAX(a->growth, 1), a->count * (double)MAX(b->growth, 1));
+}
+
+static void try_everything(struct search *search)
+{
+    sum_below(search->plan, search->left_below);
+    list_starts(search);
+    g_array_sort(search->starts, best_first);
+    for (guint i = 0; i < search->starts->len; i++)
+        try_call(search, ELEMENTS(search->starts, struct choice)[i]);
+
+    list_starts(search);
+    g_array_sort(search->starts, by_callee);
+    struct choice *all = ELEMENTS(search->starts, struct choice);
+    for (uint32_t first = 0, end = 0; first < search->starts->len; first = end) {
+        while (end < search->starts->len && all[end].callee == all[first].callee)
+            end++;
+        if (end - first > 1 && end - first <= MOST_CALLERS)
+            try_all_calls(search, all + first, end - first);
+    }
+}
+
+/* An inlining, as it is kept while the plan is made again. */
+struct kept {
+    uint32_t parent, call, callee, instance;
+    double value; /* with those under it that pay */
+    enum reason reason;
+};
+
+static struct kept *weigh_inlinings(const struct search *search)
+{
+    const struct plan *plan = search->plan;
+    uint32_t roots = plan->graph->program->function_count;
+    struct kept *kept = g_new0(struct kept, plan->instance_count);
+    for (uint32_t i = plan->instance_count; i-- > roots;) {
+        const struct site *site = &plan->sites[plan->instances[i].site];
+        uint32_t body = plan->graph->functions[site->callee].definition;
+        double charge = site->variant->growth - sunk_growth(search, site->variant, site->weight);
+        double own = site->weight - (search->price * charge), value = kept[i].value + own;
+        enum reason reason = own > 0 ? REASON_PAYS : REASON_LEADS_TO_HOT;
+        /* Without this copy, the callee's body would come back. */
+        if (body != NONE && !plan->functions[body].live && value <= 0) {
+            reason = REASON_FREES_BODY;
+            value = DBL_MIN;
+        }
+        kept[i] = (struct kept){site->instance, site->call, site->callee, NONE, value, reason};
+        kept[site->instance].value += MAX(value, 0);
+    }
+    for (uint32_t f = 0; f < roots; f++)
+        kept[f].instance = plan->functions[f].live ? f : NONE;
+    return kept;
+}
+
+/* Makes the plan again, top-down, and leaves out dead functions and, with `prune`, what does not pay. */
+static void remake(struct search *search, struct checkpoint empty, bool prune)
+{
+    struct plan *plan = search->plan;
+    uint32_t count = plan->instance_count;
+    g_autofree struct kept *kept = weigh_inlinings(search);
+    plan_rollback(plan, empty);
+    for (uint32_t i = plan->graph->program->function_count; i < count; i++) {
+        uint32_t parent = kept[kept[i].parent].instance;
+        if (parent == NONE || (prune && kept[i].value <= 0))
+            continue;
+        uint32_t site = plan->instances[parent].first_site + kept[i].call;
+        if (plan->sites[site].callee == NONE)
+            site = plan_promote(plan, site, kept[i].callee);
+        struct decision decision = plan_decision(plan, site, kept[i].reason);
+        decision.cost = plan->sites[site].variant->cost;
+        decision.inlined = true;
+        kept[i].instance = plan_inline(plan, site, BODY_ORIGINAL);
+        plan_record(plan, decision);
+    }
+}
+
+/* Callers that are inlined later take counts away, so the decisions get theirs at the end. */
+static void record_outcome(struct search *search)
+{
+    struct plan *plan = search->plan;
+    struct decision *decisions = ELEMENTS(plan->decisions, struct decision);
+    for (guint i = 0; i < plan->decisions->len; i++)
+        decisions[i].count = count_from_real(plan->sites[decisions[i].site].weight);
+    list_starts(search);
+    for (guint i = 0; i < search->starts->len; i++) {
+        const struct choice *choice = &ELEMENTS(search->starts, struct choice)[i];
+        if (choice->count <= 0)
+            continue;
+        enum reason reason = REASON_LOW_GAIN;
+        if (plan->sites[choice->site].callee == NONE && choice->count < (double)plan->rules.hot_count)
+            reason = REASON_COLD;
+        else if ((double)plan->size + net_growth(search, choice) > search->most_size)
+            reason = REASON_BUDGET;
+        plan_record(plan, choice_decision(plan, choice, choice_price(plan, choice, BODY_ORIGINAL), reason));
+    }
+}
+
+static void lower_the_price(struct search *search, double least)
+{
+    struct plan *plan = search->plan;
+    struct checkpoint empty = plan_checkpoint(plan);
+    double highest = MAX(plan->graph->hottest_below[ROOT_CONTEXT], least);
+    for (int step = (int)ceil(log(highest / least) / log(PRICE_STEP)); step >= 0; step--) {
+        search->price = least * pow(PRICE_STEP, step);
+        try_everything(search);
+        if (plan->overflowed)
+            return;
+        remake(search, empty, true);
+    }
+    record_outcome(search);
+}
+
+static void run(struct plan *plan, const double *param)
+{
+    const struct profile *profile = plan->graph->profile;
+    g_autofree double *all_below = g_new0(double, profile->context_count);
+    g_autofree double *left_below = g_new0(double, profile->context_count);
+    g_autofree bool *sampled = g_new0(bool, plan->graph->program->function_count + 1);
+    g_autoptr(GArray) trials = ARRAY_OF(struct trial);
+    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    g_autoptr(GArray) starts = ARRAY_OF(struct choice);
+    double bloat = plan->rules.values[P_MAX_BLOAT];
+    struct search search = {
+        plan,      param,      .most_size = (double)plan->initial_size * (1 + (bloat / 100)),
+        all_below, left_below, sampled,
+        trials,    choices,    starts};
+    sum_below(plan, all_below);
+    for (uint32_t c = 1; c < profile->context_count; c++)
+        if (plan->owners[c].instance != NONE && profile->contexts[c].total)
+            sampled[plan->owners[c].instance] = plan_can_change(plan, plan->owners[c].instance);
+    double gain = isnan(param[MIN_GAIN]) ? !isfinite(bloat) : param[MIN_GAIN];
+    lower_the_price(&search, MAX(gain * (double)plan->rules.hot_count / 100, LEAST_PRICE));
+}
+
+const struct policy policy_cluster = {
+    .name = "cluster",
+    .summary = "one budget for the whole program, spent on calls together with those that make them pay",
+    .params = params,
+    .param_count = PARAM_COUNT,
+    .run = run,
+};
