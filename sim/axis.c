@@ -61,7 +61,7 @@ static bool add_range(struct axis *axis, const struct range *range, struct error
 {
     double steps = floor(SLACK + (range->logarithmic ? log(range->high / range->low) / log(range->step)
                                                      : (range->high - range->low) / range->step));
-    if (steps + axis->values->len >= SWEEP_POINT_LIMIT)
+    if (steps + axis->values->len >= (double)SWEEP_POINT_LIMIT)
         return error_set(err, "%s would take over %d values, which is the limit; give a step, or --samples",
                          axis->param->name, SWEEP_POINT_LIMIT);
     double last = NAN;

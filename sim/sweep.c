@@ -54,7 +54,7 @@ static bool lay_out(struct sweep *sweep, struct error *err)
     double count = (double)sweep->bases->len * (double)MAX(sweep->samples, 1);
     for (guint i = 0; !sweep->samples && i < sweep->axes->len; i++)
         count *= sweep_axis(sweep, i)->values->len;
-    if (count > SWEEP_POINT_LIMIT)
+    if (count > (double)SWEEP_POINT_LIMIT)
         return error_set(err, "the sweep has %.15g points, and the limit is %d; --samples takes fewer", count,
                          SWEEP_POINT_LIMIT);
     sweep->count = (size_t)count;

@@ -97,13 +97,13 @@ static void warn_of_percentiles(const struct sweep *sweep, const struct summary 
         }
         for (size_t point = 0; point < sweep->count; point++) {
             double value = sweep_value(sweep, point, axis);
-            uint32_t asked = (uint32_t)lround(value * CUTOFF_SCALE / 100),
+            uint32_t asked = (uint32_t)lround(value * (double)CUTOFF_SCALE / 100),
                      used = summary_at(summary, asked).cutoff;
             if (used <= asked)
                 continue;
             warn("LLVM rounds a percentile up to one of its %u cutoffs, so %s=%g acts as %g; %s is the "
                  "continuous knob",
-                 summary->entry_count, key, value, used * 100.0 / CUTOFF_SCALE, other);
+                 summary->entry_count, key, value, used * 100.0 / (double)CUTOFF_SCALE, other);
             return;
         }
     }
@@ -134,6 +134,11 @@ static int run_sweep(struct sweep *sweep, const struct runner *usual, const stru
 {
     struct error err;
     g_autofree char *identity = sweep_identity(sweep, usual->testbed);
+    if (arguments->output && g_file_test(arguments->output, G_FILE_TEST_EXISTS) &&
+        !g_file_test(arguments->output, G_FILE_TEST_IS_REGULAR)) {
+        error_format(&err, arguments->output, 0, "cannot write: not a regular file");
+        return fail(&err);
+    }
     g_autofree char *partial =
         arguments->output && !arguments->resume ? g_strconcat(arguments->output, ".partial", NULL) : NULL;
     struct journal_options journal = {arguments->options, identity, partial ? partial : arguments->resume,
