@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Graphviz refuses a quoted string of over 16,384 bytes, and escaping can make a character 9. */
+/* Graphviz refuses a quoted string of over 16,384 bytes, and escaping can make a character 5. */
 enum { LONGEST_TEXT = 1500, NAME_LINE = 32, NAME_LINES = 8 };
 
 static const char *const format_words[] = {
@@ -78,7 +78,7 @@ void picture_set(void *object, const char *key, const char *format, ...)
     agsafeset(object, (char *)key, value, "");
 }
 
-/* Graphviz expands backslash sequences and HTML entities; in a tooltip it does so twice. */
+/* Graphviz expands HTML entities and backslash sequences; in a tooltip, the latter twice. */
 G_GNUC_PRINTF(3, 0)
 static void set_text(void *object, const char *key, const char *format, va_list arguments)
 {
@@ -94,7 +94,7 @@ static void set_text(void *object, const char *key, const char *format, va_list 
         else if (c == '\\')
             g_string_append(value, twice ? "\\\\\\\\" : "\\\\");
         else if (c == '&')
-            g_string_append(value, twice ? "&amp;amp;" : "&amp;");
+            g_string_append(value, "&amp;");
         else
             g_string_append_unichar(value, g_unichar_isprint(c) ? c : '?');
     }
