@@ -1,0 +1,25 @@
+/* The options that make clang 19 build what a setting simulates. */
+#ifndef SIM_FLAGS_H
+#define SIM_FLAGS_H
+
+#include "inliner/setting.h"
+#include "sim/totals.h"
+
+/* False if the setting is LLVM's own policy with other options, so that flags alone give it. */
+bool setting_needs_profile(const struct setting *setting);
+
+/*
+ * The setting of the policy `llvm` that a real build is given. With `forced`, it is the one that obeys an
+ * exported profile, and takes its hot and cold counts from the totals of the run.
+ */
+struct setting setting_for_clang(const struct setting *setting, const struct totals *totals, bool forced);
+
+enum flags_step { FLAGS_COMPILE, FLAGS_LINK };
+
+/* Those options, one to a line, quoted for a response file. A shell reads them the same way. To be freed. */
+char *flags_text(const struct setting *for_clang, const char *profile_path, enum flags_step step);
+
+/* Appends one argument with that quoting. */
+void flags_append_quoted(GString *out, const char *argument);
+
+#endif
