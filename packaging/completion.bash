@@ -1,0 +1,66 @@
+# Bash completion for inlinesim. The words come from the program itself, so they suit whichever one is run.
+# shellcheck shell=bash
+
+_inlinesim_commands() { "$1" --help | sed -n 's/^  \([a-z-]\+\)   *[^ ].*/\1/p'; }
+
+# Each option as --help shows it: "--format=FORMAT", or "--raw-names".
+_inlinesim_options() { ARGP_HELP_FMT='' "$1" "$2" --help | sed -n 's/^  \(-., \|    \)\(--[a-z][^ ]*\).*/\2/p' | tr -s , '\n'; }
+
+_inlinesim_policies() { "$1" policies --format csv | sed 1d | cut -d, -f1 | grep . | sort -u; }
+_inlinesim_keys() { "$1" policies --format csv | sed 1d | cut -d, -f2 | grep . | sort -u; }
+
+# The formats that an option's own lines of --help name.
+_inlinesim_formats() {
+  ARGP_HELP_FMT='' "$1" "$2" --help |
+    awk -v option="$3=" '/^$|^ +(-., )?--/ { inside = index($0, option) } inside' | sed 's/^ *\(-., \)\?--[^ ]*//' |
+    grep -owE 'text|json|csv|remarks|extbinary|dot|svg|png|pdf'
+}
+
+# Prints the candidates for an option's value, and fails if they are files.
+_inlinesim_values() {
+  local program=$1 command=$2 option=$3 typed=$4
+  case $option in
+    --policy)
+      if [[ $typed == *:* ]]; then
+        compgen -P "${typed%"${typed##*[:,]}"}" -S = -W "$(_inlinesim_keys "$program")"
+      else
+        _inlinesim_policies "$program"
+      fi
+      ;;
+    --set | --vary) compgen -S = -W "$(_inlinesim_keys "$program")" ;;
+    --format | --to) _inlinesim_formats "$program" "$command" "$option" ;;
+    --goal) printf '%s\n' size speed ;;
+    *) return 1 ;;
+  esac
+}
+
+_inlinesim() {
+  # Bash cuts words at = and :, which are inside ours, so the line is split again at spaces alone.
+  local line=${COMP_LINE:0:COMP_POINT} words typed='' candidates
+  read -ra words <<<"$line"
+  [[ $line == *[[:space:]] ]] && words+=('')
+  local program=${words[0]/#\~/$HOME} command=${words[1]} option=${words[-2]}
+  typed=${words[-1]}
+  if [[ $typed == --*=* ]]; then
+    option=${typed%%=*} typed=${typed#*=}
+  fi
+
+  COMPREPLY=()
+  if ((${#words[@]} == 2)) || [[ $command == help ]]; then
+    candidates="$(_inlinesim_commands "$program") help --help --version"
+  elif [[ ${words[-1]} == -* && ${words[-1]} != *=* ]]; then
+    candidates=$(_inlinesim_options "$program" "$command" | cut -d= -f1)
+  elif ! candidates=$(_inlinesim_values "$program" "$command" "$option" "$typed"); then
+    return 0
+  fi 2>/dev/null
+
+  # Bash replaces only what follows the last = or :.
+  local kept=${typed%"${typed##*[=:]}"} candidate
+  for candidate in $candidates; do
+    [[ $candidate == "$typed"* ]] && COMPREPLY+=("${candidate#"$kept"}")
+  done
+  [[ ${COMPREPLY[0]-} == *= ]] && compopt -o nospace 2>/dev/null
+  return 0
+}
+
+complete -o default -F _inlinesim inlinesim
