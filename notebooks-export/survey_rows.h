@@ -1,0 +1,21 @@
+/* What the report and the notebook both take from a survey. */
+#ifndef EXPORT_SURVEY_ROWS_H
+#define EXPORT_SURVEY_ROWS_H
+
+#include "notebooks-export/table.h"
+#include "sim/survey.h"
+
+/* How a user gets a build of one point. */
+struct recipe {
+    char *text;         /* clang's flags, or the command that exports them */
+    const char *advice; /* what else that takes; may be empty */
+};
+
+/* Arrays of objects. `recipes` has one for each point. */
+json_t *survey_point_rows(const struct survey *survey, const struct recipe *recipes);
+json_t *survey_bound_rows(const struct survey *survey);
+
+/* A place in a function as a profile writes it: "7" or "7.1". */
+json_t *json_location(uint64_t location);
+
+#endif
