@@ -118,21 +118,25 @@ void picture_tooltip(void *object, const char *format, ...)
 }
 
 /* Each is darker than the last, so the order survives colour-blindness and a grey printer. */
+const char *const picture_fills[PICTURE_HEATS] = {"#ffffe0", "#fee391", "#feb04a", "#ee7a2e", "#8f2408"};
+
 void picture_heat(Agnode_t *node, double heat)
 {
-    static const char *const fills[] = {"#ffffe0", "#fee391", "#feb04a", "#e66a1e", "#8f2408"};
-    int last = G_N_ELEMENTS(fills) - 1, step = heat > 0 ? (int)lround(MIN(heat, 1) * last) : 0;
+    int last = PICTURE_HEATS - 1, step = heat > 0 ? (int)lround(MIN(heat, 1) * last) : 0;
     picture_set(node, "style", "filled");
-    picture_set(node, "fillcolor", "%s", fills[step]);
+    picture_set(node, "fillcolor", "%s", picture_fills[step]);
     picture_set(node, "fontcolor", step == last ? "white" : "black");
 }
 
-/* A line ends after its last separator, if its second half has one. */
+/* A line ends after a scope, or else after the last separator in its second half. */
 static const char *line_end(const char *line)
 {
     if (g_utf8_strlen(line, 4L * (NAME_LINE + 1)) <= NAME_LINE)
         return line + strlen(line);
     const char *full = g_utf8_offset_to_pointer(line, NAME_LINE);
+    const char *scope = g_strrstr_len(line, full - line, "::");
+    if (scope && scope > line)
+        return scope + 2;
     for (const char *at = full; at > line + (NAME_LINE / 2); at--)
         if (strchr(":_. ", at[-1]) && *at != at[-1])
             return at;

@@ -27,6 +27,10 @@ void picture_set(void *object, const char *key, const char *format, ...) G_GNUC_
 void picture_label(void *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void picture_tooltip(void *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The colours of picture_heat(), coldest first, for a legend. The last needs white text. */
+enum { PICTURE_HEATS = 5 };
+extern const char *const picture_fills[PICTURE_HEATS];
+
 /* Fills a node by its heat, from 0 (pale yellow) to 1 (dark red), and picks a text colour to match. */
 void picture_heat(Agnode_t *node, double heat);
 

@@ -44,7 +44,7 @@ char *readable_name(const char *name, bool raw)
     return text;
 }
 
-static char *grouped(double value)
+char *grouped_number(double value)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%.0f", value);
@@ -64,7 +64,7 @@ static char *cell_text(const json_t *value, enum cell_style style, bool raw_name
     double number = json_number_value(value);
     switch (style) {
     case CELL_COUNT:
-        return grouped(number);
+        return grouped_number(number);
     case CELL_CHANGE:
         return g_strdup_printf("%+.1f%%", fabs(number) < 0.0005 ? 0 : number * 100);
     case CELL_SHARE:

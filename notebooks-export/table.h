@@ -42,6 +42,9 @@ void json_append(GString *out, json_t *value);
 json_t *json_text(const char *text);
 json_t *json_figure(double value);
 
+/* "12,345". To be freed. */
+char *grouped_number(double value);
+
 /* A name for a person to read: demangled unless `raw`, with no control characters. To be freed. */
 char *readable_name(const char *name, bool raw);
 

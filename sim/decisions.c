@@ -23,20 +23,32 @@ static bool still_stands(const struct plan *plan, const struct decision *decisio
     return g_hash_table_add(later, g_bytes_new(key, sizeof key));
 }
 
-static enum reason why_untried(const struct plan *plan, uint32_t index)
+bool flow_has_context(const struct graph *graph, uint32_t flow)
+{
+    uint32_t child = graph->flows[flow].child;
+    return child != NONE && graph->profile->contexts[child].has_samples;
+}
+
+enum reason reason_untried(const struct plan *plan, uint32_t index, double weight, bool has_context)
 {
     const struct site *site = &plan->sites[index];
     if (site->callee != NONE && !site->variant)
         return REASON_NO_DEFINITION;
     if (site->variant && site->variant->verdict == VERDICT_NEVER)
         return REASON_NEVER;
-    bool context = false;
-    for (uint32_t f = site->flows; f != NONE && !context; f = plan->links[f].next)
-        context = plan->graph->flows[f].child != NONE &&
-                  plan->graph->profile->contexts[plan->graph->flows[f].child].has_samples;
-    if (!context)
+    if (site->callee == plan_root(plan, index))
+        return REASON_RECURSIVE;
+    if (!has_context)
         return REASON_NO_CONTEXT;
-    return site->weight < (double)plan->rules.hot_count ? REASON_COLD : REASON_NOT_CHOSEN;
+    return weight < (double)plan->rules.hot_count ? REASON_COLD : REASON_NOT_CHOSEN;
+}
+
+static enum reason why_untried(const struct plan *plan, uint32_t site)
+{
+    bool context = false;
+    for (uint32_t f = plan->sites[site].flows; f != NONE && !context; f = plan->links[f].next)
+        context = flow_has_context(plan->graph, f);
+    return reason_untried(plan, site, plan->sites[site].weight, context);
 }
 
 GArray *decisions_list(const struct plan *plan)
@@ -118,4 +130,13 @@ char *site_chain(const struct plan *plan, uint32_t site)
 const char *callee_name(const struct plan *plan, uint32_t callee)
 {
     return callee == NONE ? "(indirect)" : plan_facts(plan, callee)->name;
+}
+
+uint32_t site_in(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee)
+{
+    uint32_t first = plan->instances[instance].first_site + call;
+    for (uint32_t site = plan->sites[first].promoted; site != NONE; site = plan->sites[site].promoted)
+        if (plan->sites[site].callee == callee)
+            return site;
+    return first;
 }

@@ -10,6 +10,15 @@
  */
 GArray *decisions_list(const struct plan *plan);
 
+/* Whether the calls of a flow enter a context that has samples of its own. */
+bool flow_has_context(const struct graph *graph, uint32_t flow);
+
+/* What stands in the way of `weight` calls at an open site that the policy never looked at. */
+enum reason reason_untried(const struct plan *plan, uint32_t site, double weight, bool has_context);
+
+/* An instance's site for a call, or the one that was split off it for this callee. */
+uint32_t site_in(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee);
+
 /* One level of the chain of calls that leads to a site. */
 struct frame {
     const char *function;

@@ -1,0 +1,110 @@
+/* `inlinesim dot`, read back by Graphviz. datasets/tiny is main -> wrapper -> loop -> leaf, and main -> log.
+ */
+#include "tests/support/awkward.h"
+#include "tests/support/shell.h"
+
+#include <criterion/criterion.h>
+
+/* Each arrow outside the legend, as "caller>callee meaning". */
+static const char *arrows(const char *arguments)
+{
+    return shell_ok("inlinesim dot %s | gvpr 'E[$.tooltip != \"\"] { printf(\"%%s>%%s %%s\\n\", "
+                    "$.tail.tooltip, $.head.tooltip, $.tooltip); }' | LC_ALL=C sort",
+                    arguments);
+}
+
+static long node_count(const char *file)
+{
+    return strtol(shell_ok("gvpr 'N[$.tooltip != \"\"] { print($.name); }' $T/%s | wc -l", file), NULL, 10);
+}
+
+Test(dot, both_views_show_who_inlined_each_call)
+{
+    const char *expected = "loop>leaf inlined by the clean-up\nmain>log inlined by the policy\n"
+                           "main>wrapper stays a call\nwrapper>loop stays a call\n";
+    cr_expect_str_eq(arrows(TINY), expected);
+    cr_expect_str_eq(arrows(TINY " --view contexts"), expected);
+}
+
+Test(dot, inlined_bodies_are_grouped_inside_their_function)
+{
+    const char *groups =
+        shell_ok("inlinesim dot " TINY " --set hot-count=100 | dot -Tdot_json | jq -c '.objects as $o | "
+                 "[$o[] | select(.nodes and .label != \"Legend\") | [$o[.nodes[]].tooltip]]'");
+    cr_expect_str_eq(groups, "[[\"main\",\"log\"],[\"loop\",\"leaf\"]]\n");
+}
+
+Test(dot, two_policies_are_told_apart)
+{
+    const char *both = TINY " --policy llvm:cold-threshold=0,hot-count=100 --policy llvm";
+    const char *expected = "loop>leaf inlined only by A\nmain>log inlined only by B\n"
+                           "main>wrapper inlined by neither\nwrapper>loop inlined by neither\n";
+    cr_expect_str_eq(arrows(both), expected);
+    cr_expect_str_eq(arrows(keep(g_strconcat(both, " --view contexts", NULL))), expected);
+    expect_contains(arrows(TINY " --policy llvm --policy llvm:hot-count=100"), "main>log inlined by both\n");
+}
+
+Test(dot, focus_depth_and_threshold_narrow_the_picture)
+{
+    cr_expect_str_eq(arrows(TINY " --view contexts --focus 'lo?'"), "main>log inlined by the policy\n");
+    cr_expect_str_eq(arrows(TINY " --focus leaf"), "loop>leaf inlined by the clean-up\n");
+    cr_expect_str_eq(arrows(TINY " --view contexts --depth 1"),
+                     "main>log inlined by the policy\nmain>wrapper stays a call\n");
+    /* log has 10 of the 3,024 samples. */
+    expect_contains(shell_ok("inlinesim dot " TINY " --view contexts --threshold 1%%"),
+                    "Left out: 1 of 5 nodes, with 0.3% of the samples");
+    struct output missed = shell("inlinesim dot " TINY " --focus wraper");
+    cr_expect_eq(missed.status, 1);
+    expect_contains(missed.err, "nearest:\n  wrapper");
+}
+
+Test(dot, a_real_profile_gives_80_nodes_and_the_same_bytes_each_time)
+{
+    static const char *const views[] = {"--view calls", "--view contexts",
+                                        "--policy llvm --policy hottest:max-bloat=5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+        shell_ok(
+            "inlinesim dot " DATASET("toml") " %s -o $T/a.dot && dot -Tsvg $T/a.dot | grep -c 'Left out'",
+            views[i]);
+        cr_expect_eq(node_count("a.dot"), 80);
+        shell_ok("MALLOC_MMAP_THRESHOLD_=64 inlinesim dot " DATASET("toml") " %s | cmp - $T/a.dot", views[i]);
+    }
+}
+
+Test(dot, the_ending_of_the_file_picks_the_format)
+{
+    shell_ok("for f in svg PNG pdf; do inlinesim dot " TINY " -o $T/a.$f; done");
+    shell_ok(
+        "grep -q '<svg' $T/a.svg && head -c4 $T/a.PNG | grep -qa PNG && head -c4 $T/a.pdf | grep -q PDF");
+    cr_expect_eq(shell("inlinesim dot " TINY " --format gif").status, 2);
+}
+
+Test(dot, odd_names_stay_text)
+{
+    const char *path = profile_with_odd_names();
+    const char *texts = shell_ok(
+        "inlinesim dot %s | dot -Tsvg | /usr/bin/python3 -c 'import sys, xml.etree.ElementTree as E; "
+        "sys.stdout.buffer.write(\"|\".join(E.parse(sys.stdin.buffer).getroot().itertext()).encode())'",
+        path);
+    expect_contains(texts, "|-[Pen move:]|");
+    expect_contains(texts, "|<b>&amp;\"];x[\\|");
+    expect_contains(texts, "|a?[31m\uFFFD\\N|");
+    shell_ok("inlinesim dot %s --view contexts --policy none --policy llvm -o $T/a.svg", path);
+}
+
+Test(dot, a_deep_context_keeps_its_hot_end_and_a_wide_call_its_hottest_targets)
+{
+    const char *deep = profile_with_deep_context(30000), *wide = profile_with_many_targets(50000);
+    expect_contains(arrows(keep(g_strconcat(deep, " --view contexts", NULL))), ">f29999 ");
+    shell_ok("inlinesim dot %s -o $T/a.dot && grep -q f29999 $T/a.dot", deep);
+    expect_contains(arrows(wide), "main>t49921 ");
+}
+
+Test(dot, a_profile_without_samples_gives_an_empty_picture)
+{
+    struct output result =
+        shell("inlinesim dot %s -o $T/a.dot && dot -Tsvg $T/a.dot", scratch_file("idle.prof", "idle:0:0\n"));
+    cr_expect_eq(result.status, 0);
+    cr_expect_not(strstr(result.out, "nan"));
+    cr_expect_eq(node_count("a.dot"), 0);
+}
