@@ -74,7 +74,7 @@ void result_figure_columns(GArray *columns)
     }
 }
 
-static json_t *optional(int64_t value)
+json_t *result_optional(int64_t value)
 {
     return value == NO_FIGURE ? json_null() : json_integer(value);
 }
@@ -89,8 +89,8 @@ json_t *result_decision(const struct plan *plan, const struct decision *decision
                      json_text(caller->name), "callee", json_text(callee), "context", json_text(context),
                      "module", json_text(plan->graph->program->modules[caller->module].name), "inlined",
                      decision->inlined, "reason", reason_name(decision->reason), "count",
-                     json_figure((double)decision->count), "cost", optional(decision->cost), "threshold",
-                     optional(decision->threshold), "depth",
+                     json_figure((double)decision->count), "cost", result_optional(decision->cost),
+                     "threshold", result_optional(decision->threshold), "depth",
                      (int)plan->instances[plan->sites[decision->site].instance].depth + 1, "indirect",
                      plan_call(plan, decision->site)->kind == CALL_INDIRECT, "file",
                      place->file ? json_text(place->file) : json_null(), "line", (json_int_t)place->line,
@@ -104,8 +104,8 @@ json_t *result_decisions(const struct runner *runner)
     for (guint i = 0; i < list->len; i++) {
         const struct decision *decision = &ELEMENTS(list, struct decision)[i];
         json_t *object = result_decision(runner->plan, decision, "policy");
-        json_object_set_new(object, "size", optional(decision->size));
-        json_object_set_new(object, "limit", optional(decision->limit));
+        json_object_set_new(object, "size", result_optional(decision->size));
+        json_object_set_new(object, "limit", result_optional(decision->limit));
         json_array_append_new(array, object);
     }
     return array;

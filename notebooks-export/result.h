@@ -20,6 +20,9 @@ json_t *result_summary(const struct totals *totals);
 /* Appends a struct column for each figure. */
 void result_figure_columns(GArray *columns);
 
+/* Null for NO_FIGURE. */
+json_t *result_optional(int64_t value);
+
 json_t *result_decision(const struct plan *plan, const struct decision *decision, const char *stage);
 
 /* Arrays of objects. The clean-up's decisions need a runner that records. */

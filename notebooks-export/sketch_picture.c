@@ -104,14 +104,14 @@ static void append_refusals(GString *label, const struct sketch *sketch, const s
         return;
     for (unsigned r = 0; r < sketch->run_count; r++) {
         const struct outcome *outcome = edge->outcomes[r];
-        if (!outcome || outcome->fate == FATE_POLICY)
+        if (!outcome || outcome->inliner == BY_POLICY)
             continue;
         g_string_append_printf(label, "\n%s%s",
                                sketch->run_count == 1 ? ""
                                : r                    ? "B: "
                                                       : "A: ",
                                reason_name(outcome->reason));
-        if (sketch->run_count > 1 && outcome->fate == FATE_CLEANUP)
+        if (sketch->run_count > 1 && outcome->inliner == BY_CLEANUP)
             g_string_append(label, "\n(clean-up takes it)");
     }
 }

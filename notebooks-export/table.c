@@ -1,12 +1,13 @@
 #include "notebooks-export/table.h"
 
 #include "callgraph/names.h"
+#include "sim/name_pattern.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Names are cut to this when there is no terminal to fit, and never to less than the other. */
-enum { WIDEST_NAME = 60, NARROWEST = 12, GAP = 2, SIGNIFICANT_DIGITS = 9 };
+enum { WIDEST_NAME = 48, NARROWEST = 12, GAP = 2, SIGNIFICANT_DIGITS = 9 };
 
 json_t *json_text(const char *text)
 {
@@ -110,6 +111,34 @@ static void append_cell(GString *out, const char *text, glong width, bool left)
     g_string_append_printf(out, "%s%*s", text, left ? (int)padding : 0, "");
 }
 
+/* A C++ name that is too long loses its parameters and template arguments, and then its outer scopes. */
+static char *fitting_name(const char *symbol, glong width)
+{
+    g_autofree char *plain = symbol ? name_plain(symbol) : NULL;
+    return plain ? readable_name(g_utf8_strlen(plain, -1) > width ? name_tail(plain) : plain, true) : NULL;
+}
+
+static void shorten_names(GPtrArray *cells, glong *widths, const struct column *columns, size_t count,
+                          const json_t *rows)
+{
+    for (size_t c = 0; c < count; c++) {
+        glong needed = 0;
+        for (size_t r = 0; r <= json_array_size(rows); r++) {
+            char **cell = (char **)&cells->pdata[(r * count) + c], *shorter = NULL;
+            if (r && columns[c].style == CELL_NAME && g_utf8_strlen(*cell, -1) > widths[c])
+                shorter = fitting_name(
+                    json_string_value(json_object_get(json_array_get(rows, r - 1), columns[c].key)),
+                    widths[c]);
+            if (shorter) {
+                g_free(*cell);
+                *cell = shorter;
+            }
+            needed = MAX(needed, g_utf8_strlen(*cell, -1));
+        }
+        widths[c] = needed;
+    }
+}
+
 void table_text(GString *out, const struct column *columns, const json_t *rows, struct display display)
 {
     size_t count = 0;
@@ -127,6 +156,10 @@ void table_text(GString *out, const struct column *columns, const json_t *rows, 
         }
     }
     fit(widths, columns, count, display.width);
+    if (!display.raw_names) {
+        shorten_names(cells, widths, columns, count, rows);
+        fit(widths, columns, count, display.width);
+    }
     for (size_t r = 0; r <= json_array_size(rows); r++) {
         g_string_append(out, !r && display.colour ? "\033[1m" : "");
         for (size_t c = 0; c < count; c++) {

@@ -95,17 +95,21 @@ GArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit)
     return frames;
 }
 
+void frame_append(GString *text, const char *function, uint64_t location)
+{
+    g_string_append_printf(text, "%s:%u", function, location_offset(location));
+    if (location_discriminator(location))
+        g_string_append_printf(text, ".%u", location_discriminator(location));
+    g_string_append(text, " @ ");
+}
+
 char *site_context(const struct plan *plan, uint32_t site, const char *callee)
 {
     g_autoptr(GArray) frames = site_frames(plan, site, CONTEXT_FRAMES + 1);
     GString *text = g_string_new(frames->len > CONTEXT_FRAMES ? "... @ " : "");
     for (guint i = MIN(frames->len, CONTEXT_FRAMES); i-- > 0;) {
         const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
-        uint64_t location = graph_location(plan->graph, frame->place);
-        g_string_append_printf(text, "%s:%u", frame->function, location_offset(location));
-        if (location_discriminator(location))
-            g_string_append_printf(text, ".%u", location_discriminator(location));
-        g_string_append(text, " @ ");
+        frame_append(text, frame->function, graph_location(plan->graph, frame->place));
     }
     return g_string_free(g_string_append(text, callee), FALSE);
 }

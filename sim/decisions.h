@@ -28,6 +28,9 @@ struct frame {
 /* Of struct frame, innermost first. It ends after `limit` frames. */
 GArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit);
 
+/* Appends "parse:7.1 @ ". */
+void frame_append(GString *text, const char *function, uint64_t location);
+
 /* As a profile writes it: "main:3 @ parse:7.1 @ callee". A chain of over 100 frames loses its outer part. */
 char *site_context(const struct plan *plan, uint32_t site, const char *callee);
 

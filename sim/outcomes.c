@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-const char *fate_name(enum fate fate)
+const char *inliner_word(enum inliner inliner)
 {
     static const char *const names[] = {
-        [FATE_CALL] = "call", [FATE_CLEANUP] = "cleanup", [FATE_POLICY] = "policy"};
-    return names[fate];
+        [BY_NEITHER] = "called", [BY_CLEANUP] = "cleanup", [BY_POLICY] = "policy"};
+    return names[inliner];
 }
 
 struct builder {
@@ -92,9 +92,9 @@ static void judge(const struct builder *builder, struct outcome *outcome)
     if (late != NONE)
         outcome->late = &ELEMENTS(builder->outcomes->runner->cleanup->decisions, struct late_decision)[late];
     outcome->reason = outcome->decision ? outcome->decision->reason : reason_of_unweighed(plan, outcome);
-    outcome->fate = outcome->late && outcome->late->inlined ? FATE_CLEANUP : FATE_CALL;
+    outcome->inliner = outcome->late && outcome->late->inlined ? BY_CLEANUP : BY_NEITHER;
     if (inlined)
-        outcome->fate = FATE_POLICY;
+        outcome->inliner = BY_POLICY;
 }
 
 static void index_decisions(struct builder *builder)

@@ -4,10 +4,10 @@
 
 #include "sim/testbed.h"
 
-enum fate { FATE_CALL, FATE_CLEANUP, FATE_POLICY };
+enum inliner { BY_NEITHER, BY_CLEANUP, BY_POLICY };
 
-/* "call", "cleanup" or "policy" */
-const char *fate_name(enum fate fate);
+/* "called", "cleanup" or "policy" */
+const char *inliner_word(enum inliner inliner);
 
 /* A site, or one target of an indirect site. */
 struct outcome {
@@ -16,7 +16,7 @@ struct outcome {
     const char *name; /* of the callee */
     uint32_t flow;    /* the heaviest that passes here, or NONE */
     double weight;    /* in samples, at the end of the policy */
-    enum fate fate;
+    enum inliner inliner;
     enum reason reason;               /* the policy's */
     const struct decision *decision;  /* NULL if the policy never weighed it */
     const struct late_decision *late; /* NULL if the clean-up never did */

@@ -17,15 +17,15 @@ static uint32_t add_node(struct sketch *sketch, const char *name, struct sketch_
 
 static enum line line_of(const struct sketch *sketch, const struct outcome *const outcomes[2])
 {
-    static const enum line of_fate[] = {
-        [FATE_CALL] = LINE_CALL, [FATE_CLEANUP] = LINE_CLEANUP, [FATE_POLICY] = LINE_POLICY};
+    static const enum line of_inliner[] = {
+        [BY_NEITHER] = LINE_CALL, [BY_CLEANUP] = LINE_CLEANUP, [BY_POLICY] = LINE_POLICY};
     static const enum line of_both[2][2] = {{LINE_CALL, LINE_SECOND}, {LINE_FIRST, LINE_POLICY}};
     if (!outcomes[0] && !outcomes[1])
         return LINE_NO_CALL;
     if (sketch->run_count == 1 && outcomes[0])
-        return of_fate[outcomes[0]->fate];
-    return of_both[outcomes[0] && outcomes[0]->fate == FATE_POLICY]
-                  [outcomes[1] && outcomes[1]->fate == FATE_POLICY];
+        return of_inliner[outcomes[0]->inliner];
+    return of_both[outcomes[0] && outcomes[0]->inliner == BY_POLICY]
+                  [outcomes[1] && outcomes[1]->inliner == BY_POLICY];
 }
 
 /* --- Contexts: node c - 1 is context c. --- */
@@ -149,7 +149,7 @@ static void add_copy(struct builder *builder, unsigned run, uint32_t instance)
     struct sketch_edge edge = edge_of_outcome(builder, run, outcome);
     const struct outcome *twin = edge.outcomes[!run];
     builder->twins[run][instance] =
-        twin && twin->fate == FATE_POLICY ? plan_of(builder, !run)->sites[twin->site].inlined : NONE;
+        twin && twin->inliner == BY_POLICY ? plan_of(builder, !run)->sites[twin->site].inlined : NONE;
     uint64_t kind = ((uint64_t)copy->function * LINE_COUNT) + edge.line;
     uint32_t index = pair_map_get(builder->children, edge.from, kind);
     if (index == NONE) {
@@ -185,7 +185,7 @@ static void add_run(struct builder *builder, unsigned run)
     }
     for (uint32_t i = 0; i < sketch->runs[run]->count; i++) {
         const struct outcome *outcome = &sketch->runs[run]->all[i];
-        if (outcome->fate == FATE_POLICY || outcome->weight < 1)
+        if (outcome->inliner == BY_POLICY || outcome->weight < 1)
             continue;
         struct sketch_edge edge = edge_of_outcome(builder, run, outcome);
         /* What the other run inlined is in the tree, and the first run has drawn what both left. */

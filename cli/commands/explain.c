@@ -1,0 +1,116 @@
+#include "cli/inputs.h"
+#include "notebooks-export/explanation.h"
+
+enum only { ONLY_ANY, ONLY_INLINED, ONLY_REFUSED };
+
+struct arguments {
+    struct inputs *inputs;
+    const char *query, *output;
+    enum format format;
+    enum only only;
+    unsigned top;
+    bool no_flip;
+};
+
+enum { MOST_EXPLAINED = 1000 };
+enum { OPTION_FORMAT = 0x100, OPTION_TOP, OPTION_ONLY, OPTION_NO_FLIP };
+
+static const struct argp_option options[] = {
+    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default) or json", 0},
+    {"top", OPTION_TOP, "N", 0, "how many of the hottest calls to explain in full (3)", 0},
+    {"only", OPTION_ONLY, "KIND", 0, "only the calls that the policy inlined, or those that it refused", 0},
+    {"no-flip", OPTION_NO_FLIP, NULL, 0, "skip the search for a change that flips each decision", 0},
+    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
+    {0},
+};
+
+static enum only parse_only(const struct argp_state *state, const char *word)
+{
+    g_autofree char *typed = g_strstrip(g_ascii_strdown(word, -1));
+    if (!g_str_equal(typed, "inlined") && !g_str_equal(typed, "refused"))
+        argp_error(state, "--only is inlined or refused, not \"%s\"", word);
+    return g_str_equal(typed, "inlined") ? ONLY_INLINED : ONLY_REFUSED;
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = arguments->inputs;
+    else if (key == OPTION_FORMAT)
+        arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON);
+    else if (key == OPTION_TOP)
+        arguments->top = parse_count(state, "--top", argument, 0, MOST_EXPLAINED);
+    else if (key == OPTION_ONLY)
+        arguments->only = parse_only(state, argument);
+    else if (key == OPTION_NO_FLIP)
+        arguments->no_flip = true;
+    else if (key == 'o')
+        arguments->output = argument;
+    else if (key == ARGP_KEY_ARG && arguments->query)
+        argp_error(state, "\"%s\" would be a second thing to explain; put a context in quotes", argument);
+    else if (key == ARGP_KEY_ARG && arguments->inputs->profile)
+        arguments->query = argument;
+    else if (key == ARGP_KEY_END && !arguments->query)
+        argp_error(state, "explain what? Give a function, a call site or a context after the profile");
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp parser = {
+    options, parse, "PROFILE FUNCTION|SITE|CONTEXT",
+    "Says why calls were inlined or not, and which change of one parameter would turn that round.\v"
+    "A name is a symbol, a demangled name, or a pattern with * and ?. A site is FUNCTION:PLACE, with the "
+    "place as the profile has it, or FILE:LINE.\n\n"
+    "Examples:\n"
+    "  inlinesim explain app.afdo --program app.json lexer::scan\n"
+    "  inlinesim explain app.afdo --program app.json parser.c:120\n"
+    "  inlinesim explain app.afdo --program app.json 'main:3 @ parse @ next'\n"
+    "  inlinesim explain app.afdo --program app.json '*' --only refused",
+    .children = inputs_children};
+
+static void keep_only(GArray *matches, enum only only)
+{
+    struct match *all = ELEMENTS(matches, struct match);
+    guint kept = 0;
+    for (guint i = 0; i < matches->len; i++)
+        if (only == ONLY_ANY || (all[i].outcome->inliner == BY_POLICY) == (only == ONLY_INLINED))
+            all[kept++] = all[i];
+    g_array_set_size(matches, kept);
+}
+
+static int run(int argc, char **argv)
+{
+    g_auto(Inputs) inputs = {0};
+    struct arguments arguments = {&inputs, .format = FORMAT_TEXT, .top = 3};
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct error err;
+    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
+    if (!testbed)
+        return fail(&err);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = true;
+    if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
+        return fail(&err);
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    g_autoptr(Query) query = query_run(outcomes, arguments.query, &err);
+    if (!query)
+        return fail(&err);
+
+    keep_only(query->matches, arguments.only);
+    keep_only(query->inside, arguments.only);
+    const GArray *matches = query->matches->len ? query->matches : query->inside;
+    g_autoptr(GArray) explanations = explain_matches(outcomes, ELEMENTS(matches, struct match),
+                                                     MIN(matches->len, arguments.top), !arguments.no_flip);
+    const struct answer answer = {outcomes, arguments.query, query, explanations};
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (arguments.format == FORMAT_JSON)
+        json_append(out, explanation_json(&answer));
+    else
+        explanation_text(out, &answer, display_for_output(inputs.raw_names));
+    return emit(out, arguments.output);
+}
+
+const struct command command_explain = {
+    "explain", "say why a call was inlined or not, and what would change that", 45, run};

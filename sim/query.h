@@ -1,0 +1,28 @@
+/*
+ * Finds the calls that a person asks about: "parse" (calls to it), "main:3" or "parser.c:120" (a call site),
+ * or "main:3 @ parse @ next" (the end of a context). Each name may be a pattern: see name_pattern.h.
+ */
+#ifndef SIM_QUERY_H
+#define SIM_QUERY_H
+
+#include "sim/outcomes.h"
+
+struct match {
+    const struct outcome *outcome;
+    uint32_t flow; /* of the profile's context that was asked for, if the plan has no such chain; else NONE */
+};
+
+struct query {
+    GHashTable *names; /* of the functions, if the query is a name alone; else NULL */
+    GArray *matches;   /* of struct match, hottest first */
+    GArray *inside;    /* for a name: the calls that it makes, the same way */
+    double unplaced;   /* calls that match in the profile, but are no call in the program */
+};
+
+/* NULL, with suggestions in the error, if a name or a place does not exist. */
+struct query *query_run(const struct outcomes *outcomes, const char *text, struct error *err);
+void query_free(struct query *query);
+typedef struct query Query;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, query_free)
+
+#endif
