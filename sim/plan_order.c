@@ -29,8 +29,9 @@ static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
 /* A function with edges only one way can go to an end of the order at no loss. */
 static double urgency(const struct member *member)
 {
-    return member->weight[IN] && member->weight[OUT] ? (double)member->weight[OUT] / (double)member->weight[IN]
-                                                     : INFINITY;
+    return member->weight[IN] && member->weight[OUT]
+               ? (double)member->weight[OUT] / (double)member->weight[IN]
+               : INFINITY;
 }
 
 static void offer(GArray *heap, const struct member *members, uint32_t function)

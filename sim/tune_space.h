@@ -1,0 +1,35 @@
+/* The settings that `tune` searches: a policy, and a place from 0 to 1 on each of a fixed list of knobs. */
+#ifndef SIM_TUNE_SPACE_H
+#define SIM_TUNE_SPACE_H
+
+#include "inliner/setting.h"
+#include "sim/totals.h"
+
+#include <gsl/gsl_rng.h>
+
+enum { KNOB_COUNT = 15 };
+
+struct space {
+    GArray *bases;                /* of struct setting; what one of them sets is not searched */
+    double hot_count, cold_count; /* of LLVM's default */
+    bool allow_accurate;
+};
+
+struct spot {
+    uint32_t base;
+    double places[KNOB_COUNT];
+};
+
+/* Every knob as the base has it. */
+struct spot space_origin(const struct space *space, uint32_t base);
+
+/* Moves each knob with this chance: anywhere if `reach` is 1, else by about that much. One always moves. */
+struct spot space_move(const struct space *space, struct spot from, double chance, double reach,
+                       gsl_rng *random);
+
+struct setting space_setting(const struct space *space, const struct spot *spot);
+
+/* How unlike two builds should be; at 1, one's error says little of the other's. */
+double space_distance(const struct space *space, const struct spot *a, const struct spot *b);
+
+#endif
