@@ -1,21 +1,35 @@
 #include "cli/inputs.h"
 
+#include "callgraph/context_sizes.h"
 #include "cli/load.h"
+#include "inliner/plugin.h"
 #include "sim/calibration.h"
 
 #include <string.h>
 
-enum { OPTION_PROGRAM = 0x1000, OPTION_POLICY, OPTION_SET, OPTION_LLVM, OPTION_RAW, OPTION_CALIBRATION };
+enum {
+    OPTION_PROGRAM = 0x1000,
+    OPTION_POLICY,
+    OPTION_SET,
+    OPTION_LLVM,
+    OPTION_RAW,
+    OPTION_CALIBRATION,
+    OPTION_BINARY
+};
 
 static const struct argp_option options[] = {
     {"program", OPTION_PROGRAM, "FILE", 0,
      "IR or bitcode, a folder of IR dumps, a facts file or an ELF binary; may be repeated", 0},
     {"policy", OPTION_POLICY, "SPEC", 0,
-     "NAME[:KEY=VALUE,...]; the default is llvm, and `inlinesim policies` lists the rest", 0},
+     "NAME[:KEY=VALUE,...], or a plugin's path for NAME; the default is llvm, and `inlinesim policies` lists "
+     "the rest",
+     0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "a parameter for every policy that has it", 0},
     {"llvm", OPTION_LLVM, "OPTION", 0, "the same as LLVM spells it; several may be pasted at once", 0},
     {"calibration", OPTION_CALIBRATION, "FILE", 0,
      "anchor the estimates with what `inlinesim calibrate` wrote", 0},
+    {"profiled-binary", OPTION_BINARY, "ELF", 0,
+     "the binary that was recorded, for the preinliner's sizes in each context", 0},
     {"raw-names", OPTION_RAW, NULL, 0, "do not demangle names", 0},
     {0},
 };
@@ -61,14 +75,24 @@ static bool apply_assignment(struct inputs *inputs, const char *assignment, stru
     return known;
 }
 
+const struct policy *parse_policy(const struct argp_state *state, const char *spec)
+{
+    struct error err;
+    const struct policy *policy = spec_policy(spec, &err);
+    g_autofree char *name = spec_name(spec);
+    if (!policy && plugin_named(name))
+        exit(fail(&err));
+    if (!policy)
+        argp_error(state, "%s", err.message);
+    return policy;
+}
+
 /* What a policy's own spec says wins over --set, and that over --llvm. */
-static bool make_settings(struct inputs *inputs, struct error *err)
+static bool make_settings(struct inputs *inputs, const struct argp_state *state, struct error *err)
 {
     for (guint i = 0; i < MAX(inputs->specs->len, 1); i++) {
         const struct policy *policy =
-            inputs->specs->len ? spec_policy(inputs->specs->pdata[i], err) : &policy_llvm;
-        if (!policy)
-            return false;
+            inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i]) : &policy_llvm;
         struct setting setting = setting_default(policy);
         g_array_append_val(inputs->settings, setting);
     }
@@ -90,7 +114,7 @@ static void finish(struct inputs *inputs, const struct argp_state *state)
         argp_error(state, "which profile?");
     else if (inputs->specs->len > most)
         argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
-    else if (!make_settings(inputs, &err))
+    else if (!make_settings(inputs, state, &err))
         argp_error(state, "%s", err.message);
 }
 
@@ -119,6 +143,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         return 0;
     case OPTION_CALIBRATION:
         inputs->calibration = argument;
+        return 0;
+    case OPTION_BINARY:
+        inputs->profiled_binary = argument;
         return 0;
     case OPTION_RAW:
         inputs->raw_names = true;
@@ -154,6 +181,9 @@ struct testbed *inputs_load(const struct inputs *inputs, struct error *err)
 {
     struct testbed *testbed = load_testbed(inputs->profile, inputs->programs, err);
     if (testbed && inputs->calibration && !calibration_load(testbed, inputs->calibration, err))
+        g_clear_pointer(&testbed, testbed_free);
+    if (testbed && inputs->profiled_binary &&
+        !(testbed->sizes = context_sizes_load(inputs->profiled_binary, testbed->profile, err)))
         g_clear_pointer(&testbed, testbed_free);
     if (testbed)
         warn_of_inputs(testbed, inputs_setting(inputs, 0), inputs->settings->len);

@@ -6,7 +6,7 @@
 #include "sim/testbed.h"
 
 struct inputs {
-    const char *profile, *calibration;
+    const char *profile, *calibration, *profiled_binary;
     GPtrArray *programs, *specs, *assignments, *llvm_options;
     bool raw_names;
     unsigned most_policies; /* Set before parsing; 0 means one. */
@@ -19,6 +19,9 @@ struct inputs {
  * that the command's own parser leaves, and makes the settings, so a bad one ends the program there.
  */
 extern const struct argp_child inputs_children[];
+
+/* For argp parsers: an unknown name ends the program as bad usage, and a bad plugin as bad input. */
+const struct policy *parse_policy(const struct argp_state *state, const char *spec);
 
 void inputs_clear(struct inputs *inputs);
 typedef struct inputs Inputs;

@@ -11,6 +11,21 @@ static int heaviest_first(const void *left, const void *right)
     return a->count != b->count ? COMPARE(b->count, a->count) : by_callee(a, b);
 }
 
+static struct choice target_choice(const struct plan *plan, uint32_t site, uint32_t callee, double count)
+{
+    bool invoke = plan->sites[site].invoke;
+    const struct function *target = plan_facts(plan, callee);
+    const struct variant *variant = &target->variants[invoke ? target->invoked : 0];
+    return (struct choice){site, callee, variant, count,
+                           variant->growth + promotion_growth(plan_call(plan, site), invoke)};
+}
+
+static struct choice direct_choice(const struct plan *plan, uint32_t index)
+{
+    const struct site *site = &plan->sites[index];
+    return (struct choice){index, site->callee, site->variant, MAX(site->weight, 0), site->variant->growth};
+}
+
 static void add_targets(const struct plan *plan, uint32_t index, GArray *out)
 {
     const struct site *site = &plan->sites[index];
@@ -18,13 +33,10 @@ static void add_targets(const struct plan *plan, uint32_t index, GArray *out)
     for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next) {
         const struct flow *flow = &plan->graph->flows[f];
         uint32_t callee = flow->name == NONE ? NONE : graph_symbol(plan->graph, module, flow->name);
-        if (callee == NONE || !function_defined(plan_facts(plan, callee)))
-            continue;
-        const struct function *target = plan_facts(plan, callee);
-        const struct variant *variant = &target->variants[site->invoke ? target->invoked : 0];
-        struct choice choice = {index, callee, variant, flow->weight,
-                                variant->growth + promotion_growth(plan_call(plan, index), site->invoke)};
-        g_array_append_val(out, choice);
+        if (callee != NONE && function_defined(plan_facts(plan, callee))) {
+            struct choice choice = target_choice(plan, index, callee, flow->weight);
+            g_array_append_val(out, choice);
+        }
     }
     if (out->len == first)
         return;
@@ -48,10 +60,20 @@ void choices_at(const struct plan *plan, uint32_t index, GArray *out)
     if (site->callee == NONE) {
         add_targets(plan, index, out);
     } else if (site->variant) {
-        struct choice choice = {index, site->callee, site->variant, MAX(site->weight, 0),
-                                site->variant->growth};
+        struct choice choice = direct_choice(plan, index);
         g_array_append_val(out, choice);
     }
+}
+
+bool choice_for(const struct plan *plan, uint32_t index, uint32_t callee, struct choice *choice)
+{
+    const struct site *site = &plan->sites[index];
+    bool direct = site->callee != NONE;
+    if (site->state != SITE_OPEN || callee == NONE ||
+        (direct ? !site->variant : !function_defined(plan_facts(plan, callee))))
+        return false;
+    *choice = direct ? direct_choice(plan, index) : target_choice(plan, index, callee, 0);
+    return true;
 }
 
 void choices_under(struct plan *plan, uint32_t instance, GArray *out)
@@ -114,6 +136,12 @@ bool choice_frees_callee(const struct plan *plan, const struct choice *choice)
            plan->functions[body].callers == 1;
 }
 
+bool price_fits(const struct plan *plan, struct price price)
+{
+    return price.growth <= 0 || (double)(plan->size + price.growth - plan->initial_size) * 100 <=
+                                    plan->rules.values[P_MAX_BLOAT] * (double)plan->initial_size;
+}
+
 bool choice_repeats(const struct plan *plan, const struct choice *choice)
 {
     for (uint32_t site = choice->site; site != NONE; site = plan->instances[plan->sites[site].instance].site)
@@ -154,6 +182,19 @@ uint32_t choice_settle(struct plan *plan, const struct choice *choice, struct de
     decision.site = decision.inlined ? plan->instances[instance].site : choice->site;
     plan_record(plan, decision);
     return instance;
+}
+
+bool *plan_sampled_functions(const struct plan *plan)
+{
+    const struct profile *profile = plan->graph->profile;
+    bool *sampled = g_new0(bool, plan->graph->program->function_count + 1);
+    for (uint32_t c = 1; c < profile->context_count; c++) {
+        uint32_t root =
+            plan->owners[c].instance == NONE ? NONE : plan->instances[plan->owners[c].instance].root;
+        if (root != NONE && profile->contexts[c].total)
+            sampled[root] = plan_can_change(plan, root);
+    }
+    return sampled;
 }
 
 double plan_live_calls_removed(const struct plan *plan)

@@ -15,7 +15,10 @@ struct choice {
 /* Appends the choices at a site, heaviest first. A callee without a body gives none. */
 void choices_at(const struct plan *plan, uint32_t site, GArray *out);
 
-/* The same for every open site under an instance, in instruction order. */
+/* The choice of one callee at a site. False if the site is not open, or the callee has no body. */
+bool choice_for(const struct plan *plan, uint32_t site, uint32_t callee, struct choice *choice);
+
+/* Appends the choices at every open site under an instance, in instruction order. */
 void choices_under(struct plan *plan, uint32_t instance, GArray *out);
 
 /* The same for every function that is in the program and that the sample loader may change. */
@@ -29,6 +32,9 @@ struct price choice_price(struct plan *plan, const struct choice *choice, enum b
 
 /* Whether the callee's body leaves the program once this call is inlined. */
 bool choice_frees_callee(const struct plan *plan, const struct choice *choice);
+
+/* Whether the program stays within max-bloat, or does not grow, if the callee's body stays. */
+bool price_fits(const struct plan *plan, struct price price);
 
 /* Whether the callee is already one of the bodies that hold the site. */
 bool choice_repeats(const struct plan *plan, const struct choice *choice);
@@ -46,6 +52,9 @@ struct decision choice_decision(const struct plan *plan, const struct choice *ch
  */
 uint32_t choice_settle(struct plan *plan, const struct choice *choice, struct decision decision,
                        enum body body);
+
+/* For each function, whether it has samples and the sample loader may change it. To be freed. */
+bool *plan_sampled_functions(const struct plan *plan);
 
 /* The calls at inlined sites, in functions that are still in the program. */
 double plan_live_calls_removed(const struct plan *plan);

@@ -2,13 +2,17 @@
 #include "inliner/policy.h"
 
 #include "callgraph/nearest.h"
+#include "inliner/plugin.h"
 
 const struct policy *const policies[] = {
-    &policy_llvm, &policy_none, &policy_replay, &policy_priority, &policy_hottest, &policy_cluster, NULL,
+    &policy_llvm,   &policy_none, &policy_replay, &policy_priority, &policy_hottest, &policy_preinliner,
+    &policy_module, &policy_gcc,  &policy_go,     &policy_knapsack, &policy_cluster, NULL,
 };
 
 const struct policy *policy_find(const char *name, struct error *err)
 {
+    if (plugin_named(name))
+        return plugin_load(name, err);
     struct nearest nearest = {.typed = name};
     for (size_t i = 0; policies[i]; i++) {
         if (!g_ascii_strcasecmp(name, policies[i]->name))
@@ -19,4 +23,12 @@ const struct policy *policy_find(const char *name, struct error *err)
                  "there is no policy \"%s\"; the nearest is \"%s\", and `inlinesim policies` lists them all",
                  name, nearest.best);
     return NULL;
+}
+
+bool policy_run(const struct policy_job *job, struct error *err)
+{
+    if (job->policy->run_job)
+        return job->policy->run_job(job, err);
+    job->policy->run(job->plan, job->param);
+    return true;
 }

@@ -122,16 +122,28 @@ bool setting_assign(struct setting *setting, const char *assignment, struct erro
            param_parse(setting_param(setting, index), parts[1], &setting->values[index], err);
 }
 
+/* A plugin's folder may have a colon in its name, and no value has a slash. */
+static size_t name_length(const char *spec)
+{
+    const char *slash = strrchr(spec, '/'), *last = slash ? slash : spec;
+    return (size_t)(last - spec) + strcspn(last, ":");
+}
+
+char *spec_name(const char *spec)
+{
+    return g_strstrip(g_strndup(spec, name_length(spec)));
+}
+
 const struct policy *spec_policy(const char *spec, struct error *err)
 {
-    g_autofree char *name = g_strstrip(g_strndup(spec, strcspn(spec, ":")));
+    g_autofree char *name = spec_name(spec);
     return policy_find(name, err);
 }
 
 bool setting_apply_spec(struct setting *setting, const char *spec, struct error *err)
 {
-    const char *colon = strchr(spec, ':');
-    g_auto(GStrv) assignments = g_strsplit(colon ? colon + 1 : "", ",", -1);
+    const char *colon = spec + name_length(spec);
+    g_auto(GStrv) assignments = g_strsplit(*colon ? colon + 1 : "", ",", -1);
     for (char **each = assignments; *each; each++)
         if (*g_strstrip(*each) && !setting_assign(setting, *each, err))
             return false;

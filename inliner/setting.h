@@ -20,6 +20,9 @@ uint32_t setting_find(const struct setting *setting, const char *key, struct err
 /* Applies one "KEY=VALUE". */
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
 
+/* The NAME of a spec. To be freed. */
+char *spec_name(const char *spec);
+
 /* The policy that "NAME[:KEY=VALUE,...]" names, and the setting's values from it. */
 const struct policy *spec_policy(const char *spec, struct error *err);
 bool setting_apply_spec(struct setting *setting, const char *spec, struct error *err);

@@ -1,5 +1,6 @@
 #include "sim/testbed.h"
 
+#include "callgraph/context_sizes.h"
 #include "inliner/choices.h"
 
 static const struct stage *stage_for(struct testbed *testbed, const double *values)
@@ -15,12 +16,9 @@ static const struct stage *stage_for(struct testbed *testbed, const double *valu
     return stage;
 }
 
-struct testbed *testbed_new(struct profile *profile, struct program *program, struct error *err)
+static struct testbed *start(struct testbed parts, struct error *err)
 {
-    struct testbed *testbed = g_new0(struct testbed, 1);
-    testbed->profile = profile;
-    testbed->program = program ? program : program_guess(profile);
-    testbed->model = default_model;
+    struct testbed *testbed = g_memdup2(&parts, sizeof parts);
     testbed->stages = g_ptr_array_new_with_free_func((GDestroyNotify)stage_free);
     g_mutex_init(&testbed->lock);
 
@@ -38,13 +36,29 @@ struct testbed *testbed_new(struct profile *profile, struct program *program, st
     return testbed;
 }
 
+struct testbed *testbed_new(struct profile *profile, struct program *program, struct error *err)
+{
+    return start(
+        (struct testbed){profile, program ? program : program_guess(profile), .model = default_model}, err);
+}
+
+struct testbed *testbed_sibling(const struct testbed *first, struct profile *profile, struct error *err)
+{
+    return start((struct testbed){profile, first->program, .model = first->model, .sizes = first->sizes,
+                                  .borrows = true},
+                 err);
+}
+
 void testbed_free(struct testbed *testbed)
 {
     if (!testbed)
         return;
     g_ptr_array_unref(testbed->stages);
     g_mutex_clear(&testbed->lock);
-    program_free(testbed->program);
+    if (!testbed->borrows) {
+        program_free(testbed->program);
+        context_sizes_free(testbed->sizes);
+    }
     profile_free(testbed->profile);
     g_free(testbed);
 }
@@ -116,6 +130,7 @@ bool runner_finish(struct runner *runner, struct error *err)
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err)
 {
     runner_start(runner, setting);
-    setting->policy->run(runner->plan, runner->setting.values + COMMON_PARAM_COUNT);
-    return runner_finish(runner, err);
+    const struct policy_job job = {setting->policy, runner->plan, runner->setting.values + COMMON_PARAM_COUNT,
+                                   runner->testbed->sizes};
+    return policy_run(&job, err) && runner_finish(runner, err);
 }

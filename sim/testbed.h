@@ -11,16 +11,20 @@
 struct testbed {
     struct profile *profile;
     struct program *program;
-    const struct graph *graph; /* for the default setting */
-    struct model model;        /* It may be changed while nothing runs. */
-    struct terms baseline;     /* of a build without a profile */
-    struct terms usual;        /* of LLVM's default */
+    const struct graph *graph;   /* for the default setting */
+    struct model model;          /* It may be changed while nothing runs. */
+    struct terms baseline;       /* of a build without a profile */
+    struct terms usual;          /* of LLVM's default */
+    struct context_sizes *sizes; /* from the profiled binary, or NULL; freed with the testbed */
+    bool borrows;                /* The program and those sizes belong to another testbed. */
     GPtrArray *stages;
     GMutex lock;
 };
 
 /* Takes both over, even on failure. With a NULL program, facts are estimated from the profile. */
 struct testbed *testbed_new(struct profile *profile, struct program *program, struct error *err);
+/* The same program and model with another profile, which it takes over. `first` must outlive it. */
+struct testbed *testbed_sibling(const struct testbed *first, struct profile *profile, struct error *err);
 void testbed_free(struct testbed *testbed);
 
 /* One thread's working memory. It holds the outcome of its last run. */

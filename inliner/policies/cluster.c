@@ -341,7 +341,7 @@ static void run(struct plan *plan, const double *param)
     const struct profile *profile = plan->graph->profile;
     g_autofree double *all_below = g_new0(double, profile->context_count);
     g_autofree double *left_below = g_new0(double, profile->context_count);
-    g_autofree bool *sampled = g_new0(bool, plan->graph->program->function_count + 1);
+    g_autofree bool *sampled = plan_sampled_functions(plan);
     g_autoptr(GArray) trials = ARRAY_OF(struct trial);
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     g_autoptr(GArray) starts = ARRAY_OF(struct choice);
@@ -351,9 +351,6 @@ static void run(struct plan *plan, const double *param)
         all_below, left_below, sampled,
         trials,    choices,    starts};
     sum_below(plan, all_below);
-    for (uint32_t c = 1; c < profile->context_count; c++)
-        if (plan->owners[c].instance != NONE && profile->contexts[c].total)
-            sampled[plan->owners[c].instance] = plan_can_change(plan, plan->owners[c].instance);
     double gain = isnan(param[MIN_GAIN]) ? !isfinite(bloat) : param[MIN_GAIN];
     lower_the_price(&search, MAX(gain * (double)plan->rules.hot_count / 100, LEAST_PRICE));
 }

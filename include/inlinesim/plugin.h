@@ -1,0 +1,116 @@
+/*
+ * An inlining policy as a shared object, for `inlinesim --policy ./mine.so:key=value`.
+ * This header is all that it needs, in C or C++; it links with nothing. See docs/writing-a-policy.md.
+ *
+ * Within one version, functions and enumerators are only ever added at the end, and no struct that a plugin
+ * fills in changes. So a plugin goes on working with later releases.
+ */
+#ifndef INLINESIM_PLUGIN_H
+#define INLINESIM_PLUGIN_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define INLINESIM_PLUGIN_VERSION 1
+
+/* One run of the policy. Threads call the policy at once, each with its own; keep no state outside it. */
+struct inlinesim_run;
+
+/*
+ * A candidate is a call that could be inlined, or one target of an indirect call. Candidates are numbered
+ * from 0, and inlining one adds those that it exposes at the end.
+ */
+#define INLINESIM_NO_CANDIDATE UINT32_MAX
+
+/* What is known of a candidate now. `inlinesim features` writes the same, as columns in this order. */
+enum inlinesim_feature {
+    INLINESIM_CALL_COUNT,        /* calls made there, in samples */
+    INLINESIM_COST,              /* LLVM's inline cost of the callee as it was written */
+    INLINESIM_GROWTH,            /* IR instructions that the caller gains */
+    INLINESIM_DEPTH,             /* 1 for a call that the function was written with */
+    INLINESIM_CALLER_SIZE,       /* IR instructions of the function that holds it, with what is inlined */
+    INLINESIM_CALLER_FIRST_SIZE, /* the same before any inlining */
+    INLINESIM_CALLER_ENTRIES,    /* how often that function ran, in all contexts */
+    INLINESIM_CALLEE_SIZE,       /* IR instructions before any inlining */
+    INLINESIM_CALLEE_ENTRIES,    /* how often it ran, in all contexts */
+    INLINESIM_CALLEE_CALLS,      /* calls in its body */
+    INLINESIM_CALLEE_CALLERS,    /* direct calls to it in the program, before any inlining */
+    INLINESIM_CALLEE_RAN,        /* the share of its instructions that were sampled, from 0 to 1 */
+    INLINESIM_ARGUMENTS,         /* how many */
+    INLINESIM_IS_HOT,            /* This and the rest are 0 or 1. Its count reaches the hot count. */
+    INLINESIM_IS_INDIRECT,       /* in the source */
+    INLINESIM_IS_RECURSIVE,      /* The callee is already on the call's chain. */
+    INLINESIM_CALLEE_REMOVABLE,  /* Its body goes once every call to it is inlined. */
+    INLINESIM_CALLEE_HINTED,     /* It is declared inline. */
+    INLINESIM_ALWAYS,            /* An attribute demands inlining. */
+    INLINESIM_NEVER              /* An attribute, or the callee's body, forbids it. */
+};
+
+/* What is known of the whole run now. */
+enum inlinesim_total {
+    INLINESIM_PROGRAM_SIZE, /* IR instructions in live functions */
+    INLINESIM_PROGRAM_FIRST_SIZE,
+    INLINESIM_CALLS, /* before any inlining, in samples */
+    INLINESIM_CALLS_REMOVED,
+    INLINESIM_HOT_COUNT,
+    INLINESIM_COLD_COUNT,
+    INLINESIM_MAX_BLOAT /* in percent; infinite if none was set */
+};
+
+enum inlinesim_body {
+    INLINESIM_ORIGINAL_BODY, /* the callee as it was written */
+    INLINESIM_CURRENT_BODY   /* with all that has been inlined into it so far */
+};
+
+/* A number that names no candidate, checkpoint or enumerator makes the run fail, with a message. */
+struct inlinesim_api {
+    uint32_t size; /* of this table, in bytes: a function that a later release adds is there if it fits */
+
+    uint32_t (*candidates)(struct inlinesim_run *run);
+    /* False once it is inlined, or the function that holds it has left the program. */
+    int (*is_open)(struct inlinesim_run *run, uint32_t candidate);
+    /* The candidate that exposed it, or INLINESIM_NO_CANDIDATE. */
+    uint32_t (*parent)(struct inlinesim_run *run, uint32_t candidate);
+    /* Linkage names, which last as long as the run. The caller is the function that holds the call now. */
+    const char *(*caller)(struct inlinesim_run *run, uint32_t candidate);
+    const char *(*callee)(struct inlinesim_run *run, uint32_t candidate);
+    double (*feature)(struct inlinesim_run *run, uint32_t candidate, int feature);
+    double (*total)(struct inlinesim_run *run, int total);
+
+    /* Inlines it, unless it is not open, is illegal or breaks max-bloat. Gives whether it did. */
+    int (*accept)(struct inlinesim_run *run, uint32_t candidate, int body);
+    /* Records that the policy looked at it and left it. It stays open. */
+    void (*refuse)(struct inlinesim_run *run, uint32_t candidate);
+
+    /* Rolling back undoes all since the checkpoint, and drops the candidates and checkpoints made since. */
+    uint32_t (*checkpoint)(struct inlinesim_run *run);
+    void (*rollback)(struct inlinesim_run *run, uint32_t checkpoint);
+};
+
+struct inlinesim_param {
+    const char *name; /* lower-case letters, digits and '-' */
+    double initial, min, max;
+    int whole; /* Whether it takes only whole numbers. */
+    const char *help;
+};
+
+struct inlinesim_policy {
+    uint32_t version; /* INLINESIM_PLUGIN_VERSION */
+    const char *summary;
+    const struct inlinesim_param *params; /* at most 32 */
+    uint32_t param_count;
+    /* `param` has a value for each of `params`. Gives NULL, or a message that makes the run fail. */
+    const char *(*run)(const struct inlinesim_api *api, struct inlinesim_run *run, const double *param);
+};
+
+/* The one symbol that a plugin defines. */
+__attribute__((visibility("default"))) extern const struct inlinesim_policy inlinesim_plugin;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

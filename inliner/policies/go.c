@@ -1,0 +1,138 @@
+/* Go's inliner with PGO (cmd/compile/internal/inline). One IR instruction stands for one syntax node. */
+#include "callgraph/components.h"
+#include "inliner/choices.h"
+#include "inliner/policy.h"
+
+enum { CDF, BUDGET, HOT_BUDGET, PARAM_COUNT };
+
+static const struct param params[PARAM_COUNT] = {
+    [CDF] = {"cdf-threshold", PARAM_REAL, 99, 0, 100,
+             .help = "the heaviest calls are hot until they pass this share of all, in percent"},
+    [BUDGET] = {"budget", PARAM_INTEGER, 80, 0, 1e6, .help = "most that a callee may cost"},
+    [HOT_BUDGET] = {"hot-budget", PARAM_INTEGER, 2000, 0, 1e6, .help = "the same at a hot call"},
+};
+
+enum { CALL_COST = 57, BIG_FUNCTION = 5000, BIG_FUNCTION_BUDGET = 20 };
+
+struct go {
+    struct plan *plan;
+    const double *param;
+    bool *hot;     /* for each call of the program, without context: a site of the empty plan */
+    int64_t *cost; /* for each function; 0 until it is known */
+    GArray *order; /* of the functions, callees first */
+};
+
+static int heaviest_first(const void *left, const void *right, void *data)
+{
+    const struct site *sites = data;
+    return COMPARE(sites[*(const uint32_t *)right].weight, sites[*(const uint32_t *)left].weight);
+}
+
+static void find_hot_calls(struct go *go)
+{
+    const struct plan *plan = go->plan;
+    g_autoptr(GArray) calls = ARRAY_OF(uint32_t);
+    double total = 0, sum = 0;
+    for (uint32_t site = 0; site < plan->site_count; site++) {
+        total += plan->sites[site].weight;
+        if (plan->sites[site].weight > 0)
+            g_array_append_val(calls, site);
+    }
+    g_array_sort_with_data(calls, heaviest_first, plan->sites);
+    for (guint i = 0; i < calls->len && sum * 100 <= total * go->param[CDF]; i++) {
+        go->hot[ELEMENTS(calls, uint32_t)[i]] = true;
+        sum += plan->sites[ELEMENTS(calls, uint32_t)[i]].weight;
+    }
+}
+
+static int64_t budget_at(const struct go *go, uint32_t root, uint32_t function, uint32_t call)
+{
+    if (plan_facts(go->plan, root)->size >= BIG_FUNCTION)
+        return BIG_FUNCTION_BUDGET;
+    bool hot = go->hot[go->plan->instances[function].first_site + call];
+    return (int64_t)MAX(go->param[BUDGET], hot ? go->param[HOT_BUDGET] : 0);
+}
+
+/* A call costs what its callee does if it will be inlined. In a cycle, that is not known yet. */
+static int64_t cost_of(const struct go *go, uint32_t id)
+{
+    const struct function *function = plan_facts(go->plan, id);
+    int64_t cost = MAX(function->size, 1);
+    for (uint32_t call = 0; call < function->call_count; call++) {
+        const struct variant *variant = step_variant(go->plan->graph->program, &function->body[call]);
+        int64_t callee =
+            variant && variant->verdict != VERDICT_NEVER ? go->cost[function->body[call].callee] : 0;
+        cost += callee && callee <= budget_at(go, id, id, call) ? callee : CALL_COST;
+    }
+    return cost;
+}
+
+static void inline_into(const struct go *go, uint32_t root, GArray *choices)
+{
+    struct plan *plan = go->plan;
+    g_array_set_size(choices, 0);
+    choices_under(plan, root, choices);
+    for (guint i = 0; i < choices->len && !plan->overflowed; i++) {
+        struct choice choice = ELEMENTS(choices, struct choice)[i];
+        const struct site *site = &plan->sites[choice.site];
+        if (site->callee == NONE)
+            continue;
+        struct price price = choice_price(plan, &choice, BODY_ORIGINAL);
+        int64_t cost = go->cost[choice.callee];
+        int64_t budget = budget_at(go, root, plan->instances[site->instance].function, site->call);
+        enum reason reason = (double)cost <= go->param[BUDGET] ? REASON_CHEAP : REASON_HOT;
+        if (choice_repeats(plan, &choice))
+            reason = REASON_RECURSIVE;
+        else if (cost > budget)
+            reason = REASON_TOO_COSTLY;
+        struct decision decision = choice_decision(plan, &choice, price, reason);
+        decision.cost = cost;
+        decision.threshold = budget + 1;
+        uint32_t instance = choice_settle(plan, &choice, decision, BODY_ORIGINAL);
+        if (instance != NONE)
+            choices_under(plan, instance, choices);
+    }
+}
+
+/* A call without a callee leads back to its own function, which adds no edge that matters. */
+static uint32_t follow(void *data, uint32_t id, uint32_t call)
+{
+    const struct function *function = plan_facts(((const struct go *)data)->plan, id);
+    if (call == function->call_count)
+        return NONE;
+    return function->body[call].callee == NONE ? id : function->body[call].callee;
+}
+
+static void complete(void *data, GArray *members)
+{
+    struct go *go = data;
+    for (guint i = 0; i < members->len; i++)
+        go->cost[ELEMENTS(members, uint32_t)[i]] = cost_of(go, ELEMENTS(members, uint32_t)[i]);
+    g_array_append_vals(go->order, members->data, members->len);
+}
+
+static void run(struct plan *plan, const double *param)
+{
+    uint32_t count = plan->graph->program->function_count;
+    g_autofree bool *hot = g_new0(bool, plan->site_count + 1);
+    g_autofree int64_t *cost = g_new0(int64_t, count + 1);
+    g_autoptr(GArray) order = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    struct go go = {plan, param, hot, cost, order};
+    find_hot_calls(&go);
+    components_visit(&(struct digraph){count, follow, complete, &go});
+    /* The order changes no verdict. Callers go first, so that no work goes into bodies that then die. */
+    for (guint i = order->len; i-- > 0;) {
+        uint32_t f = ELEMENTS(order, uint32_t)[i];
+        if (plan->functions[f].live && plan_can_change(plan, f))
+            inline_into(&go, f, choices);
+    }
+}
+
+const struct policy policy_go = {
+    .name = "go",
+    .summary = "Go's PGO inliner: a cost budget for each callee, raised at the calls that make 99% of all",
+    .params = params,
+    .param_count = PARAM_COUNT,
+    .run = run,
+};
