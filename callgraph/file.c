@@ -5,38 +5,53 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { CHUNK = 1 << 20, GZIP_WINDOW_BITS = 15 + 16, ZLIB_MEMORY_LEVEL = 8 };
+enum { PIECE = 1 << 18, GZIP_WINDOW_BITS = 15 + 16, ZLIB_MEMORY_LEVEL = 8 };
 
-static bool read_all(gzFile in, const char *path, GByteArray *bytes, struct error *err)
+bool file_open(struct file_stream *stream, const char *path, struct error *err)
 {
-    int got = 0;
-    do {
-        guint used = bytes->len;
-        if (used > FILE_SIZE_LIMIT)
-            return error_at(err, path, 0, "larger than the limit of %zu MB", FILE_SIZE_LIMIT >> 20);
-        g_byte_array_set_size(bytes, used + CHUNK);
-        got = gzread(in, bytes->data + used, CHUNK);
-        g_byte_array_set_size(bytes, used + (guint)MAX(got, 0));
-    } while (got > 0);
+    *stream = (struct file_stream){.path = path, .bytes = g_byte_array_new()};
+    stream->source = strcmp(path, "-") ? gzopen(path, "rb") : gzdopen(dup(STDIN_FILENO), "rb");
+    return stream->source || error_at(err, path, 0, "%s", g_strerror(errno));
+}
 
-    int status = Z_OK;
-    gzerror(in, &status);
+bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err)
+{
+    guint used = stream->bytes->len;
+    g_byte_array_set_size(stream->bytes, used + PIECE);
+    int got = gzread(stream->source, stream->bytes->data + used, PIECE), status = Z_OK;
+    g_byte_array_set_size(stream->bytes, used + (guint)MAX(got, 0));
+    stream->size += (size_t)MAX(got, 0);
+    stream->ended = got < PIECE;
+
+    gzerror(stream->source, &status);
     if (status == Z_ERRNO)
-        return error_at(err, path, 0, "%s", g_strerror(errno));
-    return status == Z_OK || error_at(err, path, 0, "the gzip data is corrupt or cut short");
+        return error_at(err, stream->path, 0, "%s", g_strerror(errno));
+    if (status != Z_OK)
+        return error_at(err, stream->path, 0, "the gzip data is corrupt or cut short");
+    return stream->size <= limit ||
+           error_at(err, stream->path, 0, "larger than the limit of %zu MB", limit >> 20);
+}
+
+bool file_read_rest(struct file_stream *stream, size_t limit, struct error *err)
+{
+    while (!stream->ended)
+        if (!file_read_piece(stream, limit, err))
+            return false;
+    return true;
+}
+
+void file_close(struct file_stream *stream)
+{
+    g_clear_pointer(&stream->source, gzclose);
+    g_clear_pointer(&stream->bytes, g_byte_array_unref);
 }
 
 GBytes *file_read(const char *path, struct error *err)
 {
-    gzFile in = strcmp(path, "-") ? gzopen(path, "rb") : gzdopen(dup(STDIN_FILENO), "rb");
-    if (!in) {
-        error_format(err, path, 0, "%s", g_strerror(errno));
+    g_auto(FileStream) stream = {0};
+    if (!file_open(&stream, path, err) || !file_read_rest(&stream, FILE_SIZE_LIMIT, err))
         return NULL;
-    }
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    bool ok = read_all(in, path, bytes, err);
-    gzclose(in);
-    return ok ? g_byte_array_free_to_bytes(g_steal_pointer(&bytes)) : NULL;
+    return g_byte_array_free_to_bytes(g_steal_pointer(&stream.bytes));
 }
 
 static GBytes *pack(const void *data, size_t size)

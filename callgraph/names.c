@@ -17,6 +17,13 @@ uint64_t name_guid(const char *text, size_t length)
     return GUINT64_FROM_LE(guid);
 }
 
+uint64_t name_as_guid(const char *text)
+{
+    guint64 guid = 0;
+    return g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &guid, NULL) ? guid
+                                                                            : name_guid(text, strlen(text));
+}
+
 /* A suffix counts only when it is the last dotted part of the name. */
 static size_t cut_suffix(const char *text, size_t length, const char *suffix)
 {

@@ -10,6 +10,9 @@ enum elision { ELIDE_ALL, ELIDE_SELECTED, ELIDE_NONE };
 /* The first eight bytes of the name's MD5 digest, little-endian. */
 uint64_t name_guid(const char *text, size_t length);
 
+/* The GUID that a text stands for: its value if it is a hash in decimal, else its own hash. */
+uint64_t name_as_guid(const char *text);
+
 /*
  * How much of a name is left once suffixes are cut (FunctionSamples::getCanonicalFnName, LLVM 19).
  * `keep_unique` is whether the profile is said to hold ".__uniq." names.

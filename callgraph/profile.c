@@ -3,6 +3,8 @@
 
 #include "callgraph/names.h"
 
+#include <string.h>
+
 void profile_free(struct profile *profile)
 {
     if (!profile)
@@ -15,6 +17,8 @@ void profile_free(struct profile *profile)
     g_free(profile->contexts_by_name);
     g_free(profile->names_by_guid);
     g_clear_pointer(&profile->symbols, g_hash_table_unref);
+    g_array_unref(profile->sections);
+    g_ptr_array_unref(profile->warnings);
     g_string_chunk_free(profile->strings);
     g_free(profile);
 }
@@ -85,6 +89,27 @@ uint32_t profile_find_guid(const struct profile *profile, uint64_t guid)
 uint32_t profile_find_name(const struct profile *profile, const char *text, size_t length)
 {
     return profile_find_guid(profile, name_guid(text, length));
+}
+
+bool profile_name_is_hash(const struct profile *profile, uint32_t name)
+{
+    return profile->hashed_names && name_as_guid(profile->names[name].text) == profile->names[name].guid;
+}
+
+void profile_restore_name(struct profile *profile, const char *symbol)
+{
+    if (!profile->hashed_names)
+        return;
+    const size_t lengths[] = {strlen(symbol), name_canonical_length(symbol, ELIDE_SELECTED, true),
+                              name_canonical_length(symbol, ELIDE_SELECTED, false),
+                              name_canonical_length(symbol, ELIDE_ALL, false)};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
+        uint32_t name =
+            i && lengths[i] == lengths[i - 1] ? NONE : profile_find_name(profile, symbol, lengths[i]);
+        if (name != NONE && profile_name_is_hash(profile, name))
+            profile->names[name].text =
+                g_string_chunk_insert_len(profile->strings, symbol, (gssize)lengths[i]);
+    }
 }
 
 uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint64_t location, uint32_t name)

@@ -1,7 +1,7 @@
 /*
  * A sample profile, read-only once loaded. Every kind is one trie: the children of a context are the
  * calling contexts below it in a context-sensitive profile, and its inlinees in a nested one.
- * Names and contexts are sorted, so the order of records in the file leaves no trace.
+ * Names and contexts are sorted, so the order of the file leaves no trace in them or in their spans.
  */
 #ifndef CALLGRAPH_PROFILE_H
 #define CALLGRAPH_PROFILE_H
@@ -26,7 +26,7 @@ static inline uint32_t location_discriminator(uint64_t location)
 }
 
 struct name {
-    const char *text; /* The GUID in decimal, if the profile holds only hashes. */
+    const char *text; /* The GUID in decimal, if the profile holds only hashes and the name is not known. */
     uint64_t guid;
     struct span contexts; /* in contexts_by_name */
 };
@@ -63,10 +63,19 @@ struct context {
 
 enum profile_format { PROFILE_TEXT, PROFILE_RAW_BINARY, PROFILE_EXTBINARY };
 
+/* A section of an extbinary file. */
+struct profile_section {
+    const char *name; /* NULL if its type is unknown */
+    uint64_t type, offset, size, unpacked_size;
+    bool compressed;
+};
+
 struct profile {
     char *path;
     enum profile_format format;
     bool context_sensitive, probe_based, preinlined;
+    bool partial;           /* It covers only part of what the program does. */
+    bool fs_discriminators; /* Discriminators have flow-sensitive bits above their low eight. */
     bool hashed_names;
     bool unique_names; /* Whether ".__uniq." suffixes are kept when names are matched. */
 
@@ -82,6 +91,11 @@ struct profile {
     bool has_stored_summary;
     struct summary stored_summary;
     GStringChunk *strings;
+
+    /* About the file that it was read from. */
+    GArray *sections;    /* of struct profile_section */
+    GPtrArray *warnings; /* of whole messages: where LLVM would refuse the file, or read it oddly */
+    uint64_t vtable_counts, vtable_samples; /* LLVM 22's counts by type, which no inliner reads */
 };
 
 /* Reads any supported format, recognised by content. NULL on failure. */
@@ -89,6 +103,13 @@ struct profile *profile_load(const char *path, struct error *err);
 /* The same from memory; `path` is only for messages. */
 struct profile *profile_parse(const char *path, const void *data, size_t size, struct error *err);
 void profile_free(struct profile *profile);
+typedef struct profile Profile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* Whether only the hash of a name is known. */
+bool profile_name_is_hash(const struct profile *profile, uint32_t name);
+/* Gives a hashed name its text back, if `symbol` is that name with or without its suffixes. */
+void profile_restore_name(struct profile *profile, const char *symbol);
 
 /* Orders two children of one context as LLVM iterates over them, which some of its results depend on. */
 int profile_child_order(const struct profile *profile, uint64_t location_a, uint32_t name_a,

@@ -1,6 +1,7 @@
 #include "callgraph/profile_builder.h"
 
 #include "callgraph/names.h"
+#include "callgraph/profile_counts.h"
 
 #include <inttypes.h>
 #include <obstack.h>
@@ -13,27 +14,19 @@
 
 struct draft_name {
     const char *text;
-    size_t length;
     uint64_t guid;
-    uint32_t id;
+    uint32_t length, id;
 };
 
-struct draft_context {
-    struct context context;
-    uint32_t id;
-};
-
-struct draft_count {
-    uint64_t location, count;
-    uint32_t context, target, line;
-};
+/* Until the trie is laid out, `children.first` holds a draft's own index. */
+#define DRAFT_ID(context) ((context)->children.first)
 
 struct profile_builder {
     struct profile *profile;
     struct obstack drafts;
     GHashTable *name_set, *context_set;
     GPtrArray *names, *contexts;
-    GArray *counts;
+    struct count_store counts;
 };
 
 static guint hash_name(const void *key)
@@ -68,25 +61,38 @@ struct profile_builder *builder_new(const char *path)
     builder->profile->path = g_strdup(path);
     builder->profile->strings = g_string_chunk_new(1 << 16);
     builder->profile->unique_names = true;
+    builder->profile->sections = ARRAY_OF(struct profile_section);
+    builder->profile->warnings = g_ptr_array_new_with_free_func(g_free);
     obstack_begin(&builder->drafts, 1 << 16);
     builder->name_set = g_hash_table_new(hash_name, same_name);
     builder->context_set = g_hash_table_new(hash_context, same_context);
     builder->names = g_ptr_array_new();
     builder->contexts = g_ptr_array_new();
-    builder->counts = ARRAY_OF(struct draft_count);
+    builder->counts = counts_new();
     builder_child(builder, NONE, 0, NONE);
     return builder;
+}
+
+static void free_drafts(struct profile_builder *builder)
+{
+    if (builder->contexts)
+        obstack_free(&builder->drafts, NULL);
+    g_clear_pointer(&builder->names, g_ptr_array_unref);
+    g_clear_pointer(&builder->contexts, g_ptr_array_unref);
+}
+
+static void free_sets(struct profile_builder *builder)
+{
+    g_clear_pointer(&builder->name_set, g_hash_table_unref);
+    g_clear_pointer(&builder->context_set, g_hash_table_unref);
 }
 
 void builder_free(struct profile_builder *builder)
 {
     profile_free(builder->profile);
-    obstack_free(&builder->drafts, NULL);
-    g_hash_table_unref(builder->name_set);
-    g_hash_table_unref(builder->context_set);
-    g_ptr_array_unref(builder->names);
-    g_ptr_array_unref(builder->contexts);
-    g_array_unref(builder->counts);
+    free_sets(builder);
+    free_drafts(builder);
+    counts_clear(&builder->counts);
     g_free(builder);
 }
 
@@ -97,7 +103,7 @@ struct profile *builder_profile(struct profile_builder *builder)
 
 static uint32_t intern(struct profile_builder *builder, const char *text, size_t length, const uint64_t *guid)
 {
-    struct draft_name key = {text, length, 0, builder->names->len};
+    struct draft_name key = {text, 0, (uint32_t)length, builder->names->len};
     struct draft_name *name = g_hash_table_lookup(builder->name_set, &key);
     if (!name) {
         key.text = g_string_chunk_insert_len(builder->profile->strings, text, (gssize)length);
@@ -123,15 +129,15 @@ uint32_t builder_hashed_name(struct profile_builder *builder, uint64_t guid)
 
 uint32_t builder_child(struct profile_builder *builder, uint32_t parent, uint64_t location, uint32_t name)
 {
-    struct draft_context key = {{.name = name, .parent = parent, .location = location},
-                                builder->contexts->len};
-    struct draft_context *draft = g_hash_table_lookup(builder->context_set, &key);
+    struct context key = {.name = name, .parent = parent, .location = location};
+    struct context *draft = g_hash_table_lookup(builder->context_set, &key);
     if (!draft) {
+        DRAFT_ID(&key) = builder->contexts->len;
         draft = memcpy(obstack_alloc(&builder->drafts, sizeof key), &key, sizeof key);
         g_hash_table_add(builder->context_set, draft);
         g_ptr_array_add(builder->contexts, draft);
     }
-    return draft->id;
+    return DRAFT_ID(draft);
 }
 
 struct context *builder_context(struct profile_builder *builder, uint32_t context)
@@ -142,8 +148,26 @@ struct context *builder_context(struct profile_builder *builder, uint32_t contex
 void builder_count(struct profile_builder *builder, uint32_t context, uint64_t location, uint32_t target,
                    uint64_t count, uint32_t line)
 {
-    struct draft_count draft = {location, count, context, target, line};
-    g_array_append_val(builder->counts, draft);
+    counts_add(&builder->counts, &builder_context(builder, context)->records,
+               &(struct loose_count){location, count, context, target, line});
+}
+
+void builder_symbol(struct profile_builder *builder, const char *name)
+{
+    struct profile *profile = builder->profile;
+    if (!profile->symbols)
+        profile->symbols = g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(profile->symbols, name))
+        g_hash_table_add(profile->symbols, g_string_chunk_insert(profile->strings, name));
+}
+
+const char *builder_excess(const struct profile_builder *builder)
+{
+    if (builder->names->len > PROFILE_NAME_LIMIT)
+        return "more names than the limit of 20 million";
+    if (builder->contexts->len > PROFILE_CONTEXT_LIMIT)
+        return "more contexts than the limit of 50 million";
+    return builder->counts.added > PROFILE_COUNT_LIMIT ? "more counts than the limit of 200 million" : NULL;
 }
 
 static int name_order(const void *left, const void *right, void *data)
@@ -184,94 +208,51 @@ static uint32_t *sort_names(struct profile_builder *builder)
 static int sibling_order(const void *left, const void *right, void *profile)
 {
     const struct context *a = *(void *const *)left, *b = *(void *const *)right;
-    if (a->parent != b->parent)
-        return COMPARE(a->parent, b->parent);
     return profile_child_order(profile, a->location, a->name, b->location, b->name);
+}
+
+/* Lists the drafts with siblings together. Those of parent i end at ends[i]. */
+static struct context **group_siblings(struct profile_builder *builder, const uint32_t *final_name,
+                                       uint32_t *ends)
+{
+    uint32_t count = builder->contexts->len;
+    for (uint32_t i = 1; i < count; i++)
+        builder_context(builder, builder_context(builder, i)->parent)->children.count++;
+    struct context **grouped = g_new0(struct context *, count);
+    /* A parent is always older than its children. */
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        struct context *draft = builder_context(builder, i);
+        ends[i] = next;
+        next += draft->children.count;
+        if (i != ROOT_CONTEXT) {
+            draft->name = final_name[draft->name];
+            grouped[ends[draft->parent]++] = draft;
+        }
+    }
+    return grouped;
 }
 
 /* Lays the trie out breadth-first, and gives the final index of each draft context. */
 static uint32_t *sort_contexts(struct profile_builder *builder, const uint32_t *final_name)
 {
     struct profile *profile = builder->profile;
-    uint32_t count = builder->contexts->len;
-    g_autofree struct draft_context **sorted = g_memdup2(builder->contexts->pdata, count * sizeof(void *));
-    for (uint32_t i = 1; i < count; i++)
-        sorted[i]->context.name = final_name[sorted[i]->context.name];
-    qsort_r(sorted + 1, count - 1, sizeof(void *), sibling_order, profile);
-    for (uint32_t i = count - 1; i > 0; i--) {
-        struct span *siblings = &builder_context(builder, sorted[i]->context.parent)->children;
-        *siblings = (struct span){i, siblings->count + 1};
-    }
-
-    uint32_t *final = g_new0(uint32_t, count);
-    profile->contexts = g_new(struct context, count);
-    profile->contexts[profile->context_count++] = sorted[ROOT_CONTEXT]->context;
-    for (uint32_t parent = 0; parent < profile->context_count; parent++) {
-        struct span children = profile->contexts[parent].children;
-        profile->contexts[parent].children.first = profile->context_count;
-        for (uint32_t i = children.first; i < span_end(children); i++) {
-            final[sorted[i]->id] = profile->context_count;
-            profile->contexts[profile->context_count] = sorted[i]->context;
-            profile->contexts[profile->context_count++].parent = parent;
+    g_autofree uint32_t *ends = g_new0(uint32_t, builder->contexts->len);
+    g_autofree struct context **grouped = group_siblings(builder, final_name, ends);
+    uint32_t *final = g_new0(uint32_t, builder->contexts->len);
+    profile->contexts = g_new(struct context, builder->contexts->len);
+    profile->contexts[profile->context_count++] = *builder_context(builder, ROOT_CONTEXT);
+    for (uint32_t id = 0; id < profile->context_count; id++) {
+        struct context *parent = &profile->contexts[id];
+        struct context **children = &grouped[ends[DRAFT_ID(parent)] - parent->children.count];
+        qsort_r((void *)children, parent->children.count, sizeof(void *), sibling_order, profile);
+        parent->children.first = profile->context_count;
+        for (uint32_t i = 0; i < parent->children.count; i++) {
+            final[DRAFT_ID(children[i])] = profile->context_count;
+            profile->contexts[profile->context_count] = *children[i];
+            profile->contexts[profile->context_count++].parent = id;
         }
     }
     return final;
-}
-
-static int count_order(const void *left, const void *right)
-{
-    const struct draft_count *a = left, *b = right;
-    if (a->context != b->context)
-        return COMPARE(a->context, b->context);
-    if (a->location != b->location)
-        return COMPARE(a->location, b->location);
-    return COMPARE(a->target, b->target);
-}
-
-/* The sum that a draft adds to. Drafts come sorted, so it is the last of its kind or a new one. */
-static uint64_t *sum_for(struct profile *profile, const struct draft_count *draft)
-{
-    struct span *records = &profile->contexts[draft->context].records;
-    if (!records->count)
-        records->first = profile->record_count;
-    if (!records->count || profile->records[profile->record_count - 1].location != draft->location) {
-        profile->records[profile->record_count++] =
-            (struct record){.location = draft->location, .targets.first = profile->target_count};
-        records->count++;
-    }
-    struct record *record = &profile->records[profile->record_count - 1];
-    if (draft->target == NONE)
-        return &record->count;
-    if (!record->targets.count || profile->targets[profile->target_count - 1].name != draft->target) {
-        profile->targets[profile->target_count++] = (struct target){.name = draft->target};
-        record->targets.count++;
-    }
-    return &profile->targets[profile->target_count - 1].count;
-}
-
-static bool sort_counts(struct profile_builder *builder, const uint32_t *final_name,
-                        const uint32_t *final_context, struct error *err)
-{
-    struct profile *profile = builder->profile;
-    struct draft_count *drafts = (struct draft_count *)builder->counts->data;
-    for (guint i = 0; i < builder->counts->len; i++) {
-        drafts[i].context = final_context[drafts[i].context];
-        if (drafts[i].target != NONE)
-            drafts[i].target = final_name[drafts[i].target];
-    }
-    g_array_sort(builder->counts, count_order);
-
-    profile->records = g_new0(struct record, builder->counts->len + 1);
-    profile->targets = g_new0(struct target, builder->counts->len + 1);
-    for (guint i = 0; i < builder->counts->len; i++) {
-        uint64_t *sum = sum_for(profile, &drafts[i]);
-        if (drafts[i].line && *sum + drafts[i].count < *sum)
-            return error_at(err, profile->path, drafts[i].line, "the count overflows 64 bits");
-        *sum = count_add(*sum, drafts[i].count);
-    }
-    profile->records = g_renew(struct record, profile->records, profile->record_count + 1);
-    profile->targets = g_renew(struct target, profile->targets, profile->target_count + 1);
-    return true;
 }
 
 /* FunctionSamples::getHeadSamplesEstimate, LLVM 19. The children's estimates must be known. */
@@ -308,16 +289,26 @@ static void index_by_name(struct profile *profile)
     }
 }
 
+static void restore_name(void *symbol, void *value G_GNUC_UNUSED, void *profile)
+{
+    profile_restore_name(profile, symbol);
+}
+
 struct profile *builder_finish(struct profile_builder *builder, struct error *err)
 {
+    /* Each part is freed as soon as it has served, since this is where memory peaks. */
+    free_sets(builder);
     g_autofree uint32_t *final_name = sort_names(builder);
     g_autofree uint32_t *final_context = sort_contexts(builder, final_name);
+    free_drafts(builder);
     struct profile *profile = NULL;
-    if (sort_counts(builder, final_name, final_context, err)) {
+    if (counts_finish(&builder->counts, builder->profile, final_name, final_context, err)) {
         profile = g_steal_pointer(&builder->profile);
         for (uint32_t i = profile->context_count - 1; i > 0; i--)
             profile->contexts[i].entry = estimate_entry(profile, &profile->contexts[i]);
         index_by_name(profile);
+        if (profile->symbols && profile->hashed_names)
+            g_hash_table_foreach(profile->symbols, restore_name, profile);
     }
     builder_free(builder);
     return profile;

@@ -27,6 +27,13 @@ struct context *builder_context(struct profile_builder *builder, uint32_t contex
 void builder_count(struct profile_builder *builder, uint32_t context, uint64_t location, uint32_t target,
                    uint64_t count, uint32_t line);
 
+/* Adds a function to the symbol list. */
+void builder_symbol(struct profile_builder *builder, const char *name);
+
+/* The most that a file may hold. Readers ask as they go, and get the excess in words, or NULL. */
+enum { PROFILE_NAME_LIMIT = 20000000, PROFILE_CONTEXT_LIMIT = 50000000, PROFILE_COUNT_LIMIT = 200000000 };
+const char *builder_excess(const struct profile_builder *builder);
+
 /* Frees the builder. NULL on failure. */
 struct profile *builder_finish(struct profile_builder *builder, struct error *err);
 

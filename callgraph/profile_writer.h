@@ -7,6 +7,14 @@
 /* Text has no place for a summary, a symbol list or hashed names: a hash is written in decimal. */
 GString *profile_write_text(const struct profile *profile);
 
+/* Fails on a name that text would not give back, such as one with a colon in a context. */
+bool profile_fits_text(const struct profile *profile, struct error *err);
+
+enum extbinary_option { EXTBINARY_COMPRESS = 1, EXTBINARY_MD5 = 2 };
+
+/* The summary is computed afresh. Names are also hashed if any is known only by its hash. */
+GString *profile_write_extbinary(const struct profile *profile, unsigned options);
+
 /* Append "3.1", and "main:3.1 @ step:2 @ leaf". */
 void profile_append_location(GString *out, uint64_t location);
 void profile_append_context(GString *out, const struct profile *profile, uint32_t context);

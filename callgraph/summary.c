@@ -6,18 +6,38 @@
 static const uint32_t cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
                                    800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
 
+/* How many records have one count. */
+struct level {
+    uint64_t count, records;
+};
+
 struct tally {
     struct summary summary;
-    GArray *counts; /* of uint64_t; zeros reach no cutoff, so they are only counted */
+    GHashTable *levels; /* Zeros reach no cutoff, so they are only counted. */
 };
+
+static guint hash_level(const void *level)
+{
+    uint64_t count = ((const struct level *)level)->count;
+    return (guint)(count ^ count >> 32);
+}
+
+static gboolean same_level(const void *a, const void *b)
+{
+    return ((const struct level *)a)->count == ((const struct level *)b)->count;
+}
 
 static void add_count(struct tally *tally, uint64_t count)
 {
-    tally->summary.total = count_add(tally->summary.total, count);
-    tally->summary.max_count = MAX(tally->summary.max_count, count);
     tally->summary.counts++;
-    if (count)
-        g_array_append_val(tally->counts, count);
+    if (!count)
+        return;
+    tally->summary.total += count; /* It wraps, as it does in LLVM. */
+    tally->summary.max_count = MAX(tally->summary.max_count, count);
+    struct level key = {count, 0}, *level = g_hash_table_lookup(tally->levels, &key);
+    if (!level)
+        g_hash_table_add(tally->levels, level = g_memdup2(&key, sizeof key));
+    level->records++;
 }
 
 static void add_function(struct tally *tally, uint64_t head)
@@ -47,6 +67,21 @@ static int by_location(const void *a, const void *b)
     return COMPARE(((const struct record *)a)->location, ((const struct record *)b)->location);
 }
 
+/* Contexts of one function mostly list the same locations, so most records are added without a sort. */
+static void gather_records(GArray *merged, const struct record *records, uint32_t count)
+{
+    guint known = merged->len, at = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct record *sums = ELEMENTS(merged, struct record);
+        while (at < MIN(known, 4 * count) && sums[at].location < records[i].location)
+            at++;
+        if (at < known && sums[at].location == records[i].location)
+            sums[at].count = count_add(sums[at].count, records[i].count);
+        else
+            g_array_append_val(merged, records[i]);
+    }
+}
+
 static void tally_merged_function(struct tally *tally, const struct profile *profile, struct span list)
 {
     g_autoptr(GArray) merged = ARRAY_OF(struct record);
@@ -56,8 +91,7 @@ static void tally_merged_function(struct tally *tally, const struct profile *pro
         const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
         sampled |= context->has_samples;
         head = count_add(head, context->head);
-        if (context->records.count)
-            g_array_append_vals(merged, &profile->records[context->records.first], context->records.count);
+        gather_records(merged, &profile->records[context->records.first], context->records.count);
     }
     if (sampled)
         add_function(tally, head);
@@ -76,36 +110,38 @@ static void tally_merged_function(struct tally *tally, const struct profile *pro
 
 static int largest_first(const void *a, const void *b)
 {
-    return COMPARE(*(const uint64_t *)b, *(const uint64_t *)a);
+    return COMPARE(((const struct level *)b)->count, ((const struct level *)a)->count);
 }
 
-static void fill_entries(struct summary *summary, const uint64_t *counts, size_t length)
+static void fill_entries(struct summary *summary, GHashTable *levels)
 {
-    size_t taken = 0;
-    uint64_t sum = 0, last = 0;
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(levels), largest_first);
+    const GList *next = sorted;
+    struct summary_entry entry = {0};
+    uint64_t sum = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(cutoffs); i++) {
-        uint64_t want = (uint64_t)((__uint128_t)summary->total * cutoffs[i] / CUTOFF_SCALE);
-        /* Equal counts are taken together. */
-        while (taken < length && (sum < want || counts[taken] == last)) {
-            last = counts[taken++];
-            sum = count_add(sum, last);
+        for (; next && sum < (__uint128_t)summary->total * cutoffs[i] / CUTOFF_SCALE; next = next->next) {
+            const struct level *level = next->data;
+            sum += level->count * level->records;
+            entry.min_count = level->count;
+            entry.counts += level->records;
         }
-        summary->entries[summary->entry_count++] = (struct summary_entry){cutoffs[i], last, taken};
+        entry.cutoff = cutoffs[i];
+        summary->entries[summary->entry_count++] = entry;
     }
 }
 
 struct summary summary_compute(const struct profile *profile, bool contextless)
 {
-    g_autoptr(GArray) counts = ARRAY_OF(uint64_t);
-    struct tally tally = {.counts = counts};
+    g_autoptr(GHashTable) levels = g_hash_table_new_full(hash_level, same_level, g_free, NULL);
+    struct tally tally = {.levels = levels};
     if (contextless && profile->context_sensitive) {
         for (uint32_t name = 0; name < profile->name_count; name++)
             tally_merged_function(&tally, profile, profile->names[name].contexts);
     } else {
         tally_each_context(&tally, profile);
     }
-    g_array_sort(counts, largest_first);
-    fill_entries(&tally.summary, (const uint64_t *)counts->data, counts->len);
+    fill_entries(&tally.summary, levels);
     return tally.summary;
 }
 

@@ -4,8 +4,15 @@
 
 #include <string.h>
 
+enum { LINE_LIMIT = 128 << 20, TEXT_LIMIT = 2000 << 20 };
+
 struct slice {
     const char *at, *end;
+};
+
+struct named_count {
+    struct slice name;
+    uint64_t count;
 };
 
 struct reader {
@@ -13,13 +20,31 @@ struct reader {
     struct profile *profile;
     struct error *err;
     uint32_t line;
-    GArray *open; /* The context open at each depth of indentation. */
-    bool has_plain_header;
+    GArray *open;      /* The context open at each depth of indentation. */
+    GArray *targets;   /* of the current line */
+    GArray *last_line; /* For each name, the last line that had it as a target. */
+    size_t metadata_depth;
+    bool has_plain_header, told_of_refusal, told_of_lost_character;
 };
 
 #define FAIL(in, ...) error_at((in)->err, (in)->profile->path, (in)->line, __VA_ARGS__)
 /* For "%.*s": the start of some text, enough to find it by. */
 #define SHOWN(slice) (int)MIN(length(slice), 80), (slice).at
+
+static void warn_once(struct reader *in, bool *told, const char *what, const char *advice)
+{
+    if (!*told)
+        g_ptr_array_add(in->profile->warnings,
+                        g_strdup_printf("%s:%u: %s; %s", in->profile->path, in->line, what, advice));
+    *told = true;
+}
+
+/* For what has one plain meaning, but would stop a build. */
+static void tolerate(struct reader *in, const char *what)
+{
+    warn_once(in, &in->told_of_refusal, what,
+              "LLVM does not accept that, and `inlinesim convert` writes a clean copy");
+}
 
 static size_t length(struct slice text)
 {
@@ -53,14 +78,30 @@ static struct slice take_until(struct slice *text, char separator)
     return taken;
 }
 
+static bool skip_character(struct slice *text, char character)
+{
+    bool found = text->at < text->end && *text->at == character;
+    text->at += found;
+    return found;
+}
+
+static inline bool take_number(struct slice *text, uint64_t limit, uint64_t *number)
+{
+    const char *at = text->at;
+    uint64_t value = 0;
+    for (; at < text->end && *at >= '0' && *at <= '9'; at++)
+        if (__builtin_mul_overflow(value, 10, &value) ||
+            __builtin_add_overflow(value, (uint64_t)(*at - '0'), &value))
+            return false;
+    bool found = at > text->at && value <= limit;
+    text->at = at;
+    *number = value;
+    return found;
+}
+
 static bool parse_number(struct slice text, uint64_t limit, uint64_t *number)
 {
-    *number = 0;
-    for (const char *digit = text.at; digit < text.end; digit++)
-        if (!g_ascii_isdigit(*digit) || __builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, *digit - '0', number))
-            return false;
-    return text.at < text.end && *number <= limit;
+    return take_number(&text, limit, number) && !length(text);
 }
 
 /* Takes ":NUMBER" off the end. Names may hold colons, so this is the only safe side to start from. */
@@ -73,15 +114,24 @@ static bool take_last_number(struct slice *text, uint64_t *number)
     return true;
 }
 
-static bool parse_location(struct slice text, uint64_t *location)
+static inline bool take_location(struct slice *text, uint64_t *location)
 {
     uint64_t offset = 0, discriminator = 0;
-    bool dotted = memchr(text.at, '.', length(text));
-    bool negative = skip_prefix(&text, "-");
-    if (!parse_number(take_until(&text, '.'), UINT32_MAX, &offset) ||
-        (dotted && !parse_number(text, UINT32_MAX, &discriminator)))
+    if (!take_number(text, UINT32_MAX, &offset) ||
+        (skip_character(text, '.') && !take_number(text, UINT32_MAX, &discriminator)))
         return false;
-    *location = location_make((uint32_t)(negative ? -offset : offset), (uint32_t)discriminator);
+    *location = location_make((uint32_t)offset, (uint32_t)discriminator);
+    return true;
+}
+
+/* In a context, a line above the start of its function has a negative offset. */
+static bool parse_frame_location(struct slice text, uint64_t *location)
+{
+    bool negative = skip_character(&text, '-');
+    if (!take_location(&text, location) || length(text))
+        return false;
+    if (negative)
+        *location = location_make(-location_offset(*location), location_discriminator(*location));
     return true;
 }
 
@@ -94,6 +144,7 @@ static bool open_context(struct reader *in, uint32_t id, uint64_t total, uint64_
 {
     struct context *context = builder_context(in->builder, id);
     context->has_samples = true;
+    in->metadata_depth = 0;
     g_array_append_val(in->open, id);
     if (__builtin_add_overflow(context->total, total, &context->total) ||
         __builtin_add_overflow(context->head, head, &context->head))
@@ -122,10 +173,21 @@ static bool read_frames(struct reader *in, struct slice frames, uint32_t *contex
             return FAIL(in, "a frame of the context has no name");
         *context = builder_child(in->builder, *context, location, intern(in, name));
         location = 0;
-        if (length(frame) && !parse_location(frame, &location))
+        if (length(frame) && !parse_frame_location(frame, &location))
             return FAIL(in, "expected OFFSET[.DISCRIMINATOR] in the context, found \"%.*s\"", SHOWN(frame));
     } while (skip_prefix(&frames, " @ "));
     return true;
+}
+
+uint32_t text_context_read(struct profile_builder *builder, const char *text)
+{
+    struct error ignored;
+    struct reader in = {.builder = builder, .profile = builder_profile(builder), .err = &ignored};
+    struct slice frames = {text, text + strlen(text)};
+    if (skip_character(&frames, '[') && length(frames) && frames.end[-1] == ']')
+        frames.end--;
+    uint32_t context = NONE;
+    return read_frames(&in, frames, &context) ? context : NONE;
 }
 
 static bool read_header(struct reader *in, struct slice line)
@@ -159,24 +221,23 @@ static bool read_metadata(struct reader *in, uint32_t id, struct slice line)
     if (skip_prefix(&line, "!CFGChecksum:")) {
         if (!parse_number(trim(line), UINT64_MAX, &context->checksum))
             return FAIL(in, "expected a number after !CFGChecksum, found \"%.*s\"", SHOWN(trim(line)));
-        in->profile->probe_based |= context->checksum != 0;
+        in->profile->probe_based |= context->checksum && in->open->len == 1;
     } else if (skip_prefix(&line, "!Attributes:")) {
         if (!parse_number(trim(line), UINT32_MAX, &value))
             return FAIL(in, "expected a number after !Attributes, found \"%.*s\"", SHOWN(trim(line)));
         in->profile->preinlined |= (value & CONTEXT_SHOULD_INLINE) != 0;
-    } else if (skip_prefix(&line, "!Flat") && !length(line)) {
-        return true;
-    } else {
+    } else if (!skip_prefix(&line, "!Flat") || length(line)) {
         return FAIL(in, "expected !CFGChecksum, !Attributes or !Flat");
     }
-    /* As in LLVM, a checksum line after the attributes clears them. */
+    /* As in LLVM, any other metadata after the attributes clears them. */
     context->attributes = (uint32_t)value;
     return true;
 }
 
 /* A target's name may hold spaces and colons: it ends at the first word that ends in ":NUMBER". */
-static bool read_targets(struct reader *in, uint32_t context, uint64_t location, struct slice rest)
+static bool parse_targets(struct reader *in, struct slice rest)
 {
+    in->targets->len = 0;
     for (rest = trim(rest); length(rest); rest = trim(rest)) {
         struct slice name = rest, word = {0};
         uint64_t count = 0;
@@ -185,60 +246,170 @@ static bool read_targets(struct reader *in, uint32_t context, uint64_t location,
                 return FAIL(in, "expected TARGET:COUNT, found \"%.*s\"", SHOWN(name));
             word = take_until(&rest, ' ');
         } while (!take_last_number(&word, &count) || word.end == name.at);
-        name.end = word.end;
-        builder_count(in->builder, context, location, intern(in, name), count, in->line);
+        struct named_count target = {{name.at, word.end}, count};
+        g_array_append_val(in->targets, target);
     }
     return true;
 }
 
-static bool read_body_line(struct reader *in, uint32_t context, struct slice line)
+/* Of a target that one line gives twice, LLVM keeps the last. */
+static void add_targets(struct reader *in, uint32_t context, uint64_t location)
+{
+    while (in->targets->len) {
+        struct named_count target = ARRAY_POP(in->targets, struct named_count);
+        uint32_t name = intern(in, target.name);
+        if (name >= in->last_line->len)
+            g_array_set_size(in->last_line, name + 1);
+        if (ELEMENTS(in->last_line, uint32_t)[name] != in->line)
+            builder_count(in->builder, context, location, name, target.count, in->line);
+        ELEMENTS(in->last_line, uint32_t)[name] = in->line;
+    }
+}
+
+static bool read_record(struct reader *in, uint32_t context, uint64_t location, struct slice text)
+{
+    struct slice rest = text;
+    uint64_t count = 0;
+    if (!take_number(&rest, UINT64_MAX, &count) || (length(rest) && !g_ascii_isspace(*rest.at))) {
+        struct slice word = take_until(&text, ' ');
+        return FAIL(in, "expected a sample count below 2^64, found \"%.*s\"", SHOWN(word));
+    }
+    builder_count(in->builder, context, location, NONE, count, in->line);
+    if (!length(rest))
+        return true;
+    if (!parse_targets(in, rest))
+        return false;
+    add_targets(in, context, location);
+    return true;
+}
+
+static bool read_vtables(struct reader *in, struct slice rest)
+{
+    if (!parse_targets(in, rest))
+        return false;
+    in->profile->vtable_counts += in->targets->len;
+    while (in->targets->len)
+        in->profile->vtable_samples =
+            count_add(in->profile->vtable_samples, ARRAY_POP(in->targets, struct named_count).count);
+    return true;
+}
+
+/* Takes "OFFSET[.DISCRIMINATOR]: " off the front. */
+static bool take_label(struct reader *in, struct slice *text, uint64_t *location)
+{
+    const char *start = text->at;
+    if (!take_location(text, location) || !skip_character(text, ':') || length(*text) < 2)
+        return false;
+    if (location_offset(*location) > UINT16_MAX && !memchr(start, '.', (size_t)(text->at - start)))
+        tolerate(in, "the offset is above 65535");
+    if (!g_ascii_isspace(*text->at++))
+        warn_once(in, &in->told_of_lost_character, "no space follows the colon",
+                  "as in LLVM, the character in its place is ignored");
+    if (g_ascii_isspace(*text->at)) {
+        tolerate(in, "several spaces follow the colon");
+        *text = trim(*text);
+    }
+    return true;
+}
+
+static bool read_body_line(struct reader *in, uint32_t context, struct slice line, bool padded)
 {
     struct slice rest = line;
-    uint64_t location = 0, count = 0;
-    if (*line.at == '-' || !parse_location(take_until(&rest, ':'), &location) || !length(rest = trim(rest)))
+    uint64_t location = 0, total = 0;
+    if (!take_label(in, &rest, &location))
         return FAIL(in, "expected OFFSET[.DISCRIMINATOR]: COUNT, found \"%.*s\"", SHOWN(line));
-
-    if (g_ascii_isdigit(*rest.at)) {
-        struct slice number = take_until(&rest, ' ');
-        if (!parse_number(number, UINT64_MAX, &count))
-            return FAIL(in, "expected a sample count below 2^64, found \"%.*s\"", SHOWN(number));
-        builder_count(in->builder, context, location, NONE, count, in->line);
-        return read_targets(in, context, location, rest);
-    }
-    if (skip_prefix(&rest, "vtables "))
-        return true;
-    if (!take_last_number(&rest, &count) || !length(rest))
+    bool record = g_ascii_isdigit(*rest.at);
+    if (!record && skip_prefix(&rest, "vtables "))
+        return read_vtables(in, rest);
+    if (padded)
+        tolerate(in, "the line ends in a space");
+    if (record)
+        return read_record(in, context, location, rest);
+    if (!take_last_number(&rest, &total) || !length(rest))
         return FAIL(in, "expected a count or CALLEE:TOTAL, found \"%.*s\"", SHOWN(rest));
-    return open_context(in, builder_child(in->builder, context, location, intern(in, rest)), count, 0);
+    return open_context(in, builder_child(in->builder, context, location, intern(in, rest)), total, 0);
 }
 
 static bool read_line(struct reader *in, struct slice raw)
 {
-    struct slice line = trim(raw);
+    struct slice line = raw;
+    while (skip_character(&line, ' '))
+        continue;
+    size_t depth = (size_t)(line.at - raw.at);
+    line = trim(line);
     if (!length(line) || *line.at == '#')
         return true;
-    size_t depth = (size_t)(line.at - raw.at);
-    if (memchr(raw.at, '\t', depth))
+    if (line.at != raw.at + depth)
         return FAIL(in, "indent with spaces, one for each level: a tab does not say which level it means");
+    bool padded = line.end < raw.end && *line.end != '\r';
+    if (!depth && padded)
+        tolerate(in, "the line ends in a space");
     if (!depth)
         return read_header(in, line);
     if (!in->open->len)
         return FAIL(in, "expected NAME:TOTAL:HEAD before the first indented line");
 
-    g_array_set_size(in->open, (guint)MIN(depth, in->open->len));
-    uint32_t context = g_array_index(in->open, uint32_t, in->open->len - 1);
-    return *line.at == '!' ? read_metadata(in, context, line) : read_body_line(in, context, line);
+    in->open->len = (guint)MIN(depth, in->open->len);
+    uint32_t context = ELEMENTS(in->open, uint32_t)[in->open->len - 1];
+    if (*line.at == '!') {
+        in->metadata_depth = depth;
+        return read_metadata(in, context, line);
+    }
+    if (depth == in->metadata_depth)
+        tolerate(in, "the line comes after its function's metadata");
+    return read_body_line(in, context, line, padded);
 }
 
-bool text_profile_read(struct profile_builder *builder, const char *text, size_t size, struct error *err)
+static bool read_lines(struct reader *in, struct slice rest)
 {
-    g_autoptr(GArray) open = ARRAY_OF(uint32_t);
-    struct reader in = {.builder = builder, .profile = builder_profile(builder), .err = err, .open = open};
-    struct slice rest = {text + file_mark_length(text, size), text + size};
-    while (length(rest)) {
-        in.line++;
-        if (!read_line(&in, take_until(&rest, '\n')))
+    size_t mark = in->line ? 0 : file_mark_length(rest.at, length(rest));
+    const char *zero = memchr(rest.at, 0, length(rest));
+    for (rest.at += mark; length(rest); mark = 0) {
+        struct slice line = take_until(&rest, '\n');
+        in->line++;
+        if (mark)
+            tolerate(in, "the file starts with a byte-order mark");
+        if (zero && zero < line.end)
+            return FAIL(in, "found a zero byte: the file is damaged, or is no sample profile");
+        if (!read_line(in, line))
             return false;
     }
-    return open->len || error_at(err, in.profile->path, 0, "the file holds no function");
+    const char *excess = builder_excess(in->builder);
+    return !excess || FAIL(in, "%s", excess);
+}
+
+/* Holds one piece of the file at a time: the text is often far larger than the profile in it. */
+static bool read_stream(struct reader *in, struct file_stream *stream)
+{
+    for (guint searched = 0;;) {
+        const char *text = (const char *)stream->bytes->data;
+        if (stream->ended)
+            return read_lines(in, (struct slice){text, text + stream->bytes->len});
+        const char *last = memrchr(text + searched, '\n', stream->bytes->len - searched);
+        if (last && !read_lines(in, (struct slice){text, last + 1}))
+            return false;
+        if (last)
+            g_byte_array_remove_range(stream->bytes, 0, (guint)(last + 1 - text));
+        searched = stream->bytes->len;
+        if (searched > LINE_LIMIT)
+            return error_at(in->err, stream->path, in->line + 1, "the line is longer than the limit of %d MB",
+                            LINE_LIMIT >> 20);
+        if (!file_read_piece(stream, TEXT_LIMIT, in->err))
+            return false;
+    }
+}
+
+bool text_profile_read(struct profile_builder *builder, struct file_stream *stream, struct error *err)
+{
+    g_autoptr(GArray) open = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) targets = ARRAY_OF(struct named_count);
+    g_autoptr(GArray) last_line = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    struct reader in = {.builder = builder,
+                        .profile = builder_profile(builder),
+                        .err = err,
+                        .open = open,
+                        .targets = targets,
+                        .last_line = last_line};
+    return read_stream(&in, stream) &&
+           (open->len || error_at(err, stream->path, 0, "the file holds no function"));
 }

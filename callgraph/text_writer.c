@@ -1,4 +1,5 @@
 /* Writes LLVM's text sample profile. */
+#include "callgraph/file.h"
 #include "callgraph/profile_writer.h"
 
 #include <inttypes.h>
@@ -14,7 +15,9 @@ static void start_line(GString *out, size_t depth, uint64_t location)
 {
     indent(out, depth);
     profile_append_location(out, location);
-    g_string_append(out, ": ");
+    /* LLVM takes so large an offset only with a discriminator. */
+    bool dotted = location_offset(location) > UINT16_MAX && !location_discriminator(location);
+    g_string_append(out, dotted ? ".0: " : ": ");
 }
 
 static int hottest_target_first(const void *left, const void *right)
@@ -95,4 +98,46 @@ GString *profile_write_text(const struct profile *profile)
         write_body(out, profile, context);
     }
     return out;
+}
+
+static bool fits_anywhere(const char *name)
+{
+    return *name && !g_ascii_isspace(*name) && !strchr(name, '\n');
+}
+
+static bool fits_context(const struct profile *profile, const struct context *context)
+{
+    const char *name = profile->names[context->name].text;
+    if (!fits_anywhere(name))
+        return false;
+    if (profile->context_sensitive)
+        return !strchr(name, ':') && !strstr(name, " @ ") && !g_str_has_prefix(name, "@ ");
+    if (context->parent == ROOT_CONTEXT)
+        return *name != '[' && *name != '#' && !file_mark_length(name, strlen(name));
+    return profile_name_is_hash(profile, context->name) || !g_ascii_isdigit(*name);
+}
+
+/* A target's name would end at any ":NUMBER " inside it. */
+static bool fits_target(const char *name)
+{
+    for (const char *colon = name; (colon = strchr(colon, ':')); colon++) {
+        size_t digits = strspn(colon + 1, "0123456789");
+        if (digits && colon[digits + 1] == ' ')
+            return false;
+    }
+    return fits_anywhere(name);
+}
+
+bool profile_fits_text(const struct profile *profile, struct error *err)
+{
+    uint32_t unfit = NONE;
+    for (uint32_t i = 1; i < profile->context_count; i++)
+        if (!fits_context(profile, &profile->contexts[i]))
+            unfit = MIN(unfit, profile->contexts[i].name);
+    for (uint32_t i = 0; i < profile->target_count; i++)
+        if (!fits_target(profile->names[profile->targets[i].name].text))
+            unfit = MIN(unfit, profile->targets[i].name);
+    return unfit == NONE ||
+           error_at(err, profile->path, 0, "the text format cannot hold the name \"%.200s\"; write extbinary",
+                    profile->names[unfit].text);
 }
