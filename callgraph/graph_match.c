@@ -1,5 +1,5 @@
 /* Matches the program's functions with the profile's names, as the sample loader does. */
-#include "callgraph/graph.h"
+#include "callgraph/graph_match.h"
 
 #include <string.h>
 
@@ -9,19 +9,25 @@ static uint32_t name_for(const struct graph *graph, const char *text, enum elisi
                              name_canonical_length(text, elision, graph->profile->unique_names));
 }
 
+/* Such a program took its names from a profile, so none of them is cut, and some may be hashes. */
+static uint32_t estimated_name(const struct graph *graph, const char *text)
+{
+    const struct profile *profile = graph->profile;
+    return profile_find_guid(profile,
+                             profile->hashed_names ? name_as_guid(text) : name_guid(text, strlen(text)));
+}
+
 static void match_function(struct graph *graph, uint32_t id)
 {
     const struct function *function = &graph->program->functions[id];
     struct graph_function *match = &graph->functions[id];
-    if (graph->program->source == FACTS_GUESSED && graph->profile->hashed_names) {
-        match->own_name = profile_find_guid(graph->profile, g_ascii_strtoull(function->name, NULL, 10));
-        match->callee_name = match->own_name;
+    if (graph->program->source == FACTS_GUESSED || graph->program->source == FACTS_FROM_ELF) {
+        match->own_name = match->callee_name = estimated_name(graph, function->name);
     } else if (function->flags & FUNCTION_VARIABLE) {
         match->own_name = match->callee_name = NONE;
     } else {
-        bool guessed = graph->program->source == FACTS_GUESSED;
-        match->own_name = name_for(graph, function->name, guessed ? ELIDE_NONE : function->elision);
-        match->callee_name = guessed ? match->own_name : name_for(graph, function->name, ELIDE_SELECTED);
+        match->own_name = name_for(graph, function->name, function->elision);
+        match->callee_name = name_for(graph, function->name, ELIDE_SELECTED);
     }
     if (match->own_name == NONE || !function->checksum)
         return;
@@ -78,22 +84,29 @@ uint32_t graph_symbol(const struct graph *graph, uint32_t module, uint32_t name)
     return found ? found->function : NONE;
 }
 
-/* A function may exist only as code that is already inlined elsewhere. */
-static void count_matched_samples(struct graph *graph)
+bool *graph_matched_names(const struct graph *graph)
 {
     const struct profile *profile = graph->profile;
-    g_autofree bool *matched = g_new0(bool, profile->name_count + 1);
+    bool *matched = g_new0(bool, profile->name_count + 1);
     for (uint32_t f = 0; f < graph->program->function_count; f++) {
         const struct function *function = &graph->program->functions[f];
         const struct graph_function *match = &graph->functions[f];
         bool usable = !profile->probe_based || graph->program->modules[function->module].probes;
         if (usable && function_defined(function) && match->own_name != NONE && !match->stale)
             matched[match->own_name] = true;
+        /* A function may exist only as code that is already inlined elsewhere. */
         for (uint32_t s = 0; s < function->scope_count; s++) {
             uint32_t name = name_for(graph, function->scopes[s].name, ELIDE_SELECTED);
             matched[name == NONE ? profile->name_count : name] = true;
         }
     }
+    return matched;
+}
+
+static void count_matched_samples(struct graph *graph)
+{
+    const struct profile *profile = graph->profile;
+    g_autofree bool *matched = graph_matched_names(graph);
     for (uint32_t c = 1; c < profile->context_count; c++) {
         uint64_t samples = profile_own_samples(profile, c);
         graph->samples = count_add(graph->samples, samples);
@@ -108,4 +121,14 @@ void graph_match(struct graph *graph)
         match_function(graph, f);
     index_symbols(graph);
     count_matched_samples(graph);
+}
+
+void restore_names_from_program(struct profile *profile, const struct program *program)
+{
+    for (uint32_t f = 0; profile->hashed_names && f < program->function_count; f++) {
+        const struct function *function = &program->functions[f];
+        profile_restore_name(profile, function->name);
+        for (uint32_t s = 0; s < function->scope_count; s++)
+            profile_restore_name(profile, function->scopes[s].name);
+    }
 }

@@ -1,9 +1,12 @@
 /* Program facts estimated from a profile alone: a function is as large as the places that were sampled. */
-#include "callgraph/profile.h"
-#include "callgraph/program.h"
+#include "callgraph/program_guess.h"
 
-/* IR instructions for each probe and for each source line: the medians over the datasets, rounded. */
-enum { INSTRUCTIONS_PER_PROBE = 3, INSTRUCTIONS_PER_LINE = 3, GUESSED_ARGUMENTS = 2 };
+/*
+ * IR instructions for each probe and each source line that a profile lists. Over the sampled functions of
+ * duktape, json, stb and toml the means are 1.3, 3.2, 5.8 and 3.1 a probe, and 3.5, 4.0, 4.2 and 4.4 a line.
+ * These are the medians of those, rounded. The median call has 2 arguments in all but json.
+ */
+enum { INSTRUCTIONS_PER_PROBE = 3, INSTRUCTIONS_PER_LINE = 4, GUESSED_ARGUMENTS = 2 };
 
 /* A place in a function, with a callee seen there or NONE. */
 struct sighting {
@@ -35,8 +38,8 @@ static void sight_context(GArray *seen, const struct profile *profile, const str
         sight(seen, profile->contexts[c].location, profile->contexts[c].name);
 }
 
-static void add_call(struct function *function, const struct profile *profile, struct sighting first,
-                     bool indirect)
+static void add_call(struct function *function, const struct profile *profile, const bool *defined,
+                     struct sighting first, bool indirect)
 {
     uint32_t offset = location_offset(first.location), index = function->call_count++;
     function->calls[index] = (struct call){
@@ -50,13 +53,15 @@ static void add_call(struct function *function, const struct profile *profile, s
         .placed = true,
     };
     uint32_t callee = indirect ? NONE : first.callee;
-    bool defined = callee != NONE && profile->names[callee].contexts.count;
-    function->body[index] = (struct step){
-        .call = index, .callee = callee, .variant = defined ? 0 : NONE, .block = function->block_count};
+    function->body[index] = (struct step){.call = index,
+                                          .callee = callee,
+                                          .variant = callee != NONE && defined[callee] ? 0 : NONE,
+                                          .block = function->block_count};
 }
 
 /* Each place becomes a block. One where several callees were seen is taken for an indirect call. */
-static void shape_function(struct function *function, const struct profile *profile, GArray *seen)
+static void shape_function(struct function *function, const struct profile *profile, const bool *defined,
+                           GArray *seen)
 {
     g_array_sort(seen, sighting_order);
     const struct sighting *all = (const struct sighting *)seen->data;
@@ -73,14 +78,14 @@ static void shape_function(struct function *function, const struct profile *prof
         for (next = i; next < seen->len && all[next].location == all[i].location; next++)
             indirect |= all[next].callee != NONE && all[next].callee != all[i].callee;
         if (all[i].callee != NONE)
-            add_call(function, profile, all[i], indirect);
+            add_call(function, profile, defined, all[i], indirect);
         function->blocks[function->block_count++] = (struct block){each, {function->location_count, 1}};
         function->locations[function->location_count++] = all[i].location;
     }
     function->size = MAX(places, 1) * each;
 }
 
-struct program *program_guess(const struct profile *profile)
+struct program *program_guess_some(const struct profile *profile, const bool *defined)
 {
     struct program *program = program_new(FACTS_GUESSED);
     program_add_module(program, "profile")->probes = profile->probe_based;
@@ -89,7 +94,7 @@ struct program *program_guess(const struct profile *profile)
         program_add_function(program, profile->names[name].text);
         struct function *function = &program->functions[name];
         struct span list = profile->names[name].contexts;
-        if (!list.count)
+        if (!defined[name])
             continue;
         g_array_set_size(seen, 0);
         for (uint32_t i = list.first; i < span_end(list); i++)
@@ -97,9 +102,17 @@ struct program *program_guess(const struct profile *profile)
         function->linkage = LINKAGE_EXTERNAL;
         function->elision = ELIDE_NONE;
         function->parameters = GUESSED_ARGUMENTS;
-        shape_function(function, profile, seen);
+        shape_function(function, profile, defined, seen);
         function->variants = g_new(struct variant, 1);
         function->variants[function->variant_count++] = variant_estimate(function);
     }
     return program;
+}
+
+struct program *program_guess(const struct profile *profile)
+{
+    g_autofree bool *defined = g_new(bool, profile->name_count + 1);
+    for (uint32_t name = 0; name < profile->name_count; name++)
+        defined[name] = profile->names[name].contexts.count;
+    return program_guess_some(profile, defined);
 }

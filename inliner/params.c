@@ -1,5 +1,7 @@
 #include "inliner/params.h"
 
+#include "callgraph/profile_rewrite.h"
+
 #define COUNT_MAX 0x1p63
 #define FLAG(key, value, option, text) {key, PARAM_FLAG, value, 0, 1, text, .llvm = (option)}
 #define SIZE(key, value, option, text) {key, PARAM_INTEGER, value, 0, UINT32_MAX, text, .llvm = (option)}
@@ -81,4 +83,24 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
                        .rebuilds_graph = true},
     [P_ICACHE_KB] = {"icache-kb", PARAM_REAL, 32, 0, 1e6,
                      .help = "instruction cache for the speed-up estimate, in KiB; 0 leaves the cache out"},
+
+    [P_FS_PROFILE] = {"fs-profile", PARAM_FLAG, 0, 0, 1, "a text profile has flow-sensitive discriminators",
+                      "profile-isfs", .rebuilds_graph = true},
+    [P_MAX_CONTEXT_DEPTH] = {"max-context-depth", PARAM_INTEGER, PARAM_AUTO, 0, TRIM_DEPTH_LIMIT,
+                             "cut every context of the profile to this many callers", .rebuilds_graph = true},
+    [P_MERGE_COLD_CONTEXTS] = {"merge-cold-contexts", PARAM_FLAG, 0, 0, 1,
+                               "cut cold contexts short, and merge those that become equal",
+                               .rebuilds_graph = true},
+    [P_TRIM_COLD] = {"trim-cold", PARAM_FLAG, 0, 0, 1,
+                     "drop cold contexts or functions from the profile, after any merging",
+                     .rebuilds_graph = true},
+    [P_COLD_CONTEXT_DEPTH] = {"cold-context-depth", PARAM_INTEGER, 1, 1, TRIM_DEPTH_LIMIT,
+                              "the frames that a merged cold context keeps", .rebuilds_graph = true},
+    [P_COLD_CONTEXT_PERCENTILE] =
+        {"cold-context-percentile", PARAM_REAL, PARAM_AUTO, 0, 99.9999,
+         "a context is cold below the count at this percentile (99; 99.9999 without contexts)",
+         .rebuilds_graph = true},
+    [P_COLD_CONTEXT_COUNT] = {"cold-context-count", PARAM_INTEGER, PARAM_AUTO, 0, COUNT_MAX,
+                              "a context is cold below this total; replaces cold-context-percentile",
+                              .rebuilds_graph = true},
 };

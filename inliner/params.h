@@ -58,8 +58,18 @@ enum common_param {
     P_PGSO,
     P_GC_SECTIONS,
     P_ICACHE_KB,
+    P_FS_PROFILE,
+    P_MAX_CONTEXT_DEPTH,
+    P_MERGE_COLD_CONTEXTS,
+    P_TRIM_COLD,
+    P_COLD_CONTEXT_DEPTH,
+    P_COLD_CONTEXT_PERCENTILE,
+    P_COLD_CONTEXT_COUNT,
     COMMON_PARAM_COUNT
 };
+
+/* The parameters from this one to that one prune the profile. */
+enum { FIRST_TRIMMING_PARAM = P_MAX_CONTEXT_DEPTH, LAST_TRIMMING_PARAM = P_COLD_CONTEXT_COUNT };
 
 enum { SUMMARY_STORED, SUMMARY_RECOMPUTE };
 

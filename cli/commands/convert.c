@@ -1,0 +1,254 @@
+#include "callgraph/profile_rewrite.h"
+#include "callgraph/profile_writer.h"
+#include "cli/cli.h"
+#include "cli/load.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum encoding { AS_TEXT, AS_EXTBINARY };
+enum layout { LAYOUT_SAME, LAYOUT_CONTEXTS, LAYOUT_NESTED, LAYOUT_FLAT };
+static const char *const encodings[] = {"text", "extbinary", NULL};
+static const char *const layouts[] = {"same", "context-sensitive", "nested", "flat", NULL};
+
+struct source {
+    const char *path;
+    uint64_t weight;
+};
+
+struct arguments {
+    GArray *sources;
+    GPtrArray *programs;
+    const char *output;
+    enum encoding encoding;
+    enum layout layout;
+    unsigned binary_options;
+    struct setting trimming;
+};
+
+/* A trimming parameter's option has its index added to the last. */
+enum {
+    OPTION_TO = 0x100,
+    OPTION_LAYOUT,
+    OPTION_WEIGHTED,
+    OPTION_COMPRESS,
+    OPTION_MD5,
+    OPTION_PROGRAM,
+    OPTION_SET,
+    OPTION_PARAM
+};
+
+static const struct argp_option options[] = {
+    {"to", OPTION_TO, "FORMAT", 0, "text (the default) or extbinary", 0},
+    {"output", 'o', "FILE", 0, "write there, not to standard output; a name that ends in .gz is packed", 0},
+    {"layout", OPTION_LAYOUT, "LAYOUT", 0, "same (the default), context-sensitive, nested or flat", 0},
+    {"weighted", OPTION_WEIGHTED, "N,PROFILE", 0, "one more input, with its counts multiplied by N", 0},
+    {"compress", OPTION_COMPRESS, NULL, 0, "compress the sections of extbinary", 0},
+    {"md5", OPTION_MD5, NULL, 0, "write extbinary with hashes in place of names", 0},
+    {"program", OPTION_PROGRAM, "FILE", 0, "IR, facts or an ELF binary that gives hashed names back", 0},
+    {NULL, 0, NULL, 0, "Trimming, as in a run:", 1},
+    {"set", OPTION_SET, "KEY=VALUE", 0, "another way to write any of these", 1},
+};
+
+static GArray *all_options(void)
+{
+    GArray *all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
+    g_array_append_vals(all, options, G_N_ELEMENTS(options));
+    for (int i = FIRST_TRIMMING_PARAM; i <= LAST_TRIMMING_PARAM; i++) {
+        const struct param *param = &common_params[i];
+        struct argp_option option = {param->name, OPTION_PARAM + i, param->kind == PARAM_FLAG ? NULL : "N",
+                                     0,           param->help,      1};
+        g_array_append_val(all, option);
+    }
+    return all;
+}
+
+static unsigned parse_word(const struct argp_state *state, const char *option, const char *const *words,
+                           const char *text)
+{
+    struct error err;
+    double index = 0;
+    if (!param_parse(&(struct param){option, PARAM_WORD, .words = words}, text, &index, &err))
+        argp_error(state, "%s", err.message);
+    return (unsigned)index;
+}
+
+static void parse_weighted(const struct argp_state *state, GArray *sources, const char *text)
+{
+    const char *comma = strchr(text, ',');
+    if (!comma) {
+        argp_error(state, "--weighted takes N,PROFILE, not \"%s\"", text);
+        return;
+    }
+    g_autofree char *weight = g_strndup(text, (size_t)(comma - text));
+    struct source source = {comma + 1, parse_count(state, "--weighted", weight, 1, UINT32_MAX)};
+    g_array_append_val(sources, source);
+}
+
+static void parse_assignment(const struct argp_state *state, struct setting *setting, const char *text)
+{
+    struct error err;
+    g_autofree char *key = g_strndup(text, strcspn(text, "="));
+    if (!setting_assign(setting, text, &err))
+        argp_error(state, "%s", err.message);
+    uint32_t index = setting_find(setting, key, &err);
+    if (index < FIRST_TRIMMING_PARAM || index > LAST_TRIMMING_PARAM)
+        argp_error(state, "%s does not trim a profile; --help lists the keys that do", key);
+}
+
+static void check_arguments(const struct argp_state *state, const struct arguments *arguments)
+{
+    if (!arguments->sources->len)
+        argp_error(state, "which profile?");
+    if (arguments->binary_options && arguments->encoding != AS_EXTBINARY)
+        argp_error(state, "--compress and --md5 need --to extbinary");
+    if (arguments->encoding == AS_EXTBINARY && !arguments->output && isatty(STDOUT_FILENO))
+        argp_error(state, "extbinary is not for a terminal; give -o FILE");
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    struct error err;
+    int param = key - OPTION_PARAM;
+    if (key == ARGP_KEY_ARG)
+        g_array_append_vals(arguments->sources, &(struct source){argument, 1}, 1);
+    else if (key == OPTION_WEIGHTED)
+        parse_weighted(state, arguments->sources, argument);
+    else if (key == OPTION_TO)
+        arguments->encoding = parse_word(state, "--to", encodings, argument);
+    else if (key == OPTION_LAYOUT)
+        arguments->layout = parse_word(state, "--layout", layouts, argument);
+    else if (key == OPTION_COMPRESS || key == OPTION_MD5)
+        arguments->binary_options |= key == OPTION_MD5 ? EXTBINARY_MD5 : EXTBINARY_COMPRESS;
+    else if (key == OPTION_PROGRAM)
+        g_ptr_array_add(arguments->programs, argument);
+    else if (key == OPTION_SET)
+        parse_assignment(state, &arguments->trimming, argument);
+    else if (key == 'o')
+        arguments->output = argument;
+    else if (key == ARGP_KEY_END)
+        check_arguments(state, arguments);
+    else if (param < FIRST_TRIMMING_PARAM || param > LAST_TRIMMING_PARAM)
+        return ARGP_ERR_UNKNOWN;
+    else if (!param_parse(&common_params[param], argument ? argument : "1",
+                          &arguments->trimming.values[param], &err))
+        argp_error(state, "%s", err.message);
+    return 0;
+}
+
+static const char doc[] = "Merges, trims and reshapes profiles, and writes the result for LLVM.\v"
+                          "Examples:\n"
+                          "  inlinesim convert app.afdo --to text -o app.prof\n"
+                          "  inlinesim convert monday.afdo --weighted 3,tuesday.afdo \\\n"
+                          "      --to extbinary --compress -o week.afdo\n"
+                          "  inlinesim convert cs.afdo --merge-cold-contexts --trim-cold --layout nested \\\n"
+                          "      --to extbinary --md5 -o small.afdo\n"
+                          "  inlinesim convert hashed.afdo --program app --to text -o named.prof";
+
+static bool has_saturated(const struct profile *profile)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < profile->context_count; i++)
+        found |= profile->contexts[i].total == UINT64_MAX || profile->contexts[i].head == UINT64_MAX;
+    for (uint32_t i = 0; i < profile->record_count; i++)
+        found |= profile->records[i].count == UINT64_MAX;
+    return found;
+}
+
+static struct profile *load_merged(const GArray *sources, struct error *err)
+{
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    g_autofree struct weighted_profile *inputs = g_new(struct weighted_profile, sources->len);
+    for (guint i = 0; i < sources->len; i++) {
+        const struct source *source = &ELEMENTS(sources, struct source)[i];
+        struct profile *profile = load_profile(source->path, err);
+        if (!profile)
+            return NULL;
+        if (profile->vtable_counts)
+            warn("%s: its vtable counts are left out, since LLVM 19 cannot read them", source->path);
+        if (sources->len == 1 && source->weight == 1)
+            return profile;
+        g_ptr_array_add(profiles, profile);
+        inputs[i] = (struct weighted_profile){profile, source->weight};
+    }
+    struct profile *merged = profile_merge(inputs, sources->len, err);
+    for (guint i = 0; merged && i < merged->warnings->len; i++)
+        warn("%s", (const char *)merged->warnings->pdata[i]);
+    if (merged && has_saturated(merged))
+        warn("some counts overflow 64 bits, and stay at the largest value");
+    return merged;
+}
+
+/* NULL if it has that layout already. */
+static struct profile *reshape(const struct profile *profile, enum layout layout)
+{
+    if (layout == LAYOUT_FLAT)
+        return profile_flatten(profile);
+    if (profile->context_sensitive)
+        return layout == LAYOUT_NESTED ? profile_nest(profile) : NULL;
+    return layout == LAYOUT_CONTEXTS ? profile_unnest(profile) : NULL;
+}
+
+static void replace(struct profile **profile, struct profile *successor)
+{
+    if (successor) {
+        profile_free(*profile);
+        *profile = successor;
+    }
+}
+
+static void warn_of_losses_in_text(const struct profile *profile)
+{
+    uint32_t hashes = 0;
+    for (uint32_t i = 0; i < profile->name_count; i++)
+        hashes += profile_name_is_hash(profile, i);
+    if (hashes)
+        warn("%u names are known only by their hashes, which a compiler cannot use from text; give --program",
+             hashes);
+    if (profile->symbols)
+        warn("text has no place for the symbol list, which is left out");
+    if (profile->partial)
+        warn("text cannot mark a profile as partial; compile with -mllvm -partial-profile");
+    if (profile->fs_discriminators)
+        warn("text cannot mark discriminators as flow-sensitive; compile with -mllvm -profile-isfs");
+}
+
+static GString *convert(const struct arguments *arguments, struct error *err)
+{
+    g_autoptr(Profile) profile = load_merged(arguments->sources, err);
+    if (!profile)
+        return NULL;
+    if (arguments->programs->len) {
+        struct program *program = load_program(profile, arguments->programs, err);
+        if (!program)
+            return NULL;
+        program_free(program);
+    }
+    warn_of_idle_trimming(profile, arguments->trimming.values);
+    replace(&profile, stage_prune(profile, arguments->trimming.values));
+    replace(&profile, reshape(profile, arguments->layout));
+    if (profile->context_count == 1) {
+        error_format(err, profile->path, 0, "no function is left to write");
+        return NULL;
+    }
+    if (arguments->encoding == AS_EXTBINARY)
+        return profile_write_extbinary(profile, arguments->binary_options);
+    warn_of_losses_in_text(profile);
+    return profile_fits_text(profile, err) ? profile_write_text(profile) : NULL;
+}
+
+static int run(int argc, char **argv)
+{
+    g_autoptr(GArray) sources = ARRAY_OF(struct source);
+    g_autoptr(GPtrArray) programs = g_ptr_array_new();
+    g_autoptr(GArray) all = all_options();
+    struct arguments arguments = {sources, programs, .trimming = setting_default(&policy_llvm)};
+    const struct argp parser = {ELEMENTS(all, struct argp_option), parse, "PROFILE...", .doc = doc};
+    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct error err;
+    g_autoptr(GString) out = convert(&arguments, &err);
+    return out ? emit(out, arguments.output) : fail(&err);
+}
+
+const struct command command_convert = {"convert", "merge, trim and rewrite profiles", 62, run};
