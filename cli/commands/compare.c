@@ -1,17 +1,21 @@
-#include "cli/inputs.h"
+#include "cli/score_on.h"
 #include "notebooks-export/result.h"
 #include "sim/batch.h"
 #include "sim/bound.h"
 
+#include <string.h>
+
 struct arguments {
     struct inputs *inputs;
     enum format format;
+    const char *score_on;
 };
 
-enum { OPTION_FORMAT = 0x100 };
+enum { OPTION_FORMAT = 0x100, OPTION_SCORE_ON };
 
 static const struct argp_option options[] = {
     {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or csv", 0},
+    {"score-on", OPTION_SCORE_ON, "PROFILE", 0, SCORE_ON_HELP, 0},
     {0},
 };
 
@@ -22,6 +26,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         state->child_inputs[0] = arguments->inputs;
     else if (key == OPTION_FORMAT)
         arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV);
+    else if (key == OPTION_SCORE_ON)
+        arguments->score_on = argument;
     else if (key == ARGP_KEY_END && arguments->inputs->specs->len < 2)
         argp_error(state, "give at least two --policy to compare");
     else
@@ -53,13 +59,22 @@ static void write_text(GString *out, const struct testbed *testbed, const json_t
                     "The rest are estimates after LLVM's clean-up, against a build without a profile.\n");
 }
 
-static void write_csv(GString *out, const json_t *rows)
+static void write_csv(GString *out, json_t *rows, const json_t *scores)
 {
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
     g_array_append_vals(columns, &(struct column){.key = "policy"}, 1);
     result_figure_columns(columns);
     static const struct column bound[] = {{.key = "bound"}, {.key = "bound_share"}};
     g_array_append_vals(columns, bound, G_N_ELEMENTS(bound));
+    static const struct column scored[] = {{.key = "scored_calls_removed"},
+                                           {.key = "scored_share"},
+                                           {.key = "scored_replanned"},
+                                           {.key = "scored_retained"}};
+    g_array_append_vals(columns, scored, scores ? G_N_ELEMENTS(scored) : 0);
+    for (size_t i = 0; i < json_array_size(scores); i++)
+        for (size_t c = 0; c < G_N_ELEMENTS(scored); c++)
+            json_object_set(json_array_get(rows, i), scored[c].key,
+                            json_object_get(json_array_get(scores, i), scored[c].key + strlen("scored_")));
     table_csv(out, ELEMENTS(columns, struct column), rows);
 }
 
@@ -90,7 +105,7 @@ static json_t *make_rows(struct testbed *testbed, const struct inputs *inputs, c
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
-    struct arguments arguments = {&inputs, FORMAT_TEXT};
+    struct arguments arguments = {&inputs, FORMAT_TEXT, NULL};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
@@ -98,16 +113,25 @@ static int run(int argc, char **argv)
     if (!testbed || !batch_run(testbed, inputs_setting(&inputs, 0), totals, inputs.settings->len, 0, &err))
         return fail(&err);
 
+    json_auto_t *scores =
+        arguments.score_on ? score_on_rows(testbed, &inputs, arguments.score_on, &err) : NULL;
+    if (arguments.score_on && !scores)
+        return fail(&err);
+
     json_auto_t *rows = make_rows(testbed, &inputs, totals);
+    for (size_t i = 0; i < json_array_size(scores); i++)
+        json_object_set(json_array_get(rows, i), "scored", json_array_get(scores, i));
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.format == FORMAT_JSON) {
         json_t *object = result_header(testbed, "compare");
         json_object_set(object, "results", rows);
         json_append(out, object);
     } else if (arguments.format == FORMAT_CSV) {
-        write_csv(out, rows);
+        write_csv(out, rows, scores);
     } else {
         write_text(out, testbed, rows);
+        if (scores)
+            score_on_text(out, scores);
     }
     return emit(out, NULL);
 }

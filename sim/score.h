@@ -1,0 +1,17 @@
+/* A plan that was made on one profile, scored on another of the same program, before the clean-up. */
+#ifndef SIM_SCORE_H
+#define SIM_SCORE_H
+
+#include "sim/testbed.h"
+
+struct score {
+    double planned_share;                  /* of the first profile's calls, that the plan removes */
+    double calls;                          /* in the other profile, in samples */
+    double calls_removed;                  /* those that the same plan removes */
+    double replanned, replanned_ir_growth; /* what the policy does when it plans on the other profile */
+};
+
+/* `other` runs on a sibling of the testbed of `planned`, which has finished a run. */
+bool score_plan(const struct runner *planned, struct runner *other, struct score *score, struct error *err);
+
+#endif
