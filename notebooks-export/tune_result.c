@@ -2,8 +2,6 @@
 
 #include "sim/flags.h"
 
-#include <string.h>
-
 static json_t *changes(double log_size, double log_cost)
 {
     return json_pack("{so so}", "size_change", json_figure(expm1(log_size)), "cost_change",
@@ -62,7 +60,7 @@ static json_t *text_row(const json_t *build)
         json_object_set(row, cost, json_object_get(json_object_get(build, kinds[i]), "cost_change"));
     }
     const char *spec = json_string_value(json_object_get(build, "policy"));
-    g_autofree char *name = g_strndup(spec, strcspn(spec, ":"));
+    g_autofree char *name = spec_name(spec);
     const char *note = json_is_true(json_object_get(build, "failed")) ? "failed" : "";
     json_object_set_new(
         row, "policy",

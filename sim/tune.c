@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { GENERATION = 24, PARENTS = 6 };
+enum { GENERATION = 24, PARENTS = 6, PARENT_BASES = 4 };
 
 /* Of the logarithms; they are about the errors that docs/model.md reports. */
 static const struct error_model error_models[JUDGED] = {
@@ -213,7 +213,7 @@ static int by_promise(const void *a, const void *b, void *data)
                    tuner_candidate(data, *(const uint32_t *)a)->promise);
 }
 
-/* The most promising candidates, and the most promising of each base, so that no policy dies out early. */
+/* The most promising candidates, and the most promising of the best few bases, lest one take over. */
 static GArray *pick_parents(struct tuner *tuner)
 {
     appraise(tuner);
@@ -224,10 +224,11 @@ static GArray *pick_parents(struct tuner *tuner)
     g_array_sort_with_data(ranked, by_promise, tuner);
     GArray *parents = ARRAY_OF(struct spot);
     g_autofree bool *present = g_new0(bool, tuner->space.bases->len);
-    for (guint i = 0; i < ranked->len; i++) {
+    for (guint i = 0, bases = 0; i < ranked->len; i++) {
         const struct spot *spot = &tuner_candidate(tuner, ELEMENTS(ranked, uint32_t)[i])->spot;
-        if (i < PARENTS || !present[spot->base])
+        if (i < PARENTS || (!present[spot->base] && bases < PARENT_BASES))
             g_array_append_vals(parents, spot, 1);
+        bases += !present[spot->base];
         present[spot->base] = true;
     }
     return parents;
