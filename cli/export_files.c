@@ -32,26 +32,33 @@ static bool same_file(const char *a, const char *b)
     return !stat(a, &x) && !stat(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
-/* Whether clang takes the file as it lies: inlinesim also reads pipes, gzip, and text that an editor has
- * touched. */
+/* Whether clang takes the file as it lies: inlinesim also reads pipes, gzip, and text that clang refuses. */
 static bool clang_can_read(const struct profile *profile)
 {
-    if (!strcmp(profile->path, "-") || !g_file_test(profile->path, G_FILE_TEST_IS_REGULAR))
+    if (!strcmp(profile->path, "-") || !g_file_test(profile->path, G_FILE_TEST_IS_REGULAR) ||
+        profile->warnings->len || profile->vtable_counts)
         return false;
     g_autoptr(GMappedFile) file = g_mapped_file_new(profile->path, FALSE, NULL);
-    size_t size = file ? g_mapped_file_get_length(file) : 0;
-    const char *text = size ? g_mapped_file_get_contents(file) : "";
-    if (size < 2 || !memcmp(text, "\x1f\x8b", 2) || file_mark_length(text, size))
-        return false;
-    return profile->format != PROFILE_TEXT ||
-           (text[size - 1] != ' ' && !memmem(text, size, " \n", 2) && !memmem(text, size, " \r", 2) &&
-            !memmem(text, size, ":  ", 3) && !memchr(text, '\t', size));
+    return file && g_mapped_file_get_length(file) >= 2 &&
+           memcmp(g_mapped_file_get_contents(file), "\x1f\x8b", 2) != 0;
 }
 
-static GBytes *profile_bytes(const struct profile *profile, struct error *err)
+static GBytes *encode(const struct profile *profile)
 {
-    (void)err;
-    return g_string_free_to_bytes(profile_write_text(profile));
+    struct error unused;
+    bool text = !profile->hashed_names && !profile->symbols && !profile->partial &&
+                !profile->fs_discriminators && profile->unique_names && profile_fits_text(profile, &unused);
+    return g_string_free_to_bytes(
+        text ? profile_write_text(profile)
+             : profile_write_extbinary(profile, profile->hashed_names ? EXTBINARY_MD5 : 0));
+}
+
+/* A binary file is only unpacked, as LLVM trusts the summary that it stores. */
+static GBytes *readable_copy(const struct profile *input, struct error *err)
+{
+    bool only_packed = input->format != PROFILE_TEXT && !input->warnings->len && !input->vtable_counts &&
+                       strcmp(input->path, "-") != 0 && g_file_test(input->path, G_FILE_TEST_IS_REGULAR);
+    return only_packed ? file_read(input->path, err) : encode(input);
 }
 
 /* Gives the absolute path of the profile to build with, after writing it if it is not the user's own. */
@@ -66,9 +73,7 @@ static char *place_profile(const struct export *export, const struct profile *in
         error_format(err, path, 0, "this is the input, and would be replaced; choose another --out");
         return NULL;
     }
-    g_autoptr(GBytes) bytes = !export->profile && input->format != PROFILE_TEXT
-                                  ? file_read(input->path, err)
-                                  : profile_bytes(export->profile ? export->profile : input, err);
+    g_autoptr(GBytes) bytes = export->profile ? encode(export->profile) : readable_copy(input, err);
     return bytes && file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err)
                ? g_steal_pointer(&path)
                : NULL;

@@ -30,8 +30,8 @@ static bool write_flags(const struct contest *contest, uint32_t candidate, const
     g_autoptr(Runner) runner = runner_new(contest->tuner->testbed);
     if (!runner_run(runner, &tuner_candidate(contest->tuner, candidate)->setting, err))
         return false;
-    g_autoptr(Export) export = export_new(runner, false, err);
-    return export && export_write(export, runner, folder, false, err);
+    g_autoptr(Export) export = export_new(runner, false);
+    return export_write(export, runner, folder, false, err);
 }
 
 static double timeout_of(const struct contest *contest)

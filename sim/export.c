@@ -96,12 +96,10 @@ static void compare_plans(struct export *export, const struct plan *plan, const 
 }
 
 /* `copied` counts the inlinings that LLVM will make without a remark of their own. */
-static struct export *rehearse(const struct runner *runner, bool steer, size_t *copied, struct error *err)
+static struct export *rehearse(const struct runner *runner, bool steer, size_t *copied)
 {
-    g_autoptr(Export) export = blank_export(runner, true);
-    export->profile = plan_profile(runner->plan, steer, err);
-    if (!export->profile)
-        return NULL;
+    struct export *export = blank_export(runner, true);
+    export->profile = plan_profile(runner->plan, steer);
     const double *values = export->for_clang.values;
     struct stage *stage = stage_new(export->profile, runner->testbed->program, values);
     struct plan *real = plan_clone(stage->blank);
@@ -112,20 +110,19 @@ static struct export *rehearse(const struct runner *runner, bool steer, size_t *
         *copied += real->instances[i].copied;
     plan_free(real);
     stage_free(stage);
-    return g_steal_pointer(&export);
+    return export;
 }
 
-struct export *export_new(const struct runner *runner, bool force_profile, struct error *err)
+struct export *export_new(const struct runner *runner, bool force_profile)
 {
     if (!force_profile && !setting_needs_profile(&runner->setting))
         return blank_export(runner, false);
     size_t plain_copies = 0, steered_copies = 0;
-    g_autoptr(Export) plain = rehearse(runner, false, &plain_copies, err);
-    if (!plain || !plain_copies)
+    g_autoptr(Export) plain = rehearse(runner, false, &plain_copies);
+    if (!plain_copies)
         return g_steal_pointer(&plain);
-    g_autoptr(Export) steered = rehearse(runner, true, &steered_copies, err);
-    if (steered &&
-        steered->missed + steered->extra + steered_copies >= plain->missed + plain->extra + plain_copies)
-        return g_steal_pointer(&plain);
-    return g_steal_pointer(&steered);
+    g_autoptr(Export) steered = rehearse(runner, true, &steered_copies);
+    bool helps =
+        steered->missed + steered->extra + steered_copies < plain->missed + plain->extra + plain_copies;
+    return helps ? g_steal_pointer(&steered) : g_steal_pointer(&plain);
 }

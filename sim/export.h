@@ -26,8 +26,8 @@ struct export
     size_t planned, missed, extra; /* inlinings */
 };
 
-/* `force_profile` makes a profile even where flags would do. NULL on failure. */
-struct export *export_new(const struct runner *runner, bool force_profile, struct error *err);
+/* `force_profile` makes a profile even where flags would do. */
+struct export *export_new(const struct runner *runner, bool force_profile);
 void export_free(struct export *export);
 typedef struct export Export;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_free)

@@ -1,6 +1,6 @@
 #include "sim/plan_profile.h"
 
-#include "callgraph/profile_builder.h"
+#include "callgraph/profile_copier.h"
 
 #include <string.h>
 
@@ -14,7 +14,8 @@
 struct draft {
     const struct plan *plan;
     const struct profile *source;
-    struct profile_builder *builder;
+    struct copier *copier;
+    struct profile_builder *builder; /* the copier's */
     uint32_t *nodes;   /* for each instance, its context in the builder; NONE until it is needed */
     uint64_t *entries; /* for each instance, the count of its first probe */
     double *lent;      /* for each function, the calls that borrow its root's samples */
@@ -22,18 +23,11 @@ struct draft {
     bool *skipped;     /* for each context */
 };
 
-static uint32_t source_name(const struct draft *draft, uint32_t name)
-{
-    const struct name *found = &draft->source->names[name];
-    return draft->source->hashed_names ? builder_hashed_name(draft->builder, found->guid)
-                                       : builder_name(draft->builder, found->text, strlen(found->text));
-}
-
 /* `name` is the profile's for it; a function that was never sampled has none. */
 static uint32_t code_name(const struct draft *draft, uint32_t name, const char *text, enum elision elision)
 {
     if (name != NONE)
-        return source_name(draft, name);
+        return copier_name(draft->copier, name);
     size_t length = name_canonical_length(text, elision, draft->source->unique_names);
     return draft->source->hashed_names ? builder_hashed_name(draft->builder, name_guid(text, length))
                                        : builder_name(draft->builder, text, length);
@@ -161,7 +155,7 @@ static void add_targets(const struct draft *draft, uint32_t index, uint32_t node
                              : profile_target_count(
                                    source, profile_find_record(source, index, flow->location), flow->name);
         if (scaled(count, share))
-            builder_count(draft->builder, node, flow->location, source_name(draft, flow->name),
+            builder_count(draft->builder, node, flow->location, copier_name(draft->copier, flow->name),
                           scaled(count, share), 0);
     }
 }
@@ -230,7 +224,8 @@ static void add_context(const struct draft *draft, uint32_t index)
                         1 - share_of(draft, owner.instance, draft->lent[owner.instance]));
     else if (owner.instance == NONE ||
              (plan->instances[owner.instance].site != NONE && draft->nodes[owner.instance] == NONE))
-        add_samples(draft, index, add_node(draft, ROOT_CONTEXT, 0, source_name(draft, context->name)), 1);
+        add_samples(draft, index, add_node(draft, ROOT_CONTEXT, 0, copier_name(draft->copier, context->name)),
+                    1);
     else if (owner.scope == NONE)
         add_to_instance(draft, index, owner.instance, 1);
     else
@@ -294,21 +289,7 @@ static void sum_totals(struct profile *profile)
     }
 }
 
-static void copy_kind(struct profile *profile, const struct profile *source)
-{
-    profile->probe_based = source->probe_based;
-    profile->hashed_names = source->hashed_names;
-    profile->unique_names = source->unique_names;
-    if (!source->symbols)
-        return;
-    profile->symbols = g_hash_table_new(g_str_hash, g_str_equal);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, source->symbols);
-    for (gpointer name = NULL; g_hash_table_iter_next(&each, &name, NULL);)
-        g_hash_table_add(profile->symbols, g_string_chunk_insert(profile->strings, name));
-}
-
-struct profile *plan_profile(const struct plan *plan, bool steer, struct error *err)
+struct profile *plan_profile(const struct plan *plan, bool steer)
 {
     const struct profile *source = plan->graph->profile;
     uint32_t functions = plan->graph->program->function_count;
@@ -317,9 +298,10 @@ struct profile *plan_profile(const struct plan *plan, bool steer, struct error *
     g_autofree double *lent = g_new0(double, functions + 1), *own_calls = g_new0(double, functions + 1);
     g_autofree bool *skipped = g_new0(bool, source->context_count);
     memset(nodes, 0xff, plan->instance_count * sizeof *nodes);
-    const struct draft draft = {plan,      source, builder_new(source->path), nodes, entries, lent,
-                                own_calls, skipped};
-    copy_kind(builder_profile(draft.builder), source);
+    struct copier copier = copier_start(source);
+    const struct draft draft = {plan,    source, &copier,   copier.builder, nodes,
+                                entries, lent,   own_calls, skipped};
+    builder_profile(draft.builder)->context_sensitive = builder_profile(draft.builder)->preinlined = false;
 
     for (uint32_t i = functions; i < plan->instance_count; i++)
         add_instance(&draft, i);
@@ -334,8 +316,7 @@ struct profile *plan_profile(const struct plan *plan, bool steer, struct error *
     }
     if (steer)
         steer_order(&draft);
-    struct profile *profile = builder_finish(draft.builder, err);
-    if (profile)
-        sum_totals(profile);
+    struct profile *profile = copier_finish(&copier);
+    sum_totals(profile);
     return profile;
 }

@@ -5,7 +5,7 @@
 #include "inliner/plan.h"
 
 /* With `steer`, the profile also makes LLVM visit functions in the order of plan_visit_order(). */
-struct profile *plan_profile(const struct plan *plan, bool steer, struct error *err);
+struct profile *plan_profile(const struct plan *plan, bool steer);
 
 /* Whether a function's tree goes into that profile: of the copies that share a name, only one can. */
 bool plan_exports(const struct plan *plan, uint32_t function);

@@ -71,8 +71,7 @@ Test(export, samples_are_conserved)
         g_autoptr(Testbed) testbed = testbed_of(program.profile, program.functions);
         g_autoptr(Runner) runner = runner_new(testbed);
         run_spec(runner, "hottest");
-        struct error err;
-        g_autoptr(Export) export = export_new(runner, false, &err);
+        g_autoptr(Export) export = export_new(runner, false);
         /* Shares of a callee's counts are rounded, each by half a sample at most. */
         cr_expect_leq(fabs((double)samples_of(export->profile) - (double)samples_of(testbed->profile)),
                       export->profile->record_count, "seed %u", seed);
@@ -85,16 +84,18 @@ Test(export, opt_follows_plans_for_random_programs_with_cycles)
     int whole = 0;
     for (unsigned seed = 1; seed <= 12; seed++) {
         struct random_program program = random_program(seed, 10, seed % 2);
+        shell_ok("rm -f $T/*");
         scratch_file("p.prof", program.profile);
         scratch_file("p.ll", program.ir);
-        const char *counts = shell_ok(
-            "cd $T; inputs='p.prof --program p.ll --policy %s'; inlinesim export $inputs --out . >/dev/null;"
-            "inlinesim run $inputs --format remarks | " CHAINS " >planned;"
-            "opt-19 -passes=sample-profile -sample-profile-file=plan.prof $(sed -n 's/^-mllvm //p' "
-            "clang.flags)"
-            "  -pass-remarks=sample-profile-inline -S p.ll 2>&1 >out.ll | " CHAINS " >made;"
-            "if test -s planned && cmp -s planned made; then echo same $(wc -l <unforced.csv); fi",
-            seed % 3 ? "hottest" : "cluster");
+        const char *counts =
+            shell_ok("cd $T; inputs='p.prof --program p.ll --policy %s'; inlinesim export $inputs --out . "
+                     ">/dev/null || exit;"
+                     "inlinesim run $inputs --format remarks | " CHAINS " >planned;"
+                     "opt-19 -passes=sample-profile -sample-profile-file=plan.prof $(sed -n 's/^-mllvm //p' "
+                     "clang.flags)"
+                     "  -pass-remarks=sample-profile-inline -S p.ll 2>&1 >out.ll | " CHAINS " >made;"
+                     "if test -s planned && cmp -s planned made; then echo same $(wc -l <unforced.csv); fi",
+                     seed % 3 ? "hottest" : "cluster");
         whole += !strcmp(counts, "same 1\n");
         shell_ok("cd $T; (($(wc -l <unforced.csv) > 1)) || test -z \"$(comm -13 planned made)\"");
     }
@@ -116,7 +117,7 @@ static struct export *export_of(struct runner *runner, const char *const *inline
                     runner->plan->instances[**inlined - 'a'].first_site + (uint32_t)((*inlined)[1] - '1'),
                     BODY_ORIGINAL);
     cr_assert(runner_finish(runner, &err));
-    return export_new(runner, false, &err);
+    return export_new(runner, false);
 }
 
 Test(export, a_cycle_is_ordered_for_the_plan_and_what_no_order_gives_is_listed)
@@ -137,7 +138,7 @@ Test(export, clang_promotes_and_inlines_as_planned_from_a_folder_with_an_odd_nam
     scratch_file("p.c", "volatile int sink;\n"
                         "void leaf(void) { sink++; }\n"
                         "void (*volatile pointer)(void) = leaf;\n"
-                        "int main(void) {\n  pointer();\n  leaf();\n}\n");
+                        "int main(void) {\n  pointer();\n  if (sink > 9) leaf();\n}\n");
     scratch_file("p.prof", "[main]:2000:1\n 1: 900 leaf:900\n 2: 5 leaf:5\n[main:1 @ leaf]:900:900\n 0: "
                            "900\n[main:2 @ leaf]:5:5\n 0: 5\n");
     const char *made = shell_ok(

@@ -57,8 +57,8 @@ static int run(int argc, char **argv)
     g_autoptr(Runner) runner = runner_new(testbed);
     if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
         return fail(&err);
-    g_autoptr(Export) export = export_new(runner, arguments.force_profile, &err);
-    g_autofree char *folder = export ? folder_prepare(arguments.folder, &err) : NULL;
+    g_autoptr(Export) export = export_new(runner, arguments.force_profile);
+    g_autofree char *folder = folder_prepare(arguments.folder, &err);
     if (!folder || !export_write(export, runner, folder, arguments.replay, &err))
         return fail(&err);
 

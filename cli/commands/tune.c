@@ -200,9 +200,8 @@ static int hand_over(struct tuner *tuner, uint32_t winner, const struct argument
     g_autoptr(GString) out = g_string_new(NULL);
     json_append(out, json_incref(result));
     g_autofree char *record = g_build_filename(folder, "tune.json", NULL);
-    g_autoptr(Export) export = export_new(runner, false, &err);
-    if (!export || !file_write(record, out->str, out->len, &err) ||
-        !export_write(export, runner, folder, false, &err))
+    g_autoptr(Export) export = export_new(runner, false);
+    if (!file_write(record, out->str, out->len, &err) || !export_write(export, runner, folder, false, &err))
         return fail(&err);
     if (arguments->format == FORMAT_TEXT) {
         result_describe_inputs(g_string_truncate(out, 0), tuner->testbed);
