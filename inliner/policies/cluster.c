@@ -15,11 +15,14 @@ enum { MIN_GAIN, MAX_DEPTH, ANTICIPATE, PARAM_COUNT };
 
 static const struct param params[PARAM_COUNT] = {
     [MIN_GAIN] = {"min-gain", PARAM_REAL, PARAM_AUTO, 0, 1e9,
-                  .help = "hot counts of calls that 100 instructions must remove (1; 0 with a max-bloat)"},
+                  .help = "100 instructions must remove this many hot counts of calls (2; 0 with a max-bloat)"},
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 64, 1, 1000, .help = "most nested inlinings in a function"},
-    [ANTICIPATE] = {"anticipate", PARAM_REAL, 0, 0, 100,
-                    .help = "growth that the clean-up would cause anyway is this much cheaper, in percent"},
+    [ANTICIPATE] = {"anticipate", PARAM_REAL, PARAM_AUTO, 0, 100,
+                    .help = "percent off growth that the clean-up would cause anyway (50; 0 with a max-bloat)"},
 };
+
+/* Without a budget, these end the search. With one, it is spent to the end, and all growth counts against it. */
+enum { USUAL_MIN_GAIN = 2, USUAL_ANTICIPATE = 50 };
 
 #define PRICE_STEP 1.6
 /* Below this price, one sample pays for any function that is worth inlining. */
@@ -278,8 +281,8 @@ static struct kept *weigh_inlinings(const struct search *search)
     return kept;
 }
 
-/* Makes the plan again, top-down, and leaves out dead functions and, with `prune`, what does not pay. */
-static void remake(struct search *search, struct checkpoint empty, bool prune)
+/* Makes the plan again, top-down, and leaves out dead functions and what does not pay. */
+static void remake(struct search *search, struct checkpoint empty)
 {
     struct plan *plan = search->plan;
     uint32_t count = plan->instance_count;
@@ -287,7 +290,7 @@ static void remake(struct search *search, struct checkpoint empty, bool prune)
     plan_rollback(plan, empty);
     for (uint32_t i = plan->graph->program->function_count; i < count; i++) {
         uint32_t parent = kept[kept[i].parent].instance;
-        if (parent == NONE || (prune && kept[i].value <= 0))
+        if (parent == NONE || kept[i].value <= 0)
             continue;
         uint32_t site = plan->instances[parent].first_site + kept[i].call;
         if (plan->sites[site].callee == NONE)
@@ -331,12 +334,12 @@ static void lower_the_price(struct search *search, double least)
         try_everything(search);
         if (plan->overflowed)
             return;
-        remake(search, empty, true);
+        remake(search, empty);
     }
     record_outcome(search);
 }
 
-static void run(struct plan *plan, const double *param)
+static void run(struct plan *plan, const double *given)
 {
     const struct profile *profile = plan->graph->profile;
     g_autofree double *all_below = g_new0(double, profile->context_count);
@@ -346,13 +349,16 @@ static void run(struct plan *plan, const double *param)
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     g_autoptr(GArray) starts = ARRAY_OF(struct choice);
     double bloat = plan->rules.values[P_MAX_BLOAT];
+    double param[PARAM_COUNT] = {[MIN_GAIN] = isinf(bloat) ? USUAL_MIN_GAIN : 0,
+                                 [ANTICIPATE] = isinf(bloat) ? USUAL_ANTICIPATE : 0};
+    for (int i = 0; i < PARAM_COUNT; i++)
+        param[i] = isnan(given[i]) ? param[i] : given[i];
     struct search search = {
         plan,      param,      .most_size = (double)plan->initial_size * (1 + (bloat / 100)),
         all_below, left_below, sampled,
         trials,    choices,    starts};
     sum_below(plan, all_below);
-    double gain = isnan(param[MIN_GAIN]) ? !isfinite(bloat) : param[MIN_GAIN];
-    lower_the_price(&search, MAX(gain * (double)plan->rules.hot_count / 100, LEAST_PRICE));
+    lower_the_price(&search, MAX(param[MIN_GAIN] * (double)plan->rules.hot_count / 100, LEAST_PRICE));
 }
 
 const struct policy policy_cluster = {

@@ -9,7 +9,7 @@
 #include "inliner/heap.h"
 #include "inliner/policy.h"
 
-enum { DEPTH_WEIGHT, MAX_DEPTH, CLIMB, PARAM_COUNT };
+enum { DEPTH_WEIGHT, MAX_DEPTH, CLIMB, KEEP_GAINS, PARAM_COUNT };
 
 static const struct param params[PARAM_COUNT] = {
     [DEPTH_WEIGHT] = {"depth-weight", PARAM_REAL, 1, 0, 1000,
@@ -17,6 +17,7 @@ static const struct param params[PARAM_COUNT] = {
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 4, 1, 1000, .help = "most calls in one chain"},
     [CLIMB] = {"climb", PARAM_FLAG, 1, 0, 1,
                .help = "also take chains to calls that are already inlined further down"},
+    [KEEP_GAINS] = {"keep-gains", PARAM_FLAG, 1, 0, 1, .help = "undo a chain that brings back more calls than it removes"},
 };
 
 /* A site, under the priority of its best chain when that was last worked out. */
@@ -31,7 +32,7 @@ struct search {
     double hot;
     bool climbing;
     struct chains *chains;
-    GArray *queue, *exposed;
+    GArray *queue, *under, *exposed;
 };
 
 static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
@@ -124,37 +125,68 @@ static void refuse(struct search *search, uint32_t site, uint32_t link, enum rea
     plan_record(plan, decision);
 }
 
-/* Tries the site's chains that have this priority. Gives whether one was taken. */
-static bool try_site(struct search *search, struct entry entry)
+/* Takes the next site from the queue, with its chains explored. False if it has been inlined since. */
+static bool next_site(struct search *search, struct entry *entry)
+{
+    heap_pop(search->queue, entry, sizeof *entry, lower, NULL);
+    if (search->plan->sites[entry->site].state != SITE_OPEN)
+        return false;
+    explore(search, entry->site);
+    return true;
+}
+
+/* Takes one of the site's chains that have this priority and queues what it exposes, or gives NONE. */
+static uint32_t try_site(struct search *search, struct entry entry)
 {
     for (uint32_t i = 0; i < search->chains->links->len; i++) {
         enum reason reason = REASON_HOT;
         if (priority_of(search, link_at(search, i)) != entry.priority)
             continue;
-        if (try_chain(search, entry.site, i, &reason))
-            return true;
+        if (try_chain(search, entry.site, i, &reason)) {
+            plan_expand_site(search->plan, entry.site, search->exposed);
+            enqueue_exposed(search);
+            return i;
+        }
         refuse(search, entry.site, i, reason);
     }
-    return false;
+    enqueue(search, entry.site, nextafter(entry.priority, 0));
+    return NONE;
+}
+
+/*
+ * A copy takes its contexts from the callee's own body, and the calls that were inlined there come back.
+ * So the chains under it go first until they have made up for that, and if they cannot, all is undone.
+ */
+static bool try_without_loss(struct search *search, struct entry entry)
+{
+    struct plan *plan = search->plan;
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    double removed = plan->calls_removed;
+    struct search under = *search;
+    under.queue = search->under;
+    uint32_t link = try_site(&under, entry);
+    for (struct entry next; under.queue->len && plan->calls_removed < removed;)
+        if (next_site(&under, &next))
+            try_site(&under, next);
+    bool lost = plan->calls_removed < removed;
+    for (guint i = 0; i < under.queue->len && !lost; i++)
+        heap_push(search->queue, &ELEMENTS(under.queue, struct entry)[i], sizeof entry, lower, NULL);
+    g_array_set_size(under.queue, 0);
+    if (lost) {
+        plan_rollback(plan, checkpoint);
+        explore(search, entry.site);
+        refuse(search, entry.site, link, REASON_BRINGS_BACK);
+    }
+    return link != NONE && !lost;
 }
 
 static bool drain(struct search *search)
 {
     bool changed = false;
-    while (search->queue->len) {
-        struct entry entry;
-        heap_pop(search->queue, &entry, sizeof entry, lower, NULL);
-        if (search->plan->sites[entry.site].state != SITE_OPEN)
-            continue;
-        explore(search, entry.site);
-        if (try_site(search, entry)) {
-            changed = true;
-            plan_expand_site(search->plan, entry.site, search->exposed);
-            enqueue_exposed(search);
-        } else {
-            enqueue(search, entry.site, nextafter(entry.priority, 0));
-        }
-    }
+    for (struct entry entry; search->queue->len;)
+        if (next_site(search, &entry))
+            changed |= search->param[KEEP_GAINS] != 0 ? try_without_loss(search, entry)
+                                                      : try_site(search, entry) != NONE;
     return changed;
 }
 
@@ -174,9 +206,10 @@ static void run_pass(struct search *search)
 static void run(struct plan *plan, const double *param)
 {
     g_autoptr(GArray) queue = ARRAY_OF(struct entry);
+    g_autoptr(GArray) under = ARRAY_OF(struct entry);
     g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
     struct search search = {plan,  param,  (double)MAX(plan->rules.hot_count, 1), false, chains_new(),
-                            queue, exposed};
+                            queue, under, exposed};
     run_pass(&search);
     search.climbing = param[CLIMB] != 0;
     if (search.climbing)
