@@ -29,7 +29,8 @@ static const struct {
     [REASON_DEFERRED] = {"deferred", "it would make its caller too costly to be inlined itself"},
     [REASON_NO_CONTEXT] = {"no-context", "the profile has no context with samples for this call"},
     [REASON_NOT_CHOSEN] = {"not-chosen", "the policy passed it over"},
-    [REASON_BRINGS_BACK] = {"brings-back", "the copy would make more calls that the callee has inlined than it removes"},
+    [REASON_BRINGS_BACK] = {"brings-back",
+                            "the copy would make more calls that the callee has inlined than it removes"},
     [REASON_LOW_GAIN] = {"low-gain", "it removes too few calls for the size that it adds"},
 };
 

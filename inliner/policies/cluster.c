@@ -15,13 +15,16 @@ enum { MIN_GAIN, MAX_DEPTH, ANTICIPATE, PARAM_COUNT };
 
 static const struct param params[PARAM_COUNT] = {
     [MIN_GAIN] = {"min-gain", PARAM_REAL, PARAM_AUTO, 0, 1e9,
-                  .help = "100 instructions must remove this many hot counts of calls (2; 0 with a max-bloat)"},
+                  .help =
+                      "100 instructions must remove this many hot counts of calls (2; 0 with a max-bloat)"},
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 64, 1, 1000, .help = "most nested inlinings in a function"},
     [ANTICIPATE] = {"anticipate", PARAM_REAL, PARAM_AUTO, 0, 100,
-                    .help = "percent off growth that the clean-up would cause anyway (50; 0 with a max-bloat)"},
+                    .help =
+                        "percent off growth that the clean-up would cause anyway (50; 0 with a max-bloat)"},
 };
 
-/* Without a budget, these end the search. With one, it is spent to the end, and all growth counts against it. */
+/* Without a budget, these end the search. With one, it is spent to the end, and all growth counts against it.
+ */
 enum { USUAL_MIN_GAIN = 2, USUAL_ANTICIPATE = 50 };
 
 #define PRICE_STEP 1.6
@@ -34,6 +37,7 @@ struct state {
     struct checkpoint checkpoint;
     double calls, sunk;
     int64_t size;
+    uint32_t freed;
 };
 
 /* A call that is inlined on trial, with the choices under it that are still to be tried. */
@@ -45,18 +49,21 @@ struct trial {
 struct search {
     struct plan *plan;
     const double *param;
+    double least_price;
     double price;                   /* of an instruction, in calls */
     double sunk;                    /* the growth so far that is not charged */
     double most_size;               /* of the program */
     double *all_below, *left_below; /* for each context: the calls under it, and those not yet removed */
     bool *sampled;                  /* for each function: whether a real build can follow a plan for it */
-    GArray *trials, *choices, *starts;
+    GArray *freed;                  /* the bodies that have died at this price, in order */
+    GArray *trials, *choices, *starts, *pending;
 };
 
 static struct state state_of(const struct search *search)
 {
     const struct plan *plan = search->plan;
-    return (struct state){plan_checkpoint(plan), plan->calls_removed, search->sunk, plan->size};
+    return (struct state){plan_checkpoint(plan), plan->calls_removed, search->sunk, plan->size,
+                          search->freed->len};
 }
 
 static double spent_since(const struct search *search, struct state before)
@@ -64,14 +71,48 @@ static double spent_since(const struct search *search, struct state before)
     return (double)(search->plan->size - before.size) - (search->sunk - before.sunk);
 }
 
+/* The calls that a function still has counts for, inlined or not. */
+static double calls_in(struct search *search, uint32_t function)
+{
+    const struct plan *plan = search->plan;
+    double calls = 0;
+    for (g_array_append_val(search->pending, function); search->pending->len;) {
+        const struct instance *instance = &plan->instances[ARRAY_POP(search->pending, uint32_t)];
+        for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
+            for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted) {
+                calls += plan->sites[s].weight;
+                if (plan->sites[s].state == SITE_INLINED)
+                    g_array_append_val(search->pending, plan->sites[s].inlined);
+            }
+        }
+    }
+    return calls;
+}
+
+/* Contexts that the profile ties to no caller stay with a body when it dies, so its calls can no longer be
+ * removed. */
+static double stranded_since(struct search *search, struct state before)
+{
+    double calls = 0;
+    for (guint i = before.freed; i < search->freed->len; i++)
+        calls += MAX(calls_in(search, ELEMENTS(search->freed, uint32_t)[i]), 0);
+    return calls;
+}
+
 static void keep_if_it_pays(struct search *search, struct state before, bool must_fit)
 {
     struct plan *plan = search->plan;
     bool fits = !must_fit || plan->size <= before.size || !plan_over_budget(plan);
-    if (fits && plan->calls_removed - before.calls > search->price * spent_since(search, before))
-        return;
+    double gain = plan->calls_removed - before.calls, spent = spent_since(search, before);
+    if (fits && gain > search->price * spent) {
+        /* No later price can win those calls back, so the size that is saved counts at the lowest. */
+        double stranded = stranded_since(search, before);
+        if (stranded == 0 || gain - stranded > (spent > 0 ? search->price : search->least_price) * spent)
+            return;
+    }
     plan_rollback(plan, before.checkpoint);
     search->sunk = before.sunk;
+    g_array_set_size(search->freed, before.freed);
 }
 
 /* The part of a call's growth that is not charged, as the clean-up would inline it if the policy did not. */
@@ -128,6 +169,8 @@ static void begin_trial(struct search *search, struct choice choice)
 {
     struct plan *plan = search->plan;
     struct trial trial = {state_of(search), search->choices->len, search->choices->len};
+    if (choice_frees_callee(plan, &choice))
+        g_array_append_val(search->freed, plan->graph->functions[choice.callee].definition);
     uint32_t instance = choice_inline(plan, &choice, BODY_ORIGINAL);
     search->sunk += sunk_growth(search, choice.variant, choice.count);
     g_array_append_val(search->trials, trial);
@@ -233,6 +276,7 @@ static int best_first(const void *left, const void *right)
 
 static void try_everything(struct search *search)
 {
+    g_array_set_size(search->freed, 0);
     sum_below(search->plan, search->left_below);
     list_starts(search);
     g_array_sort(search->starts, best_first);
@@ -324,8 +368,9 @@ static void record_outcome(struct search *search)
     }
 }
 
-static void lower_the_price(struct search *search, double least)
+static void lower_the_price(struct search *search)
 {
+    double least = search->least_price;
     struct plan *plan = search->plan;
     struct checkpoint empty = plan_checkpoint(plan);
     double highest = MAX(plan->graph->hottest_below[ROOT_CONTEXT], least);
@@ -348,17 +393,21 @@ static void run(struct plan *plan, const double *given)
     g_autoptr(GArray) trials = ARRAY_OF(struct trial);
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     g_autoptr(GArray) starts = ARRAY_OF(struct choice);
+    g_autoptr(GArray) freed = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
     double bloat = plan->rules.values[P_MAX_BLOAT];
-    double param[PARAM_COUNT] = {[MIN_GAIN] = isinf(bloat) ? USUAL_MIN_GAIN : 0,
-                                 [ANTICIPATE] = isinf(bloat) ? USUAL_ANTICIPATE : 0};
+    double param[PARAM_COUNT] = {
+        [MIN_GAIN] = isinf(bloat) ? USUAL_MIN_GAIN : 0, [ANTICIPATE] = isinf(bloat) ? USUAL_ANTICIPATE : 0};
     for (int i = 0; i < PARAM_COUNT; i++)
         param[i] = isnan(given[i]) ? param[i] : given[i];
     struct search search = {
         plan,      param,      .most_size = (double)plan->initial_size * (1 + (bloat / 100)),
         all_below, left_below, sampled,
-        trials,    choices,    starts};
+        freed,     trials,     choices,
+        starts,    pending};
     sum_below(plan, all_below);
-    lower_the_price(&search, MAX(param[MIN_GAIN] * (double)plan->rules.hot_count / 100, LEAST_PRICE));
+    search.least_price = MAX(param[MIN_GAIN] * (double)plan->rules.hot_count / 100, LEAST_PRICE);
+    lower_the_price(&search);
 }
 
 const struct policy policy_cluster = {

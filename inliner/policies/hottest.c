@@ -17,7 +17,8 @@ static const struct param params[PARAM_COUNT] = {
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 4, 1, 1000, .help = "most calls in one chain"},
     [CLIMB] = {"climb", PARAM_FLAG, 1, 0, 1,
                .help = "also take chains to calls that are already inlined further down"},
-    [KEEP_GAINS] = {"keep-gains", PARAM_FLAG, 1, 0, 1, .help = "undo a chain that brings back more calls than it removes"},
+    [KEEP_GAINS] = {"keep-gains", PARAM_FLAG, 1, 0, 1,
+                    .help = "undo a chain that brings back more calls than it removes"},
 };
 
 /* A site, under the priority of its best chain when that was last worked out. */
@@ -208,8 +209,8 @@ static void run(struct plan *plan, const double *param)
     g_autoptr(GArray) queue = ARRAY_OF(struct entry);
     g_autoptr(GArray) under = ARRAY_OF(struct entry);
     g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
-    struct search search = {plan,  param,  (double)MAX(plan->rules.hot_count, 1), false, chains_new(),
-                            queue, under, exposed};
+    struct search search = {plan,  param,  (double)MAX(plan->rules.hot_count, 1), false, chains_new(), queue,
+                            under, exposed};
     run_pass(&search);
     search.climbing = param[CLIMB] != 0;
     if (search.climbing)
