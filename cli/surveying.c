@@ -43,6 +43,8 @@ static struct recipe export_recipe(const struct inputs *inputs, const struct set
     append_argument(text, "inlinesim export ", inputs->profile);
     for (guint i = 0; i < inputs->programs->len; i++)
         append_argument(text, " --program ", inputs->programs->pdata[i]);
+    if (inputs->profiled_binary)
+        append_argument(text, " --profiled-binary ", inputs->profiled_binary);
     append_argument(text, " --policy ", spec);
     g_string_append(text, " --out plan");
     return (struct recipe){
