@@ -9,7 +9,7 @@ DATADIR ?= $(PREFIX)/share
 IMPORTER = $(filter %-import,$(PROGRAMS))
 NO_IMPORTER = LLVM 19's headers are missing (llvm-19-dev), so there is no inlinesim-import to read IR and bitcode
 INTERNAL_HEADERS = $(wildcard callgraph/*.h inliner/*.h sim/*.h)
-DATASET_FILES = $(filter-out datasets/programs/%,$(wildcard datasets/*/*)) $(wildcard datasets/*.md datasets/*.c)
+DATASET_FILES = $(wildcard datasets/*.* datasets/*/*.* datasets/*/*/*.*)
 MANUAL_FILES = README.md $(wildcard docs/*.* docs/*/*.* examples/*.* examples/*/*.*)
 
 # $(call install_under,FOLDER,FILES) keeps the files' own folders.
@@ -22,12 +22,14 @@ SCRIPTS += packaging/completion.bash
 $(BUILD)/inlinesim.1: packaging/man-page packaging/help-to-man.awk $(BUILD)/inlinesim
 	packaging/man-page $(BUILD)/inlinesim >$@
 
+test: $(BUILD)/inlinesim.1
+
 install: all $(LIBRARY) $(BUILD)/inlinesim.1
 	$(if $(IMPORTER),,$(warning $(NO_IMPORTER)))
 	install -Dm755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
 	install -Dm644 -t "$(DESTDIR)$(LIBDIR)" $(LIBRARY)
 	@$(call install_under,$(INCLUDEDIR)/inlinesim/internal,$(INTERNAL_HEADERS))
-	@cd include && $(call install_under,$(INCLUDEDIR),$(patsubst include/%,%,$(wildcard include/*/*.h)))
+	install -Dm644 -t "$(DESTDIR)$(INCLUDEDIR)/inlinesim" include/inlinesim/*.h
 	@$(call install_under,$(DATADIR)/inlinesim,$(DATASET_FILES))
 	@$(call install_under,$(DATADIR)/doc/inlinesim,$(MANUAL_FILES))
 	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(BUILD)/inlinesim.1

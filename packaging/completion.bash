@@ -3,17 +3,20 @@
 
 _inlinesim_commands() { "$1" --help | sed -n 's/^  \([a-z-]\+\)   *[^ ].*/\1/p'; }
 
-# Each option as --help shows it: "--format=FORMAT", or "--raw-names".
-_inlinesim_options() { ARGP_HELP_FMT='' "$1" "$2" --help | sed -n 's/^  \(-., \|    \)\(--[a-z][^ ]*\).*/\2/p' | tr -s , '\n'; }
+_inlinesim_options() {
+  ARGP_HELP_FMT='' "$1" "$2" --help | grep -oE '^(  -., |      )(--[^ ]+, )*--[^ ]+' | grep -oE -- '--[a-z0-9-]+'
+}
 
-_inlinesim_policies() { "$1" policies --format csv | sed 1d | cut -d, -f1 | grep . | sort -u; }
-_inlinesim_keys() { "$1" policies --format csv | sed 1d | cut -d, -f2 | grep . | sort -u; }
+_inlinesim_policies() { "$1" policies | sed -n 's/^\([a-z0-9-]\+\): .*/\1/p'; }
 
-# The formats that an option's own lines of --help name.
-_inlinesim_formats() {
+# The parameters of one policy, or of all.
+_inlinesim_keys() { "$1" policies "${@:2}" | sed -n 's/^  \([a-z0-9-]\+\)=.*/\1/p' | sort -u; }
+
+# The choices that an option's own lines of --help name.
+_inlinesim_choices() {
   ARGP_HELP_FMT='' "$1" "$2" --help |
     awk -v option="$3=" '/^$|^ +(-., )?--/ { inside = index($0, option) } inside' | sed 's/^ *\(-., \)\?--[^ ]*//' |
-    grep -owE 'text|json|csv|remarks|extbinary|dot|svg|png|pdf'
+    grep -owE 'text|json|csv|remarks|extbinary|dot|svg|png|pdf|size|speed|contexts|calls' | awk '!seen[$0]++'
 }
 
 # Prints the candidates for an option's value, and fails if they are files.
@@ -21,15 +24,16 @@ _inlinesim_values() {
   local program=$1 command=$2 option=$3 typed=$4
   case $option in
     --policy)
-      if [[ $typed == *:* ]]; then
-        compgen -P "${typed%"${typed##*[:,]}"}" -S = -W "$(_inlinesim_keys "$program")"
+      if [[ $typed == */* || $typed == *.so* ]]; then
+        return 1 # a plugin, which must not be loaded just to complete a word
+      elif [[ $typed == *:* ]]; then
+        compgen -P "${typed%"${typed##*[:,]}"}" -S = -W "$(_inlinesim_keys "$program" "${typed%%:*}")"
       else
         _inlinesim_policies "$program"
       fi
       ;;
     --set | --vary) compgen -S = -W "$(_inlinesim_keys "$program")" ;;
-    --format | --to) _inlinesim_formats "$program" "$command" "$option" ;;
-    --goal) printf '%s\n' size speed ;;
+    --format | --to | --goal | --view) _inlinesim_choices "$program" "$command" "$option" ;;
     *) return 1 ;;
   esac
 }
@@ -49,7 +53,7 @@ _inlinesim() {
   if ((${#words[@]} == 2)) || [[ $command == help ]]; then
     candidates="$(_inlinesim_commands "$program") help --help --version"
   elif [[ ${words[-1]} == -* && ${words[-1]} != *=* ]]; then
-    candidates=$(_inlinesim_options "$program" "$command" | cut -d= -f1)
+    candidates=$(_inlinesim_options "$program" "$command")
   elif ! candidates=$(_inlinesim_values "$program" "$command" "$option" "$typed"); then
     return 0
   fi 2>/dev/null

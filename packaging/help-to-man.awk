@@ -1,5 +1,5 @@
 # Turns argp's --help into man macros. `part` is "command" for all but the shared inputs, "inputs" for
-# those alone, or "verbatim" for any text as it is laid out.
+# those alone, or "policies" for what `inlinesim policies` prints.
 
 function escaped(text) {
     gsub(/\\/, "\\e", text)
@@ -15,7 +15,7 @@ function trimmed(text) {
 }
 
 function put(text) {
-    if (part == "verbatim" || (part == "inputs") == (group == "Inputs:"))
+    if (part == "policies" || (part == "inputs") == (group == "Inputs:"))
         print text
 }
 
@@ -32,7 +32,17 @@ function enter(kind) {
     state = kind
 }
 
-part == "verbatim" { enter("literal"); put(escaped($0)); next }
+part == "policies" {
+    if (match($0, /^[a-z0-9-]+: /))
+        put(".SS " escaped(substr($0, 1, RLENGTH - 2)) "\n" escaped(substr($0, RLENGTH + 1)))
+    else if (/^[^ ]/)
+        put(".SS Common parameters\n" escaped($0))
+    else if (match($0, /^  [^ ]+/))
+        put(".TP\n.B " escaped($1) "\n" escaped(trimmed(substr($0, RLENGTH + 1))))
+    else if (NF)
+        put(".br\n" escaped(trimmed($0)))
+    next
+}
 
 /^$/ { enter(""); group = ""; skipping = 0; next }
 skipping || /^Mandatory or optional arguments/ || /^  -\?, --help/ { skipping = 1; next }

@@ -1,0 +1,87 @@
+#include "tests/support/shell.h"
+
+#include <criterion/criterion.h>
+
+/* The build under test is up to date, so this only copies. */
+#define MAKE "MAKEFLAGS= make -s BUILD=$(dirname $INLINESIM) "
+
+/* From source to bitcode to a decision, far from the checkout and with nothing else on the PATH. */
+static void expect_main_job(const char *prefix)
+{
+    scratch_file("a.c", "int leaf(int x) { return x * 3; }\nint main(int n) {\n return leaf(n);\n}\n");
+    scratch_file("a.prof", "[main]:1000:1\n 1: 1000 leaf:1000\n[main:1 @ leaf]:1000:1000\n 0: 1000\n");
+    expect_contains(
+        shell_ok("cd $T && clang-19 -w -O2 -gline-tables-only -fprofile-sample-use=a.prof -Xclang "
+                 "-disable-llvm-passes -emit-llvm -c a.c -o - | "
+                 "opt-19 -passes='inferattrs,function(lower-expect,simplifycfg,sroa,early-cse)' -o a.bc && "
+                 "PATH=%s/bin inlinesim run a.prof --program a.bc --format remarks",
+                 prefix),
+        "'leaf' inlined into 'main'");
+    expect_contains(shell_ok("cd %s/share/inlinesim && ../../bin/inlinesim report " TINY, prefix),
+                    "Chart.js v");
+}
+
+Test(install, works_from_a_prefix_and_uninstalls)
+{
+    shell_ok(MAKE "install PREFIX=\"$T/my tools\"");
+    expect_main_job("\"$T/my tools\"");
+    scratch_file("use.c",
+                 "#include <inlinesim/plugin.h>\n#include \"sim/testbed.h\"\n"
+                 "int main(int argc, char **argv) {\n"
+                 "    struct error err;\n"
+                 "    struct testbed *testbed = testbed_new(profile_load(argv[1], &err), NULL, &err);\n"
+                 "    int samples = (int)testbed->graph->samples;\n"
+                 "    testbed_free(testbed);\n"
+                 "    return samples != 2000;\n"
+                 "}\n");
+    shell_ok("cd $T && export PKG_CONFIG_PATH=\"$T/my tools/lib/pkgconfig\" && "
+             "eval ${CC:-cc} $CFLAGS use.c $(pkg-config --cflags --libs inlinesim) -o use && ./use a.prof");
+    cr_expect_str_empty(shell_ok(MAKE "uninstall PREFIX=\"$T/my tools\" && find \"$T/my tools\" ! -type d"));
+}
+
+Test(install, the_package_works_and_names_its_libraries)
+{
+    shell_ok(MAKE "deb DEB_DIR=$T && dpkg-deb -x $T/inlinesim_*.deb $T/root");
+    expect_main_job("$T/root/usr");
+    const char *depends = shell_ok("dpkg-deb -f $T/inlinesim_*.deb Depends");
+    expect_contains(depends, "libllvm19");
+    expect_contains(depends, "libgvc6");
+    expect_contains(shell_ok("cat $T/root/usr/lib/pkgconfig/inlinesim.pc"), "prefix=/usr\n");
+    shell_ok("cd $T/root/usr/share && ls man/man1/inlinesim.1.gz bash-completion/completions/inlinesim "
+             "doc/inlinesim/docs/tutorial.md inlinesim/datasets/{softlbr.c,programs/rapidxml.cpp}");
+}
+
+Test(install, the_man_page_has_every_option_and_policy)
+{
+    struct output page =
+        shell("groff -man -ww -Tascii -P-cbou $(dirname $INLINESIM)/inlinesim.1 | tee $T/page");
+    cr_expect_str_empty(page.err);
+    expect_contains(page.out, "hot-percentile");
+    expect_contains(page.out, "inlinesim notebook app.afdo");
+    cr_expect_str_empty(
+        shell_ok("for file in cli/commands/*.c; do inlinesim $(basename $file .c) --help; done | "
+                 "grep -oP '^ +(-., )?\\K--(?!help|usage|version)[^ ,]+' | sort -u | "
+                 "while read -r option; do grep -qFe \"$option\" $T/page || echo $option; done"));
+}
+
+Test(install, completion_knows_commands_options_policies_and_keys)
+{
+    static const char *const cases[][2] = {
+        {"rep", "report"},
+        {"help not", "notebook"},
+        {"run a.prof --prog", "--program"},
+        {"report a.prof --ou", "--output --out"},
+        {"run a.prof --format ", "text json csv remarks"},
+        {"run a.prof --format=j", "json"},
+        {"run a.prof --policy hott", "hottest"},
+        {"run a.prof --policy llvm:hot-perc", "hot-percentile="},
+        {"run a.prof --policy=llvm:limit-min=1,growth-l", "1,growth-limit="},
+        {"sweep a.prof --vary hot-perc", "hot-percentile="},
+        {"run a.prof --program ", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        cr_expect_str_eq(shell_ok("source packaging/completion.bash; COMP_LINE='inlinesim %s'; "
+                                  "COMP_POINT=${#COMP_LINE}; _inlinesim; echo -n \"${COMPREPLY[*]}\"",
+                                  cases[i][0]),
+                         cases[i][1]);
+}
