@@ -115,7 +115,7 @@ static void declare_function(struct reader *r, json_t *object, uint32_t position
     if (fields_expect(
             &r->in, object,
             "name linkage attributes elision size parameters bytes small_bytes stack_bytes signature "
-            "checksum file refs blocks scopes calls variants invoked"))
+            "checksum file refs blocks scopes calls variants feeds invoked"))
         read_properties(r, &r->program->functions[id], object);
     r->in.where[0] = '\0';
 }
@@ -132,6 +132,7 @@ static struct place read_place(struct reader *r, const json_t *object, const cha
             (int32_t)value_integer(in, json_object_get(object, "offset"), "offset", INT32_MIN, INT32_MAX, 0),
         .discriminator = field_unsigned(in, object, "discriminator", UINT32_MAX, 0),
         .probe = field_unsigned(in, object, "probe", UINT32_MAX, 0),
+        .stray = field_flag(in, object, "stray", false),
     };
 }
 
@@ -168,7 +169,7 @@ static void read_call(struct reader *r, uint32_t id, json_t *object, const char 
     struct fields *in = &r->in;
     fields_expect(in, object,
                   "callee kind offset discriminator probe file line column scope factor arguments signature "
-                  "block variant used rare folded invoke dead_end cost growth verdict");
+                  "block variant used stray rare folded invoke dead_end cost growth verdict");
     uint32_t callee = function_named(r, field_text(in, object, "callee"));
     struct function *function = &r->program->functions[id];
     uint32_t index = function->call_count++;
@@ -196,6 +197,28 @@ static void read_call(struct reader *r, uint32_t id, json_t *object, const char 
         fields_fail(in, "a call has either a \"callee\", or a \"kind\" of indirect or opaque");
 }
 
+static struct feed_list read_feeds(struct reader *r, uint32_t id, const struct variant *variant,
+                                   const json_t *object)
+{
+    const struct function *function = &r->program->functions[id];
+    const json_t *list = field_array(&r->in, object, "feeds");
+    struct feed_list feeds = {g_new0(struct feed, length(list)), length(list)};
+    for (uint32_t i = 0; i < feeds.count && !r->in.failed; i++) {
+        const json_t *array = json_array_get(list, i);
+        struct feed *feed = &feeds.all[i];
+        feed->feeder = read_index(r, json_array_get(array, 0), "feeder", function->call_count, NONE);
+        feed->call = read_index(r, json_array_get(array, 1), "call", function->call_count, NONE);
+        const struct step *step = feed->call == NONE ? NULL : variant_step(function, variant, feed->call);
+        if (length(array) != 3 || !step || step->variant == NONE || feed->feeder == feed->call)
+            fields_fail(
+                &r->in,
+                "each of \"feeds\" must be [feeder, call, variant], for a call to a defined function");
+        else
+            feed->variant = read_variant_index(r, json_array_get(array, 2), step->callee);
+    }
+    return feeds;
+}
+
 static void read_body(struct reader *r, uint32_t id, const json_t *object)
 {
     at(r, id, NULL, 0);
@@ -215,6 +238,7 @@ static void read_body(struct reader *r, uint32_t id, const json_t *object)
         at(r, id, "call", i);
         read_call(r, id, json_array_get(calls, i), file);
     }
+    r->program->functions[id].feeds = read_feeds(r, id, NULL, object);
 }
 
 static void read_price(struct reader *r, const json_t *object, struct variant *variant)
@@ -272,7 +296,7 @@ static void read_variants(struct reader *r, uint32_t id, const json_t *list)
         json_t *object = json_array_get(list, i);
         struct variant *variant = &r->program->functions[id].variants[i];
         at(r, id, "variant", i);
-        fields_expect(&r->in, object, "cost growth verdict late_cost share exit straight calls");
+        fields_expect(&r->in, object, "cost growth verdict late_cost share exit straight calls feeds");
         *variant = estimate;
         read_price(r, object, variant);
         variant->share = field_unsigned(&r->in, object, "share", 100, 100);
@@ -280,6 +304,7 @@ static void read_variants(struct reader *r, uint32_t id, const json_t *list)
         variant->straight = field_flag(&r->in, object, "straight", estimate.straight);
         if (field_array(&r->in, object, "calls"))
             read_steps(r, id, json_object_get(object, "calls"), variant);
+        variant->feeds = read_feeds(r, id, variant, object);
     }
 }
 
@@ -296,6 +321,7 @@ static void read_call_prices(struct reader *r, uint32_t id, const json_t *calls)
         struct function *callee = &r->program->functions[step->callee];
         struct variant variant = callee->variants[step->variant];
         variant.whole = true;
+        variant.feeds = (struct feed_list){0};
         variant.steps = callee->body;
         variant.step_count = callee->call_count;
         at(r, id, "call", i);

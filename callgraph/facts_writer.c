@@ -78,6 +78,7 @@ static json_t *call_value(const struct program *program, const struct function *
     put_number(object, "block", step->block, 0);
     put_number(object, "variant", step->variant == NONE ? 0 : step->variant, 0);
     put_flag(object, "used", call->result_used);
+    put_flag(object, "stray", call->place.stray);
     put_flag(object, "rare", call->rare);
     put_flag(object, "folded", call->folded);
     put_flag(object, "invoke", step->invoke);
@@ -100,6 +101,14 @@ static json_t *step_value(const struct program *program, const struct function *
     return array;
 }
 
+static void put_feeds(json_t *object, struct feed_list feeds)
+{
+    for (uint32_t i = 0; i < feeds.count; i++)
+        append(object, "feeds",
+               json_pack("[III]", (json_int_t)feeds.all[i].feeder, (json_int_t)feeds.all[i].call,
+                         (json_int_t)feeds.all[i].variant));
+}
+
 static json_t *variant_value(const struct program *program, const struct function *function,
                              const struct variant *variant)
 {
@@ -109,6 +118,7 @@ static json_t *variant_value(const struct program *program, const struct functio
     put_number(object, "share", variant->share, 100);
     json_object_set_new(object, "exit", json_integer(variant->exit_block));
     json_object_set_new(object, "straight", json_boolean(variant->straight));
+    put_feeds(object, variant->feeds);
     if (!variant->whole) {
         json_object_set_new(object, "calls", json_array());
         for (uint32_t i = 0; i < variant->step_count; i++)
@@ -172,6 +182,7 @@ static json_t *function_value(const struct program *program, const struct functi
         append(object, "calls", call_value(program, function, i, file));
     for (uint32_t i = 0; i < function->variant_count; i++)
         append(object, "variants", variant_value(program, function, &function->variants[i]));
+    put_feeds(object, function->feeds);
     put_number(object, "invoked", function->invoked, 0);
     return object;
 }

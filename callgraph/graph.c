@@ -30,7 +30,7 @@ static void add_anchors(struct graph *graph, uint32_t id, GArray *anchors, GArra
         struct anchor anchor = {graph_location(graph, &call->place), call->scope,
                                 callee == NONE ? NONE : graph->functions[callee].callee_name, i,
                                 callee == NONE ? ANCHOR_INDIRECT : ANCHOR_DIRECT};
-        if (call->placed)
+        if (graph_counts_call(graph, call))
             g_array_append_val(anchors, anchor);
     }
     graph->functions[id].anchors = (struct span){first, anchors->len - first};

@@ -77,6 +77,12 @@ static inline uint64_t graph_location(const struct graph *graph, const struct pl
                : location_make((uint32_t)place->offset & 0xffff, place->discriminator);
 }
 
+/* Whether the counts at a call's location are its own. */
+static inline bool graph_counts_call(const struct graph *graph, const struct call *call)
+{
+    return call->placed && !(graph->profile->probe_based && (call->place.stray || !call->place.probe));
+}
+
 /* What a flow goes through, in a function or in one of its scopes. NULL if nothing fits. */
 const struct anchor *graph_anchor(const struct graph *graph, uint32_t function, uint32_t scope,
                                   const struct flow *flow);

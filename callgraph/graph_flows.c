@@ -71,7 +71,7 @@ static void add_block_counts(GArray *flows, uint32_t first, const struct graph *
         if (!i || function->body[i].block != function->body[i - 1].block)
             count = graph_block_count(graph, context, function, function->body[i].block);
         double missing = (double)count - tally[i].weight;
-        if (missing <= 0 || !call->placed || call->scope != NONE)
+        if (missing <= 0 || !graph_counts_call(graph, call) || call->scope != NONE)
             continue;
         if (!tally[i].flow)
             add_flow(flows, graph_location(graph, &call->place), NONE, NONE, count);

@@ -12,9 +12,12 @@ struct program *program_new(enum facts_source source)
 
 static void function_free(struct function *function)
 {
-    for (uint32_t i = 0; i < function->variant_count; i++)
+    for (uint32_t i = 0; i < function->variant_count; i++) {
         if (!function->variants[i].whole)
             g_free(function->variants[i].steps);
+        g_free(function->variants[i].feeds.all);
+    }
+    g_free(function->feeds.all);
     g_free(function->variants);
     g_free(function->calls);
     g_free(function->body);
@@ -56,6 +59,16 @@ uint32_t program_add_function(struct program *program, const char *name)
     program->functions = (struct function *)g_array_append_val(program->function_store, function)->data;
     program->modules[function.module].functions.count++;
     return program->function_count++;
+}
+
+const struct step *variant_step(const struct function *function, const struct variant *variant, uint32_t call)
+{
+    if (!variant || variant->whole)
+        return &function->body[call];
+    for (uint32_t i = 0; i < variant->step_count; i++)
+        if (variant->steps[i].call == call)
+            return &variant->steps[i];
+    return NULL;
 }
 
 struct variant variant_estimate(const struct function *function)

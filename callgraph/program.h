@@ -20,6 +20,7 @@ struct place {
     uint32_t line, column;
     int32_t offset; /* lines after the start of the function */
     uint32_t discriminator, probe;
+    bool stray; /* It has no probe of its own, but LLVM looks it up under this one. */
 };
 
 /* Code that was already inlined in the IR, as it is at an LTO link. */
@@ -57,6 +58,16 @@ struct step {
     bool dead_end; /* Its block ends in `unreachable`. */
 };
 
+/* Inlining `feeder` makes an argument of `call` constant, and so gives it another variant. */
+struct feed {
+    uint32_t feeder, call, variant;
+};
+
+struct feed_list {
+    struct feed *all;
+    uint32_t count;
+};
+
 enum verdict { VERDICT_BY_COST, VERDICT_ALWAYS, VERDICT_NEVER };
 
 struct variant {
@@ -70,6 +81,7 @@ struct variant {
     bool whole;          /* Whether it keeps every call as the body has it; `steps` is then the body's. */
     uint32_t step_count;
     struct step *steps;
+    struct feed_list feeds; /* A whole variant has none of its own, but those of the body. */
 };
 
 struct block {
@@ -118,6 +130,7 @@ struct function {
     struct step *body;        /* one for each call */
     struct variant *variants; /* The first is for a call with unknown arguments. */
     uint32_t invoked;         /* the variant for such a call inside a try block */
+    struct feed_list feeds;
     struct scope *scopes;
     struct block *blocks;
     uint64_t *locations;
@@ -158,6 +171,11 @@ static inline bool function_defined(const struct function *function)
 {
     return function->linkage != LINKAGE_DECLARED && !(function->flags & FUNCTION_VARIABLE);
 }
+
+/* The step for a call in a variant, or with NULL in the function's own body. NULL if the call is folded away.
+ */
+const struct step *variant_step(const struct function *function, const struct variant *variant,
+                                uint32_t call);
 
 /* NULL for a call that has no definition to inline. */
 static inline const struct variant *step_variant(const struct program *program, const struct step *step)

@@ -177,6 +177,8 @@ static void describe_call(struct body *body, LLVMValueRef instruction)
     if (location) {
         const char *name = NULL;
         call.place = ir_place(unit->program, unit->context, location, &name, &call.factor);
+        call.place.probe = body->probes ? call.place.probe : 0;
+        call.place.stray &= call.place.probe != 0;
         call.scope = scope_of(body, location);
     }
     struct step step = {.call = body->calls->len,

@@ -26,10 +26,12 @@ static uint32_t raw_discriminator(LLVMContextRef context, LLVMMetadataRef scope)
 
 static void decode_discriminator(uint32_t raw, struct place *place, uint32_t *factor)
 {
+    bool has_base = raw >> 28 & 1;
+    /* LLVM reads a probe id out of any discriminator, even one that is not a probe's. */
+    place->probe = raw >> 3 & (has_base ? 0x1fff : 0xffff);
+    place->stray = (raw & 7) != 7;
     *factor = 100;
-    if ((raw & 7) == 7) {
-        bool has_base = raw >> 28 & 1;
-        place->probe = raw >> 3 & (has_base ? 0x1fff : 0xffff);
+    if (!place->stray) {
         place->discriminator = has_base ? raw >> 16 & 7 : place->probe;
         *factor = raw >> 19 & 0x7f;
     } else if (!(raw & 1)) {

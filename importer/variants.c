@@ -4,6 +4,7 @@
  * it, which shows the growth and the calls that are left. Those have shapes of their own, in which
  * constants have travelled one level down, so the search goes on until no shape is new.
  */
+#include "importer/feeds.h"
 #include "importer/ir.h"
 #include "importer/isolate.h"
 #include "importer/shape.h"
@@ -35,6 +36,7 @@ struct search {
     GHashTable *callers;  /* attributes to the first function that has them */
     GHashTable *pins;     /* constant to a variable that holds it */
     GArray *jobs;
+    struct feeds *feeds;
     uint32_t *deep_shapes; /* for each function of the module */
 };
 
@@ -86,8 +88,9 @@ static bool take_share(struct search *search, uint32_t callee)
 }
 
 /* Takes the shape. A new one is queued, unless there is a `fallback` and the callee has had its share. */
-static uint32_t variant_for(struct search *search, struct shape *shape, uint32_t fallback)
+static uint32_t variant_for(void *data, struct shape *shape, uint32_t fallback)
 {
+    struct search *search = data;
     g_autoptr(GBytes) key = g_bytes_new_take(shape, shape_size(shape));
     struct function *callee = function_at(search, shape->callee);
     if (callee->variant_count && callee->flags & FUNCTION_NOINLINE)
@@ -111,14 +114,21 @@ static uint32_t variant_for(struct search *search, struct shape *shape, uint32_t
     return job.variant;
 }
 
-static void resolve_step(struct search *search, struct step *step, LLVMValueRef call, LLVMValueRef caller,
+/* A body that holds calls: a function's own, or the copy in the wrapper of one of its variants. */
+struct holder {
+    uint32_t function, variant;
+    LLVMValueRef caller;
+};
+
+static void resolve_step(struct search *search, struct step *step, LLVMValueRef call, struct holder holder,
                          uint32_t fallback)
 {
     step->variant = NONE;
     if (step->callee == NONE || !function_defined(function_at(search, step->callee)))
         return;
-    struct shape *shape = shape_of_call(call, step->callee, caller);
+    struct shape *shape = shape_of_call(call, step->callee, holder.caller);
     shape->forced = isolate_tag(call).forced;
+    feeds_note_call(search->feeds, holder.function, holder.variant, call, shape);
     step->variant = variant_for(search, shape, fallback);
 }
 
@@ -138,7 +148,7 @@ static void queue_own_calls(struct search *search, uint32_t id)
     FOR_EACH_BLOCK (block, function)
         FOR_EACH_INSTRUCTION (call, block)
             if (ir_is_call(call))
-                resolve_step(search, step++, call, caller, NONE);
+                resolve_step(search, step++, call, (struct holder){id, NONE, caller}, NONE);
 }
 
 static void queue_first_level(struct search *search)
@@ -216,6 +226,8 @@ static bool read_steps(struct search *search, const struct job *job, GArray *ste
         FOR_EACH_INSTRUCTION (call, block) {
             if (LLVMIsAReturnInst(call))
                 *exit_block = number;
+            if (LLVMIsAReturnInst(call) && LLVMGetNumOperands(call))
+                feeds_note_result(search->feeds, job->shape->callee, job->variant, LLVMGetOperand(call, 0));
             if (!ir_is_call(call))
                 continue;
             struct step step = {isolate_tag(call).call, NONE, NONE, number, LLVMIsAInvokeInst(call),
@@ -224,7 +236,8 @@ static bool read_steps(struct search *search, const struct job *job, GArray *ste
                 return false;
             step.callee = ir_callee(call) ? unit_find(search->unit, ir_callee(call)) : NONE;
             const struct step *original = &callee->body[step.call];
-            resolve_step(search, &step, call, job->shape->caller,
+            resolve_step(search, &step, call,
+                         (struct holder){job->shape->callee, job->variant, job->shape->caller},
                          step.callee == original->callee ? original->variant : 0);
             g_array_append_val(steps, step);
         }
@@ -280,6 +293,8 @@ static bool inline_all(struct search *search)
             finish_job(search, *job_at(search, i));
             LLVMDeleteFunction(job_at(search, i)->wrapper);
         }
+        if (span_end(batch) == search->jobs->len)
+            feeds_resolve(search->feeds, variant_for, search);
     }
     return true;
 }
@@ -320,11 +335,12 @@ bool unit_find_variants(struct unit *unit)
     g_autoptr(GHashTable) pins = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) jobs = ARRAY_OF(struct job);
     g_autofree uint32_t *deep_shapes = g_new0(uint32_t, unit->values->len);
-    struct search search = {unit, variants, callers, pins, jobs, deep_shapes};
+    struct search search = {unit, variants, callers, pins, jobs, feeds_new(unit->program), deep_shapes};
     isolate(unit);
     queue_first_level(&search);
-    if (!unit_find_rare_calls(unit) || !inline_all(&search) || !price_simplified(&search))
-        return false;
-    unit_separate_folded_calls(unit);
-    return true;
+    bool ok = unit_find_rare_calls(unit) && inline_all(&search) && price_simplified(&search);
+    if (ok)
+        unit_separate_folded_calls(unit);
+    feeds_free(search.feeds);
+    return ok;
 }

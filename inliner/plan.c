@@ -147,6 +147,24 @@ static void open_steps(struct plan *plan, uint32_t instance, const struct site *
     }
 }
 
+/* The result of an inlined call may be a constant, which changes the calls that it is passed to. */
+static void feed_calls(struct plan *plan, uint32_t index, bool inlined)
+{
+    const struct instance *instance = &plan->instances[plan->sites[index].instance];
+    const struct function *function = plan_facts(plan, instance->function);
+    const struct variant *variant = instance->site == NONE ? NULL : plan->sites[instance->site].variant;
+    struct feed_list feeds = !variant || variant->whole ? function->feeds : variant->feeds;
+    for (uint32_t i = 0; i < feeds.count; i++) {
+        const struct feed *feed = &feeds.all[i];
+        struct site *fed = &plan->sites[instance->first_site + feed->call];
+        if (instance->first_site + feed->feeder != index || fed->state != SITE_OPEN)
+            continue;
+        fed->variant =
+            &plan_facts(plan, fed->callee)
+                 ->variants[inlined ? feed->variant : variant_step(function, variant, feed->call)->variant];
+    }
+}
+
 static uint32_t inline_original(struct plan *plan, uint32_t index)
 {
     const struct site site = plan->sites[index];
@@ -159,6 +177,7 @@ static uint32_t inline_original(struct plan *plan, uint32_t index)
         add_instance(plan, (struct instance){root, site.callee, index, .depth = parent->depth + 1});
     open_steps(plan, instance, &site);
     plan->sites[index].inlined = instance;
+    feed_calls(plan, index, true);
     counts_borrow(plan, instance);
     counts_set_state(plan, index, SITE_INLINED);
     sizes_grow(plan, root, site.variant->growth);
@@ -178,6 +197,7 @@ static void undo_inline(struct plan *plan, uint32_t index)
     counts_set_state(plan, index, SITE_OPEN);
     counts_reroute(plan, index);
     counts_repay(plan, instance);
+    feed_calls(plan, index, false);
     sizes_count_call(plan, index, +1);
     sizes_grow(plan, root, -plan->sites[index].variant->growth);
     for (uint32_t site = first; site < plan->site_count; site++)
