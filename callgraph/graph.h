@@ -10,7 +10,9 @@ struct flow {
     uint64_t location;
     uint32_t name;  /* NONE where the profile shows only that the call's block ran */
     uint32_t child; /* the context that they enter; NONE if the profile does not tell them apart */
-    double weight;  /* how many, in samples */
+    uint32_t home,
+        home_call; /* the context's out-of-line function and the call in it, or NONE: saves a search */
+    double weight; /* how many, in samples */
 };
 
 /* What a function has at a location: a call, or code that is already inlined. */

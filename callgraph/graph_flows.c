@@ -20,7 +20,7 @@ uint64_t graph_block_count(const struct graph *graph, uint32_t context, const st
 
 static void add_flow(GArray *flows, uint64_t location, uint32_t name, uint32_t child, uint64_t weight)
 {
-    struct flow flow = {location, name, child, (double)weight};
+    struct flow flow = {location, name, child, NONE, NONE, (double)weight};
     g_array_append_val(flows, flow);
 }
 
@@ -80,6 +80,18 @@ static void add_block_counts(GArray *flows, uint32_t first, const struct graph *
     }
 }
 
+static void note_home_calls(const struct graph *graph, GArray *flows, uint32_t first, uint32_t home)
+{
+    for (uint32_t f = first; f < flows->len && home != NONE; f++) {
+        struct flow *flow = &ELEMENTS(flows, struct flow)[f];
+        const struct anchor *anchor = graph_anchor(graph, home, NONE, flow);
+        if (anchor && anchor->kind != ANCHOR_SCOPE) {
+            flow->home = home;
+            flow->home_call = anchor->index;
+        }
+    }
+}
+
 void graph_trace_flows(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
@@ -92,6 +104,7 @@ void graph_trace_flows(struct graph *graph)
         add_named_flows(flows, profile, c);
         if (graph->home[profile->contexts[c].name] != NONE && profile->contexts[c].records.count)
             add_block_counts(flows, first, graph, c, tallies);
+        note_home_calls(graph, flows, first, graph->home[profile->contexts[c].name]);
         graph->context_flows[c] = (struct span){first, flows->len - first};
     }
     graph->flow_count = flows->len;

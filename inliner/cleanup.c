@@ -18,11 +18,10 @@ struct cleanup *cleanup_new(const struct graph *graph)
     cleanup->functions = g_new0(struct late_function, program->function_count + 1);
     cleanup->decisions = ARRAY_OF(struct late_decision);
     work->cleanup = cleanup;
+    work->traits = traits_new(graph);
     work->functions = g_new0(struct function_work, program->function_count + 1);
-    for (uint32_t f = 0; f < program->function_count; f++)
-        work->functions[f + 1].first_variant =
-            work->functions[f].first_variant + program->functions[f].variant_count;
-    work->priced = g_new0(struct priced, work->functions[program->function_count].first_variant);
+    work->priced = g_new0(struct priced, work->traits[program->function_count].first_variant);
+    work->gathered = g_array_sized_new(FALSE, FALSE, sizeof(struct late_call), 1);
     work->sites = ARRAY_OF(struct site_work);
     work->instances = ARRAY_OF(struct piece);
     work->earlier = ARRAY_OF(uint32_t);
@@ -31,7 +30,7 @@ struct cleanup *cleanup_new(const struct graph *graph)
     work->calls = ARRAY_OF(struct late_call);
     work->priced_calls = ARRAY_OF(struct late_call);
     work->pending = ARRAY_OF(uint32_t);
-    work->open = ARRAY_OF(struct open_site);
+    work->open = ARRAY_OF(uint32_t);
     work->margins = g_array_new(FALSE, FALSE, 2 * sizeof(int64_t));
     return cleanup;
 }
@@ -41,11 +40,12 @@ void cleanup_free(struct cleanup *cleanup)
     if (!cleanup)
         return;
     struct cleanup_work *work = cleanup->work;
-    GArray *arrays[] = {work->sites,       work->instances, work->earlier,     work->same_callee,
-                        work->first_calls, work->calls,     work->open,        work->priced_calls,
-                        work->pending,     work->margins,   cleanup->decisions};
+    GArray *arrays[] = {work->sites,       work->instances, work->earlier,  work->same_callee,
+                        work->first_calls, work->calls,     work->open,     work->priced_calls,
+                        work->pending,     work->margins,   work->gathered, cleanup->decisions};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    g_free(work->traits);
     g_free(work->functions);
     g_free(work->priced);
     g_free(work);
@@ -58,13 +58,11 @@ static void start(struct cleanup_work *work)
     const struct plan *plan = work->plan;
     uint32_t count = plan->graph->program->function_count;
     work->run++;
+    work->margins_of = NONE;
     work->cleanup->inlined = 0;
     memset(work->cleanup->functions, 0, count * sizeof *work->cleanup->functions);
     for (uint32_t f = 0; f < count; f++)
-        work->functions[f] = (struct function_work){.component = NONE,
-                                                    .instances = NONE,
-                                                    .callers = NONE,
-                                                    .first_variant = work->functions[f].first_variant};
+        work->functions[f] = (struct function_work){.component = NONE, .instances = NONE, .callers = NONE};
     g_array_set_size(work->sites, plan->site_count);
     g_array_set_size(work->instances, plan->instance_count);
     g_array_set_size(work->earlier, plan->instance_count);
@@ -82,7 +80,7 @@ static void start(struct cleanup_work *work)
 static void drop_use(struct cleanup_work *work, uint32_t id)
 {
     struct function_work *function = &work->functions[id];
-    enum linkage linkage = plan_facts(work->plan, id)->linkage;
+    enum linkage linkage = work->traits[id].linkage;
     if (--function->uses || function->progress == ENTERED || linkage == LINKAGE_EXTERNAL ||
         linkage == LINKAGE_KEPT)
         return;
@@ -161,7 +159,7 @@ static void try_call(struct cleanup_work *work, struct caller *caller, struct la
     }
 }
 
-/* Sites are worked through in instruction order, so the calls under an instance lie side by side. */
+/* Sites are worked through depth first, so the calls under an instance lie side by side. */
 static void absorb(struct piece *to, const struct piece *part)
 {
     piece_add(to, part);
@@ -177,11 +175,10 @@ static void inline_into(struct cleanup_work *work, uint32_t id)
     struct caller caller = {.id = id};
     for (uint32_t i = work->functions[id].instances; i != NONE; i = earlier[i]) {
         const struct variant *variant =
-            i == id ? plan_facts(plan, id)->variants : plan->sites[plan->instances[i].site].variant;
+            i == id ? work->traits[id].variants : plan->sites[plan->instances[i].site].variant;
         *instance_piece(work, i) = piece_of_instance(work, i, variant);
         caller.cost += instance_piece(work, i)->cost;
     }
-    note_outer_calls(work, id);
     const struct late_call *calls = ELEMENTS(work->first_calls, struct late_call);
     for (uint32_t i = work->functions[id].first_calls.first, end = span_end(work->functions[id].first_calls);
          i < end;) {
@@ -214,7 +211,7 @@ static void inline_in_component(void *data, GArray *members)
     for (guint i = 0; i < members->len; i++)
         work->functions[ids[i]].component = ids[0];
     for (guint i = members->len; i-- > 0;) {
-        if (work->functions[ids[i]].progress != FOUND || !function_defined(plan_facts(work->plan, ids[i])))
+        if (work->functions[ids[i]].progress != FOUND || !work->traits[ids[i]].variants)
             continue;
         work->functions[ids[i]].progress = ENTERED;
         inline_into(work, ids[i]);
@@ -229,7 +226,11 @@ void cleanup_run(struct cleanup *cleanup, struct plan *plan, unsigned options)
     work->options = options;
     start(work);
     find_calls(work);
-    components_visit(
-        &(struct digraph){plan->graph->program->function_count, follow, inline_in_component, work});
+    uint32_t count = plan->graph->program->function_count;
+    if (rules_flag(&plan->rules, P_CLEANUP))
+        components_visit(&(struct digraph){count, follow, inline_in_component, work});
+    else
+        for (uint32_t f = 0; f < count; f++)
+            finish_function(work, f);
     link_program(work);
 }

@@ -6,21 +6,12 @@ enum { MOST_PROMOTIONS = 3 };
 #define PERCENT_OF_REST 30.0
 #define PERCENT_OF_ALL 5.0
 
-/* Contexts go to one copy of a function, but LLVM gives the profile to the copy in every module. */
-static uint32_t profiled_copy(const struct plan *plan, uint32_t function)
-{
-    uint32_t name = plan->graph->functions[function].own_name,
-             home = name == NONE ? NONE : plan->graph->home[name];
-    bool alike = home != NONE && plan_facts(plan, function)->linkage != LINKAGE_LOCAL &&
-                 plan_facts(plan, home)->call_count == plan_facts(plan, function)->call_count;
-    return alike ? home : function;
-}
-
 struct late_call late_call_at(const struct cleanup_work *work, uint32_t index)
 {
     const struct plan *plan = work->plan;
     const struct site *site = &plan->sites[index];
-    uint32_t root = plan_root(plan, index), copy = site->instance == root ? profiled_copy(plan, root) : root;
+    uint32_t root = plan_root(plan, index),
+             copy = site->instance == root ? work->traits[root].profiled_copy : root;
     double weight =
         copy == root ? site->weight : plan->sites[plan->instances[copy].first_site + site->call].weight;
     return (struct late_call){site->variant,
@@ -29,18 +20,18 @@ struct late_call late_call_at(const struct cleanup_work *work, uint32_t index)
                               index,
                               work->cleanup->functions[root].profiled && weight > 0,
                               site->dead_end,
-                              plan_call(plan, index)->folded,
-                              plan_call(plan, index)->rare,
+                              site->folded,
+                              site->rare,
                               0};
 }
 
-static bool known_to_be_cold(const struct plan *plan, uint32_t function)
+static bool known_to_be_cold(const struct cleanup_work *work, uint32_t function)
 {
-    const struct function *facts = plan_facts(plan, function);
-    if (rules_flag(&plan->rules, P_SAMPLE_ACCURATE) || facts->flags & FUNCTION_ACCURATE)
+    const struct plan *plan = work->plan;
+    if (rules_flag(&plan->rules, P_SAMPLE_ACCURATE) || work->traits[function].flags & FUNCTION_ACCURATE)
         return true;
     return plan->rules.symbol_list && plan->graph->functions[function].own_name == NONE &&
-           g_hash_table_contains(plan->graph->profile->symbols, facts->name);
+           g_hash_table_contains(plan->graph->profile->symbols, plan_facts(plan, function)->name);
 }
 
 static void find_entry_counts(struct cleanup_work *work)
@@ -53,9 +44,9 @@ static void find_entry_counts(struct cleanup_work *work)
         if (plan->owners[c].instance != NONE && profile->contexts[c].total)
             functions[plan->instances[plan->owners[c].instance].root].profiled = true;
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++) {
-        uint32_t copy = profiled_copy(plan, f);
+        uint32_t copy = work->traits[f].profiled_copy;
         functions[f].profiled =
-            used && plan_can_change(plan, f) && (functions[copy].profiled || known_to_be_cold(plan, f));
+            used && (functions[copy].profiled || known_to_be_cold(work, f)) && plan_can_change(plan, f);
         work->functions[f].entries = work->functions[f].entries_left = MAX(plan->functions[copy].entries, 0);
     }
 }
@@ -139,6 +130,8 @@ static void promote_hot_targets(struct cleanup_work *work, struct late_call *cal
 static void list_calls(struct cleanup_work *work, uint32_t id)
 {
     for (uint32_t i = work->functions[id].instances; i != NONE; i = ELEMENTS(work->earlier, uint32_t)[i]) {
+        if (!work->traits[work->plan->instances[i].function].takes_addresses)
+            continue;
         const struct function *function = plan_facts(work->plan, work->plan->instances[i].function);
         for (uint32_t r = 0; r < function->ref_count; r++) {
             work->functions[function->refs[r]].uses++;
@@ -147,9 +140,9 @@ static void list_calls(struct cleanup_work *work, uint32_t id)
     }
     uint32_t first = work->first_calls->len;
     g_array_set_size(work->open, 0);
-    plan_open_sites(work->plan, id, work->open);
+    plan_list_sites(work->plan, id, work->open);
     for (guint i = 0; i < work->open->len; i++) {
-        struct late_call call = late_call_at(work, ELEMENTS(work->open, struct open_site)[i].site);
+        struct late_call call = late_call_at(work, ELEMENTS(work->open, uint32_t)[i]);
         *site_work(work, call.site) = (struct site_work){0};
         if (call.callee == NONE)
             promote_hot_targets(work, &call);
@@ -164,7 +157,7 @@ void find_calls(struct cleanup_work *work)
     find_entry_counts(work);
     /* The compiler keeps what another module may use. Only the linker knows better. */
     for (uint32_t f = graph->program->function_count; f-- > 0;) {
-        enum linkage linkage = plan_facts(work->plan, f)->linkage;
+        enum linkage linkage = work->traits[f].linkage;
         bool kept = linkage == LINKAGE_EXTERNAL || linkage == LINKAGE_KEPT;
         if ((kept || graph->functions[f].pinned) && graph->functions[f].definition == f)
             reach(work, f);

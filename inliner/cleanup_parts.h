@@ -25,12 +25,22 @@ struct piece {
 
 enum progress { UNSEEN, FOUND, ENTERED, FINISHED };
 
+/* What the clean-up reads of a function's facts at every call, packed close. */
+struct traits {
+    const struct variant *variants;
+    float small_bytes, extra_bytes, ran; /* for size; what speed adds; the share that is sampled */
+    uint32_t first_variant;              /* in `priced` */
+    uint32_t profiled_copy;              /* the copy that has its contexts */
+    uint16_t flags;
+    uint8_t linkage;
+    bool takes_addresses;
+};
+
 struct function_work {
     struct span first_calls; /* as the policy left them, in `first_calls` */
     uint32_t component;      /* one function of its cycle; NONE until that is reached */
     uint32_t instances;      /* its last one; `earlier` leads through the rest */
     uint32_t callers;        /* the first call to it in `first_calls`; `same_callee` leads on */
-    uint32_t first_variant;  /* in `priced` */
     uint32_t uses;
     double entries, entries_left;
     enum progress progress;
@@ -56,13 +66,15 @@ struct cleanup_work {
     unsigned options;
     uint32_t run;
 
+    struct traits *traits;
     struct function_work *functions;
     struct priced *priced; /* for each variant of the program */
     GArray *sites;         /* of struct site_work, beside the plan's */
     GArray *instances;     /* of struct piece, beside the plan's; their calls are in `calls` */
     GArray *earlier, *same_callee;
     GArray *first_calls, *calls, *priced_calls; /* of struct late_call */
-    GArray *pending, *open, *margins;
+    GArray *pending, *open, *margins, *gathered;
+    uint32_t margins_of; /* the function that `margins` is for */
 };
 
 static inline struct site_work *site_work(const struct cleanup_work *work, uint32_t site)
@@ -74,6 +86,9 @@ static inline struct piece *instance_piece(const struct cleanup_work *work, uint
 {
     return &ELEMENTS(work->instances, struct piece)[instance];
 }
+
+/* cleanup_traits.c: one for each function, and one more whose first variant is the count of them all. */
+struct traits *traits_new(const struct graph *graph);
 
 /* cleanup_calls.c: finds the functions that are live in their modules, and the calls that they make. */
 void find_calls(struct cleanup_work *work);
@@ -93,7 +108,6 @@ void piece_add_copy(const struct cleanup_work *work, struct piece *to, const str
 void piece_add(struct piece *to, const struct piece *part);
 
 /* cleanup_rules.c */
-void note_outer_calls(struct cleanup_work *work, uint32_t function);
 /* `cost_so_far` is the caller's own cost to inline. */
 struct late_decision judge_late_call(struct cleanup_work *work, uint32_t caller, const struct late_call *call,
                                      int64_t cost_so_far);

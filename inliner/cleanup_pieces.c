@@ -8,34 +8,19 @@
 /* Deeper than this, code is taken to be as it is in place. It also bounds the recursion here. */
 enum { FOLLOWED_DEPTH = 12 };
 
-/* For facts without machine code: the datasets' mean, rounded. */
-#define BYTES_PER_INSTRUCTION 3.5F
-
 static struct code code_of(const struct cleanup_work *work, uint32_t id, float share, bool warm,
                            bool profiled)
 {
-    const struct function *function = plan_facts(work->plan, id);
-    float bytes = function->bytes ? (float)function->bytes : (float)function->size * BYTES_PER_INSTRUCTION;
-    float small = function->bytes && function->small_bytes ? (float)function->small_bytes : bytes;
-    float ran = warm ? work->plan->graph->functions[id].ran : 0;
+    const struct traits *traits = &work->traits[id];
+    float ran = warm ? traits->ran : 0;
     struct code code = {0};
-    code.parts[CODE_OWN] = small * share;
-    code.parts[CODE_RUNS] = bytes * share * ran;
+    code.parts[CODE_OWN] = traits->small_bytes * share;
+    code.parts[CODE_RUNS] = (traits->small_bytes + traits->extra_bytes) * share * ran;
     if (!profiled || !rules_flag(&work->plan->rules, P_PGSO))
-        code.parts[CODE_PLAIN] = (bytes - small) * share;
+        code.parts[CODE_PLAIN] = traits->extra_bytes * share;
     else
-        code.parts[CODE_WARM] = (bytes - small) * share * ran;
+        code.parts[CODE_WARM] = traits->extra_bytes * share * ran;
     return code;
-}
-
-/* Turns an out-of-line body into a copy. The bytes of a folded one are in its caller's already. */
-static void make_copy(struct code *code, bool folded)
-{
-    code->parts[CODE_COPIED] = code->parts[CODE_OWN];
-    code->parts[CODE_OWN] = 0;
-    code->parts[CODE_COPIES] = 1;
-    if (folded)
-        *code = (struct code){0};
 }
 
 struct piece piece_of_instance(const struct cleanup_work *work, uint32_t index, const struct variant *variant)
@@ -43,12 +28,18 @@ struct piece piece_of_instance(const struct cleanup_work *work, uint32_t index, 
     const struct plan *plan = work->plan;
     const struct instance *instance = &plan->instances[index];
     bool root = instance->site == NONE;
+    struct piece piece = {.cost = variant->late_cost, .branches = !variant->straight};
+    /* The bytes of a folded call are in its caller's already. */
+    if (!root && plan->sites[instance->site].folded)
+        return piece;
     double entries = root ? work->functions[index].entries : plan->sites[instance->site].weight;
     bool profiled = work->cleanup->functions[instance->root].profiled;
-    struct piece piece = {.cost = variant->late_cost, .branches = !variant->straight};
     piece.code = code_of(work, instance->function, (float)variant->share / 100, entries > 0, profiled);
-    if (!root)
-        make_copy(&piece.code, plan_call(plan, instance->site)->folded);
+    if (!root) {
+        piece.code.parts[CODE_COPIED] = piece.code.parts[CODE_OWN];
+        piece.code.parts[CODE_OWN] = 0;
+        piece.code.parts[CODE_COPIES] = 1;
+    }
     return piece;
 }
 
@@ -116,8 +107,9 @@ static void add_site(struct pricing *pricing, uint32_t index, const struct step 
     struct cleanup_work *work = pricing->work;
     const struct site *site = &work->plan->sites[index];
     const struct site_work *done = site_work(work, index);
-    const struct variant *variant =
-        step->callee == site->callee ? step_variant(work->plan->graph->program, step) : site->variant;
+    const struct variant *variant = step->callee == site->callee && site->variant
+                                        ? &work->traits[step->callee].variants[step->variant]
+                                        : site->variant;
     bool in_place = pricing->finished && (variant == site->variant || depth >= FOLLOWED_DEPTH);
     if (site->state == SITE_INLINED) {
         if (in_place)
@@ -154,19 +146,21 @@ static void add_instance(struct pricing *pricing, uint32_t instance, const struc
 static const struct piece *price_variant(struct cleanup_work *work, const struct late_call *call,
                                          unsigned depth)
 {
-    const struct function_work *function = &work->functions[call->callee];
-    struct priced *priced = &work->priced[function->first_variant +
-                                          (call->variant - plan_facts(work->plan, call->callee)->variants)];
-    bool finished = function->progress == FINISHED;
+    const struct traits *traits = &work->traits[call->callee];
+    struct priced *priced = &work->priced[traits->first_variant + (call->variant - traits->variants)];
+    bool finished = work->functions[call->callee].progress == FINISHED;
     if (priced->run == work->run && priced->finished == finished)
         return &priced->piece;
-    g_autoptr(GArray) calls = ARRAY_OF(struct late_call);
-    struct pricing pricing = {work, call->callee, finished, {0}, calls};
+    /* The calls gather on a stack, above those of the pricings that wait for this one. */
+    guint first = work->gathered->len;
+    struct pricing pricing = {work, call->callee, finished, {0}, work->gathered};
     add_instance(&pricing, call->callee, call->variant, depth);
-    for (guint i = 0; i < calls->len; i++)
-        pricing.piece.recursive |= ELEMENTS(calls, struct late_call)[i].callee == call->callee;
-    pricing.piece.calls = (struct span){work->priced_calls->len, calls->len};
-    g_array_append_vals(work->priced_calls, calls->data, calls->len);
+    const struct late_call *calls = &ELEMENTS(work->gathered, struct late_call)[first];
+    pricing.piece.calls = (struct span){work->priced_calls->len, work->gathered->len - first};
+    for (guint i = 0; i < pricing.piece.calls.count; i++)
+        pricing.piece.recursive |= calls[i].callee == call->callee;
+    g_array_append_vals(work->priced_calls, calls, pricing.piece.calls.count);
+    work->gathered->len = first;
     *priced = (struct priced){pricing.piece, work->run, finished};
     return &priced->piece;
 }

@@ -28,8 +28,7 @@ static struct threshold by_callee(const struct cleanup_work *work, uint32_t call
     double entries = work->functions[callee].entries_left;
     if (profiled && entries >= (double)rules->hot_count)
         return (struct threshold){MAX(value, rules_integer(rules, P_HINT_THRESHOLD)), true, false};
-    if (plan_facts(work->plan, callee)->flags & FUNCTION_COLD ||
-        (profiled && entries <= (double)rules->cold_count))
+    if (work->traits[callee].flags & FUNCTION_COLD || (profiled && entries <= (double)rules->cold_count))
         return (struct threshold){MIN(value, rules_integer(rules, P_COLD_CALLEE_THRESHOLD)), false, false};
     return (struct threshold){value, true, false};
 }
@@ -38,7 +37,7 @@ static struct threshold threshold_for(const struct cleanup_work *work, uint32_t 
                                       const struct late_call *call)
 {
     const struct rules *rules = &work->plan->rules;
-    uint32_t flags = plan_facts(work->plan, caller)->flags;
+    uint32_t flags = work->traits[caller].flags;
     int64_t value = rules_integer(rules, P_INLINE_THRESHOLD);
     if (call->dead_end)
         return (struct threshold){0, false, false};
@@ -46,7 +45,7 @@ static struct threshold threshold_for(const struct cleanup_work *work, uint32_t 
         value = MIN(value, flags & FUNCTION_MINSIZE ? MINSIZE_THRESHOLD : OPTSIZE_THRESHOLD);
     if (flags & FUNCTION_MINSIZE)
         return (struct threshold){value, true, false};
-    if (plan_facts(work->plan, call->callee)->flags & FUNCTION_INLINE_HINT)
+    if (work->traits[call->callee].flags & FUNCTION_INLINE_HINT)
         value = MAX(value, rules_integer(rules, P_HINT_THRESHOLD));
     if (call->counted && call->weight >= (double)rules->hot_count && !(flags & FUNCTION_OPTSIZE))
         return (struct threshold){rules_integer(rules, P_HOT_CALLSITE_THRESHOLD), true, true};
@@ -57,12 +56,13 @@ static struct threshold threshold_for(const struct cleanup_work *work, uint32_t 
 
 static bool is_last_call(const struct cleanup_work *work, uint32_t callee)
 {
-    return plan_facts(work->plan, callee)->linkage == LINKAGE_LOCAL && work->functions[callee].uses == 1;
+    return work->traits[callee].linkage == LINKAGE_LOCAL && work->functions[callee].uses == 1;
 }
 
-void note_outer_calls(struct cleanup_work *work, uint32_t id)
+static void note_outer_calls(struct cleanup_work *work, uint32_t id)
 {
-    const struct function *function = plan_facts(work->plan, id);
+    const struct traits *function = &work->traits[id];
+    work->margins_of = id;
     g_array_set_size(work->margins, 0);
     if (function->linkage != LINKAGE_LOCAL && function->linkage != LINKAGE_ONCE)
         return;
@@ -78,11 +78,13 @@ void note_outer_calls(struct cleanup_work *work, uint32_t id)
 }
 
 /* Whether to leave a call alone so that its caller stays small enough to be inlined itself. */
-static bool deferred(const struct cleanup_work *work, uint32_t caller, int64_t cost, int64_t caller_cost)
+static bool deferred(struct cleanup_work *work, uint32_t caller, int64_t cost, int64_t caller_cost)
 {
+    if (work->margins_of != caller)
+        note_outer_calls(work, caller);
     uint32_t uses = work->functions[caller].uses;
     bool would_vanish =
-        plan_facts(work->plan, caller)->linkage == LINKAGE_LOCAL && uses > 1 && uses == work->margins->len;
+        work->traits[caller].linkage == LINKAGE_LOCAL && uses > 1 && uses == work->margins->len;
     int64_t total = 0, prevented = 0;
     for (guint i = 0; i < work->margins->len; i++) {
         const struct margin *margin = &ELEMENTS(work->margins, struct margin)[i];
@@ -100,8 +102,7 @@ static enum reason reason_by_cost(struct cleanup_work *work, uint32_t caller, co
                                   const struct piece *piece, struct late_decision *decision)
 {
     struct threshold threshold = threshold_for(work, caller, call);
-    bool straight =
-        !piece->branches && threshold.bonuses && !(plan_facts(work->plan, caller)->flags & FUNCTION_MINSIZE);
+    bool straight = !piece->branches && threshold.bonuses && !(work->traits[caller].flags & FUNCTION_MINSIZE);
     bool last = threshold.bonuses && is_last_call(work, call->callee);
     decision->threshold = threshold.value + (straight ? threshold.value / 2 : 0);
     decision->cost = (piece->cost - (last ? COST_LAST_CALL_BONUS : 0)) * (1 << call->doublings);

@@ -250,8 +250,10 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
     g_autoptr(GArray) nodes = ARRAY_OF(uint32_t);
     g_autoptr(GArray) refused = ARRAY_OF(struct candidate);
     g_autoptr(GArray) targets = ARRAY_OF(uint32_t);
-    struct loader loader = {plan,           overlay_new(graph->profile), prioritized,
-                            .nodes = nodes, .refused = refused,          .targets = targets};
+    if (!plan->overlay)
+        plan->overlay = overlay_new(graph->profile);
+    struct loader loader = {plan,           plan->overlay,      prioritized,
+                            .nodes = nodes, .refused = refused, .targets = targets};
     bool top_down = rules_flag(&plan->rules, P_TOP_DOWN);
     for (uint32_t m = 0; m < graph->program->module_count; m++) {
         struct span all = graph->program->modules[m].functions;
@@ -263,5 +265,4 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
             finish_function(&loader);
         }
     }
-    overlay_free(loader.overlay);
 }

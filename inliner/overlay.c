@@ -3,8 +3,7 @@
 
 struct node {
     uint64_t location, total, head, checksum;
-    uint64_t first_location, first_count; /* its lowest record */
-    uint64_t entry;                       /* in a nested profile, unless `dirty` */
+    uint64_t entry; /* unless `dirty` */
     uint32_t epoch;
     uint32_t name, parent;             /* The parent is NONE once it has been cut off. */
     uint32_t adopted, next, previous;  /* the children that moved in, and its place among such */
@@ -73,14 +72,10 @@ void overlay_reset(struct overlay *overlay)
 static void load(struct overlay *overlay, uint32_t index)
 {
     const struct context *context = &overlay->profile->contexts[index];
-    const struct record *first =
-        context->records.count ? &overlay->profile->records[context->records.first] : NULL;
     overlay->nodes[index] = (struct node){context->location,
                                           context->total,
                                           context->head,
                                           context->checksum,
-                                          .first_location = first ? first->location : UINT64_MAX,
-                                          .first_count = first ? first->count : 0,
                                           .entry = context->entry,
                                           .epoch = overlay->epoch,
                                           .name = context->name,
@@ -106,9 +101,22 @@ static bool still_under(struct overlay *overlay, uint32_t child, uint32_t parent
     return node->epoch != overlay->epoch || (node->parent == parent && !node->moved);
 }
 
+/* Most contexts have a few children, and looking at each is faster than hashing their names. */
+static uint32_t original_child(const struct profile *profile, uint32_t parent, uint64_t location,
+                               uint32_t name)
+{
+    struct span children = profile->contexts[parent].children;
+    if (children.count > 8)
+        return profile_find_child(profile, parent, location, name);
+    for (uint32_t child = children.first; child < span_end(children); child++)
+        if (profile->contexts[child].name == name && profile->contexts[child].location == location)
+            return child;
+    return NONE;
+}
+
 static uint32_t find(struct overlay *overlay, uint32_t parent, uint64_t location, uint32_t name)
 {
-    uint32_t child = profile_find_child(overlay->profile, parent, location, name);
+    uint32_t child = original_child(overlay->profile, parent, location, name);
     if (child != NONE && still_under(overlay, child, parent))
         return child;
     if (at(overlay, parent)->adopted == NONE)
@@ -197,10 +205,6 @@ static bool add_samples(struct overlay *overlay, struct merge merge)
     to->checksum = from->checksum;
     to->total = count_add(to->total, from->total);
     to->head = count_add(to->head, from->head);
-    if (from->first_location <= to->first_location)
-        to->first_count =
-            count_add(from->first_count, from->first_location == to->first_location ? to->first_count : 0);
-    to->first_location = MIN(to->first_location, from->first_location);
     overlay->nodes[to->last_member].next_member = merge.source;
     to->last_member = from->last_member;
     to->records = NONE;
@@ -283,6 +287,22 @@ struct samples overlay_samples(struct overlay *overlay, uint32_t index)
                             marked && !node->synthetic && !node->all_synthetic};
 }
 
+/* The sum of its members' records at their lowest location. */
+static struct record first_record(struct overlay *overlay, uint32_t index)
+{
+    struct record first = {.location = UINT64_MAX};
+    for (uint32_t member = index; member != NONE; member = overlay->nodes[member].next_member) {
+        struct span records = overlay->profile->contexts[member].records;
+        const struct record *record = &overlay->profile->records[records.first];
+        if (records.count && record->location <= first.location)
+            first = (struct record){
+                record->location,
+                count_add(record->count, record->location == first.location ? first.count : 0),
+                {0, 0}};
+    }
+    return first;
+}
+
 /* Works out a merged inlinee's entry count, or else pushes the inlinees whose counts it needs first. */
 static void settle_entry(struct overlay *overlay, uint32_t index, GArray *stack)
 {
@@ -290,7 +310,8 @@ static void settle_entry(struct overlay *overlay, uint32_t index, GArray *stack)
     g_array_set_size(overlay->children, 0);
     overlay_children(overlay, index, overlay->children);
     const uint32_t *children = ELEMENTS(overlay->children, uint32_t);
-    uint64_t lowest = node->first_location, sum = 0;
+    struct record first = first_record(overlay, index);
+    uint64_t lowest = first.location, sum = 0;
     for (guint i = 0; i < overlay->children->len; i++)
         lowest = MIN(lowest, at(overlay, children[i])->location);
     guint depth = stack->len, inlinees = 0;
@@ -305,7 +326,7 @@ static void settle_entry(struct overlay *overlay, uint32_t index, GArray *stack)
     }
     if (stack->len > depth)
         return;
-    sum = inlinees ? sum : node->first_count;
+    sum = inlinees ? sum : first.count;
     node->entry = sum ? sum : node->total > 0;
     node->dirty = false;
     stack->len--;
@@ -313,12 +334,13 @@ static void settle_entry(struct overlay *overlay, uint32_t index, GArray *stack)
 
 uint64_t overlay_entry(struct overlay *overlay, uint32_t index)
 {
-    const struct node *node = at(overlay, index);
+    struct node *node = at(overlay, index);
     if (!node->dirty)
         return node->entry;
     if (overlay->profile->context_sensitive) {
-        uint64_t entry = node->head ? node->head : node->first_count;
-        return entry ? entry : node->total > 0;
+        uint64_t entry = node->head ? node->head : first_record(overlay, index).count;
+        node->dirty = false;
+        return node->entry = entry ? entry : node->total > 0;
     }
     g_autoptr(GArray) stack = ARRAY_OF(uint32_t);
     g_array_append_val(stack, index);

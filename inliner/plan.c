@@ -1,4 +1,5 @@
 /* The shape of the plan: making it, inlining, promoting, and undoing those. */
+#include "inliner/overlay.h"
 #include "inliner/plan_parts.h"
 
 #include <string.h>
@@ -24,6 +25,8 @@ static struct plan *allocate(const struct graph *graph)
     plan->moves = ARRAY_OF(struct move);
     plan->walk = ARRAY_OF(struct walk_frame);
     plan->pairs = ARRAY_OF(struct pair);
+    plan->ranges = ARRAY_OF(struct span);
+    plan->dying = ARRAY_OF(uint32_t);
     return plan;
 }
 
@@ -31,10 +34,11 @@ void plan_free(struct plan *plan)
 {
     if (!plan)
         return;
-    GArray *arrays[] = {plan->decisions, plan->site_store, plan->instance_store, plan->history,
-                        plan->moves,     plan->walk,       plan->pairs};
+    GArray *arrays[] = {plan->decisions, plan->site_store, plan->instance_store, plan->history, plan->moves,
+                        plan->walk,      plan->pairs,      plan->ranges,         plan->dying};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    g_clear_pointer(&plan->overlay, overlay_free);
     g_free(plan->functions);
     g_free(plan->owners);
     g_free(plan->links);
@@ -71,7 +75,10 @@ static struct site *open_step(struct plan *plan, uint32_t instance, const struct
     site->state = SITE_OPEN;
     site->callee = step->callee;
     site->variant = step_variant(plan->graph->program, step);
-    site->factor = (uint8_t)plan_facts(plan, plan->instances[instance].function)->calls[step->call].factor;
+    const struct call *call = &plan_facts(plan, plan->instances[instance].function)->calls[step->call];
+    site->factor = (uint8_t)call->factor;
+    site->folded = call->folded;
+    site->rare = call->rare;
     site->invoke = step->invoke;
     site->dead_end = step->dead_end;
     return site;

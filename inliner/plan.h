@@ -30,6 +30,7 @@ struct site {
     uint8_t state;     /* an enum site_state */
     uint8_t factor;    /* its share of a duplicated probe, in percent */
     bool invoke : 1, dead_end : 1, is_promotion : 1;
+    bool folded : 1, rare : 1; /* as its call has them */
 };
 
 /* Instance f is the root of function f. */
@@ -89,7 +90,8 @@ struct plan {
     double calls_outside;        /* those of `calls` that functions without facts make */
     bool overflowed;             /* It reached PLAN_SITE_LIMIT, and is no result. */
 
-    GArray *site_store, *instance_store, *history, *moves, *walk, *pairs;
+    struct overlay *overlay; /* the loader's, kept from run to run */
+    GArray *site_store, *instance_store, *history, *moves, *walk, *pairs, *ranges, *dying;
 };
 
 enum { PLAN_SITE_LIMIT = 1 << 24 };
@@ -129,6 +131,9 @@ struct open_site {
  */
 bool plan_open_sites(struct plan *plan, uint32_t instance, GArray *out);
 bool plan_expand_site(struct plan *plan, uint32_t site, GArray *out);
+
+/* Appends the same sites as uint32_t, in the order of the calls. It is faster, and knows no blocks. */
+void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out);
 
 /* Whether the sample loader would work on this function, so that a real build can follow a plan for it. */
 bool plan_can_change(const struct plan *plan, uint32_t function);

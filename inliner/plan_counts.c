@@ -108,6 +108,10 @@ static void route_context(struct plan *plan, struct move move)
     for (uint32_t f = graph->context_flows[move.context].first;
          f < span_end(graph->context_flows[move.context]); f++) {
         const struct flow *flow = &graph->flows[f];
+        if (instance && instance->function == flow->home && move.owner.scope == NONE) {
+            route(plan, f, instance->first_site + flow->home_call);
+            continue;
+        }
         const struct anchor *anchor =
             instance ? graph_anchor(graph, instance->function, move.owner.scope, flow) : NULL;
         if (anchor && anchor->kind == ANCHOR_SCOPE) {

@@ -37,11 +37,10 @@ void sizes_count_call(struct plan *plan, uint32_t site, int change)
     uint32_t changed = plan->functions[root].live ? count_caller(plan, site, change) : NONE;
     if (changed == NONE)
         return;
-    g_autoptr(GArray) pending = ARRAY_OF(struct open_site);
-    plan_open_sites(plan, changed, pending);
-    while (pending->len) {
-        changed = count_caller(plan, ARRAY_POP(pending, struct open_site).site, change);
+    plan_list_sites(plan, changed, plan->dying);
+    while (plan->dying->len) {
+        changed = count_caller(plan, ARRAY_POP(plan->dying, uint32_t), change);
         if (changed != NONE)
-            plan_open_sites(plan, changed, pending);
+            plan_list_sites(plan, changed, plan->dying);
     }
 }

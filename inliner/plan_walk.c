@@ -85,3 +85,32 @@ bool plan_expand_site(struct plan *plan, uint32_t site, GArray *out)
         g_array_append_val(plan->walk, frame);
     return finish(&walker);
 }
+
+static struct span sites_of(const struct plan *plan, uint32_t instance)
+{
+    return (struct span){plan->instances[instance].first_site,
+                         plan_facts(plan, plan->instances[instance].function)->call_count};
+}
+
+void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out)
+{
+    for (struct span range = sites_of(plan, instance); range.count || plan->ranges->len;) {
+        if (!range.count)
+            range = ARRAY_POP(plan->ranges, struct span);
+        uint32_t index = range.first++;
+        const struct site *site = &plan->sites[index];
+        range.count--;
+        if (site->state == SITE_OPEN)
+            g_array_append_val(out, index);
+        if (site->promoted != NONE) {
+            if (range.count)
+                g_array_append_val(plan->ranges, range);
+            range = (struct span){site->promoted, 1};
+        }
+        if (site->state == SITE_INLINED) {
+            if (range.count)
+                g_array_append_val(plan->ranges, range);
+            range = sites_of(plan, site->inlined);
+        }
+    }
+}

@@ -30,21 +30,14 @@ static uint64_t scaled_count(struct loader *loader, uint32_t site, uint32_t node
     return count_from_real((float)overlay_entry(loader->overlay, node) * factor);
 }
 
-static int by_site(const void *a, const void *b)
-{
-    return COMPARE(((const struct open_site *)a)->site, ((const struct open_site *)b)->site);
-}
-
 static void queue_calls(struct loader *loader, struct scratch *scratch, uint32_t instance)
 {
     struct plan *plan = loader->plan;
     g_array_set_size(scratch->exposed, 0);
-    plan_open_sites(plan, instance, scratch->exposed);
-    /* LLVM lists new calls before it moves the callee's return block to the end. */
-    if (instance + 1 == plan->instance_count && scratch->exposed->len > 1)
-        g_array_sort(scratch->exposed, by_site);
+    /* In the order of the calls: LLVM lists them before it moves the callee's return block to the end. */
+    plan_list_sites(plan, instance, scratch->exposed);
     for (guint i = 0; i < scratch->exposed->len; i++) {
-        uint32_t site = ELEMENTS(scratch->exposed, struct open_site)[i].site;
+        uint32_t site = ELEMENTS(scratch->exposed, uint32_t)[i];
         struct candidate candidate = {site, loader_context(loader, site), 0};
         if (candidate.node == NONE)
             continue;
@@ -112,7 +105,7 @@ static void inline_function(struct loader *loader, void *data)
 static void run(struct plan *plan, const double *param G_GNUC_UNUSED)
 {
     g_autoptr(GArray) queue = ARRAY_OF(struct candidate);
-    g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
+    g_autoptr(GArray) exposed = ARRAY_OF(uint32_t);
     loader_run(plan, true, inline_function, &(struct scratch){queue, exposed});
 }
 
