@@ -17,7 +17,7 @@ void fields_fail(struct fields *in, const char *format, ...)
     in->failed = true;
 }
 
-json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version)
+json_t *fields_parse(struct fields *in, const char *text, size_t size)
 {
     size_t mark = file_mark_length(text, size);
     json_error_t failure;
@@ -25,8 +25,13 @@ json_t *fields_open(struct fields *in, const char *text, size_t size, const char
     if (!root) {
         error_format(in->err, in->path, (size_t)MAX(failure.line, 0), "not valid JSON: %s", failure.text);
         in->failed = true;
-        return NULL;
     }
+    return root;
+}
+
+json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version)
+{
+    json_t *root = fields_parse(in, text, size);
     const char *found = field_text(in, root, "format");
     if (!found || g_ascii_strcasecmp(found, format))
         fields_fail(in, "expected \"format\": \"%s\" at the top of the file", format);

@@ -16,7 +16,8 @@ struct fields {
     bool failed;
 };
 
-/* Parses a whole file and checks its "format" and "version". NULL on failure. */
+/* Both parse a whole file, and give NULL on failure. The second checks its "format" and "version". */
+json_t *fields_parse(struct fields *in, const char *text, size_t size);
 json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version);
 
 void fields_fail(struct fields *in, const char *format, ...) G_GNUC_PRINTF(2, 3);

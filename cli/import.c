@@ -3,6 +3,9 @@
 #include "callgraph/facts.h"
 #include "callgraph/file.h"
 #include "cli/cli.h"
+#include "cli/dump_folder.h"
+#include "cli/dump_ir.h"
+#include "cli/scratch.h"
 
 #include <string.h>
 
@@ -52,28 +55,6 @@ static bool add_ir(struct program *program, const GPtrArray *paths, struct error
     return ok;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static bool list_folder(GPtrArray *ir, const char *folder, struct error *err)
-{
-    g_autoptr(GError) failure = NULL;
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, &failure);
-    if (!listing)
-        return error_at(err, folder, 0, "%s", failure->message);
-    GPtrArray *found = g_ptr_array_new();
-    for (const char *name = NULL; (name = g_dir_read_name(listing));)
-        if (g_regex_match_simple("\\.(ll|bc)(\\.gz)?$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            g_ptr_array_add(found, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(found, by_text);
-    guint count = found->len;
-    g_ptr_array_extend_and_steal(ir, found);
-    return count || error_at(err, folder, 0,
-                             "no .ll or .bc file here; give the folder that -mllvm -ir-dump-directory names");
-}
-
 static char first_character(GBytes *bytes)
 {
     size_t size = 0;
@@ -84,7 +65,26 @@ static char first_character(GBytes *bytes)
     return '\0';
 }
 
-static bool add_file(struct program *program, GPtrArray *ir, const char *path, struct error *err)
+/* Where the paths go. Without a program, facts files are passed over. */
+struct sorting {
+    struct program *program;
+    GPtrArray *ir;
+    const char *given_scratch;
+    char *own_scratch; /* made when first needed */
+};
+
+static bool add_database(struct sorting *sorting, const char *path, GBytes *bytes, struct error *err)
+{
+    if (!sorting->given_scratch)
+        sorting->given_scratch = sorting->own_scratch = scratch_new(err);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    bool ok = sorting->given_scratch && dump_ir(path, bytes, sorting->given_scratch, folders, err);
+    for (guint i = 0; ok && i < folders->len; i++)
+        ok = dump_folder_list(sorting->ir, folders->pdata[i], err);
+    return ok;
+}
+
+static bool add_file(struct sorting *sorting, const char *path, struct error *err)
 {
     g_autoptr(GBytes) bytes = file_read(path, err);
     if (!bytes)
@@ -97,32 +97,48 @@ static bool add_file(struct program *program, GPtrArray *ir, const char *path, s
     case '\0':
         return error_at(err, path, 0, "the file is empty");
     case '{':
-        return add_facts(program, path, bytes, err);
+        return !sorting->program || add_facts(sorting->program, path, bytes, err);
+    case '[':
+        return add_database(sorting, path, bytes, err);
     case '\x7f':
         return error_at(err, path, 0, "this is machine code, and IR or a facts file is needed here");
     default:
         /* The importer opens it again. */
         if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
             return error_at(err, path, 0, "IR must be in a file, not in a pipe");
-        g_ptr_array_add(ir, g_strdup(path));
+        g_ptr_array_add(sorting->ir, g_strdup(path));
         return true;
     }
 }
 
-struct program *import_program(const GPtrArray *paths, struct error *err)
+static bool sort_paths(struct sorting *sorting, const GPtrArray *paths, struct error *err)
 {
-    struct program *program = program_new(FACTS_FROM_FILE);
-    g_autoptr(GPtrArray) ir = g_ptr_array_new_with_free_func(g_free);
     bool ok = true;
     for (guint i = 0; ok && i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        ok = g_file_test(path, G_FILE_TEST_IS_DIR) ? list_folder(ir, path, err)
-                                                   : add_file(program, ir, path, err);
+        ok = g_file_test(path, G_FILE_TEST_IS_DIR) ? dump_folder_list(sorting->ir, path, err)
+                                                   : add_file(sorting, path, err);
     }
-    ok = ok && (!ir->len || add_ir(program, ir, err));
-    if (ok && (program->module_count ||
+    return ok;
+}
+
+GPtrArray *import_list_ir(const GPtrArray *paths, const char *scratch, struct error *err)
+{
+    g_autoptr(GPtrArray) ir = g_ptr_array_new_with_free_func(g_free);
+    return sort_paths(&(struct sorting){.ir = ir, .given_scratch = scratch}, paths, err)
+               ? g_steal_pointer(&ir)
+               : NULL;
+}
+
+struct program *import_program(const GPtrArray *paths, struct error *err)
+{
+    g_autoptr(GPtrArray) ir = g_ptr_array_new_with_free_func(g_free);
+    struct sorting sorting = {.program = program_new(FACTS_FROM_FILE), .ir = ir};
+    bool ok = sort_paths(&sorting, paths, err) && (!ir->len || add_ir(sorting.program, ir, err));
+    g_clear_pointer(&sorting.own_scratch, scratch_remove);
+    if (ok && (sorting.program->module_count ||
                error_at(err, paths->pdata[0], 0, "only a build system's compiler checks are here")))
-        return program;
-    program_free(program);
+        return sorting.program;
+    program_free(sorting.program);
     return NULL;
 }

@@ -7,4 +7,7 @@
 /* IR goes through inlinesim-import. NULL on failure. */
 struct program *import_program(const GPtrArray *paths, struct error *err);
 
+/* The IR files among those paths, to be freed. Any that it has to make go under `scratch`. */
+GPtrArray *import_list_ir(const GPtrArray *paths, const char *scratch, struct error *err);
+
 #endif

@@ -244,6 +244,9 @@ static void describe_body(struct unit *unit, struct function *function, LLVMValu
         struct block block = {ir_block_size(ir_block), {body.locations->len, 0}};
         FOR_EACH_INSTRUCTION (instruction, ir_block) {
             describe_location(&body, &block, instruction);
+            LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+            if (location && LLVMDILocationGetInlinedAt(location))
+                scope_of(&body, location);
             if (ir_is_call(instruction))
                 describe_call(&body, instruction);
             else if (LLVMIsAAllocaInst(instruction))

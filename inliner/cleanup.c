@@ -192,6 +192,15 @@ static void inline_into(struct cleanup_work *work, uint32_t id)
         absorb(instance_piece(work, plan->sites[plan->instances[i].site].instance), instance_piece(work, i));
 }
 
+static void finish_function(struct cleanup_work *work, uint32_t id)
+{
+    if (work->functions[id].progress != FOUND || !work->traits[id].variants)
+        return;
+    work->functions[id].progress = ENTERED;
+    inline_into(work, id);
+    work->functions[id].progress = FINISHED;
+}
+
 /* An indirect call counts as an edge from the function to itself, which changes nothing. */
 static uint32_t follow(void *data, uint32_t id, uint32_t edge)
 {
@@ -210,13 +219,8 @@ static void inline_in_component(void *data, GArray *members)
     const uint32_t *ids = ELEMENTS(members, uint32_t);
     for (guint i = 0; i < members->len; i++)
         work->functions[ids[i]].component = ids[0];
-    for (guint i = members->len; i-- > 0;) {
-        if (work->functions[ids[i]].progress != FOUND || !work->traits[ids[i]].variants)
-            continue;
-        work->functions[ids[i]].progress = ENTERED;
-        inline_into(work, ids[i]);
-        work->functions[ids[i]].progress = FINISHED;
-    }
+    for (guint i = members->len; i-- > 0;)
+        finish_function(work, ids[i]);
 }
 
 void cleanup_run(struct cleanup *cleanup, struct plan *plan, unsigned options)

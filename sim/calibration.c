@@ -12,6 +12,9 @@
 /* The slope of 1 weighs as much as one build that differs from the rest by this much. */
 #define SIZE_PRIOR 0.12
 #define SPEED_PRIOR 0.03
+/* Nine in ten builds are within this after calibrating on one: bench/estimates measures it. */
+#define CALIBRATED_SIZE_ERROR 0.09
+
 #define LEAST_GAIN 0.2
 #define MOST_GAIN 5.0
 
@@ -53,6 +56,26 @@ void calibration_fit(struct testbed *testbed, const struct measured_build *build
     model->speed_gain = fit_line(x, y, timed, SPEED_PRIOR).slope;
 }
 
+static double error_after(struct testbed *testbed, const struct measured_build *builds, size_t count,
+                          const struct measured_build *build)
+{
+    struct model model = testbed->model;
+    calibration_fit(testbed, builds, count);
+    double bytes = model_calibrated_bytes(&testbed->model, &build->terms, &testbed->usual);
+    testbed->model = model;
+    return (bytes / build->bytes) - 1;
+}
+
+struct calibration_errors calibration_errors(struct testbed *testbed, const struct measured_build *builds,
+                                             size_t count, size_t index)
+{
+    g_autofree struct measured_build *others = g_memdup2(builds, count * sizeof *builds);
+    others[index] = others[count - 1];
+    return (struct calibration_errors){
+        error_after(testbed, NULL, 0, &builds[index]), error_after(testbed, builds, count, &builds[index]),
+        count > 1 ? error_after(testbed, others, count - 1, &builds[index]) : NAN};
+}
+
 GString *calibration_print(const struct testbed *testbed, size_t builds)
 {
     const struct model *model = &testbed->model;
@@ -89,5 +112,6 @@ bool calibration_load(struct testbed *testbed, const char *path, struct error *e
     testbed->model.size_gain = read_gain(&in, root, "size_gain");
     testbed->model.speed_gain = read_gain(&in, root, "speed_gain");
     testbed->model.size_scale = usual / MAX(model_bytes(&testbed->model, &testbed->usual), 1);
+    testbed->model.size_error = CALIBRATED_SIZE_ERROR;
     return !in.failed;
 }

@@ -8,9 +8,7 @@ static double ratio(double part, double whole)
 
 static double bytes_of(const struct testbed *testbed, const struct terms *terms)
 {
-    const struct model *model = &testbed->model;
-    double usual = model_bytes(model, &testbed->usual);
-    return model->size_scale * usual * pow(ratio(model_bytes(model, terms), usual), model->size_gain);
+    return model_calibrated_bytes(&testbed->model, terms, &testbed->usual);
 }
 
 static double instructions_of(const struct testbed *testbed, const struct terms *terms)

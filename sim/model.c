@@ -51,6 +51,12 @@ double model_bytes(const struct model *model, const struct terms *terms)
     return MAX(bytes, 0);
 }
 
+double model_calibrated_bytes(const struct model *model, const struct terms *terms, const struct terms *usual)
+{
+    double pivot = MAX(model_bytes(model, usual), 1);
+    return model->size_scale * pivot * pow(model_bytes(model, terms) / pivot, model->size_gain);
+}
+
 double model_instructions(const struct model *model, const struct terms *terms)
 {
     double instructions = terms->work * (terms->profiled ? 1 : 1 + model->without_profile);

@@ -35,6 +35,9 @@ struct terms terms_of(const struct cleanup *cleanup, const struct graph *graph, 
 
 double model_function_bytes(const struct model *model, const struct late_function *function);
 double model_bytes(const struct model *model, const struct terms *terms);
+/* The same with the calibration, which turns about the terms of LLVM's default. */
+double model_calibrated_bytes(const struct model *model, const struct terms *terms,
+                              const struct terms *usual);
 /* Instructions executed, in units that only compare with each other. */
 double model_instructions(const struct model *model, const struct terms *terms);
 /* How many times longer they take for a working set that overflows the cache. */

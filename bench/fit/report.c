@@ -127,10 +127,8 @@ static double calibrated(const struct selection *selection, const struct build *
             (struct measured_build){.terms.size = {given->estimate[BYTES]}, .bytes = given->real[BYTES]};
     }
     calibration_fit(&testbed, measured, count);
-    double usual = testbed.usual.size[0];
-    return fabs((testbed.model.size_scale * usual *
-                 pow(build->estimate[BYTES] / usual, testbed.model.size_gain) / build->real[BYTES]) -
-                1);
+    const struct terms own = {.size = {build->estimate[BYTES]}};
+    return fabs((model_calibrated_bytes(&testbed.model, &own, &testbed.usual) / build->real[BYTES]) - 1);
 }
 
 static double after_one_build(const struct selection *selection, const struct build *build)
@@ -203,6 +201,8 @@ void builds_report(const GArray *builds, bool each)
            "%.0f%% and %.1f%%.\n",
            quantile(&all, size_factor, 0.9), quantile(&all, speedup_factor, 0.9),
            quantile(&all, guessed_size_factor, 0.9), quantile(&all, guessed_speedup_factor, 0.9));
+    printf("After calibrating on one build, nine in ten are within %.1f%% for .text.\n",
+           quantile(&all, after_one_build, 0.9));
     if (each)
         print_each(&all);
 }
