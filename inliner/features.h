@@ -2,8 +2,8 @@
 #ifndef INLINER_FEATURES_H
 #define INLINER_FEATURES_H
 
-#include "include/inlinesim/plugin.h"
 #include "inliner/plan.h"
+#include "inlinesim/plugin.h"
 
 enum { FEATURE_COUNT = INLINESIM_NEVER + 1 };
 

@@ -1,6 +1,6 @@
 #include "inliner/plugin.h"
 
-#include "include/inlinesim/plugin.h"
+#include "inlinesim/plugin.h"
 
 #include <gmodule.h>
 #include <string.h>
