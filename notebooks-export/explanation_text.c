@@ -120,7 +120,7 @@ static void write_queue(const struct page *page, const struct explanation *expla
         row(page, "queue", "nothing was inlined into %s before it", name(page, caller->name));
         return;
     }
-    row(page, "queue", "%s inlined into %s before it; that began with %s instructions",
+    row(page, "queue", "%s inlined into %s before it, from a start of %s instructions",
         count == 1 ? "1 call was" : held(page, g_strdup_printf("%u calls were", count)),
         name(page, caller->name), number(page, caller->size));
     g_autoptr(GArray) sorted = g_array_copy(explanation->earlier);
@@ -162,15 +162,15 @@ static void write_flips(const struct page *page, const struct outcome *outcome, 
         return;
     const char *short_note = flips->cut_short ? " (the search ran out of work)" : "";
     if (!flips->count)
-        row(page, "flip", "no change of one parameter that was tried makes %s%s", goal, short_note);
+        row(page, "flip", "found no change of one parameter that makes %s%s", goal, short_note);
     else
         row(page, "flip", "to make %s, smallest change first; each was run%s:", goal, short_note);
     for (unsigned i = 0; i < flips->count; i++) {
         const struct flip *flip = &flips->found[i];
         const struct param *param = setting_param(&page->outcomes->runner->setting, flip->param);
-        row(page, "", "--set %s=%s (now %s): %s; in all, about %+.0f bytes and %+.0f calls", param->name,
+        row(page, "", "--set %s=%s (now %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", param->name,
             held(page, param_format(param, flip->to)), held(page, param_format(param, flip->from)),
-            fates[flip->inliner], flip->text_bytes_change, flip->calls_change);
+            fates[flip->inliner], flip->moved ? " where its samples then go, in " : "", flip->moved ? name(page, plan_facts(page->plan, flip->root)->name) : "", flip->text_bytes_change, flip->calls_change);
     }
 }
 
@@ -271,7 +271,8 @@ void explanation_text(GString *out, const struct answer *answer, struct display 
                                "\nCalls in the profile that the program does not have (inlined already, "
                                "folded away or stale): %s samples.\n",
                                number(&page, query->unplaced));
-    if (query->inside->len)
+    /* For a wide pattern the two tables would be much the same. */
+    if (query->inside->len && (!query->matches->len || g_hash_table_size(query->names) <= ROWS_SHOWN))
         write_calls(&page, "Calls that it makes, in all its copies", query->inside);
     for (guint i = 0; i < answer->explanations->len; i++)
         write_explanation(&page, &ELEMENTS(answer->explanations, struct explanation)[i]);

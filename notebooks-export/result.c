@@ -1,5 +1,6 @@
 #include "notebooks-export/result.h"
 
+#include "sim/callees.h"
 #include "sim/decisions.h"
 
 #include <string.h>
@@ -145,10 +146,24 @@ json_t *result_functions(const struct runner *runner)
             array, json_pack("{so so so so so sI sI}", "name", json_text(program->functions[f].name),
                              "module", json_text(program->modules[program->functions[f].module].name),
                              "text_bytes", json_figure(round(runner_function_bytes(runner, f))), "hot_bytes",
-                             json_figure(round((double)late->code.parts[CODE_RUNS])), "calls",
+                             json_figure(round(MIN((double)late->code.parts[CODE_RUNS], runner_function_bytes(runner, f)))), "calls",
                              json_figure(round(late->calls)), "ir_size_before",
                              (json_int_t)program->functions[f].size, "ir_size",
                              (json_int_t)runner->plan->functions[f].size));
+    }
+    return array;
+}
+
+json_t *result_callees(const struct runner *runner)
+{
+    const struct program *program = runner->plan->graph->program;
+    g_autofree struct callee_share *shares = callee_shares(runner);
+    json_t *array = json_array();
+    for (uint32_t f = 0; f <= program->function_count; f++) {
+        double bytes = round(shares[f].text_bytes), calls = round(shares[f].calls);
+        const char *name = callee_name(runner->plan, f < program->function_count ? f : NONE);
+        if (bytes != 0 || calls != 0)
+            json_array_append_new(array, json_pack("{so so so}", "name", json_text(name), "text_bytes", json_figure(bytes), "calls", json_figure(calls)));
     }
     return array;
 }
@@ -162,5 +177,6 @@ json_t *result_json(const struct runner *runner)
     json_object_set_new(object, "decisions", result_decisions(runner));
     json_object_set_new(object, "cleanup_decisions", result_cleanup_decisions(runner));
     json_object_set_new(object, "functions", result_functions(runner));
+    json_object_set_new(object, "callees", result_callees(runner));
     return object;
 }

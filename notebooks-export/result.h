@@ -25,10 +25,11 @@ json_t *result_optional(int64_t value);
 
 json_t *result_decision(const struct plan *plan, const struct decision *decision, const char *stage);
 
-/* Arrays of objects. The clean-up's decisions need a runner that records. */
+/* Arrays of objects. The clean-up's decisions and the callees need a runner that records. */
 json_t *result_decisions(const struct runner *runner);
 json_t *result_cleanup_decisions(const struct runner *runner);
 json_t *result_functions(const struct runner *runner);
+json_t *result_callees(const struct runner *runner);
 
 /* All of the above: what `run --format json` prints. */
 json_t *result_json(const struct runner *runner);

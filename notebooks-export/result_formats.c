@@ -39,15 +39,15 @@ void result_remarks(GString *out, const struct plan *plan)
             continue;
         const struct place *place = &plan_call(plan, decision->site)->place;
         g_autofree char *chain = site_chain(plan, decision->site);
-        gsize start = out->len;
-        g_string_append_printf(out, "remark: %s:%u:%u: '%s' inlined into '%s' to match profiling context",
+        g_autoptr(GString) line = g_string_new(NULL);
+        g_string_append_printf(line, "remark: %s:%u:%u: '%s' inlined into '%s' to match profiling context",
                                place->file ? place->file : "<unknown>", place->line, place->column,
                                callee_name(plan, decision->callee),
                                plan_facts(plan, plan_root(plan, decision->site))->name);
-        append_cost(out, decision);
-        g_string_append_printf(out, " at callsite %s;", chain);
-        g_strdelimit(out->str + start, "\r\n", '?');
-        g_string_append_c(out, '\n');
+        append_cost(line, decision);
+        g_string_append_printf(line, " at callsite %s;", chain);
+        g_autofree char *safe = readable_name(line->str, true);
+        g_string_append_c(g_string_append(out, safe), '\n');
     }
 }
 

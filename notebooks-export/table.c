@@ -1,7 +1,7 @@
 #include "notebooks-export/table.h"
 
 #include "callgraph/names.h"
-#include "sim/name_pattern.h"
+#include "notebooks-export/short_name.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,6 +66,10 @@ static char *cell_text(const json_t *value, enum cell_style style, bool raw_name
     switch (style) {
     case CELL_COUNT:
         return grouped_number(number);
+    case CELL_DIFFERENCE: {
+        g_autofree char *digits = grouped_number(number);
+        return g_strconcat(number > 0 ? "+" : "", digits, NULL);
+    }
     case CELL_CHANGE:
         return g_strdup_printf("%+.1f%%", fabs(number) < 0.0005 ? 0 : number * 100);
     case CELL_SHARE:
@@ -111,27 +115,18 @@ static void append_cell(GString *out, const char *text, glong width, bool left)
     g_string_append_printf(out, "%s%*s", text, left ? (int)padding : 0, "");
 }
 
-/* A C++ name that is too long loses its parameters and template arguments, and then its outer scopes. */
-static char *fitting_name(const char *symbol, glong width)
-{
-    g_autofree char *plain = symbol ? name_plain(symbol) : NULL;
-    return plain ? readable_name(g_utf8_strlen(plain, -1) > width ? name_tail(plain) : plain, true) : NULL;
-}
-
+/* A C++ name that is too long loses its parameters, template arguments and outer scopes. */
 static void shorten_names(GPtrArray *cells, glong *widths, const struct column *columns, size_t count,
                           const json_t *rows)
 {
     for (size_t c = 0; c < count; c++) {
         glong needed = 0;
         for (size_t r = 0; r <= json_array_size(rows); r++) {
-            char **cell = (char **)&cells->pdata[(r * count) + c], *shorter = NULL;
-            if (r && columns[c].style == CELL_NAME && g_utf8_strlen(*cell, -1) > widths[c])
-                shorter = fitting_name(
-                    json_string_value(json_object_get(json_array_get(rows, r - 1), columns[c].key)),
-                    widths[c]);
-            if (shorter) {
+            char **cell = (char **)&cells->pdata[(r * count) + c];
+            const json_t *value = r ? json_object_get(json_array_get(rows, r - 1), columns[c].key) : NULL;
+            if (json_is_string(value) && columns[c].style == CELL_NAME && g_utf8_strlen(*cell, -1) > widths[c]) {
                 g_free(*cell);
-                *cell = shorter;
+                *cell = short_name(json_string_value(value), false);
             }
             needed = MAX(needed, g_utf8_strlen(*cell, -1));
         }

@@ -15,6 +15,7 @@ enum cell_style {
     CELL_SHARE,  /* 0.1 as 10.0% */
     CELL_RATIO,  /* 1.023 */
     CELL_NUMBER,
+    CELL_DIFFERENCE, /* +12,345 */
 };
 
 /* Lists of these end with a NULL key. */

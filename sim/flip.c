@@ -11,11 +11,14 @@
 #include <string.h>
 
 /* The steps, as powers of two. The last is only taken downwards, where a run costs little. */
-static const double rungs[] = {0.25, 1, 2, 4, 8, 16, 64};
+static const double rungs[] = {0.25, 1, 2, 3, 4, 6, 8, 10, 13, 64};
 
 /* The search ends once its runs have handled this many sites and flows, or at this many runs if that is more.
  */
-enum { WORK_LIMIT = 60000000, LEAST_RUNS = 60 };
+enum { WORK_LIMIT = 40000000, LEAST_RUNS = 60 };
+
+/* Code can grow exponentially with a threshold, so a parameter goes no further once it has multiplied it by this. */
+enum { GROWTH_LIMIT = 3, SMALL_PLAN = 10000 };
 
 struct search {
     const struct outcomes *base;
@@ -23,7 +26,8 @@ struct search {
     size_t count;
     struct runner *runner;
     GHashTable *tried; /* by parameter with stage, and value: where its answers start */
-    GArray *answers;   /* of bool, one for each match */
+    GArray *answers;   /* of struct sighting, one for each match */
+    size_t ended[FLIP_STAGES][COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT][2]; /* the first rung not to take, down and up */
     uint64_t work, runs;
     bool spent;
 };
@@ -60,35 +64,46 @@ static uint32_t follow_chain(const struct plan *old, const struct outcome *outco
     return site_in(plan, instance, old->sites[outcome->site].call, outcome->callee);
 }
 
-/* A call is where most of its samples go, if one context has most of them. NONE if it is folded away. */
-static uint32_t locate(const struct search *search, const struct match *match)
+static bool is_inlined(const struct search *search, uint32_t index, uint32_t callee, enum flip_stage stage)
+{
+    const struct site *site = &search->runner->plan->sites[index];
+    bool inlined = site->state == SITE_INLINED && site->callee == callee;
+    const GArray *decisions = search->runner->cleanup->decisions;
+    for (guint i = 0; stage == FLIP_CLEANUP && i < decisions->len && !inlined; i++) {
+        const struct late_decision *late = &ELEMENTS(decisions, struct late_decision)[i];
+        inlined = late->inlined && !late->exposed && late->site == index && late->callee == callee;
+    }
+    return inlined;
+}
+
+/* What the last run did with a call. */
+struct sighting {
+    uint32_t site;
+    bool flipped, moved;
+    bool swollen; /* The run made too much code to go on in that direction. */
+};
+
+/* A change can also hand most of a call's samples to a copy of it in another function, which then counts. */
+static struct sighting look_for(const struct search *search, const struct match *match, enum flip_stage stage)
 {
     const struct plan *old = search->base->runner->plan, *plan = search->runner->plan;
     const struct outcome *outcome = match->outcome;
-    uint32_t flow = match->flow;
-    if (flow == NONE && outcome->flow != NONE && flow_has_context(old->graph, outcome->flow) &&
-        old->graph->flows[outcome->flow].weight * 2 > outcome->weight)
-        flow = outcome->flow;
-    uint32_t site = flow != NONE ? plan->links[flow].site : follow_chain(old, outcome, plan);
-    return site != NONE && plan->sites[site].state != SITE_FOLDED ? site : NONE;
+    uint32_t site = match->flow != NONE ? plan->links[match->flow].site : follow_chain(old, outcome, plan);
+    if (site == NONE || plan->sites[site].state == SITE_FOLDED)
+        return (struct sighting){.site = NONE};
+    bool was_inlined = stage == FLIP_POLICY ? outcome->inliner == BY_POLICY : outcome->inliner != BY_NEITHER;
+    if (is_inlined(search, site, outcome->callee, stage))
+        return (struct sighting){site, .flipped = !was_inlined};
+    bool mostly = match->flow == NONE && outcome->flow != NONE && old->graph->flows[outcome->flow].weight * 2 > outcome->weight;
+    uint32_t copy = mostly ? plan->links[outcome->flow].site : NONE;
+    if (copy != NONE && is_inlined(search, copy, outcome->callee, stage))
+        return (struct sighting){copy, !was_inlined, .moved = true};
+    return (struct sighting){site, .flipped = was_inlined};
 }
 
-static bool is_flipped(const struct search *search, const struct match *match, enum flip_stage stage)
+static uint64_t bulk_of(const struct runner *runner, bool with_cleanup)
 {
-    const struct outcome *outcome = match->outcome;
-    uint32_t index = locate(search, match);
-    if (index == NONE)
-        return false;
-    const struct site *site = &search->runner->plan->sites[index];
-    bool inlined = site->state == SITE_INLINED && site->callee == outcome->callee;
-    if (stage == FLIP_POLICY)
-        return inlined != (outcome->inliner == BY_POLICY);
-    const GArray *decisions = search->runner->cleanup->decisions;
-    for (guint i = 0; i < decisions->len && !inlined; i++) {
-        const struct late_decision *late = &ELEMENTS(decisions, struct late_decision)[i];
-        inlined = late->inlined && !late->exposed && late->site == index && late->callee == outcome->callee;
-    }
-    return inlined != (outcome->inliner != BY_NEITHER);
+    return runner->plan->site_count + (with_cleanup ? runner->cleanup->inlined : 0);
 }
 
 static bool run_with(struct search *search, uint32_t param, double value, bool whole)
@@ -99,27 +114,31 @@ static bool run_with(struct search *search, uint32_t param, double value, bool w
     setting.values[param] = value;
     runner_start(runner, &setting);
     setting.policy->run(runner->plan, runner->setting.values + COMMON_PARAM_COUNT);
-    search->work += (uint64_t)runner->plan->site_count + runner->plan->graph->flow_count;
+    bool ok = whole ? runner_finish(runner, &ignored) : !runner->plan->overflowed;
+    search->work += bulk_of(runner, whole) + runner->plan->graph->flow_count;
     search->runs++;
-    return whole ? runner_finish(runner, &ignored) : !runner->plan->overflowed;
+    return ok;
 }
 
-static bool flips_at(struct search *search, size_t match, enum flip_stage stage, uint32_t param, double value)
+static struct sighting try_value(struct search *search, size_t match, enum flip_stage stage, uint32_t param, double value)
 {
+    const struct sighting nothing = {.site = NONE};
     uint64_t key = ((uint64_t)param * FLIP_STAGES) + stage, bits = 0;
     memcpy(&bits, &value, sizeof bits);
     uint32_t first = pair_map_get(search->tried, key, bits);
     if (first == NONE) {
         search->spent |= search->work > WORK_LIMIT && search->runs > LEAST_RUNS;
         if (search->spent)
-            return false;
+            return nothing;
         bool ran = run_with(search, param, value, stage == FLIP_CLEANUP);
         pair_map_set(search->tried, key, bits, first = search->answers->len);
-        for (size_t i = 0; i < search->count; i++)
-            g_array_append_vals(search->answers,
-                                &(bool){ran && is_flipped(search, &search->matches[i], stage)}, 1);
+        for (size_t i = 0; i < search->count; i++) {
+            struct sighting sighting = ran ? look_for(search, &search->matches[i], stage) : nothing;
+            sighting.swollen = bulk_of(search->runner, stage == FLIP_CLEANUP) > (GROWTH_LIMIT * bulk_of(search->base->runner, stage == FLIP_CLEANUP)) + SMALL_PLAN;
+            g_array_append_val(search->answers, sighting);
+        }
     }
-    return ELEMENTS(search->answers, bool)[first + match];
+    return ELEMENTS(search->answers, struct sighting)[first + match];
 }
 
 /* Changes are measured as factors, on a scale that goes on through zero. */
@@ -144,9 +163,10 @@ static double step_from(const struct param *param, double value, double rung)
     return rung == 0 ? value : usable(param, copysign(exp2(fabs(to)) - 1, to));
 }
 
+/* A change that only moves the call comes after any that flips it where it is. */
 static double distance_of(const struct flip *flip)
 {
-    return fabs(scaled(flip->to) - scaled(flip->from));
+    return fabs(scaled(flip->to) - scaled(flip->from)) + (flip->moved ? 1000 : 0);
 }
 
 static bool has_param(const struct flips *flips, uint32_t param)
@@ -182,13 +202,20 @@ static void try_rung(struct search *search, size_t match, enum flip_stage stage,
     for (int sign = -1; sign <= (rung + 1 < G_N_ELEMENTS(rungs) ? 1 : -1); sign += 2) {
         double near = step_from(param, best.from, rung ? sign * rungs[rung - 1] : 0),
                far = step_from(param, best.from, sign * rungs[rung]);
-        if (far == near || !flips_at(search, match, stage, index, far))
+        size_t *end = &search->ended[stage][index][sign > 0];
+ if (far == near || (*end && rung >= *end))
+            continue;
+        struct sighting sighting = try_value(search, match, stage, index, far);
+        if (sighting.swollen)
+*end = rung + 1;
+        if (!sighting.flipped)
             continue;
         for (double middle = 0; (middle = usable(param, (near + far) / 2)) > MIN(near, far) &&
                                 middle < MAX(near, far) && !search->spent;)
-            *(flips_at(search, match, stage, index, middle) ? &far : &near) = middle;
-        if (distance_of(&(struct flip){.from = best.from, .to = far}) < distance_of(&best))
-            best.to = far;
+            *(try_value(search, match, stage, index, middle).flipped ? &far : &near) = middle;
+        struct flip found = {index, best.from, far, .moved = try_value(search, match, stage, index, far).moved};
+        if (distance_of(&found) < distance_of(&best))
+            best = found;
     }
     if (isfinite(best.to))
         keep_smallest(flips, best);
@@ -202,8 +229,16 @@ static void try_switch(struct search *search, size_t match, enum flip_stage stag
     double from = present_value(search, index);
     for (int to = (int)param->min;
          to <= (int)param->max && flips->count < MOST_FLIPS && !has_param(flips, index); to++)
-        if (to != from && flips_at(search, match, stage, index, to))
+        if (to != from && try_value(search, match, stage, index, to).flipped)
             flips->found[flips->count++] = (struct flip){index, from, .to = to};
+}
+
+/* No parameter supplies a body or overrules an attribute. */
+static bool is_forbidden(const struct search *search, const struct outcome *outcome)
+{
+    const struct plan *plan = search->base->runner->plan;
+    const struct variant *variant = plan->sites[outcome->site].variant;
+    return outcome->callee == NONE || !function_defined(plan_facts(plan, outcome->callee)) || (variant && variant->verdict == VERDICT_NEVER);
 }
 
 /* One round of one search. The round after the last rung tries the switches. */
@@ -211,7 +246,7 @@ static void search_round(struct search *search, size_t match, enum flip_stage st
                          struct flips *flips)
 {
     const struct setting *setting = &search->base->runner->setting;
-    if (!flips->searched || flips->count == MOST_FLIPS)
+    if (!flips->searched || is_forbidden(search, search->matches[match].outcome) || (flips->count == MOST_FLIPS && !flips->found[MOST_FLIPS - 1].moved))
         return;
     for (uint32_t index = 0; index < setting_param_count(setting); index++) {
         if (!belongs_to(setting, index, stage) || !isfinite(present_value(search, index)) ||
@@ -229,11 +264,16 @@ static void search_round(struct search *search, size_t match, enum flip_stage st
 static bool confirm(struct search *search, const struct match *match, enum flip_stage stage,
                     struct flip *flip)
 {
-    if (!run_with(search, flip->param, flip->to, true) || !is_flipped(search, match, stage))
+    if (!run_with(search, flip->param, flip->to, true))
+        return false;
+    struct sighting sighting = look_for(search, match, stage);
+    if (!sighting.flipped)
         return false;
     const struct runner *runner = search->runner, *base = search->base->runner;
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
-    uint32_t site = locate(search, match);
+    uint32_t site = sighting.site;
+ flip->moved = sighting.moved;
+ flip->root = plan_root(runner->plan, site);
     flip->reason = REASON_NO_CONTEXT;
     for (uint32_t i = 0; i < outcomes->count; i++) {
         const struct outcome *outcome = &outcomes->all[i];
@@ -263,7 +303,7 @@ void flips_find(const struct outcomes *outcomes, const struct match *matches, si
 {
     g_autoptr(Runner) runner = runner_new(outcomes->runner->testbed);
     g_autoptr(GHashTable) tried = pair_map_new();
-    g_autoptr(GArray) answers = ARRAY_OF(bool);
+    g_autoptr(GArray) answers = ARRAY_OF(struct sighting);
     struct search search = {outcomes, matches, count, runner, tried, .answers = answers};
     runner->record = true;
     for (size_t m = 0; m < count; m++) {

@@ -145,9 +145,8 @@ static bool fits(char *const *spellings, const char *pattern, GPatternSpec *wild
 static void match_hash(const struct name_index *index, const char *pattern, GHashTable *found)
 {
     g_autofree char *guid = g_strdup_printf("%" G_GUINT64_FORMAT, name_guid(pattern, strlen(pattern)));
-    void *name = NULL;
-    if (g_hash_table_lookup_extended(index->names, guid, &name, NULL))
-        g_hash_table_add(found, name);
+    if (g_hash_table_contains(index->names, guid))
+        g_hash_table_add(found, g_steal_pointer(&guid));
 }
 
 GHashTable *name_index_match(const struct name_index *index, const char *typed)
@@ -155,13 +154,13 @@ GHashTable *name_index_match(const struct name_index *index, const char *typed)
     g_autofree char *pattern = g_strstrip(g_strdup(typed));
     g_autofree char *valid = g_utf8_make_valid(pattern, -1);
     g_autoptr(GPatternSpec) wildcard = g_pattern_spec_new(valid);
-    GHashTable *found = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (int closeness = 0; closeness < CLOSENESSES && !g_hash_table_size(found); closeness++) {
         for (guint i = 0; i < index->spellings->len; i += SPELLINGS) {
             char *const *spellings = (char *const *)&index->spellings->pdata[i];
             if ((closeness != CLOSE_WILDCARD || g_utf8_validate(spellings[AS_IT_IS], -1, NULL)) &&
                 fits(spellings, pattern, wildcard, (enum closeness)closeness))
-                g_hash_table_add(found, spellings[AS_IT_IS]);
+                g_hash_table_add(found, g_strdup(spellings[AS_IT_IS]));
         }
     }
     match_hash(index, pattern, found);

@@ -1,0 +1,15 @@
+/* Reads back what `run --format json` wrote. */
+#ifndef SIM_SAVED_RESULT_H
+#define SIM_SAVED_RESULT_H
+
+#include "callgraph/error.h"
+
+#include <jansson.h>
+
+/* Whether a file is a JSON object, which no profile is. */
+bool saved_result_recognised(GBytes *bytes);
+
+/* Checks every field that diff_new() reads. NULL on failure. */
+json_t *saved_result_parse(const char *path, GBytes *bytes, int newest_schema, struct error *err);
+
+#endif
