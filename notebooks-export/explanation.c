@@ -82,13 +82,13 @@ static json_t *flips_json(const struct setting *setting, const struct flips *fli
         struct setting changed = *setting;
         changed.values[flip->param] = flip->to;
         g_autofree char *spec = setting_spec(&changed);
-        json_array_append_new(array, json_pack("{ss so so ss ss ss so so so sb}", "parameter",
-                                               setting_param(setting, flip->param)->name, "from",
-                                               json_figure(flip->from), "to", json_figure(flip->to), "policy",
-                                               spec, "outcome", inliner_word(flip->inliner), "reason",
-                                               reason_name(flip->reason), "context", json_text(flip->context),
-                                               "text_bytes_change", json_figure(flip->text_bytes_change),
-                                               "calls_change", json_figure(flip->calls_change), "moved", flip->moved));
+        json_array_append_new(
+            array, json_pack("{ss so so ss ss ss so so so sb}", "parameter",
+                             setting_param(setting, flip->param)->name, "from", json_figure(flip->from), "to",
+                             json_figure(flip->to), "policy", spec, "outcome", inliner_word(flip->inliner),
+                             "reason", reason_name(flip->reason), "context", json_text(flip->context),
+                             "text_bytes_change", json_figure(flip->text_bytes_change), "calls_change",
+                             json_figure(flip->calls_change), "moved", flip->moved));
     }
     return array;
 }

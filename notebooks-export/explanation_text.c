@@ -170,7 +170,9 @@ static void write_flips(const struct page *page, const struct outcome *outcome, 
         const struct param *param = setting_param(&page->outcomes->runner->setting, flip->param);
         row(page, "", "--set %s=%s (now %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", param->name,
             held(page, param_format(param, flip->to)), held(page, param_format(param, flip->from)),
-            fates[flip->inliner], flip->moved ? " where its samples then go, in " : "", flip->moved ? name(page, plan_facts(page->plan, flip->root)->name) : "", flip->text_bytes_change, flip->calls_change);
+            fates[flip->inliner], flip->moved ? " where its samples then go, in " : "",
+            flip->moved ? name(page, plan_facts(page->plan, flip->root)->name) : "", flip->text_bytes_change,
+            flip->calls_change);
     }
 }
 

@@ -168,6 +168,16 @@ static bool write_dot(GString *out, Agraph_t *graph)
     return ok;
 }
 
+/* The same input must give the same bytes. Blanks keep the file's offsets right. */
+static void blank_date(char *pdf, size_t size)
+{
+    const char *key = "/CreationDate (";
+    char *date = memmem(pdf, size, key, strlen(key));
+    char *end = date ? memchr(date, ')', size - (size_t)(date - pdf)) : NULL;
+    if (end)
+        memset(date, ' ', (size_t)(end + 1 - date));
+}
+
 static bool render(GString *out, Agraph_t *graph, enum picture_format format)
 {
     /* In inches: a bitmap of any graph stays within what viewers open. */
@@ -178,6 +188,8 @@ static bool render(GString *out, Agraph_t *graph, enum picture_format format)
     GVC_t *context = gvContext();
     bool ok = gvLayout(context, graph, "dot") == 0 &&
               gvRenderData(context, graph, format_words[format], &bytes, &size) == 0;
+    if (ok && format == PICTURE_PDF)
+        blank_date(bytes, size);
     if (ok)
         g_string_append_len(out, bytes, size);
     gvFreeRenderData(bytes);

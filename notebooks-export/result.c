@@ -146,8 +146,9 @@ json_t *result_functions(const struct runner *runner)
             array, json_pack("{so so so so so sI sI}", "name", json_text(program->functions[f].name),
                              "module", json_text(program->modules[program->functions[f].module].name),
                              "text_bytes", json_figure(round(runner_function_bytes(runner, f))), "hot_bytes",
-                             json_figure(round(MIN((double)late->code.parts[CODE_RUNS], runner_function_bytes(runner, f)))), "calls",
-                             json_figure(round(late->calls)), "ir_size_before",
+                             json_figure(round(
+                                 MIN((double)late->code.parts[CODE_RUNS], runner_function_bytes(runner, f)))),
+                             "calls", json_figure(round(late->calls)), "ir_size_before",
                              (json_int_t)program->functions[f].size, "ir_size",
                              (json_int_t)runner->plan->functions[f].size));
     }
@@ -163,7 +164,8 @@ json_t *result_callees(const struct runner *runner)
         double bytes = round(shares[f].text_bytes), calls = round(shares[f].calls);
         const char *name = callee_name(runner->plan, f < program->function_count ? f : NONE);
         if (bytes != 0 || calls != 0)
-            json_array_append_new(array, json_pack("{so so so}", "name", json_text(name), "text_bytes", json_figure(bytes), "calls", json_figure(calls)));
+            json_array_append_new(array, json_pack("{so so so}", "name", json_text(name), "text_bytes",
+                                                   json_figure(bytes), "calls", json_figure(calls)));
     }
     return array;
 }

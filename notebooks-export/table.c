@@ -124,7 +124,8 @@ static void shorten_names(GPtrArray *cells, glong *widths, const struct column *
         for (size_t r = 0; r <= json_array_size(rows); r++) {
             char **cell = (char **)&cells->pdata[(r * count) + c];
             const json_t *value = r ? json_object_get(json_array_get(rows, r - 1), columns[c].key) : NULL;
-            if (json_is_string(value) && columns[c].style == CELL_NAME && g_utf8_strlen(*cell, -1) > widths[c]) {
+            if (json_is_string(value) && columns[c].style == CELL_NAME &&
+                g_utf8_strlen(*cell, -1) > widths[c]) {
                 g_free(*cell);
                 *cell = short_name(json_string_value(value), false);
             }

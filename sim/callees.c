@@ -26,7 +26,8 @@ static struct copy copy_at(const struct plan *plan, uint32_t index, uint32_t cal
     const struct site *site = &plan->sites[index];
     bool known = !exposed && site->callee == callee && site->variant;
     double share = known ? site->variant->share / 100.0 : 1;
-    return (struct copy){plan_root(plan, index), callee, known && plan_call(plan, index)->folded ? 0 : share, share};
+    return (struct copy){plan_root(plan, index), callee, known && plan_call(plan, index)->folded ? 0 : share,
+                         share};
 }
 
 /* The policy's copies, each of one body, and then the clean-up's, which bring all that their callee holds. */
@@ -57,13 +58,15 @@ static void share_bytes(const struct runner *runner, struct callee_share *shares
     const struct copy *all = ELEMENTS(copies, struct copy);
     g_autofree double *held = g_new0(double, count + 1), *rate = g_new0(double, count + 1);
     for (guint i = 0; i < copies->len; i++)
-        held[all[i].caller] += (all[i].own * body_size(plan, all[i].callee)) + (all[i].inlined * held[all[i].callee]);
+        held[all[i].caller] +=
+            (all[i].own * body_size(plan, all[i].callee)) + (all[i].inlined * held[all[i].callee]);
     for (uint32_t f = 0; f < count; f++) {
         rate[f] = runner_function_bytes(runner, f) / (body_size(plan, f) + held[f]);
         shares[f].text_bytes = rate[f] * body_size(plan, f);
     }
     for (guint i = copies->len; i-- > 0;) {
-        shares[kept_copy(plan, all[i].callee)].text_bytes += rate[all[i].caller] * all[i].own * body_size(plan, all[i].callee);
+        shares[kept_copy(plan, all[i].callee)].text_bytes +=
+            rate[all[i].caller] * all[i].own * body_size(plan, all[i].callee);
         rate[all[i].callee] += rate[all[i].caller] * all[i].inlined;
     }
 }
@@ -80,13 +83,15 @@ static void share_calls(const struct runner *runner, struct callee_share *shares
         for (uint32_t i = list.first; i < span_end(list); i++)
             listed += calls[i].weight;
         for (uint32_t i = list.first; i < span_end(list) && listed > 0; i++)
-            shares[calls[i].callee == NONE ? count : kept_copy(runner->plan, calls[i].callee)].calls += made * calls[i].weight / listed;
+            shares[calls[i].callee == NONE ? count : kept_copy(runner->plan, calls[i].callee)].calls +=
+                made * calls[i].weight / listed;
     }
 }
 
 struct callee_share *callee_shares(const struct runner *runner)
 {
-    struct callee_share *shares = g_new0(struct callee_share, runner->plan->graph->program->function_count + 1);
+    struct callee_share *shares =
+        g_new0(struct callee_share, runner->plan->graph->program->function_count + 1);
     share_bytes(runner, shares);
     share_calls(runner, shares);
     return shares;

@@ -21,7 +21,8 @@ double diff_figure(const struct diff *diff, int side, const char *key)
 static int largest_first(const void *left, const void *right)
 {
     const struct change *a = left, *b = right;
-    int order = COMPARE(fabs(b->text_bytes[NEW] - b->text_bytes[OLD]), fabs(a->text_bytes[NEW] - a->text_bytes[OLD]));
+    int order =
+        COMPARE(fabs(b->text_bytes[NEW] - b->text_bytes[OLD]), fabs(a->text_bytes[NEW] - a->text_bytes[OLD]));
     if (!order)
         order = COMPARE(fabs(b->calls[NEW] - b->calls[OLD]), fabs(a->calls[NEW] - a->calls[OLD]));
     return order ? order : strcmp(a->name, b->name);
@@ -42,11 +43,12 @@ static GArray *changes_in(const struct diff *diff, const char *list)
         other.calls[side] = diff_figure(diff, side, "calls");
         size_t i = 0;
         const json_t *row = NULL;
-        json_array_foreach(json_object_get(diff->results[side], list), i, row) {
+        json_array_foreach (json_object_get(diff->results[side], list), i, row) {
             const char *name = text_in(row, "name");
             struct change *change = g_hash_table_lookup(by_name, name);
             if (!change)
-                g_hash_table_insert(by_name, (char *)name, change = g_memdup2(&(struct change){.name = name}, sizeof *change));
+                g_hash_table_insert(by_name, (char *)name,
+                                    change = g_memdup2(&(struct change){.name = name}, sizeof *change));
             change->text_bytes[side] += number_in(row, "text_bytes");
             change->calls[side] += number_in(row, "calls");
             other.text_bytes[side] -= number_in(row, "text_bytes");
@@ -68,18 +70,20 @@ enum { POLICY, CLEANUP };
 /* The decisions on one context. There can be several: a line may call one function twice. */
 struct tally {
     const json_t *any;
-    unsigned inlined[2][2];    /* by side and stage */
+    unsigned inlined[2][2];      /* by side and stage */
     const json_t *seen[2][2][2]; /* by side, stage, and whether inlined */
 };
 
-static void tally_decisions(GHashTable *by_context, GPtrArray *tallies, const json_t *list, int side, int stage)
+static void tally_decisions(GHashTable *by_context, GPtrArray *tallies, const json_t *list, int side,
+                            int stage)
 {
     size_t i = 0;
     const json_t *decision = NULL;
-    json_array_foreach(list, i, decision) {
+    json_array_foreach (list, i, decision) {
         /* An exposed call has the context of the one that exposed it, and a very long context is cut. */
         bool exposed = json_is_true(json_object_get(decision, "exposed"));
-        char *key = g_strconcat(exposed ? "+" : "-", text_in(decision, "caller"), "\n", text_in(decision, "context"), NULL);
+        char *key = g_strconcat(exposed ? "+" : "-", text_in(decision, "caller"), "\n",
+                                text_in(decision, "context"), NULL);
         struct tally *tally = g_hash_table_lookup(by_context, key);
         if (!tally)
             g_ptr_array_add(tallies, tally = g_memdup2(&(struct tally){.any = decision}, sizeof *tally));
@@ -117,7 +121,8 @@ static void add_differences(GArray *calls, struct tally *tally)
         struct changed_call call = {.decision = tally->any};
         for (int side = OLD; side <= NEW; side++) {
             struct verdict_of_side verdict = call.sides[side] = next_verdict(tally, side);
-            call.count = MAX(call.count, number_in(verdict.policy ? verdict.policy : verdict.cleanup, "count"));
+            call.count =
+                MAX(call.count, number_in(verdict.policy ? verdict.policy : verdict.cleanup, "count"));
             call.knock_on |= !verdict.policy && !verdict.cleanup;
         }
         g_array_append_val(calls, call);
@@ -136,7 +141,8 @@ static GArray *changed_calls(const struct diff *diff)
     g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
     for (int side = OLD; side <= NEW; side++) {
         tally_decisions(by_context, tallies, json_object_get(diff->results[side], "decisions"), side, POLICY);
-        tally_decisions(by_context, tallies, json_object_get(diff->results[side], "cleanup_decisions"), side, CLEANUP);
+        tally_decisions(by_context, tallies, json_object_get(diff->results[side], "cleanup_decisions"), side,
+                        CLEANUP);
     }
     GArray *calls = ARRAY_OF(struct changed_call);
     for (guint i = 0; i < tallies->len; i++)

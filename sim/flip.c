@@ -17,7 +17,8 @@ static const double rungs[] = {0.25, 1, 2, 3, 4, 6, 8, 10, 13, 64};
  */
 enum { WORK_LIMIT = 40000000, LEAST_RUNS = 60 };
 
-/* Code can grow exponentially with a threshold, so a parameter goes no further once it has multiplied it by this. */
+/* Code can grow exponentially with a threshold, so a parameter goes no further once it has multiplied it by
+ * this. */
 enum { GROWTH_LIMIT = 3, SMALL_PLAN = 10000 };
 
 struct search {
@@ -27,7 +28,8 @@ struct search {
     struct runner *runner;
     GHashTable *tried; /* by parameter with stage, and value: where its answers start */
     GArray *answers;   /* of struct sighting, one for each match */
-    size_t ended[FLIP_STAGES][COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT][2]; /* the first rung not to take, down and up */
+    size_t ended[FLIP_STAGES][COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT]
+                [2]; /* the first rung not to take, down and up */
     uint64_t work, runs;
     bool spent;
 };
@@ -94,7 +96,8 @@ static struct sighting look_for(const struct search *search, const struct match 
     bool was_inlined = stage == FLIP_POLICY ? outcome->inliner == BY_POLICY : outcome->inliner != BY_NEITHER;
     if (is_inlined(search, site, outcome->callee, stage))
         return (struct sighting){site, .flipped = !was_inlined};
-    bool mostly = match->flow == NONE && outcome->flow != NONE && old->graph->flows[outcome->flow].weight * 2 > outcome->weight;
+    bool mostly = match->flow == NONE && outcome->flow != NONE &&
+                  old->graph->flows[outcome->flow].weight * 2 > outcome->weight;
     uint32_t copy = mostly ? plan->links[outcome->flow].site : NONE;
     if (copy != NONE && is_inlined(search, copy, outcome->callee, stage))
         return (struct sighting){copy, !was_inlined, .moved = true};
@@ -120,7 +123,8 @@ static bool run_with(struct search *search, uint32_t param, double value, bool w
     return ok;
 }
 
-static struct sighting try_value(struct search *search, size_t match, enum flip_stage stage, uint32_t param, double value)
+static struct sighting try_value(struct search *search, size_t match, enum flip_stage stage, uint32_t param,
+                                 double value)
 {
     const struct sighting nothing = {.site = NONE};
     uint64_t key = ((uint64_t)param * FLIP_STAGES) + stage, bits = 0;
@@ -134,7 +138,9 @@ static struct sighting try_value(struct search *search, size_t match, enum flip_
         pair_map_set(search->tried, key, bits, first = search->answers->len);
         for (size_t i = 0; i < search->count; i++) {
             struct sighting sighting = ran ? look_for(search, &search->matches[i], stage) : nothing;
-            sighting.swollen = bulk_of(search->runner, stage == FLIP_CLEANUP) > (GROWTH_LIMIT * bulk_of(search->base->runner, stage == FLIP_CLEANUP)) + SMALL_PLAN;
+            sighting.swollen =
+                bulk_of(search->runner, stage == FLIP_CLEANUP) >
+                (GROWTH_LIMIT * bulk_of(search->base->runner, stage == FLIP_CLEANUP)) + SMALL_PLAN;
             g_array_append_val(search->answers, sighting);
         }
     }
@@ -203,17 +209,18 @@ static void try_rung(struct search *search, size_t match, enum flip_stage stage,
         double near = step_from(param, best.from, rung ? sign * rungs[rung - 1] : 0),
                far = step_from(param, best.from, sign * rungs[rung]);
         size_t *end = &search->ended[stage][index][sign > 0];
- if (far == near || (*end && rung >= *end))
+        if (far == near || (*end && rung >= *end))
             continue;
         struct sighting sighting = try_value(search, match, stage, index, far);
         if (sighting.swollen)
-*end = rung + 1;
+            *end = rung + 1;
         if (!sighting.flipped)
             continue;
         for (double middle = 0; (middle = usable(param, (near + far) / 2)) > MIN(near, far) &&
                                 middle < MAX(near, far) && !search->spent;)
             *(try_value(search, match, stage, index, middle).flipped ? &far : &near) = middle;
-        struct flip found = {index, best.from, far, .moved = try_value(search, match, stage, index, far).moved};
+        struct flip found = {index, best.from, far,
+                             .moved = try_value(search, match, stage, index, far).moved};
         if (distance_of(&found) < distance_of(&best))
             best = found;
     }
@@ -238,7 +245,8 @@ static bool is_forbidden(const struct search *search, const struct outcome *outc
 {
     const struct plan *plan = search->base->runner->plan;
     const struct variant *variant = plan->sites[outcome->site].variant;
-    return outcome->callee == NONE || !function_defined(plan_facts(plan, outcome->callee)) || (variant && variant->verdict == VERDICT_NEVER);
+    return outcome->callee == NONE || !function_defined(plan_facts(plan, outcome->callee)) ||
+           (variant && variant->verdict == VERDICT_NEVER);
 }
 
 /* One round of one search. The round after the last rung tries the switches. */
@@ -246,7 +254,8 @@ static void search_round(struct search *search, size_t match, enum flip_stage st
                          struct flips *flips)
 {
     const struct setting *setting = &search->base->runner->setting;
-    if (!flips->searched || is_forbidden(search, search->matches[match].outcome) || (flips->count == MOST_FLIPS && !flips->found[MOST_FLIPS - 1].moved))
+    if (!flips->searched || is_forbidden(search, search->matches[match].outcome) ||
+        (flips->count == MOST_FLIPS && !flips->found[MOST_FLIPS - 1].moved))
         return;
     for (uint32_t index = 0; index < setting_param_count(setting); index++) {
         if (!belongs_to(setting, index, stage) || !isfinite(present_value(search, index)) ||
@@ -272,8 +281,8 @@ static bool confirm(struct search *search, const struct match *match, enum flip_
     const struct runner *runner = search->runner, *base = search->base->runner;
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     uint32_t site = sighting.site;
- flip->moved = sighting.moved;
- flip->root = plan_root(runner->plan, site);
+    flip->moved = sighting.moved;
+    flip->root = plan_root(runner->plan, site);
     flip->reason = REASON_NO_CONTEXT;
     for (uint32_t i = 0; i < outcomes->count; i++) {
         const struct outcome *outcome = &outcomes->all[i];

@@ -16,7 +16,7 @@ enum { MOST_FLIPS = 3 };
 struct flip {
     uint32_t param;
     double from, to;
-    bool moved; /* The call is inlined in a copy of its caller, which now has its samples. */
+    bool moved;    /* The call is inlined in a copy of its caller, which now has its samples. */
     uint32_t root; /* the function that holds it then */
     enum inliner inliner;
     enum reason reason;

@@ -6,7 +6,7 @@
 #include <libiberty/demangle.h>
 #include <string.h>
 
-enum { SUGGESTIONS = 5, LONGEST_SUGGESTION = 120 };
+enum { SUGGESTIONS = 5, LONGEST_SUGGESTION = 120, LONGEST_MANGLED = 1000 };
 
 /* How much of the text is an operator's name, whose brackets open and close nothing. */
 static size_t operator_length(const char *text)
@@ -43,10 +43,25 @@ static char *without_brackets(const char *at)
     return g_strstrip(g_string_free(text, FALSE));
 }
 
+/*
+ * libiberty cannot read all the template arguments that clang writes. They would be dropped anyway, so a name
+ * that fails is cut before each "I" that may open them, from the last to the first, until it can be read.
+ */
+static char *demangle_name(const char *symbol)
+{
+    char *full = cplus_demangle(symbol, DMGL_AUTO);
+    for (size_t end = strnlen(symbol, LONGEST_MANGLED); !full && end > 2 && g_str_has_prefix(symbol, "_Z");
+         end--) {
+        g_autofree char *cut = symbol[end] == 'I' ? g_strdup_printf("%.*sE", (int)end, symbol) : NULL;
+        full = cut ? cplus_demangle(cut, DMGL_AUTO) : NULL;
+    }
+    return full;
+}
+
 char *name_plain(const char *name)
 {
     g_autofree char *bare = g_strndup(name, name_canonical_length(name, ELIDE_SELECTED, false));
-    g_autofree char *full = cplus_demangle(bare, DMGL_AUTO);
+    g_autofree char *full = demangle_name(bare);
     if (!full)
         return NULL;
     g_autofree char *plain = without_brackets(full);

@@ -10,15 +10,18 @@ static bool is_wide_text(const char *text, size_t size)
     return size >= 4 && (!memcmp(text, "\xff\xfe{", 3) || !memcmp(text, "\xfe\xff\0{", 4));
 }
 
-bool saved_result_recognised(GBytes *bytes)
+bool saved_result_recognised(const char *path, GBytes *bytes)
 {
+    if (g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".json.gz"))
+        return true;
     size_t size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
     size_t at = file_mark_length(text, size);
     while (at < size && g_ascii_isspace(text[at]))
         at++;
     /* A function's name may begin with a brace too, but then no space or quote follows. */
-    return is_wide_text(text, size) || (at < size && text[at] == '{' && (at + 1 == size || strchr("\"} \t\r\n", text[at + 1])));
+    return is_wide_text(text, size) ||
+           (at < size && text[at] == '{' && (at + 1 == size || strchr("\"} \t\r\n", text[at + 1])));
 }
 
 /* `shape` has pairs of a type and a key: "s" for text, "n" for a number, "b" for true or false. */
@@ -49,15 +52,19 @@ static void expect_list(struct fields *in, const json_t *root, const char *key, 
 
 static void check(struct fields *in, const json_t *root, int newest_schema)
 {
-    static const char *const top[] = {"s policy", NULL}, *const inputs[] = {"s profile", "s facts", "n samples", NULL};
-    static const char *const summary[] = {"n inlined", "n cleanup_inlined", "n text_bytes", "n calls", "n speedup", NULL};
+    static const char *const top[] = {"s policy", NULL}, *const inputs[] = {"s profile", "s facts",
+                                                                            "n samples", NULL};
+    static const char *const summary[] = {"n inlined", "n cleanup_inlined", "n text_bytes",
+                                          "n calls",   "n speedup",         NULL};
     static const char *const share[] = {"s name", "n text_bytes", "n calls", NULL};
-    static const char *const decision[] = {"s caller", "s callee", "s context", "b inlined", "s reason", "n count", NULL};
-    json_int_t schema = json_integer_value(json_object_get(root, "schema"));
+    static const char *const decision[] = {"s caller", "s callee", "s context", "b inlined",
+                                           "s reason", "n count",  NULL};
+    double schema = json_number_value(json_object_get(root, "schema"));
     if (schema < 1 || g_strcmp0(json_string_value(json_object_get(root, "kind")), "run") != 0)
-        fields_fail(in, "this JSON is not a saved result, which `inlinesim run --format json` writes with a \"schema\" and the \"kind\" \"run\"");
+        fields_fail(in, "this JSON is not a saved result, which `inlinesim run --format json` writes with a "
+                        "number in \"schema\" and the \"kind\" \"run\"");
     if (schema > newest_schema)
-        fields_fail(in, "schema %" JSON_INTEGER_FORMAT " needs a newer inlinesim; this one reads up to %d", schema, newest_schema);
+        fields_fail(in, "schema %g needs a newer inlinesim; this one reads up to %d", schema, newest_schema);
     expect_shape(in, root, top);
     g_strlcpy(in->where, "\"inputs\"", sizeof in->where);
     expect_shape(in, json_object_get(root, "inputs"), inputs);
@@ -75,9 +82,10 @@ json_t *saved_result_parse(const char *path, GBytes *bytes, int newest_schema, s
     const char *text = g_bytes_get_data(bytes, &size);
     size_t mark = file_mark_length(text, size);
     json_error_t failure;
-    json_t *root = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES, &failure);
+    json_t *root = json_loadb(size ? text + mark : "", size - mark, JSON_REJECT_DUPLICATES, &failure);
     if (!root) {
-        error_format(err, path, (size_t)MAX(failure.line, 0), "not valid JSON: %s", is_wide_text(text, size) ? "it is UTF-16; save it as UTF-8" : failure.text);
+        error_format(err, path, (size_t)MAX(failure.line, 0), "not valid JSON: %s",
+                     is_wide_text(text, size) ? "it is UTF-16; save it as UTF-8" : failure.text);
         return NULL;
     }
     struct fields in = {.path = path, .err = err};

@@ -6,8 +6,8 @@
 
 #include <jansson.h>
 
-/* Whether a file is a JSON object, which no profile is. */
-bool saved_result_recognised(GBytes *bytes);
+/* Whether a file is JSON, by its name or its first bytes. No profile is. */
+bool saved_result_recognised(const char *path, GBytes *bytes);
 
 /* Checks every field that diff_new() reads. NULL on failure. */
 json_t *saved_result_parse(const char *path, GBytes *bytes, int newest_schema, struct error *err);

@@ -76,6 +76,7 @@ Test(dot, the_ending_of_the_file_picks_the_format)
     shell_ok("for f in svg PNG pdf; do inlinesim dot " TINY " -o $T/a.$f; done");
     shell_ok(
         "grep -q '<svg' $T/a.svg && head -c4 $T/a.PNG | grep -qa PNG && head -c4 $T/a.pdf | grep -q PDF");
+    cr_expect_eq(shell("grep -qa CreationDate $T/a.pdf").status, 1);
     cr_expect_eq(shell("inlinesim dot " TINY " --format gif").status, 2);
 }
 

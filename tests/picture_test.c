@@ -59,6 +59,7 @@ Test(picture, only_mangled_names_are_shortened)
         {"_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", "std::operator<<"},
         {"_ZZ4mainENKUliE_clEi", "main::{lambda#1}::operator()"},
         {"_ZN1a4nameB5cxx11Ev", "a::name"},
+        {"_ZN3BoxIiE3setIcTnNSt9enable_ifILb1EiE4typeELi0EEEvT_", "Box::set"},
         {"-[Pen move:]", "-[Pen move:]"},
         {"pkg.(*T).Run<int>", "pkg.(*T).Run<int>"},
         {"a_very_long_name_of_a_plain_c_function", "a_very_long_name_of_a_plain_c_\nfunction"},

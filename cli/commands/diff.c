@@ -38,9 +38,11 @@ enum { OPTION_FORMAT = 0x100, OPTION_TABLE, OPTION_TOP, OPTION_NEW_PROGRAM, OPTI
 
 static const struct argp_option options[] = {
     {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or csv", 0},
-    {"table", OPTION_TABLE, "TABLE", 0, "the one that csv holds: functions (the default), callees or decisions", 0},
+    {"table", OPTION_TABLE, "TABLE", 0,
+     "the one that csv holds: functions (the default), callees or decisions", 0},
     {"top", OPTION_TOP, "N", 0, "how many rows each table of the text shows (10)", 0},
-    {"new-program", OPTION_NEW_PROGRAM, "FILE", 0, "the program of the new side, if it is not --program; may be repeated", 0},
+    {"new-program", OPTION_NEW_PROGRAM, "FILE", 0,
+     "the program of the new side, if it is not --program; may be repeated", 0},
     {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
     {NULL, 0, NULL, 0, "Exit with status 1 past any of these:", 2},
     {"max-size-increase", OPTION_GATE + GATE_SIZE, "N[%]", 0, "in estimated bytes, or in percent", 0},
@@ -57,7 +59,8 @@ static struct allowance parse_allowance(const struct argp_state *state, int gate
     double amount = g_ascii_strtod(text, &end);
     bool percent = g_str_equal(end + strspn(end, " "), "%") && gates[gate].figure;
     if (end == text || (*end && !percent) || !isfinite(amount))
-        argp_error(state, "%s takes a number%s, not \"%s\"", gates[gate].option, gates[gate].figure ? " or a percentage" : "", typed);
+        argp_error(state, "%s takes a number%s, not \"%s\"", gates[gate].option,
+                   gates[gate].figure ? " or a percentage" : "", typed);
     return (struct allowance){typed, amount, percent || !gates[gate].unit};
 }
 
@@ -100,7 +103,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     options, parse, "PROFILE --policy OLD --policy NEW\nOLD-FILE NEW-FILE",
     "Shows where size and calls change between two runs, and which decisions differ.\v"
-    "A file is a profile, or a result saved by `run --format json`. With one profile and one setting, the old side is LLVM's default.\n\n"
+    "A file is a profile, or a result saved by `run --format json`. With one profile and one setting, the "
+    "old side is LLVM's default.\n\n"
     "Examples:\n"
     "  inlinesim diff app.afdo --program app.json --policy llvm --policy hottest\n"
     "  inlinesim diff app.afdo --program app.json --set hot-percentile=99.9\n"
@@ -114,10 +118,11 @@ static bool read_saved(const char *path, json_t **result, struct error *err)
     g_autoptr(GBytes) bytes = file_read(path, err);
     if (!bytes)
         return false;
-    if (saved_result_recognised(bytes))
+    if (saved_result_recognised(path, bytes))
         return (*result = saved_result_parse(path, bytes, RESULT_SCHEMA, err));
     return (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_equal(path, "-")) ||
-           error_at(err, path, 0, "this is not a saved result; `diff` takes a profile only from a regular file");
+           error_at(err, path, 0,
+                    "this is not a saved result; `diff` takes a profile only from a regular file");
 }
 
 static json_t *run_setting(struct testbed *testbed, const struct setting *setting, struct error *err)
@@ -133,12 +138,14 @@ static bool check_usage(const struct arguments *arguments, json_t *const saved[2
     const struct inputs *inputs = arguments->inputs;
     bool set = inputs->specs->len || inputs->assignments->len || inputs->llvm_options->len;
     if (!arguments->second && !set && !arguments->new_programs->len)
-        return error_set(err, "nothing to compare: give a second file, two --policy, or a setting to compare with LLVM's default");
+        return error_set(err, "nothing to compare: give a second file, two --policy, or a setting to compare "
+                              "with LLVM's default");
     if (saved[OLD] && saved[NEW] && (set || inputs->programs->len))
         return error_set(err, "both files are saved results, so no program or setting applies");
     if ((saved[OLD] || saved[NEW]) && inputs->specs->len > 1)
         return error_set(err, "a saved result has its own setting, so give at most one --policy");
-    return !(saved[NEW] && arguments->new_programs->len) || error_set(err, "the new side is a saved result, so --new-program does not apply");
+    return !(saved[NEW] && arguments->new_programs->len) ||
+           error_set(err, "the new side is a saved result, so --new-program does not apply");
 }
 
 static bool run_sides(const struct arguments *arguments, json_t *results[2], struct error *err)
@@ -151,14 +158,17 @@ static bool run_sides(const struct arguments *arguments, json_t *results[2], str
         if (side == NEW && reloads) {
             g_clear_pointer(&testbed, testbed_free);
             side_inputs.profile = arguments->second ? arguments->second : side_inputs.profile;
-            side_inputs.programs = arguments->new_programs->len ? arguments->new_programs : side_inputs.programs;
+            side_inputs.programs =
+                arguments->new_programs->len ? arguments->new_programs : side_inputs.programs;
         }
         if (results[side])
             continue;
-        const struct setting *setting = inputs_setting(&side_inputs, side == NEW ? side_inputs.settings->len - 1 : 0);
+        const struct setting *setting =
+            inputs_setting(&side_inputs, side == NEW ? side_inputs.settings->len - 1 : 0);
         if (side == OLD && !reloads && side_inputs.settings->len == 1)
             setting = &usual;
-        if ((!testbed && !(testbed = inputs_load(&side_inputs, err))) || !(results[side] = run_setting(testbed, setting, err)))
+        if ((!testbed && !(testbed = inputs_load(&side_inputs, err))) ||
+            !(results[side] = run_setting(testbed, setting, err)))
             return false;
     }
     return true;
@@ -166,11 +176,15 @@ static bool run_sides(const struct arguments *arguments, json_t *results[2], str
 
 static void warn_of_unlike_inputs(const struct diff *diff)
 {
-    const json_t *old = json_object_get(diff->results[OLD], "inputs"), *new = json_object_get(diff->results[NEW], "inputs");
-    double samples[] = {json_number_value(json_object_get(old, "samples")), json_number_value(json_object_get(new, "samples"))};
+    const json_t *old = json_object_get(diff->results[OLD], "inputs"),
+                 *new = json_object_get(diff->results[NEW], "inputs");
+    double samples[] = {json_number_value(json_object_get(old, "samples")),
+                        json_number_value(json_object_get(new, "samples"))};
     if (fabs(samples[NEW] - samples[OLD]) > 0.1 * samples[OLD])
-        warn("the profiles have %.0f and %.0f samples, and calls are counted in samples", samples[OLD], samples[NEW]);
-    if (g_str_equal(json_string_value(json_object_get(old, "facts")), "estimated") != g_str_equal(json_string_value(json_object_get(new, "facts")), "estimated"))
+        warn("the profiles have %.0f and %.0f samples, and calls are counted in samples", samples[OLD],
+             samples[NEW]);
+    if (g_str_equal(json_string_value(json_object_get(old, "facts")), "estimated") !=
+        g_str_equal(json_string_value(json_object_get(new, "facts")), "estimated"))
         warn("only one side had a --program, so their sizes do not compare");
 }
 
@@ -181,11 +195,16 @@ static bool passes(const struct diff *diff, int gate, struct allowance allowance
     double worse = gate == GATE_SPEED ? old - new : new - old, base = gate == GATE_SPEED ? new : old;
     /* A saved speed-up has nine digits. */
     double noise = gate == GATE_SPEED ? 1e-8 * base : 0;
-    if (!allowance.typed || worse - noise <= (allowance.percent ? allowance.amount * base / 100 : allowance.amount))
+    if (!allowance.typed ||
+        worse - noise <= (allowance.percent ? allowance.amount * base / 100 : allowance.amount))
         return true;
-    g_autofree char *amount = allowance.percent && base > 0 ? g_strdup_printf("%+.2f%%", worse / base * 100) : g_strdup_printf("%+.0f %s", worse, gates[gate].unit ? gates[gate].unit : "");
+    g_autofree char *amount =
+        allowance.percent && base > 0
+            ? g_strdup_printf("%+.2f%%", worse / base * 100)
+            : g_strdup_printf("%+.0f %s", worse, gates[gate].unit ? gates[gate].unit : "");
     struct error err;
-    error_format(&err, NULL, 0, "%s %s is exceeded: the change is %s", gates[gate].option, allowance.typed, amount);
+    error_format(&err, NULL, 0, "%s %s is exceeded: the change is %s", gates[gate].option, allowance.typed,
+                 amount);
     fail(&err);
     return false;
 }
@@ -210,7 +229,8 @@ static int report(const struct arguments *arguments, const struct diff *diff)
 static int compare(const struct arguments *arguments, json_t *results[2])
 {
     struct error err;
-    if (arguments->second && !(read_saved(arguments->inputs->profile, &results[OLD], &err) && read_saved(arguments->second, &results[NEW], &err)))
+    if (arguments->second && !(read_saved(arguments->inputs->profile, &results[OLD], &err) &&
+                               read_saved(arguments->second, &results[NEW], &err)))
         return fail(&err);
     if (!check_usage(arguments, results, &err))
         return fail_usage(&err);
@@ -233,4 +253,5 @@ static int run(int argc, char **argv)
     return status;
 }
 
-const struct command command_diff = {"diff", "show where two runs differ in size, calls and decisions", 46, run};
+const struct command command_diff = {"diff", "show where two runs differ in size, calls and decisions", 46,
+                                     run};
