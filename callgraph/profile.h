@@ -122,6 +122,16 @@ uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint
 const struct record *profile_find_record(const struct profile *profile, uint32_t context, uint64_t location);
 uint64_t profile_target_count(const struct profile *profile, const struct record *record, uint32_t name);
 
+/* Records lie in the file's order, so a pass over all contexts is faster if it asks for them this far ahead.
+ */
+enum { PREFETCH_DISTANCE = 16 };
+
+static inline void profile_prefetch_records(const struct profile *profile, uint32_t context)
+{
+    if (context < profile->context_count)
+        __builtin_prefetch(&profile->records[profile->contexts[context].records.first]);
+}
+
 /* The sum of a context's own records, without those of its children. */
 uint64_t profile_own_samples(const struct profile *profile, uint32_t context);
 

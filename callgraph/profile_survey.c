@@ -42,6 +42,7 @@ static void survey_contexts(struct survey *survey, const struct profile *profile
     for (uint32_t i = 1, level_end = span_end(profile->contexts[ROOT_CONTEXT].children);
          i < profile->context_count; i++) {
         const struct context *context = &profile->contexts[i];
+        profile_prefetch_records(profile, i + PREFETCH_DISTANCE);
         if (context->has_samples) {
             uint64_t samples = profile_own_samples(profile, i);
             survey->contexts++;

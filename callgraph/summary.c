@@ -51,6 +51,7 @@ static void tally_each_context(struct tally *tally, const struct profile *profil
     g_autofree bool *skipped = g_new0(bool, profile->context_count);
     for (uint32_t i = 1; i < profile->context_count; i++) {
         const struct context *context = &profile->contexts[i];
+        profile_prefetch_records(profile, i + PREFETCH_DISTANCE);
         bool top_level = profile->context_sensitive || context->parent == ROOT_CONTEXT;
         skipped[i] = !top_level && (skipped[context->parent] || context->attributes & CONTEXT_DUPLICATED);
         if (skipped[i] || !context->has_samples)

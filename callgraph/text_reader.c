@@ -51,7 +51,7 @@ static size_t length(struct slice text)
     return (size_t)(text.end - text.at);
 }
 
-static struct slice trim(struct slice text)
+static inline struct slice trim(struct slice text)
 {
     while (text.at < text.end && g_ascii_isspace(*text.at))
         text.at++;

@@ -88,8 +88,9 @@ static void warn_of_dotted_names(const struct profile *profile)
 {
     for (uint32_t i = 0; i < profile->name_count; i++) {
         const char *text = profile->names[i].text;
-        size_t length = name_canonical_length(text, ELIDE_ALL, false);
-        if (text[length] && !strstr(text, ".__uniq.") && profile_find_name(profile, text, length) != NONE) {
+        size_t length = (size_t)(strchrnul(text, '.') - text);
+        if (text[length] && !strstr(text + length, ".__uniq.") &&
+            profile_find_name(profile, text, length) != NONE) {
             warn("\"%s\" and \"%.*s\" are kept apart here, but LLVM may cut the suffix and join them", text,
                  (int)length, text);
             return;
