@@ -260,6 +260,8 @@ static struct step read_step(struct reader *r, uint32_t id, const json_t *array)
                     "each of \"calls\" must be [call, variant, block], then perhaps flags and a callee");
     uint32_t call = read_index(r, json_array_get(array, 0), "call", r->program->functions[id].call_count, 0);
     uint32_t callee = function_named(r, value_text(&r->in, json_array_get(array, 4), "callee"));
+    if (!r->in.failed && callee != NONE && r->program->functions[id].body[call].callee != NONE)
+        fields_fail(&r->in, "only an indirect call can be given a callee here");
     if (r->in.failed)
         return (struct step){0};
     if (callee == NONE)

@@ -113,6 +113,13 @@ static enum reason reason_by_cost(struct cleanup_work *work, uint32_t caller, co
     return threshold.hot ? REASON_HOT : REASON_CHEAP;
 }
 
+/* Calls that are always inlined can double a function at every level. No compiler would finish that. */
+static bool too_large_to_follow(const struct cleanup_work *work, const struct piece *piece)
+{
+    return ABS(piece->cost) > INT32_MAX || piece->code.parts[CODE_COPIES] > (float)PLAN_SITE_LIMIT ||
+           (uint64_t)work->calls->len + work->priced_calls->len + piece->calls.count > PLAN_SITE_LIMIT;
+}
+
 struct late_decision judge_late_call(struct cleanup_work *work, uint32_t caller, const struct late_call *call,
                                      int64_t cost_so_far)
 {
@@ -123,6 +130,8 @@ struct late_decision judge_late_call(struct cleanup_work *work, uint32_t caller,
     const struct piece *piece = call->callee == caller ? NULL : piece_of_callee(work, call);
     if (!piece || piece->recursive)
         decision.reason = REASON_RECURSIVE;
+    else if (too_large_to_follow(work, piece))
+        decision.reason = REASON_SIZE_LIMIT;
     else if (call->variant->verdict == VERDICT_ALWAYS)
         decision.reason = REASON_ALWAYS;
     else

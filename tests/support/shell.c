@@ -31,7 +31,7 @@ const char *scratch_path(const char *name)
 const char *scratch_file(const char *name, const char *text)
 {
     const char *path = scratch_path(name);
-    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, NULL));
     return path;
 }
 

@@ -1,0 +1,143 @@
+/* The clean-up and the estimate, on paper. */
+#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
+
+#include <criterion/criterion.h>
+#include <inttypes.h>
+
+/* "callee cost/threshold yes; ..." for each call that the clean-up judged. */
+static const char *judged(const char *profile, const char *functions, const char *parameters)
+{
+    g_autoptr(Testbed) testbed = testbed_of(profile, functions);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = true;
+    run_spec(runner, keep(g_strconcat("none:hot-count=100,cold-count=1,", parameters, NULL)));
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < runner->cleanup->decisions->len; i++) {
+        const struct late_decision *decision = &ELEMENTS(runner->cleanup->decisions, struct late_decision)[i];
+        g_string_append_printf(text, "%s%s", i ? "; " : "", plan_facts(runner->plan, decision->callee)->name);
+        if (decision->cost != NO_FIGURE)
+            g_string_append_printf(text, " %" PRId64 "/%" PRId64, decision->cost, decision->threshold);
+        g_string_append_printf(text, " %s", reason_name(decision->reason));
+    }
+    return keep(g_string_free(text, FALSE));
+}
+
+Test(cleanup, each_kind_of_call_has_its_threshold)
+{
+    static const char branchy[] = "'variants': [{'cost': 300, 'straight': false}]";
+    static const struct {
+        unsigned count;
+        const char *call, *callee, *parameters, *want;
+    } cases[] = {
+        {100, "", branchy, "", "f 300/3000 hot"},
+        {100, "", branchy, "hot-callsite-threshold=300", "f 300/300 too-costly"},
+        {99, "", branchy, "", "f 300/225 too-costly"},
+        {99, "", branchy, "inline-threshold=301", "f 300/301 cheap"},
+        {1, "", branchy, "", "f 300/45 too-costly"},
+        {99, "", "'variants': [{'cost': 300, 'straight': true}]", "", "f 300/337 cheap"},
+        {99, "", "'attributes': ['inlinehint'], 'variants': [{'cost': 300, 'straight': false}]", "",
+         "f 300/325 cheap"},
+        {99, "", "'attributes': ['cold'], 'variants': [{'cost': 300}]", "", "f 300/45 too-costly"},
+        {100, ", 'dead_end': true", branchy, "", "f 300/0 too-costly"},
+        {99, "", "'linkage': 'local', 'variants': [{'cost': 9000, 'straight': false}]", "",
+         "f -6000/225 last-call"},
+        {1, "", "'linkage': 'local', 'variants': [{'cost': 9000}]", "", "f 9000/45 too-costly"},
+        {1, "", "'attributes': ['alwaysinline']", "", "f always-inline"},
+        {100, "", "'attributes': ['noinline']", "", "f never"},
+        {100, "", branchy, "cleanup=0", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *got = judged(
+            keep(g_strdup_printf("main:500:1\n 1: %u f:%u\n", cases[i].count, cases[i].count)),
+            keep(g_strdup_printf("{'name': 'main', 'size': 9, 'calls': [{'callee': 'f', 'offset': 1%s}]},"
+                                 "{'name': 'f', 'size': 70, %s}",
+                                 cases[i].call, cases[i].callee)),
+            cases[i].parameters);
+        cr_expect_str_eq(got, cases[i].want, "case %zu gave \"%s\"", i, got);
+    }
+}
+
+Test(cleanup, an_unsampled_function_is_cold_only_if_the_profile_is_accurate)
+{
+    static const char functions[] =
+        "{'name': 'idle', 'size': 9, 'calls': [{'callee': 'f', 'offset': 1}]},"
+        "{'name': 'f', 'size': 70, 'variants': [{'cost': 100, 'straight': false}]}";
+    cr_expect_str_eq(judged("other:9:1\n 1: 9\n", functions, ""), "f 100/225 cheap");
+    cr_expect_str_eq(judged("other:9:1\n 1: 9\n", functions, "profile-sample-accurate=1"),
+                     "f 100/45 too-costly");
+}
+
+Test(cleanup, a_callee_costs_what_was_inlined_into_it_unless_that_is_deferred)
+{
+    static const char format[] =
+        "{'name': 'top', 'size': 9, 'calls': [{'callee': 'mid', 'offset': 1}]},"
+        "{'name': 'mid', 'size': 9, 'linkage': '%s', 'variants': [{'cost': 100, 'straight': false}],"
+        " 'calls': [{'callee': 'low', 'offset': 1}]},"
+        "{'name': 'low', 'size': 70, 'variants': [{'cost': 200, 'straight': false}]}";
+    cr_expect_str_eq(judged("x:1:1\n 1: 1\n", keep(g_strdup_printf(format, "external")), ""),
+                     "low 200/225 cheap; mid 300/225 too-costly");
+    cr_expect_str_eq(judged("x:1:1\n 1: 1\n", keep(g_strdup_printf(format, "once")), ""),
+                     "low 200/225 deferred; mid 100/225 cheap; low 200/225 cheap");
+}
+
+Test(cleanup, an_indirect_call_is_promoted_when_it_is_hot)
+{
+    static const char functions[] =
+        "{'name': 'main', 'size': 9, 'calls': [{'kind': 'indirect', 'offset': 1}]},"
+        "{'name': 'a', 'size': 9, 'variants': [{'cost': 50, 'straight': false}]}, {'name': 'b', 'size': 9}";
+    cr_expect_str_eq(judged("main:200:1\n 1: 104 a:100 b:4\n", functions, ""), "a 50/3000 hot");
+    cr_expect_str_eq(judged("main:200:1\n 1: 99 a:95 b:4\n", functions, ""), "");
+}
+
+/* The estimate with the constants taken out again, in hundreds of bytes. */
+static double bytes_of(const char *facts, const char *spec)
+{
+    scratch_file("facts", g_strdelimit((char *)keep(g_strdup(facts)), "'", '"'));
+    const json_t *result = shell_json(
+        "inlinesim run <(printf 'main:9:1\\n 1: 9\\n') --program $T/facts --policy %s --format json", spec);
+    double sum = 0,
+           total = json_number_value(json_object_get(json_object_get(result, "summary"), "text_bytes"));
+    const json_t *functions = json_object_get(result, "functions");
+    for (size_t i = 0; i < json_array_size(functions); i++)
+        sum += json_number_value(json_object_get(json_array_get(functions, i), "text_bytes"));
+    cr_expect_float_eq(sum, total, (double)json_array_size(functions));
+    return round((total - (default_model.size[SIZE_FUNCTIONS] * (double)json_array_size(functions))) /
+                 default_model.size[CODE_OWN] / 100);
+}
+
+Test(cleanup, the_linker_keeps_one_copy_of_what_is_used)
+{
+    /* In hundreds of bytes: main 1, other 2, shared 4 in two modules, two statics of 8 and 16, and 32 unused.
+     */
+    static const char facts[] =
+        "{'format': 'inlinesim-facts', 'version': 1, 'modules': ["
+        "{'functions': [{'name': 'main', 'size': 9, 'bytes': 100, 'calls': [{'callee': 'shared'}, {'callee': "
+        "'other'}, {'callee': 'step'}]},"
+        " {'name': 'shared', 'size': 9, 'bytes': 400, 'linkage': 'once'}, {'name': 'step', 'size': 9, "
+        "'bytes': 800, 'linkage': 'local'}]},"
+        "{'functions': [{'name': 'other', 'size': 9, 'bytes': 200, 'calls': [{'callee': 'shared'}], 'refs': "
+        "['table']},"
+        " {'name': 'table', 'attributes': ['variable'], 'linkage': 'local', 'refs': ['step']},"
+        " {'name': 'shared', 'size': 9, 'bytes': 400, 'linkage': 'once'}, {'name': 'step', 'size': 9, "
+        "'bytes': 1600, 'linkage': 'local'},"
+        " {'name': 'unused', 'size': 9, 'bytes': 3200}]}]}";
+    cr_expect(bytes_of(facts, "none:cleanup=0") == 31);
+    cr_expect(bytes_of(facts, "none:cleanup=0,gc-sections=0") == 63);
+}
+
+Test(cleanup, the_baseline_is_the_same_for_every_setting)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("toml");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "llvm");
+    const struct totals usual = runner->totals;
+    run_spec(runner, "llvm:hot-percentile=90,inline-threshold=100");
+    cr_expect_float_eq(runner->totals.text_bytes / (1 + runner->totals.bloat),
+                       usual.text_bytes / (1 + usual.bloat), 2);
+    /* Real builds of toml: 149 KB by default, 104 KB at percentile 90, and 167 KB with the loader off. */
+    run_spec(runner, "llvm:hot-percentile=90");
+    cr_expect(runner->totals.text_bytes_low < 104000 && runner->totals.text_bytes_high > 104000);
+    run_spec(runner, "none");
+    cr_expect_gt(runner->totals.text_bytes, usual.text_bytes);
+}

@@ -1,0 +1,61 @@
+/* The facts file. */
+#include "callgraph/facts.h"
+#include "tests/support/shell.h"
+
+#include <criterion/criterion.h>
+
+Test(facts, version_1_opens_whole)
+{
+    /* It holds every field, so that writing it again gives the same bytes only if none was dropped. */
+    cr_expect_str_eq(shell_ok("inlinesim import tests/samples/facts-v1.json -o -"),
+                     shell_ok("cat tests/samples/facts-v1.json"));
+    shell_ok("inlinesim import datasets/stb/facts.json.gz -o - | cmp - <(zcat datasets/stb/facts.json.gz)");
+}
+
+Test(facts, a_file_as_windows_saves_it_reads_the_same)
+{
+    cr_expect_str_eq(shell_ok("{ printf '\\xef\\xbb\\xbf'; sed 's/$/ \\r/' datasets/tiny/facts.json; } >$T/f "
+                              "&& inlinesim import $T/f -o -"),
+                     shell_ok("inlinesim import datasets/tiny/facts.json -o -"));
+}
+
+static const char *fault_in(const char *text)
+{
+    struct error err;
+    struct program *program = program_new(FACTS_FROM_FILE);
+    g_autofree char *json = g_strdelimit(g_strdup(text), "'", '"');
+    bool ok = facts_parse(program, "f.json", json, strlen(json), &err);
+    program_free(program);
+    return keep(g_strdup(ok ? "no fault" : err.message));
+}
+
+Test(facts, a_fault_is_named_with_its_place)
+{
+    static const char *const cases[][2] = {
+        {"{'name': 'f'}", "function \"f\": a defined function needs a \"size\""},
+        {"{'name': 'f', 'size': 1}, {'name': 'f', 'size': 1}", "listed twice"},
+        {"{'name': 'f', 'size': -1}", "\"size\" must be a whole number"},
+        {"{'name': 'f', 'size': 1, 'szie': 1}", "unknown field \"szie\""},
+        {"{'name': 'f', 'size': 1, 'linkage': 'static'}", "choose from external, local"},
+        {"{'name': 'f', 'size': 1, 'refs': [3]}", "must be a string"},
+        {"{'name': 'f', 'size': 1, 'calls': [{'offset': 1}]}", "call 0: a call has either"},
+        {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f', 'variant': 1}]}",
+         "\"variant\" must be a whole number from 0 to 0"},
+        {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f', 'scope': 0}]}", "refers to an empty list"},
+        {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f'}], 'variants': [{'calls': [[0, 0, 0], [0, 0, "
+         "0]]}]}",
+         "variant 0: call 0 is listed twice"},
+        {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f'}], 'variants': [{'calls': [[0, 0, 0, 0, 'g']]}]}",
+         "only an indirect call"},
+        {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f'}, {'callee': 'g'}], 'feeds': [[0, 1, 0]]}",
+         "each of \"feeds\""},
+        {"\n{'name': 'f',, }", "f.json:2: not valid JSON"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        expect_contains(fault_in(keep(g_strdup_printf(
+                            "{'format': 'inlinesim-facts', 'version': 1, 'modules': [{'functions': [%s]}]}",
+                            cases[i][0]))),
+                        cases[i][1]);
+    expect_contains(fault_in("{'format': 'inlinesim-facts', 'version': 2}"), "needs a newer inlinesim");
+    expect_contains(fault_in("{'schema': 1}"), "expected \"format\"");
+}
