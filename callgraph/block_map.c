@@ -133,6 +133,22 @@ static void scale_counts(struct block_map *map)
     }
 }
 
+uint32_t block_map_cap_counts(struct block_map *map, double most)
+{
+    uint32_t capped = 0;
+    for (uint32_t f = 0; map->profiled && f < map->functions->len; f++) {
+        const struct map_function *function = map_function(map, f);
+        struct map_block *blocks = map_blocks(map, function);
+        double hottest = 0;
+        for (uint32_t b = 0; b < function->blocks.count; b++)
+            hottest = MAX(hottest, blocks[b].count);
+        for (uint32_t b = 0; hottest > most && b < function->blocks.count; b++)
+            blocks[b].count *= most / hottest;
+        capped += hottest > most;
+    }
+    return capped;
+}
+
 static bool read_sections(struct block_map *map, Elf *elf, const GElf_Ehdr *file, GArray *code,
                           Elf_Scn **symbols, struct error *err)
 {

@@ -70,6 +70,12 @@ struct block_map *block_map_parse(GBytes *file, const char *path, struct error *
 struct block_map *block_map_load(const char *path, struct error *err);
 void block_map_free(struct block_map *map);
 
+/*
+ * Where a loop's exit was never sampled, LLVM's frequencies can be thousands of times too high. This scales
+ * down each function whose hottest block runs more than `most` times, and gives how many there were.
+ */
+uint32_t block_map_cap_counts(struct block_map *map, double most);
+
 typedef struct block_map BlockMap;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BlockMap, block_map_free)
 

@@ -102,6 +102,9 @@ static bool write_entry(GString *out, const struct sections_profile *profile,
 
 bool sections_write(GString *out, const struct sections_profile *profile, struct error *err)
 {
+    /* Writing a misread file over itself would lose it. */
+    if (!profile->entries->len)
+        return error_at(err, profile->path, 0, "LLVM finds no function in it, so there is nothing to write");
     g_string_append(out, "v1\n");
     for (uint32_t e = 0; e < profile->entries->len; e++)
         if (!sections_entry(profile, e)->fault && !write_entry(out, profile, sections_entry(profile, e), err))

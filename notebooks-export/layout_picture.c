@@ -5,6 +5,9 @@
 
 #define CLONE_COLOUR "#1f5fbf"
 
+/* Past this many nodes, Graphviz is told to hurry: its best takes minutes for a few hundred. */
+enum { CAREFUL_LIMIT = 120 };
+
 static Agraph_t *draw_section(Agraph_t *graph, const struct arrangement *arrangement, uint32_t section)
 {
     Agraph_t *box = picture_cluster(graph);
@@ -84,6 +87,11 @@ Agraph_t *layout_picture(const struct arrangement *arrangement, bool raw_names)
     picture_set(graph, "rankdir", "TB");
 
     uint32_t count = arrangement->nodes->len;
+    if (count > CAREFUL_LIMIT) {
+        picture_set(graph, "nslimit", "1");
+        picture_set(graph, "mclimit", "0.1");
+        picture_set(graph, "splines", "line");
+    }
     double hottest = 0;
     for (uint32_t n = 0; n < count; n++)
         hottest = MAX(hottest, arrangement_node(arrangement, n)->count);

@@ -17,6 +17,9 @@ json_t *layout_json(const struct layout_account *account);
 void layout_text(GString *out, const json_t *report, unsigned top, struct display display);
 void layout_csv(GString *out, const json_t *report, enum layout_rows rows);
 
+/* The most nodes and edges that Graphviz places in reasonable time. */
+enum { LAYOUT_RENDER_LIMIT = 4000 };
+
 /* agclose() frees it. */
 Agraph_t *layout_picture(const struct arrangement *arrangement, bool raw_names);
 

@@ -113,6 +113,7 @@ Test(layout, upgrades_version_0)
     struct output spaced = shell("echo '!f M=my file.c' | inlinesim layout - --write $T/never.txt");
     cr_expect_eq(spaced.status, 1);
     expect_contains(spaced.err, ":1: version 1 cannot hold");
+    cr_expect_eq(shell("printf '\\xef\\xbb\\xbf!f\\n' | inlinesim layout - --write $T/never.txt").status, 1);
     shell_ok("test ! -e $T/never.txt");
 }
 
@@ -227,4 +228,12 @@ Test(layout, shows_the_inlining_bloat_of_run_beside_cloning)
     cr_expect_float_eq(inlining, json_number_value(json_object_get(run, "bloat")), 1e-6);
     cr_expect_float_eq(cloning, growth / baseline, 1e-3);
     cr_expect(json_is_number(in_main) && json_is_null(in_spin));
+}
+
+/* No block of the sample profile has more than 400, so diamond's counts shrink to 2/5 and spin's stay. */
+Test(layout, holds_counts_to_the_sample_profile)
+{
+    scratch_file("s.prof", "diamond:500:100\n 1: 100\n 2: 400\n");
+    cr_expect_str_eq(query(shell_ok("cat " SAMPLE), PAPER " --profile $T/s.prof", "[.functions[].taken]"),
+                     "[200,100]");
 }

@@ -113,6 +113,8 @@ static void finish(const struct argp_state *state, struct arguments *arguments)
     if (!arguments->profile && (arguments->facts->len || arguments->policy))
         argp_error(state, "--facts and --policy need the sample profile: give it with --profile");
     choose_format(state, arguments);
+    if (arguments->rows != LAYOUT_FUNCTIONS && arguments->format != FORMAT_CSV)
+        argp_error(state, "--rows needs --format csv");
     const char *spec = arguments->policy ? arguments->policy : "llvm";
     const struct policy *policy = spec_policy(spec, &err);
     if (policy)
@@ -251,30 +253,44 @@ static bool draw(GString *out, const struct layout_account *account, const struc
     g_autoptr(Arrangement) arrangement =
         arrangement_new(account->map, map_function(account->map, function),
                         entry == NONE ? NULL : sections_entry(account->profile, entry));
+    if (arguments->picture != PICTURE_DOT &&
+        arrangement->nodes->len + arrangement->targets->len > LAYOUT_RENDER_LIMIT)
+        return error_set(err,
+                         "%s has more than %d blocks and edges, which Graphviz would take minutes to place; "
+                         "use --format dot",
+                         arguments->draw, LAYOUT_RENDER_LIMIT);
     Agraph_t *graph = layout_picture(arrangement, arguments->raw_names);
     bool ok = picture_write(out, graph, arguments->picture, err);
     agclose(graph);
     return ok;
 }
 
-static bool add_inlining(struct layout_account *account, const struct arguments *arguments, struct error *err)
+/* Also holds the map's counts to what the samples allow. */
+static struct testbed *load_samples(struct block_map *map, const struct arguments *arguments,
+                                    struct error *err)
 {
-    g_autoptr(Testbed) testbed = load_testbed(arguments->profile, arguments->facts, err);
+    struct testbed *testbed = load_testbed(arguments->profile, arguments->facts, err);
     if (!testbed)
-        return false;
+        return NULL;
     if (arguments->facts->len)
         warn_of_inputs(testbed, &arguments->setting, 1);
     else
         warn("no --facts was given, so the bytes of inlining are rough guesses from the sample profile");
-    return layout_add_inlining(account, testbed, &arguments->setting, err);
+    uint64_t most = summary_compute(testbed->profile, true).max_count;
+    uint32_t capped = most ? block_map_cap_counts(map, (double)most) : 0;
+    if (capped)
+        warn("the map's counts exceed the sample profile's highest in %u of its functions, and are scaled "
+             "down there",
+             capped);
+    return testbed;
 }
 
-static bool report(GString *out, struct layout_account *account, const struct arguments *arguments,
-                   struct error *err)
+static bool report(GString *out, struct layout_account *account, struct testbed *testbed,
+                   const struct arguments *arguments, struct error *err)
 {
     if (arguments->draw)
         return draw(out, account, arguments, err);
-    if (arguments->profile && !add_inlining(account, arguments, err))
+    if (testbed && !layout_add_inlining(account, testbed, &arguments->setting, err))
         return false;
     json_auto_t *json = layout_json(account);
     if (arguments->format == FORMAT_JSON)
@@ -294,13 +310,16 @@ static bool rewrite_and_report(GString *out, GString *written, const struct argu
     g_autoptr(BlockMap) map = arguments->program ? block_map_load(arguments->program, err) : NULL;
     if (arguments->program && !map)
         return false;
+    g_autoptr(Testbed) testbed = arguments->profile ? load_samples(map, arguments, err) : NULL;
+    if (arguments->profile && !testbed)
+        return false;
     g_autoptr(SectionsProfile) profile = sections_load(arguments->sections, map, arguments->repair, err);
     g_autoptr(LayoutAccount) account = profile ? layout_account_new(map, profile, err) : NULL;
     if (!account || !print_warnings(profile, arguments->strict, err))
         return false;
     if (!map || isnan(arguments->budget))
         return (!arguments->write || sections_write(written, profile, err)) &&
-               report(out, account, arguments, err);
+               report(out, account, testbed, arguments, err);
 
     double budget = arguments->budget * (arguments->budget_in_percent ? (double)map->text_bytes / 100 : 1);
     if (!layout_trim(account, profile, budget, err) || !sections_write(written, profile, err))
@@ -311,7 +330,7 @@ static bool rewrite_and_report(GString *out, GString *written, const struct argu
     if (after && arguments->format == FORMAT_TEXT && !arguments->draw)
         g_string_append_printf(out, "Trimmed to %.0f bytes: %u of %u paths are kept.\n", floor(budget),
                                after->paths->len, account->paths->len);
-    return after && report(out, after, arguments, err);
+    return after && report(out, after, testbed, arguments, err);
 }
 
 static int run(int argc, char **argv)
