@@ -84,7 +84,7 @@ Test(report, has_the_figures_and_decisions_of_run)
 
 Test(report, is_the_same_on_any_number_of_threads)
 {
-    shell_ok("cmp <(inlinesim report " TINY " -j 1) <(inlinesim report " TINY " -j 3)");
+    shell_ok("inlinesim report " TINY " -j 1 -o $T/one && inlinesim report " TINY " -j 3 | cmp $T/one");
 }
 
 Test(report, leaves_out_the_smallest_contexts_to_stay_small)
