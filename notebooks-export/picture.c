@@ -6,6 +6,28 @@
 #include <math.h>
 #include <string.h>
 
+/* Graphviz's layout leaks, which LeakSanitizer should not lay at this project's door. */
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
+#include <sanitizer/lsan_interface.h>
+#define WATCH_LEAKS(action) __lsan_##action()
+
+/* Fonts are loaded on a thread of their own, which that does not reach. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#else
+#define WATCH_LEAKS(action) (void)0
+#endif
+
 /* Graphviz refuses a quoted string of over 16,384 bytes, and escaping can make a character 5. */
 enum { LONGEST_TEXT = 1500, NAME_LINE = 32, NAME_LINES = 8 };
 
@@ -30,17 +52,34 @@ bool picture_format_of_path(const char *path, enum picture_format *format)
     return dot && picture_format_named(dot + 1, format);
 }
 
-/* cgraph orders subgraphs by the address of their names, unless it is left to number them itself. */
-static long serial_id(void *state, int kind, char *name, IDTYPE *id, int create)
+/*
+ * cgraph orders subgraphs by their ids, which are the addresses of their names and so differ by run. These
+ * number the names in the order of their first use instead. Odd ids are cgraph's, for objects without a name.
+ */
+static long id_of_name(void *state, int kind, char *name, IDTYPE *id, int create)
 {
-    return name ? 0 : AgIdDisc.map(state, kind, NULL, id, create);
+    if (!name)
+        return AgIdDisc.map(state, kind, NULL, id, create);
+    *id = 2 * (IDTYPE)g_quark_from_string(name);
+    return TRUE;
+}
+
+static char *name_of_id(void *state G_GNUC_UNUSED, int kind G_GNUC_UNUSED, IDTYPE id)
+{
+    return id % 2 ? NULL : (char *)g_quark_to_string((GQuark)(id / 2));
+}
+
+static void keep_id(void *state G_GNUC_UNUSED, int kind G_GNUC_UNUSED, IDTYPE id G_GNUC_UNUSED)
+{
 }
 
 Agraph_t *picture_new(const char *name)
 {
     static Agiddisc_t ids; /* the same for every graph, and must outlive them */
     ids = AgIdDisc;
-    ids.map = serial_id;
+    ids.map = id_of_name;
+    ids.print = name_of_id;
+    ids.free = keep_id;
     Agraph_t *graph = agopen((char *)name, Agdirected, &(Agdisc_t){.id = &ids});
     for (int kind = AGRAPH; kind <= AGEDGE; kind++) {
         agattr(graph, kind, "fontname", "Helvetica");
@@ -185,7 +224,10 @@ static bool render(GString *out, Agraph_t *graph, enum picture_format format)
         picture_set(graph, "size", "80,80");
     char *bytes = NULL;
     unsigned size = 0;
-    GVC_t *context = gvContext();
+    /* Never freed: the font plugin keeps pointers into it for the next picture. */
+    static GVC_t *context;
+    WATCH_LEAKS(disable);
+    context = context ? context : gvContext();
     bool ok = gvLayout(context, graph, "dot") == 0 &&
               gvRenderData(context, graph, format_words[format], &bytes, &size) == 0;
     if (ok && format == PICTURE_PDF)
@@ -194,7 +236,7 @@ static bool render(GString *out, Agraph_t *graph, enum picture_format format)
         g_string_append_len(out, bytes, size);
     gvFreeRenderData(bytes);
     gvFreeLayout(context, graph);
-    gvFreeContext(context);
+    WATCH_LEAKS(enable);
     return ok;
 }
 
