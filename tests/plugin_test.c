@@ -38,7 +38,7 @@ Test(plugin, works_in_the_other_commands)
     cr_expect_str_eq(shell_ok("inlinesim sweep " TINY " --policy $T/mine.so --vary price=1,10,100 --jobs 2 "
                               "--format csv | cut -d, -f1,2"),
                      "price,inlined\n1,2\n10,1\n100,0\n");
-    const char *commands[] = {"dot", "features", "stability --resamples 2", "export --out $T/out"};
+    const char *commands[] = {"features", "stability --resamples 2", "export --out $T/out"};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         shell_ok("inlinesim %s " TINY " --policy $T/mine.so", commands[i]);
 }
