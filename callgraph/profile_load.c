@@ -53,6 +53,8 @@ static const char *identify_stranger(const uint8_t *data, size_t size)
     for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
         if (size >= strangers[i].size && !memcmp(data, strangers[i].start, strangers[i].size))
             return strangers[i].what;
+    if (memchr(data, '\r', size - 1) && !memchr(data, '\n', size) && !memchr(data, 0, size))
+        return "text whose lines end in CR alone; save it with LF or CRLF";
     /* The front end's instrumentation profile, as text, has no header: a name, then this. */
     static const char hash_line[] = "\n# Func Hash:\n";
     return memmem(data, MIN(size, 4096), hash_line, strlen(hash_line)) ? INSTRUMENTED : NULL;

@@ -91,6 +91,7 @@ Test(profile_read, bad_text_gets_its_line_and_cause)
         {"main:1:BAD\n", "p:1: expected NAME:TOTAL:HEAD"},
         {"[main]:1:1\nf:1:1\n", "p:2: [context] headers and plain ones"},
         {"# nothing\n", "holds no function"},
+        {"f:1:1\r 1: 1\rg:1:1\r", "end in CR alone"},
         {"", "the file is empty"},
         {"PERFILE2h", "llvm-profgen --perfdata"},
         {"\377lprofi\x81", "instrumentation profile"},
