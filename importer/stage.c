@@ -44,7 +44,7 @@ static struct signs read_signs(LLVMModuleRef ir)
         signs.defined++;
         signs.profiled += ir_attribute(function, IR_FUNCTION_ATTRIBUTES, "use-sample-profile") != NULL;
         signs.with_debug_info += LLVMGetSubprogram(function) != NULL;
-        if (LLVMCountParams(function)) {
+        if (LLVMCountParams(function) && !ir_attribute(function, IR_FUNCTION_ATTRIBUTES, "optnone")) {
             signs.with_parameters++;
             signs.unpromoted += parameter_in_plain_slot(function);
         }
@@ -62,7 +62,8 @@ bool unit_stage(struct unit *unit, enum module_stage *stage)
     struct signs signs = read_signs(unit->ir);
     bool lto = module_flag(unit->ir, "EnableSplitLTOUnit");
     bool thin = lto && !module_flag(unit->ir, "ThinLTO"); /* Full LTO sets this flag, to 0. */
-    if (signs.optimised)
+    /* The compile step's loader leaves a summary, even in a module that holds only data. */
+    if (lto && (signs.optimised || module_flag(unit->ir, "ProfileSummary")))
         *stage = STAGE_LINK;
     else
         *stage = thin ? STAGE_THIN_PRELINK : STAGE_COMPILE;
@@ -76,7 +77,5 @@ bool unit_stage(struct unit *unit, enum module_stage *stage)
         fault = "this IR was compiled without -fprofile-sample-use, so LLVM would apply no profile to it";
     else if (signs.defined && !signs.with_debug_info)
         fault = "this IR has no line tables, so no profile can match it";
-    else if (signs.optimised && !lto)
-        *stage = STAGE_COMPILE;
     return !fault || error_at(unit->err, unit->path, 0, "%s." HOW_TO_DUMP, fault);
 }

@@ -1,9 +1,10 @@
 #include "sim/model.h"
 
+/* bench/estimates prints these. */
 const struct model default_model = {
-    .size = {0.917, 0.918, 2.18, 0.754, -17, 30.8},
-    .overhead = {25.4, 56.4},
-    .without_profile = 0.0186,
+    .size = {0.909, 0.918, 2.13, 0.726, -15.9, 31.6},
+    .overhead = {25.2, 56.5},
+    .without_profile = 0.0197,
     .size_error = 0.18,
     .speed_error = 0.07,
     .size_gain = 1,

@@ -116,6 +116,21 @@ Test(import, the_link_step_of_lto_inlines_across_files)
     }
 }
 
+Test(import, a_module_of_data_alone_keeps_its_functions_in_an_lto_link)
+{
+    scratch_file("a.c", "extern int (*table[])(void);\nint listed(void) { return 1; }\n"
+                        "__attribute__((optnone, noinline)) int main(int n) { return table[n](); }\n");
+    scratch_file("b.c", "int listed(void), (*table[2])(void) = {listed};\n");
+    scratch_file("p", "main:9:1\n 0: 9\n");
+
+    cr_expect_str_eq(
+        shell_ok("cd $T && " CLANG DUMP("ir") "-flto=thin -c a.c b.c && " CLANG
+                                              "-flto=thin -fuse-ld=lld a.o b.o -Wl,--save-temps && "
+                                              "inlinesim run p --program ir --program . --format json | jq "
+                                              "-c '[.functions[].name] | sort'"),
+        "[\"listed\",\"main\"]\n");
+}
+
 Test(import, a_compilation_database_gives_the_same_facts_as_dumps)
 {
     write_project();
