@@ -48,6 +48,7 @@ char *readable_name(const char *name, bool raw)
 char *grouped_number(double value)
 {
     GString *text = g_string_new(NULL);
+    value = round(value) + 0.0; /* The sum has no negative zero. */
     g_string_printf(text, "%.0f", value);
     for (gssize at = (gssize)text->len - 3; at > (value < 0); at -= 3)
         g_string_insert_c(text, at, ',');

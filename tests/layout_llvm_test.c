@@ -1,7 +1,8 @@
 /* Seeded random sections profiles, judged and applied by llc-19 as well. $LAYOUT_SEEDS asks for more of them.
  */
 #include "sim/layout_account.h"
-#include "tests/support/layout_scratch.h"
+
+#include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
 
@@ -107,7 +108,7 @@ static void write_module(const char *name, const char *first, const char *second
 /* The first line at which the compilation of either module stops, or 0. */
 static unsigned line_refused_by_llc(const char *text)
 {
-    scratch_anew("p.txt", text);
+    scratch_file("p.txt", text);
     const char *said = shell_ok("cd $T; ulimit -c 0; for m in a b; do " LLC
                                 " -basic-block-sections=p.txt $m.bc -o /dev/null "
                                 "2>said || grep -aoP '^LLVM ERROR: invalid profile p.txt at line \\K\\d+' "
@@ -279,11 +280,11 @@ Test(layout_llvm, clones_and_orders_blocks_as_llc_does)
 {
     for (unsigned seed = 0; seed < MAX(seeds(60) / 20, 1); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        scratch_anew("r.ll", random_ir(random));
+        scratch_file("r.ll", random_ir(random));
         shell_ok("cd $T && " LLC " -pgo-analysis-map=func-entry-count,bb-freq,br-prob r.ll && " LINK
                  " r.o -o base");
         g_autoptr(BlockMap) map = load_map("base");
-        scratch_anew("p.txt", random_profile(random, map));
+        scratch_file("p.txt", random_profile(random, map));
         struct tally all = compare_with_llc(map, "p.txt");
         cr_expect(all.cloned && all.dropped, "seed %u", seed);
 
@@ -313,7 +314,7 @@ Test(layout_llvm, clang_builds_a_correct_program_from_what_is_written)
     for (unsigned p = 0; p < 12; p++)
         append_path(text, random, map, map_function(map, 0));
     g_string_append(text, "c 0 2.1 3 3.1\n");
-    scratch_anew("p.txt", text->str);
+    scratch_file("p.txt", text->str);
     shell_ok(
         "cd $T && inlinesim layout p.txt --program base --budget 1K --write out.txt && grep '^p . ' out.txt");
     cr_expect_str_eq(

@@ -1,5 +1,6 @@
 /* `inlinesim layout` on the functions of layout/paper.s, whose figures are worked out by hand. */
-#include "tests/support/layout_scratch.h"
+
+#include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
 
@@ -17,13 +18,13 @@ TestSuite(layout, .init = build_paper);
 /* What a jq filter makes of the JSON report on a profile. */
 static const char *query(const char *profile, const char *options, const char *filter)
 {
-    scratch_anew("p.txt", profile);
+    scratch_file("p.txt", profile);
     return shell_ok("inlinesim layout $T/p.txt %s --format json | jq -cj '%s'", options, filter);
 }
 
 static const char *trimmed(const char *profile, const char *budget)
 {
-    scratch_anew("p.txt", profile);
+    scratch_file("p.txt", profile);
     return shell_ok("inlinesim layout $T/p.txt" PAPER " --budget %s --write -", budget);
 }
 
