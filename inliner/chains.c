@@ -1,5 +1,8 @@
 #include "inliner/chains.h"
 
+/* Only a few targets of one call can be promoted, and a policy may look at it again after each refusal. */
+enum { TARGETS_KEPT = 32 };
+
 /* A flow, with the call that it would pass through. */
 struct sighting {
     uint32_t call, name, flow;
@@ -67,6 +70,36 @@ static void add_link(struct chains *chains, const struct plan *plan, struct link
     g_array_append_val(chains->spans, members);
 }
 
+static int heaviest_first(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/* Drops all but the `most` heaviest of the links from `first` on. */
+static void keep_heaviest(struct chains *chains, guint first, guint most)
+{
+    guint count = chains->links->len - first, kept = first;
+    if (count <= most)
+        return;
+    struct link *links = ELEMENTS(chains->links, struct link);
+    g_autofree double *counts = g_new0(double, count);
+    for (guint i = 0; i < count; i++)
+        counts[i] = links[first + i].count;
+    qsort(counts, count, sizeof *counts, heaviest_first);
+    guint ties = 0;
+    while (ties < most && counts[most - 1 - ties] == counts[most - 1])
+        ties++;
+    for (guint i = first; i < first + count; i++) {
+        if (links[i].count < counts[most - 1] || (links[i].count == counts[most - 1] && !ties))
+            continue;
+        ties -= links[i].count == counts[most - 1];
+        ELEMENTS(chains->spans, struct span)[kept] = ELEMENTS(chains->spans, struct span)[i];
+        links[kept++] = links[i];
+    }
+    g_array_set_size(chains->links, kept);
+    g_array_set_size(chains->spans, kept);
+}
+
 /* Adds a link for each target among the sightings of one call. */
 static void add_targets(struct chains *chains, const struct plan *plan, struct link link, uint32_t caller,
                         struct span sightings, double min_count)
@@ -75,6 +108,7 @@ static void add_targets(struct chains *chains, const struct plan *plan, struct l
     const struct function *function = plan_facts(plan, caller);
     link.indirect = true;
     link.growth += promotion_growth(&function->calls[link.call], function->body[link.call].invoke);
+    guint before = chains->links->len;
     for (uint32_t first = sightings.first, end = first; first < span_end(sightings); first = end) {
         while (end < span_end(sightings) && all[end].name == all[first].name)
             end++;
@@ -84,6 +118,7 @@ static void add_targets(struct chains *chains, const struct plan *plan, struct l
         link.variant = link.callee == NONE ? NULL : plan_facts(plan, link.callee)->variants;
         add_link(chains, plan, link, (struct span){first, end - first}, min_count);
     }
+    keep_heaviest(chains, before, (guint)MAX(rules_integer(&plan->rules, P_ICP_MAX), TARGETS_KEPT));
 }
 
 static void sight_flows(struct chains *chains, const struct graph *graph, uint32_t function,

@@ -27,8 +27,8 @@ void chains_free(struct chains *chains);
 
 /*
  * Fills `links` with the chains of up to `max_depth` calls from an open site. An indirect call starts
- * one for each target. Past the site itself, it leaves out chains that can lead to no call of `min_count`,
- * and goes through no call that can never be inlined.
+ * one for each of its 32 heaviest targets. Past the site itself, it leaves out chains that can lead to no
+ * call of `min_count`, and goes through no call that can never be inlined.
  */
 void chains_explore(struct chains *chains, const struct plan *plan, uint32_t site, uint32_t max_depth,
                     double min_count);

@@ -2,7 +2,8 @@
  * Keeps each context with its owner, and each site's weight equal to the flows through it.
  *
  * Some calls have no context of their own, as in a flat profile. When one is inlined, the new instance
- * borrows from the callee's root the same share of each count as the call has of the callee's entries.
+ * borrows the same share of each count in the callee's top-level profile as the call has of its entries.
+ * No other context lends, since a later inlining may take it away with its counts.
  */
 #include "inliner/plan_parts.h"
 
@@ -209,11 +210,23 @@ void counts_borrow(struct plan *plan, uint32_t index)
             weight += plan->graph->flows[f].weight;
     if (weight <= 0)
         return;
-    double share = weight / MAX(weight, plan->functions[definition_of(plan, instance->function)].entries);
-    for (uint32_t s = instance->first_site; s < plan->site_count; s++) {
-        struct site *from = lender(plan, instance, plan->sites[s].call);
-        if (from && from->weight > 0 && plan->sites[s].state == SITE_OPEN)
-            lend(plan, from, &plan->sites[s], floor(share * from->weight));
+    const struct graph *graph = plan->graph;
+    uint32_t base =
+        profile_find_child(graph->profile, ROOT_CONTEXT, 0, graph->functions[instance->function].own_name);
+    uint32_t calls = plan->site_count - instance->first_site;
+    if (base == NONE || !calls)
+        return;
+    g_autofree double *own = g_new0(double, calls);
+    for (uint32_t f = graph->context_flows[base].first; f < span_end(graph->context_flows[base]); f++) {
+        const struct site *site = plan->links[f].site == NONE ? NULL : &plan->sites[plan->links[f].site];
+        if (site && site->call < calls && site == lender(plan, instance, site->call))
+            own[site->call] += graph->flows[f].weight;
+    }
+    double share = weight / MAX(weight, (double)graph->profile->contexts[base].entry);
+    for (uint32_t call = 0; call < calls; call++) {
+        struct site *from = lender(plan, instance, call), *to = &plan->sites[instance->first_site + call];
+        if (own[call] > 0 && to->state == SITE_OPEN)
+            lend(plan, from, to, CLAMP(floor(share * own[call]), 0, MAX(own[call] + from->borrowed, 0)));
     }
 }
 

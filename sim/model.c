@@ -2,10 +2,10 @@
 
 /* bench/estimates prints these. */
 const struct model default_model = {
-    .size = {0.909, 0.918, 2.13, 0.726, -15.9, 31.6},
-    .overhead = {25.2, 56.5},
-    .without_profile = 0.0197,
-    .size_error = 0.18,
+    .size = {0.91, 0.917, 2.06, 0.687, -14.9, 31.1},
+    .overhead = {24.7, 59.7},
+    .without_profile = 0.0212,
+    .size_error = 0.162,
     .speed_error = 0.07,
     .size_gain = 1,
     .speed_gain = 1,

@@ -1,4 +1,5 @@
 /* The policy hottest, on datasets/tiny: main -> wrapper -> loop -> leaf, where only the last call is hot. */
+#include "tests/support/awkward.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
@@ -29,4 +30,11 @@ Test(hottest, a_chain_goes_in_whole_or_not_at_all)
     cr_expect_str_eq(inlined_by("hottest:growth-limit=1,limit-min=49"), "loop:3 @ leaf");
     cr_expect_str_eq(inlined_by("hottest:growth-limit=1,limit-min=50"),
                      "loop:3 @ leaf; wrapper:1 @ loop; wrapper:1 @ loop:3 @ leaf");
+}
+
+Test(hottest, takes_the_heaviest_of_very_many_targets)
+{
+    cr_expect_str_eq(shell_ok("inlinesim run %s --policy hottest --format remarks | cut -d\\' -f2",
+                              profile_with_many_targets(50000)),
+                     "t49999\nt49998\nt49997\n");
 }

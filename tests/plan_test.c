@@ -111,6 +111,15 @@ Test(plan, limits_hold)
     cr_expect_gt(inlined, 300);
 }
 
+Test(plan, no_call_lends_more_than_it_keeps)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("json");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "priority");
+    for (uint32_t s = 0; s < runner->plan->site_count; s++)
+        cr_assert(runner->plan->sites[s].weight >= 0 || runner->plan->sites[s].callee == NONE, "site %u", s);
+}
+
 Test(plan, a_runner_gives_the_same_after_any_other_run)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset("toml");
