@@ -60,6 +60,8 @@ static const char *why_missed(const struct plan *plan, const struct plan *real, 
         return "a call above it is not inlined";
     if (!plan_exports(plan, plan_root(plan, site)))
         return "another module's copy of the caller has the profile";
+    if (!plan_can_mark(plan, site))
+        return "the call has no probe or no line, so a nested profile cannot name it";
     if (real->sites[twin].decision != NONE)
         return reason_meaning(ELEMENTS(real->decisions, struct decision)[real->sites[twin].decision].reason);
     return "the sample loader does not consider this call";

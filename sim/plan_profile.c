@@ -83,6 +83,12 @@ bool plan_exports(const struct plan *plan, uint32_t function)
            plan_facts(plan, function)->linkage == LINKAGE_LOCAL;
 }
 
+bool plan_can_mark(const struct plan *plan, uint32_t site)
+{
+    const struct call *call = plan_call(plan, site);
+    return call->placed && !(plan->graph->profile->probe_based && call->place.stray);
+}
+
 static void add_instance(const struct draft *draft, uint32_t index)
 {
     const struct plan *plan = draft->plan;
@@ -90,7 +96,7 @@ static void add_instance(const struct draft *draft, uint32_t index)
     const struct call *call = plan_call(plan, instance->site);
     const struct function *facts = plan_facts(plan, instance->function);
     uint32_t above = plan->sites[instance->site].instance;
-    if (!plan_exports(plan, instance->root) || !call->placed ||
+    if (!plan_exports(plan, instance->root) || !plan_can_mark(plan, instance->site) ||
         (above != instance->root && draft->nodes[above] == NONE))
         return;
     uint32_t name = plan->graph->functions[instance->function].callee_name;

@@ -10,6 +10,10 @@ struct profile *plan_profile(const struct plan *plan, bool steer);
 /* Whether a function's tree goes into that profile: of the copies that share a name, only one can. */
 bool plan_exports(const struct plan *plan, uint32_t function);
 
+/* Whether LLVM looks for a call in a nested profile. It does not for one without a probe, as in a landing
+ * pad. */
+bool plan_can_mark(const struct plan *plan, uint32_t site);
+
 /*
  * LLVM copies a callee with all that it has inlined into it so far, so it should visit each function before
  * those that are inlined into it. This gives the changed functions, as uint32_t, in an order that breaks

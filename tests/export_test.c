@@ -154,6 +154,16 @@ Test(export, clang_promotes_and_inlines_as_planned_from_a_folder_with_an_odd_nam
     cr_expect_str_eq(made, "leaf main main:1:3\nleaf main main:1:3\n");
 }
 
+Test(export, a_call_without_a_probe_is_listed_as_missed)
+{
+    g_autoptr(Testbed) testbed = testbed_of("a:10:10\n 1: 10\n !CFGChecksum: 1\n", MUTUAL_FACTS);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    testbed->program->functions[0].calls[0].place.stray = true;
+    g_autoptr(Export) export = export_of(runner, (const char *[]){"a1", NULL});
+    cr_assert_eq(export->missed, 1);
+    expect_contains(ELEMENTS(export->departures, struct departure)[0].cause, "no probe");
+}
+
 Test(export, the_input_is_never_replaced)
 {
     struct output output = shell("cp datasets/tiny/profile.prof $T/plan.prof; inlinesim export $T/plan.prof "
