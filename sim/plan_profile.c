@@ -86,7 +86,7 @@ bool plan_exports(const struct plan *plan, uint32_t function)
 bool plan_can_mark(const struct plan *plan, uint32_t site)
 {
     const struct call *call = plan_call(plan, site);
-    return call->placed && !(plan->graph->profile->probe_based && call->place.stray);
+    return call->placed && !(plan->graph->profile->probe_based && (!call->place.probe || call->place.stray));
 }
 
 static void add_instance(const struct draft *draft, uint32_t index)
