@@ -26,7 +26,10 @@ static uint32_t caller_context(struct loader *loader, uint32_t site)
     uint32_t node = instance == loader->function
                         ? loader->base
                         : ELEMENTS(loader->nodes, uint32_t)[instance - loader->first_instance];
-    return call->placed ? enter_scope(loader, node, plan->instances[instance].function, call->scope) : NONE;
+    /* Only the contexts of a context-sensitive profile are searched for a call without a probe. */
+    bool sought =
+        plan->graph->profile->context_sensitive ? call->placed : graph_counts_call(plan->graph, call);
+    return sought ? enter_scope(loader, node, plan->instances[instance].function, call->scope) : NONE;
 }
 
 static uint64_t location_of(const struct loader *loader, uint32_t site)

@@ -93,6 +93,11 @@ struct price plan_price(struct plan *plan, uint32_t index, enum body body)
     if (site->callee == root || site->variant->verdict == VERDICT_NEVER)
         return never(unknown, site->callee == root ? REASON_RECURSIVE : REASON_NEVER);
 
+    /* A plan of original bodies is applied through a nested profile, which cannot name a call without a
+     * probe. */
+    if (body == BODY_ORIGINAL && !graph_counts_call(plan->graph, plan_call(plan, index)))
+        return never(unknown, REASON_NO_CONTEXT);
+
     const struct function *callee = plan_facts(plan, site->callee);
     struct tally tally = tally_body(plan, site, body);
     bool always = tally.price.verdict == VERDICT_ALWAYS;

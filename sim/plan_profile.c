@@ -85,8 +85,7 @@ bool plan_exports(const struct plan *plan, uint32_t function)
 
 bool plan_can_mark(const struct plan *plan, uint32_t site)
 {
-    const struct call *call = plan_call(plan, site);
-    return call->placed && !(plan->graph->profile->probe_based && (!call->place.probe || call->place.stray));
+    return graph_counts_call(plan->graph, plan_call(plan, site));
 }
 
 static void add_instance(const struct draft *draft, uint32_t index)

@@ -97,6 +97,19 @@ Test(loader, an_indirect_call_is_promoted_for_its_major_targets)
     cr_expect_eq(runner->plan->functions[0].size, 47);
 }
 
+Test(loader, a_call_without_a_probe_is_found_only_in_a_context_sensitive_profile)
+{
+    static const char functions[] =
+        "{'name': 'main', 'size': 9, 'calls': [{'callee': 'f', 'probe': 2, 'stray': true}]},"
+        "{'name': 'f', 'size': 3, 'linkage': 'local'}";
+    static const char contexts[] =
+        "[main]:9:1\n 1: 9\n !CFGChecksum: 1\n[main:2 @ f]:9:9\n 1: 9\n !CFGChecksum: 2\n";
+    expect_inlined(contexts, functions, "llvm", "main:2 @ f");
+    expect_inlined("main:18:1\n 1: 9\n 2: f:9\n  1: 9\n  !CFGChecksum: 2\n !CFGChecksum: 1\n", functions,
+                   "llvm", "");
+    expect_inlined(contexts, functions, "cluster", "");
+}
+
 static uint64_t total_in_trie(struct overlay *overlay)
 {
     g_autoptr(GArray) nodes = ARRAY_OF(uint32_t);
