@@ -107,7 +107,7 @@ static void add_site(struct pricing *pricing, uint32_t index, const struct step 
     struct cleanup_work *work = pricing->work;
     const struct site *site = &work->plan->sites[index];
     const struct site_work *done = site_work(work, index);
-    const struct variant *variant = step->callee == site->callee && site->variant
+    const struct variant *variant = step->callee == site->callee && step->variant != NONE
                                         ? &work->traits[step->callee].variants[step->variant]
                                         : site->variant;
     bool in_place = pricing->finished && (variant == site->variant || depth >= FOLLOWED_DEPTH);
