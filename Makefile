@@ -55,7 +55,7 @@ test: all $(BUILD)/unit-tests
 
 # The programs under datasets/ are inputs that wrap other people's libraries, and are not ours to lint.
 C_FILES = $(shell find . -name '*.[ch]' -not -path './build/*' -not -path './datasets/programs/*' -printf '%P\n')
-SCRIPTS = $(shell grep -rlIE '^\#!.*(bash|/sh)' . --exclude-dir=build --exclude-dir=.git)
+SCRIPTS = $(shell grep -rlIE '^\#!.*(bash|/sh)' . --exclude='*.md' --exclude-dir=build --exclude-dir=.git)
 TIDY = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 lint: $(TIDY)

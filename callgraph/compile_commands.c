@@ -36,10 +36,10 @@ static GStrv read_words(struct fields *in, const json_t *entry)
 static void take_options(struct compile_command *command, char **words)
 {
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
-    while (words[1] && matches("(^|/)(s?ccache|distcc|icecc)$", *words))
+    while (*words && words[1] && matches("(^|/)(s?ccache|distcc|icecc)$", *words))
         words++;
-    command->cxx = strstr(*words, "++");
-    for (words++; *words; words++) {
+    command->cxx = *words && strstr(*words, "++");
+    for (words += *words != NULL; *words; words++) {
         if (matches("^-(o|M[FTQJ]|-serialize-diagnostics)$", *words) && words[1])
             words++;
         else if (!matches(

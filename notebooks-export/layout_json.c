@@ -123,7 +123,7 @@ json_t *layout_json(const struct layout_account *account)
                   "inputs", "sections", json_text(profile->path), "version", (int)profile->version, "program",
                   text_or_null(account->map ? account->map->path : NULL), "counts", text_or_null(unit),
                   "summary", "functions", "clusters", "paths", "warnings");
-    for (uint32_t f = 0; f < account->functions->len; f++)
+    for (uint32_t f = 0; account->map && f < account->functions->len; f++)
         add_function(report, account, layout_function(account, f));
     for (uint32_t e = 0; !account->map && e < profile->entries->len; e++)
         add_entry(report, sections_entry(profile, e));
