@@ -4,7 +4,8 @@
 
 VERSION = 0.1.0
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# Inlining across files makes a sweep a quarter faster. With clang, that would need another linker.
+CFLAGS ?= -O3 -g $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -ffat-lto-objects)
 LLVM_CONFIG ?= llvm-config-19
 
 PACKAGES = glib-2.0 gmodule-no-export-2.0 jansson zlib libmd libcgraph libgvc gsl libelf yaml-0.1
