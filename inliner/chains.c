@@ -135,16 +135,6 @@ static void sight_flows(struct chains *chains, const struct graph *graph, uint32
     }
 }
 
-static const struct step *step_for(const struct variant *variant, uint32_t call)
-{
-    if (variant->whole)
-        return &variant->steps[call];
-    for (uint32_t i = 0; i < variant->step_count; i++)
-        if (variant->steps[i].call == call)
-            return &variant->steps[i];
-    return NULL;
-}
-
 static void extend(struct chains *chains, const struct plan *plan, uint32_t index, double min_count)
 {
     const struct link parent = ELEMENTS(chains->links, struct link)[index];
@@ -161,7 +151,8 @@ static void extend(struct chains *chains, const struct plan *plan, uint32_t inde
     for (uint32_t first = 0, end = 0; first < chains->sightings->len; first = end) {
         while (end < chains->sightings->len && all[end].call == all[first].call)
             end++;
-        const struct step *step = step_for(parent.variant, all[first].call);
+        const struct step *step =
+            variant_step(plan_facts(plan, parent.callee), parent.variant, all[first].call);
         if (!step)
             continue;
         struct link link = {index,
