@@ -175,6 +175,9 @@ void inputs_clear(struct inputs *inputs)
     g_clear_pointer(&inputs->assignments, g_ptr_array_unref);
     g_clear_pointer(&inputs->llvm_options, g_ptr_array_unref);
     g_clear_pointer(&inputs->settings, g_array_unref);
+    struct testbed *testbed = inputs->runner ? inputs->runner->testbed : NULL;
+    g_clear_pointer(&inputs->runner, runner_free);
+    testbed_free(testbed);
 }
 
 struct testbed *inputs_load(const struct inputs *inputs, struct error *err)
@@ -188,4 +191,14 @@ struct testbed *inputs_load(const struct inputs *inputs, struct error *err)
     if (testbed)
         warn_of_inputs(testbed, inputs_setting(inputs, 0), inputs->settings->len);
     return testbed;
+}
+
+struct runner *inputs_run(struct inputs *inputs, bool record, struct error *err)
+{
+    struct testbed *testbed = inputs_load(inputs, err);
+    if (!testbed)
+        return NULL;
+    inputs->runner = runner_new(testbed);
+    inputs->runner->record = record;
+    return runner_run(inputs->runner, inputs_setting(inputs, 0), err) ? inputs->runner : NULL;
 }

@@ -11,7 +11,8 @@ struct inputs {
     bool raw_names;
     unsigned most_policies; /* Set before parsing; 0 means one. */
 
-    GArray *settings; /* of struct setting: one for each --policy, or the default alone */
+    GArray *settings;      /* of struct setting: one for each --policy, or the default alone */
+    struct runner *runner; /* from inputs_run(), with its testbed */
 };
 
 /*
@@ -34,5 +35,8 @@ static inline struct setting *inputs_setting(const struct inputs *inputs, unsign
 
 /* Loads the files, and warns of what would make the results misleading. NULL on failure. */
 struct testbed *inputs_load(const struct inputs *inputs, struct error *err);
+
+/* Loads the files and runs the first setting. The runner lasts as long as `inputs`. NULL on failure. */
+struct runner *inputs_run(struct inputs *inputs, bool record, struct error *err);
 
 #endif

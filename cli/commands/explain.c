@@ -86,12 +86,8 @@ static int run(int argc, char **argv)
     struct arguments arguments = {&inputs, .format = FORMAT_TEXT, .top = 3};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
     struct error err;
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    if (!testbed)
-        return fail(&err);
-    g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
-    if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
+    struct runner *runner = inputs_run(&inputs, true, &err);
+    if (!runner)
         return fail(&err);
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     g_autoptr(Query) query = query_run(outcomes, arguments.query, &err);

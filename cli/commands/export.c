@@ -51,11 +51,8 @@ static int run(int argc, char **argv)
     struct arguments arguments = {.inputs = &inputs};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
     struct error err;
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    if (!testbed)
-        return fail(&err);
-    g_autoptr(Runner) runner = runner_new(testbed);
-    if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
+    struct runner *runner = inputs_run(&inputs, false, &err);
+    if (!runner)
         return fail(&err);
     g_autoptr(Export) export = export_new(runner, arguments.force_profile);
     g_autofree char *folder = folder_prepare(arguments.folder, &err);
@@ -70,7 +67,7 @@ static int run(int argc, char **argv)
              "or a call that has no context in a context-sensitive profile; build with clang.flags, not "
              "replay.flags");
     g_autoptr(GString) out = g_string_new(NULL);
-    result_describe_inputs(out, testbed);
+    result_describe_inputs(out, runner->testbed);
     g_string_append_printf(out, "Estimated against LLVM's default: .text %+.1f%%, speed-up %.3f.\n",
                            runner->totals.bloat_vs_default * 100, runner->totals.speedup_vs_default);
     export_describe(out, export, arguments.folder);

@@ -41,12 +41,8 @@ static int run(int argc, char **argv)
     struct arguments arguments = {&inputs, NULL};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
     struct error err;
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    if (!testbed)
-        return fail(&err);
-    g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
-    if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
+    struct runner *runner = inputs_run(&inputs, true, &err);
+    if (!runner)
         return fail(&err);
     g_autoptr(GString) out = g_string_new(NULL);
     features_csv(out, runner);

@@ -62,15 +62,11 @@ static int run(int argc, char **argv)
     struct arguments arguments = {&inputs, FORMAT_TEXT, 20, NULL, NULL};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
     struct error err;
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    if (!testbed)
-        return fail(&err);
-    g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = arguments.format & (FORMAT_JSON | FORMAT_CSV);
-    if (!runner_run(runner, inputs_setting(&inputs, 0), &err))
+    struct runner *runner = inputs_run(&inputs, arguments.format & (FORMAT_JSON | FORMAT_CSV), &err);
+    if (!runner)
         return fail(&err);
     json_auto_t *scores =
-        arguments.score_on ? score_on_rows(testbed, &inputs, arguments.score_on, &err) : NULL;
+        arguments.score_on ? score_on_rows(runner->testbed, &inputs, arguments.score_on, &err) : NULL;
     if (arguments.score_on && !scores)
         return fail(&err);
 

@@ -146,21 +146,17 @@ static int run(int argc, char **argv)
     struct arguments arguments = {&inputs, paths, ir, "opt-19", 95, FORMAT_TEXT, 20};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
     struct error err;
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    if (!testbed)
-        return fail(&err);
-    g_autoptr(Runner) runner = runner_new(testbed);
+    struct runner *runner = inputs_run(&inputs, false, &err);
     g_auto(Remarks) remarks = remarks_new();
-    if (!runner_run(runner, inputs_setting(&inputs, 0), &err) ||
-        !gather_remarks(&arguments, runner, &remarks, &err))
+    if (!runner || !gather_remarks(&arguments, runner, &remarks, &err))
         return fail(&err);
 
     struct agreement agreement = agreement_measure(runner->plan, &remarks);
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.format == FORMAT_JSON)
-        json_append(out, agreement_json(testbed, &agreement));
+        json_append(out, agreement_json(runner->testbed, &agreement));
     else
-        agreement_text(out, testbed, &agreement, arguments.top, inputs.raw_names);
+        agreement_text(out, runner->testbed, &agreement, arguments.top, inputs.raw_names);
     bool enough = agreement.score * 100 >= arguments.threshold;
     agreement_clear(&agreement);
     int status = emit(out, NULL);
