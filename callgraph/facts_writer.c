@@ -2,8 +2,8 @@
 #include "callgraph/facts.h"
 #include "callgraph/profile.h"
 
+#include "callgraph/json_text.h"
 #include <inttypes.h>
-#include <jansson.h>
 
 const char *const facts_linkages[] = {"external", "local", "once", "available", "kept", "declared", NULL};
 const char *const facts_flags[] = {"noinline", "alwaysinline", "inlinehint", "cold",
@@ -14,12 +14,6 @@ const char *const facts_kinds[] = {"direct", "indirect", "opaque", NULL};
 const char *const facts_verdicts[] = {"cost", "always", "never", NULL};
 const char *const facts_stages[] = {"compile", "thin-prelink", "link", NULL};
 
-static json_t *text_value(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 static void put_number(json_t *object, const char *key, int64_t value, int64_t usual)
 {
     if (value != usual)
@@ -29,7 +23,7 @@ static void put_number(json_t *object, const char *key, int64_t value, int64_t u
 static void put_text(json_t *object, const char *key, const char *text)
 {
     if (text)
-        json_object_set_new(object, key, text_value(text));
+        json_object_set_new(object, key, json_text(text));
 }
 
 static void put_word(json_t *object, const char *key, const char *const *words, unsigned value)
@@ -97,7 +91,7 @@ static json_t *step_value(const struct program *program, const struct function *
     if (flags || resolved)
         json_array_append_new(array, json_integer(flags));
     if (resolved)
-        json_array_append_new(array, text_value(program->functions[step->callee].name));
+        json_array_append_new(array, json_text(program->functions[step->callee].name));
     return array;
 }
 
@@ -173,7 +167,7 @@ static json_t *function_value(const struct program *program, const struct functi
     put_properties(object, function);
     put_text(object, "file", file);
     for (uint32_t i = 0; i < function->ref_count; i++)
-        append(object, "refs", text_value(program->functions[function->refs[i]].name));
+        append(object, "refs", json_text(program->functions[function->refs[i]].name));
     for (uint32_t i = 0; i < function->block_count; i++)
         append(object, "blocks", block_value(function, &function->blocks[i]));
     for (uint32_t i = 0; i < function->scope_count; i++)
@@ -187,22 +181,15 @@ static json_t *function_value(const struct program *program, const struct functi
     return object;
 }
 
-static int append_text(const char *text, size_t size, void *out)
-{
-    g_string_append_len(out, text, (gssize)size);
-    return 0;
-}
-
 static void print_value(GString *out, json_t *value)
 {
-    json_dump_callback(value, append_text, out, JSON_COMPACT | JSON_ENCODE_ANY);
-    json_decref(value);
+    json_print(out, value, JSON_COMPACT | JSON_ENCODE_ANY);
 }
 
 static void print_module(GString *out, const struct program *program, const struct module *module)
 {
     g_string_append(out, "\n{\"name\":");
-    print_value(out, text_value(module->name));
+    print_value(out, json_text(module->name));
     g_string_append_printf(out, ",\"stage\":\"%s\",\"probes\":%s,\"functions\":[",
                            facts_stages[module->stage], module->probes ? "true" : "false");
     const char *separator = "\n";

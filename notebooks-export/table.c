@@ -9,12 +9,6 @@
 /* Names are cut to this when there is no terminal to fit, and never to less than the other. */
 enum { WIDEST_NAME = 48, NARROWEST = 12, GAP = 2, SIGNIFICANT_DIGITS = 9 };
 
-json_t *json_text(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
-}
-
 json_t *json_figure(double value)
 {
     if (!isfinite(value))
@@ -22,17 +16,10 @@ json_t *json_figure(double value)
     return value == floor(value) && fabs(value) < 0x1p63 ? json_integer((json_int_t)value) : json_real(value);
 }
 
-static int append_piece(const char *text, size_t size, void *out)
-{
-    g_string_append_len(out, text, (gssize)size);
-    return 0;
-}
-
 void json_append(GString *out, json_t *value)
 {
-    json_dump_callback(value, append_piece, out, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
+    json_print(out, value, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
     g_string_append_c(out, '\n');
-    json_decref(value);
 }
 
 char *readable_name(const char *name, bool raw)

@@ -2,9 +2,7 @@
 #ifndef EXPORT_TABLE_H
 #define EXPORT_TABLE_H
 
-#include "callgraph/base.h"
-
-#include <jansson.h>
+#include "callgraph/json_text.h"
 
 /* How a table shows a value. CSV and JSON have it as it is. */
 enum cell_style {
@@ -39,8 +37,7 @@ void table_csv_row(GString *out, const struct column *columns, const json_t *row
 /* Takes the value, and writes it with a newline at the end. */
 void json_append(GString *out, json_t *value);
 
-/* A string from any bytes, and a number that is whole where it can be and null where it is not finite. */
-json_t *json_text(const char *text);
+/* A number that is whole where it can be and null where it is not finite. */
 json_t *json_figure(double value);
 
 /* "12,345". To be freed. */
