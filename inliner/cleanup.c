@@ -60,7 +60,7 @@ static void start(struct cleanup_work *work)
     work->run++;
     work->margins_of = NONE;
     work->cleanup->inlined = 0;
-    memset(work->cleanup->functions, 0, count * sizeof *work->cleanup->functions);
+    memset(work->cleanup->functions, 0, (count + 1) * sizeof *work->cleanup->functions);
     for (uint32_t f = 0; f < count; f++)
         work->functions[f] = (struct function_work){.component = NONE, .instances = NONE, .callers = NONE};
     g_array_set_size(work->sites, plan->site_count);

@@ -32,6 +32,7 @@ enum overhead_part {
 struct late_function {
     struct code code;
     double calls;  /* made by its out-of-line body, in samples */
+    double called; /* the calls that are still made to it, likewise */
     bool linked;   /* Whether it is in the binary. */
     bool profiled; /* Whether LLVM has an entry count for it. */
 };
@@ -47,8 +48,8 @@ struct late_decision {
 };
 
 struct cleanup {
-    struct late_function *functions;
-    GArray *decisions; /* of struct late_decision; filled only when asked for */
+    struct late_function *functions; /* One more, after the last, is called by the indirect calls. */
+    GArray *decisions;               /* of struct late_decision; filled only when asked for */
     uint64_t inlined;
     double calls; /* still made, in samples */
     double overhead[OVERHEAD_PARTS];

@@ -14,10 +14,14 @@ static void keep(struct cleanup_work *work, uint32_t function)
 
 static void count_call(struct cleanup_work *work, const struct late_call *call, double weight)
 {
+    const struct graph *graph = work->plan->graph;
     double *overhead = work->cleanup->overhead;
+    uint32_t callee = call->callee == NONE ? graph->program->function_count : call->callee;
+    uint32_t body = call->callee == NONE ? callee : graph->functions[callee].definition;
     overhead[OVERHEAD_CALLS] += weight;
-    if (call->callee != NONE && work->plan->graph->functions[call->callee].definition == NONE)
+    if (body == NONE)
         overhead[OVERHEAD_LIBRARY] += weight;
+    work->cleanup->functions[body == NONE ? callee : body].called += weight;
 }
 
 static void keep_callees(struct cleanup_work *work, uint32_t id)

@@ -1,7 +1,5 @@
 #include "sim/callees.h"
 
-#include "inliner/cleanup_parts.h"
-
 /* Only the proportions within a function matter. */
 static double body_size(const struct plan *plan, uint32_t id)
 {
@@ -71,28 +69,12 @@ static void share_bytes(const struct runner *runner, struct callee_share *shares
     }
 }
 
-/* The calls of each linked function, in the proportions of the list that the clean-up left it with. */
-static void share_calls(const struct runner *runner, struct callee_share *shares)
-{
-    const struct cleanup_work *work = runner->cleanup->work;
-    const struct late_call *calls = ELEMENTS(work->calls, struct late_call);
-    uint32_t count = runner->plan->graph->program->function_count;
-    for (uint32_t f = 0; f < count; f++) {
-        double made = runner->cleanup->functions[f].calls, listed = 0;
-        struct span list = made > 0 ? instance_piece(work, f)->calls : (struct span){0, 0};
-        for (uint32_t i = list.first; i < span_end(list); i++)
-            listed += calls[i].weight;
-        for (uint32_t i = list.first; i < span_end(list) && listed > 0; i++)
-            shares[calls[i].callee == NONE ? count : kept_copy(runner->plan, calls[i].callee)].calls +=
-                made * calls[i].weight / listed;
-    }
-}
-
 struct callee_share *callee_shares(const struct runner *runner)
 {
-    struct callee_share *shares =
-        g_new0(struct callee_share, runner->plan->graph->program->function_count + 1);
+    uint32_t count = runner->plan->graph->program->function_count;
+    struct callee_share *shares = g_new0(struct callee_share, count + 1);
     share_bytes(runner, shares);
-    share_calls(runner, shares);
+    for (uint32_t f = 0; f <= count; f++)
+        shares[f].calls = runner->cleanup->functions[f].called;
     return shares;
 }
