@@ -7,6 +7,8 @@
 #include "sim/testbed.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static struct profile *read_back(GString *file)
 {
@@ -64,6 +66,18 @@ struct profile *small_profile(bool nested)
         "[main:2 @ leaf]:40:40\n 1: 40\n";
     g_autoptr(Profile) profile = read_back(g_string_new(text));
     return nested ? profile_nest(profile) : g_steal_pointer(&profile);
+}
+
+const char *file_with(const uint8_t *data, size_t size)
+{
+    static char path[32];
+    static int file = -1;
+    if (file < 0)
+        file = memfd_create("input", 0);
+    if (ftruncate(file, 0) || pwrite(file, data, size, 0) != (ssize_t)size)
+        g_error("cannot write the input to a file");
+    g_snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    return path;
 }
 
 void check_runs(struct profile *profile, struct program *program)

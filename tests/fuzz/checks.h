@@ -13,6 +13,9 @@ void check_profile(const uint8_t *data, size_t size);
 /* A profile for datasets/tiny's functions, nested or not. */
 struct profile *small_profile(bool nested);
 
+/* The path of a file with these bytes, until the next call. */
+const char *file_with(const uint8_t *data, size_t size);
+
 /* Runs two policies. Takes both arguments over. */
 void check_runs(struct profile *profile, struct program *program);
 

@@ -1,0 +1,11 @@
+/* compile_commands.json. */
+#include "callgraph/compile_commands.h"
+#include "tests/fuzz/checks.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error err;
+    GArray *commands = compile_commands_parse("input", (const char *)data, size, &err);
+    g_clear_pointer(&commands, g_array_unref);
+    return 0;
+}

@@ -1,0 +1,17 @@
+/* Saved results, and what a diff makes of any that is accepted. */
+#include "sim/diff.h"
+#include "sim/saved_result.h"
+#include "tests/fuzz/checks.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error err;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+    saved_result_recognised("input", bytes);
+    json_auto_t *result = saved_result_parse("input", bytes, 1, &err);
+    if (!result)
+        return 0;
+    g_autoptr(Diff) diff = diff_new(result, result);
+    g_assert(!diff->calls->len);
+    return 0;
+}
