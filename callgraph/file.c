@@ -84,3 +84,8 @@ size_t file_mark_length(const char *text, size_t size)
 {
     return size >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
 }
+
+bool file_is_utf16(const char *text, size_t size)
+{
+    return size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2));
+}

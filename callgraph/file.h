@@ -33,4 +33,7 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
 /* How many bytes of UTF-8 byte-order mark the text starts with. */
 size_t file_mark_length(const char *text, size_t size);
 
+/* Whether it starts with the byte-order mark of UTF-16, which no reader takes. */
+bool file_is_utf16(const char *text, size_t size);
+
 #endif

@@ -23,7 +23,8 @@ json_t *fields_parse(struct fields *in, const char *text, size_t size)
     json_error_t failure;
     json_t *root = json_loadb(size ? text + mark : "", size - mark, JSON_REJECT_DUPLICATES, &failure);
     if (!root) {
-        error_format(in->err, in->path, (size_t)MAX(failure.line, 0), "not valid JSON: %s", failure.text);
+        error_format(in->err, in->path, (size_t)MAX(failure.line, 0), "not valid JSON: %s",
+                     file_is_utf16(text, size) ? "it is UTF-16; save it as UTF-8" : failure.text);
         in->failed = true;
     }
     return root;

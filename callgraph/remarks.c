@@ -126,6 +126,17 @@ static bool parse_records(struct remarks *remarks, const char *path, const char 
     return ok;
 }
 
+/* A record comes first, or after a comment or a code fence that a person has added. */
+static bool is_yaml(const char *text, size_t size)
+{
+    static const char record[] = "--- !";
+    size_t start = 0;
+    while (start < size && g_ascii_isspace(text[start]))
+        start++;
+    const char *first = memmem(text, size, record, strlen(record));
+    return first && (first == text + start || (strchr("#`", text[start]) && first[-1] == '\n'));
+}
+
 bool remarks_parse(struct remarks *remarks, const char *path, const char *text, size_t size,
                    struct error *err)
 {
@@ -135,9 +146,7 @@ bool remarks_parse(struct remarks *remarks, const char *path, const char *text, 
         return error_at(
             err, path, 0,
             "not UTF-8 text; remarks must be a build's messages or YAML, not UTF-16 or bitstream");
-    size_t mark = file_mark_length(text, size), start = mark;
-    while (start < size && g_ascii_isspace(text[start]))
-        start++;
-    bool yaml = size - start > 5 && !memcmp(text + start, "--- !", 5);
-    return (yaml ? parse_records : parse_messages)(remarks, path, text + mark, size - mark, err);
+    size_t mark = file_mark_length(text, size);
+    return (is_yaml(text + mark, size - mark) ? parse_records : parse_messages)(remarks, path, text + mark,
+                                                                                size - mark, err);
 }

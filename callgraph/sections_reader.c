@@ -147,7 +147,7 @@ static void end_early(struct reader *in, const char *line)
     const char *cause = "in version 0, every line starts with ! and a name or a cluster";
     if (file_mark_length(line, strlen(line)))
         cause = "it starts with a byte-order mark";
-    else if (g_str_has_prefix(line, "\xff\xfe") || g_str_has_prefix(line, "\xfe\xff"))
+    else if (file_is_utf16(line, strlen(line)))
         cause = "the file is UTF-16; save it as UTF-8";
     else if (!in->profile->entries->len)
         cause = "the file does not start with \"v1\", and in version 0 every line starts with !";

@@ -91,7 +91,7 @@ static bool add_file(struct sorting *sorting, const char *path, struct error *er
         return false;
     size_t size = 0;
     const char *text = g_bytes_get_data(bytes, &size);
-    if (size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2)))
+    if (file_is_utf16(text, size))
         return error_at(err, path, 0, "the file is UTF-16; save it as UTF-8");
     switch (first_character(bytes)) {
     case '\0':
@@ -100,6 +100,12 @@ static bool add_file(struct sorting *sorting, const char *path, struct error *er
         return !sorting->program || add_facts(sorting->program, path, bytes, err);
     case '[':
         return add_database(sorting, path, bytes, err);
+    case '#':
+    case '/':
+    case '`':
+        return error_at(
+            err, path, 0,
+            "neither IR nor JSON may start with a comment or a code fence of this kind; remove it");
     case '\x7f':
         return error_at(err, path, 0, "this is machine code, and IR or a facts file is needed here");
     default:

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-static bool is_wide_text(const char *text, size_t size)
-{
-    return size >= 4 && (!memcmp(text, "\xff\xfe{", 3) || !memcmp(text, "\xfe\xff\0{", 4));
-}
-
 bool saved_result_recognised(const char *path, GBytes *bytes)
 {
     if (g_str_has_suffix(path, ".json") || g_str_has_suffix(path, ".json.gz"))
@@ -20,7 +15,7 @@ bool saved_result_recognised(const char *path, GBytes *bytes)
     while (at < size && g_ascii_isspace(text[at]))
         at++;
     /* A function's name may begin with a brace too, but then no space or quote follows. */
-    return is_wide_text(text, size) ||
+    return (file_is_utf16(text, size) && size >= 4 && memchr(text + 2, '{', 2)) ||
            (at < size && text[at] == '{' && (at + 1 == size || strchr("\"} \t\r\n", text[at + 1])));
 }
 
@@ -78,17 +73,8 @@ static void check(struct fields *in, const json_t *root, int newest_schema)
 
 json_t *saved_result_parse(const char *path, GBytes *bytes, int newest_schema, struct error *err)
 {
-    size_t size = 0;
-    const char *text = g_bytes_get_data(bytes, &size);
-    size_t mark = file_mark_length(text, size);
-    json_error_t failure;
-    json_t *root = json_loadb(size ? text + mark : "", size - mark, JSON_REJECT_DUPLICATES, &failure);
-    if (!root) {
-        error_format(err, path, (size_t)MAX(failure.line, 0), "not valid JSON: %s",
-                     is_wide_text(text, size) ? "it is UTF-16; save it as UTF-8" : failure.text);
-        return NULL;
-    }
     struct fields in = {.path = path, .err = err};
+    json_t *root = fields_parse(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     check(&in, root, newest_schema);
     if (in.failed)
         g_clear_pointer(&root, json_decref);

@@ -19,6 +19,17 @@ Test(facts, a_file_as_windows_saves_it_reads_the_same)
                      shell_ok("inlinesim import datasets/tiny/facts.json -o -"));
 }
 
+Test(facts, a_comment_or_a_code_fence_before_them_is_named)
+{
+    static const char *const lines[] = {"// mine", "# mine", "```json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
+        struct output got =
+            shell("sed '1i %s' datasets/tiny/facts.json >$T/f && inlinesim import $T/f -o -", lines[i]);
+        cr_expect_eq(got.status, 1);
+        expect_contains(got.err, "a comment or a code fence");
+    }
+}
+
 static const char *fault_in(const char *text)
 {
     struct error err;

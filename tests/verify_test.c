@@ -12,8 +12,8 @@ Test(verify, text_and_yaml_remarks_give_the_same_and_a_missing_option_is_found_o
 {
     shell_ok(OPT "-profile-summary-hot-count=10 -profile-summary-cold-count=1 "
                  "-pass-remarks=sample-profile-inline -pass-remarks-output=$T/yaml 2>$T/text && "
-                 "sed 's/$/\\r/' $T/text >$T/crlf");
-    static const char *const files[] = {"text", "yaml", "crlf"};
+                 "sed 's/$/\\r/' $T/text >$T/crlf && sed '1i # from the nightly build' $T/yaml >$T/noted");
+    static const char *const files[] = {"text", "yaml", "crlf", "noted"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         expect_contains(
             shell_ok("inlinesim verify " TWO_PATHS " --remarks $T/%s --set hot-count=10", files[i]),
