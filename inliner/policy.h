@@ -29,6 +29,7 @@ struct policy {
     /* In its place, for a policy that needs more or that can fail. */
     bool (*run_job)(const struct policy_job *job, struct error *err);
     const struct inlinesim_policy *plugin; /* NULL if it is built in */
+    bool ignores_cleanup; /* Whether its plan is the same for any parameters of the clean-up. */
 };
 
 /* The built-in ones, ended by NULL. */

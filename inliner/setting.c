@@ -181,3 +181,17 @@ char *setting_spec(const struct setting *setting)
     }
     return g_string_free(spec, FALSE);
 }
+
+static bool comes_after_the_policy(uint32_t param)
+{
+    return (param >= P_CLEANUP && param <= P_PGSO) || param == P_ICACHE_KB;
+}
+
+bool setting_same_plan(const struct setting *a, const struct setting *b)
+{
+    bool same = a->policy == b->policy && a->policy->ignores_cleanup;
+    for (uint32_t i = 0; same && i < setting_param_count(a); i++)
+        same = a->values[i] == b->values[i] || (isnan(a->values[i]) && isnan(b->values[i])) ||
+               comes_after_the_policy(i);
+    return same;
+}

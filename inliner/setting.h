@@ -20,6 +20,9 @@ uint32_t setting_find(const struct setting *setting, const char *key, struct err
 /* Applies one "KEY=VALUE". */
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
 
+/* Whether the two are sure to give one plan, and differ at most in what follows it. */
+bool setting_same_plan(const struct setting *a, const struct setting *b);
+
 /* The NAME of a spec. To be freed. */
 char *spec_name(const char *spec);
 

@@ -1,9 +1,13 @@
 #include "sim/batch.h"
 
+/* Each thread gets at least this many turns, so that all end at about the same time. */
+enum { LEAST_TURNS = 8 };
+
 struct queue {
     const struct batch *batch;
-    size_t next, first_failure;
-    bool ended;
+    size_t next;
+    size_t end; /* the first setting that failed, or the count */
+    bool stopped;
     GMutex lock;
 };
 
@@ -12,41 +16,64 @@ static int thread_count(const struct batch *batch)
     return (int)CLAMP(batch->count, 1, batch->jobs ? batch->jobs : g_get_num_processors());
 }
 
+/* The end of the settings from `first` on that share a plan. One thread takes them, and makes it once. */
+static size_t turn_end(const struct batch *batch, size_t first)
+{
+    size_t most = MIN(first + (batch->count / LEAST_TURNS / (size_t)thread_count(batch)), batch->count);
+    struct setting setting = batch->setting(batch->data, first);
+    size_t end = first + 1;
+    for (; end < most; end++) {
+        struct setting other = batch->setting(batch->data, end);
+        if (!setting_same_plan(&setting, &other))
+            break;
+    }
+    return end;
+}
+
+/* Runs one setting, with the lock let go meanwhile. `planned` says whether the runner has its plan already.
+ */
+static bool run_one(struct queue *queue, struct runner *runner, size_t index, bool planned, struct error *err)
+{
+    const struct batch *batch = queue->batch;
+    g_mutex_unlock(&queue->lock);
+    struct setting setting = batch->setting(batch->data, index);
+    struct error failure;
+    bool ok = (planned ? runner_rerun : runner_run)(runner, &setting, &failure);
+    g_mutex_lock(&queue->lock);
+    if (ok) {
+        queue->stopped |= !batch->done(batch->data, index, runner);
+    } else if (!batch->skip_failures && index < queue->end) {
+        queue->end = index;
+        *err = failure;
+    }
+    return ok;
+}
+
 /* Settings are handed out in order, so all those before a failure are run, and the first one is found. */
 static void work(struct queue *queue, struct runner *runner, struct error *err)
 {
-    const struct batch *batch = queue->batch;
     g_mutex_lock(&queue->lock);
-    while (!queue->ended && queue->next < batch->count) {
-        size_t index = queue->next++;
-        g_mutex_unlock(&queue->lock);
-        struct setting setting = batch->setting(batch->data, index);
-        struct error failure;
-        bool ok = runner_run(runner, &setting, &failure);
-        g_mutex_lock(&queue->lock);
-        if (ok) {
-            queue->ended |= !batch->done(batch->data, index, runner);
-        } else if (!batch->skip_failures && index < queue->first_failure) {
-            queue->first_failure = index;
-            queue->ended = true;
-            *err = failure;
-        }
+    while (!queue->stopped && queue->next < queue->end) {
+        size_t index = queue->next, end = queue->next = turn_end(queue->batch, index);
+        for (bool planned = false; !queue->stopped && index < MIN(end, queue->end); index++)
+            planned = run_one(queue, runner, index, planned, err);
     }
     g_mutex_unlock(&queue->lock);
 }
 
 bool batch_each(struct testbed *testbed, const struct batch *batch, struct error *err)
 {
-    struct queue queue = {.batch = batch, .first_failure = batch->count};
+    struct queue queue = {.batch = batch, .end = batch->count};
     g_mutex_init(&queue.lock);
 #pragma omp parallel num_threads(thread_count(batch))
     {
         struct runner *runner = runner_new(testbed);
+        runner->record = batch->record;
         work(&queue, runner, err);
         runner_free(runner);
     }
     g_mutex_clear(&queue.lock);
-    return queue.first_failure == batch->count;
+    return queue.end == batch->count;
 }
 
 struct arrays {

@@ -134,3 +134,10 @@ bool runner_run(struct runner *runner, const struct setting *setting, struct err
                                    runner->testbed->sizes};
     return policy_run(&job, err) && runner_finish(runner, err);
 }
+
+bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    runner->setting = *setting;
+    runner->plan->rules = rules_resolve(runner->stage->graph, setting->values);
+    return runner_finish(runner, err);
+}

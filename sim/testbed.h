@@ -45,7 +45,10 @@ void runner_free(struct runner *runner);
 /* Runs the policy, the clean-up and the estimate. */
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err);
 
-/* Its two halves, for a caller that changes the plan itself: an empty plan, and then the rest. */
+/* The same, faster, after a run that succeeded with a setting of the same plan. */
+bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err);
+
+/* The two halves of a run, for a caller that changes the plan itself: an empty plan, and then the rest. */
 void runner_start(struct runner *runner, const struct setting *setting);
 bool runner_finish(struct runner *runner, struct error *err);
 

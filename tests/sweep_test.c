@@ -1,4 +1,5 @@
 /* sweep and merge. */
+#include "sim/batch.h"
 #include "sim/sweep.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
@@ -109,6 +110,43 @@ Test(sweep, each_point_equals_a_run_of_its_setting)
         "for i in 0 10 20 21 41; do"
         "  inlinesim run " TINY " --policy $(jq -r .points[$i].policy $T/all.json) --format json |"
         "  jq -e --slurpfile all $T/all.json \".summary == \\$all[0].points[$i].summary\" || exit; done");
+}
+
+Test(sweep, a_plan_that_is_kept_for_other_clean_ups_gives_what_a_new_one_would)
+{
+    static const char *const changes[] = {"hot-count=40",
+                                          "inline-threshold=30",
+                                          "hint-threshold=10",
+                                          "hot-callsite-threshold=20",
+                                          "cold-callsite-threshold=500",
+                                          "cold-callee-threshold=0",
+                                          "pgso=0",
+                                          "icache-kb=0.01",
+                                          "cleanup=0",
+                                          "hot-count=900",
+                                          "cleanup=1",
+                                          "gc-sections=0"};
+    g_autoptr(Testbed) testbed = testbed_of_dataset("stb");
+    g_autoptr(GArray) settings = ARRAY_OF(struct setting);
+    struct error err;
+    for (const struct policy *const *policy = policies; *policy; policy++) {
+        struct setting setting = setting_default(*policy);
+        for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+            cr_assert(setting_assign(&setting, changes[i], &err), "%s", err.message);
+            g_array_append_val(settings, setting);
+        }
+    }
+    const struct setting *all = ELEMENTS(settings, struct setting);
+    cr_expect(setting_same_plan(&all[0], &all[8]) && !setting_same_plan(&all[8], &all[9]));
+    g_autofree struct totals *totals = g_new(struct totals, settings->len);
+    cr_assert(batch_run(testbed, all, totals, settings->len, 1, &err));
+    g_autoptr(Runner) runner = runner_new(testbed);
+    for (guint i = 0; i < settings->len; i++) {
+        cr_assert(runner_run(runner, &all[i], &err));
+        for (const struct figure *figure = figures; figure->key; figure++)
+            cr_expect(figure_value(figure, &totals[i]) == figure_value(figure, &runner->totals), "%s: %s",
+                      keep(setting_spec(&all[i])), figure->key);
+    }
 }
 
 Test(sweep, threads_change_nothing)

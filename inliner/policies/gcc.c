@@ -144,4 +144,5 @@ const struct policy policy_gcc = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run = run,
+    .ignores_cleanup = true,
 };

@@ -135,4 +135,5 @@ const struct policy policy_go = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run = run,
+    .ignores_cleanup = true,
 };

@@ -224,4 +224,5 @@ const struct policy policy_hottest = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run = run,
+    .ignores_cleanup = true,
 };

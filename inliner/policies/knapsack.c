@@ -28,4 +28,5 @@ const struct policy policy_knapsack = {
     .name = "knapsack",
     .summary = "greedy: most calls removed for each instruction first, until max-bloat (10) is spent",
     .run = run,
+    .ignores_cleanup = true,
 };

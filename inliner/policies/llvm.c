@@ -15,10 +15,12 @@ const struct policy policy_llvm = {
     .name = "llvm",
     .summary = "what LLVM 19 does for this kind of profile: priority for CSSPGO, replay for AutoFDO",
     .run = run_llvm,
+    .ignores_cleanup = true,
 };
 
 const struct policy policy_none = {
     .name = "none",
     .summary = "inlines nothing, and leaves every call to the clean-up",
     .run = run_none,
+    .ignores_cleanup = true,
 };

@@ -92,4 +92,5 @@ const struct policy policy_preinliner = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run_job = run,
+    .ignores_cleanup = true,
 };

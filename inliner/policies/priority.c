@@ -113,4 +113,5 @@ const struct policy policy_priority = {
     .name = "priority",
     .summary = "LLVM's CSSPGO inliner: in each function, hottest call first, up to a growth limit",
     .run = run,
+    .ignores_cleanup = true,
 };

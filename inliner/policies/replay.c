@@ -176,4 +176,5 @@ const struct policy policy_replay = {
     .summary =
         "LLVM's AutoFDO inliner: top-down, every call with a profile in a hot block, with no growth limit",
     .run = run,
+    .ignores_cleanup = true,
 };
