@@ -1,18 +1,17 @@
 /*
  * Corrects estimates from a few measured builds, and says how sure the result is. The error of the logarithm
- * of an estimate is taken as a Gaussian process: part of it grows with the estimated change, and the rest
- * is shared by builds that are alike.
+ * of an estimated change is taken as a Gaussian process: part of it grows with that change, and the rest
+ * wanders off from 0 as builds get less like the first.
  */
 #ifndef SIM_CORRECTION_H
 #define SIM_CORRECTION_H
 
 #include "callgraph/base.h"
 
-/* Standard deviations. */
 struct error_model {
-    double slope; /* of the factor by which estimated changes are off */
-    double local; /* of the error that fades with distance */
-    double noise; /* of the error that no two builds share */
+    double gains_kept;             /* the share of an estimated fall that is expected to be real */
+    double gain_slope, loss_slope; /* deviations of the factors by which falls and rises are off */
+    double noise;                  /* deviation of the error that no two builds share */
 };
 
 struct belief {
@@ -21,7 +20,10 @@ struct belief {
 
 struct correction;
 
-/* `distances` has `count` rows of `count`. There is at least one build. */
+/*
+ * The first build is the one that changes count from. `distances` has `count` rows of `count`; each is the
+ * variance of the difference between two builds' errors.
+ */
 struct correction *correction_new(struct error_model model, const double *estimated, const double *measured,
                                   const double *distances, size_t count);
 void correction_free(struct correction *correction);

@@ -8,12 +8,20 @@
 
 enum { GENERATION = 24, PARENTS = 6, PARENT_BASES = 4 };
 
-/* Of the logarithms; they are about the errors that docs/model.md reports. */
+/* Of the logarithms. docs/tune.md says where these come from. */
 static const struct error_model error_models[JUDGED] = {
-    [BY_SIZE] = {.slope = 0.25, .local = 0.06, .noise = 0.008},
-    [BY_COST] = {.slope = 0.4, .local = 0.02, .noise = 0.001},
+    [BY_SIZE] = {.gains_kept = 1, .gain_slope = 0.05, .loss_slope = 0.05, .noise = 0.008},
+    [BY_COST] = {.gains_kept = 0.6, .gain_slope = 0.3, .loss_slope = 0.5, .noise = 0.001},
 };
 
+/* The deviation of the error that a gap of 1 between two outlines brings. */
+static const double gap_errors[JUDGED][GAP_COUNT] = {
+    [BY_SIZE] = {[GAP_BYTES] = 0.09},
+    [BY_COST] = {[GAP_BYTES] = 0.013, [GAP_CALLS] = 0.035, [GAP_WORK] = 0.06},
+};
+
+/* The power of the chance. A build that gains more than predicted tends to pay for it, so long shots miss. */
+#define CAUTION 3
 /* Stands for the best so far while nothing keeps to the limits: anything within them is a gain. */
 #define NO_INCUMBENT 1.0
 /* Ratios this close are equal but for rounding. */
@@ -31,7 +39,6 @@ static bool add_candidate(struct tuner *tuner, GArray *fresh, struct spot spot)
 struct generation {
     const struct tuner *tuner;
     struct candidate_build *candidates;
-    bool *ran;
     bool stopped;
 };
 
@@ -45,7 +52,7 @@ static bool keep_totals(void *data, size_t index, const struct runner *runner)
     struct generation *generation = data;
     const struct tune_options *options = &generation->tuner->options;
     generation->candidates[index].totals = runner->totals;
-    generation->ran[index] = true;
+    generation->candidates[index].outline = outline_of(runner);
     generation->stopped |= options->on_point && !options->on_point(options->data);
     return !generation->stopped;
 }
@@ -59,9 +66,9 @@ static double log_ratio(double part, double whole)
  */
 static bool simulate(struct tuner *tuner, GArray *fresh)
 {
-    g_autofree bool *ran = g_new0(bool, fresh->len + 1);
-    struct generation generation = {tuner, ELEMENTS(fresh, struct candidate_build), ran, false};
-    struct batch batch = {fresh->len, tuner->options.jobs, &generation, setting_of, keep_totals, true};
+    struct generation generation = {tuner, ELEMENTS(fresh, struct candidate_build), false};
+    struct batch batch = {fresh->len,  tuner->options.jobs,   &generation,   setting_of,
+                          keep_totals, .skip_failures = true, .record = true};
     struct error unused;
     batch_each(tuner->testbed, &batch, &unused);
     const struct totals usual = tuner_candidate(tuner, TUNE_DEFAULT)->totals;
@@ -69,7 +76,7 @@ static bool simulate(struct tuner *tuner, GArray *fresh)
         struct candidate_build *candidate = &generation.candidates[i];
         candidate->estimated[BY_SIZE] = log_ratio(candidate->totals.text_bytes, usual.text_bytes);
         candidate->estimated[BY_COST] = log_ratio(usual.speedup, candidate->totals.speedup);
-        if (ran[i])
+        if (candidate->outline)
             g_array_append_vals(tuner->candidates, candidate, 1);
     }
     return !generation.stopped;
@@ -93,8 +100,12 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
     struct candidate_build usual = {.setting = setting_default(&policy_llvm)};
     usual.setting.values[P_GC_SECTIONS] = bases[0].values[P_GC_SECTIONS];
     usual.setting.values[P_ICACHE_KB] = bases[0].values[P_ICACHE_KB];
-    if (!batch_run(testbed, &usual.setting, &usual.totals, 1, 1, err))
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = true;
+    if (!runner_run(runner, &usual.setting, err))
         return NULL;
+    usual.totals = runner->totals;
+    usual.outline = outline_of(runner);
     struct tuner *tuner = g_new(struct tuner, 1);
     *tuner = (struct tuner){
         testbed,
@@ -118,6 +129,8 @@ void tuner_free(struct tuner *tuner)
 {
     if (!tuner)
         return;
+    for (uint32_t i = 0; i < tuner->candidates->len; i++)
+        g_free(tuner_candidate(tuner, i)->outline);
     g_array_unref(tuner->space.bases);
     g_array_unref(tuner->candidates);
     g_array_unref(tuner->builds);
@@ -152,12 +165,26 @@ static uint32_t best_known(const struct tuner *tuner)
     return best;
 }
 
-static void measure_distances(const struct tuner *tuner, const GArray *known, uint32_t index,
+/* Cost goes by instructions alone: no build backs the cache term, and a search would exploit it. */
+static double estimate_of(const struct tuner *tuner, uint32_t index, int by)
+{
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
+    return by == BY_SIZE ? candidate->estimated[BY_SIZE]
+                         : log_ratio(candidate->totals.instructions,
+                                     tuner_candidate(tuner, TUNE_DEFAULT)->totals.instructions);
+}
+
+static void measure_distances(const struct tuner *tuner, const GArray *known, uint32_t index, int by,
                               double *distances)
 {
-    for (guint i = 0; i < known->len; i++)
-        distances[i] = space_distance(&tuner->space, &tuner_candidate(tuner, index)->spot,
-                                      &tuner_candidate(tuner, ELEMENTS(known, uint32_t)[i])->spot);
+    for (guint i = 0; i < known->len; i++) {
+        double gaps[GAP_COUNT];
+        outline_gaps(tuner_candidate(tuner, index)->outline,
+                     tuner_candidate(tuner, ELEMENTS(known, uint32_t)[i])->outline, gaps);
+        distances[i] = 0;
+        for (int gap = 0; gap < GAP_COUNT; gap++)
+            distances[i] += gap_errors[by][gap] * gap_errors[by][gap] * gaps[gap];
+    }
 }
 
 static void update_beliefs(struct tuner *tuner, const GArray *known, int by)
@@ -167,22 +194,22 @@ static void update_beliefs(struct tuner *tuner, const GArray *known, int by)
     g_autofree double *distances = g_new(double, count *count);
     for (size_t i = 0; i < count; i++) {
         uint32_t index = ELEMENTS(known, uint32_t)[i];
-        estimated[i] = tuner_candidate(tuner, index)->estimated[by];
+        estimated[i] = estimate_of(tuner, index, by);
         measured[i] = outcome(tuner, index, by);
-        measure_distances(tuner, known, index, &distances[i * count]);
+        measure_distances(tuner, known, index, by, &distances[i * count]);
     }
     struct correction *correction = correction_new(error_models[by], estimated, measured, distances, count);
-    for (uint32_t i = 0; i < tuner->candidates->len; i++) {
+    for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
         struct candidate_build *candidate = tuner_candidate(tuner, i);
         if (candidate->state != TRIAL_SIMULATED)
             continue;
-        measure_distances(tuner, known, i, distances);
-        candidate->beliefs[by] = correction_apply(correction, candidate->estimated[by], distances);
+        measure_distances(tuner, known, i, by, distances);
+        candidate->beliefs[by] = correction_apply(correction, estimate_of(tuner, i, by), distances);
     }
     correction_free(correction);
 }
 
-/* A candidate's promise is what it is expected to gain, times its chance of keeping to the limits. */
+/* A candidate's promise is what it is expected to gain, weighed by its chance of keeping to the limits. */
 static void appraise(struct tuner *tuner)
 {
     g_autoptr(GArray) known = ARRAY_OF(uint32_t);
@@ -191,6 +218,7 @@ static void appraise(struct tuner *tuner)
             g_array_append_val(known, i);
     update_beliefs(tuner, known, BY_SIZE);
     update_beliefs(tuner, known, BY_COST);
+    tuner->believed = tuner->candidates->len;
     int by = (int)tuner->options.goal;
     uint32_t best = best_known(tuner);
     double incumbent = best == NONE ? NO_INCUMBENT : outcome(tuner, best, by);
@@ -198,10 +226,10 @@ static void appraise(struct tuner *tuner)
         struct candidate_build *candidate = tuner_candidate(tuner, i);
         double chance = belief_chance_under(candidate->beliefs[BY_SIZE], tuner->limits[BY_SIZE]) *
                         belief_chance_under(candidate->beliefs[BY_COST], tuner->limits[BY_COST]);
-        /* With no build to catch a miss, there is one try: doubt is no merit, and safety counts for more. */
-        candidate->promise = tuner->options.will_build
-                                 ? belief_gain_under(candidate->beliefs[by], incumbent) * chance
-                                 : (incumbent - candidate->beliefs[by].mean) * pow(chance, 3);
+        /* With no build to catch a miss, there is one try, and doubt is no merit. */
+        double gain = tuner->options.will_build ? belief_gain_under(candidate->beliefs[by], incumbent)
+                                                : incumbent - candidate->beliefs[by].mean;
+        candidate->promise = gain * pow(chance, CAUTION);
         if (candidate->state == TRIAL_MEASURED)
             candidate->promise = i == best ? INFINITY : 0;
     }
@@ -313,6 +341,7 @@ void tuner_learn(struct tuner *tuner, uint32_t index, const double *measured)
     if (measured)
         memcpy(candidate->measured, measured, sizeof candidate->measured);
     g_array_append_val(tuner->builds, index);
+    tuner->believed = 0;
 }
 
 void tuner_learn_baseline(struct tuner *tuner, double size)

@@ -4,7 +4,7 @@
 #define SIM_TUNE_H
 
 #include "sim/correction.h"
-#include "sim/testbed.h"
+#include "sim/outline.h"
 #include "sim/tune_space.h"
 
 enum goal { GOAL_SIZE, GOAL_SPEED };
@@ -29,6 +29,7 @@ struct candidate_build {
     struct spot spot;
     struct setting setting;
     struct totals totals;
+    struct outline *outline;
     enum trial_state state;
     /* Logarithms of the ratio to LLVM's default. */
     double estimated[JUDGED];
@@ -47,6 +48,7 @@ struct tuner {
     GArray *candidates;    /* of struct candidate_build */
     GArray *builds;        /* of uint32_t: those that were tried, in order */
     GHashTable *seen;      /* the specs that were simulated */
+    uint32_t believed;     /* the candidates whose beliefs take every build into account */
     double limits[JUDGED]; /* logarithms of the ratio to LLVM's default */
     gsl_rng *random;
 };

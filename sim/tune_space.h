@@ -29,7 +29,7 @@ struct spot space_move(const struct space *space, struct spot from, double chanc
 
 struct setting space_setting(const struct space *space, const struct spot *spot);
 
-/* How unlike two builds should be; at 1, one's error says little of the other's. */
+/* How unlike two settings are; at 1, that one fails to build says little of the other. */
 double space_distance(const struct space *space, const struct spot *a, const struct spot *b);
 
 #endif

@@ -21,26 +21,45 @@ static void expect_result(const char *filter)
     cr_expect_eq(shell("jq -e '%s' $T/out/tune.json", filter).status, 0, "not so: %s", filter);
 }
 
-Test(tune, a_correction_follows_builds_nearby_and_fades_far_from_them)
+/* After the default, one build with this estimate and outcome, at this distance from it. */
+static struct correction *after_one_build(struct error_model model, double estimate, double outcome,
+                                          double distance)
 {
-    struct correction *correction = correction_new((struct error_model){.local = 0.1, .noise = 1e-6},
-                                                   (double[]){0.2}, (double[]){0.25}, (double[]){0}, 1);
-    struct belief same = correction_apply(correction, 0.2, (double[]){0});
-    struct belief far = correction_apply(correction, 0.3, (double[]){100});
+    return correction_new(model, (double[]){0, estimate}, (double[]){0, outcome},
+                          (double[]){0, distance, distance, 0}, 2);
+}
+
+Test(tune, a_correction_follows_builds_as_far_as_they_are_alike)
+{
+    struct correction *correction = after_one_build((struct error_model){1, .noise = 1e-6}, 0.2, 0.25, 0.01);
+    struct belief same = correction_apply(correction, 0.2, (double[]){0.01, 0});
+    struct belief halfway = correction_apply(correction, 0.1, (double[]){0.005, 0.005});
+    struct belief other_way = correction_apply(correction, 0.3, (double[]){0.01, 0.02});
     correction_free(correction);
     cr_expect_float_eq(same.mean, 0.25, 1e-6);
     cr_expect_lt(same.deviation, 1e-4);
-    cr_expect_float_eq(far.mean, 0.3, 1e-6);
-    cr_expect_float_eq(far.deviation, 0.1, 1e-6);
-    cr_expect_float_eq(belief_chance_under(far, 0.4), 0.8413, 1e-4);
-    cr_expect_float_eq(belief_gain_under(far, 0.3), 0.1 / sqrt(2 * G_PI), 1e-6);
+    /* A random walk that is pinned at both ends has a quarter of the whole variance in the middle. */
+    cr_expect_float_eq(halfway.mean, 0.125, 1e-6);
+    cr_expect_float_eq(halfway.deviation, 0.05, 1e-6);
+    cr_expect_float_eq(other_way.mean, 0.3, 1e-6);
+    cr_expect_float_eq(other_way.deviation, 0.1, 1e-6);
+    cr_expect_float_eq(belief_chance_under(other_way, 0.4), 0.8413, 1e-4);
+    cr_expect_float_eq(belief_gain_under(other_way, 0.3), 0.1 / sqrt(2 * G_PI), 1e-6);
 }
 
-Test(tune, a_correction_learns_that_changes_are_twice_the_estimates)
+Test(tune, a_correction_learns_the_scale_of_gains_and_of_losses_apart)
 {
-    struct correction *correction = correction_new((struct error_model){.slope = 1, .noise = 1e-6},
-                                                   (double[]){0.1}, (double[]){0.2}, (double[]){0}, 1);
-    cr_expect_float_eq(correction_apply(correction, -0.3, (double[]){5}).mean, -0.6, 1e-6);
+    const struct error_model model = {0.5, .gain_slope = 1, .loss_slope = 1, .noise = 1e-6};
+    struct correction *correction = after_one_build(model, 0.1, 0.2, 0);
+    cr_expect_float_eq(correction_apply(correction, 0.05, (double[]){0, 0}).mean, 0.1, 1e-6);
+    cr_expect_float_eq(correction_apply(correction, 0.7, (double[]){0, 0}).mean, 0.7 + 0.15, 1e-6);
+    cr_expect_float_eq(correction_apply(correction, -0.3, (double[]){0, 0}).mean, -0.15, 1e-6);
+    correction_free(correction);
+
+    /* A gain that turns out a loss does not turn losses into gains. */
+    correction = after_one_build(model, -0.05, 0.05, 0);
+    cr_expect_float_eq(correction_apply(correction, -0.1, (double[]){0, 0}).mean, 0.1, 1e-6);
+    cr_expect_float_eq(correction_apply(correction, 0.6, (double[]){0, 0}).mean, 0.6, 1e-6);
     correction_free(correction);
 }
 
