@@ -120,10 +120,14 @@ struct function_summary explain_function(const struct runner *runner, GHashTable
     for (uint32_t c = 1; c < profile->context_count; c++)
         if (g_hash_table_contains(names, profile->names[profile->contexts[c].name].text))
             summary.samples += (double)profile_own_samples(profile, c);
+    g_autoptr(GHashTable) borrowed = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t f = 0; f < graph->program->function_count; f++) {
         const struct function *function = &graph->program->functions[f];
-        if (!function_defined(function) || graph->functions[f].definition != f ||
-            !g_hash_table_contains(names, function->name))
+        uint32_t definition = graph->functions[f].definition;
+        if (!function_defined(function) || !g_hash_table_contains(names, function->name))
+            continue;
+        /* Of a library's function, modules have only copies for inlining, and the first stands for all. */
+        if (definition == NONE ? !g_hash_table_add(borrowed, (char *)function->name) : definition != f)
             continue;
         summary.defined++;
         summary.linked += runner->cleanup->functions[f].linked;

@@ -27,6 +27,15 @@ Test(explain, gives_each_figure_with_what_it_was_held_against)
     expect_contains(text, "inlines it anyway (hot)");
 }
 
+Test(explain, a_copy_for_inlining_is_a_body)
+{
+    const char *text = shell_ok("jq '(.modules[].functions[] | select(.name == \"leaf\")).linkage = "
+                                "\"available\"' datasets/tiny/facts.json >$T/f "
+                                "&& inlinesim explain datasets/tiny/profile.prof --program $T/f leaf");
+    expect_contains(text,
+                    "leaf: 1,000 samples; 20 instructions, 20 after the policy; no out-of-line body is left");
+}
+
 Test(explain, names_what_came_earlier_in_the_queue)
 {
     /* log, with 10 calls, goes first and takes main from 10 instructions to 16. */
