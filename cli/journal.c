@@ -4,9 +4,11 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "notebooks-export/sweep_result.h"
+#include "sim/sweep_rows.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 struct journal {
@@ -28,6 +30,45 @@ GString *journal_csv(const struct sweep *sweep, const char *identity)
         if (sweep->done[point])
             sweep_csv_row(out, sweep, point, identity);
     return out;
+}
+
+static bool has_shape(const struct sweep_rows *rows, const struct sweep *sweep)
+{
+    g_autoptr(GString) header = g_string_new(NULL);
+    sweep_csv_header(header, sweep);
+    return rows->lines->len == sweep->count && !strcmp(g_strchomp(header->str), rows->header);
+}
+
+static bool set_aside(const char *path, int version, struct error *err)
+{
+    g_autofree char *aside = g_strdup_printf("%s.v%d", path, version);
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    if (!bytes || !file_write(aside, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err))
+        return false;
+    warn("%s has the estimates of an earlier release, so its points are run again; %s keeps its rows", path,
+         aside);
+    return true;
+}
+
+bool journal_resume(struct sweep *sweep, const char *identity, const char *path, struct error *err)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        warn("%s does not exist yet, so the sweep starts from its first point", path);
+        return true;
+    }
+    g_auto(SweepRows) rows = {0};
+    if (!sweep_rows_read(&rows, path, err))
+        return false;
+    if (!rows.lines)
+        return true;
+    /* An earlier hash took in that release's estimates, so it cannot be worked out again. */
+    bool earlier = rows.version < SWEEP_VERSION;
+    if (!has_shape(&rows, sweep) || (!earlier && strcmp(rows.identity, identity) != 0))
+        return error_at(err, path, 0, "its rows are of another sweep: the inputs or options differ");
+    if (earlier)
+        return set_aside(path, rows.version, err);
+    sweep_resume(sweep, &rows);
+    return true;
 }
 
 static bool save(const struct journal *journal, const char *path, struct error *err)

@@ -12,6 +12,12 @@ struct journal_options {
     bool stream; /* Whether the shard's CSV goes to standard output too, in order. */
 };
 
+/*
+ * Takes the points that a file has as done. Rows with the estimates of an earlier release are copied aside
+ * instead, and run again.
+ */
+bool journal_resume(struct sweep *sweep, const char *identity, const char *path, struct error *err);
+
 /* After a signal it says where the rows are, and does not return. */
 bool journal_run(struct sweep *sweep, struct testbed *testbed, const struct journal_options *options,
                  struct error *err);

@@ -56,8 +56,15 @@ void piece_add_copy(const struct cleanup_work *work, struct piece *to, const str
 {
     struct piece copy = *callee;
     float *parts = copy.code.parts;
-    parts[CODE_COPIED] += call->folded ? 0 : parts[CODE_OWN];
-    parts[CODE_COPIES] += call->folded ? 0 : 1;
+    if (call->folded) {
+        /* Its own bytes are in its caller's already, and only what it has inlined is new. */
+        struct code own = piece_of_instance(work, call->callee, call->variant).code;
+        for (int i = 0; i < CODE_PARTS; i++)
+            parts[i] = MAX(parts[i] - own.parts[i], 0);
+    } else {
+        parts[CODE_COPIED] += parts[CODE_OWN];
+        parts[CODE_COPIES]++;
+    }
     parts[CODE_OWN] = 0;
     if (call->weight <= 0)
         parts[CODE_RUNS] = 0;

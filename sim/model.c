@@ -2,11 +2,11 @@
 
 /* bench/estimates prints these. */
 const struct model default_model = {
-    .size = {0.91, 0.917, 2.06, 0.687, -14.9, 31.1},
-    .overhead = {24.7, 59.7},
-    .without_profile = 0.0212,
-    .size_error = 0.162,
-    .speed_error = 0.07,
+    .size = {0.958, 0.953, 1.57, 0.635, -15.9, 30.3},
+    .overhead = {24, 48.9},
+    .without_profile = 0.0196,
+    .size_error = 0.18,
+    .speed_error = 0.074,
     .size_gain = 1,
     .speed_gain = 1,
     .size_scale = 1,

@@ -4,12 +4,7 @@
 
 #include <string.h>
 
-enum {
-    HASH_LENGTH = 12,
-    ID_LENGTH = sizeof SWEEP_ID_PREFIX - 1 + HASH_LENGTH,
-    OWN_CELLS = 3,
-    LINE_LIMIT = 1 << 16
-};
+enum { HASH_LENGTH = 12, ID_LENGTH = sizeof "v1-" - 1 + HASH_LENGTH, OWN_CELLS = 3, LINE_LIMIT = 1 << 16 };
 
 static void describe_numbers(GString *text, const double *numbers, size_t count)
 {
@@ -52,7 +47,7 @@ char *sweep_identity(const struct sweep *sweep, const struct testbed *testbed)
             describe_numbers(text, (double[]){axis->low, axis->high, axis->logarithmic}, 3);
     }
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
-    return g_strdup_printf(SWEEP_ID_PREFIX "%.*s", HASH_LENGTH, hash);
+    return g_strdup_printf("v%d-%.*s", SWEEP_VERSION, HASH_LENGTH, hash);
 }
 
 /* No cell holds a comma, a quote or a capital, so what a spreadsheet or an editor adds can simply go. */
@@ -92,12 +87,14 @@ static bool read_header(struct reader *in, GStrv cells)
 static bool check_identity(struct reader *in, const char *identity, guint points)
 {
     struct sweep_rows *rows = in->rows;
-    if (!g_str_has_prefix(identity, SWEEP_ID_PREFIX) || strlen(identity) != ID_LENGTH)
-        return FAIL(
-            in, "\"%s\" names no sweep of this version of inlinesim, which writes " SWEEP_ID_PREFIX "HASH",
-            identity);
+    bool shaped = strlen(identity) == ID_LENGTH && identity[0] == 'v' && identity[2] == '-';
+    int version = shaped ? g_ascii_digit_value(identity[1]) : 0;
+    if (version < 1 || version > SWEEP_VERSION)
+        return FAIL(in, "\"%s\" names no sweep that this version of inlinesim reads: v1-HASH to v%d-HASH",
+                    identity, SWEEP_VERSION);
     if (!rows->identity) {
         rows->identity = g_strdup(identity);
+        rows->version = version;
         rows->first_path = in->path;
         rows->lines = g_ptr_array_new_with_free_func(g_free);
         g_ptr_array_set_size(rows->lines, (gint)points);
@@ -195,29 +192,18 @@ GString *sweep_rows_join(const struct sweep_rows *rows, struct error *err)
     return NULL;
 }
 
-bool sweep_resume(struct sweep *sweep, const char *identity, const char *path, struct error *err)
+void sweep_resume(struct sweep *sweep, const struct sweep_rows *rows)
 {
-    g_auto(SweepRows) rows = {0};
-    if (!sweep_rows_read(&rows, path, err))
-        return false;
-    if (!rows.lines)
-        return true;
-    g_autoptr(GString) expected = g_string_new(NULL);
     guint figure_count = 0;
-    for (; figures[figure_count].key; figure_count++)
-        g_string_append_printf(expected, "%s,", figures[figure_count].key);
-    g_string_append(expected, "point,points,sweep");
-    if (strcmp(rows.identity, identity) != 0 || rows.lines->len != sweep->count ||
-        !g_str_has_suffix(rows.header, expected->str))
-        return error_at(err, path, 0, "its rows are of another sweep: the inputs, options or version differ");
+    while (figures[figure_count].key)
+        figure_count++;
     for (size_t point = 0; point < sweep->count; point++) {
-        if (!rows.lines->pdata[point])
+        if (!rows->lines->pdata[point])
             continue;
-        g_auto(GStrv) cells = g_strsplit(rows.lines->pdata[point], ",", -1);
+        g_auto(GStrv) cells = g_strsplit(rows->lines->pdata[point], ",", -1);
         char **first = cells + g_strv_length(cells) - OWN_CELLS - figure_count;
         for (guint i = 0; i < figure_count; i++)
             figure_set(&figures[i], &sweep->totals[point], g_ascii_strtod(first[i], NULL));
         sweep->done[point] = true;
     }
-    return true;
 }

@@ -7,14 +7,16 @@
 
 #include "sim/sweep.h"
 
-#define SWEEP_ID_PREFIX "v1-"
+/* It rises with any change to the estimates, since rows of two models cannot be compared. */
+enum { SWEEP_VERSION = 2 };
 
-/* A hash of the points, the inputs' contents and the model, after the prefix. To be freed. */
+/* "vVERSION-HASH", with a hash of the points, the inputs' contents and the model. To be freed. */
 char *sweep_identity(const struct sweep *sweep, const struct testbed *testbed);
 
 /* Starts zeroed. */
 struct sweep_rows {
     char *header, *identity;
+    int version;
     const char *first_path; /* of the file that gave the identity */
     GPtrArray *lines;       /* for each point, without the newline; NULL where it is missing */
 };
@@ -29,7 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepRows, sweep_rows_clear)
 /* The CSV of the whole sweep. NULL if a point is missing. */
 GString *sweep_rows_join(const struct sweep_rows *rows, struct error *err);
 
-/* Marks the points of a file as done, with their totals. */
-bool sweep_resume(struct sweep *sweep, const char *identity, const char *path, struct error *err);
+/* Marks the points of the rows as done, with their totals. The rows must have the sweep's own columns. */
+void sweep_resume(struct sweep *sweep, const struct sweep_rows *rows);
 
 #endif

@@ -126,6 +126,22 @@ Test(cleanup, the_linker_keeps_one_copy_of_what_is_used)
     cr_expect(bytes_of(facts, "none:cleanup=0,gc-sections=0") == 63);
 }
 
+Test(cleanup, a_folded_call_adds_only_what_its_callee_has_inlined)
+{
+    /* The bytes of main hold those of f already, so only g's 20 and 30 more for speed are new. */
+    g_autoptr(Testbed) testbed = testbed_of(
+        "x:1:1\n 1: 1\n",
+        "{'name': 'main', 'size': 9, 'bytes': 1000, 'small_bytes': 400, 'calls': [{'callee': 'f', 'offset': "
+        "1, 'folded': true}]},"
+        "{'name': 'f', 'size': 9, 'bytes': 300, 'small_bytes': 100, 'calls': [{'callee': 'g', 'offset': 1}]},"
+        "{'name': 'g', 'size': 9, 'bytes': 50, 'small_bytes': 20}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "none");
+    const float *parts = runner->cleanup->functions[0].code.parts;
+    cr_expect(parts[CODE_OWN] == 400 && parts[CODE_COPIED] == 20 && parts[CODE_COPIES] == 1);
+    cr_expect_eq(parts[CODE_PLAIN], 630, "%g", (double)parts[CODE_PLAIN]);
+}
+
 Test(cleanup, the_baseline_is_the_same_for_every_setting)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset("toml");

@@ -235,3 +235,25 @@ Test(sweep, the_first_version_of_the_rows_is_read_as_a_spreadsheet_saves_it)
                  "inlinesim merge -"),
         sample);
 }
+
+#define SAMPLED "inlinesim sweep " TINY " --vary hot-count=auto,100 --vary cold-threshold=-5,45 --format csv"
+
+Test(sweep, rows_of_the_first_version_are_kept_aside_and_run_again)
+{
+    struct output output = shell("cp tests/samples/sweep-v1.csv $T/old; " SAMPLED " --resume $T/old");
+    cr_expect_eq(output.status, 0);
+    cr_expect_str_eq(output.out, shell_ok(SAMPLED));
+    expect_contains(output.err, "earlier release");
+    cr_expect_str_eq(shell_ok("cmp $T/old.v1 tests/samples/sweep-v1.csv && cat $T/old"), output.out);
+    expect_contains(shell("cp $T/old.v1 $T/other; " GRID "--resume $T/other").err, "another sweep");
+    expect_contains(shell("sed s/,v1-/,v3-/ $T/other | inlinesim merge -").err, "names no sweep");
+}
+
+/* If a change to the estimates fails this, raise SWEEP_VERSION and add a sample. */
+Test(sweep, rows_of_the_present_version_are_resumed_as_they_are)
+{
+    struct output output =
+        shell("head -n 3 tests/samples/sweep-v2.csv >$T/part; " SAMPLED " --resume $T/part");
+    cr_expect_str_eq(output.out, shell_ok("cat tests/samples/sweep-v2.csv"));
+    cr_expect_str_empty(output.err);
+}

@@ -109,14 +109,6 @@ static void warn_of_percentiles(const struct sweep *sweep, const struct summary 
     }
 }
 
-static bool resume(struct sweep *sweep, const char *identity, const char *path, struct error *err)
-{
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return sweep_resume(sweep, identity, path, err);
-    warn("%s does not exist yet, so the sweep starts from its first point", path);
-    return true;
-}
-
 static GString *report(const struct sweep *sweep, const struct runner *usual, enum format format,
                        const char *identity)
 {
@@ -143,7 +135,7 @@ static int run_sweep(struct sweep *sweep, const struct runner *usual, const stru
         arguments->output && !arguments->resume ? g_strconcat(arguments->output, ".partial", NULL) : NULL;
     struct journal_options journal = {arguments->options, identity, partial ? partial : arguments->resume,
                                       arguments->format == FORMAT_CSV && !arguments->output};
-    if ((arguments->resume && !resume(sweep, identity, arguments->resume, &err)) ||
+    if ((arguments->resume && !journal_resume(sweep, identity, arguments->resume, &err)) ||
         !journal_run(sweep, usual->testbed, &journal, &err))
         return fail(&err);
     if (journal.stream)
