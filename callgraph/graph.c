@@ -105,5 +105,6 @@ void graph_free(struct graph *graph)
     g_free(graph->flows);
     g_free(graph->context_flows);
     g_free(graph->hottest_below);
+    g_free(graph->reentries);
     g_free(graph);
 }

@@ -59,6 +59,7 @@ struct graph {
     uint32_t flow_count;
     struct span *context_flows;
     double *hottest_below; /* For each context, its heaviest flow or that of any context under it. */
+    double *reentries; /* For each context, the calls from deeper in a recursion that are folded into it. */
 
     double work;                       /* IR instructions executed, in samples, but for calls and jumps */
     uint64_t samples, matched_samples; /* in records; matched if the function is defined and not stale */

@@ -5,6 +5,9 @@
  */
 #include "callgraph/graph.h"
 
+/* The longest cycle of frames that is looked for. */
+enum { CYCLE_LENGTH = 64 };
+
 uint64_t graph_block_count(const struct graph *graph, uint32_t context, const struct function *function,
                            uint32_t block)
 {
@@ -92,6 +95,34 @@ static void note_home_calls(const struct graph *graph, GArray *flows, uint32_t f
     }
 }
 
+/*
+ * llvm-profgen writes a repeated run of frames once. So a call that has no context, and that also made one of
+ * the frames above it, goes back into that frame's.
+ */
+static void note_reentry(struct graph *graph, uint32_t context, const struct flow *flow)
+{
+    const struct context *contexts = graph->profile->contexts;
+    uint32_t at = context;
+    for (int step = 0; step < CYCLE_LENGTH && contexts[at].parent != ROOT_CONTEXT; step++) {
+        if (contexts[at].name == flow->name && contexts[at].location == flow->location &&
+            contexts[contexts[at].parent].name == contexts[context].name) {
+            graph->reentries[at] += flow->weight;
+            return;
+        }
+        at = contexts[at].parent;
+    }
+}
+
+static void trace_reentries(struct graph *graph)
+{
+    const struct profile *profile = graph->profile;
+    graph->reentries = g_new0(double, profile->context_count);
+    for (uint32_t c = 1; c < profile->context_count && profile->context_sensitive; c++)
+        for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++)
+            if (graph->flows[f].child == NONE && graph->flows[f].name != NONE)
+                note_reentry(graph, c, &graph->flows[f]);
+}
+
 void graph_trace_flows(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
@@ -109,6 +140,7 @@ void graph_trace_flows(struct graph *graph)
     }
     graph->flow_count = flows->len;
     graph->flows = (struct flow *)(void *)g_array_free(flows, FALSE);
+    trace_reentries(graph);
 
     for (uint32_t c = profile->context_count - 1; c > 0; c--) {
         double *hottest = &graph->hottest_below[c],

@@ -150,6 +150,17 @@ bool choice_repeats(const struct plan *plan, const struct choice *choice)
     return false;
 }
 
+bool choice_strands_recursion(const struct plan *plan, const struct choice *choice)
+{
+    const struct graph *graph = plan->graph;
+    double deeper = 0;
+    for (uint32_t f = plan->sites[choice->site].flows; f != NONE; f = plan->links[f].next)
+        if (graph->flows[f].child != NONE &&
+            graph->flows[f].name == graph->functions[choice->callee].own_name)
+            deeper += graph->reentries[graph->flows[f].child];
+    return deeper > (double)plan->rules.cold_count && choice->callee != plan_root(plan, choice->site);
+}
+
 uint32_t choice_inline(struct plan *plan, const struct choice *choice, enum body body)
 {
     bool promote = needs_promotion(plan, choice);

@@ -39,6 +39,12 @@ bool price_fits(const struct plan *plan, struct price price);
 /* Whether the callee is already one of the bodies that hold the site. */
 bool choice_repeats(const struct plan *plan, const struct choice *choice);
 
+/*
+ * Whether the call's context stands for every depth of a recursion. A copy in another function would take all
+ * those samples, while the deeper calls still ran the callee's own body, which LLVM would then take for cold.
+ */
+bool choice_strands_recursion(const struct plan *plan, const struct choice *choice);
+
 /* Promotes if need be, and inlines. It checks and records nothing. Gives the instance, or NONE. */
 uint32_t choice_inline(struct plan *plan, const struct choice *choice, enum body body);
 

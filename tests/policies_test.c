@@ -129,6 +129,21 @@ Test(policies, cluster_strands_no_calls_in_a_dead_body)
     cr_expect_str_eq(chosen(profile, functions, "cluster:max-bloat=100"), "a:1 @ b");
 }
 
+Test(policies, cluster_leaves_a_folded_recursion_with_its_own_body)
+{
+    /* The second context has 900 entries, and 800 of them come from itself, at any depth. */
+    static const char format[] = "[top]:1:1\n 1: 50 walk:50\n"
+                                 "[top:1 @ walk]:100:50\n 1: 100 walk:100\n"
+                                 "[top:1 @ walk:1 @ walk]:900:%d\n 1: %d walk:%d\n";
+    const char *functions =
+        "{'name': 'top', 'size': 50, 'calls': [{'callee': 'walk', 'offset': 1, 'growth': 10}]},"
+        "{'name': 'walk', 'size': 12, 'calls': [{'callee': 'walk', 'offset': 1, 'growth': 10}]}";
+    const char *spec = "cluster:max-bloat=40,cold-count=1";
+    cr_expect_str_eq(chosen(keep(g_strdup_printf(format, 900, 800, 800)), functions, spec), "top:1 @ walk");
+    cr_expect_str_eq(chosen(keep(g_strdup_printf(format, 101, 1, 1)), functions, spec),
+                     "top:1 @ walk; top:1 @ walk:1 @ walk");
+}
+
 Test(policies, hottest_keeps_its_gains)
 {
     /* top has room for a, but not for b as well, and b is inlined in a. */

@@ -162,6 +162,7 @@ static bool allowed(struct search *search, const struct choice *choice)
     if (site->callee == NONE && choice->count < (double)MAX(plan->rules.hot_count, 1))
         return false;
     return plan->instances[site->instance].depth < search->param[MAX_DEPTH] &&
+           !choice_strands_recursion(plan, choice) &&
            choice_price(plan, choice, BODY_ORIGINAL).verdict != VERDICT_NEVER;
 }
 
@@ -362,6 +363,8 @@ static void record_outcome(struct search *search)
         enum reason reason = REASON_LOW_GAIN;
         if (plan->sites[choice->site].callee == NONE && choice->count < (double)plan->rules.hot_count)
             reason = REASON_COLD;
+        else if (choice_strands_recursion(plan, choice))
+            reason = REASON_RECURSIVE;
         else if ((double)plan->size + net_growth(search, choice) > search->most_size)
             reason = REASON_BUDGET;
         plan_record(plan, choice_decision(plan, choice, choice_price(plan, choice, BODY_ORIGINAL), reason));
