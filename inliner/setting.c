@@ -107,9 +107,14 @@ char *param_format(const struct param *param, double value)
     return g_strdup_printf(param->kind == PARAM_REAL ? "%.15g" : "%.0f", value);
 }
 
+bool param_values_equal(double a, double b)
+{
+    return isnan(a) ? isnan(b) : a == b;
+}
+
 bool param_is_initial(const struct param *param, double value)
 {
-    return isnan(value) ? isnan(param->initial) : value == param->initial;
+    return param_values_equal(value, param->initial);
 }
 
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err)
@@ -191,7 +196,6 @@ bool setting_same_plan(const struct setting *a, const struct setting *b)
 {
     bool same = a->policy == b->policy && a->policy->ignores_cleanup;
     for (uint32_t i = 0; same && i < setting_param_count(a); i++)
-        same = a->values[i] == b->values[i] || (isnan(a->values[i]) && isnan(b->values[i])) ||
-               comes_after_the_policy(i);
+        same = param_values_equal(a->values[i], b->values[i]) || comes_after_the_policy(i);
     return same;
 }

@@ -39,6 +39,9 @@ char *setting_spec(const struct setting *setting);
 bool param_parse(const struct param *param, const char *text, double *value, struct error *err);
 /* The text that param_parse() reads back. To be freed. */
 char *param_format(const struct param *param, double value);
+/* As ==, but `auto` equals `auto`. */
+bool param_values_equal(double a, double b);
+
 bool param_is_initial(const struct param *param, double value);
 
 #endif

@@ -1,6 +1,7 @@
 #include "sim/stage.h"
 
 #include "callgraph/profile_rewrite.h"
+#include "inliner/setting.h"
 
 #include <string.h>
 
@@ -59,10 +60,8 @@ void stage_free(struct stage *stage)
 
 bool stage_suits(const struct stage *stage, const double *values)
 {
-    for (int i = 0; i < COMMON_PARAM_COUNT; i++) {
-        bool same = stage->values[i] == values[i] || (isnan(stage->values[i]) && isnan(values[i]));
-        if (common_params[i].rebuilds_graph && !same)
+    for (int i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (common_params[i].rebuilds_graph && !param_values_equal(stage->values[i], values[i]))
             return false;
-    }
     return true;
 }
