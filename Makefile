@@ -16,9 +16,9 @@ LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lm
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
 LLVM_FLAGS = -isystem $(LLVM_INCLUDE)
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(addsuffix /*.c,$(1)))))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(filter-out tests/fuzz/% tests/samples/%,$(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1))))))
 LIBRARY = $(BUILD)/libinlinesim.a
-LIBRARY_OBJECTS = $(call objects,callgraph inliner inliner/policies sim)
+LIBRARY_OBJECTS = $(call objects,callgraph inliner sim)
 EXPORT_OBJECTS = $(call objects,notebooks-export)
 PROGRAMS = $(BUILD)/inlinesim $(if $(wildcard $(LLVM_INCLUDE)/llvm-c/Core.h),$(BUILD)/inlinesim-import)
 link = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
@@ -40,14 +40,14 @@ MAIN_FLAGS = -DVERSION='"$(VERSION)"' \
 $(BUILD)/obj/cli/main.o: PROJECT_FLAGS += $(MAIN_FLAGS)
 $(BUILD)/obj/cli/main.o: cli/commands Makefile
 
-$(BUILD)/inlinesim: $(call objects,cli cli/commands) $(EXPORT_OBJECTS) $(LIBRARY)
+$(BUILD)/inlinesim: $(call objects,cli) $(EXPORT_OBJECTS) $(LIBRARY)
 	$(link)
 
 $(BUILD)/obj/importer/%.o: PROJECT_FLAGS += $(LLVM_FLAGS)
 $(BUILD)/inlinesim-import: $(call objects,importer) $(LIBRARY)
 	$(link) $(shell $(LLVM_CONFIG) --ldflags --libs)
 
-$(BUILD)/unit-tests: $(call objects,tests tests/support) $(EXPORT_OBJECTS) $(LIBRARY)
+$(BUILD)/unit-tests: $(call objects,tests) $(EXPORT_OBJECTS) $(LIBRARY)
 	$(link) -lcriterion
 
 # TESTS=suite/name picks some; patterns are Criterion's.

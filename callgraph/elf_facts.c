@@ -1,7 +1,7 @@
 /* Reads symbols, pseudo-probe descriptors and debug strings from an ELF file. */
-#include "callgraph/elf_facts.h"
+#include "callgraph/elf/facts.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

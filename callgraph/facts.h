@@ -2,7 +2,7 @@
 #ifndef CALLGRAPH_FACTS_H
 #define CALLGRAPH_FACTS_H
 
-#include "callgraph/program.h"
+#include "callgraph/program/program.h"
 
 enum { FACTS_VERSION = 1 };
 

@@ -3,8 +3,8 @@
  * properties, then bodies, then variants. Every index is checked here, so nothing later has to.
  */
 #include "callgraph/facts.h"
-#include "callgraph/json_fields.h"
-#include "callgraph/profile.h"
+#include "callgraph/profile/profile.h"
+#include "callgraph/support/json_fields.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CALLGRAPH_REMARKS_H
 #define CALLGRAPH_REMARKS_H
 
-#include "callgraph/error.h"
+#include "callgraph/support/error.h"
 
 struct remark {
     const char *callee, *caller;

@@ -1,6 +1,6 @@
 #include "callgraph/text_size.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 
 #include <gelf.h>
 

@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "callgraph/error.h"
+#include "callgraph/support/error.h"
 #include "notebooks-export/table.h"
 
 #include <argp.h>

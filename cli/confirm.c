@@ -1,6 +1,6 @@
-#include "cli/confirm.h"
+#include "cli/toolchain/confirm.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 #include "cli/progress.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_DUMP_FOLDER_H
 #define CLI_DUMP_FOLDER_H
 
-#include "callgraph/error.h"
+#include "callgraph/support/error.h"
 
 /* Appends their paths, in a fixed order. */
 bool dump_folder_list(GPtrArray *paths, const char *folder, struct error *err);

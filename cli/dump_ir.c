@@ -1,7 +1,7 @@
-#include "cli/dump_ir.h"
+#include "cli/toolchain/dump_ir.h"
 
-#include "callgraph/compile_commands.h"
-#include "callgraph/file.h"
+#include "callgraph/compiler/compile_commands.h"
+#include "callgraph/support/file.h"
 #include "cli/cli.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "cli/export_files.h"
 
-#include "callgraph/file.h"
-#include "callgraph/profile_writer.h"
-#include "notebooks-export/result.h"
+#include "callgraph/profile_formats/writer.h"
+#include "callgraph/support/file.h"
+#include "notebooks-export/results/run.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_EXPORT_FILES_H
 #define CLI_EXPORT_FILES_H
 
-#include "sim/export.h"
+#include "sim/export/export.h"
 
 /* Makes the folder if need be, and gives its absolute path, to be freed. NULL on failure. */
 char *folder_prepare(const char *folder, struct error *err);

@@ -1,10 +1,10 @@
 #include "cli/finalists.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 #include "cli/cli.h"
-#include "cli/confirm.h"
 #include "cli/export_files.h"
 #include "cli/progress.h"
+#include "cli/toolchain/confirm.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLI_FINALISTS_H
 #define CLI_FINALISTS_H
 
-#include "sim/tune.h"
+#include "sim/tune/tune.h"
 
 struct finals {
     const char *command, *folder; /* The folder is absolute. */

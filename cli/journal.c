@@ -1,10 +1,10 @@
 #include "cli/journal.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
-#include "notebooks-export/sweep_result.h"
-#include "sim/sweep_rows.h"
+#include "notebooks-export/results/sweep.h"
+#include "sim/sweep/rows.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_JOURNAL_H
 #define CLI_JOURNAL_H
 
-#include "sim/sweep.h"
+#include "sim/sweep/sweep.h"
 
 struct journal_options {
     struct sweep_options sweep; /* without `on_point` */

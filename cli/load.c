@@ -1,11 +1,11 @@
 #include "cli/load.h"
 
-#include "callgraph/elf_facts.h"
-#include "callgraph/file.h"
-#include "callgraph/graph_match.h"
-#include "callgraph/profile_rewrite.h"
+#include "callgraph/elf/facts.h"
+#include "callgraph/graph/match.h"
+#include "callgraph/profile/rewrite.h"
+#include "callgraph/support/file.h"
 #include "cli/cli.h"
-#include "cli/import.h"
+#include "cli/toolchain/import.h"
 
 #include <stdio.h>
 #include <string.h>

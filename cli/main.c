@@ -1,5 +1,5 @@
 /* Picks the command. COMMANDS and VERSION come from the Makefile. */
-#include "callgraph/nearest.h"
+#include "callgraph/support/nearest.h"
 #include "cli/cli.h"
 
 #include <stdio.h>

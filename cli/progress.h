@@ -2,7 +2,7 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include "callgraph/base.h"
+#include "callgraph/support/base.h"
 
 struct progress {
     size_t done, total;

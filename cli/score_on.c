@@ -1,6 +1,6 @@
-#include "cli/score_on.h"
+#include "cli/arguments/score_on.h"
 
-#include "sim/score.h"
+#include "sim/analysis/score.h"
 
 static json_t *make_row(const struct runner *planned, const char *path, const struct score *score)
 {

@@ -1,6 +1,6 @@
 #include "cli/surveying.h"
 
-#include "sim/flags.h"
+#include "sim/export/flags.h"
 
 #include <string.h>
 

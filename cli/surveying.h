@@ -2,8 +2,8 @@
 #ifndef CLI_SURVEYING_H
 #define CLI_SURVEYING_H
 
-#include "cli/inputs.h"
-#include "notebooks-export/survey_rows.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/report/overview_rows.h"
 
 struct surveying {
     struct inputs inputs;

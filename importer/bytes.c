@@ -1,6 +1,6 @@
 /* The machine code of each function with only its folded calls inlined, read from a compiled object's
  * symbols. */
-#include "importer/ir.h"
+#include "importer/source/ir.h"
 #include "importer/unit.h"
 
 #include <llvm-c/BitReader.h>

@@ -1,7 +1,7 @@
 #include "importer/feeds.h"
 
-#include "importer/ir.h"
 #include "importer/isolate.h"
+#include "importer/source/ir.h"
 
 struct waiting {
     uint32_t function, variant, call;

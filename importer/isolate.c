@@ -1,6 +1,6 @@
 #include "importer/isolate.h"
 
-#include "importer/ir.h"
+#include "importer/source/ir.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>

@@ -3,8 +3,8 @@
  * than once in fifty entries. The C API has no block frequencies, but such a call gets a threshold of
  * its own, which its remark shows. A function's remarks come in the order of its calls.
  */
-#include "importer/ir.h"
 #include "importer/isolate.h"
+#include "importer/source/ir.h"
 
 #include <string.h>
 

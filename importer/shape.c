@@ -1,6 +1,6 @@
 #include "importer/shape.h"
 
-#include "importer/ir.h"
+#include "importer/source/ir.h"
 
 static const char *const caller_attributes[] = {
     "target-cpu",

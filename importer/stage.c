@@ -1,5 +1,5 @@
 /* Tells from the IR itself where in the pipeline it was taken, and refuses what the loader never sees. */
-#include "importer/ir.h"
+#include "importer/source/ir.h"
 #include "importer/unit.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,7 +1,7 @@
 /* Opens an IR file with a target machine for it, and runs LLVM's passes. */
 #include "importer/unit.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>

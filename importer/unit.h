@@ -5,7 +5,7 @@
 #ifndef IMPORTER_UNIT_H
 #define IMPORTER_UNIT_H
 
-#include "callgraph/program.h"
+#include "callgraph/program/program.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>

@@ -5,9 +5,9 @@
  * constants have travelled one level down, so the search goes on until no shape is new.
  */
 #include "importer/feeds.h"
-#include "importer/ir.h"
 #include "importer/isolate.h"
 #include "importer/shape.h"
+#include "importer/source/ir.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * The bottom-up pass. It copies no trees: a finished function is a cost, some bytes and a list of the
  * calls that it still makes, and inlining it adds those to its caller.
  */
-#include "callgraph/components.h"
+#include "callgraph/support/components.h"
 #include "inliner/cleanup_parts.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #ifndef INLINER_CLEANUP_H
 #define INLINER_CLEANUP_H
 
-#include "inliner/plan.h"
+#include "inliner/plan/plan.h"
 
 /* What some machine code is made of. The estimate weighs these parts. */
 enum code_part {

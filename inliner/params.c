@@ -1,6 +1,6 @@
 #include "inliner/params.h"
 
-#include "callgraph/profile_rewrite.h"
+#include "callgraph/profile/rewrite.h"
 
 #define COUNT_MAX 0x1p63
 #define FLAG(key, value, option, text) {key, PARAM_FLAG, value, 0, 1, text, .llvm = (option)}

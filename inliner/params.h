@@ -2,7 +2,7 @@
 #ifndef INLINER_PARAMS_H
 #define INLINER_PARAMS_H
 
-#include "callgraph/base.h"
+#include "callgraph/support/base.h"
 
 #include <math.h>
 

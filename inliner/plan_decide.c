@@ -1,5 +1,5 @@
 /* What may be done at a site, what it costs, and the record of what was decided. */
-#include "inliner/plan_parts.h"
+#include "inliner/plan/parts.h"
 
 /* A recursive function takes in no callee with more than this on its stack (InlineCost.cpp, LLVM 19). */
 enum { RECURSIVE_STACK_BYTES = 1024 };

@@ -1,8 +1,8 @@
-/* A policy owns its loop and nothing else: it reads and changes the plan through inliner/plan.h. */
+/* A policy owns its loop and nothing else: it reads and changes the plan through inliner/plan/plan.h. */
 #ifndef INLINER_POLICY_H
 #define INLINER_POLICY_H
 
-#include "callgraph/error.h"
+#include "callgraph/support/error.h"
 #include "inliner/params.h"
 
 enum { POLICY_PARAM_LIMIT = 32 };

@@ -2,7 +2,7 @@
 #ifndef INLINER_RULES_H
 #define INLINER_RULES_H
 
-#include "callgraph/graph.h"
+#include "callgraph/graph/graph.h"
 #include "inliner/params.h"
 
 struct rules {

@@ -1,6 +1,6 @@
 #include "inliner/setting.h"
 
-#include "callgraph/nearest.h"
+#include "callgraph/support/nearest.h"
 
 #include <string.h>
 

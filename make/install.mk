@@ -8,7 +8,7 @@ DATADIR ?= $(PREFIX)/share
 
 IMPORTER = $(filter %-import,$(PROGRAMS))
 NO_IMPORTER = LLVM 19's headers are missing (llvm-19-dev), so there is no inlinesim-import to read IR and bitcode
-INTERNAL_HEADERS = $(wildcard callgraph/*.h inliner/*.h sim/*.h)
+INTERNAL_HEADERS = $(wildcard $(foreach top,callgraph inliner sim,$(top)/*.h $(top)/*/*.h))
 DATASET_FILES = $(wildcard datasets/*.* datasets/*/*.* datasets/*/*/*.*)
 MANUAL_FILES = README.md $(wildcard docs/*.* docs/*/*.* examples/*.* examples/*/*.*)
 

@@ -3,9 +3,9 @@
 CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
 ASSETS = notebooks-export/assets
 
-$(BUILD)/obj/notebooks-export/assets.o $(BUILD)/tidy/notebooks-export/assets.ok: \
+$(BUILD)/obj/notebooks-export/report/assets.o $(BUILD)/tidy/notebooks-export/report/assets.ok: \
     PROJECT_FLAGS += -DCHART_JS='"$(CHART_JS)"'
-$(BUILD)/obj/notebooks-export/assets.o: $(wildcard $(ASSETS)/*) $(CHART_JS)
+$(BUILD)/obj/notebooks-export/report/assets.o: $(wildcard $(ASSETS)/*) $(CHART_JS)
 
 $(CHART_JS):
 	$(error $@ is missing; install libjs-chart.js, or set CHART_JS to a chart.min.js of version 3)

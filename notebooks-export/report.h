@@ -2,7 +2,7 @@
 #ifndef EXPORT_REPORT_H
 #define EXPORT_REPORT_H
 
-#include "notebooks-export/survey_rows.h"
+#include "notebooks-export/report/overview_rows.h"
 
 /* The smallest contexts and the coldest decisions are left out until the page is no larger than this. */
 enum { REPORT_BYTE_LIMIT = 9000000 };

@@ -1,11 +1,11 @@
 /* C++ names are long and contexts repeat each other, so both are stored once and known by their index. */
 #include "notebooks-export/report_data.h"
 
-#include "notebooks-export/result.h"
+#include "notebooks-export/results/run.h"
 #include "notebooks-export/short_name.h"
-#include "sim/decisions.h"
+#include "sim/analysis/attribution.h"
+#include "sim/analysis/frames.h"
 #include "sim/fates.h"
-#include "sim/growth.h"
 
 #include <string.h>
 

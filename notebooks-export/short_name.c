@@ -1,7 +1,7 @@
 #include "notebooks-export/short_name.h"
 
 #include "notebooks-export/table.h"
-#include "sim/name_pattern.h"
+#include "sim/explain/name_pattern.h"
 
 char *short_name(const char *name, bool raw)
 {

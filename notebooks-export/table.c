@@ -1,6 +1,6 @@
 #include "notebooks-export/table.h"
 
-#include "callgraph/names.h"
+#include "callgraph/support/names.h"
 #include "notebooks-export/short_name.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef EXPORT_TABLE_H
 #define EXPORT_TABLE_H
 
-#include "callgraph/json_text.h"
+#include "callgraph/support/json_text.h"
 
 /* How a table shows a value. CSV and JSON have it as it is. */
 enum cell_style {

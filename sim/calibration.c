@@ -4,8 +4,8 @@
  */
 #include "sim/calibration.h"
 
-#include "callgraph/file.h"
-#include "callgraph/json_fields.h"
+#include "callgraph/support/file.h"
+#include "callgraph/support/json_fields.h"
 
 #include <gsl/gsl_statistics_double.h>
 

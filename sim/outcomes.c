@@ -1,6 +1,6 @@
 #include "sim/outcomes.h"
 
-#include "sim/decisions.h"
+#include "sim/analysis/frames.h"
 #include "sim/pair_map.h"
 
 #include <string.h>

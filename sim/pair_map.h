@@ -2,7 +2,7 @@
 #ifndef SIM_PAIR_MAP_H
 #define SIM_PAIR_MAP_H
 
-#include "callgraph/base.h"
+#include "callgraph/support/base.h"
 
 static inline GHashTable *pair_map_new(void)
 {

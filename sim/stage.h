@@ -3,7 +3,7 @@
 #ifndef SIM_STAGE_H
 #define SIM_STAGE_H
 
-#include "inliner/plan.h"
+#include "inliner/plan/plan.h"
 
 struct stage {
     double values[COMMON_PARAM_COUNT]; /* of the setting that it was made for */

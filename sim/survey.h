@@ -2,7 +2,7 @@
 #ifndef SIM_SURVEY_H
 #define SIM_SURVEY_H
 
-#include "sim/sweep.h"
+#include "sim/sweep/sweep.h"
 
 enum { SURVEY_AXES = 2, SURVEY_GRID_LIMIT = 2500, SURVEY_POLICY_LIMIT = 100 };
 

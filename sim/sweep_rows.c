@@ -1,6 +1,6 @@
-#include "sim/sweep_rows.h"
+#include "sim/sweep/rows.h"
 
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "sim/testbed.h"
 
-#include "callgraph/context_sizes.h"
-#include "inliner/choices.h"
+#include "callgraph/elf/context_sizes.h"
+#include "inliner/plan/choices.h"
 
 static const struct stage *stage_for(struct testbed *testbed, const double *values)
 {

@@ -1,7 +1,7 @@
 #include "bench/fit/builds.h"
 
 #include "callgraph/facts.h"
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
  * Two marks are the same if their whole contexts are.
  */
 #include "callgraph/facts.h"
-#include "callgraph/file.h"
-#include "inliner/marks.h"
+#include "callgraph/support/file.h"
+#include "inliner/loader/preinliner.h"
 #include "inliner/setting.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
-#include "cli/inputs.h"
-#include "notebooks-export/result.h"
-#include "sim/optimum.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/results/run.h"
+#include "sim/bound/optimum.h"
 
 struct arguments {
     struct inputs *inputs;

@@ -1,7 +1,7 @@
-#include "callgraph/file.h"
+#include "callgraph/support/file.h"
 #include "callgraph/text_size.h"
-#include "cli/inputs.h"
-#include "notebooks-export/result.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/results/run.h"
 #include "sim/calibration.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "cli/score_on.h"
-#include "notebooks-export/result.h"
+#include "cli/arguments/score_on.h"
+#include "notebooks-export/results/run.h"
 #include "sim/batch.h"
-#include "sim/bound.h"
+#include "sim/bound/bound.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "callgraph/profile_rewrite.h"
-#include "callgraph/profile_writer.h"
+#include "callgraph/profile/rewrite.h"
+#include "callgraph/profile_formats/writer.h"
 #include "cli/cli.h"
 #include "cli/load.h"
 

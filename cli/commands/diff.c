@@ -1,8 +1,8 @@
-#include "callgraph/file.h"
-#include "cli/inputs.h"
-#include "notebooks-export/diff_result.h"
-#include "notebooks-export/result.h"
-#include "sim/saved_result.h"
+#include "notebooks-export/results/diff.h"
+#include "callgraph/support/file.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/results/run.h"
+#include "sim/analysis/saved_result.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "cli/inputs.h"
+#include "cli/arguments/inputs.h"
 #include "notebooks-export/sketch_picture.h"
-#include "sim/name_pattern.h"
+#include "sim/explain/name_pattern.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
-#include "cli/inputs.h"
-#include "notebooks-export/explanation.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/explain/explanation.h"
 
 enum only { ONLY_ANY, ONLY_INLINED, ONLY_REFUSED };
 

@@ -1,6 +1,6 @@
+#include "cli/arguments/inputs.h"
 #include "cli/export_files.h"
-#include "cli/inputs.h"
-#include "notebooks-export/result.h"
+#include "notebooks-export/results/run.h"
 
 struct arguments {
     struct inputs *inputs;

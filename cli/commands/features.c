@@ -1,4 +1,4 @@
-#include "cli/inputs.h"
+#include "cli/arguments/inputs.h"
 #include "notebooks-export/features_csv.h"
 
 struct arguments {

@@ -1,4 +1,4 @@
-#include "cli/import.h"
+#include "cli/toolchain/import.h"
 #include "callgraph/facts.h"
 #include "cli/cli.h"
 

@@ -1,8 +1,8 @@
-#include "callgraph/names.h"
-#include "callgraph/nearest.h"
+#include "notebooks-export/layout/layout.h"
+#include "callgraph/support/names.h"
+#include "callgraph/support/nearest.h"
 #include "cli/cli.h"
 #include "cli/load.h"
-#include "notebooks-export/layout_report.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "sim/sweep_rows.h"
+#include "sim/sweep/rows.h"
 
 struct arguments {
     char **files;

@@ -1,4 +1,4 @@
-#include "notebooks-export/notebook.h"
+#include "notebooks-export/report/notebook.h"
 #include "cli/export_files.h"
 #include "cli/surveying.h"
 

@@ -1,5 +1,5 @@
-#include "cli/inputs.h"
-#include "notebooks-export/result.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/results/run.h"
 
 struct arguments {
     GPtrArray *policies;

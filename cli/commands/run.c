@@ -1,5 +1,5 @@
-#include "cli/score_on.h"
-#include "notebooks-export/result.h"
+#include "notebooks-export/results/run.h"
+#include "cli/arguments/score_on.h"
 
 struct arguments {
     struct inputs *inputs;

@@ -1,6 +1,6 @@
-#include "cli/inputs.h"
+#include "notebooks-export/describe/show.h"
+#include "cli/arguments/inputs.h"
 #include "cli/load.h"
-#include "notebooks-export/profile_view.h"
 
 #include <string.h>
 

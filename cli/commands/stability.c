@@ -1,6 +1,6 @@
-#include "sim/stability.h"
-#include "cli/inputs.h"
-#include "notebooks-export/result.h"
+#include "sim/analysis/stability.h"
+#include "cli/arguments/inputs.h"
+#include "notebooks-export/results/run.h"
 
 struct arguments {
     struct inputs *inputs;

@@ -1,7 +1,7 @@
-#include "cli/inputs.h"
+#include "notebooks-export/results/sweep.h"
+#include "cli/arguments/inputs.h"
 #include "cli/journal.h"
-#include "notebooks-export/sweep_result.h"
-#include "sim/sweep_rows.h"
+#include "sim/sweep/rows.h"
 
 #include <string.h>
 #include <unistd.h>

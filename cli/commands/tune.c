@@ -1,9 +1,9 @@
-#include "callgraph/file.h"
+#include "notebooks-export/results/tune.h"
+#include "callgraph/support/file.h"
+#include "cli/arguments/inputs.h"
 #include "cli/export_files.h"
 #include "cli/finalists.h"
-#include "cli/inputs.h"
 #include "cli/progress.h"
-#include "notebooks-export/tune_result.h"
 #include "sim/batch.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
-#include "callgraph/file.h"
-#include "cli/import.h"
-#include "cli/inputs.h"
-#include "cli/scratch.h"
+#include "callgraph/support/file.h"
+#include "cli/arguments/inputs.h"
+#include "cli/toolchain/import.h"
+#include "cli/toolchain/scratch.h"
 #include "notebooks-export/agreement_output.h"
-#include "sim/flags.h"
+#include "sim/export/flags.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
  * calls than its growth costs. So the plan's own counts say what a copy takes from the callee's body, and
  * which bodies die. Before the price falls again, it takes back what no longer pays.
  */
-#include "inliner/choices.h"
+#include "inliner/plan/choices.h"
 #include "inliner/policy.h"
 
 #include <float.h>

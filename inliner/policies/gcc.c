@@ -1,6 +1,6 @@
 /* GCC's ipa-inline with profile feedback, at -O2. One IR instruction stands for one of GCC's units. */
+#include "inliner/plan/queue.h"
 #include "inliner/policy.h"
-#include "inliner/queue.h"
 
 enum {
     INSNS_AUTO,

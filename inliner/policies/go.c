@@ -1,6 +1,6 @@
 /* Go's inliner with PGO (cmd/compile/internal/inline). One IR instruction stands for one syntax node. */
-#include "callgraph/components.h"
-#include "inliner/choices.h"
+#include "callgraph/support/components.h"
+#include "inliner/plan/choices.h"
 #include "inliner/policy.h"
 
 enum { CDF, BUDGET, HOT_BUDGET, PARAM_COUNT };

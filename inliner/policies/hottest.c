@@ -5,8 +5,8 @@
  * It makes two passes. The first counts only calls that are still made, which is the best use of a
  * budget. The second counts them all, and so copies hot code up into its callers while room is left.
  */
-#include "inliner/chains.h"
-#include "inliner/heap.h"
+#include "callgraph/support/heap.h"
+#include "inliner/plan/chains.h"
 #include "inliner/policy.h"
 
 enum { DEPTH_WEIGHT, MAX_DEPTH, CLIMB, KEEP_GAINS, PARAM_COUNT };

@@ -1,6 +1,6 @@
 /* Greedy by calls removed for each instruction added (Arnold, Fink, Sarkar and Sweeney, Dynamo 2000). */
+#include "inliner/plan/queue.h"
 #include "inliner/policy.h"
-#include "inliner/queue.h"
 
 /* The growth that the paper's abstract reports; it names no default. */
 enum { USUAL_BLOAT = 10 };

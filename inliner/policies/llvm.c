@@ -1,5 +1,5 @@
 /* The two policies that have no rule of their own. */
-#include "inliner/plan.h"
+#include "inliner/plan/plan.h"
 #include "inliner/policy.h"
 
 static void run_llvm(struct plan *plan, const double *param)

@@ -1,6 +1,6 @@
 /* LLVM's module inliner (ModuleInliner.cpp, InlineOrder.cpp and InlineCost.cpp). */
+#include "inliner/plan/queue.h"
 #include "inliner/policy.h"
-#include "inliner/queue.h"
 
 enum { PRIORITY, SAVINGS_MULTIPLIER, SIZE_ALLOWANCE, PARAM_COUNT };
 enum { BY_SIZE, BY_COST, BY_COST_BENEFIT };

@@ -1,6 +1,6 @@
 /* Marks contexts as llvm-profgen's pre-inliner does, and inlines each marked call that is legal. */
-#include "inliner/choices.h"
-#include "inliner/marks.h"
+#include "inliner/loader/preinliner.h"
+#include "inliner/plan/choices.h"
 #include "inliner/policy.h"
 
 enum { HOT_BYTES, COLD_BYTES, MIN_BYTES, MAX_BYTES, MULTIPLIER, REPLAY, CONTEXT_COST, PARAM_COUNT };

@@ -1,6 +1,6 @@
 /* LLVM's call-site-prioritised inliner (inlineHotFunctionsWithPriority, LLVM 19). */
-#include "inliner/heap.h"
-#include "inliner/loader.h"
+#include "callgraph/support/heap.h"
+#include "inliner/loader/loader.h"
 #include "inliner/policy.h"
 
 struct scratch {

@@ -2,7 +2,7 @@
  * LLVM's AutoFDO inliner (inlineHotFunctions, LLVM 19). In rounds, it inlines every call with a profile
  * in each basic block that has a hot one, until a round changes nothing.
  */
-#include "inliner/loader.h"
+#include "inliner/loader/loader.h"
 #include "inliner/policy.h"
 
 struct scratch {

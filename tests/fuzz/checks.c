@@ -1,9 +1,9 @@
 #include "tests/fuzz/checks.h"
 
-#include "callgraph/graph_match.h"
-#include "callgraph/profile_rewrite.h"
-#include "callgraph/profile_survey.h"
-#include "callgraph/profile_writer.h"
+#include "callgraph/graph/match.h"
+#include "callgraph/profile/rewrite.h"
+#include "callgraph/profile/statistics.h"
+#include "callgraph/profile_formats/writer.h"
 #include "sim/testbed.h"
 
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef TESTS_FUZZ_CHECKS_H
 #define TESTS_FUZZ_CHECKS_H
 
-#include "callgraph/profile.h"
-#include "callgraph/program.h"
+#include "callgraph/profile/profile.h"
+#include "callgraph/program/program.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,5 +1,5 @@
 /* compile_commands.json. */
-#include "callgraph/compile_commands.h"
+#include "callgraph/compiler/compile_commands.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* The reader of ELF binaries, and a run on their facts. */
-#include "callgraph/elf_facts.h"
+#include "callgraph/elf/facts.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

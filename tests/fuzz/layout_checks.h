@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_LAYOUT_CHECKS_H
 #define TESTS_FUZZ_LAYOUT_CHECKS_H
 
-#include "sim/layout_account.h"
+#include "sim/layout/account.h"
 #include "tests/fuzz/checks.h"
 
 /* It is accounted for, trimmed and written, and what is written must be accepted too. */

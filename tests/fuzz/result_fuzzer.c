@@ -1,6 +1,6 @@
 /* Saved results, and what a diff makes of any that is accepted. */
-#include "sim/diff.h"
-#include "sim/saved_result.h"
+#include "sim/analysis/diff.h"
+#include "sim/analysis/saved_result.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

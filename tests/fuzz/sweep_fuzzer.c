@@ -1,5 +1,5 @@
 /* A sweep's CSV. Reading it twice is like merging a shard with itself, and must change nothing. */
-#include "sim/sweep_rows.h"
+#include "sim/sweep/rows.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

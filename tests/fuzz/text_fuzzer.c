@@ -1,5 +1,5 @@
 /* The text profile reader. */
-#include "callgraph/profile_readers.h"
+#include "callgraph/profile_formats/readers.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

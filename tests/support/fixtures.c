@@ -1,8 +1,8 @@
 #include "tests/support/fixtures.h"
 
 #include "callgraph/facts.h"
-#include "callgraph/file.h"
-#include "sim/decisions.h"
+#include "callgraph/support/file.h"
+#include "sim/analysis/frames.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>

@@ -1,0 +1,143 @@
+#include "callgraph/elf/context_sizes.h"
+
+#include "callgraph/elf/inline_tree.h"
+#include "callgraph/support/file.h"
+
+/* The trie goes outwards: its top has the functions, and a node's children are the places that inline it. */
+struct size_node {
+    const struct size_node *inner;
+    uint64_t guid, location;
+    uint64_t bytes;
+    bool known;
+    const struct size_node *first; /* of its children, in LLVM's order */
+};
+
+struct context_sizes {
+    GHashTable *nodes;
+};
+
+static guint hash_node(const void *key)
+{
+    const struct size_node *node = key;
+    return (guint)((node->guid + node->location + (uintptr_t)node->inner) * 0x9e3779b97f4a7c15 >> 32);
+}
+
+static gboolean same_node(const void *left, const void *right)
+{
+    const struct size_node *a = left, *b = right;
+    return a->inner == b->inner && a->guid == b->guid && a->location == b->location;
+}
+
+static uint64_t child_order(const struct size_node *node)
+{
+    return node->guid +
+           (33 * ((uint64_t)location_discriminator(node->location) << 32 | location_offset(node->location)));
+}
+
+static struct size_node *find(const struct context_sizes *sizes, const struct size_node *inner, uint64_t guid,
+                              uint64_t location)
+{
+    return g_hash_table_lookup(sizes->nodes, &(struct size_node){inner, guid, .location = location});
+}
+
+static void add_copy(struct context_sizes *sizes, const struct inline_copy *copies, uint32_t index)
+{
+    struct size_node *node = NULL;
+    uint64_t location = 0;
+    for (uint32_t i = index; i != NONE; location = copies[i].location, i = copies[i].parent) {
+        struct size_node *outer = find(sizes, node, copies[i].guid, location);
+        if (!outer) {
+            outer = g_new(struct size_node, 1);
+            *outer = (struct size_node){node, copies[i].guid, .location = location};
+            g_hash_table_add(sizes->nodes, outer);
+        }
+        if (node && (!node->first || child_order(outer) < child_order(node->first)))
+            node->first = outer;
+        node = outer;
+    }
+    if (node) {
+        node->known = true;
+        node->bytes += (uint64_t)MAX(copies[index].bytes, 0);
+    }
+}
+
+/* llvm-profgen looks only at the functions that were sampled out of line. */
+static bool ran_out_of_line(const struct profile *profile, uint64_t guid)
+{
+    uint32_t name = profile_find_guid(profile, guid);
+    struct span list = name == NONE ? (struct span){0, 0} : profile->names[name].contexts;
+    for (uint32_t i = list.first; i < span_end(list); i++) {
+        const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
+        if (context->parent == ROOT_CONTEXT || !(context->attributes & CONTEXT_WAS_INLINED))
+            return true;
+    }
+    return false;
+}
+
+static bool add_copies(struct context_sizes *sizes, const GArray *list, const struct profile *profile,
+                       const char *path, struct error *err)
+{
+    const struct inline_copy *copies = ELEMENTS(list, struct inline_copy);
+    g_autofree bool *ran = g_new(bool, list->len + 1);
+    for (uint32_t i = 0; i < list->len; i++) {
+        if (copies[i].depth > INLINE_TREE_DEPTH_LIMIT)
+            return error_at(err, path, 0, "its inlining is over %d calls deep", INLINE_TREE_DEPTH_LIMIT);
+        ran[i] = copies[i].parent == NONE ? ran_out_of_line(profile, copies[i].guid) : ran[copies[i].parent];
+        if (ran[i] && (copies[i].probed || copies[i].bytes > 0))
+            add_copy(sizes, copies, i);
+    }
+    return g_hash_table_size(sizes->nodes) ||
+           error_at(err, path, 0, "it has none of the functions in %s", profile->path);
+}
+
+static bool read_copies(GBytes *image, const char *path, const struct profile *profile, GArray *copies,
+                        struct error *err)
+{
+    elf_version(EV_CURRENT);
+    size_t size = 0;
+    char *data = (char *)g_bytes_get_data(image, &size);
+    Elf *elf = elf_memory(data, size);
+    bool ok = elf_kind(elf) == ELF_K_ELF || error_at(err, path, 0, "not an ELF binary");
+    ok = ok && inline_tree_from_dwarf(elf, path, profile, copies, err) &&
+         (!profile->probe_based || inline_tree_from_probes(elf, path, copies, err));
+    elf_end(elf);
+    return ok;
+}
+
+struct context_sizes *context_sizes_load(const char *path, const struct profile *profile, struct error *err)
+{
+    g_autoptr(GBytes) image = file_read(path, err);
+    g_autoptr(GArray) copies = ARRAY_OF(struct inline_copy);
+    if (!image || !read_copies(image, path, profile, copies, err))
+        return NULL;
+    struct context_sizes *sizes = g_new(struct context_sizes, 1);
+    sizes->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
+    if (!add_copies(sizes, copies, profile, path, err))
+        g_clear_pointer(&sizes, context_sizes_free);
+    return sizes;
+}
+
+void context_sizes_free(struct context_sizes *sizes)
+{
+    if (!sizes)
+        return;
+    g_hash_table_unref(sizes->nodes);
+    g_free(sizes);
+}
+
+bool context_sizes_find(const struct context_sizes *sizes, const struct size_frame *frames, uint32_t count,
+                        uint64_t *bytes)
+{
+    const struct size_node *reached = NULL, *best = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct size_node *outer = find(sizes, reached, frames[i].guid, i ? frames[i - 1].location : 0);
+        if (!outer)
+            break;
+        reached = outer;
+        best = outer->known ? outer : best;
+    }
+    for (; !best && reached; reached = reached->first)
+        best = reached->known ? reached : NULL;
+    *bytes = best ? best->bytes : 0;
+    return best;
+}

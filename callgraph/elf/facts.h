@@ -1,0 +1,40 @@
+/* What a linked binary says about its functions. */
+#ifndef CALLGRAPH_ELF_FACTS_H
+#define CALLGRAPH_ELF_FACTS_H
+
+#include "callgraph/profile/profile.h"
+#include "callgraph/program/program.h"
+
+/* Functions by name, from symbols and pseudo-probe descriptors, and other names from debug information. */
+struct elf_facts {
+    GArray *functions; /* of struct elf_function; a name may come more than once */
+    GPtrArray
+        *names; /* every string of the debug information: the functions that were inlined are among them */
+    GStringChunk *strings;
+    bool has_probes;
+};
+
+struct elf_function {
+    const char *name;
+    uint64_t address, bytes; /* 0 bytes for a descriptor */
+    uint64_t checksum;       /* of its probes, or 0 */
+};
+
+bool elf_recognise(const void *data, size_t size);
+
+struct elf_facts *elf_facts_new(void);
+void elf_facts_free(struct elf_facts *facts);
+typedef struct elf_facts ElfFacts;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFacts, elf_facts_free)
+
+/* Adds one binary. */
+bool elf_facts_parse(struct elf_facts *facts, const char *path, const void *data, size_t size,
+                     struct error *err);
+bool elf_facts_load(struct elf_facts *facts, const char *path, struct error *err);
+
+void elf_restore_names(const struct elf_facts *facts, struct profile *profile);
+
+/* Sizes and checksums from the binary, and calls from the profile. */
+struct program *elf_program(const struct elf_facts *facts, const struct profile *profile);
+
+#endif

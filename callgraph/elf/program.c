@@ -1,0 +1,118 @@
+/* Program facts from a binary's symbols, with the calls that the profile shows. */
+#include "callgraph/elf/facts.h"
+#include "callgraph/program/guess.h"
+
+#include <string.h>
+
+/* The median function of duktape, json, stb and toml has from 2.8 to 4.6, with and without probes. */
+enum { BYTES_PER_INSTRUCTION = 4, LARGEST_FUNCTION = 1 << 28 };
+
+/* What the binary has under one of the profile's names. */
+struct sighting {
+    const struct elf_function *symbol;
+    uint64_t checksum;
+    bool named;
+};
+
+static uint32_t find_name(const struct profile *profile, const char *text)
+{
+    return profile_find_name(profile, text,
+                             name_canonical_length(text, ELIDE_SELECTED, profile->unique_names));
+}
+
+static struct sighting *sight_names(const struct elf_facts *facts, const struct profile *profile)
+{
+    struct sighting *seen = g_new0(struct sighting, profile->name_count + 1);
+    for (guint i = 0; i < facts->functions->len; i++) {
+        const struct elf_function *function = &ELEMENTS(facts->functions, struct elf_function)[i];
+        uint32_t name = find_name(profile, function->name);
+        if (name == NONE)
+            continue;
+        seen[name].named = true;
+        seen[name].checksum = function->checksum ? function->checksum : seen[name].checksum;
+        if (function->bytes > (seen[name].symbol ? seen[name].symbol->bytes : 0))
+            seen[name].symbol = function;
+    }
+    for (guint i = 0; i < facts->names->len; i++) {
+        uint32_t name = find_name(profile, facts->names->pdata[i]);
+        if (name != NONE)
+            seen[name].named = true;
+    }
+    return seen;
+}
+
+/* A binary with symbols alone cannot deny a function that the profile shows inlined in one that it has. */
+static void trust_inlinees(struct sighting *seen, const struct profile *profile)
+{
+    for (uint32_t i = 1; i < profile->context_count; i++) {
+        const struct context *context = &profile->contexts[i];
+        if (context->parent != ROOT_CONTEXT && seen[profile->contexts[context->parent].name].named)
+            seen[context->name].named = true;
+    }
+}
+
+static void set_size(struct function *function, uint64_t bytes)
+{
+    function->linkage = LINKAGE_EXTERNAL;
+    function->elision = ELIDE_NONE;
+    function->bytes = (uint32_t)MIN(bytes, LARGEST_FUNCTION);
+    function->size = MAX(function->bytes / BYTES_PER_INSTRUCTION, function->call_count + 1);
+    function->variants = g_renew(struct variant, function->variants, 1);
+    function->variant_count = 1;
+    function->variants[0] = variant_estimate(function);
+}
+
+static guint hash_code(const void *symbol)
+{
+    return (guint)((const struct elf_function *)symbol)->address;
+}
+
+static gboolean same_code(const void *left, const void *right)
+{
+    const struct elf_function *a = left, *b = right;
+    return a->address == b->address && a->bytes == b->bytes;
+}
+
+/* They count towards the program's size, and one may be a sampled function under another name. */
+static void add_unsampled(struct program *program, const struct elf_facts *facts,
+                          const struct profile *profile, GHashTable *counted)
+{
+    for (guint i = 0; i < facts->functions->len; i++) {
+        struct elf_function *symbol = &ELEMENTS(facts->functions, struct elf_function)[i];
+        bool sampled = find_name(profile, symbol->name) != NONE;
+        bool has_code = symbol->bytes && g_hash_table_add(counted, symbol);
+        if (sampled && !has_code)
+            continue;
+        /* Local functions may share a name. */
+        g_autofree char *name = sampled ? g_strdup_printf("%s.%u", symbol->name, i) : g_strdup(symbol->name);
+        uint32_t id = program_add_function(program, name);
+        set_size(&program->functions[id], has_code ? symbol->bytes : 0);
+        program->functions[id].linkage = has_code ? LINKAGE_KEPT : LINKAGE_LOCAL;
+    }
+}
+
+struct program *elf_program(const struct elf_facts *facts, const struct profile *profile)
+{
+    g_autofree struct sighting *seen = sight_names(facts, profile);
+    if (!facts->has_probes && !facts->names->len)
+        trust_inlinees(seen, profile);
+    g_autofree bool *defined = g_new(bool, profile->name_count + 1);
+    for (uint32_t name = 0; name < profile->name_count; name++)
+        defined[name] = seen[name].symbol || (seen[name].named && profile->names[name].contexts.count);
+
+    struct program *program = program_guess_some(profile, defined);
+    program->source = FACTS_FROM_ELF;
+    g_autoptr(GHashTable) counted = g_hash_table_new(hash_code, same_code); /* Aliases share their code. */
+    for (uint32_t name = 0; name < profile->name_count; name++) {
+        struct function *function = &program->functions[name];
+        function->checksum = seen[name].checksum;
+        if (seen[name].symbol) {
+            set_size(function, seen[name].symbol->bytes);
+            g_hash_table_add(counted, (void *)seen[name].symbol);
+        } else if (defined[name]) {
+            function->linkage = LINKAGE_LOCAL; /* It left no code of its own, so it may leave none again. */
+        }
+    }
+    add_unsampled(program, facts, profile, counted);
+    return program;
+}

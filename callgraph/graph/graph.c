@@ -1,0 +1,110 @@
+/* Builds the graph, and finds a call by its place in the profile. */
+#include "callgraph/graph/graph.h"
+
+#include <string.h>
+
+static int anchor_order(const void *left, const void *right)
+{
+    const struct anchor *a = left, *b = right;
+    if (a->scope != b->scope)
+        return COMPARE(a->scope, b->scope);
+    return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->index, b->index);
+}
+
+static void add_anchors(struct graph *graph, uint32_t id, GArray *anchors, GArray *scope_names)
+{
+    const struct function *function = &graph->program->functions[id];
+    uint32_t first = anchors->len;
+    graph->functions[id].first_scope = scope_names->len;
+    for (uint32_t i = 0; i < function->scope_count; i++) {
+        const struct scope *scope = &function->scopes[i];
+        size_t length = name_canonical_length(scope->name, ELIDE_SELECTED, graph->profile->unique_names);
+        struct anchor anchor = {graph_location(graph, &scope->place), scope->parent,
+                                profile_find_name(graph->profile, scope->name, length), i, ANCHOR_SCOPE};
+        g_array_append_val(anchors, anchor);
+        g_array_append_val(scope_names, anchor.name);
+    }
+    for (uint32_t i = 0; i < function->call_count; i++) {
+        const struct call *call = &function->calls[i];
+        uint32_t callee = function->body[i].callee;
+        struct anchor anchor = {graph_location(graph, &call->place), call->scope,
+                                callee == NONE ? NONE : graph->functions[callee].callee_name, i,
+                                callee == NONE ? ANCHOR_INDIRECT : ANCHOR_DIRECT};
+        if (graph_counts_call(graph, call))
+            g_array_append_val(anchors, anchor);
+    }
+    graph->functions[id].anchors = (struct span){first, anchors->len - first};
+    if (anchors->len > first)
+        qsort(ELEMENTS(anchors, struct anchor) + first, anchors->len - first, sizeof(struct anchor),
+              anchor_order);
+}
+
+static void index_anchors(struct graph *graph)
+{
+    GArray *anchors = ARRAY_OF(struct anchor), *scope_names = ARRAY_OF(uint32_t);
+    for (uint32_t f = 0; f < graph->program->function_count; f++)
+        add_anchors(graph, f, anchors, scope_names);
+    graph->anchors = (struct anchor *)(void *)g_array_free(anchors, FALSE);
+    graph->scope_names = (uint32_t *)(void *)g_array_free(scope_names, FALSE);
+}
+
+const struct anchor *graph_anchor(const struct graph *graph, uint32_t function, uint32_t scope,
+                                  const struct flow *flow)
+{
+    const struct anchor wanted = {.location = flow->location, .scope = scope}, *fallback = NULL;
+    uint32_t low = graph->functions[function].anchors.first,
+             end = span_end(graph->functions[function].anchors);
+    /* Several calls may share a location, so this finds the first, as bsearch() would not. */
+    for (uint32_t high = end; low < high;) {
+        uint32_t middle = low + ((high - low) / 2);
+        if (anchor_order(&graph->anchors[middle], &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; low < end && graph->anchors[low].scope == scope && graph->anchors[low].location == flow->location;
+         low++) {
+        const struct anchor *anchor = &graph->anchors[low];
+        if (anchor->name == flow->name && anchor->kind != ANCHOR_INDIRECT)
+            return anchor;
+        if (!fallback && (anchor->kind == ANCHOR_INDIRECT || flow->name == NONE))
+            fallback = anchor;
+    }
+    return fallback;
+}
+
+struct graph *graph_build(const struct profile *profile, const struct program *program, bool gc_sections)
+{
+    struct graph *graph = g_new0(struct graph, 1);
+    graph->profile = profile;
+    graph->program = program;
+    graph->summaries[0] = summary_compute(profile, false);
+    graph->summaries[1] = profile->context_sensitive ? summary_compute(profile, true) : graph->summaries[0];
+    graph->functions = g_new0(struct graph_function, program->function_count);
+    graph_match(graph);
+    graph_link(graph, gc_sections);
+    index_anchors(graph);
+    graph_order(graph);
+    graph_trace_flows(graph);
+    graph_weigh_blocks(graph);
+    return graph;
+}
+
+void graph_free(struct graph *graph)
+{
+    if (!graph)
+        return;
+    for (uint32_t m = 0; m < graph->program->module_count; m++)
+        g_array_unref(graph->orders[m]);
+    g_free((void *)graph->orders);
+    g_free(graph->functions);
+    g_free(graph->home);
+    g_free(graph->anchors);
+    g_free(graph->scope_names);
+    g_free(graph->symbols);
+    g_free(graph->flows);
+    g_free(graph->context_flows);
+    g_free(graph->hottest_below);
+    g_free(graph->reentries);
+    g_free(graph);
+}

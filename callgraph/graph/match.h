@@ -1,0 +1,41 @@
+/* How well a profile fits a program, and why not. */
+#ifndef CALLGRAPH_GRAPH_MATCH_H
+#define CALLGRAPH_GRAPH_MATCH_H
+
+#include "callgraph/graph/graph.h"
+
+/* Gives hashed names their text back. */
+void restore_names_from_program(struct profile *profile, const struct program *program);
+
+/* For each of the profile's names, whether the program has code that its samples apply to. To be freed. */
+bool *graph_matched_names(const struct graph *graph);
+
+enum mismatch_kind {
+    MISMATCH_MISSING,     /* The program knows no such function. */
+    MISMATCH_DECLARED,    /* It is called, but defined elsewhere. */
+    MISMATCH_CHECKSUM,    /* Its control flow has changed. */
+    MISMATCH_UNIQUE_HASH, /* A function has the same name but for ".__uniq.". */
+    MISMATCH_SUFFIX,      /* A function has this very name, but is looked up without its suffix. */
+    MISMATCH_NO_PROBES,   /* The profile has pseudo probes, and its module has none. */
+    MISMATCH_KINDS
+};
+
+struct mismatch {
+    enum mismatch_kind kind;
+    uint32_t name, function; /* The function is NONE if it is missing. */
+    uint64_t samples;
+};
+
+/* A struct mismatch for each name that has samples and is not matched, with the most samples first. */
+GArray *graph_mismatches(const struct graph *graph);
+
+/* A function that is looked up under `name`, which `other` has too; NONE if only the profile tells them
+ * apart. */
+struct joined_name {
+    uint32_t function, other, name;
+};
+
+/* A struct joined_name wherever cutting a suffix makes one name of two. */
+GArray *graph_joined_names(const struct graph *graph);
+
+#endif

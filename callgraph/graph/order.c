@@ -1,0 +1,107 @@
+/* The order of each module's functions. It depends on how much of the profile the compiler loads. */
+#include "callgraph/graph/graph.h"
+#include "callgraph/graph/top_down.h"
+
+struct selection {
+    const struct profile *profile;
+    GArray *contexts;
+    bool *listed, *sampled;
+};
+
+static void list(struct selection *selection, uint32_t context)
+{
+    if (!selection->listed[context])
+        g_array_append_val(selection->contexts, context);
+    selection->listed[context] = true;
+}
+
+/*
+ * From extbinary, LLVM loads only the profiles of the module's own functions, with all that is under them.
+ * The frames above them exist, but without samples.
+ */
+static void select_for_module(struct selection *selection, const struct graph *graph,
+                              const struct module *module)
+{
+    const struct profile *profile = selection->profile;
+    for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
+        uint32_t name = graph->functions[f].own_name;
+        struct span own = name == NONE ? (struct span){0, 0} : profile->names[name].contexts;
+        for (uint32_t i = own.first; i < span_end(own); i++) {
+            const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
+            if (profile->context_sensitive ? context->has_samples : context->parent == ROOT_CONTEXT)
+                list(selection, profile->contexts_by_name[i]);
+        }
+    }
+    for (guint i = 0; i < selection->contexts->len; i++) {
+        uint32_t context = ELEMENTS(selection->contexts, uint32_t)[i];
+        selection->sampled[context] = true;
+        for (uint32_t c = profile->contexts[context].children.first;
+             c < span_end(profile->contexts[context].children); c++)
+            list(selection, c);
+    }
+    for (guint i = 0; i < selection->contexts->len; i++) {
+        uint32_t parent = profile->contexts[ELEMENTS(selection->contexts, uint32_t)[i]].parent;
+        if (parent != ROOT_CONTEXT)
+            list(selection, parent);
+    }
+}
+
+static void clear(struct selection *selection)
+{
+    while (selection->contexts->len) {
+        uint32_t context = ARRAY_POP(selection->contexts, uint32_t);
+        selection->listed[context] = selection->sampled[context] = false;
+    }
+}
+
+static int by_rank(const void *a, const void *b, void *data)
+{
+    const uint32_t *rank = data;
+    return COMPARE(rank[*(const uint32_t *)a], rank[*(const uint32_t *)b]);
+}
+
+static void rank_names(uint32_t *rank, GArray *names)
+{
+    for (guint i = 0; i < names->len; i++)
+        rank[ELEMENTS(names, uint32_t)[i]] = i;
+    g_array_unref(names);
+}
+
+static GArray *functions_in_order(const struct graph *graph, uint32_t index, uint32_t *rank)
+{
+    const struct module *module = &graph->program->modules[index];
+    GArray *order = ARRAY_OF(uint32_t);
+    for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
+        uint32_t name = graph->functions[f].own_name;
+        if (name != NONE && function_defined(&graph->program->functions[f]) &&
+            graph_symbol(graph, index, name) == f)
+            g_array_append_val(order, name);
+    }
+    g_array_sort_with_data(order, by_rank, rank);
+    for (guint i = 0; i < order->len; i++)
+        ELEMENTS(order, uint32_t)[i] = graph_symbol(graph, index, ELEMENTS(order, uint32_t)[i]);
+    return order;
+}
+
+void graph_order(struct graph *graph)
+{
+    const struct profile *profile = graph->profile;
+    g_autofree uint32_t *rank = g_new0(uint32_t, profile->name_count + 1);
+    g_autofree bool *listed = g_new0(bool, profile->context_count);
+    g_autofree bool *sampled = g_new0(bool, profile->context_count);
+    g_autoptr(GArray) contexts = ARRAY_OF(uint32_t);
+    struct selection selection = {profile, contexts, listed, sampled};
+    bool selective = profile->format == PROFILE_EXTBINARY;
+    if (!selective)
+        rank_names(rank, profile_order(profile, NULL, NULL, 0));
+
+    graph->orders = g_new(GArray *, graph->program->module_count);
+    for (uint32_t m = 0; m < graph->program->module_count; m++) {
+        if (selective) {
+            select_for_module(&selection, graph, &graph->program->modules[m]);
+            rank_names(rank, profile_order(profile, contexts, sampled, 0));
+            clear(&selection);
+        }
+        graph->orders[m] = functions_in_order(graph, m, rank);
+    }
+}

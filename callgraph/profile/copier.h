@@ -1,0 +1,33 @@
+/* Copies contexts from a profile into a builder: what every rewrite of a profile is made of. */
+#ifndef CALLGRAPH_PROFILE_COPIER_H
+#define CALLGRAPH_PROFILE_COPIER_H
+
+#include "callgraph/profile/builder.h"
+
+struct copier {
+    struct profile_builder *builder;
+    const struct profile *from;
+    uint32_t *names; /* the builder's index for each of the source's, or NONE until it is used */
+    uint64_t weight, location_mask;
+    uint32_t checksum_clashes;
+};
+
+/* Starts a profile of the source's kind, with its symbol list. */
+struct copier copier_start(const struct profile *from);
+/* Goes on with another source. */
+void copier_switch(struct copier *copier, const struct profile *from);
+struct profile *copier_finish(struct copier *copier);
+
+uint32_t copier_name(struct copier *copier, uint32_t name);
+/* Find or add the like of a source context: under `parent` of the builder, or as an outermost frame. */
+uint32_t copier_child(struct copier *copier, uint32_t parent, const struct context *source);
+uint32_t copier_outermost(struct copier *copier, const struct context *source);
+
+/* Adds total and head; the first source also gives checksum and attributes. False if checksums differ. */
+bool copy_header(struct copier *copier, uint32_t to, const struct context *source);
+void copy_records(struct copier *copier, uint32_t to, const struct context *source);
+
+/* Copies the sampled contexts for which `kept` is true, or all given NULL, each to its own place. */
+void copy_in_place(struct copier *copier, const bool *kept);
+
+#endif

@@ -1,0 +1,158 @@
+/* Follows SampleProfileSummaryBuilder, LLVM 19. */
+#include "callgraph/profile/summary.h"
+
+#include "callgraph/profile/profile.h"
+
+static const uint32_t cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
+                                   800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
+
+/* How many records have one count. */
+struct level {
+    uint64_t count, records;
+};
+
+struct tally {
+    struct summary summary;
+    GHashTable *levels; /* Zeros reach no cutoff, so they are only counted. */
+};
+
+static guint hash_level(const void *level)
+{
+    uint64_t count = ((const struct level *)level)->count;
+    return (guint)(count ^ count >> 32);
+}
+
+static gboolean same_level(const void *a, const void *b)
+{
+    return ((const struct level *)a)->count == ((const struct level *)b)->count;
+}
+
+static void add_count(struct tally *tally, uint64_t count)
+{
+    tally->summary.counts++;
+    if (!count)
+        return;
+    tally->summary.total += count; /* It wraps, as it does in LLVM. */
+    tally->summary.max_count = MAX(tally->summary.max_count, count);
+    struct level key = {count, 0}, *level = g_hash_table_lookup(tally->levels, &key);
+    if (!level)
+        g_hash_table_add(tally->levels, level = g_memdup2(&key, sizeof key));
+    level->records++;
+}
+
+static void add_function(struct tally *tally, uint64_t head)
+{
+    tally->summary.functions++;
+    tally->summary.max_function_count = MAX(tally->summary.max_function_count, head);
+}
+
+static void tally_each_context(struct tally *tally, const struct profile *profile)
+{
+    g_autofree bool *skipped = g_new0(bool, profile->context_count);
+    for (uint32_t i = 1; i < profile->context_count; i++) {
+        const struct context *context = &profile->contexts[i];
+        profile_prefetch_records(profile, i + PREFETCH_DISTANCE);
+        bool top_level = profile->context_sensitive || context->parent == ROOT_CONTEXT;
+        skipped[i] = !top_level && (skipped[context->parent] || context->attributes & CONTEXT_DUPLICATED);
+        if (skipped[i] || !context->has_samples)
+            continue;
+        if (top_level)
+            add_function(tally, context->head);
+        for (uint32_t r = context->records.first; r < span_end(context->records); r++)
+            add_count(tally, profile->records[r].count);
+    }
+}
+
+static int by_location(const void *a, const void *b)
+{
+    return COMPARE(((const struct record *)a)->location, ((const struct record *)b)->location);
+}
+
+/* Contexts of one function mostly list the same locations, so most records are added without a sort. */
+static void gather_records(GArray *merged, const struct record *records, uint32_t count)
+{
+    guint known = merged->len, at = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct record *sums = ELEMENTS(merged, struct record);
+        while (at < MIN(known, 4 * count) && sums[at].location < records[i].location)
+            at++;
+        if (at < known && sums[at].location == records[i].location)
+            sums[at].count = count_add(sums[at].count, records[i].count);
+        else
+            g_array_append_val(merged, records[i]);
+    }
+}
+
+static void tally_merged_function(struct tally *tally, const struct profile *profile, struct span list)
+{
+    g_autoptr(GArray) merged = ARRAY_OF(struct record);
+    uint64_t head = 0;
+    bool sampled = false;
+    for (uint32_t i = list.first; i < span_end(list); i++) {
+        const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
+        sampled |= context->has_samples;
+        head = count_add(head, context->head);
+        gather_records(merged, &profile->records[context->records.first], context->records.count);
+    }
+    if (sampled)
+        add_function(tally, head);
+
+    g_array_sort(merged, by_location);
+    const struct record *records = (const struct record *)merged->data;
+    uint64_t sum = 0;
+    for (guint i = 0; i < merged->len; i++) {
+        sum = count_add(sum, records[i].count);
+        if (i + 1 == merged->len || records[i + 1].location != records[i].location) {
+            add_count(tally, sum);
+            sum = 0;
+        }
+    }
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct level *)b)->count, ((const struct level *)a)->count);
+}
+
+static void fill_entries(struct summary *summary, GHashTable *levels)
+{
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(levels), largest_first);
+    const GList *next = sorted;
+    struct summary_entry entry = {0};
+    uint64_t sum = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(cutoffs); i++) {
+        for (; next && sum < (__uint128_t)summary->total * cutoffs[i] / CUTOFF_SCALE; next = next->next) {
+            const struct level *level = next->data;
+            sum += level->count * level->records;
+            entry.min_count = level->count;
+            entry.counts += level->records;
+        }
+        entry.cutoff = cutoffs[i];
+        summary->entries[summary->entry_count++] = entry;
+    }
+}
+
+struct summary summary_compute(const struct profile *profile, bool contextless)
+{
+    g_autoptr(GHashTable) levels = g_hash_table_new_full(hash_level, same_level, g_free, NULL);
+    struct tally tally = {.levels = levels};
+    if (contextless && profile->context_sensitive) {
+        for (uint32_t name = 0; name < profile->name_count; name++)
+            tally_merged_function(&tally, profile, profile->names[name].contexts);
+    } else {
+        tally_each_context(&tally, profile);
+    }
+    fill_entries(&tally.summary, levels);
+    return tally.summary;
+}
+
+struct summary_entry summary_at(const struct summary *summary, uint32_t cutoff)
+{
+    struct summary_entry entry = {.cutoff = cutoff};
+    for (uint32_t i = 0; i < summary->entry_count; i++) {
+        entry = summary->entries[i];
+        if (entry.cutoff >= cutoff)
+            break;
+    }
+    return entry;
+}

@@ -1,0 +1,199 @@
+/*
+ * Program facts: what a profile cannot say about the code. docs/facts.md describes each field.
+ *
+ * What inlining a call costs depends on its arguments, and those depend on the calls inlined above it.
+ * So a function has a list of variants, one for each way that it is called. A variant gives the cost
+ * and growth, the calls that survive folding, and which variant of its own callee each of those is.
+ */
+#ifndef CALLGRAPH_PROGRAM_H
+#define CALLGRAPH_PROGRAM_H
+
+#include "callgraph/support/error.h"
+#include "callgraph/support/names.h"
+
+/* LLVM's units of inline cost. */
+enum { COST_INSTRUCTION = 5, COST_CALL_PENALTY = 25, COST_LAST_CALL_BONUS = 15000 };
+
+/* Where a call is in the source. */
+struct place {
+    const char *file; /* NULL if unknown */
+    uint32_t line, column;
+    int32_t offset; /* lines after the start of the function */
+    uint32_t discriminator, probe;
+    bool stray; /* It has no probe of its own, but LLVM looks it up under this one. */
+};
+
+/* Code that was already inlined in the IR, as it is at an LTO link. */
+struct scope {
+    uint32_t parent; /* an earlier scope, or NONE for the function itself */
+    const char *name;
+    struct place place;
+};
+
+enum call_kind {
+    CALL_DIRECT,
+    CALL_INDIRECT,
+    CALL_OPAQUE, /* to an alias, to inline assembly, or through the wrong type: never inlined or promoted */
+};
+
+struct call {
+    struct place place;
+    enum call_kind kind;
+    uint32_t scope;
+    uint32_t factor;       /* its share of a duplicated probe, in percent */
+    uint32_t arguments;    /* how many */
+    const char *signature; /* of an indirect call; NULL fits any target */
+    bool placed;           /* False without a debug location: no profile can match it. */
+    bool result_used;
+    bool rare;   /* Without a profile, LLVM takes it for cold. */
+    bool folded; /* So cheap that any build inlines it; the function's bytes include it. */
+};
+
+/* A call as it stands in one copy of its function's body. */
+struct step {
+    uint32_t call;
+    uint32_t callee, variant; /* NONE if unknown; folding can make an indirect call direct */
+    uint32_t block;           /* Equal numbers share a basic block. 0 continues the caller's block. */
+    bool invoke;
+    bool dead_end; /* Its block ends in `unreachable`. */
+};
+
+/* Inlining `feeder` makes an argument of `call` constant, and so gives it another variant. */
+struct feed {
+    uint32_t feeder, call, variant;
+};
+
+struct feed_list {
+    struct feed *all;
+    uint32_t count;
+};
+
+enum verdict { VERDICT_BY_COST, VERDICT_ALWAYS, VERDICT_NEVER };
+
+struct variant {
+    enum verdict verdict;
+    int32_t cost;        /* without the bonus for the last call to a local function */
+    int32_t late_cost;   /* the same once the callee is simplified, as the clean-up sees it */
+    int32_t growth;      /* IR instructions that the caller gains */
+    uint32_t share;      /* of the callee's machine code that is left, in percent */
+    uint32_t exit_block; /* the block in which the caller's code goes on */
+    bool straight;       /* Whether what is left of the callee has no branch. */
+    bool whole;          /* Whether it keeps every call as the body has it; `steps` is then the body's. */
+    uint32_t step_count;
+    struct step *steps;
+    struct feed_list feeds; /* A whole variant has none of its own, but those of the body. */
+};
+
+struct block {
+    uint32_t size;
+    struct span locations; /* in the function's `locations`: the block's probes, or else its lines */
+};
+
+enum linkage {
+    LINKAGE_EXTERNAL,
+    LINKAGE_LOCAL,
+    LINKAGE_ONCE,      /* linkonce: defined by each module that uses it, and dropped if unused */
+    LINKAGE_AVAILABLE, /* a copy for inlining only */
+    LINKAGE_KEPT,      /* used by the loader or the linker, whatever refers to it */
+    LINKAGE_DECLARED,
+};
+
+enum function_flag {
+    FUNCTION_NOINLINE = 1 << 0,
+    FUNCTION_ALWAYS_INLINE = 1 << 1,
+    FUNCTION_INLINE_HINT = 1 << 2,
+    FUNCTION_COLD = 1 << 3,
+    FUNCTION_OPTSIZE = 1 << 4,
+    FUNCTION_MINSIZE = 1 << 5,
+    FUNCTION_NO_PROFILE = 1 << 6, /* lacks "use-sample-profile" */
+    FUNCTION_NO_DEBUG_INFO = 1 << 7,
+    FUNCTION_ACCURATE = 1 << 8, /* has "profile-sample-accurate" */
+    FUNCTION_VARIABLE = 1 << 9, /* Data or an alias: it only keeps alive what it refers to. */
+};
+
+struct function {
+    const char *name;
+    const char *signature; /* NULL fits any call */
+    uint32_t module;
+    enum linkage linkage;
+    enum elision elision;
+    uint32_t flags;
+    uint32_t size;        /* IR instructions */
+    uint32_t parameters;  /* how many */
+    uint32_t bytes;       /* of machine code, with only the folded calls inlined; 0 if unknown */
+    uint32_t small_bytes; /* the same when compiled for size */
+    uint64_t stack_bytes;
+    uint64_t checksum; /* of its probes; 0 if it has none */
+
+    uint32_t call_count, variant_count, scope_count, block_count, location_count, ref_count;
+    struct call *calls;
+    struct step *body;        /* one for each call */
+    struct variant *variants; /* The first is for a call with unknown arguments. */
+    uint32_t invoked;         /* the variant for such a call inside a try block */
+    struct feed_list feeds;
+    struct scope *scopes;
+    struct block *blocks;
+    uint64_t *locations;
+    uint32_t *refs; /* functions and variables whose address it takes */
+};
+
+enum module_stage { STAGE_COMPILE, STAGE_THIN_PRELINK, STAGE_LINK };
+
+struct module {
+    const char *name;
+    struct span functions;
+    enum module_stage stage;
+    bool probes;
+};
+
+enum facts_source { FACTS_FROM_IR, FACTS_FROM_FILE, FACTS_FROM_ELF, FACTS_GUESSED };
+
+struct program {
+    enum facts_source source;
+    uint32_t module_count, function_count;
+    struct module *modules;
+    struct function *functions;
+    GArray *module_store, *function_store;
+    GStringChunk *strings;
+};
+
+struct program *program_new(enum facts_source source);
+void program_free(struct program *program);
+
+/* Equal texts give equal pointers. */
+const char *program_text(struct program *program, const char *text);
+
+/* Both may move their array. A function joins the last module, as a declaration. */
+struct module *program_add_module(struct program *program, const char *name);
+uint32_t program_add_function(struct program *program, const char *name);
+
+static inline bool function_defined(const struct function *function)
+{
+    return function->linkage != LINKAGE_DECLARED && !(function->flags & FUNCTION_VARIABLE);
+}
+
+/* The step for a call in a variant, or with NULL in the function's own body. NULL if the call is folded away.
+ */
+const struct step *variant_step(const struct function *function, const struct variant *variant,
+                                uint32_t call);
+
+/* NULL for a call that has no definition to inline. */
+static inline const struct variant *step_variant(const struct program *program, const struct step *step)
+{
+    return step->variant == NONE ? NULL : &program->functions[step->callee].variants[step->variant];
+}
+
+/* What LLVM's cost model charges for a call, and gives back when it is inlined. */
+static inline int32_t call_cost(uint32_t arguments)
+{
+    return (int32_t)(COST_INSTRUCTION * (arguments + 1)) + COST_CALL_PENALTY;
+}
+
+/* A variant that keeps every call, with cost and growth estimated from the function's size. */
+struct variant variant_estimate(const struct function *function);
+
+/* Facts estimated from a profile alone. Function i is the profile's name i. */
+struct profile;
+struct program *program_guess(const struct profile *profile);
+
+#endif

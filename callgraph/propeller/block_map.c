@@ -1,0 +1,239 @@
+/* Finds the map in an ELF file, and gives its functions their symbols and compile units. */
+#include "callgraph/propeller/parts.h"
+#include "callgraph/support/file.h"
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <string.h>
+
+#define BLOCK_MAP_SECTION_TYPE 0x6fff4c0a
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dwarf, dwarf_end)
+
+struct extent {
+    uint64_t address, size;
+};
+
+struct unit_range {
+    struct extent extent;
+    const char *module;
+};
+
+int extent_compare(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static int compare_to_extent(const void *key, const void *element)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const uint64_t *start_and_size = element;
+    return address < start_and_size[0] ? -1 : address - start_and_size[0] >= start_and_size[1];
+}
+
+const void *extent_holding(const GArray *extents, uint64_t address)
+{
+    if (!extents->len)
+        return NULL;
+    return bsearch(&address, extents->data, extents->len, g_array_get_element_size((GArray *)extents),
+                   compare_to_extent);
+}
+
+const char *module_plain_name(const char *name)
+{
+    while (g_str_has_prefix(name, "./") && name[2])
+        name += 1 + strspn(name + 1, "/");
+    return name;
+}
+
+/* Where several functions were folded into one address, the first stands for all. */
+static GHashTable *functions_by_address(const struct block_map *map)
+{
+    GHashTable *table = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (uint32_t f = map->functions->len; f; f--)
+        g_hash_table_insert(table, &map_blocks(map, map_function(map, f - 1))->address, GUINT_TO_POINTER(f));
+    return table;
+}
+
+static void add_name(struct block_map *map, uint32_t index, const char *symbol, const char *file)
+{
+    char *name = g_string_chunk_insert_const(map->strings, symbol);
+    GArray *bearers = g_hash_table_lookup(map->names, name);
+    if (!bearers)
+        g_hash_table_insert(map->names, name, bearers = ARRAY_OF(uint32_t));
+    g_array_append_val(bearers, index);
+    struct map_function *function = map_function(map, index);
+    if (function->name)
+        return;
+    function->name = name;
+    function->file = file && *file ? g_string_chunk_insert_const(map->strings, file) : NULL;
+}
+
+static void read_symbols(struct block_map *map, Elf *elf, Elf_Scn *table)
+{
+    g_autoptr(GHashTable) functions = functions_by_address(map);
+    Elf_Data *data = elf_getdata(table, NULL);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    const char *file = NULL;
+    if (!gelf_getshdr(table, &header))
+        return;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+        uint32_t function = GPOINTER_TO_UINT(g_hash_table_lookup(functions, &symbol.st_value)) - 1;
+        /* The linker makes hidden symbols local too, and GNU ld lists them under no file of theirs. */
+        bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL && !GELF_ST_VISIBILITY(symbol.st_other);
+        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            file = name;
+        else if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx && name && *name &&
+                 function != NONE)
+            add_name(map, function, name, local ? file : NULL);
+    }
+}
+
+static void add_unit_ranges(GArray *ranges, Dwarf_Die *unit, const char *module, const GArray *code)
+{
+    Dwarf_Addr base = 0, start = 0, end = 0;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
+        /* The linker leaves the ranges of discarded code at an address where there is none. */
+        struct unit_range range = {{start, end - start}, module};
+        if (start < end && extent_holding(code, start))
+            g_array_append_val(ranges, range);
+    }
+}
+
+static void read_modules(struct block_map *map, Elf *elf, const GArray *code)
+{
+    g_autoptr(Dwarf) dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    g_autoptr(GArray) ranges = ARRAY_OF(struct unit_range);
+    Dwarf_Die die;
+    for (Dwarf_CU *unit = NULL; dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL);) {
+        const char *name = dwarf_diename(&die);
+        if (name)
+            add_unit_ranges(ranges, &die, g_string_chunk_insert_const(map->strings, module_plain_name(name)),
+                            code);
+    }
+    g_array_sort(ranges, extent_compare);
+    for (uint32_t f = 0; f < map->functions->len; f++) {
+        struct map_function *function = map_function(map, f);
+        const struct unit_range *range = extent_holding(ranges, map_blocks(map, function)->address);
+        function->module = range ? range->module : NULL;
+    }
+}
+
+static void scale_counts(struct block_map *map)
+{
+    for (uint32_t f = 0; f < map->functions->len; f++)
+        map->profiled |= map_function(map, f)->entry_count > 0;
+    for (uint32_t f = 0; map->profiled && f < map->functions->len; f++) {
+        const struct map_function *function = map_function(map, f);
+        for (uint32_t b = 0; b < function->blocks.count; b++)
+            map_blocks(map, function)[b].count *= (double)function->entry_count;
+    }
+}
+
+uint32_t block_map_cap_counts(struct block_map *map, double most)
+{
+    uint32_t capped = 0;
+    for (uint32_t f = 0; map->profiled && f < map->functions->len; f++) {
+        const struct map_function *function = map_function(map, f);
+        struct map_block *blocks = map_blocks(map, function);
+        double hottest = 0;
+        for (uint32_t b = 0; b < function->blocks.count; b++)
+            hottest = MAX(hottest, blocks[b].count);
+        for (uint32_t b = 0; hottest > most && b < function->blocks.count; b++)
+            blocks[b].count *= most / hottest;
+        capped += hottest > most;
+    }
+    return capped;
+}
+
+static bool read_sections(struct block_map *map, Elf *elf, const GElf_Ehdr *file, GArray *code,
+                          Elf_Scn **symbols, struct error *err)
+{
+    size_t names = 0;
+    if (elf_getshdrstrndx(elf, &names) || !elf_nextscn(elf, NULL))
+        return error_at(err, map->path, 0, "the ELF file is cut short, or has no section headers");
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const Elf_Data *data = gelf_getshdr(section, &header) ? elf_rawdata(section, NULL) : NULL;
+        if (!data)
+            return error_at(err, map->path, 0, "section %zu is corrupt or cut short", elf_ndxscn(section));
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        struct map_code piece = {header.sh_addr, data->d_size, data->d_buf};
+        if (name && (!strcmp(name, ".text") || g_str_has_prefix(name, ".text.")))
+            map->text_bytes += header.sh_size;
+        if (header.sh_flags & SHF_EXECINSTR && piece.bytes)
+            g_array_append_val(code, piece);
+        if (header.sh_type == SHT_SYMTAB)
+            *symbols = section;
+        struct map_section bytes = {data->d_buf, data->d_size, gelf_fsize(elf, ELF_T_ADDR, 1, EV_CURRENT),
+                                    file->e_ident[EI_DATA] == ELFDATA2MSB};
+        if (header.sh_type == BLOCK_MAP_SECTION_TYPE && !block_map_read_section(map, bytes, err))
+            return false;
+    }
+    g_array_sort(code, extent_compare);
+    return true;
+}
+
+static bool read_elf(struct block_map *map, Elf *elf, struct error *err)
+{
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header))
+        return error_at(err, map->path, 0, "not an ELF binary");
+    if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+        return error_at(err, map->path, 0, "not a linked program or shared library; link it first");
+    g_autoptr(GArray) code = ARRAY_OF(struct map_code);
+    Elf_Scn *symbols = NULL;
+    if (!read_sections(map, elf, &header, code, &symbols, err))
+        return false;
+    if (!map->functions->len)
+        return error_at(err, map->path, 0, "no block address map; build it with -fbasic-block-address-map");
+    if (!symbols)
+        return error_at(err, map->path, 0, "no symbol table; give the binary as it is before stripping");
+    map->decoded = header.e_machine == EM_X86_64;
+    read_symbols(map, elf, symbols);
+    read_modules(map, elf, code);
+    block_map_trace_branches(map, code);
+    scale_counts(map);
+    return true;
+}
+
+struct block_map *block_map_parse(GBytes *file, const char *path, struct error *err)
+{
+    g_autoptr(BlockMap) map = g_new0(struct block_map, 1);
+    map->strings = g_string_chunk_new(1 << 16);
+    map->path = g_string_chunk_insert(map->strings, path);
+    map->functions = ARRAY_OF(struct map_function);
+    map->blocks = ARRAY_OF(struct map_block);
+    map->edges = ARRAY_OF(struct map_edge);
+    map->by_id = ARRAY_OF(uint32_t);
+    map->names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+
+    /* libelf writes to its image when it unpacks a section. */
+    size_t size = 0;
+    g_autofree char *image = g_bytes_unref_to_data(file, &size);
+    elf_version(EV_CURRENT);
+    g_autoptr(Elf) elf = elf_memory(image, size);
+    return read_elf(map, elf, err) ? g_steal_pointer(&map) : NULL;
+}
+
+struct block_map *block_map_load(const char *path, struct error *err)
+{
+    GBytes *file = file_read(path, err);
+    return file ? block_map_parse(file, path, err) : NULL;
+}
+
+void block_map_free(struct block_map *map)
+{
+    if (!map)
+        return;
+    g_array_unref(map->functions);
+    g_array_unref(map->blocks);
+    g_array_unref(map->edges);
+    g_array_unref(map->by_id);
+    g_hash_table_unref(map->names);
+    g_string_chunk_free(map->strings);
+    g_free(map);
+}

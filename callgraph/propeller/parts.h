@@ -1,0 +1,33 @@
+/* The steps of block_map_parse(). */
+#ifndef CALLGRAPH_BLOCK_MAP_READERS_H
+#define CALLGRAPH_BLOCK_MAP_READERS_H
+
+#include "callgraph/propeller/block_map.h"
+
+/* The bytes of a .llvm_bb_addr_map section, and how its file writes an address. */
+struct map_section {
+    const uint8_t *bytes;
+    size_t size, address_bytes;
+    bool big_endian;
+};
+
+/* Appends its functions, without names. Edges are the listed successors, all of kind MAP_OTHER. */
+bool block_map_read_section(struct block_map *map, struct map_section section, struct error *err);
+
+/* A section of machine code. */
+struct map_code {
+    uint64_t address, size;
+    const uint8_t *bytes;
+};
+
+/* Finds the kind of each edge, the edges that the map does not list, and each block's alignment. */
+void block_map_trace_branches(struct block_map *map, const GArray *code_by_address);
+
+/*
+ * In an array of structs that start with their address and size and are sorted by address, the one that holds
+ * an address; or NULL.
+ */
+const void *extent_holding(const GArray *extents, uint64_t address);
+int extent_compare(const void *a, const void *b);
+
+#endif

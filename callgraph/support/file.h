@@ -1,0 +1,39 @@
+/* Whole files in and out. */
+#ifndef CALLGRAPH_FILE_H
+#define CALLGRAPH_FILE_H
+
+#include "callgraph/support/error.h"
+
+/* The most that one input may hold once unpacked. */
+#define FILE_SIZE_LIMIT ((size_t)1000 << 20)
+
+/* Reads a file, or standard input for "-", unpacking gzip. NULL on failure. */
+GBytes *file_read(const char *path, struct error *err);
+
+/* The same piece by piece, for input that is too large to hold. */
+struct file_stream {
+    const char *path;
+    struct gzFile_s *source;
+    GByteArray *bytes; /* what has been read, less what the caller has removed */
+    size_t size;       /* of all that has been read */
+    bool ended;
+};
+
+bool file_open(struct file_stream *stream, const char *path, struct error *err);
+/* Each fails once the whole input is larger than `limit`. */
+bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err);
+bool file_read_rest(struct file_stream *stream, size_t limit, struct error *err);
+void file_close(struct file_stream *stream);
+typedef struct file_stream FileStream;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileStream, file_close)
+
+/* Writes under a temporary name, then renames. A name that ends in ".gz" is compressed. */
+bool file_write(const char *path, const void *data, size_t size, struct error *err);
+
+/* How many bytes of UTF-8 byte-order mark the text starts with. */
+size_t file_mark_length(const char *text, size_t size);
+
+/* Whether it starts with the byte-order mark of UTF-16, which no reader takes. */
+bool file_is_utf16(const char *text, size_t size);
+
+#endif

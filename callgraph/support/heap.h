@@ -1,0 +1,42 @@
+/*
+ * A binary heap in a GArray. Equal elements leave it in the order that libstdc++'s priority_queue gives,
+ * since LLVM's decisions depend on that.
+ */
+#ifndef INLINER_HEAP_H
+#define INLINER_HEAP_H
+
+#include "callgraph/support/base.h"
+
+#include <string.h>
+
+/* Whether `a` comes out after `b`. */
+typedef bool heap_lower(const void *a, const void *b, void *data);
+
+static inline void heap_sift_up(char *all, size_t size, size_t hole, const void *element, heap_lower *lower,
+                                void *data)
+{
+    for (; hole && lower(all + ((hole - 1) / 2 * size), element, data); hole = (hole - 1) / 2)
+        memcpy(all + (hole * size), all + ((hole - 1) / 2 * size), size);
+    memmove(all + (hole * size), element, size);
+}
+
+static inline void heap_push(GArray *heap, const void *element, size_t size, heap_lower *lower, void *data)
+{
+    g_array_set_size(heap, heap->len + 1);
+    heap_sift_up(heap->data, size, heap->len - 1, element, lower, data);
+}
+
+/* Moves the highest element to `top`. The heap must not be empty. */
+static inline void heap_pop(GArray *heap, void *top, size_t size, heap_lower *lower, void *data)
+{
+    char *all = heap->data;
+    size_t count = --heap->len, hole = 0;
+    memcpy(top, all, size);
+    for (size_t child = 1; child < count; hole = child, child = (2 * hole) + 1) {
+        child += child + 1 < count && !lower(all + ((child + 1) * size), all + (child * size), data);
+        memcpy(all + (hole * size), all + (child * size), size);
+    }
+    heap_sift_up(all, size, hole, all + (count * size), lower, data);
+}
+
+#endif

@@ -1,0 +1,100 @@
+#include "importer/source/ir.h"
+
+#include <string.h>
+
+const char *ir_name(LLVMValueRef value)
+{
+    size_t length = 0;
+    return LLVMGetValueName2(value, &length);
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef ir_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
+{
+    unsigned kind = attribute_kind(name), length = (unsigned)strlen(name);
+    if (LLVMIsAFunction(owner))
+        return kind ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
+                    : LLVMGetStringAttributeAtIndex(owner, index, name, length);
+    return kind ? LLVMGetCallSiteEnumAttribute(owner, index, kind)
+                : LLVMGetCallSiteStringAttribute(owner, index, name, length);
+}
+
+char *ir_attribute_text(LLVMValueRef owner, const char *name)
+{
+    LLVMAttributeRef attribute = ir_attribute(owner, IR_FUNCTION_ATTRIBUTES, name);
+    if (!attribute)
+        return NULL;
+    unsigned length = 0;
+    const char *text = LLVMGetStringAttributeValue(attribute, &length);
+    return g_strndup(length ? text : "", length);
+}
+
+void ir_set_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name, const char *text)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(owner));
+    LLVMAttributeRef attribute =
+        text ? LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), text, (unsigned)strlen(text))
+             : LLVMCreateEnumAttribute(context, attribute_kind(name), 0);
+    if (LLVMIsAFunction(owner))
+        LLVMAddAttributeAtIndex(owner, index, attribute);
+    else
+        LLVMAddCallSiteAttribute(owner, index, attribute);
+}
+
+void ir_remove_attribute(LLVMValueRef owner, const char *name)
+{
+    if (LLVMIsAFunction(owner))
+        LLVMRemoveEnumAttributeAtIndex(owner, IR_FUNCTION_ATTRIBUTES, attribute_kind(name));
+    else
+        LLVMRemoveCallSiteEnumAttribute(owner, IR_FUNCTION_ATTRIBUTES, attribute_kind(name));
+}
+
+static bool calls_intrinsic(LLVMValueRef instruction, const char *prefix)
+{
+    LLVMValueRef callee = LLVMGetCalledValue(instruction);
+    return LLVMIsAFunction(callee) && g_str_has_prefix(ir_name(callee), prefix);
+}
+
+bool ir_is_call(LLVMValueRef instruction)
+{
+    return (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction)) &&
+           !calls_intrinsic(instruction, "llvm.");
+}
+
+bool ir_is_probe(LLVMValueRef instruction)
+{
+    return LLVMIsACallInst(instruction) && calls_intrinsic(instruction, "llvm.pseudoprobe");
+}
+
+LLVMValueRef ir_callee(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    return callee && LLVMGlobalGetValueType(callee) == LLVMGetCalledFunctionType(call) ? callee : NULL;
+}
+
+bool ir_dead_end(LLVMValueRef call)
+{
+    LLVMBasicBlockRef block =
+        LLVMIsAInvokeInst(call) ? LLVMGetNormalDest(call) : LLVMGetInstructionParent(call);
+    return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block));
+}
+
+uint32_t ir_block_size(LLVMBasicBlockRef block)
+{
+    uint32_t size = 0;
+    FOR_EACH_INSTRUCTION (instruction, block)
+        size += !ir_is_probe(instruction) && !LLVMIsADbgInfoIntrinsic(instruction);
+    return size;
+}
+
+uint32_t ir_function_size(LLVMValueRef function)
+{
+    uint32_t size = 0;
+    FOR_EACH_BLOCK (block, function)
+        size += ir_block_size(block);
+    return size;
+}

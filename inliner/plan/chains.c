@@ -1,0 +1,243 @@
+#include "inliner/plan/chains.h"
+
+/* Only a few targets of one call can be promoted, and a policy may look at it again after each refusal. */
+enum { TARGETS_KEPT = 32 };
+
+/* A flow, with the call that it would pass through. */
+struct sighting {
+    uint32_t call, name, flow;
+};
+
+struct pending {
+    uint32_t context, scope;
+};
+
+struct chains *chains_new(void)
+{
+    struct chains *chains = g_new(struct chains, 1);
+    *chains = (struct chains){ARRAY_OF(struct link), ARRAY_OF(uint32_t), ARRAY_OF(struct span),
+                              ARRAY_OF(struct sighting), ARRAY_OF(struct pending)};
+    return chains;
+}
+
+void chains_free(struct chains *chains)
+{
+    g_array_unref(chains->links);
+    g_array_unref(chains->members);
+    g_array_unref(chains->spans);
+    g_array_unref(chains->sightings);
+    g_array_unref(chains->pending);
+    g_free(chains);
+}
+
+static int sighting_order(const void *left, const void *right)
+{
+    const struct sighting *a = left, *b = right;
+    if (a->call != b->call)
+        return COMPARE(a->call, b->call);
+    return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(a->flow, b->flow);
+}
+
+static void sight(struct chains *chains, uint32_t call, uint32_t name, uint32_t flow)
+{
+    struct sighting sighting = {call, name, flow};
+    g_array_append_val(chains->sightings, sighting);
+}
+
+/* Adds the link for some sightings, unless nothing at or under it can reach `min_count`. */
+static void add_link(struct chains *chains, const struct plan *plan, struct link link, struct span sightings,
+                     double min_count)
+{
+    struct span members = {chains->members->len, 0};
+    double below = 0;
+    for (uint32_t i = sightings.first; i < span_end(sightings); i++) {
+        uint32_t index = ELEMENTS(chains->sightings, struct sighting)[i].flow, site = plan->links[index].site;
+        const struct flow *flow = &plan->graph->flows[index];
+        link.count += flow->weight;
+        link.fresh += site != NONE && plan->sites[site].state == SITE_INLINED ? 0 : flow->weight;
+        if (flow->child != NONE) {
+            below += plan->graph->hottest_below[flow->child];
+            g_array_append_val(chains->members, flow->child);
+            members.count++;
+        }
+    }
+    if (link.parent != NONE && MAX(link.count, below) < min_count)
+        return;
+    if (below < min_count)
+        members.count = 0;
+    link.growth += link.variant ? link.variant->growth : 0;
+    g_array_append_val(chains->links, link);
+    g_array_append_val(chains->spans, members);
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/* Drops all but the `most` heaviest of the links from `first` on. */
+static void keep_heaviest(struct chains *chains, guint first, guint most)
+{
+    guint count = chains->links->len - first, kept = first;
+    if (count <= most)
+        return;
+    struct link *links = ELEMENTS(chains->links, struct link);
+    g_autofree double *counts = g_new0(double, count);
+    for (guint i = 0; i < count; i++)
+        counts[i] = links[first + i].count;
+    qsort(counts, count, sizeof *counts, heaviest_first);
+    guint ties = 0;
+    while (ties < most && counts[most - 1 - ties] == counts[most - 1])
+        ties++;
+    for (guint i = first; i < first + count; i++) {
+        if (links[i].count < counts[most - 1] || (links[i].count == counts[most - 1] && !ties))
+            continue;
+        ties -= links[i].count == counts[most - 1];
+        ELEMENTS(chains->spans, struct span)[kept] = ELEMENTS(chains->spans, struct span)[i];
+        links[kept++] = links[i];
+    }
+    g_array_set_size(chains->links, kept);
+    g_array_set_size(chains->spans, kept);
+}
+
+/* Adds a link for each target among the sightings of one call. */
+static void add_targets(struct chains *chains, const struct plan *plan, struct link link, uint32_t caller,
+                        struct span sightings, double min_count)
+{
+    const struct sighting *all = ELEMENTS(chains->sightings, struct sighting);
+    const struct function *function = plan_facts(plan, caller);
+    link.indirect = true;
+    link.growth += promotion_growth(&function->calls[link.call], function->body[link.call].invoke);
+    guint before = chains->links->len;
+    for (uint32_t first = sightings.first, end = first; first < span_end(sightings); first = end) {
+        while (end < span_end(sightings) && all[end].name == all[first].name)
+            end++;
+        if (all[first].name == NONE)
+            continue;
+        link.callee = graph_symbol(plan->graph, function->module, all[first].name);
+        link.variant = link.callee == NONE ? NULL : plan_facts(plan, link.callee)->variants;
+        add_link(chains, plan, link, (struct span){first, end - first}, min_count);
+    }
+    keep_heaviest(chains, before, (guint)MAX(rules_integer(&plan->rules, P_ICP_MAX), TARGETS_KEPT));
+}
+
+static void sight_flows(struct chains *chains, const struct graph *graph, uint32_t function,
+                        struct pending from)
+{
+    for (uint32_t f = graph->context_flows[from.context].first;
+         f < span_end(graph->context_flows[from.context]); f++) {
+        const struct anchor *anchor = graph_anchor(graph, function, from.scope, &graph->flows[f]);
+        struct pending inner = {graph->flows[f].child, anchor ? anchor->index : NONE};
+        if (anchor && anchor->kind != ANCHOR_SCOPE)
+            sight(chains, anchor->index, graph->flows[f].name, f);
+        else if (anchor && inner.context != NONE)
+            g_array_append_val(chains->pending, inner);
+    }
+}
+
+static void extend(struct chains *chains, const struct plan *plan, uint32_t index, double min_count)
+{
+    const struct link parent = ELEMENTS(chains->links, struct link)[index];
+    struct span members = ELEMENTS(chains->spans, struct span)[index];
+    g_array_set_size(chains->sightings, 0);
+    for (uint32_t i = members.first; i < span_end(members); i++)
+        sight_flows(chains, plan->graph, parent.callee,
+                    (struct pending){ELEMENTS(chains->members, uint32_t)[i], NONE});
+    while (chains->pending->len)
+        sight_flows(chains, plan->graph, parent.callee, ARRAY_POP(chains->pending, struct pending));
+    g_array_sort(chains->sightings, sighting_order);
+
+    const struct sighting *all = ELEMENTS(chains->sightings, struct sighting);
+    for (uint32_t first = 0, end = 0; first < chains->sightings->len; first = end) {
+        while (end < chains->sightings->len && all[end].call == all[first].call)
+            end++;
+        const struct step *step =
+            variant_step(plan_facts(plan, parent.callee), parent.variant, all[first].call);
+        if (!step)
+            continue;
+        struct link link = {index,
+                            step->call,
+                            step->callee,
+                            parent.depth + 1,
+                            step_variant(plan->graph->program, step),
+                            .growth = parent.growth};
+        if (step->callee == NONE)
+            add_targets(chains, plan, link, parent.callee, (struct span){first, end - first}, min_count);
+        else
+            add_link(chains, plan, link, (struct span){first, end - first}, min_count);
+    }
+}
+
+void chains_explore(struct chains *chains, const struct plan *plan, uint32_t index, uint32_t max_depth,
+                    double min_count)
+{
+    const struct site *site = &plan->sites[index];
+    g_array_set_size(chains->links, 0);
+    g_array_set_size(chains->members, 0);
+    g_array_set_size(chains->spans, 0);
+    g_array_set_size(chains->sightings, 0);
+    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next)
+        sight(chains, site->call, plan->graph->flows[f].name, f);
+    struct link first = {NONE, site->call, site->callee, 1, site->variant, .growth = 0};
+    struct span all = {0, chains->sightings->len};
+    if (site->callee == NONE) {
+        g_array_sort(chains->sightings, sighting_order);
+        add_targets(chains, plan, first, plan->instances[site->instance].function, all, min_count);
+    } else {
+        first.count = first.fresh = site->borrowed;
+        add_link(chains, plan, first, all, min_count);
+    }
+    for (uint32_t i = 0; i < chains->links->len; i++) {
+        const struct link *link = &ELEMENTS(chains->links, struct link)[i];
+        bool legal = link->variant && link->variant->verdict != VERDICT_NEVER &&
+                     link->callee != plan_root(plan, index);
+        if (legal && link->depth < max_depth)
+            extend(chains, plan, i, min_count);
+    }
+}
+
+static uint32_t inline_link(struct plan *plan, uint32_t site, const struct link *link, enum reason *reason)
+{
+    if (plan->sites[site].state != SITE_OPEN) {
+        *reason = REASON_NEVER;
+        return NONE;
+    }
+    if (plan->sites[site].callee != link->callee || link->callee == NONE) {
+        if (!plan_can_promote(plan, site, link->callee, reason))
+            return NONE;
+        site = plan_promote(plan, site, link->callee);
+    }
+    struct price price = plan_price(plan, site, BODY_ORIGINAL);
+    if (price.verdict == VERDICT_NEVER) {
+        *reason = price.reason;
+        return NONE;
+    }
+    struct decision decision = plan_decision(plan, site, *reason);
+    uint32_t instance = plan_inline(plan, site, BODY_ORIGINAL);
+    decision.cost = price.cost;
+    decision.inlined = true;
+    plan_record(plan, decision);
+    return instance;
+}
+
+bool chains_inline(const struct chains *chains, struct plan *plan, uint32_t site, uint32_t last,
+                   enum reason *reason)
+{
+    const struct link *links = ELEMENTS(chains->links, struct link);
+    g_autofree uint32_t *chain = g_new0(uint32_t, links[last].depth);
+    for (uint32_t link = last; link != NONE; link = links[link].parent)
+        chain[links[link].depth - 1] = link;
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    for (uint32_t i = 0, instance = NONE; i < links[last].depth; i++) {
+        enum reason why = chain[i] == last ? *reason : REASON_LEADS_TO_HOT;
+        const struct link *link = &links[chain[i]];
+        instance =
+            inline_link(plan, i ? plan->instances[instance].first_site + link->call : site, link, &why);
+        if (instance == NONE) {
+            plan_rollback(plan, checkpoint);
+            *reason = why;
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,221 @@
+#include "inliner/plan/choices.h"
+
+static int by_callee(const void *a, const void *b)
+{
+    return COMPARE(((const struct choice *)a)->callee, ((const struct choice *)b)->callee);
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct choice *a = left, *b = right;
+    return a->count != b->count ? COMPARE(b->count, a->count) : by_callee(a, b);
+}
+
+static struct choice target_choice(const struct plan *plan, uint32_t site, uint32_t callee, double count)
+{
+    bool invoke = plan->sites[site].invoke;
+    const struct function *target = plan_facts(plan, callee);
+    const struct variant *variant = &target->variants[invoke ? target->invoked : 0];
+    return (struct choice){site, callee, variant, count,
+                           variant->growth + promotion_growth(plan_call(plan, site), invoke)};
+}
+
+static struct choice direct_choice(const struct plan *plan, uint32_t index)
+{
+    const struct site *site = &plan->sites[index];
+    return (struct choice){index, site->callee, site->variant, MAX(site->weight, 0), site->variant->growth};
+}
+
+static void add_targets(const struct plan *plan, uint32_t index, GArray *out)
+{
+    const struct site *site = &plan->sites[index];
+    uint32_t module = plan_facts(plan, plan_root(plan, index))->module, first = out->len, end = first;
+    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next) {
+        const struct flow *flow = &plan->graph->flows[f];
+        uint32_t callee = flow->name == NONE ? NONE : graph_symbol(plan->graph, module, flow->name);
+        if (callee != NONE && function_defined(plan_facts(plan, callee))) {
+            struct choice choice = target_choice(plan, index, callee, flow->weight);
+            g_array_append_val(out, choice);
+        }
+    }
+    if (out->len == first)
+        return;
+    struct choice *all = ELEMENTS(out, struct choice);
+    qsort(all + first, out->len - first, sizeof *all, by_callee);
+    for (uint32_t i = first; i < out->len; i++) {
+        if (end > first && all[end - 1].callee == all[i].callee)
+            all[end - 1].count += all[i].count;
+        else
+            all[end++] = all[i];
+    }
+    qsort(all + first, end - first, sizeof *all, heaviest_first);
+    g_array_set_size(out, end);
+}
+
+void choices_at(const struct plan *plan, uint32_t index, GArray *out)
+{
+    const struct site *site = &plan->sites[index];
+    if (site->state != SITE_OPEN)
+        return;
+    if (site->callee == NONE) {
+        add_targets(plan, index, out);
+    } else if (site->variant) {
+        struct choice choice = direct_choice(plan, index);
+        g_array_append_val(out, choice);
+    }
+}
+
+bool choice_for(const struct plan *plan, uint32_t index, uint32_t callee, struct choice *choice)
+{
+    const struct site *site = &plan->sites[index];
+    bool direct = site->callee != NONE;
+    if (site->state != SITE_OPEN || callee == NONE ||
+        (direct ? !site->variant : !function_defined(plan_facts(plan, callee))))
+        return false;
+    *choice = direct ? direct_choice(plan, index) : target_choice(plan, index, callee, 0);
+    return true;
+}
+
+void choices_under(struct plan *plan, uint32_t instance, GArray *out)
+{
+    g_autoptr(GArray) open = ARRAY_OF(struct open_site);
+    plan_open_sites(plan, instance, open);
+    for (guint i = 0; i < open->len; i++)
+        choices_at(plan, ELEMENTS(open, struct open_site)[i].site, out);
+}
+
+void choices_in_program(struct plan *plan, GArray *out)
+{
+    for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
+        if (plan->functions[f].live && plan_can_change(plan, f))
+            choices_under(plan, f, out);
+}
+
+static bool needs_promotion(const struct plan *plan, const struct choice *choice)
+{
+    return plan->sites[choice->site].callee == NONE;
+}
+
+bool choice_refresh(const struct plan *plan, struct choice *choice)
+{
+    const struct site *site = &plan->sites[choice->site];
+    if (site->state != SITE_OPEN || !plan->functions[plan_root(plan, choice->site)].live)
+        return false;
+    if (!needs_promotion(plan, choice)) {
+        choice->count = MAX(site->weight, 0);
+        return true;
+    }
+    for (uint32_t direct = site->promoted; direct != NONE; direct = plan->sites[direct].promoted)
+        if (plan->sites[direct].callee == choice->callee)
+            return false;
+    choice->count = 0;
+    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next)
+        if (plan->graph->flows[f].name == plan->graph->functions[choice->callee].own_name)
+            choice->count += plan->graph->flows[f].weight;
+    return true;
+}
+
+struct price choice_price(struct plan *plan, const struct choice *choice, enum body body)
+{
+    if (!needs_promotion(plan, choice))
+        return plan_price(plan, choice->site, body);
+    struct price price = {VERDICT_NEVER, .cost = NO_FIGURE};
+    if (!plan_can_promote(plan, choice->site, choice->callee, &price.reason))
+        return price;
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    price = plan_price(plan, plan_promote(plan, choice->site, choice->callee), body);
+    plan_rollback(plan, checkpoint);
+    price.growth += choice->growth - choice->variant->growth;
+    return price;
+}
+
+bool choice_frees_callee(const struct plan *plan, const struct choice *choice)
+{
+    uint32_t body = plan->graph->functions[choice->callee].definition;
+    return body != NONE && !needs_promotion(plan, choice) && !plan->graph->functions[body].pinned &&
+           plan->functions[body].callers == 1;
+}
+
+bool price_fits(const struct plan *plan, struct price price)
+{
+    return price.growth <= 0 || (double)(plan->size + price.growth - plan->initial_size) * 100 <=
+                                    plan->rules.values[P_MAX_BLOAT] * (double)plan->initial_size;
+}
+
+bool choice_repeats(const struct plan *plan, const struct choice *choice)
+{
+    for (uint32_t site = choice->site; site != NONE; site = plan->instances[plan->sites[site].instance].site)
+        if (plan->instances[plan->sites[site].instance].function == choice->callee)
+            return true;
+    return false;
+}
+
+bool choice_strands_recursion(const struct plan *plan, const struct choice *choice)
+{
+    const struct graph *graph = plan->graph;
+    double deeper = 0;
+    for (uint32_t f = plan->sites[choice->site].flows; f != NONE; f = plan->links[f].next)
+        if (graph->flows[f].child != NONE &&
+            graph->flows[f].name == graph->functions[choice->callee].own_name)
+            deeper += graph->reentries[graph->flows[f].child];
+    return deeper > (double)plan->rules.cold_count && choice->callee != plan_root(plan, choice->site);
+}
+
+uint32_t choice_inline(struct plan *plan, const struct choice *choice, enum body body)
+{
+    bool promote = needs_promotion(plan, choice);
+    return plan_inline(plan, promote ? plan_promote(plan, choice->site, choice->callee) : choice->site, body);
+}
+
+struct decision choice_decision(const struct plan *plan, const struct choice *choice, struct price price,
+                                enum reason reason)
+{
+    struct decision decision =
+        plan_decision(plan, choice->site, price.verdict == VERDICT_NEVER ? price.reason : reason);
+    decision.callee = choice->callee;
+    decision.count = count_from_real(choice->count);
+    decision.cost = price.cost;
+    return decision;
+}
+
+uint32_t choice_settle(struct plan *plan, const struct choice *choice, struct decision decision,
+                       enum body body)
+{
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    int64_t before = plan->size;
+    uint32_t instance = decision.reason < REASON_COLD ? choice_inline(plan, choice, body) : NONE;
+    if (plan->size > before && plan_over_budget(plan)) {
+        plan_rollback(plan, checkpoint);
+        instance = NONE;
+        decision.reason = REASON_BUDGET;
+    }
+    decision.inlined = instance != NONE;
+    decision.site = decision.inlined ? plan->instances[instance].site : choice->site;
+    plan_record(plan, decision);
+    return instance;
+}
+
+bool *plan_sampled_functions(const struct plan *plan)
+{
+    const struct profile *profile = plan->graph->profile;
+    bool *sampled = g_new0(bool, plan->graph->program->function_count + 1);
+    for (uint32_t c = 1; c < profile->context_count; c++) {
+        uint32_t root =
+            plan->owners[c].instance == NONE ? NONE : plan->instances[plan->owners[c].instance].root;
+        if (root != NONE && profile->contexts[c].total)
+            sampled[root] = plan_can_change(plan, root);
+    }
+    return sampled;
+}
+
+double plan_live_calls_removed(const struct plan *plan)
+{
+    double calls = 0;
+    for (uint32_t i = 0; i < plan->site_count; i++) {
+        const struct site *site = &plan->sites[i];
+        /* A site that has lent more than it has left is in debt, and the copies must not count that twice. */
+        if (site->weight < 0 || (site->state == SITE_INLINED && plan->functions[plan_root(plan, i)].live))
+            calls += site->weight;
+    }
+    return calls;
+}

@@ -1,0 +1,68 @@
+/* What a whole-program policy may do at an open site: one choice for a direct call, one for each target of
+ * an indirect one. */
+#ifndef INLINER_CHOICES_H
+#define INLINER_CHOICES_H
+
+#include "inliner/plan/plan.h"
+
+struct choice {
+    uint32_t site, callee;
+    const struct variant *variant;
+    double count;   /* calls that it removes, in samples */
+    int64_t growth; /* with the callee's original body, and the promotion if it needs one */
+};
+
+/* Appends the choices at a site, heaviest first. A callee without a body gives none. */
+void choices_at(const struct plan *plan, uint32_t site, GArray *out);
+
+/* The choice of one callee at a site. False if the site is not open, or the callee has no body. */
+bool choice_for(const struct plan *plan, uint32_t site, uint32_t callee, struct choice *choice);
+
+/* Appends the choices at every open site under an instance, in instruction order. */
+void choices_under(struct plan *plan, uint32_t instance, GArray *out);
+
+/* The same for every function that is in the program and that the sample loader may change. */
+void choices_in_program(struct plan *plan, GArray *out);
+
+/* Brings its count up to date. False if it has been taken, or its function has left the program. */
+bool choice_refresh(const struct plan *plan, struct choice *choice);
+
+/* The price, promotion included. The verdict is VERDICT_NEVER for whatever LLVM could not do. */
+struct price choice_price(struct plan *plan, const struct choice *choice, enum body body);
+
+/* Whether the callee's body leaves the program once this call is inlined. */
+bool choice_frees_callee(const struct plan *plan, const struct choice *choice);
+
+/* Whether the program stays within max-bloat, or does not grow, if the callee's body stays. */
+bool price_fits(const struct plan *plan, struct price price);
+
+/* Whether the callee is already one of the bodies that hold the site. */
+bool choice_repeats(const struct plan *plan, const struct choice *choice);
+
+/*
+ * Whether the call's context stands for every depth of a recursion. A copy in another function would take all
+ * those samples, while the deeper calls still ran the callee's own body, which LLVM would then take for cold.
+ */
+bool choice_strands_recursion(const struct plan *plan, const struct choice *choice);
+
+/* Promotes if need be, and inlines. It checks and records nothing. Gives the instance, or NONE. */
+uint32_t choice_inline(struct plan *plan, const struct choice *choice, enum body body);
+
+/* A decision with the choice's callee, count and cost. */
+struct decision choice_decision(const struct plan *plan, const struct choice *choice, struct price price,
+                                enum reason reason);
+
+/*
+ * Carries out a decision and records it: a reason to inline is followed unless that breaks max-bloat.
+ * Gives the new instance, or NONE.
+ */
+uint32_t choice_settle(struct plan *plan, const struct choice *choice, struct decision decision,
+                       enum body body);
+
+/* For each function, whether it has samples and the sample loader may change it. To be freed. */
+bool *plan_sampled_functions(const struct plan *plan);
+
+/* The calls at inlined sites, in functions that are still in the program. */
+double plan_live_calls_removed(const struct plan *plan);
+
+#endif

@@ -1,0 +1,239 @@
+/*
+ * Keeps each context with its owner, and each site's weight equal to the flows through it.
+ *
+ * Some calls have no context of their own, as in a flat profile. When one is inlined, the new instance
+ * borrows the same share of each count in the callee's top-level profile as the call has of its entries.
+ * No other context lends, since a later inlining may take it away with its counts.
+ */
+#include "inliner/plan/parts.h"
+
+#include <string.h>
+
+static uint32_t definition_of(const struct plan *plan, uint32_t callee)
+{
+    uint32_t definition = plan->graph->functions[callee].definition;
+    return definition != NONE && function_defined(plan_facts(plan, definition)) ? definition : callee;
+}
+
+static void count_removed(struct plan *plan, const struct site *site, double weight)
+{
+    plan->calls_removed += weight;
+    plan->functions[definition_of(plan, site->callee)].entries -= weight;
+}
+
+static void add_weight(struct plan *plan, struct site *site, double weight)
+{
+    site->weight += weight;
+    if (site->state == SITE_INLINED)
+        count_removed(plan, site, weight);
+}
+
+void counts_set_state(struct plan *plan, uint32_t index, enum site_state state)
+{
+    struct site *site = &plan->sites[index];
+    site->state = (uint8_t)state;
+    count_removed(plan, site, state == SITE_INLINED ? site->weight : -site->weight);
+}
+
+static void relink(struct plan *plan, uint32_t flow, uint32_t site)
+{
+    struct flow_link *links = plan->links, *link = &links[flow];
+    if (link->site == site)
+        return;
+    if (link->site != NONE) {
+        *(link->previous == NONE ? &plan->sites[link->site].flows : &links[link->previous].next) = link->next;
+        if (link->next != NONE)
+            links[link->next].previous = link->previous;
+        add_weight(plan, &plan->sites[link->site], -plan->graph->flows[flow].weight);
+    }
+    *link = (struct flow_link){site, site == NONE ? NONE : plan->sites[site].flows, NONE};
+    if (site == NONE)
+        return;
+    if (link->next != NONE)
+        links[link->next].previous = flow;
+    plan->sites[site].flows = flow;
+    add_weight(plan, &plan->sites[site], plan->graph->flows[flow].weight);
+}
+
+/* Which of a call and the promotions split off it a flow takes. NONE if the call is gone or goes elsewhere.
+ */
+static uint32_t site_taken(const struct plan *plan, uint32_t index, const struct flow *flow)
+{
+    const struct graph_function *functions = plan->graph->functions;
+    const struct site *site = &plan->sites[index];
+    if (site->state == SITE_FOLDED)
+        return NONE;
+    if (flow->name == NONE)
+        return index;
+    if (site->callee != NONE)
+        return functions[site->callee].callee_name == flow->name ? index : NONE;
+    for (uint32_t direct = site->promoted; direct != NONE; direct = plan->sites[direct].promoted)
+        if (functions[plan->sites[direct].callee].own_name == flow->name)
+            return direct;
+    return index;
+}
+
+static struct owner owner_beyond(const struct plan *plan, uint32_t index, const struct flow *flow)
+{
+    const struct site *site = index == NONE ? NULL : &plan->sites[index];
+    if (site && site->state == SITE_INLINED)
+        return (struct owner){site->inlined, NONE};
+    /* The site knows which of several statics of one name is meant. */
+    bool local = site && site->variant && plan_facts(plan, site->callee)->linkage == LINKAGE_LOCAL;
+    return (struct owner){local ? site->callee : plan->graph->home[flow->name], NONE};
+}
+
+static void hand_over(struct plan *plan, uint32_t context, struct owner owner)
+{
+    struct move move = {context, owner};
+    if (plan->owners[context].instance != owner.instance || plan->owners[context].scope != owner.scope) {
+        plan->owners[context] = owner;
+        g_array_append_val(plan->moves, move);
+    }
+}
+
+static void route(struct plan *plan, uint32_t index, uint32_t call)
+{
+    const struct flow *flow = &plan->graph->flows[index];
+    uint32_t site = call == NONE ? NONE : site_taken(plan, call, flow);
+    relink(plan, index, site);
+    if (flow->child != NONE)
+        hand_over(plan, flow->child, owner_beyond(plan, site, flow));
+}
+
+static void route_context(struct plan *plan, struct move move)
+{
+    const struct graph *graph = plan->graph;
+    const struct instance *instance =
+        move.owner.instance == NONE ? NULL : &plan->instances[move.owner.instance];
+    for (uint32_t f = graph->context_flows[move.context].first;
+         f < span_end(graph->context_flows[move.context]); f++) {
+        const struct flow *flow = &graph->flows[f];
+        if (instance && instance->function == flow->home && move.owner.scope == NONE) {
+            route(plan, f, instance->first_site + flow->home_call);
+            continue;
+        }
+        const struct anchor *anchor =
+            instance ? graph_anchor(graph, instance->function, move.owner.scope, flow) : NULL;
+        if (anchor && anchor->kind == ANCHOR_SCOPE) {
+            relink(plan, f, NONE);
+            if (flow->child != NONE)
+                hand_over(plan, flow->child, (struct owner){move.owner.instance, anchor->index});
+        } else {
+            route(plan, f, anchor ? instance->first_site + anchor->index : NONE);
+        }
+    }
+}
+
+static void settle(struct plan *plan)
+{
+    while (plan->moves->len) {
+        struct move move = ARRAY_POP(plan->moves, struct move);
+        move.owner = plan->owners[move.context]; /* It may have been handed on since. */
+        route_context(plan, move);
+    }
+}
+
+void counts_reroute(struct plan *plan, uint32_t index)
+{
+    uint32_t call = plan->instances[plan->sites[index].instance].first_site + plan->sites[index].call;
+    for (uint32_t flow = plan->sites[index].flows, next = 0; flow != NONE; flow = next) {
+        next = plan->links[flow].next;
+        route(plan, flow, call);
+    }
+    settle(plan);
+}
+
+static void count_entries(struct plan *plan, uint32_t context)
+{
+    const struct graph *graph = plan->graph;
+    for (uint32_t f = graph->context_flows[context].first; f < span_end(graph->context_flows[context]); f++) {
+        const struct flow *flow = &graph->flows[f];
+        const struct site *site = plan->links[f].site == NONE ? NULL : &plan->sites[plan->links[f].site];
+        if (!site && plan->owners[context].instance != NONE)
+            continue;
+        uint32_t callee = flow->name == NONE ? NONE : graph->home[flow->name];
+        if (site && site->callee != NONE)
+            callee = definition_of(plan, site->callee);
+        if (callee != NONE)
+            plan->functions[callee].entries += flow->weight;
+        plan->calls += flow->weight;
+        plan->calls_outside += site ? 0 : flow->weight;
+    }
+}
+
+void counts_start(struct plan *plan)
+{
+    const struct profile *profile = plan->graph->profile;
+    memset(plan->links, 0xff, plan->graph->flow_count * sizeof *plan->links);
+    memset(plan->owners, 0xff, profile->context_count * sizeof *plan->owners);
+    /* Parents come first, and name the owners of their children. */
+    for (uint32_t c = 1; c < profile->context_count; c++) {
+        if (profile->contexts[c].parent == ROOT_CONTEXT)
+            plan->owners[c].instance = plan->graph->home[profile->contexts[c].name];
+        route_context(plan, (struct move){c, plan->owners[c]});
+        g_array_set_size(plan->moves, 0);
+        count_entries(plan, c);
+    }
+    /* A function may also be entered from code that was not sampled. */
+    g_autofree double *seen = g_new0(double, plan->instance_count + 1);
+    for (uint32_t c = 1; c < profile->context_count; c++)
+        if (plan->owners[c].instance != NONE && plan->owners[c].scope == NONE)
+            seen[plan->owners[c].instance] += (double)profile->contexts[c].entry;
+    for (uint32_t f = 0; f < plan->instance_count; f++)
+        plan->functions[f].entries = MAX(plan->functions[f].entries, seen[f]);
+}
+
+static void lend(struct plan *plan, struct site *from, struct site *to, double weight)
+{
+    from->borrowed -= weight;
+    to->borrowed += weight;
+    add_weight(plan, from, -weight);
+    add_weight(plan, to, weight);
+}
+
+/* The root's site for the same call. Copies of a function in other modules may differ, and lend nothing. */
+static struct site *lender(struct plan *plan, const struct instance *instance, uint32_t call)
+{
+    uint32_t root = definition_of(plan, instance->function);
+    bool alike = plan_facts(plan, root)->call_count == plan_facts(plan, instance->function)->call_count;
+    return alike ? &plan->sites[plan->instances[root].first_site + call] : NULL;
+}
+
+void counts_borrow(struct plan *plan, uint32_t index)
+{
+    const struct instance *instance = &plan->instances[index];
+    const struct site *above = &plan->sites[instance->site];
+    double weight = above->borrowed;
+    for (uint32_t f = above->flows; f != NONE; f = plan->links[f].next)
+        if (plan->graph->flows[f].child == NONE && plan->graph->flows[f].name != NONE)
+            weight += plan->graph->flows[f].weight;
+    if (weight <= 0)
+        return;
+    const struct graph *graph = plan->graph;
+    uint32_t base =
+        profile_find_child(graph->profile, ROOT_CONTEXT, 0, graph->functions[instance->function].own_name);
+    uint32_t calls = plan->site_count - instance->first_site;
+    if (base == NONE || !calls)
+        return;
+    g_autofree double *own = g_new0(double, calls);
+    for (uint32_t f = graph->context_flows[base].first; f < span_end(graph->context_flows[base]); f++) {
+        const struct site *site = plan->links[f].site == NONE ? NULL : &plan->sites[plan->links[f].site];
+        if (site && site->call < calls && site == lender(plan, instance, site->call))
+            own[site->call] += graph->flows[f].weight;
+    }
+    double share = weight / MAX(weight, (double)graph->profile->contexts[base].entry);
+    for (uint32_t call = 0; call < calls; call++) {
+        struct site *from = lender(plan, instance, call), *to = &plan->sites[instance->first_site + call];
+        if (own[call] > 0 && to->state == SITE_OPEN)
+            lend(plan, from, to, CLAMP(floor(share * own[call]), 0, MAX(own[call] + from->borrowed, 0)));
+    }
+}
+
+void counts_repay(struct plan *plan, uint32_t index)
+{
+    const struct instance *instance = &plan->instances[index];
+    for (uint32_t s = instance->first_site; s < plan->site_count; s++)
+        if (plan->sites[s].borrowed != 0)
+            lend(plan, &plan->sites[s], lender(plan, instance, plan->sites[s].call), plan->sites[s].borrowed);
+}

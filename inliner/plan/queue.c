@@ -1,0 +1,76 @@
+#include "inliner/plan/queue.h"
+
+#include "callgraph/support/heap.h"
+
+struct entry {
+    struct rank rank;
+    struct choice choice;
+};
+
+struct queue {
+    struct plan *plan;
+    const struct queue_rules *rules;
+    void *data;
+    GArray *heap, *exposed;
+};
+
+static int rank_order(struct rank a, struct rank b)
+{
+    return a.tier != b.tier ? COMPARE(a.tier, b.tier) : COMPARE(a.value, b.value);
+}
+
+static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
+{
+    const struct entry *a = left, *b = right;
+    int order = rank_order(a->rank, b->rank);
+    return order ? order > 0 : a->choice.site > b->choice.site;
+}
+
+static void push_exposed(struct queue *queue)
+{
+    for (guint i = 0; i < queue->exposed->len; i++) {
+        struct entry entry = {.choice = ELEMENTS(queue->exposed, struct choice)[i]};
+        if (!queue->rules->promotes && queue->plan->sites[entry.choice.site].callee == NONE)
+            continue;
+        struct price price = choice_price(queue->plan, &entry.choice, BODY_CURRENT);
+        entry.rank = queue->rules->rank(queue->data, &entry.choice, price);
+        heap_push(queue->heap, &entry, sizeof entry, lower, NULL);
+    }
+    g_array_set_size(queue->exposed, 0);
+}
+
+static void take(struct queue *queue, struct entry entry)
+{
+    struct plan *plan = queue->plan;
+    struct price price = choice_price(plan, &entry.choice, BODY_CURRENT);
+    struct rank rank = queue->rules->rank(queue->data, &entry.choice, price);
+    if (rank_order(rank, entry.rank) > 0) {
+        entry.rank = rank;
+        heap_push(queue->heap, &entry, sizeof entry, lower, NULL);
+        return;
+    }
+    struct decision decision = choice_decision(plan, &entry.choice, price, REASON_RECURSIVE);
+    if (price.verdict != VERDICT_NEVER && !choice_repeats(plan, &entry.choice))
+        queue->rules->judge(queue->data, &entry.choice, price, &decision);
+    /* A large callee is not copied only to be taken back. */
+    if (decision.reason < REASON_COLD && !choice_frees_callee(plan, &entry.choice) &&
+        !price_fits(plan, price))
+        decision.reason = REASON_BUDGET;
+    uint32_t instance = choice_settle(plan, &entry.choice, decision, BODY_CURRENT);
+    if (instance != NONE)
+        choices_under(plan, instance, queue->exposed);
+}
+
+void queue_run(struct plan *plan, const struct queue_rules *rules, void *data)
+{
+    g_autoptr(GArray) heap = ARRAY_OF(struct entry);
+    g_autoptr(GArray) exposed = ARRAY_OF(struct choice);
+    struct queue queue = {plan, rules, data, heap, exposed};
+    choices_in_program(plan, exposed);
+    for (push_exposed(&queue); heap->len && !plan->overflowed; push_exposed(&queue)) {
+        struct entry entry;
+        heap_pop(heap, &entry, sizeof entry, lower, NULL);
+        if (choice_refresh(plan, &entry.choice))
+            take(&queue, entry);
+    }
+}

@@ -1,0 +1,20 @@
+/* What `show` prints: a profile's survey as JSON, and that JSON as text. docs/profiles.md lists the fields.
+ */
+#ifndef EXPORT_PROFILE_VIEW_H
+#define EXPORT_PROFILE_VIEW_H
+
+#include "callgraph/graph/match.h"
+#include "callgraph/profile/statistics.h"
+#include "inliner/rules.h"
+#include "notebooks-export/table.h"
+
+json_t *profile_view_json(const struct profile *profile, const struct survey *survey,
+                          const struct rules *rules);
+
+/* The value of its "match" field. `mismatches` is from graph_mismatches(). */
+json_t *profile_view_match(const struct graph *graph, const GArray *mismatches);
+
+/* `rows` bounds the list of functions that do not match. */
+void profile_view_text(GString *out, const json_t *view, unsigned rows, struct display display);
+
+#endif

@@ -1,0 +1,285 @@
+/* An explanation as text. */
+#include "notebooks-export/explain/explanation.h"
+
+#include "notebooks-export/short_name.h"
+#include "sim/analysis/frames.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FRAMES_SHOWN = 6, EARLIER_SHOWN = 3, ROWS_SHOWN = 10, LABEL_WIDTH = 13 };
+
+struct page {
+    GString *out;
+    const struct outcomes *outcomes;
+    const struct plan *plan;
+    struct display display;
+    GPtrArray *texts; /* freed with the page */
+};
+
+static const char *held(const struct page *page, char *text)
+{
+    g_ptr_array_add(page->texts, text);
+    return text;
+}
+
+static const char *number(const struct page *page, double value)
+{
+    return held(page, grouped_number(value));
+}
+
+static const char *name(const struct page *page, const char *symbol)
+{
+    return held(page, short_name(symbol, page->display.raw_names));
+}
+
+/* A labelled line, wrapped to the terminal. A pipe gets it whole, for grep. */
+G_GNUC_PRINTF(3, 4)
+static void row(const struct page *page, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    size_t room = page->display.width > 2 * LABEL_WIDTH ? page->display.width - LABEL_WIDTH : SIZE_MAX;
+    for (const char *at = text; *at; label = "") {
+        const char *space = strlen(at) > room ? memrchr(at, ' ', room + 1) : NULL;
+        int length = (int)(space ? (size_t)(space - at) : strlen(at));
+        g_string_append_printf(page->out, "  %-*s%.*s\n", LABEL_WIDTH - 2, label, length, at);
+        at += length + (space != NULL);
+    }
+}
+
+/* In a form that `explain` takes back. */
+static const char *context_text(const struct page *page, uint32_t site, const char *callee)
+{
+    g_autoptr(GArray) frames = site_frames(page->plan, site, FRAMES_SHOWN + 1);
+    GString *text = g_string_new(frames->len > FRAMES_SHOWN ? "... @ " : "");
+    for (guint i = MIN(frames->len, FRAMES_SHOWN); i-- > 0;) {
+        const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
+        frame_append(text, name(page, frame->function), graph_location(page->plan->graph, frame->place));
+    }
+    return held(page, g_string_free(g_string_append(text, name(page, callee)), FALSE));
+}
+
+static const char *relation(double a, double b)
+{
+    return a == b ? "equal to" : a < b ? "under" : "over";
+}
+
+static void write_figures(const struct page *page, const struct outcome *outcome)
+{
+    const struct rules *rules = &page->plan->rules;
+    const struct decision *decision = outcome->decision;
+    double count = outcome_count(outcome), hot = (double)rules->hot_count;
+    bool is_hot = decision && decision->threshold == rules_integer(rules, P_HOT_THRESHOLD);
+    bool is_cold = decision && decision->threshold == rules_integer(rules, P_COLD_THRESHOLD);
+    row(page, "count", "%s, %s the hot count of %s%s", number(page, count), relation(count, hot),
+        number(page, hot), count == hot && is_cold && !is_hot ? "; this policy wants more than that" : "");
+    const struct variant *variant = page->plan->sites[outcome->site].variant;
+    if (decision && decision->cost != NO_FIGURE && decision->threshold != NO_FIGURE)
+        row(page, "cost", "%s, %s the %sthreshold of %s", number(page, (double)decision->cost),
+            relation((double)decision->cost, (double)decision->threshold),
+            is_hot == is_cold ? ""
+            : is_hot          ? "hot-"
+                              : "cold-",
+            number(page, (double)decision->threshold));
+    else if (decision && decision->cost != NO_FIGURE)
+        row(page, "cost", "%s, which was not held against a threshold", number(page, (double)decision->cost));
+    else if (variant && variant->verdict == VERDICT_BY_COST)
+        row(page, "cost", "%s for the callee as written, which was not held against a threshold",
+            number(page, variant->cost));
+    if (!decision)
+        return;
+    const char *caller = name(page, plan_facts(page->plan, plan_root(page->plan, outcome->site))->name),
+               *size = number(page, (double)decision->size);
+    if (decision->limit == NO_FIGURE || decision->limit == UINT32_MAX)
+        row(page, "size", "%s had %s instructions then; no limit applied", caller, size);
+    else
+        row(page, "size", "%s had %s instructions then, %s its limit of %s", caller, size,
+            relation((double)decision->size, (double)decision->limit), number(page, (double)decision->limit));
+}
+
+static int largest_growth_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct earlier *)b)->growth, ((const struct earlier *)a)->growth);
+}
+
+static void write_earlier(const struct page *page, const char *title, const struct earlier *earlier)
+{
+    row(page, "", "%s%s (count %s, %+" PRId64 " instructions)", title,
+        name(page, callee_name(page->plan, earlier->decision->callee)),
+        number(page, (double)earlier->decision->count), earlier->growth);
+}
+
+static void write_queue(const struct page *page, const struct explanation *explanation)
+{
+    const struct function *caller = plan_facts(page->plan, plan_root(page->plan, explanation->outcome->site));
+    guint count = explanation->earlier->len;
+    if (!count) {
+        row(page, "queue", "nothing was inlined into %s before it", name(page, caller->name));
+        return;
+    }
+    row(page, "queue", "%s inlined into %s before it, from a start of %s instructions",
+        count == 1 ? "1 call was" : held(page, g_strdup_printf("%u calls were", count)),
+        name(page, caller->name), number(page, caller->size));
+    g_autoptr(GArray) sorted = g_array_copy(explanation->earlier);
+    write_earlier(page, "the last:    ", &ELEMENTS(sorted, struct earlier)[count - 1]);
+    g_array_sort(sorted, largest_growth_first);
+    for (guint i = 0; i < MIN(count, EARLIER_SHOWN) && count > 1; i++)
+        write_earlier(page, i ? "             " : "the largest: ", &ELEMENTS(sorted, struct earlier)[i]);
+}
+
+static void write_cleanup(const struct page *page, const struct outcome *outcome)
+{
+    const struct late_decision *late = outcome->late;
+    if (!late) {
+        bool linked = page->outcomes->runner->cleanup->functions[plan_root(page->plan, outcome->site)].linked;
+        row(page, "clean-up", "%s",
+            !rules_flag(&page->plan->rules, P_CLEANUP) ? "is switched off"
+            : linked                                   ? "cannot inline it either"
+                     : "does not get to it: this copy of the caller is not in the binary");
+        return;
+    }
+    const char *figures = "";
+    if (late->cost != NO_FIGURE && late->threshold != NO_FIGURE)
+        figures = held(page, g_strdup_printf("; cost %s against %s", number(page, (double)late->cost),
+                                             number(page, (double)late->threshold)));
+    row(page, "clean-up", "%s (%s): %s%s", late->inlined ? "inlines it anyway" : "leaves it too",
+        reason_name(late->reason), reason_meaning(late->reason), figures);
+}
+
+static void write_flips(const struct page *page, const struct outcome *outcome, const struct flips *flips,
+                        enum flip_stage stage)
+{
+    static const char *const goals[FLIP_STAGES][2] = {{"the policy inline it", "the policy leave it"},
+                                                      {"the clean-up inline it", "it stay a call"}};
+    static const char *const fates[] = {[BY_NEITHER] = "stays a call",
+                                        [BY_CLEANUP] = "the clean-up inlines it",
+                                        [BY_POLICY] = "the policy inlines it"};
+    const char *goal = goals[stage][outcome->inliner == (stage == FLIP_POLICY ? BY_POLICY : BY_CLEANUP)];
+    if (!flips->searched)
+        return;
+    const char *short_note = flips->cut_short ? " (the search ran out of work)" : "";
+    if (!flips->count)
+        row(page, "flip", "found no change of one parameter that makes %s%s", goal, short_note);
+    else
+        row(page, "flip", "to make %s, smallest change first; each was run%s:", goal, short_note);
+    for (unsigned i = 0; i < flips->count; i++) {
+        const struct flip *flip = &flips->found[i];
+        const struct param *param = setting_param(&page->outcomes->runner->setting, flip->param);
+        row(page, "", "--set %s=%s (now %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", param->name,
+            held(page, param_format(param, flip->to)), held(page, param_format(param, flip->from)),
+            fates[flip->inliner], flip->moved ? " where its samples then go, in " : "",
+            flip->moved ? name(page, plan_facts(page->plan, flip->root)->name) : "", flip->text_bytes_change,
+            flip->calls_change);
+    }
+}
+
+static void write_explanation(const struct page *page, const struct explanation *explanation)
+{
+    const struct outcome *outcome = explanation->outcome, *blocker = explanation->blocker;
+    const struct place *place = &plan_call(page->plan, outcome->site)->place;
+    g_string_append_printf(page->out, "\n%s%s%s\n", page->display.colour ? "\033[1m" : "",
+                           context_text(page, outcome->site, outcome->name),
+                           page->display.colour ? "\033[0m" : "");
+    if (place->file)
+        row(page, "source", "%s:%u:%u", held(page, readable_name(place->file, true)), place->line,
+            place->column);
+    row(page, "policy", "%s (%s): %s", outcome->inliner == BY_POLICY ? "inlined" : "not inlined",
+        reason_name(outcome->reason), reason_meaning(outcome->reason));
+    const char *note = held(page, explanation_note(page->outcomes, outcome, page->display.raw_names));
+    if (note)
+        row(page, "", "%s", note);
+    if (blocker) {
+        note = held(page, explanation_note(page->outcomes, blocker, page->display.raw_names));
+        row(page, "context", "not reached from %s, since the policy left %s (%s): %s",
+            name(page, plan_facts(page->plan, plan_root(page->plan, blocker->site))->name),
+            context_text(page, blocker->site, blocker->name), reason_name(blocker->reason),
+            note ? note : reason_meaning(blocker->reason));
+    }
+    write_figures(page, outcome);
+    if (outcome->decision)
+        write_queue(page, explanation);
+    if (outcome->inliner != BY_POLICY)
+        write_cleanup(page, outcome);
+    for (int stage = 0; stage < FLIP_STAGES; stage++)
+        write_flips(page, outcome, &explanation->flips[stage], (enum flip_stage)stage);
+}
+
+static void write_calls(const struct page *page, const char *title, const GArray *matches)
+{
+    static const struct column columns[] = {{"count", "count", CELL_COUNT},
+                                            {"by", "inlined by", CELL_TEXT},
+                                            {"reason", "policy's reason", CELL_TEXT},
+                                            {"cost", "cost", CELL_COUNT},
+                                            {"depth", "depth", CELL_COUNT},
+                                            {"callee", "callee", CELL_NAME},
+                                            {"caller", "in", CELL_NAME},
+                                            {0}};
+    static const char *const words[] = {
+        [BY_NEITHER] = "-", [BY_CLEANUP] = "clean-up", [BY_POLICY] = "policy"};
+    unsigned fates[G_N_ELEMENTS(words)] = {0};
+    json_auto_t *rows = json_array();
+    for (guint i = 0; i < matches->len; i++) {
+        const struct outcome *outcome = ELEMENTS(matches, struct match)[i].outcome;
+        fates[outcome->inliner]++;
+        if (i >= ROWS_SHOWN)
+            continue;
+        json_array_append_new(rows, explanation_call(page->outcomes, outcome));
+        json_object_set_new(json_array_get(rows, i), "by", json_string(words[outcome->inliner]));
+    }
+    g_string_append_printf(page->out, "\n%s: %u. The policy inlines %u, the clean-up %u, and neither %u.%s\n",
+                           title, matches->len, fates[BY_POLICY], fates[BY_CLEANUP], fates[BY_NEITHER],
+                           matches->len > ROWS_SHOWN ? " The hottest:" : "");
+    table_text(page->out, columns, rows, page->display);
+}
+
+static void write_function(const struct page *page, const struct answer *answer)
+{
+    struct function_summary summary = explain_function(page->outcomes->runner, answer->query->names);
+    g_string_append_printf(page->out, "\n%s",
+                           held(page, readable_name(answer->text, page->display.raw_names)));
+    if (summary.functions > 1)
+        g_string_append_printf(page->out, " (%u functions together)", summary.functions);
+    g_string_append_printf(page->out, ": %s samples; ", number(page, summary.samples));
+    if (!summary.defined)
+        g_string_append(page->out, "the program has no body for it\n");
+    else
+        g_string_append_printf(page->out, "%s instructions, %s after the policy; %s\n",
+                               number(page, (double)summary.size_before), number(page, (double)summary.size),
+                               summary.linked ? held(page, g_strdup_printf("about %s bytes out of line",
+                                                                           number(page, summary.text_bytes)))
+                                              : "no out-of-line body is left");
+}
+
+void explanation_text(GString *out, const struct answer *answer, struct display display)
+{
+    const struct runner *runner = answer->outcomes->runner;
+    const struct query *query = answer->query;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    const struct page page = {out, answer->outcomes, runner->plan, display, texts};
+    result_describe_inputs(out, runner->testbed);
+    g_string_append_printf(out, "setting: %s\n", held(&page, setting_spec(&runner->setting)));
+    if (query->names)
+        write_function(&page, answer);
+    if (query->matches->len > 1)
+        write_calls(&page, query->names ? "Calls to it" : "Calls that match", query->matches);
+    else if (!query->matches->len)
+        g_string_append(out, query->names ? "\nThere is no call to it to decide on.\n"
+                                          : "\nThere is no such call to decide on.\n");
+    if (query->unplaced > 0)
+        g_string_append_printf(out,
+                               "\nCalls in the profile that the program does not have (inlined already, "
+                               "folded away or stale): %s samples.\n",
+                               number(&page, query->unplaced));
+    /* For a wide pattern the two tables would be much the same. */
+    if (query->inside->len && (!query->matches->len || g_hash_table_size(query->names) <= ROWS_SHOWN))
+        write_calls(&page, "Calls that it makes, in all its copies", query->inside);
+    for (guint i = 0; i < answer->explanations->len; i++)
+        write_explanation(&page, &ELEMENTS(answer->explanations, struct explanation)[i]);
+    guint others = (query->matches->len ? query->matches : query->inside)->len - answer->explanations->len;
+    if (others)
+        g_string_append_printf(
+            out, "\nNot explained: %u more. Use --top N, --only refused, or a longer context.\n", others);
+}

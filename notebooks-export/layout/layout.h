@@ -1,0 +1,26 @@
+/* A layout account as JSON, text and CSV, and one function as a picture. docs/layout.md lists the fields. */
+#ifndef EXPORT_LAYOUT_REPORT_H
+#define EXPORT_LAYOUT_REPORT_H
+
+#include "notebooks-export/pictures/picture.h"
+#include "notebooks-export/table.h"
+#include "sim/layout/account.h"
+
+enum layout_rows { LAYOUT_FUNCTIONS, LAYOUT_CLUSTERS, LAYOUT_PATHS };
+
+/* The keys of those lists in the JSON, ended by NULL. */
+extern const char *const layout_row_keys[];
+
+json_t *layout_json(const struct layout_account *account);
+
+/* Both take what layout_json() gave. The text has the `top` rows of each list that matter most. */
+void layout_text(GString *out, const json_t *report, unsigned top, struct display display);
+void layout_csv(GString *out, const json_t *report, enum layout_rows rows);
+
+/* The most nodes and edges that Graphviz places in reasonable time. */
+enum { LAYOUT_RENDER_LIMIT = 4000 };
+
+/* agclose() frees it. */
+Agraph_t *layout_picture(const struct arrangement *arrangement, bool raw_names);
+
+#endif

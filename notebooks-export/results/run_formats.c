@@ -1,0 +1,107 @@
+/* One run as text, CSV or remarks. */
+#include "notebooks-export/results/run.h"
+
+#include "sim/analysis/frames.h"
+
+#include <inttypes.h>
+
+void result_csv(GString *out, const struct runner *runner)
+{
+    static const struct column columns[] = {{.key = "stage"},    {.key = "caller"},  {.key = "callee"},
+                                            {.key = "context"},  {.key = "inlined"}, {.key = "reason"},
+                                            {.key = "count"},    {.key = "cost"},    {.key = "threshold"},
+                                            {.key = "size"},     {.key = "limit"},   {.key = "depth"},
+                                            {.key = "indirect"}, {.key = "module"},  {.key = "file"},
+                                            {.key = "line"},     {.key = "column"},  {0}};
+    json_auto_t *rows = result_decisions(runner);
+    json_auto_t *late = result_cleanup_decisions(runner);
+    json_array_extend(rows, late);
+    table_csv(out, columns, rows);
+}
+
+static void append_cost(GString *out, const struct decision *decision)
+{
+    if (decision->reason == REASON_ALWAYS || decision->reason == REASON_MARKED)
+        g_string_append_printf(out, " with (cost=always): %s",
+                               decision->reason == REASON_MARKED ? "preinliner" : "always inline attribute");
+    else if (decision->cost != NO_FIGURE && decision->threshold != NO_FIGURE)
+        g_string_append_printf(out, " with (cost=%" PRId64 ", threshold=%" PRId64 ")", decision->cost,
+                               decision->threshold);
+    else if (decision->cost != NO_FIGURE)
+        g_string_append_printf(out, " with (cost=%" PRId64 ")", decision->cost);
+}
+
+void result_remarks(GString *out, const struct plan *plan)
+{
+    for (guint i = 0; i < plan->decisions->len; i++) {
+        const struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        if (!decision->inlined)
+            continue;
+        const struct place *place = &plan_call(plan, decision->site)->place;
+        g_autofree char *chain = site_chain(plan, decision->site);
+        g_autoptr(GString) line = g_string_new(NULL);
+        g_string_append_printf(line, "remark: %s:%u:%u: '%s' inlined into '%s' to match profiling context",
+                               place->file ? place->file : "<unknown>", place->line, place->column,
+                               callee_name(plan, decision->callee),
+                               plan_facts(plan, plan_root(plan, decision->site))->name);
+        append_cost(line, decision);
+        g_string_append_printf(line, " at callsite %s;", chain);
+        g_autofree char *safe = readable_name(line->str, true);
+        g_string_append_c(g_string_append(out, safe), '\n');
+    }
+}
+
+static void append_totals(GString *out, const struct totals *totals)
+{
+    g_string_append_printf(out,
+                           "policy    %.0f calls inlined, %.0f promoted; IR %+.1f%%; hot from %.0f samples\n",
+                           totals->inlined, totals->promoted, totals->ir_growth * 100, totals->hot_count);
+    g_string_append_printf(out, "clean-up  %.0f calls inlined\n\nEstimates:\n", totals->cleanup_inlined);
+    g_string_append_printf(out, "  .text     %.0f bytes (%.0f to %.0f), of which %.0f run\n",
+                           totals->text_bytes, totals->text_bytes_low, totals->text_bytes_high,
+                           totals->hot_bytes);
+    g_string_append_printf(out, "  calls     %.0f still executed, in samples; the policy removed %.0f\n",
+                           totals->calls, totals->calls_removed);
+    g_string_append_printf(out, "  bloat     %+.1f%% over no profile; %+.1f%% over LLVM's default\n",
+                           totals->bloat * 100, totals->bloat_vs_default * 100);
+    g_string_append_printf(out, "  speed-up  %.3f (%.3f to %.3f) over no profile; %.3f over LLVM's default\n",
+                           totals->speedup, totals->speedup_low, totals->speedup_high,
+                           totals->speedup_vs_default);
+}
+
+static int largest_count_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct decision *)b)->count, ((const struct decision *)a)->count);
+}
+
+void result_text(GString *out, const struct runner *runner, unsigned rows, struct display display)
+{
+    static const struct column columns[] = {{"count", "count", CELL_COUNT},
+                                            {"inlined", "inlined", CELL_TEXT},
+                                            {"reason", "reason", CELL_TEXT},
+                                            {"cost", "cost", CELL_COUNT},
+                                            {"threshold", "threshold", CELL_COUNT},
+                                            {"depth", "depth", CELL_COUNT},
+                                            {"callee", "callee", CELL_NAME},
+                                            {"caller", "into", CELL_NAME},
+                                            {0}};
+    g_autofree char *spec = setting_spec(&runner->setting);
+    result_describe_inputs(out, runner->testbed);
+    g_string_append_printf(out, "\nsetting   %s\n", spec);
+    append_totals(out, &runner->totals);
+
+    g_autoptr(GArray) list = decisions_list(runner->plan);
+    g_array_sort(list, largest_count_first);
+    json_auto_t *shown = json_array();
+    for (guint i = 0; i < MIN(list->len, rows); i++)
+        json_array_append_new(shown,
+                              result_decision(runner->plan, &ELEMENTS(list, struct decision)[i], "policy"));
+    if (!json_array_size(shown))
+        return;
+    if (list->len > rows)
+        g_string_append_printf(out, "\nThe hottest %u of the policy's %u decisions (--top N shows more):\n",
+                               rows, list->len);
+    else
+        g_string_append(out, "\nThe policy's decisions:\n");
+    table_text(out, columns, shown, display);
+}

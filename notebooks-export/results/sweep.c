@@ -1,0 +1,191 @@
+#include "notebooks-export/results/sweep.h"
+
+/* Text shows every point of a sweep up to this size, and the frontier of a larger one. */
+enum { SMALL_SWEEP = 40 };
+
+static void add_column(GArray *columns, const char *key, const char *title, enum cell_style style)
+{
+    struct column column = {key, title, style};
+    g_array_append_val(columns, column);
+}
+
+static GArray *key_columns(const struct sweep *sweep)
+{
+    GArray *columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    if (sweep->bases->len > 1)
+        add_column(columns, "policy", "policy", CELL_TEXT);
+    for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
+        const char *key = sweep_axis(sweep, axis)->param->name;
+        add_column(columns, key, key, CELL_NUMBER);
+    }
+    return columns;
+}
+
+static json_t *varied_values(const struct sweep *sweep, size_t point)
+{
+    json_t *object = json_object();
+    if (sweep->bases->len > 1) {
+        const struct setting *base = &ELEMENTS(sweep->bases, struct setting)[sweep_base(sweep, point)];
+        json_object_set_new(object, "policy", json_text(base->policy->name));
+    }
+    for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
+        const struct param *param = sweep_axis(sweep, axis)->param;
+        double value = sweep_value(sweep, point, axis);
+        g_autofree char *word = isnan(value) || param->kind == PARAM_WORD ? param_format(param, value) : NULL;
+        json_object_set_new(object, param->name, word ? json_text(word) : json_figure(value));
+    }
+    return object;
+}
+
+static json_t *flat_row(const struct sweep *sweep, size_t point)
+{
+    json_t *row = varied_values(sweep, point);
+    json_object_update_new(row, result_figures(&sweep->totals[point]));
+    return row;
+}
+
+static GArray *csv_columns(const struct sweep *sweep)
+{
+    GArray *columns = key_columns(sweep);
+    result_figure_columns(columns);
+    add_column(columns, "point", NULL, CELL_COUNT);
+    add_column(columns, "points", NULL, CELL_COUNT);
+    add_column(columns, "sweep", NULL, CELL_TEXT);
+    return columns;
+}
+
+void sweep_csv_header(GString *out, const struct sweep *sweep)
+{
+    g_autoptr(GArray) columns = csv_columns(sweep);
+    table_csv_header(out, ELEMENTS(columns, struct column));
+}
+
+void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const char *identity)
+{
+    g_autoptr(GArray) columns = csv_columns(sweep);
+    json_auto_t *row = flat_row(sweep, point);
+    json_object_update_new(row, json_pack("{sI sI ss}", "point", (json_int_t)point + 1, "points",
+                                          (json_int_t)sweep->count, "sweep", identity));
+    table_csv_row(out, ELEMENTS(columns, struct column), row);
+}
+
+static bool *frontier_marks(const struct sweep *sweep)
+{
+    g_autoptr(GArray) frontier = frontier_of(sweep->totals, sweep->done, sweep->count);
+    bool *marks = g_new0(bool, sweep->count);
+    for (guint i = 0; i < frontier->len; i++)
+        marks[ELEMENTS(frontier, size_t)[i]] = true;
+    return marks;
+}
+
+static size_t count_better(const struct sweep *sweep, const struct totals *usual)
+{
+    double speedup = round_to_digits(usual->speedup, SWEEP_DIGITS);
+    size_t count = 0;
+    for (size_t point = 0; point < sweep->count; point++) {
+        const struct totals *totals = &sweep->totals[point];
+        count += sweep->done[point] && totals->text_bytes <= usual->text_bytes &&
+                 totals->speedup >= speedup &&
+                 (totals->text_bytes < usual->text_bytes || totals->speedup > speedup);
+    }
+    return count;
+}
+
+static json_t *influence_rows(const struct sweep *sweep)
+{
+    g_autoptr(GArray) list = sweep_influences(sweep);
+    json_t *rows = json_array();
+    for (guint i = 0; i < list->len; i++) {
+        const struct influence *each = &ELEMENTS(list, struct influence)[i];
+        json_array_append_new(
+            rows, json_pack("{ss so so so so}", "key", each->key, "size_share", json_figure(each->size_share),
+                            "speed_share", json_figure(each->speed_share), "size_spread",
+                            json_figure(each->size_spread), "speed_spread", json_figure(each->speed_spread)));
+    }
+    return rows;
+}
+
+json_t *sweep_json(const struct sweep *sweep, const struct runner *usual)
+{
+    g_autofree bool *frontier = frontier_marks(sweep);
+    json_t *points = json_array();
+    for (size_t point = 0; point < sweep->count; point++) {
+        if (!sweep->done[point])
+            continue;
+        struct setting setting = sweep_setting(sweep, point);
+        g_autofree char *spec = setting_spec(&setting);
+        json_array_append_new(points,
+                              json_pack("{sI so so sb so}", "point", (json_int_t)point + 1, "policy",
+                                        json_text(spec), "values", varied_values(sweep, point), "frontier",
+                                        frontier[point], "summary", result_summary(&sweep->totals[point])));
+    }
+    json_t *object = result_header(usual->testbed, "sweep");
+    json_object_update_new(object, json_pack("{s{sb so} so so}", "default", "frontier",
+                                             !count_better(sweep, &usual->totals), "summary",
+                                             result_summary(&usual->totals), "influence",
+                                             influence_rows(sweep), "points", points));
+    return object;
+}
+
+static int by_bytes(const void *a, const void *b, void *data)
+{
+    const struct totals *totals = data;
+    return COMPARE(totals[*(const size_t *)a].text_bytes, totals[*(const size_t *)b].text_bytes);
+}
+
+/* Smallest first, with LLVM's default in its place among them. */
+static json_t *text_rows(const struct sweep *sweep, const struct totals *usual, bool all)
+{
+    g_autofree bool *frontier = frontier_marks(sweep);
+    g_autoptr(GArray) shown = ARRAY_OF(size_t);
+    for (size_t point = 0; point < sweep->count; point++)
+        if (all ? sweep->done[point] : frontier[point])
+            g_array_append_val(shown, point);
+    g_array_sort_with_data(shown, by_bytes, sweep->totals);
+    json_t *rows = json_array();
+    size_t smaller = 0;
+    for (guint i = 0; i < shown->len; i++) {
+        size_t point = ELEMENTS(shown, size_t)[i];
+        json_t *row = flat_row(sweep, point);
+        json_object_set_new(row, "mark", json_string(frontier[point] ? "frontier" : ""));
+        json_array_append_new(rows, row);
+        smaller += sweep->totals[point].text_bytes < usual->text_bytes;
+    }
+    json_t *row = result_figures(usual);
+    json_object_set_new(row, "mark", json_string("LLVM's default"));
+    json_array_insert_new(rows, smaller, row);
+    return rows;
+}
+
+static void write_influence(GString *out, const struct sweep *sweep, struct display display)
+{
+    static const struct column columns[] = {
+        {"key", "parameter", CELL_TEXT},          {"size_spread", "moves size by", CELL_SHARE},
+        {"speed_spread", "speed by", CELL_SHARE}, {"size_share", "explains of size", CELL_SHARE},
+        {"speed_share", "of speed", CELL_SHARE},  {0}};
+    json_auto_t *rows = influence_rows(sweep);
+    g_string_append(out, "\nWhat matters most, each averaged over the others:\n");
+    table_text(out, columns, rows, display);
+}
+
+void sweep_text(GString *out, const struct sweep *sweep, const struct runner *usual, struct display display)
+{
+    size_t done = 0;
+    for (size_t point = 0; point < sweep->count; point++)
+        done += sweep->done[point];
+    result_describe_inputs(out, usual->testbed);
+    g_string_append_printf(
+        out, "\nPoints: %zu. Better than LLVM's default in size or speed, and no worse: %zu.\n%s\n", done,
+        count_better(sweep, &usual->totals),
+        done > SMALL_SWEEP ? "This is the frontier; --format csv gives every point.\n" : "");
+    g_autoptr(GArray) columns = key_columns(sweep);
+    add_column(columns, "inlined", "inlined", CELL_COUNT);
+    add_column(columns, "text_bytes", ".text", CELL_COUNT);
+    add_column(columns, "bloat", "bloat", CELL_CHANGE);
+    add_column(columns, "speedup", "speed-up", CELL_RATIO);
+    add_column(columns, "mark", "", CELL_TEXT);
+    json_auto_t *rows = text_rows(sweep, &usual->totals, done <= SMALL_SWEEP);
+    table_text(out, ELEMENTS(columns, struct column), rows, display);
+    write_influence(out, sweep, display);
+    g_string_append(out, "\n.text, bloat and speed-up are estimates, against a build without a profile.\n");
+}

@@ -1,0 +1,27 @@
+/*
+ * The ceiling: the most calls that any policy can remove for each size of the program, both measured before
+ * the clean-up, as totals.calls_removed and totals.ir_growth are. docs/bound.md says what it covers.
+ */
+#ifndef SIM_BOUND_H
+#define SIM_BOUND_H
+
+#include "inliner/plan/plan.h"
+
+struct bound_point {
+    double ir_growth; /* 0.1 is 10% more IR */
+    double calls;     /* in samples */
+};
+
+/*
+ * A concave, rising curve of struct bound_point, with straight lines between them; it has at least one.
+ * No plan is smaller than the first, and the curve is flat after the last. `blank` is a plan in which
+ * nothing is inlined, such as runner->stage->blank. Free it with g_array_unref().
+ */
+GArray *bound_curve(const struct plan *blank);
+
+double bound_at(const GArray *curve, double ir_growth);
+
+/* The calls removed, over the bound at that growth; 1 if no call can be removed. */
+double bound_share(const GArray *curve, double ir_growth, double calls_removed);
+
+#endif

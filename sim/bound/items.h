@@ -1,0 +1,21 @@
+/* The program's calls as the bound sees them: no count understated, and no growth overstated. */
+#ifndef SIM_BOUND_ITEMS_H
+#define SIM_BOUND_ITEMS_H
+
+#include "inliner/plan/plan.h"
+
+struct bound_item {
+    uint32_t body; /* the callee, if its body may leave the program; else NONE */
+    bool needed;   /* That body cannot leave unless this call is inlined. */
+    double size;   /* the least that inlining any copy of the call adds; never negative */
+    double calls;
+};
+
+struct bound_items {
+    GArray *list;        /* of struct bound_item */
+    double least_growth; /* what inlinings that shrink their callers can give back; never positive */
+};
+
+struct bound_items bound_items_of(const struct plan *blank);
+
+#endif

@@ -1,0 +1,117 @@
+#include "sim/bound/optimum.h"
+
+#include "inliner/plan/choices.h"
+
+/* A choice that is taken; every plan that has it is tried before those that leave it. */
+struct taken {
+    struct checkpoint checkpoint;
+    uint32_t choice, choices;
+};
+
+struct search {
+    struct plan *plan;
+    uint32_t max_depth;
+    GArray *choices, *taken;
+    GHashTable *best; /* from a growth to the struct bound_point with most calls */
+};
+
+static void note_plan(struct search *search)
+{
+    const struct plan *plan = search->plan;
+    void *key = GSIZE_TO_POINTER((gsize)plan->size);
+    struct bound_point point = {((double)plan->size / (double)MAX(plan->initial_size, 1)) -
+                                    !!plan->initial_size,
+                                round(plan_live_calls_removed(plan))};
+    const struct bound_point *known = g_hash_table_lookup(search->best, key);
+    if (!known || known->calls < point.calls)
+        g_hash_table_insert(search->best, key, g_memdup2(&point, sizeof point));
+}
+
+static bool legal(const struct search *search, uint32_t index)
+{
+    struct plan *plan = search->plan;
+    const struct choice *choice = &ELEMENTS(search->choices, struct choice)[index];
+    return plan->instances[plan->sites[choice->site].instance].depth < search->max_depth &&
+           choice_price(plan, choice, BODY_ORIGINAL).verdict != VERDICT_NEVER;
+}
+
+/* Each plan is a rising sequence of choices, and is met once. Gives whether it met them all. */
+static bool try_plans(struct search *search)
+{
+    struct plan *plan = search->plan;
+    note_plan(search);
+    for (uint32_t next = 0, plans = 1; next < search->choices->len || search->taken->len; next++) {
+        if (next == search->choices->len) {
+            struct taken taken = ARRAY_POP(search->taken, struct taken);
+            plan_rollback(plan, taken.checkpoint);
+            g_array_set_size(search->choices, taken.choices);
+            next = taken.choice;
+        } else if (legal(search, next)) {
+            struct taken taken = {plan_checkpoint(plan), next, search->choices->len};
+            uint32_t instance =
+                choice_inline(plan, &ELEMENTS(search->choices, struct choice)[next], BODY_ORIGINAL);
+            if (++plans > OPTIMUM_PLAN_LIMIT || instance == NONE)
+                return false;
+            g_array_append_val(search->taken, taken);
+            choices_under(plan, instance, search->choices);
+            note_plan(search);
+        }
+    }
+    return true;
+}
+
+/* The calls that a program is written with can be chosen freely, so a large one shows at once. */
+static bool may_be_small(const struct search *search)
+{
+    uint64_t plans = 1;
+    for (uint32_t i = 0; i < search->choices->len && plans <= OPTIMUM_PLAN_LIMIT; i++)
+        plans *= legal(search, i) ? 2 : 1;
+    return plans <= OPTIMUM_PLAN_LIMIT;
+}
+
+static int smallest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct bound_point *)a)->ir_growth, ((const struct bound_point *)b)->ir_growth);
+}
+
+static GArray *frontier_of(GHashTable *best)
+{
+    GArray *points = ARRAY_OF(struct bound_point);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, best);
+    for (void *point = NULL; g_hash_table_iter_next(&each, NULL, &point);)
+        g_array_append_vals(points, point, 1);
+    g_array_sort(points, smallest_first);
+    struct bound_point *all = ELEMENTS(points, struct bound_point);
+    guint kept = 1;
+    for (guint i = 1; i < points->len; i++)
+        if (all[i].calls > all[kept - 1].calls)
+            all[kept++] = all[i];
+    return g_array_set_size(points, kept);
+}
+
+GArray *optimum_frontier(struct plan *plan, uint32_t max_depth, struct error *err)
+{
+    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    g_autoptr(GArray) taken = ARRAY_OF(struct taken);
+    g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct search search = {plan, max_depth, choices, taken, best};
+    struct checkpoint empty = plan_checkpoint(plan);
+    choices_in_program(plan, choices);
+    bool done = may_be_small(&search) && try_plans(&search);
+    plan_rollback(plan, empty);
+    if (done)
+        return frontier_of(best);
+    error_format(err, NULL, 0, "the program has over %d plans of depth %u, too many for the exact optimum",
+                 OPTIMUM_PLAN_LIMIT, max_depth);
+    return NULL;
+}
+
+double optimum_at(const GArray *frontier, double ir_growth)
+{
+    double calls = NAN;
+    for (guint i = 0; i < frontier->len; i++)
+        if (ELEMENTS(frontier, struct bound_point)[i].ir_growth <= ir_growth + 1e-12)
+            calls = ELEMENTS(frontier, struct bound_point)[i].calls;
+    return calls;
+}

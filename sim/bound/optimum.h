@@ -1,0 +1,19 @@
+/* The exact optimum of a small program, by trying every plan. */
+#ifndef SIM_OPTIMUM_H
+#define SIM_OPTIMUM_H
+
+#include "sim/bound/bound.h"
+
+enum { OPTIMUM_PLAN_LIMIT = 1 << 21 };
+
+/*
+ * Of struct bound_point: for each size at which more calls can be removed than at any smaller one, the most.
+ * It covers the plans of legal inlinings that are up to `max_depth` deep. `plan` must be empty, with its
+ * rules set, and is left so. NULL if there are more than OPTIMUM_PLAN_LIMIT plans.
+ */
+GArray *optimum_frontier(struct plan *plan, uint32_t max_depth, struct error *err);
+
+/* NaN if no plan is that small. */
+double optimum_at(const GArray *frontier, double ir_growth);
+
+#endif

@@ -1,0 +1,139 @@
+#include "sim/explain/explain.h"
+
+#include "sim/analysis/frames.h"
+
+#include <string.h>
+
+static bool has_samples(const struct plan *plan, uint32_t instance)
+{
+    const struct profile *profile = plan->graph->profile;
+    for (uint32_t c = 1; c < profile->context_count; c++)
+        if (plan->owners[c].instance == instance && profile->contexts[c].total)
+            return true;
+    return false;
+}
+
+enum circumstance circumstance_of(const struct outcomes *outcomes, const struct outcome *outcome)
+{
+    const struct plan *plan = outcomes->runner->plan;
+    uint32_t root = plan_root(plan, outcome->site);
+    if (outcome->decision)
+        return CIRCUMSTANCE_NONE;
+    if (outcome->inliner == BY_POLICY)
+        return plan->instances[plan->sites[outcome->site].inlined].copied ? CIRCUMSTANCE_COPIED
+                                                                          : CIRCUMSTANCE_NONE;
+    if (!plan_can_change(plan, root))
+        return CIRCUMSTANCE_CALLER_BARRED;
+    if (outcome->reason == REASON_NO_CONTEXT) {
+        if (outcome->flow != NONE && plan->graph->flows[outcome->flow].child != NONE)
+            return CIRCUMSTANCE_CALLEE_SILENT;
+        return outcome->weight > 0 ? CIRCUMSTANCE_NO_CONTEXT : CIRCUMSTANCE_NOT_SAMPLED;
+    }
+    if (outcome->reason != REASON_COLD && outcome->reason != REASON_NOT_CHOSEN)
+        return CIRCUMSTANCE_NONE;
+    return has_samples(plan, root) ? CIRCUMSTANCE_PASSED_OVER : CIRCUMSTANCE_CALLER_SILENT;
+}
+
+/* What each instance added to its function, with the copies that came along. */
+static int64_t *growths_of(const struct plan *plan)
+{
+    int64_t *growths = g_new0(int64_t, plan->instance_count + 1);
+    for (uint32_t i = plan->instance_count; i-- > plan->graph->program->function_count;) {
+        const struct site *site = &plan->sites[plan->instances[i].site];
+        growths[i] += site->variant->growth;
+        if (plan->instances[i].copied)
+            growths[site->instance] += growths[i];
+    }
+    return growths;
+}
+
+static GArray *earlier_than(const struct plan *plan, const struct outcome *outcome, const int64_t *growths)
+{
+    GArray *earlier = ARRAY_OF(struct earlier);
+    const struct decision *own = outcome->decision, *all = ELEMENTS(plan->decisions, struct decision);
+    for (const struct decision *each = all; own && each < all + plan->decisions->len; each++) {
+        if (!each->inlined || plan_root(plan, each->site) != plan_root(plan, own->site))
+            continue;
+        /* A refusal that was repeated keeps its first place in the list, but has the later size. */
+        if (each >= own && each->size >= own->size)
+            break;
+        g_array_append_vals(earlier, &(struct earlier){each, growths[plan->sites[each->site].inlined]}, 1);
+    }
+    return earlier;
+}
+
+static uint32_t context_of_flow(const struct graph *graph, uint32_t flow)
+{
+    uint32_t context = 1;
+    while (span_end(graph->context_flows[context]) <= flow)
+        context++;
+    return context;
+}
+
+static const struct outcome *blocker_of(const struct outcomes *outcomes, const struct match *match)
+{
+    const struct graph *graph = outcomes->runner->plan->graph;
+    uint32_t flow = match->flow != NONE ? match->flow : match->outcome->flow;
+    if (flow == NONE || (match->flow == NONE && match->outcome->inliner == BY_POLICY))
+        return NULL;
+    for (uint32_t c = context_of_flow(graph, flow); c != ROOT_CONTEXT;
+         c = graph->profile->contexts[c].parent) {
+        const struct outcome *outer = outcome_of_flow(outcomes, outcomes->flow_into[c]);
+        if (outer && outer->inliner != BY_POLICY)
+            return outer == match->outcome ? NULL : outer;
+    }
+    return NULL;
+}
+
+static void clear_explanation(void *data)
+{
+    struct explanation *explanation = data;
+    g_array_unref(explanation->earlier);
+    for (int stage = 0; stage < FLIP_STAGES; stage++)
+        flips_clear(&explanation->flips[stage]);
+}
+
+GArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
+                        bool find_flips)
+{
+    const struct plan *plan = outcomes->runner->plan;
+    g_autofree int64_t *growths = growths_of(plan);
+    g_autofree struct flips(*flips)[FLIP_STAGES] = g_malloc0_n(count + 1, sizeof *flips);
+    if (find_flips)
+        flips_find(outcomes, matches, count, flips);
+    GArray *explanations = ARRAY_OF(struct explanation);
+    g_array_set_clear_func(explanations, clear_explanation);
+    for (size_t i = 0; i < count; i++) {
+        struct explanation explanation = {matches[i].outcome, earlier_than(plan, matches[i].outcome, growths),
+                                          .blocker = blocker_of(outcomes, &matches[i])};
+        memcpy(explanation.flips, flips[i], sizeof explanation.flips);
+        g_array_append_val(explanations, explanation);
+    }
+    return explanations;
+}
+
+struct function_summary explain_function(const struct runner *runner, GHashTable *names)
+{
+    const struct graph *graph = runner->plan->graph;
+    const struct profile *profile = graph->profile;
+    struct function_summary summary = {.functions = g_hash_table_size(names)};
+    for (uint32_t c = 1; c < profile->context_count; c++)
+        if (g_hash_table_contains(names, profile->names[profile->contexts[c].name].text))
+            summary.samples += (double)profile_own_samples(profile, c);
+    g_autoptr(GHashTable) borrowed = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t f = 0; f < graph->program->function_count; f++) {
+        const struct function *function = &graph->program->functions[f];
+        uint32_t definition = graph->functions[f].definition;
+        if (!function_defined(function) || !g_hash_table_contains(names, function->name))
+            continue;
+        /* Of a library's function, modules have only copies for inlining, and the first stands for all. */
+        if (definition == NONE ? !g_hash_table_add(borrowed, (char *)function->name) : definition != f)
+            continue;
+        summary.defined++;
+        summary.linked += runner->cleanup->functions[f].linked;
+        summary.text_bytes += runner_function_bytes(runner, f);
+        summary.size_before += function->size;
+        summary.size += runner->plan->functions[f].size;
+    }
+    return summary;
+}

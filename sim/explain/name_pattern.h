@@ -1,0 +1,27 @@
+/* Finds functions by what a person types. */
+#ifndef SIM_NAME_PATTERN_H
+#define SIM_NAME_PATTERN_H
+
+#include "callgraph/graph/graph.h"
+
+/* "std::vector::push_back": no return type, parameters or template arguments. NULL if it is not mangled. */
+char *name_plain(const char *name);
+/* The end of that: "vector::push_back". */
+const char *name_tail(const char *plain);
+
+/* Every name in a graph, which must outlive it. */
+struct name_index *name_index_new(const struct graph *graph);
+void name_index_free(struct name_index *index);
+typedef struct name_index NameIndex;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(NameIndex, name_index_free)
+
+/*
+ * The set of names that a pattern means, or NULL. The first of these that fits any name decides: the symbol;
+ * the demangled or plain name; the plain name without outer scopes; a pattern with * and ?.
+ */
+GHashTable *name_index_match(const struct name_index *index, const char *pattern);
+
+/* The error for a pattern that fits nothing, with the nearest names. */
+void name_index_suggest(const struct name_index *index, const char *pattern, struct error *err);
+
+#endif

@@ -1,0 +1,181 @@
+/* Picks the few nodes and edges that tell most about a forest of any size. */
+#include "sim/explain/sketch.h"
+
+#include "sim/pair_map.h"
+
+/* An edge with less than this share of the heaviest is drawn only to keep a tree joined up. */
+#define LIGHT_EDGE 0.02
+
+struct rank {
+    uint32_t node;
+    uint32_t depth;  /* under the focus, or else under its root; NONE if it is under neither */
+    double weight;   /* samples and calls, with all that is under it */
+    double heaviest; /* the weight of its heaviest child */
+    double key;
+    bool eligible;
+};
+
+static uint32_t parent_of(const struct sketch *sketch, uint32_t node)
+{
+    return sketch_node(sketch, node)->entry.from;
+}
+
+/* Calls count too, since a body without a context of its own has no samples. */
+static void weigh(const struct sketch *sketch, struct rank *ranks)
+{
+    for (guint i = 0; i < sketch->edges->len; i++) {
+        const struct sketch_edge *edge = &ELEMENTS(sketch->edges, struct sketch_edge)[i];
+        ranks[edge->to].weight += edge->calls;
+        ranks[edge->from].weight += edge->calls;
+    }
+    for (uint32_t n = sketch->nodes->len; n-- > 0;) {
+        const struct sketch_node *node = sketch_node(sketch, n);
+        ranks[n].node = n;
+        ranks[n].weight += MAX(node->own[0], node->own[1]) + node->entry.calls;
+        if (node->entry.from == NONE)
+            continue;
+        ranks[node->entry.from].weight += ranks[n].weight;
+        ranks[node->entry.from].heaviest = MAX(ranks[node->entry.from].heaviest, ranks[n].weight);
+    }
+}
+
+/* With a focus: what is under it, the far ends of its calls and of those to it, and all above these. */
+static void find_eligible(struct sketch *sketch, struct rank *ranks, struct sketch_limits limits)
+{
+    for (uint32_t n = 0; n < sketch->nodes->len; n++) {
+        struct sketch_node *node = sketch_node(sketch, n);
+        uint32_t above = node->entry.from == NONE ? NONE : ranks[node->entry.from].depth;
+        node->in_focus = limits.focus && g_hash_table_contains(limits.focus, node->name);
+        ranks[n].depth = above == NONE ? NONE : above + 1;
+        if (limits.focus ? node->in_focus : node->entry.from == NONE)
+            ranks[n].depth = 0;
+        ranks[n].eligible = ranks[n].depth != NONE && ranks[n].depth <= limits.depth &&
+                            (ranks[node->root].weight > 0 || node->in_focus);
+    }
+    for (guint i = 0; i < sketch->edges->len && limits.focus; i++) {
+        const struct sketch_edge *edge = &ELEMENTS(sketch->edges, struct sketch_edge)[i];
+        ranks[edge->to].eligible |= ranks[edge->from].depth < limits.depth;
+        ranks[edge->from].eligible |= sketch_node(sketch, edge->to)->in_focus;
+    }
+    for (uint32_t n = sketch->nodes->len; n-- > 0;) {
+        ranks[n].eligible &= sketch_share(sketch, sketch_node(sketch, n)->total) >= limits.threshold;
+        if (ranks[n].eligible && parent_of(sketch, n) != NONE)
+            ranks[parent_of(sketch, n)].eligible = true;
+    }
+}
+
+enum pass { PASS_FOCUS, PASS_DIFFERENCES, PASS_REST };
+
+/* Negative for a node that the pass leaves out. */
+static double key_of(const struct sketch *sketch, const struct rank *rank, enum pass pass)
+{
+    const struct sketch_node *node = sketch_node(sketch, rank->node);
+    enum line line = node->entry.line;
+    if (pass == PASS_FOCUS)
+        return node->in_focus && rank->weight > 0 ? rank->weight : -1;
+    if (pass == PASS_DIFFERENCES) {
+        bool differs = node->entry.from != NONE && (line == LINE_FIRST || line == LINE_SECOND);
+        bool follows = differs && sketch->view == VIEW_CALLS &&
+                       sketch_node(sketch, node->entry.from)->entry.line == line;
+        return differs && !follows ? rank->weight : -1;
+    }
+    /* What does not go on to one child: so forks and hot bodies beat the frames that only lead to them. */
+    return rank->weight - rank->heaviest;
+}
+
+static int largest_key_first(const void *left, const void *right)
+{
+    const struct rank *a = left, *b = right;
+    return a->key != b->key ? COMPARE(b->key, a->key) : COMPARE(a->node, b->node);
+}
+
+/* A node needs its root, and one that is shown for its call needs the caller. */
+static void show_best(struct sketch *sketch, struct rank *ranks, enum pass pass, unsigned most)
+{
+    for (uint32_t n = 0; n < sketch->nodes->len; n++)
+        ranks[n].key = ranks[n].eligible ? key_of(sketch, &ranks[n], pass) : -1;
+    qsort(ranks, sketch->nodes->len, sizeof *ranks, largest_key_first);
+    for (uint32_t n = 0; n < sketch->nodes->len && ranks[n].key >= 0; n++) {
+        struct sketch_node *node = sketch_node(sketch, ranks[n].node),
+                           *root = sketch_node(sketch, node->root);
+        struct sketch_node *parent =
+            pass == PASS_REST || node == root ? root : sketch_node(sketch, node->entry.from);
+        unsigned more =
+            (unsigned)(!root->shown + (node != root && !node->shown) + (parent != root && !parent->shown));
+        if (sketch->shown_nodes + more > most)
+            continue;
+        root->shown = parent->shown = node->shown = true;
+        sketch->shown_nodes += more;
+    }
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct sketch_edge *)b)->calls, ((const struct sketch_edge *)a)->calls);
+}
+
+/* A call from a hidden body starts at the nearest shown one around it. */
+static GArray *merge_edges(const struct sketch *sketch)
+{
+    g_autoptr(GHashTable) known = pair_map_new();
+    GArray *merged = ARRAY_OF(struct sketch_edge);
+    g_array_sort(sketch->edges, heaviest_first);
+    for (guint i = 0; i < sketch->edges->len; i++) {
+        struct sketch_edge edge = ELEMENTS(sketch->edges, struct sketch_edge)[i];
+        if (!sketch_node(sketch, edge.from)->shown)
+            edge.from = parent_of(sketch, edge.from);
+        if (edge.from == NONE || !sketch_node(sketch, edge.to)->shown)
+            continue;
+        uint64_t kind = ((uint64_t)edge.to * LINE_COUNT) + edge.line;
+        uint32_t index = pair_map_get(known, edge.from, kind);
+        if (index != NONE) {
+            ELEMENTS(merged, struct sketch_edge)[index].calls += edge.calls;
+            continue;
+        }
+        pair_map_set(known, edge.from, kind, merged->len);
+        g_array_append_val(merged, edge);
+    }
+    g_array_sort(merged, heaviest_first);
+    return merged;
+}
+
+/* Each tree keeps the heaviest call into it and out of it; the rest must be heavy. */
+static void keep_edges(struct sketch *sketch, unsigned most)
+{
+    g_autoptr(GArray) merged = merge_edges(sketch);
+    g_autofree bool *entered = g_new0(bool, sketch->nodes->len + 1),
+                    *left = g_new0(bool, sketch->nodes->len + 1);
+    g_array_set_size(sketch->edges, 0);
+    for (guint i = 0; i < merged->len; i++) {
+        const struct sketch_edge *edge = &ELEMENTS(merged, struct sketch_edge)[i];
+        uint32_t root = sketch_node(sketch, edge->from)->root;
+        bool across = root != edge->to;
+        bool heavy = i < most && edge->calls >= ELEMENTS(merged, struct sketch_edge)[0].calls * LIGHT_EDGE;
+        if (heavy || (across && (!entered[edge->to] || !left[root])))
+            g_array_append_vals(sketch->edges, edge, 1);
+        entered[edge->to] |= across;
+        left[root] |= across;
+    }
+    sketch->hidden_edges = merged->len - sketch->edges->len;
+}
+
+void sketch_prune(struct sketch *sketch, struct sketch_limits limits)
+{
+    g_autofree struct rank *ranks = g_new0(struct rank, sketch->nodes->len + 1);
+    weigh(sketch, ranks);
+    find_eligible(sketch, ranks, limits);
+    show_best(sketch, ranks, PASS_FOCUS, limits.nodes / 2);
+    show_best(sketch, ranks, PASS_DIFFERENCES, limits.nodes * 3 / 4);
+    show_best(sketch, ranks, PASS_REST, limits.nodes);
+    for (uint32_t n = 0; n < sketch->nodes->len; n++) {
+        struct sketch_node *node = sketch_node(sketch, n);
+        const struct sketch_node *parent =
+            node->entry.from == NONE ? NULL : sketch_node(sketch, node->entry.from);
+        sketch->shown_samples += node->shown ? node->own[0] : 0;
+        if (parent && !parent->shown) {
+            node->entry.from = parent->entry.from;
+            node->entry.skipped = parent->entry.skipped + 1;
+        }
+    }
+    keep_edges(sketch, limits.nodes / 2);
+}

@@ -1,0 +1,35 @@
+/* What a real build needs in order to follow a run, and where it will not. */
+#ifndef SIM_EXPORT_H
+#define SIM_EXPORT_H
+
+#include "sim/export/flags.h"
+#include "sim/testbed.h"
+
+enum departure_kind {
+    DEPARTURE_MISSED,    /* The plan inlines it, and LLVM will not. */
+    DEPARTURE_EXTRA,     /* LLVM will inline it, as part of a callee that it visits first. */
+    DEPARTURE_PROMOTION, /* The plan promotes it without inlining it, which a profile cannot ask for. */
+};
+
+struct departure {
+    enum departure_kind kind;
+    const char *caller, *callee, *cause;
+    char *context;
+    double count;
+};
+
+struct export
+{
+    struct setting for_clang;
+    struct profile *profile;       /* NULL if the flags suffice */
+    GArray *departures;            /* of struct departure, found by simulating LLVM on that profile */
+    size_t planned, missed, extra; /* inlinings */
+};
+
+/* `force_profile` makes a profile even where flags would do. */
+struct export *export_new(const struct runner *runner, bool force_profile);
+void export_free(struct export *export);
+typedef struct export Export;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_free)
+
+#endif

@@ -1,0 +1,94 @@
+/*
+ * The greedy ordering of Eades, Lin and Smyth (1993). Each inlining is an edge from its root to its callee,
+ * and weighs as much as the callee's own tree, which LLVM would copy if it visited the callee first.
+ */
+#include "sim/export/plan_profile.h"
+
+#include "callgraph/support/heap.h"
+
+enum { OUT, IN };
+
+struct member {
+    uint64_t inlined;   /* instances in its tree */
+    uint64_t weight[2]; /* of its edges with the functions that are not yet placed */
+    uint32_t first[2];  /* instance, in each list of edges; 0 ends a list, as instance 0 is a root */
+    bool placed;
+};
+
+struct waiting {
+    double urgency;
+    uint32_t function;
+};
+
+static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
+{
+    const struct waiting *a = left, *b = right;
+    return a->urgency != b->urgency ? a->urgency < b->urgency : a->function > b->function;
+}
+
+/* A function with edges only one way can go to an end of the order at no loss. */
+static double urgency(const struct member *member)
+{
+    return member->weight[IN] && member->weight[OUT]
+               ? (double)member->weight[OUT] / (double)member->weight[IN]
+               : INFINITY;
+}
+
+static void offer(GArray *heap, const struct member *members, uint32_t function)
+{
+    struct waiting waiting = {urgency(&members[function]), function};
+    if (members[function].inlined && !members[function].placed)
+        heap_push(heap, &waiting, sizeof waiting, lower, NULL);
+}
+
+static uint32_t end_of(const struct plan *plan, uint32_t instance, int side)
+{
+    return side == OUT ? plan->instances[instance].root : plan->instances[instance].function;
+}
+
+static void link_edges(const struct plan *plan, struct member *members, uint32_t *next)
+{
+    uint32_t count = plan->graph->program->function_count;
+    for (uint32_t i = count; i < plan->instance_count; i++)
+        members[plan->instances[i].root].inlined++;
+    for (uint32_t i = count; i < plan->instance_count; i++) {
+        for (int side = OUT; side <= IN; side++) {
+            struct member *member = &members[end_of(plan, i, side)];
+            member->weight[side] += members[plan->instances[i].function].inlined;
+            next[(2 * (size_t)i) + (size_t)side] = member->first[side];
+            member->first[side] = i;
+        }
+    }
+}
+
+GArray *plan_visit_order(const struct plan *plan)
+{
+    uint32_t count = plan->graph->program->function_count;
+    g_autofree struct member *members = g_new0(struct member, count + 1);
+    g_autofree uint32_t *next = g_new0(uint32_t, (2 * (size_t)plan->instance_count) + 1);
+    link_edges(plan, members, next);
+    g_autoptr(GArray) heap = ARRAY_OF(struct waiting);
+    for (uint32_t function = 0; function < count; function++)
+        offer(heap, members, function);
+
+    GArray *order = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) last = ARRAY_OF(uint32_t);
+    while (heap->len) {
+        struct waiting top;
+        heap_pop(heap, &top, sizeof top, lower, NULL);
+        struct member *member = &members[top.function];
+        if (member->placed || top.urgency != urgency(member))
+            continue;
+        member->placed = true;
+        g_array_append_val(member->weight[OUT] ? order : last, top.function);
+        for (int side = OUT; side <= IN; side++) {
+            for (uint32_t i = member->first[side]; i; i = next[(2 * (size_t)i) + (size_t)side]) {
+                members[end_of(plan, i, !side)].weight[!side] -= members[plan->instances[i].function].inlined;
+                offer(heap, members, end_of(plan, i, !side));
+            }
+        }
+    }
+    while (last->len)
+        g_array_append_val(order, ARRAY_POP(last, uint32_t));
+    return order;
+}

@@ -1,0 +1,31 @@
+/* The values that a sweep gives one parameter. docs/sweep.md has the syntax. */
+#ifndef SIM_AXIS_H
+#define SIM_AXIS_H
+
+#include "callgraph/support/error.h"
+#include "inliner/params.h"
+
+enum { SWEEP_POINT_LIMIT = 1000000 };
+
+struct axis {
+    const struct param *param;
+    GArray *values; /* of double; NULL for a range that is sampled anywhere from `low` to `high` */
+    double low, high;
+    bool logarithmic;
+};
+
+/*
+ * Reads a list of values and ranges, LOW..HIGH[:STEP|:xFACTOR|:log]. If `sampled`, a lone range with no
+ * step or factor is left continuous. The axis is to be cleared, even after a failure.
+ */
+bool axis_parse(struct axis *axis, const struct param *param, const char *text, bool sampled,
+                struct error *err);
+void axis_clear(struct axis *axis);
+
+/* The value at a place from 0 up to 1. */
+double axis_at(const struct axis *axis, double place);
+
+/* Rounds to a number of significant digits, so that a value survives being printed and read back. */
+double round_to_digits(double value, int digits);
+
+#endif

@@ -1,0 +1,161 @@
+#include "sim/sweep/sweep.h"
+
+#include "sim/batch.h"
+
+#include <gsl/gsl_qrng.h>
+#include <string.h>
+
+static bool add_axis(struct sweep *sweep, const char *text, struct error *err)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "=", 2);
+    if (g_strv_length(parts) < 2)
+        return error_set(err, "expected KEY=A,B,C or KEY=LOW..HIGH[:STEP], found \"%s\"", text);
+    const struct param *param = NULL;
+    for (guint i = 0; i < sweep->bases->len; i++) {
+        const struct setting *base = &ELEMENTS(sweep->bases, struct setting)[i];
+        uint32_t index = setting_find(base, parts[0], err);
+        g_array_append_val(sweep->indexes, index);
+        if (index == NONE)
+            continue;
+        /* Policies may give one key different ranges, and the values must suit them all. */
+        param = setting_param(base, index);
+        struct axis trial;
+        bool suits = axis_parse(&trial, param, parts[1], sweep->samples, err);
+        axis_clear(&trial);
+        if (!suits)
+            return false;
+    }
+    if (!param)
+        return false;
+    for (guint i = 0; i < sweep->axes->len; i++)
+        if (!strcmp(sweep_axis(sweep, i)->param->name, param->name))
+            return error_set(err, "%s is varied twice; list all its values at once", param->name);
+    struct axis axis;
+    bool ok = axis_parse(&axis, param, parts[1], sweep->samples, err);
+    g_array_append_val(sweep->axes, axis);
+    return ok;
+}
+
+static bool draw_samples(struct sweep *sweep, struct error *err)
+{
+    unsigned dimensions = sweep->axes->len;
+    if (!dimensions || dimensions > gsl_qrng_sobol->max_dimension)
+        return error_set(err, "a sample varies from 1 to %u parameters", gsl_qrng_sobol->max_dimension);
+    sweep->places = g_new(double, sweep->samples *dimensions);
+    gsl_qrng *sequence = gsl_qrng_alloc(gsl_qrng_sobol, dimensions);
+    for (size_t i = 0; i < sweep->samples; i++)
+        gsl_qrng_get(sequence, &sweep->places[i * dimensions]);
+    gsl_qrng_free(sequence);
+    return true;
+}
+
+static bool lay_out(struct sweep *sweep, struct error *err)
+{
+    double count = (double)sweep->bases->len * (double)MAX(sweep->samples, 1);
+    for (guint i = 0; !sweep->samples && i < sweep->axes->len; i++)
+        count *= sweep_axis(sweep, i)->values->len;
+    if (count > (double)SWEEP_POINT_LIMIT)
+        return error_set(err, "the sweep has %.15g points, and the limit is %d; --samples takes fewer", count,
+                         SWEEP_POINT_LIMIT);
+    sweep->count = (size_t)count;
+    sweep->totals = g_new0(struct totals, sweep->count);
+    sweep->done = g_new0(bool, sweep->count);
+    return !sweep->samples || draw_samples(sweep, err);
+}
+
+struct sweep *sweep_new(const struct setting *bases, size_t base_count, const char *const *varied,
+                        size_t samples, struct error *err)
+{
+    g_autoptr(Sweep) sweep = g_new0(struct sweep, 1);
+    sweep->bases = g_array_append_vals(ARRAY_OF(struct setting), bases, (guint)base_count);
+    sweep->axes = ARRAY_OF(struct axis);
+    g_array_set_clear_func(sweep->axes, (GDestroyNotify)axis_clear);
+    sweep->indexes = ARRAY_OF(uint32_t);
+    sweep->samples = samples;
+    for (; *varied; varied++)
+        if (!add_axis(sweep, *varied, err))
+            return NULL;
+    return lay_out(sweep, err) ? g_steal_pointer(&sweep) : NULL;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    if (!sweep)
+        return;
+    g_array_unref(sweep->bases);
+    g_array_unref(sweep->axes);
+    g_array_unref(sweep->indexes);
+    g_free(sweep->places);
+    g_free(sweep->totals);
+    g_free(sweep->done);
+    g_free(sweep);
+}
+
+size_t sweep_base(const struct sweep *sweep, size_t point)
+{
+    return point / (sweep->count / sweep->bases->len);
+}
+
+double sweep_place(const struct sweep *sweep, size_t point, unsigned axis)
+{
+    if (sweep->samples)
+        return sweep->places[((point % sweep->samples) * sweep->axes->len) + axis];
+    for (unsigned later = axis + 1; later < sweep->axes->len; later++)
+        point /= sweep_axis(sweep, later)->values->len;
+    guint length = sweep_axis(sweep, axis)->values->len;
+    return ((double)(point % length) + 0.5) / length;
+}
+
+double sweep_value(const struct sweep *sweep, size_t point, unsigned axis)
+{
+    return axis_at(sweep_axis(sweep, axis), sweep_place(sweep, point, axis));
+}
+
+struct setting sweep_setting(const struct sweep *sweep, size_t point)
+{
+    size_t base = sweep_base(sweep, point);
+    struct setting setting = ELEMENTS(sweep->bases, struct setting)[base];
+    for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
+        uint32_t index = ELEMENTS(sweep->indexes, uint32_t)[((size_t)axis * sweep->bases->len) + base];
+        if (index != NONE)
+            setting.values[index] = sweep_value(sweep, point, axis);
+    }
+    return setting;
+}
+
+struct running {
+    struct sweep *sweep;
+    const struct sweep_options *options;
+    const size_t *points;
+};
+
+static struct setting next_setting(void *data, size_t index)
+{
+    const struct running *running = data;
+    return sweep_setting(running->sweep, running->points[index]);
+}
+
+static bool keep_point(void *data, size_t index, const struct runner *runner)
+{
+    const struct running *running = data;
+    size_t point = running->points[index];
+    struct totals *totals = &running->sweep->totals[point];
+    *totals = runner->totals;
+    for (const struct figure *figure = figures; figure->key; figure++)
+        if (figure->style != FIGURE_COUNT)
+            figure_set(figure, totals, round_to_digits(figure_value(figure, totals), SWEEP_DIGITS));
+    running->sweep->done[point] = true;
+    return !running->options->on_point || running->options->on_point(running->options->data, point);
+}
+
+bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
+               struct error *err)
+{
+    g_autoptr(GArray) points = ARRAY_OF(size_t);
+    for (size_t point = options->shard; point < sweep->count; point += MAX(options->shards, 1))
+        if (!sweep->done[point])
+            g_array_append_val(points, point);
+    struct running running = {sweep, options, ELEMENTS(points, size_t)};
+    struct batch batch = {points->len, options->jobs, &running, next_setting, .done = keep_point};
+    return batch_each(testbed, &batch, err);
+}

@@ -1,0 +1,74 @@
+/* A sweep: the points of a grid or of a quasi-random sample, their totals, and what those show. */
+#ifndef SIM_SWEEP_H
+#define SIM_SWEEP_H
+
+#include "sim/sweep/axis.h"
+#include "sim/testbed.h"
+
+/* Figures are rounded as the output rounds them, so that a point read back equals a point just run. */
+enum { SWEEP_DIGITS = 9 };
+
+struct sweep {
+    GArray *bases;   /* of struct setting: each is swept over all the axes */
+    GArray *axes;    /* of struct axis; in a grid, the last changes fastest */
+    GArray *indexes; /* of uint32_t, by axis and then base: the parameter's; NONE if the policy lacks it */
+    size_t samples;  /* for each base; 0 for a grid */
+    double *places;  /* by sample and then axis */
+    size_t count;
+    struct totals *totals; /* for each point, where it is `done` */
+    bool *done;
+};
+
+/* `varied` holds "KEY=VALUES" for each axis, and ends with NULL. Gives NULL on failure. */
+struct sweep *sweep_new(const struct setting *bases, size_t base_count, const char *const *varied,
+                        size_t samples, struct error *err);
+void sweep_free(struct sweep *sweep);
+typedef struct sweep Sweep;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+static inline const struct axis *sweep_axis(const struct sweep *sweep, unsigned axis)
+{
+    return &ELEMENTS(sweep->axes, struct axis)[axis];
+}
+
+/* Which base a point has; where it lies on an axis, from 0 up to 1; its value there; and its whole setting.
+ */
+size_t sweep_base(const struct sweep *sweep, size_t point);
+double sweep_place(const struct sweep *sweep, size_t point, unsigned axis);
+double sweep_value(const struct sweep *sweep, size_t point, unsigned axis);
+struct setting sweep_setting(const struct sweep *sweep, size_t point);
+
+static inline void figure_set(const struct figure *figure, struct totals *totals, double value)
+{
+    *(double *)(void *)((char *)totals + figure->offset) = value;
+}
+
+/* Zeroed, these run every point on every processor. */
+struct sweep_options {
+    unsigned jobs;
+    unsigned shard, shards; /* Only the points that leave `shard` when divided by `shards`. */
+    bool (*on_point)(void *data, size_t point); /* One thread calls it at a time; false stops the sweep. */
+    void *data;
+};
+
+/* Runs the points that are not yet done. */
+bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
+               struct error *err);
+
+/*
+ * Of size_t, smallest first: the points that no other beats in size or speed without losing in the other.
+ * Of equal points, the first stands for all. Only those that are `done` count; NULL means all.
+ */
+GArray *frontier_of(const struct totals *totals, const bool *done, size_t count);
+
+/* How much one parameter matters, averaged over the rest. */
+struct influence {
+    const char *key;
+    double size_share, speed_share;   /* of the variance */
+    double size_spread, speed_spread; /* between its best and worst values, relative to the mean */
+};
+
+/* Of struct influence, strongest first: each axis, and "policy" if there are several bases. */
+GArray *sweep_influences(const struct sweep *sweep);
+
+#endif

@@ -1,0 +1,233 @@
+#include "sim/verify/agreement.h"
+
+#include "sim/analysis/frames.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* One inlining, by either side. */
+struct item {
+    const char *callee, *chain, *key;
+    const struct remark *remark;
+    const struct decision *decision;
+};
+
+struct sides {
+    const char *function;
+    GArray *real, *simulated; /* of struct item, in order */
+    GArray *refused;          /* of struct decision */
+};
+
+struct comparison {
+    const struct plan *plan;
+    struct agreement *agreement;
+    GHashTable *by_function, *defined;
+    GPtrArray *functions; /* of struct sides, in the order first seen */
+};
+
+static void sides_free(void *data)
+{
+    struct sides *sides = data;
+    g_array_unref(sides->real);
+    g_array_unref(sides->simulated);
+    g_array_unref(sides->refused);
+    g_free(sides);
+}
+
+static struct sides *sides_of(struct comparison *comparison, const char *function)
+{
+    struct sides *sides = g_hash_table_lookup(comparison->by_function, function);
+    if (!sides) {
+        sides = g_new(struct sides, 1);
+        *sides =
+            (struct sides){function, ARRAY_OF(struct item), ARRAY_OF(struct item), ARRAY_OF(struct decision)};
+        g_hash_table_insert(comparison->by_function, (char *)function, sides);
+        g_ptr_array_add(comparison->functions, sides);
+    }
+    return sides;
+}
+
+static const char *intern(struct comparison *comparison, char *text)
+{
+    const char *kept = g_string_chunk_insert_const(comparison->agreement->strings, text);
+    g_free(text);
+    return kept;
+}
+
+static struct item item_of(struct comparison *comparison, const char *callee, char *chain)
+{
+    struct item item = {.callee = intern(comparison, g_strdup(callee)), .chain = intern(comparison, chain)};
+    item.key = intern(comparison, g_strconcat(callee, "\n", item.chain, NULL));
+    return item;
+}
+
+/* Gives the position of the first of `items` that `others` lacks, or NONE, and counts those that it has. */
+static uint32_t first_unmatched(const GArray *items, const GArray *others, uint32_t *common)
+{
+    g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < others->len; i++) {
+        void *key = (void *)ELEMENTS(others, struct item)[i].key;
+        g_hash_table_insert(left, key,
+                            GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(left, key)) + 1));
+    }
+    uint32_t first = NONE;
+    *common = 0;
+    for (guint i = 0; i < items->len; i++) {
+        void *key = (void *)ELEMENTS(items, struct item)[i].key;
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(left, key));
+        if (count)
+            g_hash_table_insert(left, key, GUINT_TO_POINTER(count - 1));
+        *common += count > 0;
+        first = count ? first : MIN(first, i);
+    }
+    return first;
+}
+
+static const struct decision *refusal_of(struct comparison *comparison, const struct sides *sides,
+                                         const struct item *item)
+{
+    for (guint i = 0; i < sides->refused->len; i++) {
+        const struct decision *decision = &ELEMENTS(sides->refused, struct decision)[i];
+        if (decision->callee != NONE &&
+            strcmp(callee_name(comparison->plan, decision->callee), item->callee) != 0)
+            continue;
+        g_autofree char *chain = site_chain(comparison->plan, decision->site);
+        if (!strcmp(chain, item->chain))
+            return decision;
+    }
+    return NULL;
+}
+
+static char *why_missed(struct comparison *comparison, const struct sides *sides, const struct item *item)
+{
+    const struct remark *remark = item->remark;
+    const struct decision *refusal = refusal_of(comparison, sides, item);
+    if (!g_hash_table_contains(comparison->defined, sides->function))
+        return g_strdup(
+            "the program has no such function: its module is missing, or was compiled by another path");
+    if (!refusal)
+        return g_strdup(
+            "the simulator found no sampled call there: the IR or the profile is from another build");
+    if (refusal->reason == REASON_SIZE_LIMIT)
+        return g_strdup_printf("the simulated function had reached its limit of %" PRId64 " instructions: "
+                               "its size drifted, or the build has other limits",
+                               refusal->limit);
+    if (remark->priced && refusal->threshold != NO_FIGURE && refusal->threshold != remark->threshold)
+        return g_strdup_printf("the compiler's threshold was %" PRId64 ", not %" PRId64 " (count %" PRIu64
+                               ", hot from %" PRIu64 "): give the build's options with --llvm",
+                               remark->threshold, refusal->threshold, refusal->count,
+                               comparison->plan->rules.hot_count);
+    if (remark->priced && refusal->reason == REASON_TOO_COSTLY)
+        return g_strdup_printf("the compiler's cost was %" PRId64 ", not %" PRId64, remark->cost,
+                               refusal->cost);
+    return g_strdup_printf("the simulator refused it, as %s: the build may have other options",
+                           reason_meaning(refusal->reason));
+}
+
+static char *why_extra(const struct comparison *comparison, const struct sides *sides,
+                       const struct decision *decision)
+{
+    bool last = sides->real->len && sides->real->len <= sides->simulated->len;
+    for (guint i = 0; last && i < sides->real->len; i++)
+        last = ELEMENTS(sides->real, struct item)[i].key == ELEMENTS(sides->simulated, struct item)[i].key;
+    if (comparison->plan->graph->functions[plan_root(comparison->plan, decision->site)].stale)
+        return g_strdup(
+            "the function's checksum is not the profile's, and the compiler re-matched its calls");
+    if (!comparison->agreement->real)
+        return g_strdup("the compiler reported no inlining at all: it needs the profile and "
+                        "-Rpass=sample-profile-inline");
+    if (decision->limit != NO_FIGURE && last && decision->size > decision->limit / 2)
+        return g_strdup_printf("the compiler stopped here, at a simulated size of %" PRId64 " of %" PRId64
+                               ": the size drifted, or the build has other limits",
+                               decision->size, decision->limit);
+    if (decision->threshold != NO_FIGURE && decision->cost >= decision->threshold - 25)
+        return g_strdup_printf("its cost of %" PRId64 " is close to the threshold of %" PRId64,
+                               decision->cost, decision->threshold);
+    return g_strdup_printf(
+        "the compiler had another hot count or threshold, or merged contexts otherwise (count %" PRIu64
+        ", hot from %" PRIu64 "): give the build's options with --llvm",
+        decision->count, comparison->plan->rules.hot_count);
+}
+
+static void compare_function(struct comparison *comparison, const struct sides *sides)
+{
+    struct agreement *agreement = comparison->agreement;
+    const struct item *real = ELEMENTS(sides->real, struct item),
+                      *simulated = ELEMENTS(sides->simulated, struct item);
+    uint32_t common = 0, missed = first_unmatched(sides->real, sides->simulated, &common);
+    uint32_t extra = first_unmatched(sides->simulated, sides->real, &common);
+    agreement->common += common;
+    agreement->same_order &= sides->real->len == sides->simulated->len;
+    for (guint i = 0; agreement->same_order && i < sides->real->len; i++)
+        agreement->same_order = real[i].key == simulated[i].key;
+    if (missed == NONE && extra == NONE)
+        return;
+    const struct item *item = missed <= extra ? &real[missed] : &simulated[extra];
+    char *cause =
+        item->remark ? why_missed(comparison, sides, item) : why_extra(comparison, sides, item->decision);
+    struct divergence divergence = {intern(comparison, g_strdup(sides->function)),
+                                    item->callee,
+                                    item->chain,
+                                    intern(comparison, cause),
+                                    item->remark != NULL,
+                                    sides->real->len + sides->simulated->len - (2 * common)};
+    g_array_append_val(agreement->divergences, divergence);
+}
+
+static void add_decisions(struct comparison *comparison, const GArray *decisions)
+{
+    const struct plan *plan = comparison->plan;
+    for (guint i = 0; i < decisions->len; i++) {
+        const struct decision *decision = &ELEMENTS(decisions, struct decision)[i];
+        struct sides *sides = sides_of(comparison, plan_facts(plan, plan_root(plan, decision->site))->name);
+        if (!decision->inlined) {
+            g_array_append_val(sides->refused, *decision);
+            continue;
+        }
+        struct item item =
+            item_of(comparison, callee_name(plan, decision->callee), site_chain(plan, decision->site));
+        item.decision = decision;
+        g_array_append_val(sides->simulated, item);
+        comparison->agreement->simulated++;
+    }
+    for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
+        if (function_defined(plan_facts(plan, f)))
+            g_hash_table_add(comparison->defined, (char *)plan_facts(plan, f)->name);
+}
+
+static int most_differences_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct divergence *)b)->differences, ((const struct divergence *)a)->differences);
+}
+
+struct agreement agreement_measure(const struct plan *plan, const struct remarks *remarks)
+{
+    struct agreement agreement = {.real = remarks->all->len,
+                                  .same_order = true,
+                                  .divergences = ARRAY_OF(struct divergence),
+                                  .strings = g_string_chunk_new(1 << 16)};
+    g_autoptr(GHashTable) by_function = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(sides_free);
+    g_autoptr(GArray) decisions = decisions_list(plan);
+    struct comparison comparison = {plan, &agreement, by_function, defined, functions};
+    for (guint i = 0; i < remarks->all->len; i++) {
+        const struct remark *remark = &ELEMENTS(remarks->all, struct remark)[i];
+        struct item item = item_of(&comparison, remark->callee, g_strdup(remark->chain));
+        item.remark = remark;
+        g_array_append_val(sides_of(&comparison, remark->caller)->real, item);
+    }
+    add_decisions(&comparison, decisions);
+    for (guint i = 0; i < functions->len; i++)
+        compare_function(&comparison, functions->pdata[i]);
+    g_array_sort(agreement.divergences, most_differences_first);
+    double all = (double)agreement.real + agreement.simulated;
+    agreement.score = all > 0 ? 2.0 * agreement.common / all : 1;
+    return agreement;
+}
+
+void agreement_clear(struct agreement *agreement)
+{
+    g_array_unref(agreement->divergences);
+    g_string_chunk_free(agreement->strings);
+}
