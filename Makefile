@@ -1,74 +1,97 @@
-# `make` builds build/inlinesim, and build/inlinesim-import when LLVM 19's headers are installed.
+# `make` builds build/inlinesim, and those of its two helpers whose libraries are installed.
 # `make test` runs the tests; `make lint` checks format and style. ./quickstart and ./check
-# install the Debian packages first. Set BUILD to keep several configurations apart.
+# install the Debian packages first. docs/install.md lists the variables; make/ has the other targets.
 
 VERSION = 0.1.0
 BUILD ?= build
 # Inlining across files makes a sweep a quarter faster. With clang, that would need another linker.
-CFLAGS ?= -O3 -g $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -ffat-lto-objects)
-LLVM_CONFIG ?= llvm-config-19
+LTO = $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -ffat-lto-objects)
+HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+CFLAGS ?= -O3 -g $(HARDENING) $(LTO)
+LDFLAGS ?= -Wl,-z,relro,-z,now
+# Each release that is installed gets an importer; the first has the plain name. `make OTHER_LLVMS=` builds only that.
+INSTALLED_LLVMS := $(sort $(patsubst /usr/lib/llvm-%/include/llvm-c/Core.h,%, \
+    $(wildcard $(foreach release,19 [2-9][0-9],/usr/lib/llvm-$(release)/include/llvm-c/Core.h))))
+LLVM_CONFIG ?= llvm-config$(addprefix -,$(firstword $(INSTALLED_LLVMS)))
+MAIN_LLVM := $(firstword $(subst ., ,$(shell $(LLVM_CONFIG) --version 2>/dev/null)) 0)
+OTHER_LLVMS ?= $(filter-out $(MAIN_LLVM),$(INSTALLED_LLVMS))
 
-PACKAGES = glib-2.0 gmodule-no-export-2.0 jansson zlib libmd libcgraph libgvc gsl libelf yaml-0.1
-system_headers = $(patsubst -I%,-isystem %,$(1))
-PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Wall -Wextra -Wconversion -Werror -I. \
-    $(call system_headers,$(shell pkg-config --cflags $(PACKAGES)))
-LIBS := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES)) -liberty -lm
+# GSL's licence and Graphviz's do not mix, so each executable is given only the libraries that it needs.
+COMMON_PACKAGES = glib-2.0 gmodule-no-export-2.0 jansson zlib libelf libdw yaml-0.1
+PACKAGES = $(COMMON_PACKAGES) gsl
+GRAPHVIZ_PACKAGES = libcgraph libgvc
+package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+package_libs = $(shell pkg-config --libs $(1))
+
+# GLib warns of any function that is newer than this.
+OLDEST_GLIB = -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
+WARNINGS = -Wall -Wextra -Wconversion $(if $(WERROR),-Werror)
+PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -fopenmp -ffp-contract=off $(WARNINGS) $(OLDEST_GLIB) -I. -Iinclude \
+    $(call package_flags,$(PACKAGES))
+LIBS = $(call package_libs,$(PACKAGES)) -liberty -lm
+
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
-LLVM_FLAGS = -isystem $(LLVM_INCLUDE)
+NEW_ENOUGH := $(shell test $(MAIN_LLVM) -ge 19 && echo yes)
+IMPORTER := $(if $(and $(NEW_ENOUGH),$(wildcard $(LLVM_INCLUDE)/llvm-c/Core.h)),$(BUILD)/inlinesim-import)
+OTHER_IMPORTERS = $(if $(IMPORTER),$(OTHER_LLVMS:%=$(BUILD)/inlinesim-import-%))
+DRAWER := $(shell pkg-config --exists $(GRAPHVIZ_PACKAGES) && echo $(BUILD)/inlinesim-draw)
+PROGRAMS = $(BUILD)/inlinesim $(IMPORTER) $(DRAWER)
 
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(filter-out tests/fuzz/% tests/samples/%,$(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1))))))
+# A quoted line for each part that this machine lacks the means to build.
+LEFT_OUT = $(if $(IMPORTER),,'inlinesim-import, which reads IR and bitcode; it needs llvm-19-dev or newer') \
+    $(if $(DRAWER),,'inlinesim-draw, for `dot` and `layout --draw`; it needs libgraphviz-dev') \
+    $(if $(wildcard $(CHART_JS)),,'Chart.js, for `report`; it needs libjs-chart.js')
+
+# The objects of some folders and their sub-folders.
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1)))))
+# What a flag for one folder must be set on: its objects, and its marks of clang-tidy.
+compiled = $(BUILD)/obj/$(1)/%.o $(BUILD)/tidy/$(1)/%.ok
 LIBRARY = $(BUILD)/libinlinesim.a
-LIBRARY_OBJECTS = $(call objects,callgraph inliner sim)
 EXPORT_OBJECTS = $(call objects,notebooks-export)
-PROGRAMS = $(BUILD)/inlinesim $(if $(wildcard $(LLVM_INCLUDE)/llvm-c/Core.h),$(BUILD)/inlinesim-import)
-link = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+link = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(LIBS) -o $@
 
-.PHONY: all test lint format clean
+.PHONY: all clean
 .DELETE_ON_ERROR:
-all: $(PROGRAMS)
+all: $(PROGRAMS) $(OTHER_IMPORTERS)
+	@for part in $(LEFT_OUT); do echo "Left out: $$part" >&2; done
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(LIBRARY_OBJECTS)
+$(LIBRARY): $(call objects,callgraph inliner sim)
 	rm -f $@ && $(AR) rcs $@ $^
 
 # Each file in cli/commands is a command; the folder's date shows when one comes or goes.
-MAIN_FLAGS = -DVERSION='"$(VERSION)"' \
+$(BUILD)/obj/cli/main.o $(BUILD)/tidy/cli/main.ok: PROJECT_FLAGS += -DVERSION='"$(VERSION)"' \
     -DCOMMANDS='$(patsubst cli/commands/%.c,COMMAND(%),$(sort $(wildcard cli/commands/*.c)))'
-$(BUILD)/obj/cli/main.o: PROJECT_FLAGS += $(MAIN_FLAGS)
 $(BUILD)/obj/cli/main.o: cli/commands Makefile
 
 $(BUILD)/inlinesim: $(call objects,cli) $(EXPORT_OBJECTS) $(LIBRARY)
 	$(link)
 
-$(BUILD)/obj/importer/%.o: PROJECT_FLAGS += $(LLVM_FLAGS)
+$(call compiled,importer): PROJECT_FLAGS += -isystem $(LLVM_INCLUDE)
+$(BUILD)/inlinesim-import: PACKAGES = $(COMMON_PACKAGES)
 $(BUILD)/inlinesim-import: $(call objects,importer) $(LIBRARY)
 	$(link) $(shell $(LLVM_CONFIG) --ldflags --libs)
 
-$(BUILD)/unit-tests: $(call objects,tests) $(EXPORT_OBJECTS) $(LIBRARY)
-	$(link) -lcriterion
+$(BUILD)/obj/cli/toolchain/release.o $(BUILD)/tidy/cli/toolchain/release.ok: PROJECT_FLAGS += \
+    -DMAIN_LLVM=$(if $(IMPORTER),$(MAIN_LLVM),19)
 
-# TESTS=suite/name picks some; patterns are Criterion's.
-test: all $(BUILD)/unit-tests
-	INLINESIM=$(abspath $(BUILD))/inlinesim $(BUILD)/unit-tests $(if $(TESTS),--filter '$(TESTS)')
+define other_importer
+$(BUILD)/obj/llvm-$(1)/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(CC) $$(PROJECT_FLAGS) -isystem $$(shell llvm-config-$(1) --includedir) $$(CPPFLAGS) $$(CFLAGS) -MMD -MP -c $$< -o $$@
+$(BUILD)/inlinesim-import-$(1): PACKAGES = $$(COMMON_PACKAGES)
+$(BUILD)/inlinesim-import-$(1): $(patsubst %.c,$(BUILD)/obj/llvm-$(1)/%.o,$(sort $(wildcard importer/*.c importer/*/*.c))) $$(LIBRARY)
+	$$(link) $$(shell llvm-config-$(1) --ldflags --libs)
+endef
+$(foreach release,$(OTHER_LLVMS),$(eval $(call other_importer,$(release))))
 
-# The programs under datasets/ are inputs that wrap other people's libraries, and are not ours to lint.
-C_FILES = $(shell find . -name '*.[ch]' -not -path './build/*' -not -path './datasets/programs/*' -printf '%P\n')
-SCRIPTS = $(shell grep -rlIE '^\#!.*(bash|/sh)' . --exclude='*.md' --exclude-dir=build --exclude-dir=.git)
-TIDY = $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
-
-lint: $(TIDY)
-	clang-format-19 --dry-run --Werror $(C_FILES)
-	shellcheck -x $(SCRIPTS)
-
-$(BUILD)/tidy/%.ok: %.c .clang-tidy
-	clang-tidy-19 --quiet $< -- $(PROJECT_FLAGS) $(LLVM_FLAGS) $(MAIN_FLAGS)
-	@mkdir -p $(@D) && touch $@
-
-format:
-	clang-format-19 -i $(C_FILES)
+$(call compiled,draw): PROJECT_FLAGS += $(call package_flags,$(GRAPHVIZ_PACKAGES))
+$(BUILD)/inlinesim-draw: PACKAGES = glib-2.0 jansson $(GRAPHVIZ_PACKAGES)
+$(BUILD)/inlinesim-draw: $(call objects,draw)
+	$(link)
 
 clean:
 	rm -rf $(BUILD)

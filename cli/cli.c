@@ -1,6 +1,8 @@
 #include "cli/cli.h"
 
-#include "callgraph/support/file.h"
+#include "callgraph/support/helper.h"
+#include "cli/guard.h"
+#include "cli/progress.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -15,7 +17,15 @@ static void print_message(const char *label, const char *message)
     for (char *at = text; *at; at++)
         if (g_ascii_iscntrl(*at) && *at != '\n')
             *at = '?';
-    fprintf(stderr, "inlinesim: %s%s\n", label, text);
+    flockfile(stderr);
+    progress_erase();
+    fprintf(stderr, "%s%s\n", label, text);
+    funlockfile(stderr);
+}
+
+void print_note(const char *text)
+{
+    print_message("", text);
 }
 
 void warn(const char *format, ...)
@@ -24,44 +34,54 @@ void warn(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    print_message("warning: ", message);
+    print_message("inlinesim: warning: ", message);
+}
+
+void warn_all(GPtrArray *warnings)
+{
+    for (guint i = 0; i < warnings->len; i++)
+        warn("%s", (const char *)warnings->pdata[i]);
+    g_ptr_array_set_size(warnings, 0);
 }
 
 int fail(const struct error *err)
 {
-    print_message("", err->message);
+    print_message("inlinesim: ", err->message);
     return EXIT_BAD_INPUT;
 }
 
 int fail_usage(const struct error *err)
 {
-    print_message("", err->message);
+    print_message("inlinesim: ", err->message);
     return EXIT_BAD_USAGE;
 }
 
 int emit(const GString *text, const char *path)
 {
+    progress_unwatch();
     struct error err;
     if (path && strcmp(path, "-") != 0)
-        return file_write(path, text->str, text->len, &err) ? EXIT_DONE : fail(&err);
+        return guard_write(path, text->str, text->len, &err) ? EXIT_DONE : fail(&err);
     if (fwrite(text->str, 1, text->len, stdout) == text->len && !fflush(stdout))
         return EXIT_DONE;
     error_format(&err, "standard output", 0, "%s", g_strerror(errno));
     return fail(&err);
 }
 
+const char *const format_names[] = {"text", "json", "csv", "remarks", NULL};
+
 enum format parse_format(const struct argp_state *state, const char *word, unsigned allowed)
 {
-    static const char *const words[] = {"text", "json", "csv", "remarks"};
+
     g_autofree char *typed = g_strstrip(g_strdup(word));
     char choices[64] = "";
-    for (unsigned i = 0; i < G_N_ELEMENTS(words); i++) {
+    for (unsigned i = 0; format_names[i]; i++) {
         if (!(allowed & 1U << i))
             continue;
-        if (!g_ascii_strcasecmp(typed, words[i]))
+        if (!g_ascii_strcasecmp(typed, format_names[i]))
             return 1U << i;
         g_strlcat(choices, *choices ? ", " : "", sizeof choices);
-        g_strlcat(choices, words[i], sizeof choices);
+        g_strlcat(choices, format_names[i], sizeof choices);
     }
     argp_error(state, "--format is one of %s, not \"%s\"", choices, word);
     return FORMAT_TEXT;
@@ -83,17 +103,21 @@ struct display display_for_output(bool raw_names)
     bool terminal = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
     const char *no_colour = g_getenv("NO_COLOR");
     bool colour = terminal && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    return (struct display){size.ws_col, raw_names, colour};
+    return (struct display){.width = size.ws_col, .raw_names = raw_names, .colour = colour};
 }
 
-GBytes *run_program(const char *const *argv, struct error *err)
+static GBytes *run(const char *const *argv, bool warns, struct error *err)
 {
     g_autofree char *output = NULL, *messages = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
     if (g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages, &status,
                      &failure) &&
-        g_spawn_check_wait_status(status, &failure)) {
+        g_spawn_check_exit_status(status, &failure)) {
+        g_auto(GStrv) lines = g_strsplit(warns ? g_strchomp(messages) : "", "\n", -1);
+        for (char **line = lines; *line; line++)
+            if (g_str_has_prefix(*line, HELPER_WARNING))
+                warn("%s", *line + strlen(HELPER_WARNING));
         size_t length = strlen(output);
         return g_bytes_new_take(g_steal_pointer(&output), length);
     }
@@ -103,4 +127,14 @@ GBytes *run_program(const char *const *argv, struct error *err)
         error_format(err, argv[0], 0, "%s\n%s", failure->message, messages ? g_strchomp(messages) : "");
     g_strchomp(err->message);
     return NULL;
+}
+
+GBytes *run_program(const char *const *argv, struct error *err)
+{
+    return run(argv, false, err);
+}
+
+GBytes *run_program_with_warnings(const char *const *argv, struct error *err)
+{
+    return run(argv, true, err);
 }

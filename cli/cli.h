@@ -18,6 +18,8 @@ struct command {
 
 /* Each prints to standard error. The last two give an exit status. */
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void print_note(const char *text);
+void warn_all(GPtrArray *warnings); /* It empties the list. */
 int fail(const struct error *err);
 int fail_usage(const struct error *err);
 
@@ -25,6 +27,7 @@ int fail_usage(const struct error *err);
 int emit(const GString *text, const char *path);
 
 enum format { FORMAT_TEXT = 1, FORMAT_JSON = 2, FORMAT_CSV = 4, FORMAT_REMARKS = 8 };
+extern const char *const format_names[]; /* in that order, and ended by NULL */
 
 /* For argp parsers: these end the program with a usage error if the argument is bad. */
 enum format parse_format(const struct argp_state *state, const char *word, unsigned allowed);
@@ -36,5 +39,7 @@ struct display display_for_output(bool raw_names);
 
 /* Runs a program and waits for it. Its standard output is returned; NULL if it failed or could not start. */
 GBytes *run_program(const char *const *argv, struct error *err);
+/* The same. If it succeeds, the warnings of a helper are passed on. */
+GBytes *run_program_with_warnings(const char *const *argv, struct error *err);
 
 #endif

@@ -1,171 +1,169 @@
+/*
+ * A sweep that has no file for its rows and does not print them gets a spare one in the current folder, named
+ * by its identity so that the same command finds it again. The user did not ask for that file, so a short
+ * sweep never makes it, and trouble with it is only a warning.
+ */
 #include "cli/journal.h"
 
 #include "callgraph/support/file.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
+#include "cli/row_file.h"
 #include "notebooks-export/results/sweep.h"
-#include "sim/sweep/rows.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
+enum { SPARE_AFTER_MICROSECONDS = G_USEC_PER_SEC };
+
 struct journal {
-    const struct sweep *sweep;
+    struct sweep *sweep;
     const struct journal_options *options;
-    FILE *file;
-    GString *text;
-    size_t next; /* the first point of the shard that standard output lacks */
+    struct row_file file;
+    bool spare;       /* Whether that file is the spare one. */
+    bool spare_tried; /* It is opened at most once. */
+    size_t next;      /* the first point of the shard that standard output lacks */
     struct progress progress;
     bool failed;
     struct error failure;
 };
 
-GString *journal_csv(const struct sweep *sweep, const char *identity)
+static char *spare_name(const struct journal_options *options)
 {
-    GString *out = g_string_new(NULL);
-    sweep_csv_header(out, sweep);
-    for (size_t point = 0; point < sweep->count; point++)
-        if (sweep->done[point])
-            sweep_csv_row(out, sweep, point, identity);
-    return out;
+    const struct sweep_options *part = &options->sweep;
+    return part->shards > 1
+               ? g_strdup_printf("sweep-%s-%uof%u.csv", options->identity, part->shard + 1, part->shards)
+               : g_strdup_printf("sweep-%s.csv", options->identity);
 }
 
-static bool has_shape(const struct sweep_rows *rows, const struct sweep *sweep)
+static void give_up_spare(struct journal *journal, const struct error *cause)
 {
-    g_autoptr(GString) header = g_string_new(NULL);
-    sweep_csv_header(header, sweep);
-    return rows->lines->len == sweep->count && !strcmp(g_strchomp(header->str), rows->header);
+    warn("%s; the sweep goes on, but will lose rows if it is stopped", cause->message);
+    row_file_close(&journal->file);
 }
 
-static bool set_aside(const char *path, int version, struct error *err)
+static void open_spare(struct journal *journal)
 {
-    g_autofree char *aside = g_strdup_printf("%s.v%d", path, version);
-    g_autoptr(GBytes) bytes = file_read(path, err);
-    if (!bytes || !file_write(aside, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err))
-        return false;
-    warn("%s has the estimates of an earlier release, so its points are run again; %s keeps its rows", path,
-         aside);
-    return true;
+    struct error err;
+    if (!journal->spare || journal->spare_tried)
+        return;
+    journal->spare_tried = true;
+    if (!row_file_open(&journal->file, journal->sweep, journal->options->identity, &err))
+        give_up_spare(journal, &err);
 }
 
-bool journal_resume(struct sweep *sweep, const char *identity, const char *path, struct error *err)
+static void keep_row(struct journal *journal, size_t point)
 {
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        warn("%s does not exist yet, so the sweep starts from its first point", path);
-        return true;
-    }
-    g_auto(SweepRows) rows = {0};
-    if (!sweep_rows_read(&rows, path, err))
-        return false;
-    if (!rows.lines)
-        return true;
-    /* An earlier hash took in that release's estimates, so it cannot be worked out again. */
-    bool earlier = rows.version < SWEEP_VERSION;
-    if (!has_shape(&rows, sweep) || (!earlier && strcmp(rows.identity, identity) != 0))
-        return error_at(err, path, 0, "its rows are of another sweep: the inputs or options differ");
-    if (earlier)
-        return set_aside(path, rows.version, err);
-    sweep_resume(sweep, &rows);
-    return true;
-}
-
-static bool save(const struct journal *journal, const char *path, struct error *err)
-{
-    g_autoptr(GString) text = journal_csv(journal->sweep, journal->options->identity);
-    return file_write(path, text->str, text->len, err);
-}
-
-static void flush_text(struct journal *journal, FILE *file, const char *name)
-{
-    if (!journal->failed && (fputs(journal->text->str, file) < 0 || fflush(file))) {
-        error_format(&journal->failure, name, 0, "cannot write: %s", g_strerror(errno));
+    g_autoptr(GString) row = g_string_new(NULL);
+    sweep_csv_row(row, journal->sweep, point, journal->options->identity);
+    if (file_append(journal->file.descriptor, journal->file.path, row->str, row->len, &journal->failure))
+        return;
+    if (journal->spare)
+        give_up_spare(journal, &journal->failure);
+    else
         journal->failed = true;
-    }
-    g_string_truncate(journal->text, 0);
 }
 
-static void stream_rows(struct journal *journal)
+static void stream_rows(struct journal *journal, bool header)
 {
     const struct sweep *sweep = journal->sweep;
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (header)
+        sweep_csv_header(text, sweep);
     for (; journal->next < sweep->count && sweep->done[journal->next];
          journal->next += journal->options->sweep.shards)
-        sweep_csv_row(journal->text, sweep, journal->next, journal->options->identity);
-    flush_text(journal, stdout, "standard output");
+        sweep_csv_row(text, sweep, journal->next, journal->options->identity);
+    journal->failed = !file_append(STDOUT_FILENO, "standard output", text->str, text->len, &journal->failure);
 }
 
+/* After a failed write nothing more is written, since it would follow half a row. */
 static bool on_point(void *data, size_t point)
 {
     struct journal *journal = data;
-    if (journal->file) {
-        sweep_csv_row(journal->text, journal->sweep, point, journal->options->identity);
-        flush_text(journal, journal->file, journal->options->path);
-    }
-    if (journal->options->stream)
-        stream_rows(journal);
+    if (journal->file.descriptor >= 0 && !journal->failed)
+        keep_row(journal, point);
+    if (journal->options->stream && !journal->failed)
+        stream_rows(journal, false);
+    if (g_get_monotonic_time() - journal->progress.started > SPARE_AFTER_MICROSECONDS)
+        open_spare(journal);
     progress_step(&journal->progress);
     return !journal->failed && !interrupted();
 }
 
-/* Rewriting the file first drops a row that was cut short. */
-static bool open_file(struct journal *journal, struct error *err)
+static void tell_how_to_go_on(const struct journal *journal, const char *event)
 {
-    const char *path = journal->options->path;
-    if (g_str_has_suffix(path, ".gz"))
-        return error_at(err, path, 0, "rows cannot be added to a compressed file; unpack it first");
-    if (!save(journal, path, err))
-        return false;
-    journal->file = fopen(path, "ae");
-    return journal->file || error_at(err, path, 0, "cannot write: %s", g_strerror(errno));
+    if (journal->file.descriptor >= 0)
+        warn("%s; the rows so far are in %s, and the same command goes on from them", event,
+             journal->file.path);
+    else if (journal->options->stream && interrupted())
+        warn("%s; to go on, run the same command with --resume FILE, where FILE has the rows so far", event);
 }
 
-static void tell_of_interruption(const struct journal *journal)
+static bool run_points(struct journal *journal, struct testbed *testbed, struct error *err)
 {
     const struct journal_options *options = journal->options;
-    g_autofree char *spare = g_strdup_printf("sweep-%s.csv", options->identity);
-    struct error err;
-    if (options->path)
-        warn("interrupted; to go on, run the same command with --resume %s", options->path);
-    else if (options->stream)
-        warn(
-            "interrupted; to go on, run the same command with --resume FILE, where FILE has the rows so far");
-    else if (save(journal, spare, &err))
-        warn("interrupted; to go on, run the same command with --resume %s", spare);
-    else
-        fail(&err);
-}
-
-bool journal_run(struct sweep *sweep, struct testbed *testbed, const struct journal_options *options,
-                 struct error *err)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct journal journal = {sweep, options, .text = text, .next = options->sweep.shard};
-    if (options->path && !open_file(&journal, err))
-        return false;
+    struct sweep *sweep = journal->sweep;
     interruption_watch();
-    if (options->stream) {
-        sweep_csv_header(text, sweep);
-        stream_rows(&journal);
-    }
+    if (options->stream)
+        stream_rows(journal, true);
     size_t left = 0;
     for (size_t point = options->sweep.shard; point < sweep->count; point += options->sweep.shards)
         left += !sweep->done[point];
     /* Rows that scroll past are progress enough. */
-    journal.progress = progress_start(left, !(options->stream && isatty(STDOUT_FILENO)));
+    journal->progress = progress_start(left, !(options->stream && isatty(STDOUT_FILENO)));
 
     struct sweep_options watched = options->sweep;
     watched.on_point = on_point;
-    watched.data = &journal;
-    bool ok = sweep_run(sweep, testbed, &watched, err);
-    progress_end(&journal.progress);
-    if (journal.file)
-        fclose(journal.file);
-    if (interrupted())
-        tell_of_interruption(&journal);
+    watched.data = journal;
+    bool ok = !journal->failed && sweep_run(sweep, testbed, &watched, err);
+    progress_end(&journal->progress);
+    if (interrupted()) {
+        open_spare(journal);
+        tell_how_to_go_on(journal, "interrupted");
+    }
     interruption_obey();
-    if (journal.failed)
-        *err = journal.failure;
-    /* Threads finish out of order, and the file should not show it. */
-    return ok && !journal.failed && (!options->path || save(&journal, options->path, err));
+    if (journal->failed)
+        *err = journal->failure;
+    /* Threads finish out of order, and the user's file should not show it. */
+    return ok && !journal->failed &&
+           (!journal->file.named || row_file_rewrite(&journal->file, sweep, options->identity, err));
+}
+
+/* The file may hold the rows of other shards. Gives whether it did. */
+static bool keep_to_shard(struct sweep *sweep, const struct sweep_options *part)
+{
+    bool others = false;
+    for (size_t point = 0; point < sweep->count; point++) {
+        bool own = point % part->shards == part->shard;
+        others |= sweep->done[point] && !own;
+        sweep->done[point] &= own;
+    }
+    return others;
+}
+
+int journal_run(struct sweep *sweep, struct testbed *testbed, const struct journal_options *options)
+{
+    const char *path = options->resume ? options->resume : options->partial;
+    g_autofree char *spare = path || options->stream ? NULL : spare_name(options);
+    struct journal journal = {
+        .sweep = sweep,
+        .options = options,
+        .file = {.path = spare ? spare : path, .named = options->resume, .descriptor = -1},
+        .spare = spare,
+        .next = options->sweep.shard};
+    struct error err;
+    if (path && !row_file_open(&journal.file, sweep, options->identity, &err))
+        return fail(&err);
+    if (spare && g_file_test(spare, G_FILE_TEST_EXISTS))
+        open_spare(&journal);
+
+    int status = run_points(&journal, testbed, &err) ? EXIT_DONE : fail(&err);
+    bool others = keep_to_shard(sweep, &options->sweep);
+    if (status == EXIT_DONE && options->deliver)
+        status = options->deliver(options->data);
+    if (status != EXIT_DONE)
+        tell_how_to_go_on(&journal, "stopped");
+    else if (journal.file.descriptor >= 0 && !journal.file.named && !others)
+        unlink(journal.file.path);
+    row_file_close(&journal.file);
+    return status;
 }

@@ -1,6 +1,7 @@
 /* Picks the command. COMMANDS and VERSION come from the Makefile. */
 #include "callgraph/support/nearest.h"
 #include "cli/cli.h"
+#include "cli/resources.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -65,6 +66,7 @@ static int run_command(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    resources_watch();
     argp_err_exit_status = EXIT_BAD_USAGE;
     if (argc < 2) {
         g_autoptr(GString) help = help_text();

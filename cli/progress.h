@@ -3,7 +3,20 @@
 #define CLI_PROGRESS_H
 
 #include "callgraph/support/base.h"
+#include "callgraph/support/meter.h"
 
+/*
+ * From two seconds after the first call, a terminal is shown how the meter that this gives stands, and the
+ * time left. That ends with progress_unwatch(), with progress_start(), or with the program.
+ */
+struct meter *progress_watch(void);
+void progress_unwatch(void);
+/* Shows another meter in its place, until it is given NULL. */
+void progress_follow(struct meter *other);
+/* Erases the line, to make way for a message. The caller has locked standard error. */
+void progress_erase(void);
+
+/* The same for a command that counts its own points. */
 struct progress {
     size_t done, total;
     gint64 started, shown; /* in microseconds; `shown` is 0 until a line is drawn */

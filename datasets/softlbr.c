@@ -6,12 +6,14 @@
  *   cc -O2 -shared -fPIC softlbr.c -o softlbr.so
  *   qemu-x86_64 -plugin ./softlbr.so,out=a.perf,period=20011 ./a.out   # link a.out with -no-pie
  *
- * Single-threaded guests only. Without out= it only counts.
+ * Single-threaded guests only. Without out= it only counts. The datasets' figures were counted with it;
+ * for any other program, `inlinesim record` has a recorder without those limits.
  */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Version 1 of QEMU's plugin interface; Debian ships no header for it. */
 struct tb;
@@ -44,6 +46,7 @@ static uint64_t slot[STACK], pushed_at; /* where each return address lies on the
 static uint64_t seed = 88172645463325252u;
 static const struct block *previous;
 static FILE *out;
+static int report; /* a copy of standard error, which some guests close before they exit */
 
 static enum exit_kind classify(const unsigned char *code)
 {
@@ -141,13 +144,16 @@ static void on_guest_exit(uint64_t id, void *data)
     (void)id, (void)data;
     if (out)
         fclose(out);
-    fprintf(stderr, "instructions %" PRIu64 " calls %" PRIu64 " taken %" PRIu64 "\n", instructions, calls,
+    dprintf(report, "instructions %" PRIu64 " calls %" PRIu64 " taken %" PRIu64 "\n", instructions, calls,
             taken);
 }
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
-    (void)info;
+    /* The target's name is the first field. Of any other, only the count of instructions is right. */
+    if (strcmp(*(const char *const *)info, "x86_64") != 0 && argc)
+        return fprintf(stderr, "softlbr decodes only x86-64; use `inlinesim record`\n"), 1;
+    report = dup(STDERR_FILENO);
     for (int i = 0; i < argc; i++) {
         if (!strncmp(argv[i], "out=", 4) && !(out = fopen(argv[i] + 4, "w")))
             return perror(argv[i] + 4), 1;

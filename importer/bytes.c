@@ -1,65 +1,205 @@
-/* The machine code of each function with only its folded calls inlined, read from a compiled object's
- * symbols. */
+/*
+ * The machine code of each function with only its trivial calls inlined, read from a compiled object's
+ * symbols. This is most of an import's time, so the bodies are cut into slices, and child processes compile
+ * each for speed and for size. The cut depends on the program alone, so the result is the same on any
+ * machine.
+ */
+#include "callgraph/support/helper.h"
 #include "importer/source/ir.h"
 #include "importer/unit.h"
 
-#include <llvm-c/BitReader.h>
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Object.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-static void read_symbols(struct unit *unit, LLVMMemoryBufferRef object, bool small)
+enum { SLICE_INSTRUCTIONS = 100000, MOST_SLICES = 64 };
+
+/* What the children write, for each function. */
+struct measured {
+    uint32_t bytes, small_bytes, split_bytes, frame_bytes;
+};
+
+struct frame_listener {
+    const struct unit *unit;
+    struct measured *all;
+};
+
+/* LLVM's warning reads "stack frame size (40) exceeds limit (0) in function 'NAME'". */
+static void on_frame_warning(void *data, const char *text)
+{
+    static const char opening[] = "stack frame size (";
+    const struct frame_listener *listener = data;
+    const char *size = strstr(text, opening), *name = size ? strstr(size, BODY_PREFIX) : NULL;
+    if (name && !strchr(name + strlen(BODY_PREFIX), '.'))
+        listener->all[unit_find(listener->unit, name)].frame_bytes =
+            (uint32_t)MIN(strtoull(size + strlen(opening), NULL, 10), UINT32_MAX);
+}
+
+static void read_symbols(const struct unit *unit, LLVMMemoryBufferRef object, bool small,
+                         struct measured *all)
 {
     LLVMBinaryRef binary = LLVMCreateBinary(object, unit->context, &(char *){NULL});
-    if (!binary)
-        return;
     /* Only ELF symbols have sizes. */
-    LLVMBinaryType type = LLVMBinaryGetType(binary);
+    if (!binary || LLVMBinaryGetType(binary) < LLVMBinaryTypeELF32L ||
+        LLVMBinaryGetType(binary) > LLVMBinaryTypeELF64B)
+        return;
     LLVMSymbolIteratorRef symbol = LLVMObjectFileCopySymbolIterator(binary);
-    bool elf = type >= LLVMBinaryTypeELF32L && type <= LLVMBinaryTypeELF64B;
-    for (; elf && !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol)) {
-        uint32_t id = unit_find(unit, LLVMGetNamedFunction(unit->ir, LLVMGetSymbolName(symbol)));
-        struct function *function = id == NONE ? NULL : &unit->program->functions[id];
-        if (function && function_defined(function) && LLVMGetSymbolSize(symbol))
-            *(small ? &function->small_bytes : &function->bytes) = (uint32_t)LLVMGetSymbolSize(symbol);
+    for (; !LLVMObjectFileIsSymbolIteratorAtEnd(binary, symbol); LLVMMoveToNextSymbol(symbol)) {
+        const char *name = LLVMGetSymbolName(symbol);
+        uint32_t bytes = (uint32_t)LLVMGetSymbolSize(symbol);
+        if (!bytes || !g_str_has_prefix(name, BODY_PREFIX))
+            continue;
+        struct measured *measured = &all[unit_find(unit, name)];
+        if (!strchr(name + strlen(BODY_PREFIX), '.'))
+            *(small ? &measured->small_bytes : &measured->bytes) = bytes;
+        else if (!small && !g_str_has_suffix(name, ".resumers"))
+            measured->split_bytes += bytes;
     }
-    LLVMDisposeSymbolIterator(symbol);
-    LLVMDisposeBinary(binary);
 }
 
-static void compile(struct unit *unit, LLVMModuleRef ir, bool small)
+/* Runs in a child, which has its own copy of the IR and frees nothing. */
+static void compile_slice(struct unit *unit, struct span slice, const bool *known, bool small,
+                          struct measured *all)
 {
-    char *message = NULL;
+    FOR_EACH_FUNCTION (function, unit->ir) {
+        uint32_t id = unit_find(unit, ir_name(function));
+        if (LLVMIsDeclaration(function) || id == NONE)
+            continue;
+        if (id < slice.first || id >= span_end(slice) || known[unit->program->functions[id].module])
+            LLVMSetLinkage(function, LLVMAvailableExternallyLinkage);
+        else if (small && !ir_attribute(function, IR_FUNCTION_ATTRIBUTES, "optnone"))
+            ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, "optsize", NULL);
+        /* The C API has no other way to learn the size of a frame. */
+        if (!small)
+            ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, "warn-stack-size", "0");
+    }
+    struct frame_listener listener = {unit, all};
+    unit->on_remark = small ? NULL : on_frame_warning;
+    unit->remark_data = &listener;
+    FOR_EACH_ALIAS (alias, unit->ir)
+        ir_dissolve_alias(alias);
+    const char *passes = unit->level == OPT_O3 ? "elim-avail-extern,globaldce,default<O3>"
+                                               : "elim-avail-extern,globaldce,default<O2>";
     LLVMMemoryBufferRef object = NULL;
     /* Some inline assembly compiles only once it is inlined. Sizes are then estimated from the IR. */
-    if (unit_run_passes(unit, ir, "default<O2>") &&
-        !LLVMTargetMachineEmitToMemoryBuffer(unit->machine, ir, LLVMObjectFile, &message, &object)) {
-        read_symbols(unit, object, small);
-        LLVMDisposeMemoryBuffer(object);
+    if (unit_run_passes(unit, unit->ir, passes) &&
+        !LLVMTargetMachineEmitToMemoryBuffer(unit->machine, unit->ir, LLVMObjectFile, &(char *){NULL},
+                                             &object))
+        read_symbols(unit, object, small, all);
+    unit->on_remark = NULL;
+    unit->remark_data = NULL;
+}
+
+static uint64_t code_in(const struct unit *unit, struct span functions)
+{
+    uint64_t sum = 0;
+    for (uint32_t f = functions.first; f < span_end(functions); f++)
+        sum += unit_body(unit, f) ? unit->program->functions[f].simplified_size : 0;
+    return sum;
+}
+
+/* Into runs of functions with about the same amount of code. */
+static void cut_module(GArray *slices, const struct unit *unit, struct span functions, uint64_t total)
+{
+    uint64_t count = MIN(total / SLICE_INSTRUCTIONS, MOST_SLICES), sum = 0;
+    for (uint32_t f = functions.first, first = f, made = 0; f < span_end(functions) && made < count; f++) {
+        sum += code_in(unit, (struct span){f, 1});
+        if (sum * count >= total * (made + 1)) {
+            g_array_append_vals(slices, &(struct span){first, f + 1 - first}, 1);
+            first = f + 1;
+            made++;
+        }
     }
-    LLVMDisposeMessage(message);
-    unit->failed = false;
 }
 
-/* Through bitcode, as LLVMCloneModule() breaks tables of label addresses. */
-static void compile_copy(struct unit *unit, LLVMMemoryBufferRef bitcode, bool small)
+/*
+ * Of struct span. A function's code may depend on what else of its module is in the slice. So a module is cut
+ * only if it is large, and then whatever the others are.
+ */
+static GArray *cut_into_slices(const struct unit *unit, const bool *known)
 {
-    LLVMModuleRef copy = NULL;
-    if (LLVMParseBitcodeInContext2(unit->context, bitcode, &copy))
-        return;
-    FOR_EACH_FUNCTION (function, copy)
-        if (small && !LLVMIsDeclaration(function) &&
-            !ir_attribute(function, IR_FUNCTION_ATTRIBUTES, "optnone"))
-            ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, "optsize", NULL);
-    compile(unit, copy, small);
-    LLVMDisposeModule(copy);
+    const struct program *program = unit->program;
+    uint64_t enough =
+        MAX(code_in(unit, (struct span){0, unit->bodies->len}) / MOST_SLICES, SLICE_INSTRUCTIONS);
+    GArray *slices = ARRAY_OF(struct span);
+    uint64_t held = enough; /* by the last slice */
+    for (uint32_t m = 0; m < program->module_count; m++) {
+        struct span functions = program->modules[m].functions;
+        uint64_t code = known[m] ? 0 : code_in(unit, functions);
+        if (code / SLICE_INSTRUCTIONS > 1) {
+            cut_module(slices, unit, functions, code);
+            held = enough;
+        } else if (code) {
+            if (held >= enough) {
+                g_array_append_val(slices, functions);
+                held = 0;
+            }
+            struct span *last = &ELEMENTS(slices, struct span)[slices->len - 1];
+            last->count = span_end(functions) - last->first;
+            held += code;
+        }
+    }
+    return slices;
 }
 
-void unit_measure_bytes(struct unit *unit)
+/* Gives whether the child came to its end. */
+static bool wait_for_child(struct unit *unit)
 {
-    if (!unit->machine)
+    int status = 0;
+    meter_step(wait(&status) > 0 ? &unit->control->meter : NULL);
+    return status == 0;
+}
+
+/* Gives how many children were not started, or died. Each comes to copy nearly all of its parent's memory. */
+static guint compile_slices(struct unit *unit, const GArray *slices, const bool *known, struct measured *all)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    guint most = import_children(&unit->control->options, (uint64_t)usage.ru_maxrss << 10), running = 0,
+          lost = 0;
+    meter_start(&unit->control->meter, METER_COMPILING, 2 * (size_t)slices->len);
+    for (guint job = 0; job < 2 * slices->len; job++) {
+        for (; running >= most; running--)
+            lost += !wait_for_child(unit);
+        pid_t child = fork();
+        if (!child) {
+            compile_slice(unit, ELEMENTS(slices, struct span)[job / 2], known, job % 2, all);
+            _exit(0);
+        }
+        running += child > 0;
+        lost += child < 0;
+    }
+    for (; running; running--)
+        lost += !wait_for_child(unit);
+    return lost;
+}
+
+void unit_measure_bytes(struct unit *unit, const bool *known)
+{
+    size_t size = unit->bodies->len * sizeof(struct measured);
+    struct measured *all = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (all == MAP_FAILED)
         return;
-    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(unit->ir);
-    compile_copy(unit, bitcode, false);
-    compile_copy(unit, bitcode, true);
-    LLVMDisposeMemoryBuffer(bitcode);
+    g_autoptr(GArray) slices = cut_into_slices(unit, known);
+    guint lost = unit->machine ? compile_slices(unit, slices, known, all) : 0;
+    if (lost)
+        fprintf(stderr,
+                HELPER_WARNING
+                "%u of %u processes that measure machine code died, so some sizes are guessed from the IR; "
+                "if memory ran out, import with a lower --memory\n",
+                lost, 2 * slices->len);
+    FOR_EACH_BODY (f, unit) {
+        struct function *function = &unit->program->functions[f];
+        if (known[function->module])
+            continue;
+        function->bytes = all[f].bytes;
+        function->small_bytes = all[f].small_bytes ? all[f].small_bytes : all[f].bytes;
+        function->split_bytes = all[f].split_bytes;
+        function->frame_bytes = all[f].frame_bytes;
+    }
+    munmap(all, size);
 }

@@ -83,7 +83,9 @@ static uint32_t feed_shape(const struct feeds *feeds, struct waiting *waiting)
     for (uint32_t i = 0; i < waiting->shape->argument_count; i++) {
         const struct step *step =
             waiting->feeders[i] == NONE ? NULL : step_of(function, waiting->variant, waiting->feeders[i]);
-        g_autoptr(GBytes) key = step ? key_of(step->callee, step->variant) : NULL;
+        g_autoptr(GBytes) key = step && step->variant != NONE
+                                    ? key_of(feeds->program->functions[step->callee].owner, step->variant)
+                                    : NULL;
         LLVMValueRef constant = key ? g_hash_table_lookup(feeds->results, key) : NULL;
         if (constant && (feeder == NONE || feeder == step->call)) {
             waiting->shape->arguments[i].constant = constant;

@@ -1,28 +1,7 @@
 #include "importer/shape.h"
 
+#include "importer/attributes.h"
 #include "importer/source/ir.h"
-
-static const char *const caller_attributes[] = {
-    "target-cpu",
-    "target-features",
-    "tune-cpu",
-    "use-sample-profile",
-    "optnone",
-    "optsize",
-    "minsize",
-    "no-builtins",
-    "null_pointer_is_valid",
-    "strictfp",
-    "sanitize_address",
-    "sanitize_hwaddress",
-    "sanitize_memory",
-    "sanitize_thread",
-    "sanitize_memtag",
-    "safestack",
-    "shadowcallstack",
-    "noprofile",
-    "denormal-fp-math",
-};
 
 /* The size of a wrapper's stack objects, and the distance between two pointers into one object. */
 enum { OBJECT_BYTES = 4096, FIELD_BYTES = 8 };
@@ -42,6 +21,18 @@ static struct shape *shape_new(uint32_t callee, LLVMValueRef caller, bool invoke
     for (uint32_t i = 0; i < argument_count; i++)
         shape->arguments[i].base = shape->arguments[i].twin = (uint16_t)i;
     return shape;
+}
+
+LLVMValueRef shape_add_caller(const struct unit *unit, LLVMValueRef like)
+{
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(unit->context), NULL, 0, false);
+    LLVMValueRef caller = LLVMAddFunction(unit->ir, "inlinesim.caller", type);
+    attributes_copy(unit, caller, like);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, caller, ""));
+    LLVMBuildRetVoid(builder);
+    LLVMDisposeBuilder(builder);
+    return caller;
 }
 
 static bool is_constant_offset(LLVMValueRef value)
@@ -98,20 +89,12 @@ static bool is_void(LLVMTypeRef type)
 
 struct shape *shape_unknown(const struct unit *unit, uint32_t callee, LLVMValueRef caller, bool invoke)
 {
-    LLVMValueRef function = unit_value(unit, callee);
+    LLVMValueRef function = unit_body(unit, callee);
     struct shape *shape = shape_new(callee, caller, invoke, LLVMCountParams(function));
     shape->result_used = !is_void(LLVMGetReturnType(LLVMGlobalGetValueType(function)));
     for (uint32_t i = 0; i < shape->argument_count; i++)
         shape->arguments[i].type = LLVMTypeOf(LLVMGetParam(function, i));
     return shape;
-}
-
-GBytes *shape_caller_key(LLVMValueRef function)
-{
-    LLVMAttributeRef found[G_N_ELEMENTS(caller_attributes)];
-    for (size_t i = 0; i < G_N_ELEMENTS(found); i++)
-        found[i] = ir_attribute(function, IR_FUNCTION_ATTRIBUTES, caller_attributes[i]);
-    return g_bytes_new((const void *)found, sizeof found);
 }
 
 static LLVMValueRef add_wrapper(const struct unit *unit, const struct shape *shape, const char *name)
@@ -120,16 +103,11 @@ static LLVMValueRef add_wrapper(const struct unit *unit, const struct shape *sha
     for (uint32_t i = 0; i < shape->argument_count; i++)
         types[i] = shape->arguments[i].type;
     LLVMTypeRef result = shape->result_used
-                             ? LLVMGetReturnType(LLVMGlobalGetValueType(unit_value(unit, shape->callee)))
+                             ? LLVMGetReturnType(LLVMGlobalGetValueType(unit_body(unit, shape->callee)))
                              : LLVMVoidTypeInContext(unit->context);
     LLVMValueRef wrapper =
         LLVMAddFunction(unit->ir, name, LLVMFunctionType(result, types, shape->argument_count, false));
-    for (size_t i = 0; i < G_N_ELEMENTS(caller_attributes); i++) {
-        LLVMAttributeRef attribute =
-            ir_attribute(shape->caller, IR_FUNCTION_ATTRIBUTES, caller_attributes[i]);
-        if (attribute)
-            LLVMAddAttributeAtIndex(wrapper, IR_FUNCTION_ATTRIBUTES, attribute);
-    }
+    attributes_copy(unit, wrapper, shape->caller);
     return wrapper;
 }
 
@@ -183,7 +161,7 @@ static LLVMValueRef build_invoke(const struct unit *unit, LLVMBuilderRef builder
 
 LLVMValueRef shape_build_wrapper(const struct unit *unit, const struct shape *shape, const char *name)
 {
-    LLVMValueRef wrapper = add_wrapper(unit, shape, name), callee = unit_value(unit, shape->callee);
+    LLVMValueRef wrapper = add_wrapper(unit, shape, name), callee = unit_body(unit, shape->callee);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(unit->context);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(unit->context, wrapper, ""));
     unsigned count = shape->argument_count;

@@ -25,13 +25,13 @@ struct shape {
     struct argument arguments[];
 };
 
+/* Adds an empty function with the attributes of a body, to be the `caller` of shapes. */
+LLVMValueRef shape_add_caller(const struct unit *unit, LLVMValueRef like);
+
 struct shape *shape_of_call(LLVMValueRef call, uint32_t callee, LLVMValueRef caller);
 /* A call of which nothing is known, as a promoted indirect call is. */
 struct shape *shape_unknown(const struct unit *unit, uint32_t callee, LLVMValueRef caller, bool invoke);
 size_t shape_size(const struct shape *shape);
-
-/* The attributes of a caller that bear on what may be inlined into it, as a key. */
-GBytes *shape_caller_key(LLVMValueRef function);
 
 /* Adds a function that makes one such call, and returns the call. */
 LLVMValueRef shape_build_wrapper(const struct unit *unit, const struct shape *shape, const char *name);

@@ -1,10 +1,11 @@
-/* Opens an IR file with a target machine for it, and runs LLVM's passes. */
+/* Joins the modules, gives them a target machine, and runs LLVM's passes. */
 #include "importer/unit.h"
 
-#include "callgraph/support/file.h"
+#include "importer/source/ir.h"
 
-#include <llvm-c/Analysis.h>
-#include <llvm-c/IRReader.h>
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
@@ -24,40 +25,6 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *data)
     LLVMDisposeMessage(text);
 }
 
-static bool parse(struct unit *unit)
-{
-    g_autoptr(GBytes) bytes = file_read(unit->path, unit->err);
-    if (!bytes)
-        return false;
-    size_t size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    if (!size)
-        return error_at(unit->err, unit->path, 0, "the file is empty");
-    size_t mark = file_mark_length(data, size);
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRangeCopy(data + mark, size - mark, unit->path);
-    char *message = NULL;
-    if (!LLVMParseIRInContext(unit->context, buffer, &unit->ir, &message))
-        return true;
-    error_format(unit->err, NULL, 0,
-                 "%.*s\nLLVM 19 cannot read this as IR. If a newer LLVM wrote it, dump the IR with clang-19: "
-                 "a profile made for the newer compiler still applies.",
-                 (int)MIN(strcspn(message, "\n"), 1000), message);
-    LLVMDisposeMessage(message);
-    return false;
-}
-
-static bool verify(struct unit *unit)
-{
-    char *message = NULL;
-    bool broken = LLVMVerifyModule(unit->ir, LLVMReturnStatusAction, &message);
-    if (broken)
-        error_format(unit->err, unit->path, 0, "the IR is not valid: %.*s", (int)strcspn(message, "\n"),
-                     message);
-    LLVMDisposeMessage(message);
-    return !broken;
-}
-
 /* Costs depend on the target: without its machine, up to a fifth of them change. */
 static bool make_machine(struct unit *unit)
 {
@@ -73,8 +40,9 @@ static bool make_machine(struct unit *unit)
         return false;
     }
     LLVMRelocMode relocation = LLVMGetModuleFlag(unit->ir, pic, strlen(pic)) ? LLVMRelocPIC : LLVMRelocStatic;
-    unit->machine = LLVMCreateTargetMachine(target, triple, "", "", LLVMCodeGenLevelDefault, relocation,
-                                            LLVMCodeModelDefault);
+    unit->machine = LLVMCreateTargetMachine(
+        target, triple, "", "", unit->level == OPT_O3 ? LLVMCodeGenLevelAggressive : LLVMCodeGenLevelDefault,
+        relocation, LLVMCodeModelDefault);
     if (!*LLVMGetDataLayoutStr(unit->ir)) {
         LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
         LLVMSetModuleDataLayout(unit->ir, layout);
@@ -83,13 +51,99 @@ static bool make_machine(struct unit *unit)
     return true;
 }
 
-bool unit_open(struct unit *unit)
+/* Some sources that have been joined. */
+struct part {
+    LLVMModuleRef ir;
+    uint32_t sources;
+};
+
+void unit_open(struct unit *unit)
 {
+    unit->parts = ARRAY_OF(struct part);
     unit->context = LLVMContextCreate();
-    unit->values = g_ptr_array_new();
-    unit->index = g_hash_table_new(NULL, NULL);
+    unit->bodies = g_ptr_array_new();
+    unit->declarations = g_hash_table_new(g_str_hash, g_str_equal);
+    unit->compared = g_new0(enum known, LLVMGetLastEnumAttributeKind() + 1);
     LLVMContextSetDiagnosticHandler(unit->context, on_diagnostic, unit);
-    return parse(unit) && verify(unit) && make_machine(unit);
+}
+
+/* Two compilers may spell the vendor of one target differently. */
+static bool same_processor(const char *a, const char *b)
+{
+    return strncmp(a, b, strcspn(a, "-") + 1) == 0;
+}
+
+/*
+ * LLVM's linker goes through all of its destination for each module that it adds. So only parts of like size
+ * are joined, until `all` must be.
+ */
+static bool join_parts(struct unit *unit, bool all)
+{
+    while (unit->parts->len > 1) {
+        struct part *before = &ELEMENTS(unit->parts, struct part)[unit->parts->len - 2];
+        if (!all && before[0].sources > before[1].sources)
+            break;
+        struct part last = ARRAY_POP(unit->parts, struct part);
+        before->sources += last.sources;
+        if (LLVMLinkModules2(before->ir, last.ir))
+            return false;
+    }
+    return true;
+}
+
+bool unit_add(struct unit *unit, struct source *source)
+{
+    unit->path = source->path;
+    if (unit->ir && !same_processor(LLVMGetTarget(unit->ir), LLVMGetTarget(source->ir)))
+        return error_at(unit->err, source->path, 0,
+                        "it is for %s, and the files before it are for %s; give the files of one binary",
+                        LLVMGetTarget(source->ir), LLVMGetTarget(unit->ir));
+    /* Only bitcode carries a module into another context. */
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(source->ir);
+    LLVMModuleRef part = NULL;
+    bool ok = !LLVMParseBitcodeInContext2(unit->context, bitcode, &part);
+    LLVMDisposeMemoryBuffer(bitcode);
+    if (!ok)
+        return false;
+    g_array_append_vals(unit->parts, &(struct part){part, 1}, 1);
+    unit->ir = ELEMENTS(unit->parts, struct part)[0].ir;
+    return join_parts(unit, false);
+}
+
+uint32_t unit_find(const struct unit *unit, const char *name)
+{
+    if (g_str_has_prefix(name, BODY_PREFIX))
+        return (uint32_t)strtoul(name + strlen(BODY_PREFIX), NULL, 10);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(unit->declarations, name)) - 1;
+}
+
+enum opt_level unit_level(const struct program *program)
+{
+    for (uint32_t m = 0; m < program->module_count; m++)
+        if (program->modules[m].opt_level == OPT_O3)
+            return OPT_O3;
+    return OPT_O2;
+}
+
+bool unit_finish(struct unit *unit, GHashTable *owners)
+{
+    struct program *program = unit->program;
+    if (!join_parts(unit, true))
+        return false;
+    for (uint32_t f = program->function_count; f-- > 0;) {
+        struct function *function = &program->functions[f];
+        uint32_t owner = GPOINTER_TO_UINT(g_hash_table_lookup(owners, function->name));
+        if (function->linkage != LINKAGE_DECLARED || function->flags & FUNCTION_VARIABLE)
+            continue;
+        g_hash_table_insert(unit->declarations, (char *)function->name, GUINT_TO_POINTER(f + 1));
+        function->owner = owner ? program->functions[owner - 1].owner : f;
+    }
+    g_ptr_array_set_size(unit->bodies, (gint)program->function_count);
+    FOR_EACH_FUNCTION (function, unit->ir)
+        if (!LLVMIsDeclaration(function) && g_str_has_prefix(ir_name(function), BODY_PREFIX))
+            unit->bodies->pdata[unit_find(unit, ir_name(function))] = function;
+    unit->level = unit_level(program);
+    return make_machine(unit);
 }
 
 void unit_close(struct unit *unit)
@@ -97,8 +151,10 @@ void unit_close(struct unit *unit)
     if (unit->machine)
         LLVMDisposeTargetMachine(unit->machine);
     LLVMContextDispose(unit->context);
-    g_ptr_array_unref(unit->values);
-    g_hash_table_unref(unit->index);
+    g_array_unref(unit->parts);
+    g_free(unit->compared);
+    g_ptr_array_unref(unit->bodies);
+    g_hash_table_unref(unit->declarations);
 }
 
 bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes)

@@ -1,57 +1,81 @@
 /*
- * One IR module on its way to becoming facts. The steps run in the order they are declared here.
- * All but the first two change the IR, so whatever it says of itself is recorded first.
+ * The whole program's IR in one module, on its way to becoming facts. Each body is there once, under a name
+ * made from its index, and a call to another module's function still goes to a declaration. So LLVM
+ * simplifies each body as its own module would, and yet can price a call to any of them. The steps run in the
+ * order they are declared here.
  */
 #ifndef IMPORTER_UNIT_H
 #define IMPORTER_UNIT_H
 
-#include "callgraph/program/program.h"
+#include "callgraph/compiler/import_control.h"
+#include "importer/source/source.h"
 
-#include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 
+#define BODY_PREFIX "inlinesim.body."
+
+struct earlier;
+
 struct unit {
-    const char *path;
+    const char *path; /* for messages: the file that was added last */
     struct error *err;
     struct program *program;
+    struct import_control *control;
     LLVMContextRef context;
-    LLVMModuleRef ir;
+    GArray *parts;                /* the sources so far, until they are all joined */
+    LLVMModuleRef ir;             /* the first of those; NULL until a source is added */
     LLVMTargetMachineRef machine; /* NULL if the IR names no target */
+    enum opt_level level;
 
-    uint32_t first;    /* the module's first function in `program` */
-    GPtrArray *values; /* each function's IR, from `first` on */
-    GHashTable *index; /* IR value to function, plus one */
+    GPtrArray *bodies;        /* for each function of the program, its IR if it owns a body */
+    GHashTable *declarations; /* name to a function that declares it, plus one */
+
+    enum known *compared; /* for each kind of attribute, whether the inliner heeds it in a caller */
 
     void (*on_remark)(void *data, const char *text);
     void *remark_data;
     bool failed; /* LLVM reported an error. */
 };
 
-/* Parses and checks the IR. unit_close() follows even on failure. */
-bool unit_open(struct unit *unit);
-bool unit_stage(struct unit *unit, enum module_stage *stage);
-/* Adds the module, with its functions, blocks, calls and references. */
-void unit_describe(struct unit *unit, enum module_stage stage);
-/* Has LLVM price and inline each way that a function is called. Leaves the functions simplified. */
-bool unit_find_variants(struct unit *unit);
-/* One of its steps: marks the calls that LLVM expects to be rare when it has no profile. */
-bool unit_find_rare_calls(struct unit *unit);
-/* Its last step: marks the calls that simplifying inlined, and takes their costs out of their callers'. */
-void unit_separate_folded_calls(struct unit *unit);
-/* Compiles each function as it then is, for speed and for size. */
-void unit_measure_bytes(struct unit *unit);
+void unit_open(struct unit *unit);
+/* Takes in the bodies of a source that has been described and isolated. */
+bool unit_add(struct unit *unit, struct source *source);
+/* Joins the sources, gives each declaration its owner, and finds the bodies. */
+bool unit_finish(struct unit *unit, GHashTable *owners);
+/* Asks LLVM which functions' attributes keep them out of which callers. */
+bool unit_find_conflicts(struct unit *unit);
+/* Has LLVM price and inline each way that a function is called, before and after it is simplified. */
+bool unit_find_variants(struct unit *unit, const struct earlier *earlier);
+/*
+ * On its way, it takes the next three steps. The first makes a declaration of each body that is `known`,
+ * unless another needs it. `uses` maps a body to a GPtrArray of the values that it needs besides its
+ * operands.
+ */
+bool unit_drop_needless_bodies(struct unit *unit, const bool *known, GHashTable *uses);
+/* Notes how often LLVM expects each call to run when it has no profile. */
+bool unit_find_frequencies(struct unit *unit);
+/* Marks the calls that simplifying inlined, and takes their costs out of their callers'. */
+void unit_separate_trivial_calls(struct unit *unit);
+/* Compiles each function as it then is, for speed and for size; but not those of a module that is `known`. */
+void unit_measure_bytes(struct unit *unit, const bool *known);
 void unit_close(struct unit *unit);
+
+/* The one level that all of a program is compiled at here. */
+enum opt_level unit_level(const struct program *program);
 
 bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes);
 
-static inline uint32_t unit_find(const struct unit *unit, LLVMValueRef value)
+/* The function that a name of the unit's IR stands for, or NONE. */
+uint32_t unit_find(const struct unit *unit, const char *name);
+
+/* NULL unless the function owns a body, and that has not been dropped. */
+static inline LLVMValueRef unit_body(const struct unit *unit, uint32_t function)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(unit->index, value)) - 1;
+    return unit->bodies->pdata[function];
 }
 
-static inline LLVMValueRef unit_value(const struct unit *unit, uint32_t function)
-{
-    return unit->values->pdata[function - unit->first];
-}
+#define FOR_EACH_BODY(f, unit)                                                                               \
+    for (uint32_t f = 0; (f) < (unit)->bodies->len; (f)++)                                                   \
+        if (unit_body(unit, f))
 
 #endif

@@ -9,7 +9,51 @@
 /* As an initial value: decided from the profile, as LLVM decides it. Typed and shown as "auto". */
 #define PARAM_AUTO NAN
 
-enum param_kind { PARAM_INTEGER, PARAM_REAL, PARAM_FLAG, PARAM_WORD };
+enum param_kind { PARAM_INTEGER, PARAM_REAL, PARAM_FLAG, PARAM_WORD, PARAM_TEXT };
+
+/* The value of a PARAM_TEXT is a GQuark, or 0 for no text. So a setting stays a row of numbers. */
+static inline const char *param_text(double value)
+{
+    return value > 0 ? g_quark_to_string((GQuark)value) : "";
+}
+
+static inline double param_from_text(const char *text)
+{
+    return text && *text ? g_quark_from_string(text) : 0;
+}
+
+/* The part of a run that reads a parameter. */
+enum param_phase {
+    PARAM_LOADER,   /* the policy, in the sample loader's place; a policy's own parameters are all of these */
+    PARAM_SUMMARY,  /* what is hot and what is cold, for both inliners */
+    PARAM_CGSCC,    /* the CGSCC inliner */
+    PARAM_CODEGEN,  /* the code generator */
+    PARAM_ESTIMATE, /* the estimate */
+    PARAM_BUILD,    /* It describes the user's build, and so moves the baseline and LLVM's default too. */
+    PARAM_READING,  /* how the profile is read */
+    PARAM_TRIMMING, /* what is cut from the profile */
+};
+
+/* The settings in which `tune` may move a parameter. */
+enum tuned_for {
+    TUNED_NEVER,
+    TUNED_ALWAYS,
+    TUNED_IF_INLINING, /* under every policy but `none` */
+    TUNED_IN_FLAGS,    /* under LLVM's own inliners, which are exported as flags */
+    TUNED_IN_PLANS,    /* under the policies that are exported as a profile */
+    TUNED_IF_ACCURATE, /* with --allow-accurate */
+};
+
+/* `tune` spreads its values evenly over log(value + offset). Sample counts are in default hot counts. */
+struct tuning {
+    enum tuned_for when;
+    double low, high, offset;
+    double usual;  /* what "auto" amounts to; other parameters start from their initial value */
+    double weight; /* how unlike two settings are that lie at its two ends: see space_distance() */
+};
+
+#define TUNED(settings, from, to, ...)                                                                       \
+    .tuning = {.when = TUNED_##settings, .low = (from), .high = (to), __VA_ARGS__}
 
 struct param {
     const char *name;
@@ -19,8 +63,23 @@ struct param {
     const char *llvm;         /* LLVM's option for it, without the dash; NULL if there is none */
     double llvm_scale;        /* LLVM's value for our 1; 0 means 1 */
     const char *const *words; /* for PARAM_WORD, ended by NULL; the value is the index */
-    bool rebuilds_graph;      /* Each of its values needs a graph of its own. */
+    enum param_phase phase;
+    bool percent;    /* Its value may be typed with "%". */
+    bool superseded; /* It steers only choices that an exported profile makes in its place. */
+    struct tuning tuning;
 };
+
+/* Whether each of its values needs a graph of its own. */
+static inline bool param_rebuilds_graph(const struct param *param)
+{
+    return param->phase == PARAM_BUILD || param->phase == PARAM_READING || param->phase == PARAM_TRIMMING;
+}
+
+/* Whether it is read only once the policy has finished. */
+static inline bool param_follows_policy(const struct param *param)
+{
+    return param->phase == PARAM_CGSCC || param->phase == PARAM_CODEGEN || param->phase == PARAM_ESTIMATE;
+}
 
 /* The parameters that every policy has. */
 enum common_param {
@@ -49,7 +108,7 @@ enum common_param {
     P_ICP_RELATIVE_SKIP,
     P_SAMPLE_ACCURATE,
     P_ACCURATE_FOR_SYMBOLS,
-    P_CLEANUP,
+    P_CGSCC,
     P_INLINE_THRESHOLD,
     P_HINT_THRESHOLD,
     P_HOT_CALLSITE_THRESHOLD,
@@ -65,11 +124,28 @@ enum common_param {
     P_COLD_CONTEXT_DEPTH,
     P_COLD_CONTEXT_PERCENTILE,
     P_COLD_CONTEXT_COUNT,
+    P_OPT_LEVEL,
+    P_LTO,
+    P_PIE,
+    P_EXPORT_DYNAMIC,
+    P_LOCALLY_HOT_THRESHOLD,
+    P_IMPORT_LIMIT,
+    P_IMPORT_HOT_MULTIPLIER,
+    P_LLVM_VERSION,
+    P_SALVAGE_UNUSED,
+    P_CRATE_LTO,
+    P_MAX_FRAME,
+    P_VETOES,
     COMMON_PARAM_COUNT
 };
 
-/* The parameters from this one to that one prune the profile. */
-enum { FIRST_TRIMMING_PARAM = P_MAX_CONTEXT_DEPTH, LAST_TRIMMING_PARAM = P_COLD_CONTEXT_COUNT };
+/*
+ * A plugin may have taken the name of a parameter from this one on, since plugins are older. Its own then
+ * wins.
+ */
+enum { FIRST_SHADOWABLE_PARAM = P_OPT_LEVEL };
+
+enum lto { LTO_NONE, LTO_THIN, LTO_FULL };
 
 enum { SUMMARY_STORED, SUMMARY_RECOMPUTE };
 

@@ -11,12 +11,33 @@ struct plan;
 struct context_sizes;
 struct inlinesim_policy;
 
+struct choice;
+
+/* Bytes of .text, and instructions executed as a share of those of a build without a profile. */
+struct estimate {
+    double bytes, instructions;
+};
+
+/* The estimates, which lie above the policies, for one that asks. */
+struct estimator {
+    void *data;
+    /* Runs the rest of the build on the plan as it stands. */
+    bool (*build)(void *data, struct estimate *estimate, struct error *err);
+    /* What inlining the callee as it was written adds to the caller. */
+    struct estimate (*move)(void *data, const struct choice *choice);
+    /* The bytes of a function out of line, as it was written. */
+    double (*body_bytes)(void *data, uint32_t function);
+};
+
 /* All that one run of a policy is given. */
 struct policy_job {
     const struct policy *policy;
     struct plan *plan;
-    const double *param;
+    const double *param;               /* the values of its own parameters */
     const struct context_sizes *sizes; /* from the profiled binary; NULL if none was given */
+    const double *common;              /* the values of the common parameters, before any "auto" is decided */
+    const GArray *orders;              /* as in a setting */
+    const struct estimator *estimator; /* NULL for the sample loader's own runs */
 };
 
 struct policy {
@@ -24,23 +45,25 @@ struct policy {
     const char *summary;
     const struct param *params; /* its own, beside the common ones */
     uint32_t param_count;
-    /* `param` holds the values of its own parameters. Threads call it at once, each with its own plan. */
-    void (*run)(struct plan *plan, const double *param);
-    /* In its place, for a policy that needs more or that can fail. */
-    bool (*run_job)(const struct policy_job *job, struct error *err);
+    /* Threads call it at once, each with its own plan. Only policy_run() does. */
+    bool (*run)(const struct policy_job *job, struct error *err);
     const struct inlinesim_policy *plugin; /* NULL if it is built in */
-    bool ignores_cleanup; /* Whether its plan is the same for any parameters of the clean-up. */
+    bool is_loader;                        /* It is LLVM's own sample loader, which an LTO link runs again. */
+    bool ignores_cgscc; /* Whether its plan is the same for any parameters of the CGSCC inliner. */
 };
 
 /* The built-in ones, ended by NULL. */
 extern const struct policy *const policies[];
 extern const struct policy policy_llvm, policy_none, policy_replay, policy_priority, policy_hottest;
 extern const struct policy policy_preinliner, policy_module, policy_gcc, policy_go, policy_knapsack;
-extern const struct policy policy_cluster;
+extern const struct policy policy_cluster, policy_listed;
+
+enum { LISTED_FILE }; /* the parameter of `listed` */
 
 /* A built-in policy, or the plugin at a path. NULL on failure. */
 const struct policy *policy_find(const char *name, struct error *err);
 
+/* The one way to run a policy. It fails if the policy does, or if the plan outgrows its limit. */
 bool policy_run(const struct policy_job *job, struct error *err);
 
 #endif

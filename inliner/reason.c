@@ -32,6 +32,11 @@ static const struct {
     [REASON_BRINGS_BACK] = {"brings-back",
                             "the copy would make more calls that the callee has inlined than it removes"},
     [REASON_LOW_GAIN] = {"low-gain", "it removes too few calls for the size that it adds"},
+    [REASON_ALIAS] = {"alias", "the call goes through an alias, which the sample loader cannot see through"},
+    [REASON_NOT_IMPORTED] = {"not-imported",
+                             "the callee is in another module, and ThinLTO does not import it"},
+    [REASON_VETOED] = {"vetoed", "the policy forbids the CGSCC inliner to inline it"},
+    [REASON_FRAME] = {"frame", "the caller's stack frame could grow past max-frame"},
 };
 
 const char *reason_name(enum reason reason)

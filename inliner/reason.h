@@ -2,7 +2,10 @@
 #ifndef INLINER_REASON_H
 #define INLINER_REASON_H
 
+#include <stdbool.h>
+
 enum reason {
+    /* For inlining. */
     REASON_HOT,
     REASON_CHEAP,
     REASON_ALWAYS,
@@ -14,6 +17,7 @@ enum reason {
     REASON_PAYS,
     REASON_FREES_BODY,
 
+    /* Against it; reason_inlines() knows where these start. */
     REASON_COLD,
     REASON_TOO_COSTLY,
     REASON_NEVER,
@@ -32,8 +36,17 @@ enum reason {
     REASON_NOT_CHOSEN,
     REASON_LOW_GAIN,
     REASON_BRINGS_BACK,
+    REASON_ALIAS,
+    REASON_NOT_IMPORTED,
+    REASON_VETOED,
+    REASON_FRAME,
     REASON_COUNT
 };
+
+static inline bool reason_inlines(enum reason reason)
+{
+    return reason < REASON_COLD;
+}
 
 /* The word that outputs use, and the sentence that says what it means. */
 const char *reason_name(enum reason reason);

@@ -1,4 +1,4 @@
-/* Follows SampleProfileLoader::doInitialization and getInlineParams, LLVM 19. */
+/* Follows SampleProfileLoader::doInitialization and getInlineParams, LLVM 19 to 22. */
 #include "inliner/rules.h"
 
 #include <string.h>
@@ -9,14 +9,55 @@ static void decide(struct rules *rules, enum common_param param, double value)
         rules->values[param] = value;
 }
 
+static uint32_t cutoff_of(const struct rules *rules, enum common_param percentile)
+{
+    return (uint32_t)lround(rules->values[percentile] * (double)CUTOFF_SCALE / 100);
+}
+
 static uint64_t count_for(struct rules *rules, enum common_param count, enum common_param percentile)
 {
     if (!isnan(rules->values[count]))
         return count_from_real(rules->values[count]);
-    uint32_t cutoff = (uint32_t)lround(rules->values[percentile] * (double)CUTOFF_SCALE / 100);
-    uint64_t found = summary_at(rules->summary, cutoff).min_count;
+    uint32_t cutoff = cutoff_of(rules, percentile);
+    uint64_t found =
+        !cutoff && rules->build.release >= 21 ? UINT64_MAX : summary_at(rules->summary, cutoff).min_count;
     rules->values[count] = (double)found;
     return found;
+}
+
+static void decide_counts(struct rules *rules)
+{
+    rules->hot_count = count_for(rules, P_HOT_COUNT, P_HOT_PERCENTILE);
+    rules->cold_count = count_for(rules, P_COLD_COUNT, P_COLD_PERCENTILE);
+    /* From LLVM 22 on, equal thresholds are moved apart. */
+    if (rules->build.release < 22 || rules->hot_count != rules->cold_count)
+        return;
+    if (rules->cold_count)
+        rules->cold_count--;
+    else
+        rules->hot_count++;
+}
+
+static void decide_build(struct rules *rules, const struct graph *graph)
+{
+    static const int thresholds[] = {[OPT_O2] = 225, [OPT_O3] = 250, [OPT_OS] = 50, [OPT_OZ] = 5};
+    enum { LOCALLY_HOT_THRESHOLD = 525, LARGE_WORKING_SET = 12500, PGSO_CUTOFF = 990000 };
+    struct build *build = &rules->build;
+    /* The modules of a link are all that is left to do. */
+    build->lto = graph->link_only ? LTO_NONE : build->lto;
+    decide(rules, P_OPT_LEVEL, build->level - OPT_O2);
+    decide(rules, P_LLVM_VERSION, build->release);
+    decide(rules, P_LTO, build->lto);
+    decide(rules, P_PIE, build->pie);
+    decide(rules, P_GC_SECTIONS, build->link.gc_sections);
+    decide(rules, P_INLINE_THRESHOLD, thresholds[build->level]);
+    decide(rules, P_LOCALLY_HOT_THRESHOLD, build->level == OPT_O3 ? (double)LOCALLY_HOT_THRESHOLD : INFINITY);
+    rules->size_flags =
+        (build->level >= OPT_OS ? FUNCTION_OPTSIZE : 0) | (build->level == OPT_OZ ? FUNCTION_MINSIZE : 0);
+    rules->large_working_set =
+        summary_at(rules->summary, cutoff_of(rules, P_HOT_PERCENTILE)).counts > LARGE_WORKING_SET;
+    rules->size_count =
+        rules->large_working_set ? summary_at(rules->summary, PGSO_CUTOFF).min_count : rules->cold_count;
 }
 
 struct rules rules_resolve(const struct graph *graph, const double *values)
@@ -28,8 +69,8 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
     decide(&rules, P_CONTEXTLESS, profile->context_sensitive);
     bool stored = profile->has_stored_summary && (int)values[P_SUMMARY] == SUMMARY_STORED;
     rules.summary = stored ? &profile->stored_summary : &graph->summaries[rules_flag(&rules, P_CONTEXTLESS)];
-    rules.hot_count = count_for(&rules, P_HOT_COUNT, P_HOT_PERCENTILE);
-    rules.cold_count = count_for(&rules, P_COLD_COUNT, P_COLD_PERCENTILE);
+    rules.build = build_resolve(graph->program, values);
+    decide_counts(&rules);
 
     bool csspgo = profile->context_sensitive || profile->preinlined || profile->probe_based;
     bool unlimited = csspgo && !profile->context_sensitive;
@@ -37,10 +78,15 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
     decide(&rules, P_INLINE_SIZE, csspgo);
     decide(&rules, P_RECURSIVE_INLINE, csspgo);
     decide(&rules, P_USE_PREINLINER, profile->preinlined);
-    decide(&rules, P_SALVAGE_STALE, profile->probe_based);
+    const struct salvage_options salvage = build_salvage(&rules.build, profile, values);
+    decide(&rules, P_SALVAGE_STALE, salvage.moved);
+    decide(&rules, P_SALVAGE_UNUSED, salvage.renamed);
+    /* Clang 22's driver asks for it with any profile. */
+    rules.infers_flow = csspgo || (rules.build.release >= 22 && !rules.build.rust);
     decide(&rules, P_LIMIT_MIN, unlimited ? UINT32_MAX : 100);
     decide(&rules, P_LIMIT_MAX, unlimited ? UINT32_MAX : 10000);
     decide(&rules, P_MAX_BLOAT, INFINITY);
+    decide(&rules, P_MAX_FRAME, INFINITY);
     if (!rules_flag(&rules, P_TOP_DOWN))
         rules.values[P_MERGE_INLINEE] = 0;
     rules.symbol_list = profile->symbols && rules_flag(&rules, P_ACCURATE_FOR_SYMBOLS) &&
@@ -48,7 +94,7 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
 
     /* Giving LLVM a threshold switches its lower ones off. */
     decide(&rules, P_COLD_CALLEE_THRESHOLD, rules.size_threshold ? 45 : INT32_MAX);
-    decide(&rules, P_INLINE_THRESHOLD, 225);
+    decide_build(&rules, graph);
     return rules;
 }
 

@@ -2,13 +2,17 @@
 #ifndef INLINER_RULES_H
 #define INLINER_RULES_H
 
-#include "callgraph/graph/graph.h"
-#include "inliner/params.h"
+#include "inliner/build.h"
 
 struct rules {
-    double values[COMMON_PARAM_COUNT]; /* Only max-bloat may be infinite, and none is "auto". */
+    double values[COMMON_PARAM_COUNT]; /* None is "auto"; one that does not apply is infinite. */
     const struct summary *summary;
+    struct build build;
+    uint32_t size_flags;    /* FUNCTION_OPTSIZE and FUNCTION_MINSIZE, as the level sets them */
+    bool large_working_set; /* So much code is hot that all the rest is compiled for size. */
     uint64_t hot_count, cold_count;
+    uint64_t size_count; /* Code that runs no more often is compiled for size. */
+    bool infers_flow;    /* Whether LLVM fits a flow of control to the counts (profi). */
     bool symbol_list;    /* Whether the profile's symbol list is in force. */
     bool size_threshold; /* Whether callers that are optimised for size keep their own, lower threshold. */
 };

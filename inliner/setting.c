@@ -23,6 +23,16 @@ struct setting setting_default(const struct policy *policy)
     return setting;
 }
 
+struct setting setting_default_for(const struct policy *policy, const struct setting *other)
+{
+    struct setting setting = setting_default(policy);
+    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (common_params[i].phase == PARAM_BUILD || common_params[i].phase == PARAM_ESTIMATE ||
+            i == P_FS_PROFILE)
+            setting.values[i] = other->values[i];
+    return setting;
+}
+
 uint32_t setting_find(const struct setting *setting, const char *key, struct error *err)
 {
     g_autofree char *name = g_strdelimit(g_strstrip(g_strdup(key)), "_", '-');
@@ -41,7 +51,9 @@ uint32_t setting_find(const struct setting *setting, const char *key, struct err
 static bool parse_word(const char *const *words, const char *text, double *value)
 {
     for (unsigned i = 0; words[i]; i++) {
-        if (!g_ascii_strcasecmp(text, words[i])) {
+        /* A level of optimisation may lack its letter. */
+        if (!g_ascii_strcasecmp(text, words[i]) ||
+            (*words[i] == 'O' && !g_ascii_strcasecmp(text, words[i] + 1))) {
             *value = i;
             return true;
         }
@@ -63,8 +75,7 @@ static bool parse_number(const struct param *param, const char *text, double sca
 {
     char *end = NULL;
     *value = g_ascii_strtod(text, &end) / scale;
-    bool percent =
-        param->kind == PARAM_REAL && strstr(param->help ? param->help : "", "percent") && scale == 1;
+    bool percent = param->percent && scale == 1;
     if (end == text || (*end && !(percent && !strcmp(end, "%"))) || !isfinite(*value))
         return error_set(err, "%s takes a number, not \"%s\"", param->name, text);
     if (param->kind == PARAM_INTEGER && *value != floor(*value))
@@ -80,6 +91,10 @@ static bool parse_scaled(const struct param *param, const char *typed, double sc
                          struct error *err)
 {
     g_autofree char *text = g_strstrip(g_strdup(typed));
+    if (param->kind == PARAM_TEXT) {
+        *value = param_from_text(text);
+        return true;
+    }
     if (isnan(param->initial) && !g_ascii_strcasecmp(text, "auto")) {
         *value = PARAM_AUTO;
         return true;
@@ -102,6 +117,8 @@ char *param_format(const struct param *param, double value)
 {
     if (isnan(value))
         return g_strdup("auto");
+    if (param->kind == PARAM_TEXT)
+        return g_strdup(param_text(value));
     if (param->kind == PARAM_WORD)
         return g_strdup(param->words[(size_t)value]);
     return g_strdup_printf(param->kind == PARAM_REAL ? "%.15g" : "%.0f", value);
@@ -127,11 +144,18 @@ bool setting_assign(struct setting *setting, const char *assignment, struct erro
            param_parse(setting_param(setting, index), parts[1], &setting->values[index], err);
 }
 
-/* A plugin's folder may have a colon in its name, and no value has a slash. */
+/* A plugin's folder may have a colon in its name, and a value may have a slash. */
 static size_t name_length(const char *spec)
 {
     const char *slash = strrchr(spec, '/'), *last = slash ? slash : spec;
-    return (size_t)(last - spec) + strcspn(last, ":");
+    size_t length = (size_t)(last - spec) + strcspn(last, ":");
+    const char *colon = strchr(spec, ':');
+    while (colon && colon[1 + strcspn(colon + 1, ":/=")] != '=')
+        colon = strchr(colon + 1, ':');
+    if (!colon || colon >= spec + length)
+        return length;
+    g_autofree char *path = g_strndup(spec, length);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? length : (size_t)(colon - spec);
 }
 
 char *spec_name(const char *spec)
@@ -155,6 +179,44 @@ bool setting_apply_spec(struct setting *setting, const char *spec, struct error 
     return true;
 }
 
+/* The compiler's and the linker's own options that describe a build. */
+static bool apply_build_option(struct setting *setting, const char *option)
+{
+    static const struct {
+        const char *spellings;
+        enum common_param param;
+        int value;
+    } options[] = {
+        {"O2", P_OPT_LEVEL, 0},
+        {"O3 Ofast O4", P_OPT_LEVEL, 1},
+        {"Os", P_OPT_LEVEL, 2},
+        {"Oz", P_OPT_LEVEL, 3},
+        {"fno-lto", P_LTO, LTO_NONE},
+        {"flto=thin", P_LTO, LTO_THIN},
+        {"flto flto=full flto=auto flto=jobserver", P_LTO, LTO_FULL},
+        {"fpie fpic pie shared", P_PIE, 1},
+        {"fno-pie fno-pic no-pie", P_PIE, 0},
+        {"gc-sections", P_GC_SECTIONS, 1},
+        {"no-gc-sections", P_GC_SECTIONS, 0},
+        {"rdynamic export-dynamic", P_EXPORT_DYNAMIC, 1},
+        {"Clto=off", P_LTO, LTO_NONE},
+        {"Clto=thin", P_LTO, LTO_THIN},
+        {"Clto=thin", P_CRATE_LTO, 0},
+        {"Clto Clto=fat", P_LTO, LTO_FULL},
+    };
+    bool known = false;
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        g_auto(GStrv) spellings = g_strsplit(options[i].spellings, " ", -1);
+        for (char **spelling = spellings; *spelling; spelling++) {
+            if (!g_ascii_strcasecmp(option, *spelling)) {
+                setting->values[options[i].param] = options[i].value;
+                known = true;
+            }
+        }
+    }
+    return known;
+}
+
 bool setting_apply_llvm(struct setting *setting, const char *option, bool *modelled, struct error *err)
 {
     g_auto(GStrv) parts = g_strsplit(option + strspn(option, "-"), "=", 2);
@@ -168,7 +230,7 @@ bool setting_apply_llvm(struct setting *setting, const char *option, bool *model
         double scale = param->llvm_scale > 0 ? param->llvm_scale : 1;
         return parse_scaled(param, parts[1] ? parts[1] : "1", scale, &setting->values[i], err);
     }
-    *modelled = false;
+    *modelled = apply_build_option(setting, option + strspn(option, "-"));
     return true;
 }
 
@@ -187,15 +249,22 @@ char *setting_spec(const struct setting *setting)
     return g_string_free(spec, FALSE);
 }
 
-static bool comes_after_the_policy(uint32_t param)
+bool setting_runs_loader(const struct setting *setting)
 {
-    return (param >= P_CLEANUP && param <= P_PGSO) || param == P_ICACHE_KB;
+    return setting->policy->is_loader && isnan(setting->values[P_MAX_BLOAT]) &&
+           isnan(setting->values[P_MAX_FRAME]);
+}
+
+uint32_t setting_list_param(const struct setting *setting)
+{
+    return setting->policy == &policy_listed ? COMMON_PARAM_COUNT + LISTED_FILE : P_VETOES;
 }
 
 bool setting_same_plan(const struct setting *a, const struct setting *b)
 {
-    bool same = a->policy == b->policy && a->policy->ignores_cleanup;
+    bool same = a->policy == b->policy && a->orders == b->orders && a->policy->ignores_cgscc &&
+                a->values[P_VETOES] == b->values[P_VETOES];
     for (uint32_t i = 0; same && i < setting_param_count(a); i++)
-        same = param_values_equal(a->values[i], b->values[i]) || comes_after_the_policy(i);
+        same = param_values_equal(a->values[i], b->values[i]) || param_follows_policy(setting_param(a, i));
     return same;
 }

@@ -4,12 +4,18 @@
 
 #include "inliner/policy.h"
 
+enum { SETTING_PARAM_LIMIT = COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT };
+
 struct setting {
     const struct policy *policy;
-    double values[COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT]; /* the common ones, then the policy's own */
+    double values[SETTING_PARAM_LIMIT]; /* the common ones, then the policy's own */
+    const GArray *orders; /* of struct order, settled: what a search has in the place of a list of calls */
 };
 
 struct setting setting_default(const struct policy *policy);
+
+/* The default of a policy, for the build and the machine that another setting describes. */
+struct setting setting_default_for(const struct policy *policy, const struct setting *other);
 
 uint32_t setting_param_count(const struct setting *setting);
 const struct param *setting_param(const struct setting *setting, uint32_t index);
@@ -19,6 +25,12 @@ uint32_t setting_find(const struct setting *setting, const char *key, struct err
 
 /* Applies one "KEY=VALUE". */
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
+
+/* Whether it is LLVM's own sample loader, which runs again at an LTO link. Any other plan is made once. */
+bool setting_runs_loader(const struct setting *setting);
+
+/* The parameter that names its list of calls. */
+uint32_t setting_list_param(const struct setting *setting);
 
 /* Whether the two are sure to give one plan, and differ at most in what follows it. */
 bool setting_same_plan(const struct setting *a, const struct setting *b);

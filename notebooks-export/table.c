@@ -1,8 +1,5 @@
 #include "notebooks-export/table.h"
 
-#include "callgraph/support/names.h"
-#include "notebooks-export/short_name.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -20,16 +17,6 @@ void json_append(GString *out, json_t *value)
 {
     json_print(out, value, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));
     g_string_append_c(out, '\n');
-}
-
-char *readable_name(const char *name, bool raw)
-{
-    g_autofree char *demangled = raw ? NULL : name_demangle(name);
-    char *text = g_utf8_make_valid(demangled ? demangled : name, -1);
-    for (char *at = text; *at; at++)
-        if (g_ascii_iscntrl(*at))
-            *at = '?';
-    return text;
 }
 
 char *grouped_number(double value)

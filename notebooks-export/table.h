@@ -1,7 +1,8 @@
 /* Rows, held as a JSON array of objects, written as an aligned table, as CSV or as JSON. */
-#ifndef EXPORT_TABLE_H
-#define EXPORT_TABLE_H
+#ifndef NOTEBOOKS_EXPORT_TABLE_H
+#define NOTEBOOKS_EXPORT_TABLE_H
 
+#include "callgraph/support/demangle.h"
 #include "callgraph/support/json_text.h"
 
 /* How a table shows a value. CSV and JSON have it as it is. */
@@ -42,8 +43,5 @@ json_t *json_figure(double value);
 
 /* "12,345". To be freed. */
 char *grouped_number(double value);
-
-/* A name for a person to read: demangled unless `raw`, with no control characters. To be freed. */
-char *readable_name(const char *name, bool raw);
 
 #endif

@@ -30,15 +30,19 @@ static size_t turn_end(const struct batch *batch, size_t first)
     return end;
 }
 
-/* Runs one setting, with the lock let go meanwhile. `planned` says whether the runner has its plan already.
- */
-static bool run_one(struct queue *queue, struct runner *runner, size_t index, bool planned, struct error *err)
+/* What a runner holds from the setting before. */
+enum leftover { NO_RUN, OTHER_PLAN, SAME_PLAN };
+
+/* Runs one setting, with the lock let go meanwhile. */
+static bool run_one(struct queue *queue, struct runner *runner, size_t index, enum leftover held,
+                    struct error *err)
 {
     const struct batch *batch = queue->batch;
     g_mutex_unlock(&queue->lock);
     struct setting setting = batch->setting(batch->data, index);
     struct error failure;
-    bool ok = (planned ? runner_rerun : runner_run)(runner, &setting, &failure);
+    bool ok = (held != NO_RUN && !batch->record && runner_reuse(runner, &setting)) ||
+              (held == SAME_PLAN ? runner_rerun : runner_run)(runner, &setting, &failure);
     g_mutex_lock(&queue->lock);
     if (ok) {
         queue->stopped |= !batch->done(batch->data, index, runner);
@@ -53,10 +57,11 @@ static bool run_one(struct queue *queue, struct runner *runner, size_t index, bo
 static void work(struct queue *queue, struct runner *runner, struct error *err)
 {
     g_mutex_lock(&queue->lock);
-    while (!queue->stopped && queue->next < queue->end) {
+    for (enum leftover held = NO_RUN; !queue->stopped && queue->next < queue->end;
+         held = MIN(held, OTHER_PLAN)) {
         size_t index = queue->next, end = queue->next = turn_end(queue->batch, index);
-        for (bool planned = false; !queue->stopped && index < MIN(end, queue->end); index++)
-            planned = run_one(queue, runner, index, planned, err);
+        for (; !queue->stopped && index < MIN(end, queue->end); index++)
+            held = run_one(queue, runner, index, held, err) ? SAME_PLAN : NO_RUN;
     }
     g_mutex_unlock(&queue->lock);
 }
@@ -65,10 +70,12 @@ bool batch_each(struct testbed *testbed, const struct batch *batch, struct error
 {
     struct queue queue = {.batch = batch, .end = batch->count};
     g_mutex_init(&queue.lock);
+    meter_start(testbed->meter, METER_RUNS, batch->count);
 #pragma omp parallel num_threads(thread_count(batch))
     {
         struct runner *runner = runner_new(testbed);
         runner->record = batch->record;
+        runner->keep = batch->count > (size_t)thread_count(batch);
         work(&queue, runner, err);
         runner_free(runner);
     }

@@ -13,7 +13,7 @@
 #define SIZE_PRIOR 0.12
 #define SPEED_PRIOR 0.03
 /* Nine in ten builds are within this after calibrating on one: bench/estimates measures it. */
-#define CALIBRATED_SIZE_ERROR 0.091
+#define CALIBRATED_SIZE_ERROR 0.072
 
 #define LEAST_GAIN 0.2
 #define MOST_GAIN 5.0
@@ -25,12 +25,12 @@ struct line {
 static struct line fit_line(const double *x, const double *y, size_t count, double prior)
 {
     if (!count)
-        return (struct line){0, 1};
+        return (struct line){.slope = 1};
     double mean_x = gsl_stats_mean(x, 1, count), mean_y = gsl_stats_mean(y, 1, count);
     double together = count > 1 ? gsl_stats_covariance(x, 1, y, 1, count) * (double)(count - 1) : 0;
     double slope = (together + (prior * prior)) / (gsl_stats_tss(x, 1, count) + (prior * prior));
     slope = CLAMP(slope, LEAST_GAIN, MOST_GAIN);
-    return (struct line){mean_y - (slope * mean_x), slope};
+    return (struct line){.height = mean_y - (slope * mean_x), .slope = slope};
 }
 
 void calibration_fit(struct testbed *testbed, const struct measured_build *builds, size_t count)
@@ -40,7 +40,7 @@ void calibration_fit(struct testbed *testbed, const struct measured_build *build
     double usual = MAX(model_bytes(model, &testbed->usual), 1);
     for (size_t i = 0; i < count; i++) {
         x[i] = log(MAX(model_bytes(model, &builds[i].terms), 1) / usual);
-        y[i] = log(builds[i].bytes / usual);
+        y[i] = log(MAX(builds[i].bytes - model->foreign_bytes, 1) / usual);
     }
     struct line size = fit_line(x, y, count, SIZE_PRIOR);
     model->size_scale = exp(size.height);
@@ -72,17 +72,19 @@ struct calibration_errors calibration_errors(struct testbed *testbed, const stru
     g_autofree struct measured_build *others = g_memdup2(builds, count * sizeof *builds);
     others[index] = others[count - 1];
     return (struct calibration_errors){
-        error_after(testbed, NULL, 0, &builds[index]), error_after(testbed, builds, count, &builds[index]),
-        count > 1 ? error_after(testbed, others, count - 1, &builds[index]) : NAN};
+        .before = error_after(testbed, NULL, 0, &builds[index]),
+        .after = error_after(testbed, builds, count, &builds[index]),
+        .left_out = count > 1 ? error_after(testbed, others, count - 1, &builds[index]) : NAN};
 }
 
 GString *calibration_print(const struct testbed *testbed, size_t builds)
 {
     const struct model *model = &testbed->model;
-    json_auto_t *object = json_pack("{ss si sI sf sf sf}", "format", "inlinesim-calibration", "version",
-                                    CALIBRATION_VERSION, "builds", (json_int_t)builds, "default_text_bytes",
-                                    round(model->size_scale * model_bytes(model, &testbed->usual)),
-                                    "size_gain", model->size_gain, "speed_gain", model->speed_gain);
+    json_auto_t *object =
+        json_pack("{ss si sI sf sf sf sf}", "format", "inlinesim-calibration", "version", CALIBRATION_VERSION,
+                  "builds", (json_int_t)builds, "default_text_bytes",
+                  round(model_calibrated_bytes(model, &testbed->usual, &testbed->usual)), "foreign_bytes",
+                  model->foreign_bytes, "size_gain", model->size_gain, "speed_gain", model->speed_gain);
     g_autofree char *text = json_dumps(object, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     return g_string_append_c(g_string_new(text), '\n');
 }
@@ -104,14 +106,19 @@ bool calibration_load(struct testbed *testbed, const char *path, struct error *e
     struct fields in = {.path = path, .err = err};
     json_auto_t *root = fields_open(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
                                     "inlinesim-calibration", CALIBRATION_VERSION);
-    if (!root || !fields_expect(&in, root, "format version builds default_text_bytes size_gain speed_gain"))
+    if (!root ||
+        !fields_expect(&in, root,
+                       "format version builds default_text_bytes foreign_bytes size_gain speed_gain"))
         return false;
     double usual = field_real(&in, root, "default_text_bytes", 0);
     if (usual < 1 || usual > 1e15)
         fields_fail(&in, "\"default_text_bytes\" must be a size in bytes");
+    double foreign = testbed->model.foreign_bytes = field_real(&in, root, "foreign_bytes", 0);
+    if (foreign < 0 || foreign >= usual)
+        fields_fail(&in, "\"foreign_bytes\" must be a part of \"default_text_bytes\"");
     testbed->model.size_gain = read_gain(&in, root, "size_gain");
     testbed->model.speed_gain = read_gain(&in, root, "speed_gain");
-    testbed->model.size_scale = usual / MAX(model_bytes(&testbed->model, &testbed->usual), 1);
-    testbed->model.size_error = CALIBRATED_SIZE_ERROR;
+    testbed->model.size_scale = (usual - foreign) / MAX(model_bytes(&testbed->model, &testbed->usual), 1);
+    testbed->model.calibrated_error = CALIBRATED_SIZE_ERROR;
     return !in.failed;
 }

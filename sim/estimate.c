@@ -6,15 +6,15 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : 1;
 }
 
-static double bytes_of(const struct testbed *testbed, const struct terms *terms)
+static double bytes_of(const struct runner *runner, const struct terms *terms)
 {
-    return model_calibrated_bytes(&testbed->model, terms, &testbed->usual);
+    return model_calibrated_bytes(&runner->testbed->model, terms, &runner->references->usual);
 }
 
-static double instructions_of(const struct testbed *testbed, const struct terms *terms)
+static double instructions_of(const struct runner *runner, const struct terms *terms)
 {
-    const struct model *model = &testbed->model;
-    return pow(ratio(model_instructions(model, terms), model_instructions(model, &testbed->usual)),
+    const struct model *model = &runner->testbed->model;
+    return pow(ratio(model_instructions(model, terms), model_instructions(model, &runner->references->usual)),
                model->speed_gain);
 }
 
@@ -22,31 +22,33 @@ void runner_estimate(struct runner *runner)
 {
     const struct testbed *testbed = runner->testbed;
     struct totals *totals = &runner->totals;
-    double bytes = bytes_of(testbed, &runner->terms), cache = runner->plan->rules.values[P_ICACHE_KB] * 1024;
+    double bytes = bytes_of(runner, &runner->terms), cache = runner->plan->rules.values[P_ICACHE_KB] * 1024;
     /* Without IR, sizes are guesses, and the measured error does not apply. */
     bool guessed = testbed->program->source == FACTS_GUESSED || testbed->program->source == FACTS_FROM_ELF;
-    double size_bar = guessed ? GUESSED_SIZE_FACTOR : 1 + testbed->model.size_error;
-    double speed_bar = guessed ? GUESSED_SPEED_FACTOR : 1 + testbed->model.speed_error;
+    struct error_bars bars = testbed->model.errors[runner->plan->rules.build.lto];
+    bars.size = testbed->model.calibrated_error > 0 ? testbed->model.calibrated_error : bars.size;
+    double size_bar = guessed ? GUESSED_SIZE_FACTOR : 1 + bars.size;
+    double speed_bar = guessed ? GUESSED_SPEED_FACTOR : 1 + bars.speed;
     totals->text_bytes = round(bytes);
     totals->text_bytes_low = floor(bytes / size_bar);
     totals->text_bytes_high = ceil(bytes * size_bar);
     totals->hot_bytes = round(MIN(runner->terms.running_bytes * testbed->model.size_scale, bytes));
-    totals->bloat = ratio(bytes, bytes_of(testbed, &testbed->baseline)) - 1;
-    totals->bloat_vs_default = ratio(bytes, bytes_of(testbed, &testbed->usual)) - 1;
+    totals->bloat = ratio(bytes, bytes_of(runner, &runner->references->baseline)) - 1;
+    totals->bloat_vs_default = ratio(bytes, bytes_of(runner, &runner->references->usual)) - 1;
 
-    double instructions = instructions_of(testbed, &runner->terms),
-           plain = instructions_of(testbed, &testbed->baseline);
+    double instructions = instructions_of(runner, &runner->terms),
+           plain = instructions_of(runner, &runner->references->baseline);
     double time = instructions * model_cache_factor(&runner->terms, cache);
     totals->instructions = ratio(instructions, plain);
-    totals->speedup = ratio(plain * model_cache_factor(&testbed->baseline, cache), time);
+    totals->speedup = ratio(plain * model_cache_factor(&runner->references->baseline, cache), time);
     totals->speedup_low = totals->speedup / speed_bar;
     totals->speedup_high = totals->speedup * speed_bar;
-    totals->speedup_vs_default = ratio(model_cache_factor(&testbed->usual, cache), time);
+    totals->speedup_vs_default = ratio(model_cache_factor(&runner->references->usual, cache), time);
 }
 
 double runner_function_bytes(const struct runner *runner, uint32_t function)
 {
     const struct model *model = &runner->testbed->model;
-    return model_function_bytes(model, &runner->cleanup->functions[function]) *
-           ratio(runner->totals.text_bytes, model_bytes(model, &runner->terms));
+    return model_function_bytes(model, &runner->code[function]) *
+           ratio(runner->totals.text_bytes - model->foreign_bytes, model_bytes(model, &runner->terms));
 }

@@ -1,4 +1,4 @@
-#include "sim/stage.h"
+#include "sim/prepared_graph.h"
 
 #include "callgraph/profile/rewrite.h"
 #include "inliner/setting.h"
@@ -19,7 +19,7 @@ static struct trimming trimming_of(const double *values)
     };
 }
 
-struct profile *stage_prune(const struct profile *profile, const double *values)
+struct profile *prepared_graph_prune(const struct profile *profile, const double *values)
 {
     g_autoptr(Profile) based = values[P_FS_PROFILE] != 0 && profile->format == PROFILE_TEXT
                                    ? profile_base_discriminators(profile)
@@ -30,38 +30,61 @@ struct profile *stage_prune(const struct profile *profile, const double *values)
 }
 
 /* The program does the same work whatever is left out of its profile. */
-static void restore_work(struct graph *graph, const struct profile *whole, bool gc_sections)
+static void restore_work(struct graph *graph, const struct profile *whole, struct link_options link)
 {
-    struct graph *full = graph_build(whole, graph->program, gc_sections);
+    struct graph *full = graph_build(whole, graph->program, link, graph->salvage.options);
     graph->work = full->work > 0 ? full->work : (double)full->samples;
     graph_free(full);
 }
 
-struct stage *stage_new(const struct profile *profile, const struct program *program, const double *values)
+void prepared_graph_init(struct prepared_graph *prepared, const struct profile *profile,
+                         const struct program *program, const double *values)
 {
-    struct stage *stage = g_new0(struct stage, 1);
-    memcpy(stage->values, values, sizeof stage->values);
-    bool gc_sections = values[P_GC_SECTIONS] != 0;
-    stage->pruned = stage_prune(profile, values);
-    stage->graph = graph_build(stage->pruned ? stage->pruned : profile, program, gc_sections);
-    if (stage->pruned)
-        restore_work(stage->graph, profile, gc_sections);
-    stage->blank = plan_new(stage->graph);
-    return stage;
+    memcpy(prepared->values, values, sizeof prepared->values);
+    const struct build build = build_resolve(program, values);
+    const struct link_options link = build.link;
+    prepared->pruned = prepared_graph_prune(profile, values);
+    prepared->graph = graph_build(prepared->pruned ? prepared->pruned : profile, program, link,
+                                  build_salvage(&build, profile, values));
+    if (prepared->pruned)
+        restore_work(prepared->graph, profile, link);
+    prepared->scope = build.lto != LTO_NONE && !prepared->graph->link_only ? PLAN_PROGRAM : PLAN_MODULES;
 }
 
-void stage_free(struct stage *stage)
+const struct plan *prepared_graph_blank(const struct prepared_graph *prepared, enum plan_scope scope)
 {
-    plan_free(stage->blank);
-    graph_free(stage->graph);
-    profile_free(stage->pruned);
-    g_free(stage);
+    struct plan **blank = (struct plan **)&prepared->blanks[scope];
+    if (g_once_init_enter(blank))
+        g_once_init_leave(blank, plan_new(prepared->graph, scope));
+    return *blank;
 }
 
-bool stage_suits(const struct stage *stage, const double *values)
+void prepared_graph_clear(struct prepared_graph *prepared)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(prepared->blanks); i++)
+        plan_free(prepared->blanks[i]);
+    graph_free(prepared->graph);
+    profile_free(prepared->pruned);
+}
+
+struct prepared_graph *prepared_graph_new(const struct profile *profile, const struct program *program,
+                                          const double *values)
+{
+    struct prepared_graph *prepared = g_new0(struct prepared_graph, 1);
+    prepared_graph_init(prepared, profile, program, values);
+    return prepared;
+}
+
+void prepared_graph_free(struct prepared_graph *prepared)
+{
+    prepared_graph_clear(prepared);
+    g_free(prepared);
+}
+
+bool prepared_values_agree(const double *a, const double *b)
 {
     for (int i = 0; i < COMMON_PARAM_COUNT; i++)
-        if (common_params[i].rebuilds_graph && !param_values_equal(stage->values[i], values[i]))
+        if (param_rebuilds_graph(&common_params[i]) && !param_values_equal(a[i], b[i]))
             return false;
     return true;
 }

@@ -2,27 +2,44 @@
 #ifndef SIM_TESTBED_H
 #define SIM_TESTBED_H
 
+#include "callgraph/support/meter.h"
 #include "inliner/setting.h"
 #include "sim/model.h"
-#include "sim/stage.h"
+#include "sim/prepared_graph.h"
 #include "sim/totals.h"
+
+/* The two builds that a run is compared with. */
+struct references {
+    double values[COMMON_PARAM_COUNT]; /* those of PARAM_BUILD say which build they are for */
+    struct terms baseline;             /* without a profile */
+    struct terms usual;                /* LLVM's default */
+};
 
 /* Threads share one. */
 struct testbed {
     struct profile *profile;
     struct program *program;
-    const struct graph *graph;   /* for the default setting */
+    struct setting usual_setting; /* LLVM's default, in the build that the testbed was made for */
+    struct build build;
+    const struct graph *graph;   /* for that setting */
     struct model model;          /* It may be changed while nothing runs. */
     struct terms baseline;       /* of a build without a profile */
     struct terms usual;          /* of LLVM's default */
     struct context_sizes *sizes; /* from the profiled binary, or NULL; freed with the testbed */
     bool borrows;                /* The program and those sizes belong to another testbed. */
-    GPtrArray *stages;
+    struct meter *meter;         /* may be NULL; it counts the runs */
+    struct prepared_cache *prepared;
+    const struct prepared_graph *first; /* which holds `graph` */
+    struct runner *spare;  /* It has the default's run, until another runner takes its memory over. */
+    GPtrArray *references; /* of struct references, for each build that was asked about */
     GMutex lock;
 };
 
 /* Takes both over, even on failure. With a NULL program, facts are estimated from the profile. */
 struct testbed *testbed_new(struct profile *profile, struct program *program, struct error *err);
+/* The same, for the build that a setting describes. Settings of other builds can be run too. */
+struct testbed *testbed_new_for(struct profile *profile, struct program *program,
+                                const struct setting *setting, struct error *err);
 /* The same program and model with another profile, which it takes over. `first` must outlive it. */
 struct testbed *testbed_sibling(const struct testbed *first, struct profile *profile, struct error *err);
 void testbed_free(struct testbed *testbed);
@@ -30,33 +47,52 @@ void testbed_free(struct testbed *testbed);
 /* One thread's working memory. It holds the outcome of its last run. */
 struct runner {
     struct testbed *testbed;
-    const struct stage *stage;
+    const struct prepared_graph *prepared;
+    const struct references *references;
     struct setting setting;
     struct plan *plan;
-    struct cleanup *cleanup;
+    struct pipeline *pipeline;
+    struct code *code; /* for each function: what its body in the binary is made of */
     struct terms terms;
     struct totals totals;
-    bool record; /* Whether to keep the clean-up's decisions; the policy's are always kept. */
+    bool record; /* Whether to keep the CGSCC inliner's decisions; the policy's are always kept. */
+    bool keep;   /* Whether more runs are to come, which may take the objects of this one. */
 };
 
+/* It must be freed before its testbed. */
 struct runner *runner_new(struct testbed *testbed);
 void runner_free(struct runner *runner);
 
-/* Runs the policy, the clean-up and the estimate. */
+/* Runs the policy, the CGSCC inliner and the estimate. */
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err);
 
 /* The same, faster, after a run that succeeded with a setting of the same plan. */
 bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err);
 
-/* The two halves of a run, for a caller that changes the plan itself: an empty plan, and then the rest. */
+/*
+ * After a run that succeeded, and with nothing changed since: takes its totals for another setting, if each
+ * comparison would come out the same. Gives whether it did. Decisions keep the thresholds that they had.
+ */
+bool runner_reuse(struct runner *runner, const struct setting *setting);
+
+/* Runs the two builds that a setting's runs are compared with. The runner is left with the default's. */
+bool runner_run_references(struct runner *runner, const struct setting *setting, struct error *err);
+
+/* The parts of a run: an empty plan; that and the policy; and the rest. */
 void runner_start(struct runner *runner, const struct setting *setting);
+bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err);
 bool runner_finish(struct runner *runner, struct error *err);
+
+/* Runs the build without a profile that the setting's runs are compared with. */
+bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err);
 
 /* Works the estimates out again from `terms`, as after a change of the testbed's model. */
 void runner_estimate(struct runner *runner);
 
-/* The estimated bytes of one function; they add up to the last run's text_bytes. 0 if it is not in the
- * binary. */
+/*
+ * The estimated bytes of one function; they add up to the last run's text_bytes. 0 if it is not in the
+ * binary.
+ */
 double runner_function_bytes(const struct runner *runner, uint32_t function);
 
 /* For g_autoptr(). */

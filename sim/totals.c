@@ -11,7 +11,7 @@ const struct figure figures[] = {
     FIGURE(bloat_vs_default, CHANGE, "estimated growth of .text over LLVM's default"),
     FIGURE(speedup_vs_default, RATIO, "estimated speed over LLVM's default"),
     FIGURE(promoted, COUNT, "indirect-call targets that the policy promoted"),
-    FIGURE(cleanup_inlined, COUNT, "calls that the clean-up inlined"),
+    FIGURE(cleanup_inlined, COUNT, "calls that the CGSCC inliner inlined"),
     FIGURE(calls_removed, COUNT, "calls that the policy removed, in samples"),
     FIGURE(ir_size, COUNT, "IR instructions in live functions after the policy"),
     FIGURE(ir_growth, CHANGE, "their growth by the policy, which max-bloat limits"),

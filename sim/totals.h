@@ -7,9 +7,9 @@
 struct totals {
     double inlined, promoted, cleanup_inlined;
     double hot_count, cold_count;
-    double ir_size, ir_growth; /* after the policy, before the clean-up */
+    double ir_size, ir_growth; /* after the policy, before the CGSCC inliner */
     double calls_removed;      /* by the policy, in samples */
-    double calls;              /* still made after the clean-up, in samples */
+    double calls;              /* still made after the CGSCC inliner, in samples */
     double text_bytes, text_bytes_low, text_bytes_high, hot_bytes;
     double bloat, speedup, speedup_low, speedup_high; /* against a build without a profile */
     double instructions;                              /* executed, as a share of that build's */

@@ -1,21 +1,33 @@
 #include "bench/fit/builds.h"
 
-#include "callgraph/facts.h"
+#include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 
 #include <string.h>
 
-enum { FOLDER, SETTING, PROFILE, REAL_BYTES, REAL_INSTRUCTIONS, OPTIONS, FIELDS };
+enum { PROGRAM, KIND, SETTING, PROFILE, OPTIONS, REAL_BYTES, REAL_INSTRUCTIONS, FIELDS };
 
-static struct testbed *load(const char *folder, const char *profile_name, bool with_facts, struct error *err)
+GStrv table_lines(const char *path, struct error *err)
 {
-    g_autofree char *profile_path = g_build_filename(folder, profile_name, NULL);
-    g_autofree char *facts_path = g_build_filename(folder, "probes.json", NULL);
-    g_autoptr(GBytes) facts = file_read(facts_path, err);
-    struct profile *profile = facts ? profile_load(profile_path, err) : NULL;
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    g_autofree char *text = bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+    return bytes ? g_strsplit_set(text && *text ? text : "\n", "\n", -1) : NULL;
+}
+
+/* Builds of one program at one level share their facts, whatever their kind of LTO. */
+static char *facts_path(const char *folder, const char *kind)
+{
+    return g_str_has_prefix(kind, "O2") ? g_strdup_printf("%s/facts.json.gz", folder)
+                                        : g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);
+}
+
+struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err)
+{
+    g_autoptr(GBytes) facts = facts_path ? file_read(facts_path, err) : NULL;
+    struct profile *profile = facts || !facts_path ? profile_load(profile_path, err) : NULL;
     if (!profile)
         return NULL;
-    struct program *program = with_facts ? program_new(FACTS_FROM_FILE) : NULL;
+    struct program *program = facts ? program_new(FACTS_FROM_FILE) : NULL;
     if (!program ||
         facts_parse(program, facts_path, g_bytes_get_data(facts, NULL), g_bytes_get_size(facts), err))
         return testbed_new(profile, program, err);
@@ -24,66 +36,122 @@ static struct testbed *load(const char *folder, const char *profile_name, bool w
     return NULL;
 }
 
-static bool simulate(GHashTable *testbeds, char **fields, bool with_facts, struct build *build,
-                     struct error *err)
+static struct testbed *testbed_for(GHashTable *testbeds, const char *profile, const char *facts,
+                                   struct error *err)
 {
-    bool profiled = strcmp(fields[PROFILE], "none") != 0, modelled = true;
-    const char *profile = profiled ? fields[PROFILE] : "cs.afdo";
-    g_autofree char *key = g_strdup_printf("%s %s %d", fields[FOLDER], profile, with_facts);
+    g_autofree char *key = g_strjoin(" ", profile, facts, NULL);
     if (!g_hash_table_contains(testbeds, key))
-        g_hash_table_insert(testbeds, g_strdup(key), load(fields[FOLDER], profile, with_facts, err));
-    struct testbed *testbed = g_hash_table_lookup(testbeds, key);
-    if (!testbed)
-        return false;
+        g_hash_table_insert(testbeds, g_strdup(key), testbed_load(profile, facts, err));
+    return g_hash_table_lookup(testbeds, key);
+}
 
+static struct runner *simulate(struct testbed *testbed, char **fields, struct error *err)
+{
+    static const char *const flags[] = {"none", "-fno-lto", "thin", "-flto=thin", "full", "-flto"};
     struct setting setting = setting_default(&policy_llvm);
-    g_auto(GStrv) options = g_strsplit(fields[OPTIONS], " ", -1);
-    for (char **option = options; *option; option++)
-        if (!setting_apply_llvm(&setting, *option, &modelled, err) || !modelled)
-            return error_set(err, "cannot simulate %s", *option);
-    g_autoptr(Runner) runner = runner_new(testbed);
-    if (!runner_run(runner, &setting, err))
+    g_autoptr(GString) all = g_string_new(fields[OPTIONS]);
+    g_string_append_printf(all, " -%.2s", fields[KIND]);
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i += 2)
+        if (g_str_has_suffix(fields[KIND], flags[i]))
+            g_string_append_printf(all, " %s", flags[i + 1]);
+    g_auto(GStrv) options = g_strsplit(g_strstrip(all->str), " ", -1);
+    bool modelled = true;
+    for (char **option = options; *option; option++) {
+        if (!setting_apply_llvm(&setting, *option, &modelled, err) || !modelled) {
+            error_format(err, NULL, 0, "cannot simulate %s", *option);
+            return NULL;
+        }
+    }
+    g_autoptr(Runner) runner = testbed ? runner_new(testbed) : NULL;
+    bool ran = runner && (strcmp(fields[PROFILE], "none") ? runner_run(runner, &setting, err)
+                                                          : runner_run_baseline(runner, &setting, err));
+    return ran ? g_steal_pointer(&runner) : NULL;
+}
+
+/* Two profiles of one program may be from runs of different lengths. */
+static struct terms per_unit_of_work(struct terms terms)
+{
+    for (int p = 0; p < OVERHEAD_PARTS; p++)
+        terms.overhead[p] /= terms.work;
+    terms.work = 1;
+    return terms;
+}
+
+static bool add_build(GArray *builds, GHashTable *testbeds, const char *datasets, char **fields,
+                      struct error *err)
+{
+    g_autofree char *name = g_path_get_basename(fields[PROGRAM]);
+    g_autofree char *folder = g_build_filename(datasets, name, NULL);
+    g_autofree char *facts = facts_path(folder, fields[KIND]);
+    g_autofree char *functions = g_build_filename(folder, "functions.tsv.gz", NULL);
+    g_autofree char *profile =
+        g_strdup_printf("%s/%s.gz", folder, strcmp(fields[PROFILE], "none") ? fields[PROFILE] : "cs.afdo");
+    if (!g_file_test(profile, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(Runner) runner = simulate(testbed_for(testbeds, profile, facts, err), fields, err);
+    g_autoptr(Runner) guess =
+        runner ? simulate(testbed_for(testbeds, profile, NULL, err), fields, err) : NULL;
+    if (!guess)
         return false;
-    *(with_facts ? &build->terms : &build->guessed_terms) = profiled ? runner->terms : testbed->baseline;
-    if (with_facts && profiled)
-        build->inlined = runner->totals.inlined;
-    return true;
+    struct real_build build = {
+        .program = g_intern_string(name),
+        .kind = g_intern_string(strchr(fields[PROGRAM], '/') ? "single" : fields[KIND]),
+        .setting = g_intern_string(fields[SETTING]),
+        .lto = runner->plan->rules.build.lto,
+        .for_aarch64 = program_is_for(runner->testbed->program, "aarch64"),
+        .usual = NONE,
+        .terms = per_unit_of_work(runner->terms),
+        .guessed_terms = per_unit_of_work(guess->terms),
+        .inlined = runner->totals.inlined,
+        .real = {g_ascii_strtod(fields[REAL_BYTES], NULL), g_ascii_strtod(fields[REAL_INSTRUCTIONS], NULL)}};
+    g_autofree char *frames = g_build_filename(folder, "frames.tsv.gz", NULL);
+    bool ok = build_read_functions(&build, functions, runner, err) &&
+              build_read_frames(&build, frames, runner, err);
+    g_array_append_val(builds, build);
+    return ok;
 }
 
 static bool find_defaults(GArray *array, struct error *err)
 {
-    struct build *builds = ELEMENTS(array, struct build);
+    struct real_build *builds = ELEMENTS(array, struct real_build);
     for (guint i = 0; i < array->len; i++) {
         for (guint j = 0; j < array->len; j++)
-            if (builds[j].program == builds[i].program && !strcmp(builds[j].setting, "default"))
+            if (builds[j].program == builds[i].program && builds[j].kind == builds[i].kind &&
+                !strcmp(builds[j].setting, "default"))
                 builds[i].usual = j;
         if (builds[i].usual == NONE)
-            return error_set(err, "%s has no build named default", builds[i].program);
+            return error_set(err, "%s has no build named default at %s", builds[i].program, builds[i].kind);
     }
     return array->len || error_set(err, "no builds were given");
 }
 
-bool builds_read(GArray *builds, GStringChunk *strings, struct error *err)
+static void clear_build(void *build)
 {
-    g_autoptr(GBytes) bytes = file_read("-", err);
-    if (!bytes)
-        return false;
-    g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    g_clear_pointer(&((struct real_build *)build)->functions, g_array_unref);
+    g_clear_pointer(&((struct real_build *)build)->frames, g_array_unref);
+}
+
+GArray *builds_read(const char *folder, struct error *err)
+{
+    g_autofree char *path = g_build_filename(folder, "builds.tsv", NULL);
+    g_auto(GStrv) lines = table_lines(path, err);
+    if (!lines)
+        return NULL;
     g_autoptr(GHashTable) testbeds =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)testbed_free);
-    for (char **line = lines; *line && **line; line++) {
-        g_auto(GStrv) fields = g_strsplit(*line, "\t", FIELDS);
-        if (g_strv_length(fields) != FIELDS)
-            return error_at(err, "-", (size_t)(line - lines) + 1, "expected %d fields", FIELDS);
-        g_autofree char *name = g_path_get_basename(fields[FOLDER]);
-        struct build build = {g_string_chunk_insert_const(strings, name),
-                              g_string_chunk_insert_const(strings, fields[SETTING]), NONE,
-                              .real = {g_ascii_strtod(fields[REAL_BYTES], NULL),
-                                       g_ascii_strtod(fields[REAL_INSTRUCTIONS], NULL)}};
-        if (!simulate(testbeds, fields, true, &build, err) || !simulate(testbeds, fields, false, &build, err))
-            return false;
-        g_array_append_val(builds, build);
+    g_autoptr(GArray) builds = ARRAY_OF(struct real_build);
+    g_array_set_clear_func(builds, clear_build);
+    for (size_t i = 1; lines[i] && *lines[i]; i++) {
+        g_auto(GStrv) fields = g_strsplit(lines[i], "\t", -1);
+        if (g_strv_length(fields) < FIELDS) {
+            error_format(err, path, i + 1, "expected %d fields", FIELDS);
+            return NULL;
+        }
+        /* The rows are sorted, so a program's testbeds are not needed again. */
+        if (!g_str_has_prefix(lines[i - 1], fields[PROGRAM]))
+            g_hash_table_remove_all(testbeds);
+        if (!add_build(builds, testbeds, folder, fields, err))
+            return NULL;
     }
-    return find_defaults(builds, err);
+    return find_defaults(builds, err) ? g_steal_pointer(&builds) : NULL;
 }

@@ -6,22 +6,53 @@
 
 enum quantity { BYTES, INSTRUCTIONS, QUANTITIES };
 
-struct build {
-    const char *program, *setting;
-    uint32_t usual;                    /* the same program's build with LLVM's defaults */
+/* A function that the real build or the simulated one has. */
+struct function_row {
+    struct code code;
+    double real;
+};
+
+struct real_build {
+    const char *program, *kind, *setting; /* interned; a single file's kind is "single" */
+    enum lto lto;
+    bool for_aarch64;
+    uint32_t usual;                    /* the program's build of the same kind with LLVM's defaults */
     struct terms terms, guessed_terms; /* with the program's facts, and with none */
     double inlined;
     double real[QUANTITIES];
+    GArray *functions;           /* of struct function_row; NULL if their real sizes were not kept */
+    GArray *frames;              /* what frames.c keeps of its large stack frames */
     double estimate[QUANTITIES]; /* by constants that were fitted on the other programs */
     double guess[QUANTITIES];    /* the same without facts */
+    double function_error;       /* the sum of their differences, over `.text` */
 };
 
-/* Reads lines of FOLDER, SETTING, PROFILE, BYTES, INSTRUCTIONS and OPTIONS, and simulates each. */
-bool builds_read(GArray *builds, GStringChunk *strings, struct error *err);
+/* Simulates each build of FOLDER/builds.tsv whose profile is in that folder. */
+GArray *builds_read(const char *folder, struct error *err);
+
+/* Reads the real size of each function, if the build has a table of them, beside the runner's. */
+bool build_read_functions(struct real_build *build, const char *path, const struct runner *runner,
+                          struct error *err);
+
+/* The same for its stack frames. */
+bool build_read_frames(struct real_build *build, const char *path, const struct runner *runner,
+                       struct error *err);
+
+/* Each gives NULL on failure. The facts may be NULL. */
+GStrv table_lines(const char *path, struct error *err);
+struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err);
+
+/* SPILL_SHARE; and its errors with each program left out in turn, unless there are no frames. */
+double frames_fit(const GArray *builds);
+bool frames_report(const GArray *builds);
 
 /* The constants that best fit all builds but those of one program, which may be NULL. */
 struct model builds_fit(const GArray *builds, const char *left_out);
 
+/* Estimates each build with its program left out of the fit. */
+void builds_estimate(GArray *builds);
+
+struct error_bars builds_error_bars(const GArray *builds, enum lto lto);
 void builds_report(const GArray *builds, bool each);
 
 #endif

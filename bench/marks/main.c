@@ -3,7 +3,7 @@
  * Runs the pre-inliner on PROFILE, and prints: its marks, those in MARKED-PROFILE, those in both, and F1.
  * Two marks are the same if their whole contexts are.
  */
-#include "callgraph/facts.h"
+#include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "inliner/loader/preinliner.h"
 #include "inliner/setting.h"
@@ -32,11 +32,12 @@ static unsigned count_common(const GArray *list, const struct profile *ours, con
 static void compare(const struct profile *profile, const struct program *program,
                     const struct profile *marked, const struct context_sizes *sizes)
 {
-    struct graph *graph = graph_build(profile, program, true);
+    struct graph *graph = graph_build(profile, program, (struct link_options){.gc_sections = true},
+                                      (struct salvage_options){0});
     struct setting setting = setting_default(&policy_preinliner);
     struct rules rules = rules_resolve(graph, setting.values);
-    struct mark_options options = preinliner_options(setting.values + COMMON_PARAM_COUNT, sizes);
-    g_autoptr(GArray) marks = marks_find(graph, &rules, &options);
+    struct preinliner_options options = preinliner_options_of(setting.values + COMMON_PARAM_COUNT, sizes);
+    g_autoptr(GArray) marks = preinliner_run(graph, &rules, &options);
     unsigned ours = 0, theirs = 0, common = count_common(marks, profile, marked, &ours);
     /* A function's own profile may inherit the bit when contexts merge into it. That is no mark. */
     for (uint32_t c = 1; c < marked->context_count; c++)

@@ -1,13 +1,17 @@
 /* A build's compile_commands.json. */
-#ifndef CALLGRAPH_COMPILE_COMMANDS_H
-#define CALLGRAPH_COMPILE_COMMANDS_H
+#ifndef CALLGRAPH_COMPILER_COMPILE_COMMANDS_H
+#define CALLGRAPH_COMPILER_COMPILE_COMMANDS_H
 
 #include "callgraph/support/error.h"
 
 struct compile_command {
     char *directory, *file;
-    GStrv options; /* without the compiler, and without those that name an output */
-    bool cxx;      /* Whether the compiler was a C++ driver. */
+    GStrv environment; /* the NAME=VALUE words before the compiler */
+    char *compiler;    /* without its launchers */
+    char *target;      /* from a cross compiler's name, or NULL */
+    /* With response files read in, and without those that write a file or need a precompiled header. */
+    GStrv options;
+    bool cxx; /* Whether the compiler was a C++ driver. */
 };
 
 /* Of struct compile_command: the first for each C or C++ file. NULL on failure. */

@@ -1,8 +1,9 @@
 /* An array that grows without moving its elements: each block is twice the size of the one before. */
-#ifndef CALLGRAPH_PILE_H
-#define CALLGRAPH_PILE_H
+#ifndef CALLGRAPH_CONTAINERS_PILE_H
+#define CALLGRAPH_CONTAINERS_PILE_H
 
-#include "callgraph/support/base.h"
+#include <glib.h>
+#include <stdint.h>
 
 enum { PILE_FIRST_BITS = 6 };
 

@@ -1,14 +1,18 @@
+/*
+ * The binary's inline trees are turned inside out. Each copy of a function is filed under the chain of frames
+ * from itself out to the function that holds it, so a look-up follows a context from its innermost frame for
+ * as long as the binary has a copy that agrees.
+ */
 #include "callgraph/elf/context_sizes.h"
 
 #include "callgraph/elf/inline_tree.h"
-#include "callgraph/support/file.h"
 
 /* The trie goes outwards: its top has the functions, and a node's children are the places that inline it. */
 struct size_node {
-    const struct size_node *inner;
-    uint64_t guid, location;
+    const struct size_node *inner; /* the frame that this one inlines; NULL at the top */
+    uint64_t guid, location;       /* of this frame, and of its call to `inner` */
     uint64_t bytes;
-    bool known;
+    bool known;                    /* whether a copy ends here, so that `bytes` is its size */
     const struct size_node *first; /* of its children, in LLVM's order */
 };
 
@@ -37,7 +41,8 @@ static uint64_t child_order(const struct size_node *node)
 static struct size_node *find(const struct context_sizes *sizes, const struct size_node *inner, uint64_t guid,
                               uint64_t location)
 {
-    return g_hash_table_lookup(sizes->nodes, &(struct size_node){inner, guid, .location = location});
+    return g_hash_table_lookup(sizes->nodes,
+                               &(struct size_node){.inner = inner, .guid = guid, .location = location});
 }
 
 static void add_copy(struct context_sizes *sizes, const struct inline_copy *copies, uint32_t index)
@@ -48,7 +53,7 @@ static void add_copy(struct context_sizes *sizes, const struct inline_copy *copi
         struct size_node *outer = find(sizes, node, copies[i].guid, location);
         if (!outer) {
             outer = g_new(struct size_node, 1);
-            *outer = (struct size_node){node, copies[i].guid, .location = location};
+            *outer = (struct size_node){.inner = node, .guid = copies[i].guid, .location = location};
             g_hash_table_add(sizes->nodes, outer);
         }
         if (node && (!node->first || child_order(outer) < child_order(node->first)))
@@ -90,25 +95,12 @@ static bool add_copies(struct context_sizes *sizes, const GArray *list, const st
            error_at(err, path, 0, "it has none of the functions in %s", profile->path);
 }
 
-static bool read_copies(GBytes *image, const char *path, const struct profile *profile, GArray *copies,
-                        struct error *err)
-{
-    elf_version(EV_CURRENT);
-    size_t size = 0;
-    char *data = (char *)g_bytes_get_data(image, &size);
-    Elf *elf = elf_memory(data, size);
-    bool ok = elf_kind(elf) == ELF_K_ELF || error_at(err, path, 0, "not an ELF binary");
-    ok = ok && inline_tree_from_dwarf(elf, path, profile, copies, err) &&
-         (!profile->probe_based || inline_tree_from_probes(elf, path, copies, err));
-    elf_end(elf);
-    return ok;
-}
-
 struct context_sizes *context_sizes_load(const char *path, const struct profile *profile, struct error *err)
 {
-    g_autoptr(GBytes) image = file_read(path, err);
+    g_autoptr(ElfFile) file = elf_file_open(path, err);
     g_autoptr(GArray) copies = ARRAY_OF(struct inline_copy);
-    if (!image || !read_copies(image, path, profile, copies, err))
+    if (!file || !inline_tree_from_dwarf(file, profile, copies, err) ||
+        (profile->probe_based && !inline_tree_from_probes(file, copies, err)))
         return NULL;
     struct context_sizes *sizes = g_new(struct context_sizes, 1);
     sizes->nodes = g_hash_table_new_full(hash_node, same_node, g_free, NULL);
@@ -140,4 +132,21 @@ bool context_sizes_find(const struct context_sizes *sizes, const struct size_fra
         best = reached->known ? reached : NULL;
     *bytes = best ? best->bytes : 0;
     return best;
+}
+
+/* A sum, since the table's order depends on addresses. */
+uint64_t context_sizes_hash(const struct context_sizes *sizes)
+{
+    const uint64_t prime = 0x100000001b3; /* FNV's */
+    uint64_t sum = 0;
+    GHashTableIter nodes;
+    g_hash_table_iter_init(&nodes, sizes->nodes);
+    for (void *key = NULL; g_hash_table_iter_next(&nodes, &key, NULL);) {
+        const struct size_node *node = key;
+        uint64_t hash = node->bytes + node->known;
+        for (; node; node = node->inner)
+            hash = (((hash * prime) ^ node->guid) * prime) ^ node->location;
+        sum += hash;
+    }
+    return sum;
 }

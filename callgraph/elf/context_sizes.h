@@ -2,8 +2,8 @@
  * How many bytes of machine code a function has in each context that the profiled binary inlined it in,
  * as llvm-profgen's pre-inliner counts them (BinarySizeContextTracker, LLVM 19).
  */
-#ifndef CALLGRAPH_CONTEXT_SIZES_H
-#define CALLGRAPH_CONTEXT_SIZES_H
+#ifndef CALLGRAPH_ELF_CONTEXT_SIZES_H
+#define CALLGRAPH_ELF_CONTEXT_SIZES_H
 
 #include "callgraph/profile/profile.h"
 
@@ -14,8 +14,7 @@ struct size_frame {
     uint64_t guid, location;
 };
 
-/* Reads an ELF file's debug information and pseudo probes, for the functions that the profile shows running.
- * NULL on failure. */
+/* Reads the debug information and pseudo probes of the functions that ran. NULL on failure. */
 struct context_sizes *context_sizes_load(const char *path, const struct profile *profile, struct error *err);
 void context_sizes_free(struct context_sizes *sizes);
 
@@ -25,5 +24,8 @@ void context_sizes_free(struct context_sizes *sizes);
  */
 bool context_sizes_find(const struct context_sizes *sizes, const struct size_frame *frames, uint32_t count,
                         uint64_t *bytes);
+
+/* Of all the sizes with their contexts. It is the same on any machine. */
+uint64_t context_sizes_hash(const struct context_sizes *sizes);
 
 #endif

@@ -2,15 +2,16 @@
 #ifndef CALLGRAPH_ELF_FACTS_H
 #define CALLGRAPH_ELF_FACTS_H
 
+#include "callgraph/elf/file.h"
 #include "callgraph/profile/profile.h"
 #include "callgraph/program/program.h"
 
 /* Functions by name, from symbols and pseudo-probe descriptors, and other names from debug information. */
 struct elf_facts {
-    GArray *functions; /* of struct elf_function; a name may come more than once */
-    GPtrArray
-        *names; /* every string of the debug information: the functions that were inlined are among them */
-    GStringChunk *strings;
+    GArray *functions;     /* of struct elf_function; a name may come more than once */
+    GPtrArray *names;      /* every debug string, among them the names of inlined functions */
+    GPtrArray *files;      /* kept open, since names point into them */
+    GStringChunk *strings; /* the descriptors' names, which have no NUL in the file */
     bool has_probes;
 };
 
@@ -20,18 +21,16 @@ struct elf_function {
     uint64_t checksum;       /* of its probes, or 0 */
 };
 
-bool elf_recognise(const void *data, size_t size);
-
 struct elf_facts *elf_facts_new(void);
 void elf_facts_free(struct elf_facts *facts);
 typedef struct elf_facts ElfFacts;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFacts, elf_facts_free)
 
-/* Adds one binary. */
-bool elf_facts_parse(struct elf_facts *facts, const char *path, const void *data, size_t size,
-                     struct error *err);
+/* Each adds one binary. The first takes the file over. */
+bool elf_facts_add(struct elf_facts *facts, struct elf_file *file, struct error *err);
 bool elf_facts_load(struct elf_facts *facts, const char *path, struct error *err);
 
+/* Gives a hashed profile the names that the binaries have. */
 void elf_restore_names(const struct elf_facts *facts, struct profile *profile);
 
 /* Sizes and checksums from the binary, and calls from the profile. */

@@ -1,3 +1,7 @@
+/*
+ * Reads inline trees from DWARF. Each subprogram and inlined subroutine with code is a copy, whose own bytes
+ * are those of its address ranges less its children's.
+ */
 #include "callgraph/elf/inline_tree.h"
 
 #include "callgraph/support/names.h"
@@ -59,7 +63,8 @@ static uint64_t location_of(struct visit *visit, const struct profile *profile)
 static bool add_copy(struct visit *visit, const struct profile *profile, GArray *copies)
 {
     bool inlined = dwarf_tag(&visit->die) == DW_TAG_inlined_subroutine;
-    struct inline_copy copy = {NONE, .guid = guid_of(&visit->die, profile), .bytes = bytes_of(&visit->die)};
+    struct inline_copy copy = {
+        .parent = NONE, .guid = guid_of(&visit->die, profile), .bytes = bytes_of(&visit->die)};
     if (!copy.bytes || (inlined && visit->copy == NONE))
         return false;
     if (inlined) {
@@ -78,7 +83,7 @@ static bool add_copy(struct visit *visit, const struct profile *profile, GArray 
 static bool read_unit(Dwarf_Die unit, const struct profile *profile, GArray *copies)
 {
     g_autoptr(GArray) stack = ARRAY_OF(struct visit);
-    g_array_append_vals(stack, &(struct visit){unit, NONE, 0}, 1);
+    g_array_append_vals(stack, &(struct visit){.die = unit, .copy = NONE, .first_line = 0}, 1);
     while (stack->len) {
         struct visit visit = ARRAY_POP(stack, struct visit);
         int tag = dwarf_tag(&visit.die);
@@ -94,12 +99,12 @@ static bool read_unit(Dwarf_Die unit, const struct profile *profile, GArray *cop
     return true;
 }
 
-bool inline_tree_from_dwarf(Elf *elf, const char *path, const struct profile *profile, GArray *copies,
+bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile, GArray *copies,
                             struct error *err)
 {
-    Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!dwarf)
-        return error_at(err, path, 0, "%s; give the binary that was profiled, before it is stripped",
+        return error_at(err, file->path, 0, "%s; give the binary that was profiled, before it is stripped",
                         dwarf_errmsg(-1));
     Dwarf_CU *unit = NULL;
     Dwarf_Die die, split;
@@ -108,7 +113,7 @@ bool inline_tree_from_dwarf(Elf *elf, const char *path, const struct profile *pr
     while (!status && !(status = dwarf_get_units(dwarf, unit, &unit, NULL, &type, &die, &split)))
         status = read_unit(type == DW_UT_skeleton && split.addr ? split : die, profile, copies) ? 0 : -1;
     if (status < 0)
-        error_format(err, path, 0, "its debug information is damaged: %s", dwarf_errmsg(-1));
+        error_format(err, file->path, 0, "its debug information is damaged: %s", dwarf_errmsg(-1));
     dwarf_end(dwarf);
     return status > 0;
 }

@@ -1,15 +1,9 @@
 /* Reads .pseudo_probe sections, whose layout llvm/MC/MCPseudoProbe.h gives. */
 #include "callgraph/elf/inline_tree.h"
 
-#include <gelf.h>
-#include <string.h>
+#include "callgraph/support/byte_cursor.h"
 
 enum { PROBE_SENTINEL = 0x20, PROBE_HAS_DISCRIMINATOR = 0x40, PROBE_ADDRESS_IS_DELTA = 0x80 };
-
-struct cursor {
-    const uint8_t *at, *end;
-    bool overrun;
-};
 
 /* A copy with inlinees that are still to be read. */
 struct open_copy {
@@ -17,45 +11,27 @@ struct open_copy {
     uint64_t inlinees;
 };
 
-static uint64_t read_fixed(struct cursor *cursor, unsigned bytes)
-{
-    uint64_t value = 0;
-    cursor->overrun |= cursor->end - cursor->at < (ptrdiff_t)bytes;
-    for (unsigned i = 0; i < bytes && !cursor->overrun; i++)
-        value |= (uint64_t)*cursor->at++ << (8 * i);
-    return value;
-}
-
-static uint64_t read_leb(struct cursor *cursor)
-{
-    uint64_t value = 0, byte = 0x80;
-    for (unsigned shift = 0; byte & 0x80; shift = MIN(shift + 7, 63)) {
-        byte = read_fixed(cursor, 1);
-        value |= (byte & 0x7f) << shift;
-    }
-    return value;
-}
-
 /* Gives whether there was a real one. A sentinel only names the piece of a function that was split off. */
-static bool skip_probes(struct cursor *cursor, uint64_t count)
+static bool skip_probes(struct byte_cursor *cursor, uint64_t count)
 {
     bool real = false;
-    for (; count && !cursor->overrun; count--) {
-        read_leb(cursor);
-        uint64_t kind = read_fixed(cursor, 1);
-        (void)(kind & PROBE_ADDRESS_IS_DELTA ? read_leb(cursor) : read_fixed(cursor, 8));
+    for (; count && !cursor->fault; count--) {
+        cursor_uleb128(cursor);
+        uint64_t kind = cursor_fixed(cursor, 1);
+        /* A delta is signed, but is as long as an unsigned number of the same bytes. */
+        (void)(kind & PROBE_ADDRESS_IS_DELTA ? cursor_uleb128(cursor) : cursor_fixed(cursor, 8));
         if (kind & PROBE_HAS_DISCRIMINATOR)
-            read_leb(cursor);
+            cursor_uleb128(cursor);
         real |= !(kind & PROBE_SENTINEL);
     }
     return real;
 }
 
-static bool read_section(struct cursor *cursor, GArray *copies)
+static bool read_section(struct byte_cursor *cursor, GArray *copies)
 {
     g_autoptr(GArray) stack = ARRAY_OF(struct open_copy);
-    while ((cursor->at < cursor->end || stack->len) && !cursor->overrun) {
-        struct inline_copy copy = {NONE, .depth = stack->len};
+    while ((cursor_left(cursor) || stack->len) && !cursor->fault) {
+        struct inline_copy copy = {.parent = NONE, .depth = stack->len};
         if (stack->len) {
             struct open_copy *parent = &ELEMENTS(stack, struct open_copy)[stack->len - 1];
             if (!parent->inlinees--) {
@@ -63,35 +39,35 @@ static bool read_section(struct cursor *cursor, GArray *copies)
                 continue;
             }
             copy.parent = parent->copy;
-            copy.location = location_make((uint32_t)read_leb(cursor), 0);
+            copy.location = location_make((uint32_t)cursor_uleb128(cursor), 0);
         }
-        copy.guid = read_fixed(cursor, 8);
-        uint64_t probes = read_leb(cursor);
-        struct open_copy open = {copies->len, read_leb(cursor)};
+        copy.guid = cursor_fixed(cursor, 8);
+        uint64_t probes = cursor_uleb128(cursor);
+        struct open_copy open = {.copy = copies->len, .inlinees = cursor_uleb128(cursor)};
         copy.probed = skip_probes(cursor, probes);
         g_array_append_val(copies, copy);
         g_array_append_val(stack, open);
     }
-    return !cursor->overrun;
+    return !cursor->fault;
 }
 
-bool inline_tree_from_probes(Elf *elf, const char *path, GArray *copies, struct error *err)
+bool inline_tree_from_probes(const struct elf_file *file, GArray *copies, struct error *err)
 {
-    size_t names = 0;
     bool found = false;
-    elf_getshdrstrndx(elf, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            g_strcmp0(elf_strptr(elf, names, header.sh_name), ".pseudo_probe") != 0)
+    for (size_t i = 0; i < file->section_count; i++) {
+        if (!g_str_equal(file->sections[i].name, ".pseudo_probe"))
             continue;
-        const Elf_Data *data = elf_getdata(section, NULL);
-        if (!data || !data->d_buf)
-            return error_at(err, path, 0, "its .pseudo_probe section is empty or cannot be read");
-        struct cursor cursor = {data->d_buf, (const uint8_t *)data->d_buf + data->d_size, false};
+        const Elf_Data *data = elf_file_read(file, &file->sections[i], err);
+        if (!data)
+            return false;
+        struct byte_cursor cursor = cursor_over(data->d_buf, data->d_size);
         if (!read_section(&cursor, copies))
-            return error_at(err, path, 0, "its .pseudo_probe section ends in the middle of a function");
-        found = true;
+            return error_at(
+                err, file->path, 0,
+                "its .pseudo_probe section is corrupt or ends in the middle of a function, at byte %zu",
+                cursor.fault_offset);
+        found |= data->d_size > 0;
     }
-    return found || error_at(err, path, 0, "it has no pseudo probes, but the profile was made from some");
+    return found ||
+           error_at(err, file->path, 0, "it has no pseudo probes, but the profile was made from some");
 }

@@ -8,10 +8,10 @@
 enum { BYTES_PER_INSTRUCTION = 4, LARGEST_FUNCTION = 1 << 28 };
 
 /* What the binary has under one of the profile's names. */
-struct sighting {
-    const struct elf_function *symbol;
+struct binary_name {
+    const struct elf_function *symbol; /* the largest of that name, or NULL */
     uint64_t checksum;
-    bool named;
+    bool mentioned; /* by a symbol, a probe descriptor or the debug information */
 };
 
 static uint32_t find_name(const struct profile *profile, const char *text)
@@ -20,34 +20,34 @@ static uint32_t find_name(const struct profile *profile, const char *text)
                              name_canonical_length(text, ELIDE_SELECTED, profile->unique_names));
 }
 
-static struct sighting *sight_names(const struct elf_facts *facts, const struct profile *profile)
+static struct binary_name *look_up_names(const struct elf_facts *facts, const struct profile *profile)
 {
-    struct sighting *seen = g_new0(struct sighting, profile->name_count + 1);
+    struct binary_name *in_binary = g_new0(struct binary_name, profile->name_count + 1);
     for (guint i = 0; i < facts->functions->len; i++) {
         const struct elf_function *function = &ELEMENTS(facts->functions, struct elf_function)[i];
         uint32_t name = find_name(profile, function->name);
         if (name == NONE)
             continue;
-        seen[name].named = true;
-        seen[name].checksum = function->checksum ? function->checksum : seen[name].checksum;
-        if (function->bytes > (seen[name].symbol ? seen[name].symbol->bytes : 0))
-            seen[name].symbol = function;
+        in_binary[name].mentioned = true;
+        in_binary[name].checksum = function->checksum ? function->checksum : in_binary[name].checksum;
+        if (function->bytes > (in_binary[name].symbol ? in_binary[name].symbol->bytes : 0))
+            in_binary[name].symbol = function;
     }
     for (guint i = 0; i < facts->names->len; i++) {
         uint32_t name = find_name(profile, facts->names->pdata[i]);
         if (name != NONE)
-            seen[name].named = true;
+            in_binary[name].mentioned = true;
     }
-    return seen;
+    return in_binary;
 }
 
 /* A binary with symbols alone cannot deny a function that the profile shows inlined in one that it has. */
-static void trust_inlinees(struct sighting *seen, const struct profile *profile)
+static void trust_inlinees(struct binary_name *in_binary, const struct profile *profile)
 {
     for (uint32_t i = 1; i < profile->context_count; i++) {
         const struct context *context = &profile->contexts[i];
-        if (context->parent != ROOT_CONTEXT && seen[profile->contexts[context->parent].name].named)
-            seen[context->name].named = true;
+        if (context->parent != ROOT_CONTEXT && in_binary[profile->contexts[context->parent].name].mentioned)
+            in_binary[context->name].mentioned = true;
     }
 }
 
@@ -57,9 +57,7 @@ static void set_size(struct function *function, uint64_t bytes)
     function->elision = ELIDE_NONE;
     function->bytes = (uint32_t)MIN(bytes, LARGEST_FUNCTION);
     function->size = MAX(function->bytes / BYTES_PER_INSTRUCTION, function->call_count + 1);
-    function->variants = g_renew(struct variant, function->variants, 1);
-    function->variant_count = 1;
-    function->variants[0] = variant_estimate(function);
+    function_estimate_variant(function);
 }
 
 static guint hash_code(const void *symbol)
@@ -93,22 +91,23 @@ static void add_unsampled(struct program *program, const struct elf_facts *facts
 
 struct program *elf_program(const struct elf_facts *facts, const struct profile *profile)
 {
-    g_autofree struct sighting *seen = sight_names(facts, profile);
+    g_autofree struct binary_name *in_binary = look_up_names(facts, profile);
     if (!facts->has_probes && !facts->names->len)
-        trust_inlinees(seen, profile);
+        trust_inlinees(in_binary, profile);
     g_autofree bool *defined = g_new(bool, profile->name_count + 1);
     for (uint32_t name = 0; name < profile->name_count; name++)
-        defined[name] = seen[name].symbol || (seen[name].named && profile->names[name].contexts.count);
+        defined[name] =
+            in_binary[name].symbol || (in_binary[name].mentioned && profile->names[name].contexts.count);
 
     struct program *program = program_guess_some(profile, defined);
     program->source = FACTS_FROM_ELF;
     g_autoptr(GHashTable) counted = g_hash_table_new(hash_code, same_code); /* Aliases share their code. */
     for (uint32_t name = 0; name < profile->name_count; name++) {
         struct function *function = &program->functions[name];
-        function->checksum = seen[name].checksum;
-        if (seen[name].symbol) {
-            set_size(function, seen[name].symbol->bytes);
-            g_hash_table_add(counted, (void *)seen[name].symbol);
+        function->checksum = in_binary[name].checksum;
+        if (in_binary[name].symbol) {
+            set_size(function, in_binary[name].symbol->bytes);
+            g_hash_table_add(counted, (void *)in_binary[name].symbol);
         } else if (defined[name]) {
             function->linkage = LINKAGE_LOCAL; /* It left no code of its own, so it may leave none again. */
         }

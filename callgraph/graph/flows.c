@@ -8,22 +8,10 @@
 /* The longest cycle of frames that is looked for. */
 enum { CYCLE_LENGTH = 64 };
 
-uint64_t graph_block_count(const struct graph *graph, uint32_t context, const struct function *function,
-                           uint32_t block)
+static void add_flow(GArray *flows, uint64_t location, uint32_t name, uint32_t child, uint64_t weight,
+                     uint64_t recorded)
 {
-    struct span locations =
-        block < function->block_count ? function->blocks[block].locations : (struct span){0, 0};
-    uint64_t count = 0;
-    for (uint32_t i = locations.first; i < span_end(locations); i++) {
-        const struct record *record = profile_find_record(graph->profile, context, function->locations[i]);
-        count = MAX(count, record ? record->count : 0);
-    }
-    return count;
-}
-
-static void add_flow(GArray *flows, uint64_t location, uint32_t name, uint32_t child, uint64_t weight)
-{
-    struct flow flow = {location, name, child, NONE, NONE, (double)weight};
+    struct flow flow = {location, name, child, NONE, NONE, (double)weight, recorded};
     g_array_append_val(flows, flow);
 }
 
@@ -35,7 +23,7 @@ static void add_named_flows(GArray *flows, const struct profile *profile, uint32
         const struct record *record = profile_find_record(profile, index, child->location);
         /* In a nested profile, a target beside an inlinee counts the calls that were not inlined. */
         uint64_t target = profile->context_sensitive ? profile_target_count(profile, record, child->name) : 0;
-        add_flow(flows, child->location, child->name, c, MAX(child->entry, target));
+        add_flow(flows, child->location, child->name, c, MAX(child->entry, target), target);
     }
     for (uint32_t r = context->records.first; r < span_end(context->records); r++) {
         const struct record *record = &profile->records[r];
@@ -43,7 +31,7 @@ static void add_named_flows(GArray *flows, const struct profile *profile, uint32
             const struct target *target = &profile->targets[t];
             if (!profile->context_sensitive ||
                 profile_find_child(profile, index, record->location, target->name) == NONE)
-                add_flow(flows, record->location, target->name, NONE, target->count);
+                add_flow(flows, record->location, target->name, NONE, target->count, target->count);
         }
     }
 }
@@ -77,7 +65,7 @@ static void add_block_counts(GArray *flows, uint32_t first, const struct graph *
         if (missing <= 0 || !graph_counts_call(graph, call) || call->scope != NONE)
             continue;
         if (!tally[i].flow)
-            add_flow(flows, graph_location(graph, &call->place), NONE, NONE, count);
+            add_flow(flows, graph_location(graph, &call->place), NONE, NONE, count, 0);
         else if (call->kind == CALL_DIRECT)
             ELEMENTS(flows, struct flow)[tally[i].flow - 1].weight += missing;
     }
@@ -123,6 +111,80 @@ static void trace_reentries(struct graph *graph)
                 note_reentry(graph, c, &graph->flows[f]);
 }
 
+/* A context's entries include those from deeper in its recursion, and each of those has a flow of its own. */
+static void discount_reentries(struct graph *graph, uint32_t context, struct flow *flow)
+{
+    const struct profile *profile = graph->profile;
+    const struct record *record = profile_find_record(profile, context, flow->location);
+    double counted = (double)profile_target_count(profile, record, flow->name);
+    flow->weight = MAX(flow->weight - graph->reentries[flow->child], MIN(counted, flow->weight));
+}
+
+struct last_call {
+    uint64_t location;
+    uint32_t caller, callee;
+    double weight;
+};
+
+static int last_call_order(const void *left, const void *right)
+{
+    const struct last_call *a = left, *b = right;
+    if (a->caller != b->caller || a->callee != b->callee)
+        return a->caller != b->caller ? COMPARE(a->caller, b->caller) : COMPARE(a->callee, b->callee);
+    return COMPARE(a->location, b->location);
+}
+
+/* Of struct last_call, sorted: the calls that enter no context, summed by caller, place and callee. */
+static GArray *last_calls_of(const struct graph *graph)
+{
+    GArray *calls = ARRAY_OF(struct last_call);
+    for (uint32_t c = 1; c < graph->profile->context_count; c++) {
+        for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
+            const struct flow *flow = &graph->flows[f];
+            struct last_call call = {flow->location, graph->profile->contexts[c].name, flow->name,
+                                     flow->weight};
+            if (flow->child == NONE && flow->name != NONE)
+                g_array_append_val(calls, call);
+        }
+    }
+    g_array_sort(calls, last_call_order);
+    struct last_call *all = ELEMENTS(calls, struct last_call);
+    guint count = 0;
+    for (guint i = 0; i < calls->len; i++) {
+        if (count && !last_call_order(&all[count - 1], &all[i]))
+            all[count - 1].weight += all[i].weight;
+        else
+            all[count++] = all[i];
+    }
+    return g_array_set_size(calls, count);
+}
+
+/*
+ * A context that was cut to a depth starts with frames that have no samples. The call that enters it is
+ * counted already, as the last call of the context that its caller ran in.
+ */
+static void discount_repeats(struct graph *graph)
+{
+    const struct profile *profile = graph->profile;
+    g_autoptr(GArray) last_calls = last_calls_of(graph);
+    for (uint32_t c = 1; c < profile->context_count; c++) {
+        for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
+            struct flow *flow = &graph->flows[f];
+            struct last_call wanted = {flow->location, profile->contexts[c].name, flow->name, 0};
+            guint index = 0;
+            if (flow->child != NONE && graph->reentries[flow->child] > 0)
+                discount_reentries(graph, c, flow);
+            if (flow->child == NONE || profile->contexts[c].has_samples ||
+                !g_array_binary_search(last_calls, &wanted, last_call_order, &index))
+                continue;
+            double *counted = &ELEMENTS(last_calls, struct last_call)[index].weight,
+                   repeated = MIN(*counted, flow->weight);
+            *counted -= repeated;
+            flow->weight -= repeated;
+        }
+    }
+}
+
 void graph_trace_flows(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
@@ -141,6 +203,8 @@ void graph_trace_flows(struct graph *graph)
     graph->flow_count = flows->len;
     graph->flows = (struct flow *)(void *)g_array_free(flows, FALSE);
     trace_reentries(graph);
+    if (profile->context_sensitive)
+        discount_repeats(graph);
 
     for (uint32_t c = profile->context_count - 1; c > 0; c--) {
         double *hottest = &graph->hottest_below[c],
@@ -148,37 +212,5 @@ void graph_trace_flows(struct graph *graph)
         for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++)
             *hottest = MAX(*hottest, graph->flows[f].weight);
         *above = MAX(*above, *hottest);
-    }
-}
-
-static void weigh_function(struct graph *graph, uint32_t id)
-{
-    const struct function *function = &graph->program->functions[id];
-    struct span list = graph->profile->names[graph->functions[id].own_name].contexts;
-    uint64_t ran = 0;
-    for (uint32_t block = 0, call = 0; block < function->block_count; block++) {
-        double count = 0, others = (double)function->blocks[block].size - 1;
-        for (uint32_t i = list.first; i < span_end(list); i++)
-            count += (double)graph_block_count(graph, graph->profile->contexts_by_name[i], function, block);
-        for (; call < function->call_count && function->body[call].block <= block; call++)
-            others--;
-        ran += count > 0 ? function->blocks[block].size : 0;
-        graph->work += graph->home[graph->functions[id].own_name] == id ? count * MAX(others, 0) : 0;
-    }
-    graph->functions[id].ran =
-        function->block_count ? (float)MIN(ran, function->size) / (float)function->size : 1;
-}
-
-void graph_weigh_blocks(struct graph *graph)
-{
-    for (uint32_t f = 0; f < graph->program->function_count; f++) {
-        uint32_t name = graph->functions[f].own_name;
-        if (name != NONE && graph->home[name] == f)
-            weigh_function(graph, f);
-    }
-    for (uint32_t f = 0; f < graph->program->function_count; f++) {
-        uint32_t name = graph->functions[f].own_name;
-        if (name != NONE && graph->home[name] != NONE)
-            graph->functions[f].ran = graph->functions[graph->home[name]].ran;
     }
 }

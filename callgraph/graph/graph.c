@@ -1,7 +1,12 @@
 /* Builds the graph, and finds a call by its place in the profile. */
 #include "callgraph/graph/graph.h"
 
+#include "callgraph/profile/summary_builder.h"
+
 #include <string.h>
+
+/* Fewer contexts of one name are merged as fast one by one. */
+enum { LEAST_POOL = 16 };
 
 static int anchor_order(const void *left, const void *right)
 {
@@ -16,6 +21,12 @@ static void add_anchors(struct graph *graph, uint32_t id, GArray *anchors, GArra
     const struct function *function = &graph->program->functions[id];
     uint32_t first = anchors->len;
     graph->functions[id].first_scope = scope_names->len;
+    /* A copy has its owner's calls. */
+    if (function->owner < id && function_defined(function)) {
+        graph->functions[id].anchors = graph->functions[function->owner].anchors;
+        graph->functions[id].first_scope = graph->functions[function->owner].first_scope;
+        return;
+    }
     for (uint32_t i = 0; i < function->scope_count; i++) {
         const struct scope *scope = &function->scopes[i];
         size_t length = name_canonical_length(scope->name, ELIDE_SELECTED, graph->profile->unique_names);
@@ -73,20 +84,22 @@ const struct anchor *graph_anchor(const struct graph *graph, uint32_t function, 
     return fallback;
 }
 
-struct graph *graph_build(const struct profile *profile, const struct program *program, bool gc_sections)
+struct graph *graph_build(const struct profile *profile, const struct program *program,
+                          struct link_options options, struct salvage_options salvage)
 {
     struct graph *graph = g_new0(struct graph, 1);
     graph->profile = profile;
     graph->program = program;
     graph->summaries[0] = summary_compute(profile, false);
     graph->summaries[1] = profile->context_sensitive ? summary_compute(profile, true) : graph->summaries[0];
-    graph->functions = g_new0(struct graph_function, program->function_count);
-    graph_match(graph);
-    graph_link(graph, gc_sections);
+    graph_match(graph, salvage);
+    graph_link(graph, options);
     index_anchors(graph);
     graph_order(graph);
     graph_trace_flows(graph);
+    graph_count_calls(graph);
     graph_weigh_blocks(graph);
+    graph->pools = pools_new(graph, LEAST_POOL);
     return graph;
 }
 
@@ -97,11 +110,16 @@ void graph_free(struct graph *graph)
     for (uint32_t m = 0; m < graph->program->module_count; m++)
         g_array_unref(graph->orders[m]);
     g_free((void *)graph->orders);
-    g_free(graph->functions);
+    g_array_unref(graph->program_order);
+    g_array_unref(graph->outermost);
+    g_array_unref(graph->name_order);
+    pools_free(graph->pools);
+    g_free(graph->context_counts);
+    g_free(graph->call_counts);
+    graph_unmatch(graph);
     g_free(graph->home);
     g_free(graph->anchors);
     g_free(graph->scope_names);
-    g_free(graph->symbols);
     g_free(graph->flows);
     g_free(graph->context_flows);
     g_free(graph->hottest_below);

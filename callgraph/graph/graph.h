@@ -1,6 +1,6 @@
 /* A profile joined with a program. It is read-only once built, so threads share it. */
-#ifndef CALLGRAPH_GRAPH_H
-#define CALLGRAPH_GRAPH_H
+#ifndef CALLGRAPH_GRAPH_GRAPH_H
+#define CALLGRAPH_GRAPH_GRAPH_H
 
 #include "callgraph/profile/profile.h"
 #include "callgraph/program/program.h"
@@ -11,8 +11,9 @@ struct flow {
     uint32_t name;  /* NONE where the profile shows only that the call's block ran */
     uint32_t child; /* the context that they enter; NONE if the profile does not tell them apart */
     uint32_t home,
-        home_call; /* the context's out-of-line function and the call in it, or NONE: saves a search */
-    double weight; /* how many, in samples */
+        home_call;     /* the context's out-of-line function and the call in it, or NONE: saves a search */
+    double weight;     /* how many, in samples, by the best evidence */
+    uint64_t recorded; /* how many the call's record lists for this target, which is all that LLVM reads */
 };
 
 /* What a function has at a location: a call, or code that is already inlined. */
@@ -26,15 +27,59 @@ struct anchor {
 struct graph_function {
     uint32_t own_name;    /* The profile's name for its own samples, or NONE. */
     uint32_t callee_name; /* The name under which its callers' contexts know it, or NONE. */
+    uint32_t frame_name;  /* The name under which LLVM seeks the contexts of its inlined code, or NONE. */
     uint32_t definition;  /* The copy that the linker keeps; NONE if it is outside the program. */
+    uint32_t body;        /* The entry whose facts a call to it brings in, once modules can see each other. */
+    uint32_t rank;        /* its place in the sample loader's order for the whole program */
     struct span anchors;
     uint32_t first_scope; /* in scope_names */
     uint32_t refs;        /* how many functions and variables of its module take its address */
     float ran;            /* the share of its instructions that are in sampled blocks */
+    float hottest_block;  /* its count, over all contexts */
+    bool exported;        /* Code outside the link may use it. */
+    bool aliased;         /* It is another name for its body. */
+    bool in_other_binary; /* It is a declaration, and its body is in another link. */
     bool root;            /* It stays in the binary even if nothing refers to it. */
     bool live;            /* It is in the binary before any inlining. */
     bool pinned;          /* It stays even when every call to it is inlined. */
     bool stale;           /* Its checksum is not the profile's. */
+    bool renamed;         /* It has the profile of a name that the program has lost. */
+};
+
+/* One of a context's counts from which the sample loader works out those of its calls: see call_counts.c. */
+struct call_count {
+    uint32_t slot, count;
+};
+
+struct context_counts {
+    struct span calls; /* in call_counts; a count of 0 is left out */
+    uint64_t entry_block;
+    uint64_t samples; /* in its own records */
+};
+
+/* How the program is linked. */
+struct link_options {
+    bool gc_sections;    /* The linker drops the external functions that nothing uses. */
+    bool export_dynamic; /* A program with `main` offers its symbols to the libraries that it loads. */
+};
+
+/* What is done about a profile that is older than the source. */
+struct salvage_options {
+    bool moved;        /* Calls are matched anew, by the order of their callees. */
+    bool renamed;      /* A function without a profile may take one that has no function. */
+    bool by_base_name; /* For that, it is enough that only the scope or the parameters differ. */
+};
+
+/* Of the profile's calls that no longer fit their place, in the functions that were matched anew. */
+struct salvage_tally {
+    uint64_t lost, recovered;
+};
+
+struct salvage {
+    struct salvage_options options;
+    struct salvage_tally sites, calls; /* how many places, and the counts of their calls */
+    uint32_t renamed_functions;
+    uint32_t abandoned; /* functions that had changed too much to be compared */
 };
 
 /* Each module's symbols, by the profile's names. */
@@ -53,31 +98,67 @@ struct graph {
     uint32_t *scope_names;
     struct graph_symbol *symbols;
     uint32_t symbol_count;
+    struct salvage salvage;
+    /* From the address of a place, or of a block's location, to where the profile has it. NULL if none moved.
+     */
+    GHashTable *moved;
     GArray **orders; /* For each module, its functions in the order that the sample loader takes them. */
 
+    GArray *program_order; /* the same for all of them at once, with one copy of each */
+    GArray *outermost;     /* of uint32_t: the contexts at the top of the profile, in that order */
+    GArray *name_order;    /* of uint32_t: the profile's names, likewise */
+    bool link_only;        /* The facts are of an LTO link alone. */
+
+    struct context_counts *context_counts; /* for each context */
+    struct call_count *call_counts;
     struct flow *flows;
     uint32_t flow_count;
     struct span *context_flows;
     double *hottest_below; /* For each context, its heaviest flow or that of any context under it. */
-    double *reentries; /* For each context, the calls from deeper in a recursion that are folded into it. */
+    double
+        *reentries; /* For each context, the calls from deeper in a recursion that are compressed into it. */
+    struct pools *pools; /* may be NULL */
 
-    double work;                       /* IR instructions executed, in samples, but for calls and jumps */
+    double work;                       /* IR instructions executed once they are simplified, in samples */
     uint64_t samples, matched_samples; /* in records; matched if the function is defined and not stale */
 };
 
-/*
- * Both must outlive the graph. With `gc_sections`, a program that has `main` loses the external
- * functions that nothing uses, as under the linker's --gc-sections.
- */
-struct graph *graph_build(const struct profile *profile, const struct program *program, bool gc_sections);
+/* Both must outlive the graph. */
+struct graph *graph_build(const struct profile *profile, const struct program *program,
+                          struct link_options options, struct salvage_options salvage);
 void graph_free(struct graph *graph);
 
-/* Where the profile has a call. */
-static inline uint64_t graph_location(const struct graph *graph, const struct place *place)
+/* Beside the compile step's modules, those of an LTO link are only there to be compared with. */
+static inline bool graph_simulates(const struct graph *graph, uint32_t module)
+{
+    return graph->link_only || graph->program->modules[module].phase != PHASE_LINK;
+}
+
+/* Where a profile of this very source has a call. */
+static inline uint64_t graph_source_location(const struct graph *graph, const struct place *place)
 {
     return graph->profile->probe_based
                ? location_make(place->probe, 0)
                : location_make((uint32_t)place->offset & 0xffff, place->discriminator);
+}
+
+static inline uint64_t graph_follow_move(const struct graph *graph, const void *address, uint64_t location)
+{
+    const uint64_t *moved = graph->moved ? g_hash_table_lookup(graph->moved, address) : NULL;
+    return moved ? *moved : location;
+}
+
+/* Where the profile has a call. The place must be the program's own, and no copy. */
+static inline uint64_t graph_location(const struct graph *graph, const struct place *place)
+{
+    return graph_follow_move(graph, place, graph_source_location(graph, place));
+}
+
+/* Where LLVM seeks the callee's context. Its context tracker knows nothing of salvaging. */
+static inline uint64_t graph_context_location(const struct graph *graph, const struct place *place)
+{
+    return graph->profile->context_sensitive ? graph_source_location(graph, place)
+                                             : graph_location(graph, place);
 }
 
 /* Whether the counts at a call's location are its own. */
@@ -97,11 +178,21 @@ uint32_t graph_symbol(const struct graph *graph, uint32_t module, uint32_t name)
 uint64_t graph_block_count(const struct graph *graph, uint32_t context, const struct function *function,
                            uint32_t block);
 
-/* The steps of graph_build(), in order. */
-void graph_match(struct graph *graph);
-void graph_link(struct graph *graph, bool gc_sections);
+/* Given the sums, slot by slot, of some contexts of a function: the count of each call, among those slots. */
+uint32_t graph_slot_count(const struct function *function);
+const uint64_t *graph_counts_from_slots(const struct function *function, uint64_t *slots);
+
+/* The steps of graph_build(), in order. The first can stand alone, with graph_unmatch() to free what it made.
+ */
+void graph_match(struct graph *graph, struct salvage_options salvage);
+void graph_unmatch(struct graph *graph);
+void graph_link(struct graph *graph, struct link_options options);
 void graph_order(struct graph *graph);
 void graph_trace_flows(struct graph *graph);
+void graph_count_calls(struct graph *graph);
 void graph_weigh_blocks(struct graph *graph);
+/* See pools.h. A name with fewer contexts gets a pool only if a caller has one. NULL if none does. */
+struct pools *pools_new(struct graph *graph, uint32_t least_contexts);
+void pools_free(struct pools *pools);
 
 #endif

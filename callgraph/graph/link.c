@@ -3,30 +3,18 @@
 
 #include <string.h>
 
-/* Given the dumps of an LTO link, the binary is made of those, and the compile step's only lead up to them.
- */
-static bool *modules_in_binary(const struct program *program)
+static bool is_global(const struct function *function)
 {
-    bool linked = false, *chosen = g_new(bool, program->module_count);
-    for (uint32_t m = 0; m < program->module_count; m++)
-        linked |= program->modules[m].stage == STAGE_LINK;
-    for (uint32_t m = 0; m < program->module_count; m++)
-        chosen[m] = !linked || program->modules[m].stage == STAGE_LINK;
-    return chosen;
-}
-
-static bool exported(const struct function *function)
-{
-    return function->linkage == LINKAGE_EXTERNAL || function->linkage == LINKAGE_ONCE;
+    return function->linkage == LINKAGE_EXTERNAL || function->linkage == LINKAGE_LINKONCE;
 }
 
 /* Gives whether the program has a `main`. */
-static bool find_definitions(struct graph *graph, const bool *in_binary)
+static bool find_definitions(struct graph *graph)
 {
     const struct program *program = graph->program;
     g_autoptr(GHashTable) first = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t f = program->function_count; f-- > 0;)
-        if (in_binary[program->functions[f].module] && exported(&program->functions[f]))
+        if (graph_simulates(graph, program->functions[f].module) && is_global(&program->functions[f]))
             g_hash_table_insert(first, (char *)program->functions[f].name, GUINT_TO_POINTER(f + 1));
     for (uint32_t f = 0; f < program->function_count; f++) {
         const struct function *function = &program->functions[f];
@@ -39,14 +27,14 @@ static bool find_definitions(struct graph *graph, const bool *in_binary)
     return g_hash_table_contains(first, "main");
 }
 
-static void find_homes(struct graph *graph, const bool *in_binary)
+static void find_homes(struct graph *graph)
 {
     graph->home = g_new(uint32_t, graph->profile->name_count + 1);
     memset(graph->home, 0xff, graph->profile->name_count * sizeof *graph->home);
     for (uint32_t f = graph->program->function_count; f-- > 0;) {
         const struct function *function = &graph->program->functions[f];
         uint32_t name = graph->functions[f].own_name;
-        if (name == NONE || !function_defined(function) || !in_binary[function->module])
+        if (name == NONE || !function_defined(function) || !graph_simulates(graph, function->module))
             continue;
         /* A copy for inlining will do if the real one is in a library. */
         bool kept = graph->functions[f].definition == f && graph_symbol(graph, function->module, name) == f;
@@ -68,14 +56,38 @@ static bool called_from_outside(const struct graph *graph, uint32_t name)
     return false;
 }
 
-static bool is_root(const struct graph *graph, uint32_t id, bool closed)
+/* `closed` says that only the program's own code can call its external functions. */
+static bool is_exported(const struct graph *graph, uint32_t id, bool closed)
 {
     const struct function *function = &graph->program->functions[id];
+    bool visible = !closed && !(function->flags & FUNCTION_HIDDEN);
     if (function->linkage != LINKAGE_EXTERNAL)
         return function->linkage == LINKAGE_KEPT ||
-               (!closed && function->linkage == LINKAGE_ONCE && function->flags & FUNCTION_VARIABLE);
-    return !closed || !strcmp(function->name, "main") ||
+               (visible && function->linkage == LINKAGE_LINKONCE && function->flags & FUNCTION_VARIABLE);
+    return visible || !strcmp(function->name, "main") ||
            called_from_outside(graph, graph->functions[id].own_name);
+}
+
+static void find_bodies(struct graph *graph)
+{
+    const struct function *functions = graph->program->functions;
+    for (uint32_t f = 0; f < graph->program->function_count; f++) {
+        struct graph_function *function = &graph->functions[f];
+        uint32_t owner = functions[f].owner;
+        function->body = functions[owner].variants || function->definition == NONE
+                             ? owner
+                             : functions[function->definition].owner;
+        function->aliased = functions[function->body].name != functions[f].name;
+        function->in_other_binary =
+            functions[f].linkage == LINKAGE_DECLARED &&
+            function_binary(graph->program, f) != function_binary(graph->program, function->body);
+        /* The profile knows a function by its own name, whatever the call says. */
+        if (function->aliased)
+            function->callee_name = graph->functions[function->body].callee_name;
+        function->frame_name = functions[function->body].debug_name
+                                   ? graph->functions[function->body].frame_name
+                                   : function->callee_name;
+    }
 }
 
 static void reach(struct graph *graph, GArray *pending, uint32_t function, bool pin)
@@ -89,19 +101,27 @@ static void reach(struct graph *graph, GArray *pending, uint32_t function, bool 
     graph->functions[id].live = true;
 }
 
-void graph_link(struct graph *graph, bool gc_sections)
+void graph_link(struct graph *graph, struct link_options options)
 {
     const struct program *program = graph->program;
-    g_autofree bool *in_binary = modules_in_binary(program);
+    graph->link_only = true;
+    for (uint32_t m = 0; m < program->module_count; m++)
+        graph->link_only &= program->modules[m].phase == PHASE_LINK;
     bool known = program->source == FACTS_FROM_IR || program->source == FACTS_FROM_FILE;
-    bool closed = find_definitions(graph, in_binary) && known && gc_sections;
-    find_homes(graph, in_binary);
+    bool closed = find_definitions(graph) && known && !options.export_dynamic;
+    find_homes(graph);
+    find_bodies(graph);
 
     g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
     for (uint32_t f = 0; f < program->function_count; f++) {
         struct graph_function *function = &graph->functions[f];
-        function->root =
-            in_binary[program->functions[f].module] && function->definition == f && is_root(graph, f, closed);
+        const struct function *facts = &program->functions[f];
+        if (!graph_simulates(graph, facts->module) || function->definition != f)
+            continue;
+        bool never_dropped = facts->linkage == LINKAGE_EXTERNAL ||
+                             (facts->linkage == LINKAGE_LINKONCE && facts->flags & FUNCTION_VARIABLE);
+        function->exported = is_exported(graph, f, closed);
+        function->root = function->exported || (never_dropped && !options.gc_sections);
         if (function->root)
             reach(graph, pending, f, true);
     }

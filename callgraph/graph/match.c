@@ -1,6 +1,8 @@
 /* Matches the program's functions with the profile's names, as the sample loader does. */
 #include "callgraph/graph/match.h"
 
+#include "callgraph/graph/salvage.h"
+
 #include <string.h>
 
 static uint32_t name_for(const struct graph *graph, const char *text, enum elision elision)
@@ -29,6 +31,7 @@ static void match_function(struct graph *graph, uint32_t id)
         match->own_name = name_for(graph, function->name, function->elision);
         match->callee_name = name_for(graph, function->name, ELIDE_SELECTED);
     }
+    match->frame_name = function->debug_name ? name_for(graph, function->debug_name, ELIDE_SELECTED) : NONE;
     if (match->own_name == NONE || !function->checksum)
         return;
     struct span list = graph->profile->names[match->own_name].contexts;
@@ -59,9 +62,8 @@ static uint32_t resolve_clash(const struct graph *graph, const struct graph_symb
 
 static void index_symbols(struct graph *graph)
 {
-    struct graph_symbol *symbols = graph->symbols =
-        g_new(struct graph_symbol, graph->program->function_count + 1);
-    uint32_t count = 0;
+    struct graph_symbol *symbols = graph->symbols;
+    uint32_t count = graph->symbol_count = 0;
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         if (graph->functions[f].own_name != NONE)
             symbols[count++] =
@@ -115,12 +117,24 @@ static void count_matched_samples(struct graph *graph)
     }
 }
 
-void graph_match(struct graph *graph)
+void graph_match(struct graph *graph, struct salvage_options salvage)
 {
+    graph->functions = g_new0(struct graph_function, graph->program->function_count);
+    graph->symbols = g_new(struct graph_symbol, graph->program->function_count + 1);
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         match_function(graph, f);
     index_symbols(graph);
+    graph_salvage(graph, salvage);
+    if (graph->salvage.renamed_functions)
+        index_symbols(graph);
     count_matched_samples(graph);
+}
+
+void graph_unmatch(struct graph *graph)
+{
+    g_free(graph->functions);
+    g_free(graph->symbols);
+    g_clear_pointer(&graph->moved, g_hash_table_unref);
 }
 
 void restore_names_from_program(struct profile *profile, const struct program *program)

@@ -29,8 +29,10 @@ struct mismatch {
 /* A struct mismatch for each name that has samples and is not matched, with the most samples first. */
 GArray *graph_mismatches(const struct graph *graph);
 
-/* A function that is looked up under `name`, which `other` has too; NONE if only the profile tells them
- * apart. */
+/*
+ * A function that is looked up under `name`, which `other` has too; NONE if only the profile tells them
+ * apart.
+ */
 struct joined_name {
     uint32_t function, other, name;
 };

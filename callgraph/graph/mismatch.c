@@ -103,7 +103,8 @@ GArray *graph_joined_names(const struct graph *graph)
         if (name == NONE || !function_defined(&program->functions[f]))
             continue;
         bool shortened = was_cut(graph, f);
-        if (shortened)
+        /* clang numbers the initialisers of every C++ module so. They run once. */
+        if (shortened && !g_str_has_prefix(program->functions[f].name, "__cxx_global_"))
             g_array_append_val(cut, f);
         if (!shortened || holders[name] == NONE)
             holders[name] = f;

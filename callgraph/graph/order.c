@@ -74,13 +74,31 @@ static GArray *functions_in_order(const struct graph *graph, uint32_t index, uin
     for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
         uint32_t name = graph->functions[f].own_name;
         if (name != NONE && function_defined(&graph->program->functions[f]) &&
-            graph_symbol(graph, index, name) == f)
+            graph_simulates(graph, index) && graph_symbol(graph, index, name) == f)
             g_array_append_val(order, name);
     }
     g_array_sort_with_data(order, by_rank, rank);
     for (guint i = 0; i < order->len; i++)
         ELEMENTS(order, uint32_t)[i] = graph_symbol(graph, index, ELEMENTS(order, uint32_t)[i]);
     return order;
+}
+
+static void order_program(struct graph *graph, uint32_t *rank)
+{
+    const GArray *names = graph->name_order;
+    graph->program_order = ARRAY_OF(uint32_t);
+    graph->outermost = ARRAY_OF(uint32_t);
+    for (guint i = 0; i < names->len; i++) {
+        uint32_t name = ELEMENTS(names, uint32_t)[i],
+                 context = profile_find_child(graph->profile, ROOT_CONTEXT, 0, name);
+        if (graph->home[name] != NONE)
+            g_array_append_val(graph->program_order, graph->home[name]);
+        if (context != NONE)
+            g_array_append_val(graph->outermost, context);
+    }
+    for (uint32_t f = 0; f < graph->program->function_count; f++)
+        graph->functions[f].rank =
+            graph->functions[f].own_name == NONE ? NONE : rank[graph->functions[f].own_name];
 }
 
 void graph_order(struct graph *graph)
@@ -92,12 +110,13 @@ void graph_order(struct graph *graph)
     g_autoptr(GArray) contexts = ARRAY_OF(uint32_t);
     struct selection selection = {profile, contexts, listed, sampled};
     bool selective = profile->format == PROFILE_EXTBINARY;
-    if (!selective)
-        rank_names(rank, profile_order(profile, NULL, NULL, 0));
+    graph->name_order = profile_order(profile, NULL, NULL, 0);
+    rank_names(rank, g_array_ref(graph->name_order));
+    order_program(graph, rank);
 
     graph->orders = g_new(GArray *, graph->program->module_count);
     for (uint32_t m = 0; m < graph->program->module_count; m++) {
-        if (selective) {
+        if (selective && graph_simulates(graph, m)) {
             select_for_module(&selection, graph, &graph->program->modules[m]);
             rank_names(rank, profile_order(profile, contexts, sampled, 0));
             clear(&selection);

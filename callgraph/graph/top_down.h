@@ -1,6 +1,6 @@
 /* The order in which LLVM visits functions: callers first, by the call graph that the profile shows. */
-#ifndef CALLGRAPH_ORDER_H
-#define CALLGRAPH_ORDER_H
+#ifndef CALLGRAPH_GRAPH_TOP_DOWN_H
+#define CALLGRAPH_GRAPH_TOP_DOWN_H
 
 #include "callgraph/profile/profile.h"
 

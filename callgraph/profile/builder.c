@@ -1,3 +1,9 @@
+/*
+ * A reader names contexts in whatever order its file has, so they first go into a draft trie, in which a
+ * child is cheap to find or add. builder_finish() then sorts the names, lays the trie out breadth-first in
+ * one array, and renumbers all that refers to either. That makes a profile the same whatever the order of its
+ * file.
+ */
 #include "callgraph/profile/builder.h"
 
 #include "callgraph/containers/pile.h"
@@ -26,7 +32,7 @@ struct draft_name {
  */
 struct draft_context {
     struct context context;
-    uint32_t older;
+    uint32_t older; /* the sibling that was added before it, or NONE */
     uint32_t id : 30;
     bool unordered : 1; /* Its children did not come in the order of their locations. */
     bool indexed : 1;   /* They are in the hash table. */
@@ -34,8 +40,8 @@ struct draft_context {
 
 struct profile_builder {
     struct profile *profile;
-    struct pile names, contexts;
-    GHashTable *name_set, *context_set;
+    struct pile names, contexts;        /* of drafts, which never move, so the sets can point to them */
+    GHashTable *name_set, *context_set; /* the second has only the children of indexed parents */
     struct count_store counts;
 };
 
@@ -121,7 +127,8 @@ struct profile *builder_profile(struct profile_builder *builder)
 
 static uint32_t intern(struct profile_builder *builder, const char *text, size_t length, const uint64_t *guid)
 {
-    struct draft_name key = {text, 0, (uint32_t)length, builder->names.count, NONE};
+    struct draft_name key = {
+        .text = text, .guid = 0, .length = (uint32_t)length, .id = builder->names.count, .outermost = NONE};
     struct draft_name *name = g_hash_table_lookup(builder->name_set, &key);
     if (!name) {
         key.text = g_string_chunk_insert_len(builder->profile->strings, text, (gssize)length);
@@ -170,7 +177,7 @@ static uint32_t add_child(struct profile_builder *builder, struct draft_context 
     struct span *children = &parent->context.children;
     uint32_t id = builder->contexts.count;
     struct draft_context *child = pile_add(&builder->contexts);
-    *child = (struct draft_context){*key, children->first, .id = id & 0x3fffffff};
+    *child = (struct draft_context){.context = *key, .older = children->first, .id = id & 0x3fffffff};
     if (children->count && draft_context(builder, children->first)->context.location > key->location)
         parent->unordered = true;
     *children = (struct span){id, children->count + 1};
@@ -200,7 +207,8 @@ void builder_count(struct profile_builder *builder, uint32_t context, uint64_t l
                    uint64_t count, uint32_t line)
 {
     counts_add(&builder->counts, &builder_context(builder, context)->records,
-               &(struct loose_count){location, count, context, target, line});
+               &(struct loose_count){
+                   .location = location, .count = count, .context = context, .target = target, .line = line});
 }
 
 void builder_symbol(struct profile_builder *builder, const char *name)

@@ -9,7 +9,7 @@ static void copy_symbol(void *symbol, void *value G_GNUC_UNUSED, void *builder)
 
 struct copier copier_start(const struct profile *from)
 {
-    struct copier copier = {builder_new(from->path), .weight = 1, .location_mask = UINT64_MAX};
+    struct copier copier = {.builder = builder_new(from->path), .weight = 1, .location_mask = UINT64_MAX};
     struct profile *profile = builder_profile(copier.builder);
     profile->format = from->format;
     profile->context_sensitive = from->context_sensitive;
@@ -76,7 +76,7 @@ static uint64_t weighted(const struct copier *copier, uint64_t count)
     return __builtin_mul_overflow(count, copier->weight, &count) ? UINT64_MAX : count;
 }
 
-bool copy_header(struct copier *copier, uint32_t to, const struct context *source)
+bool copier_add_header(struct copier *copier, uint32_t to, const struct context *source)
 {
     struct context *context = builder_context(copier->builder, to);
     if (context->checksum && context->checksum != source->checksum) {
@@ -92,7 +92,7 @@ bool copy_header(struct copier *copier, uint32_t to, const struct context *sourc
     return true;
 }
 
-void copy_records(struct copier *copier, uint32_t to, const struct context *source)
+void copier_add_records(struct copier *copier, uint32_t to, const struct context *source)
 {
     const struct profile *from = copier->from;
     for (uint32_t r = source->records.first; r < span_end(source->records); r++) {
@@ -105,7 +105,7 @@ void copy_records(struct copier *copier, uint32_t to, const struct context *sour
     }
 }
 
-void copy_in_place(struct copier *copier, const bool *kept)
+void copier_add_in_place(struct copier *copier, const bool *kept)
 {
     const struct profile *from = copier->from;
     /* A frame is needed only if something at or below it is kept. */
@@ -121,8 +121,8 @@ void copy_in_place(struct copier *copier, const bool *kept)
         place[i] = needed[i] && parent != NONE ? copier_child(copier, parent, source) : NONE;
         if (place[i] == NONE || !source->has_samples || (kept && !kept[i]))
             continue;
-        if (copy_header(copier, place[i], source))
-            copy_records(copier, place[i], source);
+        if (copier_add_header(copier, place[i], source))
+            copier_add_records(copier, place[i], source);
         else if (!from->context_sensitive)
             place[i] = NONE; /* Its inlinees go with it. */
     }

@@ -7,9 +7,10 @@
 struct copier {
     struct profile_builder *builder;
     const struct profile *from;
-    uint32_t *names; /* the builder's index for each of the source's, or NONE until it is used */
-    uint64_t weight, location_mask;
-    uint32_t checksum_clashes;
+    uint32_t *names;           /* the builder's index for each of the source's, or NONE until it is used */
+    uint64_t weight;           /* multiplies each count */
+    uint64_t location_mask;    /* the bits of a location that are kept */
+    uint32_t checksum_clashes; /* how often copier_add_header() has failed */
 };
 
 /* Starts a profile of the source's kind, with its symbol list. */
@@ -24,10 +25,10 @@ uint32_t copier_child(struct copier *copier, uint32_t parent, const struct conte
 uint32_t copier_outermost(struct copier *copier, const struct context *source);
 
 /* Adds total and head; the first source also gives checksum and attributes. False if checksums differ. */
-bool copy_header(struct copier *copier, uint32_t to, const struct context *source);
-void copy_records(struct copier *copier, uint32_t to, const struct context *source);
+bool copier_add_header(struct copier *copier, uint32_t to, const struct context *source);
+void copier_add_records(struct copier *copier, uint32_t to, const struct context *source);
 
 /* Copies the sampled contexts for which `kept` is true, or all given NULL, each to its own place. */
-void copy_in_place(struct copier *copier, const bool *kept);
+void copier_add_in_place(struct copier *copier, const bool *kept);
 
 #endif

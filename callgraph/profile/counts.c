@@ -24,13 +24,13 @@ static void append_record(struct count_store *store, struct span *records, uint6
 {
     if (!records->count++)
         records->first = store->records->len;
-    struct record record = {location, count, {store->targets->len, 0}};
+    struct record record = {.location = location, .count = count, .targets = {store->targets->len, 0}};
     g_array_append_val(store->records, record);
 }
 
 static void append_target(struct count_store *store, uint32_t name, uint64_t count)
 {
-    struct target target = {name, count};
+    struct target target = {.name = name, .count = count};
     g_array_append_val(store->targets, target);
     last_record(store)->targets.count++;
 }
@@ -89,8 +89,8 @@ static int loose_order(const void *a, const void *b)
 struct merger {
     struct count_store merged;
     struct profile *profile;
-    const struct loose_count *next, *end;
-    uint32_t overflow_line;
+    const struct loose_count *next, *end; /* the loose counts that are still to be merged */
+    uint32_t overflow_line;               /* the first at which a sum overflowed, or NONE */
 };
 
 /* Counts come sorted, so each adds to the last of its kind or starts a new one. */
@@ -127,10 +127,17 @@ static void merge_context(struct merger *merger, const struct count_store *store
         const struct record *record = &ELEMENTS(store->records, struct record)[r];
         for (uint32_t t = record->targets.first; t < span_end(record->targets); t++) {
             const struct target *target = &ELEMENTS(store->targets, struct target)[t];
-            merge_up_to(merger,
-                        (struct loose_count){record->location, target->count, context, target->name, 0});
+            merge_up_to(merger, (struct loose_count){.location = record->location,
+                                                     .count = target->count,
+                                                     .context = context,
+                                                     .target = target->name,
+                                                     .line = 0});
         }
-        merge_up_to(merger, (struct loose_count){record->location, record->count, context, NONE, 0});
+        merge_up_to(merger, (struct loose_count){.location = record->location,
+                                                 .count = record->count,
+                                                 .context = context,
+                                                 .target = NONE,
+                                                 .line = 0});
     }
 }
 
@@ -138,7 +145,11 @@ static bool merge_loose(struct count_store *store, struct profile *profile, stru
 {
     g_array_sort(store->loose, loose_order); /* stable, so an overflow is blamed on the right line */
     const struct loose_count *loose = ELEMENTS(store->loose, struct loose_count);
-    struct merger merger = {counts_new(), profile, loose, loose ? loose + store->loose->len : NULL, NONE};
+    struct merger merger = {.merged = counts_new(),
+                            .profile = profile,
+                            .next = loose,
+                            .end = loose ? loose + store->loose->len : NULL,
+                            .overflow_line = NONE};
     for (uint32_t c = 0; c < profile->context_count; c++) {
         struct span records = profile->contexts[c].records;
         profile->contexts[c].records = (struct span){0, 0};

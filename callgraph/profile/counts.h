@@ -9,7 +9,9 @@
 
 struct loose_count {
     uint64_t location, count;
-    uint32_t context, target, line;
+    uint32_t context;
+    uint32_t target; /* a callee's name; NONE for the location's own count */
+    uint32_t line;   /* in a text profile, for messages; otherwise 0 */
 };
 
 struct count_store {
@@ -24,7 +26,9 @@ void counts_clear(struct count_store *store);
 /* `records` is the span of the count's context. */
 void counts_add(struct count_store *store, struct span *records, const struct loose_count *count);
 
-/* Moves the counts into a profile whose contexts are laid out. The arrays map the builder's indexes to its.
+/*
+ * Moves the counts into a profile whose contexts are laid out. The arrays map the builder's indexes to the
+ * profile's.
  */
 bool counts_finish(struct count_store *store, struct profile *profile, const uint32_t *final_name,
                    const uint32_t *final_context, struct error *err);

@@ -45,7 +45,7 @@ int profile_child_order(const struct profile *profile, uint64_t location_a, uint
 /* What bsearch() looks for; each comparison below reads the fields it needs. */
 struct key {
     const struct profile *profile;
-    uint64_t number;
+    uint64_t number; /* a GUID or a location */
     uint32_t name;
 };
 
@@ -81,8 +81,9 @@ static const void *search(struct key key, const void *array, struct span span, s
 
 uint32_t profile_find_guid(const struct profile *profile, uint64_t guid)
 {
-    const uint32_t *name = search((struct key){profile, guid, NONE}, profile->names_by_guid,
-                                  (struct span){0, profile->name_count}, sizeof *name, guid_order);
+    const uint32_t *name =
+        search((struct key){.profile = profile, .number = guid, .name = NONE}, profile->names_by_guid,
+               (struct span){0, profile->name_count}, sizeof *name, guid_order);
     return name ? *name : NONE;
 }
 
@@ -116,23 +117,24 @@ uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint
 {
     if (parent == NONE || name == NONE)
         return NONE;
-    const struct context *child = search((struct key){profile, location, name}, profile->contexts,
-                                         profile->contexts[parent].children, sizeof *child, child_order);
+    const struct context *child =
+        search((struct key){.profile = profile, .number = location, .name = name}, profile->contexts,
+               profile->contexts[parent].children, sizeof *child, child_order);
     return child ? (uint32_t)(child - profile->contexts) : NONE;
 }
 
 const struct record *profile_find_record(const struct profile *profile, uint32_t context, uint64_t location)
 {
-    return search((struct key){profile, location, NONE}, profile->records, profile->contexts[context].records,
-                  sizeof(struct record), record_order);
+    return search((struct key){.profile = profile, .number = location, .name = NONE}, profile->records,
+                  profile->contexts[context].records, sizeof(struct record), record_order);
 }
 
 uint64_t profile_target_count(const struct profile *profile, const struct record *record, uint32_t name)
 {
     if (!record)
         return 0;
-    const struct target *target = search((struct key){profile, 0, name}, profile->targets, record->targets,
-                                         sizeof *target, target_order);
+    const struct target *target = search((struct key){.profile = profile, .number = 0, .name = name},
+                                         profile->targets, record->targets, sizeof *target, target_order);
     return target ? target->count : 0;
 }
 

@@ -3,8 +3,8 @@
  * calling contexts below it in a context-sensitive profile, and its inlinees in a nested one.
  * Names and contexts are sorted, so the order of the file leaves no trace in them or in their spans.
  */
-#ifndef CALLGRAPH_PROFILE_H
-#define CALLGRAPH_PROFILE_H
+#ifndef CALLGRAPH_PROFILE_PROFILE_H
+#define CALLGRAPH_PROFILE_PROFILE_H
 
 #include "callgraph/profile/summary.h"
 #include "callgraph/support/error.h"
@@ -55,8 +55,9 @@ struct context {
     uint64_t location;    /* of the call, in the parent */
     struct span children; /* in the order of profile_child_order() */
     struct span records;  /* sorted by location */
-    uint64_t total, head, checksum;
-    uint64_t entry; /* LLVM's estimate of how often it was entered (getHeadSamplesEstimate) */
+    uint64_t total, head; /* samples as the file gives them: in all, and on entry */
+    uint64_t checksum;    /* of the function's control flow, with probes; otherwise 0 */
+    uint64_t entry;       /* LLVM's estimate of how often it was entered (getHeadSamplesEstimate) */
     uint32_t attributes;
     bool has_samples; /* False for a frame that appears only inside longer contexts. */
 };
@@ -84,12 +85,12 @@ struct profile {
     struct record *records;
     struct target *targets;
     uint32_t name_count, context_count, record_count, target_count;
-    uint32_t *contexts_by_name;
-    uint32_t *names_by_guid;
+    uint32_t *contexts_by_name; /* indexes of contexts, grouped as each name's span says */
+    uint32_t *names_by_guid;    /* indexes of names, sorted by GUID */
 
     GHashTable *symbols; /* The symbol list: every function of the profiled binary. NULL if there is none. */
     bool has_stored_summary;
-    struct summary stored_summary;
+    struct summary stored_summary; /* as a binary profile has it */
     GStringChunk *strings;
 
     /* About the file that it was read from. */
@@ -120,9 +121,19 @@ uint32_t profile_find_guid(const struct profile *profile, uint64_t guid);
 uint32_t profile_find_name(const struct profile *profile, const char *text, size_t length);
 uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint64_t location, uint32_t name);
 const struct record *profile_find_record(const struct profile *profile, uint32_t context, uint64_t location);
+
+/* 0 if it has no record there. */
+static inline uint64_t profile_count_at(const struct profile *profile, uint32_t context, uint64_t location)
+{
+    const struct record *record = profile_find_record(profile, context, location);
+    return record ? record->count : 0;
+}
+
 uint64_t profile_target_count(const struct profile *profile, const struct record *record, uint32_t name);
 
-/* Records lie in the file's order, so a pass over all contexts is faster if it asks for them this far ahead.
+/*
+ * Records lie in the file's order, so a pass over all contexts is faster if it asks for them this many
+ * contexts ahead.
  */
 enum { PREFETCH_DISTANCE = 16 };
 

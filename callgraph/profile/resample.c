@@ -6,6 +6,7 @@
 #include "callgraph/profile/resample.h"
 
 #include "callgraph/profile/builder.h"
+#include "callgraph/profile/summary_builder.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -24,8 +25,8 @@ struct resampler {
     const struct profile *profile;
     struct profile_builder *builder;
     gsl_rng *random;
-    double clump;
-    GHashTable *draws;
+    double clump;               /* how many samples come and go together */
+    GHashTable *draws;          /* of struct draw, by context and count */
     uint32_t *names, *contexts; /* the builder's index for each */
 };
 
@@ -52,14 +53,15 @@ static uint64_t draw_count(struct resampler *resampler, uint32_t context, uint64
     if (!count)
         return 0;
     const struct draw *known =
-        g_hash_table_lookup(resampler->draws, &(struct draw){count, .context = context});
+        g_hash_table_lookup(resampler->draws, &(struct draw){.count = count, .context = context});
     if (known)
         return known->drawn;
     double mean = (double)count / resampler->clump;
     double clumps = mean < LARGEST_POISSON ? gsl_ran_poisson(resampler->random, mean)
                                            : mean + gsl_ran_gaussian(resampler->random, sqrt(mean));
-    return remember(resampler,
-                    (struct draw){count, count_from_real(round(clumps * resampler->clump)), context});
+    return remember(resampler, (struct draw){.count = count,
+                                             .drawn = count_from_real(round(clumps * resampler->clump)),
+                                             .context = context});
 }
 
 static void inherit_draws(struct resampler *resampler, uint32_t index)
@@ -70,8 +72,9 @@ static void inherit_draws(struct resampler *resampler, uint32_t index)
     const uint64_t counts[] = {context->entry, call ? call->count : 0,
                                profile_target_count(profile, call, context->name)};
     for (size_t i = 0; i < G_N_ELEMENTS(counts) && context->parent != ROOT_CONTEXT; i++)
-        remember(resampler,
-                 (struct draw){counts[i], draw_count(resampler, context->parent, counts[i]), index});
+        remember(resampler, (struct draw){.count = counts[i],
+                                          .drawn = draw_count(resampler, context->parent, counts[i]),
+                                          .context = index});
 }
 
 static void add_context(struct resampler *resampler, uint32_t index)
@@ -128,8 +131,13 @@ struct profile *profile_resample(const struct profile *profile, uint32_t seed, d
     g_autofree uint32_t *names = g_new0(uint32_t, profile->name_count + 1);
     g_autofree uint32_t *contexts = g_new0(uint32_t, profile->context_count);
     g_autoptr(GHashTable) draws = g_hash_table_new_full(hash_draw, same_draw, g_free, NULL);
-    struct resampler resampler = {
-        profile, builder_new(profile->path), gsl_rng_alloc(gsl_rng_mt19937), clump, draws, names, contexts};
+    struct resampler resampler = {.profile = profile,
+                                  .builder = builder_new(profile->path),
+                                  .random = gsl_rng_alloc(gsl_rng_mt19937),
+                                  .clump = clump,
+                                  .draws = draws,
+                                  .names = names,
+                                  .contexts = contexts};
     gsl_rng_set(resampler.random, seed);
     struct profile *drawn = builder_profile(resampler.builder);
     drawn->format = profile->format;

@@ -1,6 +1,6 @@
 /* Another profile that the same recording might have given. */
-#ifndef CALLGRAPH_RESAMPLE_H
-#define CALLGRAPH_RESAMPLE_H
+#ifndef CALLGRAPH_PROFILE_RESAMPLE_H
+#define CALLGRAPH_PROFILE_RESAMPLE_H
 
 #include "callgraph/profile/profile.h"
 

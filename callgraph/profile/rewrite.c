@@ -30,7 +30,7 @@ struct profile *profile_merge(const struct weighted_profile *inputs, size_t coun
         copier_switch(&copier, profile);
         copier.weight = inputs[i].weight;
         copier.checksum_clashes = 0;
-        copy_in_place(&copier, NULL);
+        copier_add_in_place(&copier, NULL);
         if (copier.checksum_clashes)
             g_ptr_array_add(
                 builder_profile(copier.builder)->warnings,
@@ -120,7 +120,7 @@ struct profile *profile_nest(const struct profile *profile)
         source.total = totals[i];
         source.head = place[source.parent] == ROOT_CONTEXT ? source.head : 0;
         place[i] = copier_child(&copier, place[source.parent], &source);
-        if (copy_header(&copier, place[i], &source))
+        if (copier_add_header(&copier, place[i], &source))
             nest_records(&copier, place[i], i, has_inlinee);
     }
     return copier_finish(&copier);
@@ -151,8 +151,8 @@ struct profile *profile_unnest(const struct profile *profile)
         source.total = 0;
         source.head = source.parent == ROOT_CONTEXT ? source.head : source.entry;
         place[i] = copier_child(&copier, place[source.parent], &source);
-        copy_header(&copier, place[i], &source);
-        copy_records(&copier, place[i], &source);
+        copier_add_header(&copier, place[i], &source);
+        copier_add_records(&copier, place[i], &source);
         add_calls_of_inlinees(&copier, place[i], &profile->contexts[i]);
     }
     return copier_finish(&copier);
@@ -172,9 +172,9 @@ struct profile *profile_flatten(const struct profile *profile)
         else
             source.total = 0; /* It is added below, without the inlinees. */
         uint32_t to = copier_outermost(&copier, &source);
-        if (!copy_header(&copier, to, &source))
+        if (!copier_add_header(&copier, to, &source))
             continue;
-        copy_records(&copier, to, &source);
+        copier_add_records(&copier, to, &source);
         if (!profile->context_sensitive)
             add_calls_of_inlinees(&copier, to, &profile->contexts[i]);
     }
@@ -189,8 +189,9 @@ struct profile *profile_base_discriminators(const struct profile *profile)
 {
     struct copier copier = copier_start(profile);
     copier.location_mask = location_make(UINT32_MAX, BASE_DISCRIMINATOR_MASK);
-    copy_in_place(&copier, NULL);
+    copier_add_in_place(&copier, NULL);
     struct profile *based = copier_finish(&copier);
+    based->fs_discriminators = true;
     based->has_stored_summary = profile->has_stored_summary;
     based->stored_summary = profile->stored_summary;
     return based;

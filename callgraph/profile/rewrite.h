@@ -27,8 +27,10 @@ struct profile *profile_unnest(const struct profile *profile);
 /* Leaves one profile for each function, with no contexts and no inlinees. */
 struct profile *profile_flatten(const struct profile *profile);
 
-/* Drops the flow-sensitive bits of discriminators, which only passes after the inliner read. Keeps the
- * summary. */
+/*
+ * Drops the flow-sensitive bits of discriminators, which only passes after the inliner read. It keeps the
+ * stored summary.
+ */
 struct profile *profile_base_discriminators(const struct profile *profile);
 
 /* Cutting a context copies the frames that are left, so this bounds the work. */

@@ -1,5 +1,7 @@
 #include "callgraph/profile/statistics.h"
 
+#include "callgraph/profile/summary_builder.h"
+
 static int hottest_first(const void *a, const void *b)
 {
     return COMPARE(((const struct sample_share *)b)->samples, ((const struct sample_share *)a)->samples);
@@ -31,11 +33,12 @@ static void offer(struct ranking *ranking, struct sample_share share)
 
 static void add_context(struct sample_share *share, uint32_t id, uint64_t samples)
 {
-    *share = (struct sample_share){id, share->contexts + 1, count_add(share->samples, samples)};
+    *share = (struct sample_share){
+        .id = id, .contexts = share->contexts + 1, .samples = count_add(share->samples, samples)};
 }
 
-static void survey_contexts(struct survey *survey, const struct profile *profile,
-                            struct sample_share *by_name, struct ranking *ranking)
+static void count_contexts(struct statistics *statistics, const struct profile *profile,
+                           struct sample_share *by_name, struct ranking *ranking)
 {
     /* Contexts are breadth-first, so the next level ends with the children of the last of this one. */
     struct sample_share level = {.id = 1};
@@ -45,45 +48,46 @@ static void survey_contexts(struct survey *survey, const struct profile *profile
         profile_prefetch_records(profile, i + PREFETCH_DISTANCE);
         if (context->has_samples) {
             uint64_t samples = profile_own_samples(profile, i);
-            survey->contexts++;
-            survey->samples = count_add(survey->samples, samples);
+            statistics->contexts++;
+            statistics->samples = count_add(statistics->samples, samples);
             add_context(&by_name[context->name], context->name, samples);
             add_context(&level, level.id, samples);
-            offer(ranking, (struct sample_share){i, 1, samples});
+            offer(ranking, (struct sample_share){.id = i, .contexts = 1, .samples = samples});
         }
         if (i + 1 < level_end)
             continue;
         if (level.contexts)
-            g_array_append_val(survey->depths, level);
+            g_array_append_val(statistics->depths, level);
         level = (struct sample_share){.id = level.id + 1};
         level_end = span_end(context->children);
     }
 }
 
-struct survey survey_profile(const struct profile *profile, uint32_t top)
+struct statistics statistics_of(const struct profile *profile, uint32_t top)
 {
-    struct ranking functions = {ARRAY_OF(struct sample_share), top, 0},
-                   contexts = {ARRAY_OF(struct sample_share), top, 0};
-    struct survey survey = {.hottest_functions = functions.list,
-                            .hottest_contexts = contexts.list,
-                            .depths = ARRAY_OF(struct sample_share)};
-    survey.summaries[0] = summary_compute(profile, false);
-    survey.summaries[1] = profile->context_sensitive ? summary_compute(profile, true) : survey.summaries[0];
+    struct ranking functions = {.list = ARRAY_OF(struct sample_share), .top = top};
+    struct ranking contexts = {.list = ARRAY_OF(struct sample_share), .top = top};
+    struct statistics statistics = {.hottest_functions = functions.list,
+                                    .hottest_contexts = contexts.list,
+                                    .depths = ARRAY_OF(struct sample_share)};
+    statistics.summaries[0] = summary_compute(profile, false);
+    statistics.summaries[1] =
+        profile->context_sensitive ? summary_compute(profile, true) : statistics.summaries[0];
     g_autofree struct sample_share *by_name = g_new0(struct sample_share, profile->name_count + 1);
-    survey_contexts(&survey, profile, by_name, &contexts);
+    count_contexts(&statistics, profile, by_name, &contexts);
     for (uint32_t name = 0; name < profile->name_count; name++) {
-        survey.functions += by_name[name].contexts > 0;
-        survey.hashes += profile_name_is_hash(profile, name);
+        statistics.functions += by_name[name].contexts > 0;
+        statistics.hashes += profile_name_is_hash(profile, name);
         offer(&functions, by_name[name]);
     }
     settle(&functions);
     settle(&contexts);
-    return survey;
+    return statistics;
 }
 
-void survey_clear(struct survey *survey)
+void statistics_clear(struct statistics *statistics)
 {
-    g_clear_pointer(&survey->hottest_functions, g_array_unref);
-    g_clear_pointer(&survey->hottest_contexts, g_array_unref);
-    g_clear_pointer(&survey->depths, g_array_unref);
+    g_clear_pointer(&statistics->hottest_functions, g_array_unref);
+    g_clear_pointer(&statistics->hottest_contexts, g_array_unref);
+    g_clear_pointer(&statistics->depths, g_array_unref);
 }

@@ -1,6 +1,6 @@
 /* What a profile holds, in figures. Samples are the counts of records. */
-#ifndef CALLGRAPH_PROFILE_SURVEY_H
-#define CALLGRAPH_PROFILE_SURVEY_H
+#ifndef CALLGRAPH_PROFILE_STATISTICS_H
+#define CALLGRAPH_PROFILE_STATISTICS_H
 
 #include "callgraph/profile/profile.h"
 
@@ -10,20 +10,19 @@ struct sample_share {
     uint64_t samples;
 };
 
-struct survey {
+struct statistics {
     struct summary summaries[2]; /* computed from the records: as they are, and with contexts merged */
     uint64_t samples;
-    uint32_t functions, contexts; /* that have a profile */
-    uint32_t hashes;              /* names that are known only by their hashes */
-    /* Of struct sample_share. The first two are hottest first; the last has every depth that has a profile.
-     */
-    GArray *hottest_functions, *hottest_contexts, *depths;
+    uint32_t functions, contexts;                 /* that have a profile */
+    uint32_t hashes;                              /* names that are known only by their hashes */
+    GArray *hottest_functions, *hottest_contexts; /* of struct sample_share, hottest first */
+    GArray *depths;                               /* the same, for every depth that has a profile */
 };
 
 /* `top` bounds the two lists of the hottest. */
-struct survey survey_profile(const struct profile *profile, uint32_t top);
-void survey_clear(struct survey *survey);
-typedef struct survey Survey;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+struct statistics statistics_of(const struct profile *profile, uint32_t top);
+void statistics_clear(struct statistics *statistics);
+typedef struct statistics Statistics;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Statistics, statistics_clear)
 
 #endif

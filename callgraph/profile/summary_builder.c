@@ -1,7 +1,5 @@
 /* Follows SampleProfileSummaryBuilder, LLVM 19. */
-#include "callgraph/profile/summary.h"
-
-#include "callgraph/profile/profile.h"
+#include "callgraph/profile/summary_builder.h"
 
 static const uint32_t cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
                                    800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
@@ -34,7 +32,7 @@ static void add_count(struct tally *tally, uint64_t count)
         return;
     tally->summary.total += count; /* It wraps, as it does in LLVM. */
     tally->summary.max_count = MAX(tally->summary.max_count, count);
-    struct level key = {count, 0}, *level = g_hash_table_lookup(tally->levels, &key);
+    struct level key = {.count = count, .records = 0}, *level = g_hash_table_lookup(tally->levels, &key);
     if (!level)
         g_hash_table_add(tally->levels, level = g_memdup2(&key, sizeof key));
     level->records++;
@@ -144,15 +142,4 @@ struct summary summary_compute(const struct profile *profile, bool contextless)
     }
     fill_entries(&tally.summary, levels);
     return tally.summary;
-}
-
-struct summary_entry summary_at(const struct summary *summary, uint32_t cutoff)
-{
-    struct summary_entry entry = {.cutoff = cutoff};
-    for (uint32_t i = 0; i < summary->entry_count; i++) {
-        entry = summary->entries[i];
-        if (entry.cutoff >= cutoff)
-            break;
-    }
-    return entry;
 }

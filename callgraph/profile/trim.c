@@ -1,6 +1,7 @@
 /* Makes a profile smaller. Follows SampleContextTrimmer and llvm-profgen, LLVM 19. */
 #include "callgraph/profile/copier.h"
 #include "callgraph/profile/rewrite.h"
+#include "callgraph/profile/summary_builder.h"
 
 /* Adds a context's samples to the context that has only its last `depth` frames. */
 static void copy_to_suffix(struct copier *copier, uint32_t id, uint32_t depth)
@@ -14,15 +15,15 @@ static void copy_to_suffix(struct copier *copier, uint32_t id, uint32_t depth)
         to = copier_child(copier, to, &contexts[frames[--count]]);
     struct context source = contexts[id];
     source.attributes = 0; /* They were about the callers that it had. */
-    if (copy_header(copier, to, &source))
-        copy_records(copier, to, &source);
+    if (copier_add_header(copier, to, &source))
+        copier_add_records(copier, to, &source);
 }
 
 /* Those that are not `kept` are cut to `depth` frames or, with depth 0, dropped. */
 static struct profile *cut_contexts(const struct profile *profile, const bool *kept, uint32_t depth)
 {
     struct copier copier = copier_start(profile);
-    copy_in_place(&copier, kept);
+    copier_add_in_place(&copier, kept);
     for (uint32_t i = 1; depth && i < profile->context_count; i++)
         if (!kept[i] && profile->contexts[i].has_samples)
             copy_to_suffix(&copier, i, depth);

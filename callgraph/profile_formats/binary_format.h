@@ -1,11 +1,11 @@
 /* The constants of LLVM's binary sample profiles. */
-#ifndef CALLGRAPH_BINARY_FORMAT_H
-#define CALLGRAPH_BINARY_FORMAT_H
+#ifndef CALLGRAPH_PROFILE_FORMATS_BINARY_FORMAT_H
+#define CALLGRAPH_PROFILE_FORMATS_BINARY_FORMAT_H
 
 /* "SPROF42" and a byte for the format, as one LEB128 number. */
 #define MAGIC_TAIL "\xd0\xb1\xf4\xc9\x94\xa8\x53"
 #define RAW_MAGIC "\xff\xe5" MAGIC_TAIL
-#define COMPACT_MAGIC "\x82\xe4" MAGIC_TAIL
+#define COMPACT_BINARY_MAGIC "\x82\xe4" MAGIC_TAIL
 #define EXTBINARY_MAGIC "\x84\xe4" MAGIC_TAIL
 
 enum { MAGIC_SIZE = 9, FORMAT_VERSION = 103, SECTION_HEADER_SIZE = 32 };

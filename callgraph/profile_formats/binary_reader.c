@@ -1,6 +1,7 @@
 /* LLVM's binary sample profiles, raw and extensible, as versions 13 to 22 write them. */
 #include "callgraph/profile_formats/binary_format.h"
 #include "callgraph/profile_formats/readers.h"
+#include "callgraph/support/byte_cursor.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -24,70 +25,43 @@ struct frame {
 
 /* What sections pass on to later ones. */
 struct tables {
-    GArray *names;    /* of struct table_name */
-    GArray *contexts; /* The builder's index for each index in the file. */
-    GArray *offsets;  /* of uint64_t: where the next profile section is said to have its functions */
-    GArray *levels;   /* scratch for read_tree() */
-    GPtrArray *unpacked;
-    size_t unpacked_size;
+    GArray *names;        /* of struct table_name */
+    GArray *contexts;     /* The builder's index for each index in the file. */
+    GArray *offsets;      /* of uint64_t: where the next profile section is said to have its functions */
+    GArray *levels;       /* scratch for read_tree() */
+    GPtrArray *unpacked;  /* the sections that were compressed; names point into them */
+    size_t unpacked_size; /* of them all */
     bool has_vtables;
     bool before_14; /* Contexts are spelled out in the name table, and inlinees have no metadata. */
 };
 
-/* After a failure every read gives 0 and every loop ends, so callers check once. */
 struct reader {
+    struct byte_cursor bytes; /* of the part that is being read */
+    const char *part;         /* its name, for messages */
+    uint32_t flags;           /* of that section; their meaning depends on its type */
     struct profile_builder *builder;
     struct profile *profile;
-    struct error *err;
-    bool failed;
-    const char *part;
-    const uint8_t *start, *at, *end;
-    uint32_t flags;
     struct tables *tables;
 };
 
 static uint32_t fail(struct reader *in, const char *cause)
 {
-    if (!in->failed)
-        error_format(in->err, in->profile->path, 0, "byte %td of the %s: %s", in->at - in->start, in->part,
-                     cause);
-    in->failed = true;
-    in->at = in->end;
-    return 0;
+    return cursor_fail(&in->bytes, cause);
 }
 
 static size_t bytes_left(const struct reader *in)
 {
-    return (size_t)(in->end - in->at);
-}
-
-static uint64_t read_long_number(struct reader *in)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0; in->at < in->end; shift += 7) {
-        uint8_t byte = *in->at++;
-        if (shift == 63 && byte > 1)
-            return fail(in, "a number overflows 64 bits");
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    return fail(in, "the data is cut short");
+    return cursor_left(&in->bytes);
 }
 
 static inline uint64_t read_number(struct reader *in)
 {
-    return in->at < in->end && *in->at < 0x80 ? *in->at++ : read_long_number(in);
+    return cursor_uleb128(&in->bytes);
 }
 
 static uint64_t read_fixed(struct reader *in)
 {
-    uint64_t value = 0;
-    if (bytes_left(in) < sizeof value)
-        return fail(in, "the data is cut short");
-    memcpy(&value, in->at, sizeof value);
-    in->at += sizeof value;
-    return GUINT64_FROM_LE(value);
+    return cursor_fixed(&in->bytes, sizeof(uint64_t));
 }
 
 static uint32_t read_length(struct reader *in)
@@ -110,17 +84,17 @@ static uint32_t read_index(struct reader *in, const GArray *table)
     uint64_t index = read_number(in);
     if (index >= table->len)
         fail(in, "an index is out of range");
-    return in->failed ? NONE : (uint32_t)index;
+    return in->bytes.fault ? NONE : (uint32_t)index;
 }
 
 static const char *read_string(struct reader *in)
 {
-    const uint8_t *text = in->at, *end = memchr(text, 0, bytes_left(in));
+    const uint8_t *text = in->bytes.at, *end = memchr(text, 0, bytes_left(in));
     if (!end) {
-        fail(in, "the data is cut short");
+        fail(in, CURSOR_CUT_SHORT);
         return "";
     }
-    in->at = end + 1;
+    in->bytes.at = end + 1;
     return (const char *)text;
 }
 
@@ -174,7 +148,7 @@ static void read_names(struct reader *in)
     uint32_t left = read_length(in);
     if (left + in->tables->names->len > PROFILE_NAME_LIMIT)
         fail(in, "more names than the limit of 20 million");
-    for (; left && !in->failed; left--) {
+    for (; left && !in->bytes.fault; left--) {
         struct table_name name = {.length = NONE, .id = NONE};
         if (in->flags & NAMES_HASHED) {
             name.guid = in->flags & NAMES_FIXED_LENGTH ? read_fixed(in) : read_number(in);
@@ -191,7 +165,7 @@ static uint32_t read_context(struct reader *in, GArray *path)
 {
     struct frame frame = {.context = ROOT_CONTEXT};
     uint32_t frames = read_length(in);
-    for (uint32_t depth = 0; depth < frames && !in->failed; depth++) {
+    for (uint32_t depth = 0; depth < frames && !in->bytes.fault; depth++) {
         frame.name = read_name(in);
         const struct frame *known = depth < path->len ? &ELEMENTS(path, struct frame)[depth] : NULL;
         if (known && known->name == frame.name && known->location == frame.location) {
@@ -210,7 +184,7 @@ static uint32_t read_context(struct reader *in, GArray *path)
 static void read_contexts(struct reader *in)
 {
     g_autoptr(GArray) path = ARRAY_OF(struct frame);
-    for (uint32_t left = read_length(in); left && !in->failed; left--) {
+    for (uint32_t left = read_length(in); left && !in->bytes.fault; left--) {
         uint32_t context = read_context(in, path);
         g_array_append_val(in->tables->contexts, context);
     }
@@ -249,9 +223,9 @@ static uint32_t read_top_context(struct reader *in)
 
 static void read_vtables(struct reader *in)
 {
-    for (uint32_t places = read_length(in); places && !in->failed; places--) {
+    for (uint32_t places = read_length(in); places && !in->bytes.fault; places--) {
         read_location(in);
-        for (uint32_t types = read_length(in); types && !in->failed; types--) {
+        for (uint32_t types = read_length(in); types && !in->bytes.fault; types--) {
             read_index(in, in->tables->names);
             in->profile->vtable_counts++;
             in->profile->vtable_samples = count_add(in->profile->vtable_samples, read_number(in));
@@ -260,7 +234,8 @@ static void read_vtables(struct reader *in)
 }
 
 struct level {
-    uint32_t context, left;
+    uint32_t context;
+    uint32_t left; /* how many of its inlinees are still to be read */
 };
 
 /*
@@ -271,8 +246,8 @@ static void read_tree(struct reader *in, uint32_t top, uint32_t (*open)(struct r
                       void (*close)(struct reader *))
 {
     GArray *outer = in->tables->levels;
-    struct level level = {top, open(in, top)};
-    for (check_limits(in); !in->failed; check_limits(in)) {
+    struct level level = {.context = top, .left = open(in, top)};
+    for (check_limits(in); !in->bytes.fault; check_limits(in)) {
         if (level.left) {
             level.left--;
             g_array_append_val(outer, level);
@@ -294,10 +269,10 @@ static uint32_t read_body(struct reader *in, uint32_t id)
     struct context *context = builder_context(in->builder, id);
     context->has_samples = true;
     context->total = count_add(context->total, read_number(in));
-    for (uint32_t records = read_length(in); records && !in->failed; records--) {
+    for (uint32_t records = read_length(in); records && !in->bytes.fault; records--) {
         uint64_t location = read_location(in);
         builder_count(in->builder, id, location, NONE, read_number(in), 0);
-        for (uint32_t targets = read_length(in); targets && !in->failed; targets--) {
+        for (uint32_t targets = read_length(in); targets && !in->bytes.fault; targets--) {
             uint32_t name = read_name(in);
             builder_count(in->builder, id, location, name, read_number(in), 0);
         }
@@ -316,7 +291,7 @@ static void read_function(struct reader *in)
 
 static void read_offsets(struct reader *in)
 {
-    for (uint32_t left = read_length(in); left && !in->failed; left--) {
+    for (uint32_t left = read_length(in); left && !in->bytes.fault; left--) {
         read_index(in, has_context_table(in) ? in->tables->contexts : in->tables->names);
         uint64_t offset = read_number(in);
         g_array_append_val(in->tables->offsets, offset);
@@ -328,16 +303,16 @@ static void check_offsets(struct reader *in, const uint8_t *starts)
 {
     while (in->tables->offsets->len) {
         uint64_t offset = ARRAY_POP(in->tables->offsets, uint64_t);
-        if (offset >= (size_t)(in->end - in->start) || !(starts[offset / 8] >> offset % 8 & 1))
+        if (offset >= (size_t)(in->bytes.end - in->bytes.start) || !(starts[offset / 8] >> offset % 8 & 1))
             fail(in, "the offset table names a place where no function starts");
     }
 }
 
 static void read_profiles(struct reader *in)
 {
-    g_autofree uint8_t *starts = g_malloc0(((size_t)(in->end - in->start) / 8) + 1);
+    g_autofree uint8_t *starts = g_malloc0(((size_t)(in->bytes.end - in->bytes.start) / 8) + 1);
     while (bytes_left(in)) {
-        size_t offset = (size_t)(in->at - in->start);
+        size_t offset = cursor_offset(&in->bytes);
         starts[offset / 8] |= (uint8_t)(1U << offset % 8);
         read_function(in);
     }
@@ -390,17 +365,16 @@ static void unpack(struct reader *in)
         fail(in, "the unpacked size is more than the data can hold");
     else if ((in->tables->unpacked_size += size) > FILE_SIZE_LIMIT)
         fail(in, "the unpacked size is above the limit of 1000 MB");
-    if (in->failed)
+    if (in->bytes.fault)
         return;
     uint8_t *data = g_malloc(size + 1);
     g_ptr_array_add(in->tables->unpacked, data);
     uLongf found = size;
-    if (uncompress(data, &found, in->at, packed_size) != Z_OK || found != size) {
+    if (uncompress(data, &found, in->bytes.at, packed_size) != Z_OK || found != size) {
         fail(in, "the compressed data is corrupt");
         return;
     }
-    in->start = in->at = data;
-    in->end = data + size;
+    in->bytes = cursor_over(data, size);
 }
 
 static void read_section(struct reader *file, const struct section_kind *kind,
@@ -408,8 +382,7 @@ static void read_section(struct reader *file, const struct section_kind *kind,
 {
     struct reader in = *file;
     in.part = section->name = kind->name;
-    in.start = in.at = file->start + section->offset;
-    in.end = in.at + section->size;
+    in.bytes = cursor_over(file->bytes.start + section->offset, section->size);
     in.flags = flags;
     if (section->size && section->compressed)
         unpack(&in);
@@ -418,7 +391,8 @@ static void read_section(struct reader *file, const struct section_kind *kind,
         kind->read(&in);
     if (bytes_left(&in))
         fail(&in, "unexpected data follows");
-    file->failed = in.failed;
+    if (in.bytes.fault)
+        *file = in;
 }
 
 static unsigned count_sections(const struct profile *profile, enum section_type type)
@@ -431,13 +405,13 @@ static unsigned count_sections(const struct profile *profile, enum section_type 
 
 static void read_section_table(struct reader *in, uint32_t *flags)
 {
-    size_t file_size = (size_t)(in->end - in->start);
+    size_t file_size = (size_t)(in->bytes.end - in->bytes.start);
     uint64_t count = read_fixed(in);
     if (count > bytes_left(in) / SECTION_HEADER_SIZE)
         fail(in, "the section table is longer than the file");
     else if (count > SECTION_LIMIT)
         fail(in, "more than 64 sections");
-    for (uint64_t i = 0; i < count && !in->failed; i++) {
+    for (uint64_t i = 0; i < count && !in->bytes.fault; i++) {
         struct profile_section section = {.type = read_fixed(in)};
         uint64_t all_flags = read_fixed(in);
         flags[i] = (uint32_t)(all_flags >> 32);
@@ -464,7 +438,7 @@ static void read_extbinary(struct reader *in)
         !count_sections(in->profile, SECTION_CONTEXTS) && count_sections(in->profile, SECTION_PROFILES) == 1;
     for (guint i = 0; i < in->profile->sections->len; i++) {
         struct profile_section *section = &ELEMENTS(in->profile->sections, struct profile_section)[i];
-        for (size_t k = 0; k < G_N_ELEMENTS(kinds) && !in->failed; k++)
+        for (size_t k = 0; k < G_N_ELEMENTS(kinds) && !in->bytes.fault; k++)
             if (kinds[k].type == section->type)
                 read_section(in, &kinds[k], section, flags[i]);
     }
@@ -498,15 +472,14 @@ bool binary_profile_read(struct profile_builder *builder, const uint8_t *data, s
     g_autoptr(GArray) offsets = ARRAY_OF(uint64_t);
     g_autoptr(GArray) levels = ARRAY_OF(struct level);
     g_autoptr(GPtrArray) unpacked = g_ptr_array_new_with_free_func(g_free);
-    struct tables tables = {names, contexts, offsets, levels, .unpacked = unpacked};
-    struct reader in = {.builder = builder,
-                        .profile = builder_profile(builder),
-                        .err = err,
+    struct tables tables = {
+        .names = names, .contexts = contexts, .offsets = offsets, .levels = levels, .unpacked = unpacked};
+    struct reader in = {.bytes = cursor_over(data, size),
                         .part = "file",
-                        .start = data,
-                        .at = data + MAGIC_SIZE,
-                        .end = data + size,
+                        .builder = builder,
+                        .profile = builder_profile(builder),
                         .tables = &tables};
+    cursor_take(&in.bytes, MAGIC_SIZE);
     in.profile->format = memcmp(data, RAW_MAGIC, MAGIC_SIZE) ? PROFILE_EXTBINARY : PROFILE_RAW_BINARY;
     if (read_number(&in) != FORMAT_VERSION)
         fail(&in, "the format version is not 103");
@@ -514,5 +487,6 @@ bool binary_profile_read(struct profile_builder *builder, const uint8_t *data, s
         read_extbinary(&in);
     else
         read_raw(&in);
-    return !in.failed;
+    return !in.bytes.fault || error_at(err, in.profile->path, 0, "byte %zu of the %s: %s",
+                                       in.bytes.fault_offset, in.part, in.bytes.fault);
 }

@@ -1,4 +1,5 @@
 /* Writes LLVM's extensible binary sample profile, as LLVM 19 reads it. */
+#include "callgraph/profile/summary_builder.h"
 #include "callgraph/profile_formats/binary_format.h"
 #include "callgraph/profile_formats/writer.h"
 
@@ -226,12 +227,12 @@ GString *profile_write_extbinary(const struct profile *profile, unsigned options
     g_autoptr(GString) section = g_string_new(NULL);
     g_autoptr(GArray) tops = profile_top_contexts(profile, false);
     g_autofree uint64_t *offsets = g_new0(uint64_t, tops->len);
-    struct writer writer = {profile,
-                            section,
-                            tops,
-                            offsets,
-                            options & EXTBINARY_MD5,
-                            profile->context_sensitive || profile->preinlined};
+    struct writer writer = {.profile = profile,
+                            .out = section,
+                            .tops = tops,
+                            .offsets = offsets,
+                            .hashed = options & EXTBINARY_MD5,
+                            .has_attributes = profile->context_sensitive || profile->preinlined};
     for (uint32_t i = 0; i < profile->name_count; i++)
         writer.hashed |= profile_name_is_hash(profile, i);
     for (uint32_t i = 0; i < profile->context_count; i++)

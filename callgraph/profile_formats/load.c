@@ -32,8 +32,9 @@ static const struct stranger {
     SIGN(":ir\n", INSTRUMENTED),
     SIGN("adcg*704", "GCC's AutoFDO format; run `llvm-profdata merge --sample --extbinary FILE -o PROFILE`"),
     SIGN("adcg", "a profile for GCC; make one for LLVM with llvm-profgen or create_llvm_prof"),
-    SIGN(COMPACT_MAGIC, "the compact format that LLVM 17 dropped; run `llvm-profdata-16 merge --sample "
-                        "--extbinary FILE -o PROFILE`"),
+    SIGN(COMPACT_BINARY_MAGIC,
+         "the compact format that LLVM 17 dropped; run `llvm-profdata-16 merge --sample "
+         "--extbinary FILE -o PROFILE`"),
     SIGN("\177ELF", PROGRAM("an ELF binary")),
     SIGN("BC\xc0\xde", PROGRAM("LLVM bitcode")),
     SIGN("; ModuleID", PROGRAM("LLVM IR")),

@@ -1,6 +1,6 @@
 /* One reader for each family of profile formats; profile_parse() picks among them. */
-#ifndef CALLGRAPH_PROFILE_READERS_H
-#define CALLGRAPH_PROFILE_READERS_H
+#ifndef CALLGRAPH_PROFILE_FORMATS_READERS_H
+#define CALLGRAPH_PROFILE_FORMATS_READERS_H
 
 #include "callgraph/profile/builder.h"
 #include "callgraph/support/file.h"

@@ -20,11 +20,12 @@ struct reader {
     struct profile *profile;
     struct error *err;
     uint32_t line;
-    GArray *open;      /* The context open at each depth of indentation. */
-    GArray *targets;   /* of the current line */
-    GArray *last_line; /* For each name, the last line that had it as a target. */
-    size_t metadata_depth;
-    bool has_plain_header, told_of_refusal, told_of_lost_character;
+    GArray *open;          /* The context open at each depth of indentation. */
+    GArray *targets;       /* of the current line */
+    GArray *last_line;     /* For each name, the last line that had it as a target. */
+    size_t metadata_depth; /* of the last "!" line in this function, or 0 */
+    bool has_plain_header; /* Some function is named without a [context]. */
+    bool told_of_refusal, told_of_lost_character, told_of_hashes; /* Each of these warnings is given once. */
 };
 
 #define FAIL(in, ...) error_at((in)->err, (in)->profile->path, (in)->line, __VA_ARGS__)
@@ -135,8 +136,29 @@ static bool parse_frame_location(struct slice text, uint64_t *location)
     return true;
 }
 
+/* No symbol is a number. Fewer digits than this would be one hash in ten billion. */
+static bool parse_hash(struct slice name, uint64_t *guid)
+{
+    enum { FEWEST_DIGITS = 10 };
+    return length(name) >= FEWEST_DIGITS && g_ascii_isdigit(*name.at) && parse_number(name, UINT64_MAX, guid);
+}
+
+static bool starts_with_hash(struct slice text)
+{
+    uint64_t guid = 0;
+    return take_last_number(&text, &guid) && parse_hash(text, &guid);
+}
+
 static uint32_t intern(struct reader *in, struct slice name)
 {
+    uint64_t guid = 0;
+    if (parse_hash(name, &guid)) {
+        warn_once(
+            in, &in->told_of_hashes, "the names are MD5 hashes",
+            "LLVM finds no function by those in a text profile, so build with what `inlinesim convert --to "
+            "extbinary` writes");
+        return builder_hashed_name(in->builder, guid);
+    }
     return builder_name(in->builder, name.at, length(name));
 }
 
@@ -246,7 +268,7 @@ static bool parse_targets(struct reader *in, struct slice rest)
                 return FAIL(in, "expected TARGET:COUNT, found \"%.*s\"", SHOWN(name));
             word = take_until(&rest, ' ');
         } while (!take_last_number(&word, &count) || word.end == name.at);
-        struct named_count target = {{name.at, word.end}, count};
+        struct named_count target = {.name = {name.at, word.end}, .count = count};
         g_array_append_val(in->targets, target);
     }
     return true;
@@ -318,7 +340,7 @@ static bool read_body_line(struct reader *in, uint32_t context, struct slice lin
     uint64_t location = 0, total = 0;
     if (!take_label(in, &rest, &location))
         return FAIL(in, "expected OFFSET[.DISCRIMINATOR]: COUNT, found \"%.*s\"", SHOWN(line));
-    bool record = g_ascii_isdigit(*rest.at);
+    bool record = g_ascii_isdigit(*rest.at) && !starts_with_hash(rest);
     if (!record && skip_prefix(&rest, "vtables "))
         return read_vtables(in, rest);
     if (padded)

@@ -1,6 +1,6 @@
 /* Writes a profile in the formats that LLVM reads, in the order that llvm-profdata uses. */
-#ifndef CALLGRAPH_PROFILE_WRITER_H
-#define CALLGRAPH_PROFILE_WRITER_H
+#ifndef CALLGRAPH_PROFILE_FORMATS_WRITER_H
+#define CALLGRAPH_PROFILE_FORMATS_WRITER_H
 
 #include "callgraph/profile/profile.h"
 

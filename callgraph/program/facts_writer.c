@@ -1,40 +1,14 @@
 /* Writes program facts as JSON, leaving out every field that has its default. */
-#include "callgraph/facts.h"
 #include "callgraph/profile/profile.h"
+#include "callgraph/program/facts_fields.h"
 
 #include "callgraph/support/json_text.h"
 #include <inttypes.h>
-
-const char *const facts_linkages[] = {"external", "local", "once", "available", "kept", "declared", NULL};
-const char *const facts_flags[] = {"noinline", "alwaysinline", "inlinehint", "cold",
-                                   "optsize",  "minsize",      "no-profile", "no-debug-info",
-                                   "accurate", "variable",     NULL};
-const char *const facts_elisions[] = {"all", "selected", "none", NULL};
-const char *const facts_kinds[] = {"direct", "indirect", "opaque", NULL};
-const char *const facts_verdicts[] = {"cost", "always", "never", NULL};
-const char *const facts_stages[] = {"compile", "thin-prelink", "link", NULL};
-
-static void put_number(json_t *object, const char *key, int64_t value, int64_t usual)
-{
-    if (value != usual)
-        json_object_set_new(object, key, json_integer(value));
-}
 
 static void put_text(json_t *object, const char *key, const char *text)
 {
     if (text)
         json_object_set_new(object, key, json_text(text));
-}
-
-static void put_word(json_t *object, const char *key, const char *const *words, unsigned value)
-{
-    put_text(object, key, value ? words[value] : NULL);
-}
-
-static void put_flag(json_t *object, const char *key, bool value)
-{
-    if (value)
-        json_object_set_new(object, key, json_true());
 }
 
 static void append(json_t *object, const char *key, json_t *element)
@@ -44,39 +18,61 @@ static void append(json_t *object, const char *key, json_t *element)
     json_array_append_new(json_object_get(object, key), element);
 }
 
-/* A file name is written only where it differs from the function's. */
-static void put_place(json_t *object, const struct place *place, const char *usual_file)
+static json_t *words_value(const char *const *words, int64_t bits)
 {
-    json_object_set_new(object, "offset", json_integer(place->offset));
-    put_number(object, "discriminator", place->discriminator, 0);
-    put_number(object, "probe", place->probe, 0);
-    put_text(object, "file", place->file == usual_file ? NULL : place->file);
-    put_number(object, "line", place->line, 0);
-    put_number(object, "column", place->column, 0);
+    json_t *list = json_array();
+    for (unsigned bit = 0; words[bit]; bit++)
+        if (bits >> bit & 1)
+            json_array_append_new(list, json_string(words[bit]));
+    return list;
 }
 
-static json_t *call_value(const struct program *program, const struct function *function, uint32_t index,
-                          const char *usual_file)
+/* NULL, which is never written, for no text. */
+static json_t *field_value(const struct fact *fact, union fact_value value)
 {
-    const struct call *call = &function->calls[index];
-    const struct step *step = &function->body[index];
+    float real = 0;
+    switch (fact->type) {
+    case FACT_FLAG:
+        return json_boolean(value.number);
+    case FACT_KNOWN:
+        return json_boolean(value.number == KNOWN_YES);
+    case FACT_WORD:
+        return json_string(fact->words[value.number]);
+    case FACT_WORDS:
+        return words_value(fact->words, value.number);
+    case FACT_TEXT:
+        return value.text ? json_text(value.text) : NULL;
+    case FACT_DECIMAL:
+        return json_sprintf("%" PRIu64, (uint64_t)value.number);
+    case FACT_REAL:
+        memcpy(&real, &(uint32_t){(uint32_t)value.number}, sizeof real);
+        return json_real(real);
+    default:
+        return json_integer(value.number);
+    }
+}
+
+static json_t *put_fields(json_t *object, enum fact_record kind, const void *record, const void *usual)
+{
+    uint64_t unusual = facts_unusual(kind, record, usual);
+    for (uint32_t i = 0; i < fact_tables[kind].count; i++) {
+        const struct fact *fact = &fact_tables[kind].facts[i];
+        if (!fact->implied && (fact->always || unusual >> i & 1))
+            json_object_set_new(object, fact->key, field_value(fact, fact_get(fact, record)));
+    }
+    return object;
+}
+
+static json_t *call_value(const struct program *program, struct call_entry entry,
+                          const struct call_entry *usual)
+{
     json_t *object = json_object();
-    put_text(object, "callee", step->callee == NONE ? NULL : program->functions[step->callee].name);
-    put_word(object, "kind", facts_kinds, call->kind);
-    if (call->placed)
-        put_place(object, &call->place, usual_file);
-    put_number(object, "scope", call->scope, NONE);
-    put_number(object, "factor", call->factor, 100);
-    put_number(object, "arguments", call->arguments, 0);
-    put_text(object, "signature", call->signature);
-    put_number(object, "block", step->block, 0);
-    put_number(object, "variant", step->variant == NONE ? 0 : step->variant, 0);
-    put_flag(object, "used", call->result_used);
-    put_flag(object, "stray", call->place.stray);
-    put_flag(object, "rare", call->rare);
-    put_flag(object, "folded", call->folded);
-    put_flag(object, "invoke", step->invoke);
-    put_flag(object, "dead_end", step->dead_end);
+    put_text(object, "callee", entry.step.callee == NONE ? NULL : program->functions[entry.step.callee].name);
+    if (!entry.call.placed)
+        entry.call.place = (struct place){.stray = entry.call.place.stray};
+    put_fields(object, OF_CALL, &entry, usual);
+    if (!entry.call.placed)
+        json_object_del(object, "offset");
     return object;
 }
 
@@ -92,6 +88,8 @@ static json_t *step_value(const struct program *program, const struct function *
         json_array_append_new(array, json_integer(flags));
     if (resolved)
         json_array_append_new(array, json_text(program->functions[step->callee].name));
+    if (resolved && program->functions[step->callee].module != function->module)
+        json_array_append_new(array, json_integer(program->functions[step->callee].module));
     return array;
 }
 
@@ -106,12 +104,9 @@ static void put_feeds(json_t *object, struct feed_list feeds)
 static json_t *variant_value(const struct program *program, const struct function *function,
                              const struct variant *variant)
 {
-    json_t *object = json_pack("{sisi}", "cost", variant->cost, "growth", variant->growth);
-    put_word(object, "verdict", facts_verdicts, variant->verdict);
-    put_number(object, "late_cost", variant->late_cost, variant->cost);
-    put_number(object, "share", variant->share, 100);
-    json_object_set_new(object, "exit", json_integer(variant->exit_block));
-    json_object_set_new(object, "straight", json_boolean(variant->straight));
+    struct variant usual = {0};
+    facts_set_usual(OF_VARIANT, &usual);
+    json_t *object = put_fields(json_object(), OF_VARIANT, variant, &usual);
     put_feeds(object, variant->feeds);
     if (!variant->whole) {
         json_object_set_new(object, "calls", json_array());
@@ -133,69 +128,59 @@ static json_t *block_value(const struct function *function, const struct block *
     return array;
 }
 
-static json_t *scope_value(const struct scope *scope, const char *usual_file)
+static json_t *function_value(const struct program *program, uint32_t id)
 {
+    const struct function *function = &program->functions[id], *owner = &program->functions[function->owner];
     json_t *object = json_object();
-    put_text(object, "name", scope->name);
-    put_number(object, "parent", scope->parent, NONE);
-    put_place(object, &scope->place, usual_file);
-    return object;
-}
-
-static void put_properties(json_t *object, const struct function *function)
-{
-    put_word(object, "linkage", facts_linkages, function->linkage);
-    for (unsigned bit = 0; facts_flags[bit]; bit++)
-        if (function->flags & 1U << bit)
-            append(object, "attributes", json_string(facts_flags[bit]));
-    put_word(object, "elision", facts_elisions, function->elision);
-    put_number(object, "size", function->size, 0);
-    put_number(object, "parameters", function->parameters, 0);
-    put_number(object, "bytes", function->bytes, 0);
-    put_number(object, "small_bytes", function->small_bytes, function->bytes);
-    put_number(object, "stack_bytes", (int64_t)MIN(function->stack_bytes, UINT32_MAX), 0);
-    put_text(object, "signature", function->signature);
-    if (function->checksum)
-        json_object_set_new(object, "checksum", json_sprintf("%" PRIu64, function->checksum));
-}
-
-static json_t *function_value(const struct program *program, const struct function *function)
-{
-    json_t *object = json_object();
-    const char *file = function->call_count ? function->calls[0].place.file : NULL;
+    const char *file = facts_usual_file(function);
     put_text(object, "name", function->name);
-    put_properties(object, function);
+    if (owner != function) {
+        json_object_set_new(object, "same_as", json_integer(owner->module));
+        put_text(object, "aliasee", owner->name == function->name ? NULL : owner->name);
+    }
+    if (owner != function && function_defined(function)) {
+        put_text(object, "linkage", function->linkage ? facts_linkages[function->linkage] : NULL);
+        return object;
+    }
+    struct function usual = {0};
+    const struct scope usual_scope = facts_usual_scope(file);
+    const struct call_entry usual_call = facts_usual_call(file);
+    facts_set_usual(OF_FUNCTION, &usual);
+    put_fields(object, OF_FUNCTION, function, &usual);
     put_text(object, "file", file);
     for (uint32_t i = 0; i < function->ref_count; i++)
         append(object, "refs", json_text(program->functions[function->refs[i]].name));
     for (uint32_t i = 0; i < function->block_count; i++)
         append(object, "blocks", block_value(function, &function->blocks[i]));
     for (uint32_t i = 0; i < function->scope_count; i++)
-        append(object, "scopes", scope_value(&function->scopes[i], file));
+        append(object, "scopes", put_fields(json_object(), OF_SCOPE, &function->scopes[i], &usual_scope));
     for (uint32_t i = 0; i < function->call_count; i++)
-        append(object, "calls", call_value(program, function, i, file));
+        append(object, "calls", call_value(program, facts_call_entry(function, i), &usual_call));
     for (uint32_t i = 0; i < function->variant_count; i++)
         append(object, "variants", variant_value(program, function, &function->variants[i]));
     put_feeds(object, function->feeds);
-    put_number(object, "invoked", function->invoked, 0);
+    if (function->invoked)
+        json_object_set_new(object, "invoked", json_integer(function->invoked));
     return object;
 }
 
 static void print_value(GString *out, json_t *value)
 {
-    json_print(out, value, JSON_COMPACT | JSON_ENCODE_ANY);
+    json_print(out, value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(FACTS_DIGITS));
 }
 
 static void print_module(GString *out, const struct program *program, const struct module *module)
 {
-    g_string_append(out, "\n{\"name\":");
-    print_value(out, json_text(module->name));
-    g_string_append_printf(out, ",\"stage\":\"%s\",\"probes\":%s,\"functions\":[",
-                           facts_stages[module->stage], module->probes ? "true" : "false");
+    struct module usual = {0};
+    facts_set_usual(OF_MODULE, &usual);
+    g_string_append_c(out, '\n');
+    print_value(out, put_fields(json_object(), OF_MODULE, module, &usual));
+    /* The functions follow within the same object, each on a line of its own. */
+    g_string_append(g_string_truncate(out, out->len - 1), ",\"functions\":[");
     const char *separator = "\n";
     for (uint32_t i = module->functions.first; i < span_end(module->functions); i++) {
         g_string_append(out, separator);
-        print_value(out, function_value(program, &program->functions[i]));
+        print_value(out, function_value(program, i));
         separator = ",\n";
     }
     g_string_append(out, "\n]}");

@@ -48,7 +48,9 @@ static void add_call(struct function *function, const struct profile *profile, c
                   .probe = profile->probe_based ? offset : 0},
         .kind = indirect ? CALL_INDIRECT : CALL_DIRECT,
         .scope = NONE,
-        .factor = 100,
+        .distribution_factor = 100,
+        .frequency = 1,
+        .loop_depth = NONE,
         .arguments = GUESSED_ARGUMENTS,
         .placed = true,
     };
@@ -103,8 +105,7 @@ struct program *program_guess_some(const struct profile *profile, const bool *de
         function->elision = ELIDE_NONE;
         function->parameters = GUESSED_ARGUMENTS;
         shape_function(function, profile, defined, seen);
-        function->variants = g_new(struct variant, 1);
-        function->variants[function->variant_count++] = variant_estimate(function);
+        function_estimate_variant(function);
     }
     return program;
 }

@@ -1,5 +1,7 @@
 #include "callgraph/program/program.h"
 
+#include <string.h>
+
 struct program *program_new(enum facts_source source)
 {
     struct program *program = g_new0(struct program, 1);
@@ -10,7 +12,8 @@ struct program *program_new(enum facts_source source)
     return program;
 }
 
-static void function_free(struct function *function)
+/* Frees all that copies share. */
+static void free_description(struct function *function)
 {
     for (uint32_t i = 0; i < function->variant_count; i++) {
         if (!function->variants[i].whole)
@@ -20,19 +23,21 @@ static void function_free(struct function *function)
     g_free(function->feeds.all);
     g_free(function->variants);
     g_free(function->calls);
-    g_free(function->body);
     g_free(function->scopes);
     g_free(function->blocks);
     g_free(function->locations);
-    g_free(function->refs);
 }
 
 void program_free(struct program *program)
 {
     if (!program)
         return;
-    for (uint32_t i = 0; i < program->function_count; i++)
-        function_free(&program->functions[i]);
+    for (uint32_t i = 0; i < program->function_count; i++) {
+        if (program->functions[i].owner == i || !function_defined(&program->functions[i]))
+            free_description(&program->functions[i]);
+        g_free(program->functions[i].body);
+        g_free(program->functions[i].refs);
+    }
     g_array_unref(program->module_store);
     g_array_unref(program->function_store);
     g_string_chunk_free(program->strings);
@@ -55,10 +60,27 @@ uint32_t program_add_function(struct program *program, const char *name)
 {
     struct function function = {.name = program_text(program, name),
                                 .module = program->module_count - 1,
+                                .owner = program->function_count,
                                 .linkage = LINKAGE_DECLARED};
     program->functions = (struct function *)g_array_append_val(program->function_store, function)->data;
     program->modules[function.module].functions.count++;
     return program->function_count++;
+}
+
+void program_share(struct program *program, uint32_t copy, uint32_t owner)
+{
+    struct function *function = &program->functions[copy], own = *function;
+    free_description(&own);
+    *function = program->functions[owner];
+    function->module = own.module;
+    function->linkage = own.linkage;
+    function->body = own.body;
+    function->refs = own.refs;
+}
+
+bool function_conflicts(const struct function *caller, const struct function *callee)
+{
+    return caller->attribute_set && callee->conflicts && strstr(callee->conflicts, caller->attribute_set);
 }
 
 const struct step *variant_step(const struct function *function, const struct variant *variant, uint32_t call)
@@ -79,11 +101,11 @@ struct variant variant_estimate(const struct function *function)
         cost += call_cost(function->calls[i].arguments) - COST_INSTRUCTION;
     struct variant variant = {
         .cost = (int32_t)MIN(cost, INT32_MAX),
-        .late_cost = (int32_t)MIN(cost, INT32_MAX),
+        .simplified_cost = (int32_t)MIN(cost, INT32_MAX),
         .growth = (int32_t)function->size - 2,
         .share = 100,
         .exit_block = function->block_count ? function->block_count - 1 : 0,
-        .straight = function->block_count <= 1,
+        .single_block = function->block_count <= 1,
         .whole = true,
         .step_count = function->call_count,
         .steps = function->body,
@@ -92,5 +114,19 @@ struct variant variant_estimate(const struct function *function)
         variant.verdict = VERDICT_ALWAYS;
     if (function->flags & FUNCTION_NOINLINE)
         variant.verdict = VERDICT_NEVER;
+    variant.simplified_verdict = variant.verdict;
     return variant;
+}
+
+void function_estimate_variant(struct function *function)
+{
+    function->variants = g_renew(struct variant, function->variants, 1);
+    function->variant_count = 1;
+    function->variants[0] = variant_estimate(function);
+}
+
+bool modules_share_crate(const struct module *a, const struct module *b)
+{
+    const char *unit = g_strrstr(a->name, "-cgu.");
+    return !unit || !strncmp(a->name, b->name, (size_t)(unit - a->name) + 1);
 }

@@ -4,9 +4,12 @@
  * What inlining a call costs depends on its arguments, and those depend on the calls inlined above it.
  * So a function has a list of variants, one for each way that it is called. A variant gives the cost
  * and growth, the calls that survive folding, and which variant of its own callee each of those is.
+ *
+ * Each module lists its own symbols, but a body is priced once for the whole program. The entry that holds
+ * its variants is the owner of every other entry for it: declarations, aliases and linkonce copies.
  */
-#ifndef CALLGRAPH_PROGRAM_H
-#define CALLGRAPH_PROGRAM_H
+#ifndef CALLGRAPH_PROGRAM_PROGRAM_H
+#define CALLGRAPH_PROGRAM_PROGRAM_H
 
 #include "callgraph/support/error.h"
 #include "callgraph/support/names.h"
@@ -33,20 +36,24 @@ struct scope {
 enum call_kind {
     CALL_DIRECT,
     CALL_INDIRECT,
-    CALL_OPAQUE, /* to an alias, to inline assembly, or through the wrong type: never inlined or promoted */
+    CALL_OPAQUE, /* to inline assembly, or through the wrong type: never inlined or promoted */
 };
 
 struct call {
     struct place place;
     enum call_kind kind;
     uint32_t scope;
-    uint32_t factor;       /* its share of a duplicated probe, in percent */
-    uint32_t arguments;    /* how many */
-    const char *signature; /* of an indirect call; NULL fits any target */
-    bool placed;           /* False without a debug location: no profile can match it. */
+    uint32_t distribution_factor; /* its share of a duplicated probe, in percent */
+    uint32_t arguments;           /* how many */
+    const char *signature;        /* of an indirect call; NULL fits any target */
+    float frequency;              /* LLVM's guess, without a profile, of how often it runs for each entry */
+    uint32_t loop_depth;          /* NONE if the facts do not say */
+    uint32_t constants;           /* among its arguments; known if the depth is */
+    bool placed;                  /* False without a debug location: no profile can match it. */
     bool result_used;
-    bool rare;   /* Without a profile, LLVM takes it for cold. */
-    bool folded; /* So cheap that any build inlines it; the function's bytes include it. */
+    bool musttail;
+    bool dropped; /* Simplifying its function removes it, as with a clean-up that no exception can reach. */
+    bool trivial; /* So cheap that any build inlines it; the function's bytes include it. */
 };
 
 /* A call as it stands in one copy of its function's body. */
@@ -68,17 +75,20 @@ struct feed_list {
     uint32_t count;
 };
 
-enum verdict { VERDICT_BY_COST, VERDICT_ALWAYS, VERDICT_NEVER };
+/* Packed, since a large program has millions of variants. */
+enum __attribute__((packed)) verdict { VERDICT_BY_COST, VERDICT_ALWAYS, VERDICT_NEVER };
 
 struct variant {
-    enum verdict verdict;
-    int32_t cost;        /* without the bonus for the last call to a local function */
-    int32_t late_cost;   /* the same once the callee is simplified, as the clean-up sees it */
-    int32_t growth;      /* IR instructions that the caller gains */
-    uint32_t share;      /* of the callee's machine code that is left, in percent */
-    uint32_t exit_block; /* the block in which the caller's code goes on */
-    bool straight;       /* Whether what is left of the callee has no branch. */
-    bool whole;          /* Whether it keeps every call as the body has it; `steps` is then the body's. */
+    const char *cause;       /* of VERDICT_NEVER, in LLVM's words; may be NULL */
+    int32_t cost;            /* without the bonus for the last call to a local function */
+    int32_t simplified_cost; /* the same once the callee is simplified, as the CGSCC inliner sees it */
+    int32_t growth;          /* IR instructions that the caller gains */
+    uint32_t share;          /* of the callee's machine code that is left, in percent */
+    uint32_t vector_bonus;   /* that its vector code adds to the threshold, in percent */
+    uint32_t exit_block;     /* the block in which the caller's code goes on */
+    enum verdict verdict, simplified_verdict;
+    bool single_block; /* Whether what is left of the callee has no branch. */
+    bool whole;        /* Whether it keeps every call as the body has it; `steps` is then the body's. */
     uint32_t step_count;
     struct step *steps;
     struct feed_list feeds; /* A whole variant has none of its own, but those of the body. */
@@ -92,9 +102,9 @@ struct block {
 enum linkage {
     LINKAGE_EXTERNAL,
     LINKAGE_LOCAL,
-    LINKAGE_ONCE,      /* linkonce: defined by each module that uses it, and dropped if unused */
-    LINKAGE_AVAILABLE, /* a copy for inlining only */
-    LINKAGE_KEPT,      /* used by the loader or the linker, whatever refers to it */
+    LINKAGE_LINKONCE,             /* linkonce: defined by each module that uses it, and dropped if unused */
+    LINKAGE_AVAILABLE_EXTERNALLY, /* a copy for inlining only */
+    LINKAGE_KEPT,                 /* used by the loader or the linker, whatever refers to it */
     LINKAGE_DECLARED,
 };
 
@@ -107,22 +117,33 @@ enum function_flag {
     FUNCTION_MINSIZE = 1 << 5,
     FUNCTION_NO_PROFILE = 1 << 6, /* lacks "use-sample-profile" */
     FUNCTION_NO_DEBUG_INFO = 1 << 7,
-    FUNCTION_ACCURATE = 1 << 8, /* has "profile-sample-accurate" */
-    FUNCTION_VARIABLE = 1 << 9, /* Data or an alias: it only keeps alive what it refers to. */
+    FUNCTION_ACCURATE = 1 << 8,      /* has "profile-sample-accurate" */
+    FUNCTION_VARIABLE = 1 << 9,      /* Data or an alias: it only keeps alive what it refers to. */
+    FUNCTION_HIDDEN = 1 << 10,       /* No other binary can refer to it. */
+    FUNCTION_NORETURN = 1 << 11,     /* as LLVM infers it, once it is simplified */
+    FUNCTION_UNIMPORTABLE = 1 << 12, /* ThinLTO never copies it, as it has a computed goto. */
 };
 
 struct function {
     const char *name;
+    const char
+        *debug_name;       /* NULL unless its debug information has another, by which LLVM knows its frames */
     const char *signature; /* NULL fits any call */
     uint32_t module;
+    uint32_t owner; /* itself, unless another entry has its variants */
+    /* Its attributes that inlining compares, as a word; and the words of the callers that cannot take it. */
+    const char *attribute_set, *conflicts;
     enum linkage linkage;
     enum elision elision;
     uint32_t flags;
     uint32_t size;        /* IR instructions */
     uint32_t parameters;  /* how many */
-    uint32_t bytes;       /* of machine code, with only the folded calls inlined; 0 if unknown */
+    uint32_t bytes;       /* of machine code, with only the trivial calls inlined; 0 if unknown */
     uint32_t small_bytes; /* the same when compiled for size */
-    uint64_t stack_bytes;
+    uint32_t split_bytes; /* of the functions that LLVM splits off it, such as a coroutine's resume part */
+    uint32_t frame_bytes; /* its stack frame in that code for speed; 0 if unknown, or if it needs none */
+    uint32_t simplified_size; /* IR instructions once it is simplified, with the trivial calls inlined */
+    uint64_t stack_bytes, simplified_stack_bytes;
     uint64_t checksum; /* of its probes; 0 if it has none */
 
     uint32_t call_count, variant_count, scope_count, block_count, location_count, ref_count;
@@ -137,14 +158,32 @@ struct function {
     uint32_t *refs; /* functions and variables whose address it takes */
 };
 
-enum module_stage { STAGE_COMPILE, STAGE_THIN_PRELINK, STAGE_LINK };
+/* Where in a build a module's IR was taken. */
+enum lto_phase { PHASE_COMPILE, PHASE_THIN_PRELINK, PHASE_LINK, PHASE_FULL_PRELINK };
+
+enum opt_level { OPT_UNKNOWN, OPT_O2, OPT_O3, OPT_OS, OPT_OZ };
+
+/* An answer that the facts may lack. */
+enum known { UNKNOWN, KNOWN_NO, KNOWN_YES };
 
 struct module {
     const char *name;
+    const char *binary; /* the program or shared library that it is linked into; NULL if there is one link */
     struct span functions;
-    enum module_stage stage;
+    enum lto_phase phase;
+    enum opt_level opt_level;
+    enum known pic, function_sections;
+    const char *target;           /* its triple; may be NULL */
+    uint32_t release, priced_by;  /* of the LLVM that wrote it, and of the importer's; 0 if unknown */
+    enum known fs_discriminators; /* Whether it was compiled with -enable-fs-discriminator. */
+    uint64_t digest;              /* of its IR, without debug information; 0 if unknown */
+    bool rust;
     bool probes;
+    bool outdated; /* The importer of facts version 1 made it, one module at a time. */
 };
+
+/* rustc names a module "CRATE.HASH-cgu.N". */
+bool modules_share_crate(const struct module *a, const struct module *b);
 
 enum facts_source { FACTS_FROM_IR, FACTS_FROM_FILE, FACTS_FROM_ELF, FACTS_GUESSED };
 
@@ -167,20 +206,38 @@ const char *program_text(struct program *program, const char *text);
 struct module *program_add_module(struct program *program, const char *name);
 uint32_t program_add_function(struct program *program, const char *name);
 
+/*
+ * Makes a definition one more copy of an earlier one. It keeps its own `body` and `refs`, and shares the
+ * rest.
+ */
+void program_share(struct program *program, uint32_t copy, uint32_t owner);
+
+static inline const char *function_binary(const struct program *program, uint32_t id)
+{
+    return program->modules[program->functions[id].module].binary;
+}
+
+static inline bool function_is_alias(const struct program *program, uint32_t id)
+{
+    return program->functions[id].flags & FUNCTION_VARIABLE && program->functions[id].owner != id;
+}
+
 static inline bool function_defined(const struct function *function)
 {
     return function->linkage != LINKAGE_DECLARED && !(function->flags & FUNCTION_VARIABLE);
 }
 
-/* The step for a call in a variant, or with NULL in the function's own body. NULL if the call is folded away.
+/*
+ * The step for a call in a variant, or with NULL in the function's own body. NULL if the call is folded away.
  */
 const struct step *variant_step(const struct function *function, const struct variant *variant,
                                 uint32_t call);
 
-/* NULL for a call that has no definition to inline. */
+/* NULL for a call whose callee has no body in its module. */
 static inline const struct variant *step_variant(const struct program *program, const struct step *step)
 {
-    return step->variant == NONE ? NULL : &program->functions[step->callee].variants[step->variant];
+    const struct variant *variants = step->variant == NONE ? NULL : program->functions[step->callee].variants;
+    return variants ? &variants[step->variant] : NULL;
 }
 
 /* What LLVM's cost model charges for a call, and gives back when it is inlined. */
@@ -189,8 +246,13 @@ static inline int32_t call_cost(uint32_t arguments)
     return (int32_t)(COST_INSTRUCTION * (arguments + 1)) + COST_CALL_PENALTY;
 }
 
+/* Whether LLVM refuses to inline a function into a caller for their attributes alone. */
+bool function_conflicts(const struct function *caller, const struct function *callee);
+
 /* A variant that keeps every call, with cost and growth estimated from the function's size. */
 struct variant variant_estimate(const struct function *function);
+/* Makes that the function's only variant. */
+void function_estimate_variant(struct function *function);
 
 /* Facts estimated from a profile alone. Function i is the profile's name i. */
 struct profile;

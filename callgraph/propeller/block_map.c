@@ -1,14 +1,11 @@
 /* Finds the map in an ELF file, and gives its functions their symbols and compile units. */
 #include "callgraph/propeller/parts.h"
-#include "callgraph/support/file.h"
 
 #include <elfutils/libdw.h>
-#include <gelf.h>
 #include <string.h>
 
 #define BLOCK_MAP_SECTION_TYPE 0x6fff4c0a
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dwarf, dwarf_end)
 
 struct extent {
@@ -67,29 +64,20 @@ static void add_name(struct block_map *map, uint32_t index, const char *symbol, 
     if (function->name)
         return;
     function->name = name;
-    function->file = file && *file ? g_string_chunk_insert_const(map->strings, file) : NULL;
+    function->file = file ? g_string_chunk_insert_const(map->strings, file) : NULL;
 }
 
-static void read_symbols(struct block_map *map, Elf *elf, Elf_Scn *table)
+static bool read_symbols(struct block_map *map, const struct elf_file *file, struct error *err)
 {
     g_autoptr(GHashTable) functions = functions_by_address(map);
-    Elf_Data *data = elf_getdata(table, NULL);
-    GElf_Shdr header;
-    GElf_Sym symbol;
-    const char *file = NULL;
-    if (!gelf_getshdr(table, &header))
-        return;
-    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
-        uint32_t function = GPOINTER_TO_UINT(g_hash_table_lookup(functions, &symbol.st_value)) - 1;
-        /* The linker makes hidden symbols local too, and GNU ld lists them under no file of theirs. */
-        bool local = GELF_ST_BIND(symbol.st_info) == STB_LOCAL && !GELF_ST_VISIBILITY(symbol.st_other);
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-            file = name;
-        else if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx && name && *name &&
-                 function != NONE)
-            add_name(map, function, name, local ? file : NULL);
+    g_autoptr(GArray) symbols = elf_file_functions(file, err);
+    for (guint i = 0; symbols && i < symbols->len; i++) {
+        const struct elf_symbol *symbol = &ELEMENTS(symbols, struct elf_symbol)[i];
+        uint32_t function = GPOINTER_TO_UINT(g_hash_table_lookup(functions, &symbol->address)) - 1;
+        if (function != NONE)
+            add_name(map, function, symbol->name, symbol->source);
     }
+    return symbols;
 }
 
 static void add_unit_ranges(GArray *ranges, Dwarf_Die *unit, const char *module, const GArray *code)
@@ -97,7 +85,7 @@ static void add_unit_ranges(GArray *ranges, Dwarf_Die *unit, const char *module,
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
         /* The linker leaves the ranges of discarded code at an address where there is none. */
-        struct unit_range range = {{start, end - start}, module};
+        struct unit_range range = {.extent = {start, end - start}, .module = module};
         if (start < end && extent_holding(code, start))
             g_array_append_val(ranges, range);
     }
@@ -149,80 +137,64 @@ uint32_t block_map_cap_counts(struct block_map *map, double most)
     return capped;
 }
 
-static bool read_sections(struct block_map *map, Elf *elf, const GElf_Ehdr *file, GArray *code,
-                          Elf_Scn **symbols, struct error *err)
+static bool read_section(struct block_map *map, const struct elf_file *file,
+                         const struct elf_section *section, GArray *code, struct error *err)
 {
-    size_t names = 0;
-    if (elf_getshdrstrndx(elf, &names) || !elf_nextscn(elf, NULL))
-        return error_at(err, map->path, 0, "the ELF file is cut short, or has no section headers");
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        const Elf_Data *data = gelf_getshdr(section, &header) ? elf_rawdata(section, NULL) : NULL;
-        if (!data)
-            return error_at(err, map->path, 0, "section %zu is corrupt or cut short", elf_ndxscn(section));
-        const char *name = elf_strptr(elf, names, header.sh_name);
-        struct map_code piece = {header.sh_addr, data->d_size, data->d_buf};
-        if (name && (!strcmp(name, ".text") || g_str_has_prefix(name, ".text.")))
-            map->text_bytes += header.sh_size;
-        if (header.sh_flags & SHF_EXECINSTR && piece.bytes)
-            g_array_append_val(code, piece);
-        if (header.sh_type == SHT_SYMTAB)
-            *symbols = section;
-        struct map_section bytes = {data->d_buf, data->d_size, gelf_fsize(elf, ELF_T_ADDR, 1, EV_CURRENT),
-                                    file->e_ident[EI_DATA] == ELFDATA2MSB};
-        if (header.sh_type == BLOCK_MAP_SECTION_TYPE && !block_map_read_section(map, bytes, err))
-            return false;
-    }
-    g_array_sort(code, extent_compare);
-    return true;
+    bool is_map = section->header.sh_type == BLOCK_MAP_SECTION_TYPE;
+    bool is_code = section->header.sh_flags & SHF_EXECINSTR && section->header.sh_type != SHT_NOBITS;
+    if (!is_map && !is_code)
+        return true;
+    const Elf_Data *data = elf_file_read(file, section, err);
+    if (!data)
+        return false;
+    struct map_code piece = {.address = section->header.sh_addr, .size = data->d_size, .bytes = data->d_buf};
+    if (is_code && piece.size)
+        g_array_append_val(code, piece);
+    struct map_section bytes = {.bytes = data->d_buf,
+                                .size = data->d_size,
+                                .address_bytes = gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT),
+                                .big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
+    return !is_map || block_map_read_section(map, bytes, err);
 }
 
-static bool read_elf(struct block_map *map, Elf *elf, struct error *err)
+static bool read_elf(struct block_map *map, const struct elf_file *file, struct error *err)
 {
-    GElf_Ehdr header;
-    if (!gelf_getehdr(elf, &header))
-        return error_at(err, map->path, 0, "not an ELF binary");
-    if (header.e_type != ET_EXEC && header.e_type != ET_DYN)
+    if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
         return error_at(err, map->path, 0, "not a linked program or shared library; link it first");
     g_autoptr(GArray) code = ARRAY_OF(struct map_code);
-    Elf_Scn *symbols = NULL;
-    if (!read_sections(map, elf, &header, code, &symbols, err))
-        return false;
+    for (size_t i = 0; i < file->section_count; i++)
+        if (!read_section(map, file, &file->sections[i], code, err))
+            return false;
+    g_array_sort(code, extent_compare);
     if (!map->functions->len)
         return error_at(err, map->path, 0, "no block address map; build it with -fbasic-block-address-map");
-    if (!symbols)
-        return error_at(err, map->path, 0, "no symbol table; give the binary as it is before stripping");
-    map->decoded = header.e_machine == EM_X86_64;
-    read_symbols(map, elf, symbols);
-    read_modules(map, elf, code);
+    if (!read_symbols(map, file, err))
+        return false;
+    map->text_bytes = elf_file_text_bytes(file);
+    map->decoded = file->header.e_machine == EM_X86_64;
+    read_modules(map, file->elf, code);
     block_map_trace_branches(map, code);
     scale_counts(map);
     return true;
 }
 
-struct block_map *block_map_parse(GBytes *file, const char *path, struct error *err)
+struct block_map *block_map_read(const struct elf_file *file, struct error *err)
 {
     g_autoptr(BlockMap) map = g_new0(struct block_map, 1);
     map->strings = g_string_chunk_new(1 << 16);
-    map->path = g_string_chunk_insert(map->strings, path);
+    map->path = g_string_chunk_insert(map->strings, file->path);
     map->functions = ARRAY_OF(struct map_function);
     map->blocks = ARRAY_OF(struct map_block);
     map->edges = ARRAY_OF(struct map_edge);
     map->by_id = ARRAY_OF(uint32_t);
     map->names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
-
-    /* libelf writes to its image when it unpacks a section. */
-    size_t size = 0;
-    g_autofree char *image = g_bytes_unref_to_data(file, &size);
-    elf_version(EV_CURRENT);
-    g_autoptr(Elf) elf = elf_memory(image, size);
-    return read_elf(map, elf, err) ? g_steal_pointer(&map) : NULL;
+    return read_elf(map, file, err) ? g_steal_pointer(&map) : NULL;
 }
 
 struct block_map *block_map_load(const char *path, struct error *err)
 {
-    GBytes *file = file_read(path, err);
-    return file ? block_map_parse(file, path, err) : NULL;
+    g_autoptr(ElfFile) file = elf_file_open(path, err);
+    return file ? block_map_read(file, err) : NULL;
 }
 
 void block_map_free(struct block_map *map)

@@ -1,8 +1,8 @@
 /* The machine basic blocks of a binary that was built with -fbasic-block-address-map. */
-#ifndef CALLGRAPH_BLOCK_MAP_H
-#define CALLGRAPH_BLOCK_MAP_H
+#ifndef CALLGRAPH_PROPELLER_BLOCK_MAP_H
+#define CALLGRAPH_PROPELLER_BLOCK_MAP_H
 
-#include "callgraph/support/error.h"
+#include "callgraph/elf/file.h"
 
 /* The sizes of x86-64's direct branches. */
 enum { SHORT_BRANCH_BYTES = 2, LONG_JUMP_BYTES = 5, LONG_CONDITIONAL_BYTES = 6 };
@@ -65,8 +65,8 @@ struct block_map {
     GStringChunk *strings;
 };
 
-/* NULL on failure. The first takes the bytes over; `path` names them in messages. */
-struct block_map *block_map_parse(GBytes *file, const char *path, struct error *err);
+/* NULL on failure. */
+struct block_map *block_map_read(const struct elf_file *file, struct error *err);
 struct block_map *block_map_load(const char *path, struct error *err);
 void block_map_free(struct block_map *map);
 

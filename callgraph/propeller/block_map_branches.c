@@ -28,7 +28,7 @@ struct tracer {
 struct branch {
     uint32_t target; /* NONE if there is no such branch */
     uint32_t bytes;
-    unsigned condition;
+    unsigned condition; /* x86's condition code: the low four bits of the opcode */
 };
 
 static uint32_t successor_at(const struct tracer *tracer, uint64_t address)
@@ -44,7 +44,8 @@ static uint32_t successor_at(const struct tracer *tracer, uint64_t address)
 /* The branch that ends at `end`, an offset in the block. */
 static struct branch branch_before(const struct tracer *tracer, uint32_t end, bool conditional)
 {
-    struct branch branch = {NONE, conditional ? LONG_CONDITIONAL_BYTES : LONG_JUMP_BYTES, 0};
+    struct branch branch = {
+        .target = NONE, .bytes = conditional ? LONG_CONDITIONAL_BYTES : LONG_JUMP_BYTES, .condition = 0};
     if (!tracer->code)
         return branch;
     const uint8_t *after = tracer->code + end;
@@ -58,8 +59,9 @@ static struct branch branch_before(const struct tracer *tracer, uint32_t end, bo
     }
     if (branch.target == NONE && end >= SHORT_BRANCH_BYTES &&
         (conditional ? (after[-2] & 0xf0) == SHORT_CONDITIONAL : after[-2] == SHORT_JUMP))
-        branch = (struct branch){successor_at(tracer, from + (uint64_t)(int8_t)after[-1]), SHORT_BRANCH_BYTES,
-                                 after[-2] & 0xf};
+        branch = (struct branch){.target = successor_at(tracer, from + (uint64_t)(int8_t)after[-1]),
+                                 .bytes = SHORT_BRANCH_BYTES,
+                                 .condition = after[-2] & 0xf};
     return branch;
 }
 
@@ -118,7 +120,9 @@ static void trace_block(const struct tracer *tracer, uint32_t index)
     block->edges = (struct span){first, tracer->edges->len - first};
 }
 
-/* Padding proves alignment. One aligned block in sixteen needs none; of those, the tops of loops are guessed.
+/*
+ * Padding proves alignment. One aligned block in sixteen needs none; of those, the tops of loops are taken to
+ * be aligned.
  */
 static void infer_alignment(const struct tracer *tracer)
 {

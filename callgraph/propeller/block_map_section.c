@@ -3,60 +3,36 @@
  * features, its ranges of blocks, and then the PGO analyses that the features name. Numbers are ULEB128.
  */
 #include "callgraph/propeller/parts.h"
+#include "callgraph/support/byte_cursor.h"
 
 #include <math.h>
 
 enum { MAP_VERSION = 2, ALL_BLOCK_FLAGS = (MAP_INDIRECT_BRANCH << 1) - 1 };
 enum { HAS_ENTRY_COUNT = 1, HAS_FREQUENCIES = 2, HAS_SUCCESSORS = 4, HAS_RANGES = 8, ALL_FEATURES = 15 };
+/* The denominator of LLVM's BranchProbability. */
 #define CERTAIN 0x80000000U
 
-struct cursor {
-    struct map_section section;
-    size_t at;
-    const char *fault; /* Once it is set, nothing more is read and every number is 0. */
-};
-
-static uint8_t read_byte(struct cursor *in)
+static uint64_t read_number(struct byte_cursor *in, uint64_t most)
 {
-    if (!in->fault && in->at == in->section.size)
-        in->fault = "it is cut short";
-    return in->fault ? 0 : in->section.bytes[in->at++];
+    uint64_t value = cursor_uleb128(in);
+    return value <= most ? value : cursor_fail(in, "a number is out of range");
 }
 
-static uint64_t read_number(struct cursor *in, uint64_t most)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint64_t byte = read_byte(in), bits = byte & 0x7f;
-        value |= bits << shift;
-        if (bits << shift >> shift != bits || value > most)
-            break;
-        if (byte == bits)
-            return in->fault ? 0 : value;
-    }
-    in->fault = in->fault ? in->fault : "a number is out of range";
-    return 0;
-}
-
-static uint32_t read_small(struct cursor *in)
+static uint32_t read_small(struct byte_cursor *in)
 {
     return (uint32_t)read_number(in, UINT32_MAX);
 }
 
-static uint64_t read_address(struct cursor *in)
+static uint64_t read_address(struct byte_cursor *in, const struct map_section *section)
 {
-    uint64_t value = 0;
-    for (size_t i = 0; i < in->section.address_bytes; i++) {
-        uint64_t byte = read_byte(in);
-        value = in->section.big_endian ? value << 8 | byte : value | byte << (8 * i);
-    }
-    return value;
+    uint64_t value = cursor_fixed(in, section->address_bytes);
+    return section->big_endian ? GUINT64_SWAP_LE_BE(value) >> (64 - (8 * section->address_bytes)) : value;
 }
 
-static void read_range(struct cursor *in, struct block_map *map, struct map_function *function,
-                       uint32_t range)
+static void read_range(struct byte_cursor *in, struct block_map *map, struct map_function *function,
+                       uint32_t range, uint64_t address)
 {
-    uint64_t end = read_address(in);
+    uint64_t end = address;
     for (uint32_t left = read_small(in); left && !in->fault; left--) {
         struct map_block block = {.id = read_small(in), .range = range, .alignment = 1};
         block.address = end + read_small(in);
@@ -102,22 +78,22 @@ uint32_t map_find_block(const struct block_map *map, const struct map_function *
     return NONE;
 }
 
-static struct span read_successors(struct cursor *in, struct block_map *map,
+static struct span read_successors(struct byte_cursor *in, struct block_map *map,
                                    const struct map_function *function)
 {
     struct span edges = {map->edges->len, 0};
     for (uint32_t left = read_small(in); left && !in->fault; left--, edges.count++) {
         struct map_edge edge = {.target = map_find_block(map, function, read_small(in)), .kind = MAP_OTHER};
         edge.probability = fmin(read_small(in) / (double)CERTAIN, 1);
-        if (edge.target == NONE && !in->fault)
-            in->fault = "a successor is not a block of its function";
+        if (edge.target == NONE)
+            cursor_fail(in, "a successor is not a block of its function");
         g_array_append_val(map->edges, edge);
     }
     return edges;
 }
 
 /* Counts are left relative to the entry's. */
-static void read_analyses(struct cursor *in, struct block_map *map, struct map_function *function,
+static void read_analyses(struct byte_cursor *in, struct block_map *map, struct map_function *function,
                           unsigned features)
 {
     function->entry_count = features & HAS_ENTRY_COUNT ? read_number(in, UINT64_MAX) : 0;
@@ -134,14 +110,15 @@ static void read_analyses(struct cursor *in, struct block_map *map, struct map_f
     }
 }
 
-static void read_function(struct cursor *in, struct block_map *map, unsigned features)
+static void read_function(struct byte_cursor *in, struct block_map *map, const struct map_section *section,
+                          unsigned features)
 {
     struct map_function function = {.blocks.first = map->blocks->len};
     uint32_t ranges = features & HAS_RANGES ? read_small(in) : 1;
     for (uint32_t range = 0; range < ranges && !in->fault; range++)
-        read_range(in, map, &function, range);
-    if (!function.blocks.count && !in->fault)
-        in->fault = "a function has no blocks";
+        read_range(in, map, &function, range, read_address(in, section));
+    if (!function.blocks.count)
+        cursor_fail(in, "a function has no blocks");
     if (in->fault)
         return;
     index_ids(map, &function);
@@ -151,17 +128,17 @@ static void read_function(struct cursor *in, struct block_map *map, unsigned fea
 
 bool block_map_read_section(struct block_map *map, struct map_section section, struct error *err)
 {
-    struct cursor in = {.section = section};
-    while (!in.fault && in.at < section.size) {
-        size_t start = in.at;
-        unsigned version = read_byte(&in), features = read_byte(&in);
+    struct byte_cursor in = cursor_over(section.bytes, section.size);
+    while (cursor_left(&in)) {
+        size_t start = cursor_offset(&in);
+        unsigned version = (unsigned)cursor_fixed(&in, 1), features = (unsigned)cursor_fixed(&in, 1);
         if (!in.fault && (version != MAP_VERSION || features > ALL_FEATURES))
             return error_at(err, map->path, 0,
                             "byte %zu of the block address map has version %u and features %#x; only what "
                             "LLVM 19 writes is read: version %d, features within %#x",
                             start, version, features, MAP_VERSION, ALL_FEATURES);
-        read_function(&in, map, features);
+        read_function(&in, map, &section, features);
     }
-    return !in.fault ||
-           error_at(err, map->path, 0, "the block address map is corrupt at byte %zu: %s", in.at, in.fault);
+    return !in.fault || error_at(err, map->path, 0, "the block address map is corrupt at byte %zu: %s",
+                                 in.fault_offset, in.fault);
 }

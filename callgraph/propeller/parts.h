@@ -1,6 +1,6 @@
-/* The steps of block_map_parse(). */
-#ifndef CALLGRAPH_BLOCK_MAP_READERS_H
-#define CALLGRAPH_BLOCK_MAP_READERS_H
+/* The steps of block_map_read(). */
+#ifndef CALLGRAPH_PROPELLER_PARTS_H
+#define CALLGRAPH_PROPELLER_PARTS_H
 
 #include "callgraph/propeller/block_map.h"
 

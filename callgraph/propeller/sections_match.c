@@ -37,8 +37,10 @@ static void remember(const struct matcher *matcher, const struct sections_entry 
     g_hash_table_insert(matcher->lines, line_key(entry, module), GUINT_TO_POINTER(entry->line));
 }
 
-/* With no binary, every name is taken to exist in every module. A module's name has no newline and is not
- * empty. */
+/*
+ * With no binary, every name is taken to exist in every module. A module's name has no newline and is not
+ * empty.
+ */
 static bool match_blindly(const struct matcher *matcher, const struct sections_entry *entry)
 {
     const char *any = "", *some = "\n";
@@ -157,7 +159,8 @@ bool sections_match(struct sections_profile *profile, const struct block_map *ma
         g_array_append_val(profile->entry_of, none);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree bool *by_alias = g_new0(bool, functions + 1), *found = g_new0(bool, profile->entries->len + 1);
-    struct matcher matcher = {profile, map, lines, by_alias, .err = err};
+    struct matcher matcher = {
+        .profile = profile, .map = map, .lines = lines, .by_alias = by_alias, .err = err};
     for (uint32_t e = 0; e < profile->entries->len; e++)
         if (!match_entry(&matcher, e, &found[e]))
             return false;

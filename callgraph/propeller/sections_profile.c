@@ -21,7 +21,7 @@ void sections_entry_clear(struct sections_entry *entry)
 
 void sections_end_row(struct sections_entry *entry, GArray *rows, uint32_t line, uint32_t first)
 {
-    struct sections_row row = {line, {first, entry->ids->len - first}};
+    struct sections_row row = {.line = line, .ids = {first, entry->ids->len - first}};
     if (row.ids.count)
         g_array_append_val(rows, row);
 }
@@ -48,7 +48,8 @@ void sections_warn(struct sections_profile *profile, uint32_t line, const char *
     va_start(arguments, format);
     g_vsnprintf(text.message, sizeof text.message, format, arguments);
     va_end(arguments);
-    struct sections_warning warning = {line, kind, g_string_chunk_insert(profile->strings, text.message)};
+    struct sections_warning warning = {
+        .line = line, .kind = kind, .message = g_string_chunk_insert(profile->strings, text.message)};
     g_array_append_val(profile->warnings, warning);
 }
 

@@ -1,6 +1,6 @@
 /* A basic-block-sections profile: what -fbasic-block-sections=list=FILE takes. See docs/layout.md. */
-#ifndef CALLGRAPH_SECTIONS_PROFILE_H
-#define CALLGRAPH_SECTIONS_PROFILE_H
+#ifndef CALLGRAPH_PROPELLER_SECTIONS_PROFILE_H
+#define CALLGRAPH_PROPELLER_SECTIONS_PROFILE_H
 
 #include "callgraph/propeller/block_map.h"
 
@@ -22,7 +22,8 @@ struct sections_entry {
     uint32_t line;
     const char *module; /* NULL fits any */
     GStrv names;
-    GArray *ids, *clusters, *paths;
+    GArray *ids;              /* of struct block_id, for all its rows */
+    GArray *clusters, *paths; /* of struct sections_row */
     uint32_t fault_line; /* of the first row that LLVM refuses, if it has the function; 0 if there is none */
     const char *fault;
 };
@@ -68,8 +69,7 @@ void sections_entry_clear(struct sections_entry *entry);
 typedef struct sections_entry SectionsEntry;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SectionsEntry, sections_entry_clear)
 
-/* Makes a row of the ids from `first` on, and adds it to the entry's clusters or paths, unless it is empty.
- */
+/* Adds the ids from `first` on, if any, as a row of the entry's clusters or paths. */
 void sections_end_row(struct sections_entry *entry, GArray *rows, uint32_t line, uint32_t first);
 
 /* Appends the row's ids as the profile spells them. */

@@ -17,7 +17,8 @@ struct reader {
     const char *hint;   /* what to add to a message about this line */
     const char *module; /* for the next function */
     GHashTable *listed; /* the ids in this function's clusters */
-    bool started, ended;
+    bool started;       /* past the line that may give a version */
+    bool ended;         /* at a line after which LLVM reads no more */
     struct error *err;
 };
 
@@ -54,7 +55,7 @@ static bool read_id(const struct reader *in, const char *word, bool clones, stru
                            clones ? "expected a block id, as 4 or 4.1, but found"
                                   : "expected an unsigned integer as a block id, but found",
                            word);
-    *id = (struct block_id){(uint32_t)base, (uint32_t)clone};
+    *id = (struct block_id){.base = (uint32_t)base, .clone = (uint32_t)clone};
     return true;
 }
 

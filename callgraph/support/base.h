@@ -1,6 +1,6 @@
 /* Indexes and sample counts, as every part of the library uses them. */
-#ifndef CALLGRAPH_BASE_H
-#define CALLGRAPH_BASE_H
+#ifndef CALLGRAPH_SUPPORT_BASE_H
+#define CALLGRAPH_SUPPORT_BASE_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -42,5 +42,13 @@ static inline uint64_t count_from_real(double value)
 
 /* -1, 0 or 1, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* To significant digits, as it would be read back from text. */
+static inline double round_to_digits(double value, int digits)
+{
+    char format[16], text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(format, sizeof format, "%%.%dg", digits);
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
+}
 
 #endif

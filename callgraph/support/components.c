@@ -1,5 +1,7 @@
 #include "callgraph/support/components.h"
 
+#include "callgraph/containers/vector.h"
+
 struct mark {
     uint32_t number; /* 0 before the visit */
     uint32_t low, next_edge;
@@ -9,24 +11,28 @@ struct mark {
 struct search {
     const struct digraph *graph;
     struct mark *marks;
-    GArray *path, *stack, *members;
+    struct vector *path, *stack; /* of uint32_t */
+    GArray *members;
     uint32_t visits;
 };
 
 static void enter(struct search *search, uint32_t node)
 {
     search->marks[node].number = search->marks[node].low = ++search->visits;
-    g_array_append_val(search->path, node);
-    g_array_append_val(search->stack, node);
+    VECTOR_PUSH(search->path, uint32_t, node);
+    VECTOR_PUSH(search->stack, uint32_t, node);
 }
 
 static void complete(struct search *search, uint32_t first)
 {
-    g_array_set_size(search->members, 0);
-    for (uint32_t member = NONE; member != first;) {
-        member = ARRAY_POP(search->stack, uint32_t);
+    guint count = 1;
+    while (ELEMENTS(search->stack, uint32_t)[search->stack->len - count] != first)
+        count++;
+    if (search->members->len != count)
+        g_array_set_size(search->members, count);
+    for (guint i = 0; i < count; i++) {
+        uint32_t member = ELEMENTS(search->members, uint32_t)[i] = ARRAY_POP(search->stack, uint32_t);
         search->marks[member].complete = true;
-        g_array_append_val(search->members, member);
     }
     search->graph->complete(search->graph->data, search->members);
 }
@@ -56,10 +62,10 @@ static void visit(struct search *search, uint32_t start)
 void components_visit(const struct digraph *graph)
 {
     g_autofree struct mark *marks = g_new0(struct mark, graph->node_count);
-    g_autoptr(GArray) path = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) stack = ARRAY_OF(uint32_t);
+    g_auto(Vector) path = {0};
+    g_auto(Vector) stack = {0};
     g_autoptr(GArray) members = ARRAY_OF(uint32_t);
-    struct search search = {graph, marks, path, stack, members, 0};
+    struct search search = {graph, marks, &path, &stack, members, 0};
     for (uint32_t node = 0; node < graph->node_count; node++)
         if (!marks[node].number)
             visit(&search, node);

@@ -1,6 +1,6 @@
 /* The strongly connected components of a directed graph, by Tarjan's method. */
-#ifndef CALLGRAPH_COMPONENTS_H
-#define CALLGRAPH_COMPONENTS_H
+#ifndef CALLGRAPH_SUPPORT_COMPONENTS_H
+#define CALLGRAPH_SUPPORT_COMPONENTS_H
 
 #include "callgraph/support/base.h"
 
@@ -8,8 +8,10 @@ struct digraph {
     uint32_t node_count;
     /* The end of a node's `edge`th edge; NONE after its last. */
     uint32_t (*follow)(void *data, uint32_t node, uint32_t edge);
-    /* Gets each component after all that it reaches, as uint32_t nodes, the last discovered first. It may
-     * reorder them. */
+    /*
+     * Gets each component after all that it reaches, as uint32_t nodes, the last discovered first. It may
+     * reorder them.
+     */
     void (*complete)(void *data, GArray *members);
     void *data;
 };

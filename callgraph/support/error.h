@@ -1,6 +1,6 @@
 /* The library never prints and never exits: a function that can fail fills one of these. */
-#ifndef CALLGRAPH_ERROR_H
-#define CALLGRAPH_ERROR_H
+#ifndef CALLGRAPH_SUPPORT_ERROR_H
+#define CALLGRAPH_SUPPORT_ERROR_H
 
 #include "callgraph/support/base.h"
 

@@ -1,6 +1,6 @@
 /* Whole files in and out. */
-#ifndef CALLGRAPH_FILE_H
-#define CALLGRAPH_FILE_H
+#ifndef CALLGRAPH_SUPPORT_FILE_H
+#define CALLGRAPH_SUPPORT_FILE_H
 
 #include "callgraph/support/error.h"
 
@@ -27,8 +27,23 @@ void file_close(struct file_stream *stream);
 typedef struct file_stream FileStream;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileStream, file_close)
 
-/* Writes under a temporary name, then renames. A name that ends in ".gz" is compressed. */
+/*
+ * Writes under a temporary name, then renames. A symbolic link is followed, and a stream is written as it
+ * is. A name that ends in ".gz" is compressed.
+ */
 bool file_write(const char *path, const void *data, size_t size, struct error *err);
+
+/* Whether file_write() has a chance, for a caller to ask before its long work. */
+bool file_can_write(const char *path, struct error *err);
+
+/* Whether it is a device, a pipe or an open descriptor such as /dev/stdout, which cannot be replaced. */
+bool file_is_stream(const char *path);
+
+/* Whether two paths lead to one file, which need not exist yet. */
+bool file_same(const char *a, const char *b);
+
+/* Writes all of the data to a descriptor. `name` is for the message. */
+bool file_append(int descriptor, const char *name, const void *data, size_t size, struct error *err);
 
 /* How many bytes of UTF-8 byte-order mark the text starts with. */
 size_t file_mark_length(const char *text, size_t size);

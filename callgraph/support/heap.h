@@ -2,8 +2,8 @@
  * A binary heap in a GArray. Equal elements leave it in the order that libstdc++'s priority_queue gives,
  * since LLVM's decisions depend on that.
  */
-#ifndef INLINER_HEAP_H
-#define INLINER_HEAP_H
+#ifndef CALLGRAPH_SUPPORT_HEAP_H
+#define CALLGRAPH_SUPPORT_HEAP_H
 
 #include "callgraph/support/base.h"
 

@@ -13,6 +13,8 @@ void fields_fail(struct fields *in, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (in->locate)
+        in->locate(in);
     error_format(in->err, in->path, 0, "%s%s%s", in->where, *in->where ? ": " : "", cause);
     in->failed = true;
 }
@@ -30,9 +32,8 @@ json_t *fields_parse(struct fields *in, const char *text, size_t size)
     return root;
 }
 
-json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version)
+bool fields_check_format(struct fields *in, const json_t *root, const char *format, int newest_version)
 {
-    json_t *root = fields_parse(in, text, size);
     const char *found = field_text(in, root, "format");
     if (!found || g_ascii_strcasecmp(found, format))
         fields_fail(in, "expected \"format\": \"%s\" at the top of the file", format);
@@ -42,13 +43,19 @@ json_t *fields_open(struct fields *in, const char *text, size_t size, const char
     if (version > (uint32_t)newest_version)
         fields_fail(in, "version %u needs a newer inlinesim; this one reads up to %d", version,
                     newest_version);
-    if (!in->failed)
+    return !in->failed;
+}
+
+json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version)
+{
+    json_t *root = fields_parse(in, text, size);
+    if (fields_check_format(in, root, format, newest_version))
         return root;
     json_decref(root);
     return NULL;
 }
 
-static bool among(const char *key, const char *keys)
+bool fields_among(const char *key, const char *keys)
 {
     size_t length = strlen(key);
     for (const char *at = keys; length && (at = strstr(at, key)); at += length)
@@ -62,7 +69,7 @@ bool fields_expect(struct fields *in, json_t *value, const char *keys)
     if (!json_is_object(value))
         fields_fail(in, "expected an object");
     for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        if (!among(json_object_iter_key(at), keys))
+        if (!fields_among(json_object_iter_key(at), keys))
             fields_fail(in, "unknown field \"%s\"; the fields here are: %s", json_object_iter_key(at), keys);
     return !in->failed;
 }

@@ -2,8 +2,8 @@
  * Typed, range-checked access to the fields of a JSON file that a person may have written.
  * The first fault is kept and later reads give their defaults, so a reader checks once, at its end.
  */
-#ifndef CALLGRAPH_JSON_FIELDS_H
-#define CALLGRAPH_JSON_FIELDS_H
+#ifndef CALLGRAPH_SUPPORT_JSON_FIELDS_H
+#define CALLGRAPH_SUPPORT_JSON_FIELDS_H
 
 #include "callgraph/support/error.h"
 
@@ -12,7 +12,8 @@
 struct fields {
     const char *path;
     struct error *err;
-    char where[512]; /* What is being read, for messages: `function "main", call 2`. */
+    char where[512];                   /* What is being read, for messages: `function "main", call 2`. */
+    void (*locate)(struct fields *in); /* If set, it fills `where` once there is a fault. */
     bool failed;
 };
 
@@ -20,10 +21,16 @@ struct fields {
 json_t *fields_parse(struct fields *in, const char *text, size_t size);
 json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version);
 
+/* That check alone. */
+bool fields_check_format(struct fields *in, const json_t *root, const char *format, int newest_version);
+
 void fields_fail(struct fields *in, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Fails unless `value` is an object whose keys are all among the space-separated `keys`. */
 bool fields_expect(struct fields *in, json_t *value, const char *keys);
+
+/* Whether a key is one of the space-separated `keys`. */
+bool fields_among(const char *key, const char *keys);
 
 /* These check a value, which `what` names. NULL gives `usual`, or 0. */
 int64_t value_integer(struct fields *in, const json_t *value, const char *what, int64_t low, int64_t high,

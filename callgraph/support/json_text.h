@@ -1,6 +1,6 @@
 /* What every writer of JSON needs. */
-#ifndef CALLGRAPH_JSON_TEXT_H
-#define CALLGRAPH_JSON_TEXT_H
+#ifndef CALLGRAPH_SUPPORT_JSON_TEXT_H
+#define CALLGRAPH_SUPPORT_JSON_TEXT_H
 
 #include "callgraph/support/base.h"
 

@@ -1,7 +1,9 @@
-/* Sorts names by the million. Mangled ones share hundreds of bytes, which strcmp() would read again and
- * again. */
-#ifndef CALLGRAPH_NAME_SORT_H
-#define CALLGRAPH_NAME_SORT_H
+/*
+ * Sorts names by the million. Mangled ones share hundreds of bytes, which strcmp() would read again and
+ * again.
+ */
+#ifndef CALLGRAPH_SUPPORT_NAME_SORT_H
+#define CALLGRAPH_SUPPORT_NAME_SORT_H
 
 #include "callgraph/support/base.h"
 

@@ -1,16 +1,26 @@
 #include "callgraph/support/names.h"
 
-#include <libiberty/demangle.h>
-#include <md5.h>
 #include <string.h>
+
+enum { MD5_BYTES = 16 };
+
+/* Each thread keeps one, as making one for each name adds much to the cost of hashing it. */
+static GChecksum *fresh_md5(void)
+{
+    static GPrivate kept = G_PRIVATE_INIT((GDestroyNotify)g_checksum_free);
+    GChecksum *md5 = g_private_get(&kept);
+    if (!md5)
+        g_private_set(&kept, md5 = g_checksum_new(G_CHECKSUM_MD5));
+    g_checksum_reset(md5);
+    return md5;
+}
 
 uint64_t name_guid(const char *text, size_t length)
 {
-    MD5_CTX state;
-    uint8_t digest[MD5_DIGEST_LENGTH];
-    MD5Init(&state);
-    MD5Update(&state, (const uint8_t *)text, length);
-    MD5Final(digest, &state);
+    GChecksum *md5 = fresh_md5();
+    uint8_t digest[MD5_BYTES];
+    g_checksum_update(md5, (const uint8_t *)text, (gssize)length);
+    g_checksum_get_digest(md5, digest, &(gsize){sizeof digest});
 
     uint64_t guid = 0;
     memcpy(&guid, digest, sizeof guid);
@@ -44,11 +54,4 @@ size_t name_canonical_length(const char *text, enum elision elision, bool keep_u
     length = cut_suffix(text, length, ".llvm.");
     length = cut_suffix(text, length, ".part.");
     return keep_unique ? length : cut_suffix(text, length, ".__uniq.");
-}
-
-char *name_demangle(const char *text)
-{
-    g_autofree char *bare = g_strndup(text, name_canonical_length(text, ELIDE_SELECTED, false));
-    char *readable = cplus_demangle(bare, DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO);
-    return readable ? readable : g_strdup(text);
 }

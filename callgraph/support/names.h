@@ -1,6 +1,6 @@
 /* Function names as LLVM's sample profiles treat them. */
-#ifndef CALLGRAPH_NAMES_H
-#define CALLGRAPH_NAMES_H
+#ifndef CALLGRAPH_SUPPORT_NAMES_H
+#define CALLGRAPH_SUPPORT_NAMES_H
 
 #include "callgraph/support/base.h"
 
@@ -18,8 +18,5 @@ uint64_t name_as_guid(const char *text);
  * `keep_unique` is whether the profile is said to hold ".__uniq." names.
  */
 size_t name_canonical_length(const char *text, enum elision elision, bool keep_unique);
-
-/* A C++ or Rust name as its author wrote it, without suffixes; any other as it is. To be freed. */
-char *name_demangle(const char *text);
 
 #endif

@@ -1,6 +1,6 @@
 /* Finds the word that someone most likely meant. */
-#ifndef CALLGRAPH_NEAREST_H
-#define CALLGRAPH_NEAREST_H
+#ifndef CALLGRAPH_SUPPORT_NEAREST_H
+#define CALLGRAPH_SUPPORT_NEAREST_H
 
 #include <stddef.h>
 

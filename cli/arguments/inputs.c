@@ -1,9 +1,11 @@
 #include "cli/arguments/inputs.h"
 
-#include "callgraph/elf/context_sizes.h"
-#include "cli/load.h"
+#include "cli/guard.h"
+#include "cli/progress.h"
+#include "cli/toolchain/import.h"
+#include "cli/toolchain/release.h"
 #include "inliner/policies/plugin.h"
-#include "sim/calibration.h"
+#include "notebooks-export/stack/stack.h"
 
 #include <string.h>
 
@@ -12,6 +14,7 @@ enum {
     OPTION_POLICY,
     OPTION_SET,
     OPTION_LLVM,
+    OPTION_RELEASE,
     OPTION_RAW,
     OPTION_CALIBRATION,
     OPTION_BINARY
@@ -19,13 +22,16 @@ enum {
 
 static const struct argp_option options[] = {
     {"program", OPTION_PROGRAM, "FILE", 0,
-     "IR or bitcode, a folder of IR dumps, a facts file or an ELF binary; may be repeated", 0},
+     "IR or bitcode, a folder of IR dumps, a facts file or an ELF binary; may be repeated. A study, in the "
+     "profile's place, has its own",
+     0},
     {"policy", OPTION_POLICY, "SPEC", 0,
      "NAME[:KEY=VALUE,...], or a plugin's path for NAME; the default is llvm, and `inlinesim policies` lists "
      "the rest",
      0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "a parameter for every policy that has it", 0},
     {"llvm", OPTION_LLVM, "OPTION", 0, "the same as LLVM spells it; several may be pasted at once", 0},
+    {"llvm-version", OPTION_RELEASE, "N", 0, RELEASE_OPTION_HELP, 0},
     {"calibration", OPTION_CALIBRATION, "FILE", 0,
      "anchor the estimates with what `inlinesim calibrate` wrote", 0},
     {"profiled-binary", OPTION_BINARY, "ELF", 0,
@@ -80,6 +86,8 @@ const struct policy *parse_policy(const struct argp_state *state, const char *sp
     struct error err;
     const struct policy *policy = spec_policy(spec, &err);
     g_autofree char *name = spec_name(spec);
+    if (plugin_named(name))
+        guard_input(name);
     if (!policy && plugin_named(name))
         exit(fail(&err));
     if (!policy)
@@ -87,22 +95,78 @@ const struct policy *parse_policy(const struct argp_state *state, const char *sp
     return policy;
 }
 
-/* What a policy's own spec says wins over --set, and that over --llvm. */
-static bool make_settings(struct inputs *inputs, const struct argp_state *state, struct error *err)
+static void add_setting(struct inputs *inputs, const struct policy *policy)
 {
-    for (guint i = 0; i < MAX(inputs->specs->len, 1); i++) {
-        const struct policy *policy =
-            inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i]) : &policy_llvm;
-        struct setting setting = setting_default(policy);
-        g_array_append_val(inputs->settings, setting);
-    }
+    struct setting setting = setting_default(policy);
+    if (release_chosen())
+        setting.values[P_LLVM_VERSION] = release_chosen();
+    g_array_append_val(inputs->settings, setting);
+}
+
+/* A text may well name a file that the policy reads. */
+static void guard_texts(const struct setting *setting)
+{
+    for (uint32_t i = 0; i < setting_param_count(setting); i++)
+        if (setting_param(setting, i)->kind == PARAM_TEXT &&
+            g_file_test(param_text(setting->values[i]), G_FILE_TEST_IS_REGULAR))
+            guard_input(param_text(setting->values[i]));
+}
+
+/* What a policy's own spec says wins over --set, and that over --llvm. */
+static bool apply_options(struct inputs *inputs, struct error *err)
+{
     bool ok = true;
     for (guint i = 0; ok && i < inputs->llvm_options->len; i++)
         ok = apply_llvm_option(inputs, inputs->llvm_options->pdata[i], err);
     for (guint i = 0; ok && i < inputs->assignments->len; i++)
         ok = apply_assignment(inputs, inputs->assignments->pdata[i], err);
-    for (guint i = 0; ok && i < inputs->specs->len; i++)
+    for (guint i = 0; ok && i < inputs->specs->len; i++) {
         ok = setting_apply_spec(inputs_setting(inputs, i), inputs->specs->pdata[i], err);
+        guard_texts(inputs_setting(inputs, i));
+    }
+    return ok;
+}
+
+static char *own_path(struct inputs *inputs, const char *name)
+{
+    char *path = study_path(inputs->study, name);
+    g_ptr_array_add(inputs->own_paths, path);
+    return path;
+}
+
+/* Its options and its calibration describe its own facts, so other facts get neither. */
+static bool use_study(struct inputs *inputs, struct error *err)
+{
+    inputs->study = study_open(inputs->profile, err);
+    if (!inputs->study)
+        return false;
+    inputs->profile = own_path(inputs, inputs->study->profile);
+    if (inputs->programs->len)
+        return true;
+    g_ptr_array_add(inputs->programs, own_path(inputs, inputs->study->facts));
+    inputs->study_calibration = own_path(inputs, inputs->study->calibration);
+    struct error cause;
+    for (char **option = inputs->study->options; *option; option++)
+        if (!apply_llvm_option(inputs, *option, &cause))
+            return error_at(err, own_path(inputs, STUDY_FILE), 0, "%s", cause.message);
+    return true;
+}
+
+static bool same_build(const struct setting *a, const struct setting *b)
+{
+    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (common_params[i].phase == PARAM_BUILD && !param_values_equal(a->values[i], b->values[i]))
+            return false;
+    return true;
+}
+
+/* A study's calibration holds the size of one kind of build, and would mislead about any other. */
+static bool apply_options_over_study(struct inputs *inputs, struct error *err)
+{
+    const struct setting recorded = *inputs_setting(inputs, 0);
+    bool ok = apply_options(inputs, err);
+    if (!same_build(&recorded, inputs_setting(inputs, 0)))
+        inputs->study_calibration = NULL;
     return ok;
 }
 
@@ -110,12 +174,35 @@ static void finish(struct inputs *inputs, const struct argp_state *state)
 {
     struct error err;
     unsigned most = MAX(inputs->most_policies, 1);
-    if (!inputs->profile)
-        argp_error(state, "which profile?");
-    else if (inputs->specs->len > most)
+    if (!inputs->profile) {
+        argp_error(state, "which profile or study?");
+        return;
+    }
+    if (inputs->specs->len > most)
         argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
-    else if (!make_settings(inputs, state, &err))
+    for (guint i = 0; i < MAX(inputs->specs->len, 1); i++)
+        add_setting(inputs, inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i]) : &policy_llvm);
+    bool is_study = study_recognise(inputs->profile) || g_file_test(inputs->profile, G_FILE_TEST_IS_DIR);
+    if (is_study && !use_study(inputs, &err))
+        exit(fail(&err));
+    if (!apply_options_over_study(inputs, &err))
         argp_error(state, "%s", err.message);
+}
+
+bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const char *path, struct error *err)
+{
+    *other = (struct inputs){.profile = path,
+                             .calibration = inputs->calibration,
+                             .profiled_binary = inputs->profiled_binary,
+                             .programs = g_ptr_array_new(),
+                             .specs = g_ptr_array_ref(inputs->specs),
+                             .assignments = g_ptr_array_ref(inputs->assignments),
+                             .llvm_options = g_ptr_array_ref(inputs->llvm_options),
+                             .own_paths = g_ptr_array_new_with_free_func(g_free),
+                             .settings = ARRAY_OF(struct setting)};
+    for (guint i = 0; i < inputs->settings->len; i++)
+        add_setting(other, inputs_setting(inputs, i)->policy);
+    return use_study(other, err) && apply_options_over_study(other, err);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -127,10 +214,11 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         inputs->specs = g_ptr_array_new();
         inputs->assignments = g_ptr_array_new();
         inputs->llvm_options = g_ptr_array_new_with_free_func(g_free);
+        inputs->own_paths = g_ptr_array_new_with_free_func(g_free);
         inputs->settings = ARRAY_OF(struct setting);
         return 0;
     case OPTION_PROGRAM:
-        g_ptr_array_add(inputs->programs, argument);
+        g_ptr_array_add(inputs->programs, guard_input(argument));
         return 0;
     case OPTION_POLICY:
         g_ptr_array_add(inputs->specs, argument);
@@ -142,10 +230,13 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         add_llvm_options(inputs->llvm_options, argument);
         return 0;
     case OPTION_CALIBRATION:
-        inputs->calibration = argument;
+        inputs->calibration = guard_input(argument);
         return 0;
     case OPTION_BINARY:
-        inputs->profiled_binary = argument;
+        inputs->profiled_binary = guard_input(argument);
+        return 0;
+    case OPTION_RELEASE:
+        release_choose(state, argument);
         return 0;
     case OPTION_RAW:
         inputs->raw_names = true;
@@ -155,7 +246,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
             argp_error(state,
                        "one profile is enough, and \"%s\" would be a second; give a program with --program",
                        argument);
-        inputs->profile = argument;
+        inputs->profile = guard_input(argument);
         return 0;
     case ARGP_KEY_END:
         finish(inputs, state);
@@ -165,8 +256,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     }
 }
 
-static const struct argp parser = {.options = options, .parser = parse};
-const struct argp_child inputs_children[] = {{&parser, 0, "Inputs:", 10}, {0}};
+const struct argp inputs_parser = {.options = options, .parser = parse};
 
 void inputs_clear(struct inputs *inputs)
 {
@@ -174,23 +264,45 @@ void inputs_clear(struct inputs *inputs)
     g_clear_pointer(&inputs->specs, g_ptr_array_unref);
     g_clear_pointer(&inputs->assignments, g_ptr_array_unref);
     g_clear_pointer(&inputs->llvm_options, g_ptr_array_unref);
+    g_clear_pointer(&inputs->study, study_free);
+    g_clear_pointer(&inputs->own_paths, g_ptr_array_unref);
     g_clear_pointer(&inputs->settings, g_array_unref);
     struct testbed *testbed = inputs->runner ? inputs->runner->testbed : NULL;
     g_clear_pointer(&inputs->runner, runner_free);
     testbed_free(testbed);
 }
 
+struct input_files inputs_files(const struct inputs *inputs)
+{
+    return (struct input_files){.profile = inputs->profile,
+                                .programs = inputs->programs,
+                                .calibration =
+                                    inputs->calibration ? inputs->calibration : inputs->study_calibration,
+                                .profiled_binary = inputs->profiled_binary,
+                                .import = import_program};
+}
+
 struct testbed *inputs_load(const struct inputs *inputs, struct error *err)
 {
-    struct testbed *testbed = load_testbed(inputs->profile, inputs->programs, err);
-    if (testbed && inputs->calibration && !calibration_load(testbed, inputs->calibration, err))
-        g_clear_pointer(&testbed, testbed_free);
-    if (testbed && inputs->profiled_binary &&
-        !(testbed->sizes = context_sizes_load(inputs->profiled_binary, testbed->profile, err)))
-        g_clear_pointer(&testbed, testbed_free);
+    const struct input_files files = inputs_files(inputs);
+    g_autoptr(GPtrArray) warnings = warnings_new();
+    if (inputs->study)
+        study_warn_of_changes(inputs->study, warnings);
+    struct meter *meter = progress_watch();
+    struct testbed *testbed =
+        testbed_open(&files, inputs_setting(inputs, 0), inputs->settings->len, warnings, err);
+    meter_start(meter, METER_RUNS, 0);
     if (testbed)
-        warn_of_inputs(testbed, inputs_setting(inputs, 0), inputs->settings->len);
+        testbed->meter = meter;
+    warn_all(warnings);
     return testbed;
+}
+
+void warn_of_run(const struct runner *runner)
+{
+    g_autoptr(GPtrArray) warnings = warnings_new();
+    stack_warn(warnings, runner);
+    warn_all(warnings);
 }
 
 struct runner *inputs_run(struct inputs *inputs, bool record, struct error *err)
@@ -200,5 +312,8 @@ struct runner *inputs_run(struct inputs *inputs, bool record, struct error *err)
         return NULL;
     inputs->runner = runner_new(testbed);
     inputs->runner->record = record;
-    return runner_run(inputs->runner, inputs_setting(inputs, 0), err) ? inputs->runner : NULL;
+    if (!runner_run(inputs->runner, inputs_setting(inputs, 0), err))
+        return NULL;
+    warn_of_run(inputs->runner);
+    return inputs->runner;
 }

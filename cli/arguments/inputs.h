@@ -1,28 +1,36 @@
-/* The arguments that most commands share: PROFILE, --program, --policy, --set and --llvm. */
-#ifndef CLI_INPUTS_H
-#define CLI_INPUTS_H
+/* The arguments that most commands share: a PROFILE or a STUDY, --program, --policy, --set and --llvm. */
+#ifndef CLI_ARGUMENTS_INPUTS_H
+#define CLI_ARGUMENTS_INPUTS_H
 
 #include "cli/cli.h"
-#include "sim/testbed.h"
+#include "sim/open/open.h"
+#include "sim/study/study.h"
 
 struct inputs {
     const char *profile, *calibration, *profiled_binary;
-    GPtrArray *programs, *specs, *assignments, *llvm_options;
+    GPtrArray *programs, *specs, *assignments,
+        *llvm_options; /* the texts of --program, --policy, --set and --llvm */
     bool raw_names;
     unsigned most_policies; /* Set before parsing; 0 means one. */
 
-    GArray *settings;      /* of struct setting: one for each --policy, or the default alone */
-    struct runner *runner; /* from inputs_run(), with its testbed */
+    struct study *study;           /* if one was given; it stands for the files that were not */
+    const char *study_calibration; /* NULL if it has none that holds for the settings */
+    GPtrArray *own_paths;          /* those of the study's files */
+    GArray *settings;              /* of struct setting: one for each --policy, or the default alone */
+    struct runner *runner;         /* from inputs_run(), with its testbed */
 };
 
 /*
- * A child parser: give it a zeroed `struct inputs` through child_inputs[0]. It takes the one plain argument
+ * The child parser that parse_command() adds. It takes the one plain argument
  * that the command's own parser leaves, and makes the settings, so a bad one ends the program there.
  */
-extern const struct argp_child inputs_children[];
+extern const struct argp inputs_parser;
 
 /* For argp parsers: an unknown name ends the program as bad usage, and a bad plugin as bad input. */
 const struct policy *parse_policy(const struct argp_state *state, const char *spec);
+
+/* Fills a zeroed `other` with the same options, for another study. A --program is not carried over. */
+bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const char *path, struct error *err);
 
 void inputs_clear(struct inputs *inputs);
 typedef struct inputs Inputs;
@@ -33,8 +41,13 @@ static inline struct setting *inputs_setting(const struct inputs *inputs, unsign
     return &ELEMENTS(inputs->settings, struct setting)[index];
 }
 
+struct input_files inputs_files(const struct inputs *inputs);
+
 /* Loads the files, and warns of what would make the results misleading. NULL on failure. */
 struct testbed *inputs_load(const struct inputs *inputs, struct error *err);
+
+/* Prints what is amiss in a finished run. */
+void warn_of_run(const struct runner *runner);
 
 /* Loads the files and runs the first setting. The runner lasts as long as `inputs`. NULL on failure. */
 struct runner *inputs_run(struct inputs *inputs, bool record, struct error *err);

@@ -1,6 +1,6 @@
 /* The option --score-on, which run and compare share. */
-#ifndef CLI_SCORE_ON_H
-#define CLI_SCORE_ON_H
+#ifndef CLI_ARGUMENTS_SCORE_ON_H
+#define CLI_ARGUMENTS_SCORE_ON_H
 
 #include "cli/arguments/inputs.h"
 
@@ -9,7 +9,5 @@
 /* An array with an object for each of the inputs' settings. NULL on failure. */
 json_t *score_on_rows(struct testbed *testbed, const struct inputs *inputs, const char *path,
                       struct error *err);
-
-void score_on_text(GString *out, const json_t *rows);
 
 #endif

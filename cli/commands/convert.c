@@ -1,7 +1,10 @@
 #include "callgraph/profile/rewrite.h"
 #include "callgraph/profile_formats/writer.h"
+#include "cli/arguments/options.h"
 #include "cli/cli.h"
-#include "cli/load.h"
+#include "cli/guard.h"
+#include "cli/toolchain/import.h"
+#include "sim/open/open.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -17,9 +20,9 @@ struct source {
 };
 
 struct arguments {
+    struct common_options common;
     GArray *sources;
     GPtrArray *programs;
-    const char *output;
     enum encoding encoding;
     enum layout layout;
     unsigned binary_options;
@@ -40,7 +43,6 @@ enum {
 
 static const struct argp_option options[] = {
     {"to", OPTION_TO, "FORMAT", 0, "text (the default) or extbinary", 0},
-    {"output", 'o', "FILE", 0, "write there, not to standard output; a name that ends in .gz is packed", 0},
     {"layout", OPTION_LAYOUT, "LAYOUT", 0, "same (the default), context-sensitive, nested or flat", 0},
     {"weighted", OPTION_WEIGHTED, "N,PROFILE", 0, "one more input, with its counts multiplied by N", 0},
     {"compress", OPTION_COMPRESS, NULL, 0, "compress the sections of extbinary", 0},
@@ -50,11 +52,18 @@ static const struct argp_option options[] = {
     {"set", OPTION_SET, "KEY=VALUE", 0, "another way to write any of these", 1},
 };
 
+static bool is_trimming(uint32_t param)
+{
+    return param < COMMON_PARAM_COUNT && common_params[param].phase == PARAM_TRIMMING;
+}
+
 static GArray *all_options(void)
 {
     GArray *all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
     g_array_append_vals(all, options, G_N_ELEMENTS(options));
-    for (int i = FIRST_TRIMMING_PARAM; i <= LAST_TRIMMING_PARAM; i++) {
+    for (int i = 0; i < COMMON_PARAM_COUNT; i++) {
+        if (common_params[i].phase != PARAM_TRIMMING)
+            continue;
         const struct param *param = &common_params[i];
         struct argp_option option = {param->name, OPTION_PARAM + i, param->kind == PARAM_FLAG ? NULL : "N",
                                      0,           param->help,      1};
@@ -81,7 +90,7 @@ static void parse_weighted(const struct argp_state *state, GArray *sources, cons
         return;
     }
     g_autofree char *weight = g_strndup(text, (size_t)(comma - text));
-    struct source source = {comma + 1, parse_count(state, "--weighted", weight, 1, UINT32_MAX)};
+    struct source source = {guard_input(comma + 1), parse_count(state, "--weighted", weight, 1, UINT32_MAX)};
     g_array_append_val(sources, source);
 }
 
@@ -92,7 +101,7 @@ static void parse_assignment(const struct argp_state *state, struct setting *set
     if (!setting_assign(setting, text, &err))
         argp_error(state, "%s", err.message);
     uint32_t index = setting_find(setting, key, &err);
-    if (index < FIRST_TRIMMING_PARAM || index > LAST_TRIMMING_PARAM)
+    if (!is_trimming(index))
         argp_error(state, "%s does not trim a profile; --help lists the keys that do", key);
 }
 
@@ -102,7 +111,7 @@ static void check_arguments(const struct argp_state *state, const struct argumen
         argp_error(state, "which profile?");
     if (arguments->binary_options && arguments->encoding != AS_EXTBINARY)
         argp_error(state, "--compress and --md5 need --to extbinary");
-    if (arguments->encoding == AS_EXTBINARY && !arguments->output && isatty(STDOUT_FILENO))
+    if (arguments->encoding == AS_EXTBINARY && !arguments->common.output && isatty(STDOUT_FILENO))
         argp_error(state, "extbinary is not for a terminal; give -o FILE");
 }
 
@@ -112,7 +121,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     struct error err;
     int param = key - OPTION_PARAM;
     if (key == ARGP_KEY_ARG)
-        g_array_append_vals(arguments->sources, &(struct source){argument, 1}, 1);
+        g_array_append_vals(arguments->sources, &(struct source){guard_input(argument), 1}, 1);
     else if (key == OPTION_WEIGHTED)
         parse_weighted(state, arguments->sources, argument);
     else if (key == OPTION_TO)
@@ -122,14 +131,12 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_COMPRESS || key == OPTION_MD5)
         arguments->binary_options |= key == OPTION_MD5 ? EXTBINARY_MD5 : EXTBINARY_COMPRESS;
     else if (key == OPTION_PROGRAM)
-        g_ptr_array_add(arguments->programs, argument);
+        g_ptr_array_add(arguments->programs, guard_input(argument));
     else if (key == OPTION_SET)
         parse_assignment(state, &arguments->trimming, argument);
-    else if (key == 'o')
-        arguments->output = argument;
     else if (key == ARGP_KEY_END)
         check_arguments(state, arguments);
-    else if (param < FIRST_TRIMMING_PARAM || param > LAST_TRIMMING_PARAM)
+    else if (!is_trimming((uint32_t)param))
         return ARGP_ERR_UNKNOWN;
     else if (!param_parse(&common_params[param], argument ? argument : "1",
                           &arguments->trimming.values[param], &err))
@@ -142,8 +149,8 @@ static const char doc[] = "Merges, trims and reshapes profiles, and writes the r
                           "  inlinesim convert app.afdo --to text -o app.prof\n"
                           "  inlinesim convert monday.afdo --weighted 3,tuesday.afdo \\\n"
                           "      --to extbinary --compress -o week.afdo\n"
-                          "  inlinesim convert cs.afdo --merge-cold-contexts --trim-cold --layout nested \\\n"
-                          "      --to extbinary --md5 -o small.afdo\n"
+                          "  inlinesim convert cs.afdo --merge-cold-contexts --trim-cold \\\n"
+                          "      --layout nested --to extbinary --md5 -o small.afdo\n"
                           "  inlinesim convert hashed.afdo --program app --to text -o named.prof";
 
 static bool has_saturated(const struct profile *profile)
@@ -162,7 +169,9 @@ static struct profile *load_merged(const GArray *sources, struct error *err)
     g_autofree struct weighted_profile *inputs = g_new(struct weighted_profile, sources->len);
     for (guint i = 0; i < sources->len; i++) {
         const struct source *source = &ELEMENTS(sources, struct source)[i];
-        struct profile *profile = load_profile(source->path, err);
+        g_autoptr(GPtrArray) warnings = warnings_new();
+        struct profile *profile = open_profile(source->path, warnings, err);
+        warn_all(warnings);
         if (!profile)
             return NULL;
         if (profile->vtable_counts)
@@ -220,13 +229,16 @@ static GString *convert(const struct arguments *arguments, struct error *err)
     if (!profile)
         return NULL;
     if (arguments->programs->len) {
-        struct program *program = load_program(profile, arguments->programs, err);
+        const struct input_files files = {.programs = arguments->programs, .import = import_program};
+        struct program *program = open_program(&files, profile, err);
         if (!program)
             return NULL;
         program_free(program);
     }
-    warn_of_idle_trimming(profile, arguments->trimming.values);
-    replace(&profile, stage_prune(profile, arguments->trimming.values));
+    g_autoptr(GPtrArray) warnings = warnings_new();
+    warn_of_idle_trimming(warnings, profile, arguments->trimming.values);
+    warn_all(warnings);
+    replace(&profile, prepared_graph_prune(profile, arguments->trimming.values));
     replace(&profile, reshape(profile, arguments->layout));
     if (profile->context_count == 1) {
         error_format(err, profile->path, 0, "no function is left to write");
@@ -243,12 +255,18 @@ static int run(int argc, char **argv)
     g_autoptr(GArray) sources = ARRAY_OF(struct source);
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     g_autoptr(GArray) all = all_options();
-    struct arguments arguments = {sources, programs, .trimming = setting_default(&policy_llvm)};
-    const struct argp parser = {ELEMENTS(all, struct argp_option), parse, "PROFILE...", .doc = doc};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct arguments arguments = {
+        .sources = sources,
+        .programs = programs,
+        .trimming = setting_default(&policy_llvm),
+        .common = {.output_help = "write there, not to standard output; a name that ends in .gz is packed"}};
+    const struct argp parser = {
+        .options = ELEMENTS(all, struct argp_option), .parser = parse, .args_doc = "PROFILE...", .doc = doc};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, NULL);
     struct error err;
     g_autoptr(GString) out = convert(&arguments, &err);
-    return out ? emit(out, arguments.output) : fail(&err);
+    return out ? emit(out, arguments.common.output) : fail(&err);
 }
 
-const struct command command_convert = {"convert", "merge, trim and rewrite profiles", 62, run};
+const struct command command_convert = {
+    .name = "convert", .summary = "merge, trim and rewrite profiles", .rank = 62, .run = run};

@@ -1,6 +1,8 @@
 #include "notebooks-export/results/diff.h"
 #include "callgraph/support/file.h"
 #include "cli/arguments/inputs.h"
+#include "cli/arguments/options.h"
+#include "cli/guard.h"
 #include "notebooks-export/results/run.h"
 #include "sim/analysis/saved_result.h"
 
@@ -25,25 +27,21 @@ struct allowance {
 };
 
 struct arguments {
+    struct common_options common;
     struct inputs *inputs;
-    const char *second, *output;
+    const char *second;
     GPtrArray *new_programs;
-    enum format format;
     enum diff_table table;
-    unsigned top;
     struct allowance allowances[GATES];
 };
 
-enum { OPTION_FORMAT = 0x100, OPTION_TABLE, OPTION_TOP, OPTION_NEW_PROGRAM, OPTION_GATE };
+enum { OPTION_TABLE = 0x100, OPTION_NEW_PROGRAM, OPTION_GATE };
 
 static const struct argp_option options[] = {
-    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or csv", 0},
     {"table", OPTION_TABLE, "TABLE", 0,
      "the one that csv holds: functions (the default), callees or decisions", 0},
-    {"top", OPTION_TOP, "N", 0, "how many rows each table of the text shows (10)", 0},
     {"new-program", OPTION_NEW_PROGRAM, "FILE", 0,
      "the program of the new side, if it is not --program; may be repeated", 0},
-    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
     {NULL, 0, NULL, 0, "Exit with status 1 past any of these:", 2},
     {"max-size-increase", OPTION_GATE + GATE_SIZE, "N[%]", 0, "in estimated bytes, or in percent", 0},
     {"max-calls-increase", OPTION_GATE + GATE_CALLS, "N[%]", 0, "in estimated calls left, or in percent", 0},
@@ -61,7 +59,7 @@ static struct allowance parse_allowance(const struct argp_state *state, int gate
     if (end == text || (*end && !percent) || !isfinite(amount))
         argp_error(state, "%s takes a number%s, not \"%s\"", gates[gate].option,
                    gates[gate].figure ? " or a percentage" : "", typed);
-    return (struct allowance){typed, amount, percent || !gates[gate].unit};
+    return (struct allowance){.typed = typed, .amount = amount, .percent = percent || !gates[gate].unit};
 }
 
 static enum diff_table parse_table(const struct argp_state *state, const char *word)
@@ -77,44 +75,40 @@ static enum diff_table parse_table(const struct argp_state *state, const char *w
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = arguments->inputs;
-    else if (key == OPTION_FORMAT)
-        arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV);
-    else if (key == OPTION_TABLE)
+    if (key == OPTION_TABLE)
         arguments->table = parse_table(state, argument);
-    else if (key == OPTION_TOP)
-        arguments->top = parse_count(state, "--top", argument, 0, UINT32_MAX);
     else if (key == OPTION_NEW_PROGRAM)
-        g_ptr_array_add(arguments->new_programs, argument);
+        g_ptr_array_add(arguments->new_programs, guard_input(argument));
     else if (key >= OPTION_GATE && key < OPTION_GATE + GATES)
         arguments->allowances[key - OPTION_GATE] = parse_allowance(state, key - OPTION_GATE, argument);
-    else if (key == 'o')
-        arguments->output = argument;
     else if (key == ARGP_KEY_ARG && arguments->second)
         argp_error(state, "two files are enough, and \"%s\" would be a third", argument);
     else if (key == ARGP_KEY_ARG && arguments->inputs->profile)
-        arguments->second = argument;
+        arguments->second = guard_input(argument);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
 }
 
 static const struct argp parser = {
-    options, parse, "PROFILE --policy OLD --policy NEW\nOLD-FILE NEW-FILE",
-    "Shows where size and calls change between two runs, and which decisions differ.\v"
-    "A file is a profile, or a result saved by `run --format json`. With one profile and one setting, the "
-    "old side is LLVM's default.\n\n"
-    "Examples:\n"
-    "  inlinesim diff app.afdo --program app.json --policy llvm --policy hottest\n"
-    "  inlinesim diff app.afdo --program app.json --set hot-percentile=99.9\n"
-    "  inlinesim diff monday.afdo friday.afdo --program app.json\n"
-    "  inlinesim diff saved.json app.afdo --program dumps/ --max-size-increase 2%",
-    .children = inputs_children};
+    .options = options,
+    .parser = parse,
+    .args_doc = "PROFILE --policy OLD --policy NEW\nOLD-FILE NEW-FILE",
+    .doc = "Shows where size and calls change between two runs, and which decisions differ.\v"
+           "A file is a profile, or a result saved by `run --format json`. With one profile and one setting, "
+           "the "
+           "old side is LLVM's default.\n\n"
+           "Examples:\n"
+           "  inlinesim diff app.afdo --program app.json --policy llvm --policy hottest\n"
+           "  inlinesim diff app.afdo --program app.json --set hot-percentile=99.9\n"
+           "  inlinesim diff monday.afdo friday.afdo --program app.json\n"
+           "  inlinesim diff saved.json app.afdo --program dumps/ --max-size-increase 2%"};
 
 /* Leaves `result` NULL for a profile. */
 static bool read_saved(const char *path, json_t **result, struct error *err)
 {
+    if (study_recognise(path))
+        return true;
     g_autoptr(GBytes) bytes = file_read(path, err);
     if (!bytes)
         return false;
@@ -125,11 +119,47 @@ static bool read_saved(const char *path, json_t **result, struct error *err)
                     "this is not a saved result; `diff` takes a profile only from a regular file");
 }
 
-static json_t *run_setting(struct testbed *testbed, const struct setting *setting, struct error *err)
+/* Each side's result, and the run that its decisions are read from, unless it was saved. */
+struct sides {
+    json_t *results[2];
+    struct testbed *testbeds[2]; /* NULL for a side that loads none of its own */
+    struct runner *runners[2];
+    struct outcomes *outcomes[2];
+    struct inputs second_study;
+};
+
+static void sides_clear(struct sides *sides)
 {
-    g_autoptr(Runner) runner = runner_new(testbed);
+    for (int side = NEW; side >= OLD; side--) {
+        json_decref(sides->results[side]);
+        outcomes_free(sides->outcomes[side]);
+        runner_free(sides->runners[side]);
+        testbed_free(sides->testbeds[side]);
+    }
+    inputs_clear(&sides->second_study);
+}
+
+static bool run_setting(struct sides *sides, int side, struct testbed *testbed, const struct setting *setting,
+                        struct error *err)
+{
+    struct runner *runner = sides->runners[side] = runner_new(testbed);
     runner->record = true;
-    return runner_run(runner, setting, err) ? result_json(runner) : NULL;
+    if (!runner_run(runner, setting, err))
+        return false;
+    sides->results[side] = result_without_decisions(runner);
+    sides->outcomes[side] = outcomes_new(runner);
+    return true;
+}
+
+static json_t *next_of_run(const void *outcomes, enum inliner inliner, guint *next)
+{
+    return result_next_decision(outcomes, inliner, next);
+}
+
+static struct decision_source source_of(const struct sides *sides, int side)
+{
+    return sides->outcomes[side] ? (struct decision_source){next_of_run, sides->outcomes[side]}
+                                 : diff_listed_decisions(sides->results[side]);
 }
 
 /* Whether the arguments give two different things, and none of them would go unused. */
@@ -148,27 +178,34 @@ static bool check_usage(const struct arguments *arguments, json_t *const saved[2
            error_set(err, "the new side is a saved result, so --new-program does not apply");
 }
 
-static bool run_sides(const struct arguments *arguments, json_t *results[2], struct error *err)
+static bool run_sides(const struct arguments *arguments, struct sides *sides, struct error *err)
 {
     struct inputs side_inputs = *arguments->inputs;
-    const struct setting usual = setting_default(&policy_llvm);
+    const struct setting usual = side_inputs.study
+                                     ? setting_default_for(&policy_llvm, inputs_setting(&side_inputs, 0))
+                                     : setting_default(&policy_llvm);
     bool reloads = arguments->second || arguments->new_programs->len;
-    g_autoptr(Testbed) testbed = NULL;
+    if (arguments->second && study_recognise(arguments->second) && !arguments->new_programs->len &&
+        !inputs_for_study(&sides->second_study, arguments->inputs, arguments->second, err))
+        return false;
+    struct testbed *testbed = NULL;
     for (int side = OLD; side <= NEW; side++) {
         if (side == NEW && reloads) {
-            g_clear_pointer(&testbed, testbed_free);
+            testbed = NULL;
             side_inputs.profile = arguments->second ? arguments->second : side_inputs.profile;
             side_inputs.programs =
                 arguments->new_programs->len ? arguments->new_programs : side_inputs.programs;
+            side_inputs = sides->second_study.study ? sides->second_study : side_inputs;
         }
-        if (results[side])
+        if (sides->results[side])
             continue;
         const struct setting *setting =
             inputs_setting(&side_inputs, side == NEW ? side_inputs.settings->len - 1 : 0);
         if (side == OLD && !reloads && side_inputs.settings->len == 1)
             setting = &usual;
-        if ((!testbed && !(testbed = inputs_load(&side_inputs, err))) ||
-            !(results[side] = run_setting(testbed, setting, err)))
+        if (!testbed && (testbed = sides->testbeds[side] = inputs_load(&side_inputs, err)))
+            meter_start(testbed->meter, METER_RUNS, side == OLD && !reloads ? 2 : 1);
+        if (!testbed || !run_setting(sides, side, testbed, setting, err))
             return false;
     }
     return true;
@@ -213,30 +250,32 @@ static int report(const struct arguments *arguments, const struct diff *diff)
 {
     warn_of_unlike_inputs(diff);
     g_autoptr(GString) out = g_string_new(NULL);
-    if (arguments->format == FORMAT_JSON)
+    if (arguments->common.format == FORMAT_JSON)
         json_append(out, diff_json(diff));
-    else if (arguments->format == FORMAT_CSV)
+    else if (arguments->common.format == FORMAT_CSV)
         diff_csv(out, diff, arguments->table);
     else
-        diff_text(out, diff, arguments->top, display_for_output(arguments->inputs->raw_names));
-    int status = emit(out, arguments->output);
+        diff_text(out, diff, arguments->common.top, display_for_output(arguments->inputs->raw_names));
+    int status = emit(out, arguments->common.output);
     for (int gate = 0; gate < GATES; gate++)
         if (!passes(diff, gate, arguments->allowances[gate]))
             status = EXIT_BAD_INPUT;
     return status;
 }
 
-static int compare(const struct arguments *arguments, json_t *results[2])
+static int compare(const struct arguments *arguments, struct sides *sides)
 {
+    json_t **results = sides->results;
     struct error err;
     if (arguments->second && !(read_saved(arguments->inputs->profile, &results[OLD], &err) &&
                                read_saved(arguments->second, &results[NEW], &err)))
         return fail(&err);
     if (!check_usage(arguments, results, &err))
         return fail_usage(&err);
-    if (!run_sides(arguments, results, &err))
+    if (!run_sides(arguments, sides, &err))
         return fail(&err);
-    g_autoptr(Diff) diff = diff_new(results[OLD], results[NEW]);
+    const struct decision_source sources[] = {source_of(sides, OLD), source_of(sides, NEW)};
+    g_autoptr(Diff) diff = diff_new(results, sources);
     return report(arguments, diff);
 }
 
@@ -244,14 +283,19 @@ static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {.most_policies = 2};
     g_autoptr(GPtrArray) new_programs = g_ptr_array_new();
-    struct arguments arguments = {&inputs, .new_programs = new_programs, .format = FORMAT_TEXT, .top = 10};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
-    json_t *results[2] = {NULL, NULL};
-    int status = compare(&arguments, results);
-    json_decref(results[OLD]);
-    json_decref(results[NEW]);
+    struct arguments arguments = {.inputs = &inputs,
+                                  .new_programs = new_programs,
+                                  .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV,
+                                             .top_help = "how many rows each table of the text shows (10)",
+                                             .top = 10}};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
+    struct sides sides = {0};
+    int status = compare(&arguments, &sides);
+    sides_clear(&sides);
     return status;
 }
 
-const struct command command_diff = {"diff", "show where two runs differ in size, calls and decisions", 46,
-                                     run};
+const struct command command_diff = {.name = "diff",
+                                     .summary = "show where two runs differ in size, calls and decisions",
+                                     .rank = 46,
+                                     .run = run};

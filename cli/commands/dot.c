@@ -1,16 +1,18 @@
 #include "cli/arguments/inputs.h"
-#include "notebooks-export/sketch_picture.h"
+#include "cli/arguments/options.h"
+#include "notebooks-export/pictures/sketch.h"
 #include "sim/explain/name_pattern.h"
 
 #include <unistd.h>
 
 struct arguments {
+    struct common_options common;
     struct inputs *inputs;
     enum view view;
     enum picture_format format;
     bool format_given;
     struct sketch_limits limits;
-    const char *focus, *output;
+    const char *focus;
 };
 
 /* Laying out more than this takes Graphviz minutes. DOT needs no layout. */
@@ -28,7 +30,6 @@ static const struct argp_option options[] = {
     {"depth", OPTION_DEPTH, "N", 0, "at most this many levels under the focus, or else under each root", 0},
     {"threshold", OPTION_THRESHOLD, "PERCENT", 0, "leave out what has a smaller share of all samples", 0},
     {"nodes", OPTION_NODES, "N", 0, "at most this many nodes (80)", 0},
-    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
     {0},
 };
 
@@ -42,7 +43,7 @@ static enum view parse_view(const struct argp_state *state, const char *word)
 
 static double parse_threshold(const struct argp_state *state, const char *text)
 {
-    static const struct param percent = {"--threshold", PARAM_REAL, 0, 0, 100, .help = "in percent"};
+    static const struct param percent = {"--threshold", PARAM_REAL, 0, 0, 100, .percent = true};
     struct error err;
     double value = 0;
     if (!param_parse(&percent, text, &value, &err))
@@ -52,9 +53,9 @@ static double parse_threshold(const struct argp_state *state, const char *text)
 
 static void finish(struct arguments *arguments, const struct argp_state *state)
 {
-    bool to_file = arguments->output && !g_str_equal(arguments->output, "-");
+    bool to_file = arguments->common.output && !g_str_equal(arguments->common.output, "-");
     if (to_file && !arguments->format_given)
-        picture_format_of_path(arguments->output, &arguments->format);
+        picture_format_of_path(arguments->common.output, &arguments->format);
     if (arguments->format >= PICTURE_PNG && !to_file && isatty(STDOUT_FILENO))
         argp_error(state, "a PNG or a PDF is not for a terminal; give --output FILE");
     if (arguments->format != PICTURE_DOT && arguments->limits.nodes > MOST_NODES_RENDERED)
@@ -64,9 +65,7 @@ static void finish(struct arguments *arguments, const struct argp_state *state)
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = arguments->inputs;
-    else if (key == OPTION_VIEW)
+    if (key == OPTION_VIEW)
         arguments->view = parse_view(state, argument);
     else if (key == OPTION_FORMAT && picture_format_named(argument, &arguments->format))
         arguments->format_given = true;
@@ -80,8 +79,6 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         arguments->limits.threshold = parse_threshold(state, argument);
     else if (key == OPTION_NODES)
         arguments->limits.nodes = parse_count(state, "--nodes", argument, 1, MOST_NODES);
-    else if (key == 'o')
-        arguments->output = argument;
     else if (key == ARGP_KEY_END)
         finish(arguments, state);
     else
@@ -90,13 +87,14 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp parser = {
-    options, parse, "PROFILE",
-    "Draws what a policy inlines. Two --policy are drawn over each other.\v"
-    "Examples:\n"
-    "  inlinesim dot app.afdo --program app.json -o calls.svg\n"
-    "  inlinesim dot app.afdo --view contexts --focus 'parse*' --depth 3 -o a.png\n"
-    "  inlinesim dot app.afdo --policy llvm --policy hottest | dot -Tpdf > a.pdf",
-    .children = inputs_children};
+    .options = options,
+    .parser = parse,
+    .args_doc = "PROFILE",
+    .doc = "Draws what a policy inlines. Two --policy are drawn over each other.\v"
+           "Examples:\n"
+           "  inlinesim dot app.afdo --program app.json -o calls.svg\n"
+           "  inlinesim dot app.afdo --view contexts --focus 'parse*' --depth 3 -o a.png\n"
+           "  inlinesim dot app.afdo --policy llvm --policy hottest | dot -Tpdf > a.pdf"};
 
 static bool draw(GString *out, struct runner *const runners[2], const struct arguments *arguments,
                  struct error *err)
@@ -116,17 +114,15 @@ static bool draw(GString *out, struct runner *const runners[2], const struct arg
     sketch_prune(sketch, limits);
     if (!sketch->shown_nodes)
         warn("nothing with samples is left to draw");
-    Agraph_t *graph = sketch_picture(sketch, arguments->inputs->raw_names);
-    bool ok = picture_write(out, graph, arguments->format, err);
-    agclose(graph);
-    return ok;
+    g_autoptr(Picture) picture = sketch_picture(sketch, arguments->inputs->raw_names);
+    return picture_write(out, picture, arguments->format, err);
 }
 
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {.most_policies = 2};
-    struct arguments arguments = {&inputs, .limits = {.nodes = 80, .depth = UINT32_MAX}};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct arguments arguments = {.inputs = &inputs, .limits = {.nodes = 80, .depth = UINT32_MAX}};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
     if (!testbed)
@@ -140,7 +136,8 @@ static int run(int argc, char **argv)
             return fail(&err);
     }
     g_autoptr(GString) out = g_string_new(NULL);
-    return draw(out, runners, &arguments, &err) ? emit(out, arguments.output) : fail(&err);
+    return draw(out, runners, &arguments, &err) ? emit(out, arguments.common.output) : fail(&err);
 }
 
-const struct command command_dot = {"dot", "draw the inlining as DOT, SVG, PNG or PDF", 47, run};
+const struct command command_dot = {
+    .name = "dot", .summary = "draw the inlining as DOT, SVG, PNG or PDF", .rank = 47, .run = run};

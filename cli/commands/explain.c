@@ -1,26 +1,23 @@
 #include "cli/arguments/inputs.h"
+#include "cli/arguments/options.h"
 #include "notebooks-export/explain/explanation.h"
 
 enum only { ONLY_ANY, ONLY_INLINED, ONLY_REFUSED };
 
 struct arguments {
+    struct common_options common;
     struct inputs *inputs;
-    const char *query, *output;
-    enum format format;
+    const char *query;
     enum only only;
-    unsigned top;
     bool no_flip;
 };
 
 enum { MOST_EXPLAINED = 1000 };
-enum { OPTION_FORMAT = 0x100, OPTION_TOP, OPTION_ONLY, OPTION_NO_FLIP };
+enum { OPTION_ONLY = 0x100, OPTION_NO_FLIP };
 
 static const struct argp_option options[] = {
-    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default) or json", 0},
-    {"top", OPTION_TOP, "N", 0, "how many of the hottest calls to explain in full (3)", 0},
     {"only", OPTION_ONLY, "KIND", 0, "only the calls that the policy inlined, or those that it refused", 0},
     {"no-flip", OPTION_NO_FLIP, NULL, 0, "skip the search for a change that flips each decision", 0},
-    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
     {0},
 };
 
@@ -35,18 +32,10 @@ static enum only parse_only(const struct argp_state *state, const char *word)
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = arguments->inputs;
-    else if (key == OPTION_FORMAT)
-        arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON);
-    else if (key == OPTION_TOP)
-        arguments->top = parse_count(state, "--top", argument, 0, MOST_EXPLAINED);
-    else if (key == OPTION_ONLY)
+    if (key == OPTION_ONLY)
         arguments->only = parse_only(state, argument);
     else if (key == OPTION_NO_FLIP)
         arguments->no_flip = true;
-    else if (key == 'o')
-        arguments->output = argument;
     else if (key == ARGP_KEY_ARG && arguments->query)
         argp_error(state, "\"%s\" would be a second thing to explain; put a context in quotes", argument);
     else if (key == ARGP_KEY_ARG && arguments->inputs->profile)
@@ -59,16 +48,18 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp parser = {
-    options, parse, "PROFILE FUNCTION|SITE|CONTEXT",
-    "Says why calls were inlined or not, and which change of one parameter would turn that round.\v"
-    "A name is a symbol, a demangled name, or a pattern with * and ?. A site is FUNCTION:PLACE, with the "
-    "place as the profile has it, or FILE:LINE.\n\n"
-    "Examples:\n"
-    "  inlinesim explain app.afdo --program app.json lexer::scan\n"
-    "  inlinesim explain app.afdo --program app.json parser.c:120\n"
-    "  inlinesim explain app.afdo --program app.json 'main:3 @ parse @ next'\n"
-    "  inlinesim explain app.afdo --program app.json '*' --only refused",
-    .children = inputs_children};
+    .options = options,
+    .parser = parse,
+    .args_doc = "PROFILE FUNCTION|SITE|CONTEXT",
+    .doc =
+        "Says why calls were inlined or not, and which change of one parameter would turn that round.\v"
+        "A name is a symbol, a demangled name, or a pattern with * and ?. A site is FUNCTION:PLACE, with the "
+        "place as the profile has it, or FILE:LINE.\n\n"
+        "Examples:\n"
+        "  inlinesim explain app.afdo --program app.json lexer::scan\n"
+        "  inlinesim explain app.afdo --program app.json parser.c:120\n"
+        "  inlinesim explain app.afdo --program app.json 'main:3 @ parse @ next'\n"
+        "  inlinesim explain app.afdo --program app.json '*' --only refused"};
 
 static void keep_only(GArray *matches, enum only only)
 {
@@ -83,8 +74,13 @@ static void keep_only(GArray *matches, enum only only)
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {0};
-    struct arguments arguments = {&inputs, .format = FORMAT_TEXT, .top = 3};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct arguments arguments = {
+        .inputs = &inputs,
+        .common = {.formats = FORMAT_TEXT | FORMAT_JSON,
+                   .top_help = "how many of the hottest calls to explain in full (3)",
+                   .top = 3,
+                   .most_top = MOST_EXPLAINED}};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
     struct runner *runner = inputs_run(&inputs, true, &err);
     if (!runner)
@@ -97,16 +93,20 @@ static int run(int argc, char **argv)
     keep_only(query->matches, arguments.only);
     keep_only(query->inside, arguments.only);
     const GArray *matches = query->matches->len ? query->matches : query->inside;
-    g_autoptr(GArray) explanations = explain_matches(outcomes, ELEMENTS(matches, struct match),
-                                                     MIN(matches->len, arguments.top), !arguments.no_flip);
+    g_autoptr(GArray) explanations =
+        explain_matches(outcomes, ELEMENTS(matches, struct match), MIN(matches->len, arguments.common.top),
+                        !arguments.no_flip);
     const struct answer answer = {outcomes, arguments.query, query, explanations};
     g_autoptr(GString) out = g_string_new(NULL);
-    if (arguments.format == FORMAT_JSON)
+    if (arguments.common.format == FORMAT_JSON)
         json_append(out, explanation_json(&answer));
     else
         explanation_text(out, &answer, display_for_output(inputs.raw_names));
-    return emit(out, arguments.output);
+    return emit(out, arguments.common.output);
 }
 
-const struct command command_explain = {
-    "explain", "say why a call was inlined or not, and what would change that", 45, run};
+const struct command command_explain = {.name = "explain",
+                                        .summary =
+                                            "say why a call was inlined or not, and what would change that",
+                                        .rank = 45,
+                                        .run = run};

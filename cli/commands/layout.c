@@ -1,20 +1,23 @@
 #include "notebooks-export/layout/layout.h"
-#include "callgraph/support/names.h"
-#include "callgraph/support/nearest.h"
-#include "cli/cli.h"
-#include "cli/load.h"
+#include "callgraph/profile/summary_builder.h"
+#include "callgraph/support/file.h"
+#include "cli/arguments/inputs.h"
+#include "cli/arguments/options.h"
+#include "cli/guard.h"
+#include "cli/toolchain/import.h"
+#include "sim/layout/find.h"
 
 #include <math.h>
 #include <string.h>
 
 struct arguments {
-    const char *sections, *program, *output, *write, *draw, *profile, *policy, *format_word;
+    struct common_options common;
+    const char *sections, *program, *write, *draw, *profile, *policy, *format_word;
     GPtrArray *facts;
     struct setting setting;
     enum format format;
     enum picture_format picture;
     enum layout_rows rows;
-    unsigned top;
     double budget; /* NAN for none */
     bool budget_in_percent, repair, strict, raw_names;
 };
@@ -23,7 +26,6 @@ enum {
     OPTION_PROGRAM = 0x100,
     OPTION_FORMAT,
     OPTION_ROWS,
-    OPTION_TOP,
     OPTION_RAW,
     OPTION_STRICT,
     OPTION_WRITE,
@@ -43,8 +45,6 @@ static const struct argp_option options[] = {
     {"format", OPTION_FORMAT, "FORMAT", 0,
      "text (the default), json or csv; with --draw, dot (the default), svg, png or pdf", 1},
     {"rows", OPTION_ROWS, "WHAT", 0, "what the CSV lists: functions (the default), clusters or paths", 1},
-    {"top", OPTION_TOP, "N", 0, "how many rows of each table the text shows (10)", 1},
-    {"output", 'o', "FILE", 0, "write the report or the picture there, not to standard output", 1},
     {"raw-names", OPTION_RAW, NULL, 0, "do not demangle names", 1},
     {"strict", OPTION_STRICT, NULL, 0, "fail if there is any warning about the sections profile", 1},
     {"draw", OPTION_DRAW, "[MODULE:]NAME", 0, "draw this function's blocks, clusters and clones", 1},
@@ -99,8 +99,21 @@ static void choose_format(const struct argp_state *state, struct arguments *argu
                               : "with --draw, --format is one of dot, svg, png, pdf");
     else if (word && !is_picture)
         arguments->format = parse_format(state, word, FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV);
-    else if (!word && arguments->output && !picture_format_of_path(arguments->output, &arguments->picture))
+    else if (!word && arguments->common.output &&
+             !picture_format_of_path(arguments->common.output, &arguments->picture))
         arguments->picture = PICTURE_DOT;
+}
+
+static void guard_files(const struct argp_state *state, const struct arguments *arguments)
+{
+    const char *inputs[] = {arguments->sections, arguments->program, arguments->profile};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
+        if (inputs[i])
+            guard_input(inputs[i]);
+    const char *write = arguments->write, *output = arguments->common.output;
+    require_output(write);
+    if (write && output && !g_str_equal(write, "-") && !file_is_stream(write) && file_same(write, output))
+        argp_error(state, "--write and --output name one file");
 }
 
 static void finish(const struct argp_state *state, struct arguments *arguments)
@@ -116,11 +129,10 @@ static void finish(const struct argp_state *state, struct arguments *arguments)
     if (arguments->rows != LAYOUT_FUNCTIONS && arguments->format != FORMAT_CSV)
         argp_error(state, "--rows needs --format csv");
     const char *spec = arguments->policy ? arguments->policy : "llvm";
-    const struct policy *policy = spec_policy(spec, &err);
-    if (policy)
-        arguments->setting = setting_default(policy);
-    if (!policy || !setting_apply_spec(&arguments->setting, spec, &err))
+    arguments->setting = setting_default(parse_policy(state, spec));
+    if (!setting_apply_spec(&arguments->setting, spec, &err))
         argp_error(state, "%s", err.message);
+    guard_files(state, arguments);
 }
 
 static const char **text_option(struct arguments *arguments, int key)
@@ -138,8 +150,7 @@ static const char **text_option(struct arguments *arguments, int key)
         return &arguments->profile;
     case OPTION_POLICY:
         return &arguments->policy;
-    case 'o':
-        return &arguments->output;
+
     case ARGP_KEY_ARG:
         return &arguments->sections;
     default:
@@ -156,11 +167,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (text)
         *text = argument;
     else if (key == OPTION_FACTS)
-        g_ptr_array_add(arguments->facts, argument);
+        g_ptr_array_add(arguments->facts, guard_input(argument));
     else if (key == OPTION_ROWS)
         arguments->rows = parse_rows(state, argument);
-    else if (key == OPTION_TOP)
-        arguments->top = parse_count(state, "--top", argument, 0, UINT32_MAX);
     else if (key == OPTION_BUDGET)
         parse_budget(state, arguments, argument);
     else if (key == OPTION_RAW)
@@ -177,7 +186,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp parser = {
-    options, parse, "SECTIONS-PROFILE",
+    .options = options,
+    .parser = parse,
+    .args_doc = "SECTIONS-PROFILE",
     .doc = "Checks a basic-block-sections profile as LLVM 19 does, and accounts for what its clusters and "
            "clone paths do to a binary.\v"
            "Examples:\n"
@@ -201,50 +212,10 @@ static bool print_warnings(const struct sections_profile *profile, bool strict, 
            error_at(err, profile->path, 0, "--strict allows no warning");
 }
 
-/* Whether `typed` is a symbol, or its demangled form with or without parameters. */
-static bool is_called(const char *symbol, const char *typed, struct nearest *nearest)
-{
-    g_autofree char *demangled = name_demangle(symbol), *brief = picture_name(symbol, false);
-    nearest_offer(nearest, symbol);
-    return !strcmp(symbol, typed) || !strcmp(demangled, typed) || !strcmp(brief, typed);
-}
-
-static const char *module_of(const struct map_function *function)
-{
-    const char *module = function->module ? function->module : function->file;
-    return module ? module : "";
-}
-
-static uint32_t find_function(const struct block_map *map, const char *typed, struct error *err)
-{
-    const GArray *exact = g_hash_table_lookup(map->names, typed);
-    if (exact && exact->len == 1)
-        return ELEMENTS(exact, uint32_t)[0];
-    g_autoptr(GString) choices = g_string_new(NULL);
-    struct nearest nearest = {.typed = typed};
-    uint32_t found = NONE, count = 0;
-    for (uint32_t f = 0; f < map->functions->len; f++) {
-        const struct map_function *function = map_function(map, f);
-        g_autofree char *prefix = g_strconcat(module_of(function), ":", NULL);
-        const char *name = g_str_has_prefix(typed, prefix) ? typed + strlen(prefix) : typed;
-        if (function->name && is_called(function->name, name, &nearest)) {
-            g_string_append_printf(choices, "\n  %s%s", prefix, function->name);
-            found = count++ ? NONE : f;
-        }
-    }
-    if (count > 1)
-        error_format(err, map->path, 0, "%u functions are called \"%s\"; pick one of:%s", count, typed,
-                     choices->str);
-    else if (!count)
-        error_format(err, map->path, 0, "no function \"%s\" in the map; the nearest is %s", typed,
-                     nearest.best ? nearest.best : "none");
-    return found;
-}
-
 static bool draw(GString *out, const struct layout_account *account, const struct arguments *arguments,
                  struct error *err)
 {
-    uint32_t function = find_function(account->map, arguments->draw, err);
+    uint32_t function = layout_find_function(account->map, arguments->draw, err);
     if (function == NONE)
         return false;
     uint32_t entry = ELEMENTS(account->profile->entry_of, uint32_t)[function];
@@ -259,23 +230,26 @@ static bool draw(GString *out, const struct layout_account *account, const struc
                          "%s has more than %d blocks and edges, which Graphviz would take minutes to place; "
                          "use --format dot",
                          arguments->draw, LAYOUT_RENDER_LIMIT);
-    Agraph_t *graph = layout_picture(arrangement, arguments->raw_names);
-    bool ok = picture_write(out, graph, arguments->picture, err);
-    agclose(graph);
-    return ok;
+    g_autoptr(Picture) picture = layout_picture(arrangement, arguments->raw_names);
+    return picture_write(out, picture, arguments->picture, err);
 }
 
 /* Also holds the map's counts to what the samples allow. */
 static struct testbed *load_samples(struct block_map *map, const struct arguments *arguments,
                                     struct error *err)
 {
-    struct testbed *testbed = load_testbed(arguments->profile, arguments->facts, err);
+    const struct input_files files = {
+        .profile = arguments->profile, .programs = arguments->facts, .import = import_program};
+    g_autoptr(GPtrArray) warnings = warnings_new();
+    struct testbed *testbed = testbed_open(&files, &arguments->setting, 1, warnings, err);
+    /* Without facts, the library's warning would name --program, which is the binary here. */
+    if (!arguments->facts->len && testbed)
+        warn("no --facts was given, so the bytes of inlining are rough guesses from the sample profile");
+    for (guint i = 0; i < warnings->len; i++)
+        if (strcmp(warnings->pdata[i], WARNING_NO_PROGRAM) != 0)
+            warn("%s", (const char *)warnings->pdata[i]);
     if (!testbed)
         return NULL;
-    if (arguments->facts->len)
-        warn_of_inputs(testbed, &arguments->setting, 1);
-    else
-        warn("no --facts was given, so the bytes of inlining are rough guesses from the sample profile");
     uint64_t most = summary_compute(testbed->profile, true).max_count;
     uint32_t capped = most ? block_map_cap_counts(map, (double)most) : 0;
     if (capped)
@@ -298,12 +272,14 @@ static bool report(GString *out, struct layout_account *account, struct testbed 
     else if (arguments->format == FORMAT_CSV)
         layout_csv(out, json, arguments->rows);
     else
-        layout_text(out, json, arguments->top, display_for_output(arguments->raw_names));
+        layout_text(out, json, arguments->common.top, display_for_output(arguments->raw_names));
     return true;
 }
 
-/* Fills `written` with version 1. With a budget, the report is on that text, read back as a build will read
- * it. */
+/*
+ * Fills `written` with version 1. With a budget, the report is on that text, read back as a build will read
+ * it.
+ */
 static bool rewrite_and_report(GString *out, GString *written, const struct arguments *arguments,
                                struct error *err)
 {
@@ -336,16 +312,26 @@ static bool rewrite_and_report(GString *out, GString *written, const struct argu
 static int run(int argc, char **argv)
 {
     g_autoptr(GPtrArray) facts = g_ptr_array_new();
-    struct arguments arguments = {.facts = facts, .format = FORMAT_TEXT, .top = 10, .budget = NAN};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct arguments arguments = {
+        .facts = facts,
+        .format = FORMAT_TEXT,
+        .budget = NAN,
+        .common = {.output_help = "write the report or the picture there, not to standard output",
+                   .top_help = "how many rows of each table the text shows (10)",
+                   .top = 10}};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, NULL);
     struct error err;
     g_autoptr(GString) out = g_string_new(NULL), written = g_string_new(NULL);
     if (!rewrite_and_report(out, written, &arguments, &err))
         return fail(&err);
     int status = arguments.write ? emit(written, arguments.write) : EXIT_DONE;
-    bool printed = !g_strcmp0(arguments.write, "-") && (!arguments.output || !strcmp(arguments.output, "-"));
-    return status != EXIT_DONE || printed ? status : emit(out, arguments.output);
+    bool printed = !g_strcmp0(arguments.write, "-") &&
+                   (!arguments.common.output || !strcmp(arguments.common.output, "-"));
+    return status != EXIT_DONE || printed ? status : emit(out, arguments.common.output);
 }
 
-const struct command command_layout = {
-    "layout", "account for block layout and path cloning in a Propeller build", 85, run};
+const struct command command_layout = {.name = "layout",
+                                       .summary =
+                                           "account for block layout and path cloning in a Propeller build",
+                                       .rank = 85,
+                                       .run = run};

@@ -1,23 +1,18 @@
+#include "cli/arguments/options.h"
 #include "cli/cli.h"
+#include "cli/guard.h"
 #include "sim/sweep/rows.h"
 
 struct arguments {
-    char **files;
-    const char *output;
-};
-
-static const struct argp_option options[] = {
-    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
-    {0},
+    struct common_options common;
+    GPtrArray *files;
 };
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    if (key == 'o')
-        arguments->output = argument;
-    else if (key == ARGP_KEY_ARGS)
-        arguments->files = state->argv + state->next;
+    if (key == ARGP_KEY_ARG)
+        g_ptr_array_add(arguments->files, guard_input(argument));
     else if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "which shards?");
     else
@@ -26,7 +21,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp parser = {
-    options, parse, "SHARD.csv...",
+    .parser = parse,
+    .args_doc = "SHARD.csv...",
     .doc = "Joins the CSV files of `inlinesim sweep --shard` into that of the whole sweep. A missing shard "
            "is an "
            "error. To merge profiles, use `inlinesim convert`.\v"
@@ -36,15 +32,17 @@ static const struct argp parser = {
 
 static int run(int argc, char **argv)
 {
-    struct arguments arguments = {0};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    struct arguments arguments = {.files = files};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, NULL);
     struct error err;
     g_auto(SweepRows) rows = {0};
-    for (char **file = arguments.files; *file; file++)
-        if (!sweep_rows_read(&rows, *file, &err))
+    for (guint i = 0; i < files->len; i++)
+        if (!sweep_rows_read(&rows, files->pdata[i], &err))
             return fail(&err);
     g_autoptr(GString) out = sweep_rows_join(&rows, &err);
-    return out ? emit(out, arguments.output) : fail(&err);
+    return out ? emit(out, arguments.common.output) : fail(&err);
 }
 
-const struct command command_merge = {"merge", "join the shards of a sweep", 31, run};
+const struct command command_merge = {
+    .name = "merge", .summary = "join the shards of a sweep", .rank = 31, .run = run};

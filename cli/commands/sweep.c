@@ -1,34 +1,31 @@
 #include "notebooks-export/results/sweep.h"
+#include "callgraph/support/file.h"
 #include "cli/arguments/inputs.h"
+#include "cli/arguments/options.h"
+#include "cli/guard.h"
 #include "cli/journal.h"
-#include "sim/sweep/rows.h"
+#include "sim/sweep/identity.h"
 
 #include <string.h>
-#include <unistd.h>
-
-enum { JOB_LIMIT = 1024 };
 
 struct arguments {
+    struct common_options common;
     struct inputs *inputs;
     GPtrArray *varied;
-    enum format format;
     unsigned samples;
     struct sweep_options options;
-    const char *resume, *output;
+    const char *resume;
 };
 
-enum { OPTION_VARY = 0x100, OPTION_SAMPLES, OPTION_SHARD, OPTION_RESUME, OPTION_FORMAT };
+enum { OPTION_VARY = 0x100, OPTION_SAMPLES, OPTION_SHARD, OPTION_RESUME };
 
 static const struct argp_option options[] = {
     {"vary", OPTION_VARY, "KEY=VALUES", 0,
      "A,B,C or LOW..HIGH, with :STEP, :xFACTOR or :log after it; may be repeated", 0},
     {"samples", OPTION_SAMPLES, "N", 0, "take N quasi-random points, not the whole grid", 0},
-    {"jobs", 'j', "N", 0, "threads (one for each processor)", 0},
     {"shard", OPTION_SHARD, "I/N", 0, "run part I of N, counting from 1; `inlinesim merge` joins their CSV",
      0},
     {"resume", OPTION_RESUME, "FILE", 0, "skip the points in this CSV file, and add the rest to it", 0},
-    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default), json or csv", 0},
-    {"output", 'o', "FILE", 0, "write there, not to standard output", 0},
     {0},
 };
 
@@ -44,22 +41,14 @@ static void parse_shard(const struct argp_state *state, const char *text, struct
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = arguments->inputs;
-    else if (key == OPTION_VARY)
+    if (key == OPTION_VARY)
         g_ptr_array_add(arguments->varied, argument);
     else if (key == OPTION_SAMPLES)
         arguments->samples = parse_count(state, "--samples", argument, 1, SWEEP_POINT_LIMIT);
-    else if (key == 'j')
-        arguments->options.jobs = parse_count(state, "--jobs", argument, 1, JOB_LIMIT);
     else if (key == OPTION_SHARD)
         parse_shard(state, argument, &arguments->options);
     else if (key == OPTION_RESUME)
         arguments->resume = argument;
-    else if (key == OPTION_FORMAT)
-        arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV);
-    else if (key == 'o')
-        arguments->output = strcmp(argument, "-") ? argument : NULL;
     else if (key == ARGP_KEY_END && !arguments->varied->len)
         argp_error(state, "give at least one --vary; `inlinesim policies` lists the keys");
     else
@@ -68,15 +57,16 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 }
 
 static const struct argp parser = {
-    options, parse, "PROFILE --vary KEY=VALUES...",
-    "Runs a policy, or several, at many settings. Marks the frontier of size and speed, and ranks the "
-    "parameters.\v"
-    "Examples:\n"
-    "  inlinesim sweep app.afdo --program app.json \\\n"
-    "      --vary hot-percentile=90,99,99.9 --vary growth-limit=2..20:2\n"
-    "  inlinesim sweep app.afdo --program app.json --samples 2000 --format csv \\\n"
-    "      --vary hot-count=10..100000:log --vary hot-callsite-threshold=0..3000",
-    .children = inputs_children};
+    .options = options,
+    .parser = parse,
+    .args_doc = "PROFILE --vary KEY=VALUES...",
+    .doc = "Runs a policy, or several, at many settings. Marks the frontier of size and speed, and ranks the "
+           "parameters.\v"
+           "Examples:\n"
+           "  inlinesim sweep app.afdo --program app.json \\\n"
+           "      --vary hot-percentile=90,99,99.9 --vary growth-limit=2..20:2\n"
+           "  inlinesim sweep app.afdo --program app.json --samples 2000 --format csv \\\n"
+           "      --vary hot-count=10..100000:log --vary hot-callsite-threshold=0..3000"};
 
 static bool is_set(const struct sweep *sweep, enum common_param param)
 {
@@ -109,59 +99,70 @@ static void warn_of_percentiles(const struct sweep *sweep, const struct summary 
     }
 }
 
-static GString *report(const struct sweep *sweep, const struct runner *usual, enum format format,
-                       const char *identity)
+struct finished {
+    const struct sweep *sweep;
+    const struct runner *usual;
+    const struct common_options *common;
+    const char *identity;
+};
+
+static int deliver(void *data)
 {
-    if (format == FORMAT_CSV)
-        return journal_csv(sweep, identity);
-    GString *out = g_string_new(NULL);
+    const struct finished *finished = data;
+    enum format format = finished->common->format;
+    g_autoptr(GString) out =
+        format == FORMAT_CSV ? sweep_csv(finished->sweep, finished->identity) : g_string_new(NULL);
     if (format == FORMAT_JSON)
-        json_append(out, sweep_json(sweep, usual));
-    else
-        sweep_text(out, sweep, usual, display_for_output(true));
-    return out;
+        json_append(out, sweep_json(finished->sweep, finished->usual));
+    else if (format == FORMAT_TEXT)
+        sweep_text(out, finished->sweep, finished->usual, display_for_output(true));
+    return emit(out, finished->common->output);
 }
 
-static int run_sweep(struct sweep *sweep, const struct runner *usual, const struct arguments *arguments)
+/* Says where the rows and the result go. False, with a message, if that would lose something. */
+static bool choose_files(struct journal_options *journal, char **partial, const struct arguments *arguments,
+                         struct error *err)
 {
-    struct error err;
-    g_autofree char *identity = sweep_identity(sweep, usual->testbed);
-    if (arguments->output && g_file_test(arguments->output, G_FILE_TEST_EXISTS) &&
-        !g_file_test(arguments->output, G_FILE_TEST_IS_REGULAR)) {
-        error_format(&err, arguments->output, 0, "cannot write: not a regular file");
-        return fail(&err);
-    }
-    g_autofree char *partial =
-        arguments->output && !arguments->resume ? g_strconcat(arguments->output, ".partial", NULL) : NULL;
-    struct journal_options journal = {arguments->options, identity, partial ? partial : arguments->resume,
-                                      arguments->format == FORMAT_CSV && !arguments->output};
-    if ((arguments->resume && !journal_resume(sweep, identity, arguments->resume, &err)) ||
-        !journal_run(sweep, usual->testbed, &journal, &err))
-        return fail(&err);
-    if (journal.stream)
-        return EXIT_DONE;
-    /* A resumed file may hold the rows of other shards. */
-    for (size_t point = 0; point < sweep->count; point++)
-        sweep->done[point] &= point % journal.sweep.shards == journal.sweep.shard;
-    g_autoptr(GString) out = report(sweep, usual, arguments->format, identity);
-    int status = emit(out, arguments->output);
-    if (partial && status == EXIT_DONE)
-        unlink(partial);
-    return status;
+    const char *output = arguments->common.output, *resume = arguments->resume;
+    bool csv = arguments->common.format == FORMAT_CSV,
+         one_file = output && resume && file_same(output, resume);
+    if (one_file && !csv)
+        return error_at(
+            err, output, 0,
+            "this is the input of --resume, and its rows would be replaced; write somewhere else");
+    *partial = output && !resume && !file_is_stream(output) ? g_strconcat(output, ".partial", NULL) : NULL;
+    *journal = (struct journal_options){
+        .sweep = arguments->options, .resume = resume, .partial = *partial, .stream = csv && !output};
+    journal->deliver = journal->stream || one_file ? NULL : deliver;
+    const char *rows = resume ? resume : *partial;
+    return !rows || guard_check(rows, err);
 }
 
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
-    g_autoptr(GPtrArray) varied = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    struct arguments arguments = {&inputs, varied, FORMAT_TEXT, .options.shards = 1};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    g_autoptr(GPtrArray) varied = g_ptr_array_new();
+    struct arguments arguments = {.inputs = &inputs,
+                                  .varied = varied,
+                                  .options.shards = 1,
+                                  .common = {
+                                      .formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV,
+                                  }};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
+    g_ptr_array_add(varied, NULL);
+    arguments.options.jobs = arguments.common.jobs;
+    if (!g_strcmp0(arguments.common.output, "-"))
+        arguments.common.output = NULL;
     struct error err;
+    g_ptr_array_add(varied, NULL);
     g_autoptr(Sweep) sweep = sweep_new(inputs_setting(&inputs, 0), inputs.settings->len,
                                        (const char *const *)varied->pdata, arguments.samples, &err);
     if (!sweep)
         return fail_usage(&err);
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
+    struct journal_options journal;
+    g_autofree char *partial = NULL;
+    g_autoptr(Testbed) testbed =
+        choose_files(&journal, &partial, &arguments, &err) ? inputs_load(&inputs, &err) : NULL;
     if (!testbed)
         return fail(&err);
     g_autoptr(Runner) usual = runner_new(testbed);
@@ -170,8 +171,17 @@ static int run(int argc, char **argv)
         return fail(&err);
     warn_of_percentiles(sweep, usual->plan->rules.summary, P_HOT_PERCENTILE, P_HOT_COUNT);
     warn_of_percentiles(sweep, usual->plan->rules.summary, P_COLD_PERCENTILE, P_COLD_COUNT);
-    return run_sweep(sweep, usual, &arguments);
+    g_autofree char *identity = sweep_identity(sweep, testbed, &err);
+    if (!identity)
+        return fail(&err);
+    struct finished finished = {
+        .sweep = sweep, .usual = usual, .common = &arguments.common, .identity = identity};
+    journal.identity = identity;
+    journal.data = &finished;
+    return journal_run(sweep, testbed, &journal);
 }
 
-const struct command command_sweep = {"sweep", "run many settings, and find the frontier of size and speed",
-                                      30, run};
+const struct command command_sweep = {.name = "sweep",
+                                      .summary = "run many settings, and find the frontier of size and speed",
+                                      .rank = 30,
+                                      .run = run};

@@ -1,167 +1,210 @@
-#include "callgraph/support/file.h"
+#include "notebooks-export/results/verify.h"
 #include "cli/arguments/inputs.h"
-#include "cli/toolchain/import.h"
-#include "cli/toolchain/scratch.h"
-#include "notebooks-export/agreement_output.h"
+#include "cli/arguments/options.h"
+#include "cli/guard.h"
+#include "cli/toolchain/opt.h"
 #include "sim/export/flags.h"
 
-#include <string.h>
-
 struct arguments {
+    struct common_options common;
     struct inputs *inputs;
-    GPtrArray *remarks, *ir;
-    const char *opt;
-    double threshold;
-    enum format format;
-    unsigned top;
+    GPtrArray *remarks, *link_remarks, *ir;
+    const char *opt, *binary;
+    double threshold, cgscc_threshold;
 };
 
-enum { OPTION_REMARKS = 0x100, OPTION_OPT, OPTION_IR, OPTION_THRESHOLD, OPTION_FORMAT, OPTION_TOP };
+enum {
+    OPTION_REMARKS = 0x100,
+    OPTION_LINK_REMARKS,
+    OPTION_OPT,
+    OPTION_IR,
+    OPTION_BINARY,
+    OPTION_THRESHOLD,
+    OPTION_CGSCC_THRESHOLD
+};
 
 static const struct argp_option options[] = {
     {"remarks", OPTION_REMARKS, "FILE", 0,
-     "a build's messages under -Rpass=sample-profile-inline, or a YAML optimisation record; may be repeated",
-     0},
-    {"opt", OPTION_OPT, "PROGRAM", 0, "without --remarks, the opt to run (opt-19)", 0},
+     "a build's messages under -Rpass=inline, or a YAML optimisation record; may be repeated", 0},
+    {"link-remarks", OPTION_LINK_REMARKS, "FILE", 0,
+     "the same from an LTO link, if they cannot be told from the compiler's; may be repeated", 0},
+    {"binary", OPTION_BINARY, "ELF", 0,
+     "the build's binary, to compare the functions that are left and their bytes", 0},
+    {"opt", OPTION_OPT, "PROGRAM", 0, "without remarks, the opt to run (that of the IR's release)", 0},
     {"ir", OPTION_IR, "FILE", 0,
      "the IR or folder to run it on, if --program is a facts file; may be repeated", 0},
-    {"threshold", OPTION_THRESHOLD, "PERCENT", 0, "exit with 1 below this agreement (95)", 0},
-    {"format", OPTION_FORMAT, "FORMAT", 0, "text (the default) or json", 0},
-    {"top", OPTION_TOP, "N", 0, "how many functions the text shows (20)", 0},
+    {"threshold", OPTION_THRESHOLD, "PERCENT", 0,
+     "exit with 1 below this agreement of the sample loader (95, at the compile step)", 0},
+    {"cgscc-threshold", OPTION_CGSCC_THRESHOLD, "PERCENT", 0,
+     "the same for the CGSCC inliner, by callee and caller (0)", 0},
     {0},
 };
 
-static error_t parse(int key, char *argument, struct argp_state *state)
+static bool has_remarks(const struct arguments *arguments)
 {
-    static const struct param threshold = {"--threshold", PARAM_REAL, 95, 0, 100, .help = "in percent"};
-    struct arguments *arguments = state->input;
+    return arguments->remarks->len || arguments->link_remarks->len;
+}
+
+static double parse_percent(const struct argp_state *state, const char *option, const char *text)
+{
     struct error err;
-    if (key == ARGP_KEY_INIT)
-        state->child_inputs[0] = arguments->inputs;
-    else if (key == OPTION_REMARKS || key == OPTION_IR)
-        g_ptr_array_add(key == OPTION_IR ? arguments->ir : arguments->remarks, argument);
-    else if (key == OPTION_OPT)
-        arguments->opt = argument;
-    else if (key == OPTION_THRESHOLD && !param_parse(&threshold, argument, &arguments->threshold, &err))
+    double value = 0;
+    if (!param_parse(&(struct param){option, PARAM_REAL, 0, 0, 100, .percent = true}, text, &value, &err))
         argp_error(state, "%s", err.message);
-    else if (key == OPTION_FORMAT)
-        arguments->format = parse_format(state, argument, FORMAT_TEXT | FORMAT_JSON);
-    else if (key == OPTION_TOP)
-        arguments->top = parse_count(state, "--top", argument, 0, UINT32_MAX);
-    else if (key == ARGP_KEY_END && !arguments->remarks->len &&
-             setting_needs_profile(inputs_setting(arguments->inputs, 0)))
+    return value;
+}
+
+static void check_arguments(const struct arguments *arguments, const struct argp_state *state)
+{
+    if (has_remarks(arguments))
+        return;
+    if (setting_needs_profile(inputs_setting(arguments->inputs, 0)))
         argp_error(
             state,
             "opt has no options for this setting; build what `inlinesim export` writes, and give --remarks");
-    else if (key == ARGP_KEY_END && !arguments->remarks->len && !arguments->inputs->programs->len)
+    if (!arguments->inputs->programs->len)
         argp_error(state, "give the compiler's --remarks, or IR as the --program to run opt on");
-    else if (key != OPTION_THRESHOLD)
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct arguments *arguments = state->input;
+    if (key == OPTION_REMARKS || key == OPTION_LINK_REMARKS)
+        g_ptr_array_add(key == OPTION_REMARKS ? arguments->remarks : arguments->link_remarks,
+                        guard_input(argument));
+    else if (key == OPTION_IR)
+        g_ptr_array_add(arguments->ir, guard_input(argument));
+    else if (key == OPTION_OPT)
+        arguments->opt = guard_input(argument);
+    else if (key == OPTION_BINARY)
+        arguments->binary = guard_input(argument);
+    else if (key == OPTION_THRESHOLD)
+        arguments->threshold = parse_percent(state, "--threshold", argument);
+    else if (key == OPTION_CGSCC_THRESHOLD)
+        arguments->cgscc_threshold = parse_percent(state, "--cgscc-threshold", argument);
+    else if (key == ARGP_KEY_END)
+        check_arguments(arguments, state);
+    else
         return ARGP_ERR_UNKNOWN;
     return 0;
 }
 
-static const struct argp parser = {options, parse, "PROFILE",
-                                   "Compares the policy's inlinings with a compiler's, and shows where each "
-                                   "function first differs, and why.\v"
-                                   "Examples:\n"
-                                   "  inlinesim verify app.afdo --program dumps/\n"
-                                   "  inlinesim verify app.afdo --program app.json --remarks build.log \\\n"
-                                   "      --llvm=-profile-summary-cutoff-hot=900000 --threshold 98",
-                                   .children = inputs_children};
+static const struct argp parser = {
+    .options = options,
+    .parser = parse,
+    .args_doc = "PROFILE",
+    .doc = "Compares the inlinings of both inliners with a compiler's, at each step of the build, and shows "
+           "where each function first differs, and why.\v"
+           "Examples:\n"
+           "  inlinesim verify app.afdo --program dumps/\n"
+           "  inlinesim verify app.afdo --program app.json --remarks build.log \\\n"
+           "      --binary app --llvm=-profile-summary-cutoff-hot=900000"};
 
-static bool add_remarks(struct remarks *remarks, const char *path, struct error *err)
+static bool load_all(struct remarks *remarks, const GPtrArray *paths, struct error *err)
 {
-    g_autoptr(GBytes) bytes = file_read(path, err);
-    return bytes && remarks_parse(remarks, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
-}
-
-/* opt reads no gzip. */
-static bool copy_unpacked(const char *path, const char *copy, struct error *err)
-{
-    g_autoptr(GBytes) bytes = file_read(path, err);
-    return bytes && file_write(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
-}
-
-static GPtrArray *opt_command(const char *opt, const struct runner *runner, const char *scratch)
-{
-    GPtrArray *command = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    g_ptr_array_add(command, g_strdup(opt));
-    g_ptr_array_add(command, g_strconcat(scratch, "/ir", NULL));
-    g_ptr_array_add(command, g_strconcat("-sample-profile-file=", scratch, "/profile", NULL));
-    g_ptr_array_add(command, g_strconcat("-pass-remarks-output=", scratch, "/remarks", NULL));
-    g_ptr_array_add(command, g_strdup("-pass-remarks-filter=sample-profile-inline"));
-    g_ptr_array_add(command, g_strdup("-passes=sample-profile"));
-    g_ptr_array_add(command, g_strdup("-disable-output"));
-    struct setting for_llvm = setting_for_clang(&runner->setting, &runner->totals, false);
-    g_autofree char *flags = flags_text(&for_llvm, "", FLAGS_COMPILE);
-    g_auto(GStrv) lines = g_strsplit(flags, "\n", -1);
-    for (char **line = lines; *line; line++)
-        if (g_str_has_prefix(*line, "-mllvm "))
-            g_ptr_array_add(command, g_strdup(*line + strlen("-mllvm ")));
-    return command;
-}
-
-static bool run_opt(const struct arguments *arguments, const struct runner *runner, struct remarks *remarks,
-                    struct error *err)
-{
-    g_autoptr(Scratch) scratch = scratch_new(err);
-    g_autoptr(GPtrArray) files =
-        scratch
-            ? import_list_ir(arguments->ir->len ? arguments->ir : arguments->inputs->programs, scratch, err)
-            : NULL;
-    if (!files)
-        return false;
-    if (!files->len)
-        return error_set(err, "opt needs IR: give it with --ir, or give the compiler's --remarks");
-    if (!g_file_test(arguments->inputs->profile, G_FILE_TEST_IS_REGULAR))
-        return error_set(err, "opt needs the profile in a file, not in a pipe");
-    g_autofree char *profile = g_strconcat(scratch, "/profile", NULL),
-                    *ir = g_strconcat(scratch, "/ir", NULL);
-    g_autofree char *record = g_strconcat(scratch, "/remarks", NULL);
-    g_autoptr(GPtrArray) command = opt_command(arguments->opt, runner, scratch);
-    bool ok = copy_unpacked(arguments->inputs->profile, profile, err);
-    for (guint i = 0; ok && i < files->len; i++) {
-        g_autoptr(GBytes) output = copy_unpacked(files->pdata[i], ir, err)
-                                       ? run_program((const char *const *)command->pdata, err)
-                                       : NULL;
-        ok = output && add_remarks(remarks, record, err);
-    }
-    return ok;
+    for (guint i = 0; i < paths->len; i++)
+        if (!remarks_load(remarks, paths->pdata[i], err))
+            return false;
+    return true;
 }
 
 static bool gather_remarks(const struct arguments *arguments, const struct runner *runner,
-                           struct remarks *remarks, struct error *err)
+                           struct remarks *remarks, unsigned *steps, struct error *err)
 {
-    for (guint i = 0; i < arguments->remarks->len; i++)
-        if (!add_remarks(remarks, arguments->remarks->pdata[i], err))
-            return false;
-    return arguments->remarks->len || run_opt(arguments, runner, remarks, err);
+    if (!has_remarks(arguments)) {
+        const struct opt_job job = {.opt = arguments->opt,
+                                    .profile = arguments->inputs->profile,
+                                    .llvm_options = arguments->inputs->llvm_options,
+                                    .paths = arguments->ir->len ? arguments->ir : arguments->inputs->programs,
+                                    .runner = runner};
+        return opt_run(&job, remarks, steps, err);
+    }
+    if (!load_all(remarks, arguments->link_remarks, err))
+        return false;
+    remarks_set_step(remarks, 0, true);
+    return load_all(remarks, arguments->remarks, err);
+}
+
+/* That the compiler leaves such a call too is a prediction, which its remarks could have proved wrong. */
+static bool loader_refused_by_price(const struct plan *plan)
+{
+    for (guint i = 0; i < plan->decisions->len; i++) {
+        enum reason reason = ELEMENTS(plan->decisions, struct decision)[i].reason;
+        if (reason == REASON_NEVER || reason == REASON_TOO_COSTLY)
+            return true;
+    }
+    return false;
+}
+
+static bool compared_any(const struct runner *runner, const struct verification *verification,
+                         struct error *err)
+{
+    const struct agreement *loader = &verification->loader.all, *cgscc = &verification->cgscc.all;
+    if (loader->real || loader->simulated)
+        return true;
+    if (!runner->plan->graph->matched_samples)
+        return error_set(err,
+                         "nothing was compared: no sample matches the program; `inlinesim show` says why");
+    return cgscc->real || cgscc->simulated || loader_refused_by_price(runner->plan) ||
+           error_set(err, "nothing was compared: neither side inlined a call");
+}
+
+static bool agrees(const struct arguments *arguments, const struct verification *verification,
+                   struct error *err)
+{
+    enum { USUAL_THRESHOLD = 95 };
+    const struct inliner_check *loader = &verification->loader;
+    bool usual = isnan(arguments->threshold);
+    double threshold = usual ? (double)USUAL_THRESHOLD : arguments->threshold;
+    /* A link that follows from the compile step's IR differs more, even where the build is described rightly.
+     */
+    double score =
+        usual && loader->steps & 1U << AT_COMPILE ? loader->each[AT_COMPILE].score : loader->all.score;
+    if (score * 100 < threshold)
+        return error_set(err, "the agreement is below %g%%", threshold);
+    if (arguments->cgscc_threshold > 0 && !verification->cgscc.steps)
+        return error_set(err, "no remark is the CGSCC inliner's; build with -Rpass=inline");
+    return verification->cgscc.all.pair_score * 100 >= arguments->cgscc_threshold ||
+           error_set(err, "the CGSCC inliner's agreement is below %g%%", arguments->cgscc_threshold);
 }
 
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {0};
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) link_paths = g_ptr_array_new();
     g_autoptr(GPtrArray) ir = g_ptr_array_new();
-    struct arguments arguments = {&inputs, paths, ir, "opt-19", 95, FORMAT_TEXT, 20};
-    argp_parse(&parser, argc, argv, 0, NULL, &arguments);
+    struct arguments arguments = {
+        .inputs = &inputs,
+        .remarks = paths,
+        .link_remarks = link_paths,
+        .ir = ir,
+        .threshold = NAN,
+        .common = {.formats = FORMAT_TEXT | FORMAT_JSON,
+                   .top_help = "how many functions each list of the text shows (20)",
+                   .top = 20}};
+    parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
-    struct runner *runner = inputs_run(&inputs, false, &err);
+    struct runner *runner = inputs_run(&inputs, true, &err);
     g_auto(Remarks) remarks = remarks_new();
-    if (!runner || !gather_remarks(&arguments, runner, &remarks, &err))
+    unsigned steps = 0;
+    if (!runner || !gather_remarks(&arguments, runner, &remarks, &steps, &err))
         return fail(&err);
 
-    struct agreement agreement = agreement_measure(runner->plan, &remarks);
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    g_auto(Verification) verification = verification_new(outcomes, &remarks, steps);
+    if (arguments.binary && !binary_check_run(&verification.binary, runner, arguments.binary, &err))
+        return fail(&err);
     g_autoptr(GString) out = g_string_new(NULL);
-    if (arguments.format == FORMAT_JSON)
-        json_append(out, agreement_json(runner->testbed, &agreement));
+    if (arguments.common.format == FORMAT_JSON)
+        json_append(out, verification_json(runner->testbed, &verification));
     else
-        agreement_text(out, runner->testbed, &agreement, arguments.top, inputs.raw_names);
-    bool enough = agreement.score * 100 >= arguments.threshold;
-    agreement_clear(&agreement);
-    int status = emit(out, NULL);
-    error_format(&err, NULL, 0, "the agreement is below %g%%", arguments.threshold);
-    return status || enough ? status : fail(&err);
+        verification_text(out, runner->testbed, &verification, arguments.common.top,
+                          display_for_output(inputs.raw_names));
+    int status = emit(out, arguments.common.output);
+    return status || (compared_any(runner, &verification, &err) && agrees(&arguments, &verification, &err))
+               ? status
+               : fail(&err);
 }
 
 const struct command command_verify = {"verify", "compare a run with what your compiler inlined", 70, run};

@@ -1,68 +1,93 @@
 #include "cli/toolchain/import.h"
 
-#include "callgraph/facts.h"
+#include "callgraph/compiler/ir_file.h"
+#include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "cli/cli.h"
 #include "cli/dump_folder.h"
+#include "cli/progress.h"
 #include "cli/toolchain/dump_ir.h"
+#include "cli/toolchain/release.h"
 #include "cli/toolchain/scratch.h"
 
+#include <omp.h>
 #include <string.h>
 
-/* The importer is beside this executable, in the build folder and once installed. */
-static char *find_importer(struct error *err)
+static struct import_options options;
+
+void import_set_options(const struct import_options *given)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    g_autofree char *path = g_build_filename(folder, "inlinesim-import", NULL);
-    if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-        return g_steal_pointer(&path);
-    error_format(err, NULL, 0,
-                 "reading IR needs %s; install llvm-19-dev and run make again, or give a facts file", path);
-    return NULL;
+    options = *given;
 }
 
-static bool add_facts(struct program *program, const char *path, GBytes *bytes, struct error *err)
+/* IR that names no compiler goes to the oldest LLVM that can read it. */
+static bool run_importer(const GPtrArray *paths, const char *scratch, struct error *err)
 {
-    return facts_parse(program, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), err);
-}
-
-/* One process for each module, several at a time; their facts are added in the order given. */
-static bool add_ir(struct program *program, const GPtrArray *paths, struct error *err)
-{
-    g_autofree char *importer = find_importer(err);
-    if (!importer)
-        return false;
-    bool ok = true;
-#pragma omp parallel for ordered schedule(dynamic)
-    for (guint i = 0; i < paths->len; i++) {
-        struct error failure;
-        bool wanted = false;
-#pragma omp atomic read
-        wanted = ok;
-        GBytes *facts =
-            wanted ? run_program((const char *[]){importer, paths->pdata[i], NULL}, &failure) : NULL;
-#pragma omp ordered
-        if (ok &&
-            !(facts && (!g_bytes_get_size(facts) || add_facts(program, paths->pdata[i], facts, &failure)))) {
-            *err = failure;
-#pragma omp atomic write
-            ok = false;
-        }
-        g_clear_pointer(&facts, g_bytes_unref);
+    uint32_t release = release_of_files(paths);
+    g_autoptr(GArray) candidates = release_candidates(release, err);
+    for (guint i = 0; candidates && i < candidates->len; i++) {
+        g_autofree char *importer = release_importer(ELEMENTS(candidates, uint32_t)[i]);
+        g_autoptr(GBytes) output =
+            run_program_with_warnings((const char *[]){importer, "--control", scratch, NULL}, err);
+        if (output || release >= OLDEST_LLVM || !strstr(err->message, IR_UNREADABLE))
+            return output;
     }
-    program->source = FACTS_FROM_IR;
+    return false;
+}
+
+static bool run_with_progress(const GPtrArray *paths, const char *scratch, struct error *err)
+{
+    g_autofree char *path = g_build_filename(scratch, IMPORT_CONTROL_FILE, NULL);
+    static const char blank[sizeof(struct import_control)];
+    struct import_control *control =
+        file_write(path, blank, sizeof blank, err) ? import_control_map(path, err) : NULL;
+    if (!control)
+        return false;
+    control->options = options;
+    control->options.jobs = (uint32_t)omp_get_max_threads();
+    progress_follow(&control->meter);
+    bool ok = run_importer(paths, scratch, err);
+    progress_follow(NULL);
+    import_control_unmap(control);
     return ok;
 }
 
-static char first_character(GBytes *bytes)
+/* One process takes all the modules, since it prices the calls between them. */
+static bool add_ir(struct program *program, const GPtrArray *paths, struct error *err)
 {
-    size_t size = 0;
-    const char *text = g_bytes_get_data(bytes, &size);
-    for (size_t i = file_mark_length(text, size); i < size; i++)
-        if (!g_ascii_isspace(text[i]))
-            return text[i];
-    return '\0';
+    g_autoptr(Scratch) scratch = scratch_new(err);
+    if (!scratch)
+        return false;
+    g_autofree char *list = g_build_filename(scratch, IMPORT_PATHS_FILE, NULL);
+    g_autofree char *facts = g_build_filename(scratch, IMPORT_FACTS_FILE, NULL);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < paths->len; i++)
+        g_string_append_c(g_string_append(names, paths->pdata[i]), '\0');
+    if (!file_write(list, names->str, names->len, err) || !run_with_progress(paths, scratch, err))
+        return false;
+    program->source = FACTS_FROM_IR;
+    g_auto(FileStream) file = {0};
+    return !g_file_test(facts, G_FILE_TEST_EXISTS) ||
+           (file_open(&file, facts, err) && file_read_piece(&file, FILE_SIZE_LIMIT, err) &&
+            facts_read(program, &file, err));
+}
+
+/* Reads until it finds one that is not white space. NUL if there is none. */
+static bool find_first_character(struct file_stream *file, char *first, struct error *err)
+{
+    for (size_t at = 0; !file->ended;) {
+        if (!file_read_piece(file, FILE_SIZE_LIMIT, err))
+            return false;
+        const char *text = (const char *)file->bytes->data;
+        for (at = MAX(at, file_mark_length(text, file->bytes->len)); at < file->bytes->len; at++) {
+            if (!g_ascii_isspace(text[at])) {
+                *first = text[at];
+                return true;
+            }
+        }
+    }
+    *first = '\0';
+    return true;
 }
 
 /* Where the paths go. Without a program, facts files are passed over. */
@@ -70,15 +95,20 @@ struct sorting {
     struct program *program;
     GPtrArray *ir;
     const char *given_scratch;
-    char *own_scratch; /* made when first needed */
+    enum known function_sections; /* as the compile commands have it */
+    char *own_scratch;            /* made when first needed */
 };
 
-static bool add_database(struct sorting *sorting, const char *path, GBytes *bytes, struct error *err)
+static bool add_database(struct sorting *sorting, struct file_stream *file, struct error *err)
 {
+    if (!file_read_rest(file, FILE_SIZE_LIMIT, err))
+        return false;
+    g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&file->bytes));
     if (!sorting->given_scratch)
         sorting->given_scratch = sorting->own_scratch = scratch_new(err);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    bool ok = sorting->given_scratch && dump_ir(path, bytes, sorting->given_scratch, folders, err);
+    bool ok = sorting->given_scratch &&
+              dump_ir(file->path, bytes, sorting->given_scratch, folders, &sorting->function_sections, err);
     for (guint i = 0; ok && i < folders->len; i++)
         ok = dump_folder_list(sorting->ir, folders->pdata[i], err);
     return ok;
@@ -86,20 +116,20 @@ static bool add_database(struct sorting *sorting, const char *path, GBytes *byte
 
 static bool add_file(struct sorting *sorting, const char *path, struct error *err)
 {
-    g_autoptr(GBytes) bytes = file_read(path, err);
-    if (!bytes)
+    g_auto(FileStream) file = {0};
+    char first = '\0';
+    if (!file_open(&file, path, err) || !find_first_character(&file, &first, err))
         return false;
-    size_t size = 0;
-    const char *text = g_bytes_get_data(bytes, &size);
-    if (file_is_utf16(text, size))
+    const char *text = (const char *)file.bytes->data;
+    if (file_is_utf16(text, file.bytes->len))
         return error_at(err, path, 0, "the file is UTF-16; save it as UTF-8");
-    switch (first_character(bytes)) {
+    if (first == '{' || facts_are_compact(text, file.bytes->len))
+        return !sorting->program || facts_read(sorting->program, &file, err);
+    switch (first) {
     case '\0':
         return error_at(err, path, 0, "the file is empty");
-    case '{':
-        return !sorting->program || add_facts(sorting->program, path, bytes, err);
     case '[':
-        return add_database(sorting, path, bytes, err);
+        return add_database(sorting, &file, err);
     case '#':
     case '/':
     case '`':
@@ -140,7 +170,11 @@ struct program *import_program(const GPtrArray *paths, struct error *err)
 {
     g_autoptr(GPtrArray) ir = g_ptr_array_new_with_free_func(g_free);
     struct sorting sorting = {.program = program_new(FACTS_FROM_FILE), .ir = ir};
-    bool ok = sort_paths(&sorting, paths, err) && (!ir->len || add_ir(sorting.program, ir, err));
+    bool ok = sort_paths(&sorting, paths, err);
+    uint32_t first = sorting.program->module_count;
+    ok = ok && (!ir->len || add_ir(sorting.program, ir, err));
+    for (uint32_t m = first; ok && m < sorting.program->module_count; m++)
+        sorting.program->modules[m].function_sections = sorting.function_sections;
     g_clear_pointer(&sorting.own_scratch, scratch_remove);
     if (ok && (sorting.program->module_count ||
                error_at(err, paths->pdata[0], 0, "only a build system's compiler checks are here")))

@@ -1,11 +1,15 @@
 /* Program facts from facts files, IR, folders of IR dumps and compilation databases. */
-#ifndef CLI_IMPORT_H
-#define CLI_IMPORT_H
+#ifndef CLI_TOOLCHAIN_IMPORT_H
+#define CLI_TOOLCHAIN_IMPORT_H
 
+#include "callgraph/compiler/import_control.h"
 #include "callgraph/program/program.h"
 
 /* IR goes through inlinesim-import. NULL on failure. */
 struct program *import_program(const GPtrArray *paths, struct error *err);
+
+/* For every import from here on. */
+void import_set_options(const struct import_options *given);
 
 /* The IR files among those paths, to be freed. Any that it has to make go under `scratch`. */
 GPtrArray *import_list_ir(const GPtrArray *paths, const char *scratch, struct error *err);

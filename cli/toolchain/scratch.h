@@ -1,6 +1,6 @@
 /* A temporary folder for the files of the programs that we start. */
-#ifndef CLI_SCRATCH_H
-#define CLI_SCRATCH_H
+#ifndef CLI_TOOLCHAIN_SCRATCH_H
+#define CLI_TOOLCHAIN_SCRATCH_H
 
 #include "callgraph/support/error.h"
 

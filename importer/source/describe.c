@@ -1,9 +1,10 @@
 /* Records what the IR says of itself: functions, their blocks and calls, and who takes whose address. */
 #include "callgraph/profile/profile.h"
 #include "importer/source/ir.h"
-#include "importer/unit.h"
+#include "importer/source/source.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
 #include <string.h>
 
 static const struct {
@@ -29,9 +30,9 @@ static enum linkage linkage_of(LLVMValueRef value)
         return LINKAGE_LOCAL;
     case LLVMLinkOnceODRLinkage:
     case LLVMLinkOnceAnyLinkage:
-        return LINKAGE_ONCE;
+        return LINKAGE_LINKONCE;
     case LLVMAvailableExternallyLinkage:
-        return LINKAGE_AVAILABLE;
+        return LINKAGE_AVAILABLE_EXTERNALLY;
     case LLVMAppendingLinkage:
         return LINKAGE_KEPT;
     default:
@@ -39,14 +40,16 @@ static enum linkage linkage_of(LLVMValueRef value)
     }
 }
 
-static uint32_t declare(struct unit *unit, LLVMValueRef value)
+static uint32_t declare(struct source *source, LLVMValueRef value)
 {
-    g_autofree char *unnamed = *ir_name(value) ? NULL : g_strdup_printf("<unnamed %u>", unit->values->len);
-    uint32_t id = program_add_function(unit->program, unnamed ? unnamed : ir_name(value));
-    g_ptr_array_add(unit->values, value);
-    g_hash_table_insert(unit->index, value, GUINT_TO_POINTER(id + 1));
-    unit->program->functions[id].linkage = linkage_of(value);
-    unit->program->functions[id].flags = LLVMIsAFunction(value) ? 0 : FUNCTION_VARIABLE;
+    g_autofree char *unnamed = *ir_name(value) ? NULL : g_strdup_printf("<unnamed %u>", source->values->len);
+    uint32_t id = program_add_function(source->program, unnamed ? unnamed : ir_name(value));
+    g_ptr_array_add(source->values, value);
+    g_hash_table_insert(source->index, value, GUINT_TO_POINTER(id + 1));
+    source->program->functions[id].linkage = linkage_of(value);
+    source->program->functions[id].flags = LLVMIsAFunction(value) ? 0 : FUNCTION_VARIABLE;
+    if (LLVMGetVisibility(value) == LLVMHiddenVisibility && !LLVMIsDeclaration(value))
+        source->program->functions[id].flags |= FUNCTION_HIDDEN;
     return id;
 }
 
@@ -92,7 +95,8 @@ static void mention_contents(struct mentions *mentions, LLVMValueRef global)
     FOR_EACH_BLOCK (block, global) {
         FOR_EACH_INSTRUCTION (instruction, block) {
             /* The last operand of a call is its callee. */
-            int count = LLVMGetNumOperands(instruction) - (ir_is_call(instruction) && ir_callee(instruction));
+            int count =
+                LLVMGetNumOperands(instruction) - (ir_is_call(instruction) && ir_direct_target(instruction));
             for (int i = 0; i < count; i++)
                 mention(mentions, LLVMGetOperand(instruction, (unsigned)i));
         }
@@ -109,28 +113,45 @@ static bool may_lead_to_code(LLVMValueRef variable)
     return found;
 }
 
-static void describe_refs(struct unit *unit, struct function *function, LLVMValueRef value)
+static void describe_refs(struct source *source, struct function *function, LLVMValueRef value)
 {
     struct mentions mentions = mentions_new();
     mention_contents(&mentions, value);
     function->refs = g_new(uint32_t, mentions.globals->len);
     for (guint i = 0; i < mentions.globals->len; i++)
-        if (unit_find(unit, mentions.globals->pdata[i]) != NONE)
-            function->refs[function->ref_count++] = unit_find(unit, mentions.globals->pdata[i]);
+        if (source_find(source, mentions.globals->pdata[i]) != NONE)
+            function->refs[function->ref_count++] = source_find(source, mentions.globals->pdata[i]);
     mentions_free(&mentions);
 }
 
-static const char *signature_of(struct unit *unit, LLVMTypeRef type)
+/* LLVM promotes a call to any target whose values it can cast, so scalars and vectors go by their bits. */
+static void append_type(GString *out, const struct source *source, LLVMTypeRef type)
 {
-    char *text = LLVMPrintTypeToString(type);
-    const char *signature = program_text(unit->program, text);
-    LLVMDisposeMessage(text);
-    return signature;
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind || !LLVMTypeIsSized(type)) {
+        char *text = LLVMPrintTypeToString(type);
+        g_string_append(out, text);
+        LLVMDisposeMessage(text);
+    } else {
+        g_string_append_printf(out, "%llu", LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(source->ir), type));
+    }
+}
+
+static const char *signature_of(struct source *source, LLVMTypeRef type)
+{
+    g_autofree LLVMTypeRef *parameters = g_new(LLVMTypeRef, LLVMCountParamTypes(type));
+    LLVMGetParamTypes(type, parameters);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_type(text, source, LLVMGetReturnType(type));
+    for (unsigned i = 0; i < LLVMCountParamTypes(type); i++)
+        append_type(g_string_append_c(text, i ? ',' : ':'), source, parameters[i]);
+    return program_text(source->program,
+                        g_string_append(text, LLVMIsFunctionVarArg(type) ? ",..." : "")->str);
 }
 
 /* A function's parts while they are being collected. */
 struct body {
-    struct unit *unit;
+    struct source *source;
     bool probes;
     GArray *calls, *steps, *scopes, *blocks, *locations;
     GHashTable *scope_index; /* inlined-at location to scope, plus one */
@@ -149,8 +170,9 @@ static uint32_t scope_of(struct body *body, LLVMMetadataRef location)
             struct scope scope = {.parent = parent};
             const char *caller = NULL;
             scope.place =
-                ir_place(body->unit->program, body->unit->context, frames->pdata[i], &caller, &factor);
-            ir_place(body->unit->program, body->unit->context, frames->pdata[i - 1], &scope.name, &factor);
+                ir_place(body->source->program, body->source->context, frames->pdata[i], &caller, &factor);
+            ir_place(body->source->program, body->source->context, frames->pdata[i - 1], &scope.name,
+                     &factor);
             scope.name = scope.name ? scope.name : "";
             known = g_array_append_val(body->scopes, scope)->len;
             g_hash_table_insert(body->scope_index, frames->pdata[i], GUINT_TO_POINTER(known));
@@ -162,27 +184,30 @@ static uint32_t scope_of(struct body *body, LLVMMetadataRef location)
 
 static void describe_call(struct body *body, LLVMValueRef instruction)
 {
-    struct unit *unit = body->unit;
-    LLVMValueRef callee = ir_callee(instruction), target = LLVMGetCalledValue(instruction);
+    struct source *source = body->source;
+    LLVMValueRef callee = ir_direct_target(instruction), target = LLVMGetCalledValue(instruction);
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
     struct call call = {.scope = NONE,
-                        .factor = 100,
+                        .distribution_factor = 100,
+                        .frequency = 1,
                         .arguments = LLVMGetNumArgOperands(instruction),
                         .placed = location,
                         .result_used = LLVMGetFirstUse(instruction)};
     if (!callee)
         call.kind = LLVMIsAConstant(target) || LLVMIsAInlineAsm(target) ? CALL_OPAQUE : CALL_INDIRECT;
     if (call.kind == CALL_INDIRECT)
-        call.signature = signature_of(unit, LLVMGetCalledFunctionType(instruction));
+        call.signature = signature_of(source, LLVMGetCalledFunctionType(instruction));
+    call.musttail =
+        LLVMIsACallInst(instruction) && LLVMGetTailCallKind(instruction) == LLVMTailCallKindMustTail;
     if (location) {
         const char *name = NULL;
-        call.place = ir_place(unit->program, unit->context, location, &name, &call.factor);
+        call.place = ir_place(source->program, source->context, location, &name, &call.distribution_factor);
         call.place.probe = body->probes ? call.place.probe : 0;
         call.place.stray &= call.place.probe != 0;
         call.scope = scope_of(body, location);
     }
     struct step step = {.call = body->calls->len,
-                        .callee = callee ? unit_find(unit, callee) : NONE,
+                        .callee = callee ? source_find(source, callee) : NONE,
                         .variant = NONE,
                         .block = body->blocks->len,
                         .invoke = LLVMIsAInvokeInst(instruction),
@@ -196,7 +221,7 @@ static void describe_location(struct body *body, struct block *block, LLVMValueR
 {
     LLVMMetadataRef debug = LLVMInstructionGetDebugLoc(instruction);
     bool ignored =
-        LLVMIsABranchInst(instruction) || LLVMIsAPHINode(instruction) || LLVMIsAIntrinsicInst(instruction);
+        ir_is_branch(instruction) || LLVMIsAPHINode(instruction) || LLVMIsAIntrinsicInst(instruction);
     if ((debug && LLVMDILocationGetInlinedAt(debug)) ||
         (body->probes ? !ir_is_probe(instruction) : !debug || ignored))
         return;
@@ -205,7 +230,7 @@ static void describe_location(struct body *body, struct block *block, LLVMValueR
         location = location_make((uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 1)), 0);
     } else {
         uint32_t factor = 0;
-        struct place place = ir_place(body->unit->program, body->unit->context, debug, NULL, &factor);
+        struct place place = ir_place(body->source->program, body->source->context, debug, NULL, &factor);
         location = location_make((uint32_t)place.offset & 0xffff, place.discriminator);
     }
     /* Neighbours mostly share a line, and a repeat does no harm. */
@@ -216,24 +241,17 @@ static void describe_location(struct body *body, struct block *block, LLVMValueR
     block->locations.count++;
 }
 
-static uint64_t slot_bytes(struct unit *unit, LLVMValueRef slot)
-{
-    LLVMValueRef count = LLVMIsAConstantInt(LLVMGetOperand(slot, 0));
-    uint64_t each = LLVMABISizeOfType(LLVMGetModuleDataLayout(unit->ir), LLVMGetAllocatedType(slot));
-    return count ? each * LLVMConstIntGetZExtValue(count) : 0;
-}
-
 static void *take(GArray *array, uint32_t *count)
 {
     *count = array->len;
     return g_array_free(array, FALSE);
 }
 
-static void describe_body(struct unit *unit, struct function *function, LLVMValueRef value)
+static void describe_body(struct source *source, struct function *function, LLVMValueRef value)
 {
     g_autoptr(GHashTable) scope_index = g_hash_table_new(NULL, NULL);
-    struct body body = {unit,
-                        unit->program->modules[function->module].probes,
+    struct body body = {source,
+                        source->program->modules[function->module].probes,
                         ARRAY_OF(struct call),
                         ARRAY_OF(struct step),
                         ARRAY_OF(struct scope),
@@ -247,14 +265,16 @@ static void describe_body(struct unit *unit, struct function *function, LLVMValu
             LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
             if (location && LLVMDILocationGetInlinedAt(location))
                 scope_of(&body, location);
+            if (LLVMIsAIndirectBrInst(instruction))
+                function->flags |= FUNCTION_UNIMPORTABLE;
             if (ir_is_call(instruction))
                 describe_call(&body, instruction);
-            else if (LLVMIsAAllocaInst(instruction))
-                function->stack_bytes += slot_bytes(unit, instruction);
         }
         function->size += block.size;
         g_array_append_val(body.blocks, block);
     }
+    function->simplified_size = function->size;
+    function->stack_bytes = function->simplified_stack_bytes = ir_stack_bytes(value);
     function->calls = take(body.calls, &function->call_count);
     function->body = take(body.steps, &function->call_count);
     function->scopes = take(body.scopes, &function->scope_count);
@@ -262,7 +282,7 @@ static void describe_body(struct unit *unit, struct function *function, LLVMValu
     function->locations = take(body.locations, &function->location_count);
 }
 
-static void describe_function(struct unit *unit, struct function *function, LLVMValueRef value)
+static void describe_function(struct source *source, struct function *function, LLVMValueRef value)
 {
     g_autofree char *elision = ir_attribute_text(value, "sample-profile-suffix-elision-policy");
     if (!g_strcmp0(elision, "selected") || !g_strcmp0(elision, "none"))
@@ -279,17 +299,19 @@ static void describe_function(struct unit *unit, struct function *function, LLVM
         function->flags |= FUNCTION_NO_PROFILE;
     if (!LLVMGetSubprogram(value))
         function->flags |= FUNCTION_NO_DEBUG_INFO;
-    function->signature = signature_of(unit, LLVMGlobalGetValueType(value));
+    function->signature = signature_of(source, LLVMGlobalGetValueType(value));
+    const char *debug_name = ir_debug_name(source->program, value);
+    function->debug_name = debug_name == function->name ? NULL : debug_name;
     function->parameters = LLVMCountParams(value);
-    describe_body(unit, function, value);
+    describe_body(source, function, value);
 }
 
 /* Each descriptor is a GUID, a checksum, and the function's name without the suffixes that LTO adds. */
-static void describe_checksums(struct unit *unit, const struct module *module, const char *list)
+static void describe_checksums(struct source *source, const struct module *module, const char *list)
 {
-    unsigned count = LLVMGetNamedMetadataNumOperands(unit->ir, list);
+    unsigned count = LLVMGetNamedMetadataNumOperands(source->ir, list);
     g_autofree LLVMValueRef *nodes = g_new(LLVMValueRef, count);
-    LLVMGetNamedMetadataOperands(unit->ir, list, nodes);
+    LLVMGetNamedMetadataOperands(source->ir, list, nodes);
     g_autoptr(GHashTable) checksums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; i < count; i++) {
         unsigned length = 0;
@@ -300,7 +322,7 @@ static void describe_checksums(struct unit *unit, const struct module *module, c
                                 LLVMIsAConstantInt(LLVMGetOperand(nodes[i], 1)));
     }
     for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
-        struct function *function = &unit->program->functions[f];
+        struct function *function = &source->program->functions[f];
         g_autofree char *name =
             g_strndup(function->name, name_canonical_length(function->name, ELIDE_SELECTED, true));
         LLVMValueRef checksum = g_hash_table_lookup(checksums, name);
@@ -309,28 +331,45 @@ static void describe_checksums(struct unit *unit, const struct module *module, c
     }
 }
 
-void unit_describe(struct unit *unit, enum module_stage stage)
+void source_declare(struct source *source, const struct module *build)
 {
-    static const char descriptors[] = "llvm.pseudo_probe_desc";
-    size_t length = 0;
-    struct module *module = program_add_module(unit->program, LLVMGetSourceFileName(unit->ir, &length));
-    module->stage = stage;
-    module->probes = LLVMGetNamedMetadata(unit->ir, descriptors, strlen(descriptors));
-    unit->first = module->functions.first;
-
-    FOR_EACH_FUNCTION (function, unit->ir)
+    struct module *module = program_add_module(source->program, "");
+    struct span functions = module->functions;
+    *module = *build;
+    module->functions = functions;
+    source->first = functions.first;
+    FOR_EACH_FUNCTION (function, source->ir)
         if (!g_str_has_prefix(ir_name(function), "llvm."))
-            declare(unit, function);
-    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(unit->ir); alias; alias = LLVMGetNextGlobalAlias(alias))
-        declare(unit, alias);
-    for (LLVMValueRef data = LLVMGetFirstGlobal(unit->ir); data; data = LLVMGetNextGlobal(data))
-        if (may_lead_to_code(data))
-            declare(unit, data);
+            declare(source, function);
+}
 
-    for (uint32_t f = unit->first; f < unit->program->function_count; f++) {
-        describe_refs(unit, &unit->program->functions[f], unit_value(unit, f));
-        if (LLVMIsAFunction(unit_value(unit, f)))
-            describe_function(unit, &unit->program->functions[f], unit_value(unit, f));
+void source_list_sizes(struct source *source)
+{
+    for (uint32_t f = source->first; f < source->program->function_count; f++) {
+        struct function *function = &source->program->functions[f];
+        function->size = function->simplified_size = ir_function_size(source_value(source, f));
+        if (function_defined(function))
+            function_estimate_variant(function);
     }
-    describe_checksums(unit, module, descriptors);
+}
+
+void source_describe(struct source *source)
+{
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(source->ir); alias;
+         alias = LLVMGetNextGlobalAlias(alias))
+        declare(source, alias);
+    for (LLVMValueRef data = LLVMGetFirstGlobal(source->ir); data; data = LLVMGetNextGlobal(data))
+        if (may_lead_to_code(data))
+            declare(source, data);
+
+    struct program *program = source->program;
+    for (uint32_t f = source->first; f < program->function_count; f++) {
+        LLVMValueRef value = source_value(source, f), aliasee = ir_aliasee(value);
+        describe_refs(source, &program->functions[f], value);
+        if (LLVMIsAFunction(value))
+            describe_function(source, &program->functions[f], value);
+        else if (aliasee)
+            program->functions[f].owner = source_find(source, aliasee);
+    }
+    describe_checksums(source, &program->modules[program->module_count - 1], PROBE_DESCRIPTORS);
 }

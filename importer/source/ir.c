@@ -1,5 +1,6 @@
 #include "importer/source/ir.h"
 
+#include <llvm-c/Target.h>
 #include <string.h>
 
 const char *ir_name(LLVMValueRef value)
@@ -8,14 +9,14 @@ const char *ir_name(LLVMValueRef value)
     return LLVMGetValueName2(value, &length);
 }
 
-static unsigned attribute_kind(const char *name)
+unsigned ir_attribute_kind(const char *name)
 {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
 LLVMAttributeRef ir_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name)
 {
-    unsigned kind = attribute_kind(name), length = (unsigned)strlen(name);
+    unsigned kind = ir_attribute_kind(name), length = (unsigned)strlen(name);
     if (LLVMIsAFunction(owner))
         return kind ? LLVMGetEnumAttributeAtIndex(owner, index, kind)
                     : LLVMGetStringAttributeAtIndex(owner, index, name, length);
@@ -38,7 +39,7 @@ void ir_set_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(owner));
     LLVMAttributeRef attribute =
         text ? LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), text, (unsigned)strlen(text))
-             : LLVMCreateEnumAttribute(context, attribute_kind(name), 0);
+             : LLVMCreateEnumAttribute(context, ir_attribute_kind(name), 0);
     if (LLVMIsAFunction(owner))
         LLVMAddAttributeAtIndex(owner, index, attribute);
     else
@@ -48,9 +49,9 @@ void ir_set_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *
 void ir_remove_attribute(LLVMValueRef owner, const char *name)
 {
     if (LLVMIsAFunction(owner))
-        LLVMRemoveEnumAttributeAtIndex(owner, IR_FUNCTION_ATTRIBUTES, attribute_kind(name));
+        LLVMRemoveEnumAttributeAtIndex(owner, IR_FUNCTION_ATTRIBUTES, ir_attribute_kind(name));
     else
-        LLVMRemoveCallSiteEnumAttribute(owner, IR_FUNCTION_ATTRIBUTES, attribute_kind(name));
+        LLVMRemoveCallSiteEnumAttribute(owner, IR_FUNCTION_ATTRIBUTES, ir_attribute_kind(name));
 }
 
 static bool calls_intrinsic(LLVMValueRef instruction, const char *prefix)
@@ -65,6 +66,15 @@ bool ir_is_call(LLVMValueRef instruction)
            !calls_intrinsic(instruction, "llvm.");
 }
 
+/* LLVM 23 splits the branch in two and deprecates its test, so this rules out the other ways to leave a
+ * block. */
+bool ir_is_branch(LLVMValueRef instruction)
+{
+    return LLVMIsATerminatorInst(instruction) && LLVMGetNumSuccessors(instruction) &&
+           !LLVMIsASwitchInst(instruction) && !LLVMIsAInvokeInst(instruction) &&
+           !LLVMIsAIndirectBrInst(instruction) && !LLVMIsACallBrInst(instruction);
+}
+
 bool ir_is_probe(LLVMValueRef instruction)
 {
     return LLVMIsACallInst(instruction) && calls_intrinsic(instruction, "llvm.pseudoprobe");
@@ -74,6 +84,21 @@ LLVMValueRef ir_callee(LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
     return callee && LLVMGlobalGetValueType(callee) == LLVMGetCalledFunctionType(call) ? callee : NULL;
+}
+
+LLVMValueRef ir_aliasee(LLVMValueRef value)
+{
+    if (!LLVMIsAGlobalAlias(value) || LLVMGetLinkage(value) == LLVMWeakAnyLinkage ||
+        LLVMGetLinkage(value) == LLVMLinkOnceAnyLinkage)
+        return NULL;
+    return LLVMIsAFunction(LLVMAliasGetAliasee(value));
+}
+
+LLVMValueRef ir_direct_target(LLVMValueRef call)
+{
+    LLVMValueRef target = LLVMGetCalledValue(call), aliasee = ir_aliasee(target);
+    return aliasee && LLVMGlobalGetValueType(aliasee) == LLVMGetCalledFunctionType(call) ? target
+                                                                                         : ir_callee(call);
 }
 
 bool ir_dead_end(LLVMValueRef call)
@@ -97,4 +122,25 @@ uint32_t ir_function_size(LLVMValueRef function)
     FOR_EACH_BLOCK (block, function)
         size += ir_block_size(block);
     return size;
+}
+
+uint64_t ir_stack_bytes(LLVMValueRef function)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    uint64_t bytes = 0;
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTRUCTION (slot, block) {
+            LLVMValueRef count = LLVMIsAAllocaInst(slot) ? LLVMIsAConstantInt(LLVMGetOperand(slot, 0)) : NULL;
+            if (count)
+                bytes +=
+                    LLVMABISizeOfType(layout, LLVMGetAllocatedType(slot)) * LLVMConstIntGetZExtValue(count);
+        }
+    }
+    return bytes;
+}
+
+void ir_dissolve_alias(LLVMValueRef alias)
+{
+    LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
+    LLVMSetLinkage(alias, LLVMInternalLinkage);
 }

@@ -1,6 +1,6 @@
 /* Questions about IR that LLVM's C API takes several calls to answer. */
-#ifndef IMPORTER_IR_H
-#define IMPORTER_IR_H
+#ifndef IMPORTER_SOURCE_IR_H
+#define IMPORTER_SOURCE_IR_H
 
 #include "callgraph/program/program.h"
 
@@ -8,8 +8,13 @@
 
 #define IR_FUNCTION_ATTRIBUTES ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
+#define PROBE_DESCRIPTORS "llvm.pseudo_probe_desc"
+
 #define FOR_EACH_FUNCTION(f, module)                                                                         \
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; (f) = LLVMGetNextFunction(f))
+
+#define FOR_EACH_ALIAS(a, module)                                                                            \
+    for (LLVMValueRef a = LLVMGetFirstGlobalAlias(module); a; (a) = LLVMGetNextGlobalAlias(a))
 
 #define FOR_EACH_BLOCK(b, function)                                                                          \
     for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; (b) = LLVMGetNextBasicBlock(b))
@@ -19,6 +24,8 @@
 
 const char *ir_name(LLVMValueRef value);
 
+/* 0 for a string attribute. */
+unsigned ir_attribute_kind(const char *name);
 /* `owner` is a function or a call. The attribute may be one that LLVM knows, or a string. */
 LLVMAttributeRef ir_attribute(LLVMValueRef owner, LLVMAttributeIndex index, const char *name);
 /* The value of a string attribute, to be freed; NULL if it is absent. */
@@ -29,18 +36,34 @@ void ir_remove_attribute(LLVMValueRef owner, const char *name);
 
 /* A call or an invoke, of anything but an intrinsic. */
 bool ir_is_call(LLVMValueRef instruction);
+bool ir_is_branch(LLVMValueRef instruction);
 bool ir_is_probe(LLVMValueRef instruction);
 /* NULL unless the call is direct and has the callee's own type. */
 LLVMValueRef ir_callee(LLVMValueRef call);
+/* The function behind an alias that the linker cannot replace, or NULL. */
+LLVMValueRef ir_aliasee(LLVMValueRef value);
+/* Points the uses of an alias at what it names, and leaves it to GlobalDCE. It must not outlive that body. */
+void ir_dissolve_alias(LLVMValueRef alias);
+/* As ir_callee(), but it may be such an alias. */
+LLVMValueRef ir_direct_target(LLVMValueRef call);
 /* Whether the code after the call ends in `unreachable`. */
 bool ir_dead_end(LLVMValueRef call);
 
 /* Instructions, as the sample loader counts them. */
 uint32_t ir_block_size(LLVMBasicBlockRef block);
 uint32_t ir_function_size(LLVMValueRef function);
+/* The bytes of its stack slots of fixed size. */
+uint64_t ir_stack_bytes(LLVMValueRef function);
 
-/* What a debug location says, but for the frames above it. `function` receives the name of its function. */
+/* What a debug location of the program's last module says, but for the frames above it. `function` receives
+ * the name of its function. */
 struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetadataRef location,
                       const char **function, uint32_t *factor);
+
+/* The name under which a profile knows a function's frames. NULL without debug information. */
+const char *ir_debug_name(struct program *program, LLVMValueRef function);
+
+/* Whether its discriminators are flow-sensitive; unknown if it has none. */
+enum known ir_find_fs_discriminators(LLVMModuleRef ir);
 
 #endif

@@ -53,6 +53,39 @@ static const char *string_operand(struct program *program, LLVMValueRef value)
     return intern(program, text, length);
 }
 
+static const char *name_of(struct program *program, LLVMContextRef context, LLVMMetadataRef subprogram)
+{
+    const char *linkage = string_operand(program, operand(context, subprogram, OPERAND_LINKAGE_NAME));
+    return linkage ? linkage : string_operand(program, operand(context, subprogram, OPERAND_NAME));
+}
+
+const char *ir_debug_name(struct program *program, LLVMValueRef function)
+{
+    LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+    return subprogram ? name_of(program, LLVMGetTypeContext(LLVMTypeOf(function)), subprogram) : NULL;
+}
+
+/* A line's first discriminator is written as 1 if it is flow-sensitive. The usual encoding never gives that.
+ */
+enum known ir_find_fs_discriminators(LLVMModuleRef ir)
+{
+    FOR_EACH_FUNCTION (function, ir) {
+        uint32_t least = UINT32_MAX;
+        FOR_EACH_BLOCK (block, function) {
+            FOR_EACH_INSTRUCTION (instruction, block) {
+                LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+                uint32_t raw =
+                    location ? raw_discriminator(LLVMGetModuleContext(ir), LLVMDILocationGetScope(location))
+                             : 0;
+                least = raw ? MIN(least, raw) : least;
+            }
+        }
+        if (least != UINT32_MAX)
+            return least == 1 ? KNOWN_YES : KNOWN_NO;
+    }
+    return UNKNOWN;
+}
+
 struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetadataRef location,
                       const char **function, uint32_t *factor)
 {
@@ -62,7 +95,12 @@ struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetad
     struct place place = {.line = LLVMDILocationGetLine(location),
                           .column = LLVMDILocationGetColumn(location)};
     place.offset = (int32_t)(place.line - LLVMDISubprogramGetLine(subprogram));
-    decode_discriminator(raw_discriminator(context, scope), &place, factor);
+    uint32_t raw = raw_discriminator(context, scope);
+    decode_discriminator(raw, &place, factor);
+    if (program->modules[program->module_count - 1].fs_discriminators == KNOWN_YES) {
+        place.discriminator = raw;
+        *factor = 100;
+    }
     if (!function)
         return place;
 
@@ -70,8 +108,6 @@ struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetad
     unsigned length = 0;
     const char *file_name = file ? LLVMDIFileGetFilename(file, &length) : NULL;
     place.file = intern(program, file_name, length);
-    *function = string_operand(program, operand(context, subprogram, OPERAND_LINKAGE_NAME));
-    if (!*function)
-        *function = string_operand(program, operand(context, subprogram, OPERAND_NAME));
+    *function = name_of(program, context, subprogram);
     return place;
 }

@@ -8,6 +8,7 @@
 #ifndef INLINESIM_PLUGIN_H
 #define INLINESIM_PLUGIN_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -46,7 +47,16 @@ enum inlinesim_feature {
     INLINESIM_CALLEE_REMOVABLE,  /* Its body goes once every call to it is inlined. */
     INLINESIM_CALLEE_HINTED,     /* It is declared inline. */
     INLINESIM_ALWAYS,            /* An attribute demands inlining. */
-    INLINESIM_NEVER              /* An attribute, or the callee's body, forbids it. */
+    INLINESIM_NEVER,             /* An attribute, or the callee's body, forbids it. */
+
+    /* These came with `veto`, and `features` writes them after the outcome. Each is NaN if it is unknown. */
+    INLINESIM_LOOP_DEPTH,         /* loops around it, in all the bodies on its chain */
+    INLINESIM_CONSTANT_ARGUMENTS, /* how many, as the call was written */
+    INLINESIM_LINE,
+    INLINESIM_COLUMN,
+    INLINESIM_MOVE_BYTES, /* estimated: what inlining the callee as it was written adds to the caller */
+    INLINESIM_MOVE_INSTRUCTIONS, /* the same for INLINESIM_INSTRUCTIONS, so 0 or less */
+    INLINESIM_CALLEE_BYTES       /* estimated: what goes with the callee's body, as it was written */
 };
 
 /* What is known of the whole run now. */
@@ -57,13 +67,21 @@ enum inlinesim_total {
     INLINESIM_CALLS_REMOVED,
     INLINESIM_HOT_COUNT,
     INLINESIM_COLD_COUNT,
-    INLINESIM_MAX_BLOAT /* in percent; infinite if none was set */
+    INLINESIM_MAX_BLOAT, /* in percent; infinite if none was set */
+
+    /* Estimates of the build if the policy ended now. After a change, the first to be read simulates it all.
+     */
+    INLINESIM_TEXT_BYTES,
+    INLINESIM_INSTRUCTIONS /* executed, as a share of those of a build without a profile */
 };
 
 enum inlinesim_body {
     INLINESIM_ORIGINAL_BODY, /* the callee as it was written */
     INLINESIM_CURRENT_BODY   /* with all that has been inlined into it so far */
 };
+
+/* The steps of a build, as bits. Without LTO there is only the first. */
+enum inlinesim_step { INLINESIM_AT_COMPILE = 1, INLINESIM_AT_LINK = 2, INLINESIM_AT_EVERY_STEP = 3 };
 
 /* A number that names no candidate, checkpoint or enumerator makes the run fail, with a message. */
 struct inlinesim_api {
@@ -88,7 +106,30 @@ struct inlinesim_api {
     /* Rolling back undoes all since the checkpoint, and drops the candidates and checkpoints made since. */
     uint32_t (*checkpoint)(struct inlinesim_run *run);
     void (*rollback)(struct inlinesim_run *run, uint32_t checkpoint);
+
+    /* The rest came together: INLINESIM_HAS(api, veto) says whether they are there. */
+
+    /*
+     * Forbids LLVM's CGSCC inliner an open candidate, at these steps, wherever its caller is copied to. With
+     * no step, it lifts a veto for this copy. It stays open to `accept`. No veto stops an always-inline
+     * callee.
+     */
+    void (*veto)(struct inlinesim_run *run, uint32_t candidate, int steps);
+    /*
+     * Runs a built-in policy, such as "cluster:min-gain=4", on an empty plan of its own. `advised` then says
+     * whether that plan inlines a candidate, and `follow` accepts all such that have no veto, and takes over
+     * its vetoes.
+     */
+    void (*consult)(struct inlinesim_run *run, const char *policy);
+    int (*advised)(struct inlinesim_run *run, uint32_t candidate);
+    void (*follow)(struct inlinesim_run *run);
+    /* The source file of the call, or "". */
+    const char *(*file)(struct inlinesim_run *run, uint32_t candidate);
+    /* The value of one of inlinesim_plugin_texts, by its index. */
+    const char *(*text)(struct inlinesim_run *run, uint32_t index);
 };
+
+#define INLINESIM_HAS(api, function) ((api)->size > offsetof(struct inlinesim_api, function))
 
 struct inlinesim_param {
     const char *name; /* lower-case letters, digits and '-' */
@@ -106,7 +147,15 @@ struct inlinesim_policy {
     const char *(*run)(const struct inlinesim_api *api, struct inlinesim_run *run, const double *param);
 };
 
-/* The one symbol that a plugin defines. */
+/* A parameter that takes any text, such as a model's path. It counts towards the 32. */
+struct inlinesim_text_param {
+    const char *name, *initial, *help;
+};
+
+/* A plugin may define this array, and end it with a NULL name. */
+__attribute__((visibility("default"))) extern const struct inlinesim_text_param inlinesim_plugin_texts[];
+
+/* The one symbol that a plugin must define. */
 __attribute__((visibility("default"))) extern const struct inlinesim_policy inlinesim_plugin;
 
 #ifdef __cplusplus

@@ -1,26 +1,7 @@
 /* Follows SampleContextTracker and FunctionSamples::merge, LLVM 19. */
 #include "inliner/loader/context_tracker.h"
 
-struct node {
-    uint64_t location, total, head, checksum;
-    uint64_t entry; /* unless `dirty` */
-    uint32_t epoch;
-    uint32_t name, parent;             /* The parent is NONE once it has been cut off. */
-    uint32_t adopted, next, previous;  /* the children that moved in, and its place among such */
-    uint32_t next_member, last_member; /* the contexts whose records it holds, itself first */
-    uint32_t records;                  /* how many differ among them; NONE if not yet counted */
-    uint32_t heir;                     /* the node without samples that took over its own */
-    bool present, moved, inlined, merged, dirty;
-    bool synthetic, all_synthetic; /* its marks are void; so are those of all under it */
-};
-
-struct overlay {
-    const struct profile *profile;
-    struct node *nodes;
-    uint32_t epoch;
-    GHashTable *moved; /* the nodes that moved, by parent, location and name */
-    GArray *pending, *children, *locations[2];
-};
+#include "inliner/loader/tracker_parts.h"
 
 struct merge {
     uint32_t source, destination;
@@ -39,45 +20,62 @@ static gboolean same_node(const void *left, const void *right)
     return a->parent == b->parent && a->name == b->name && a->location == b->location;
 }
 
-struct overlay *overlay_new(const struct profile *profile)
+struct context_tracker *tracker_new(const struct profile *profile)
 {
-    struct overlay *overlay = g_new(struct overlay, 1);
-    *overlay = (struct overlay){profile,
-                                g_new0(struct node, profile->context_count),
-                                1,
-                                g_hash_table_new(hash_node, same_node),
-                                ARRAY_OF(struct merge),
-                                ARRAY_OF(uint32_t),
-                                {ARRAY_OF(uint64_t), ARRAY_OF(uint64_t)}};
-    return overlay;
+    struct context_tracker *tracker = g_new(struct context_tracker, 1);
+    *tracker = (struct context_tracker){.profile = profile,
+                                        .nodes = g_new0(struct node, profile->context_count),
+                                        .epoch = 1,
+                                        .moved = g_hash_table_new(hash_node, same_node),
+                                        .pending = ARRAY_OF(struct merge),
+                                        .children = ARRAY_OF(uint32_t),
+                                        .locations = {ARRAY_OF(uint64_t), ARRAY_OF(uint64_t)},
+                                        .noted = g_new0(struct noted, profile->name_count + 1),
+                                        .pooled.element_size = sizeof(struct pooled_node),
+                                        .runs = ARRAY_OF(struct span),
+                                        .pieces = ARRAY_OF(uint32_t),
+                                        .held = ARRAY_OF(struct span)};
+    return tracker;
 }
 
-void overlay_free(struct overlay *overlay)
+void tracker_free(struct context_tracker *tracker)
 {
-    g_free(overlay->nodes);
-    g_hash_table_unref(overlay->moved);
-    g_array_unref(overlay->pending);
-    g_array_unref(overlay->children);
-    g_array_unref(overlay->locations[0]);
-    g_array_unref(overlay->locations[1]);
-    g_free(overlay);
+    g_free(tracker->nodes);
+    g_hash_table_unref(tracker->moved);
+    GArray *arrays[] = {tracker->pending, tracker->children, tracker->locations[0], tracker->locations[1],
+                        tracker->runs,    tracker->pieces,   tracker->held};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    vector_clear(&tracker->members);
+    g_free(tracker->noted);
+    pile_clear(&tracker->pooled);
+    g_free(tracker);
 }
 
-void overlay_reset(struct overlay *overlay)
+void tracker_reset(struct context_tracker *tracker, const struct pools *pools)
 {
-    overlay->epoch++;
-    g_hash_table_remove_all(overlay->moved);
+    tracker->pools = pools;
+    tracker->pooled.count = 0;
+    g_array_set_size(tracker->runs, 0);
+    g_array_set_size(tracker->pieces, 0);
+    tracker->epoch++;
+    g_hash_table_remove_all(tracker->moved);
 }
 
-static void load(struct overlay *overlay, uint32_t index)
+static bool has_pool(const struct context_tracker *tracker, uint32_t name)
 {
-    const struct context *context = &overlay->profile->contexts[index];
-    overlay->nodes[index] = (struct node){context->location,
+    return tracker->pools && tracker->pools->of_name[name].exists;
+}
+
+static void load(struct context_tracker *tracker, uint32_t index)
+{
+    const struct context *context = &tracker->profile->contexts[index];
+    tracker->nodes[index] = (struct node){context->location,
                                           context->total,
                                           context->head,
                                           context->checksum,
                                           .entry = context->entry,
-                                          .epoch = overlay->epoch,
+                                          .epoch = tracker->epoch,
                                           .name = context->name,
                                           .parent = context->parent,
                                           .adopted = NONE,
@@ -85,20 +83,25 @@ static void load(struct overlay *overlay, uint32_t index)
                                           .last_member = index,
                                           .records = context->records.count,
                                           .heir = NONE,
-                                          .present = context->has_samples};
+                                          .present = context->has_samples,
+                                          .marked = context->attributes & CONTEXT_SHOULD_INLINE};
+    if (index != ROOT_CONTEXT && has_pool(tracker, context->name))
+        note_node(tracker, index, &tracker->nodes[index]);
 }
 
-static inline struct node *at(struct overlay *overlay, uint32_t index)
+static inline struct node *at(struct context_tracker *tracker, uint32_t index)
 {
-    if (overlay->nodes[index].epoch != overlay->epoch)
-        load(overlay, index);
-    return &overlay->nodes[index];
+    if (is_pooled(tracker, index))
+        return &pooled_at(tracker, index)->node;
+    if (tracker->nodes[index].epoch != tracker->epoch)
+        load(tracker, index);
+    return &tracker->nodes[index];
 }
 
-static bool still_under(struct overlay *overlay, uint32_t child, uint32_t parent)
+static bool still_under(struct context_tracker *tracker, uint32_t child, uint32_t parent)
 {
-    const struct node *node = &overlay->nodes[child];
-    return node->epoch != overlay->epoch || (node->parent == parent && !node->moved);
+    const struct node *node = &tracker->nodes[child];
+    return node->epoch != tracker->epoch || (node->parent == parent && !node->moved);
 }
 
 /* Most contexts have a few children, and looking at each is faster than hashing their names. */
@@ -114,84 +117,96 @@ static uint32_t original_child(const struct profile *profile, uint32_t parent, u
     return NONE;
 }
 
-static uint32_t find(struct overlay *overlay, uint32_t parent, uint64_t location, uint32_t name)
+static uint32_t find(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name)
 {
-    uint32_t child = original_child(overlay->profile, parent, location, name);
-    if (child != NONE && still_under(overlay, child, parent))
+    uint32_t child = original_child(tracker->profile, parent, location, name);
+    if (child != NONE && still_under(tracker, child, parent))
         return child;
-    if (at(overlay, parent)->adopted == NONE)
+    if (at(tracker, parent)->adopted == NONE)
         return NONE;
     const struct node key = {.location = location, .name = name, .parent = parent};
-    const struct node *moved = g_hash_table_lookup(overlay->moved, &key);
-    return moved ? (uint32_t)(moved - overlay->nodes) : NONE;
+    const struct node *moved = g_hash_table_lookup(tracker->moved, &key);
+    return moved ? (uint32_t)(moved - tracker->nodes) : NONE;
 }
 
-uint32_t overlay_child(struct overlay *overlay, uint32_t parent, uint64_t location, uint32_t name)
+uint32_t tracker_child(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name)
 {
-    uint32_t child = parent == NONE || name == NONE ? NONE : find(overlay, parent, location, name);
+    if (parent == NONE || name == NONE)
+        return NONE;
+    if (is_pooled(tracker, parent))
+        return pooled_child(tracker, parent, location, name);
+    uint32_t child = find(tracker, parent, location, name);
     if (child != NONE)
-        at(overlay, child)->all_synthetic |= at(overlay, parent)->all_synthetic;
+        at(tracker, child)->all_synthetic |= at(tracker, parent)->all_synthetic;
     return child;
 }
 
-void overlay_children(struct overlay *overlay, uint32_t parent, GArray *out)
+void tracker_children(struct context_tracker *tracker, uint32_t parent, GArray *out)
 {
-    struct span own = overlay->profile->contexts[parent].children;
+    if (is_pooled(tracker, parent)) {
+        pooled_children(tracker, parent, NULL, out);
+        return;
+    }
+    struct span own = tracker->profile->contexts[parent].children;
     for (uint32_t child = own.first; child < span_end(own); child++)
-        if (still_under(overlay, child, parent))
+        if (still_under(tracker, child, parent))
             g_array_append_val(out, child);
-    for (uint32_t child = at(overlay, parent)->adopted; child != NONE; child = overlay->nodes[child].next)
+    for (uint32_t child = at(tracker, parent)->adopted; child != NONE; child = tracker->nodes[child].next)
         g_array_append_val(out, child);
 }
 
-void overlay_children_at(struct overlay *overlay, uint32_t parent, uint64_t location, GArray *out)
+void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint64_t location, GArray *out)
 {
-    g_array_set_size(overlay->children, 0);
-    overlay_children(overlay, parent, overlay->children);
-    for (guint i = 0; i < overlay->children->len; i++) {
-        uint32_t child = ELEMENTS(overlay->children, uint32_t)[i];
-        if (overlay->profile->contexts[child].location != location || !at(overlay, child)->present)
+    if (is_pooled(tracker, parent)) {
+        pooled_children(tracker, parent, &location, out);
+        return;
+    }
+    g_array_set_size(tracker->children, 0);
+    tracker_children(tracker, parent, tracker->children);
+    for (guint i = 0; i < tracker->children->len; i++) {
+        uint32_t child = ELEMENTS(tracker->children, uint32_t)[i];
+        if (tracker->profile->contexts[child].location != location || !at(tracker, child)->present)
             continue;
-        at(overlay, child)->all_synthetic |= at(overlay, parent)->all_synthetic;
+        at(tracker, child)->all_synthetic |= at(tracker, parent)->all_synthetic;
         g_array_append_val(out, child);
     }
 }
 
-static void cut_off(struct overlay *overlay, uint32_t index)
+static void cut_off(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(overlay, index);
+    struct node *node = at(tracker, index);
     if (node->moved) {
-        g_hash_table_remove(overlay->moved, node);
-        *(node->previous == NONE ? &overlay->nodes[node->parent].adopted
-                                 : &overlay->nodes[node->previous].next) = node->next;
+        g_hash_table_remove(tracker->moved, node);
+        *(node->previous == NONE ? &tracker->nodes[node->parent].adopted
+                                 : &tracker->nodes[node->previous].next) = node->next;
         if (node->next != NONE)
-            overlay->nodes[node->next].previous = node->previous;
+            tracker->nodes[node->next].previous = node->previous;
     }
     node->moved = false;
     node->parent = NONE;
 }
 
-static void move_under(struct overlay *overlay, uint32_t index, uint32_t parent, uint64_t location,
+static void move_under(struct context_tracker *tracker, uint32_t index, uint32_t parent, uint64_t location,
                        uint32_t name)
 {
-    cut_off(overlay, index);
-    struct node *node = at(overlay, index);
+    cut_off(tracker, index);
+    struct node *node = at(tracker, index);
     node->parent = parent;
     node->location = location;
     node->name = name;
     node->moved = node->all_synthetic = true;
     node->previous = NONE;
-    node->next = at(overlay, parent)->adopted;
+    node->next = at(tracker, parent)->adopted;
     if (node->next != NONE)
-        overlay->nodes[node->next].previous = index;
-    overlay->nodes[parent].adopted = index;
-    g_hash_table_add(overlay->moved, node);
+        tracker->nodes[node->next].previous = index;
+    tracker->nodes[parent].adopted = index;
+    g_hash_table_add(tracker->moved, node);
 }
 
 /* False if the two are of different versions of the function, which LLVM does not add up. */
-static bool add_samples(struct overlay *overlay, struct merge merge)
+static bool add_samples(struct context_tracker *tracker, struct merge merge)
 {
-    struct node *from = at(overlay, merge.source), *to = at(overlay, merge.destination);
+    struct node *from = at(tracker, merge.source), *to = at(tracker, merge.destination);
     if (!from->present)
         return true;
     from->merged = to->synthetic = true;
@@ -205,96 +220,124 @@ static bool add_samples(struct overlay *overlay, struct merge merge)
     to->checksum = from->checksum;
     to->total = count_add(to->total, from->total);
     to->head = count_add(to->head, from->head);
-    overlay->nodes[to->last_member].next_member = merge.source;
+    tracker->nodes[to->last_member].next_member = merge.source;
     to->last_member = from->last_member;
     to->records = NONE;
     return true;
 }
 
 /* Puts a node under a new parent: whole if the place is free, or else by merging with what is there. */
-static void place(struct overlay *overlay, uint32_t source, uint32_t parent, uint64_t location, uint32_t name)
+static void place(struct context_tracker *tracker, uint32_t source, uint32_t parent, uint64_t location,
+                  uint32_t name)
 {
-    struct merge merge = {source, find(overlay, parent, location, name)};
+    struct merge merge = {source, find(tracker, parent, location, name)};
     if (merge.destination == NONE)
-        move_under(overlay, source, parent, location, name);
+        move_under(tracker, source, parent, location, name);
     else if (merge.destination != source)
-        g_array_append_val(overlay->pending, merge);
+        g_array_append_val(tracker->pending, merge);
 }
 
-static void promote(struct overlay *overlay, uint32_t source, uint32_t name)
+static void promote(struct context_tracker *tracker, uint32_t source, uint32_t name)
 {
-    place(overlay, source, ROOT_CONTEXT, 0, name);
-    bool merges = overlay->pending->len;
+    place(tracker, source, ROOT_CONTEXT, 0, name);
+    bool merges = tracker->pending->len;
     /* Level by level, so that a node has merged before anything deeper merges into it. */
-    for (guint i = 0; i < overlay->pending->len; i++) {
-        struct merge merge = ELEMENTS(overlay->pending, struct merge)[i];
-        if (!add_samples(overlay, merge) && !overlay->profile->context_sensitive)
+    for (guint i = 0; i < tracker->pending->len; i++) {
+        struct merge merge = ELEMENTS(tracker->pending, struct merge)[i];
+        if (!add_samples(tracker, merge) && !tracker->profile->context_sensitive)
             continue;
-        g_array_set_size(overlay->children, 0);
-        overlay_children(overlay, merge.source, overlay->children);
-        for (guint c = 0; c < overlay->children->len; c++) {
-            uint32_t child = ELEMENTS(overlay->children, uint32_t)[c];
-            if (!at(overlay, child)->merged)
-                place(overlay, child, merge.destination, overlay->nodes[child].location,
-                      overlay->nodes[child].name);
+        g_array_set_size(tracker->children, 0);
+        tracker_children(tracker, merge.source, tracker->children);
+        for (guint c = 0; c < tracker->children->len; c++) {
+            uint32_t child = ELEMENTS(tracker->children, uint32_t)[c];
+            if (!at(tracker, child)->merged)
+                place(tracker, child, merge.destination, tracker->nodes[child].location,
+                      tracker->nodes[child].name);
         }
     }
-    g_array_set_size(overlay->pending, 0);
+    g_array_set_size(tracker->pending, 0);
     if (merges)
-        cut_off(overlay, source);
+        cut_off(tracker, source);
 }
 
-uint32_t overlay_base(struct overlay *overlay, uint32_t name)
+uint32_t tracker_base(struct context_tracker *tracker, uint32_t name)
 {
-    const struct profile *profile = overlay->profile;
+    if (has_pool(tracker, name))
+        return pooled_base(tracker, name);
+    const struct profile *profile = tracker->profile;
     struct span list = profile->names[name].contexts;
     for (uint32_t i = list.first; i < span_end(list) && profile->context_sensitive; i++) {
         uint32_t index = profile->contexts_by_name[i];
         if (!profile->contexts[index].has_samples)
             continue;
-        while (at(overlay, index)->heir != NONE)
-            index = overlay->nodes[index].heir;
-        const struct node *node = &overlay->nodes[index];
+        while (at(tracker, index)->heir != NONE)
+            index = tracker->nodes[index].heir;
+        const struct node *node = &tracker->nodes[index];
         if (!node->inlined && !node->merged && node->parent != ROOT_CONTEXT)
-            promote(overlay, index, name);
+            promote(tracker, index, name);
     }
-    uint32_t base = find(overlay, ROOT_CONTEXT, 0, name);
-    return base != NONE && at(overlay, base)->present ? base : NONE;
+    uint32_t base = find(tracker, ROOT_CONTEXT, 0, name);
+    return base != NONE && at(tracker, base)->present ? base : NONE;
 }
 
-void overlay_merge_inlinee(struct overlay *overlay, uint32_t index, uint32_t name)
+void tracker_merge_inlinee(struct context_tracker *tracker, uint32_t index, uint32_t name)
 {
-    struct node *node = at(overlay, index);
-    uint64_t entry = overlay_entry(overlay, index);
-    bool duplicated = overlay->profile->contexts[index].attributes & CONTEXT_DUPLICATED;
+    struct node *node = at(tracker, index);
+    uint64_t entry = tracker_entry(tracker, index);
+    bool duplicated = tracker->profile->contexts[index].attributes & CONTEXT_DUPLICATED;
     if (node->head || node->merged || duplicated || !entry)
         return;
     node->head = entry;
-    promote(overlay, index, name);
-    at(overlay, find(overlay, ROOT_CONTEXT, 0, name))->all_synthetic = true;
+    promote(tracker, index, name);
+    at(tracker, find(tracker, ROOT_CONTEXT, 0, name))->all_synthetic = true;
 }
 
-void overlay_mark_inlined(struct overlay *overlay, uint32_t node)
+const uint32_t *tracker_members(struct context_tracker *tracker, uint32_t node)
 {
-    at(overlay, node)->inlined = true;
+    struct vector *members = &tracker->members;
+    struct span runs = is_pooled(tracker, node) ? pooled_at(tracker, node)->runs : (struct span){0, 0};
+    members->len = 0;
+    for (uint32_t member = node; !runs.count && member != NONE; member = at(tracker, member)->next_member)
+        VECTOR_PUSH(members, uint32_t, member);
+    for (uint32_t i = runs.first; i < span_end(runs); i++) {
+        struct span run = ELEMENTS(tracker->runs, struct span)[i];
+        for (uint32_t place = run.first; place < span_end(run); place++)
+            VECTOR_PUSH(members, uint32_t, tracker->pools->contexts[place]);
+    }
+    VECTOR_PUSH(members, uint32_t, NONE);
+    return ELEMENTS(members, uint32_t);
 }
 
-struct samples overlay_samples(struct overlay *overlay, uint32_t index)
+const uint32_t *tracker_pieces(struct context_tracker *tracker, uint32_t node)
 {
-    const struct node *node = at(overlay, index);
-    bool marked = overlay->profile->contexts[index].attributes & CONTEXT_SHOULD_INLINE;
+    return is_pooled(tracker, node)
+               ? &ELEMENTS(tracker->pieces, uint32_t)[pooled_at(tracker, node)->pieces.first]
+               : tracker_members(tracker, node);
+}
+
+void tracker_mark_inlined(struct context_tracker *tracker, uint32_t index)
+{
+    struct node *node = at(tracker, index);
+    if (is_pooled(tracker, index) && !node->inlined)
+        note_node(tracker, index, node);
+    node->inlined = true;
+}
+
+struct samples tracker_samples(struct context_tracker *tracker, uint32_t index)
+{
+    const struct node *node = at(tracker, index);
     return (struct samples){node->total, node->head, node->name, node->present,
-                            marked && !node->synthetic && !node->all_synthetic};
+                            node->marked && !node->synthetic && !node->all_synthetic};
 }
 
 /* The sum of its members' records at their lowest location. */
-static struct record first_record(struct overlay *overlay, uint32_t index)
+static struct record first_record(struct context_tracker *tracker, uint32_t index)
 {
     struct record first = {.location = UINT64_MAX};
-    for (uint32_t member = index; member != NONE; member = overlay->nodes[member].next_member) {
-        struct span records = overlay->profile->contexts[member].records;
-        const struct record *record = &overlay->profile->records[records.first];
-        if (records.count && record->location <= first.location)
+    for (const uint32_t *member = tracker_pieces(tracker, index); *member != NONE; member++) {
+        struct piece piece = piece_of(tracker->profile, tracker->pools, *member);
+        const struct record *record = piece.records;
+        if (piece.record_count && record->location <= first.location)
             first = (struct record){
                 record->location,
                 count_add(record->count, record->location == first.location ? first.count : 0),
@@ -304,19 +347,19 @@ static struct record first_record(struct overlay *overlay, uint32_t index)
 }
 
 /* Works out a merged inlinee's entry count, or else pushes the inlinees whose counts it needs first. */
-static void settle_entry(struct overlay *overlay, uint32_t index, GArray *stack)
+static void settle_entry(struct context_tracker *tracker, uint32_t index, GArray *stack)
 {
-    struct node *node = &overlay->nodes[index];
-    g_array_set_size(overlay->children, 0);
-    overlay_children(overlay, index, overlay->children);
-    const uint32_t *children = ELEMENTS(overlay->children, uint32_t);
-    struct record first = first_record(overlay, index);
+    struct node *node = &tracker->nodes[index];
+    g_array_set_size(tracker->children, 0);
+    tracker_children(tracker, index, tracker->children);
+    const uint32_t *children = ELEMENTS(tracker->children, uint32_t);
+    struct record first = first_record(tracker, index);
     uint64_t lowest = first.location, sum = 0;
-    for (guint i = 0; i < overlay->children->len; i++)
-        lowest = MIN(lowest, at(overlay, children[i])->location);
+    for (guint i = 0; i < tracker->children->len; i++)
+        lowest = MIN(lowest, at(tracker, children[i])->location);
     guint depth = stack->len, inlinees = 0;
-    for (guint i = 0; i < overlay->children->len; i++) {
-        const struct node *child = &overlay->nodes[children[i]];
+    for (guint i = 0; i < tracker->children->len; i++) {
+        const struct node *child = &tracker->nodes[children[i]];
         if (child->location != lowest)
             continue;
         inlinees++;
@@ -332,20 +375,20 @@ static void settle_entry(struct overlay *overlay, uint32_t index, GArray *stack)
     stack->len--;
 }
 
-uint64_t overlay_entry(struct overlay *overlay, uint32_t index)
+uint64_t tracker_entry(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(overlay, index);
+    struct node *node = at(tracker, index);
     if (!node->dirty)
         return node->entry;
-    if (overlay->profile->context_sensitive) {
-        uint64_t entry = node->head ? node->head : first_record(overlay, index).count;
+    if (tracker->profile->context_sensitive) {
+        uint64_t entry = node->head ? node->head : first_record(tracker, index).count;
         node->dirty = false;
         return node->entry = entry ? entry : node->total > 0;
     }
     g_autoptr(GArray) stack = ARRAY_OF(uint32_t);
     g_array_append_val(stack, index);
     while (stack->len)
-        settle_entry(overlay, ELEMENTS(stack, uint32_t)[stack->len - 1], stack);
+        settle_entry(tracker, ELEMENTS(stack, uint32_t)[stack->len - 1], stack);
     return node->entry;
 }
 
@@ -364,27 +407,27 @@ static void unite(GArray *out, const GArray *known, const struct record *records
     g_array_set_size(out, length);
 }
 
-uint32_t overlay_record_count(struct overlay *overlay, uint32_t index)
+uint32_t tracker_record_count(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(overlay, index);
+    struct node *node = at(tracker, index);
     if (node->records != NONE)
         return node->records;
     unsigned turn = 0;
-    g_array_set_size(overlay->locations[0], 0);
-    for (uint32_t member = index; member != NONE; member = overlay->nodes[member].next_member, turn ^= 1) {
-        struct span records = overlay->profile->contexts[member].records;
-        unite(overlay->locations[turn ^ 1], overlay->locations[turn],
-              &overlay->profile->records[records.first], records.count);
+    g_array_set_size(tracker->locations[0], 0);
+    for (const uint32_t *member = tracker_pieces(tracker, index); *member != NONE; member++, turn ^= 1) {
+        struct piece piece = piece_of(tracker->profile, tracker->pools, *member);
+        unite(tracker->locations[turn ^ 1], tracker->locations[turn], piece.records, piece.record_count);
     }
-    return node->records = overlay->locations[turn]->len;
+    return node->records = tracker->locations[turn]->len;
 }
 
-uint64_t overlay_target_count(struct overlay *overlay, uint32_t index, uint64_t location, uint32_t name)
+uint64_t tracker_target_count(struct context_tracker *tracker, uint32_t index, uint64_t location,
+                              uint32_t name)
 {
-    const struct profile *profile = overlay->profile;
+    const struct profile *profile = tracker->profile;
     uint64_t sum = 0;
-    for (uint32_t member = index; member != NONE; member = at(overlay, member)->next_member) {
-        const struct record *record = profile_find_record(profile, member, location);
+    for (const uint32_t *member = tracker_members(tracker, index); *member != NONE; member++) {
+        const struct record *record = profile_find_record(profile, *member, location);
         if (name != NONE)
             sum = count_add(sum, profile_target_count(profile, record, name));
         for (uint32_t t = 0; record && name == NONE && t < record->targets.count; t++)

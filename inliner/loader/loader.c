@@ -1,7 +1,7 @@
 /* Follows SampleProfileLoader, LLVM 19. */
 #include "inliner/loader/loader.h"
 
-static uint32_t enter_scope(struct loader *loader, uint32_t node, uint32_t function, uint32_t scope)
+uint32_t loader_scope_context(struct loader *loader, uint32_t node, uint32_t function, uint32_t scope)
 {
     const struct graph *graph = loader->plan->graph;
     const struct scope *scopes = graph->program->functions[function].scopes;
@@ -10,7 +10,7 @@ static uint32_t enter_scope(struct loader *loader, uint32_t node, uint32_t funct
         uint32_t next = scope;
         while (scopes[next].parent != reached)
             next = scopes[next].parent;
-        node = overlay_child(loader->overlay, node, graph_location(graph, &scopes[next].place),
+        node = tracker_child(loader->tracker, node, graph_context_location(graph, &scopes[next].place),
                              graph->scope_names[graph->functions[function].first_scope + next]);
         reached = next;
     }
@@ -23,24 +23,23 @@ static uint32_t caller_context(struct loader *loader, uint32_t site)
     const struct plan *plan = loader->plan;
     uint32_t instance = plan->sites[site].instance;
     const struct call *call = plan_call(plan, site);
-    uint32_t node = instance == loader->function
-                        ? loader->base
-                        : ELEMENTS(loader->nodes, uint32_t)[instance - loader->first_instance];
+    uint32_t node = plan->instances[instance].context;
     /* Only the contexts of a context-sensitive profile are searched for a call without a probe. */
     bool sought =
         plan->graph->profile->context_sensitive ? call->placed : graph_counts_call(plan->graph, call);
-    return sought ? enter_scope(loader, node, plan->instances[instance].function, call->scope) : NONE;
+    return sought ? loader_scope_context(loader, node, plan->instances[instance].function, call->scope)
+                  : NONE;
 }
 
 static uint64_t location_of(const struct loader *loader, uint32_t site)
 {
-    return graph_location(loader->plan->graph, &plan_call(loader->plan, site)->place);
+    return graph_context_location(loader->plan->graph, &plan_call(loader->plan, site)->place);
 }
 
 static uint32_t callee_context(struct loader *loader, uint32_t site)
 {
     uint32_t name = loader->plan->graph->functions[loader->plan->sites[site].callee].callee_name;
-    return overlay_child(loader->overlay, caller_context(loader, site), location_of(loader, site), name);
+    return tracker_child(loader->tracker, caller_context(loader, site), location_of(loader, site), name);
 }
 
 static uint32_t find_targets(struct loader *loader, uint32_t site)
@@ -48,7 +47,7 @@ static uint32_t find_targets(struct loader *loader, uint32_t site)
     uint32_t caller = caller_context(loader, site);
     g_array_set_size(loader->targets, 0);
     if (caller != NONE)
-        overlay_children_at(loader->overlay, caller, location_of(loader, site), loader->targets);
+        tracker_children_at(loader->tracker, caller, location_of(loader, site), loader->targets);
     return caller;
 }
 
@@ -62,7 +61,7 @@ static uint32_t hottest_target(struct loader *loader, uint32_t site)
     find_targets(loader, site);
     for (guint i = 0; i < loader->targets->len; i++) {
         uint32_t node = ELEMENTS(loader->targets, uint32_t)[i];
-        struct samples samples = overlay_samples(loader->overlay, node);
+        struct samples samples = tracker_samples(loader->tracker, node);
         bool earlier =
             best != NONE && profile_child_order(profile, location, samples.name, location, most.name) < 0;
         if (samples.total > most.total ||
@@ -78,8 +77,9 @@ uint32_t loader_context(struct loader *loader, uint32_t site)
 {
     if (loader->plan->sites[site].callee == NONE)
         return hottest_target(loader, site);
-    uint32_t node = callee_context(loader, site);
-    return node != NONE && overlay_samples(loader->overlay, node).present ? node : NONE;
+    /* LLVM looks for the name in the call. */
+    uint32_t node = loader->plan->sites[site].aliased ? NONE : callee_context(loader, site);
+    return node != NONE && tracker_samples(loader->tracker, node).present ? node : NONE;
 }
 
 static int target_order(const void *left, const void *right, void *data)
@@ -87,10 +87,10 @@ static int target_order(const void *left, const void *right, void *data)
     struct loader *loader = data;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     const struct name *names = loader->plan->graph->profile->names;
-    int order = COMPARE(overlay_entry(loader->overlay, b), overlay_entry(loader->overlay, a));
+    int order = COMPARE(tracker_entry(loader->tracker, b), tracker_entry(loader->tracker, a));
     return order ? order
-                 : COMPARE(names[overlay_samples(loader->overlay, a).name].guid,
-                           names[overlay_samples(loader->overlay, b).name].guid);
+                 : COMPARE(names[tracker_samples(loader->tracker, a).name].guid,
+                           names[tracker_samples(loader->tracker, b).name].guid);
 }
 
 uint64_t loader_targets(struct loader *loader, uint32_t site)
@@ -98,17 +98,16 @@ uint64_t loader_targets(struct loader *loader, uint32_t site)
     uint32_t caller = find_targets(loader, site);
     bool nested = caller != NONE && !loader->plan->graph->profile->context_sensitive;
     uint64_t sum =
-        nested ? overlay_target_count(loader->overlay, caller, location_of(loader, site), NONE) : 0;
+        nested ? tracker_target_count(loader->tracker, caller, location_of(loader, site), NONE) : 0;
     for (guint i = 0; i < loader->targets->len; i++)
-        sum = count_add(sum, overlay_entry(loader->overlay, ELEMENTS(loader->targets, uint32_t)[i]));
+        sum = count_add(sum, tracker_entry(loader->tracker, ELEMENTS(loader->targets, uint32_t)[i]));
     g_array_sort_with_data(loader->targets, target_order, loader);
     return sum;
 }
 
 static uint32_t target_of(const struct loader *loader, uint32_t node)
 {
-    return graph_symbol(loader->plan->graph, plan_facts(loader->plan, loader->function)->module,
-                        overlay_samples(loader->overlay, node).name);
+    return plan_symbol(loader->plan, loader->function, tracker_samples(loader->tracker, node).name);
 }
 
 static struct decision decision_for(const struct loader *loader, struct candidate candidate,
@@ -135,9 +134,10 @@ static bool judge(struct loader *loader, struct candidate candidate, struct deci
     bool hot = !loader->prioritized || candidate.count > rules->hot_count;
     struct price price = plan_price(loader->plan, candidate.site, BODY_CURRENT);
     decision->cost = price.cost;
+    decision->cause = price.cause;
     decision->threshold = rules_integer(rules, hot ? P_HOT_THRESHOLD : P_COLD_THRESHOLD);
     bool marked = rules_flag(rules, P_USE_PREINLINER) && candidate.node != NONE &&
-                  overlay_samples(loader->overlay, candidate.node).marked;
+                  tracker_samples(loader->tracker, candidate.node).marked;
     if (rules_flag(rules, P_DISABLE_INLINING))
         decision->reason = REASON_DISABLED;
     else if (price.verdict == VERDICT_NEVER)
@@ -146,28 +146,59 @@ static bool judge(struct loader *loader, struct candidate candidate, struct deci
         decision->reason = REASON_COLD;
     else if (price.verdict == VERDICT_ALWAYS || marked)
         decision->reason = price.verdict == VERDICT_ALWAYS ? REASON_ALWAYS : REASON_MARKED;
-    else if (price.cost >= decision->threshold)
+    else if (!plan_under_threshold(loader->plan, price.cost, hot))
         decision->reason = REASON_TOO_COSTLY;
     else if (!hot)
         decision->reason = price.last_call ? REASON_LAST_CALL : REASON_CHEAP;
-    return decision->reason < REASON_COLD;
+    return reason_inlines(decision->reason);
 }
 
-/* Finds the contexts of the instances that an inlining made, which then stay out of any merging. */
+/*
+ * Where LLVM seeks the context of code that it has inlined at a call. With a flow-sensitive profile, it takes
+ * that call's discriminator as it is written, even if that is in the usual encoding.
+ */
+static uint64_t frame_location(const struct loader *loader, uint32_t site)
+{
+    enum { SHORT_FORM = 0x1f, LONG_MARK = 0x20 };
+    const struct plan *plan = loader->plan;
+    const struct profile *profile = plan->graph->profile;
+    uint64_t location = location_of(loader, site);
+    if (!profile->fs_discriminators || profile->context_sensitive ||
+        plan->graph->program->modules[plan_facts(plan, loader->function)->module].fs_discriminators !=
+            KNOWN_NO)
+        return location;
+    uint32_t base = location_discriminator(location), low = base & SHORT_FORM;
+    return location_make(location_offset(location),
+                         (base == low ? low : ((base - low) << 1) | LONG_MARK | low) << 1);
+}
+
+/* An instance's context stays out of any merging. */
+static void find_context(struct loader *loader, uint32_t instance)
+{
+    uint32_t site = loader->plan->instances[instance].site, node = callee_context(loader, site);
+    const struct graph_function *callee = &loader->plan->graph->functions[loader->plan->sites[site].callee];
+    uint64_t location = frame_location(loader, site);
+    loader->plan->instances[instance].context =
+        callee->frame_name == callee->callee_name && location == location_of(loader, site)
+            ? node
+            : tracker_child(loader->tracker, caller_context(loader, site), location, callee->frame_name);
+    if (node != NONE && tracker_samples(loader->tracker, node).present)
+        tracker_mark_inlined(loader->tracker, node);
+}
+
 static void adopt_instances(struct loader *loader)
 {
-    const struct plan *plan = loader->plan;
-    for (uint32_t i = loader->first_instance + loader->nodes->len; i < plan->instance_count; i++) {
-        uint32_t node = callee_context(loader, plan->instances[i].site);
-        g_array_append_val(loader->nodes, node);
-        if (node != NONE && overlay_samples(loader->overlay, node).present)
-            overlay_mark_inlined(loader->overlay, node);
+    for (; loader->first_new < loader->plan->instance_count; loader->first_new++) {
+        find_context(loader, loader->first_new);
+        g_array_append_val(loader->instances, loader->first_new);
     }
 }
 
 uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum reason reason)
 {
     struct decision decision = decision_for(loader, candidate, reason);
+    if (!loader->plan->sites[candidate.site].variant)
+        loader_request_imports(loader, candidate.node);
     if (!judge(loader, candidate, &decision)) {
         plan_record(loader->plan, decision);
         return NONE;
@@ -182,13 +213,14 @@ uint32_t loader_promote(struct loader *loader, struct candidate candidate, uint6
     struct plan *plan = loader->plan;
     uint32_t target = target_of(loader, candidate.node), indirect = candidate.site;
     enum reason reason = REASON_DISABLED;
+    loader_request_imports(loader, candidate.node);
     if (rules_flag(&plan->rules, P_DISABLE_INLINING) || !plan_can_promote(plan, indirect, target, &reason)) {
         loader_refuse(loader, candidate, reason);
         return NONE;
     }
     struct checkpoint checkpoint = plan_checkpoint(plan);
     uint32_t direct = plan_promote(plan, indirect, target);
-    if (plan_over_budget(plan)) {
+    if (plan_over_budget(plan, 0)) {
         plan_rollback(plan, checkpoint);
         loader_refuse(loader, candidate, REASON_BUDGET);
         return NONE;
@@ -196,7 +228,8 @@ uint32_t loader_promote(struct loader *loader, struct candidate candidate, uint6
     uint32_t instance =
         loader_inline(loader, (struct candidate){direct, candidate.node, candidate.count}, REASON_HOT);
     if (instance == NONE && all_targets && plan_call(plan, direct)->place.probe)
-        plan->sites[direct].factor = (uint8_t)MIN((float)candidate.count / (float)all_targets * 100, 100);
+        plan->sites[direct].distribution_factor =
+            (uint8_t)MIN((float)candidate.count / (float)all_targets * 100, 100);
     return instance;
 }
 
@@ -206,9 +239,11 @@ static void merge_refused(struct loader *loader)
     for (guint i = 0; i < loader->refused->len; i++) {
         struct candidate candidate = ELEMENTS(loader->refused, struct candidate)[i];
         const struct site *site = &plan->sites[candidate.site];
-        uint32_t name = site->variant ? plan->graph->functions[site->callee].own_name : NONE;
+        uint32_t name = site->variant && plan->functions[site->callee].instance != NONE
+                            ? plan->graph->functions[site->callee].own_name
+                            : NONE;
         if (site->state == SITE_OPEN && name != NONE)
-            overlay_merge_inlinee(loader->overlay, candidate.node, name);
+            tracker_merge_inlinee(loader->tracker, candidate.node, name);
     }
 }
 
@@ -217,55 +252,95 @@ static bool start_function(struct loader *loader, uint32_t function)
     const struct plan *plan = loader->plan;
     uint32_t name = plan->graph->functions[function].own_name;
     const struct function *facts = plan_facts(plan, function);
-    if (name == NONE || !function_defined(facts) || facts->flags & FUNCTION_NO_PROFILE)
+    if (name == NONE || !function_defined(facts) || plan->functions[function].alias != NONE ||
+        facts->flags & FUNCTION_NO_PROFILE)
+        return false;
+    /* LLVM 19 gives a renamed function its old samples only where it was inlined. */
+    if (plan->graph->functions[function].renamed && plan->rules.build.release < 20)
         return false;
     loader->function = function;
-    loader->base = overlay_base(loader->overlay, name);
+    loader->base = tracker_base(loader->tracker, name);
     loader->limit = NO_FIGURE;
-    loader->first_instance = plan->instance_count;
-    g_array_set_size(loader->nodes, 0);
+    if (loader->base == NONE || !tracker_samples(loader->tracker, loader->base).total ||
+        !plan_can_change(plan, function))
+        return false;
+    loader->first_new = plan->instance_count;
     g_array_set_size(loader->refused, 0);
-    return loader->base != NONE && overlay_samples(loader->overlay, loader->base).total &&
-           plan_can_change(plan, function);
+    plan->instances[loader_root(loader)].context = loader->base;
+    plan_list_instances(plan, loader_root(loader), g_array_set_size(loader->instances, 0));
+    for (guint i = 1; i < loader->instances->len; i++)
+        find_context(loader, ELEMENTS(loader->instances, uint32_t)[i]);
+    return true;
 }
 
 static void finish_function(struct loader *loader)
 {
     const struct plan *plan = loader->plan;
+    loader_annotate(loader);
     if (!plan->graph->profile->context_sensitive && rules_flag(&plan->rules, P_MERGE_INLINEE))
         merge_refused(loader);
     /* Code that the IR had inlined already keeps its contexts too. */
-    for (uint32_t i = 0; i <= loader->nodes->len; i++) {
-        uint32_t function = i ? plan->instances[loader->first_instance + i - 1].function : loader->function;
-        uint32_t outer = i ? ELEMENTS(loader->nodes, uint32_t)[i - 1] : loader->base;
+    for (guint i = 0; i < loader->instances->len; i++) {
+        const struct instance *instance = &plan->instances[ELEMENTS(loader->instances, uint32_t)[i]];
+        uint32_t function = instance->function, outer = instance->context;
         for (uint32_t scope = 0; scope < plan_facts(plan, function)->scope_count; scope++) {
-            uint32_t node = enter_scope(loader, outer, function, scope);
+            uint32_t node = loader_scope_context(loader, outer, function, scope);
             if (node != NONE)
-                overlay_mark_inlined(loader->overlay, node);
+                tracker_mark_inlined(loader->tracker, node);
         }
     }
+}
+
+static void free_tracker(void *tracker)
+{
+    tracker_free(tracker);
+}
+
+static void run_function(struct loader *loader, uint32_t function,
+                         void (*inline_function)(struct loader *, void *), void *data)
+{
+    if (!start_function(loader, function))
+        return;
+    inline_function(loader, data);
+    finish_function(loader);
 }
 
 void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(struct loader *, void *),
                 void *data)
 {
     const struct graph *graph = plan->graph;
-    g_autoptr(GArray) nodes = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
     g_autoptr(GArray) refused = ARRAY_OF(struct candidate);
     g_autoptr(GArray) targets = ARRAY_OF(uint32_t);
-    if (!plan->overlay)
-        plan->overlay = overlay_new(graph->profile);
-    struct loader loader = {plan,           plan->overlay,      prioritized,
-                            .nodes = nodes, .refused = refused, .targets = targets};
-    bool top_down = rules_flag(&plan->rules, P_TOP_DOWN);
-    for (uint32_t m = 0; m < graph->program->module_count; m++) {
-        struct span all = graph->program->modules[m].functions;
-        overlay_reset(loader.overlay);
-        for (uint32_t i = 0; i < (top_down ? graph->orders[m]->len : all.count); i++) {
-            if (!start_function(&loader, top_down ? ELEMENTS(graph->orders[m], uint32_t)[i] : all.first + i))
-                continue;
-            inline_function(&loader, data);
-            finish_function(&loader);
-        }
+    g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) call_targets = ARRAY_OF(struct call_target);
+    g_autoptr(GPtrArray) flows = g_ptr_array_new();
+    if (!plan->loader_memory) {
+        plan->loader_memory = tracker_new(graph->profile);
+        plan->free_loader_memory = free_tracker;
     }
+    struct loader loader = {.plan = plan,
+                            .tracker = plan->loader_memory,
+                            .prioritized = prioritized,
+                            .instances = instances,
+                            .refused = refused,
+                            .targets = targets,
+                            .counts = counts,
+                            .pending = pending,
+                            .call_targets = call_targets,
+                            .flows = flows};
+    bool pooled = rules_flag(&plan->rules, P_TOP_DOWN) && !rules_flag(&plan->rules, P_USE_PREINLINER);
+    for (uint32_t m = 0; m < (plan->order ? 1 : graph->program->module_count); m++) {
+        const GArray *order = plan->order ? plan->order : graph->orders[m];
+        struct span all = graph->program->modules[m].functions;
+        tracker_reset(loader.tracker, pooled ? graph->pools : NULL);
+        if (plan->order || rules_flag(&plan->rules, P_TOP_DOWN))
+            for (guint i = 0; i < order->len; i++)
+                run_function(&loader, ELEMENTS(order, uint32_t)[i], inline_function, data);
+        else
+            for (uint32_t f = all.first; f < span_end(all) && graph_simulates(graph, m); f++)
+                run_function(&loader, f, inline_function, data);
+    }
+    plan->annotated = true;
 }

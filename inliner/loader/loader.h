@@ -1,22 +1,25 @@
-/* What LLVM's two sample-profile inliners share: the order of functions, finding contexts, and the verdict.
+/*
+ * What LLVM's two sample-profile inliners share: the order of functions, finding contexts, and the verdict.
  */
-#ifndef INLINER_LOADER_H
-#define INLINER_LOADER_H
+#ifndef INLINER_LOADER_LOADER_H
+#define INLINER_LOADER_LOADER_H
 
 #include "inliner/loader/context_tracker.h"
 #include "inliner/plan/plan.h"
 
 struct loader {
     struct plan *plan;
-    struct overlay *overlay;
+    struct context_tracker *tracker;
     bool prioritized;
     uint32_t function, base; /* the one being worked on, and its profile */
     int64_t limit;           /* on its size; NO_FIGURE if there is none */
 
-    uint32_t first_instance; /* made for this function */
-    GArray *nodes;           /* the context of each instance from there on */
-    GArray *refused;         /* of struct candidate, to be merged in a nested profile */
-    GArray *targets;         /* what loader_targets() found */
+    uint32_t first_new; /* the first instance whose context is yet to be found */
+    GArray *instances;  /* of uint32_t: the function's, each after the one that holds it */
+    GArray *refused;    /* of struct candidate, to be merged in a nested profile */
+    GArray *targets;    /* what loader_targets() found */
+    GArray *counts, *pending, *call_targets; /* scratch memory of annotate.c */
+    GPtrArray *flows;                        /* likewise */
 };
 
 struct candidate {
@@ -24,7 +27,12 @@ struct candidate {
     uint64_t count;
 };
 
-/* Calls `inline_function` for each function that has a profile, module by module. */
+static inline uint32_t loader_root(const struct loader *loader)
+{
+    return loader->plan->functions[loader->function].instance;
+}
+
+/* Calls `inline_function` for each function that has a profile, in the plan's order or module by module. */
 void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(struct loader *, void *),
                 void *data);
 
@@ -41,5 +49,13 @@ uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum r
 uint32_t loader_promote(struct loader *loader, struct candidate candidate, uint64_t all_targets);
 
 void loader_refuse(struct loader *loader, struct candidate candidate, enum reason reason);
+
+/* The context of some code that the IR had inlined already, in the instance whose context is `node`. */
+uint32_t loader_scope_context(struct loader *loader, uint32_t node, uint32_t function, uint32_t scope);
+
+/* annotate.c: writes the counts on the function and its calls, once it has been inlined into. */
+void loader_annotate(struct loader *loader);
+/* In ThinLTO's compile step, asks for the hot callees under a call that has no body to inline yet. */
+void loader_request_imports(struct loader *loader, uint32_t node);
 
 #endif

@@ -18,8 +18,8 @@ struct entry {
 struct marker {
     const struct graph *graph;
     const struct rules *rules;
-    const struct mark_options *options;
-    struct overlay *overlay;
+    const struct preinliner_options *options;
+    struct context_tracker *tracker;
     GArray *marks, *queue, *children, *frames;
 };
 
@@ -59,11 +59,11 @@ static int64_t size_of(struct marker *marker, const struct entry *entry)
     uint64_t bytes = 0;
     uint32_t home = graph->home[entry->mark.name];
     if (marker->options->records)
-        return overlay_record_count(marker->overlay, entry->node);
+        return tracker_record_count(marker->tracker, entry->node);
     if (marker->options->sizes && bytes_in_binary(marker, &entry->mark, &bytes))
         return (int64_t)MIN(bytes, UINT32_MAX);
     if (home == NONE)
-        return overlay_record_count(marker->overlay, entry->node);
+        return tracker_record_count(marker->tracker, entry->node);
     /* An inlined copy has no return, and its calls are likely to be inlined too. */
     const struct function *function = &graph->program->functions[home];
     int64_t gone = entry->mark.parent == NONE ? 0 : (int64_t)function->call_count + 1;
@@ -83,15 +83,15 @@ static void queue_children(struct marker *marker, uint32_t parent)
 {
     const struct profile *profile = marker->graph->profile;
     g_array_set_size(marker->children, 0);
-    overlay_children(marker->overlay, parent, marker->children);
+    tracker_children(marker->tracker, parent, marker->children);
     g_array_sort_with_data(marker->children, child_order, (void *)profile);
     for (guint i = 0; i < marker->children->len; i++) {
         uint32_t node = ELEMENTS(marker->children, uint32_t)[i];
         const struct context *context = &profile->contexts[node];
-        if (!overlay_samples(marker->overlay, node).present)
+        if (!tracker_samples(marker->tracker, node).present)
             continue;
-        uint64_t entries = overlay_entry(marker->overlay, node);
-        uint64_t calls = overlay_target_count(marker->overlay, parent, context->location, context->name);
+        uint64_t entries = tracker_entry(marker->tracker, node);
+        uint64_t calls = tracker_target_count(marker->tracker, parent, context->location, context->name);
         struct entry entry = {
             {marker->marks->len - 1, context->name, context->location, .count = MAX(entries, calls)}, node};
         entry.mark.size = size_of(marker, &entry);
@@ -101,7 +101,7 @@ static void queue_children(struct marker *marker, uint32_t parent)
 
 static void judge(const struct marker *marker, struct entry *entry)
 {
-    const struct mark_options *options = marker->options;
+    const struct preinliner_options *options = marker->options;
     double count = (double)entry->mark.count, cold = (double)marker->rules->cold_count;
     double threshold = options->cold_threshold;
     if (count > cold) {
@@ -124,7 +124,7 @@ static void judge(const struct marker *marker, struct entry *entry)
 static void mark_function(struct marker *marker, uint32_t name)
 {
     const struct profile *profile = marker->graph->profile;
-    struct entry entry = {{NONE, .name = name}, overlay_base(marker->overlay, name)};
+    struct entry entry = {{NONE, .name = name}, tracker_base(marker->tracker, name)};
     if (entry.node == NONE)
         return;
     int64_t total = entry.mark.size = size_of(marker, &entry);
@@ -145,25 +145,26 @@ static void mark_function(struct marker *marker, uint32_t name)
             continue;
         }
         total += entry.mark.size;
-        overlay_mark_inlined(marker->overlay, entry.node);
+        tracker_mark_inlined(marker->tracker, entry.node);
         queue_children(marker, entry.node);
     }
     for (guint i = 0; i < refused->len && !profile->context_sensitive; i++)
-        overlay_merge_inlinee(marker->overlay, ELEMENTS(refused, struct entry)[i].node,
+        tracker_merge_inlinee(marker->tracker, ELEMENTS(refused, struct entry)[i].node,
                               ELEMENTS(refused, struct entry)[i].mark.name);
 }
 
-GArray *marks_find(const struct graph *graph, const struct rules *rules, const struct mark_options *options)
+GArray *preinliner_run(const struct graph *graph, const struct rules *rules,
+                       const struct preinliner_options *options)
 {
     g_autoptr(GArray) order =
         profile_order(graph->profile, NULL, NULL, rules->cold_count ? count_add(rules->cold_count, 1) : 0);
     g_autoptr(GArray) queue = ARRAY_OF(struct entry);
     g_autoptr(GArray) children = ARRAY_OF(uint32_t);
     g_autoptr(GArray) frames = ARRAY_OF(struct size_frame);
-    struct marker marker = {graph, rules,    options, overlay_new(graph->profile), ARRAY_OF(struct mark),
+    struct marker marker = {graph, rules,    options, tracker_new(graph->profile), ARRAY_OF(struct mark),
                             queue, children, frames};
     for (guint i = 0; i < order->len; i++)
         mark_function(&marker, ELEMENTS(order, uint32_t)[i]);
-    overlay_free(marker.overlay);
+    tracker_free(marker.tracker);
     return marker.marks;
 }

@@ -1,7 +1,8 @@
-/* llvm-profgen's pre-inliner (CSPreInliner, LLVM 19). It works on the profile alone, and checks no legality.
+/*
+ * llvm-profgen's pre-inliner (CSPreInliner, LLVM 19). It works on the profile alone, and checks no legality.
  */
-#ifndef INLINER_MARKS_H
-#define INLINER_MARKS_H
+#ifndef INLINER_LOADER_PREINLINER_H
+#define INLINER_LOADER_PREINLINER_H
 
 #include "callgraph/elf/context_sizes.h"
 #include "inliner/reason.h"
@@ -17,7 +18,7 @@ struct mark {
     enum reason reason;   /* REASON_MARKED, or why not */
 };
 
-struct mark_options {
+struct preinliner_options {
     double hot_threshold, cold_threshold, inlined_multiplier;
     uint32_t limit_min, limit_max;
     bool replay;                       /* Mark what the profiled binary had inlined, and nothing else. */
@@ -26,9 +27,10 @@ struct mark_options {
 };
 
 /* Of struct mark. */
-GArray *marks_find(const struct graph *graph, const struct rules *rules, const struct mark_options *options);
+GArray *preinliner_run(const struct graph *graph, const struct rules *rules,
+                       const struct preinliner_options *options);
 
 /* The options that the values of the policy's own parameters give. */
-struct mark_options preinliner_options(const double *param, const struct context_sizes *sizes);
+struct preinliner_options preinliner_options_of(const double *param, const struct context_sizes *sizes);
 
 #endif

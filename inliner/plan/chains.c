@@ -4,7 +4,7 @@
 enum { TARGETS_KEPT = 32 };
 
 /* A flow, with the call that it would pass through. */
-struct sighting {
+struct hop {
     uint32_t call, name, flow;
 };
 
@@ -16,7 +16,7 @@ struct chains *chains_new(void)
 {
     struct chains *chains = g_new(struct chains, 1);
     *chains = (struct chains){ARRAY_OF(struct link), ARRAY_OF(uint32_t), ARRAY_OF(struct span),
-                              ARRAY_OF(struct sighting), ARRAY_OF(struct pending)};
+                              ARRAY_OF(struct hop), ARRAY_OF(struct pending)};
     return chains;
 }
 
@@ -25,33 +25,33 @@ void chains_free(struct chains *chains)
     g_array_unref(chains->links);
     g_array_unref(chains->members);
     g_array_unref(chains->spans);
-    g_array_unref(chains->sightings);
+    g_array_unref(chains->hops);
     g_array_unref(chains->pending);
     g_free(chains);
 }
 
-static int sighting_order(const void *left, const void *right)
+static int hop_order(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct hop *a = left, *b = right;
     if (a->call != b->call)
         return COMPARE(a->call, b->call);
     return a->name != b->name ? COMPARE(a->name, b->name) : COMPARE(a->flow, b->flow);
 }
 
-static void sight(struct chains *chains, uint32_t call, uint32_t name, uint32_t flow)
+static void add_hop(struct chains *chains, uint32_t call, uint32_t name, uint32_t flow)
 {
-    struct sighting sighting = {call, name, flow};
-    g_array_append_val(chains->sightings, sighting);
+    struct hop hop = {call, name, flow};
+    g_array_append_val(chains->hops, hop);
 }
 
-/* Adds the link for some sightings, unless nothing at or under it can reach `min_count`. */
-static void add_link(struct chains *chains, const struct plan *plan, struct link link, struct span sightings,
+/* Adds the link for some hops, unless nothing at or under it can reach `min_count`. */
+static void add_link(struct chains *chains, const struct plan *plan, struct link link, struct span hops,
                      double min_count)
 {
     struct span members = {chains->members->len, 0};
     double below = 0;
-    for (uint32_t i = sightings.first; i < span_end(sightings); i++) {
-        uint32_t index = ELEMENTS(chains->sightings, struct sighting)[i].flow, site = plan->links[index].site;
+    for (uint32_t i = hops.first; i < span_end(hops); i++) {
+        uint32_t index = ELEMENTS(chains->hops, struct hop)[i].flow, site = plan->links[index].site;
         const struct flow *flow = &plan->graph->flows[index];
         link.count += flow->weight;
         link.fresh += site != NONE && plan->sites[site].state == SITE_INLINED ? 0 : flow->weight;
@@ -100,36 +100,35 @@ static void keep_heaviest(struct chains *chains, guint first, guint most)
     g_array_set_size(chains->spans, kept);
 }
 
-/* Adds a link for each target among the sightings of one call. */
+/* Adds a link for each target among the hops of one call. */
 static void add_targets(struct chains *chains, const struct plan *plan, struct link link, uint32_t caller,
-                        struct span sightings, double min_count)
+                        struct span hops, double min_count)
 {
-    const struct sighting *all = ELEMENTS(chains->sightings, struct sighting);
+    const struct hop *all = ELEMENTS(chains->hops, struct hop);
     const struct function *function = plan_facts(plan, caller);
     link.indirect = true;
     link.growth += promotion_growth(&function->calls[link.call], function->body[link.call].invoke);
     guint before = chains->links->len;
-    for (uint32_t first = sightings.first, end = first; first < span_end(sightings); first = end) {
-        while (end < span_end(sightings) && all[end].name == all[first].name)
+    for (uint32_t first = hops.first, end = first; first < span_end(hops); first = end) {
+        while (end < span_end(hops) && all[end].name == all[first].name)
             end++;
         if (all[first].name == NONE)
             continue;
-        link.callee = graph_symbol(plan->graph, function->module, all[first].name);
+        link.callee = plan_symbol(plan, caller, all[first].name);
         link.variant = link.callee == NONE ? NULL : plan_facts(plan, link.callee)->variants;
         add_link(chains, plan, link, (struct span){first, end - first}, min_count);
     }
     keep_heaviest(chains, before, (guint)MAX(rules_integer(&plan->rules, P_ICP_MAX), TARGETS_KEPT));
 }
 
-static void sight_flows(struct chains *chains, const struct graph *graph, uint32_t function,
-                        struct pending from)
+static void add_hops(struct chains *chains, const struct graph *graph, uint32_t function, struct pending from)
 {
     for (uint32_t f = graph->context_flows[from.context].first;
          f < span_end(graph->context_flows[from.context]); f++) {
         const struct anchor *anchor = graph_anchor(graph, function, from.scope, &graph->flows[f]);
         struct pending inner = {graph->flows[f].child, anchor ? anchor->index : NONE};
         if (anchor && anchor->kind != ANCHOR_SCOPE)
-            sight(chains, anchor->index, graph->flows[f].name, f);
+            add_hop(chains, anchor->index, graph->flows[f].name, f);
         else if (anchor && inner.context != NONE)
             g_array_append_val(chains->pending, inner);
     }
@@ -139,22 +138,23 @@ static void extend(struct chains *chains, const struct plan *plan, uint32_t inde
 {
     const struct link parent = ELEMENTS(chains->links, struct link)[index];
     struct span members = ELEMENTS(chains->spans, struct span)[index];
-    g_array_set_size(chains->sightings, 0);
+    g_array_set_size(chains->hops, 0);
     for (uint32_t i = members.first; i < span_end(members); i++)
-        sight_flows(chains, plan->graph, parent.callee,
-                    (struct pending){ELEMENTS(chains->members, uint32_t)[i], NONE});
+        add_hops(chains, plan->graph, parent.callee,
+                 (struct pending){ELEMENTS(chains->members, uint32_t)[i], NONE});
     while (chains->pending->len)
-        sight_flows(chains, plan->graph, parent.callee, ARRAY_POP(chains->pending, struct pending));
-    g_array_sort(chains->sightings, sighting_order);
+        add_hops(chains, plan->graph, parent.callee, ARRAY_POP(chains->pending, struct pending));
+    g_array_sort(chains->hops, hop_order);
 
-    const struct sighting *all = ELEMENTS(chains->sightings, struct sighting);
-    for (uint32_t first = 0, end = 0; first < chains->sightings->len; first = end) {
-        while (end < chains->sightings->len && all[end].call == all[first].call)
+    const struct hop *all = ELEMENTS(chains->hops, struct hop);
+    for (uint32_t first = 0, end = 0; first < chains->hops->len; first = end) {
+        while (end < chains->hops->len && all[end].call == all[first].call)
             end++;
-        const struct step *step =
+        const struct step *written =
             variant_step(plan_facts(plan, parent.callee), parent.variant, all[first].call);
-        if (!step)
+        if (!written)
             continue;
+        const struct step resolved = plan_step(plan, parent.callee, written), *step = &resolved;
         struct link link = {index,
                             step->call,
                             step->callee,
@@ -175,16 +175,16 @@ void chains_explore(struct chains *chains, const struct plan *plan, uint32_t ind
     g_array_set_size(chains->links, 0);
     g_array_set_size(chains->members, 0);
     g_array_set_size(chains->spans, 0);
-    g_array_set_size(chains->sightings, 0);
-    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next)
-        sight(chains, site->call, plan->graph->flows[f].name, f);
+    g_array_set_size(chains->hops, 0);
+    FOR_EACH_FLOW (f, plan, site)
+        add_hop(chains, site->call, plan->graph->flows[f].name, f);
     struct link first = {NONE, site->call, site->callee, 1, site->variant, .growth = 0};
-    struct span all = {0, chains->sightings->len};
+    struct span all = {0, chains->hops->len};
     if (site->callee == NONE) {
-        g_array_sort(chains->sightings, sighting_order);
+        g_array_sort(chains->hops, hop_order);
         add_targets(chains, plan, first, plan->instances[site->instance].function, all, min_count);
     } else {
-        first.count = first.fresh = site->borrowed;
+        first.count = first.fresh = plan_borrowed(plan, (uint32_t)(site - plan->sites));
         add_link(chains, plan, first, all, min_count);
     }
     for (uint32_t i = 0; i < chains->links->len; i++) {

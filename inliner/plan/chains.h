@@ -1,6 +1,6 @@
 /* Looks ahead from a site without changing the plan: the chains of calls that inlining would expose. */
-#ifndef INLINER_CHAINS_H
-#define INLINER_CHAINS_H
+#ifndef INLINER_PLAN_CHAINS_H
+#define INLINER_PLAN_CHAINS_H
 
 #include "inliner/plan/plan.h"
 
@@ -19,7 +19,7 @@ struct link {
 
 struct chains {
     GArray *links; /* of struct link; a parent comes before its children */
-    GArray *members, *spans, *sightings, *pending;
+    GArray *members, *spans, *hops, *pending;
 };
 
 struct chains *chains_new(void);

@@ -1,14 +1,9 @@
 #include "inliner/plan/choices.h"
 
-static int by_callee(const void *a, const void *b)
-{
-    return COMPARE(((const struct choice *)a)->callee, ((const struct choice *)b)->callee);
-}
-
 static int heaviest_first(const void *left, const void *right)
 {
     const struct choice *a = left, *b = right;
-    return a->count != b->count ? COMPARE(b->count, a->count) : by_callee(a, b);
+    return a->count != b->count ? COMPARE(b->count, a->count) : COMPARE(a->callee, b->callee);
 }
 
 static struct choice target_choice(const struct plan *plan, uint32_t site, uint32_t callee, double count)
@@ -26,30 +21,22 @@ static struct choice direct_choice(const struct plan *plan, uint32_t index)
     return (struct choice){index, site->callee, site->variant, MAX(site->weight, 0), site->variant->growth};
 }
 
-static void add_targets(const struct plan *plan, uint32_t index, GArray *out)
+static void add_targets(const struct plan *plan, uint32_t site, GArray *out)
 {
-    const struct site *site = &plan->sites[index];
-    uint32_t module = plan_facts(plan, plan_root(plan, index))->module, first = out->len, end = first;
-    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next) {
-        const struct flow *flow = &plan->graph->flows[f];
-        uint32_t callee = flow->name == NONE ? NONE : graph_symbol(plan->graph, module, flow->name);
+    if (plan->sites[site].flows == NONE)
+        return;
+    uint32_t first = out->len;
+    g_autoptr(GArray) targets = plan_targets(plan, site);
+    for (guint i = 0; i < targets->len; i++) {
+        const struct call_target *target = &ELEMENTS(targets, struct call_target)[i];
+        uint32_t callee = plan_symbol(plan, plan_root(plan, site), target->name);
         if (callee != NONE && function_defined(plan_facts(plan, callee))) {
-            struct choice choice = target_choice(plan, index, callee, flow->weight);
+            struct choice choice = target_choice(plan, site, callee, target->weight);
             g_array_append_val(out, choice);
         }
     }
-    if (out->len == first)
-        return;
-    struct choice *all = ELEMENTS(out, struct choice);
-    qsort(all + first, out->len - first, sizeof *all, by_callee);
-    for (uint32_t i = first; i < out->len; i++) {
-        if (end > first && all[end - 1].callee == all[i].callee)
-            all[end - 1].count += all[i].count;
-        else
-            all[end++] = all[i];
-    }
-    qsort(all + first, end - first, sizeof *all, heaviest_first);
-    g_array_set_size(out, end);
+    if (out->len > first)
+        qsort(&ELEMENTS(out, struct choice)[first], out->len - first, sizeof(struct choice), heaviest_first);
 }
 
 void choices_at(const struct plan *plan, uint32_t index, GArray *out)
@@ -105,11 +92,10 @@ bool choice_refresh(const struct plan *plan, struct choice *choice)
         choice->count = MAX(site->weight, 0);
         return true;
     }
-    for (uint32_t direct = site->promoted; direct != NONE; direct = plan->sites[direct].promoted)
-        if (plan->sites[direct].callee == choice->callee)
-            return false;
+    if (plan_promoted_to(plan, choice->site, choice->callee))
+        return false;
     choice->count = 0;
-    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next)
+    FOR_EACH_FLOW (f, plan, site)
         if (plan->graph->flows[f].name == plan->graph->functions[choice->callee].own_name)
             choice->count += plan->graph->flows[f].weight;
     return true;
@@ -138,8 +124,7 @@ bool choice_frees_callee(const struct plan *plan, const struct choice *choice)
 
 bool price_fits(const struct plan *plan, struct price price)
 {
-    return price.growth <= 0 || (double)(plan->size + price.growth - plan->initial_size) * 100 <=
-                                    plan->rules.values[P_MAX_BLOAT] * (double)plan->initial_size;
+    return price.growth <= 0 || !plan_over_budget(plan, price.growth);
 }
 
 bool choice_repeats(const struct plan *plan, const struct choice *choice)
@@ -154,7 +139,7 @@ bool choice_strands_recursion(const struct plan *plan, const struct choice *choi
 {
     const struct graph *graph = plan->graph;
     double deeper = 0;
-    for (uint32_t f = plan->sites[choice->site].flows; f != NONE; f = plan->links[f].next)
+    FOR_EACH_FLOW (f, plan, &plan->sites[choice->site])
         if (graph->flows[f].child != NONE &&
             graph->flows[f].name == graph->functions[choice->callee].own_name)
             deeper += graph->reentries[graph->flows[f].child];
@@ -175,24 +160,8 @@ struct decision choice_decision(const struct plan *plan, const struct choice *ch
     decision.callee = choice->callee;
     decision.count = count_from_real(choice->count);
     decision.cost = price.cost;
+    decision.cause = price.cause;
     return decision;
-}
-
-uint32_t choice_settle(struct plan *plan, const struct choice *choice, struct decision decision,
-                       enum body body)
-{
-    struct checkpoint checkpoint = plan_checkpoint(plan);
-    int64_t before = plan->size;
-    uint32_t instance = decision.reason < REASON_COLD ? choice_inline(plan, choice, body) : NONE;
-    if (plan->size > before && plan_over_budget(plan)) {
-        plan_rollback(plan, checkpoint);
-        instance = NONE;
-        decision.reason = REASON_BUDGET;
-    }
-    decision.inlined = instance != NONE;
-    decision.site = decision.inlined ? plan->instances[instance].site : choice->site;
-    plan_record(plan, decision);
-    return instance;
 }
 
 bool *plan_sampled_functions(const struct plan *plan)

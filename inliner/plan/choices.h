@@ -1,7 +1,9 @@
-/* What a whole-program policy may do at an open site: one choice for a direct call, one for each target of
- * an indirect one. */
-#ifndef INLINER_CHOICES_H
-#define INLINER_CHOICES_H
+/*
+ * What a whole-program policy may do at an open site: one choice for a direct call, one for each target of an
+ * indirect one.
+ */
+#ifndef INLINER_PLAN_CHOICES_H
+#define INLINER_PLAN_CHOICES_H
 
 #include "inliner/plan/plan.h"
 
@@ -51,13 +53,6 @@ uint32_t choice_inline(struct plan *plan, const struct choice *choice, enum body
 /* A decision with the choice's callee, count and cost. */
 struct decision choice_decision(const struct plan *plan, const struct choice *choice, struct price price,
                                 enum reason reason);
-
-/*
- * Carries out a decision and records it: a reason to inline is followed unless that breaks max-bloat.
- * Gives the new instance, or NONE.
- */
-uint32_t choice_settle(struct plan *plan, const struct choice *choice, struct decision decision,
-                       enum body body);
 
 /* For each function, whether it has samples and the sample loader may change it. To be freed. */
 bool *plan_sampled_functions(const struct plan *plan);

@@ -11,7 +11,7 @@
 
 static uint32_t definition_of(const struct plan *plan, uint32_t callee)
 {
-    uint32_t definition = plan->graph->functions[callee].definition;
+    uint32_t definition = plan->graph->functions[plan->graph->functions[callee].body].definition;
     return definition != NONE && function_defined(plan_facts(plan, definition)) ? definition : callee;
 }
 
@@ -55,7 +55,8 @@ static void relink(struct plan *plan, uint32_t flow, uint32_t site)
     add_weight(plan, &plan->sites[site], plan->graph->flows[flow].weight);
 }
 
-/* Which of a call and the promotions split off it a flow takes. NONE if the call is gone or goes elsewhere.
+/*
+ * Which of a call and the promotions split off it a flow takes. NONE if the call is gone or goes elsewhere.
  */
 static uint32_t site_taken(const struct plan *plan, uint32_t index, const struct flow *flow)
 {
@@ -67,7 +68,7 @@ static uint32_t site_taken(const struct plan *plan, uint32_t index, const struct
         return index;
     if (site->callee != NONE)
         return functions[site->callee].callee_name == flow->name ? index : NONE;
-    for (uint32_t direct = site->promoted; direct != NONE; direct = plan->sites[direct].promoted)
+    FOR_EACH_PROMOTION (direct, plan, site)
         if (functions[plan->sites[direct].callee].own_name == flow->name)
             return direct;
     return index;
@@ -85,10 +86,9 @@ static struct owner owner_beyond(const struct plan *plan, uint32_t index, const 
 
 static void hand_over(struct plan *plan, uint32_t context, struct owner owner)
 {
-    struct move move = {context, owner};
     if (plan->owners[context].instance != owner.instance || plan->owners[context].scope != owner.scope) {
         plan->owners[context] = owner;
-        g_array_append_val(plan->moves, move);
+        VECTOR_PUSH(&plan->work->moves, struct owner_change, context, owner);
     }
 }
 
@@ -101,34 +101,48 @@ static void route(struct plan *plan, uint32_t index, uint32_t call)
         hand_over(plan, flow->child, owner_beyond(plan, site, flow));
 }
 
-static void route_context(struct plan *plan, struct move move)
+/* As plan_route(), but it stops at the call, whichever of its promotions the flow takes. */
+static struct flow_route call_taken(const struct plan *plan, struct owner owner, const struct flow *flow)
+{
+    if (owner.instance == NONE)
+        return (struct flow_route){NONE, NONE};
+    const struct instance *instance = &plan->instances[owner.instance];
+    if (instance->function == flow->home && owner.scope == NONE)
+        return (struct flow_route){instance->first_site + flow->home_call, NONE};
+    const struct anchor *anchor = graph_anchor(plan->graph, instance->function, owner.scope, flow);
+    if (anchor && anchor->kind == ANCHOR_SCOPE)
+        return (struct flow_route){NONE, anchor->index};
+    return (struct flow_route){anchor ? instance->first_site + anchor->index : NONE, NONE};
+}
+
+struct flow_route plan_route(const struct plan *plan, struct owner owner, const struct flow *flow)
+{
+    struct flow_route taken = call_taken(plan, owner, flow);
+    taken.site = taken.site == NONE ? NONE : site_taken(plan, taken.site, flow);
+    return taken;
+}
+
+static void route_context(struct plan *plan, struct owner_change move)
 {
     const struct graph *graph = plan->graph;
-    const struct instance *instance =
-        move.owner.instance == NONE ? NULL : &plan->instances[move.owner.instance];
     for (uint32_t f = graph->context_flows[move.context].first;
          f < span_end(graph->context_flows[move.context]); f++) {
         const struct flow *flow = &graph->flows[f];
-        if (instance && instance->function == flow->home && move.owner.scope == NONE) {
-            route(plan, f, instance->first_site + flow->home_call);
+        struct flow_route taken = call_taken(plan, move.owner, flow);
+        if (taken.scope == NONE) {
+            route(plan, f, taken.site);
             continue;
         }
-        const struct anchor *anchor =
-            instance ? graph_anchor(graph, instance->function, move.owner.scope, flow) : NULL;
-        if (anchor && anchor->kind == ANCHOR_SCOPE) {
-            relink(plan, f, NONE);
-            if (flow->child != NONE)
-                hand_over(plan, flow->child, (struct owner){move.owner.instance, anchor->index});
-        } else {
-            route(plan, f, anchor ? instance->first_site + anchor->index : NONE);
-        }
+        relink(plan, f, NONE);
+        if (flow->child != NONE)
+            hand_over(plan, flow->child, (struct owner){move.owner.instance, taken.scope});
     }
 }
 
 static void settle(struct plan *plan)
 {
-    while (plan->moves->len) {
-        struct move move = ARRAY_POP(plan->moves, struct move);
+    while (plan->work->moves.len) {
+        struct owner_change move = ARRAY_POP(&plan->work->moves, struct owner_change);
         move.owner = plan->owners[move.context]; /* It may have been handed on since. */
         route_context(plan, move);
     }
@@ -171,8 +185,8 @@ void counts_start(struct plan *plan)
     for (uint32_t c = 1; c < profile->context_count; c++) {
         if (profile->contexts[c].parent == ROOT_CONTEXT)
             plan->owners[c].instance = plan->graph->home[profile->contexts[c].name];
-        route_context(plan, (struct move){c, plan->owners[c]});
-        g_array_set_size(plan->moves, 0);
+        route_context(plan, (struct owner_change){c, plan->owners[c]});
+        plan->work->moves.len = 0;
         count_entries(plan, c);
     }
     /* A function may also be entered from code that was not sampled. */
@@ -184,12 +198,25 @@ void counts_start(struct plan *plan)
         plan->functions[f].entries = MAX(plan->functions[f].entries, seen[f]);
 }
 
+double plan_borrowed(const struct plan *plan, uint32_t site)
+{
+    return site < plan->work->borrowed->len ? ELEMENTS(plan->work->borrowed, double)[site] : 0;
+}
+
+static void add_borrowed(struct plan *plan, struct site *site, double weight)
+{
+    GArray *borrowed = plan->work->borrowed;
+    guint index = (guint)(site - plan->sites);
+    if (index >= borrowed->len)
+        g_array_set_size(borrowed, index + 1);
+    ELEMENTS(borrowed, double)[index] += weight;
+    add_weight(plan, site, weight);
+}
+
 static void lend(struct plan *plan, struct site *from, struct site *to, double weight)
 {
-    from->borrowed -= weight;
-    to->borrowed += weight;
-    add_weight(plan, from, -weight);
-    add_weight(plan, to, weight);
+    add_borrowed(plan, from, -weight);
+    add_borrowed(plan, to, weight);
 }
 
 /* The root's site for the same call. Copies of a function in other modules may differ, and lend nothing. */
@@ -204,8 +231,8 @@ void counts_borrow(struct plan *plan, uint32_t index)
 {
     const struct instance *instance = &plan->instances[index];
     const struct site *above = &plan->sites[instance->site];
-    double weight = above->borrowed;
-    for (uint32_t f = above->flows; f != NONE; f = plan->links[f].next)
+    double weight = plan_borrowed(plan, instance->site);
+    FOR_EACH_FLOW (f, plan, above)
         if (plan->graph->flows[f].child == NONE && plan->graph->flows[f].name != NONE)
             weight += plan->graph->flows[f].weight;
     if (weight <= 0)
@@ -225,8 +252,10 @@ void counts_borrow(struct plan *plan, uint32_t index)
     double share = weight / MAX(weight, (double)graph->profile->contexts[base].entry);
     for (uint32_t call = 0; call < calls; call++) {
         struct site *from = lender(plan, instance, call), *to = &plan->sites[instance->first_site + call];
-        if (own[call] > 0 && to->state == SITE_OPEN)
-            lend(plan, from, to, CLAMP(floor(share * own[call]), 0, MAX(own[call] + from->borrowed, 0)));
+        if (own[call] <= 0 || to->state != SITE_OPEN)
+            continue;
+        double left = own[call] + plan_borrowed(plan, (uint32_t)(from - plan->sites));
+        lend(plan, from, to, CLAMP(floor(share * own[call]), 0, MAX(left, 0)));
     }
 }
 
@@ -234,6 +263,6 @@ void counts_repay(struct plan *plan, uint32_t index)
 {
     const struct instance *instance = &plan->instances[index];
     for (uint32_t s = instance->first_site; s < plan->site_count; s++)
-        if (plan->sites[s].borrowed != 0)
-            lend(plan, &plan->sites[s], lender(plan, instance, plan->sites[s].call), plan->sites[s].borrowed);
+        if (plan_borrowed(plan, s) != 0)
+            lend(plan, &plan->sites[s], lender(plan, instance, plan->sites[s].call), plan_borrowed(plan, s));
 }

@@ -23,6 +23,13 @@ const char *const feature_names[FEATURE_COUNT] = {
     [INLINESIM_CALLEE_HINTED] = "callee_hinted",
     [INLINESIM_ALWAYS] = "always",
     [INLINESIM_NEVER] = "never",
+    [INLINESIM_LOOP_DEPTH] = "loop_depth",
+    [INLINESIM_CONSTANT_ARGUMENTS] = "constant_arguments",
+    [INLINESIM_LINE] = "line",
+    [INLINESIM_COLUMN] = "column",
+    [INLINESIM_MOVE_BYTES] = "move_bytes",
+    [INLINESIM_MOVE_INSTRUCTIONS] = "move_instructions",
+    [INLINESIM_CALLEE_BYTES] = "callee_bytes",
 };
 
 struct function_features *function_features_of(const struct graph *graph)
@@ -48,9 +55,11 @@ struct function_features *function_features_of(const struct graph *graph)
     return all;
 }
 
-static double of_body(const struct plan *plan, const struct decision *decision,
+static double of_body(const struct feature_source *source, const struct decision *decision,
                       enum inlinesim_feature feature)
 {
+    const struct plan *plan = source->plan;
+    const struct estimator *estimator = source->estimator;
     const struct site *site = &plan->sites[decision->site];
     const struct function *callee = plan_facts(plan, decision->callee);
     bool promoted = site->is_promotion || site->callee == NONE;
@@ -59,7 +68,15 @@ static double of_body(const struct plan *plan, const struct decision *decision,
         variant = &callee->variants[site->invoke ? callee->invoked : 0];
     if (!variant)
         return feature == INLINESIM_NEVER ? 1 : NAN;
+    const struct choice choice = {decision->site, decision->callee, variant,
+                                  .count = (double)decision->count};
     switch (feature) {
+    case INLINESIM_MOVE_BYTES:
+        return round(estimator->move(estimator->data, &choice).bytes);
+    case INLINESIM_MOVE_INSTRUCTIONS:
+        return estimator->move(estimator->data, &choice).instructions;
+    case INLINESIM_CALLEE_BYTES:
+        return round(estimator->body_bytes(estimator->data, decision->callee));
     case INLINESIM_COST:
         return variant->cost;
     case INLINESIM_GROWTH:
@@ -80,9 +97,11 @@ static double of_body(const struct plan *plan, const struct decision *decision,
     }
 }
 
-static double of_callee(const struct plan *plan, const struct function_features *functions,
-                        const struct decision *decision, enum inlinesim_feature feature)
+static double of_callee(const struct feature_source *source, const struct decision *decision,
+                        enum inlinesim_feature feature)
 {
+    const struct plan *plan = source->plan;
+    const struct function_features *functions = source->functions;
     uint32_t body = plan->graph->functions[decision->callee].definition;
     switch (feature) {
     case INLINESIM_CALLEE_ENTRIES:
@@ -94,13 +113,29 @@ static double of_callee(const struct plan *plan, const struct function_features 
     case INLINESIM_CALLEE_REMOVABLE:
         return body != NONE && !plan->graph->functions[body].pinned;
     default:
-        return of_body(plan, decision, feature);
+        return of_body(source, decision, feature);
     }
 }
 
-double feature_value(const struct plan *plan, const struct function_features *functions,
-                     const struct decision *decision, enum inlinesim_feature feature)
+static double known(uint32_t figure, uint32_t unknown)
 {
+    return figure == unknown ? (double)NAN : figure;
+}
+
+static double loop_depth(const struct plan *plan, uint32_t site)
+{
+    double depth = 0;
+    for (; site != NONE; site = plan->instances[plan->sites[site].instance].site)
+        depth += known(plan_call(plan, site)->loop_depth, NONE);
+    return depth;
+}
+
+double feature_value(const struct feature_source *source, const struct decision *decision,
+                     enum inlinesim_feature feature)
+{
+    const struct plan *plan = source->plan;
+    const struct function_features *functions = source->functions;
+    const struct call *call = plan_call(plan, decision->site);
     const struct instance *instance = &plan->instances[plan->sites[decision->site].instance];
     switch (feature) {
     case INLINESIM_CALL_COUNT:
@@ -114,12 +149,20 @@ double feature_value(const struct plan *plan, const struct function_features *fu
     case INLINESIM_CALLER_ENTRIES:
         return functions[instance->root].entries;
     case INLINESIM_ARGUMENTS:
-        return plan_call(plan, decision->site)->arguments;
+        return call->arguments;
+    case INLINESIM_LOOP_DEPTH:
+        return loop_depth(plan, decision->site);
+    case INLINESIM_CONSTANT_ARGUMENTS:
+        return call->loop_depth != NONE ? call->constants : (double)NAN;
+    case INLINESIM_LINE:
+        return known(call->place.line, 0);
+    case INLINESIM_COLUMN:
+        return known(call->place.column, 0);
     case INLINESIM_IS_HOT:
         return decision->count >= MAX(plan->rules.hot_count, 1);
     case INLINESIM_IS_INDIRECT:
-        return plan_call(plan, decision->site)->kind == CALL_INDIRECT;
+        return call->kind == CALL_INDIRECT;
     default:
-        return decision->callee == NONE ? NAN : of_callee(plan, functions, decision, feature);
+        return decision->callee == NONE ? NAN : of_callee(source, decision, feature);
     }
 }

@@ -2,9 +2,24 @@
 #ifndef INLINER_PLAN_PARTS_H
 #define INLINER_PLAN_PARTS_H
 
+#include "callgraph/containers/vector.h"
 #include "inliner/plan/plan.h"
 
-/* plan_counts.c: gives every context to its first owner. */
+/* Memory that the plan's operations reuse. */
+struct plan_work {
+    uint32_t site_limit;
+    struct vector sites, instances; /* behind the plan's two pointers */
+    GArray *history;                /* of uint32_t: the site of each inlining and promotion, in order */
+    GArray *replaced;               /* of struct replaced */
+    struct vector moves;            /* of struct owner_change: contexts whose flows are yet to follow them */
+    struct vector walk;             /* of struct walk_frame */
+    struct vector pairs;            /* of struct pair */
+    struct vector ranges;           /* of struct span: sites that are yet to be listed */
+    GArray *borrowed;               /* of double, for each site up to the last that has lent or borrowed */
+    GArray *dying; /* of uint32_t: sites in functions that have left the program, or come back */
+};
+
+/* counts.c: gives every context to its first owner. */
 void counts_start(struct plan *plan);
 /* Follows a change in what hangs at a site, or in the promotions split off it. */
 void counts_reroute(struct plan *plan, uint32_t site);
@@ -14,11 +29,17 @@ void counts_set_state(struct plan *plan, uint32_t site, enum site_state state);
 void counts_borrow(struct plan *plan, uint32_t instance);
 void counts_repay(struct plan *plan, uint32_t instance);
 
-/* plan_sizes.c: a site opens (+1) or closes (-1). */
+/* sizes.c: a site opens (+1) or closes (-1). */
 void sizes_count_call(struct plan *plan, uint32_t site, int change);
 void sizes_grow(struct plan *plan, uint32_t function, int64_t growth);
 
-struct move {
+/* A refusal as it was before it was repeated. */
+struct replaced {
+    uint32_t index;
+    struct decision decision;
+};
+
+struct owner_change {
     uint32_t context;
     struct owner owner;
 };
@@ -34,5 +55,21 @@ struct pair {
     const struct variant *variant;
     uint32_t copy, source;
 };
+
+/* plan.c: new sites and instances are not cleared. */
+void plan_resize(struct plan *plan, uint32_t sites, uint32_t instances);
+/* Inlines the callee's body as it was written. */
+uint32_t plan_inline_original(struct plan *plan, uint32_t site);
+
+/* What inlining a variant at a site adds. A simplified body holds its trivial calls already. */
+static inline int64_t site_growth(const struct plan *plan, const struct site *site,
+                                  const struct variant *variant)
+{
+    if (plan->scope != PLAN_BUILD)
+        return variant->growth;
+    return site->trivial
+               ? 0
+               : ((int64_t)plan_facts(plan, site->callee)->simplified_size * variant->share / 100) - 2;
+}
 
 #endif

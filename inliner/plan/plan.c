@@ -1,32 +1,45 @@
 /* The shape of the plan: making it, inlining, promoting, and undoing those. */
-#include "inliner/loader/context_tracker.h"
 #include "inliner/plan/parts.h"
 
 #include <string.h>
 
-static void resize(struct plan *plan, uint32_t sites, uint32_t instances)
+void plan_resize(struct plan *plan, uint32_t sites, uint32_t instances)
 {
-    plan->sites = ELEMENTS(g_array_set_size(plan->site_store, plan->site_count = sites), struct site);
+    plan->sites = VECTOR_RESIZE(&plan->work->sites, struct site, plan->site_count = sites);
     plan->instances =
-        ELEMENTS(g_array_set_size(plan->instance_store, plan->instance_count = instances), struct instance);
+        VECTOR_RESIZE(&plan->work->instances, struct instance, plan->instance_count = instances);
 }
 
-static struct plan *allocate(const struct graph *graph)
+uint32_t plan_site_limit(const struct graph *graph)
+{
+    enum { FOR_ANY_PROGRAM = 1 << 24, FOR_EACH_CALL = 64 };
+    uint64_t limit = FOR_ANY_PROGRAM + (uint64_t)graph->program->function_count;
+    for (uint32_t f = 0; f < graph->program->function_count; f++)
+        limit += (uint64_t)graph->program->functions[f].call_count * FOR_EACH_CALL;
+    return (uint32_t)MIN(limit, INT32_MAX);
+}
+
+static struct plan *allocate(const struct graph *graph, enum plan_scope scope)
 {
     struct plan *plan = g_new0(struct plan, 1);
     plan->graph = graph;
+    plan->scope = scope;
+    plan->leeway[0] = plan->leeway[1] = ANY_LEEWAY;
+    plan->step = graph->link_only ? AT_LINK : AT_COMPILE;
+    plan->order = scope == PLAN_PROGRAM ? graph->program_order : NULL;
+    plan->value_profiles = ARRAY_OF(struct value_profile);
+    plan->import_requests = ARRAY_OF(struct import_request);
+    plan->vetoes = ARRAY_OF(struct order);
+    plan->work = g_new0(struct plan_work, 1);
+    plan->work->site_limit = plan_site_limit(graph);
     plan->functions = g_new0(struct plan_function, graph->program->function_count + 1);
     plan->owners = g_new(struct owner, graph->profile->context_count);
     plan->links = g_new(struct flow_link, graph->flow_count + 1);
     plan->decisions = ARRAY_OF(struct decision);
-    plan->site_store = g_array_sized_new(FALSE, FALSE, sizeof(struct site), 1);
-    plan->instance_store = g_array_sized_new(FALSE, FALSE, sizeof(struct instance), 1);
-    plan->history = ARRAY_OF(uint32_t);
-    plan->moves = ARRAY_OF(struct move);
-    plan->walk = ARRAY_OF(struct walk_frame);
-    plan->pairs = ARRAY_OF(struct pair);
-    plan->ranges = ARRAY_OF(struct span);
-    plan->dying = ARRAY_OF(uint32_t);
+    plan->work->history = ARRAY_OF(uint32_t);
+    plan->work->replaced = ARRAY_OF(struct replaced);
+    plan->work->dying = ARRAY_OF(uint32_t);
+    plan->work->borrowed = g_array_new(FALSE, TRUE, sizeof(double));
     return plan;
 }
 
@@ -34,11 +47,17 @@ void plan_free(struct plan *plan)
 {
     if (!plan)
         return;
-    GArray *arrays[] = {plan->decisions, plan->site_store, plan->instance_store, plan->history, plan->moves,
-                        plan->walk,      plan->pairs,      plan->ranges,         plan->dying};
+    GArray *arrays[] = {plan->decisions,      plan->work->history,   plan->work->dying, plan->work->replaced,
+                        plan->value_profiles, plan->import_requests, plan->vetoes,      plan->work->borrowed};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    g_clear_pointer(&plan->overlay, overlay_free);
+    struct vector *vectors[] = {&plan->work->sites, &plan->work->instances, &plan->work->moves,
+                                &plan->work->walk,  &plan->work->pairs,     &plan->work->ranges};
+    for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
+        vector_clear(vectors[i]);
+    if (plan->loader_memory)
+        plan->free_loader_memory(plan->loader_memory);
+    g_free(plan->work);
     g_free(plan->functions);
     g_free(plan->owners);
     g_free(plan->links);
@@ -54,6 +73,7 @@ static struct site folded_site(uint32_t instance, uint32_t call)
                          .promoted = NONE,
                          .flows = NONE,
                          .decision = NONE,
+                         .targets = NONE,
                          .state = SITE_FOLDED};
 }
 
@@ -62,23 +82,71 @@ static uint32_t add_instance(struct plan *plan, struct instance instance)
 {
     uint32_t index = plan->instance_count, calls = plan_facts(plan, instance.function)->call_count;
     instance.first_site = plan->site_count;
-    resize(plan, plan->site_count + calls, index + 1);
+    instance.call_count = calls;
+    plan_resize(plan, plan->site_count + calls, index + 1);
     plan->instances[index] = instance;
     for (uint32_t call = 0; call < calls; call++)
         plan->sites[instance.first_site + call] = folded_site(index, call);
     return index;
 }
 
-static struct site *open_step(struct plan *plan, uint32_t instance, const struct step *step)
+uint32_t plan_symbol(const struct plan *plan, uint32_t root, uint32_t name)
 {
+    const struct graph *graph = plan->graph;
+    if (plan->scope == PLAN_MODULES)
+        return graph_symbol(graph, plan_facts(plan, root)->module, name);
+    /* Of several statics of one name, a module means its own. */
+    uint32_t own = graph_symbol(graph, plan_facts(plan, root)->module, name);
+    bool local = own != NONE && plan_facts(plan, own)->linkage == LINKAGE_LOCAL;
+    uint32_t found = local || graph->home[name] == NONE ? own : graph->home[name];
+    return plan->scope == PLAN_BUILD && found != NONE ? graph->functions[found].body : found;
+}
+
+static uint32_t callee_in_scope(const struct plan *plan, uint32_t function, const struct step *step)
+{
+    const struct graph_function *callee = &plan->graph->functions[step->callee];
+    if (plan->scope == PLAN_BUILD)
+        return callee->body;
+    if (plan->scope == PLAN_PROGRAM)
+        return callee->aliased              ? step->callee
+               : callee->definition == NONE ? callee->body
+                                            : callee->definition;
+    /* A variant names its callees as the module that it was priced for does. */
+    const struct function *facts = plan_facts(plan, function);
+    if (facts->body[step->call].callee != NONE)
+        return facts->body[step->call].callee;
+    if (plan_facts(plan, step->callee)->module == facts->module)
+        return step->callee;
+    return callee->own_name == NONE ? NONE : graph_symbol(plan->graph, facts->module, callee->own_name);
+}
+
+struct step plan_step(const struct plan *plan, uint32_t function, const struct step *step)
+{
+    struct step result = *step;
+    if (step->callee == NONE || (plan->scope == PLAN_MODULES && plan->graph->program->module_count == 1))
+        return result;
+    result.callee = callee_in_scope(plan, function, step);
+    if (result.callee == NONE || plan->graph->functions[step->callee].in_other_binary)
+        result.variant = NONE;
+    else if (result.callee != step->callee &&
+             plan_facts(plan, result.callee)->owner != plan_facts(plan, step->callee)->owner)
+        result.variant = 0;
+    return result;
+}
+
+static struct site *open_step(struct plan *plan, uint32_t instance, const struct step *written)
+{
+    const struct step resolved = plan_step(plan, plan->instances[instance].function, written),
+                      *step = &resolved;
     struct site *site = &plan->sites[plan->instances[instance].first_site + step->call];
     site->state = SITE_OPEN;
     site->callee = step->callee;
     site->variant = step_variant(plan->graph->program, step);
     const struct call *call = &plan_facts(plan, plan->instances[instance].function)->calls[step->call];
-    site->factor = (uint8_t)call->factor;
-    site->folded = call->folded;
-    site->rare = call->rare;
+    site->distribution_factor = (uint8_t)call->distribution_factor;
+    site->trivial = call->trivial;
+    site->dropped = call->dropped;
+    site->aliased = written->callee != NONE && plan->graph->functions[written->callee].aliased;
     site->invoke = step->invoke;
     site->dead_end = step->dead_end;
     return site;
@@ -90,6 +158,9 @@ static void add_root(struct plan *plan, uint32_t id)
     const struct function *function = plan_facts(plan, id);
     struct plan_function *state = &plan->functions[id];
     add_instance(plan, (struct instance){.root = id, .function = id, .site = NONE});
+    state->instance = id;
+    state->alias = NONE;
+    state->linkage = (uint8_t)function->linkage;
     state->size = function->size;
     state->stack_bytes = function->stack_bytes;
     state->uses += graph->functions[id].refs;
@@ -106,10 +177,30 @@ static void add_root(struct plan *plan, uint32_t id)
     }
 }
 
-struct plan *plan_new(const struct graph *graph)
+uint32_t plan_add_root(struct plan *plan, uint32_t id)
 {
-    struct plan *plan = allocate(graph);
-    resize(plan, 0, 0);
+    const struct function *function = plan_facts(plan, id);
+    uint32_t root = add_instance(plan, (struct instance){.root = id, .function = id, .site = NONE});
+    struct plan_function *state = &plan->functions[id];
+    *state = (struct plan_function){.size = function->simplified_size,
+                                    .stack_bytes = function->simplified_stack_bytes,
+                                    .instance = root,
+                                    .alias = NONE,
+                                    .takes_addresses = function->ref_count};
+    for (uint32_t i = 0; i < function->call_count; i++)
+        state->self_calls += open_step(plan, root, &function->body[i])->callee == id;
+    return root;
+}
+
+struct plan *plan_new(const struct graph *graph, enum plan_scope scope)
+{
+    struct plan *plan = allocate(graph, scope);
+    plan_resize(plan, 0, 0);
+    if (scope == PLAN_BUILD) {
+        for (uint32_t f = 0; f < graph->program->function_count; f++)
+            plan->functions[f].instance = plan->functions[f].alias = NONE;
+        return plan;
+    }
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         add_root(plan, f);
     plan->initial_size = plan->size;
@@ -117,27 +208,37 @@ struct plan *plan_new(const struct graph *graph)
     return plan;
 }
 
+void plan_clear(struct plan *plan)
+{
+    plan_resize(plan, 0, 0);
+    GArray *emptied[] = {plan->decisions,     plan->value_profiles, plan->import_requests,
+                         plan->work->history, plan->work->replaced, plan->work->borrowed};
+    for (size_t i = 0; i < G_N_ELEMENTS(emptied); i++)
+        g_array_set_size(emptied[i], 0);
+    plan->calls_removed = 0;
+    plan->overflowed = plan->annotated = false;
+    plan->leeway[0] = plan->leeway[1] = ANY_LEEWAY;
+}
+
 void plan_reset(struct plan *plan, const struct plan *blank)
 {
     const struct graph *graph = plan->graph;
-    resize(plan, blank->site_count, blank->instance_count);
+    plan_clear(plan);
+    g_array_set_size(plan->vetoes, 0);
+    plan_resize(plan, blank->site_count, blank->instance_count);
     memcpy(plan->sites, blank->sites, blank->site_count * sizeof *plan->sites);
     memcpy(plan->instances, blank->instances, blank->instance_count * sizeof *plan->instances);
     memcpy(plan->functions, blank->functions, graph->program->function_count * sizeof *plan->functions);
     memcpy(plan->owners, blank->owners, graph->profile->context_count * sizeof *plan->owners);
     memcpy(plan->links, blank->links, graph->flow_count * sizeof *plan->links);
-    g_array_set_size(plan->decisions, 0);
-    g_array_set_size(plan->history, 0);
     plan->size = plan->initial_size = blank->size;
     plan->calls = blank->calls;
     plan->calls_outside = blank->calls_outside;
-    plan->calls_removed = 0;
-    plan->overflowed = false;
 }
 
 struct plan *plan_clone(const struct plan *blank)
 {
-    struct plan *plan = allocate(blank->graph);
+    struct plan *plan = allocate(blank->graph, blank->scope);
     plan_reset(plan, blank);
     return plan;
 }
@@ -148,8 +249,9 @@ static void open_steps(struct plan *plan, uint32_t instance, const struct site *
     for (uint32_t i = 0; i < variant->step_count; i++) {
         struct site *site = open_step(plan, instance, &variant->steps[i]);
         site->dead_end |= above->dead_end && variant->steps[i].block == variant->exit_block;
-        if (above->factor < 100)
-            site->factor = (uint8_t)((float)site->factor / 100 * ((float)above->factor / 100) * 100);
+        if (above->distribution_factor < 100)
+            site->distribution_factor = (uint8_t)((float)site->distribution_factor / 100 *
+                                                  ((float)above->distribution_factor / 100) * 100);
         sizes_count_call(plan, (uint32_t)(site - plan->sites), +1);
     }
 }
@@ -166,33 +268,47 @@ static void feed_calls(struct plan *plan, uint32_t index, bool inlined)
         struct site *fed = &plan->sites[instance->first_site + feed->call];
         if (instance->first_site + feed->feeder != index || fed->state != SITE_OPEN)
             continue;
-        fed->variant =
-            &plan_facts(plan, fed->callee)
-                 ->variants[inlined ? feed->variant : variant_step(function, variant, feed->call)->variant];
+        struct step step = *variant_step(function, variant, feed->call);
+        step.variant = inlined ? feed->variant : step.variant;
+        step = plan_step(plan, instance->function, &step);
+        fed->variant = step_variant(plan->graph->program, &step);
     }
 }
 
-static uint32_t inline_original(struct plan *plan, uint32_t index)
+uint32_t plan_inline_original(struct plan *plan, uint32_t index)
 {
     const struct site site = plan->sites[index];
     const struct instance *parent = &plan->instances[site.instance];
     uint32_t root = parent->root;
-    plan->overflowed |= plan->site_count > PLAN_SITE_LIMIT || plan->instance_count > PLAN_SITE_LIMIT;
+    plan->overflowed |= MAX(plan->site_count, plan->instance_count) > plan->work->site_limit;
     if (plan->overflowed)
         return NONE;
     uint32_t instance =
-        add_instance(plan, (struct instance){root, site.callee, index, .depth = parent->depth + 1});
+        add_instance(plan, (struct instance){root, site.callee, index, .depth = parent->depth + 1,
+                                             .first_depth = parent->depth + 1, .inliner = BY_POLICY,
+                                             .reason = REASON_CHOSEN, .step = (uint8_t)plan->step});
     open_steps(plan, instance, &site);
     plan->sites[index].inlined = instance;
     feed_calls(plan, index, true);
+    plan->functions[root].changes++;
+    plan->annotated = false;
+    if (plan->scope == PLAN_BUILD) {
+        /* A build has no contexts to move, and takes nothing back. */
+        plan->sites[index].state = SITE_INLINED;
+        plan->functions[root].takes_addresses |= plan_facts(plan, site.callee)->ref_count > 0;
+        sizes_grow(plan, root, site_growth(plan, &site, site.variant));
+        sizes_count_call(plan, index, -1);
+        plan->functions[root].stack_bytes +=
+            site.trivial ? 0 : plan_facts(plan, site.callee)->simplified_stack_bytes;
+        return instance;
+    }
     counts_borrow(plan, instance);
     counts_set_state(plan, index, SITE_INLINED);
     sizes_grow(plan, root, site.variant->growth);
     sizes_count_call(plan, index, -1);
     counts_reroute(plan, index);
     plan->functions[root].stack_bytes += plan_facts(plan, site.callee)->stack_bytes;
-    plan->functions[root].changes++;
-    g_array_append_val(plan->history, index);
+    g_array_append_val(plan->work->history, index);
     return instance;
 }
 
@@ -212,7 +328,7 @@ static void undo_inline(struct plan *plan, uint32_t index)
             sizes_count_call(plan, site, -1);
     plan->functions[root].stack_bytes -= plan_facts(plan, plan->sites[index].callee)->stack_bytes;
     plan->functions[root].changes--;
-    resize(plan, first, instance);
+    plan_resize(plan, first, instance);
 }
 
 uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
@@ -220,15 +336,16 @@ uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
     const struct function *callee = plan_facts(plan, target);
     const struct site indirect = plan->sites[index];
     uint32_t direct = plan->site_count, last = index, root = plan_root(plan, index);
-    resize(plan, direct + 1, plan->instance_count);
+    plan_resize(plan, direct + 1, plan->instance_count);
     struct site *site = &plan->sites[direct];
     *site = folded_site(indirect.instance, indirect.call);
     site->state = SITE_OPEN;
     site->callee = target;
     site->variant = &callee->variants[indirect.invoke ? callee->invoked : 0];
-    site->factor = indirect.factor;
+    site->distribution_factor = indirect.distribution_factor;
     site->invoke = indirect.invoke;
     site->is_promotion = true;
+    plan->annotated = false;
     while (plan->sites[last].promoted != NONE)
         last = plan->sites[last].promoted;
     plan->sites[last].promoted = direct;
@@ -238,7 +355,7 @@ uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
     sizes_grow(plan, root, promotion_growth(plan_call(plan, index), indirect.invoke));
     sizes_count_call(plan, direct, +1);
     counts_reroute(plan, index);
-    g_array_append_val(plan->history, direct);
+    g_array_append_val(plan->work->history, direct);
     return direct;
 }
 
@@ -254,62 +371,48 @@ static void undo_promote(struct plan *plan, uint32_t direct)
     sizes_grow(plan, root, -promotion_growth(plan_call(plan, direct), site->invoke));
     plan->functions[root].changes--;
     plan->functions[site->callee].uses--;
-    resize(plan, direct, plan->instance_count);
-}
-
-/* Does at `site` what was done at `source`. */
-static void copy_site(struct plan *plan, uint32_t site, uint32_t source)
-{
-    if (plan->sites[source].state != SITE_INLINED || plan->sites[site].callee != plan->sites[source].callee)
-        return;
-    struct pair pair = {.copy = inline_original(plan, site), .source = plan->sites[source].inlined};
-    if (pair.copy == NONE)
-        return;
-    plan->instances[pair.copy].copied = true;
-    g_array_append_val(plan->pairs, pair);
-}
-
-static void copy_instance(struct plan *plan, struct pair pair)
-{
-    uint32_t calls = plan_facts(plan, plan->instances[pair.copy].function)->call_count;
-    for (uint32_t call = 0; call < calls; call++) {
-        uint32_t site = plan->instances[pair.copy].first_site + call;
-        uint32_t source = plan->instances[pair.source].first_site + call;
-        if (plan->sites[site].state != SITE_OPEN)
-            continue;
-        copy_site(plan, site, source);
-        for (source = plan->sites[source].promoted; source != NONE; source = plan->sites[source].promoted) {
-            bool indirect = plan->sites[site].callee == NONE;
-            if (indirect || plan->sites[site].state == SITE_OPEN)
-                copy_site(plan, indirect ? plan_promote(plan, site, plan->sites[source].callee) : site,
-                          source);
-        }
-    }
-}
-
-uint32_t plan_inline(struct plan *plan, uint32_t site, enum body body)
-{
-    uint32_t callee = plan->sites[site].callee;
-    bool copy = body == BODY_CURRENT && plan->functions[callee].changes && callee != plan_root(plan, site);
-    struct pair pair = {.copy = inline_original(plan, site), .source = callee};
-    if (copy && pair.copy != NONE)
-        g_array_append_val(plan->pairs, pair);
-    while (plan->pairs->len)
-        copy_instance(plan, ARRAY_POP(plan->pairs, struct pair));
-    return pair.copy;
+    plan_resize(plan, direct, plan->instance_count);
 }
 
 struct checkpoint plan_checkpoint(const struct plan *plan)
 {
-    return (struct checkpoint){plan->history->len, plan->decisions->len};
+    return (struct checkpoint){plan->work->history->len, plan->decisions->len, plan->work->replaced->len,
+                               plan->vetoes->len};
+}
+
+bool plan_changed_since(const struct plan *plan, struct checkpoint checkpoint)
+{
+    return plan->work->history->len > checkpoint.history;
+}
+
+/* The same steps in the same order give the same site numbers. */
+void plan_repeat(const struct plan *from, struct plan *to)
+{
+    g_array_append_vals(to->vetoes, from->vetoes->data, from->vetoes->len);
+    for (guint i = 0; i < from->work->history->len; i++) {
+        uint32_t index = ELEMENTS(from->work->history, uint32_t)[i];
+        const struct site *site = &from->sites[index];
+        if (index < to->site_count)
+            plan_inline(to, index, BODY_ORIGINAL);
+        else
+            plan_promote(to, from->instances[site->instance].first_site + site->call, site->callee);
+    }
 }
 
 void plan_rollback(struct plan *plan, struct checkpoint checkpoint)
 {
-    while (plan->decisions->len > checkpoint.decisions)
-        plan->sites[ARRAY_POP(plan->decisions, struct decision).site].decision = NONE;
-    while (plan->history->len > checkpoint.history) {
-        uint32_t site = ARRAY_POP(plan->history, uint32_t);
+    while (plan->work->replaced->len > checkpoint.replaced) {
+        struct replaced replaced = ARRAY_POP(plan->work->replaced, struct replaced);
+        ELEMENTS(plan->decisions, struct decision)[replaced.index] = replaced.decision;
+    }
+    while (plan->decisions->len > checkpoint.decisions) {
+        struct decision undone = ARRAY_POP(plan->decisions, struct decision);
+        plan->sites[undone.site].decision = undone.earlier;
+    }
+    g_array_set_size(plan->vetoes, checkpoint.vetoes);
+    while (plan->work->history->len > checkpoint.history) {
+        plan->annotated = false;
+        uint32_t site = ARRAY_POP(plan->work->history, uint32_t);
         if (plan->sites[site].state == SITE_INLINED)
             undo_inline(plan, site);
         else

@@ -8,66 +8,137 @@
  * Each context of the profile is owned by one instance: follow its frames from the outermost, going down
  * while the call is inlined, and starting again at the callee's root where it is not. A site's weight is
  * the sum of the calls that the contexts of its instance make there.
+ *
+ * The rest of the build goes on in a plan of its own, with the same trees and operations: see pipeline.h.
+ * There a function has a new root in each module that holds it, and no contexts.
  */
-#ifndef INLINER_PLAN_H
-#define INLINER_PLAN_H
+#ifndef INLINER_PLAN_PLAN_H
+#define INLINER_PLAN_PLAN_H
 
+#include "inliner/leeway.h"
 #include "inliner/reason.h"
 #include "inliner/rules.h"
 
-enum site_state { SITE_FOLDED, SITE_OPEN, SITE_INLINED };
+enum plan_scope {
+    PLAN_MODULES, /* Each module sees only its own bodies. */
+    PLAN_PROGRAM, /* One copy of each function sees all the others, as an LTO build could have it. */
+    PLAN_BUILD,   /* the trees of the pipeline, one module at a time, with bodies priced as simplified */
+};
+
+enum inliner { BY_NEITHER, BY_CGSCC, BY_POLICY };
+
+enum lto_step { AT_COMPILE, AT_LINK };
+
+enum site_state {
+    SITE_FOLDED, /* Constant arguments have removed the call from this copy. */
+    SITE_OPEN,
+    SITE_INLINED,
+};
 
 struct site {
     double weight;                 /* calls made here, in samples */
-    double borrowed;               /* the part of that which has no flow: see plan_counts.c */
     const struct variant *variant; /* NULL if there is no body to inline */
     uint32_t instance, call;
-    uint32_t callee;   /* NONE for an indirect call */
-    uint32_t inlined;  /* the instance that hangs here */
-    uint32_t promoted; /* the next of the direct calls that were split off an indirect one */
-    uint32_t flows;    /* the first of those that pass here */
-    uint32_t decision; /* the latest */
-    uint8_t state;     /* an enum site_state */
-    uint8_t factor;    /* its share of a duplicated probe, in percent */
+    uint32_t callee;             /* NONE for an indirect call */
+    uint32_t inlined;            /* the instance that hangs here */
+    uint32_t promoted;           /* the next of the direct calls that were split off an indirect one */
+    uint32_t flows;              /* the first of those that pass here */
+    uint32_t decision;           /* the latest */
+    uint32_t count;              /* what the sample loader wrote on it, which is all that later passes know */
+    uint32_t targets;            /* likewise for an indirect call: its value profile, or NONE */
+    uint8_t state;               /* an enum site_state */
+    uint8_t distribution_factor; /* its share of a duplicated probe, in percent */
     bool invoke : 1, dead_end : 1, is_promotion : 1;
-    bool folded : 1, rare : 1; /* as its call has them */
+    bool trivial : 1;  /* as its call has it */
+    bool dropped : 1;  /* likewise */
+    bool counted : 1;  /* It has a `count`, if only one of 0. */
+    bool aliased : 1;  /* It calls its callee by another name. */
+    bool barred : 1;   /* The CGSCC inliner has found it to unroll a recursion. */
+    uint8_t doublings; /* of its cost, one for each step round a cycle that its function is not part of */
 };
 
-/* Instance f is the root of function f. */
+/* In a policy's plan, instance f is the root of function f. */
 struct instance {
-    uint32_t root, function;
-    uint32_t site; /* where it hangs; NONE for a root */
-    uint32_t first_site;
+    uint32_t root, function; /* the function that holds it, and the one that it is a copy of */
+    uint32_t site;           /* where it hangs; NONE for a root */
+    uint32_t first_site, call_count;
     uint32_t depth;
-    bool copied; /* It came with a callee that had it inlined already. */
+    uint32_t first_depth; /* that it had when it was inlined, before it was copied here */
+    uint32_t context;     /* while the sample loader works on its function: the tracker's node, or NONE */
+    uint8_t inliner;      /* an enum inliner: which put it here */
+    uint8_t step;         /* an enum lto_step */
+    uint8_t reason;       /* an enum reason: why it was inlined */
+    bool copied;          /* It came with a callee that had it inlined already. */
+    bool as_written;      /* In a build: the compile step began with it, so it was not simplified then. */
 };
 
 struct plan_function {
     int64_t size;
     uint64_t stack_bytes;
-    double entries;      /* calls that still enter the out-of-line body, in samples */
-    uint32_t uses;       /* in its module's IR, dead functions included, as LLVM counts them */
-    uint32_t callers;    /* open sites in live functions, from any module */
-    uint32_t self_calls; /* open sites in it that call it */
-    uint32_t changes;    /* inlinings and promotions in it */
+    double entries;       /* calls that still enter the out-of-line body, in samples */
+    uint32_t uses;        /* in its module's IR, dead functions included, as LLVM counts them */
+    uint32_t callers;     /* open sites in live functions, from any module */
+    uint32_t self_calls;  /* open sites in it that call it */
+    uint32_t changes;     /* inlinings and promotions in it */
+    uint32_t instance;    /* its root; in a build, NONE unless the present module has its body */
+    uint32_t alias;       /* the other name that the present module has imported it under, or NONE */
+    uint64_t entry_count; /* as the sample loader wrote it, if it is `profiled` */
+    uint8_t linkage;      /* an enum linkage; an LTO link changes it */
+    bool takes_addresses; /* In a build: it does, or something that is inlined into it. */
+    bool profiled;
     bool live;
+};
+
+/* The hottest targets of an indirect call that are not promoted yet, and their shares of its count. */
+enum { VALUE_PROFILE_TARGETS = 3 };
+struct value_profile {
+    uint32_t names[VALUE_PROFILE_TARGETS]; /* in the profile; NONE after the last */
+    float shares[VALUE_PROFILE_TARGETS];
+};
+
+/* A callee that the sample loader asks ThinLTO to import for a function. */
+struct import_request {
+    uint32_t function, name;
+};
+
+/* What is to become of one call: see orders.h. */
+enum order_kind {
+    ORDER_LEAVE, /* LLVM decides. */
+    ORDER_VETO_COMPILE = 1 << AT_COMPILE,
+    ORDER_VETO_LINK = 1 << AT_LINK,
+    ORDER_VETO = ORDER_VETO_COMPILE | ORDER_VETO_LINK,
+    ORDER_FORCE = 4,
+};
+
+struct order {
+    uint64_t key;
+    enum order_kind kind;
 };
 
 #define NO_FIGURE INT64_MIN
 
 struct decision {
     uint32_t site, callee;
+    uint32_t caller, module; /* the function that holds it, and where */
     uint64_t count;
     int64_t cost, threshold; /* each may be NO_FIGURE */
     int64_t size, limit;     /* of the function at that moment; the limit may be NO_FIGURE */
+    const char *cause;       /* more than the reason says, in LLVM's words; may be NULL */
     enum reason reason;
+    uint8_t inliner; /* an enum inliner */
+    uint8_t step;    /* an enum lto_step */
     bool inlined;
+    bool exposed;     /* The call came into the function with another that the CGSCC inliner inlined. */
+    uint32_t earlier; /* its site's decision before it, or NONE */
 };
 
+/* The copy of a body that a context runs in. */
 struct owner {
-    uint32_t instance, scope;
+    uint32_t instance;
+    uint32_t scope; /* within it, if the IR had the body inlined already; else NONE */
 };
 
+/* The site that a flow passes, and its neighbours in that site's list. */
 struct flow_link {
     uint32_t site, next, previous;
 };
@@ -75,6 +146,10 @@ struct flow_link {
 struct plan {
     const struct graph *graph;
     struct rules rules;
+    enum plan_scope scope;
+    enum lto_step step;
+    uint32_t module;     /* that a build is working on; NONE for the one of a full LTO link */
+    const GArray *order; /* of uint32_t: the functions for the loader, unless it goes module by module */
 
     /* Inlining and promoting may move these two arrays. */
     struct site *sites;
@@ -85,21 +160,39 @@ struct plan {
     struct flow_link *links; /* for each flow */
     GArray *decisions;       /* of struct decision, in order */
 
+    GArray *vetoes; /* of struct order, for the CGSCC inliner: see orders.h */
+
+    GArray *value_profiles, *import_requests;
+    bool annotated; /* The sample loader has left its counts, and nothing has changed since. */
+
     int64_t size, initial_size;  /* IR instructions in live functions */
     double calls, calls_removed; /* in samples: before any inlining, and at the inlined sites */
     double calls_outside;        /* those of `calls` that functions without facts make */
-    bool overflowed;             /* It reached PLAN_SITE_LIMIT, and is no result. */
+    bool overflowed;             /* It reached plan_site_limit(), and is no result. */
+    struct leeway leeway[2];     /* of the cold and the hot threshold */
+    float *frame_floors;         /* In a build, while it runs: see stack.h. May be NULL. */
 
-    struct overlay *overlay; /* the loader's, kept from run to run */
-    GArray *site_store, *instance_store, *history, *moves, *walk, *pairs, *ranges, *dying;
+    void *loader_memory; /* kept from run to run, and freed with the plan */
+    GDestroyNotify free_loader_memory;
+    struct plan_work *work; /* private: see parts.h */
 };
 
-enum { PLAN_SITE_LIMIT = 1 << 24 };
+/* The most sites that a plan may have. It grows with the program, and stops only inlining that runs away. */
+uint32_t plan_site_limit(const struct graph *graph);
+
+/* LLVM's sample loader compares with its two thresholds only through this, which narrows their leeway. */
+static inline bool plan_under_threshold(struct plan *plan, int64_t cost, bool hot)
+{
+    return leeway_under(&plan->leeway[hot], cost,
+                        rules_integer(&plan->rules, hot ? P_HOT_THRESHOLD : P_COLD_THRESHOLD));
+}
 
 /* A plan in which nothing is inlined. plan_reset() makes another like it, far faster. */
-struct plan *plan_new(const struct graph *graph);
+struct plan *plan_new(const struct graph *graph, enum plan_scope scope);
 struct plan *plan_clone(const struct plan *blank);
 void plan_reset(struct plan *plan, const struct plan *blank);
+/* Empties a build's plan of all but its vetoes. */
+void plan_clear(struct plan *plan);
 void plan_free(struct plan *plan);
 
 static inline uint32_t plan_root(const struct plan *plan, uint32_t site)
@@ -118,6 +211,60 @@ static inline const struct call *plan_call(const struct plan *plan, uint32_t sit
                 ->calls[plan->sites[site].call];
 }
 
+/* The name that the present module has for a function, which may be NONE. */
+static inline uint32_t plan_known_as(const struct plan *plan, uint32_t function)
+{
+    return function == NONE || plan->functions[function].alias == NONE ? function
+                                                                       : plan->functions[function].alias;
+}
+
+/* The function that a profile's name means to code in `root`, or NONE. */
+uint32_t plan_symbol(const struct plan *plan, uint32_t root, uint32_t name);
+
+/* A step of a function's facts, with the callee and the variant that it has in this plan. */
+struct step plan_step(const struct plan *plan, uint32_t function, const struct step *step);
+
+/* --- Walking --- */
+
+/* The flows that pass a `struct site *`. */
+#define FOR_EACH_FLOW(f, plan, site)                                                                         \
+    for (uint32_t f = (site)->flows; (f) != NONE; (f) = (plan)->links[f].next)
+
+/* The direct calls that were split off an indirect one. */
+#define FOR_EACH_PROMOTION(s, plan, site)                                                                    \
+    for (uint32_t s = (site)->promoted; (s) != NONE; (s) = (plan)->sites[s].promoted)
+
+/* The instances that hang at a site, each after the one that holds it. */
+#define FOR_EACH_INLINED(i, plan)                                                                            \
+    for (uint32_t i = (plan)->graph->program->function_count; (i) < (plan)->instance_count; (i)++)
+
+/* An instance's site for a call, or the one that was split off it for this callee. */
+uint32_t plan_site_in(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee);
+
+bool plan_promoted_to(const struct plan *plan, uint32_t site, uint32_t callee);
+
+/* The part of a site's weight that has no flow: see counts.c. */
+double plan_borrowed(const struct plan *plan, uint32_t site);
+
+/* One target of an indirect call, and the calls that go to it. */
+struct call_target {
+    uint32_t name; /* in the profile */
+    double weight;
+};
+
+/* Of struct call_target: those that have not been promoted, heaviest first. */
+GArray *plan_targets(const struct plan *plan, uint32_t site);
+/* Joins those of one name, and sorts them that way. */
+void call_targets_merge(GArray *targets);
+
+/* Where a flow of a context goes, if the context runs in `owner`. */
+struct flow_route {
+    uint32_t site;  /* NONE if it passes none */
+    uint32_t scope; /* the code that it enters, if the IR had that inlined already; else NONE */
+};
+
+struct flow_route plan_route(const struct plan *plan, struct owner owner, const struct flow *flow);
+
 /* --- Listing candidates --- */
 
 struct open_site {
@@ -135,8 +282,14 @@ bool plan_expand_site(struct plan *plan, uint32_t site, GArray *out);
 /* Appends the same sites as uint32_t, in the order of the calls. It is faster, and knows no blocks. */
 void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out);
 
+/* Appends an instance and all that hang under it, as uint32_t, each after the one that holds it. */
+void plan_list_instances(const struct plan *plan, uint32_t instance, GArray *out);
+
 /* Whether the sample loader would work on this function, so that a real build can follow a plan for it. */
 bool plan_can_change(const struct plan *plan, uint32_t function);
+
+/* Whether a function's tree can go into a profile: of the copies that share a name, only one can. */
+bool plan_owns_profile(const struct plan *plan, uint32_t function);
 
 /* --- Evaluating --- */
 
@@ -148,15 +301,38 @@ enum body {
 struct price {
     enum verdict verdict;
     enum reason reason; /* for VERDICT_NEVER */
+    const char *cause;  /* likewise; may be NULL */
     int64_t cost;       /* with the bonus, if `last_call` */
     int64_t growth;
     bool last_call;
 };
 
+/* A variant of a function, with all that has been inlined into it and survives that variant's constants. */
+struct body_tally {
+    int64_t cost, growth;
+    bool recursive; /* It calls itself. */
+    bool branches;
+};
+
+/* In a build, `as_written` prices the code that the compile step began with as it was then. */
+struct body_tally plan_tally(struct plan *plan, uint32_t function, const struct variant *variant,
+                             bool as_written);
+
+/*
+ * What keeps any inliner from a direct call, whatever it costs. The verdict is the callee's if nothing does.
+ */
+struct price plan_legality(const struct plan *plan, uint32_t site);
+
+/* Whether the callee's frame is too large for a caller that calls itself. */
+bool plan_overflows_stack(const struct plan *plan, uint32_t site, enum body body);
+
 struct price plan_price(struct plan *plan, uint32_t site, enum body body);
 
 /* Whether an indirect call may be made direct for a target. If not, says why. */
 bool plan_can_promote(const struct plan *plan, uint32_t site, uint32_t target, enum reason *reason);
+
+/* Whether the target has a body here, and a type that the call can be cast to. */
+bool plan_target_fits(const struct plan *plan, uint32_t site, uint32_t target);
 
 /* Instructions that promoting a call adds. */
 static inline int64_t promotion_growth(const struct call *call, bool invoke)
@@ -164,12 +340,33 @@ static inline int64_t promotion_growth(const struct call *call, bool invoke)
     return (invoke ? 4 : 5) + call->result_used;
 }
 
-bool plan_over_budget(const struct plan *plan);
+/* Whether the program, grown by so many more instructions, would pass max-bloat. */
+bool plan_over_budget(const struct plan *plan, int64_t growth);
 
 /* --- Changing --- */
 
+struct checkpoint {
+    uint32_t history, decisions, replaced, vetoes;
+};
+
 /* Inlines an open site that has a variant, and gives the new instance; NONE once the plan has overflowed. */
 uint32_t plan_inline(struct plan *plan, uint32_t site, enum body body);
+
+/*
+ * For a build: gives a function a root in the present module, as a copy of a tree in a build's plan or in a
+ * policy's. From a policy's plan, only what the module has the bodies for is inlined. Those have their roots
+ * already.
+ */
+uint32_t plan_add_root(struct plan *plan, uint32_t function);
+void plan_copy_tree(struct plan *plan, uint32_t root, const struct plan *from, uint32_t instance);
+
+/* For a build: takes a call out of its tree, with all that is inlined at it. */
+void plan_drop(struct plan *plan, uint32_t site);
+
+/* Gives the calls the counts that the sample loader would write, if it had followed this plan. */
+void plan_annotate(struct plan *plan);
+/* Keeps the hottest of an indirect call's targets, which are sorted, and makes `total` its count. */
+void plan_set_targets(struct plan *plan, uint32_t site, const GArray *targets, double total);
 
 /* Splits a direct call off an indirect one, and gives its site. */
 uint32_t plan_promote(struct plan *plan, uint32_t site, uint32_t target);
@@ -178,16 +375,18 @@ uint32_t plan_promote(struct plan *plan, uint32_t site, uint32_t target);
 struct decision plan_decision(const struct plan *plan, uint32_t site, enum reason reason);
 void plan_record(struct plan *plan, struct decision decision);
 
-/* Inlines and records the decision; but past max-bloat, takes it back and records that. Gives the instance,
- * or NONE. */
+/*
+ * Carries out a decision and records it. A reason to inline is followed, with a promotion first if the site
+ * is indirect; but past max-bloat it is taken back. Gives the new instance, or NONE.
+ */
 uint32_t plan_take(struct plan *plan, struct decision decision, enum body body);
-
-struct checkpoint {
-    uint32_t history, decisions;
-};
 
 /* Rolling back undoes all since the checkpoint, and costs as much as doing it did. */
 struct checkpoint plan_checkpoint(const struct plan *plan);
 void plan_rollback(struct plan *plan, struct checkpoint checkpoint);
+bool plan_changed_since(const struct plan *plan, struct checkpoint checkpoint);
+
+/* Makes the same changes in an empty plan of the same program, whose profile may be another. */
+void plan_repeat(const struct plan *from, struct plan *to);
 
 #endif

@@ -2,9 +2,13 @@
 
 #include "callgraph/support/heap.h"
 
+/* Each inlining may worsen the rank of every other call in its function, which would take quadratic time. */
+enum { MOST_RETURNS = 100 };
+
 struct entry {
     struct rank rank;
     struct choice choice;
+    uint32_t returns; /* to the queue */
 };
 
 struct queue {
@@ -44,7 +48,7 @@ static void take(struct queue *queue, struct entry entry)
     struct plan *plan = queue->plan;
     struct price price = choice_price(plan, &entry.choice, BODY_CURRENT);
     struct rank rank = queue->rules->rank(queue->data, &entry.choice, price);
-    if (rank_order(rank, entry.rank) > 0) {
+    if (rank_order(rank, entry.rank) > 0 && entry.returns++ < MOST_RETURNS) {
         entry.rank = rank;
         heap_push(queue->heap, &entry, sizeof entry, lower, NULL);
         return;
@@ -53,10 +57,10 @@ static void take(struct queue *queue, struct entry entry)
     if (price.verdict != VERDICT_NEVER && !choice_repeats(plan, &entry.choice))
         queue->rules->judge(queue->data, &entry.choice, price, &decision);
     /* A large callee is not copied only to be taken back. */
-    if (decision.reason < REASON_COLD && !choice_frees_callee(plan, &entry.choice) &&
+    if (reason_inlines(decision.reason) && !choice_frees_callee(plan, &entry.choice) &&
         !price_fits(plan, price))
         decision.reason = REASON_BUDGET;
-    uint32_t instance = choice_settle(plan, &entry.choice, decision, BODY_CURRENT);
+    uint32_t instance = plan_take(plan, decision, BODY_CURRENT);
     if (instance != NONE)
         choices_under(plan, instance, queue->exposed);
 }

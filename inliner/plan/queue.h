@@ -1,6 +1,6 @@
 /* One queue of calls for the whole program, as the module inliner, GCC and the knapsack have. */
-#ifndef INLINER_QUEUE_H
-#define INLINER_QUEUE_H
+#ifndef INLINER_PLAN_QUEUE_H
+#define INLINER_PLAN_QUEUE_H
 
 #include "inliner/plan/choices.h"
 
@@ -19,8 +19,8 @@ struct queue_rules {
 
 /*
  * Takes the best call until none is left, copying each callee as it is at that moment, and queues the calls
- * that this exposes. A call whose rank has worsened goes back in; one whose rank has improved waits its turn.
- * A callee that is already on the call's chain is refused, which ends cycles.
+ * that this exposes. A call whose rank has worsened goes back in, up to 100 times; one whose rank has
+ * improved waits its turn. A callee that is already on the call's chain is refused, which ends cycles.
  */
 void queue_run(struct plan *plan, const struct queue_rules *rules, void *data);
 

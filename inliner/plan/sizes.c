@@ -37,10 +37,10 @@ void sizes_count_call(struct plan *plan, uint32_t site, int change)
     uint32_t changed = plan->functions[root].live ? count_caller(plan, site, change) : NONE;
     if (changed == NONE)
         return;
-    plan_list_sites(plan, changed, plan->dying);
-    while (plan->dying->len) {
-        changed = count_caller(plan, ARRAY_POP(plan->dying, uint32_t), change);
+    plan_list_sites(plan, changed, plan->work->dying);
+    while (plan->work->dying->len) {
+        changed = count_caller(plan, ARRAY_POP(plan->work->dying, uint32_t), change);
         if (changed != NONE)
-            plan_list_sites(plan, changed, plan->dying);
+            plan_list_sites(plan, changed, plan->work->dying);
     }
 }

@@ -11,9 +11,8 @@ static void visit(struct walker *walker, uint32_t index)
 {
     const struct site *site = &walker->plan->sites[index];
     if (site->state == SITE_INLINED) {
-        struct walk_frame frame = {site->inlined, 0, 0, NONE};
-        g_array_append_val(walker->plan->walk, frame);
-    } else {
+        VECTOR_PUSH(&walker->plan->work->walk, struct walk_frame, site->inlined, 0, 0, NONE);
+    } else if (site->state == SITE_OPEN) {
         struct open_site open = {index, walker->new_block};
         g_array_append_val(walker->out, open);
         walker->new_block = false;
@@ -41,7 +40,7 @@ static void advance(struct walker *walker, struct walk_frame *frame)
     const struct function *function = plan_facts(plan, instance->function);
     if (frame->step == (variant ? variant->step_count : function->call_count)) {
         walker->new_block |= variant && variant->exit_block != frame->block;
-        plan->walk->len--;
+        plan->work->walk.len--;
         return;
     }
     const struct step *step = &(variant ? variant->steps : function->body)[frame->step++];
@@ -54,7 +53,7 @@ static void advance(struct walker *walker, struct walk_frame *frame)
 
 static bool finish(struct walker *walker)
 {
-    GArray *walk = walker->plan->walk;
+    struct vector *walk = &walker->plan->work->walk;
     while (walk->len) {
         struct walk_frame *frame = &ELEMENTS(walk, struct walk_frame)[walk->len - 1];
         if (frame->site != NONE)
@@ -69,48 +68,133 @@ static bool finish(struct walker *walker)
 
 bool plan_open_sites(struct plan *plan, uint32_t instance, GArray *out)
 {
-    struct walk_frame frame = {instance, 0, 0, NONE};
-    g_array_append_val(plan->walk, frame);
+    VECTOR_PUSH(&plan->work->walk, struct walk_frame, instance, 0, 0, NONE);
     return finish(&(struct walker){plan, out, false});
 }
 
 bool plan_expand_site(struct plan *plan, uint32_t site, GArray *out)
 {
     struct walker walker = {plan, out, false};
-    struct walk_frame frame = {NONE, 0, 0,
-                               plan->sites[site].is_promotion ? NONE : plan->sites[site].promoted};
-    if (frame.site == NONE)
+    uint32_t promoted = plan->sites[site].is_promotion ? NONE : plan->sites[site].promoted;
+    if (promoted == NONE)
         visit(&walker, site);
     else
-        g_array_append_val(plan->walk, frame);
+        VECTOR_PUSH(&plan->work->walk, struct walk_frame, NONE, 0, 0, promoted);
     return finish(&walker);
 }
 
 static struct span sites_of(const struct plan *plan, uint32_t instance)
 {
-    return (struct span){plan->instances[instance].first_site,
-                         plan_facts(plan, plan->instances[instance].function)->call_count};
+    return (struct span){plan->instances[instance].first_site, plan->instances[instance].call_count};
+}
+
+/* Lists are gathered in batches of this many, since each append to a GArray is costly. */
+enum { BATCH = 256 };
+
+/* Goes on with `next`, and comes back to the rest of `range`. */
+static inline void descend(struct vector *waiting, struct span *range, struct span next)
+{
+    if (!next.count)
+        return;
+    if (range->count)
+        VECTOR_PUSH(waiting, struct span, range->first, range->count);
+    *range = next;
 }
 
 void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out)
 {
-    for (struct span range = sites_of(plan, instance); range.count || plan->ranges->len;) {
+    struct vector *waiting = &plan->work->ranges;
+    uint32_t found[BATCH], count = 0;
+    for (struct span range = sites_of(plan, instance); range.count || waiting->len;) {
         if (!range.count)
-            range = ARRAY_POP(plan->ranges, struct span);
-        uint32_t index = range.first++;
-        const struct site *site = &plan->sites[index];
+            range = ARRAY_POP(waiting, struct span);
+        const struct site *site = &plan->sites[range.first];
+        found[count] = range.first++;
+        count += site->state == SITE_OPEN;
         range.count--;
-        if (site->state == SITE_OPEN)
-            g_array_append_val(out, index);
-        if (site->promoted != NONE) {
-            if (range.count)
-                g_array_append_val(plan->ranges, range);
-            range = (struct span){site->promoted, 1};
+        if (count == BATCH) {
+            g_array_append_vals(out, found, count);
+            count = 0;
         }
-        if (site->state == SITE_INLINED) {
-            if (range.count)
-                g_array_append_val(plan->ranges, range);
-            range = sites_of(plan, site->inlined);
+        if (site->promoted != NONE)
+            descend(waiting, &range, (struct span){site->promoted, 1});
+        if (site->state == SITE_INLINED)
+            descend(waiting, &range, sites_of(plan, site->inlined));
+    }
+    if (count)
+        g_array_append_vals(out, found, count);
+}
+
+uint32_t plan_site_in(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee)
+{
+    uint32_t first = plan->instances[instance].first_site + call;
+    FOR_EACH_PROMOTION (direct, plan, &plan->sites[first])
+        if (plan->sites[direct].callee == callee)
+            return direct;
+    return first;
+}
+
+bool plan_promoted_to(const struct plan *plan, uint32_t site, uint32_t callee)
+{
+    FOR_EACH_PROMOTION (direct, plan, &plan->sites[site])
+        if (plan->sites[direct].callee == callee)
+            return true;
+    return false;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return COMPARE(((const struct call_target *)a)->name, ((const struct call_target *)b)->name);
+}
+
+static int heaviest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct call_target *)b)->weight, ((const struct call_target *)a)->weight);
+}
+
+void call_targets_merge(GArray *targets)
+{
+    g_array_sort(targets, by_name);
+    struct call_target *all = ELEMENTS(targets, struct call_target);
+    guint count = 0;
+    for (guint i = 0; i < targets->len; i++) {
+        if (count && all[count - 1].name == all[i].name)
+            all[count - 1].weight += all[i].weight;
+        else
+            all[count++] = all[i];
+    }
+    g_array_sort(g_array_set_size(targets, count), heaviest_first);
+}
+
+GArray *plan_targets(const struct plan *plan, uint32_t site)
+{
+    GArray *targets = ARRAY_OF(struct call_target);
+    FOR_EACH_FLOW (f, plan, &plan->sites[site]) {
+        struct call_target target = {plan->graph->flows[f].name, plan->graph->flows[f].weight};
+        if (target.name != NONE)
+            g_array_append_val(targets, target);
+    }
+    call_targets_merge(targets);
+    return targets;
+}
+
+void plan_list_instances(const struct plan *plan, uint32_t instance, GArray *out)
+{
+    uint32_t found[BATCH], count = 0;
+    found[count++] = instance;
+    for (guint next = out->len; next < out->len + count; next++) {
+        struct span sites =
+            sites_of(plan, next < out->len ? ELEMENTS(out, uint32_t)[next] : found[next - out->len]);
+        for (uint32_t call = sites.first; call < span_end(sites); call++) {
+            for (uint32_t site = call; site != NONE; site = plan->sites[site].promoted) {
+                found[count] = plan->sites[site].inlined;
+                count += plan->sites[site].state == SITE_INLINED;
+                if (count == BATCH) {
+                    g_array_append_vals(out, found, count);
+                    count = 0;
+                }
+            }
         }
     }
+    g_array_append_vals(out, found, count);
 }

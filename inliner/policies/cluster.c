@@ -6,24 +6,33 @@
  * calls than its growth costs. So the plan's own counts say what a copy takes from the callee's body, and
  * which bodies die. Before the price falls again, it takes back what no longer pays.
  */
+#include "inliner/cgscc/threshold.h"
 #include "inliner/plan/choices.h"
+#include "inliner/plan/orders.h"
 #include "inliner/policy.h"
 
 #include <float.h>
 
-enum { MIN_GAIN, MAX_DEPTH, ANTICIPATE, PARAM_COUNT };
+enum { MIN_GAIN, MAX_DEPTH, ANTICIPATE, WHOLE, PARAM_COUNT };
 
 static const struct param params[PARAM_COUNT] = {
     [MIN_GAIN] = {"min-gain", PARAM_REAL, PARAM_AUTO, 0, 1e9,
                   .help =
-                      "100 instructions must remove this many hot counts of calls (2; 0 with a max-bloat)"},
+                      "100 instructions must remove this many hot counts of calls (2; 0 with a max-bloat)",
+                  TUNED(ALWAYS, 0.05, 50, .usual = 1, .weight = 0.8)},
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 64, 1, 1000, .help = "most nested inlinings in a function"},
-    [ANTICIPATE] = {"anticipate", PARAM_REAL, PARAM_AUTO, 0, 100,
-                    .help =
-                        "percent off growth that the clean-up would cause anyway (50; 0 with a max-bloat)"},
+    [ANTICIPATE] =
+        {"anticipate", PARAM_REAL, PARAM_AUTO, 0, 100,
+         .help =
+             "percent off growth that the CGSCC inliner would cause anyway (50; 0 with max-bloat or whole)",
+         .percent = true, TUNED(ALWAYS, 0, 100, .offset = 100, .usual = 0, .weight = 0.2)},
+    [WHOLE] = {"whole", PARAM_FLAG, 0, 0, 1,
+               .help = "decide for the CGSCC inliner too: veto what is left, unless it shrinks the code",
+               TUNED(ALWAYS, 0, 1, .offset = 1, .weight = 0.6)},
 };
 
-/* Without a budget, these end the search. With one, it is spent to the end, and all growth counts against it.
+/*
+ * Without a budget, these end the search. With one, it is spent to the end, and all growth counts against it.
  */
 enum { USUAL_MIN_GAIN = 2, USUAL_ANTICIPATE = 50 };
 
@@ -89,8 +98,10 @@ static double calls_in(struct search *search, uint32_t function)
     return calls;
 }
 
-/* Contexts that the profile ties to no caller stay with a body when it dies, so its calls can no longer be
- * removed. */
+/*
+ * Contexts that the profile ties to no caller stay with a body when it dies, so its calls can no longer be
+ * removed.
+ */
 static double stranded_since(struct search *search, struct state before)
 {
     double calls = 0;
@@ -102,7 +113,7 @@ static double stranded_since(struct search *search, struct state before)
 static void keep_if_it_pays(struct search *search, struct state before, bool must_fit)
 {
     struct plan *plan = search->plan;
-    bool fits = !must_fit || plan->size <= before.size || !plan_over_budget(plan);
+    bool fits = !must_fit || plan->size <= before.size || !plan_over_budget(plan, 0);
     double gain = plan->calls_removed - before.calls, spent = spent_since(search, before);
     if (fits && gain > search->price * spent) {
         /* No later price can win those calls back, so the size that is saved counts at the lowest. */
@@ -115,16 +126,18 @@ static void keep_if_it_pays(struct search *search, struct state before, bool mus
     g_array_set_size(search->freed, before.freed);
 }
 
-/* The part of a call's growth that is not charged, as the clean-up would inline it if the policy did not. */
+/*
+ * The part of a call's growth that is not charged, as the CGSCC inliner would inline it if the policy did
+ * not.
+ */
 static double sunk_growth(const struct search *search, const struct variant *variant, double count)
 {
     const struct rules *rules = &search->plan->rules;
-    enum common_param threshold = count >= (double)rules->hot_count   ? P_HOT_CALLSITE_THRESHOLD
-                                  : count > (double)rules->cold_count ? P_INLINE_THRESHOLD
-                                                                      : P_COLD_CALLSITE_THRESHOLD;
-    bool anyway =
-        rules_flag(rules, P_CLEANUP) && count > 0 &&
-        (variant->verdict == VERDICT_ALWAYS || variant->late_cost < rules_integer(rules, threshold));
+    const struct call_traits traits = {.hot = count >= (double)rules->hot_count,
+                                       .cold = count <= (double)rules->cold_count};
+    bool anyway = rules_flag(rules, P_CGSCC) && count > 0 &&
+                  (variant->verdict == VERDICT_ALWAYS ||
+                   variant->simplified_cost < cgscc_threshold(rules, &traits).value);
     return anyway ? MAX(variant->growth, 0) * search->param[ANTICIPATE] / 100 : 0;
 }
 
@@ -146,7 +159,7 @@ static double promise(const struct search *search, const struct choice *choice, 
     const struct plan *plan = search->plan;
     const struct site *site = &plan->sites[choice->site];
     double calls = choice->count;
-    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next) {
+    FOR_EACH_FLOW (f, plan, site) {
         const struct flow *flow = &plan->graph->flows[f];
         bool mine = site->callee != NONE || flow->name == plan->graph->functions[choice->callee].own_name;
         calls += mine && flow->child != NONE ? below[flow->child] : 0;
@@ -182,7 +195,8 @@ static void begin_trial(struct search *search, struct choice choice)
             choices_at(plan, site, search->choices);
 }
 
-/* Inlines a call and whatever pays under it. It tries nothing that takes the cost since `start` past `most`.
+/*
+ * Inlines a call and whatever pays under it. It tries nothing that takes the cost since `start` past `most`.
  */
 static void grow(struct search *search, struct choice first, struct state start, double most)
 {
@@ -387,8 +401,10 @@ static void lower_the_price(struct search *search)
     record_outcome(search);
 }
 
-static void run(struct plan *plan, const double *given)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
+    const double *given = job->param;
     const struct profile *profile = plan->graph->profile;
     g_autofree double *all_below = g_new0(double, profile->context_count);
     g_autofree double *left_below = g_new0(double, profile->context_count);
@@ -399,8 +415,8 @@ static void run(struct plan *plan, const double *given)
     g_autoptr(GArray) freed = ARRAY_OF(uint32_t);
     g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
     double bloat = plan->rules.values[P_MAX_BLOAT];
-    double param[PARAM_COUNT] = {
-        [MIN_GAIN] = isinf(bloat) ? USUAL_MIN_GAIN : 0, [ANTICIPATE] = isinf(bloat) ? USUAL_ANTICIPATE : 0};
+    double param[PARAM_COUNT] = {[MIN_GAIN] = isinf(bloat) ? USUAL_MIN_GAIN : 0,
+                                 [ANTICIPATE] = isinf(bloat) && given[WHOLE] == 0 ? USUAL_ANTICIPATE : 0};
     for (int i = 0; i < PARAM_COUNT; i++)
         param[i] = isnan(given[i]) ? param[i] : given[i];
     struct search search = {
@@ -411,6 +427,9 @@ static void run(struct plan *plan, const double *given)
     sum_below(plan, all_below);
     search.least_price = MAX(param[MIN_GAIN] * (double)plan->rules.hot_count / 100, LEAST_PRICE);
     lower_the_price(&search);
+    if (param[WHOLE] != 0)
+        plan_veto_growth(plan);
+    return true;
 }
 
 const struct policy policy_cluster = {

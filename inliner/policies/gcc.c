@@ -13,16 +13,19 @@ enum {
     PARAM_COUNT
 };
 
-#define SIZE(key, value, text) {key, PARAM_INTEGER, value, 0, INT32_MAX, .help = (text)}
+#define SIZE(key, value, ...) {key, PARAM_INTEGER, value, 0, INT32_MAX, .help = __VA_ARGS__}
 
 static const struct param params[PARAM_COUNT] = {
-    [INSNS_AUTO] = SIZE("max-inline-insns-auto", 15, "a call must add fewer instructions (30 at -O3)"),
-    [INSNS_SINGLE] = SIZE("max-inline-insns-single", 70, "the same if declared inline (200 at -O3)"),
+    [INSNS_AUTO] = SIZE("max-inline-insns-auto", 15, "a call must add fewer instructions (30 at -O3)",
+                        TUNED(ALWAYS, 0, 120, .offset = 5, .weight = 0.4)),
+    [INSNS_SINGLE] = SIZE("max-inline-insns-single", 70, "the same if declared inline (200 at -O3)",
+                          TUNED(ALWAYS, 0, 600, .offset = 20, .weight = 0.4)),
     [HINT] = SIZE("inline-heuristics-hint-percent", 200, "both limits for a known-hot call (600 at -O3)"),
     [LARGE_FUNCTION] = SIZE("large-function-insns", 2700, "any function may grow to this size"),
     [FUNCTION_GROWTH] = SIZE("large-function-growth", 100, "a larger one may grow by this many percent"),
     [LARGE_UNIT] = SIZE("large-unit-insns", 10000, "a smaller program counts as this large"),
-    [UNIT_GROWTH] = SIZE("inline-unit-growth", 40, "the program may grow by this many percent"),
+    [UNIT_GROWTH] = SIZE("inline-unit-growth", 40, "the program may grow by this many percent",
+                         TUNED(ALWAYS, 0, 200, .offset = 10, .weight = 0.5)),
 };
 
 /* The time that a call takes beside its arguments, in instructions. */
@@ -37,8 +40,8 @@ struct ipa {
 
 static bool declared_inline(const struct function *function)
 {
-    return function->flags & FUNCTION_INLINE_HINT || function->linkage == LINKAGE_ONCE ||
-           function->linkage == LINKAGE_AVAILABLE;
+    return function->flags & FUNCTION_INLINE_HINT || function->linkage == LINKAGE_LINKONCE ||
+           function->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
 }
 
 /* Calls removed, times what each saves. */
@@ -59,7 +62,8 @@ static struct rank rank(void *data, const struct choice *choice, struct price pr
     double growth = (double)price.growth, everywhere = ipa->everywhere[choice->callee];
     if (growth <= 0)
         return (struct rank){0, growth};
-    /* Growth over the whole program counts squared while it is small, and a callee that vanishes goes early.
+    /*
+     * Growth over the whole program counts squared while it is small, and a callee that vanishes goes early.
      */
     double weight = everywhere < 256 ? everywhere * everywhere : everywhere + 65280;
     double size = (double)ipa->plan->functions[plan_root(ipa->plan, choice->site)].size + growth;
@@ -104,7 +108,7 @@ static void judge(void *data, const struct choice *choice, struct price price, s
     decision->cost = price.growth;
     decision->limit = function_limit(ipa, choice);
     decision->reason = price.verdict == VERDICT_ALWAYS ? REASON_ALWAYS : judge_call(ipa, choice, decision);
-    if (decision->reason == REASON_ALWAYS || decision->reason >= REASON_COLD || price.growth <= 0)
+    if (decision->reason == REASON_ALWAYS || !reason_inlines(decision->reason) || price.growth <= 0)
         return;
     if (decision->size + price.growth > decision->limit)
         decision->reason = REASON_SIZE_LIMIT;
@@ -126,8 +130,10 @@ static double *growth_everywhere(struct plan *plan)
     return growth;
 }
 
-static void run(struct plan *plan, const double *param)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
+    const double *param = job->param;
     g_autofree bool *sampled = plan_sampled_functions(plan);
     g_autofree double *everywhere = growth_everywhere(plan);
     double warm = 0;
@@ -136,6 +142,7 @@ static void run(struct plan *plan, const double *param)
     double room = (MAX(warm, param[LARGE_UNIT]) * (1 + (param[UNIT_GROWTH] / 100))) - warm;
     queue_run(plan, &(struct queue_rules){rank, judge, .promotes = true},
               &(struct ipa){plan, param, everywhere, room});
+    return true;
 }
 
 const struct policy policy_gcc = {
@@ -144,5 +151,5 @@ const struct policy policy_gcc = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run = run,
-    .ignores_cleanup = true,
+    .ignores_cgscc = true,
 };

@@ -7,9 +7,12 @@ enum { CDF, BUDGET, HOT_BUDGET, PARAM_COUNT };
 
 static const struct param params[PARAM_COUNT] = {
     [CDF] = {"cdf-threshold", PARAM_REAL, 99, 0, 100,
-             .help = "the heaviest calls are hot until they pass this share of all, in percent"},
-    [BUDGET] = {"budget", PARAM_INTEGER, 80, 0, 1e6, .help = "most that a callee may cost"},
-    [HOT_BUDGET] = {"hot-budget", PARAM_INTEGER, 2000, 0, 1e6, .help = "the same at a hot call"},
+             .help = "the heaviest calls are hot until they pass this share of all, in percent",
+             .percent = true, TUNED(ALWAYS, 50, 100, .weight = 0.8)},
+    [BUDGET] = {"budget", PARAM_INTEGER, 80, 0, 1e6, .help = "most that a callee may cost",
+                TUNED(ALWAYS, 0, 400, .offset = 40, .weight = 0.3)},
+    [HOT_BUDGET] = {"hot-budget", PARAM_INTEGER, 2000, 0, 1e6, .help = "the same at a hot call",
+                    TUNED(ALWAYS, 100, 8000, .weight = 0.6)},
 };
 
 enum { CALL_COST = 57, BIG_FUNCTION = 5000, BIG_FUNCTION_BUDGET = 20 };
@@ -59,9 +62,9 @@ static int64_t cost_of(const struct go *go, uint32_t id)
     const struct function *function = plan_facts(go->plan, id);
     int64_t cost = MAX(function->size, 1);
     for (uint32_t call = 0; call < function->call_count; call++) {
-        const struct variant *variant = step_variant(go->plan->graph->program, &function->body[call]);
-        int64_t callee =
-            variant && variant->verdict != VERDICT_NEVER ? go->cost[function->body[call].callee] : 0;
+        const struct step step = plan_step(go->plan, id, &function->body[call]);
+        const struct variant *variant = step_variant(go->plan->graph->program, &step);
+        int64_t callee = variant && variant->verdict != VERDICT_NEVER ? go->cost[step.callee] : 0;
         cost += callee && callee <= budget_at(go, id, id, call) ? callee : CALL_COST;
     }
     return cost;
@@ -88,7 +91,7 @@ static void inline_into(const struct go *go, uint32_t root, GArray *choices)
         struct decision decision = choice_decision(plan, &choice, price, reason);
         decision.cost = cost;
         decision.threshold = budget + 1;
-        uint32_t instance = choice_settle(plan, &choice, decision, BODY_ORIGINAL);
+        uint32_t instance = plan_take(plan, decision, BODY_ORIGINAL);
         if (instance != NONE)
             choices_under(plan, instance, choices);
     }
@@ -111,8 +114,10 @@ static void complete(void *data, GArray *members)
     g_array_append_vals(go->order, members->data, members->len);
 }
 
-static void run(struct plan *plan, const double *param)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
+    const double *param = job->param;
     uint32_t count = plan->graph->program->function_count;
     g_autofree bool *hot = g_new0(bool, plan->site_count + 1);
     g_autofree int64_t *cost = g_new0(int64_t, count + 1);
@@ -127,6 +132,7 @@ static void run(struct plan *plan, const double *param)
         if (plan->functions[f].live && plan_can_change(plan, f))
             inline_into(&go, f, choices);
     }
+    return true;
 }
 
 const struct policy policy_go = {
@@ -135,5 +141,5 @@ const struct policy policy_go = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run = run,
-    .ignores_cleanup = true,
+    .ignores_cgscc = true,
 };

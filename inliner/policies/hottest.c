@@ -13,10 +13,12 @@ enum { DEPTH_WEIGHT, MAX_DEPTH, CLIMB, KEEP_GAINS, PARAM_COUNT };
 
 static const struct param params[PARAM_COUNT] = {
     [DEPTH_WEIGHT] = {"depth-weight", PARAM_REAL, 1, 0, 1000,
-                      .help = "a chain's count is divided by its length to this power"},
+                      .help = "a chain's count is divided by its length to this power",
+                      TUNED(ALWAYS, 0, 2, .offset = 1, .weight = 0.2)},
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 4, 1, 1000, .help = "most calls in one chain"},
     [CLIMB] = {"climb", PARAM_FLAG, 1, 0, 1,
-               .help = "also take chains to calls that are already inlined further down"},
+               .help = "also take chains to calls that are already inlined further down",
+               TUNED(ALWAYS, 0, 1, .offset = 1, .weight = 0.3)},
     [KEEP_GAINS] = {"keep-gains", PARAM_FLAG, 1, 0, 1,
                     .help = "undo a chain that brings back more calls than it removes"},
 };
@@ -103,9 +105,9 @@ static bool try_chain(struct search *search, uint32_t site, uint32_t last, enum 
     if (function->size + link_at(search, last)->growth <= limit &&
         !chains_inline(search->chains, plan, site, last, reason))
         return false;
-    if (plan->history->len == checkpoint.history || function->size > limit)
+    if (!plan_changed_since(plan, checkpoint) || function->size > limit)
         *reason = REASON_SIZE_LIMIT;
-    else if (plan->size > before && plan_over_budget(plan))
+    else if (plan->size > before && plan_over_budget(plan, 0))
         *reason = REASON_BUDGET;
     else
         return true;
@@ -191,7 +193,8 @@ static bool drain(struct search *search)
     return changed;
 }
 
-/* Inlining hands contexts to other functions, whose calls may become hot. So it goes round until it is still.
+/*
+ * Inlining hands contexts to other functions, whose calls may become hot. So it goes round until it is still.
  */
 static void run_pass(struct search *search)
 {
@@ -204,8 +207,10 @@ static void run_pass(struct search *search)
     } while (drain(search) && !plan->overflowed);
 }
 
-static void run(struct plan *plan, const double *param)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
+    const double *param = job->param;
     g_autoptr(GArray) queue = ARRAY_OF(struct entry);
     g_autoptr(GArray) under = ARRAY_OF(struct entry);
     g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
@@ -216,6 +221,7 @@ static void run(struct plan *plan, const double *param)
     if (search.climbing)
         run_pass(&search);
     chains_free(search.chains);
+    return true;
 }
 
 const struct policy policy_hottest = {
@@ -224,5 +230,5 @@ const struct policy policy_hottest = {
     .params = params,
     .param_count = PARAM_COUNT,
     .run = run,
-    .ignores_cleanup = true,
+    .ignores_cgscc = true,
 };

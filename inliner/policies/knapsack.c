@@ -17,16 +17,18 @@ static void judge(void *data G_GNUC_UNUSED, const struct choice *choice, struct 
     decision->reason = choice->count > 0 ? REASON_PAYS : REASON_COLD;
 }
 
-static void run(struct plan *plan, const double *param G_GNUC_UNUSED)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
     if (isinf(plan->rules.values[P_MAX_BLOAT]))
         plan->rules.values[P_MAX_BLOAT] = USUAL_BLOAT;
     queue_run(plan, &(struct queue_rules){rank, judge, .promotes = true}, NULL);
+    return true;
 }
 
 const struct policy policy_knapsack = {
     .name = "knapsack",
     .summary = "greedy: most calls removed for each instruction first, until max-bloat (10) is spent",
     .run = run,
-    .ignores_cleanup = true,
+    .ignores_cgscc = true,
 };

@@ -2,25 +2,35 @@
 #include "inliner/plan/plan.h"
 #include "inliner/policy.h"
 
-static void run_llvm(struct plan *plan, const double *param)
+static bool run_llvm(const struct policy_job *job, struct error *err)
 {
-    (rules_flag(&plan->rules, P_PRIORITIZED) ? &policy_priority : &policy_replay)->run(plan, param);
+    return (rules_flag(&job->plan->rules, P_PRIORITIZED) ? &policy_priority : &policy_replay)->run(job, err);
 }
 
-static void run_none(struct plan *plan G_GNUC_UNUSED, const double *param G_GNUC_UNUSED)
+/* The loader still runs, for the counts that it leaves on the calls. Its refusals are no news. */
+static bool run_none(const struct policy_job *job, struct error *err)
 {
+    struct checkpoint checkpoint = plan_checkpoint(job->plan);
+    double disabled = job->plan->rules.values[P_DISABLE_INLINING];
+    job->plan->rules.values[P_DISABLE_INLINING] = 1;
+    bool ok = run_llvm(job, err);
+    job->plan->rules.values[P_DISABLE_INLINING] = disabled;
+    plan_rollback(job->plan, checkpoint);
+    return ok;
 }
 
 const struct policy policy_llvm = {
     .name = "llvm",
     .summary = "what LLVM 19 does for this kind of profile: priority for CSSPGO, replay for AutoFDO",
     .run = run_llvm,
-    .ignores_cleanup = true,
+    .is_loader = true,
+    .ignores_cgscc = true,
 };
 
 const struct policy policy_none = {
     .name = "none",
-    .summary = "inlines nothing, and leaves every call to the clean-up",
+    .summary = "inlines nothing, and leaves every call to the CGSCC inliner",
     .run = run_none,
-    .ignores_cleanup = true,
+    .is_loader = true,
+    .ignores_cgscc = true,
 };

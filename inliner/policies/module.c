@@ -1,4 +1,5 @@
 /* LLVM's module inliner (ModuleInliner.cpp, InlineOrder.cpp and InlineCost.cpp). */
+#include "inliner/cgscc/threshold.h"
 #include "inliner/plan/queue.h"
 #include "inliner/policy.h"
 
@@ -14,7 +15,8 @@ static const struct param params[PARAM_COUNT] = {
                   .words = priority_words},
     [SAVINGS_MULTIPLIER] = {"savings-multiplier", PARAM_INTEGER, 8, 0, INT32_MAX,
                             .help =
-                                "cost-benefit accepts if savings times this reach size times the hot count"},
+                                "cost-benefit accepts if savings times this reach size times the hot count",
+                            TUNED(ALWAYS, 1, 64, .weight = 0.3)},
     [SIZE_ALLOWANCE] = {"size-allowance", PARAM_INTEGER, 100, 0, INT32_MAX,
                         .help = "cost-benefit does not count this much of a callee's cost"},
 };
@@ -72,21 +74,20 @@ static void set_threshold(const struct module_inliner *inliner, const struct cho
                           struct price price, struct decision *decision)
 {
     const struct plan *plan = inliner->plan;
-    const struct rules *rules = &plan->rules;
-    int64_t threshold = rules_integer(rules, P_INLINE_THRESHOLD);
-    bool cold = inliner->sampled[plan_root(plan, choice->site)] && !is_hot(inliner, choice) &&
-                choice->count <= (double)rules->cold_count;
-    if (plan_facts(plan, choice->callee)->flags & FUNCTION_INLINE_HINT ||
-        plan->functions[choice->callee].entries >= (double)MAX(rules->hot_count, 1))
-        threshold = MAX(threshold, rules_integer(rules, P_HINT_THRESHOLD));
-    if (is_hot(inliner, choice))
-        threshold = rules_integer(rules, P_HOT_CALLSITE_THRESHOLD);
-    if (cold)
-        threshold = MIN(threshold, rules_integer(rules, P_COLD_CALLSITE_THRESHOLD));
-    else if (choice->variant->straight)
-        threshold += threshold / 2;
-    decision->threshold = plan->sites[choice->site].dead_end ? 0 : threshold;
-    decision->cost = cold ? plain_cost(price) : price.cost;
+    uint32_t caller = plan_root(plan, choice->site);
+    const struct call_traits traits = {
+        .caller_flags = plan_facts(plan, caller)->flags,
+        .callee_flags = plan_facts(plan, choice->callee)->flags,
+        .dead_end = plan->sites[choice->site].dead_end,
+        .hot = is_hot(inliner, choice),
+        .cold = inliner->sampled[caller] && choice->count <= (double)plan->rules.cold_count,
+        .callee_hot = plan->functions[choice->callee].entries >= (double)MAX(plan->rules.hot_count, 1),
+        .single_block = choice->variant->single_block,
+        .vector_bonus = choice->variant->vector_bonus,
+    };
+    struct threshold threshold = cgscc_threshold(&plan->rules, &traits);
+    decision->threshold = threshold.value;
+    decision->cost = threshold.bonuses ? price.cost : plain_cost(price);
 }
 
 static void judge(void *data, const struct choice *choice, struct price price, struct decision *decision)
@@ -99,7 +100,7 @@ static void judge(void *data, const struct choice *choice, struct price price, s
         decision->reason = savings >= (double)inliner->plan->rules.hot_count ? REASON_PAYS : REASON_LOW_GAIN;
     } else {
         set_threshold(inliner, choice, price, decision);
-        if (decision->cost >= MAX(decision->threshold, 1))
+        if (decision->cost >= decision->threshold)
             decision->reason = REASON_TOO_COSTLY;
         else if (decision->cost < plain_cost(price))
             decision->reason = REASON_LAST_CALL;
@@ -108,11 +109,14 @@ static void judge(void *data, const struct choice *choice, struct price price, s
     }
 }
 
-static void run(struct plan *plan, const double *param)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
+    const double *param = job->param;
     g_autofree bool *sampled = plan_sampled_functions(plan);
     queue_run(plan, &(struct queue_rules){rank, judge, .promotes = false},
               &(struct module_inliner){plan, param, sampled});
+    return true;
 }
 
 const struct policy policy_module = {

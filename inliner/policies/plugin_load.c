@@ -15,30 +15,52 @@ bool plugin_named(const char *name)
     return strchr(name, '/') || g_str_has_suffix(name, ".so");
 }
 
-static bool check_param(const struct inlinesim_policy *plugin, uint32_t index, const char *path,
-                        struct error *err)
+/* A plugin's parameters are its numbers, and then its texts. */
+struct symbols {
+    const struct inlinesim_policy *plugin;
+    const struct inlinesim_text_param *texts; /* may be NULL */
+};
+
+static uint32_t count_params(struct symbols symbols)
 {
-    const struct inlinesim_param *param = &plugin->params[index];
-    if (!param->name || !*param->name ||
-        param->name[strspn(param->name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
+    uint32_t texts = 0;
+    while (symbols.texts && symbols.texts[texts].name)
+        texts++;
+    return MIN(symbols.plugin->param_count, UINT32_MAX - texts) + texts;
+}
+
+static const char *name_of(struct symbols symbols, uint32_t index)
+{
+    uint32_t numbers = symbols.plugin->param_count;
+    return index < numbers ? symbols.plugin->params[index].name : symbols.texts[index - numbers].name;
+}
+
+static bool check_param(struct symbols symbols, uint32_t index, const char *path, struct error *err)
+{
+    const char *name = name_of(symbols, index);
+    if (!name || !*name || name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")])
         return error_at(err, path, 0, "parameter %u needs a name of lower-case letters, digits and '-'",
                         index + 1);
     bool taken = false;
-    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
-        taken |= !strcmp(param->name, common_params[i].name);
+    for (uint32_t i = 0; i < FIRST_SHADOWABLE_PARAM; i++)
+        taken |= !strcmp(name, common_params[i].name);
     for (uint32_t i = 0; i < index; i++)
-        taken |= !strcmp(param->name, plugin->params[i].name);
+        taken |= !strcmp(name, name_of(symbols, i));
     if (taken)
         return error_at(err, path, 0, "there is a parameter \"%s\" already; give this one another name",
-                        param->name);
+                        name);
+    if (index >= symbols.plugin->param_count)
+        return true;
+    const struct inlinesim_param *param = &symbols.plugin->params[index];
     if (!(param->min <= param->initial && param->initial <= param->max))
         return error_at(err, path, 0, "the parameter %s starts at %g, which is not from %g to %g",
                         param->name, param->initial, param->min, param->max);
     return true;
 }
 
-static bool check(const struct inlinesim_policy *plugin, const char *path, struct error *err)
+static bool check(struct symbols symbols, const char *path, struct error *err)
 {
+    const struct inlinesim_policy *plugin = symbols.plugin;
     if (!plugin)
         return error_at(err, path, 0, "it does not define the symbol inlinesim_plugin, so it is no policy");
     if (plugin->version != INLINESIM_PLUGIN_VERSION)
@@ -48,31 +70,56 @@ static bool check(const struct inlinesim_policy *plugin, const char *path, struc
                         plugin->version, INLINESIM_PLUGIN_VERSION);
     if (!plugin->run)
         return error_at(err, path, 0, "its inlinesim_plugin has no run function");
-    if (plugin->param_count > POLICY_PARAM_LIMIT)
-        return error_at(err, path, 0, "it has %u parameters, and the limit is %d", plugin->param_count,
+    if (count_params(symbols) > POLICY_PARAM_LIMIT)
+        return error_at(err, path, 0, "it has %u parameters, and the limit is %d", count_params(symbols),
                         POLICY_PARAM_LIMIT);
     if (plugin->param_count && !plugin->params)
         return error_at(err, path, 0, "its inlinesim_plugin has a param_count, but no params");
-    for (uint32_t i = 0; i < plugin->param_count; i++)
-        if (!check_param(plugin, i, path, err))
+    for (uint32_t i = 0; i < count_params(symbols); i++)
+        if (!check_param(symbols, i, path, err))
             return false;
     return true;
 }
 
-static struct loaded *adapt(const struct inlinesim_policy *plugin, const char *path)
+/* A plugin gives only limits, which are often far wider than is useful, so `tune` stays near its start. */
+static struct tuning tuning_of(const struct inlinesim_param *param)
 {
+    const double reach = 16, weight = 0.5;
+    double scale = param->initial != 0 ? fabs(param->initial) : 1;
+    double low = MAX(param->min, param->initial - (reach * scale));
+    double high = MIN(param->max, param->initial + (reach * scale));
+    return (struct tuning){.when = low < high && isfinite(high - low) ? TUNED_ALWAYS : TUNED_NEVER,
+                           .low = low,
+                           .high = high,
+                           .offset = (scale / 4) - low,
+                           .weight = weight};
+}
+
+static struct loaded *adapt(struct symbols symbols, const char *path)
+{
+    const struct inlinesim_policy *plugin = symbols.plugin;
     struct loaded *loaded = g_new0(struct loaded, 1);
     loaded->policy = (struct policy){.name = g_intern_string(path),
                                      .summary = plugin->summary ? plugin->summary : "",
                                      .params = loaded->params,
-                                     .param_count = plugin->param_count,
-                                     .run_job = plugin_run,
+                                     .param_count = count_params(symbols),
+                                     .run = plugin_run,
                                      .plugin = plugin};
     for (uint32_t i = 0; i < plugin->param_count; i++) {
         const struct inlinesim_param *param = &plugin->params[i];
-        loaded->params[i] =
-            (struct param){param->name, param->whole ? PARAM_INTEGER : PARAM_REAL, param->initial, param->min,
-                           param->max,  .help = param->help ? param->help : ""};
+        loaded->params[i] = (struct param){.name = param->name,
+                                           .kind = param->whole ? PARAM_INTEGER : PARAM_REAL,
+                                           .initial = param->initial,
+                                           .min = param->min,
+                                           .max = param->max,
+                                           .help = param->help ? param->help : "",
+                                           .percent = !param->whole,
+                                           .tuning = tuning_of(param)};
+    }
+    for (uint32_t i = plugin->param_count; i < loaded->policy.param_count; i++) {
+        const struct inlinesim_text_param *text = &symbols.texts[i - plugin->param_count];
+        loaded->params[i] = (struct param){text->name, PARAM_TEXT, param_from_text(text->initial),
+                                           .help = text->help ? text->help : ""};
     }
     return loaded;
 }
@@ -91,12 +138,14 @@ const struct policy *plugin_load(const char *path, struct error *err)
         return NULL;
     }
     g_module_make_resident(module);
-    void *plugin = NULL;
+    void *plugin = NULL, *texts = NULL;
     g_module_symbol(module, "inlinesim_plugin", &plugin);
-    if (!check(plugin, path, err))
+    g_module_symbol(module, "inlinesim_plugin_texts", &texts);
+    const struct symbols symbols = {plugin, texts};
+    if (!check(symbols, path, err))
         return NULL;
     /* Settings point to it, so it is kept with the module, which is never unloaded. */
     if (!g_dataset_get_data(module, path))
-        g_dataset_set_data(module, path, adapt(plugin, path));
+        g_dataset_set_data(module, path, adapt(symbols, path));
     return g_dataset_get_data(module, path);
 }

@@ -3,6 +3,10 @@
 
 #include "inliner/plan/choices.h"
 #include "inliner/plan/features.h"
+#include "inliner/plan/orders.h"
+#include "inliner/setting.h"
+
+#include <string.h>
 
 struct saved {
     struct checkpoint checkpoint;
@@ -10,20 +14,24 @@ struct saved {
 };
 
 struct inlinesim_run {
+    const struct policy_job *job;
     struct plan *plan;
-    struct function_features *functions;
+    struct feature_source features;
     GArray *choices, *parents, *saved;
-    const char *fault; /* the first thing that the plugin asked for and that does not exist */
-    int64_t asked;
+    GArray *advice; /* of struct order, settled: what the policy that was consulted inlines and vetoes */
+    struct estimate estimate;
+    bool estimated; /* Nothing has changed since. */
+    bool failed;
+    struct error *err; /* has the first failure */
 };
 
 static bool exists(struct inlinesim_run *run, const char *what, int64_t number, int64_t count)
 {
     bool found = number >= 0 && number < count;
-    if (!found && !run->fault) {
-        run->fault = what;
-        run->asked = number;
-    }
+    if (!found && !run->failed)
+        error_format(run->err, run->job->policy->name, 0,
+                     "it asked for %s %" G_GINT64_FORMAT ", and there is none", what, number);
+    run->failed |= !found;
     return found;
 }
 
@@ -49,7 +57,7 @@ static uint32_t candidates(struct inlinesim_run *run)
 static int is_open(struct inlinesim_run *run, uint32_t candidate)
 {
     struct choice *choice = choice_of(run, candidate);
-    return choice && !run->fault && !run->plan->overflowed && choice_refresh(run->plan, choice);
+    return choice && !run->failed && !run->plan->overflowed && choice_refresh(run->plan, choice);
 }
 
 static uint32_t parent(struct inlinesim_run *run, uint32_t candidate)
@@ -76,11 +84,22 @@ static double feature(struct inlinesim_run *run, uint32_t candidate, int which)
         return NAN;
     choice_refresh(run->plan, choice);
     struct decision decision = choice_decision(run->plan, choice, (struct price){0}, REASON_CHOSEN);
-    return feature_value(run->plan, run->functions, &decision, (enum inlinesim_feature)which);
+    return feature_value(&run->features, &decision, (enum inlinesim_feature)which);
+}
+
+static double estimate(struct inlinesim_run *run, int which)
+{
+    const struct estimator *estimator = run->job->estimator;
+    if (!run->estimated && !run->failed)
+        run->failed = !estimator->build(estimator->data, &run->estimate, run->err);
+    run->estimated = true;
+    return which == INLINESIM_TEXT_BYTES ? run->estimate.bytes : run->estimate.instructions;
 }
 
 static double total(struct inlinesim_run *run, int which)
 {
+    if (which == INLINESIM_TEXT_BYTES || which == INLINESIM_INSTRUCTIONS)
+        return estimate(run, which);
     const struct plan *plan = run->plan;
     const double totals[] = {[INLINESIM_PROGRAM_SIZE] = (double)plan->size,
                              [INLINESIM_PROGRAM_FIRST_SIZE] = (double)plan->initial_size,
@@ -99,10 +118,11 @@ static bool settle(struct inlinesim_run *run, uint32_t candidate, enum body body
     struct plan *plan = run->plan;
     const struct choice *choice = &ELEMENTS(run->choices, struct choice)[candidate];
     struct decision decision = choice_decision(plan, choice, choice_price(plan, choice, body), reason);
-    uint32_t instance = choice_settle(plan, choice, decision, body);
+    uint32_t instance = plan_take(plan, decision, body);
     if (instance != NONE)
         choices_under(plan, instance, run->choices);
     adopt(run, candidate);
+    run->estimated &= instance == NONE;
     return instance != NONE;
 }
 
@@ -132,22 +152,127 @@ static void rollback(struct inlinesim_run *run, uint32_t index)
     plan_rollback(run->plan, saved.checkpoint);
     g_array_set_size(run->choices, saved.candidates);
     g_array_set_size(run->parents, saved.candidates);
+    run->estimated = false;
+}
+
+static uint64_t key_of(const struct inlinesim_run *run, const struct choice *choice)
+{
+    return site_key(run->plan, choice->site, choice->callee, NONE).value;
+}
+
+static void veto(struct inlinesim_run *run, uint32_t candidate, int steps)
+{
+    if (!exists(run, "steps", steps, INLINESIM_AT_EVERY_STEP + 1) || !is_open(run, candidate))
+        return;
+    settle(run, candidate, BODY_ORIGINAL, steps ? REASON_VETOED : REASON_NOT_CHOSEN);
+    const struct choice *choice = choice_of(run, candidate);
+    plan_veto(run->plan, choice->site, choice->callee, (enum order_kind)steps);
+    run->estimated = false;
+}
+
+/* The plugin's own common parameters hold, but for those that the spec gives. */
+static bool parse_adviser(const struct inlinesim_run *run, const char *spec, struct setting *setting,
+                          struct error *err)
+{
+    g_autofree char *name = spec_name(spec);
+    if (plugin_named(name))
+        return error_set(err, "that is no built-in policy");
+    const struct policy *policy = policy_find(name, err);
+    if (!policy)
+        return false;
+    *setting = setting_default(policy);
+    memcpy(setting->values, run->job->common, COMMON_PARAM_COUNT * sizeof *setting->values);
+    if (!setting_apply_spec(setting, spec, err))
+        return false;
+    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (param_rebuilds_graph(&common_params[i]) &&
+            !param_values_equal(setting->values[i], run->job->common[i]))
+            return error_set(err, "%s can only be set for the whole run", common_params[i].name);
+    return true;
+}
+
+static bool take_advice(struct inlinesim_run *run, const char *spec, struct error *err)
+{
+    struct setting setting;
+    if (!parse_adviser(run, spec, &setting, err))
+        return false;
+    struct plan *plan = plan_new(run->plan->graph, run->plan->scope);
+    plan->rules = rules_resolve(plan->graph, setting.values);
+    const struct policy_job job = {.policy = setting.policy,
+                                   .plan = plan,
+                                   .param = setting.values + COMMON_PARAM_COUNT,
+                                   .sizes = run->job->sizes};
+    bool ok = policy_run(&job, err);
+    plan_list_orders(plan, g_array_set_size(run->advice, 0));
+    plan_free(plan);
+    return ok;
+}
+
+static void consult(struct inlinesim_run *run, const char *spec)
+{
+    struct error cause;
+    spec = spec ? spec : "";
+    if (run->failed || take_advice(run, spec, &cause))
+        return;
+    run->failed = true;
+    error_format(run->err, run->job->policy->name, 0, "it consulted \"%s\": %s", spec, cause.message);
+}
+
+static int advised(struct inlinesim_run *run, uint32_t candidate)
+{
+    const struct choice *choice = choice_of(run, candidate);
+    const struct order *order = choice ? orders_find(run->advice, key_of(run, choice)) : NULL;
+    return order && order->kind == ORDER_FORCE;
+}
+
+static void follow(struct inlinesim_run *run)
+{
+    g_autoptr(GArray) own = g_array_copy(run->plan->vetoes);
+    orders_settle(own);
+    for (uint32_t i = 0; i < run->choices->len; i++) {
+        const struct choice *choice = choice_of(run, i);
+        const struct order *order = orders_match(own, run->plan, choice->site, choice->callee).order;
+        if (advised(run, i) && (!order || order->kind == ORDER_LEAVE))
+            settle(run, i, BODY_ORIGINAL, REASON_CHOSEN);
+    }
+    for (guint i = 0; i < run->advice->len; i++) {
+        const struct order *order = &ELEMENTS(run->advice, struct order)[i];
+        if (order->kind != ORDER_FORCE && !orders_find(own, order->key))
+            g_array_append_vals(run->plan->vetoes, order, 1);
+    }
+    run->estimated = false;
+}
+
+static const char *file(struct inlinesim_run *run, uint32_t candidate)
+{
+    const struct choice *choice = choice_of(run, candidate);
+    const char *name = choice ? plan_call(run->plan, choice->site)->place.file : NULL;
+    return name ? name : "";
+}
+
+static const char *text(struct inlinesim_run *run, uint32_t index)
+{
+    const struct policy *policy = run->job->policy;
+    uint32_t numbers = policy->plugin->param_count;
+    return exists(run, "text parameter", index, policy->param_count - numbers)
+               ? param_text(run->job->param[numbers + index])
+               : "";
 }
 
 bool plugin_run(const struct policy_job *job, struct error *err)
 {
     static const struct inlinesim_api api = {sizeof api, candidates, is_open, parent, caller,     callee,
-                                             feature,    total,      accept,  refuse, checkpoint, rollback};
+                                             feature,    total,      accept,  refuse, checkpoint, rollback,
+                                             veto,       consult,    advised, follow, file,       text};
     g_autofree struct function_features *functions = function_features_of(job->plan->graph);
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     g_autoptr(GArray) parents = ARRAY_OF(uint32_t);
     g_autoptr(GArray) saved = ARRAY_OF(struct saved);
-    struct inlinesim_run run = {job->plan, functions, choices, parents, saved, NULL, 0};
+    g_autoptr(GArray) advice = ARRAY_OF(struct order);
+    struct inlinesim_run run = {
+        job, job->plan, {job->plan, functions, job->estimator}, choices, parents, saved, advice, .err = err};
     choices_in_program(job->plan, choices);
     adopt(&run, NONE);
     const char *message = job->policy->plugin->run(&api, &run, job->param);
-    if (run.fault)
-        return error_at(err, job->policy->name, 0, "it asked for %s %" G_GINT64_FORMAT ", and there is none",
-                        run.fault, run.asked);
-    return !message || error_at(err, job->policy->name, 0, "%s", message);
+    return !run.failed && (!message || error_at(err, job->policy->name, 0, "%s", message));
 }

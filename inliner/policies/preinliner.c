@@ -5,11 +5,12 @@
 
 enum { HOT_BYTES, COLD_BYTES, MIN_BYTES, MAX_BYTES, MULTIPLIER, REPLAY, CONTEXT_COST, PARAM_COUNT };
 
-#define SIZE(key, value, text) {key, PARAM_INTEGER, value, 0, UINT32_MAX, .help = (text)}
+#define SIZE(key, value, ...) {key, PARAM_INTEGER, value, 0, UINT32_MAX, .help = __VA_ARGS__}
 
 static const struct param params[PARAM_COUNT] = {
     [HOT_BYTES] =
-        SIZE("hot-bytes", 1500, "a context may have this many bytes for each hundredth of full heat"),
+        SIZE("hot-bytes", 1500, "a context may have this many bytes for each hundredth of full heat",
+             TUNED(ALWAYS, 20, 8000, .weight = 0.8)),
     [COLD_BYTES] = SIZE("cold-bytes", 0, "a cold context must have fewer bytes"),
     [MIN_BYTES] = SIZE("min-bytes", 100, "any function may grow to this many bytes"),
     [MAX_BYTES] = SIZE("max-bytes", 50000, "no function may grow past this many bytes"),
@@ -19,16 +20,16 @@ static const struct param params[PARAM_COUNT] = {
                       .help = "sizes are bytes; with 0, they are numbers of records in the profile"},
 };
 
-struct mark_options preinliner_options(const double *param, const struct context_sizes *sizes)
+struct preinliner_options preinliner_options_of(const double *param, const struct context_sizes *sizes)
 {
-    return (struct mark_options){.hot_threshold = param[HOT_BYTES],
-                                 .cold_threshold = param[COLD_BYTES],
-                                 .inlined_multiplier = param[MULTIPLIER],
-                                 .limit_min = (uint32_t)param[MIN_BYTES],
-                                 .limit_max = (uint32_t)param[MAX_BYTES],
-                                 .replay = param[REPLAY] != 0,
-                                 .records = param[CONTEXT_COST] == 0,
-                                 .sizes = sizes};
+    return (struct preinliner_options){.hot_threshold = param[HOT_BYTES],
+                                       .cold_threshold = param[COLD_BYTES],
+                                       .inlined_multiplier = param[MULTIPLIER],
+                                       .limit_min = (uint32_t)param[MIN_BYTES],
+                                       .limit_max = (uint32_t)param[MAX_BYTES],
+                                       .replay = param[REPLAY] != 0,
+                                       .records = param[CONTEXT_COST] == 0,
+                                       .sizes = sizes};
 }
 
 /* Gives where the marked context's code is now; its instance is NONE if it was not inlined. */
@@ -44,7 +45,7 @@ static struct owner follow(struct plan *plan, struct owner caller, const struct 
         return anchor ? (struct owner){caller.instance, anchor->index} : nowhere;
     uint32_t site = instance->first_site + anchor->index, callee = plan->sites[site].callee;
     if (callee == NONE)
-        callee = graph_symbol(plan->graph, plan_facts(plan, instance->root)->module, mark->name);
+        callee = plan_symbol(plan, instance->root, mark->name);
     else if (plan->graph->functions[callee].callee_name != mark->name)
         return nowhere;
     struct choice choice;
@@ -57,24 +58,25 @@ static struct owner follow(struct plan *plan, struct owner caller, const struct 
     decision.threshold = mark->threshold;
     decision.size = mark->total;
     decision.limit = mark->limit;
-    return (struct owner){choice_settle(plan, &choice, decision, BODY_ORIGINAL), NONE};
+    return (struct owner){plan_take(plan, decision, BODY_ORIGINAL), NONE};
 }
 
 static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
     struct plan *plan = job->plan;
     const struct graph *graph = plan->graph;
-    struct mark_options options = preinliner_options(job->param, job->sizes);
-    g_autoptr(GArray) list = marks_find(graph, &plan->rules, &options);
+    struct preinliner_options options = preinliner_options_of(job->param, job->sizes);
+    g_autoptr(GArray) list = preinliner_run(graph, &plan->rules, &options);
     const struct mark *marks = ELEMENTS(list, struct mark);
     g_autofree struct owner *owners = g_new0(struct owner, list->len + 1);
     g_autofree uint32_t *starts = g_new0(uint32_t, graph->profile->name_count + 1);
     for (uint32_t i = 0; i < list->len; i++)
         if (marks[i].parent == NONE)
             starts[marks[i].name] = i + 1;
-    for (uint32_t m = 0; m < graph->program->module_count; m++) {
-        for (guint i = 0; i < graph->orders[m]->len; i++) {
-            uint32_t function = ELEMENTS(graph->orders[m], uint32_t)[i];
+    for (uint32_t m = 0; m < (plan->order ? 1 : graph->program->module_count); m++) {
+        const GArray *order = plan->order ? plan->order : graph->orders[m];
+        for (guint i = 0; i < order->len; i++) {
+            uint32_t function = ELEMENTS(order, uint32_t)[i];
             uint32_t next = starts[graph->functions[function].own_name];
             if (!next || !plan_can_change(plan, function))
                 continue;
@@ -91,6 +93,6 @@ const struct policy policy_preinliner = {
     .summary = "llvm-profgen's pre-inliner: top-down over the whole profile, by bytes in the profiled binary",
     .params = params,
     .param_count = PARAM_COUNT,
-    .run_job = run,
-    .ignores_cleanup = true,
+    .run = run,
+    .ignores_cgscc = true,
 };

@@ -14,20 +14,20 @@ static bool lower(const void *left, const void *right, void *data)
     struct loader *loader = data;
     if (a->count != b->count)
         return a->count < b->count;
-    uint32_t records_a = overlay_record_count(loader->overlay, a->node);
-    uint32_t records_b = overlay_record_count(loader->overlay, b->node);
+    uint32_t records_a = tracker_record_count(loader->tracker, a->node);
+    uint32_t records_b = tracker_record_count(loader->tracker, b->node);
     if (records_a != records_b)
         return records_a > records_b;
     const struct name *names = loader->plan->graph->profile->names;
-    return names[overlay_samples(loader->overlay, a->node).name].guid <
-           names[overlay_samples(loader->overlay, b->node).name].guid;
+    return names[tracker_samples(loader->tracker, a->node).name].guid <
+           names[tracker_samples(loader->tracker, b->node).name].guid;
 }
 
 /* LLVM multiplies in single precision, even by 1. */
 static uint64_t scaled_count(struct loader *loader, uint32_t site, uint32_t node)
 {
-    float factor = (float)loader->plan->sites[site].factor / 100;
-    return count_from_real((float)overlay_entry(loader->overlay, node) * factor);
+    float factor = (float)loader->plan->sites[site].distribution_factor / 100;
+    return count_from_real((float)tracker_entry(loader->tracker, node) * factor);
 }
 
 static void queue_calls(struct loader *loader, struct scratch *scratch, uint32_t instance)
@@ -91,7 +91,7 @@ static void inline_function(struct loader *loader, void *data)
     struct scratch *scratch = data;
     const struct plan_function *function = &loader->plan->functions[loader->function];
     loader->limit = rules_size_limit(&loader->plan->rules, (uint32_t)function->size);
-    queue_calls(loader, scratch, loader->function);
+    queue_calls(loader, scratch, loader_root(loader));
     while (scratch->queue->len && function->size < loader->limit) {
         struct candidate candidate;
         heap_pop(scratch->queue, &candidate, sizeof candidate, lower, loader);
@@ -102,16 +102,19 @@ static void inline_function(struct loader *loader, void *data)
     g_array_set_size(scratch->queue, 0);
 }
 
-static void run(struct plan *plan, const double *param G_GNUC_UNUSED)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
     g_autoptr(GArray) queue = ARRAY_OF(struct candidate);
     g_autoptr(GArray) exposed = ARRAY_OF(uint32_t);
     loader_run(plan, true, inline_function, &(struct scratch){queue, exposed});
+    return true;
 }
 
 const struct policy policy_priority = {
     .name = "priority",
     .summary = "LLVM's CSSPGO inliner: in each function, hottest call first, up to a growth limit",
     .run = run,
-    .ignores_cleanup = true,
+    .is_loader = true,
+    .ignores_cgscc = true,
 };

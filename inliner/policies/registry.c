@@ -2,11 +2,13 @@
 #include "inliner/policy.h"
 
 #include "callgraph/support/nearest.h"
+#include "inliner/plan/plan.h"
 #include "inliner/policies/plugin.h"
 
 const struct policy *const policies[] = {
-    &policy_llvm,   &policy_none, &policy_replay, &policy_priority, &policy_hottest, &policy_preinliner,
-    &policy_module, &policy_gcc,  &policy_go,     &policy_knapsack, &policy_cluster, NULL,
+    &policy_llvm,       &policy_none,   &policy_replay, &policy_priority, &policy_hottest,
+    &policy_preinliner, &policy_module, &policy_gcc,    &policy_go,       &policy_knapsack,
+    &policy_cluster,    &policy_listed, NULL,
 };
 
 const struct policy *policy_find(const char *name, struct error *err)
@@ -27,8 +29,10 @@ const struct policy *policy_find(const char *name, struct error *err)
 
 bool policy_run(const struct policy_job *job, struct error *err)
 {
-    if (job->policy->run_job)
-        return job->policy->run_job(job, err);
-    job->policy->run(job->plan, job->param);
-    return true;
+    if (!job->policy->run(job, err))
+        return false;
+    return !job->plan->overflowed ||
+           error_set(err,
+                     "the policy %s made over %u calls by inlining, which is the limit; give it a max-bloat",
+                     job->policy->name, plan_site_limit(job->plan->graph));
 }

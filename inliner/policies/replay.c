@@ -20,7 +20,7 @@ struct attempt {
 static bool is_hot(struct loader *loader, uint32_t node)
 {
     const struct rules *rules = &loader->plan->rules;
-    uint64_t total = overlay_samples(loader->overlay, node).total;
+    uint64_t total = tracker_samples(loader->tracker, node).total;
     bool listed =
         rules->symbol_list && !(plan_facts(loader->plan, loader->function)->flags & FUNCTION_ACCURATE);
     return listed ? total > rules->cold_count : total >= rules->hot_count;
@@ -37,7 +37,7 @@ static bool is_cheap(struct loader *loader, uint32_t site)
     struct price price = plan_price(loader->plan, site, BODY_CURRENT);
     rules->values[P_RECURSIVE_INLINE] = allowed;
     return price.verdict == VERDICT_ALWAYS ||
-           (price.verdict == VERDICT_BY_COST && price.cost <= rules_integer(rules, P_COLD_THRESHOLD));
+           (price.verdict == VERDICT_BY_COST && plan_under_threshold(loader->plan, price.cost - 1, false));
 }
 
 static void find_contexts(struct loader *loader, struct scratch *scratch)
@@ -47,9 +47,9 @@ static void find_contexts(struct loader *loader, struct scratch *scratch)
         uint32_t site = ELEMENTS(scratch->open, struct open_site)[i].site,
                  node = loader_context(loader, site);
         struct candidate candidate = {site, node,
-                                      node == NONE ? 0 : overlay_samples(loader->overlay, node).total};
+                                      node == NONE ? 0 : tracker_samples(loader->tracker, node).total};
         ELEMENTS(scratch->found, struct candidate)[i] = candidate;
-        if (node != NONE && site >= scratch->seen_sites && overlay_entry(loader->overlay, node))
+        if (node != NONE && site >= scratch->seen_sites && tracker_entry(loader->tracker, node))
             g_array_append_val(loader->refused, candidate);
     }
     scratch->seen_sites = loader->plan->site_count;
@@ -99,7 +99,7 @@ static bool try_attempt(struct loader *loader, struct attempt attempt)
             continue;
         tried = true;
         changed |=
-            loader_promote(loader, (struct candidate){site, node, overlay_entry(loader->overlay, node)},
+            loader_promote(loader, (struct candidate){site, node, tracker_entry(loader->tracker, node)},
                            sum) != NONE;
     }
     if (!tried)
@@ -111,8 +111,7 @@ static bool try_attempt(struct loader *loader, struct attempt attempt)
 static void expand_indirect(struct loader *loader, struct scratch *scratch, uint32_t site)
 {
     struct plan *plan = loader->plan;
-    for (uint32_t direct = plan->sites[site].promoted; direct != NONE;
-         direct = plan->sites[direct].promoted) {
+    FOR_EACH_PROMOTION (direct, plan, &plan->sites[site]) {
         guint first = scratch->next->len;
         if (direct >= scratch->seen_sites)
             plan_expand_site(plan, direct, scratch->next);
@@ -152,7 +151,7 @@ static void inline_function(struct loader *loader, void *data)
     struct scratch *scratch = data;
     scratch->seen_sites = 0;
     g_array_set_size(scratch->open, 0);
-    plan_open_sites(loader->plan, loader->function, scratch->open);
+    plan_open_sites(loader->plan, loader_root(loader), scratch->open);
     for (bool changed = true; changed; expand(loader, scratch)) {
         find_contexts(loader, scratch);
         choose_attempts(loader, scratch);
@@ -162,13 +161,15 @@ static void inline_function(struct loader *loader, void *data)
     }
 }
 
-static void run(struct plan *plan, const double *param G_GNUC_UNUSED)
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
+    struct plan *plan = job->plan;
     g_autoptr(GArray) open = ARRAY_OF(struct open_site);
     g_autoptr(GArray) next = ARRAY_OF(struct open_site);
     g_autoptr(GArray) found = ARRAY_OF(struct candidate);
     g_autoptr(GArray) attempts = ARRAY_OF(struct attempt);
     loader_run(plan, false, inline_function, &(struct scratch){open, next, found, attempts, 0});
+    return true;
 }
 
 const struct policy policy_replay = {
@@ -176,5 +177,6 @@ const struct policy policy_replay = {
     .summary =
         "LLVM's AutoFDO inliner: top-down, every call with a profile in a hot block, with no growth limit",
     .run = run,
-    .ignores_cleanup = true,
+    .is_loader = true,
+    .ignores_cgscc = true,
 };

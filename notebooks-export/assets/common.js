@@ -1,4 +1,4 @@
-// What the parts of the report share. Names reach the page only as textContent or as a title, never as markup.
+// The data, and how things are put on the page. Names reach it only as text nodes or attributes, never as markup.
 "use strict";
 
 /** @param {string} id @returns {HTMLElement} */
@@ -8,78 +8,103 @@ function byId(id) {
   return found;
 }
 
-/** @param {string} id @returns {string} */
-function valueOf(id) {
-  return /** @type {HTMLInputElement} */ (byId(id)).value;
-}
+/** @param {string} id */
+const fieldById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
 /** @type {Report} */
 const report = JSON.parse(byId("data").textContent ?? "");
+const subject = report.points[0];
+const usual = report.points[report.usual];
+const guessed = report.inputs.facts === "estimated" || report.inputs.facts === "elf";
 
-/** @param {Element} parent @param {string} tag @returns {HTMLElement} */
-function add(parent, tag, text = "", className = "") {
-  const child = parent.appendChild(document.createElement(tag));
-  child.textContent = text;
-  if (className) child.className = className;
-  return child;
+/** @param {Content} content @returns {(string | Node)[]} */
+const flatten = (content) => (Array.isArray(content) ? content.flatMap(flatten) : [content]);
+
+/** @param {string} tag @param {Content} content @param {Record<string, string>} attributes @returns {HTMLElement} */
+function make(tag, content = [], attributes = {}) {
+  const element = document.createElement(tag);
+  for (const part of flatten(content)) element.append(part);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  return element;
 }
 
-/**
- * Lets the keyboard do what a click does.
- * @param {HTMLElement} target @param {() => void} action
- */
-function onActivate(target, action) {
-  target.tabIndex = 0;
-  target.addEventListener("click", action);
-  target.addEventListener("keydown", (event) => event.key === "Enter" && action());
-}
+/** @param {string} id @param {Content[]} content */
+const fill = (id, ...content) => byId(id).replaceChildren(...flatten(content));
+/** @param {Content[]} content */
+const paragraph = (...content) => make("p", content);
+/** @param {Content[]} content */
+const note = (...content) => make("p", content, { class: "note" });
+/** @param {string} text */
+const code = (text) => make("code", text);
+/** @param {Content[]} parts @param {string} between @returns {Content[]} */
+const joined = (parts, between) => parts.map((part, i) => (i ? [between, part] : part));
+/** @param {[Content, Content][]} pairs */
+const definitions = (pairs) => make("dl", pairs.map(([title, text]) => [make("dt", title), make("dd", text)]));
 
 const wholeNumbers = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
-/** @param {number | null} value */
-const asCount = (value) => (value === null ? "" : wholeNumbers.format(value));
+/** @param {number} value */
+const asCount = (value) => wholeNumbers.format(value);
 /** @param {number} value */
 const asDifference = (value) => (value > 0 ? "+" : "") + asCount(value);
 /** @param {number} value */
-const asChange = (value) => (value > -0.0005 ? "+" : "-") + Math.abs(value * 100).toFixed(1) + "%";
-/** @param {number} value */
-const asRatio = (value) => value.toFixed(3);
+const asChange = (value) => (Math.abs(value) < 0.0005 ? "" : value > 0 ? "+" : "-") + Math.abs(value * 100).toFixed(1) + "%";
 /** @param {number} part @param {number} whole */
 const asShare = (part, whole) => (whole ? (100 * part) / whole : 0).toFixed(1) + "%";
+/** @param {number} count @param {string} one @param {string} many */
+const counted = (count, one, many = `${one}s`) => `${asCount(count)} ${count === 1 ? one : many}`;
+/** @template Item @param {Item[]} items @param {(item: Item) => number} figure */
+const sumOf = (items, figure) => items.reduce((sum, item) => sum + figure(item), 0);
+/** @param {number} index */
+const textAt = (index) => report.texts[index] ?? "";
 
-/** @param {number} name */
-const shortName = (name) => (name < 0 ? "" : report.names[name][0]);
-/** @param {number} name */
-const fullName = (name) => (name < 0 ? "" : report.names[name][1] || report.names[name][0]);
-/** @param {number} reason */
-const reasonSentence = (reason) => (reason < 0 ? "" : report.reasons[reason].join(": "));
-
-/** @type {string[] | undefined} */
-let searchable;
+/** @param {string} word */
+const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /**
- * For each name, whether any of its spellings holds the text.
- * @param {string} text @returns {boolean[]}
+ * A text to copy. navigator.clipboard is missing from pages that come over plain HTTP, as build artefacts often do.
+ * @param {string} text @param {string} what
  */
-function namesMatching(text) {
-  searchable ??= report.names.map((spellings) => spellings.join("\n").toLowerCase());
-  const wanted = text.toLowerCase();
-  return searchable.map((name) => name.includes(wanted));
+function command(text, what) {
+  // A line may end at a space, but not at an option's hyphens.
+  const shown = make("pre", joined(text.split(" ").map((word) => (word.length < 28 ? make("span", word) : word)), " "));
+  const button = make("button", "Copy", { type: "button", "aria-label": `Copy ${what}` });
+  button.addEventListener("click", () => {
+    getSelection()?.selectAllChildren(shown);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+  });
+  return make("div", [shown, button], { class: "command" });
 }
 
 /**
  * Replaces what a table holds, and gives the element of each row.
  * @template Row
- * @param {string} id @param {Column<Row>[]} columns @param {Row[]} rows @returns {HTMLElement[]}
+ * @param {HTMLElement} table @param {Column<Row>[]} columns @param {Row[]} rows @returns {HTMLElement[]}
  */
-function fillTable(id, columns, rows) {
-  byId(id).replaceChildren();
-  const head = add(add(byId(id), "thead"), "tr");
-  const body = add(byId(id), "tbody");
-  for (const column of columns) add(head, "th", column.title, column.left ? "text" : "").style.width = column.width ?? "";
-  return rows.map((row) => {
-    const line = add(body, "tr");
-    for (const column of columns) add(line, "td", column.text(row), column.left ? "text" : "").title = column.tip?.(row) ?? "";
-    return line;
+function fillTable(table, columns, rows) {
+  /** @param {Column<Row>} column */
+  const aligned = (column) => ({ class: column.left ? "text" : "" });
+  const titles = columns.map((column) =>
+    make("th", column.title, { ...aligned(column), scope: "col", style: `width:${column.width ?? "auto"}` }),
+  );
+  const lines = rows.map((row) => make("tr", columns.map((column) => make("td", column.cell(row), aligned(column)))));
+  table.replaceChildren(make("thead", make("tr", titles)), make("tbody", lines));
+  table.hidden = !rows.length;
+  return lines;
+}
+
+/** @param {string} id @param {string} label */
+const newTable = (id, label) => make("table", [], { id, class: "fixed", "aria-label": label });
+
+/**
+ * Draws a bar behind one cell of each row: orange for more, and blue for less.
+ * @param {HTMLElement[]} rows @param {number} column @param {number[]} values
+ */
+function addBars(rows, column, values) {
+  const most = values.reduce((largest, value) => Math.max(largest, Math.abs(value)), 1);
+  values.forEach((value, i) => {
+    const width = (100 * Math.abs(value)) / most;
+    const cell = /** @type {HTMLElement} */ (rows[i].children[column]);
+    cell.style.background = `linear-gradient(to left, ${value > 0 ? "#f7cfa8" : "#b9dff5"} ${width}%, transparent ${width}%)`;
   });
 }

@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 plt.rcParams.update({"figure.dpi": 100, "figure.constrained_layout.use": True, "font.size": 9})
 pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", 100)
 
-TEXT = ["label", "name", "module", "caller", "callee", "context", "file", "location", "profile", "flags", "advice"]
+TEXT = ["label", "caller_label", "name", "module", "caller", "callee", "context", "file", "location", "profile", "flags",
+        "advice"]
 
 
 def read(name: str) -> pd.DataFrame:
@@ -58,6 +59,7 @@ def scatter(axes: plt.Axes, x: str, y: str) -> None:
     curves = budgeted.groupby(budgeted.policy.str.split(":").str[0], sort=False)
     for (policy, points), colour, marker in zip(curves, ["#cc79a7", "#009e73"], "^s"):
         draw(points, f"{policy}, by budget", colour, marker, 24)
+    draw(settings[settings.series == "thrifty"], "lower thresholds", "#7a4b00", "x", 24)
     draw(compared[~compared.is_default], "compared", "#0072b2", "o", 40)
     draw(compared[compared.is_default], "LLVM's default", "#d55e00", "D", 70)
     for point in compared.drop_duplicates([x, y]).to_dict("records"):
@@ -118,7 +120,7 @@ plt.show()
 # the `id` of a row of `contexts`.
 
 # %%
-contexts = read("contexts")
+contexts = read("contexts").merge(read("steps"), on="id")
 FATES = {
     "policy": ("inlined by the policy", "#0072b2"),
     "cleanup": ("inlined by the clean-up", "#a8d8f3"),
@@ -140,7 +142,8 @@ def flame(top: int = 0, rows: int = 40, narrowest: float = 0.002) -> None:
             edge[box.id] = start = edge[box.parent]
             width = 100 * (box.samples / whole)
             edge[box.parent] += width
-            axes.barh(row, width, 1, start, color=FATES[box.fate][1], edgecolor="white", linewidth=0.4)
+            axes.barh(row, width, 1, start, color=FATES[box.fate][1], edgecolor="white", linewidth=0.4,
+                      hatch="//" if box.step == "link" and box.fate in ("policy", "cleanup") else None)
             if width > 3:
                 colour = "white" if box.fate == "policy" else "black"
                 axes.text(start + 0.2, row, as_text(box.label, int(width * 2)), va="center", size=7, color=colour)
@@ -150,7 +153,9 @@ def flame(top: int = 0, rows: int = 40, narrowest: float = 0.002) -> None:
     cut = f"; only the first {rows} levels" if len(level) else ""
     axes.set(xlim=(0, 100), ylim=(max(row, 1) - 0.5, -0.5), xlabel=f"share of samples (%){cut}", yticks=[])
     handles = [Patch(color=colour, label=title) for title, colour in FATES.values()]
-    axes.legend(handles=handles, ncol=4, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
+    if (contexts.step == "link").any():
+        handles.append(Patch(facecolor="grey", edgecolor="white", hatch="//", label="inlined at the link"))
+    axes.legend(handles=handles, ncol=5, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)
     plt.show()
 
 
@@ -179,11 +184,20 @@ bars(right, callees, "ir_added", "Callees that the policy copied", "IR instructi
 plt.show()
 
 # %% [markdown]
-# ## Decisions
+# ## Calls
+#
+# Each call once, by its final outcome and the step that settled it; with LTO, that can be the link. `copies` means that
+# it is inlined wherever its caller is, and `removed` that it is not in the binary. `decisions` has each inliner's part.
 
 # %%
-decisions = read("decisions")
-decisions.groupby(["stage", "inlined", "reason"]).agg(decisions=("count", "size"), samples=("count", "sum"))
+calls, decisions = read("calls"), read("decisions")
+calls.groupby(["outcome", "step", "reason"]).agg(calls=("count", "size"), samples=("count", "sum"))
+
+# %% [markdown]
+# The hottest that stay calls:
+
+# %%
+calls[calls.outcome == "called"].head(20)[["count", "label", "caller_label", "step", "reason", "file", "line"]]
 
 # %% [markdown]
 # ## Flags

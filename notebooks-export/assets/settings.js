@@ -1,70 +1,32 @@
-// The settings that were tried: headline, comparison, plots, heat map, and the flags of the chosen one.
+// Every setting that was tried: two plots, a table and two heat maps. Each leads to the page of a setting.
 
-const subject = report.points[0];
 /** @param {Point["series"]} series */
 const pointsOf = (series) => report.points.filter((point) => point.series === series);
 
-/** @type {Map<HTMLElement, Point>} */
-const choosers = new Map();
-/** @type {((point: Point) => void)[]} */
-const plotMarkers = [];
-
-/** @param {Point} point */
-function choose(point) {
-  byId("chosen").textContent = point.policy;
-  byId("chosen-figures").textContent =
-    `${asChange(point.bloat_vs_default)} size and ${asRatio(point.speedup_vs_default)} speed against LLVM's default. ${point.advice}`;
-  byId("flags").textContent = point.flags;
-  byId("copy").textContent = "Copy";
-  for (const [element, its] of choosers) element.classList.toggle("chosen", its.policy === point.policy);
-  for (const mark of plotMarkers) mark(point);
+/** Smallest first. */
+function frontierPoints() {
+  let fewest = Infinity;
+  return [...report.points].sort((a, b) => sizeChange(a) - sizeChange(b) || costChange(a) - costChange(b)).filter((point) => {
+    const better = costChange(point) < fewest;
+    fewest = Math.min(fewest, costChange(point));
+    return better;
+  });
 }
 
-/** @param {HTMLElement} element @param {Point} point */
-function offer(element, point) {
-  choosers.set(element, point);
-  onActivate(element, () => choose(point));
-}
-
-// navigator.clipboard is missing from pages that come over plain HTTP, as build artefacts often do.
-function copyFlags() {
-  getSelection()?.selectAllChildren(byId("flags"));
-  byId("copy").textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
-}
-
-function showHeadline() {
-  document.title = `inlinesim: ${subject.policy}`;
-  byId("subject").textContent = subject.policy;
-  byId("inputs").textContent = report.inputs;
-  for (const [title, figure, remark] of [
-    ["inlined by the policy", asCount(subject.inlined), `IR ${asChange(subject.ir_growth)}`],
-    [".text bytes", asCount(subject.text_bytes), `${asCount(subject.text_bytes_low)} to ${asCount(subject.text_bytes_high)}`],
-    ["bloat", asChange(subject.bloat), `${asChange(subject.bloat_vs_default)} against LLVM's default`],
-    ["speed-up", asRatio(subject.speedup), `${asRatio(subject.speedup_low)} to ${asRatio(subject.speedup_high)}`],
-  ]) {
-    const card = add(byId("headline"), "div");
-    add(card, "span", title);
-    add(card, "b", figure);
-    add(card, "span", remark);
-  }
-}
+const recommended = () => report.points.filter((point) => point !== usual && roleOf(point));
 
 function showComparison() {
-  const points = pointsOf("compared");
-  /** @type {Column<Point>[]} */
-  const columns = [
-    { title: "policy", text: (p) => p.policy + (p.is_default ? " (LLVM's default)" : ""), left: true },
-    { title: "inlined", text: (p) => asCount(p.inlined) },
-    { title: "IR growth", text: (p) => asChange(p.ir_growth) },
-    { title: "calls removed", text: (p) => asCount(p.calls_removed) },
-    { title: "calls left", text: (p) => asCount(p.calls) },
-    { title: ".text bytes", text: (p) => asCount(p.text_bytes) },
-    { title: "bloat", text: (p) => asChange(p.bloat) },
-    { title: "speed-up", text: (p) => asRatio(p.speedup) },
-    { title: "size vs default", text: (p) => asChange(p.bloat_vs_default) },
-    { title: "speed vs default", text: (p) => asRatio(p.speedup_vs_default) },
-  ];
-  fillTable("comparison", columns, points).forEach((row, i) => offer(row, points[i]));
+  const points = [...new Set([usual, ...recommended(), ...pointsOf("compared"), ...frontierPoints()])];
+  fillTable(byId("comparison"), [
+    { title: term("setting"), cell: (p) => [link(code(p.policy), settingState(p)), " ", make("b", roleOf(p))], left: true },
+    { title: term("size"), cell: (p) => asChange(sizeChange(p)) },
+    { title: term("instructions"), cell: (p) => asChange(costChange(p)) },
+    { title: "bytes", cell: (p) => asCount(p.text_bytes) },
+    { title: "calls left", cell: (p) => asCount(p.calls) },
+    { title: "policy's inlinings", cell: (p) => asCount(p.inlined) },
+    { title: "calls that they remove", cell: (p) => asCount(p.calls_removed) },
+    { title: [term("IR"), " that they add"], cell: (p) => asChange(p.ir_growth) },
+  ], points);
 }
 
 /** @typedef {{x: number, y: number, point?: Point}} Dot */
@@ -90,60 +52,69 @@ function commonSeries(place) {
       pointRadius: 4,
     }),
   );
-  const compared = pointsOf("compared");
   return [
-    dots("LLVM's default", compared.filter((p) => p.is_default).map(place), "#d55e00", { pointStyle: "rectRot", pointRadius: 9 }),
-    dots("compared", compared.filter((p) => !p.is_default).map(place), "#0072b2", { pointRadius: 5 }),
+    dots("LLVM's default", [place(usual)], "#d55e00", { pointStyle: "rectRot", pointRadius: 9 }),
+    dots("recommended", recommended().map(place), "#000", { pointRadius: 10, pointHoverRadius: 10, backgroundColor: "#0000", borderWidth: 2 }),
+    dots("policies", pointsOf("compared").filter((p) => p !== usual).map(place), "#0072b2", { pointRadius: 5 }),
     ...curves,
-    dots("heat map", pointsOf("grid").map(place), "#9aa3af", { pointRadius: 3 }),
+    dots("lower thresholds", pointsOf("thrifty").map(place), "#7a4b00", { pointStyle: "crossRot", pointRadius: 5, borderWidth: 2 }),
+    dots("two parameters", pointsOf("grid").map(place), "#868f9c", { pointRadius: 3 }),
   ];
 }
 
 /**
- * Writes each compared policy's name under its point, unless another name is there.
+ * Writes a name under each recommended or compared point, or over it if another name is there.
  * @param {import("chart.js").Chart} chart @param {Placing} place
  */
-function nameCompared({ ctx, scales, chartArea }, place) {
+function namePoints({ ctx, scales, chartArea }, place) {
   /** @type {{left: number, right: number, y: number}[]} */
   const taken = [];
+  /** @type {[number, number][]} */
+  const named = [];
   ctx.save();
-  Object.assign(ctx, { font: "12px system-ui, sans-serif", fillStyle: "#00507d", strokeStyle: "#fff", lineWidth: 3 });
-  for (const point of pointsOf("compared")) {
-    const width = ctx.measureText(point.policy).width;
-    const x = scales.x.getPixelForValue(place(point).x) - width / 2;
+  Object.assign(ctx, { fillStyle: "#1c2430", strokeStyle: "#fff", lineWidth: 3 });
+  for (const point of new Set([...recommended(), usual, ...pointsOf("compared")])) {
+    const spot = /** @type {[number, number]} */ ([scales.x.getPixelForValue(place(point).x), scales.y.getPixelForValue(place(point).y)]);
+    // A second name for one spot would be pushed away, and seem to belong to a neighbour.
+    if (!roleOf(point) && named.some(([x, y]) => Math.hypot(x - spot[0], y - spot[1]) < 12)) continue;
+    named.push(spot);
+    const text = roleOf(point) || point.policy.split(":")[0];
+    ctx.font = `${roleOf(point) ? "bold " : ""}12px system-ui, sans-serif`;
+    const width = ctx.measureText(text).width;
+    const x = spot[0] - width / 2;
     const left = Math.max(chartArea.left + 2, Math.min(x, chartArea.right - width));
-    const under = scales.y.getPixelForValue(place(point).y) + 22;
-    const y = under < chartArea.bottom ? under : under - 34;
-    if (taken.some((other) => Math.abs(other.y - y) < 13 && left < other.right && other.left < left + width)) continue;
+    const y = [24, -15].map((offset) => spot[1] + offset).find((at) =>
+      at < chartArea.bottom && at > chartArea.top &&
+      !taken.some((other) => Math.abs(other.y - at) < 13 && left < other.right && other.left < left + width));
+    if (y === undefined) continue;
     taken.push({ left, right: left + width, y });
-    ctx.strokeText(point.policy, left, y);
-    ctx.fillText(point.policy, left, y);
+    ctx.strokeText(text, left, y);
+    ctx.fillText(text, left, y);
   }
   ctx.restore();
 }
 
 /** @param {string} id @param {Placing} place @param {Dots} line @param {string} xTitle @param {string} yTitle */
 function plot(id, place, line, xTitle, yTitle) {
-  const ring = dots("chosen", [], "#000", { pointRadius: 12, pointHoverRadius: 12, backgroundColor: "#0000", borderWidth: 2 });
-  const datasets = [...commonSeries(place), line, ring].filter((series) => series === ring || series.data.length);
+  const datasets = [...commonSeries(place), line].filter((series) => series.data.length);
   /** @param {{datasetIndex: number, index: number}} element */
   const pointAt = ({ datasetIndex, index }) => datasets[datasetIndex].data[index].point;
   /** @param {import("chart.js").TooltipItem<"scatter">} item */
   const describe = (item) => {
     const point = /** @type {Dot} */ (item.raw).point;
-    return point ? `${point.policy}: bloat ${asChange(point.bloat)}, speed-up ${asRatio(point.speedup)}` : "";
+    return point ? `${point.policy}: size ${asChange(sizeChange(point))}, instructions ${asChange(costChange(point))}` : "";
   };
-  const chart = new Chart(/** @type {HTMLCanvasElement} */ (byId(id)), {
+  new Chart(/** @type {HTMLCanvasElement} */ (byId(id)), {
     type: "scatter",
     data: { datasets },
-    plugins: [{ id: "names", afterDatasetsDraw: (chart) => nameCompared(chart, place) }],
+    plugins: [{ id: "names", afterDatasetsDraw: (chart) => namePoints(chart, place) }],
     options: {
       animation: false,
       maintainAspectRatio: false,
       locale: "en-US",
       scales: {
         x: { title: { display: true, text: xTitle } },
-        y: { title: { display: true, text: yTitle } },
+        y: { title: { display: true, text: yTitle }, grace: "8%" },
       },
       plugins: {
         legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 8 } },
@@ -151,63 +122,50 @@ function plot(id, place, line, xTitle, yTitle) {
       },
       onClick: (_, elements) => {
         const point = elements.map(pointAt).find(Boolean);
-        if (point) choose(point);
+        if (point) go(settingState(point));
       },
     },
-  });
-  plotMarkers.push((point) => {
-    ring.data = [{ ...place(point), point: undefined }];
-    chart.update();
   });
 }
 
 function showPlots() {
   /** @type {Placing} */
-  const after = (point) => ({ x: point.bloat * 100, y: point.speedup, point });
-  const frontier = report.points.filter((p) => p.frontier).map((p) => ({ x: p.bloat * 100, y: p.speedup }));
+  const after = (point) => ({ x: sizeChange(point) * 100, y: costChange(point) * 100, point });
+  const frontier = frontierPoints().map((point) => ({ ...after(point), point: undefined }));
   /** @type {Partial<Dots>} */
   const line = { showLine: true, pointStyle: "line", pointRadius: 0, pointHoverRadius: 0, borderWidth: 2 };
-  plot("frontier", after, dots("frontier", frontier.sort((a, b) => a.x - b.x), "#1c2430", { ...line, stepped: "before" }),
-    "estimated bloat (%)", "estimated speed-up");
+  plot("frontier", after, dots("frontier", frontier, "#1c2430", { ...line, stepped: "before" }),
+    "size against LLVM's default (%)", "instructions against LLVM's default (%)");
 
   /** @type {Placing} */
   const before = (point) => ({ x: point.ir_growth * 100, y: point.calls_removed, point });
   const bound = report.bound.map((b) => ({ x: b.ir_growth * 100, y: b.calls_removed }));
   plot("bound", before, dots("upper bound", bound, "#1c2430", { ...line, borderDash: [6, 4] }),
-    "IR growth (%)", "calls removed (samples)");
+    "IR added (%)", "calls removed (samples)");
 }
 
-/** @param {"bloat" | "speedup"} figure @param {(value: number) => string} format @param {number} hue */
-function showHeatMap(figure, format, hue) {
+/** @param {string} id @param {(point: Point) => number} change */
+function showHeatMap(id, change) {
   const [down, across] = report.axes;
   const cells = pointsOf("grid");
-  const values = cells.map((point) => point[figure]);
-  const low = Math.min(...values);
-  const range = Math.max(...values) - low || 1;
-  const table = byId(`heat-${figure}`);
-  const titles = add(table, "tr");
-  add(titles, "th");
-  add(titles, "th", across.key).setAttribute("colspan", String(across.values.length));
-  const head = add(table, "tr");
-  for (const text of [down.key, ...across.values]) add(head, "th", text);
-  down.values.forEach((value, y) => {
-    const row = add(table, "tr");
-    add(row, "th", value);
-    for (const point of cells.slice(y * across.values.length, (y + 1) * across.values.length)) {
-      const cell = add(row, "td", format(point[figure]));
-      const lightness = 96 - (66 * (point[figure] - low)) / range;
-      cell.style.background = `hsl(${hue} 75% ${lightness}%)`;
-      cell.style.color = lightness < 45 ? "#fff" : "#000";
-      cell.title = point.policy;
-      offer(cell, point);
-    }
+  const most = Math.max(...cells.map((point) => Math.abs(change(point)))) || 1;
+  // Even the darkest is light enough for black text.
+  /** @param {Point} point */
+  const cell = (point) => make("td", link(asChange(change(point)), settingState(point), { title: point.policy }), {
+    style: `background:hsl(${change(point) > 0 ? 28 : 204} 80% ${97 - (40 * Math.abs(change(point))) / most}%)`,
   });
+  const width = across.values.length;
+  fill(id,
+    make("tr", [make("td"), make("th", across.key, { colspan: String(width), scope: "colgroup" })]),
+    make("tr", [down.key, ...across.values].map((text) => make("th", text, { scope: "col" }))),
+    down.values.map((value, y) => make("tr", [make("th", value, { scope: "row" }), cells.slice(y * width, (y + 1) * width).map(cell)])));
 }
 
-showHeadline();
-showComparison();
-showPlots();
-showHeatMap("bloat", asChange, 24);
-showHeatMap("speedup", asRatio, 204);
-byId("copy").addEventListener("click", copyFlags);
-choose(subject);
+views.set("settings", () => {
+  if (byId("comparison").childElementCount) return;
+  fill("settings-note", "Estimates, as changes from ", term("LLVM's default"), ". Choose a point, a row or a cell for its flags.");
+  showComparison();
+  showPlots();
+  showHeatMap("heat-size", sizeChange);
+  showHeatMap("heat-cost", costChange);
+});

@@ -19,11 +19,11 @@ static const struct {
     [MISMATCH_DECLARED] = {"declared",
                            "The program only calls it. Give the file that defines it with --program, "
                            "unless it is in a library that you do not build."},
-    [MISMATCH_CHECKSUM] =
-        {"checksum",
-         "Its control flow changed after the profile was recorded: record it again. inlinesim "
-         "keeps matching its calls by probe id, whereas LLVM 19 matches them anew by callee names, "
-         "so decisions in it may differ. With salvage-stale=0 both skip it."},
+    [MISMATCH_CHECKSUM] = {"checksum", "Its control flow changed after the profile was recorded: record it "
+                                       "again. Meanwhile LLVM matches its "
+                                       "calls anew by their callees, or skips it with salvage-stale=0. That "
+                                       "does not find the calling contexts "
+                                       "of a profile that is not nested."},
     [MISMATCH_UNIQUE_HASH] =
         {"unique-hash", "The names differ only in .__uniq., a hash of the source's path. Compile by the same "
                         "path as the profiled build, and with -funique-internal-linkage-names in both."},
@@ -123,10 +123,10 @@ static json_t *shares_json(const struct profile *profile, const GArray *shares, 
     return rows;
 }
 
-json_t *profile_view_json(const struct profile *profile, const struct survey *survey,
+json_t *profile_view_json(const struct profile *profile, const struct statistics *statistics,
                           const struct rules *rules)
 {
-    const GArray *depths = survey->depths;
+    const GArray *depths = statistics->depths;
     const struct {
         const char *key;
         json_t *value;
@@ -141,12 +141,12 @@ json_t *profile_view_json(const struct profile *profile, const struct survey *su
         {"partial", json_boolean(profile->partial)},
         {"fs_discriminators", json_boolean(profile->fs_discriminators)},
         {"hashed_names", json_boolean(profile->hashed_names)},
-        {"unknown_names", json_count(survey->hashes)},
+        {"unknown_names", json_count(statistics->hashes)},
         {"symbols", json_count(profile->symbols ? g_hash_table_size(profile->symbols) : 0)},
         {"vtable_counts", json_count(profile->vtable_counts)},
         {"vtable_samples", json_count(profile->vtable_samples)},
-        {"functions", json_count(survey->functions)},
-        {"contexts", json_count(survey->contexts)},
+        {"functions", json_count(statistics->functions)},
+        {"contexts", json_count(statistics->contexts)},
         {"max_depth",
          json_count(depths->len ? ELEMENTS(depths, struct sample_share)[depths->len - 1].id : 0)},
         {"summary_stored", json_boolean(rules->summary == &profile->stored_summary)},
@@ -158,17 +158,31 @@ json_t *profile_view_json(const struct profile *profile, const struct survey *su
         {"summary_counts", json_count(rules->summary->counts)},
         {"summary_functions", json_count(rules->summary->functions)},
         {"sections", sections_json(profile)},
-        {"percentiles", percentiles_json(rules->summary, survey->summaries)},
+        {"percentiles", percentiles_json(rules->summary, statistics->summaries)},
         {"hottest_functions",
-         shares_json(profile, survey->hottest_functions, survey->samples, function_label)},
-        {"hottest_contexts", shares_json(profile, survey->hottest_contexts, survey->samples, context_label)},
-        {"depths", shares_json(profile, depths, survey->samples, depth_label)},
+         shares_json(profile, statistics->hottest_functions, statistics->samples, function_label)},
+        {"hottest_contexts",
+         shares_json(profile, statistics->hottest_contexts, statistics->samples, context_label)},
+        {"depths", shares_json(profile, depths, statistics->samples, depth_label)},
         {"match", json_null()},
     };
     json_t *view = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         json_object_set_new(view, fields[i].key, fields[i].value);
     return view;
+}
+
+static json_t *salvage_json(const struct graph *graph)
+{
+    const struct salvage *salvage = &graph->salvage;
+    if (!salvage->options.moved)
+        return json_null();
+    uint64_t calls = count_add(salvage->calls.lost, salvage->calls.recovered);
+    return json_pack("{so so so so so}", "moved_sites",
+                     json_count(salvage->sites.lost + salvage->sites.recovered), "recovered_sites",
+                     json_count(salvage->sites.recovered), "moved_calls", json_count(calls), "recovered",
+                     json_share(salvage->calls.recovered, calls), "renamed_functions",
+                     json_count(salvage->renamed_functions));
 }
 
 json_t *profile_view_match(const struct graph *graph, const GArray *mismatches)
@@ -184,9 +198,9 @@ json_t *profile_view_match(const struct graph *graph, const GArray *mismatches)
                             "share", json_share(each->samples, graph->samples), "in_program", counterpart,
                             "advice", problems[each->kind].advice));
     }
-    return json_pack("{ss so so so so}", "facts", sources[graph->program->source], "samples",
+    return json_pack("{ss so so so so so}", "facts", sources[graph->program->source], "samples",
                      json_count(graph->samples), "matched_samples", json_count(graph->matched_samples),
                      "matched",
                      graph->samples ? json_share(graph->matched_samples, graph->samples) : json_integer(1),
-                     "unmatched", rows);
+                     "salvage", salvage_json(graph), "unmatched", rows);
 }

@@ -1,14 +1,16 @@
-/* What `show` prints: a profile's survey as JSON, and that JSON as text. docs/profiles.md lists the fields.
+/*
+ * What `show` prints: a profile's statistics as JSON, and that JSON as text. docs/profiles.md lists the
+ * fields.
  */
-#ifndef EXPORT_PROFILE_VIEW_H
-#define EXPORT_PROFILE_VIEW_H
+#ifndef NOTEBOOKS_EXPORT_DESCRIBE_SHOW_H
+#define NOTEBOOKS_EXPORT_DESCRIBE_SHOW_H
 
 #include "callgraph/graph/match.h"
 #include "callgraph/profile/statistics.h"
 #include "inliner/rules.h"
 #include "notebooks-export/table.h"
 
-json_t *profile_view_json(const struct profile *profile, const struct survey *survey,
+json_t *profile_view_json(const struct profile *profile, const struct statistics *statistics,
                           const struct rules *rules);
 
 /* The value of its "match" field. `mismatches` is from graph_mismatches(). */

@@ -134,6 +134,19 @@ static void append_paragraph(GString *out, const char *label, const char *text)
     g_string_append_c(out, '\n');
 }
 
+static void append_salvage(GString *out, const json_t *salvage)
+{
+    if (number(salvage, "moved_sites") > 0)
+        g_string_append_printf(out,
+                               "%.0f call sites are no longer in their place; salvaging finds %.0f again, "
+                               "with %.1f%% of their calls\n",
+                               number(salvage, "moved_sites"), number(salvage, "recovered_sites"),
+                               floor(number(salvage, "recovered") * 1000) / 10);
+    if (number(salvage, "renamed_functions") > 0)
+        g_string_append_printf(out, "%.0f renamed functions get their old profiles\n",
+                               number(salvage, "renamed_functions"));
+}
+
 static void append_match(GString *out, const json_t *match, unsigned most, struct display display)
 {
     static const struct column columns[] = {{"samples", "samples", CELL_COUNT},
@@ -144,6 +157,7 @@ static void append_match(GString *out, const json_t *match, unsigned most, struc
     const json_t *all = json_object_get(match, "unmatched");
     g_string_append_printf(out, "\n%.1f%% of the samples match the program\n",
                            floor(number(match, "matched") * 1000) / 10);
+    append_salvage(out, json_object_get(match, "salvage"));
     json_auto_t *rows = json_array();
     json_auto_t *advice = json_object();
     for (size_t i = 0; i < json_array_size(all); i++) {

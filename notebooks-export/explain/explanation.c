@@ -1,17 +1,17 @@
 /* An explanation as JSON. */
 #include "notebooks-export/explain/explanation.h"
 
-#include "notebooks-export/short_name.h"
+#include "callgraph/support/demangle.h"
+#include "notebooks-export/stack/stack.h"
 #include "sim/analysis/frames.h"
 
 enum { MOST_EARLIER = 100 };
 
-char *explanation_note(const struct outcomes *outcomes, const struct outcome *outcome, bool raw_names)
+char *explanation_note_about(const struct outcomes *outcomes, const struct outcome *outcome,
+                             const char *caller, const char *callee)
 {
     const struct plan *plan = outcomes->runner->plan;
     uint32_t root = plan_root(plan, outcome->site);
-    g_autofree char *caller = short_name(plan_facts(plan, root)->name, raw_names);
-    g_autofree char *callee = short_name(outcome->name, raw_names);
     switch (circumstance_of(outcomes, outcome)) {
     case CIRCUMSTANCE_COPIED:
         return g_strdup_printf("it was inlined further down first, and came into %s with that body", caller);
@@ -37,6 +37,14 @@ char *explanation_note(const struct outcomes *outcomes, const struct outcome *ou
     }
 }
 
+char *explanation_note(const struct outcomes *outcomes, const struct outcome *outcome, bool raw_names)
+{
+    const struct plan *plan = outcomes->runner->plan;
+    g_autofree char *caller = short_name(plan_facts(plan, plan_root(plan, outcome->site))->name, raw_names);
+    g_autofree char *callee = short_name(outcome->name, raw_names);
+    return explanation_note_about(outcomes, outcome, caller, callee);
+}
+
 json_t *explanation_call(const struct outcomes *outcomes, const struct outcome *outcome)
 {
     const struct plan *plan = outcomes->runner->plan;
@@ -44,11 +52,12 @@ json_t *explanation_call(const struct outcomes *outcomes, const struct outcome *
     struct decision decision = plan_decision(plan, outcome->site, outcome->reason);
     decision.count = count_from_real(outcome_count(outcome));
     decision.cost = variant && variant->verdict != VERDICT_NEVER ? variant->cost : NO_FIGURE;
-    decision.inlined = outcome->inliner == BY_POLICY;
+    decision.inlined = outcome->planned;
     decision.size = NO_FIGURE;
+    decision.cause = outcome->cause;
     if (outcome->decision)
         decision = *outcome->decision;
-    json_t *object = result_decision(plan, &decision, "policy");
+    json_t *object = result_decision(&(struct listed_decision){plan, decision, BY_POLICY, outcome});
     /* A target that the program does not have still has a name. */
     g_autofree char *context = site_context(plan, outcome->site, outcome->name);
     json_object_update_new(
@@ -58,37 +67,45 @@ json_t *explanation_call(const struct outcomes *outcomes, const struct outcome *
     return object;
 }
 
+static json_t *later_json(const struct decision *decision)
+{
+    if (!decision)
+        return json_null();
+    return json_pack("{sb ss so so so ss so}", "inlined", decision->inlined, "reason",
+                     reason_name(decision->reason), "count", json_figure((double)decision->count), "cost",
+                     result_optional(decision->cost), "threshold", result_optional(decision->threshold),
+                     "step", lto_step_word(decision->step), "cause",
+                     decision->cause ? json_text(decision->cause) : json_null());
+}
+
 static json_t *described(const struct outcomes *outcomes, const struct outcome *outcome)
 {
     json_t *object = explanation_call(outcomes, outcome);
     g_autofree char *note = explanation_note(outcomes, outcome, true);
-    const struct late_decision *late = outcome->late;
     json_object_update_new(
         object,
-        json_pack("{ss ss? so?}", "meaning", reason_meaning(outcome->reason), "note", note, "cleanup",
-                  late ? json_pack("{sb ss so so so}", "inlined", late->inlined, "reason",
-                                   reason_name(late->reason), "count", json_figure((double)late->count),
-                                   "cost", result_optional(late->cost), "threshold",
-                                   result_optional(late->threshold))
-                       : NULL));
+        json_pack("{ss ss? so so so ss}", "meaning", reason_meaning(outcome->reason), "note", note, "cleanup",
+                  later_json(outcome->late), "link_loader", later_json(outcome->link_loader), "link_cleanup",
+                  later_json(outcome->link_late), "last_reason", reason_name(outcome_last_reason(outcome))));
     return object;
 }
 
-static json_t *flips_json(const struct setting *setting, const struct flips *flips)
+json_t *explanation_flips(const struct setting *setting, const struct what_ifs *what_ifs)
 {
-    json_t *array = flips->searched ? json_array() : json_null();
-    for (unsigned i = 0; i < flips->count; i++) {
-        const struct flip *flip = &flips->found[i];
+    json_t *array = what_ifs->searched ? json_array() : json_null();
+    for (unsigned i = 0; i < what_ifs->count; i++) {
+        const struct what_if *what_if = &what_ifs->found[i];
         struct setting changed = *setting;
-        changed.values[flip->param] = flip->to;
+        changed.values[what_if->param] = what_if->to;
         g_autofree char *spec = setting_spec(&changed);
-        json_array_append_new(
-            array, json_pack("{ss so so ss ss ss so so so sb}", "parameter",
-                             setting_param(setting, flip->param)->name, "from", json_figure(flip->from), "to",
-                             json_figure(flip->to), "policy", spec, "outcome", inliner_word(flip->inliner),
-                             "reason", reason_name(flip->reason), "context", json_text(flip->context),
-                             "text_bytes_change", json_figure(flip->text_bytes_change), "calls_change",
-                             json_figure(flip->calls_change), "moved", flip->moved));
+        json_array_append_new(array, json_pack("{ss so so ss ss ss so so so sb}", "parameter",
+                                               setting_param(setting, what_if->param)->name, "from",
+                                               json_figure(what_if->from), "to", json_figure(what_if->to),
+                                               "policy", spec, "outcome", inliner_word(what_if->inliner),
+                                               "reason", reason_name(what_if->reason), "context",
+                                               json_text(what_if->context), "text_bytes_change",
+                                               json_figure(what_if->text_bytes_change), "calls_change",
+                                               json_figure(what_if->calls_change), "moved", what_if->moved));
     }
     return array;
 }
@@ -100,18 +117,19 @@ static json_t *explained(const struct outcomes *outcomes, const struct explanati
     json_t *object = described(outcomes, explanation->outcome), *before = json_array();
     for (guint i = earlier->len - MIN(earlier->len, MOST_EARLIER); i < earlier->len; i++) {
         const struct earlier *each = &ELEMENTS(earlier, struct earlier)[i];
-        json_t *item = result_decision(runner->plan, each->decision, "policy");
+        json_t *item =
+            result_decision(&(struct listed_decision){runner->plan, *each->decision, .inliner = BY_POLICY});
         json_object_set_new(item, "growth", json_integer(each->growth));
         json_array_append_new(before, item);
     }
-    const struct flips *flips = explanation->flips;
+    const struct what_ifs *what_ifs = explanation->what_ifs;
     json_object_update_new(
         object, json_pack("{so sI so so? so so sb}", "hot_count", json_figure(runner->totals.hot_count),
                           "inlined_before", (json_int_t)earlier->len, "before", before, "blocked_by",
                           explanation->blocker ? described(outcomes, explanation->blocker) : NULL, "flips",
-                          flips_json(&runner->setting, &flips[FLIP_POLICY]), "cleanup_flips",
-                          flips_json(&runner->setting, &flips[FLIP_CLEANUP]), "search_cut_short",
-                          flips[FLIP_POLICY].cut_short || flips[FLIP_CLEANUP].cut_short));
+                          explanation_flips(&runner->setting, &what_ifs[WHAT_IF_POLICY]), "cleanup_flips",
+                          explanation_flips(&runner->setting, &what_ifs[WHAT_IF_CGSCC]), "search_cut_short",
+                          what_ifs[WHAT_IF_POLICY].cut_short || what_ifs[WHAT_IF_CGSCC].cut_short));
     return object;
 }
 
@@ -136,6 +154,8 @@ json_t *explanation_json(const struct answer *answer)
                              (json_int_t)summary.linked, "samples", json_figure(summary.samples),
                              "text_bytes", json_figure(round(summary.text_bytes)), "ir_size_before",
                              (json_int_t)summary.size_before, "ir_size", (json_int_t)summary.size);
+        if (summary.largest_frame != NONE)
+            stack_add_frame(function, runner, summary.largest_frame);
     }
     g_autofree char *spec = setting_spec(&runner->setting);
     json_object_update_new(object,

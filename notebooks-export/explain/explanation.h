@@ -1,6 +1,6 @@
 /* What `explain` prints. docs/explain.md lists the fields. */
-#ifndef EXPORT_EXPLANATION_H
-#define EXPORT_EXPLANATION_H
+#ifndef NOTEBOOKS_EXPORT_EXPLAIN_EXPLANATION_H
+#define NOTEBOOKS_EXPORT_EXPLAIN_EXPLANATION_H
 
 #include "notebooks-export/results/run.h"
 #include "sim/explain/explain.h"
@@ -14,6 +14,12 @@ struct answer {
 
 /* What a person needs to know beside the reason. NULL if there is nothing. To be freed. */
 char *explanation_note(const struct outcomes *outcomes, const struct outcome *outcome, bool raw_names);
+/* The same, with these words for the two functions. */
+char *explanation_note_about(const struct outcomes *outcomes, const struct outcome *outcome,
+                             const char *caller, const char *callee);
+
+/* The changes that a search found for a run of this setting; null if there was no search. */
+json_t *explanation_flips(const struct setting *setting, const struct what_ifs *what_ifs);
 
 /* One call, with the fields of a decision of `run`, and `outcome`. */
 json_t *explanation_call(const struct outcomes *outcomes, const struct outcome *outcome);

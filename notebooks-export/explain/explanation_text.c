@@ -1,7 +1,8 @@
 /* An explanation as text. */
 #include "notebooks-export/explain/explanation.h"
 
-#include "notebooks-export/short_name.h"
+#include "callgraph/support/demangle.h"
+#include "notebooks-export/stack/stack.h"
 #include "sim/analysis/frames.h"
 
 #include <inttypes.h>
@@ -130,50 +131,84 @@ static void write_queue(const struct page *page, const struct explanation *expla
         write_earlier(page, i ? "             " : "the largest: ", &ELEMENTS(sorted, struct earlier)[i]);
 }
 
-static void write_cleanup(const struct page *page, const struct outcome *outcome)
+static void write_cause(const struct page *page, const char *cause)
 {
-    const struct late_decision *late = outcome->late;
-    if (!late) {
-        bool linked = page->outcomes->runner->cleanup->functions[plan_root(page->plan, outcome->site)].linked;
-        row(page, "clean-up", "%s",
-            !rules_flag(&page->plan->rules, P_CLEANUP) ? "is switched off"
-            : linked                                   ? "cannot inline it either"
-                     : "does not get to it: this copy of the caller is not in the binary");
-        return;
-    }
-    const char *figures = "";
-    if (late->cost != NO_FIGURE && late->threshold != NO_FIGURE)
-        figures = held(page, g_strdup_printf("; cost %s against %s", number(page, (double)late->cost),
-                                             number(page, (double)late->threshold)));
-    row(page, "clean-up", "%s (%s): %s%s", late->inlined ? "inlines it anyway" : "leaves it too",
-        reason_name(late->reason), reason_meaning(late->reason), figures);
+    if (cause)
+        row(page, "", "LLVM's cause: %s", held(page, readable_name(cause, true)));
 }
 
-static void write_flips(const struct page *page, const struct outcome *outcome, const struct flips *flips,
-                        enum flip_stage stage)
+static void write_later(const struct page *page, const char *label, const char *who,
+                        const struct decision *decision)
 {
-    static const char *const goals[FLIP_STAGES][2] = {{"the policy inline it", "the policy leave it"},
-                                                      {"the clean-up inline it", "it stay a call"}};
-    static const char *const fates[] = {[BY_NEITHER] = "stays a call",
-                                        [BY_CLEANUP] = "the clean-up inlines it",
-                                        [BY_POLICY] = "the policy inlines it"};
-    const char *goal = goals[stage][outcome->inliner == (stage == FLIP_POLICY ? BY_POLICY : BY_CLEANUP)];
-    if (!flips->searched)
+    if (!decision)
         return;
-    const char *short_note = flips->cut_short ? " (the search ran out of work)" : "";
-    if (!flips->count)
+    const char *figures = "";
+    if (decision->cost != NO_FIGURE && decision->threshold != NO_FIGURE)
+        figures = held(page, g_strdup_printf("; cost %s against %s", number(page, (double)decision->cost),
+                                             number(page, (double)decision->threshold)));
+    row(page, label, "%s%s (%s): %s%s", who, decision->inlined ? "inlines it anyway" : "leaves it too",
+        reason_name(decision->reason), reason_meaning(decision->reason), figures);
+    write_cause(page, decision->cause);
+}
+
+static void write_cgscc(const struct page *page, const struct outcome *outcome)
+{
+    write_later(page, "clean-up", "the CGSCC inliner ", outcome->late);
+    write_later(page, "link", "the sample loader ", outcome->link_loader);
+    write_later(page, "link", "the CGSCC inliner ", outcome->link_late);
+    if (outcome->late || outcome->link_late || outcome->inliner != BY_NEITHER)
+        return;
+    const struct pipeline *pipeline = page->outcomes->runner->pipeline;
+    uint32_t caller = pipeline_symbol(pipeline, plan_root(page->plan, outcome->site));
+    if (!rules_flag(&page->plan->rules, P_CGSCC))
+        row(page, "clean-up", "is switched off");
+    else if (caller == NONE || !pipeline->functions[caller].linked)
+        row(page, "clean-up", "does not get to it: this copy of the caller is not in the binary");
+    else if (outcome->not_imported)
+        row(page, "link", "%s", reason_meaning(REASON_NOT_IMPORTED));
+    else
+        row(page, "clean-up", "cannot inline it either");
+}
+
+static void write_flips(const struct page *page, const struct outcome *outcome,
+                        const struct what_ifs *what_ifs, enum what_if_question question)
+{
+    static const char *const goals[WHAT_IF_QUESTIONS][2] = {{"the policy inline it", "the policy leave it"},
+                                                            {"a later inliner take it", "it stay a call"}};
+    static const char *const fates[] = {[BY_NEITHER] = "stays a call",
+                                        [BY_CGSCC] = "a later inliner takes it",
+                                        [BY_POLICY] = "the policy inlines it"};
+    const char *goal =
+        goals[question][question == WHAT_IF_POLICY ? outcome->planned : outcome->inliner != BY_NEITHER];
+    if (!what_ifs->searched)
+        return;
+    const char *short_note = what_ifs->cut_short ? " (the search ran out of work)" : "";
+    if (!what_ifs->count)
         row(page, "flip", "found no change of one parameter that makes %s%s", goal, short_note);
     else
         row(page, "flip", "to make %s, smallest change first; each was run%s:", goal, short_note);
-    for (unsigned i = 0; i < flips->count; i++) {
-        const struct flip *flip = &flips->found[i];
-        const struct param *param = setting_param(&page->outcomes->runner->setting, flip->param);
+    for (unsigned i = 0; i < what_ifs->count; i++) {
+        const struct what_if *what_if = &what_ifs->found[i];
+        const struct param *param = setting_param(&page->outcomes->runner->setting, what_if->param);
         row(page, "", "--set %s=%s (now %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", param->name,
-            held(page, param_format(param, flip->to)), held(page, param_format(param, flip->from)),
-            fates[flip->inliner], flip->moved ? " where its samples then go, in " : "",
-            flip->moved ? name(page, plan_facts(page->plan, flip->root)->name) : "", flip->text_bytes_change,
-            flip->calls_change);
+            held(page, param_format(param, what_if->to)), held(page, param_format(param, what_if->from)),
+            fates[what_if->inliner], what_if->moved ? " where its samples then go, in " : "",
+            what_if->moved ? name(page, plan_facts(page->plan, what_if->root)->name) : "",
+            what_if->text_bytes_change, what_if->calls_change);
     }
+}
+
+static void write_frame(const struct page *page, uint32_t function)
+{
+    const struct runner *runner = page->outcomes->runner;
+    uint32_t symbol = function == NONE ? NONE : pipeline_symbol(runner->pipeline, function);
+    if (symbol == NONE || stack_frame_bytes(runner, symbol) < LARGE_FRAME)
+        return;
+    json_auto_t *frame = json_object();
+    stack_add_frame(frame, runner, symbol);
+    row(page, "frame", "%s has about %s bytes of stack%s", name(page, plan_facts(page->plan, symbol)->name),
+        number(page, stack_frame_bytes(runner, symbol)),
+        held(page, stack_sources_text(frame, page->display.raw_names)));
 }
 
 static void write_explanation(const struct page *page, const struct explanation *explanation)
@@ -186,8 +221,9 @@ static void write_explanation(const struct page *page, const struct explanation 
     if (place->file)
         row(page, "source", "%s:%u:%u", held(page, readable_name(place->file, true)), place->line,
             place->column);
-    row(page, "policy", "%s (%s): %s", outcome->inliner == BY_POLICY ? "inlined" : "not inlined",
+    row(page, "policy", "%s (%s): %s", outcome->planned ? "inlined" : "not inlined",
         reason_name(outcome->reason), reason_meaning(outcome->reason));
+    write_cause(page, outcome->cause);
     const char *note = held(page, explanation_note(page->outcomes, outcome, page->display.raw_names));
     if (note)
         row(page, "", "%s", note);
@@ -201,10 +237,11 @@ static void write_explanation(const struct page *page, const struct explanation 
     write_figures(page, outcome);
     if (outcome->decision)
         write_queue(page, explanation);
-    if (outcome->inliner != BY_POLICY)
-        write_cleanup(page, outcome);
-    for (int stage = 0; stage < FLIP_STAGES; stage++)
-        write_flips(page, outcome, &explanation->flips[stage], (enum flip_stage)stage);
+    if (!outcome->planned)
+        write_cgscc(page, outcome);
+    write_frame(page, plan_root(page->plan, outcome->site));
+    for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
+        write_flips(page, outcome, &explanation->what_ifs[question], (enum what_if_question)question);
 }
 
 static void write_calls(const struct page *page, const char *title, const GArray *matches)
@@ -217,8 +254,7 @@ static void write_calls(const struct page *page, const char *title, const GArray
                                             {"callee", "callee", CELL_NAME},
                                             {"caller", "in", CELL_NAME},
                                             {0}};
-    static const char *const words[] = {
-        [BY_NEITHER] = "-", [BY_CLEANUP] = "clean-up", [BY_POLICY] = "policy"};
+    static const char *const words[] = {[BY_NEITHER] = "-", [BY_CGSCC] = "clean-up", [BY_POLICY] = "policy"};
     unsigned fates[G_N_ELEMENTS(words)] = {0};
     json_auto_t *rows = json_array();
     for (guint i = 0; i < matches->len; i++) {
@@ -230,7 +266,7 @@ static void write_calls(const struct page *page, const char *title, const GArray
         json_object_set_new(json_array_get(rows, i), "by", json_string(words[outcome->inliner]));
     }
     g_string_append_printf(page->out, "\n%s: %u. The policy inlines %u, the clean-up %u, and neither %u.%s\n",
-                           title, matches->len, fates[BY_POLICY], fates[BY_CLEANUP], fates[BY_NEITHER],
+                           title, matches->len, fates[BY_POLICY], fates[BY_CGSCC], fates[BY_NEITHER],
                            matches->len > ROWS_SHOWN ? " The hottest:" : "");
     table_text(page->out, columns, rows, page->display);
 }
@@ -251,6 +287,7 @@ static void write_function(const struct page *page, const struct answer *answer)
                                summary.linked ? held(page, g_strdup_printf("about %s bytes out of line",
                                                                            number(page, summary.text_bytes)))
                                               : "no out-of-line body is left");
+    write_frame(page, summary.largest_frame);
 }
 
 void explanation_text(GString *out, const struct answer *answer, struct display display)

@@ -1,6 +1,6 @@
 /* A layout account as JSON, text and CSV, and one function as a picture. docs/layout.md lists the fields. */
-#ifndef EXPORT_LAYOUT_REPORT_H
-#define EXPORT_LAYOUT_REPORT_H
+#ifndef NOTEBOOKS_EXPORT_LAYOUT_LAYOUT_H
+#define NOTEBOOKS_EXPORT_LAYOUT_LAYOUT_H
 
 #include "notebooks-export/pictures/picture.h"
 #include "notebooks-export/table.h"
@@ -20,7 +20,6 @@ void layout_csv(GString *out, const json_t *report, enum layout_rows rows);
 /* The most nodes and edges that Graphviz places in reasonable time. */
 enum { LAYOUT_RENDER_LIMIT = 4000 };
 
-/* agclose() frees it. */
-Agraph_t *layout_picture(const struct arrangement *arrangement, bool raw_names);
+struct picture *layout_picture(const struct arrangement *arrangement, bool raw_names);
 
 #endif

@@ -8,9 +8,10 @@
 /* Past this many nodes, Graphviz is told to hurry: its best takes minutes for a few hundred. */
 enum { CAREFUL_LIMIT = 120 };
 
-static Agraph_t *draw_section(Agraph_t *graph, const struct arrangement *arrangement, uint32_t section)
+static struct picture_item *draw_section(struct picture *picture, const struct arrangement *arrangement,
+                                         uint32_t section)
 {
-    Agraph_t *box = picture_cluster(graph);
+    struct picture_item *box = picture_cluster(picture);
     const GArray *clusters = arrangement->entry ? arrangement->entry->clusters : NULL;
     if (section == SECTION_COLD)
         picture_label(box, "cold");
@@ -32,8 +33,8 @@ static char *count_text(double count)
     return g_strdup_printf(count < 10 ? "%.2g" : "%.0f", count < 0.005 ? 0 : count);
 }
 
-static Agnode_t *draw_node(Agraph_t *box, const struct arrangement *arrangement, uint32_t index,
-                           double hottest)
+static struct picture_item *draw_node(struct picture_item *box, const struct arrangement *arrangement,
+                                      uint32_t index, double hottest)
 {
     const struct layout_node *node = arrangement_node(arrangement, index);
     g_autoptr(GString) label = g_string_new(NULL);
@@ -43,7 +44,7 @@ static Agnode_t *draw_node(Agraph_t *box, const struct arrangement *arrangement,
         g_autofree char *count = count_text(node->count);
         g_string_append_printf(label, ", runs %s", count);
     }
-    Agnode_t *drawn = picture_node(box);
+    struct picture_item *drawn = picture_node(box);
     picture_label(drawn, "%s", label->str);
     picture_heat(drawn, hottest > 0 ? sqrt(node->count / hottest) : 0);
     if (node->clone) {
@@ -55,14 +56,14 @@ static Agnode_t *draw_node(Agraph_t *box, const struct arrangement *arrangement,
     return drawn;
 }
 
-static void draw_edges(Agraph_t *graph, const struct arrangement *arrangement, uint32_t place,
-                       Agnode_t **drawn)
+static void draw_edges(struct picture_item *graph, const struct arrangement *arrangement, uint32_t place,
+                       struct picture_item **drawn)
 {
     uint32_t node = arrangement->order[place], next = arrangement_next(arrangement, place);
     for (uint32_t e = 0; e < node_block(arrangement, node)->edges.count; e++) {
         const struct map_edge *edge = node_edge(arrangement, node, e);
         uint32_t target = *node_target(arrangement, node, e);
-        Agedge_t *line = picture_edge(graph, drawn[node], drawn[target]);
+        struct picture_item *line = picture_edge(graph, drawn[node], drawn[target]);
         if (edge->kind == MAP_UNWIND) {
             picture_set(line, "style", "dotted");
         } else if (!arrangement_takes(arrangement, node, e, next)) {
@@ -77,9 +78,10 @@ static void draw_edges(Agraph_t *graph, const struct arrangement *arrangement, u
     }
 }
 
-Agraph_t *layout_picture(const struct arrangement *arrangement, bool raw_names)
+struct picture *layout_picture(const struct arrangement *arrangement, bool raw_names)
 {
-    Agraph_t *graph = picture_new("layout"), *box = NULL;
+    struct picture *picture = picture_new("layout");
+    struct picture_item *graph = picture->graph, *box = NULL;
     g_autofree char *name = picture_name(arrangement->function->name, raw_names);
     picture_label(graph, "%s\nbold edges fall through; double borders are clones%s", name,
                   arrangement->function->has_counts ? "; counts are estimates" : "");
@@ -95,14 +97,14 @@ Agraph_t *layout_picture(const struct arrangement *arrangement, bool raw_names)
     double hottest = 0;
     for (uint32_t n = 0; n < count; n++)
         hottest = MAX(hottest, arrangement_node(arrangement, n)->count);
-    g_autofree Agnode_t **drawn = g_new0(Agnode_t *, count);
+    g_autofree struct picture_item **drawn = g_new0(struct picture_item *, count);
     for (uint32_t place = 0; place < count; place++) {
         uint32_t node = arrangement->order[place];
         if (!place || arrangement_next(arrangement, place - 1) == NONE)
-            box = draw_section(graph, arrangement, arrangement_node(arrangement, node)->section);
+            box = draw_section(picture, arrangement, arrangement_node(arrangement, node)->section);
         drawn[node] = draw_node(box, arrangement, node, hottest);
     }
     for (uint32_t place = 0; place < count; place++)
         draw_edges(graph, arrangement, place, drawn);
-    return graph;
+    return picture;
 }

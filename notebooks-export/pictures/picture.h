@@ -1,10 +1,13 @@
-/* Builds a Graphviz graph whose text is safe whatever it holds, and writes it as DOT, SVG, PNG or PDF. */
-#ifndef EXPORT_PICTURE_H
-#define EXPORT_PICTURE_H
+/*
+ * A graph in Graphviz's terms, whose text is safe whatever it holds. It is only described here, as JSON;
+ * inlinesim-draw hands it to Graphviz, and writes DOT, SVG, PNG or PDF.
+ */
+#ifndef NOTEBOOKS_EXPORT_PICTURES_PICTURE_H
+#define NOTEBOOKS_EXPORT_PICTURES_PICTURE_H
 
 #include "callgraph/support/error.h"
 
-#include <cgraph.h>
+#include <jansson.h>
 
 enum picture_format { PICTURE_DOT, PICTURE_SVG, PICTURE_PNG, PICTURE_PDF };
 
@@ -12,27 +15,46 @@ enum picture_format { PICTURE_DOT, PICTURE_SVG, PICTURE_PNG, PICTURE_PDF };
 bool picture_format_named(const char *word, enum picture_format *format);
 bool picture_format_of_path(const char *path, enum picture_format *format);
 
-/* An empty directed graph with the project's fonts and boxes for nodes. agclose() frees it. */
-Agraph_t *picture_new(const char *name);
+/* The whole graph, a cluster, a node or an edge. It belongs to its picture. */
+struct picture_item;
 
-/* Each makes a new one. Identifiers are serial numbers, so that no name from an input is ever in one. */
-Agnode_t *picture_node(Agraph_t *graph);
-Agedge_t *picture_edge(Agraph_t *graph, Agnode_t *from, Agnode_t *to);
-Agraph_t *picture_cluster(Agraph_t *graph);
+struct picture {
+    struct picture_item *graph;
+    struct picture_item *every_node, *every_edge; /* for the attributes that they start with */
+    GPtrArray *items;
+    json_t *description; /* draw/graph.c has its form */
+};
 
-/* Sets an attribute of a graph, node or edge. Text from an input goes through the two below instead. */
-void picture_set(void *object, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* An empty directed graph with the project's fonts and boxes for nodes. */
+struct picture *picture_new(const char *name);
+void picture_free(struct picture *picture);
+typedef struct picture Picture;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
+
+/* Each makes a new one. `holder` is the graph or a cluster. */
+struct picture_item *picture_cluster(struct picture *picture);
+struct picture_item *picture_node(struct picture_item *holder);
+struct picture_item *picture_edge(struct picture_item *holder, const struct picture_item *from,
+                                  const struct picture_item *to);
+
+void picture_move_into(struct picture_item *node, const struct picture_item *cluster);
+
+/* Sets one of Graphviz's attributes. Text from an input goes through the two below instead. */
+void picture_set(struct picture_item *item, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* These show any bytes as plain text, with "\n" between lines. Text past 1,500 characters is left out. */
-void picture_label(void *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void picture_tooltip(void *object, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void picture_label(struct picture_item *item, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void picture_tooltip(struct picture_item *item, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* A label in Graphviz's HTML, which is not escaped. */
+void picture_html_label(struct picture_item *item, const char *html);
 
 /* The colours of picture_heat(), coldest first, for a legend. The last needs white text. */
 enum { PICTURE_HEATS = 5 };
 extern const char *const picture_fills[PICTURE_HEATS];
 
 /* Fills a node by its heat, from 0 (pale yellow) to 1 (dark red), and picks a text colour to match. */
-void picture_heat(Agnode_t *node, double heat);
+void picture_heat(struct picture_item *node, double heat);
 
 /*
  * A function's name for a label. Unless `raw`, a mangled one is demangled and loses its parameters, template
@@ -40,7 +62,8 @@ void picture_heat(Agnode_t *node, double heat);
  */
 char *picture_name(const char *name, bool raw);
 
-/* Appends the file's bytes. Graphviz is not thread-safe, so only one thread may draw. */
-bool picture_write(GString *out, Agraph_t *graph, enum picture_format format, struct error *err);
+/* Appends the file's bytes. It fails if inlinesim-draw was not built. */
+bool picture_write(GString *out, const struct picture *picture, enum picture_format format,
+                   struct error *err);
 
 #endif

@@ -1,7 +1,8 @@
 /* The files of assets/, and Chart.js, built into the executable. Each ends with a NUL. */
-#ifndef EXPORT_ASSETS_H
-#define EXPORT_ASSETS_H
+#ifndef NOTEBOOKS_EXPORT_REPORT_ASSETS_H
+#define NOTEBOOKS_EXPORT_REPORT_ASSETS_H
 
-extern const char asset_page[], asset_style[], asset_script[], asset_chart[], asset_notebook[];
+extern const char asset_page[], asset_style[], asset_script[], asset_notebook[];
+extern const char asset_chart[]; /* empty if the build found no Chart.js */
 
 #endif

@@ -1,11 +1,11 @@
 /* A Jupyter notebook, and the CSV files that it reads. docs/report.md lists their columns. */
-#ifndef EXPORT_NOTEBOOK_H
-#define EXPORT_NOTEBOOK_H
+#ifndef NOTEBOOKS_EXPORT_REPORT_NOTEBOOK_H
+#define NOTEBOOKS_EXPORT_REPORT_NOTEBOOK_H
 
 #include "notebooks-export/report/overview_rows.h"
 
 struct notebook_source {
-    const struct survey *survey;
+    const struct overview *overview;
     const struct recipe *recipes;
     bool raw_names;
 };

@@ -3,29 +3,31 @@
 #include "notebooks-export/results/run.h"
 #include "sim/bound/bound.h"
 
-json_t *survey_point_rows(const struct survey *survey, const struct recipe *recipes)
+json_t *overview_point_rows(const struct overview *overview, const struct recipe *recipes)
 {
-    static const char *const series[] = {
-        [SERIES_COMPARED] = "compared", [SERIES_GRID] = "grid", [SERIES_BUDGET] = "budget"};
+    static const char *const series[] = {[SERIES_COMPARED] = "compared",
+                                         [SERIES_GRID] = "grid",
+                                         [SERIES_BUDGET] = "budget",
+                                         [SERIES_THRIFTY] = "thrifty"};
     json_t *rows = json_array();
-    for (guint i = 0; i < survey->points->len; i++) {
-        const struct survey_point *point = survey_point(survey, i);
+    for (guint i = 0; i < overview->points->len; i++) {
+        const struct overview_point *point = overview_point(overview, i);
         g_autofree char *spec = setting_spec(&point->setting);
         json_t *row =
             json_pack("{so ss sb sb so ss}", "policy", json_text(spec), "series", series[point->series],
-                      "is_default", survey_is_default(&point->setting), "frontier", point->frontier, "flags",
-                      json_text(recipes[i].text), "advice", recipes[i].advice);
-        json_object_update_new(row, result_figures(&survey->totals[i]));
+                      "is_default", overview_is_default(&point->setting), "frontier", point->frontier,
+                      "flags", json_text(recipes[i].text), "advice", recipes[i].advice);
+        json_object_update_new(row, result_figures(&overview->totals[i]));
         json_array_append_new(rows, row);
     }
     return rows;
 }
 
-json_t *survey_bound_rows(const struct survey *survey)
+json_t *overview_bound_rows(const struct overview *overview)
 {
     json_t *rows = json_array();
-    for (guint i = 0; i < survey->bound->len; i++) {
-        const struct bound_point *point = &ELEMENTS(survey->bound, struct bound_point)[i];
+    for (guint i = 0; i < overview->bound->len; i++) {
+        const struct bound_point *point = &ELEMENTS(overview->bound, struct bound_point)[i];
         json_array_append_new(rows, json_pack("{soso}", "ir_growth", json_figure(point->ir_growth),
                                               "calls_removed", json_figure(point->calls)));
     }

@@ -1,9 +1,9 @@
-/* What the report and the notebook both take from a survey. */
-#ifndef EXPORT_SURVEY_ROWS_H
-#define EXPORT_SURVEY_ROWS_H
+/* What the report and the notebook both take from an overview. */
+#ifndef NOTEBOOKS_EXPORT_REPORT_OVERVIEW_ROWS_H
+#define NOTEBOOKS_EXPORT_REPORT_OVERVIEW_ROWS_H
 
 #include "notebooks-export/table.h"
-#include "sim/survey.h"
+#include "sim/sweep/overview.h"
 
 /* How a user gets a build of one point. */
 struct recipe {
@@ -12,8 +12,8 @@ struct recipe {
 };
 
 /* Arrays of objects. `recipes` has one for each point. */
-json_t *survey_point_rows(const struct survey *survey, const struct recipe *recipes);
-json_t *survey_bound_rows(const struct survey *survey);
+json_t *overview_point_rows(const struct overview *overview, const struct recipe *recipes);
+json_t *overview_bound_rows(const struct overview *overview);
 
 /* A place in a function as a profile writes it: "7" or "7.1". */
 json_t *json_location(uint64_t location);

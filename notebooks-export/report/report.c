@@ -1,14 +1,13 @@
-#include "notebooks-export/report.h"
+#include "notebooks-export/report/report.h"
 
 #include "notebooks-export/report/assets.h"
-#include "notebooks-export/report_data.h"
+#include "notebooks-export/report/data.h"
 
 #include <string.h>
 
 enum { MOST_ROWS = 50000 };
 
-/* Inside a script element, only "<" can end the element or start a comment, and JSON has it only in strings.
- */
+/* Only "<" can end a script element or start a comment in it, and JSON has that only in strings. */
 static int append_escaped(const char *text, size_t size, void *out)
 {
     for (size_t i = 0; i < size; i++)
@@ -37,10 +36,17 @@ static void fill_page(GString *out, const json_t *data)
     g_string_append(out, at);
 }
 
-void report_html(GString *out, const struct survey *survey, const struct recipe *recipes, bool raw_names)
+bool report_available(struct error *err)
 {
-    for (unsigned rows = MOST_ROWS; rows; rows /= 2) {
-        json_auto_t *data = report_data(survey, recipes, raw_names, rows);
+    return *asset_chart ||
+           error_set(err, "a report needs Chart.js, which this build lacks; install libjs-chart.js, or set "
+                          "CHART_JS to a chart.min.js of version 3, and run make again");
+}
+
+void report_html(GString *out, const struct report_source *source)
+{
+    for (unsigned rows = MOST_ROWS; rows; rows = rows * 2 / 3) {
+        json_auto_t *data = report_data(source, rows);
         fill_page(g_string_truncate(out, 0), data);
         if (out->len <= REPORT_BYTE_LIMIT)
             return;

@@ -1,6 +1,7 @@
 #include "notebooks-export/results/diff.h"
 
 #include "notebooks-export/results/run.h"
+#include "notebooks-export/stack/stack.h"
 
 const char *const diff_table_names[DIFF_TABLES] = {"functions", "callees", "decisions"};
 
@@ -21,23 +22,24 @@ static void copy_field(json_t *row, const char *prefix, const char *name, const 
     json_object_set(row, whole, value ? value : json_null());
 }
 
-static json_t *call_row(const struct changed_call *call)
+static json_t *call_row(const struct diff *diff, const struct changed_call *call)
 {
-    static const char *const shared[] = {"caller", "callee", "context", "file", "line"}, *const own[] = {
-                                                                                             "reason",
-                                                                                             "count", "cost",
-                                                                                             "threshold"};
+    static const char *const shared[] = {"caller", "callee", "context", "file", "line"};
+    static const char *const own[] = {"reason", "count", "cost", "threshold"};
+    json_auto_t *any = diff_decision(diff, call->decision);
     json_t *row = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
-        copy_field(row, "", shared[i], call->decision, shared[i]);
+        copy_field(row, "", shared[i], any, shared[i]);
     json_object_update_new(row, json_pack("{so sb sb ss ss}", "count", json_figure(call->count), "exposed",
-                                          json_is_true(json_object_get(call->decision, "exposed")),
-                                          "knock_on", call->knock_on, "old_outcome", call->sides[OLD].outcome,
+                                          json_is_true(json_object_get(any, "exposed")), "knock_on",
+                                          call->knock_on, "old_outcome", call->sides[OLD].outcome,
                                           "new_outcome", call->sides[NEW].outcome));
     for (int side = OLD; side <= NEW; side++) {
+        json_auto_t *policy = diff_decision(diff, call->sides[side].policy);
+        json_auto_t *cgscc = diff_decision(diff, call->sides[side].cgscc);
         for (size_t i = 0; i < G_N_ELEMENTS(own); i++)
-            copy_field(row, side == OLD ? "old_" : "new_", own[i], call->sides[side].policy, own[i]);
-        copy_field(row, side == OLD ? "old_" : "new_", "cleanup_reason", call->sides[side].cleanup, "reason");
+            copy_field(row, side == OLD ? "old_" : "new_", own[i], policy, own[i]);
+        copy_field(row, side == OLD ? "old_" : "new_", "cleanup_reason", cgscc, "reason");
     }
     return row;
 }
@@ -50,7 +52,7 @@ static json_t *rows_of(const struct diff *diff, enum diff_table table)
     json_t *rows = json_array();
     for (guint i = 0; i < list->len; i++)
         json_array_append_new(rows, table == DIFF_DECISIONS
-                                        ? call_row(&ELEMENTS(list, struct changed_call)[i])
+                                        ? call_row(diff, &ELEMENTS(list, struct changed_call)[i])
                                         : change_row(&ELEMENTS(list, struct change)[i]));
     return rows;
 }
@@ -76,15 +78,17 @@ json_t *diff_json(const struct diff *diff)
                   json_figure(change_of(diff, "cleanup_inlined")), "decisions", (json_int_t)diff->calls->len);
     for (int table = 0; table < DIFF_TABLES; table++)
         json_object_set_new(object, diff_table_names[table], rows_of(diff, (enum diff_table)table));
+    json_object_set_new(object, "frames", stack_changes(diff->results));
     return object;
 }
 
 void diff_csv(GString *out, const struct diff *diff, enum diff_table table)
 {
     /* A row of nothing still has every key. */
-    json_auto_t *blank = table == DIFF_DECISIONS
-                             ? call_row(&(struct changed_call){.sides = {{.outcome = ""}, {.outcome = ""}}})
-                             : change_row(&(struct change){.name = ""});
+    json_auto_t *blank =
+        table == DIFF_DECISIONS
+            ? call_row(diff, &(struct changed_call){.sides = {{.outcome = ""}, {.outcome = ""}}})
+            : change_row(&(struct change){.name = ""});
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
     for (void *at = json_object_iter(blank); at; at = json_object_iter_next(blank, at))
         g_array_append_vals(columns, &(struct column){.key = json_object_iter_key(at)}, 1);
@@ -170,22 +174,23 @@ static void write_changes(GString *out, const char *title, const GArray *changes
     table_text(out, columns, rows, display);
 }
 
-/* The reason is that of the stage where the two sides part. */
-static json_t *verdict_text(const struct changed_call *call, int side)
+/* The reason is that of the inliner where the two sides part. */
+static json_t *verdict_text(const struct diff *diff, const struct changed_call *call, int side)
 {
     const struct verdict_of_side *verdict = &call->sides[side];
     bool by_policy =
         g_str_equal(call->sides[OLD].outcome, "policy") || g_str_equal(call->sides[NEW].outcome, "policy");
-    const char *reason =
-        json_string_value(json_object_get(by_policy ? verdict->policy : verdict->cleanup, "reason"));
+    json_auto_t *decision = diff_decision(diff, by_policy ? verdict->policy : verdict->cgscc);
+    const char *reason = json_string_value(json_object_get(decision, "reason"));
     return reason ? json_sprintf("%s (%s)", verdict->outcome, reason) : json_string(verdict->outcome);
 }
 
-static void write_calls(GString *out, const GArray *calls, unsigned top, struct display display)
+static void write_calls(GString *out, const struct diff *diff, unsigned top, struct display display)
 {
     static const struct column columns[] = {{"count", "count", CELL_COUNT}, {"old", "old", CELL_TEXT},
                                             {"new", "new", CELL_TEXT},      {"callee", "callee", CELL_NAME},
                                             {"caller", "in", CELL_NAME},    {0}};
+    const GArray *calls = diff->calls;
     json_auto_t *rows = json_array();
     guint knock_on = 0;
     for (guint i = 0; i < calls->len; i++) {
@@ -193,9 +198,10 @@ static void write_calls(GString *out, const GArray *calls, unsigned top, struct 
         knock_on += call->knock_on;
         if (i >= top)
             continue;
-        json_array_append_new(rows, call_row(call));
-        json_object_update_new(json_array_get(rows, i), json_pack("{so so}", "old", verdict_text(call, OLD),
-                                                                  "new", verdict_text(call, NEW)));
+        json_array_append_new(rows, call_row(diff, call));
+        json_object_update_new(
+            json_array_get(rows, i),
+            json_pack("{so so}", "old", verdict_text(diff, call, OLD), "new", verdict_text(diff, call, NEW)));
     }
     if (!calls->len) {
         g_string_append(out, "\nNo decision differs.\n");
@@ -217,5 +223,6 @@ void diff_text(GString *out, const struct diff *diff, unsigned top, struct displ
                   diff->functions, top, display);
     write_changes(out, "By callee: the bytes of its body and all its copies, and the calls to it",
                   diff->callees, top, display);
-    write_calls(out, diff->calls, top, display);
+    stack_changes_text(out, diff->results, top, display);
+    write_calls(out, diff, top, display);
 }

@@ -1,6 +1,6 @@
 /* What `diff` prints. docs/diff.md lists the fields. */
-#ifndef EXPORT_DIFF_RESULT_H
-#define EXPORT_DIFF_RESULT_H
+#ifndef NOTEBOOKS_EXPORT_RESULTS_DIFF_H
+#define NOTEBOOKS_EXPORT_RESULTS_DIFF_H
 
 #include "notebooks-export/table.h"
 #include "sim/analysis/diff.h"

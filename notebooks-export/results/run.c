@@ -1,7 +1,9 @@
 #include "notebooks-export/results/run.h"
 
+#include "callgraph/program/facts.h"
+#include "notebooks-export/stack/stack.h"
+#include "sim/analysis/attribution.h"
 #include "sim/analysis/frames.h"
-#include "sim/callees.h"
 
 #include <string.h>
 
@@ -31,13 +33,42 @@ static double matched_share(const struct graph *graph)
     return graph->samples ? (double)graph->matched_samples / (double)graph->samples : 1;
 }
 
+static const char *const build_sources[] = {
+    [BUILD_ASSUMED] = "assumed", [BUILD_FROM_FACTS] = "facts", [BUILD_GIVEN] = "given"};
+
+static json_t *build_json(const struct build *build)
+{
+    return json_pack("{si ss ss sb sb sb s{ss ss ss ss}}", "llvm", (int)build->release, "opt_level",
+                     facts_opt_levels[build->level], "lto", common_params[P_LTO].words[build->lto], "pie",
+                     build->pie, "gc_sections", build->link.gc_sections, "export_dynamic",
+                     build->link.export_dynamic, "sources", "opt_level", build_sources[build->level_source],
+                     "lto", build_sources[build->lto_source], "pie", build_sources[build->pie_source],
+                     "gc_sections", build_sources[build->gc_source]);
+}
+
+static void describe_build(GString *out, const struct testbed *testbed)
+{
+    static const char *const kinds[] = {
+        [LTO_NONE] = "no LTO", [LTO_THIN] = "ThinLTO", [LTO_FULL] = "full LTO"};
+    static const char *const notes[] = {
+        [BUILD_ASSUMED] = " (assumed)", [BUILD_FROM_FACTS] = "", [BUILD_GIVEN] = ""};
+    const struct build *build = &testbed->build;
+    const char *lto = build->within_crates ? "ThinLTO within each crate" : kinds[build->lto];
+    g_string_append_printf(out, "build: -%s%s, %s%s, %s%s, %s%s%s, LLVM %u\n", facts_opt_levels[build->level],
+                           notes[build->level_source], testbed->graph->link_only ? "an LTO link alone" : lto,
+                           notes[build->lto_source], build->pie ? "PIE" : "no PIE", notes[build->pie_source],
+                           build->link.gc_sections ? "--gc-sections" : "no --gc-sections",
+                           notes[build->gc_source], build->link.export_dynamic ? ", -rdynamic" : "",
+                           build->release);
+}
+
 json_t *result_header(const struct testbed *testbed, const char *kind)
 {
-    return json_pack("{sisss{sosssssoso}}", "schema", RESULT_SCHEMA, "kind", kind, "inputs", "profile",
+    return json_pack("{sisss{sosssssososo}}", "schema", RESULT_SCHEMA, "kind", kind, "inputs", "profile",
                      json_text(testbed->profile->path), "profile_kind", profile_kind(testbed->profile),
                      "facts", source_words[testbed->program->source], "samples",
                      json_figure((double)testbed->graph->samples), "matched",
-                     json_figure(matched_share(testbed->graph)));
+                     json_figure(matched_share(testbed->graph)), "build", build_json(&testbed->build));
 }
 
 void result_describe_inputs(GString *out, const struct testbed *testbed)
@@ -46,6 +77,7 @@ void result_describe_inputs(GString *out, const struct testbed *testbed)
     g_string_append_printf(out, "%s: %s profile; %s; %.1f%% of samples matched\n", path,
                            profile_kind(testbed->profile), source_phrases[testbed->program->source],
                            floor(matched_share(testbed->graph) * 1000) / 10);
+    describe_build(out, testbed);
 }
 
 json_t *result_figures(const struct totals *totals)
@@ -80,58 +112,44 @@ json_t *result_optional(int64_t value)
     return value == NO_FIGURE ? json_null() : json_integer(value);
 }
 
-json_t *result_decision(const struct plan *plan, const struct decision *decision, const char *stage)
+json_t *result_decision(const struct listed_decision *listed)
 {
+    const struct plan *plan = listed->plan;
+    const struct decision *decision = &listed->decision;
     const char *callee = callee_name(plan, decision->callee);
-    const struct function *caller = plan_facts(plan, plan_root(plan, decision->site));
+    const struct function *caller = plan_facts(plan, decision->caller);
     const struct place *place = &plan_call(plan, decision->site)->place;
     g_autofree char *context = site_context(plan, decision->site, callee);
-    return json_pack("{ss so so so so sb ss so so so si sb so sI sI}", "stage", stage, "caller",
-                     json_text(caller->name), "callee", json_text(callee), "context", json_text(context),
-                     "module", json_text(plan->graph->program->modules[caller->module].name), "inlined",
+    return json_pack("{ss so so so so sb ss so so so si sb so sI sI ss so}", "stage",
+                     inliner_word(listed->inliner), "caller", json_text(caller->name), "callee",
+                     json_text(callee), "context", json_text(context), "module",
+                     json_text(plan->graph->program->modules[decision->module].name), "inlined",
                      decision->inlined, "reason", reason_name(decision->reason), "count",
                      json_figure((double)decision->count), "cost", result_optional(decision->cost),
                      "threshold", result_optional(decision->threshold), "depth",
                      (int)plan->instances[plan->sites[decision->site].instance].depth + 1, "indirect",
                      plan_call(plan, decision->site)->kind == CALL_INDIRECT, "file",
                      place->file ? json_text(place->file) : json_null(), "line", (json_int_t)place->line,
-                     "column", (json_int_t)place->column);
+                     "column", (json_int_t)place->column, "step", lto_step_word(decision->step), "cause",
+                     decision->cause ? json_text(decision->cause) : json_null());
 }
 
-json_t *result_decisions(const struct runner *runner)
+json_t *result_next_decision(const struct outcomes *outcomes, enum inliner inliner, guint *next)
 {
-    g_autoptr(GArray) list = decisions_list(runner->plan);
-    json_t *array = json_array();
-    for (guint i = 0; i < list->len; i++) {
-        const struct decision *decision = &ELEMENTS(list, struct decision)[i];
-        json_t *object = result_decision(runner->plan, decision, "policy");
-        json_object_set_new(object, "size", result_optional(decision->size));
-        json_object_set_new(object, "limit", result_optional(decision->limit));
-        json_array_append_new(array, object);
-    }
-    return array;
-}
-
-json_t *result_cleanup_decisions(const struct runner *runner)
-{
-    json_t *array = json_array();
-    for (guint i = 0; i < runner->cleanup->decisions->len; i++) {
-        const struct late_decision *late = &ELEMENTS(runner->cleanup->decisions, struct late_decision)[i];
-        /* A call that was never sampled and is left alone is no news. */
-        if (!late->inlined && !late->count)
+    while (*next < outcomes->decisions->len) {
+        const struct listed_decision *listed = outcomes_decision(outcomes, (*next)++);
+        if (listed->inliner != inliner)
             continue;
-        struct decision decision = {late->site,
-                                    late->callee,
-                                    late->count,
-                                    late->cost,
-                                    late->threshold,
-                                    .reason = late->reason,
-                                    .inlined = late->inlined};
-        json_t *object = result_decision(runner->plan, &decision, "cleanup");
-        json_object_set_new(object, "exposed", json_boolean(late->exposed));
-        json_array_append_new(array, object);
+        json_t *object = result_decision(listed);
+        if (inliner == BY_POLICY) {
+            json_object_set_new(object, "size", result_optional(listed->decision.size));
+            json_object_set_new(object, "limit", result_optional(listed->decision.limit));
+        } else {
+            json_object_set_new(object, "exposed", json_boolean(listed->decision.exposed));
+        }
+        return object;
     }
-    return array;
+    return NULL;
 }
 
 json_t *result_functions(const struct runner *runner)
@@ -139,7 +157,7 @@ json_t *result_functions(const struct runner *runner)
     const struct program *program = runner->plan->graph->program;
     json_t *array = json_array();
     for (uint32_t f = 0; f < program->function_count; f++) {
-        const struct late_function *late = &runner->cleanup->functions[f];
+        const struct final_function *late = &runner->pipeline->functions[f];
         if (!late->linked || !function_defined(&program->functions[f]))
             continue;
         json_array_append_new(
@@ -147,10 +165,11 @@ json_t *result_functions(const struct runner *runner)
                              "module", json_text(program->modules[program->functions[f].module].name),
                              "text_bytes", json_figure(round(runner_function_bytes(runner, f))), "hot_bytes",
                              json_figure(round(
-                                 MIN((double)late->code.parts[CODE_RUNS], runner_function_bytes(runner, f)))),
+                                 MIN((double)runner->code[f].running, runner_function_bytes(runner, f)))),
                              "calls", json_figure(round(late->calls)), "ir_size_before",
                              (json_int_t)program->functions[f].size, "ir_size",
                              (json_int_t)runner->plan->functions[f].size));
+        stack_add_frame(json_array_get(array, json_array_size(array) - 1), runner, f);
     }
     return array;
 }
@@ -170,15 +189,53 @@ json_t *result_callees(const struct runner *runner)
     return array;
 }
 
-json_t *result_json(const struct runner *runner)
+static const struct {
+    const char *key;
+    enum inliner inliner;
+} decision_lists[] = {{"decisions", BY_POLICY}, {"cleanup_decisions", BY_CGSCC}};
+
+json_t *result_without_decisions(const struct runner *runner)
 {
     json_t *object = result_header(runner->testbed, "run");
     g_autofree char *spec = setting_spec(&runner->setting);
     json_object_set_new(object, "policy", json_text(spec));
     json_object_set_new(object, "summary", result_summary(&runner->totals));
-    json_object_set_new(object, "decisions", result_decisions(runner));
-    json_object_set_new(object, "cleanup_decisions", result_cleanup_decisions(runner));
+    for (size_t i = 0; i < G_N_ELEMENTS(decision_lists); i++)
+        json_object_set_new(object, decision_lists[i].key, json_array());
     json_object_set_new(object, "functions", result_functions(runner));
     json_object_set_new(object, "callees", result_callees(runner));
+    json_object_set_new(object, "stack", stack_json(runner));
     return object;
+}
+
+/* Indents them as the elements of a list at the top level. */
+static void print_decisions(GString *out, const struct outcomes *outcomes, enum inliner inliner)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t start = out->len;
+    json_t *row = NULL;
+    for (guint next = 0; (row = result_next_decision(outcomes, inliner, &next));) {
+        json_append(g_string_assign(text, "\n"), row);
+        g_string_replace(g_string_truncate(text, text->len - 1), "\n", "\n  ", 0);
+        g_string_append(g_string_append(out, out->len > start ? "," : ""), text->str);
+    }
+    g_string_append(out, out->len > start ? "\n " : "");
+}
+
+void result_print_json(GString *out, const struct runner *runner, json_t *more)
+{
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    g_autoptr(GString) frame = g_string_new(NULL);
+    json_t *object = result_without_decisions(runner);
+    json_object_update_new(object, more);
+    json_append(frame, object);
+    const char *rest = frame->str;
+    for (size_t i = 0; i < G_N_ELEMENTS(decision_lists); i++) {
+        /* No text in JSON holds a line break. */
+        g_autofree char *opening = g_strdup_printf("\n \"%s\": [", decision_lists[i].key);
+        const char *inside = strstr(rest, opening) + strlen(opening);
+        print_decisions(g_string_append_len(out, rest, inside - rest), outcomes, decision_lists[i].inliner);
+        rest = inside;
+    }
+    g_string_append(out, rest);
 }

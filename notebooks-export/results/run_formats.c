@@ -1,22 +1,25 @@
 /* One run as text, CSV or remarks. */
 #include "notebooks-export/results/run.h"
 
+#include "notebooks-export/stack/stack.h"
 #include "sim/analysis/frames.h"
 
 #include <inttypes.h>
 
 void result_csv(GString *out, const struct runner *runner)
 {
-    static const struct column columns[] = {{.key = "stage"},    {.key = "caller"},  {.key = "callee"},
-                                            {.key = "context"},  {.key = "inlined"}, {.key = "reason"},
-                                            {.key = "count"},    {.key = "cost"},    {.key = "threshold"},
-                                            {.key = "size"},     {.key = "limit"},   {.key = "depth"},
-                                            {.key = "indirect"}, {.key = "module"},  {.key = "file"},
-                                            {.key = "line"},     {.key = "column"},  {0}};
-    json_auto_t *rows = result_decisions(runner);
-    json_auto_t *late = result_cleanup_decisions(runner);
-    json_array_extend(rows, late);
-    table_csv(out, columns, rows);
+    static const struct column columns[] = {
+        {.key = "stage"},  {.key = "caller"}, {.key = "callee"},   {.key = "context"},   {.key = "inlined"},
+        {.key = "reason"}, {.key = "count"},  {.key = "cost"},     {.key = "threshold"}, {.key = "size"},
+        {.key = "limit"},  {.key = "depth"},  {.key = "indirect"}, {.key = "module"},    {.key = "file"},
+        {.key = "line"},   {.key = "column"}, {.key = "step"},     {.key = "cause"},     {0}};
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    static const enum inliner inliners[] = {BY_POLICY, BY_CGSCC};
+    table_csv_header(out, columns);
+    json_t *row = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(inliners); i++)
+        for (guint next = 0; (row = result_next_decision(outcomes, inliners[i], &next)); json_decref(row))
+            table_csv_row(out, columns, row);
 }
 
 static void append_cost(GString *out, const struct decision *decision)
@@ -31,23 +34,38 @@ static void append_cost(GString *out, const struct decision *decision)
         g_string_append_printf(out, " with (cost=%" PRId64 ")", decision->cost);
 }
 
-void result_remarks(GString *out, const struct plan *plan)
+static void append_remark(GString *out, const char *prefix, const struct plan *plan,
+                          const struct decision *decision)
 {
-    for (guint i = 0; i < plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
-        if (!decision->inlined)
-            continue;
-        const struct place *place = &plan_call(plan, decision->site)->place;
-        g_autofree char *chain = site_chain(plan, decision->site);
-        g_autoptr(GString) line = g_string_new(NULL);
-        g_string_append_printf(line, "remark: %s:%u:%u: '%s' inlined into '%s' to match profiling context",
-                               place->file ? place->file : "<unknown>", place->line, place->column,
-                               callee_name(plan, decision->callee),
-                               plan_facts(plan, plan_root(plan, decision->site))->name);
-        append_cost(line, decision);
-        g_string_append_printf(line, " at callsite %s;", chain);
-        g_autofree char *safe = readable_name(line->str, true);
-        g_string_append_c(g_string_append(out, safe), '\n');
+    const struct place *place = &plan_call(plan, decision->site)->place;
+    g_autofree char *chain = site_chain(plan, decision->site);
+    g_autoptr(GString) line = g_string_new(prefix);
+    g_string_append_printf(line, "%s:%u:%u: '%s' inlined into '%s' to match profiling context",
+                           place->file ? place->file : "<unknown>", place->line, place->column,
+                           callee_name(plan, decision->callee),
+                           plan_facts(plan, plan_root(plan, decision->site))->name);
+    append_cost(line, decision);
+    g_string_append_printf(line, " at callsite %s;", chain);
+    g_autofree char *safe = readable_name(line->str, true);
+    g_string_append_c(g_string_append(out, safe), '\n');
+}
+
+void result_replay(GString *out, const struct plan *plan)
+{
+    for (guint i = 0; i < plan->decisions->len; i++)
+        if (ELEMENTS(plan->decisions, struct decision)[i].inlined)
+            append_remark(out, "remark: ", plan, &ELEMENTS(plan->decisions, struct decision)[i]);
+}
+
+void result_remarks(GString *out, const struct runner *runner)
+{
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    for (guint i = 0; i < outcomes->policy_decisions; i++) {
+        const struct listed_decision *listed = outcomes_decision(outcomes, i);
+        /* As lld words them, which is how the steps are told apart. */
+        bool by_linker = runner->plan->rules.build.lto != LTO_NONE && listed->decision.step == AT_LINK;
+        if (listed->decision.inlined)
+            append_remark(out, by_linker ? "" : "remark: ", listed->plan, &listed->decision);
     }
 }
 
@@ -56,7 +74,8 @@ static void append_totals(GString *out, const struct totals *totals)
     g_string_append_printf(out,
                            "policy    %.0f calls inlined, %.0f promoted; IR %+.1f%%; hot from %.0f samples\n",
                            totals->inlined, totals->promoted, totals->ir_growth * 100, totals->hot_count);
-    g_string_append_printf(out, "clean-up  %.0f calls inlined\n\nEstimates:\n", totals->cleanup_inlined);
+    g_string_append_printf(out, "clean-up  %.0f calls inlined by the CGSCC inliner\n\nEstimates:\n",
+                           totals->cleanup_inlined);
     g_string_append_printf(out, "  .text     %.0f bytes (%.0f to %.0f), of which %.0f run\n",
                            totals->text_bytes, totals->text_bytes_low, totals->text_bytes_high,
                            totals->hot_bytes);
@@ -71,7 +90,8 @@ static void append_totals(GString *out, const struct totals *totals)
 
 static int largest_count_first(const void *a, const void *b)
 {
-    return COMPARE(((const struct decision *)b)->count, ((const struct decision *)a)->count);
+    return COMPARE(((const struct listed_decision *)b)->decision.count,
+                   ((const struct listed_decision *)a)->decision.count);
 }
 
 void result_text(GString *out, const struct runner *runner, unsigned rows, struct display display)
@@ -89,13 +109,13 @@ void result_text(GString *out, const struct runner *runner, unsigned rows, struc
     result_describe_inputs(out, runner->testbed);
     g_string_append_printf(out, "\nsetting   %s\n", spec);
     append_totals(out, &runner->totals);
+    stack_text(out, runner, display);
 
-    g_autoptr(GArray) list = decisions_list(runner->plan);
+    g_autoptr(GArray) list = outcomes_list_policy(runner);
     g_array_sort(list, largest_count_first);
     json_auto_t *shown = json_array();
     for (guint i = 0; i < MIN(list->len, rows); i++)
-        json_array_append_new(shown,
-                              result_decision(runner->plan, &ELEMENTS(list, struct decision)[i], "policy"));
+        json_array_append_new(shown, result_decision(&ELEMENTS(list, struct listed_decision)[i]));
     if (!json_array_size(shown))
         return;
     if (list->len > rows)

@@ -1,11 +1,13 @@
 #include "notebooks-export/results/sweep.h"
 
+#include "sim/sweep/rows.h"
+
 /* Text shows every point of a sweep up to this size, and the frontier of a larger one. */
 enum { SMALL_SWEEP = 40 };
 
 static void add_column(GArray *columns, const char *key, const char *title, enum cell_style style)
 {
-    struct column column = {key, title, style};
+    struct column column = {.key = key, .title = title, .style = style};
     g_array_append_val(columns, column);
 }
 
@@ -44,6 +46,7 @@ static json_t *flat_row(const struct sweep *sweep, size_t point)
     return row;
 }
 
+/* All but the last, `row_check`, which is worked out from these. */
 static GArray *csv_columns(const struct sweep *sweep)
 {
     GArray *columns = key_columns(sweep);
@@ -54,10 +57,16 @@ static GArray *csv_columns(const struct sweep *sweep)
     return columns;
 }
 
+static void add_last_cell(GString *out, const char *cell)
+{
+    g_string_append_printf(g_string_truncate(out, out->len - 1), ",%s\n", cell);
+}
+
 void sweep_csv_header(GString *out, const struct sweep *sweep)
 {
     g_autoptr(GArray) columns = csv_columns(sweep);
     table_csv_header(out, ELEMENTS(columns, struct column));
+    add_last_cell(out, "row_check");
 }
 
 void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const char *identity)
@@ -66,7 +75,22 @@ void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const 
     json_auto_t *row = flat_row(sweep, point);
     json_object_update_new(row, json_pack("{sI sI ss}", "point", (json_int_t)point + 1, "points",
                                           (json_int_t)sweep->count, "sweep", identity));
+    g_autoptr(GString) header = g_string_new(NULL);
+    table_csv_header(header, ELEMENTS(columns, struct column));
+    size_t start = out->len;
     table_csv_row(out, ELEMENTS(columns, struct column), row);
+    g_autofree char *check = sweep_row_check(header->str, out->str + start);
+    add_last_cell(out, check);
+}
+
+GString *sweep_csv(const struct sweep *sweep, const char *identity)
+{
+    GString *out = g_string_new(NULL);
+    sweep_csv_header(out, sweep);
+    for (size_t point = 0; point < sweep->count; point++)
+        if (sweep->done[point])
+            sweep_csv_row(out, sweep, point, identity);
+    return out;
 }
 
 static bool *frontier_marks(const struct sweep *sweep)

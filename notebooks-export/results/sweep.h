@@ -1,6 +1,6 @@
 /* A sweep as CSV, JSON or text. docs/sweep.md lists the fields. */
-#ifndef EXPORT_SWEEP_RESULT_H
-#define EXPORT_SWEEP_RESULT_H
+#ifndef NOTEBOOKS_EXPORT_RESULTS_SWEEP_H
+#define NOTEBOOKS_EXPORT_RESULTS_SWEEP_H
 
 #include "notebooks-export/results/run.h"
 #include "sim/sweep/sweep.h"
@@ -8,6 +8,8 @@
 /* A row depends on its point alone, so rows can be written as they come, and by any shard. */
 void sweep_csv_header(GString *out, const struct sweep *sweep);
 void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const char *identity);
+/* The header, and the rows that are done. */
+GString *sweep_csv(const struct sweep *sweep, const char *identity);
 
 /* Both show the points that are done. `usual` is the run of LLVM's default. */
 json_t *sweep_json(const struct sweep *sweep, const struct runner *usual);

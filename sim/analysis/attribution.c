@@ -1,14 +1,36 @@
 #include "sim/analysis/attribution.h"
 
-static struct runner *run_without_profile(struct testbed *testbed)
+/* A trivial call's bytes go to its caller, whose measured code holds them. */
+static void share_bytes(const struct runner *runner, uint32_t function, struct callee_share *shares,
+                        GArray *instances)
 {
-    const struct setting usual = setting_default(&policy_llvm);
-    struct runner *runner = runner_new(testbed);
-    runner_start(runner, &usual);
-    cleanup_run(runner->cleanup, runner->plan, CLEANUP_NO_PROFILE);
-    runner->terms = testbed->baseline;
-    runner_estimate(runner);
-    return runner;
+    const struct pipeline *pipeline = runner->pipeline;
+    const struct model *model = &runner->testbed->model;
+    const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
+    double plain = model_function_bytes(model, &runner->code[function]);
+    double scale = plain != 0 ? runner_function_bytes(runner, function) / plain : 0;
+    plan_list_instances(pipeline->plan, body->state.instance, g_array_set_size(instances, 0));
+    for (guint i = 0; i < instances->len; i++) {
+        uint32_t instance = ELEMENTS(instances, uint32_t)[i],
+                 written_in = pipeline->plan->instances[instance].function;
+        struct code code = code_of_instance(pipeline, body, instance);
+        code_crowd(&code, &runner->code[function]);
+        uint32_t symbol = pipeline_symbol(pipeline, written_in);
+        shares[symbol == NONE ? written_in : symbol].text_bytes += scale * model_function_bytes(model, &code);
+    }
+}
+
+struct callee_share *callee_shares(const struct runner *runner)
+{
+    uint32_t count = runner->plan->graph->program->function_count;
+    struct callee_share *shares = g_new0(struct callee_share, count + 1);
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    for (uint32_t f = 0; f < count; f++)
+        if (runner->pipeline->functions[f].linked)
+            share_bytes(runner, f, shares, instances);
+    for (uint32_t f = 0; f <= count; f++)
+        shares[f].calls = runner->pipeline->functions[f].called;
+    return shares;
 }
 
 static int most_bytes_first(const void *a, const void *b)
@@ -21,9 +43,11 @@ GArray *growth_by_function(const struct runner *runner)
 {
     const struct plan *plan = runner->plan;
     uint32_t count = plan->graph->program->function_count;
-    g_autoptr(Runner) baseline = run_without_profile(runner->testbed);
+    g_autoptr(Runner) baseline = runner_new(runner->testbed);
+    struct error ignored; /* It has run before, for the runner's references. */
+    runner_run_baseline(baseline, &runner->setting, &ignored);
     g_autofree double *inlined = g_new0(double, count + 1);
-    for (uint32_t i = count; i < plan->instance_count; i++)
+    FOR_EACH_INLINED (i, plan)
         inlined[plan->instances[i].root]++;
 
     GArray *list = ARRAY_OF(struct function_growth);
@@ -47,7 +71,7 @@ GArray *growth_by_callee(const struct plan *plan)
 {
     uint32_t count = plan->graph->program->function_count;
     g_autofree struct callee_growth *all = g_new0(struct callee_growth, count + 1);
-    for (uint32_t i = count; i < plan->instance_count; i++) {
+    FOR_EACH_INLINED (i, plan) {
         const struct instance *instance = &plan->instances[i];
         const struct site *site = &plan->sites[instance->site];
         if (!plan->functions[instance->root].live)

@@ -1,8 +1,18 @@
-/* Where a run's bytes went, against the build without a profile. */
-#ifndef SIM_GROWTH_H
-#define SIM_GROWTH_H
+/*
+ * Where a run's bytes and calls went: by the function that holds the code, and by the one it was written in.
+ */
+#ifndef SIM_ANALYSIS_ATTRIBUTION_H
+#define SIM_ANALYSIS_ATTRIBUTION_H
 
 #include "sim/testbed.h"
+
+struct callee_share {
+    double text_bytes; /* of its out-of-line body and all its copies */
+    double calls;      /* that still go to it, in samples */
+};
+
+/* One for each function, then one for indirect calls. The bytes add up to text_bytes. To be freed. */
+struct callee_share *callee_shares(const struct runner *runner);
 
 struct function_growth {
     uint32_t function;

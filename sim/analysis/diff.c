@@ -1,7 +1,11 @@
 #include "sim/analysis/diff.h"
 
+#include "callgraph/support/pair_map.h"
+
 #include <math.h>
 #include <string.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 static const char *text_in(const json_t *object, const char *key)
 {
@@ -65,65 +69,98 @@ static GArray *changes_in(const struct diff *diff, const char *list)
     return changes;
 }
 
-enum { POLICY, CLEANUP };
+static json_t *next_listed(const void *result, enum inliner inliner, guint *next)
+{
+    const json_t *list = json_object_get(result, inliner == BY_POLICY ? "decisions" : "cleanup_decisions");
+    return json_incref(json_array_get(list, (*next)++));
+}
+
+struct decision_source diff_listed_decisions(const json_t *result)
+{
+    return (struct decision_source){next_listed, result};
+}
+
+json_t *diff_decision(const struct diff *diff, struct decision_place place)
+{
+    const struct decision_source *source = &diff->sources[place.side];
+    return place.after ? source->next(source->data, place.inliner, &(guint){place.after - 1}) : NULL;
+}
+
+enum { POLICY, CGSCC };
+static const uint8_t inliners[] = {[POLICY] = BY_POLICY, [CGSCC] = BY_CGSCC};
 
 /* The decisions on one context. There can be several: a line may call one function twice. */
 struct tally {
-    const json_t *any;
-    unsigned inlined[2][2];      /* by side and stage */
-    const json_t *seen[2][2][2]; /* by side, stage, and whether inlined */
+    struct decision_place any;
+    unsigned inlined[2][2]; /* by side and inliner */
+    guint seen[2][2][2];    /* by side, inliner, and whether inlined: the `after` of the last */
 };
 
-static void tally_decisions(GHashTable *by_context, GPtrArray *tallies, const json_t *list, int side,
-                            int stage)
+/* An exposed call has the context of the one that exposed it, and a very long context is cut. */
+static XXH128_hash_t context_digest(const json_t *decision)
 {
-    size_t i = 0;
-    const json_t *decision = NULL;
-    json_array_foreach (list, i, decision) {
-        /* An exposed call has the context of the one that exposed it, and a very long context is cut. */
-        bool exposed = json_is_true(json_object_get(decision, "exposed"));
-        char *key = g_strconcat(exposed ? "+" : "-", text_in(decision, "caller"), "\n",
-                                text_in(decision, "context"), NULL);
-        struct tally *tally = g_hash_table_lookup(by_context, key);
-        if (!tally)
-            g_ptr_array_add(tallies, tally = g_memdup2(&(struct tally){.any = decision}, sizeof *tally));
-        g_hash_table_insert(by_context, key, tally);
+    g_autofree char *key = g_strconcat(json_is_true(json_object_get(decision, "exposed")) ? "+" : "-",
+                                       text_in(decision, "caller"), "\n", text_in(decision, "context"), NULL);
+    return XXH3_128bits(key, strlen(key));
+}
+
+static void tally_decisions(const struct diff *diff, GHashTable *by_context, GArray *tallies, int side,
+                            int inliner)
+{
+    const struct decision_source *source = &diff->sources[side];
+    struct decision_place place = {.side = (uint8_t)side, .inliner = inliners[inliner]};
+    for (json_t *decision = NULL; (decision = source->next(source->data, place.inliner, &place.after));
+         json_decref(decision)) {
+        XXH128_hash_t key = context_digest(decision);
+        uint32_t index = pair_map_get(by_context, key.high64, key.low64);
+        if (index == NONE) {
+            pair_map_set(by_context, key.high64, key.low64, index = tallies->len);
+            g_array_append_vals(tallies, &(struct tally){.any = place}, 1);
+        }
+        struct tally *tally = &ELEMENTS(tallies, struct tally)[index];
         bool inlined = json_is_true(json_object_get(decision, "inlined"));
-        tally->inlined[side][stage] += inlined;
-        tally->seen[side][stage][inlined] = decision;
+        tally->inlined[side][inliner] += inlined;
+        tally->seen[side][inliner][inlined] = place.after;
     }
+}
+
+static struct decision_place last_seen(const struct tally *tally, int side, int inliner, bool inlined)
+{
+    return (struct decision_place){tally->seen[side][inliner][inlined], (uint8_t)side, inliners[inliner]};
 }
 
 /* Takes one of the inlinings that the other side does not match, if any is left. */
 static struct verdict_of_side next_verdict(struct tally *tally, int side)
 {
-    const json_t *refused = tally->seen[side][POLICY][false], *left = tally->seen[side][CLEANUP][false];
+    struct decision_place refused = last_seen(tally, side, POLICY, false),
+                          left = last_seen(tally, side, CGSCC, false);
     if (tally->inlined[side][POLICY]) {
         tally->inlined[side][POLICY]--;
-        return (struct verdict_of_side){"policy", tally->seen[side][POLICY][true], NULL};
+        return (struct verdict_of_side){.outcome = "policy", .policy = last_seen(tally, side, POLICY, true)};
     }
-    if (tally->inlined[side][CLEANUP]) {
-        tally->inlined[side][CLEANUP]--;
-        return (struct verdict_of_side){"cleanup", refused, tally->seen[side][CLEANUP][true]};
+    if (tally->inlined[side][CGSCC]) {
+        tally->inlined[side][CGSCC]--;
+        return (struct verdict_of_side){"cleanup", refused, last_seen(tally, side, CGSCC, true)};
     }
-    return (struct verdict_of_side){refused || left ? "called" : "absent", refused, left};
+    return (struct verdict_of_side){refused.after || left.after ? "called" : "absent", refused, left};
 }
 
-static void add_differences(GArray *calls, struct tally *tally)
+static void add_differences(const struct diff *diff, GArray *calls, struct tally *tally)
 {
     unsigned left[2] = {0};
-    for (int stage = POLICY; stage <= CLEANUP; stage++) {
-        unsigned common = MIN(tally->inlined[OLD][stage], tally->inlined[NEW][stage]);
+    for (int inliner = POLICY; inliner <= CGSCC; inliner++) {
+        unsigned common = MIN(tally->inlined[OLD][inliner], tally->inlined[NEW][inliner]);
         for (int side = OLD; side <= NEW; side++)
-            left[side] += tally->inlined[side][stage] -= common;
+            left[side] += tally->inlined[side][inliner] -= common;
     }
     for (unsigned i = 0; i < MAX(left[OLD], left[NEW]); i++) {
         struct changed_call call = {.decision = tally->any};
         for (int side = OLD; side <= NEW; side++) {
             struct verdict_of_side verdict = call.sides[side] = next_verdict(tally, side);
-            call.count =
-                MAX(call.count, number_in(verdict.policy ? verdict.policy : verdict.cleanup, "count"));
-            call.knock_on |= !verdict.policy && !verdict.cleanup;
+            json_auto_t *decision =
+                diff_decision(diff, verdict.policy.after ? verdict.policy : verdict.cgscc);
+            call.count = MAX(call.count, number_in(decision, "count"));
+            call.knock_on |= !decision;
         }
         g_array_append_val(calls, call);
     }
@@ -137,24 +174,23 @@ static int most_telling_first(const void *left, const void *right)
 
 static GArray *changed_calls(const struct diff *diff)
 {
-    g_autoptr(GHashTable) by_context = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
-    for (int side = OLD; side <= NEW; side++) {
-        tally_decisions(by_context, tallies, json_object_get(diff->results[side], "decisions"), side, POLICY);
-        tally_decisions(by_context, tallies, json_object_get(diff->results[side], "cleanup_decisions"), side,
-                        CLEANUP);
-    }
+    g_autoptr(GHashTable) by_context = pair_map_new();
+    g_autoptr(GArray) tallies = ARRAY_OF(struct tally);
+    for (int side = OLD; side <= NEW; side++)
+        for (int inliner = POLICY; inliner <= CGSCC; inliner++)
+            tally_decisions(diff, by_context, tallies, side, inliner);
     GArray *calls = ARRAY_OF(struct changed_call);
     for (guint i = 0; i < tallies->len; i++)
-        add_differences(calls, tallies->pdata[i]);
+        add_differences(diff, calls, &ELEMENTS(tallies, struct tally)[i]);
     g_array_sort(calls, most_telling_first);
     return calls;
 }
 
-struct diff *diff_new(json_t *old, json_t *new)
+struct diff *diff_new(json_t *const results[2], const struct decision_source sources[2])
 {
     struct diff *diff = g_new(struct diff, 1);
-    *diff = (struct diff){.results = {json_incref(old), json_incref(new)}};
+    *diff = (struct diff){.results = {json_incref(results[OLD]), json_incref(results[NEW])},
+                          .sources = {sources[OLD], sources[NEW]}};
     diff->functions = changes_in(diff, "functions");
     diff->callees = changes_in(diff, "callees");
     diff->calls = changed_calls(diff);

@@ -1,8 +1,8 @@
 /* What changed between two results, each as `run --format json` has it. Everything is matched by name. */
-#ifndef SIM_DIFF_H
-#define SIM_DIFF_H
+#ifndef SIM_ANALYSIS_DIFF_H
+#define SIM_ANALYSIS_DIFF_H
 
-#include "callgraph/support/base.h"
+#include "inliner/plan/plan.h"
 
 #include <jansson.h>
 
@@ -16,14 +16,30 @@ struct change {
 /* The row that holds what rounding leaves, and the calls made by code that the facts lack. */
 #define DIFF_OTHER "(other)"
 
+/* A large run's decisions are too many to hold as objects, so they are asked for when they are needed. */
+struct decision_source {
+    /* A new reference to that inliner's first decision from `*next` on, and moves past it; NULL at the end.
+     */
+    json_t *(*next)(const void *data, enum inliner inliner, guint *next);
+    const void *data;
+};
+
+/* Those that a saved result lists. */
+struct decision_source diff_listed_decisions(const json_t *result);
+
+struct decision_place {
+    guint after; /* where its source stood once it had given it, or 0 for no decision */
+    uint8_t side, inliner;
+};
+
 /* One side of a call whose outcome differs. */
 struct verdict_of_side {
     const char *outcome; /* "policy", "cleanup", "called", or "absent" if that side has no such call */
-    const json_t *policy, *cleanup; /* the decisions on it; each may be NULL */
+    struct decision_place policy, cgscc; /* the decisions on it, if any */
 };
 
 struct changed_call {
-    const json_t *decision; /* any of its decisions, for its names */
+    struct decision_place decision; /* any of its decisions, for its names */
     struct verdict_of_side sides[2];
     double count;  /* the larger of the two sides' */
     bool knock_on; /* It is absent from one side: another decision exposed it, or took its samples away. */
@@ -31,14 +47,19 @@ struct changed_call {
 
 struct diff {
     json_t *results[2];
+    struct decision_source sources[2];
     GArray *functions, *callees; /* of struct change, largest first; each adds up to the whole change */
     GArray *calls;               /* of struct changed_call, hottest first, with the knock-on ones last */
 };
 
-struct diff *diff_new(json_t *old, json_t *new);
+/* The sources must outlive it. */
+struct diff *diff_new(json_t *const results[2], const struct decision_source sources[2]);
 void diff_free(struct diff *diff);
 typedef struct diff Diff;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Diff, diff_free)
+
+/* A new reference, or NULL for no decision. */
+json_t *diff_decision(const struct diff *diff, struct decision_place place);
 
 /* A figure of one side's summary. */
 double diff_figure(const struct diff *diff, int side, const char *key);

@@ -1,6 +1,6 @@
 /* Reads back what `run --format json` wrote. */
-#ifndef SIM_SAVED_RESULT_H
-#define SIM_SAVED_RESULT_H
+#ifndef SIM_ANALYSIS_SAVED_RESULT_H
+#define SIM_ANALYSIS_SAVED_RESULT_H
 
 #include "callgraph/support/error.h"
 

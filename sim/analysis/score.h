@@ -1,6 +1,6 @@
-/* A plan that was made on one profile, scored on another of the same program, before the clean-up. */
-#ifndef SIM_SCORE_H
-#define SIM_SCORE_H
+/* A plan that was made on one profile, scored on another of the same program, before the CGSCC inliner. */
+#ifndef SIM_ANALYSIS_SCORE_H
+#define SIM_ANALYSIS_SCORE_H
 
 #include "sim/testbed.h"
 

@@ -19,12 +19,12 @@ static void add_inlining(struct stability *stability, const struct plan *plan, u
     uint32_t site = plan->instances[instance].site;
     const char *callee = callee_name(plan, plan->instances[instance].function);
     g_autofree char *context = site_context(plan, site, callee);
-    struct flip flip = {g_string_chunk_insert(stability->strings, context),
-                        plan_facts(plan, plan_root(plan, site))->name,
-                        callee,
-                        count_from_real(plan->sites[site].weight),
-                        original,
-                        0};
+    struct unsteady flip = {g_string_chunk_insert(stability->strings, context),
+                            plan_facts(plan, plan_root(plan, site))->name,
+                            callee,
+                            count_from_real(plan->sites[site].weight),
+                            original,
+                            0};
     g_array_append_val(stability->flips, flip);
 }
 
@@ -32,9 +32,8 @@ static void add_inlining(struct stability *stability, const struct plan *plan, u
 static void enter_plan(struct ledger *ledger, const struct plan *plan, bool original)
 {
     GArray *flips = ledger->stability->flips;
-    uint32_t roots = plan->graph->program->function_count;
     g_autofree uint32_t *numbers = g_new0(uint32_t, plan->instance_count + 1);
-    for (uint32_t i = roots; i < plan->instance_count; i++) {
+    FOR_EACH_INLINED (i, plan) {
         const struct instance *instance = &plan->instances[i];
         const struct site *site = &plan->sites[instance->site];
         if (!plan->functions[instance->root].live)
@@ -47,19 +46,19 @@ static void enter_plan(struct ledger *ledger, const struct plan *plan, bool orig
             numbers[i] = flips->len;
             g_hash_table_insert(ledger->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(numbers[i]));
         }
-        ELEMENTS(flips, struct flip)[numbers[i] - 1].flips += !original;
+        ELEMENTS(flips, struct unsteady)[numbers[i] - 1].flips += !original;
     }
 }
 
 static int most_calls_moved_first(const void *left, const void *right)
 {
-    const struct flip *a = left, *b = right;
+    const struct unsteady *a = left, *b = right;
     return COMPARE((double)b->count * b->flips, (double)a->count * a->flips);
 }
 
 static void keep_flips(struct stability *stability)
 {
-    struct flip *all = ELEMENTS(stability->flips, struct flip);
+    struct unsteady *all = ELEMENTS(stability->flips, struct unsteady);
     guint kept = 0;
     for (guint i = 0; i < stability->flips->len; i++) {
         all[i].flips = all[i].inlined ? stability->resamples - all[i].flips : all[i].flips;
@@ -86,13 +85,14 @@ static bool run_resamples(struct ledger *ledger, const struct testbed *testbed, 
 {
     g_autofree uint32_t *seeds = make_seeds(options);
     bool ok = true;
+    meter_start(testbed->meter, METER_RUNS, options.resamples);
 #pragma omp parallel for ordered schedule(dynamic)                                                           \
     num_threads((int)(options.jobs ? options.jobs : g_get_num_processors()))
     for (unsigned i = 0; i < options.resamples; i++) {
         struct error failure;
         struct profile *profile = profile_resample(testbed->profile, seeds[i], options.clump, &failure);
         struct testbed *sibling = profile ? testbed_sibling(testbed, profile, &failure) : NULL;
-        struct runner *runner = runner_new(sibling);
+        struct runner *runner = sibling ? runner_new(sibling) : NULL;
         bool done = sibling && runner_run(runner, setting, &failure);
 #pragma omp ordered
         if (done) {
@@ -104,6 +104,7 @@ static bool run_resamples(struct ledger *ledger, const struct testbed *testbed, 
         }
         runner_free(runner);
         testbed_free(sibling);
+        meter_step(testbed->meter);
     }
     return ok;
 }
@@ -116,8 +117,8 @@ struct stability *stability_measure(struct testbed *testbed, const struct settin
         return NULL;
     g_autoptr(Stability) stability = g_new(struct stability, 1);
     *stability = (struct stability){
-        options.resamples,     runner->totals,          g_new(struct totals, options.resamples), 0,
-        ARRAY_OF(struct flip), g_string_chunk_new(4096)};
+        options.resamples,         runner->totals,          g_new(struct totals, options.resamples), 0,
+        ARRAY_OF(struct unsteady), g_string_chunk_new(4096)};
     g_autoptr(GHashTable) numbers =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     struct ledger ledger = {stability, numbers};

@@ -1,6 +1,6 @@
 /* How much a result owes to the chance of sampling: the same setting, run on resampled profiles. */
-#ifndef SIM_STABILITY_H
-#define SIM_STABILITY_H
+#ifndef SIM_ANALYSIS_STABILITY_H
+#define SIM_ANALYSIS_STABILITY_H
 
 #include "sim/testbed.h"
 
@@ -11,7 +11,7 @@ struct stability_options {
 };
 
 /* A call that some runs inline and others do not. */
-struct flip {
+struct unsteady {
     const char *context, *caller, *callee;
     uint64_t count; /* in the first run that inlined it */
     bool inlined;   /* with the profile as it is */
@@ -22,7 +22,7 @@ struct stability {
     unsigned resamples;
     struct totals original, *resampled;
     unsigned steady; /* calls that every run inlines */
-    GArray *flips;   /* of struct flip, those that move most calls first */
+    GArray *flips;   /* of struct unsteady, those that move most calls first */
     GStringChunk *strings;
 };
 

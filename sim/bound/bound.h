@@ -1,9 +1,9 @@
 /*
  * The ceiling: the most calls that any policy can remove for each size of the program, both measured before
- * the clean-up, as totals.calls_removed and totals.ir_growth are. docs/bound.md says what it covers.
+ * the CGSCC inliner, as totals.calls_removed and totals.ir_growth are. docs/bound.md says what it covers.
  */
-#ifndef SIM_BOUND_H
-#define SIM_BOUND_H
+#ifndef SIM_BOUND_BOUND_H
+#define SIM_BOUND_BOUND_H
 
 #include "inliner/plan/plan.h"
 
@@ -15,7 +15,7 @@ struct bound_point {
 /*
  * A concave, rising curve of struct bound_point, with straight lines between them; it has at least one.
  * No plan is smaller than the first, and the curve is flat after the last. `blank` is a plan in which
- * nothing is inlined, such as runner->stage->blank. Free it with g_array_unref().
+ * nothing is inlined, such as runner->prepared->blank. Free it with g_array_unref().
  */
 GArray *bound_curve(const struct plan *blank);
 

@@ -1,6 +1,6 @@
 /* The exact optimum of a small program, by trying every plan. */
-#ifndef SIM_OPTIMUM_H
-#define SIM_OPTIMUM_H
+#ifndef SIM_BOUND_OPTIMUM_H
+#define SIM_BOUND_OPTIMUM_H
 
 #include "sim/bound/bound.h"
 

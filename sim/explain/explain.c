@@ -1,17 +1,11 @@
 #include "sim/explain/explain.h"
 
 #include "sim/analysis/frames.h"
+#include "sim/analysis/stack_use.h"
 
 #include <string.h>
 
-static bool has_samples(const struct plan *plan, uint32_t instance)
-{
-    const struct profile *profile = plan->graph->profile;
-    for (uint32_t c = 1; c < profile->context_count; c++)
-        if (plan->owners[c].instance == instance && profile->contexts[c].total)
-            return true;
-    return false;
-}
+enum { WORK_LIMIT = 40000000, LEAST_RUNS = 60 };
 
 enum circumstance circumstance_of(const struct outcomes *outcomes, const struct outcome *outcome)
 {
@@ -19,7 +13,7 @@ enum circumstance circumstance_of(const struct outcomes *outcomes, const struct 
     uint32_t root = plan_root(plan, outcome->site);
     if (outcome->decision)
         return CIRCUMSTANCE_NONE;
-    if (outcome->inliner == BY_POLICY)
+    if (outcome->planned)
         return plan->instances[plan->sites[outcome->site].inlined].copied ? CIRCUMSTANCE_COPIED
                                                                           : CIRCUMSTANCE_NONE;
     if (!plan_can_change(plan, root))
@@ -31,7 +25,7 @@ enum circumstance circumstance_of(const struct outcomes *outcomes, const struct 
     }
     if (outcome->reason != REASON_COLD && outcome->reason != REASON_NOT_CHOSEN)
         return CIRCUMSTANCE_NONE;
-    return has_samples(plan, root) ? CIRCUMSTANCE_PASSED_OVER : CIRCUMSTANCE_CALLER_SILENT;
+    return outcomes->sampled[root] ? CIRCUMSTANCE_PASSED_OVER : CIRCUMSTANCE_CALLER_SILENT;
 }
 
 /* What each instance added to its function, with the copies that came along. */
@@ -74,12 +68,12 @@ static const struct outcome *blocker_of(const struct outcomes *outcomes, const s
 {
     const struct graph *graph = outcomes->runner->plan->graph;
     uint32_t flow = match->flow != NONE ? match->flow : match->outcome->flow;
-    if (flow == NONE || (match->flow == NONE && match->outcome->inliner == BY_POLICY))
+    if (flow == NONE || (match->flow == NONE && match->outcome->planned))
         return NULL;
     for (uint32_t c = context_of_flow(graph, flow); c != ROOT_CONTEXT;
          c = graph->profile->contexts[c].parent) {
         const struct outcome *outer = outcome_of_flow(outcomes, outcomes->flow_into[c]);
-        if (outer && outer->inliner != BY_POLICY)
+        if (outer && !outer->planned)
             return outer == match->outcome ? NULL : outer;
     }
     return NULL;
@@ -89,8 +83,8 @@ static void clear_explanation(void *data)
 {
     struct explanation *explanation = data;
     g_array_unref(explanation->earlier);
-    for (int stage = 0; stage < FLIP_STAGES; stage++)
-        flips_clear(&explanation->flips[stage]);
+    for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
+        what_ifs_clear(&explanation->what_ifs[question]);
 }
 
 GArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
@@ -98,15 +92,15 @@ GArray *explain_matches(const struct outcomes *outcomes, const struct match *mat
 {
     const struct plan *plan = outcomes->runner->plan;
     g_autofree int64_t *growths = growths_of(plan);
-    g_autofree struct flips(*flips)[FLIP_STAGES] = g_malloc0_n(count + 1, sizeof *flips);
+    g_autofree struct what_ifs(*what_ifs)[WHAT_IF_QUESTIONS] = g_malloc0_n(count + 1, sizeof *what_ifs);
     if (find_flips)
-        flips_find(outcomes, matches, count, flips);
+        what_ifs_find(outcomes, matches, count, (struct what_if_effort){WORK_LIMIT, LEAST_RUNS}, what_ifs);
     GArray *explanations = ARRAY_OF(struct explanation);
     g_array_set_clear_func(explanations, clear_explanation);
     for (size_t i = 0; i < count; i++) {
         struct explanation explanation = {matches[i].outcome, earlier_than(plan, matches[i].outcome, growths),
                                           .blocker = blocker_of(outcomes, &matches[i])};
-        memcpy(explanation.flips, flips[i], sizeof explanation.flips);
+        memcpy(explanation.what_ifs, what_ifs[i], sizeof explanation.what_ifs);
         g_array_append_val(explanations, explanation);
     }
     return explanations;
@@ -116,7 +110,8 @@ struct function_summary explain_function(const struct runner *runner, GHashTable
 {
     const struct graph *graph = runner->plan->graph;
     const struct profile *profile = graph->profile;
-    struct function_summary summary = {.functions = g_hash_table_size(names)};
+    struct function_summary summary = {.functions = g_hash_table_size(names), .largest_frame = NONE};
+    double most = -1;
     for (uint32_t c = 1; c < profile->context_count; c++)
         if (g_hash_table_contains(names, profile->names[profile->contexts[c].name].text))
             summary.samples += (double)profile_own_samples(profile, c);
@@ -130,10 +125,13 @@ struct function_summary explain_function(const struct runner *runner, GHashTable
         if (definition == NONE ? !g_hash_table_add(borrowed, (char *)function->name) : definition != f)
             continue;
         summary.defined++;
-        summary.linked += runner->cleanup->functions[f].linked;
+        summary.linked += runner->pipeline->functions[f].linked;
         summary.text_bytes += runner_function_bytes(runner, f);
         summary.size_before += function->size;
         summary.size += runner->plan->functions[f].size;
+        double frame = runner->pipeline->functions[f].linked ? stack_frame_bytes(runner, f) : -1;
+        summary.largest_frame = frame > most ? f : summary.largest_frame;
+        most = MAX(most, frame);
     }
     return summary;
 }

@@ -1,6 +1,6 @@
 /* All that went into the decision on a call. */
-#ifndef SIM_EXPLAIN_H
-#define SIM_EXPLAIN_H
+#ifndef SIM_EXPLAIN_EXPLAIN_H
+#define SIM_EXPLAIN_EXPLAIN_H
 
 #include "sim/explain/what_if.h"
 
@@ -29,7 +29,7 @@ struct explanation {
     GArray *earlier; /* of struct earlier, in order */
     /* The call that was left further out in its context, so that it is not decided there. May be NULL. */
     const struct outcome *blocker;
-    struct flips flips[FLIP_STAGES];
+    struct what_ifs what_ifs[WHAT_IF_QUESTIONS];
 };
 
 /* Of struct explanation, for the first `count` matches. */
@@ -39,6 +39,7 @@ GArray *explain_matches(const struct outcomes *outcomes, const struct match *mat
 /* A function, or several that one name means. */
 struct function_summary {
     uint32_t functions, defined, linked;
+    uint32_t largest_frame; /* the one of them that has it; NONE if none is linked */
     double samples, text_bytes;
     int64_t size_before, size;
 };

@@ -1,13 +1,8 @@
 /* Finds functions by what a person types. */
-#ifndef SIM_NAME_PATTERN_H
-#define SIM_NAME_PATTERN_H
+#ifndef SIM_EXPLAIN_NAME_PATTERN_H
+#define SIM_EXPLAIN_NAME_PATTERN_H
 
 #include "callgraph/graph/graph.h"
-
-/* "std::vector::push_back": no return type, parameters or template arguments. NULL if it is not mangled. */
-char *name_plain(const char *name);
-/* The end of that: "vector::push_back". */
-const char *name_tail(const char *plain);
 
 /* Every name in a graph, which must outlive it. */
 struct name_index *name_index_new(const struct graph *graph);

@@ -1,5 +1,6 @@
 #include "sim/explain/query.h"
 
+#include "callgraph/support/demangle.h"
 #include "sim/analysis/frames.h"
 #include "sim/explain/name_pattern.h"
 

@@ -1,8 +1,8 @@
 /* Builds the whole forest of a view. */
 #include "sim/explain/sketch.h"
 
+#include "callgraph/support/pair_map.h"
 #include "sim/analysis/frames.h"
-#include "sim/pair_map.h"
 
 #include <string.h>
 
@@ -15,17 +15,26 @@ static uint32_t add_node(struct sketch *sketch, const char *name, struct sketch_
     return entry.to;
 }
 
+static const enum line inliner_lines[] = {
+    [BY_NEITHER] = LINE_CALL, [BY_CGSCC] = LINE_CGSCC, [BY_POLICY] = LINE_POLICY};
+
 static enum line line_of(const struct sketch *sketch, const struct outcome *const outcomes[2])
 {
-    static const enum line of_inliner[] = {
-        [BY_NEITHER] = LINE_CALL, [BY_CLEANUP] = LINE_CLEANUP, [BY_POLICY] = LINE_POLICY};
     static const enum line of_both[2][2] = {{LINE_CALL, LINE_SECOND}, {LINE_FIRST, LINE_POLICY}};
     if (!outcomes[0] && !outcomes[1])
         return LINE_NO_CALL;
     if (sketch->run_count == 1 && outcomes[0])
-        return of_inliner[outcomes[0]->inliner];
-    return of_both[outcomes[0] && outcomes[0]->inliner == BY_POLICY]
-                  [outcomes[1] && outcomes[1]->inliner == BY_POLICY];
+        return inliner_lines[outcomes[0]->inliner];
+    return of_both[outcomes[0] && outcomes[0]->planned][outcomes[1] && outcomes[1]->planned];
+}
+
+static void settle_edge(const struct sketch *sketch, struct sketch_edge *edge)
+{
+    edge->line = line_of(sketch, edge->outcomes);
+    if (edge->outcomes[0]) {
+        edge->step = outcome_last_step(edge->outcomes[0]);
+        edge->reason = outcome_last_reason(edge->outcomes[0]);
+    }
 }
 
 /* --- Contexts: node c - 1 is context c. --- */
@@ -37,7 +46,15 @@ static struct sketch_edge edge_of_flow(const struct sketch *sketch, uint32_t con
         edge.calls = sketch->runs[0]->runner->plan->graph->flows[flow].weight;
     for (unsigned r = 0; r < sketch->run_count; r++)
         edge.outcomes[r] = outcome_of_flow(sketch->runs[r], flow);
-    edge.line = line_of(sketch, edge.outcomes);
+    settle_edge(sketch, &edge);
+    /* A context runs in one copy of its caller, where the call may have fared otherwise than in the body. */
+    uint32_t child = flow == NONE ? NONE : sketch->runs[0]->runner->plan->graph->flows[flow].child;
+    if (sketch->run_count == 1 && child != NONE && edge.outcomes[0]) {
+        const struct context_outcome *final = &sketch->runs[0]->contexts[child];
+        edge.line = inliner_lines[final->inliner];
+        edge.step = final->step;
+        edge.reason = final->reason;
+    }
     return edge;
 }
 
@@ -121,9 +138,9 @@ static const struct outcome *twin_of(const struct builder *builder, unsigned run
     uint32_t twin = builder->twins[run][site->instance];
     if (twin == NONE)
         return NULL;
-    uint32_t index =
-        pair_map_get(builder->by_call[!run],
-                     site_in(plan_of(builder, !run), twin, site->call, outcome->callee), outcome->callee);
+    uint32_t index = pair_map_get(builder->by_call[!run],
+                                  plan_site_in(plan_of(builder, !run), twin, site->call, outcome->callee),
+                                  outcome->callee);
     return index == NONE ? NULL : &builder->sketch->runs[!run]->all[index];
 }
 
@@ -136,7 +153,7 @@ static struct sketch_edge edge_of_outcome(struct builder *builder, unsigned run,
     edge.outcomes[!run] = twin_of(builder, run, outcome);
     if (edge.outcomes[!run])
         edge.calls = MAX(edge.calls, edge.outcomes[!run]->weight);
-    edge.line = line_of(builder->sketch, edge.outcomes);
+    settle_edge(builder->sketch, &edge);
     return edge;
 }
 
@@ -149,7 +166,7 @@ static void add_copy(struct builder *builder, unsigned run, uint32_t instance)
     struct sketch_edge edge = edge_of_outcome(builder, run, outcome);
     const struct outcome *twin = edge.outcomes[!run];
     builder->twins[run][instance] =
-        twin && twin->inliner == BY_POLICY ? plan_of(builder, !run)->sites[twin->site].inlined : NONE;
+        twin && twin->planned ? plan_of(builder, !run)->sites[twin->site].inlined : NONE;
     uint64_t kind = ((uint64_t)copy->function * LINE_COUNT) + edge.line;
     uint32_t index = pair_map_get(builder->children, edge.from, kind);
     if (index == NONE) {
@@ -160,8 +177,10 @@ static void add_copy(struct builder *builder, unsigned run, uint32_t instance)
     if (run && edge.line == LINE_POLICY)
         return;
     struct sketch_node *node = sketch_node(builder->sketch, index);
-    if (!node->copies++ || edge.calls > node->entry.calls)
+    if (!node->copies++ || edge.calls > node->entry.calls) {
         memcpy((void *)node->entry.outcomes, (const void *)edge.outcomes, sizeof edge.outcomes);
+        node->entry.step = edge.step;
+    }
     node->entry.calls += edge.calls;
     sketch_node(builder->sketch, node->root)->bodies++;
 }
@@ -185,11 +204,12 @@ static void add_run(struct builder *builder, unsigned run)
     }
     for (uint32_t i = 0; i < sketch->runs[run]->count; i++) {
         const struct outcome *outcome = &sketch->runs[run]->all[i];
-        if (outcome->inliner == BY_POLICY || outcome->weight < 1)
+        if (outcome->planned || outcome->weight < 1)
             continue;
         struct sketch_edge edge = edge_of_outcome(builder, run, outcome);
         /* What the other run inlined is in the tree, and the first run has drawn what both left. */
-        if (edge.line < LINE_CLEANUP || (run && edge.outcomes[0] && edge.outcomes[0]->weight >= 1))
+        if ((sketch->run_count > 1 && edge.line < LINE_CGSCC) ||
+            (run && edge.outcomes[0] && edge.outcomes[0]->weight >= 1))
             continue;
         edge.to = root_node(builder, outcome->callee, outcome->name);
         g_array_append_val(sketch->edges, edge);

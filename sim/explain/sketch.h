@@ -2,21 +2,23 @@
  * What a picture of one run, or of two, shows. Either view is a forest with calls across it: the trees are
  * the profile's contexts, or else the functions with the bodies that were inlined into them.
  */
-#ifndef SIM_SKETCH_H
-#define SIM_SKETCH_H
+#ifndef SIM_EXPLAIN_SKETCH_H
+#define SIM_EXPLAIN_SKETCH_H
 
-#include "sim/outcomes.h"
+#include "sim/analysis/outcomes.h"
 
 enum view { VIEW_CALLS, VIEW_CONTEXTS };
 
 /* With two runs, LINE_POLICY means both policies, and LINE_CALL neither. */
-enum line { LINE_POLICY, LINE_FIRST, LINE_SECOND, LINE_CLEANUP, LINE_CALL, LINE_NO_CALL, LINE_COUNT };
+enum line { LINE_POLICY, LINE_FIRST, LINE_SECOND, LINE_CGSCC, LINE_CALL, LINE_NO_CALL, LINE_COUNT };
 
 struct sketch_edge {
     uint32_t from, to; /* `from` is NONE above a root */
     enum line line;
     double calls;
     const struct outcome *outcomes[2]; /* of the heaviest call that it stands for, in each run; may be NULL */
+    enum lto_step step;                /* With one run: at which the line's fate was settled, */
+    enum reason reason;                /* and why. */
     uint32_t skipped;                  /* nodes between the two that are not shown */
 };
 

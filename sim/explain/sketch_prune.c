@@ -1,7 +1,7 @@
 /* Picks the few nodes and edges that tell most about a forest of any size. */
 #include "sim/explain/sketch.h"
 
-#include "sim/pair_map.h"
+#include "callgraph/support/pair_map.h"
 
 /* An edge with less than this share of the heaviest is drawn only to keep a tree joined up. */
 #define LIGHT_EDGE 0.02

@@ -1,19 +1,19 @@
 /* Finds the smallest change of one parameter that turns a decision round, by running such changes. */
-#ifndef SIM_FLIP_H
-#define SIM_FLIP_H
+#ifndef SIM_EXPLAIN_WHAT_IF_H
+#define SIM_EXPLAIN_WHAT_IF_H
 
 #include "sim/explain/query.h"
 
-enum flip_stage {
-    FLIP_POLICY,  /* whether the policy inlines the call */
-    FLIP_CLEANUP, /* whether a call that the policy leaves is inlined in the end */
-    FLIP_STAGES
+enum what_if_question {
+    WHAT_IF_POLICY, /* whether the policy inlines the call */
+    WHAT_IF_CGSCC,  /* whether a call that the policy leaves is inlined in the end */
+    WHAT_IF_QUESTIONS
 };
 
-enum { MOST_FLIPS = 3 };
+enum { MOST_WHAT_IFS = 3 };
 
 /* A change, and what a whole run with it gave. */
-struct flip {
+struct what_if {
     uint32_t param;
     double from, to;
     bool moved;    /* The call is inlined in a copy of its caller, which now has its samples. */
@@ -24,16 +24,24 @@ struct flip {
     double text_bytes_change, calls_change;
 };
 
-struct flips {
-    struct flip found[MOST_FLIPS]; /* each of another parameter, the smallest change first */
+struct what_ifs {
+    struct what_if found[MOST_WHAT_IFS]; /* each of another parameter, the smallest change first */
     unsigned count;
     bool searched;
     bool cut_short; /* The search used up its work, so a change may have been missed. */
 };
 
-/* Fills flips[i][stage] for each match. The searches share their runs. flips_clear() frees each. */
-void flips_find(const struct outcomes *outcomes, const struct match *matches, size_t count,
-                struct flips (*flips)[FLIP_STAGES]);
-void flips_clear(struct flips *flips);
+/* A search ends once its runs have handled this many sites and flows, or at so many runs if that is more. */
+struct what_if_effort {
+    uint64_t work, runs;
+};
+
+/* The work of one run like the runner's last. */
+uint64_t what_if_run_work(const struct runner *runner);
+
+/* Fills what_ifs[i][question] for each match. The searches share their runs. what_ifs_clear() frees each. */
+void what_ifs_find(const struct outcomes *outcomes, const struct match *matches, size_t count,
+                   struct what_if_effort effort, struct what_ifs (*what_ifs)[WHAT_IF_QUESTIONS]);
+void what_ifs_clear(struct what_ifs *what_ifs);
 
 #endif

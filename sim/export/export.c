@@ -1,5 +1,7 @@
 #include "sim/export/export.h"
 
+#include "inliner/plan/order_file.h"
+#include "inliner/plan/stack.h"
 #include "sim/analysis/frames.h"
 #include "sim/export/plan_profile.h"
 
@@ -14,6 +16,8 @@ static struct export *blank_export(const struct runner *runner, bool forced)
 {
     struct export *export = g_new0(struct export, 1);
     export->for_clang = setting_for_clang(&runner->setting, &runner->totals, forced);
+    export->rust = runner->plan->rules.build.rust;
+    export->link_stack_limit = stack_link_limit(&runner->plan->rules);
     export->departures = ARRAY_OF(struct departure);
     g_array_set_clear_func(export->departures, clear_departure);
     export->planned = runner->plan->instance_count - runner->plan->graph->program->function_count;
@@ -26,6 +30,9 @@ void export_free(struct export *export)
         return;
     profile_free(export->profile);
     g_array_unref(export->departures);
+    replay_clear(&export->replays[AT_COMPILE]);
+    replay_clear(&export->replays[AT_LINK]);
+    g_free(export->calls);
     g_free(export);
 }
 
@@ -44,21 +51,11 @@ static void depart(struct export *export, const struct plan *plan, uint32_t site
     export->extra += kind == DEPARTURE_EXTRA;
 }
 
-/* The site of `real` for a site of `plan`, or its indirect call if that was not promoted. */
-static uint32_t twin_site(const struct plan *real, uint32_t twin_instance, const struct site *site)
-{
-    uint32_t call = real->instances[twin_instance].first_site + site->call;
-    for (uint32_t twin = call; twin != NONE; twin = real->sites[twin].promoted)
-        if (real->sites[twin].callee == site->callee)
-            return twin;
-    return call;
-}
-
 static const char *why_missed(const struct plan *plan, const struct plan *real, uint32_t site, uint32_t twin)
 {
     if (twin == NONE)
         return "a call above it is not inlined";
-    if (!plan_exports(plan, plan_root(plan, site)))
+    if (!plan_owns_profile(plan, plan_root(plan, site)))
         return "another module's copy of the caller has the profile";
     if (!plan_can_mark(plan, site))
         return "the call has no probe or no line, so a nested profile cannot name it";
@@ -67,16 +64,52 @@ static const char *why_missed(const struct plan *plan, const struct plan *real, 
     return "the sample loader does not consider this call";
 }
 
-static void compare_plans(struct export *export, const struct plan *plan, const struct plan *real)
+static uint32_t twin_in(const struct plan *real, const struct plan *plan, uint32_t instance,
+                        const struct site *site)
+{
+    if (instance == NONE || plan_facts(real, real->instances[instance].function)->call_count !=
+                                plan_facts(plan, plan->instances[site->instance].function)->call_count)
+        return NONE;
+    return plan_site_in(real, instance, site->call, real->graph->functions[site->callee].body);
+}
+
+/* `followed` has the loader's copy of each instance, which it would make if it had every body. */
+static void compare_link(struct export *export, const struct plan *plan, const struct pipeline *pipeline,
+                         const uint32_t *followed)
+{
+    const struct plan *built = pipeline->plan;
+    g_autofree uint32_t *twins = g_new(uint32_t, plan->instance_count + 1);
+    for (uint32_t f = 0; f < plan->graph->program->function_count; f++) {
+        uint32_t symbol = pipeline_symbol(pipeline, f);
+        bool linked = symbol != NONE && pipeline->functions[symbol].linked;
+        twins[f] = linked ? pipeline_body(pipeline, pipeline->functions[symbol].body)->state.instance : NONE;
+    }
+    FOR_EACH_INLINED (i, plan) {
+        const struct site *site = &plan->sites[plan->instances[i].site];
+        uint32_t twin = followed[i] == NONE ? NONE : twin_in(built, plan, twins[site->instance], site);
+        twins[i] =
+            twin != NONE && built->sites[twin].state == SITE_INLINED ? built->sites[twin].inlined : NONE;
+        if (twin != NONE && built->sites[twin].state == SITE_OPEN)
+            depart(export, plan, plan->instances[i].site, DEPARTURE_MISSED,
+                   built->sites[twin].decision == NONE
+                       ? reason_meaning(REASON_NOT_IMPORTED)
+                       : "the link cannot inline the callee as the compile step has left it");
+    }
+}
+
+static void compare_plans(struct export *export, const struct plan *plan, const struct plan *real,
+                          const struct pipeline *built)
 {
     uint32_t roots = plan->graph->program->function_count;
     g_autofree uint32_t *twins = g_new(uint32_t, plan->instance_count + 1);
     g_autofree bool *wanted = g_new0(bool, real->instance_count + 1);
     for (uint32_t i = 0; i < roots; i++)
         twins[i] = i;
-    for (uint32_t i = roots; i < plan->instance_count; i++) {
+    FOR_EACH_INLINED (i, plan) {
         const struct site *site = &plan->sites[plan->instances[i].site];
-        uint32_t twin = twins[site->instance] == NONE ? NONE : twin_site(real, twins[site->instance], site);
+        uint32_t twin = twins[site->instance] == NONE
+                            ? NONE
+                            : plan_site_in(real, twins[site->instance], site->call, site->callee);
         bool follows = twin != NONE && real->sites[twin].state == SITE_INLINED &&
                        real->sites[twin].callee == site->callee;
         twins[i] = follows ? real->sites[twin].inlined : NONE;
@@ -86,7 +119,9 @@ static void compare_plans(struct export *export, const struct plan *plan, const 
             depart(export, plan, plan->instances[i].site, DEPARTURE_MISSED,
                    why_missed(plan, real, plan->instances[i].site, twin));
     }
-    for (uint32_t i = roots; i < real->instance_count; i++)
+    if (plan->scope == PLAN_PROGRAM)
+        compare_link(export, plan, built, twins);
+    FOR_EACH_INLINED (i, real)
         if (!wanted[i])
             depart(export, real, real->instances[i].site, DEPARTURE_EXTRA,
                    real->instances[i].copied ? "it comes with a callee that LLVM visits first"
@@ -98,33 +133,81 @@ static void compare_plans(struct export *export, const struct plan *plan, const 
 }
 
 /* `copied` counts the inlinings that LLVM will make without a remark of their own. */
-static struct export *rehearse(const struct runner *runner, bool steer, size_t *copied)
+static struct export *rehearse(const struct runner *runner, const struct pipeline *built, bool steer,
+                               size_t *copied)
 {
     struct export *export = blank_export(runner, true);
     export->profile = plan_profile(runner->plan, steer);
     const double *values = export->for_clang.values;
-    struct stage *stage = stage_new(export->profile, runner->testbed->program, values);
-    struct plan *real = plan_clone(stage->blank);
-    real->rules = rules_resolve(stage->graph, values);
-    policy_llvm.run(real, values + COMMON_PARAM_COUNT);
-    compare_plans(export, runner->plan, real);
+    struct prepared_graph *prepared = prepared_graph_new(export->profile, runner->testbed->program, values);
+    struct plan *real = plan_new(prepared->graph, runner->plan->scope);
+    real->rules = rules_resolve(prepared->graph, values);
+    struct error ignored; /* What a plan that overflows lacks is listed as missed. */
+    policy_run(&(struct policy_job){.policy = &policy_llvm, .plan = real}, &ignored);
+    compare_plans(export, runner->plan, real, built);
     for (uint32_t i = 0; i < real->instance_count; i++)
         *copied += real->instances[i].copied;
     plan_free(real);
-    stage_free(stage);
+    prepared_graph_free(prepared);
     return export;
+}
+
+static struct export *export_plan(const struct runner *runner, const struct pipeline *built)
+{
+    size_t plain_copies = 0, steered_copies = 0;
+    g_autoptr(Export) plain = rehearse(runner, built, false, &plain_copies);
+    if (!plain_copies)
+        return g_steal_pointer(&plain);
+    g_autoptr(Export) steered = rehearse(runner, built, true, &steered_copies);
+    bool helps =
+        steered->missed + steered->extra + steered_copies < plain->missed + plain->extra + plain_copies;
+    return helps ? g_steal_pointer(&steered) : g_steal_pointer(&plain);
 }
 
 struct export *export_new(const struct runner *runner, bool force_profile)
 {
-    if (!force_profile && !setting_needs_profile(&runner->setting))
+    bool as_profile = force_profile || setting_needs_profile(&runner->setting);
+    if (!as_profile && !runner->plan->vetoes->len)
         return blank_export(runner, false);
-    size_t plain_copies = 0, steered_copies = 0;
-    g_autoptr(Export) plain = rehearse(runner, false, &plain_copies);
-    if (!plain_copies)
-        return g_steal_pointer(&plain);
-    g_autoptr(Export) steered = rehearse(runner, true, &steered_copies);
-    bool helps =
-        steered->missed + steered->extra + steered_copies < plain->missed + plain->extra + plain_copies;
-    return helps ? g_steal_pointer(&steered) : g_steal_pointer(&plain);
+    /* The runner may have kept no decisions. This repeats its run, so it cannot fail. */
+    struct pipeline *built = pipeline_new(runner->plan->graph);
+    const struct pipeline_options options = {
+        .loader = setting_runs_loader(&runner->setting) ? runner->setting.policy : NULL,
+        .profile = true,
+        .record = true};
+    struct error ignored;
+    pipeline_run(built, runner->plan, options, &ignored);
+    struct export *export = as_profile ? export_plan(runner, built) : blank_export(runner, false);
+    /* LLVM's own loader is to be followed as it is, or else does more at a link than its plan says. Either
+     * way it needs no refusals. */
+    for (enum lto_step step = AT_COMPILE; step <= (export->rust ? AT_COMPILE : AT_LINK); step++)
+        export->replays[step] =
+            replay_for(built, step, export->rust ? AT_LINK : step, as_profile && !options.loader);
+    GString *calls = g_string_new(NULL);
+    order_file_write(calls, as_profile ? runner->plan : NULL, built->plan);
+    export->calls = g_string_free(calls, FALSE);
+    pipeline_free(built);
+    return export;
+}
+
+char *export_flags(const struct export *export, const char *profile_path, const char *folder,
+                   enum lto_step step)
+{
+    g_autofree char *plain =
+        flags_text(&export->for_clang, profile_path, step == AT_LINK ? FLAGS_LINK : FLAGS_COMPILE);
+    GString *out = g_string_new(plain);
+    if (step == AT_LINK && isfinite(export->link_stack_limit))
+        g_string_append_printf(out, "-Wl,-mllvm,-inline-max-stacksize=%.0f\n", export->link_stack_limit);
+    if (!export->replays[step].name)
+        return g_string_free(out, FALSE);
+    g_autofree char *path = g_build_filename(folder, export->replays[step].name, NULL);
+    const char *prefix = step == AT_LINK ? "-Wl,-mllvm," : "-mllvm ";
+    /* -Wl would split a path at its commas. */
+    g_string_append_printf(
+        out, "%s-cgscc-inline-replay=", step == AT_LINK && strchr(path, ',') ? "-Xlinker -mllvm=" : prefix);
+    flags_append_quoted(out, path);
+    g_string_append_printf(
+        out, "\n%s-cgscc-inline-replay-scope=Module\n%s-cgscc-inline-replay-fallback=Original\n", prefix,
+        prefix);
+    return g_string_free(out, FALSE);
 }

@@ -1,9 +1,12 @@
 /* What a real build needs in order to follow a run, and where it will not. */
-#ifndef SIM_EXPORT_H
-#define SIM_EXPORT_H
+#ifndef SIM_EXPORT_EXPORT_H
+#define SIM_EXPORT_EXPORT_H
 
 #include "sim/export/flags.h"
+#include "sim/export/replay.h"
 #include "sim/testbed.h"
+
+#define CALLS_FILE "calls.txt"
 
 enum departure_kind {
     DEPARTURE_MISSED,    /* The plan inlines it, and LLVM will not. */
@@ -21,13 +24,22 @@ struct departure {
 struct export
 {
     struct setting for_clang;
+    double link_stack_limit;       /* for -inline-max-stacksize at the link; infinite for none */
+    bool rust;                     /* rustc takes one replay file for both steps, which is then the first. */
     struct profile *profile;       /* NULL if the flags suffice */
     GArray *departures;            /* of struct departure, found by simulating LLVM on that profile */
     size_t planned, missed, extra; /* inlinings */
+    struct replay replays[AT_LINK + 1]; /* for each step */
+    char *calls; /* the plan and the vetoes as a list of calls; NULL if the flags suffice */
 };
 
 /* `force_profile` makes a profile even where flags would do. */
 struct export *export_new(const struct runner *runner, bool force_profile);
+
+/* What a step is to be given, as flags_text() has it. `folder` holds the replay files. To be freed. */
+char *export_flags(const struct export *export, const char *profile_path, const char *folder,
+                   enum lto_step step);
+
 void export_free(struct export *export);
 typedef struct export Export;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_free)

@@ -2,16 +2,10 @@
 
 #include <string.h>
 
-/* They steer only the sample loader's choices, which an exported profile replaces. */
-static const enum common_param loader_params[] = {
-    P_HOT_PERCENTILE, P_COLD_PERCENTILE, P_CONTEXTLESS,      P_GROWTH_LIMIT,     P_LIMIT_MIN,
-    P_LIMIT_MAX,      P_HOT_THRESHOLD,   P_COLD_THRESHOLD,   P_PRIORITIZED,      P_INLINE_SIZE,
-    P_TOP_DOWN,       P_USE_PREINLINER,  P_RECURSIVE_INLINE, P_DISABLE_INLINING, P_ICP_RELATIVE_SKIP};
-
-/* LLVM has no option for these, but nor do they change the plan in a way that its options cannot say. */
-static bool leaves_plan(uint32_t param)
+/* Whether a value that LLVM has no option for gives a plan that only a profile can describe. */
+static bool changes_plan(const struct param *param)
 {
-    return param == P_SUMMARY || param == P_CLEANUP || param == P_GC_SECTIONS || param == P_ICACHE_KB;
+    return param->phase == PARAM_LOADER || param->phase == PARAM_TRIMMING;
 }
 
 bool setting_needs_profile(const struct setting *setting)
@@ -22,7 +16,7 @@ bool setting_needs_profile(const struct setting *setting)
         return true;
     for (uint32_t i = 0; i < setting_param_count(setting); i++) {
         const struct param *param = setting_param(setting, i);
-        if (!param->llvm && !leaves_plan(i) && !param_is_initial(param, setting->values[i]))
+        if (!param->llvm && changes_plan(param) && !param_is_initial(param, setting->values[i]))
             return true;
     }
     return false;
@@ -33,15 +27,16 @@ struct setting setting_for_clang(const struct setting *setting, const struct tot
     struct setting result = setting_default(&policy_llvm);
     double *values = result.values;
     for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
-        if (common_params[i].llvm || i == P_GC_SECTIONS)
+        if (common_params[i].llvm || common_params[i].phase == PARAM_BUILD)
             values[i] = setting->values[i];
     if (forced || (int)setting->values[P_SUMMARY] == SUMMARY_RECOMPUTE) {
         values[P_HOT_COUNT] = MIN(totals->hot_count, common_params[P_HOT_COUNT].max);
         values[P_COLD_COUNT] = MIN(totals->cold_count, common_params[P_COLD_COUNT].max);
     }
     if (forced) {
-        for (size_t i = 0; i < G_N_ELEMENTS(loader_params); i++)
-            values[loader_params[i]] = common_params[loader_params[i]].initial;
+        for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+            if (common_params[i].superseded)
+                values[i] = common_params[i].initial;
         values[P_ICP_RELATIVE_HOTNESS] = 0;
         /* One refused inlinee, once merged, would cancel every mark in its function's own profile. */
         values[P_MERGE_INLINEE] = 0;
@@ -62,11 +57,9 @@ void flags_append_quoted(GString *out, const char *argument)
     }
 }
 
-char *flags_text(const struct setting *for_clang, const char *profile_path, enum flags_step step)
+GPtrArray *flags_for_llvm(const struct setting *for_clang)
 {
-    GString *out = g_string_new("-fprofile-sample-use=");
-    flags_append_quoted(out, profile_path);
-    g_string_append_c(out, '\n');
+    GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++) {
         const struct param *param = &common_params[i];
         double value = for_clang->values[i];
@@ -75,8 +68,19 @@ char *flags_text(const struct setting *for_clang, const char *profile_path, enum
         g_autofree char *text = param->llvm_scale > 0
                                     ? g_strdup_printf("%ld", lround(value * param->llvm_scale))
                                     : param_format(param, value);
-        g_string_append_printf(out, "%s-%s=%s\n", step == FLAGS_LINK ? "-Wl,-mllvm," : "-mllvm ", param->llvm,
-                               text);
+        g_ptr_array_add(options, g_strdup_printf("-%s=%s", param->llvm, text));
     }
+    return options;
+}
+
+char *flags_text(const struct setting *for_clang, const char *profile_path, enum flags_step step)
+{
+    GString *out = g_string_new("-fprofile-sample-use=");
+    flags_append_quoted(out, profile_path);
+    g_string_append_c(out, '\n');
+    g_autoptr(GPtrArray) options = flags_for_llvm(for_clang);
+    for (guint i = 0; i < options->len; i++)
+        g_string_append_printf(out, "%s%s\n", step == FLAGS_LINK ? "-Wl,-mllvm," : "-mllvm ",
+                               (const char *)options->pdata[i]);
     return g_string_free(out, FALSE);
 }

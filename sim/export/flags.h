@@ -1,6 +1,6 @@
 /* The options that make clang 19 build what a setting simulates. */
-#ifndef SIM_FLAGS_H
-#define SIM_FLAGS_H
+#ifndef SIM_EXPORT_FLAGS_H
+#define SIM_EXPORT_FLAGS_H
 
 #include "inliner/setting.h"
 #include "sim/totals.h"
@@ -13,6 +13,9 @@ bool setting_needs_profile(const struct setting *setting);
  * exported profile, and takes its hot and cold counts from the totals of the run.
  */
 struct setting setting_for_clang(const struct setting *setting, const struct totals *totals, bool forced);
+
+/* The options as opt takes them: "-NAME=VALUE" for each that is not LLVM's default. To be freed. */
+GPtrArray *flags_for_llvm(const struct setting *for_clang);
 
 enum flags_step { FLAGS_COMPILE, FLAGS_LINK };
 

@@ -48,10 +48,9 @@ static uint32_t end_of(const struct plan *plan, uint32_t instance, int side)
 
 static void link_edges(const struct plan *plan, struct member *members, uint32_t *next)
 {
-    uint32_t count = plan->graph->program->function_count;
-    for (uint32_t i = count; i < plan->instance_count; i++)
+    FOR_EACH_INLINED (i, plan)
         members[plan->instances[i].root].inlined++;
-    for (uint32_t i = count; i < plan->instance_count; i++) {
+    FOR_EACH_INLINED (i, plan) {
         for (int side = OUT; side <= IN; side++) {
             struct member *member = &members[end_of(plan, i, side)];
             member->weight[side] += members[plan->instances[i].function].inlined;

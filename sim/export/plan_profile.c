@@ -76,13 +76,6 @@ static uint32_t scope_node(const struct draft *draft, uint32_t instance, uint32_
     return node;
 }
 
-bool plan_exports(const struct plan *plan, uint32_t function)
-{
-    uint32_t name = plan->graph->functions[function].own_name;
-    return name == NONE || plan->graph->home[name] == function ||
-           plan_facts(plan, function)->linkage == LINKAGE_LOCAL;
-}
-
 bool plan_can_mark(const struct plan *plan, uint32_t site)
 {
     return graph_counts_call(plan->graph, plan_call(plan, site));
@@ -95,7 +88,7 @@ static void add_instance(const struct draft *draft, uint32_t index)
     const struct call *call = plan_call(plan, instance->site);
     const struct function *facts = plan_facts(plan, instance->function);
     uint32_t above = plan->sites[instance->site].instance;
-    if (!plan_exports(plan, instance->root) || !plan_can_mark(plan, instance->site) ||
+    if (!plan_owns_profile(plan, instance->root) || !plan_can_mark(plan, instance->site) ||
         (above != instance->root && draft->nodes[above] == NONE))
         return;
     uint32_t name = plan->graph->functions[instance->function].callee_name;
@@ -118,8 +111,8 @@ static bool is_inlined(const struct plan *plan, uint32_t flow)
 static double borrowed_calls(const struct plan *plan, uint32_t instance)
 {
     const struct site *site = &plan->sites[plan->instances[instance].site];
-    double calls = site->borrowed;
-    for (uint32_t f = site->flows; f != NONE; f = plan->links[f].next)
+    double calls = plan_borrowed(plan, plan->instances[instance].site);
+    FOR_EACH_FLOW (f, plan, site)
         if (plan->graph->flows[f].child == NONE && plan->graph->flows[f].name != NONE)
             calls += plan->graph->flows[f].weight;
     return MAX(calls, 0);
@@ -212,7 +205,7 @@ static void weigh_loans(const struct draft *draft)
         if (!draft->skipped[c] && owned_by_root(plan, c))
             draft->own_calls[plan->owners[c].instance] += (double)MAX(context->entry, context->head);
     }
-    for (uint32_t i = plan->graph->program->function_count; i < plan->instance_count; i++)
+    FOR_EACH_INLINED (i, plan)
         if (draft->nodes[i] != NONE && lender_of(plan, i) != NONE)
             draft->lent[lender_of(plan, i)] += borrowed_calls(plan, i);
 }
@@ -259,7 +252,8 @@ static void hint_promotion(const struct draft *draft, uint32_t instance)
     const struct plan *plan = draft->plan;
     const struct site *site = &plan->sites[plan->instances[instance].site];
     /* The margin is for LLVM's multiplying in single precision. */
-    uint64_t needed = count_from_real(((double)plan->rules.hot_count + 1) * 100.01 / MAX(site->factor, 1));
+    uint64_t needed =
+        count_from_real(((double)plan->rules.hot_count + 1) * 100.01 / MAX(site->distribution_factor, 1));
     if (draft->source->probe_based && site->is_promotion && draft->entries[instance] < needed)
         builder_count(draft->builder, draft->nodes[instance], ENTRY_HINT_LOCATION, NONE, needed, 0);
 }

@@ -1,17 +1,16 @@
 /* A plan as a nested profile, in which each inlined call has a marked node and no other call has one. */
-#ifndef SIM_PLAN_PROFILE_H
-#define SIM_PLAN_PROFILE_H
+#ifndef SIM_EXPORT_PLAN_PROFILE_H
+#define SIM_EXPORT_PLAN_PROFILE_H
 
 #include "inliner/plan/plan.h"
 
 /* With `steer`, the profile also makes LLVM visit functions in the order of plan_visit_order(). */
 struct profile *plan_profile(const struct plan *plan, bool steer);
 
-/* Whether a function's tree goes into that profile: of the copies that share a name, only one can. */
-bool plan_exports(const struct plan *plan, uint32_t function);
-
-/* Whether LLVM looks for a call in a nested profile. It does not for one without a probe, as in a landing
- * pad. */
+/*
+ * Whether LLVM looks for a call in a nested profile. It does not for one without a probe, as in a landing
+ * pad.
+ */
 bool plan_can_mark(const struct plan *plan, uint32_t site);
 
 /*

@@ -1,3 +1,7 @@
+/*
+ * Each function is laid out three times: as it was built, with its clusters alone, and with its clone paths
+ * too. The differences between those are what ordering and cloning each cost and save.
+ */
 #include "sim/layout/account.h"
 
 #include <math.h>
@@ -32,7 +36,7 @@ static void add_clusters(struct layout_account *account, const struct arrangemen
 {
     for (uint32_t c = 0, kept = 0; c < full->entry->clusters->len; c++) {
         const struct sections_row *row = sections_row(full->entry->clusters, c);
-        struct layout_cluster cluster = {0, counted(full->function, 0)};
+        struct layout_cluster cluster = {.bytes = 0, .saves = counted(full->function, 0)};
         for (uint32_t i = row->ids.first; i < span_end(row->ids); i++)
             cluster.bytes += full->members[i] == NONE ? 0 : node_block(full, full->members[i])->bytes;
         const GArray *rows = ordered->entry->clusters;
@@ -118,11 +122,11 @@ static void add_function(struct layout_account *account, struct sections_profile
     g_auto(SectionsEntry) pathless = arrangement_subset(full, keep);
     g_autoptr(Arrangement) ordered = arrangement_new(account->map, function, &pathless);
 
-    struct layout_function row = {index,
-                                  entry,
-                                  {account->clusters->len, entry->clusters->len},
-                                  {account->paths->len, entry->paths->len},
-                                  figures_of(full, built->cost, ordered->cost)};
+    struct layout_function row = {.function = index,
+                                  .entry = entry,
+                                  .clusters = {account->clusters->len, entry->clusters->len},
+                                  .paths = {account->paths->len, entry->paths->len},
+                                  .figures = figures_of(full, built->cost, ordered->cost)};
     g_array_append_val(account->functions, row);
     add_to_total(&account->total, &row.figures);
     add_clusters(account, built, ordered, full);
@@ -146,13 +150,13 @@ struct layout_account *layout_account_new(const struct block_map *map, struct se
 {
     g_autoptr(LayoutAccount) account = g_new(struct layout_account, 1);
     *account = (struct layout_account){
-        map,
-        profile,
-        ARRAY_OF(struct layout_function),
-        ARRAY_OF(struct layout_cluster),
-        ARRAY_OF(struct layout_path),
-        {.taken = NAN, .order_saves = NAN, .cloning_saves = NAN, .inlining_growth = NAN},
-        NAN};
+        .map = map,
+        .profile = profile,
+        .functions = ARRAY_OF(struct layout_function),
+        .clusters = ARRAY_OF(struct layout_cluster),
+        .paths = ARRAY_OF(struct layout_path),
+        .total = {.taken = NAN, .order_saves = NAN, .cloning_saves = NAN, .inlining_growth = NAN},
+        .baseline_bytes = NAN};
     for (uint32_t f = 0; map && f < map->functions->len; f++) {
         uint32_t index = ELEMENTS(profile->entry_of, uint32_t)[f];
         if (index == NONE)

@@ -12,8 +12,7 @@
 struct layout_figures {
     double bytes, hot_bytes, cold_bytes; /* of the original blocks: all, those in a cluster, and the rest */
     double cloned_bytes;                 /* of the blocks that are copied */
-    double order_growth,
-        cloning_growth; /* estimated change of .text from the clusters, and then from the paths */
+    double order_growth, cloning_growth; /* estimated change of .text: by the clusters, then by the paths */
     double taken, order_saves, cloning_saves; /* estimated taken branches: in the binary, and saved */
     double inlining_growth;                   /* NAN unless layout_add_inlining() finds it */
 };
@@ -33,7 +32,9 @@ struct layout_cluster {
 /* A path's figures are what it adds to the paths above it, so they sum to the function's. */
 struct layout_path {
     enum path_fault fault;
-    double cloned_bytes, growth, count, saves;
+    double cloned_bytes;  /* of the blocks that it copies */
+    double count;         /* how often its hottest clone runs */
+    double growth, saves; /* its effect on bytes and on taken branches */
 };
 
 struct layout_account {
@@ -57,7 +58,9 @@ static inline struct layout_function *layout_function(const struct layout_accoun
     return &ELEMENTS(account->functions, struct layout_function)[index];
 }
 
-/* Sets the bytes that a setting adds by inlining, against a build without a profile, beside those of cloning.
+/*
+ * Puts the bytes that a setting adds by inlining, against a build without a profile, beside the bytes that
+ * cloning adds.
  */
 bool layout_add_inlining(struct layout_account *account, struct testbed *testbed,
                          const struct setting *setting, struct error *err);

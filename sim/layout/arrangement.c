@@ -60,7 +60,7 @@ static void gather_landing_pads(struct arrangement *arrangement, uint32_t *posit
 
 struct placing {
     const struct layout_node *nodes;
-    const uint32_t *positions;
+    const uint32_t *positions; /* of each listed node, within its cluster */
 };
 
 /* The entry block and its section come first, wherever they are listed. */
@@ -81,7 +81,10 @@ struct arrangement *arrangement_new(const struct block_map *map, const struct ma
                                     const struct sections_entry *entry)
 {
     struct arrangement *arrangement = g_new(struct arrangement, 1);
-    *arrangement = (struct arrangement){map, function, entry, .nodes = ARRAY_OF(struct layout_node),
+    *arrangement = (struct arrangement){.map = map,
+                                        .function = function,
+                                        .entry = entry,
+                                        .nodes = ARRAY_OF(struct layout_node),
                                         .targets = ARRAY_OF(uint32_t)};
     add_originals(arrangement);
     if (entry)
@@ -94,7 +97,7 @@ struct arrangement *arrangement_new(const struct block_map *map, const struct ma
         g_autofree uint32_t *positions = g_new0(uint32_t, count);
         assign_sections(arrangement, positions);
         gather_landing_pads(arrangement, positions);
-        struct placing placing = {arrangement_node(arrangement, 0), positions};
+        struct placing placing = {.nodes = arrangement_node(arrangement, 0), .positions = positions};
         qsort_r(arrangement->order, count, sizeof(uint32_t), compare_places, &placing);
     }
     arrangement_measure(arrangement);

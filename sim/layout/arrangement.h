@@ -1,5 +1,7 @@
-/* One function as LLVM lays it out under an entry of a sections profile: cloned, ordered and with new
- * branches. */
+/*
+ * One function as LLVM lays it out under an entry of a sections profile: cloned, ordered and with new
+ * branches.
+ */
 #ifndef SIM_LAYOUT_ARRANGEMENT_H
 #define SIM_LAYOUT_ARRANGEMENT_H
 

@@ -6,8 +6,7 @@ static uint32_t block_at(const struct arrangement *arrangement, uint32_t id)
     return map_find_block(arrangement->map, arrangement->function, sections_id(arrangement->entry, id).base);
 }
 
-/* An edge that was read from the code cannot tell an empty block from the next, which has the same address.
- */
+/* An edge read from the code cannot tell an empty block from the next, at the same address. */
 static uint32_t edge_between(const struct arrangement *arrangement, uint32_t from, uint32_t original)
 {
     uint32_t alike = NONE;
@@ -38,16 +37,16 @@ static struct path_verdict judge_path(const struct arrangement *arrangement, str
     for (uint32_t i = ids.first, previous = NONE; i < span_end(ids); i++) {
         uint32_t block = block_at(arrangement, i);
         if (block == NONE)
-            return (struct path_verdict){PATH_UNKNOWN_BLOCK, i};
+            return (struct path_verdict){.fault = PATH_UNKNOWN_BLOCK, .at = i};
         if (previous != NONE && has_exception_label(arrangement, block))
-            return (struct path_verdict){PATH_EXCEPTIONS, i};
+            return (struct path_verdict){.fault = PATH_EXCEPTIONS, .at = i};
         if (previous != NONE && edges_known && edge_between(arrangement, previous, block) == NONE)
-            return (struct path_verdict){PATH_NO_EDGE, i};
+            return (struct path_verdict){.fault = PATH_NO_EDGE, .at = i};
         if (i + 1 < span_end(ids) && node_block(arrangement, block)->flags & MAP_INDIRECT_BRANCH)
-            return (struct path_verdict){PATH_INDIRECT, i};
+            return (struct path_verdict){.fault = PATH_INDIRECT, .at = i};
         previous = block;
     }
-    return (struct path_verdict){PATH_CLONED, NONE};
+    return (struct path_verdict){.fault = PATH_CLONED, .at = NONE};
 }
 
 /*
@@ -84,8 +83,8 @@ struct numbering {
 static struct numbering numbering_new(const struct arrangement *arrangement)
 {
     const struct sections_entry *entry = arrangement->entry;
-    struct numbering numbering = {g_new0(struct span, arrangement->function->blocks.count),
-                                  g_new0(uint32_t, entry->ids->len + 1)};
+    struct numbering numbering = {.blocks = g_new0(struct span, arrangement->function->blocks.count),
+                                  .slots = g_new0(uint32_t, entry->ids->len + 1)};
     for (uint32_t p = 0; p < entry->paths->len; p++) {
         struct span ids = sections_row(entry->paths, p)->ids;
         for (uint32_t i = ids.first; i < span_end(ids); i++)
@@ -139,8 +138,10 @@ void arrangement_clone(struct arrangement *arrangement)
     g_free(numbering.slots);
 }
 
-/* Adds a cluster's ids to the subset. `numbers` has each kept clone's new number, and `placed` the listed
- * originals. */
+/*
+ * Adds a cluster's ids to the subset. `numbers` has each kept clone's new number, and `placed` the listed
+ * originals.
+ */
 static void keep_cluster(const struct arrangement *arrangement, const struct sections_row *row,
                          const uint32_t *numbers, bool *placed, struct sections_entry *subset)
 {
@@ -167,7 +168,7 @@ static void keep_whole(const struct arrangement *arrangement, const uint32_t *nu
 {
     uint32_t first = subset->ids->len;
     for (uint32_t n = 0; n < arrangement->nodes->len; n++) {
-        struct block_id id = {node_block(arrangement, n)->id, numbers[n]};
+        struct block_id id = {.base = node_block(arrangement, n)->id, .clone = numbers[n]};
         if (id.clone || !arrangement_node(arrangement, n)->clone)
             g_array_append_val(subset->ids, id);
     }

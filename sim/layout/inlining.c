@@ -28,15 +28,11 @@ bool layout_add_inlining(struct layout_account *account, struct testbed *testbed
                          const struct setting *setting, struct error *err)
 {
     g_autoptr(Runner) runner = runner_new(testbed), plain = runner_new(testbed);
-    if (!runner_run(runner, setting, err))
+    if (!runner_run(runner, setting, err) || !runner_run_baseline(plain, setting, err))
         return false;
-    const struct setting usual = setting_default(&policy_llvm);
-    runner_start(plain, &usual);
-    cleanup_run(plain->cleanup, plain->plan, CLEANUP_NO_PROFILE);
 
     account->baseline_bytes = runner->totals.text_bytes / (1 + runner->totals.bloat);
     account->total.inlining_growth = runner->totals.text_bytes - account->baseline_bytes;
-    double scale = account->baseline_bytes / model_bytes(&testbed->model, &testbed->baseline);
 
     g_autofree uint32_t *rows = g_new0(uint32_t, account->map->functions->len); /* one more than the index */
     for (uint32_t r = 0; r < account->functions->len; r++)
@@ -46,7 +42,7 @@ bool layout_add_inlining(struct layout_account *account, struct testbed *testbed
         if (found == NONE || !rows[found])
             continue;
         double *growth = &layout_function(account, rows[found] - 1)->figures.inlining_growth;
-        double before = scale * model_function_bytes(&testbed->model, &plain->cleanup->functions[f]);
+        double before = runner_function_bytes(plain, f);
         *growth = (isnan(*growth) ? 0 : *growth) + runner_function_bytes(runner, f) - before;
     }
     return true;

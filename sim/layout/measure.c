@@ -5,8 +5,10 @@
  */
 #include "sim/layout/arrangement.h"
 
-/* Real functions settle in three or four passes. The limit keeps a contrived one from taking a pass for each
- * branch. */
+/*
+ * Real functions settle in three or four passes. The limit keeps a contrived one from taking a pass for each
+ * branch.
+ */
 enum { RELAXATION_PASSES = 16 };
 
 struct branch {
@@ -17,7 +19,8 @@ struct branch {
 
 struct ending {
     struct branch conditional, jump;
-    uint64_t offset, fixed_bytes;
+    uint64_t offset;      /* of the node, from the function's start */
+    uint64_t fixed_bytes; /* without the two branches */
     uint32_t alignment;
 };
 
@@ -51,9 +54,10 @@ static struct ending end_node(const struct arrangement *arrangement, uint32_t in
         uint32_t target = *node_target(arrangement, index, e);
         node->taken += taken ? node->count * edge->probability : 0;
         if (edge->kind == MAP_CONDITIONAL)
-            ending.conditional = (struct branch){target, block->conditionals, false};
+            ending.conditional =
+                (struct branch){.target = target, .count = block->conditionals, .is_long = false};
         else if (edge->kind <= MAP_JUMP && taken && arrangement->map->decoded)
-            ending.jump = (struct branch){target, 1, false};
+            ending.jump = (struct branch){.target = target, .count = 1, .is_long = false};
     }
     /* The condition is reversed to fall into its target. */
     if (ending.conditional.count && ending.jump.count && ending.conditional.target == next) {

@@ -7,19 +7,22 @@
 /* This keeps the number of layouts in proportion to the number of paths. */
 enum { MOST_WAITS = 3 };
 
-/* An entry, with all the functions that it applies to. The first of them says which path makes which clone.
+/*
+ * An entry, with all the functions that it applies to. The first of those functions says which path makes
+ * which clone.
  */
 struct group {
-    struct span functions; /* in the account */
-    struct arrangement *full;
-    bool *keep;
-    struct layout_cost cost; /* with the paths kept so far */
+    struct span functions;    /* in the account */
+    struct arrangement *full; /* the first function, with every path */
+    bool *keep;               /* for each path */
+    struct layout_cost cost;  /* with the paths kept so far */
 };
 
 struct candidate {
     struct group *group;
-    uint32_t path, line, waits;
-    double worth;
+    uint32_t path, line;
+    uint32_t waits; /* how often it has gone back into the queue */
+    double worth;   /* taken branches saved for each byte */
 };
 
 static struct layout_cost group_cost(const struct layout_account *account, const struct group *group)

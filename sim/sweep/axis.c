@@ -14,13 +14,6 @@ struct range {
     bool logarithmic, stepped;
 };
 
-double round_to_digits(double value, int digits)
-{
-    char format[16], text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_snprintf(format, sizeof format, "%%.%dg", digits);
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
-}
-
 static bool parse_step(struct range *range, const struct param *param, const char *text, struct error *err)
 {
     if (!g_ascii_strcasecmp(text, "log")) {
@@ -98,6 +91,9 @@ bool axis_parse(struct axis *axis, const struct param *param, const char *text, 
                 struct error *err)
 {
     *axis = (struct axis){.param = param, .values = ARRAY_OF(double)};
+    if (param->kind == PARAM_TEXT)
+        return error_set(err, "%s is a text, which cannot be varied; give a --policy for each value",
+                         param->name);
     g_auto(GStrv) items = g_strsplit(text, ",", -1);
     if (!items[0])
         return error_set(err, "%s has no values", param->name);

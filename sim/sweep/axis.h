@@ -1,6 +1,6 @@
 /* The values that a sweep gives one parameter. docs/sweep.md has the syntax. */
-#ifndef SIM_AXIS_H
-#define SIM_AXIS_H
+#ifndef SIM_SWEEP_AXIS_H
+#define SIM_SWEEP_AXIS_H
 
 #include "callgraph/support/error.h"
 #include "inliner/params.h"
@@ -24,8 +24,5 @@ void axis_clear(struct axis *axis);
 
 /* The value at a place from 0 up to 1. */
 double axis_at(const struct axis *axis, double place);
-
-/* Rounds to a number of significant digits, so that a value survives being printed and read back. */
-double round_to_digits(double value, int digits);
 
 #endif

@@ -1,5 +1,6 @@
-#include "sim/survey.h"
+#include "sim/sweep/overview.h"
 
+#include "sim/analysis/attribution.h"
 #include "sim/batch.h"
 #include "sim/bound/bound.h"
 
@@ -12,7 +13,13 @@ static const struct policy *const rivals[] = {&policy_none, &policy_replay, &pol
 static const struct policy *const budgeted[] = {&policy_hottest, &policy_cluster};
 static const double budgets[] = {0, 2, 5, 10, 20, 35, 50, 75, 100};
 
-/* The first two steer the clean-up, so they matter whatever the policy and the kind of profile. */
+/* Most of a build's inlining can be of calls that never run, which only these parameters hold back. */
+static const struct policy *const thrifty[] = {&policy_llvm, &policy_cluster};
+static const struct {
+    double ordinary, hinted, cold, hot;
+} thrifts[] = {{50, 100, 15, 3000}, {50, 100, 15, 1000}, {10, 100, 10, 3000}, {10, 100, 10, 1000}};
+
+/* The first two steer the CGSCC inliner, so they matter whatever the policy and the kind of profile. */
 static const struct {
     enum common_param param;
     const char *values;
@@ -28,19 +35,28 @@ static bool same_setting(const struct setting *a, const struct setting *b)
     return !strcmp(first, second);
 }
 
-bool survey_is_default(const struct setting *setting)
+bool overview_is_default(const struct setting *setting)
 {
-    const struct setting usual = setting_default(&policy_llvm);
+    const struct setting usual = setting_default_for(&policy_llvm, setting);
     return same_setting(setting, &usual);
 }
 
-static void add_point(struct survey *survey, struct setting setting, enum series series)
+static void add_point(struct overview *overview, struct setting setting, enum series series)
 {
-    for (guint i = 0; series == SERIES_COMPARED && i < survey->points->len; i++)
-        if (same_setting(&survey_point(survey, i)->setting, &setting))
+    for (guint i = 0; series == SERIES_COMPARED && i < overview->points->len; i++)
+        if (same_setting(&overview_point(overview, i)->setting, &setting))
             return;
-    struct survey_point point = {setting, series, false};
-    g_array_append_val(survey->points, point);
+    struct overview_point point = {setting, series, false};
+    g_array_append_val(overview->points, point);
+}
+
+uint32_t overview_add(struct overview *overview, const struct setting *setting)
+{
+    add_point(overview, *setting, SERIES_COMPARED);
+    uint32_t index = 0;
+    while (!same_setting(&overview_point(overview, index)->setting, setting))
+        index++;
+    return index;
 }
 
 /* Another policy in the subject's world: the same linker, cache and reading of the profile. */
@@ -66,56 +82,71 @@ static bool is_varied(const GPtrArray *axes, const struct setting *subject, enum
 
 static struct sweep *make_grid(const struct setting *subject, const char *const *varied, struct error *err)
 {
-    g_autoptr(GPtrArray) axes = g_ptr_array_new_null_terminated(SURVEY_AXES, g_free, TRUE);
+    g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func(g_free);
     for (; *varied; varied++)
         g_ptr_array_add(axes, g_strdup(*varied));
     /* A hot count replaces the percentile. */
     bool pinned = !isnan(subject->values[P_HOT_COUNT]) || is_varied(axes, subject, P_HOT_COUNT);
-    for (size_t i = pinned; i < G_N_ELEMENTS(usual_axes) && axes->len < SURVEY_AXES; i++)
+    for (size_t i = pinned; i < G_N_ELEMENTS(usual_axes) && axes->len < OVERVIEW_AXES; i++)
         if (!is_varied(axes, subject, usual_axes[i].param))
             g_ptr_array_add(
                 axes, g_strconcat(common_params[usual_axes[i].param].name, "=", usual_axes[i].values, NULL));
+    g_ptr_array_add(axes, NULL);
     g_autoptr(Sweep) grid = sweep_new(subject, 1, (const char *const *)axes->pdata, 0, err);
-    if (!grid || grid->count <= SURVEY_GRID_LIMIT)
+    if (!grid || grid->count <= OVERVIEW_GRID_LIMIT)
         return g_steal_pointer(&grid);
     error_format(err, NULL, 0,
                  "the heat map has %zu cells, and the limit is %d; `inlinesim sweep` takes more", grid->count,
-                 SURVEY_GRID_LIMIT);
+                 OVERVIEW_GRID_LIMIT);
     return NULL;
 }
 
-struct survey *survey_new(const struct setting *settings, size_t count, const char *const *varied,
-                          struct error *err)
+static void add_thrifty(struct overview *overview, struct setting setting)
 {
-    g_autoptr(Survey) survey = g_new0(struct survey, 1);
-    survey->points = ARRAY_OF(struct survey_point);
-    if (!(survey->grid = make_grid(settings, varied, err)))
+    for (size_t i = 0; i < G_N_ELEMENTS(thrifts); i++) {
+        setting.values[P_INLINE_THRESHOLD] = thrifts[i].ordinary;
+        setting.values[P_HINT_THRESHOLD] = thrifts[i].hinted;
+        setting.values[P_COLD_CALLSITE_THRESHOLD] = thrifts[i].cold;
+        setting.values[P_HOT_CALLSITE_THRESHOLD] = thrifts[i].hot;
+        add_point(overview, setting, SERIES_THRIFTY);
+    }
+}
+
+struct overview *overview_new(const struct setting *settings, size_t count, const char *const *varied,
+                              struct error *err)
+{
+    g_autoptr(Overview) overview = g_new0(struct overview, 1);
+    overview->points = ARRAY_OF(struct overview_point);
+    if (!(overview->grid = make_grid(settings, varied, err)))
         return NULL;
     for (size_t i = 0; i < count; i++)
-        add_point(survey, settings[i], SERIES_COMPARED);
-    add_point(survey, setting_default(&policy_llvm), SERIES_COMPARED);
+        add_point(overview, settings[i], SERIES_COMPARED);
+    add_point(overview, setting_default_for(&policy_llvm, settings), SERIES_COMPARED);
     for (size_t i = 0; count == 1 && i < G_N_ELEMENTS(rivals); i++)
-        add_point(survey, rival_of(settings, rivals[i]), SERIES_COMPARED);
-    for (size_t i = 0; i < survey->grid->count; i++)
-        add_point(survey, sweep_setting(survey->grid, i), SERIES_GRID);
+        add_point(overview, rival_of(settings, rivals[i]), SERIES_COMPARED);
+    for (size_t i = 0; i < overview->grid->count; i++)
+        add_point(overview, sweep_setting(overview->grid, i), SERIES_GRID);
     for (size_t p = 0; p < G_N_ELEMENTS(budgeted); p++) {
         struct setting setting = rival_of(settings, budgeted[p]);
         for (size_t b = 0; b < G_N_ELEMENTS(budgets); b++) {
             setting.values[P_MAX_BLOAT] = budgets[b];
-            add_point(survey, setting, SERIES_BUDGET);
+            add_point(overview, setting, SERIES_BUDGET);
         }
     }
-    return g_steal_pointer(&survey);
+    for (size_t p = 0; p < G_N_ELEMENTS(thrifty); p++)
+        add_thrifty(overview, rival_of(settings, thrifty[p]));
+    return g_steal_pointer(&overview);
 }
 
 /* The whole curve may have a corner for every call, and run far past any policy; so it is sampled. */
-static GArray *bound_over_points(const struct survey *survey)
+static GArray *bound_over_points(const struct overview *overview)
 {
-    g_autoptr(GArray) curve = bound_curve(survey->runner->stage->blank);
+    g_autoptr(GArray) curve =
+        bound_curve(prepared_graph_blank(overview->runner->prepared, overview->runner->prepared->scope));
     double low = 0, high = 0;
-    for (guint i = 0; i < survey->points->len; i++) {
-        low = MIN(low, survey->totals[i].ir_growth);
-        high = MAX(high, survey->totals[i].ir_growth);
+    for (guint i = 0; i < overview->points->len; i++) {
+        low = MIN(low, overview->totals[i].ir_growth);
+        high = MAX(high, overview->totals[i].ir_growth);
     }
     low = MAX(low, ELEMENTS(curve, struct bound_point)[0].ir_growth);
     GArray *sampled = ARRAY_OF(struct bound_point);
@@ -127,33 +158,39 @@ static GArray *bound_over_points(const struct survey *survey)
     return sampled;
 }
 
-bool survey_run(struct survey *survey, struct testbed *testbed, unsigned jobs, struct error *err)
+bool overview_run(struct overview *overview, struct testbed *testbed, unsigned jobs, struct error *err)
 {
-    guint count = survey->points->len;
+    guint count = overview->points->len;
     g_autofree struct setting *settings = g_new(struct setting, count);
     for (guint i = 0; i < count; i++)
-        settings[i] = survey_point(survey, i)->setting;
-    survey->totals = g_new0(struct totals, count);
-    survey->runner = runner_new(testbed);
-    survey->runner->record = true;
-    if (!runner_run(survey->runner, settings, err) ||
-        !batch_run(testbed, settings, survey->totals, count, jobs, err))
+        settings[i] = overview_point(overview, i)->setting;
+    overview->totals = g_new0(struct totals, count);
+    overview->runner = runner_new(testbed);
+    overview->runner->record = true;
+    if (!runner_run(overview->runner, settings, err) ||
+        !batch_run(testbed, settings, overview->totals, count, jobs, err))
         return false;
-    g_autoptr(GArray) frontier = frontier_of(survey->totals, NULL, count);
+    g_autoptr(GArray) frontier = frontier_of(overview->totals, NULL, count);
     for (guint i = 0; i < frontier->len; i++)
-        survey_point(survey, ELEMENTS(frontier, size_t)[i])->frontier = true;
-    survey->bound = bound_over_points(survey);
+        overview_point(overview, ELEMENTS(frontier, size_t)[i])->frontier = true;
+    overview->outcomes = outcomes_new(overview->runner);
+    overview->function_growth = growth_by_function(overview->runner);
+    overview->callee_growth = growth_by_callee(overview->runner->plan);
+    overview->bound = bound_over_points(overview);
     return true;
 }
 
-void survey_free(struct survey *survey)
+void overview_free(struct overview *overview)
 {
-    if (!survey)
+    if (!overview)
         return;
-    g_array_unref(survey->points);
-    g_clear_pointer(&survey->bound, g_array_unref);
-    sweep_free(survey->grid);
-    runner_free(survey->runner);
-    g_free(survey->totals);
-    g_free(survey);
+    g_array_unref(overview->points);
+    g_clear_pointer(&overview->bound, g_array_unref);
+    g_clear_pointer(&overview->function_growth, g_array_unref);
+    g_clear_pointer(&overview->callee_growth, g_array_unref);
+    outcomes_free(overview->outcomes);
+    sweep_free(overview->grid);
+    runner_free(overview->runner);
+    g_free(overview->totals);
+    g_free(overview);
 }

@@ -1,28 +1,24 @@
 /*
- * Reads a sweep's CSV back, to resume it or to merge its shards. Each row ends with three cells that make
- * it stand alone: `point`, `points`, and `sweep`, which holds the format's version and the sweep's identity.
+ * Reads a sweep's CSV back, to resume it or to merge its shards. Each row stands alone: it has `point` of
+ * `points`, the identity of its `sweep`, and a `row_check` of all those cells, which shows a row that a
+ * spreadsheet rounded. Columns are found by name, so a file with fewer or more figures than this build's
+ * still opens.
  */
 #ifndef SIM_SWEEP_ROWS_H
 #define SIM_SWEEP_ROWS_H
 
-#include "sim/sweep/sweep.h"
+#include "sim/sweep/identity.h"
 
-/* It rises with any change to the estimates, since rows of two models cannot be compared. */
-enum { SWEEP_VERSION = 2 };
-
-/* "vVERSION-HASH", with a hash of the points, the inputs' contents and the model. To be freed. */
-char *sweep_identity(const struct sweep *sweep, const struct testbed *testbed);
-
-/* Starts zeroed. */
+/* Starts zeroed, and stays so until a file has a row. */
 struct sweep_rows {
-    char *header, *identity;
-    int version;
+    GStrv columns; /* in the order in which a sweep writes them */
+    char *identity;
+    struct sweep_origin origin;
     const char *first_path; /* of the file that gave the identity */
-    GPtrArray *lines;       /* for each point, without the newline; NULL where it is missing */
+    GPtrArray *lines; /* for each point, as a sweep writes it but for the newline; NULL if it is missing */
 };
 
-/* Adds the rows of a file, which must be of the same sweep as those before. A last row that is cut is left
- * out. */
+/* Adds a file's rows, which must be of the same sweep as those before. A last row that is cut is left out. */
 bool sweep_rows_read(struct sweep_rows *rows, const char *path, struct error *err);
 void sweep_rows_clear(struct sweep_rows *rows);
 typedef struct sweep_rows SweepRows;
@@ -31,7 +27,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SweepRows, sweep_rows_clear)
 /* The CSV of the whole sweep. NULL if a point is missing. */
 GString *sweep_rows_join(const struct sweep_rows *rows, struct error *err);
 
-/* Marks the points of the rows as done, with their totals. The rows must have the sweep's own columns. */
+/* Whether the rows have as many points as the sweep, and a column for each of its axes. */
+bool sweep_rows_fit(const struct sweep_rows *rows, const struct sweep *sweep);
+
+/* Marks the points of the rows as done, with their totals. The rows must have the sweep's identity. */
 void sweep_resume(struct sweep *sweep, const struct sweep_rows *rows);
+
+/* The `row_check` cell for a line of CSV and its header, which both lack that column. To be freed. */
+char *sweep_row_check(const char *header, const char *line);
 
 #endif

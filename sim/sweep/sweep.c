@@ -1,3 +1,7 @@
+/*
+ * A point is only a number: its policy and its value on each axis are worked out from that. So any thread,
+ * shard or later run can take any point, and all agree on what it is.
+ */
 #include "sim/sweep/sweep.h"
 
 #include "sim/batch.h"
@@ -155,7 +159,11 @@ bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_
     for (size_t point = options->shard; point < sweep->count; point += MAX(options->shards, 1))
         if (!sweep->done[point])
             g_array_append_val(points, point);
-    struct running running = {sweep, options, ELEMENTS(points, size_t)};
-    struct batch batch = {points->len, options->jobs, &running, next_setting, .done = keep_point};
+    struct running running = {.sweep = sweep, .options = options, .points = ELEMENTS(points, size_t)};
+    struct batch batch = {.count = points->len,
+                          .jobs = options->jobs,
+                          .data = &running,
+                          .setting = next_setting,
+                          .done = keep_point};
     return batch_each(testbed, &batch, err);
 }

@@ -1,6 +1,6 @@
 /* A sweep: the points of a grid or of a quasi-random sample, their totals, and what those show. */
-#ifndef SIM_SWEEP_H
-#define SIM_SWEEP_H
+#ifndef SIM_SWEEP_SWEEP_H
+#define SIM_SWEEP_SWEEP_H
 
 #include "sim/sweep/axis.h"
 #include "sim/testbed.h"
@@ -13,8 +13,8 @@ struct sweep {
     GArray *axes;    /* of struct axis; in a grid, the last changes fastest */
     GArray *indexes; /* of uint32_t, by axis and then base: the parameter's; NONE if the policy lacks it */
     size_t samples;  /* for each base; 0 for a grid */
-    double *places;  /* by sample and then axis */
-    size_t count;
+    double *places;  /* by sample and then axis, from 0 up to 1 */
+    size_t count;    /* of points */
     struct totals *totals; /* for each point, where it is `done` */
     bool *done;
 };
@@ -31,8 +31,7 @@ static inline const struct axis *sweep_axis(const struct sweep *sweep, unsigned 
     return &ELEMENTS(sweep->axes, struct axis)[axis];
 }
 
-/* Which base a point has; where it lies on an axis, from 0 up to 1; its value there; and its whole setting.
- */
+/* A point's base; where it lies on an axis, from 0 up to 1; its value there; and its whole setting. */
 size_t sweep_base(const struct sweep *sweep, size_t point);
 double sweep_place(const struct sweep *sweep, size_t point, unsigned axis);
 double sweep_value(const struct sweep *sweep, size_t point, unsigned axis);

@@ -3,8 +3,8 @@
  * of an estimated change is taken as a Gaussian process: part of it grows with that change, and the rest
  * wanders off from 0 as builds get less like the first.
  */
-#ifndef SIM_CORRECTION_H
-#define SIM_CORRECTION_H
+#ifndef SIM_TUNE_CORRECTION_H
+#define SIM_TUNE_CORRECTION_H
 
 #include "callgraph/support/base.h"
 

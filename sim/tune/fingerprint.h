@@ -2,12 +2,12 @@
  * A small sketch of the binary that a run predicts. Settings that are far apart often give the same hot code,
  * and a small step can rearrange it, so builds are compared by this and not by their parameters.
  */
-#ifndef SIM_OUTLINE_H
-#define SIM_OUTLINE_H
+#ifndef SIM_TUNE_FINGERPRINT_H
+#define SIM_TUNE_FINGERPRINT_H
 
 #include "sim/testbed.h"
 
-enum { OUTLINE_BINS = 256, OUTLINE_BUSIEST = 64 };
+enum { FINGERPRINT_BINS = 256, FINGERPRINT_BUSIEST = 64 };
 
 struct busy_function {
     uint32_t id;
@@ -16,14 +16,14 @@ struct busy_function {
 };
 
 /* Bytes are shares of the size of LLVM's default build; calls and work, of its instructions executed. */
-struct outline {
-    float bytes[OUTLINE_BINS], calls[OUTLINE_BINS]; /* Function f adds to bin f % OUTLINE_BINS. */
-    struct busy_function busiest[OUTLINE_BUSIEST];  /* in the order of their ids */
+struct fingerprint {
+    float bytes[FINGERPRINT_BINS], calls[FINGERPRINT_BINS]; /* Function f adds to bin f % FINGERPRINT_BINS. */
+    struct busy_function busiest[FINGERPRINT_BUSIEST];      /* in the order of their ids */
     uint32_t busy_count;
 };
 
-/* The runner must have recorded. To be freed. */
-struct outline *outline_of(const struct runner *runner);
+/* To be freed. */
+struct fingerprint *fingerprint_of(const struct runner *runner);
 
 enum gap {
     GAP_BYTES, /* the bytes that one build has in a function and the other lacks */
@@ -33,6 +33,6 @@ enum gap {
 };
 
 /* Each is the square of a Euclidean distance, so that it can stand for a variance. */
-void outline_gaps(const struct outline *a, const struct outline *b, double gaps[GAP_COUNT]);
+void fingerprint_gaps(const struct fingerprint *a, const struct fingerprint *b, double gaps[GAP_COUNT]);
 
 #endif

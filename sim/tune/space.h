@@ -1,4 +1,6 @@
-/* The settings that `tune` searches: a policy, and a place from 0 to 1 on each of a fixed list of knobs. */
+/*
+ * The settings that `tune` searches: a policy, and a place from 0 to 1 in the range of each tuned parameter.
+ */
 #ifndef SIM_TUNE_SPACE_H
 #define SIM_TUNE_SPACE_H
 
@@ -6,8 +8,6 @@
 #include "sim/totals.h"
 
 #include <gsl/gsl_rng.h>
-
-enum { KNOB_COUNT = 15 };
 
 struct space {
     GArray *bases;                /* of struct setting; what one of them sets is not searched */
@@ -17,13 +17,15 @@ struct space {
 
 struct spot {
     uint32_t base;
-    double places[KNOB_COUNT];
+    double places[SETTING_PARAM_LIMIT]; /* for each parameter of that base */
 };
 
-/* Every knob as the base has it. */
+/* Every parameter as the base has it. */
 struct spot space_origin(const struct space *space, uint32_t base);
 
-/* Moves each knob with this chance: anywhere if `reach` is 1, else by about that much. One always moves. */
+/*
+ * Moves each parameter with this chance: anywhere if `reach` is 1, else by about that much. One always moves.
+ */
 struct spot space_move(const struct space *space, struct spot from, double chance, double reach,
                        gsl_rng *random);
 

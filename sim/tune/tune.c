@@ -1,23 +1,39 @@
-/* Bayesian optimisation under a limit, with the simulator as the prior and a seeded evolution to fill the
- * pool. */
+/*
+ * Bayesian optimisation under a limit, with the simulator as the prior. A seeded evolution fills a pool with
+ * simulated settings. For each, the builds so far give a belief of its real size and cost, and from that its
+ * promise: the gain to expect, times its chance of keeping to the limits. The most promising are both the
+ * parents of the next generation and the next to be built.
+ */
 #include "sim/tune/tune.h"
 
+#include "sim/analysis/stack_use.h"
 #include "sim/batch.h"
+#include "sim/export/flags.h"
+#include "sim/tune/climb.h"
+#include "sim/tune/parts.h"
 
 #include <string.h>
 
-enum { GENERATION = 24, PARENTS = 6, PARENT_BASES = 4 };
-
-/* Of the logarithms. docs/tune.md says where these come from. */
-static const struct error_model error_models[JUDGED] = {
-    [BY_SIZE] = {.gains_kept = 1, .gain_slope = 0.05, .loss_slope = 0.05, .noise = 0.008},
-    [BY_COST] = {.gains_kept = 0.6, .gain_slope = 0.3, .loss_slope = 0.5, .noise = 0.001},
+enum {
+    GENERATION = 24,      /* children that are simulated at once */
+    PARENTS = 6,          /* the most promising candidates, which breed */
+    PARENT_BASES = 4,     /* as does the best of each of this many policies */
+    SCATTERED_ONE_IN = 5, /* of the first search's points lie anywhere */
 };
 
-/* The deviation of the error that a gap of 1 between two outlines brings. */
-static const double gap_errors[JUDGED][GAP_COUNT] = {
-    [BY_SIZE] = {[GAP_BYTES] = 0.09},
-    [BY_COST] = {[GAP_BYTES] = 0.013, [GAP_CALLS] = 0.035, [GAP_WORK] = 0.06},
+/* The chances that a child takes another policy, and that any one parameter moves. */
+#define SWITCH_CHANCE 0.15
+#define CHILD_MOVE_CHANCE 0.25
+#define SCATTERED_MOVE_CHANCE 0.6
+/* How far a child's parameters move, as a share of their range, and the chance of the shorter step. */
+#define SHORT_REACH 0.1
+#define LONG_REACH 0.35
+#define SHORT_CHANCE 0.5
+
+/* Of the logarithms. bench/tuning/constants prints these. */
+const struct doubts tuner_doubts[JUDGED] = {
+    [BY_SIZE] = {{0.98, 0.084, 0.11, 0.0015}, 0.72, {0.079, 0.0094, 0.021}},
+    [BY_COST] = {{0.64, 0.43, 0.39, 0.00028}, 0.033, {0.015, 0.011, 0.02}},
 };
 
 /* The power of the chance. A build that gains more than predicted tends to pay for it, so long shots miss. */
@@ -27,13 +43,44 @@ static const double gap_errors[JUDGED][GAP_COUNT] = {
 /* Ratios this close are equal but for rounding. */
 #define ROUNDING 1e-12
 
-static bool add_candidate(struct tuner *tuner, GArray *fresh, struct spot spot)
+/* With a `parent` that was tuned by call, the child keeps its orders. */
+static void add_candidate(struct tuner *tuner, GArray *fresh, struct spot spot,
+                          const struct candidate_build *parent)
 {
-    struct candidate_build candidate = {spot, .setting = space_setting(&tuner->space, &spot)};
-    bool is_new = g_hash_table_add(tuner->seen, setting_spec(&candidate.setting));
-    if (is_new)
+    struct candidate_build candidate = {
+        .spot = spot, .setting = space_setting(&tuner->space, &spot), .origin = NONE, .lesson = NONE};
+    bool vetoes_only = parent && parent->setting.policy != &policy_listed;
+    if (parent && parent->setting.orders && !(vetoes_only && setting_needs_profile(&candidate.setting))) {
+        candidate.setting = setting_with_orders(&candidate.setting, parent->setting.orders, vetoes_only);
+        candidate.origin = parent->origin;
+        candidate.moves = parent->moves;
+    }
+    g_autofree char *spec = setting_spec(&candidate.setting);
+    if (g_hash_table_add(tuner->seen, g_strdup_printf("%s %p", spec, (const void *)candidate.setting.orders)))
         g_array_append_val(fresh, candidate);
-    return is_new;
+}
+
+static double log_ratio(double part, double whole)
+{
+    return part > 0 && whole > 0 ? log(part / whole) : 0;
+}
+
+/* `usual` is the run of LLVM's default. */
+static void take_run(const struct tuner *tuner, struct candidate_build *candidate,
+                     const struct runner *runner, const struct totals *usual)
+{
+    candidate->totals = runner->totals;
+    candidate->fingerprint = fingerprint_of(runner);
+    candidate->ledger = tuner->options.by_function ? ledger_of(runner) : NULL;
+    candidate->estimated[BY_SIZE] = log_ratio(candidate->totals.text_bytes, usual->text_bytes);
+    candidate->estimated[BY_COST] = log_ratio(usual->speedup, candidate->totals.speedup);
+}
+
+void tuner_adopt(struct tuner *tuner, struct candidate_build candidate, const struct runner *runner)
+{
+    candidate.lesson = NONE;
+    take_run(tuner, &candidate, runner, &tuner_candidate(tuner, TUNE_DEFAULT)->totals);
+    g_array_append_val(tuner->candidates, candidate);
 }
 
 struct generation {
@@ -51,34 +98,27 @@ static bool keep_totals(void *data, size_t index, const struct runner *runner)
 {
     struct generation *generation = data;
     const struct tune_options *options = &generation->tuner->options;
-    generation->candidates[index].totals = runner->totals;
-    generation->candidates[index].outline = outline_of(runner);
+    take_run(generation->tuner, &generation->candidates[index], runner,
+             &tuner_candidate(generation->tuner, TUNE_DEFAULT)->totals);
     generation->stopped |= options->on_point && !options->on_point(options->data);
     return !generation->stopped;
 }
 
-static double log_ratio(double part, double whole)
-{
-    return part > 0 && whole > 0 ? log(part / whole) : 0;
-}
-
-/* A setting that fails in the simulator, as by growing without bound, is no candidate. False if told to stop.
- */
+/* A setting that fails in the simulator is no candidate. False if told to stop. */
 static bool simulate(struct tuner *tuner, GArray *fresh)
 {
-    struct generation generation = {tuner, ELEMENTS(fresh, struct candidate_build), false};
-    struct batch batch = {fresh->len,  tuner->options.jobs,   &generation,   setting_of,
-                          keep_totals, .skip_failures = true, .record = true};
+    struct generation generation = {.tuner = tuner, .candidates = ELEMENTS(fresh, struct candidate_build)};
+    struct batch batch = {.count = fresh->len,
+                          .jobs = tuner->options.jobs,
+                          .data = &generation,
+                          .setting = setting_of,
+                          .done = keep_totals,
+                          .skip_failures = true};
     struct error unused;
     batch_each(tuner->testbed, &batch, &unused);
-    const struct totals usual = tuner_candidate(tuner, TUNE_DEFAULT)->totals;
-    for (guint i = 0; i < fresh->len; i++) {
-        struct candidate_build *candidate = &generation.candidates[i];
-        candidate->estimated[BY_SIZE] = log_ratio(candidate->totals.text_bytes, usual.text_bytes);
-        candidate->estimated[BY_COST] = log_ratio(usual.speedup, candidate->totals.speedup);
-        if (candidate->outline)
-            g_array_append_vals(tuner->candidates, candidate, 1);
-    }
+    for (guint i = 0; i < fresh->len; i++)
+        if (generation.candidates[i].fingerprint)
+            g_array_append_val(tuner->candidates, generation.candidates[i]);
     return !generation.stopped;
 }
 
@@ -96,30 +136,32 @@ static void set_limits(struct tuner *tuner, double default_bloat)
 struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, size_t base_count,
                         const struct tune_options *options, struct error *err)
 {
-    /* These two describe the user's link and machine, and so hold for the default too. */
-    struct candidate_build usual = {.setting = setting_default(&policy_llvm)};
-    usual.setting.values[P_GC_SECTIONS] = bases[0].values[P_GC_SECTIONS];
-    usual.setting.values[P_ICACHE_KB] = bases[0].values[P_ICACHE_KB];
+    struct candidate_build usual = {
+        .setting = setting_default_for(&policy_llvm, bases), .origin = NONE, .lesson = NONE};
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
     if (!runner_run(runner, &usual.setting, err))
         return NULL;
-    usual.totals = runner->totals;
-    usual.outline = outline_of(runner);
     struct tuner *tuner = g_new(struct tuner, 1);
-    *tuner = (struct tuner){
-        testbed,
-        *options,
-        {ARRAY_OF(struct setting), usual.totals.hot_count, usual.totals.cold_count, options->allow_accurate},
-        ARRAY_OF(struct candidate_build),
-        ARRAY_OF(uint32_t),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .random = gsl_rng_alloc(gsl_rng_mt19937)};
+    *tuner = (struct tuner){.testbed = testbed,
+                            .options = *options,
+                            .space = {.bases = ARRAY_OF(struct setting),
+                                      .hot_count = runner->totals.hot_count,
+                                      .cold_count = runner->totals.cold_count,
+                                      .allow_accurate = options->allow_accurate},
+                            .candidates = ARRAY_OF(struct candidate_build),
+                            .builds = ARRAY_OF(uint32_t),
+                            .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                            .random = gsl_rng_alloc(gsl_rng_mt19937),
+                            .lessons = lessons_new(testbed),
+                            .taught = ARRAY_OF(struct taught_build),
+                            .orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    take_run(tuner, &usual, runner, &runner->totals);
+    tuner->default_is_barred = stack_worst_excess(runner, bases->values[P_MAX_FRAME]) != NONE;
     /* The default's own base comes last, and is not searched. */
     g_array_append_vals(tuner->space.bases, bases, (guint)base_count);
     g_array_append_val(tuner->space.bases, usual.setting);
     usual.spot = space_origin(&tuner->space, (uint32_t)base_count);
-    add_candidate(tuner, tuner->candidates, usual.spot);
+    add_candidate(tuner, tuner->candidates, usual.spot, NULL);
     *tuner_candidate(tuner, TUNE_DEFAULT) = usual;
     set_limits(tuner, usual.totals.bloat);
     return tuner;
@@ -129,8 +171,17 @@ void tuner_free(struct tuner *tuner)
 {
     if (!tuner)
         return;
-    for (uint32_t i = 0; i < tuner->candidates->len; i++)
-        g_free(tuner_candidate(tuner, i)->outline);
+    for (uint32_t i = 0; i < tuner->candidates->len; i++) {
+        g_free(tuner_candidate(tuner, i)->fingerprint);
+        g_clear_pointer(&tuner_candidate(tuner, i)->ledger, g_array_unref);
+    }
+    for (guint i = 0; i < tuner->taught->len; i++) {
+        g_array_unref(ELEMENTS(tuner->taught, struct taught_build)[i].orders);
+        g_free(ELEMENTS(tuner->taught, struct taught_build)[i].spans);
+    }
+    g_array_unref(tuner->taught);
+    g_ptr_array_unref(tuner->orders);
+    lessons_free(tuner->lessons);
     g_array_unref(tuner->space.bases);
     g_array_unref(tuner->candidates);
     g_array_unref(tuner->builds);
@@ -145,28 +196,29 @@ static bool is_known(const struct tuner *tuner, uint32_t index)
     return index == TUNE_DEFAULT || tuner_candidate(tuner, index)->state == TRIAL_MEASURED;
 }
 
-static double outcome(const struct tuner *tuner, uint32_t index, int by)
+double tuner_outcome(const struct tuner *tuner, uint32_t index, int by)
 {
     return log_ratio(tuner_candidate(tuner, index)->measured[by],
                      tuner_candidate(tuner, TUNE_DEFAULT)->measured[by]);
 }
 
-static uint32_t best_known(const struct tuner *tuner)
+uint32_t tuner_best_known(const struct tuner *tuner)
 {
     int by = (int)tuner->options.goal;
     uint32_t best = NONE;
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
-        if (!is_known(tuner, i) || outcome(tuner, i, BY_SIZE) > tuner->limits[BY_SIZE] ||
-            outcome(tuner, i, BY_COST) > tuner->limits[BY_COST])
+        if (!is_known(tuner, i) || (i == TUNE_DEFAULT && tuner->default_is_barred) ||
+            tuner_outcome(tuner, i, BY_SIZE) > tuner->limits[BY_SIZE] ||
+            tuner_outcome(tuner, i, BY_COST) > tuner->limits[BY_COST])
             continue;
-        if (best == NONE || outcome(tuner, i, by) < outcome(tuner, best, by))
+        if (best == NONE || tuner_outcome(tuner, i, by) < tuner_outcome(tuner, best, by))
             best = i;
     }
     return best;
 }
 
 /* Cost goes by instructions alone: no build backs the cache term, and a search would exploit it. */
-static double estimate_of(const struct tuner *tuner, uint32_t index, int by)
+double tuner_plain_estimate(const struct tuner *tuner, uint32_t index, int by)
 {
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
     return by == BY_SIZE ? candidate->estimated[BY_SIZE]
@@ -174,16 +226,28 @@ static double estimate_of(const struct tuner *tuner, uint32_t index, int by)
                                      tuner_candidate(tuner, TUNE_DEFAULT)->totals.instructions);
 }
 
+static double estimate_of(const struct tuner *tuner, uint32_t index, int by)
+{
+    double plain = tuner_plain_estimate(tuner, index, by), taught = tuner_candidate(tuner, index)->taught[by];
+    return lessons_count(tuner->lessons) ? plain + (tuner_doubts[by].lesson_trust * (taught - plain)) : plain;
+}
+
+double doubts_distance(const struct doubts *doubts, const double gaps[GAP_COUNT])
+{
+    double variance = 0;
+    for (int gap = 0; gap < GAP_COUNT; gap++)
+        variance += doubts->gaps[gap] * doubts->gaps[gap] * gaps[gap];
+    return variance;
+}
+
 static void measure_distances(const struct tuner *tuner, const GArray *known, uint32_t index, int by,
                               double *distances)
 {
     for (guint i = 0; i < known->len; i++) {
         double gaps[GAP_COUNT];
-        outline_gaps(tuner_candidate(tuner, index)->outline,
-                     tuner_candidate(tuner, ELEMENTS(known, uint32_t)[i])->outline, gaps);
-        distances[i] = 0;
-        for (int gap = 0; gap < GAP_COUNT; gap++)
-            distances[i] += gap_errors[by][gap] * gap_errors[by][gap] * gaps[gap];
+        fingerprint_gaps(tuner_candidate(tuner, index)->fingerprint,
+                         tuner_candidate(tuner, ELEMENTS(known, uint32_t)[i])->fingerprint, gaps);
+        distances[i] = doubts_distance(&tuner_doubts[by], gaps);
     }
 }
 
@@ -195,10 +259,11 @@ static void update_beliefs(struct tuner *tuner, const GArray *known, int by)
     for (size_t i = 0; i < count; i++) {
         uint32_t index = ELEMENTS(known, uint32_t)[i];
         estimated[i] = estimate_of(tuner, index, by);
-        measured[i] = outcome(tuner, index, by);
+        measured[i] = tuner_outcome(tuner, index, by);
         measure_distances(tuner, known, index, by, &distances[i * count]);
     }
-    struct correction *correction = correction_new(error_models[by], estimated, measured, distances, count);
+    struct correction *correction =
+        correction_new(tuner_doubts[by].model, estimated, measured, distances, count);
     for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
         struct candidate_build *candidate = tuner_candidate(tuner, i);
         if (candidate->state != TRIAL_SIMULATED)
@@ -209,19 +274,32 @@ static void update_beliefs(struct tuner *tuner, const GArray *known, int by)
     correction_free(correction);
 }
 
+static void apply_lessons(struct tuner *tuner)
+{
+    struct estimate usual = lessons_total(tuner->lessons, tuner_candidate(tuner, TUNE_DEFAULT)->ledger);
+    for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
+        struct candidate_build *candidate = tuner_candidate(tuner, i);
+        struct estimate own = lessons_total(tuner->lessons, candidate->ledger);
+        candidate->taught[BY_SIZE] = log_ratio(own.bytes, usual.bytes);
+        candidate->taught[BY_COST] = log_ratio(own.instructions, usual.instructions);
+    }
+}
+
 /* A candidate's promise is what it is expected to gain, weighed by its chance of keeping to the limits. */
-static void appraise(struct tuner *tuner)
+void tuner_appraise(struct tuner *tuner)
 {
     g_autoptr(GArray) known = ARRAY_OF(uint32_t);
     for (uint32_t i = 0; i < tuner->candidates->len; i++)
         if (is_known(tuner, i))
             g_array_append_val(known, i);
+    if (lessons_count(tuner->lessons))
+        apply_lessons(tuner);
     update_beliefs(tuner, known, BY_SIZE);
     update_beliefs(tuner, known, BY_COST);
     tuner->believed = tuner->candidates->len;
     int by = (int)tuner->options.goal;
-    uint32_t best = best_known(tuner);
-    double incumbent = best == NONE ? NO_INCUMBENT : outcome(tuner, best, by);
+    uint32_t best = tuner_best_known(tuner);
+    double incumbent = best == NONE ? NO_INCUMBENT : tuner_outcome(tuner, best, by);
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
         struct candidate_build *candidate = tuner_candidate(tuner, i);
         double chance = belief_chance_under(candidate->beliefs[BY_SIZE], tuner->limits[BY_SIZE]) *
@@ -244,45 +322,49 @@ static int by_promise(const void *a, const void *b, void *data)
 /* The most promising candidates, and the most promising of the best few bases, lest one take over. */
 static GArray *pick_parents(struct tuner *tuner)
 {
-    appraise(tuner);
+    tuner_appraise(tuner);
     g_autoptr(GArray) ranked = ARRAY_OF(uint32_t);
     for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++)
         if (tuner_candidate(tuner, i)->state != TRIAL_FAILED)
             g_array_append_val(ranked, i);
     g_array_sort_with_data(ranked, by_promise, tuner);
-    GArray *parents = ARRAY_OF(struct spot);
+    GArray *parents = ARRAY_OF(uint32_t);
     g_autofree bool *present = g_new0(bool, tuner->space.bases->len);
     for (guint i = 0, bases = 0; i < ranked->len; i++) {
         const struct spot *spot = &tuner_candidate(tuner, ELEMENTS(ranked, uint32_t)[i])->spot;
         if (i < PARENTS || (!present[spot->base] && bases < PARENT_BASES))
-            g_array_append_vals(parents, spot, 1);
+            g_array_append_val(parents, ELEMENTS(ranked, uint32_t)[i]);
         bases += !present[spot->base];
         present[spot->base] = true;
     }
     return parents;
 }
 
-static struct spot child_of(struct tuner *tuner, const GArray *parents)
+static void add_child(struct tuner *tuner, GArray *fresh, const GArray *parents)
 {
     gsl_rng *random = tuner->random;
-    struct spot spot = ELEMENTS(parents, struct spot)[gsl_rng_uniform_int(random, parents->len)];
-    /* What suits one policy's clean-up is a good start for another's. */
-    if (gsl_rng_uniform(random) < 0.15)
+    const struct candidate_build *parent =
+        tuner_candidate(tuner, ELEMENTS(parents, uint32_t)[gsl_rng_uniform_int(random, parents->len)]);
+    struct spot spot = parent->spot;
+    /* What suits the CGSCC inliner after one policy is a good start for another. */
+    if (gsl_rng_uniform(random) < SWITCH_CHANCE)
         spot.base = (uint32_t)gsl_rng_uniform_int(random, tuner->space.bases->len - 1);
-    double reach = gsl_rng_uniform(random) < 0.5 ? 0.1 : 0.35;
-    return space_move(&tuner->space, spot, 0.25, reach, random);
+    double reach = gsl_rng_uniform(random) < SHORT_CHANCE ? SHORT_REACH : LONG_REACH;
+    add_candidate(tuner, fresh, space_move(&tuner->space, spot, CHILD_MOVE_CHANCE, reach, random), parent);
 }
 
 void tuner_search(struct tuner *tuner, size_t points)
 {
     uint32_t bases = tuner->space.bases->len - 1;
     /* The first search begins with each base as it is, and then with settings from all over. */
-    size_t scattered = tuner->candidates->len == 1 ? MAX(points / 5, bases) : 0;
+    size_t scattered = tuner->candidates->len == 1 ? MAX(points / SCATTERED_ONE_IN, bases) : 0;
     g_autoptr(GArray) fresh = ARRAY_OF(struct candidate_build);
     for (size_t i = 0; i < scattered; i++) {
         struct spot origin = space_origin(&tuner->space, (uint32_t)(i % bases));
         add_candidate(tuner, fresh,
-                      i < bases ? origin : space_move(&tuner->space, origin, 0.6, 1, tuner->random));
+                      i < bases ? origin
+                                : space_move(&tuner->space, origin, SCATTERED_MOVE_CHANCE, 1, tuner->random),
+                      NULL);
     }
     for (size_t spent = scattered; simulate(tuner, fresh) && spent < points;) {
         g_autoptr(GArray) parents = pick_parents(tuner);
@@ -290,7 +372,7 @@ void tuner_search(struct tuner *tuner, size_t points)
         if (!parents->len)
             return;
         for (int i = 0; i < GENERATION && spent < points; i++, spent++)
-            add_candidate(tuner, fresh, child_of(tuner, parents));
+            add_child(tuner, fresh, parents);
     }
 }
 
@@ -320,7 +402,7 @@ static double trust(const struct tuner *tuner, const struct candidate_build *can
 
 uint32_t tuner_propose(struct tuner *tuner)
 {
-    appraise(tuner);
+    tuner_appraise(tuner);
     uint32_t best = NONE;
     double most = -1;
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
@@ -344,6 +426,25 @@ void tuner_learn(struct tuner *tuner, uint32_t index, const double *measured)
     tuner->believed = 0;
 }
 
+void tuner_suppose(struct tuner *tuner, uint32_t index)
+{
+    double expected[JUDGED] = {1, 1};
+    for (int by = 0; by < JUDGED && index != TUNE_DEFAULT; by++)
+        expected[by] = tuner_candidate(tuner, TUNE_DEFAULT)->measured[by] *
+                       exp(tuner_candidate(tuner, index)->beliefs[by].mean);
+    tuner_learn(tuner, index, expected);
+}
+
+void tuner_forget(struct tuner *tuner, guint builds)
+{
+    while (tuner->builds->len > builds) {
+        struct candidate_build *candidate = tuner_candidate(tuner, ARRAY_POP(tuner->builds, uint32_t));
+        candidate->state = TRIAL_SIMULATED;
+        memset(candidate->measured, 0, sizeof candidate->measured);
+    }
+    tuner->believed = 0;
+}
+
 void tuner_learn_baseline(struct tuner *tuner, double size)
 {
     set_limits(tuner, (tuner_candidate(tuner, TUNE_DEFAULT)->measured[BY_SIZE] / size) - 1);
@@ -351,10 +452,10 @@ void tuner_learn_baseline(struct tuner *tuner, double size)
 
 uint32_t tuner_choose(struct tuner *tuner)
 {
-    uint32_t best = best_known(tuner);
+    uint32_t best = tuner_best_known(tuner);
     if (tuner->builds->len)
         return best;
-    appraise(tuner);
+    tuner_appraise(tuner);
     double most = best == NONE ? -INFINITY : 0;
     for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, i);

@@ -7,19 +7,23 @@
 
 /* One inlining, by either side. */
 struct item {
-    const char *callee, *chain, *key;
+    const char *callee, *chain;
+    const char *key, *pair; /* the callee and the step, with the chain and without */
+    enum lto_step step;
     const struct remark *remark;
-    const struct decision *decision;
+    const struct listed_decision *listed;
 };
 
 struct sides {
     const char *function;
     GArray *real, *simulated; /* of struct item, in order */
-    GArray *refused;          /* of struct decision */
+    GArray *refused;          /* of const struct listed_decision * */
 };
 
 struct comparison {
     const struct plan *plan;
+    enum inliner inliner;
+    uint32_t common_pairs;
     struct agreement *agreement;
     GHashTable *by_function, *defined;
     GPtrArray *functions; /* of struct sides, in the order first seen */
@@ -39,8 +43,8 @@ static struct sides *sides_of(struct comparison *comparison, const char *functio
     struct sides *sides = g_hash_table_lookup(comparison->by_function, function);
     if (!sides) {
         sides = g_new(struct sides, 1);
-        *sides =
-            (struct sides){function, ARRAY_OF(struct item), ARRAY_OF(struct item), ARRAY_OF(struct decision)};
+        *sides = (struct sides){function, ARRAY_OF(struct item), ARRAY_OF(struct item),
+                                ARRAY_OF(const struct listed_decision *)};
         g_hash_table_insert(comparison->by_function, (char *)function, sides);
         g_ptr_array_add(comparison->functions, sides);
     }
@@ -54,26 +58,41 @@ static const char *intern(struct comparison *comparison, char *text)
     return kept;
 }
 
-static struct item item_of(struct comparison *comparison, const char *callee, char *chain)
+/* The facts of an LTO link have the names that ThinLTO gave to statics. */
+static const char *plain_name(struct comparison *comparison, const char *name)
 {
-    struct item item = {.callee = intern(comparison, g_strdup(callee)), .chain = intern(comparison, chain)};
-    item.key = intern(comparison, g_strconcat(callee, "\n", item.chain, NULL));
+    const char *renamed = strstr(name, ".llvm.");
+    return renamed ? intern(comparison, g_strndup(name, (size_t)(renamed - name))) : name;
+}
+
+static struct item item_of(struct comparison *comparison, const char *callee, char *chain, enum lto_step step)
+{
+    struct item item = {.callee = intern(comparison, g_strdup(plain_name(comparison, callee))),
+                        .chain = intern(comparison, chain),
+                        .step = step};
+    item.pair = intern(comparison, g_strconcat(item.callee, "\n", lto_step_word(step), NULL));
+    item.key = intern(comparison, g_strconcat(item.pair, "\n", item.chain, NULL));
     return item;
 }
 
+static void *key_of(const struct item *item, bool by_pair)
+{
+    return (void *)(by_pair ? item->pair : item->key);
+}
+
 /* Gives the position of the first of `items` that `others` lacks, or NONE, and counts those that it has. */
-static uint32_t first_unmatched(const GArray *items, const GArray *others, uint32_t *common)
+static uint32_t first_unmatched(const GArray *items, const GArray *others, bool by_pair, uint32_t *common)
 {
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < others->len; i++) {
-        void *key = (void *)ELEMENTS(others, struct item)[i].key;
+        void *key = key_of(&ELEMENTS(others, struct item)[i], by_pair);
         g_hash_table_insert(left, key,
                             GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(left, key)) + 1));
     }
     uint32_t first = NONE;
     *common = 0;
     for (guint i = 0; i < items->len; i++) {
-        void *key = (void *)ELEMENTS(items, struct item)[i].key;
+        void *key = key_of(&ELEMENTS(items, struct item)[i], by_pair);
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(left, key));
         if (count)
             g_hash_table_insert(left, key, GUINT_TO_POINTER(count - 1));
@@ -87,11 +106,14 @@ static const struct decision *refusal_of(struct comparison *comparison, const st
                                          const struct item *item)
 {
     for (guint i = 0; i < sides->refused->len; i++) {
-        const struct decision *decision = &ELEMENTS(sides->refused, struct decision)[i];
-        if (decision->callee != NONE &&
-            strcmp(callee_name(comparison->plan, decision->callee), item->callee) != 0)
+        const struct listed_decision *listed = ELEMENTS(sides->refused, const struct listed_decision *)[i];
+        const struct decision *decision = &listed->decision;
+        if (decision->step != item->step)
             continue;
-        g_autofree char *chain = site_chain(comparison->plan, decision->site);
+        if (decision->callee != NONE &&
+            strcmp(plain_name(comparison, callee_name(listed->plan, decision->callee)), item->callee) != 0)
+            continue;
+        g_autofree char *chain = site_chain(listed->plan, decision->site);
         if (!strcmp(chain, item->chain))
             return decision;
     }
@@ -105,6 +127,9 @@ static char *why_missed(struct comparison *comparison, const struct sides *sides
     if (!g_hash_table_contains(comparison->defined, sides->function))
         return g_strdup(
             "the program has no such function: its module is missing, or was compiled by another path");
+    if (!refusal && comparison->inliner == BY_CGSCC)
+        return g_strdup("the simulator has no such call: an earlier decision or an import differs, or LLVM "
+                        "made or copied the call while simplifying");
     if (!refusal)
         return g_strdup(
             "the simulator found no sampled call there: the IR or the profile is from another build");
@@ -113,10 +138,11 @@ static char *why_missed(struct comparison *comparison, const struct sides *sides
                                "its size drifted, or the build has other limits",
                                refusal->limit);
     if (remark->priced && refusal->threshold != NO_FIGURE && refusal->threshold != remark->threshold)
-        return g_strdup_printf("the compiler's threshold was %" PRId64 ", not %" PRId64 " (count %" PRIu64
-                               ", hot from %" PRIu64 "): give the build's options with --llvm",
-                               remark->threshold, refusal->threshold, refusal->count,
-                               comparison->plan->rules.hot_count);
+        return g_strdup_printf(
+            "the compiler's threshold was %" PRId64 ", not %" PRId64 " (count %" PRIu64 ", hot from %" PRIu64
+            "): %sgive the build's options with --llvm",
+            remark->threshold, refusal->threshold, refusal->count, comparison->plan->rules.hot_count,
+            comparison->inliner == BY_CGSCC ? "LLVM inferred another count, or else " : "");
     if (remark->priced && refusal->reason == REASON_TOO_COSTLY)
         return g_strdup_printf("the compiler's cost was %" PRId64 ", not %" PRId64, remark->cost,
                                refusal->cost);
@@ -130,12 +156,15 @@ static char *why_extra(const struct comparison *comparison, const struct sides *
     bool last = sides->real->len && sides->real->len <= sides->simulated->len;
     for (guint i = 0; last && i < sides->real->len; i++)
         last = ELEMENTS(sides->real, struct item)[i].key == ELEMENTS(sides->simulated, struct item)[i].key;
-    if (comparison->plan->graph->functions[plan_root(comparison->plan, decision->site)].stale)
-        return g_strdup(
-            "the function's checksum is not the profile's, and the compiler re-matched its calls");
+    if (comparison->inliner == BY_CGSCC)
+        return decision->cost == NO_FIGURE
+                   ? g_strdup("the compiler had no such call left")
+                   : g_strdup_printf("it costs %" PRId64 " against %" PRId64 " (count %" PRIu64
+                                     "); the compiler had other figures, or had simplified the call away",
+                                     decision->cost, decision->threshold, decision->count);
     if (!comparison->agreement->real)
         return g_strdup("the compiler reported no inlining at all: it needs the profile and "
-                        "-Rpass=sample-profile-inline");
+                        "-Rpass=inline");
     if (decision->limit != NO_FIGURE && last && decision->size > decision->limit / 2)
         return g_strdup_printf("the compiler stopped here, at a simulated size of %" PRId64 " of %" PRId64
                                ": the size drifted, or the build has other limits",
@@ -154,8 +183,11 @@ static void compare_function(struct comparison *comparison, const struct sides *
     struct agreement *agreement = comparison->agreement;
     const struct item *real = ELEMENTS(sides->real, struct item),
                       *simulated = ELEMENTS(sides->simulated, struct item);
-    uint32_t common = 0, missed = first_unmatched(sides->real, sides->simulated, &common);
-    uint32_t extra = first_unmatched(sides->simulated, sides->real, &common);
+    uint32_t common = 0;
+    first_unmatched(sides->real, sides->simulated, true, &common);
+    comparison->common_pairs += common;
+    uint32_t missed = first_unmatched(sides->real, sides->simulated, false, &common);
+    uint32_t extra = first_unmatched(sides->simulated, sides->real, false, &common);
     agreement->common += common;
     agreement->same_order &= sides->real->len == sides->simulated->len;
     for (guint i = 0; agreement->same_order && i < sides->real->len; i++)
@@ -163,8 +195,8 @@ static void compare_function(struct comparison *comparison, const struct sides *
     if (missed == NONE && extra == NONE)
         return;
     const struct item *item = missed <= extra ? &real[missed] : &simulated[extra];
-    char *cause =
-        item->remark ? why_missed(comparison, sides, item) : why_extra(comparison, sides, item->decision);
+    char *cause = item->remark ? why_missed(comparison, sides, item)
+                               : why_extra(comparison, sides, &item->listed->decision);
     struct divergence divergence = {intern(comparison, g_strdup(sides->function)),
                                     item->callee,
                                     item->chain,
@@ -174,25 +206,46 @@ static void compare_function(struct comparison *comparison, const struct sides *
     g_array_append_val(agreement->divergences, divergence);
 }
 
-static void add_decisions(struct comparison *comparison, const GArray *decisions)
+static void add_decisions(struct comparison *comparison, const struct outcomes *outcomes, unsigned steps)
 {
     const struct plan *plan = comparison->plan;
-    for (guint i = 0; i < decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(decisions, struct decision)[i];
-        struct sides *sides = sides_of(comparison, plan_facts(plan, plan_root(plan, decision->site))->name);
+    for (guint i = 0; i < outcomes->decisions->len; i++) {
+        const struct listed_decision *listed = outcomes_decision(outcomes, i);
+        const struct decision *decision = &listed->decision;
+        if (listed->inliner != comparison->inliner || !(steps & 1U << decision->step))
+            continue;
+        struct sides *sides =
+            sides_of(comparison, plain_name(comparison, plan_facts(plan, decision->caller)->name));
         if (!decision->inlined) {
-            g_array_append_val(sides->refused, *decision);
+            g_array_append_val(sides->refused, listed);
             continue;
         }
-        struct item item =
-            item_of(comparison, callee_name(plan, decision->callee), site_chain(plan, decision->site));
-        item.decision = decision;
+        struct item item = item_of(comparison, callee_name(plan, decision->callee),
+                                   site_chain(listed->plan, decision->site), decision->step);
+        item.listed = listed;
         g_array_append_val(sides->simulated, item);
         comparison->agreement->simulated++;
     }
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (function_defined(plan_facts(plan, f)))
-            g_hash_table_add(comparison->defined, (char *)plan_facts(plan, f)->name);
+            g_hash_table_add(comparison->defined, (char *)plain_name(comparison, plan_facts(plan, f)->name));
+}
+
+static enum lto_step step_of(const struct outcomes *outcomes, const struct remark *remark)
+{
+    const struct plan *plan = outcomes->runner->plan;
+    if (plan->rules.build.lto == LTO_NONE)
+        return plan->step;
+    return remark->at_link ? AT_LINK : AT_COMPILE;
+}
+
+unsigned remarks_steps(const struct outcomes *outcomes, const struct remarks *remarks, enum inliner inliner)
+{
+    unsigned steps = 0;
+    for (guint i = 0; i < remarks->all->len; i++)
+        if (ELEMENTS(remarks->all, struct remark)[i].by_loader == (inliner == BY_POLICY))
+            steps |= 1U << step_of(outcomes, &ELEMENTS(remarks->all, struct remark)[i]);
+    return steps;
 }
 
 static int most_differences_first(const void *a, const void *b)
@@ -200,29 +253,34 @@ static int most_differences_first(const void *a, const void *b)
     return COMPARE(((const struct divergence *)b)->differences, ((const struct divergence *)a)->differences);
 }
 
-struct agreement agreement_measure(const struct plan *plan, const struct remarks *remarks)
+struct agreement agreement_measure(const struct outcomes *outcomes, const struct remarks *remarks,
+                                   enum inliner inliner, unsigned steps)
 {
-    struct agreement agreement = {.real = remarks->all->len,
-                                  .same_order = true,
+    struct agreement agreement = {.same_order = true,
                                   .divergences = ARRAY_OF(struct divergence),
                                   .strings = g_string_chunk_new(1 << 16)};
     g_autoptr(GHashTable) by_function = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(sides_free);
-    g_autoptr(GArray) decisions = decisions_list(plan);
-    struct comparison comparison = {plan, &agreement, by_function, defined, functions};
+    struct comparison comparison = {
+        outcomes->runner->plan, inliner, 0, &agreement, by_function, defined, functions};
     for (guint i = 0; i < remarks->all->len; i++) {
         const struct remark *remark = &ELEMENTS(remarks->all, struct remark)[i];
-        struct item item = item_of(&comparison, remark->callee, g_strdup(remark->chain));
+        enum lto_step step = step_of(outcomes, remark);
+        if (remark->by_loader != (inliner == BY_POLICY) || !(steps & 1U << step))
+            continue;
+        agreement.real++;
+        struct item item = item_of(&comparison, remark->callee, g_strdup(remark->chain), step);
         item.remark = remark;
         g_array_append_val(sides_of(&comparison, remark->caller)->real, item);
     }
-    add_decisions(&comparison, decisions);
+    add_decisions(&comparison, outcomes, steps);
     for (guint i = 0; i < functions->len; i++)
         compare_function(&comparison, functions->pdata[i]);
     g_array_sort(agreement.divergences, most_differences_first);
     double all = (double)agreement.real + agreement.simulated;
     agreement.score = all > 0 ? 2.0 * agreement.common / all : 1;
+    agreement.pair_score = all > 0 ? 2.0 * comparison.common_pairs / all : 1;
     return agreement;
 }
 

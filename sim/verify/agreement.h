@@ -1,9 +1,9 @@
-/* Sets a plan against what a compiler really inlined. */
-#ifndef SIM_AGREEMENT_H
-#define SIM_AGREEMENT_H
+/* Sets a run's inlinings against those that a compiler really made. */
+#ifndef SIM_VERIFY_AGREEMENT_H
+#define SIM_VERIFY_AGREEMENT_H
 
-#include "callgraph/remarks.h"
-#include "inliner/plan/plan.h"
+#include "callgraph/program/remarks.h"
+#include "sim/analysis/outcomes.h"
 
 /* The first inlining in a function that only one side made. */
 struct divergence {
@@ -15,12 +15,20 @@ struct divergence {
 struct agreement {
     uint32_t real, simulated, common;
     double score;        /* F1 over callee, caller and the whole chain of call sites */
+    double pair_score;   /* F1 over callee and caller alone */
     bool same_order;     /* Whether every function has the same inlinings in the same order. */
     GArray *divergences; /* of struct divergence, most differences first */
     GStringChunk *strings;
 };
 
-struct agreement agreement_measure(const struct plan *plan, const struct remarks *remarks);
+enum step_set { STEPS_COMPILE = 1 << AT_COMPILE, STEPS_LINK = 1 << AT_LINK };
+
+/* Of one inliner, at some steps. A build of one step has every remark in that step. */
+struct agreement agreement_measure(const struct outcomes *outcomes, const struct remarks *remarks,
+                                   enum inliner inliner, unsigned steps);
+
+/* The steps for which there is any remark of that inliner. */
+unsigned remarks_steps(const struct outcomes *outcomes, const struct remarks *remarks, enum inliner inliner);
 void agreement_clear(struct agreement *agreement);
 
 #endif

@@ -1,15 +1,39 @@
 /* The facts file. */
-#include "callgraph/facts.h"
+#include "callgraph/program/facts.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
 
+/* Each sample holds every field of its version, so writing it again shows any that was dropped. */
+Test(facts, version_2_opens_whole)
+{
+    cr_expect_str_eq(shell_ok("inlinesim import tests/samples/facts-v2.json -o -"),
+                     shell_ok("cat tests/samples/facts-v2.json"));
+    shell_ok("inlinesim import datasets/cmark/O3-facts.json.gz -o - | cmp - <(zcat "
+             "datasets/cmark/O3-facts.json.gz)");
+}
+
 Test(facts, version_1_opens_whole)
 {
-    /* It holds every field, so that writing it again gives the same bytes only if none was dropped. */
-    cr_expect_str_eq(shell_ok("inlinesim import tests/samples/facts-v1.json -o -"),
-                     shell_ok("cat tests/samples/facts-v1.json"));
-    shell_ok("inlinesim import datasets/stb/facts.json.gz -o - | cmp - <(zcat datasets/stb/facts.json.gz)");
+    /* Version 2 spells "rare" as a frequency. */
+    static const char same[] =
+        "jq -S 'del(.version, .modules[].outdated) | walk(if type == \"object\" and .frequency == 0.01 "
+        "then del(.frequency) | .rare = true else . end)'";
+    static const char *const samples[] = {"facts-v1.json", "facts-v1-stb.json.gz",
+                                          "facts-v1-thinlto.json.gz"};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+        shell_ok("diff <(inlinesim import tests/samples/%s -o - | %s) <(zcat -f tests/samples/%s | %s)",
+                 samples[i], same, samples[i], same);
+}
+
+Test(facts, imported_facts_of_version_1_advise_importing_again)
+{
+    struct output got =
+        shell("inlinesim run datasets/cmark/cs.afdo.gz --program tests/samples/facts-v1-thinlto.json.gz");
+    cr_expect_eq(got.status, 0);
+    expect_contains(got.err, "importing the IR again would make the results better");
+    cr_expect_null(strstr(
+        shell("inlinesim run datasets/tiny/profile.prof --program datasets/tiny/facts.json").err, "again"));
 }
 
 Test(facts, a_file_as_windows_saves_it_reads_the_same)
@@ -51,7 +75,7 @@ Test(facts, a_fault_is_named_with_its_place)
         {"{'name': 'f', 'size': 1, 'refs': [3]}", "must be a string"},
         {"{'name': 'f', 'size': 1, 'calls': [{'offset': 1}]}", "call 0: a call has either"},
         {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f', 'variant': 1}]}",
-         "\"variant\" must be a whole number from 0 to 0"},
+         "call 0: \"variant\" must be a whole number from 0 to 0"},
         {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f', 'scope': 0}]}", "refers to an empty list"},
         {"{'name': 'f', 'size': 1, 'calls': [{'callee': 'f'}], 'variants': [{'calls': [[0, 0, 0], [0, 0, "
          "0]]}]}",
@@ -67,6 +91,6 @@ Test(facts, a_fault_is_named_with_its_place)
                             "{'format': 'inlinesim-facts', 'version': 1, 'modules': [{'functions': [%s]}]}",
                             cases[i][0]))),
                         cases[i][1]);
-    expect_contains(fault_in("{'format': 'inlinesim-facts', 'version': 2}"), "needs a newer inlinesim");
+    expect_contains(fault_in("{'format': 'inlinesim-facts', 'version': 3}"), "needs a newer inlinesim");
     expect_contains(fault_in("{'schema': 1}"), "expected \"format\"");
 }

@@ -33,7 +33,7 @@ Test(profile_match, each_mismatch_is_named_worst_first)
     cr_expect_str_eq(problems("p --program facts"),
                      "0.25 changed=checksum init.__uniq.11=unique-hash gone=missing good.omp=suffix");
     expect_contains(shell_ok("inlinesim show $T/p --program $T/facts | tr -s '\\n ' ' '"),
-                    "by probe id, whereas LLVM 19");
+                    "matches its calls anew by their callees");
     struct output run = shell("inlinesim run $T/p --program $T/facts");
     expect_contains(run.err, "75.0% of the samples are unmatched");
     expect_contains(run.err, "joins \"good.omp\" with \"good\"");
@@ -138,8 +138,10 @@ Test(profile_match, the_symbol_list_changes_decisions_as_in_llvm)
     cr_expect_gt(strlen(found[0]), strlen(found[1]));
 }
 
-/* A listed function without samples is cold, so the later inliner refuses what it would take in an unknown
- * one. */
+/*
+ * A listed function without samples is cold, so the later inliner refuses what it would take in an unknown
+ * one.
+ */
 Test(profile_match, the_symbol_list_makes_unsampled_functions_cold)
 {
     scratch_file("a.c", "void out(int);\n"

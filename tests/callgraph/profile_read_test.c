@@ -1,5 +1,7 @@
 /* The readers, the trie, the summary and names, on cases worked out on paper. */
+#include "callgraph/profile/summary_builder.h"
 #include "callgraph/profile_formats/writer.h"
+#include "callgraph/support/demangle.h"
 #include "callgraph/support/names.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"

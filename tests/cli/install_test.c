@@ -1,3 +1,4 @@
+#include "tests/record/commands.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
@@ -19,6 +20,9 @@ static void expect_main_job(const char *prefix)
         "'leaf' inlined into 'main'");
     expect_contains(shell_ok("cd %s/share/inlinesim && ../../bin/inlinesim report " TINY, prefix),
                     "Chart.js v");
+    expect_contains(shell_ok("cd %s/share/inlinesim && ../../bin/inlinesim dot " TINY, prefix), "digraph");
+    expect_contains(shell_ok(COPY_PROJECT " && " IN_PROJECT "PATH=%s/bin:$PATH && " QUICK_RECORD, prefix),
+                    "100.0% of samples matched");
 }
 
 Test(install, works_from_a_prefix_and_uninstalls)
@@ -36,6 +40,10 @@ Test(install, works_from_a_prefix_and_uninstalls)
                  "}\n");
     shell_ok("cd $T && export PKG_CONFIG_PATH=\"$T/my tools/lib/pkgconfig\" && "
              "eval ${CC:-cc} $CFLAGS use.c $(pkg-config --cflags --libs inlinesim) -o use && ./use a.prof");
+    /* No two headers clash. */
+    shell_ok("cd $T && export PKG_CONFIG_PATH=\"$T/my tools/lib/pkgconfig\" && "
+             "find 'my tools/include' -name '*.h' -printf '#include \"%%p\"\\n' >all.c && test -s all.c && "
+             "eval ${CC:-cc} -fsyntax-only all.c $(pkg-config --cflags inlinesim)");
     cr_expect_str_empty(shell_ok(MAKE "uninstall PREFIX=\"$T/my tools\" && find \"$T/my tools\" ! -type d"));
 }
 
@@ -46,9 +54,43 @@ Test(install, the_package_works_and_names_its_libraries)
     const char *depends = shell_ok("dpkg-deb -f $T/inlinesim_*.deb Depends");
     expect_contains(depends, "libllvm19");
     expect_contains(depends, "libgvc6");
-    expect_contains(shell_ok("cat $T/root/usr/lib/pkgconfig/inlinesim.pc"), "prefix=/usr\n");
+    expect_contains(shell_ok("cat $T/root/usr/lib/*/pkgconfig/inlinesim.pc"), "prefix=/usr\n");
     shell_ok("cd $T/root/usr/share && ls man/man1/inlinesim.1.gz bash-completion/completions/inlinesim "
              "doc/inlinesim/docs/tutorial.md inlinesim/datasets/{softlbr.c,programs/rapidxml.cpp}");
+    expect_contains(shell_ok("dpkg-deb -f $T/inlinesim_*.deb Built-Using"), "libiberty (= ");
+    /* A sanitized build is no package to judge, and lintian is slow. */
+    if (shell("grep -q __asan_init $INLINESIM").status)
+        cr_expect_str_empty(shell("lintian --allow-root $T/inlinesim_*.deb || echo failed").out);
+}
+
+/* Their licences do not mix. */
+Test(install, no_executable_links_both_gsl_and_graphviz)
+{
+    cr_expect_str_eq(
+        shell_ok("for name in inlinesim{,-import,-draw}; do echo $name $(ldd $(dirname $INLINESIM)/$name | "
+                 "grep -oE 'lib(gsl|cgraph|LLVM)\\b' | sort -u); done"),
+        "inlinesim libgsl\ninlinesim-import libLLVM\ninlinesim-draw libcgraph\n");
+}
+
+Test(install, a_build_without_the_optional_parts_says_what_to_install)
+{
+    /* With the objects of the build under test, only Chart.js's place is compiled again. */
+    struct output built =
+        shell("mkdir $T/b && cp -a $(dirname $INLINESIM)/{obj,libinlinesim.a} $T/b && MAKEFLAGS= make -s "
+              "BUILD=$T/b "
+              "GRAPHVIZ_PACKAGES=no-such-package CHART_JS=$T/none LLVM_CONFIG=false LDFLAGS=-fno-lto");
+    cr_assert_eq(built.status, 0, "%s", built.err);
+    static const char *const cases[][2] = {{"dot " TINY, "libgraphviz-dev"},
+                                           {"report " TINY, "libjs-chart.js"},
+                                           {"import tests/llvm/two_paths.ll -o $T/facts", "llvm-19-dev"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        expect_contains(built.err, cases[i][1]);
+        struct output result = shell("$T/b/inlinesim %s", cases[i][0]);
+        cr_expect_eq(result.status, 1, "%s", cases[i][0]);
+        expect_contains(result.err, cases[i][1]);
+        cr_expect_str_empty(result.out);
+    }
+    cr_expect_str_eq(shell_ok("$T/b/inlinesim run " TINY), shell_ok("inlinesim run " TINY));
 }
 
 Test(install, the_man_page_has_every_option_and_policy)
@@ -70,7 +112,7 @@ Test(install, completion_knows_commands_options_policies_and_keys)
         {"rep", "report"},
         {"help not", "notebook"},
         {"run a.prof --prog", "--program"},
-        {"report a.prof --ou", "--output --out"},
+        {"report a.prof --ou", "--out --output"},
         {"run a.prof --format ", "text json csv remarks"},
         {"run a.prof --format=j", "json"},
         {"run a.prof --policy hott", "hottest"},

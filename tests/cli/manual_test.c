@@ -1,4 +1,4 @@
-/* Runs the commands that the manual shows. A block marked `sh` is run; one marked `console` is not. */
+/* Runs the `sh` blocks of the tutorial and the README's inlinesim commands, and checks the manual's lists. */
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
@@ -11,7 +11,7 @@ static void run_in_a_checkout(const char *script)
 {
     shell_ok("mkdir $T/checkout && ln -s $PWD/{datasets,examples,include} $T/checkout && "
              "mkdir $T/checkout/build && ln -s $INLINESIM $T/checkout/build && cd $T/checkout && "
-             "TMPDIR=$T bash -e -o pipefail %s >$T/output",
+             "unset CFLAGS LDFLAGS MAKEFLAGS && TMPDIR=$T bash -e -o pipefail %s >$T/output",
              scratch_file("script", script));
 }
 
@@ -23,13 +23,25 @@ Test(manual, the_commands_of_the_readme_and_quickstart_run)
     expect_contains(shell_ok("cat $T/output"), "speed-up");
 }
 
-Test(manual, the_tutorial_ends_with_a_build_that_is_no_larger)
+static json_int_t text_bytes(const char *binary)
+{
+    return g_ascii_strtoll(
+        shell_ok("size -A $T/tmp.*/%s | awk '/^\\.text/ {sum += $2} END {print sum}'", binary), NULL, 10);
+}
+
+/* That the winner is no larger would show nothing, since tune can always return the default. */
+Test(manual, the_tutorial_ends_with_the_builds_that_tune_measured)
 {
     run_in_a_checkout(shell_ok(SH_BLOCKS "docs/tutorial.md"));
-    cr_expect_str_eq(
-        shell_ok("size -A $T/tmp.*/app.{default,tuned} | "
-                 "awk '/:$/ {n++} /^\\.text/ {sum[n] += $2} END {print (sum[2] && sum[2] <= sum[1])}'"),
-        "1\n");
+    const json_t *sizes =
+        shell_json("jq '{winner: .result.measured.size, usual: .builds[0].measured.size,"
+                   " least: [.builds[1:][].measured.size | numbers] | min}' $T/tmp.*/tuned/tune.json");
+    json_int_t usual = json_integer_value(json_object_get(sizes, "usual")),
+               least = json_integer_value(json_object_get(sizes, "least"));
+    cr_expect_eq(g_ascii_strtoll(shell_ok("jq .binary.text_bytes $T/tmp.*/study/verify.json"), NULL, 10),
+                 usual);
+    cr_expect_eq(text_bytes("release/app"), json_integer_value(json_object_get(sizes, "winner")));
+    cr_expect(least > 0 && least < usual, "no candidate's flags made the build smaller");
 }
 
 Test(manual, lists_every_command)

@@ -59,3 +59,19 @@ Test(usability, tables_fit_the_terminal_and_colour_respects_pipes_and_no_color)
     expect_contains(plain, "stbi");
     cr_expect_not(g_regex_match_simple(".{81}", plain, 0, 0), "%s", plain);
 }
+
+/* The profile's pipe stays empty until the progress has been seen. */
+Test(usability, a_long_command_shows_progress_on_a_terminal_and_erases_it)
+{
+    const char *screen = shell_ok("d=$(mktemp -d) && mkfifo $d/in && touch $d/screen && "
+                                  "{ { until grep -q 'so far' $d/screen; do sleep 0.1; done; cat "
+                                  "datasets/tiny/profile.prof; } >$d/in & } && "
+                                  "SHELL=/bin/sh script -qefc \"inlinesim explain - --program "
+                                  "datasets/tiny/facts.json leaf <$d/in\" $d/screen "
+                                  "</dev/null; rm -r $d");
+    expect_contains(screen, "\rloading, 0:0");
+    const char *erased = g_strrstr(screen, "\r\033[K");
+    cr_assert_not_null(erased, "%s", screen);
+    expect_contains(erased, "loop:3 @ leaf");
+    cr_expect_null(strstr(erased, "so far"));
+}

@@ -46,8 +46,8 @@ void check_profile(const uint8_t *data, size_t size)
     if (!profile)
         return;
     check_round_trips(profile);
-    g_auto(Survey) survey = survey_profile(profile, 2);
-    g_assert(survey.samples >= survey.summaries[0].total);
+    g_auto(Statistics) statistics = statistics_of(profile, 2);
+    g_assert(statistics.samples >= statistics.summaries[0].total);
     profile_free(profile->context_sensitive ? profile_nest(profile) : profile_unnest(profile));
     profile_free(profile_flatten(profile));
     profile_free(profile_merge((struct weighted_profile[]){{profile, 1}, {profile, 3}}, 2, &err));

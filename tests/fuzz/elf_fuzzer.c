@@ -6,7 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
     g_autoptr(ElfFacts) facts = elf_facts_new();
-    if (elf_facts_parse(facts, "input", data, size, &err)) {
+    struct elf_file *file = elf_file_of_bytes(g_bytes_new(data, size), "input", &err);
+    if (file && elf_facts_add(facts, file, &err)) {
         struct profile *profile = small_profile(false);
         check_runs(profile, elf_program(facts, profile));
     }

@@ -1,5 +1,5 @@
 /* The facts reader, and what a run makes of any facts that it accepts. */
-#include "callgraph/facts.h"
+#include "callgraph/program/facts.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* A build's messages and optimisation records. */
-#include "callgraph/remarks.h"
+#include "callgraph/program/remarks.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

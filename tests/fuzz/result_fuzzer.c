@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_auto_t *result = saved_result_parse("input", bytes, 1, &err);
     if (!result)
         return 0;
-    g_autoptr(Diff) diff = diff_new(result, result);
+    const struct decision_source listed = diff_listed_decisions(result);
+    g_autoptr(Diff) diff = diff_new((json_t *[]){result, result}, (struct decision_source[]){listed, listed});
     g_assert(!diff->calls->len);
     return 0;
 }

@@ -1,11 +1,11 @@
-/* The clean-up and the estimate, on paper. */
+/* The CGSCC inliner and the estimate, on paper. */
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
 
-/* "callee cost/threshold yes; ..." for each call that the clean-up judged. */
+/* "callee cost/threshold yes; ..." for each call that the CGSCC inliner judged. */
 static const char *judged(const char *profile, const char *functions, const char *parameters)
 {
     g_autoptr(Testbed) testbed = testbed_of(profile, functions);
@@ -13,8 +13,8 @@ static const char *judged(const char *profile, const char *functions, const char
     runner->record = true;
     run_spec(runner, keep(g_strconcat("none:hot-count=100,cold-count=1,", parameters, NULL)));
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < runner->cleanup->decisions->len; i++) {
-        const struct late_decision *decision = &ELEMENTS(runner->cleanup->decisions, struct late_decision)[i];
+    for (guint i = 0; i < runner->pipeline->plan->decisions->len; i++) {
+        const struct decision *decision = &ELEMENTS(runner->pipeline->plan->decisions, struct decision)[i];
         g_string_append_printf(text, "%s%s", i ? "; " : "", plan_facts(runner->plan, decision->callee)->name);
         if (decision->cost != NO_FIGURE)
             g_string_append_printf(text, " %" PRId64 "/%" PRId64, decision->cost, decision->threshold);
@@ -23,7 +23,7 @@ static const char *judged(const char *profile, const char *functions, const char
     return keep(g_string_free(text, FALSE));
 }
 
-Test(cleanup, each_kind_of_call_has_its_threshold)
+Test(cgscc, each_kind_of_call_has_its_threshold)
 {
     static const char branchy[] = "'variants': [{'cost': 300, 'straight': false}]";
     static const struct {
@@ -40,6 +40,7 @@ Test(cleanup, each_kind_of_call_has_its_threshold)
          "f 300/325 cheap"},
         {99, "", "'attributes': ['cold'], 'variants': [{'cost': 300}]", "", "f 300/45 too-costly"},
         {100, ", 'dead_end': true", branchy, "", "f 300/0 too-costly"},
+        {100, ", 'dead_end': true", "'variants': [{'cost': 0}]", "", "f 0/0 too-costly"},
         {99, "", "'linkage': 'local', 'variants': [{'cost': 9000, 'straight': false}]", "",
          "f -6000/225 last-call"},
         {1, "", "'linkage': 'local', 'variants': [{'cost': 9000}]", "", "f 9000/45 too-costly"},
@@ -58,7 +59,7 @@ Test(cleanup, each_kind_of_call_has_its_threshold)
     }
 }
 
-Test(cleanup, an_unsampled_function_is_cold_only_if_the_profile_is_accurate)
+Test(cgscc, an_unsampled_function_is_cold_only_if_the_profile_is_accurate)
 {
     static const char functions[] =
         "{'name': 'idle', 'size': 9, 'calls': [{'callee': 'f', 'offset': 1}]},"
@@ -68,7 +69,7 @@ Test(cleanup, an_unsampled_function_is_cold_only_if_the_profile_is_accurate)
                      "f 100/45 too-costly");
 }
 
-Test(cleanup, a_callee_costs_what_was_inlined_into_it_unless_that_is_deferred)
+Test(cgscc, a_callee_costs_what_was_inlined_into_it_unless_that_is_deferred)
 {
     static const char format[] =
         "{'name': 'top', 'size': 9, 'calls': [{'callee': 'mid', 'offset': 1}]},"
@@ -81,13 +82,50 @@ Test(cleanup, a_callee_costs_what_was_inlined_into_it_unless_that_is_deferred)
                      "low 200/225 deferred; mid 100/225 cheap; low 200/225 cheap");
 }
 
-Test(cleanup, an_indirect_call_is_promoted_when_it_is_hot)
+Test(cgscc, an_indirect_call_is_promoted_when_it_is_hot)
 {
     static const char functions[] =
         "{'name': 'main', 'size': 9, 'calls': [{'kind': 'indirect', 'offset': 1}]},"
         "{'name': 'a', 'size': 9, 'variants': [{'cost': 50, 'straight': false}]}, {'name': 'b', 'size': 9}";
     cr_expect_str_eq(judged("main:200:1\n 1: 104 a:100 b:4\n", functions, ""), "a 50/3000 hot");
     cr_expect_str_eq(judged("main:200:1\n 1: 99 a:95 b:4\n", functions, ""), "");
+}
+
+#define TARGETS                                                                                              \
+    "{'name': 'main', 'size': 9, 'calls': [{'kind': 'indirect', 'offset': 1}]},"                             \
+    "{'name': 'a', 'size': 9, 'variants': [{'cost': 1}]}, {'name': 'b', 'size': 9, 'variants': [{'cost': "   \
+    "2}]},"                                                                                                  \
+    "{'name': 'c', 'size': 9, 'variants': [{'cost': 3}]}, {'name': 'd', 'size': 9, 'variants': [{'cost': "   \
+    "4}]}"
+
+/* The callees of the CGSCC inliner's decisions, after LLVM's loader. */
+static const char *promoted(const char *profile, const char *spec)
+{
+    g_autoptr(Testbed) testbed = testbed_of(profile, TARGETS);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = true;
+    run_spec(runner, spec);
+    const GArray *decisions = runner->pipeline->plan->decisions;
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < decisions->len; i++)
+        g_string_append(text, plan_facts(runner->plan, ELEMENTS(decisions, struct decision)[i].callee)->name);
+    return keep(g_string_free(text, FALSE));
+}
+
+/* LLVM leaves such a call a value profile of a, marked as promoted, and of b and c. */
+Test(cgscc, a_target_that_the_loader_promoted_takes_one_of_the_three_places)
+{
+    static const char profile[] =
+        "[main]:20000:1\n 1: 20000 a:19000 b:500 c:300 d:200\n[main:1 @ a]:19000:19000\n 0: 19000\n";
+    cr_expect_str_eq(promoted(profile, "llvm:hot-count=100"), "bc");
+    cr_expect_str_eq(promoted(profile, "llvm:hot-count=100,icp-max=4"), "bcd");
+}
+
+Test(cgscc, targets_are_counted_by_the_record_and_not_by_their_contexts)
+{
+    cr_expect_str_eq(
+        promoted("[main]:200:1\n 1: 104 a:100 b:4\n[main:1 @ b]:900:900\n 0: 900\n", "none:hot-count=100"),
+        "a");
 }
 
 /* The estimate with the constants taken out again, in hundreds of bytes. */
@@ -102,13 +140,13 @@ static double bytes_of(const char *facts, const char *spec)
     for (size_t i = 0; i < json_array_size(functions); i++)
         sum += json_number_value(json_object_get(json_array_get(functions, i), "text_bytes"));
     cr_expect_float_eq(sum, total, (double)json_array_size(functions));
-    return round((total - (default_model.size[SIZE_FUNCTIONS] * (double)json_array_size(functions))) /
-                 default_model.size[CODE_OWN] / 100);
+    return round(total / default_model.size[CODE_OWN] / 100);
 }
 
-Test(cleanup, the_linker_keeps_one_copy_of_what_is_used)
+Test(cgscc, the_linker_keeps_one_copy_of_what_is_used)
 {
-    /* In hundreds of bytes: main 1, other 2, shared 4 in two modules, two statics of 8 and 16, and 32 unused.
+    /*
+     * In hundreds of bytes: main 1, other 2, shared 4 in two modules, two statics of 8 and 16, and 32 unused.
      */
     static const char facts[] =
         "{'format': 'inlinesim-facts', 'version': 1, 'modules': ["
@@ -126,7 +164,7 @@ Test(cleanup, the_linker_keeps_one_copy_of_what_is_used)
     cr_expect(bytes_of(facts, "none:cleanup=0,gc-sections=0") == 63);
 }
 
-Test(cleanup, a_folded_call_adds_only_what_its_callee_has_inlined)
+Test(cgscc, a_trivial_call_adds_only_what_its_callee_has_inlined)
 {
     /* The bytes of main hold those of f already, so only g's 20 and 30 more for speed are new. */
     g_autoptr(Testbed) testbed = testbed_of(
@@ -137,12 +175,12 @@ Test(cleanup, a_folded_call_adds_only_what_its_callee_has_inlined)
         "{'name': 'g', 'size': 9, 'bytes': 50, 'small_bytes': 20}");
     g_autoptr(Runner) runner = runner_new(testbed);
     run_spec(runner, "none");
-    const float *parts = runner->cleanup->functions[0].code.parts;
+    const float *parts = runner->code[0].parts;
     cr_expect(parts[CODE_OWN] == 400 && parts[CODE_COPIED] == 20 && parts[CODE_COPIES] == 1);
     cr_expect_eq(parts[CODE_PLAIN], 630, "%g", (double)parts[CODE_PLAIN]);
 }
 
-Test(cleanup, the_baseline_is_the_same_for_every_setting)
+Test(cgscc, the_baseline_is_the_same_for_every_setting)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset("toml");
     g_autoptr(Runner) runner = runner_new(testbed);
@@ -156,4 +194,80 @@ Test(cleanup, the_baseline_is_the_same_for_every_setting)
     cr_expect(runner->totals.text_bytes_low < 104000 && runner->totals.text_bytes_high > 104000);
     run_spec(runner, "none");
     cr_expect_gt(runner->totals.text_bytes, usual.text_bytes);
+}
+
+Test(cgscc, a_call_counts_once_where_contexts_were_cut_short)
+{
+    /* 70 calls to each of a, b and c, in contexts of at most two frames. */
+    g_autoptr(Testbed) testbed =
+        testbed_of("[main]:70:1\n 1: 70 a:70\n[main:1 @ a]:70:70\n 1: 70 b:70\n[a:1 @ b]:70:70\n 1: 70 "
+                   "c:70\n[b:1 @ c]:70:70\n 1: 70\n",
+                   "{'name': 'main', 'size': 9, 'calls': [{'callee': 'a', 'offset': 1}]}, {'name': 'a', "
+                   "'size': 9, 'calls': "
+                   "[{'callee': 'b', 'offset': 1}]}, {'name': 'b', 'size': 9, 'calls': [{'callee': 'c', "
+                   "'offset': 1}]}, {'name': 'c', 'size': 9}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "none:cleanup=0");
+    cr_expect_eq(runner->totals.calls, 210);
+    run_spec(runner, "none:hot-count=1");
+    cr_expect_eq(runner->totals.calls, 0);
+}
+
+/* f has a block with lines 1 and 2, in two contexts. Its call is hot from a count of 100. */
+static const char *judged_after_merging(unsigned first, unsigned second)
+{
+    return judged(
+        keep(g_strdup_printf("[a:1 @ f]:80:1\n 1: 60\n 2: 20 g:20\n[b:1 @ f]:80:1\n 1: %u\n 2: %u g:%u\n",
+                             first, second, second)),
+        "{'name': 'f', 'size': 9, 'blocks': [[9, 1, 2]], 'calls': [{'callee': 'g', 'offset': 2, 'block': "
+        "0}]},"
+        "{'name': 'g', 'size': 9, 'variants': [{'cost': 300, 'straight': false}]}",
+        "");
+}
+
+Test(cgscc, a_block_takes_its_greatest_count_after_contexts_are_merged)
+{
+    /* The greatest counts add up to 120 here, and those of the lines to 99 and 80. */
+    cr_expect_str_eq(judged_after_merging(39, 60), "g 300/225 too-costly");
+    cr_expect_str_eq(judged_after_merging(40, 60), "g 300/3000 hot");
+    cr_expect_str_eq(judged_after_merging(1, 80), "g 300/3000 hot");
+}
+
+Test(cgscc, no_depth_of_inlining_loses_code)
+{
+    enum { DEPTH = 60 };
+    GString *functions =
+        g_string_new("{'name': 'main', 'size': 9, 'bytes': 100, 'calls': [{'callee': 'f1'}]}");
+    for (int i = 1; i <= DEPTH; i++)
+        g_string_append_printf(
+            functions,
+            ", {'name': 'f%d', 'size': 9, 'bytes': 100, 'linkage': 'local', 'calls': [{'callee': 'f%d'}]}", i,
+            i + 1);
+    g_autoptr(Testbed) testbed = testbed_of("x:1:1\n 1: 1\n", keep(g_string_free(functions, FALSE)));
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "none");
+    cr_expect_eq(runner->code[0].parts[CODE_COPIES], (float)DEPTH);
+    cr_expect_eq(runner->code[0].parts[CODE_COPIED], DEPTH * 100);
+}
+
+/* The bytes that compiling `warm` for speed adds, beside so many hotter records. */
+static float added_for_speed(unsigned hot_records)
+{
+    GString *profile = g_string_new("warm:300:300\n 1: 300\nbusy:1:1\n");
+    for (unsigned i = 1; i <= hot_records; i++)
+        g_string_append_printf(profile, " %u: 90000\n", i);
+    g_string_append(profile, "idle:1:1\n");
+    for (unsigned i = 1; i <= 5000; i++)
+        g_string_append_printf(profile, " %u: 1\n", i);
+    g_autoptr(Testbed) testbed = testbed_of(keep(g_string_free(profile, FALSE)),
+                                            "{'name': 'warm', 'size': 9, 'bytes': 500, 'small_bytes': 100}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "llvm");
+    return runner->code[0].parts[CODE_WARM];
+}
+
+Test(cgscc, with_a_large_working_set_only_hot_code_is_compiled_for_speed)
+{
+    cr_expect_eq(added_for_speed(12000), 400);
+    cr_expect_eq(added_for_speed(13000), 0);
 }

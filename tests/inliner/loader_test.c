@@ -110,14 +110,14 @@ Test(loader, a_call_without_a_probe_is_found_only_in_a_context_sensitive_profile
     expect_inlined(contexts, functions, "cluster", "");
 }
 
-static uint64_t total_in_trie(struct overlay *overlay)
+static uint64_t total_in_trie(struct context_tracker *tracker)
 {
     g_autoptr(GArray) nodes = ARRAY_OF(uint32_t);
     uint64_t total = 0;
-    overlay_children(overlay, ROOT_CONTEXT, nodes);
+    tracker_children(tracker, ROOT_CONTEXT, nodes);
     for (guint i = 0; i < nodes->len; i++) {
-        total += overlay_samples(overlay, ELEMENTS(nodes, uint32_t)[i]).total;
-        overlay_children(overlay, ELEMENTS(nodes, uint32_t)[i], nodes);
+        total += tracker_samples(tracker, ELEMENTS(nodes, uint32_t)[i]).total;
+        tracker_children(tracker, ELEMENTS(nodes, uint32_t)[i], nodes);
     }
     return total;
 }
@@ -125,14 +125,14 @@ static uint64_t total_in_trie(struct overlay *overlay)
 static uint64_t samples_lost_by_merging(const char *text)
 {
     struct profile *profile = profile_of(text);
-    struct overlay *overlay = overlay_new(profile);
-    uint64_t before = total_in_trie(overlay), in_bases = 0;
+    struct context_tracker *tracker = tracker_new(profile);
+    uint64_t before = total_in_trie(tracker), in_bases = 0;
     for (uint32_t name = 0; name < profile->name_count; name++) {
-        uint32_t base = overlay_base(overlay, name);
-        in_bases += base == NONE ? 0 : overlay_samples(overlay, base).total;
+        uint32_t base = tracker_base(tracker, name);
+        in_bases += base == NONE ? 0 : tracker_samples(tracker, base).total;
     }
-    cr_expect_eq(total_in_trie(overlay), in_bases, "a context was left unmerged in:\n%s", text);
-    overlay_free(overlay);
+    cr_expect_eq(total_in_trie(tracker), in_bases, "a context was left unmerged in:\n%s", text);
+    tracker_free(tracker);
     profile_free(profile);
     return before - in_bases;
 }

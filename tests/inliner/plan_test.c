@@ -59,6 +59,24 @@ Test(plan, calls_are_conserved_and_rolling_back_restores_everything)
     }
 }
 
+Test(plan, rolling_back_restores_the_decisions)
+{
+    g_autoptr(Testbed) testbed = testbed_of(
+        "a:10:1\n 1: 10 f:10\n",
+        "{'name': 'a', 'size': 5, 'calls': [{'callee': 'f', 'offset': 1}]}, {'name': 'f', 'size': 5}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "none");
+    struct plan *plan = runner->plan;
+    plan_record(plan, plan_decision(plan, 0, REASON_COLD));
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    plan_record(plan, plan_decision(plan, 0, REASON_TOO_COSTLY));
+    cr_assert_neq(plan_take(plan, plan_decision(plan, 0, REASON_HOT), BODY_ORIGINAL), NONE);
+    plan_rollback(plan, checkpoint);
+    cr_assert_eq(plan->decisions->len, 1);
+    cr_expect_eq(plan->sites[0].decision, 0);
+    cr_expect_eq(ELEMENTS(plan->decisions, struct decision)[0].reason, REASON_COLD);
+}
+
 Test(plan, a_call_without_a_context_takes_its_share_of_the_callees_counts)
 {
     /* A quarter of f's entries come from a, so a quarter of its 80 calls to g go with the copy. */

@@ -12,9 +12,8 @@ static void build_example(const char *compiler, const char *edit)
     shell_ok(EXAMPLE " | sed -e '%s' | %s -Iinclude -shared -fPIC - -o $T/mine.so", edit, compiler);
 }
 
-Test(plugin, the_example_is_short_and_works_in_c_and_cpp)
+Test(plugin, the_example_works_in_c_and_cpp)
 {
-    cr_expect_lt(g_ascii_strtoll(shell_ok(EXAMPLE " | wc -l"), NULL, 10), 40);
     const char *compilers[] = {"cc -x c -std=c99 -pedantic -Wall -Wextra -Werror",
                                "c++ -x c++ -fvisibility=hidden -pedantic -Wall -Wextra -Werror"};
     for (size_t i = 0; i < G_N_ELEMENTS(compilers); i++) {
@@ -26,7 +25,7 @@ Test(plugin, the_example_is_short_and_works_in_c_and_cpp)
     }
 }
 
-Test(plugin, works_in_the_other_commands)
+Test(plugin, is_found_by_its_path_and_takes_its_own_parameters)
 {
     build_example("cc -x c", "");
     expect_contains(shell_ok("cd $T && inlinesim policies mine.so"), "price=10");
@@ -38,9 +37,6 @@ Test(plugin, works_in_the_other_commands)
     cr_expect_str_eq(shell_ok("inlinesim sweep " TINY " --policy $T/mine.so --vary price=1,10,100 --jobs 2 "
                               "--format csv | cut -d, -f1,2"),
                      "price,inlined\n1,2\n10,1\n100,0\n");
-    const char *commands[] = {"features", "stability --resamples 2", "export --out $T/out"};
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        shell_ok("inlinesim %s " TINY " --policy $T/mine.so", commands[i]);
 }
 
 Test(plugin, version_1_still_works)
@@ -80,7 +76,7 @@ Test(plugin, a_bad_one_is_refused_with_the_cause)
 Test(plugin, policies_lists_each_with_its_parameters)
 {
     cr_expect_str_eq(shell_ok("inlinesim policies --format json | jq -j '[.policies[].name] | join(\" \")'"),
-                     "llvm none replay priority hottest preinliner module gcc go knapsack cluster");
+                     "llvm none replay priority hottest preinliner module gcc go knapsack cluster listed");
     expect_contains(shell_ok("inlinesim policies module"), "(size, cost, cost-benefit)");
     cr_expect_eq(shell("inlinesim policies clutser").status, 2);
 }

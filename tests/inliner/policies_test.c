@@ -110,7 +110,7 @@ Test(policies, cluster_counts_a_body_that_dies)
     cr_expect_str_eq(chosen(two_callers, one_callee, "knapsack:max-bloat=0"), "");
 }
 
-Test(policies, cluster_discounts_what_the_cleanup_would_inline)
+Test(policies, cluster_discounts_what_the_cgscc_would_inline)
 {
     /* The price is 8 * 400 / 100 = 32 calls. a gives 22.5 for each instruction, b 50 and c 25. */
     cr_expect_str_eq(of_three("cluster:hot-count=400,min-gain=8,anticipate=0"), "top:2 @ b");
@@ -159,7 +159,7 @@ Test(policies, features_has_a_row_for_each_candidate)
 {
     cr_expect_str_eq(
         shell_ok("inlinesim features " TINY " --policy hottest:hot-count=100,max-depth=1 | tr -d '\\r' | "
-                 "cut -d, -f4-9,18,25-"),
+                 "cut -d, -f4-9,18,25-27"),
         "context,call_count,cost,growth,depth,caller_size,is_hot,inlined,reason,cleanup_inlined\n"
         "loop:3 @ leaf,1000,75,18,1,22,1,1,hot,0\n"
         "main:1 @ wrapper,1,60,10,1,10,0,0,cold,0\n"

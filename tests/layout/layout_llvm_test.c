@@ -1,5 +1,4 @@
-/* Seeded random sections profiles, judged and applied by llc-19 as well. $LAYOUT_SEEDS asks for more of them.
- */
+/* Seeded random sections profiles, judged and applied by llc-19 too. $LAYOUT_SEEDS asks for more. */
 #include "sim/layout/account.h"
 
 #include "tests/support/shell.h"
@@ -206,8 +205,7 @@ static void append_path(GString *text, GRand *random, const struct block_map *ma
     g_string_append_c(text, '\n');
 }
 
-/* The clusters have most of the blocks and of their first two clones, whether or not those exist, shuffled.
- */
+/* The clusters have most blocks and their first two clones, whether those exist or not, shuffled. */
 static const char *random_profile(GRand *random, const struct block_map *map)
 {
     GString *text = g_string_new("v1\n");

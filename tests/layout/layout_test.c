@@ -32,7 +32,9 @@ static const char *trimmed(const char *profile, const char *budget)
 #define BRANCHES ".functions[0] | [.taken, .order_saves, .cloning_saves]"
 #define WARNINGS "[.warnings[] | [.line, .kind]]"
 
-/* 85 bytes pad to 96. The branch to the cold block grows by 4; the clones add 19, and block 2 loses its jump.
+/*
+ * 85 bytes pad to 96. The branch to the cold block grows by 4; the clones add 19, and block 2 no longer needs
+ * its jump.
  */
 Test(layout, counts_bytes_and_branches)
 {
@@ -44,8 +46,10 @@ Test(layout, counts_bytes_and_branches)
     cr_expect_str_eq(query(profile, PAPER, ".summary | [.hot_bytes, .cloned_bytes, .warnings]"), "[65,21,0]");
 }
 
-/* Of 200 runs, the original has x = 100 + y/2 and the clone y = x/2. Only the clone falls through to the
- * exit. */
+/*
+ * Of 200 runs, the original has x = 100 + y/2 and the clone y = x/2. Only the clone falls through to the
+ * exit.
+ */
 Test(layout, unrolls_a_loop_of_one_block)
 {
     cr_expect_str_eq(query("v1\nf spin\np 1 1\nc 0 1 1.1 2\n", PAPER, ".paths[0] | [.count, .saves]"),

@@ -140,10 +140,61 @@ Test(import, a_compilation_database_gives_the_same_facts_as_dumps)
                  " {\"directory\": \".\", \"file\": \"x.S\", \"command\": \"gcc -c x.S\"},\n"
                  " {\"directory\": \".\", \"file\": \"b.c\", \"arguments\": [\"cc\", \"-O2\", \"-c\", "
                  "\"b.c\", \"-ob.o\"]}]");
-    const char *facts = shell_ok("inlinesim import $T/compile_commands.json -o -");
+    const char *facts =
+        shell_ok("inlinesim import $T/compile_commands.json -o - | sed 's/\"function_sections\":false,//'");
     cr_expect_str_eq(shell_ok("ls $T"), "a.c\nb.c\ncompile_commands.json\np\n");
     cr_expect_str_eq(facts, shell_ok("cd $T && " CLANG DUMP("a") "-c a.c 2>log && " CLANG DUMP(
                                 "b") "-c b.c 2>log && inlinesim import a b -o -"));
+}
+
+/* Bytes that no compiler would give show which modules were not measured again. */
+Test(import, importing_again_measures_only_the_modules_that_changed)
+{
+    write_project();
+    shell_ok("cd $T && " CLANG DUMP("a") "-c a.c 2>log && " CLANG DUMP(
+        "b") "-c b.c 2>log && inlinesim import a b -o f.json && "
+             "jq '(.modules[].functions[] | select(.bytes)).bytes = 7777' f.json >marked.json && rm -r a && "
+             "echo 'int extra(void) { return 1; }' >>a.c && " CLANG DUMP(
+                 "a") "-c a.c 2>log && "
+                      "for f in f marked fresh; do inlinesim import a b -o $f.json || exit; done && cmp "
+                      "f.json fresh.json");
+    cr_expect_str_eq(shell_ok("jq -c '[.modules[] | any(.functions[]; .bytes == 7777)]' $T/marked.json"),
+                     "[false,true]\n");
+    shell_ok("cd $T && echo junk >f.json && inlinesim import a b -o f.json && cmp f.json fresh.json");
+}
+
+/* `use` passes its constant through `pick` to `deep`, which is in a third module, and feeds `pick` from
+ * `seed`. */
+Test(import, importing_again_prices_only_what_an_edit_reaches)
+{
+    static const struct {
+        const char *edit, *kept; /* the second: the functions whose marked price stays */
+    } cases[] = {
+        {"true", "use seed pick deep lone"},
+        {"sed -i 's/pick(1/pick(0/' a.c", "seed lone"},
+        {"sed -i 's/return 1;/return 0;/' b.c", "use lone"},
+        {"sed -i 's/x + 7/x * ext(x)/' d.c", "use seed pick"},
+    };
+    scratch_file("p", "use:1:1\n 1: 1\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        scratch_file("a.c", "int pick(int, int), seed(int);\n"
+                            "int use(int x) { return pick(1, x) + pick(seed(x), x + 1); }\n");
+        scratch_file("b.c", "int seed(int x) { return 1; }\n");
+        scratch_file("c.c", "int deep(int, int), ext(int);\n"
+                            "int pick(int k, int x) { return k ? deep(k, x) : ext(deep(k, x + 2)); }\n");
+        scratch_file("d.c", "int ext(int);\nint deep(int k, int x) { return k ? ext(x) : x + 7; }\n"
+                            "int lone(int x) { return ext(x) + 1; }\n");
+        const char *dump = "rm -rf ir; for f in a b c d; do " CLANG DUMP("ir/$f") "-c $f.c 2>log; done";
+        shell_ok("cd $T && rm -f *.json && %s && inlinesim import ir/? -o f.json && "
+                 "jq '(.modules[].functions[].variants[0]? | objects).cost = 7777' f.json >marked.json && %s "
+                 "&& %s && "
+                 "for f in f marked fresh; do inlinesim import ir/? -o $f.json || exit; done && cmp f.json "
+                 "fresh.json",
+                 dump, cases[i].edit, dump);
+        const char *kept = shell_ok("jq -j '[.modules[].functions[] | select(.variants[0].cost == "
+                                    "7777).name] | join(\" \")' $T/marked.json");
+        cr_expect_str_eq(kept, cases[i].kept, "case %zu: %s", i, kept);
+    }
 }
 
 Test(import, a_dump_from_before_an_edit_is_passed_over)
@@ -165,7 +216,7 @@ Test(import, the_wrong_ir_gets_a_message_that_says_what_to_do)
         {"clang-19 -O2 -emit-llvm -c b.c -o x", "too late"},
         {"echo 'define void @f() { ret void }' >x", "without -fprofile-sample-use"},
         {"echo 'define void @f() \"use-sample-profile\" { ret void }' >x", "no line tables"},
-        {"echo 'define void @f(ptr captures(none) %p) { ret void }' >x", "clang-19"},
+        {"echo 'define void @f(ptr future %p) { ret void } ; clang version 77' >x", "llvm-77-dev"},
         {": >x", "empty"},
     };
     write_project();

@@ -32,7 +32,7 @@ Test(verify, remarks_that_are_missing_or_cut_are_no_agreement)
 {
     struct output got = shell("inlinesim verify " TINY " --remarks <(echo 'make: all done')");
     cr_expect_eq(got.status, 1);
-    expect_contains(got.out, "-Rpass=sample-profile-inline");
+    expect_contains(got.out, "-Rpass=inline");
     got = shell(
         "inlinesim verify " TINY
         " --remarks <(echo; echo \"a.c:1:1: remark: 'f' inlined into 'g' to match profiling context wi\")");
@@ -40,6 +40,27 @@ Test(verify, remarks_that_are_missing_or_cut_are_no_agreement)
     expect_contains(got.err, ":2: this remark is cut short");
     cr_expect_eq(shell("inlinesim verify " TINY " --policy hottest").status, 2);
     expect_contains(shell("inlinesim verify " TINY).err, "opt needs IR");
+}
+
+Test(verify, only_a_threshold_that_is_given_counts_the_link)
+{
+    static const char inputs[] = "datasets/mawk/cs.afdo.gz --program datasets/mawk/O3-facts.json.gz";
+    shell_ok("inlinesim run %s --format remarks >$T/log", inputs);
+    shell_ok("inlinesim verify %s --remarks $T/log --set import-limit=0", inputs);
+    cr_expect_eq(
+        shell("inlinesim verify %s --remarks $T/log --set import-limit=0 --threshold 95", inputs).status, 1);
+}
+
+Test(verify, a_divergence_at_the_link_is_explained_by_the_link)
+{
+    static const char inputs[] = "datasets/mawk/cs.afdo.gz --program datasets/mawk/O3-facts.json.gz";
+    shell_ok("inlinesim run %s --format remarks >$T/log", inputs);
+    /* The compile step has refused the same calls, for want of a definition. */
+    const char *causes = shell_ok("inlinesim verify %s --remarks $T/log --set import-limit=0 --format json | "
+                                  "jq -r '.divergences[].cause'",
+                                  inputs);
+    expect_contains(causes, "import");
+    cr_expect(!strstr(causes, "not defined in this module"), "%s", causes);
 }
 
 static double text_bytes(const char *arguments)

@@ -1,5 +1,4 @@
-/* `inlinesim dot`, read back by Graphviz. datasets/tiny is main -> wrapper -> loop -> leaf, and main -> log.
- */
+/* `inlinesim dot`, read back by Graphviz. In tiny, main -> wrapper -> loop -> leaf, and main -> log. */
 #include "tests/support/awkward.h"
 #include "tests/support/shell.h"
 
@@ -69,6 +68,16 @@ Test(dot, a_real_profile_gives_80_nodes_and_the_same_bytes_each_time)
         cr_expect_eq(node_count("a.dot"), 80);
         shell_ok("MALLOC_MMAP_THRESHOLD_=64 inlinesim dot " DATASET("toml") " %s | cmp - $T/a.dot", views[i]);
     }
+}
+
+/* cgraph takes a name for HTML by the bytes before it, which glibc's MALLOC_PERTURB_ fills. */
+Test(dot, names_do_not_depend_on_the_heap)
+{
+    const char *plain = shell_ok("inlinesim dot " TINY);
+    cr_expect(g_str_has_prefix(plain, "digraph inlinesim {"));
+    for (int filler = 1; filler < 256; filler += 23)
+        cr_expect_str_eq(shell_ok("MALLOC_MMAP_THRESHOLD_=64 MALLOC_PERTURB_=%d inlinesim dot " TINY, filler),
+                         plain);
 }
 
 Test(dot, the_ending_of_the_file_picks_the_format)

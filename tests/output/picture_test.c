@@ -6,16 +6,15 @@
 
 static const char *drawn(const char *text, enum picture_format format)
 {
-    Agraph_t *graph = picture_new("test");
-    Agraph_t *cluster = picture_cluster(graph);
-    Agnode_t *node = picture_node(cluster);
+    g_autoptr(Picture) picture = picture_new("test");
+    struct picture_item *cluster = picture_cluster(picture);
+    struct picture_item *node = picture_node(cluster);
     picture_label(node, "%s", text);
     picture_tooltip(node, "%s", text);
-    picture_label(picture_edge(graph, node, picture_node(graph)), "%s", text);
+    picture_label(picture_edge(picture->graph, node, picture_node(picture->graph)), "%s", text);
     GString *out = g_string_new(NULL);
     struct error err;
-    cr_assert(picture_write(out, graph, format, &err), "%s", err.message);
-    agclose(graph);
+    cr_assert(picture_write(out, picture, format, &err), "%s", err.message);
     return keep(g_string_free(out, FALSE));
 }
 
@@ -66,4 +65,17 @@ Test(picture, only_mangled_names_are_shortened)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         cr_expect_str_eq(keep(picture_name(cases[i][0], false)), cases[i][1]);
+}
+
+Test(picture, the_drawer_refuses_what_is_no_description)
+{
+    static const char *const inputs[] = {
+        "", "[]", "{\"name\": \"a\", \"items\": [{\"kind\": \"edge\", \"from\": 0, \"to\": 7}]}",
+        "{\"name\": \"a\", \"items\": [{\"kind\": \"node\", \"attributes\": {\"label\": 1}}]}"};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        struct output result = shell("inlinesim-draw svg <<<'%s'", inputs[i]);
+        cr_expect_eq(result.status, 1, "%s", inputs[i]);
+        expect_contains(result.err, "no description of a picture");
+    }
+    cr_expect_eq(shell("inlinesim-draw gif </dev/null").status, 2);
 }

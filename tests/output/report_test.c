@@ -1,6 +1,6 @@
-#include "notebooks-export/report.h"
+#include "notebooks-export/report/report.h"
 #include "sim/analysis/attribution.h"
-#include "sim/fates.h"
+#include "sim/analysis/outcomes.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
 
@@ -30,12 +30,13 @@ Test(report, each_context_gets_the_fate_of_its_call)
     g_autoptr(Runner) runner = runner_new(testbed);
     runner->record = true;
     run_spec(runner, "priority:hot-count=100,inline-size=0");
-    g_autofree struct context_fate *fates = fates_of(runner);
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    const struct context_outcome *fates = outcomes->contexts;
     g_autoptr(GString) all = g_string_new(NULL);
     const struct profile *profile = runner->plan->graph->profile;
     for (uint32_t c = 1; c < profile->context_count; c++) {
         g_string_printf(all, "%u %s %s %.0f;", fates[c].depth, profile->names[profile->contexts[c].name].text,
-                        fate_name(fates[c].fate), fates[c].samples);
+                        context_outcome_word(&fates[c]), fates[c].samples);
         expect_contains("1 main none 3506; 2 hot policy 1000; 2 big called 1500; 2 small cleanup 1; "
                         "2 gone none 5; 3 hot policy 500;",
                         all->str);
@@ -63,7 +64,7 @@ Test(report, growth_by_function_adds_up_to_the_bloat)
     cr_expect_float_eq((after / before) - 1, runner->totals.bloat, 1e-4);
 }
 
-Test(report, has_the_figures_and_decisions_of_run)
+Test(report, has_the_figures_of_run)
 {
     json_auto_t *page = json_deep_copy(shell_json(
         "inlinesim report " TINY " --policy hottest --policy none --vary growth-limit=1,2,3" PAGE_DATA));
@@ -73,9 +74,6 @@ Test(report, has_the_figures_and_decisions_of_run)
         cr_expect(json_equal(json_object_get(json_array_get(points, 0), figure->key),
                              json_object_get(json_object_get(run, "summary"), figure->key)),
                   "%s", figure->key);
-    cr_expect_eq(json_array_size(json_object_get(page, "decisions")),
-                 json_array_size(json_object_get(run, "decisions")) +
-                     json_array_size(json_object_get(run, "cleanup_decisions")));
     static const char *const first[] = {"hottest", "none", "llvm", "hottest:hot-percentile=50,growth-limit=1",
                                         "hottest:hot-percentile=70,growth-limit=1"};
     for (size_t i = 0; i < G_N_ELEMENTS(first); i++)
@@ -120,16 +118,62 @@ Test(report, refuses_bad_arguments_and_writes_nothing)
     }
 }
 
+/* Every build but the first is a quarter smaller. */
+#define TUNE_TINY                                                                                            \
+    "inlinesim tune " TINY " --goal size --points 20 --builds 2 --out $T/tuned "                             \
+    "--confirm \"if mkdir $T/once; then echo 400 100; else echo 300 100; fi\" >/dev/null 2>&1"
+
+static void write_real_report(const char *name, const char *dataset, const char *facts)
+{
+    shell_ok("N=$T/%s D=datasets/%s && echo $D --program $D/%s >$N.inputs && inlinesim convert $D/cs.afdo.gz "
+             "-o $N.prof && inlinesim report $(cat $N.inputs) -j 1 --vary hot-percentile=90,99 "
+             "--vary hot-callsite-threshold=225,3000 -o $N.html",
+             name, dataset, facts);
+}
+
 Test(report, works_in_chromium)
 {
-    shell_ok("inlinesim report " ODD_NAMES " --set cleanup=0 -o $T/odd.html && inlinesim report " DATASET(
-        "stb") " -o $T/real.html && HOME=$T " PYTHON "check_page.py $T/odd.html $T/real.html");
+    write_real_report("c", "mawk", "O3-facts.json.gz");
+    write_real_report("cpp", "rapidxml", "facts.json.gz");
+    shell_ok(TUNE_TINY " && inlinesim report " TINY " --tuned $T/tuned -o $T/tuned.html");
+    shell_ok("inlinesim report " ODD_NAMES " --set cleanup=0 -o $T/odd.html && HOME=$T " PYTHON
+             "check_page.py $T");
+}
+
+Test(report, refuses_a_tuning_that_is_damaged_or_of_other_inputs)
+{
+    static const struct {
+        const char *edit, *message;
+    } cases[] = {
+        {".kind = \"run\"", "not the JSON that `inlinesim tune` writes"},
+        {".schema = 9", "needs a newer inlinesim"},
+        {".builds[1].measured = 3", "item 2"},
+        {"del(.result)", "\"result\""},
+        {".inputs.samples = 5", "another profile"},
+        {".inputs.build.lto = \"thin\"", "whose lto is thin"},
+    };
+    shell_ok(TUNE_TINY);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct output output = shell("jq '%s' $T/tuned/tune.json >$T/tune.json && inlinesim report " TINY
+                                     " --tuned $T -o $T/out",
+                                     cases[i].edit);
+        cr_expect_eq(output.status, 1, "%s", cases[i].edit);
+        expect_contains(output.err, cases[i].message);
+    }
+    cr_expect_not(g_file_test(scratch_path("out"), G_FILE_TEST_EXISTS));
+    cr_expect_neq(shell("inlinesim report " TINY " --tuned $T/tuned -o $T/tuned/tune.json").status, 0);
+    /* A file never has a plugin loaded. */
+    cr_expect_str_eq(shell_ok("jq '.result.policy = \"./absent.so\"' $T/tuned/tune.json >$T/tune.json && "
+                              "inlinesim report " TINY " --tuned $T" PAGE_DATA " | jq .tuning.point"),
+                     "null\n");
 }
 
 Test(report, notebook_executes_and_keeps_names_as_text)
 {
     shell_ok("inlinesim notebook " ODD_NAMES " -o $T/study");
     expect_contains(shell_ok("cat $T/study/contexts.csv"), ",\"'=1+1\",\"'=1+1\"\n");
+    expect_contains(shell_ok("cat $T/study/steps.csv"), "id,step\n1,\n2,compile\n");
+    cr_expect_str_eq(shell_ok("grep -c ',policy,compile,hot,' $T/study/calls.csv"), "8\n");
     cr_expect_str_eq(shell_ok("grep -E '(^|,)\"?[=@]' $T/study/*.csv | wc -l || true"), "0\n");
     cr_expect_str_eq(shell_ok("HOME=$T " PYTHON "run_notebook.py $T/study/inlinesim.ipynb "
                               "'*sorted(contexts.name)[:6], contexts.own_samples.sum(), len(grid)'"),

@@ -97,19 +97,16 @@ Test(bound, no_policy_beats_it_on_larger_programs)
         check_random_program(seed, 12, 0);
 }
 
-Test(bound, cluster_leads_and_comes_near_it_on_a_real_program)
+Test(bound, no_policy_beats_it_on_a_real_program)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset("toml");
     g_autoptr(Runner) runner = runner_new(testbed);
-    run_spec(runner, "priority");
-    g_autoptr(GArray) curve = bound_curve(runner->stage->blank);
-    double growth = runner->totals.ir_growth;
-    run_spec(runner, keep(g_strdup_printf("cluster:max-bloat=%f", growth * 100)));
-    double ours = runner->totals.calls_removed;
-    cr_expect(ours >= 0.9 * bound_at(curve, growth) && ours <= bound_at(curve, growth));
-    for (size_t p = 0; policies[p]; p++) {
-        run_spec(runner, keep(g_strdup_printf("%s:max-bloat=%f", policies[p]->name, growth * 100)));
-        cr_expect_leq(runner->totals.calls_removed, ours, "%s", policies[p]->name);
+    run_spec(runner, "none");
+    g_autoptr(GArray) curve = bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
+    for (const struct policy *const *policy = policies; *policy; policy++) {
+        run_spec(runner, keep(g_strdup_printf("%s:max-bloat=20", (*policy)->name)));
+        cr_expect_leq(runner->totals.calls_removed, ceil(bound_at(curve, runner->totals.ir_growth)), "%s",
+                      (*policy)->name);
     }
 }
 

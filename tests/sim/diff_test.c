@@ -89,7 +89,9 @@ Test(diff, takes_two_profiles_or_two_programs)
 
 Test(diff, a_copy_is_charged_to_the_function_and_to_the_callee)
 {
-    /* Without the clean-up, inlining log is the only change: main grows, log goes, and its 10 calls with it.
+    /*
+     * Without the CGSCC inliner, inlining log is the only change: main grows, log goes, and its 10 calls with
+     * it.
      */
     const char *arguments = TINY " --set cleanup=0 --policy none --policy llvm";
     cr_expect_str_eq(

@@ -1,5 +1,7 @@
-/* `inlinesim explain`. datasets/tiny is main -> wrapper -> loop -> leaf, and main -> log; its hot count is
- * 1,000. */
+/*
+ * `inlinesim explain`. datasets/tiny is main -> wrapper -> loop -> leaf, and main -> log; its hot count is
+ * 1,000.
+ */
 #include "sim/analysis/frames.h"
 #include "sim/explain/explain.h"
 #include "tests/support/awkward.h"
@@ -82,17 +84,17 @@ static bool inlines(const struct runner *runner, const char *context)
 
 static unsigned check_flips(struct runner *runner, const struct explanation *explanation)
 {
-    const struct flips *flips = &explanation->flips[FLIP_POLICY];
+    const struct what_ifs *what_ifs = &explanation->what_ifs[WHAT_IF_POLICY];
     g_autoptr(Runner) again = runner_new(runner->testbed);
     struct error err;
-    for (unsigned i = 0; i < flips->count; i++) {
+    for (unsigned i = 0; i < what_ifs->count; i++) {
         struct setting setting = runner->setting;
-        setting.values[flips->found[i].param] = flips->found[i].to;
+        setting.values[what_ifs->found[i].param] = what_ifs->found[i].to;
         cr_assert(runner_run(again, &setting, &err));
-        cr_expect_eq(inlines(again, flips->found[i].context), explanation->outcome->inliner != BY_POLICY,
-                     "%s under %s", flips->found[i].context, keep(setting_spec(&setting)));
+        cr_expect_eq(inlines(again, what_ifs->found[i].context), explanation->outcome->inliner != BY_POLICY,
+                     "%s under %s", what_ifs->found[i].context, keep(setting_spec(&setting)));
     }
-    return flips->count;
+    return what_ifs->count;
 }
 
 Test(explain, every_flip_on_random_programs_holds_in_a_fresh_run)
@@ -203,4 +205,20 @@ Test(explain, works_on_a_deep_context_and_a_wide_call)
     cr_expect_str_eq(asked(keep(g_strconcat(profile_with_many_targets(50000), " t41 --no-flip", NULL)),
                            ".explained[] | [.context, .count, .outcome]"),
                      "[\"main:1 @ t41\",42,\"called\"]");
+}
+
+Test(explain, a_call_to_another_module_can_be_flipped_at_the_link)
+{
+    scratch_file("p", "x:9:1\n 1: 9\n");
+    scratch_file("f", g_strdelimit((char *)keep(g_strdup(
+                                       "{'format': 'inlinesim-facts', 'version': 2, 'modules': [{'stage': "
+                                       "'thin-prelink', 'functions': ["
+                                       "{'name': 'far', 'size': 50, 'variants': [{'cost': 260, 'straight': "
+                                       "false}]}]}, {'stage': 'thin-prelink', 'functions': ["
+                                       "{'name': 'main', 'size': 5, 'calls': [{'callee': 'far', 'offset': "
+                                       "1}, {'callee': 'far', 'offset': 2}]},"
+                                       "{'name': 'far', 'linkage': 'declared', 'same_as': 0}]}]}")),
+                                   "'", '"'));
+    expect_contains(shell_ok("inlinesim explain $T/p --program $T/f main:1"),
+                    "--set inline-threshold=261 (now 225)");
 }

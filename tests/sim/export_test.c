@@ -78,28 +78,35 @@ Test(export, samples_are_conserved)
     }
 }
 
-/* Where nothing is listed as unforced, opt must inline nothing else; and it may miss only what is listed. */
-Test(export, opt_follows_plans_for_random_programs_with_cycles)
+/* The inlinings in one file and not in the other, less one for each row of that kind in unforced.csv. */
+static const char *unlisted(const char *first, const char *second, const char *kind)
 {
-    int whole = 0;
+    return shell_ok("cd $T; comm -23 <(comm -23 %s %s | cut -d' ' -f1,2 | sort) "
+                    "<(awk -F, '$1 == \"%s\" {print $3, $2}' unforced.csv | sort)",
+                    first, second, kind);
+}
+
+Test(export, opt_departs_from_plans_for_random_programs_only_as_listed)
+{
+    size_t followed = 0;
     for (unsigned seed = 1; seed <= 12; seed++) {
         struct random_program program = random_program(seed, 10, seed % 2);
         shell_ok("rm -f $T/*");
         scratch_file("p.prof", program.profile);
         scratch_file("p.ll", program.ir);
-        const char *counts =
-            shell_ok("cd $T; inputs='p.prof --program p.ll --policy %s'; inlinesim export $inputs --out . "
-                     ">/dev/null || exit;"
-                     "inlinesim run $inputs --format remarks | " CHAINS " >planned;"
-                     "opt-19 -passes=sample-profile -sample-profile-file=plan.prof $(sed -n 's/^-mllvm //p' "
-                     "clang.flags)"
-                     "  -pass-remarks=sample-profile-inline -S p.ll 2>&1 >out.ll | " CHAINS " >made;"
-                     "if test -s planned && cmp -s planned made; then echo same $(wc -l <unforced.csv); fi",
-                     seed % 3 ? "hottest" : "cluster");
-        whole += !strcmp(counts, "same 1\n");
-        shell_ok("cd $T; (($(wc -l <unforced.csv) > 1)) || test -z \"$(comm -13 planned made)\"");
+        shell_ok(
+            "cd $T; inputs='p.prof --program p.ll --policy %s'; inlinesim export $inputs --out . || exit;"
+            "inlinesim run $inputs --format remarks | " CHAINS " >planned;"
+            "opt-19 -passes=sample-profile -sample-profile-file=plan.prof $(sed -n 's/^-mllvm //p' "
+            "clang.flags)"
+            "  -pass-remarks=sample-profile-inline -S p.ll 2>&1 >out.ll | " CHAINS " >made",
+            seed % 3 ? "hottest" : "cluster");
+        const char *missed = unlisted("planned", "made", "missed"),
+                   *extra = unlisted("made", "planned", "extra");
+        cr_expect(!*missed && !*extra, "seed %u missed:\n%sextra:\n%s", seed, missed, extra);
+        followed += strlen(shell_ok("comm -12 $T/planned $T/made"));
     }
-    cr_expect_geq(whole, 6, "%d plans were followed exactly", whole);
+    cr_expect_gt(followed, 0);
 }
 
 #define MUTUAL_FACTS                                                                                         \

@@ -85,3 +85,19 @@ Test(stability, a_plan_scores_the_same_on_its_own_profile)
                                                   " | jq -c '[.summary.promoted > 0, .scored.retained]'"),
         "[true,1]\n");
 }
+
+Test(stability, the_profile_to_score_on_is_loaded_as_the_first_is)
+{
+    /* Each call has a flow-sensitive discriminator, whose base is 0. */
+    const char *inputs = two_calls("p.prof", 900, 100);
+    scratch_file("other.prof",
+                 "top:2000:1\n 1.256: 700 a:700\n 2.256: 300 b:300\na:700:700\n 1: 700\nb:300:300\n 1: 300\n"
+                 "gone:9000:1\n 1: 9000\n");
+    struct output output =
+        shell("llvm-profdata-19 merge --sample --extbinary -profile-isfs $T/other.prof -o $T/other &&"
+              "inlinesim run %s --policy hottest:hot-count=500 --score-on $T/other --format json | jq "
+              ".scored.calls_removed",
+              inputs);
+    cr_expect_str_eq(output.out, "700\n", "%s%s", output.out, output.err);
+    expect_contains(output.err, "/other are unmatched");
+}

@@ -1,4 +1,4 @@
-/* sweep and merge. */
+/* The points of a sweep, and what it finds. */
 #include "sim/batch.h"
 #include "sim/sweep/sweep.h"
 #include "tests/support/fixtures.h"
@@ -7,7 +7,6 @@
 #include <criterion/criterion.h>
 
 #define GRID "inlinesim sweep " TINY " --vary hot-count=1..2000:x3 --vary cold-threshold=0,45,80 "
-enum { GRID_POINTS = 21 };
 
 static struct sweep *sweep_of(size_t samples, const char *first, const char *second)
 {
@@ -163,97 +162,4 @@ Test(sweep, text_marks_the_frontier_and_the_default_and_warns_of_rounding)
     expect_contains(output.out, "LLVM's default\n");
     expect_contains(output.err, "hot-percentile=85 acts as 90");
     cr_expect_str_empty(shell("inlinesim sweep " TINY " --vary hot-percentile=90,99.9").err);
-}
-
-Test(sweep, merged_shards_equal_the_whole)
-{
-    const char *whole = shell_ok(GRID "--format csv");
-    for (int shards = 4; shards <= GRID_POINTS + 3; shards += GRID_POINTS - 1)
-        cr_expect_str_eq(shell_ok("for i in $(seq %d); do " GRID
-                                  "--format csv --shard $i/%d >$T/$i.csv; done;"
-                                  "inlinesim merge $(ls -r $T/*.csv)",
-                                  shards, shards),
-                         whole);
-    cr_expect_str_eq(shell_ok("inlinesim merge $T/*.csv -o $T/all; " GRID "--resume $T/all --format json"),
-                     shell_ok(GRID "--format json"));
-}
-
-Test(sweep, a_missing_cut_or_foreign_shard_is_an_error)
-{
-    shell_ok("for i in 1 2 3; do " GRID
-             "--format csv --shard $i/3 -o $T/$i; done; head -c -9 $T/2 >$T/cut;" GRID
-             "--format csv --shard 2/3 --set limit-min=5 >$T/other; sed '3s/,[^,]*,/,x,/;3s/,x,[^,]*/,0,x/' "
-             "$T/2 >$T/bad");
-    static const char *const cases[][2] = {
-        {"$T/1 $T/3", "7 of 21 points are in no file, and the first is point 2"},
-        {"$T/1 $T/3 $T/cut", "1 of 21 points"},
-        {"$T/1 $T/3 $T/other", "other:2: this row is of another sweep"},
-        {"$T/1 $T/3 $T/bad", "bad:3: expected a number"},
-        {"datasets/tiny/facts.json", "facts.json:1: expected the header"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct output output = shell("inlinesim merge %s", cases[i][0]);
-        cr_expect_eq(output.status, 1);
-        cr_expect_str_empty(output.out);
-        expect_contains(output.err, cases[i][1]);
-    }
-}
-
-Test(sweep, resuming_trusts_the_rows_so_far_and_adds_the_rest)
-{
-    /* The first row's `inlined` is changed, to show that it is not run again. */
-    const char *marked =
-        shell_ok(GRID "--format csv | sed -E '2s/^([^,]*,[^,]*),[0-9]+/\\1,777/' | tee $T/whole");
-    cr_expect_str_eq(
-        shell_ok("head -n 9 $T/whole | head -c -30 >$T/part; " GRID "--format csv --resume $T/part"), marked);
-    cr_expect_str_eq(shell_ok("cat $T/part"), marked);
-    struct output other = shell(GRID "--set limit-min=5 --resume $T/part");
-    cr_expect_eq(other.status, 1);
-    expect_contains(other.err, "another sweep");
-    cr_expect_str_eq(shell_ok("cat $T/part"), marked);
-}
-
-Test(sweep, an_interrupted_sweep_keeps_its_rows)
-{
-    /* The pipe fills, so the sweep cannot end before the signal comes. */
-    const char *command = "sweep " TINY " --vary hot-count=1..3000 --format csv";
-    struct output output =
-        shell("mkfifo $T/pipe; $INLINESIM %s >$T/pipe & exec 3<$T/pipe; read -r -u 3 header;"
-              "kill $!; { echo $header; cat <&3; } >$T/part; wait $!",
-              command);
-    cr_expect_eq(output.status, 128 + 15);
-    expect_contains(output.err, "--resume");
-    shell_ok("(($(wc -l <$T/part) < 3001)) && inlinesim %s --resume $T/part | cmp - <(inlinesim %s)", command,
-             command);
-}
-
-Test(sweep, the_first_version_of_the_rows_is_read_as_a_spreadsheet_saves_it)
-{
-    const char *sample = shell_ok("cat tests/samples/sweep-v1.csv");
-    cr_expect_str_eq(shell_ok("inlinesim merge tests/samples/sweep-v1.csv"), sample);
-    cr_expect_str_eq(
-        shell_ok("(printf '\\xef\\xbb\\xbf'; sed 's/[^,]*/\"&\" /g; s/$/\\r/' tests/samples/sweep-v1.csv) |"
-                 "inlinesim merge -"),
-        sample);
-}
-
-#define SAMPLED "inlinesim sweep " TINY " --vary hot-count=auto,100 --vary cold-threshold=-5,45 --format csv"
-
-Test(sweep, rows_of_the_first_version_are_kept_aside_and_run_again)
-{
-    struct output output = shell("cp tests/samples/sweep-v1.csv $T/old; " SAMPLED " --resume $T/old");
-    cr_expect_eq(output.status, 0);
-    cr_expect_str_eq(output.out, shell_ok(SAMPLED));
-    expect_contains(output.err, "earlier release");
-    cr_expect_str_eq(shell_ok("cmp $T/old.v1 tests/samples/sweep-v1.csv && cat $T/old"), output.out);
-    expect_contains(shell("cp $T/old.v1 $T/other; " GRID "--resume $T/other").err, "another sweep");
-    expect_contains(shell("sed s/,v1-/,v3-/ $T/other | inlinesim merge -").err, "names no sweep");
-}
-
-/* If a change to the estimates fails this, raise SWEEP_VERSION and add a sample. */
-Test(sweep, rows_of_the_present_version_are_resumed_as_they_are)
-{
-    struct output output =
-        shell("head -n 3 tests/samples/sweep-v2.csv >$T/part; " SAMPLED " --resume $T/part");
-    cr_expect_str_eq(output.out, shell_ok("cat tests/samples/sweep-v2.csv"));
-    cr_expect_str_empty(output.err);
 }

@@ -47,6 +47,20 @@ Test(tune, a_correction_follows_builds_as_far_as_they_are_alike)
     cr_expect_float_eq(belief_gain_under(other_way, 0.3), 0.1 / sqrt(2 * G_PI), 1e-6);
 }
 
+Test(tune, a_correction_survives_a_covariance_that_has_no_factor)
+{
+    const struct error_model model = {.gains_kept = 1, .noise = 0.001};
+    /* More noise mends the first distance, and the build still counts. Nothing mends the others. */
+    const double distances[] = {-1e-5, -1e9, NAN};
+    for (size_t i = 0; i < G_N_ELEMENTS(distances); i++) {
+        struct correction *correction = after_one_build(model, 0.2, 0.25, distances[i]);
+        struct belief belief = correction_apply(correction, 0.2, (double[]){0.0001, 0});
+        correction_free(correction);
+        cr_expect(i ? belief.mean == 0.2 : belief.mean > 0.2, "%zu: %g", i, belief.mean);
+        cr_expect(isfinite(belief.deviation));
+    }
+}
+
 Test(tune, a_correction_learns_the_scale_of_gains_and_of_losses_apart)
 {
     const struct error_model model = {0.5, .gain_slope = 1, .loss_slope = 1, .noise = 1e-6};
@@ -98,10 +112,26 @@ Test(tune, the_measured_figures_decide)
     expect_contains(shell_ok(TUNE "--goal size %s", scripted(lines)), "-10.0%");
     expect_result(
         ".result.measured.size == 900 and (.builds | length == 8 and .[0].default and .[2].chosen)");
-    shell_ok(
-        "diff <(sed 1d $T/flags.3) <(sed 1d $T/out/clang.flags) && test $(wc -l <$T/runs) = 8 && rm $T/runs");
+    shell_ok("diff <(sed '1d; s|builds/3/||' $T/flags.3) <(sed 1d $T/out/clang.flags) && test $(wc -l "
+             "<$T/runs) = 8 && rm $T/runs");
     shell_ok(TUNE "--goal speed --builds 6 %s", scripted(lines));
     expect_result(".result.measured.cost == 40");
+}
+
+/* Each build waits until its whole round of three has begun, and gives its own number away in its size. */
+Test(tune, builds_run_side_by_side_through_a_launcher)
+{
+    scratch_file("build", "n=$(basename $(dirname $INLINESIM_FLAGS)); echo \"$n $LAUNCHED\" >>$T/runs\n"
+                          "until [ $(wc -l <$T/runs) -ge $((n > 3 ? 5 : 3)) ]; do sleep 0.01; done\n"
+                          "[ $n != 2 ] && echo $((n == 4 ? 500 : 1000 - n)) 50\n");
+    expect_contains(shell(TUNE "--goal size --builds 5 --parallel 3 --timeout 100 --launcher 'env "
+                               "LAUNCHED=yes' --confirm 'sh $T/build'")
+                        .err,
+                    "build 2 failed");
+    cr_expect_str_eq(shell_ok("sort $T/runs | xargs"), "1 yes 2 yes 3 yes 4 yes 5 yes\n");
+    expect_result("[.builds[].measured.size] == [999, null, 997, 500, 995] and .builds[0].default and "
+                  ".builds[3].chosen and "
+                  "([.builds[].summary] | unique | length == 5)");
 }
 
 Test(tune, max_bloat_counts_from_a_real_build_without_a_profile)

@@ -1,6 +1,6 @@
 #include "tests/support/fixtures.h"
 
-#include "callgraph/facts.h"
+#include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "sim/analysis/frames.h"
 #include "tests/support/shell.h"

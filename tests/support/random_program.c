@@ -68,7 +68,8 @@ static unsigned some_count(struct maker *maker)
     return counts[below(maker, G_N_ELEMENTS(counts))];
 }
 
-/* No call repeats along a path: llvm-profgen leaves no such context, and LLVM's merging of one is undefined.
+/*
+ * No call repeats along a path: llvm-profgen leaves no such context, and LLVM's merging of one is undefined.
  */
 // NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST
 static void write_context(struct maker *maker, const char *path, unsigned function, unsigned depth,

@@ -1,0 +1,125 @@
+/*
+ * Stack frames have one constant, so it is found by trying each value. A line of frames.tsv has a name, a
+ * kind of build and the bytes of its frame at LLVM's default.
+ */
+#include "bench/fit/builds.h"
+
+#include "inliner/plan/stack.h"
+#include "sim/analysis/stack_use.h"
+
+#include <gsl/gsl_statistics.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NAME, KIND, REAL_BYTES, FIELDS };
+#define STEPS 20
+#define SMALLEST_FITTED (LARGE_FRAME / 2.0)
+
+struct frame_row {
+    double real, own;
+    double estimates[STEPS + 1]; /* for each spill share from 0 to 1 */
+};
+
+/* From a name to its function, plus one. A name that several statics have gives none. */
+static GHashTable *index_linked(const struct runner *runner)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t f = 0; f < runner->testbed->program->function_count; f++) {
+        char *name = (char *)runner->testbed->program->functions[f].name;
+        if (runner->pipeline->functions[f].linked)
+            g_hash_table_insert(index, name,
+                                GUINT_TO_POINTER(g_hash_table_contains(index, name) ? 0 : f + 1));
+    }
+    return index;
+}
+
+static struct frame_row row_of(const struct pipeline *pipeline, uint32_t function, double real)
+{
+    uint32_t tree = pipeline_tree(pipeline, function);
+    struct frame_row row = {
+        real, .own = stack_own_bytes(plan_facts(pipeline->plan, pipeline->plan->instances[tree].function))};
+    for (int step = 0; step <= STEPS; step++)
+        row.estimates[step] =
+            row.own + stack_heaviest_chain(pipeline->plan, tree, (double)step / STEPS).bytes;
+    return row;
+}
+
+bool build_read_frames(struct real_build *build, const char *path, const struct runner *runner,
+                       struct error *err)
+{
+    build->frames = ARRAY_OF(struct frame_row);
+    if (strcmp(build->setting, "default") != 0 || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_auto(GStrv) lines = table_lines(path, err);
+    g_autoptr(GHashTable) index = index_linked(runner);
+    for (char **line = lines; line && *line; line++) {
+        g_auto(GStrv) fields = g_strsplit(*line, "\t", FIELDS);
+        if (g_strv_length(fields) < FIELDS || strcmp(fields[KIND], build->kind) != 0)
+            continue;
+        uint32_t function = GPOINTER_TO_UINT(g_hash_table_lookup(index, fields[NAME])) - 1;
+        double real = g_ascii_strtod(fields[REAL_BYTES], NULL);
+        if (function == NONE || real < SMALLEST_FITTED)
+            continue;
+        struct frame_row row = row_of(runner->pipeline, function, real);
+        g_array_append_val(build->frames, row);
+    }
+    return lines;
+}
+
+/* The one with the least relative error in all builds but those of one program, which may be NULL. */
+static int best_step(const GArray *builds, const char *left_out)
+{
+    double errors[STEPS + 1] = {0};
+    for (guint b = 0; b < builds->len; b++) {
+        const struct real_build *build = &ELEMENTS(builds, struct real_build)[b];
+        for (guint i = 0; i < build->frames->len && build->program != left_out; i++) {
+            const struct frame_row *row = &ELEMENTS(build->frames, struct frame_row)[i];
+            for (int step = 0; step <= STEPS; step++)
+                errors[step] += fabs((row->estimates[step] / row->real) - 1);
+        }
+    }
+    return (int)gsl_stats_min_index(errors, 1, STEPS + 1);
+}
+
+double frames_fit(const GArray *builds)
+{
+    return (double)best_step(builds, NULL) / STEPS;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static void print_errors(const char *title, GArray *errors)
+{
+    g_array_sort(errors, ascending);
+    printf("| %s | %u | %.1f%% | %.1f%% |\n", title, errors->len,
+           100 * gsl_stats_quantile_from_sorted_data(ELEMENTS(errors, double), 1, errors->len, 0.5),
+           100 * gsl_stats_quantile_from_sorted_data(ELEMENTS(errors, double), 1, errors->len, 0.9));
+}
+
+bool frames_report(const GArray *builds)
+{
+    g_autoptr(GArray) all = ARRAY_OF(double), grown = ARRAY_OF(double), unmodelled = ARRAY_OF(double);
+    for (guint b = 0; b < builds->len; b++) {
+        const struct real_build *build = &ELEMENTS(builds, struct real_build)[b];
+        int step = build->frames->len ? best_step(builds, build->program) : 0;
+        for (guint i = 0; i < build->frames->len; i++) {
+            const struct frame_row *row = &ELEMENTS(build->frames, struct frame_row)[i];
+            double error = fabs((row->estimates[step] / row->real) - 1),
+                   own_error = fabs((row->own / row->real) - 1);
+            g_array_append_vals(all, &error, row->real >= LARGE_FRAME);
+            g_array_append_vals(grown, &error, row->real >= MAX(LARGE_FRAME, 2 * row->own));
+            g_array_append_vals(unmodelled, &own_error, row->real >= LARGE_FRAME);
+        }
+    }
+    if (!all->len)
+        return false;
+    printf("\n| Frames of %d bytes or more | Frames | Median error | Nine in ten |\n|---|--:|--:|--:|\n",
+           LARGE_FRAME);
+    print_errors("All", all);
+    print_errors("Those that inlining has doubled", grown);
+    print_errors("All, if inlining were ignored", unmodelled);
+    return true;
+}

@@ -1,0 +1,60 @@
+/*
+ * An open ELF file, for every reader of binaries. Binaries with debug information run to gigabytes, so a
+ * plain file is mapped, and only the sections that are asked for are read. One that is gzipped or piped
+ * cannot be mapped: it is held in memory, up to FILE_SIZE_LIMIT.
+ */
+#ifndef CALLGRAPH_ELF_FILE_H
+#define CALLGRAPH_ELF_FILE_H
+
+#include "callgraph/support/error.h"
+
+#include <gelf.h>
+
+struct elf_section {
+    const char *name;
+    GElf_Shdr header;
+    Elf_Scn *handle;
+};
+
+struct elf_file {
+    char *path;
+    Elf *elf;
+    GElf_Ehdr header;
+    struct elf_section *sections; /* in the file's order, without the null section */
+    size_t section_count;
+    char *image; /* the whole file, if it is not mapped */
+};
+
+/* A defined function, from the symbol table. Its texts last as long as the file is open. */
+struct elf_symbol {
+    const char *name;
+    const char *source; /* the base name of a local function's source file; otherwise NULL */
+    uint64_t address;   /* in an object file, the offset in its section */
+    uint64_t bytes;     /* 0 if the assembler was given no size */
+    uint32_t primary;   /* the index of the first symbol at this address: its own, unless it is an alias */
+};
+
+/* Whether a file that starts so is ELF. */
+bool elf_recognise(const void *data, size_t size);
+
+/* NULL on failure. The second takes the bytes over; `path` names them in messages. */
+struct elf_file *elf_file_open(const char *path, struct error *err);
+struct elf_file *elf_file_of_bytes(GBytes *bytes, const char *path, struct error *err);
+void elf_file_close(struct elf_file *file);
+typedef struct elf_file ElfFile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
+
+/* A section's contents, unpacked if they are compressed. NULL on failure. */
+const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_section *section,
+                              struct error *err);
+
+/* Each struct elf_symbol, in the table's order; to be freed. NULL if the table is missing or damaged. */
+GArray *elf_file_functions(const struct elf_file *file, struct error *err);
+
+/* The bytes of .text, with .text.hot, .text.unlikely and the like. */
+uint64_t elf_file_text_bytes(const struct elf_file *file);
+
+/* The same for a path. It is an error if there are none. */
+bool elf_text_size(const char *path, uint64_t *bytes, struct error *err);
+
+#endif

@@ -1,0 +1,63 @@
+#include "callgraph/elf/linking.h"
+
+#include <string.h>
+
+GPtrArray *elf_file_needed(const struct elf_file *file)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (size_t s = 0; s < file->section_count; s++) {
+        const struct elf_section *section = &file->sections[s];
+        Elf_Data *data = section->header.sh_type == SHT_DYNAMIC ? elf_getdata(section->handle, NULL) : NULL;
+        GElf_Dyn entry;
+        for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+            char *name = entry.d_tag == DT_NEEDED
+                             ? elf_strptr(file->elf, section->header.sh_link, entry.d_un.d_val)
+                             : NULL;
+            if (name)
+                g_ptr_array_add(names, name);
+        }
+    }
+    return names;
+}
+
+GHashTable *elf_file_exports(const struct elf_file *file)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t s = 0; s < file->section_count; s++) {
+        const struct elf_section *section = &file->sections[s];
+        Elf_Data *data = section->header.sh_type == SHT_DYNSYM ? elf_getdata(section->handle, NULL) : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+            char *name = elf_strptr(file->elf, section->header.sh_link, symbol.st_name);
+            if (name && symbol.st_shndx != SHN_UNDEF)
+                g_hash_table_add(names, name);
+        }
+    }
+    return names;
+}
+
+GPtrArray *elf_file_commands(const struct elf_file *file)
+{
+    GPtrArray *commands = g_ptr_array_new();
+    for (size_t s = 0; s < file->section_count; s++) {
+        struct error ignored;
+        const Elf_Data *data = g_str_equal(file->sections[s].name, ".GCC.command.line")
+                                   ? elf_file_read(file, &file->sections[s], &ignored)
+                                   : NULL;
+        for (size_t at = 0, length = 0; data && at < data->d_size; at += length + 1) {
+            char *text = (char *)data->d_buf + at;
+            length = strnlen(text, data->d_size - at);
+            if (length && at + length < data->d_size)
+                g_ptr_array_add(commands, text);
+        }
+    }
+    return commands;
+}
+
+bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment)
+{
+    for (int i = 0; gelf_getphdr(file->elf, i, segment); i++)
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
+            return true;
+    return false;
+}

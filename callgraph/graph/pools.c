@@ -1,0 +1,304 @@
+#include "callgraph/graph/pools.h"
+
+#include "callgraph/containers/vector.h"
+
+/* `adds_up` is known for the names that come later in the top-down order, and false for the rest. */
+static bool merges_plainly(const struct profile *profile, uint32_t name, const bool *adds_up)
+{
+    struct span list = profile->names[name].contexts;
+    for (uint32_t i = list.first; i < span_end(list); i++) {
+        const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
+        if (!context->has_samples ||
+            context->checksum != profile->contexts[profile->contexts_by_name[list.first]].checksum)
+            return false;
+        for (uint32_t c = context->children.first; c < span_end(context->children); c++)
+            if (!adds_up[profile->contexts[c].name])
+                return false;
+    }
+    return true;
+}
+
+static bool choose_names(const struct graph *graph, struct pool *of_name, uint32_t least_contexts)
+{
+    const struct profile *profile = graph->profile;
+    const uint32_t *order = ELEMENTS(graph->name_order, uint32_t);
+    g_autofree bool *adds_up = g_new0(bool, profile->name_count + 1);
+    bool any = false;
+    for (uint32_t i = profile->name_count; i-- > 0;)
+        adds_up[order[i]] = merges_plainly(profile, order[i], adds_up);
+    for (uint32_t i = 0; i < profile->name_count; i++) {
+        struct span list = profile->names[order[i]].contexts;
+        bool *exists = &of_name[order[i]].exists;
+        *exists = adds_up[order[i]] && list.count >= least_contexts;
+        for (uint32_t c = list.first; c < span_end(list) && adds_up[order[i]] && !*exists; c++) {
+            uint32_t parent = profile->contexts[profile->contexts_by_name[c]].parent;
+            *exists = parent != ROOT_CONTEXT && of_name[profile->contexts[parent].name].exists;
+        }
+        any |= *exists;
+    }
+    return any;
+}
+
+/* A context, and the call that enters it. */
+struct entrance {
+    uint64_t location;
+    uint32_t caller, parent; /* a name and a place; NONE for an outermost context */
+    uint32_t context;
+};
+
+static int entrance_order(const void *left, const void *right)
+{
+    const struct entrance *a = left, *b = right;
+    if (a->caller != b->caller)
+        return COMPARE(a->caller, b->caller);
+    return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->parent, b->parent);
+}
+
+struct found_call {
+    struct pool_call call;
+    uint32_t caller;
+};
+
+static int call_order(const void *left, const void *right)
+{
+    const struct found_call *a = left, *b = right;
+    if (a->caller != b->caller)
+        return COMPARE(a->caller, b->caller);
+    return a->call.location != b->call.location ? COMPARE(a->call.location, b->call.location)
+                                                : COMPARE(a->call.name, b->call.name);
+}
+
+/* Its callers have their places already. */
+static void place_contexts(struct pools *pools, uint32_t name, GArray *calls)
+{
+    const struct profile *profile = pools->profile;
+    struct span list = profile->names[name].contexts;
+    g_autofree struct entrance *all = g_new(struct entrance, list.count + 1);
+    for (uint32_t i = 0; i < list.count; i++) {
+        uint32_t index = profile->contexts_by_name[list.first + i], parent = profile->contexts[index].parent;
+        all[i] = (struct entrance){profile->contexts[index].location,
+                                   parent == ROOT_CONTEXT ? NONE : profile->contexts[parent].name,
+                                   pools->places[parent], index};
+    }
+    qsort(all, list.count, sizeof *all, entrance_order);
+    for (uint32_t i = 0, place = list.first; i < list.count; i++, place++) {
+        pools->contexts[place] = all[i].context;
+        pools->parents[place] = all[i].parent;
+        pools->places[all[i].context] = place;
+        if (all[i].caller == NONE || !pools->of_name[all[i].caller].exists)
+            continue;
+        if (!i || all[i].caller != all[i - 1].caller || all[i].location != all[i - 1].location)
+            g_array_append_vals(calls,
+                                &(struct found_call){{all[i].location, name, {place, 0}}, all[i].caller}, 1);
+        ELEMENTS(calls, struct found_call)[calls->len - 1].call.places.count++;
+    }
+}
+
+static void place_all(struct pools *pools, const GArray *name_order)
+{
+    const struct profile *profile = pools->profile;
+    g_autoptr(GArray) found = ARRAY_OF(struct found_call);
+    pools->contexts = g_new(uint32_t, profile->context_count);
+    pools->parents = g_new(uint32_t, profile->context_count);
+    pools->places = g_new(uint32_t, profile->context_count);
+    pools->places[ROOT_CONTEXT] = NONE;
+    for (uint32_t place = 0; place + 1 < profile->context_count; place++)
+        pools->places[profile->contexts_by_name[place]] = place;
+    for (guint i = 0; i < name_order->len; i++)
+        if (pools->of_name[ELEMENTS(name_order, uint32_t)[i]].exists)
+            place_contexts(pools, ELEMENTS(name_order, uint32_t)[i], found);
+    g_array_sort(found, call_order);
+    pools->calls = g_new(struct pool_call, found->len + 1);
+    for (guint i = found->len; i-- > 0;) {
+        const struct found_call *call = &ELEMENTS(found, struct found_call)[i];
+        struct span *calls = &pools->of_name[call->caller].calls;
+        *calls = (struct span){i, calls->count + 1};
+        pools->calls[i] = call->call;
+    }
+}
+
+/* A record, a flow or a call's count, on its way into a block. */
+struct term {
+    uint64_t location, count;
+    uint32_t name;
+    uint64_t recorded; /* of a flow */
+};
+
+struct summer {
+    struct graph *graph;
+    struct pools *pools;
+    struct vector records, flows, call_counts; /* behind the pointers of those two */
+    struct vector terms;
+    uint32_t blocks;
+};
+
+static int term_order(const void *left, const void *right)
+{
+    const struct term *a = left, *b = right;
+    return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->name, b->name);
+}
+
+static void absorb(struct term *sum, const struct term *term)
+{
+    sum->count = count_add(sum->count, term->count);
+    sum->recorded = count_add(sum->recorded, term->recorded);
+}
+
+/* Pieces have mostly the same terms in the same order, so `*next` is the one to try. */
+static void add_term(struct summer *summer, struct term term, uint32_t *next)
+{
+    struct term *all = ELEMENTS(&summer->terms, struct term);
+    if (*next < summer->terms.len && !term_order(&all[*next], &term)) {
+        absorb(&all[*next], &term);
+        ++*next;
+    } else {
+        VECTOR_PUSH(&summer->terms, struct term, term.location, term.count, term.name, term.recorded);
+    }
+}
+
+/* Sorts the terms and adds up the equal ones. Gives how many are left, and starts afresh. */
+static uint32_t take_terms(struct summer *summer)
+{
+    struct term *all = ELEMENTS(&summer->terms, struct term);
+    uint32_t count = 0;
+    if (summer->terms.len > 1)
+        qsort(all, summer->terms.len, sizeof *all, term_order);
+    for (uint32_t i = 0; i < summer->terms.len; i++) {
+        if (count && !term_order(&all[count - 1], &all[i]))
+            absorb(&all[count - 1], &all[i]);
+        else
+            all[count++] = all[i];
+    }
+    summer->terms.len = 0;
+    return count;
+}
+
+static void sum_records(struct summer *summer, const uint32_t *pieces, struct pool_block *block)
+{
+    struct pools *pools = summer->pools;
+    for (uint32_t p = 0; p < BLOCK_PIECES; p++) {
+        struct piece piece = piece_of(pools->profile, pools, pieces[p]);
+        block->total = count_add(block->total, piece.total);
+        block->head = count_add(block->head, piece.head);
+        for (uint32_t i = 0, next = 0; i < piece.record_count; i++)
+            add_term(summer, (struct term){piece.records[i].location, .count = piece.records[i].count},
+                     &next);
+    }
+    block->records = (struct span){summer->records.len, take_terms(summer)};
+    pools->records = VECTOR_RESIZE(&summer->records, struct record, span_end(block->records));
+    const struct term *terms = ELEMENTS(&summer->terms, struct term);
+    for (uint32_t i = 0; i < block->records.count; i++)
+        pools->records[block->records.first + i] = (struct record){terms[i].location, terms[i].count, {0, 0}};
+}
+
+static struct span sum_flows(struct summer *summer, const uint32_t *pieces)
+{
+    struct graph *graph = summer->graph;
+    for (uint32_t p = 0; p < BLOCK_PIECES; p++) {
+        struct span own = graph->context_flows[pieces[p]];
+        for (uint32_t f = own.first, next = 0; f < span_end(own); f++) {
+            const struct flow *flow = &graph->flows[f];
+            if (flow->name != NONE)
+                add_term(
+                    summer,
+                    (struct term){flow->location, count_from_real(flow->weight), flow->name, flow->recorded},
+                    &next);
+        }
+    }
+    struct span sums = {summer->flows.len, take_terms(summer)};
+    graph->flows = VECTOR_RESIZE(&summer->flows, struct flow, span_end(sums));
+    const struct term *terms = ELEMENTS(&summer->terms, struct term);
+    for (uint32_t i = 0; i < sums.count; i++)
+        graph->flows[sums.first + i] = (struct flow){
+            terms[i].location, terms[i].name, NONE, NONE, NONE, (double)terms[i].count, terms[i].recorded};
+    return sums;
+}
+
+static struct context_counts sum_counts(struct summer *summer, const uint32_t *pieces)
+{
+    struct graph *graph = summer->graph;
+    struct context_counts sums = {0};
+    for (uint32_t p = 0; p < BLOCK_PIECES; p++) {
+        const struct context_counts *own = &graph->context_counts[pieces[p]];
+        sums.entry_block = count_add(sums.entry_block, own->entry_block);
+        sums.samples = count_add(sums.samples, own->samples);
+        for (uint32_t i = own->calls.first, next = 0; i < span_end(own->calls); i++)
+            add_term(summer, (struct term){graph->call_counts[i].slot, .count = graph->call_counts[i].count},
+                     &next);
+    }
+    sums.calls = (struct span){summer->call_counts.len, take_terms(summer)};
+    graph->call_counts = VECTOR_RESIZE(&summer->call_counts, struct call_count, span_end(sums.calls));
+    const struct term *terms = ELEMENTS(&summer->terms, struct term);
+    for (uint32_t i = 0; i < sums.calls.count; i++)
+        graph->call_counts[sums.calls.first + i] =
+            (struct call_count){(uint32_t)terms[i].location, (uint32_t)MIN(terms[i].count, UINT32_MAX)};
+    return sums;
+}
+
+static void add_block(struct summer *summer, const uint32_t *pieces)
+{
+    uint32_t piece = summer->pools->profile->context_count + summer->blocks;
+    sum_records(summer, pieces, &summer->pools->blocks[summer->blocks++]);
+    summer->graph->context_flows[piece] = sum_flows(summer, pieces);
+    summer->graph->context_counts[piece] = sum_counts(summer, pieces);
+}
+
+/* A name's blocks lie level by level, the smallest first. */
+static void add_blocks(struct summer *summer, uint32_t name)
+{
+    struct pools *pools = summer->pools;
+    struct span places = pools->profile->names[name].contexts;
+    uint32_t below = pools->profile->context_count + (pools->of_name[name].first_block = summer->blocks);
+    for (uint32_t b = 0; b < places.count >> BLOCK_BITS; b++)
+        add_block(summer, &pools->contexts[places.first + (b * BLOCK_PIECES)]);
+    for (uint32_t count = places.count >> BLOCK_BITS; count; below += count, count >>= BLOCK_BITS) {
+        for (uint32_t b = 0; b < count >> BLOCK_BITS; b++) {
+            uint32_t pieces[BLOCK_PIECES];
+            for (uint32_t p = 0; p < BLOCK_PIECES; p++)
+                pieces[p] = below + (b * BLOCK_PIECES) + p;
+            add_block(summer, pieces);
+        }
+    }
+}
+
+static void sum_blocks(struct graph *graph, struct pools *pools)
+{
+    const struct profile *profile = graph->profile;
+    uint32_t most = (profile->context_count / (BLOCK_PIECES - 1)) + 1;
+    uint32_t call_counts = span_end(graph->context_counts[profile->context_count - 1].calls);
+    struct summer summer = {.graph = graph,
+                            .pools = pools,
+                            .flows = {(char *)graph->flows, graph->flow_count, graph->flow_count},
+                            .call_counts = {(char *)graph->call_counts, call_counts, call_counts}};
+    pools->blocks = g_new0(struct pool_block, most);
+    graph->context_flows = g_renew(struct span, graph->context_flows, profile->context_count + most);
+    graph->context_counts =
+        g_renew(struct context_counts, graph->context_counts, profile->context_count + most);
+    for (uint32_t name = 0; name < profile->name_count; name++)
+        if (pools->of_name[name].exists)
+            add_blocks(&summer, name);
+    vector_clear(&summer.terms);
+}
+
+struct pools *pools_new(struct graph *graph, uint32_t least_contexts)
+{
+    const struct profile *profile = graph->profile;
+    g_autofree struct pool *of_name = g_new0(struct pool, profile->name_count + 1);
+    if (!profile->context_sensitive || !choose_names(graph, of_name, least_contexts))
+        return NULL;
+    struct pools *pools = g_new(struct pools, 1);
+    *pools = (struct pools){.profile = profile, .of_name = g_steal_pointer(&of_name)};
+    place_all(pools, graph->name_order);
+    sum_blocks(graph, pools);
+    return pools;
+}
+
+void pools_free(struct pools *pools)
+{
+    if (!pools)
+        return;
+    void *parts[] = {pools->of_name, pools->contexts, pools->parents, pools->places,
+                     pools->calls,   pools->blocks,   pools->records, pools};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_free(parts[i]);
+}

@@ -1,0 +1,28 @@
+/* Helpers are the executables beside inlinesim that link a library it must not: LLVM, or Graphviz. */
+#ifndef CALLGRAPH_SUPPORT_HELPER_H
+#define CALLGRAPH_SUPPORT_HELPER_H
+
+#include "callgraph/support/error.h"
+
+/* A line of its standard error that starts so is for the user, unlike what its libraries print. */
+#define HELPER_WARNING "inlinesim warning: "
+
+struct helper {
+    const char *name;   /* of the executable */
+    const char *job;    /* what needs it, as in "reading IR" */
+    const char *remedy; /* what to do if it was not built */
+};
+
+/* Its path, to be freed; NULL if it is missing. They share a folder in the build and once installed. */
+static inline char *helper_find(const struct helper *helper, struct error *err)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
+    g_autofree char *path = g_build_filename(folder, helper->name, NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+        return g_steal_pointer(&path);
+    error_format(err, NULL, 0, "%s needs %s; %s", helper->job, path, helper->remedy);
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* The options that many commands have, --format, --top, --jobs and --output, and the parsing of a command. */
+#ifndef CLI_ARGUMENTS_OPTIONS_H
+#define CLI_ARGUMENTS_OPTIONS_H
+
+#include "cli/cli.h"
+
+struct inputs;
+
+struct common_options {
+    /* The command sets these, to say which options it has. */
+    unsigned formats;        /* of enum format, the first being the default; 0 for no --format */
+    const char *format_help; /* if a list of the formats does not say enough */
+    const char *top_help;    /* NULL for no --top */
+    unsigned most_top;       /* 0 for no limit */
+    const char *output_help; /* if -o names more than the file for the result */
+    bool has_jobs;           /* as has every command that takes the common inputs */
+    bool no_output;
+    bool output_is_folder; /* The command then checks the files that it will put there. */
+
+    /* What the user gave. */
+    enum format format;
+    unsigned top;       /* The command sets the default. */
+    unsigned jobs;      /* 0 for one thread on each processor */
+    const char *output; /* NULL or "-" for standard output */
+};
+
+/*
+ * Parses a command line: `parser` gets `arguments` as its input, and the shared options go to `common` and,
+ * unless it is NULL, to a zeroed `inputs`. Bad usage ends the program, and so does an -o that is an input or
+ * cannot be written.
+ */
+void parse_command(const struct argp *parser, int argc, char **argv, void *arguments,
+                   struct common_options *common, struct inputs *inputs);
+
+/* The same check for another file that a command will write. NULL and "-" pass. */
+void require_output(const char *path);
+
+#endif

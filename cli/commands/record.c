@@ -1,0 +1,123 @@
+#include "cli/arguments/options.h"
+#include "cli/guard.h"
+#include "cli/progress.h"
+#include "cli/record/recording.h"
+#include "inliner/setting.h"
+
+enum { USUAL_SAMPLES = 100000, LEAST_SAMPLES = 100, MOST_SAMPLES = 10000000 };
+
+enum {
+    OPTION_BUILD = 0x100,
+    OPTION_BINARY,
+    OPTION_RUN,
+    OPTION_PROFILE,
+    OPTION_OUT,
+    OPTION_RECORDER,
+    OPTION_SAMPLES,
+    OPTION_TIMEOUT,
+    OPTION_RESTART,
+};
+
+static const struct argp_option options[] = {
+    {"build", OPTION_BUILD, "COMMAND", 0,
+     "builds your project in the empty folder $INLINESIM_BUILD, with $CC, $CFLAGS and the like", 0},
+    {"binary", OPTION_BINARY, "PATH", 0, "the program, from that folder", 0},
+    {"run", OPTION_RUN, "COMMAND", 0,
+     "a workload, which starts the program as $INLINESIM_RUN; may be repeated", 0},
+    {"profile", OPTION_PROFILE, "FILE", 0, "a profile from production, in place of --run", 0},
+    {"out", OPTION_OUT, "STUDY", 0, "the folder to write", 0},
+    {"recorder", OPTION_RECORDER, "NAME", 0, "perf or qemu (perf where the processor has branch records)", 0},
+    {"samples", OPTION_SAMPLES, "N", 0, "the most samples that qemu keeps (100000)", 0},
+    {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "for each build and each workload (none)", 0},
+    {"restart", OPTION_RESTART, NULL, 0, "do not go on from where an earlier run stopped", 0},
+    {0},
+};
+
+static enum recorder parse_recorder(const struct argp_state *state, const char *text)
+{
+    static const char *const names[] = {"perf", "qemu", NULL};
+    struct error err;
+    double value = 0;
+    if (!param_parse(&(struct param){"--recorder", PARAM_WORD, .words = names}, text, &value, &err))
+        argp_error(state, "%s", err.message);
+    return value > 0 ? RECORDER_QEMU : RECORDER_PERF;
+}
+
+static void check_arguments(const struct argp_state *state, const struct record_request *request)
+{
+    if (!request->build || !*request->build || !request->binary || !*request->binary || !request->folder)
+        argp_error(state, "give --build, --binary and --out");
+    else if (g_path_is_absolute(request->binary))
+        argp_error(state, "--binary is a path from $INLINESIM_BUILD, such as app or bin/app");
+    else if (!request->profile == !request->runs->len)
+        argp_error(state, "give either a workload with --run, or a --profile");
+}
+
+static error_t parse(int key, char *argument, struct argp_state *state)
+{
+    struct record_request *request = state->input;
+    if (key == OPTION_BUILD)
+        request->build = argument;
+    else if (key == OPTION_BINARY)
+        request->binary = argument;
+    else if (key == OPTION_RUN)
+        g_ptr_array_add(request->runs, argument);
+    else if (key == OPTION_PROFILE)
+        request->profile = guard_input(argument);
+    else if (key == OPTION_OUT)
+        request->folder = argument;
+    else if (key == OPTION_RECORDER)
+        request->recorder = parse_recorder(state, argument);
+    else if (key == OPTION_SAMPLES)
+        request->samples = parse_count(state, "--samples", argument, LEAST_SAMPLES, MOST_SAMPLES);
+    else if (key == OPTION_TIMEOUT)
+        request->timeout = parse_count(state, "--timeout", argument, 1, INT32_MAX);
+    else if (key == OPTION_RESTART)
+        request->restart = true;
+    else if (key == ARGP_KEY_END)
+        check_arguments(state, request);
+    else
+        return ARGP_ERR_UNKNOWN;
+    return 0;
+}
+
+static const struct argp parser = {.options = options,
+                                   .parser = parse,
+                                   .args_doc = "--build COMMAND --binary PATH --run COMMAND --out STUDY",
+                                   .doc = "Builds your project, records a profile, builds with it, and "
+                                          "writes a study, which every other command "
+                                          "takes. Commands run under sh, so put them in single quotes.\v"
+                                          "Example:\n"
+                                          "  inlinesim record --binary app --out study \\\n"
+                                          "      --build 'cmake -B \"$INLINESIM_BUILD\" &&\n"
+                                          "               cmake --build \"$INLINESIM_BUILD\"' \\\n"
+                                          "      --run '$INLINESIM_RUN train.txt'"};
+
+static void append_next_command(GString *out, const struct record_request *request)
+{
+    g_autoptr(GString) next = g_string_new("inlinesim tune");
+    shell_append(next, request->folder);
+    g_string_append(next, " --goal size --tolerance 1");
+    for (guint i = 0; i < MAX(request->runs->len, 1); i++)
+        shell_append(g_string_append(next, " --run"),
+                     request->runs->len ? request->runs->pdata[i] : "$INLINESIM_RUN ARGUMENTS");
+    g_string_append_printf(out, "\nNext, best with another input:\n  %s --out tuned\n", next->str);
+}
+
+static int run(int argc, char **argv)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new();
+    struct record_request request = {.runs = runs, .samples = USUAL_SAMPLES};
+    parse_command(&parser, argc, argv, &request, &(struct common_options){.no_output = true}, NULL);
+    interruption_watch();
+    struct error err;
+    g_autoptr(GString) out = g_string_new(NULL);
+    bool ok = recording_run(&request, out, &err);
+    append_next_command(out, &request);
+    int status = ok ? emit(out, NULL) : fail(&err);
+    interruption_obey();
+    return status;
+}
+
+const struct command command_record = {
+    .name = "record", .summary = "build and profile your project, and write a study", .rank = 1, .run = run};

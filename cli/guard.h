@@ -1,0 +1,20 @@
+/*
+ * No command may overwrite what it reads. Each argument that names an input is noted here as it is parsed,
+ * and each file that the user asked for is written through here.
+ */
+#ifndef CLI_GUARD_H
+#define CLI_GUARD_H
+
+#include "callgraph/support/error.h"
+
+/* Notes a file, "-" for standard input, the files of a study, or the IR in a folder of dumps. Gives `path`
+ * back. */
+char *guard_input(const char *path);
+
+/* Fails if `path` is an input by any name. For a command to ask before its long work. */
+bool guard_check(const char *path, struct error *err);
+
+/* guard_check(), then file_write(). */
+bool guard_write(const char *path, const void *data, size_t size, struct error *err);
+
+#endif

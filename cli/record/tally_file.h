@@ -1,0 +1,33 @@
+/* Our side of recorder/tally.h: makes the file that the qemu plugin counts in, and reads it. */
+#ifndef CLI_RECORD_TALLY_FILE_H
+#define CLI_RECORD_TALLY_FILE_H
+
+#include "callgraph/elf/linking.h"
+#include "recorder/tally.h"
+
+struct tally_file {
+    struct tally *tally;
+    size_t size;
+    GPtrArray *names; /* of its functions; they point into the binaries */
+};
+
+/* For these struct elf_file. The caller fills in the folder and qemu's arguments. NULL on failure. */
+struct tally_file *tally_file_new(const char *path, const GPtrArray *binaries, uint32_t capacity,
+                                  struct error *err);
+void tally_file_free(struct tally_file *file);
+typedef struct tally_file TallyFile;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyFile, tally_file_free)
+
+static inline uint32_t tally_sample_count(const struct tally *tally)
+{
+    return (uint32_t)MIN(tally->offered, tally->capacity);
+}
+
+/* Sets a flag for each binary in which an instruction ran. */
+void tally_mark_used(struct tally *tally, bool *used);
+
+/* Writes the samples that touch one binary as `perf script -F ip,brstack` would, and counts them. */
+bool tally_write_trace(struct tally *tally, uint32_t binary, const struct elf_file *file, const char *path,
+                       uint32_t *written, struct error *err);
+
+#endif

@@ -1,0 +1,141 @@
+#include "cli/record/workload.h"
+
+#include "cli/toolchain/private_file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* For a program that has no run path to the project's libraries. Empty if there are none; to be freed. */
+static char *library_path(const struct workload *workload)
+{
+    GString *value = g_string_new(NULL);
+    for (guint i = 1; i < workload->binaries->len; i++) {
+        g_autofree char *folder =
+            g_path_get_dirname(((const struct elf_file *)workload->binaries->pdata[i])->path);
+        g_autofree char *entry = g_strconcat(folder, ":", NULL);
+        if (!strstr(value->str, entry))
+            g_string_append(value, entry);
+    }
+    const char *own = g_environ_getenv(workload->workspace->environment, "LD_LIBRARY_PATH");
+    if (value->len)
+        g_string_prepend(own && *own ? g_string_append(value, own) : g_string_truncate(value, value->len - 1),
+                         "LD_LIBRARY_PATH=");
+    return g_string_free(value, FALSE);
+}
+
+static bool run_one(struct workload *workload, const char *command, char **environment, struct error *err)
+{
+    const struct workspace *workspace = workload->workspace;
+    g_autofree char *started = workspace_path(workspace, "started");
+    unlink(started);
+    const struct shell_job job = {command, environment, workspace->sources, workload->log,
+                                  .timeout = workload->timeout};
+    g_auto(ShellResult) result = {0};
+    struct error cause;
+    bool ok = shell_run(&job, &result, &cause);
+    const char *advice = "";
+    if (!g_file_test(started, G_FILE_TEST_EXISTS))
+        advice =
+            "\nIt never started the program: it must do so as $INLINESIM_RUN. Write it in single quotes, so "
+            "that your own shell leaves that variable alone";
+    else if (!ok && strstr(result.tail->str, "qemu: uncaught target signal 4"))
+        advice = "\nqemu lacks an instruction that the program uses, such as AVX-512; lower its -march";
+    for (int stream = 0; stream < SHELL_STREAMS; stream++)
+        workload->digests[stream] = (workload->digests[stream] * 31) + result.digests[stream];
+    workload->seconds += result.seconds;
+    return (ok && !*advice) || error_set(err, "the workload `%.200s` failed%s%s%s", command, ok ? "." : ": ",
+                                         ok ? "" : cause.message, advice);
+}
+
+/* The words of `starter` end with one that the program's path may follow. */
+static bool run_all(struct workload *workload, GString *starter, struct error *err)
+{
+    const struct workspace *workspace = workload->workspace;
+    shell_append(starter, ((const struct elf_file *)workload->binaries->pdata[0])->path);
+    g_autofree char *script = g_strdup_printf(": >%s/started\n%s \"$@\"", workspace->folder, starter->str);
+    g_autofree char *path = workspace_path(workspace, "run");
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_strdupv(workspace->environment), "INLINESIM_RUN", path, TRUE);
+    memset(workload->digests, 0, sizeof workload->digests);
+    workload->seconds = 0;
+    unlink(workload->log);
+    bool ok = workspace_write_script(workspace, "run", script, err);
+    for (guint i = 0; ok && i < workload->commands->len; i++)
+        ok = run_one(workload, workload->commands->pdata[i], environment, err);
+    return ok;
+}
+
+bool workload_run(struct workload *workload, const char *prefix, struct error *err)
+{
+    g_autofree char *libraries = library_path(workload);
+    g_autoptr(GString) starter = g_string_new("exec");
+    g_string_append_printf(starter, "%s%s", prefix ? " " : "", prefix ? prefix : "");
+    if (*libraries) {
+        shell_append(starter, "env");
+        shell_append(starter, libraries);
+    }
+    return run_all(workload, starter, err);
+}
+
+char *qemu_for_target(const char *target, struct error *err)
+{
+    g_autofree char *name = g_strdup_printf("qemu-%.*s", (int)strcspn(target, "-"), target);
+    if (g_str_equal(name, "qemu-x86_64") || g_str_equal(name, "qemu-aarch64"))
+        return tool_find(name, "qemu-user", err);
+    error_format(
+        err, NULL, 0,
+        "the recorder knows x86-64 and AArch64, and this build is for %s; record on the real machine, and "
+        "give --profile",
+        target);
+    return NULL;
+}
+
+/* Where the C library for another machine lies, as Debian's cross packages install it. To be freed. */
+static char *system_libraries(const char *machine)
+{
+    struct utsname host;
+    if (g_getenv("QEMU_LD_PREFIX"))
+        return g_strdup(g_getenv("QEMU_LD_PREFIX"));
+    return !uname(&host) && g_str_equal(host.machine, machine)
+               ? g_strdup("/")
+               : g_strdup_printf("/usr/%s-linux-gnu", machine);
+}
+
+/* The plugin's own path may hold a comma, which would end qemu's option. */
+static bool describe_qemu(struct tally *tally, const struct workspace *workspace, const char *machine,
+                          struct error *err)
+{
+    g_autofree char *qemu = qemu_for_target(machine, err), *libraries = system_libraries(machine);
+    g_autofree char *plugin = qemu ? private_file("inlinesim-recorder.so", err) : NULL;
+    g_autofree char *link = workspace_path(workspace, "recorder.so");
+    if (!plugin)
+        return false;
+    unlink(link);
+    g_snprintf(tally->folder, PATH_MAX, "%s/", workspace->build);
+    g_snprintf(tally->plugin, PATH_MAX, "%s,tally=%s/tally", link, workspace->folder);
+    g_strlcpy(tally->qemu, qemu, PATH_MAX);
+    g_strlcpy(tally->libraries, libraries, PATH_MAX);
+    return !symlink(plugin, link) || error_at(err, link, 0, "%s", g_strerror(errno));
+}
+
+struct tally_file *workload_emulate(struct workload *workload, uint32_t samples, struct error *err)
+{
+    const struct elf_file *program = workload->binaries->pdata[0];
+    const char *machine = program->header.e_machine == EM_X86_64 ? "x86_64" : "another processor";
+    machine = program->header.e_machine == EM_AARCH64 ? "aarch64" : machine;
+    g_autofree char *path = workspace_path(workload->workspace, "tally"), *libraries = library_path(workload);
+    g_autoptr(TallyFile) file = tally_file_new(path, workload->binaries, samples, err);
+    if (!file || !describe_qemu(file->tally, workload->workspace, machine, err))
+        return NULL;
+    const struct tally *tally = file->tally;
+    const char *words[] = {tally->qemu, "-seed",       "1",  "-L",     tally->libraries,
+                           "-plugin",   tally->plugin, "-E", libraries};
+    g_autoptr(GString) starter = g_string_new("exec");
+    for (size_t i = 0; i < G_N_ELEMENTS(words) - (*libraries ? 0 : 2); i++)
+        shell_append(starter, words[i]);
+    bool ok = run_all(workload, starter, err);
+    unlink(path);
+    return ok ? g_steal_pointer(&file) : NULL;
+}

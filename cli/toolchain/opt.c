@@ -1,0 +1,130 @@
+/*
+ * The IR has had the passes before the sample loader, and its probes must not be inserted twice. So the
+ * loader is named as a pass of its own, and followed by a pipeline that knows of no profile. That one finds
+ * the counts in the IR, and options stand for the few things that a profile changes in it.
+ */
+#include "cli/toolchain/opt.h"
+
+#include "callgraph/compiler/ir_file.h"
+#include "callgraph/program/facts.h"
+#include "callgraph/support/file.h"
+#include "cli/cli.h"
+#include "cli/toolchain/import.h"
+#include "cli/toolchain/release.h"
+#include "cli/toolchain/scratch.h"
+#include "sim/export/flags.h"
+
+#include <string.h>
+
+/* opt reads no gzip, and no dump with the tail of an earlier one. NULL on failure. */
+static GBytes *copy_unpacked(const char *path, const char *scratch, const char *name, struct error *err)
+{
+    g_autofree char *copy = g_build_filename(scratch, name, NULL);
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    size_t size = 0;
+    const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
+    return bytes && file_write(copy, data, ir_file_length(data, size), err) ? g_steal_pointer(&bytes) : NULL;
+}
+
+static bool opt_knows(const char *opt, const char *option)
+{
+    struct error err;
+    g_autoptr(GBytes) output =
+        run_program((const char *[]){opt, option, "-disable-output", "/dev/null", NULL}, &err);
+    return output || !strstr(err.message, "Unknown command line argument");
+}
+
+/* What the simulator ignores, the compiler must still obey. The rest reaches it through the setting. */
+static GPtrArray *unmodelled_options(const struct opt_job *job)
+{
+    GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < job->llvm_options->len; i++) {
+        const char *typed = job->llvm_options->pdata[i];
+        struct setting scratch = setting_default(&policy_llvm);
+        struct error ignored;
+        bool modelled = false;
+        if (!setting_apply_llvm(&scratch, typed, &modelled, &ignored) || modelled)
+            continue;
+        g_autofree char *option = g_strconcat(*typed == '-' ? "" : "-", typed, NULL);
+        if (opt_knows(job->opt, option))
+            g_ptr_array_add(options, g_steal_pointer(&option));
+        else
+            warn("%s does not take %s; if it is one of clang's, the IR must have been dumped with it",
+                 job->opt, typed);
+    }
+    return options;
+}
+
+/* LLVM takes an option that is given twice, and the last wins. */
+static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, bool at_link)
+{
+    const struct build *build = &job->runner->plan->rules.build;
+    bool prelink = build->lto != LTO_NONE && !at_link, full_link = build->lto == LTO_FULL && at_link;
+    struct setting setting = setting_for_clang(&job->runner->setting, &job->runner->totals, false);
+    if (prelink && build_leaves_hot_calls(build))
+        setting.values[P_HOT_CALLSITE_THRESHOLD] = 0;
+    if (prelink && build->lto == LTO_THIN)
+        setting.values[P_ICP_MAX] = 0;
+    GPtrArray *command = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(command, g_strdup(job->opt));
+    g_ptr_array_add(command, g_strconcat(scratch, "/ir", NULL));
+    g_ptr_array_add(command, g_strconcat("-sample-profile-file=", scratch, "/profile", NULL));
+    g_ptr_array_add(command, g_strconcat("-pass-remarks-output=", scratch, "/remarks", NULL));
+    g_ptr_array_add(command, g_strdup("-pass-remarks-filter=inline"));
+    g_autofree char *later =
+        g_strdup_printf(",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
+                        full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[build->level]);
+    bool with_cgscc = rules_flag(&job->runner->plan->rules, P_CGSCC);
+    g_ptr_array_add(command, g_strconcat("-passes=sample-profile", with_cgscc ? later : "", NULL));
+    if (job->runner->plan->rules.infers_flow)
+        g_ptr_array_add(command, g_strdup("-sample-profile-use-profi"));
+    g_ptr_array_add(command, g_strdup("-icp-lto"));
+    g_ptr_array_add(command, g_strdup("-icp-samplepgo"));
+    g_ptr_array_add(command, g_strdup_printf("-inline-deferral=%d", !full_link));
+    g_ptr_array_add(command, g_strdup("-disable-output"));
+    g_ptr_array_extend_and_steal(command, flags_for_llvm(&setting));
+    for (guint i = 0; i < job->llvm_options->len; i++)
+        g_ptr_array_add(command, g_strdup(job->llvm_options->pdata[i]));
+    g_ptr_array_add(command, NULL);
+    return command;
+}
+
+static bool run_on(const struct opt_job *job, const char *path, const char *scratch, struct remarks *remarks,
+                   unsigned *steps, struct error *err)
+{
+    g_autoptr(GBytes) ir = copy_unpacked(path, scratch, "ir", err);
+    if (!ir)
+        return false;
+    bool at_link = ir_file_is_from_link(g_bytes_get_data(ir, NULL), g_bytes_get_size(ir));
+    g_autoptr(GPtrArray) command = opt_command(job, scratch, at_link);
+    g_autoptr(GBytes) output = run_program((const char *const *)command->pdata, err);
+    g_autofree char *record = g_build_filename(scratch, "remarks", NULL);
+    guint first = remarks->all->len;
+    if (!output || !remarks_load(remarks, record, err))
+        return false;
+    remarks_set_step(remarks, first, at_link);
+    *steps |= 1U << (at_link ? AT_LINK : AT_COMPILE);
+    return true;
+}
+
+bool opt_run(const struct opt_job *job, struct remarks *remarks, unsigned *steps, struct error *err)
+{
+    g_autoptr(Scratch) scratch = scratch_new(err);
+    g_autoptr(GPtrArray) files = scratch ? import_list_ir(job->paths, scratch, err) : NULL;
+    if (!files)
+        return false;
+    if (!files->len)
+        return error_set(err, "opt needs IR: give it with --ir, or give the compiler's --remarks");
+    if (!g_file_test(job->profile, G_FILE_TEST_IS_REGULAR))
+        return error_set(err, "opt needs the profile in a file, not in a pipe");
+    g_autoptr(GBytes) profile = copy_unpacked(job->profile, scratch, "profile", err);
+    g_autofree char *opt = job->opt ? g_strdup(job->opt) : release_tool("opt", release_of_files(files));
+    struct opt_job resolved = *job;
+    resolved.opt = opt;
+    g_autoptr(GPtrArray) options = unmodelled_options(&resolved);
+    resolved.llvm_options = options;
+    bool ok = profile;
+    for (guint i = 0; ok && i < files->len; i++)
+        ok = run_on(&resolved, files->pdata[i], scratch, remarks, steps, err);
+    return ok;
+}

@@ -1,0 +1,92 @@
+#include "cli/toolchain/release.h"
+
+#include "callgraph/compiler/ir_file.h"
+#include "callgraph/support/file.h"
+#include "callgraph/support/helper.h"
+#include "cli/cli.h"
+#include "cli/toolchain/private_file.h"
+
+enum { LAST_SOUGHT = 99 };
+
+static const struct helper import_helper = {
+    .name = "inlinesim-import",
+    .job = "reading IR",
+    .remedy = "install llvm-19-dev or a newer one and run make again, or give a facts file"};
+
+static uint32_t chosen;
+
+void release_choose(const struct argp_state *state, const char *text)
+{
+    chosen = parse_count(state, "--llvm-version", text, OLDEST_LLVM, LAST_SOUGHT);
+}
+
+uint32_t release_chosen(void)
+{
+    return chosen;
+}
+
+uint32_t release_of_files(const GPtrArray *paths)
+{
+    uint32_t newest = 0;
+#pragma omp parallel for schedule(dynamic) reduction(max : newest)
+    for (guint i = 0; i < paths->len; i++) {
+        struct error ignored; /* The importer reports it. */
+        g_autoptr(GBytes) bytes = file_read(paths->pdata[i], &ignored);
+        uint32_t release =
+            bytes ? ir_file_release(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : 0;
+        newest = MAX(newest, release);
+    }
+    return newest;
+}
+
+/* The Makefile gives the plain name to the importer of MAIN_LLVM, and a number to each other. */
+char *release_importer(uint32_t release)
+{
+    struct error ignored;
+    g_autofree char *name = g_strdup_printf("%s-%u", import_helper.name, release);
+    return release == MAIN_LLVM ? helper_find(&import_helper, &ignored) : private_file(name, &ignored);
+}
+
+static GArray *importers_from(uint32_t first, uint32_t last)
+{
+    GArray *found = ARRAY_OF(uint32_t);
+    for (uint32_t release = first; release <= last; release++) {
+        g_autofree char *path = release_importer(release);
+        if (path)
+            g_array_append_val(found, release);
+    }
+    return found;
+}
+
+GArray *release_candidates(uint32_t release, struct error *err)
+{
+    g_autoptr(GArray) all = importers_from(OLDEST_LLVM, LAST_SOUGHT);
+    g_autoptr(GArray) fit = chosen ? importers_from(chosen, chosen) : importers_from(release, LAST_SOUGHT);
+    /* An older LLVM often can read it, and says so if not. */
+    if (all->len && !fit->len && !chosen)
+        g_array_append_val(fit, ELEMENTS(all, uint32_t)[all->len - 1]);
+    if (fit->len)
+        return g_steal_pointer(&fit);
+    if (all->len)
+        error_format(err, NULL, 0, "there is no importer for LLVM %u; install llvm-%u-dev and run make again",
+                     chosen, chosen);
+    else
+        g_free(helper_find(&import_helper, err));
+    return NULL;
+}
+
+char *release_tool(const char *name, uint32_t release)
+{
+    if (chosen)
+        return g_strdup_printf("%s-%u", name, chosen);
+    release = release >= OLDEST_LLVM ? release : MAIN_LLVM;
+    for (uint32_t tried = release; tried <= LAST_SOUGHT; tried++) {
+        g_autofree char *numbered = g_strdup_printf("%s-%u", name, tried);
+        g_autofree char *path = g_find_program_in_path(numbered);
+        if (path)
+            return g_steal_pointer(&numbered);
+    }
+    /* Only Debian and its relatives number them. */
+    g_autofree char *plain = g_find_program_in_path(name);
+    return plain ? g_strdup(name) : g_strdup_printf("%s-%u", name, release);
+}

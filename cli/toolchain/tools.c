@@ -1,0 +1,117 @@
+#include "cli/toolchain/tools.h"
+
+#include "callgraph/compiler/ir_file.h"
+#include "cli/cli.h"
+#include "cli/toolchain/release.h"
+
+#include <string.h>
+
+char *tool_find(const char *name, const char *package, struct error *err)
+{
+    g_autofree char *path = g_find_program_in_path(name);
+    if (!path)
+        error_format(err, NULL, 0, "%s is not installed; on Debian or Ubuntu, its package is %s", name,
+                     package);
+    return path ? g_canonicalize_filename(path, NULL) : NULL;
+}
+
+/* What the compiler prints for one more option. To be freed. */
+static char *ask(const struct compiler *compiler, const char *option, struct error *err)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **word = compiler->command; *word; word++)
+        g_strv_builder_add(words, *word);
+    g_strv_builder_add(words, option);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    g_autoptr(GBytes) output = run_program((const char *const *)argv, err);
+    return output ? g_strstrip(g_strndup(g_bytes_get_data(output, NULL), g_bytes_get_size(output))) : NULL;
+}
+
+static char *find_in(const char *text, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* Launchers come before the compiler, and options after it. */
+static char *compiler_word(char **command)
+{
+    while (command[1] && *command[1] != '-')
+        command++;
+    return *command;
+}
+
+struct compiler *compiler_find(const char *variable, const char *command, struct error *err)
+{
+    g_autoptr(Compiler) compiler = g_new0(struct compiler, 1);
+    if (g_file_test(command, G_FILE_TEST_IS_REGULAR)) /* a path, which may hold spaces */
+        compiler->command = g_strdupv((char *[]){(char *)command, NULL});
+    else if (!g_shell_parse_argv(command, NULL, &compiler->command, NULL)) {
+        error_format(err, NULL, 0, "$%s is no command: %s", variable, command);
+        return NULL;
+    }
+    compiler->name = g_strdup(compiler_word(compiler->command));
+    g_autofree char *suffix = find_in(compiler->name, "(-\\d+)$");
+    g_autofree char *package = g_strconcat("clang", suffix ? suffix : "-19", NULL);
+    compiler->path = tool_find(compiler->name, package, err);
+    g_autofree char *text = compiler->path ? ask(compiler, "--version", err) : NULL;
+    if (!text)
+        return NULL;
+    g_autofree char *release = find_in(text, "clang version (\\d+)");
+    compiler->version = g_strndup(text, strcspn(text, "\n"));
+    compiler->target = find_in(text, "^Target: (\\S+)");
+    if (!release || !compiler->target) {
+        error_format(err, NULL, 0, "$%s is %s, and it must be clang; set CC=clang-19 CXX=clang++-19",
+                     variable, compiler->version);
+        return NULL;
+    }
+    compiler->release = (unsigned)g_ascii_strtoull(release, NULL, 10);
+    return g_steal_pointer(&compiler);
+}
+
+struct compiler *rustc_find(const char *name, struct error *err)
+{
+    g_autoptr(Compiler) compiler = g_new(struct compiler, 1);
+    *compiler = (struct compiler){g_strdupv((char *[]){(char *)name, NULL}), g_strdup(name),
+                                  tool_find(name, "rustup", err), .rust = true};
+    g_autofree char *text = compiler->path ? ask(compiler, "-vV", err) : NULL;
+    if (!text)
+        return NULL;
+    g_autofree char *release = find_in(text, "^LLVM version: (\\d+)");
+    compiler->version = g_strndup(text, strcspn(text, "\n"));
+    compiler->target = find_in(text, "^host: (\\S+)");
+    compiler->release = release ? (unsigned)g_ascii_strtoull(release, NULL, 10) : 0;
+    if (compiler->target && compiler->release >= OLDEST_LLVM)
+        return g_steal_pointer(&compiler);
+    error_format(err, NULL, 0,
+                 "%s is too old: inlinesim needs one with LLVM %d or later, as Rust has since 1.82",
+                 compiler->version, OLDEST_LLVM);
+    return NULL;
+}
+
+void compiler_free(struct compiler *compiler)
+{
+    if (!compiler)
+        return;
+    g_strfreev(compiler->command);
+    g_free(compiler->name);
+    g_free(compiler->path);
+    g_free(compiler->version);
+    g_free(compiler->target);
+    g_free(compiler);
+}
+
+char *compiler_tool(const struct compiler *compiler, const char *name, const char *package, struct error *err)
+{
+    g_autofree char *real = realpath(compiler->path, NULL);
+    g_autofree char *folder = g_path_get_dirname(real ? real : compiler->path);
+    g_autofree char *beside = g_build_filename(folder, name, NULL);
+    if (g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
+        return g_steal_pointer(&beside);
+    /* Rust comes without them. */
+    g_autofree char *numbered = compiler->rust ? release_tool(name, compiler->release)
+                                               : g_strdup_printf("%s-%u", name, compiler->release);
+    g_autofree char *its_package = g_strdup_printf("%s-%u", package, compiler->release);
+    return tool_find(numbered, its_package, err);
+}

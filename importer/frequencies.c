@@ -1,0 +1,144 @@
+/*
+ * What can be told of how a call runs without a profile: its frequency, its loops and its constants.
+ *
+ * The C API has no block frequencies, but a pass prints them to standard error, in the order of the blocks:
+ *   block-frequency-info: NAME
+ *    - BLOCK: float = 31.5, int = 8064
+ */
+#include "importer/unit.h"
+
+#include "callgraph/program/facts.h"
+#include "callgraph/support/components.h"
+#include "importer/source/ir.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void read_frequencies(struct unit *unit, FILE *file)
+{
+    static const char heading[] = "block-frequency-info: ", label[] = ": float = ";
+    struct function *function = NULL;
+    uint32_t block = 0, call = 0;
+    g_autofree char *line = NULL;
+    for (size_t size = 0; getline(&line, &size, file) > 0;) {
+        const char *figure = g_strrstr(line, label);
+        if (g_str_has_prefix(line, heading)) {
+            uint32_t id = unit_find(unit, g_strchomp(line) + strlen(heading));
+            function = id == NONE ? NULL : &unit->program->functions[id];
+            block = call = 0;
+        } else if (function && figure) {
+            for (; call < function->call_count && function->body[call].block == block; call++)
+                function->calls[call].frequency =
+                    (float)round_to_digits((float)g_ascii_strtod(figure + strlen(label), NULL), FACTS_DIGITS);
+            block++;
+        }
+    }
+}
+
+/* Each level of nesting takes a pass over the function. */
+enum { DEEPEST_LOOP = 32 };
+
+/* A function's blocks. One more node, with no edges, takes the place of each edge that has been cut. */
+struct flow_graph {
+    uint32_t block_count;
+    GArray *first_edge, *targets; /* of uint32_t */
+    uint32_t *depths;
+    bool found;
+};
+
+static uint32_t follow_edge(void *data, uint32_t block, uint32_t edge)
+{
+    const struct flow_graph *graph = data;
+    const uint32_t *first = ELEMENTS(graph->first_edge, uint32_t);
+    return block < graph->block_count && edge < first[block + 1] - first[block]
+               ? ELEMENTS(graph->targets, uint32_t)[first[block] + edge]
+               : NONE;
+}
+
+/* A component with an edge back to its first block is a loop. Without those edges, the loops in it are left.
+ */
+static void peel_loop(void *data, GArray *members)
+{
+    struct flow_graph *graph = data;
+    const uint32_t *blocks = ELEMENTS(members, uint32_t), *first = ELEMENTS(graph->first_edge, uint32_t);
+    uint32_t header = blocks[members->len - 1], *targets = ELEMENTS(graph->targets, uint32_t);
+    bool is_loop = false;
+    for (guint i = 0; i < members->len && header < graph->block_count; i++) {
+        for (uint32_t edge = first[blocks[i]]; edge < first[blocks[i] + 1]; edge++) {
+            is_loop |= targets[edge] == header;
+            targets[edge] = targets[edge] == header ? graph->block_count : targets[edge];
+        }
+    }
+    for (guint i = 0; i < members->len && is_loop; i++)
+        graph->depths[blocks[i]]++;
+    graph->found |= is_loop;
+}
+
+/* For each block. To be freed. */
+static uint32_t *loop_depths(LLVMValueRef body)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) first_edge = ARRAY_OF(uint32_t);
+    g_autoptr(GArray) targets = ARRAY_OF(uint32_t);
+    FOR_EACH_BLOCK (block, body)
+        g_hash_table_insert(numbers, block, GUINT_TO_POINTER(g_hash_table_size(numbers)));
+    FOR_EACH_BLOCK (block, body) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        g_array_append_val(first_edge, targets->len);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
+            g_array_append_vals(
+                targets,
+                &(uint32_t){GPOINTER_TO_UINT(g_hash_table_lookup(numbers, LLVMGetSuccessor(end, i)))}, 1);
+    }
+    g_array_append_val(first_edge, targets->len);
+    struct flow_graph graph = {first_edge->len - 1, first_edge, targets, g_new0(uint32_t, first_edge->len),
+                               true};
+    for (int depth = 0; depth < DEEPEST_LOOP && graph.found; depth++) {
+        graph.found = false;
+        components_visit(&(struct digraph){graph.block_count + 1, follow_edge, peel_loop, &graph});
+    }
+    return graph.depths;
+}
+
+static void find_surroundings(struct function *function, LLVMValueRef body)
+{
+    g_autofree uint32_t *depths = loop_depths(body);
+    uint32_t index = 0, number = 0;
+    FOR_EACH_BLOCK (block, body) {
+        FOR_EACH_INSTRUCTION (instruction, block) {
+            if (!ir_is_call(instruction) || index == function->call_count)
+                continue;
+            struct call *call = &function->calls[index++];
+            call->loop_depth = depths[number];
+            for (unsigned i = 0; i < MIN(LLVMGetNumArgOperands(instruction), UINT16_MAX); i++)
+                if (LLVMIsAConstant(LLVMGetOperand(instruction, i)))
+                    call->constants++;
+        }
+        number++;
+    }
+}
+
+bool unit_find_frequencies(struct unit *unit)
+{
+    FOR_EACH_BODY (f, unit)
+        find_surroundings(&unit->program->functions[f], unit_body(unit, f));
+    FILE *file = fdopen(memfd_create("frequencies", 0), "r");
+    if (!file)
+        return error_set(unit->err, "cannot make a file in memory: %s", g_strerror(errno));
+    int saved = dup(STDERR_FILENO);
+    if (saved < 0) {
+        fclose(file);
+        return error_set(unit->err, "cannot keep standard error: %s", g_strerror(errno));
+    }
+    dup2(fileno(file), STDERR_FILENO);
+    bool ok = unit_run_passes(unit, unit->ir, "function(print<block-freq>)");
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+    if (ok && !fseek(file, 0, SEEK_SET))
+        read_frequencies(unit, file);
+    fclose(file);
+    return ok;
+}

@@ -1,0 +1,73 @@
+#include "inliner/build.h"
+
+#include "callgraph/compiler/ir_file.h"
+
+/* What the modules say. Where they differ, the one with the most functions is believed. */
+static struct build read_facts(const struct program *program)
+{
+    struct build build = {.level = OPT_O2, .release = OLDEST_LLVM, .link.gc_sections = true};
+    uint32_t most = 0, linked = 0, with_sections = 0, without_sections = 0;
+    for (uint32_t m = 0; m < program->module_count; m++) {
+        const struct module *module = &program->modules[m];
+        if (module->opt_level != OPT_UNKNOWN && module->functions.count > most) {
+            most = module->functions.count;
+            build.level = module->opt_level;
+            build.level_source = BUILD_FROM_FACTS;
+        }
+        if (module->phase == PHASE_THIN_PRELINK || module->phase == PHASE_FULL_PRELINK)
+            build.lto = module->phase == PHASE_THIN_PRELINK ? LTO_THIN : LTO_FULL;
+        build.lto_source =
+            module->target || module->outdated || build.lto ? BUILD_FROM_FACTS : build.lto_source;
+        build.pie_source = module->pic == UNKNOWN ? build.pie_source : BUILD_FROM_FACTS;
+        build.pie |= module->pic == KNOWN_YES;
+        build.release = MAX(build.release, module->release ? module->release : module->priced_by);
+        build.rust |= module->rust;
+        linked += module->phase == PHASE_LINK;
+        with_sections += module->function_sections == KNOWN_YES;
+        without_sections += module->function_sections == KNOWN_NO;
+    }
+    /* Facts of version 1 show full LTO only by its link. */
+    if (build.lto == LTO_NONE && linked && linked < program->module_count)
+        build.lto = LTO_FULL;
+    /* The linker drops whole sections. LTO gives each function its own. */
+    if (without_sections > with_sections && build.lto == LTO_NONE) {
+        build.link.gc_sections = false;
+        build.gc_source = BUILD_FROM_FACTS;
+    }
+    return build;
+}
+
+struct build build_resolve(const struct program *program, const double *values)
+{
+    struct build build = read_facts(program ? program : &(struct program){0});
+    if (!isnan(values[P_OPT_LEVEL])) {
+        build.level = (enum opt_level)(OPT_O2 + (int)values[P_OPT_LEVEL]);
+        build.level_source = BUILD_GIVEN;
+    }
+    if (!isnan(values[P_LTO])) {
+        build.lto = (enum lto)values[P_LTO];
+        build.lto_source = BUILD_GIVEN;
+    }
+    if (!isnan(values[P_PIE])) {
+        build.pie = values[P_PIE] != 0;
+        build.pie_source = BUILD_GIVEN;
+    }
+    if (!isnan(values[P_GC_SECTIONS])) {
+        build.link.gc_sections = values[P_GC_SECTIONS] != 0;
+        build.gc_source = BUILD_GIVEN;
+    }
+    if (!isnan(values[P_LLVM_VERSION]))
+        build.release = (uint32_t)values[P_LLVM_VERSION];
+    build.within_crates = build.rust && build.lto == LTO_THIN && values[P_CRATE_LTO] != 0;
+    build.link.export_dynamic = values[P_EXPORT_DYNAMIC] != 0;
+    return build;
+}
+
+struct salvage_options build_salvage(const struct build *build, const struct profile *profile,
+                                     const double *values)
+{
+    double stale = values[P_SALVAGE_STALE], unused = values[P_SALVAGE_UNUSED];
+    bool moved = isnan(stale) ? profile->probe_based : stale != 0;
+    bool renamed = isnan(unused) ? profile->probe_based && build->release >= 20 : unused != 0;
+    return (struct salvage_options){moved, moved && renamed, .by_base_name = build->release >= 21};
+}

@@ -1,0 +1,245 @@
+/*
+ * The CGSCC inliner's loop (InlinerPass, LLVM 19). It takes each SCC after those that it calls, tries its
+ * calls in order, and then those that inlining exposed. A recursion ends as in LLVM: a call is barred if its
+ * callee is among those whose inlining exposed it, and each step round another cycle doubles the cost.
+ */
+#include "inliner/cgscc/parts.h"
+
+/* A cost fits 32 bits, and this keeps its doubles within 64. */
+enum { MOST_DOUBLINGS = 30 };
+
+struct cgscc *cgscc_new(struct ir_module *module)
+{
+    struct cgscc *cgscc = g_new(struct cgscc, 1);
+    *cgscc = (struct cgscc){.module = module,
+                            .plan = module->plan,
+                            .states = ARRAY_OF(struct member_state),
+                            .same_callee = ARRAY_OF(uint32_t),
+                            .tallies = g_array_new(FALSE, TRUE, sizeof(struct known_tally)),
+                            .exposed = ARRAY_OF(uint32_t),
+                            .outer_calls = ARRAY_OF(struct outer_call)};
+    return cgscc;
+}
+
+void cgscc_free(struct cgscc *cgscc)
+{
+    GArray *arrays[] = {cgscc->states, cgscc->tallies, cgscc->same_callee, cgscc->exposed,
+                        cgscc->outer_calls};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    vector_clear(&cgscc->calls);
+    vector_clear(&cgscc->histories);
+    g_free(cgscc);
+}
+
+static void start_states(struct cgscc *cgscc)
+{
+    const GArray *members = cgscc->module->members;
+    struct member_state *states =
+        ELEMENTS(g_array_set_size(cgscc->states, members->len), struct member_state);
+    uint32_t tallies = 0;
+    for (guint i = 0; i < members->len; i++) {
+        uint32_t function = ir_member(cgscc->module, i)->function;
+        states[i] = (struct member_state){.counted_entries = cgscc->plan->functions[function].entry_count,
+                                          .first_tally = tallies,
+                                          .component = NONE,
+                                          .node = NONE,
+                                          .callers = NONE,
+                                          .simplified = cgscc->plan->step == AT_LINK};
+        tallies += plan_facts(cgscc->plan, function)->variant_count;
+    }
+    /* Those of an earlier run are known by their number. */
+    g_array_set_size(cgscc->tallies, MAX(cgscc->tallies->len, tallies));
+}
+
+static void start_pass(struct cgscc *cgscc)
+{
+    const struct ir_module *module = cgscc->module;
+    ir_module_prune(cgscc->module);
+    cgscc->run++;
+    cgscc->outer_calls_of = NONE;
+    start_states(cgscc);
+    uint32_t *same_callee = ELEMENTS(g_array_set_size(cgscc->same_callee, module->edges.len), uint32_t);
+    for (guint i = 0; i < module->edges.len; i++) {
+        const struct edge *edge = ir_edge(module, i);
+        if (edge->site == NONE || !calls_member(cgscc, edge->site))
+            continue;
+        same_callee[i] = member_state(cgscc, edge->target)->callers;
+        member_state(cgscc, edge->target)->callers = i;
+    }
+}
+
+static void end_pass(struct cgscc *cgscc)
+{
+    for (guint i = 0; i < cgscc->module->members->len; i++)
+        cgscc_settle_counts(cgscc, ir_member(cgscc->module, i)->function);
+}
+
+static bool in_history(const struct cgscc *cgscc, uint32_t history, uint32_t callee)
+{
+    for (; history != NONE; history = ELEMENTS(&cgscc->histories, struct history)[history].earlier)
+        if (ELEMENTS(&cgscc->histories, struct history)[history].callee == callee)
+            return true;
+    return false;
+}
+
+static void queue_exposed(struct cgscc *cgscc, struct waiting_call call)
+{
+    struct plan *plan = cgscc->plan;
+    const struct site *inlined = &plan->sites[call.site];
+    uint32_t cycle = member_state(cgscc, inlined->callee)->component;
+    bool other_cycle = cycle != member_state(cgscc, plan_root(plan, call.site))->component;
+    VECTOR_PUSH(&cgscc->histories, struct history, inlined->callee, call.history);
+    for (guint i = cgscc->exposed->len; i-- > 0;) {
+        struct waiting_call exposed = {ELEMENTS(cgscc->exposed, uint32_t)[i], cgscc->histories.len - 1};
+        if (!calls_member(cgscc, exposed.site))
+            continue;
+        struct site *site = &plan->sites[exposed.site];
+        if (other_cycle && member_state(cgscc, site->callee)->component == cycle)
+            site->doublings = (uint8_t)MIN(inlined->doublings + 1, MOST_DOUBLINGS);
+        VECTOR_PUSH(&cgscc->calls, struct waiting_call, exposed.site, exposed.history);
+    }
+}
+
+/* A body goes with its last use, and so do the uses that it makes. */
+static void delete_if_unused(struct cgscc *cgscc, uint32_t function)
+{
+    struct plan *plan = cgscc->plan;
+    if (plan->functions[function].uses || !linkage_discardable(plan->functions[function].linkage))
+        return;
+    member_state(cgscc, function)->deleted = true;
+    plan_list_sites(plan, plan->functions[function].instance, g_array_set_size(cgscc->exposed, 0));
+    for (guint i = 0; i < cgscc->exposed->len; i++)
+        if (plan->sites[ELEMENTS(cgscc->exposed, uint32_t)[i]].callee != NONE)
+            plan->functions[plan->sites[ELEMENTS(cgscc->exposed, uint32_t)[i]].callee].uses--;
+}
+
+/* Gives whether it was inlined. */
+static bool try_call(struct cgscc *cgscc, struct waiting_call call)
+{
+    struct plan *plan = cgscc->plan;
+    uint32_t callee = plan->sites[call.site].callee, caller = plan_root(plan, call.site);
+    if (member_state(cgscc, caller)->deleted)
+        return false;
+    cgscc_settle_counts(cgscc, caller);
+    plan->sites[call.site].barred |= in_history(cgscc, call.history, callee);
+    struct decision decision = cgscc_advise(cgscc, call.site);
+    decision.inlined = decision.inlined && cgscc_inline(cgscc, call.site);
+    cgscc_record(cgscc, decision);
+    if (decision.inlined) {
+        queue_exposed(cgscc, call);
+        delete_if_unused(cgscc, callee);
+    }
+    return decision.inlined;
+}
+
+/* Gives whether any call within the SCC was inlined. */
+static bool inline_in_component(struct cgscc *cgscc, const uint32_t *functions, uint32_t count)
+{
+    struct plan *plan = cgscc->plan;
+    uint32_t component = cgscc->component_count++;
+    cgscc->calls.len = 0;
+    cgscc->histories.len = 0;
+    for (uint32_t f = 0; f < count; f++) {
+        member_state(cgscc, functions[f])->component = component;
+        plan_list_sites(plan, plan->functions[functions[f]].instance, g_array_set_size(cgscc->exposed, 0));
+        for (guint i = 0; i < cgscc->exposed->len; i++)
+            if (calls_member(cgscc, ELEMENTS(cgscc->exposed, uint32_t)[i]))
+                VECTOR_PUSH(&cgscc->calls, struct waiting_call, ELEMENTS(cgscc->exposed, uint32_t)[i], NONE);
+    }
+    bool internal = false;
+    for (guint i = 0; i < cgscc->calls.len && !plan->overflowed; i++) {
+        struct waiting_call call = ELEMENTS(&cgscc->calls, struct waiting_call)[i];
+        if (try_call(cgscc, call))
+            internal |= member_state(cgscc, plan->sites[call.site].callee)->component == component;
+    }
+    cgscc->outer_calls_of = NONE;
+    return internal;
+}
+
+/* `order` has NONE after each SCC. */
+static uint32_t component_length(const GArray *order, guint first)
+{
+    uint32_t count = 0;
+    while (ELEMENTS(order, uint32_t)[first + count] != NONE)
+        count++;
+    return count;
+}
+
+/* A tail recursion becomes a loop only in its own function. A copy that the loader made keeps the call. */
+static bool simplifies_away(const struct instance *instance, const struct site *site)
+{
+    return site->dropped && site->state != SITE_FOLDED &&
+           (instance->site == NONE || site->callee != instance->function);
+}
+
+/* All that the passes between inlinings change here is that some calls go. */
+static void simplify(struct cgscc *cgscc, uint32_t function)
+{
+    struct plan *plan = cgscc->plan;
+    struct member_state *state = member_state(cgscc, function);
+    if (state->simplified || state->deleted)
+        return;
+    state->simplified = true;
+    plan_list_instances(plan, plan->functions[function].instance, g_array_set_size(cgscc->exposed, 0));
+    for (guint i = cgscc->exposed->len; i-- > 0;) {
+        const struct instance *instance = &plan->instances[ELEMENTS(cgscc->exposed, uint32_t)[i]];
+        uint32_t end = instance->first_site + instance->call_count;
+        for (uint32_t site = instance->first_site; site < end; site++)
+            if (simplifies_away(instance, &plan->sites[site]))
+                plan_drop(plan, site);
+    }
+}
+
+static void mark_simplified(struct cgscc *cgscc, const uint32_t *functions, uint32_t count)
+{
+    for (uint32_t f = 0; f < count; f++)
+        simplify(cgscc, functions[f]);
+}
+
+/* When inlining has split an SCC, the pass manager visits each of its parts. */
+static void visit_parts(struct cgscc *cgscc, const uint32_t *functions, uint32_t count)
+{
+    g_autoptr(GArray) parts = ARRAY_OF(uint32_t);
+    cgscc_split(cgscc, functions, count, parts);
+    if (parts->len == count + 1 && component_length(parts, 0) == count)
+        return;
+    for (guint first = 0, length = 0; first < parts->len; first += length + 1) {
+        length = component_length(parts, first);
+        inline_in_component(cgscc, &ELEMENTS(parts, uint32_t)[first], length);
+        mark_simplified(cgscc, &ELEMENTS(parts, uint32_t)[first], length);
+    }
+}
+
+static void inline_bottom_up(struct cgscc *cgscc)
+{
+    g_autoptr(GArray) order = ARRAY_OF(uint32_t);
+    cgscc_order(cgscc, order);
+    for (guint first = 0, length = 0; first < order->len; first += length + 1) {
+        const uint32_t *functions = &ELEMENTS(order, uint32_t)[first];
+        length = component_length(order, first);
+        if (inline_in_component(cgscc, functions, length))
+            visit_parts(cgscc, functions, length);
+        mark_simplified(cgscc, functions, length);
+    }
+}
+
+uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options, struct answers *answers)
+{
+    cgscc->answers = answers;
+    cgscc->options = options;
+    cgscc->inlined = 0;
+    if (rules_flag(&cgscc->plan->rules, P_CGSCC)) {
+        if (options.promotes && options.profile)
+            cgscc_promote(cgscc);
+        start_pass(cgscc);
+        if (cgscc_inline_always(cgscc)) {
+            end_pass(cgscc);
+            start_pass(cgscc);
+        }
+        inline_bottom_up(cgscc);
+        end_pass(cgscc);
+    }
+    ir_module_prune(cgscc->module);
+    return cgscc->inlined;
+}

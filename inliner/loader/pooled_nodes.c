@@ -1,0 +1,105 @@
+/*
+ * The tracker's nodes for functions that have a pool. Callers come first, so by a function's turn it is
+ * settled which of its contexts were inlined. Its own profile is all the others: a few runs, however many
+ * they are.
+ */
+#include "inliner/loader/tracker_parts.h"
+
+/* Makes a node of the runs from `first_run` on. NONE if there are none. */
+static uint32_t add_node(struct context_tracker *tracker, uint32_t name, uint32_t first_run)
+{
+    struct pooled_node pooled = {.node = {.name = name, .records = NONE, .present = true, .dirty = true},
+                                 .runs = {first_run, tracker->runs->len - first_run},
+                                 .pieces.first = tracker->pieces->len};
+    if (!pooled.runs.count)
+        return NONE;
+    for (uint32_t i = first_run; i < tracker->runs->len; i++)
+        pools_list_pieces(tracker->pools, name, ELEMENTS(tracker->runs, struct span)[i], tracker->pieces);
+    pooled.pieces.count = tracker->pieces->len - pooled.pieces.first;
+    for (uint32_t i = pooled.pieces.first; i < span_end(pooled.pieces); i++) {
+        struct piece piece =
+            piece_of(tracker->profile, tracker->pools, ELEMENTS(tracker->pieces, uint32_t)[i]);
+        pooled.node.total = count_add(pooled.node.total, piece.total);
+        pooled.node.head = count_add(pooled.node.head, piece.head);
+    }
+    g_array_append_vals(tracker->pieces, &(uint32_t){NONE}, 1);
+    *(struct pooled_node *)pile_add(&tracker->pooled) = pooled;
+    return tracker->profile->context_count + tracker->pooled.count - 1;
+}
+
+static uint32_t next_noted(const struct context_tracker *tracker, uint32_t node)
+{
+    return is_pooled(tracker, node) ? pooled_at(tracker, node)->node.namesake : tracker->nodes[node].namesake;
+}
+
+/* Appends the runs of the contexts that are inlined, or that a merge has lost. They may overlap. */
+static void list_held_back(struct context_tracker *tracker, uint32_t name, GArray *out)
+{
+    struct node *nodes = tracker->nodes;
+    uint32_t first = tracker->noted[name].epoch == tracker->epoch ? tracker->noted[name].first : NONE;
+    for (uint32_t node = first; node != NONE; node = next_noted(tracker, node))
+        if (!is_pooled(tracker, node) && !nodes[node].inlined && !nodes[node].merged)
+            for (uint32_t member = node; member != NONE; member = nodes[member].next_member)
+                nodes[member].joins_base = true;
+    for (uint32_t node = first; node != NONE; node = next_noted(tracker, node)) {
+        if (is_pooled(tracker, node)) {
+            struct span runs = pooled_at(tracker, node)->runs;
+            g_array_append_vals(out, &ELEMENTS(tracker->runs, struct span)[runs.first], runs.count);
+        } else if (!nodes[node].joins_base) {
+            g_array_append_vals(out, &(struct span){tracker->pools->places[node], 1}, 1);
+        }
+    }
+}
+
+static int by_start(const void *a, const void *b)
+{
+    return COMPARE(((const struct span *)a)->first, ((const struct span *)b)->first);
+}
+
+uint32_t pooled_base(struct context_tracker *tracker, uint32_t name)
+{
+    struct span places = tracker->profile->names[name].contexts;
+    GArray *held = g_array_set_size(tracker->held, 0);
+    list_held_back(tracker, name, held);
+    g_array_sort(held, by_start);
+    g_array_append_vals(held, &(struct span){span_end(places), 0}, 1);
+    uint32_t first_run = tracker->runs->len, place = places.first;
+    for (guint i = 0; i < held->len; i++) {
+        struct span gap = ELEMENTS(held, struct span)[i];
+        if (gap.first > place)
+            g_array_append_vals(tracker->runs, &(struct span){place, gap.first - place}, 1);
+        place = MAX(place, span_end(gap));
+    }
+    return add_node(tracker, name, first_run);
+}
+
+static uint32_t child_at(struct context_tracker *tracker, uint32_t parent, const struct pool_call *call)
+{
+    uint32_t first_run = tracker->runs->len;
+    pools_follow(tracker->pools, call, tracker->runs, pooled_at(tracker, parent)->runs);
+    return add_node(tracker, call->name, first_run);
+}
+
+uint32_t pooled_child(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name)
+{
+    const struct pools *pools = tracker->pools;
+    uint32_t caller = pooled_at(tracker, parent)->node.name,
+             index = pools_seek_call(pools, caller, location, name);
+    const struct pool_call *call = &pools->calls[index];
+    bool found =
+        index < span_end(pools->of_name[caller].calls) && call->location == location && call->name == name;
+    return found ? child_at(tracker, parent, call) : NONE;
+}
+
+void pooled_children(struct context_tracker *tracker, uint32_t parent, const uint64_t *location, GArray *out)
+{
+    const struct pools *pools = tracker->pools;
+    uint32_t caller = pooled_at(tracker, parent)->node.name;
+    for (uint32_t i = pools_seek_call(pools, caller, location ? *location : 0, 0);
+         i < span_end(pools->of_name[caller].calls) && (!location || pools->calls[i].location == *location);
+         i++) {
+        uint32_t child = child_at(tracker, parent, &pools->calls[i]);
+        if (child != NONE)
+            g_array_append_val(out, child);
+    }
+}

@@ -1,0 +1,75 @@
+/* The compile step. The policy's plan stands for what its sample loader did. */
+#include "inliner/pipeline/parts.h"
+
+uint32_t planned_tree(const struct pipeline_work *work, uint32_t function)
+{
+    const struct graph *graph = work->plan->graph;
+    const struct function *functions = graph->program->functions;
+    uint32_t name = graph->functions[function].own_name, home = name == NONE ? NONE : graph->home[name];
+    /* LLVM's loader has worked on each module's copy. Any other plan is a profile, which all copies share. */
+    bool shared = !work->options.loader && home != NONE && functions[function].linkage != LINKAGE_LOCAL &&
+                  functions[home].call_count == functions[function].call_count;
+    return shared ? home : function;
+}
+
+static bool known_to_be_cold(const struct plan *plan, uint32_t function)
+{
+    const struct function *facts = plan_facts(plan, function);
+    if (rules_flag(&plan->rules, P_SAMPLE_ACCURATE) || facts->flags & FUNCTION_ACCURATE)
+        return !(facts->flags & FUNCTION_NO_PROFILE);
+    return plan->rules.symbol_list && plan->graph->functions[function].own_name == NONE &&
+           g_hash_table_contains(plan->graph->profile->symbols, facts->name);
+}
+
+static void take_plan(const struct pipeline_work *work, uint32_t function, struct input *input)
+{
+    uint32_t tree = planned_tree(work, function);
+    const struct plan_function *planned = &work->planned->functions[tree];
+    input->tree = planned->profiled || planned->changes ? tree : NONE;
+    input->profiled = planned->profiled || known_to_be_cold(work->plan, function);
+    input->entry_count = planned->profiled ? planned->entry_count : 0;
+}
+
+/* Most of what the loader has inlined is dead by now, and is not worth a copy. */
+static bool is_dead(const struct pipeline_work *work, uint32_t function)
+{
+    if (!work->options.profile)
+        return false;
+    const struct plan_function *planned = &work->planned->functions[function];
+    bool own_plan = work->options.loader || work->plan->graph->program->module_count == 1;
+    return own_plan && linkage_discardable(planned->linkage) && !planned->uses;
+}
+
+static void list_inputs(const struct pipeline_work *work, const void *data G_GNUC_UNUSED, uint32_t module,
+                        GArray *inputs)
+{
+    const struct graph *graph = work->plan->graph;
+    const struct function *functions = graph->program->functions;
+    struct span entries = graph->program->modules[module].functions;
+    if (!graph_simulates(graph, module))
+        return;
+    for (uint32_t f = entries.first; f < span_end(entries); f++) {
+        if (functions[f].linkage == LINKAGE_DECLARED || function_is_alias(graph->program, f) ||
+            (functions[f].variants && is_dead(work, f)))
+            continue;
+        struct input input = input_of(graph->functions[f].body, functions[f].linkage);
+        if (functions[f].variants && work->options.profile)
+            take_plan(work, f, &input);
+        g_array_append_val(inputs, input);
+    }
+    /* A body stays for as long as any name for it. */
+    for (uint32_t f = entries.first; f < span_end(entries); f++) {
+        struct input input = input_of(graph->functions[f].body, LINKAGE_EXTERNAL);
+        input.other_name = true;
+        if (functions[f].linkage == LINKAGE_EXTERNAL && function_is_alias(graph->program, f))
+            g_array_append_val(inputs, input);
+    }
+}
+
+void compile_modules(struct pipeline_work *work)
+{
+    enum lto lto = work->plan->rules.build.lto;
+    const struct job job = {.step = work->planned->step,
+                            .passes = {.promotes = lto == LTO_NONE, .thin_prelink = lto == LTO_THIN}};
+    run_step(work, &(struct step_jobs){job, work->plan->graph->program->module_count, list_inputs, NULL});
+}

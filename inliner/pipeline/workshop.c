@@ -1,0 +1,189 @@
+/* Runs one job: copies its inputs into a plan of their own, and runs the step's passes there. */
+#include "inliner/pipeline/object.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct workshop *workshop_new(const struct graph *graph)
+{
+    struct workshop *workshop = g_new0(struct workshop, 1);
+    workshop->plan = plan_new(graph, PLAN_BUILD);
+    workshop->module = ir_module_new(workshop->plan);
+    workshop->cgscc = cgscc_new(workshop->module);
+    workshop->inputs = ARRAY_OF(struct input);
+    workshop->scratch = ARRAY_OF(uint32_t);
+    return workshop;
+}
+
+void workshop_free(struct workshop *workshop)
+{
+    if (!workshop)
+        return;
+    cgscc_free(workshop->cgscc);
+    ir_module_free(workshop->module);
+    plan_free(workshop->plan);
+    g_array_unref(workshop->inputs);
+    g_array_unref(workshop->scratch);
+    vector_clear(&workshop->words);
+    vector_clear(&workshop->digests);
+    g_free(workshop);
+}
+
+void workshop_start(struct workshop *workshop, const struct plan *built)
+{
+    struct plan *plan = workshop->plan;
+    plan->rules = built->rules;
+    plan->frame_floors = built->frame_floors;
+    g_array_append_vals(g_array_set_size(plan->vetoes, 0), built->vetoes->data, built->vetoes->len);
+}
+
+static uint64_t planned_digest(struct workshop *workshop, const struct job *job, uint32_t tree)
+{
+    return tree == NONE ? 0 : tree_digest(job->planned, tree, workshop->scratch, &workshop->words);
+}
+
+uint64_t workshop_digest(struct workshop *workshop, const struct job *job)
+{
+    const float *floors = job->built->frame_floors;
+    workshop->digests.len = 0;
+    for (guint i = 0; i < job->inputs->len; i++) {
+        const struct input *input = &ELEMENTS(job->inputs, struct input)[i];
+        const union {
+            double bytes;
+            uint64_t bits;
+        } floor = {floors ? floors[input->function] : 0};
+        const uint64_t parts[] = {
+            input->function,
+            input->alias,
+            input->entry_count,
+            input->linkage,
+            input->profiled,
+            input->other_name,
+            floor.bits,
+            input->digest,
+            planned_digest(workshop, job, job->links ? input->followed : input->tree),
+            input->followed == NONE ? 0 : job->planned->functions[input->followed].entry_count};
+        VECTOR_PUSH(&workshop->digests, uint64_t, XXH3_64bits(parts, sizeof parts));
+    }
+    VECTOR_PUSH(&workshop->digests, uint64_t, job->module);
+    return XXH3_64bits(workshop->digests.data, workshop->digests.len * sizeof(uint64_t));
+}
+
+/* Every root comes before any tree, since a policy's plan is followed only where the module has the body. */
+static void add_inputs(struct workshop *workshop, const struct job *job)
+{
+    struct plan *plan = workshop->plan;
+    const struct input *inputs = ELEMENTS(job->inputs, struct input);
+    g_autofree bool *added = g_new(bool, job->inputs->len + 1);
+    for (guint i = 0; i < job->inputs->len; i++) {
+        struct plan_function *state = &plan->functions[inputs[i].function];
+        added[i] =
+            !inputs[i].other_name && ir_module_add(workshop->module, inputs[i].function, inputs[i].linkage);
+        if (inputs[i].other_name && workshop->module->places[inputs[i].function] != NONE)
+            state->linkage = (uint8_t)inputs[i].linkage;
+        if (inputs[i].alias != NONE)
+            state->alias = inputs[i].alias;
+    }
+    for (guint i = 0; i < job->inputs->len; i++) {
+        struct plan_function *state = &plan->functions[inputs[i].function];
+        if (!added[i] || state->instance == NONE)
+            continue;
+        plan->instances[state->instance].as_written = job->step == AT_COMPILE;
+        if (inputs[i].tree != NONE)
+            plan_copy_tree(plan, state->instance, job->links ? job->built : job->planned, inputs[i].tree);
+        state->profiled = inputs[i].profiled;
+        state->entry_count = inputs[i].entry_count;
+    }
+}
+
+static uint32_t rank_of(const struct plan *plan, const struct input *input)
+{
+    return plan->graph->functions[input->function].rank;
+}
+
+static int by_rank(const void *a, const void *b, void *plan)
+{
+    return COMPARE(rank_of(plan, a), rank_of(plan, b));
+}
+
+/* Of struct input: the functions that the profile names, each once. */
+static GArray *loader_order(struct workshop *workshop, const struct job *job)
+{
+    struct plan *plan = workshop->plan;
+    GArray *order = ARRAY_OF(struct input);
+    for (guint i = 0, members = 0; i < job->inputs->len; i++) {
+        const struct input *input = &ELEMENTS(job->inputs, struct input)[i];
+        if (workshop->module->places[input->function] != members)
+            continue;
+        members++;
+        if (plan->functions[input->function].instance != NONE && rank_of(plan, input) != NONE)
+            g_array_append_val(order, *input);
+    }
+    if (rules_flag(&plan->rules, P_TOP_DOWN) || !job->options.loader)
+        g_array_sort_with_data(order, by_rank, plan);
+    return order;
+}
+
+static void run_loader(struct workshop *workshop, const struct policy *loader, const GArray *order,
+                       struct object *object)
+{
+    struct plan *plan = workshop->plan;
+    g_autoptr(GArray) functions = ARRAY_OF(uint32_t);
+    for (guint i = 0; i < order->len; i++)
+        g_array_append_val(functions, ELEMENTS(order, struct input)[i].function);
+    struct error ignored; /* It can only overflow, which the plan remembers. */
+    uint32_t first_site = plan->site_count;
+    ir_module_count_uses(workshop->module);
+    plan->order = functions;
+    policy_run(&(struct policy_job){.policy = loader, .plan = plan}, &ignored);
+    plan->order = NULL;
+    for (guint i = 0; i < plan->decisions->len; i++)
+        object->link_inlined += ELEMENTS(plan->decisions, struct decision)[i].inlined;
+    for (uint32_t site = first_site; site < plan->site_count; site++)
+        object->link_promoted += plan->sites[site].is_promotion && plan->sites[site].decision != NONE;
+}
+
+static void load_profile(struct workshop *workshop, const struct job *job, struct object *object)
+{
+    g_autoptr(GArray) order = loader_order(workshop, job);
+    object->loaded = order->len;
+    if (job->options.loader && order->len)
+        run_loader(workshop, job->options.loader, order, object);
+    for (guint i = 0; i < order->len; i++) {
+        const struct input *input = &ELEMENTS(order, struct input)[i];
+        if (input->followed != NONE)
+            follow_plan(workshop->plan, input->function, job->planned, input->followed);
+    }
+}
+
+static void list_trees(const struct workshop *workshop, GArray *trees)
+{
+    const struct plan *plan = workshop->plan;
+    for (guint i = 0; i < workshop->module->members->len; i++) {
+        uint32_t function = ir_member(workshop->module, i)->function;
+        struct started_tree tree = {.function = function,
+                                    .module = plan->module,
+                                    .instance = plan->functions[function].instance,
+                                    .known_as = plan_known_as(plan, function),
+                                    .step = plan->step};
+        if (tree.instance != NONE)
+            g_array_append_val(trees, tree);
+    }
+}
+
+struct object *workshop_make(struct workshop *workshop, const struct job *job)
+{
+    struct object *object = object_new();
+    struct cgscc_options passes = job->passes;
+    passes.profile = job->options.profile;
+    passes.record = job->options.record;
+    ir_module_start(workshop->module, job->module, job->step);
+    add_inputs(workshop, job);
+    if (job->links && passes.profile)
+        load_profile(workshop, job, object);
+    if (passes.record)
+        list_trees(workshop, object->trees);
+    object->cgscc_inlined = cgscc_run(workshop->cgscc, passes, &object->answers);
+    object_take(object, workshop, job);
+    return object;
+}

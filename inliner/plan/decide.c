@@ -1,0 +1,315 @@
+/* What may be done at a site, what it costs, and the record of what was decided. */
+#include "inliner/plan/parts.h"
+#include "inliner/plan/stack.h"
+
+/* A recursive function takes in no callee with more than this on its stack (InlineCost.cpp, LLVM 19). */
+enum { RECURSIVE_STACK_BYTES = 1024 };
+
+/* The guard of a promoted call: a comparison and a branch. */
+enum { GUARD_COST = 2 * COST_INSTRUCTION };
+
+bool plan_can_change(const struct plan *plan, uint32_t function)
+{
+    const struct graph *graph = plan->graph;
+    const struct function *facts = plan_facts(plan, function);
+    if (!function_defined(facts) || facts->flags & FUNCTION_NO_PROFILE)
+        return false;
+    if (!graph->profile->probe_based)
+        return !(facts->flags & FUNCTION_NO_DEBUG_INFO);
+    return graph->program->modules[facts->module].probes &&
+           (!graph->functions[function].stale || rules_flag(&plan->rules, P_SALVAGE_STALE));
+}
+
+bool plan_owns_profile(const struct plan *plan, uint32_t function)
+{
+    uint32_t name = plan->graph->functions[function].own_name;
+    return name == NONE || plan->graph->home[name] == function ||
+           plan_facts(plan, function)->linkage == LINKAGE_LOCAL;
+}
+
+struct tallying {
+    struct plan *plan;
+    struct body_tally tally;
+    uint32_t function;
+    bool as_written;
+};
+
+static int64_t cost_of(const struct tallying *tallying, uint32_t instance, const struct variant *variant)
+{
+    const struct plan *plan = tallying->plan;
+    bool written =
+        plan->scope != PLAN_BUILD || (tallying->as_written && plan->instances[instance].as_written);
+    return written ? variant->cost : variant->simplified_cost;
+}
+
+/* A function that jumps to itself, even through what it has inlined, is simplified into a loop. */
+static bool becomes_loop(const struct tallying *tallying, const struct site *source)
+{
+    const struct plan *plan = tallying->plan;
+    uint32_t site = (uint32_t)(source - plan->sites);
+    while (site != NONE && plan_call(plan, site)->musttail)
+        site = plan->instances[plan->sites[site].instance].site;
+    return site == NONE && plan->scope == PLAN_BUILD && !tallying->as_written;
+}
+
+static void add_call(struct tallying *tallying, const struct site *source, const struct variant *variant)
+{
+    struct body_tally *tally = &tallying->tally;
+    if (source->state != SITE_INLINED) {
+        tally->recursive |= source->callee == tallying->function && !becomes_loop(tallying, source);
+        return;
+    }
+    tally->cost += cost_of(tallying, source->inlined, variant);
+    tally->growth += site_growth(tallying->plan, source, variant);
+    tally->branches |= !variant->single_block && !source->trivial;
+    if (variant->step_count)
+        VECTOR_PUSH(&tallying->plan->work->pairs, struct pair, .variant = variant, .source = source->inlined);
+}
+
+/* Adds what has been inlined into an instance, wherever it survives this variant's folding. */
+static void add_inlined(struct tallying *tallying, struct pair pair)
+{
+    const struct plan *plan = tallying->plan;
+    const struct instance *instance = &plan->instances[pair.source];
+    for (uint32_t i = 0; i < pair.variant->step_count; i++) {
+        uint32_t index = instance->first_site + pair.variant->steps[i].call;
+        const struct site *source = &plan->sites[index];
+        bool changed = source->state == SITE_INLINED || source->promoted != NONE;
+        const struct step step =
+            changed ? plan_step(plan, instance->function, &pair.variant->steps[i]) : pair.variant->steps[i];
+        if (source->state != SITE_FOLDED)
+            add_call(tallying, source,
+                     source->state == SITE_INLINED && step.callee == source->callee
+                         ? step_variant(plan->graph->program, &step)
+                         : source->variant);
+        while (source->promoted != NONE) {
+            source = &plan->sites[source->promoted];
+            if (step.callee == NONE) {
+                tallying->tally.cost += GUARD_COST + call_cost(plan_call(plan, index)->arguments);
+                tallying->tally.growth += promotion_growth(plan_call(plan, index), step.invoke);
+                tallying->tally.branches = true;
+                add_call(tallying, source, source->variant);
+            } else if (step.callee == source->callee) {
+                add_call(tallying, source, step_variant(plan->graph->program, &step));
+            }
+        }
+    }
+}
+
+static struct body_tally tally_original(const struct plan *plan, uint32_t function,
+                                        const struct variant *variant)
+{
+    struct body_tally tally = {variant->cost, variant->growth, .branches = !variant->single_block};
+    for (uint32_t i = 0; i < variant->step_count; i++)
+        tally.recursive |= plan_step(plan, function, &variant->steps[i]).callee == function;
+    return tally;
+}
+
+struct body_tally plan_tally(struct plan *plan, uint32_t function, const struct variant *variant,
+                             bool as_written)
+{
+    uint32_t root = plan->functions[function].instance;
+    struct tallying tallying = {
+        plan, {.growth = variant->growth, .branches = !variant->single_block}, function, as_written};
+    tallying.tally.cost = cost_of(&tallying, root, variant);
+    add_inlined(&tallying, (struct pair){.variant = variant, .source = root});
+    while (plan->work->pairs.len)
+        add_inlined(&tallying, ARRAY_POP(&plan->work->pairs, struct pair));
+    return tallying.tally;
+}
+
+static struct price never(struct price price, enum reason reason)
+{
+    price.verdict = VERDICT_NEVER;
+    price.reason = reason;
+    return price;
+}
+
+struct price plan_legality(const struct plan *plan, uint32_t index)
+{
+    const struct site *site = &plan->sites[index];
+    uint32_t root = plan_root(plan, index);
+    struct price price = {.cost = NO_FIGURE};
+    if (site->callee == NONE)
+        return never(price, REASON_NOT_PROMOTABLE);
+    if (!site->variant)
+        return never(price, function_is_alias(plan->graph->program, site->callee) ? REASON_ALIAS
+                                                                                  : REASON_NO_DEFINITION);
+    if (plan->functions[site->callee].instance == NONE)
+        return never(price, plan->step == AT_LINK && plan->rules.build.lto == LTO_THIN
+                                ? REASON_NOT_IMPORTED
+                                : REASON_NO_DEFINITION);
+    if (site->callee == root)
+        return never(price, REASON_RECURSIVE);
+    const struct function *callee = plan_facts(plan, site->callee);
+    price.verdict = plan->scope == PLAN_BUILD ? site->variant->simplified_verdict : site->variant->verdict;
+    if (price.verdict == VERDICT_NEVER) {
+        price.cause = site->variant->cause;
+        if (!price.cause && callee->flags & FUNCTION_NOINLINE)
+            price.cause = "noinline function attribute";
+        return never(price, REASON_NEVER);
+    }
+    if (price.verdict == VERDICT_BY_COST && function_conflicts(plan_facts(plan, root), callee)) {
+        price.cause = "conflicting attributes";
+        return never(price, REASON_NEVER);
+    }
+    return price;
+}
+
+bool plan_overflows_stack(const struct plan *plan, uint32_t site, enum body body)
+{
+    uint32_t callee = plan->sites[site].callee;
+    uint64_t bytes =
+        body == BODY_CURRENT ? plan->functions[callee].stack_bytes : plan_facts(plan, callee)->stack_bytes;
+    return plan->functions[plan_root(plan, site)].self_calls && bytes > RECURSIVE_STACK_BYTES;
+}
+
+struct price plan_price(struct plan *plan, uint32_t index, enum body body)
+{
+    struct price price = plan_legality(plan, index);
+    if (price.verdict == VERDICT_NEVER)
+        return price;
+    /*
+     * A plan of original bodies is applied through a nested profile, which cannot name a call without a
+     * probe.
+     */
+    if (body == BODY_ORIGINAL && !graph_counts_call(plan->graph, plan_call(plan, index)))
+        return never(price, REASON_NO_CONTEXT);
+
+    const struct site *site = &plan->sites[index];
+    const struct plan_function *callee = &plan->functions[site->callee];
+    bool changed = body == BODY_CURRENT && (callee->changes || plan->scope == PLAN_BUILD);
+    struct body_tally tally = changed ? plan_tally(plan, site->callee, site->variant, false)
+                                      : tally_original(plan, site->callee, site->variant);
+    bool always = price.verdict == VERDICT_ALWAYS;
+    price.last_call = callee->linkage == LINKAGE_LOCAL && callee->uses == 1 && !site->dead_end;
+    price.cost = tally.cost - (price.last_call ? COST_LAST_CALL_BONUS : 0);
+    price.growth = tally.growth;
+    if (plan_facts(plan, site->callee)->flags & FUNCTION_NO_DEBUG_INFO)
+        return never(price, REASON_NO_DEBUG_INFO);
+    if (tally.recursive && (always || !rules_flag(&plan->rules, P_RECURSIVE_INLINE)))
+        return never(price, REASON_RECURSIVE);
+    /* A build follows the marks of a plan, whatever has come into the callee since. */
+    if (!always && (plan->scope == PLAN_BUILD ? stack_barred_at_link(plan, site->callee)
+                                              : stack_over_limit(plan, index, body)))
+        return never(price, REASON_FRAME);
+    return !always && plan_overflows_stack(plan, index, body) ? never(price, REASON_STACK) : price;
+}
+
+static bool has_body(const struct plan *plan, uint32_t target)
+{
+    return target != NONE && function_defined(plan_facts(plan, target)) &&
+           plan->functions[target].instance != NONE;
+}
+
+bool plan_target_fits(const struct plan *plan, uint32_t site, uint32_t target)
+{
+    const struct call *call = plan_call(plan, site);
+    if (call->kind != CALL_INDIRECT || !has_body(plan, target))
+        return false;
+    const char *signature = plan_facts(plan, target)->signature;
+    return !call->signature || !signature || call->signature == signature;
+}
+
+bool plan_can_promote(const struct plan *plan, uint32_t site, uint32_t target, enum reason *reason)
+{
+    uint32_t root = plan_root(plan, site);
+    int64_t promotions = 0;
+    bool repeated = false;
+    FOR_EACH_PROMOTION (direct, plan, &plan->sites[site]) {
+        promotions++;
+        repeated |= plan->sites[direct].callee == target;
+    }
+    bool thin = plan->rules.build.lto == LTO_THIN && plan->scope == PLAN_MODULES;
+    if (!has_body(plan, target))
+        *reason = REASON_NO_DEFINITION;
+    else if (target == root)
+        *reason = REASON_RECURSIVE;
+    else if (plan_facts(plan, target)->flags & FUNCTION_NO_DEBUG_INFO)
+        *reason = REASON_NO_DEBUG_INFO;
+    else if (thin || repeated || plan->sites[site].callee != NONE ||
+             plan_facts(plan, target)->flags & FUNCTION_NO_PROFILE || !plan_target_fits(plan, site, target))
+        *reason = REASON_NOT_PROMOTABLE;
+    else if (promotions >= rules_integer(&plan->rules, P_ICP_MAX))
+        *reason = REASON_PROMOTION_LIMIT;
+    else
+        return true;
+    return false;
+}
+
+bool plan_over_budget(const struct plan *plan, int64_t growth)
+{
+    return (double)(plan->size + growth - plan->initial_size) * 100 >
+           plan->rules.values[P_MAX_BLOAT] * (double)plan->initial_size;
+}
+
+/* ThinLTO imports an alias as a function of its own. */
+static uint32_t called_as(const struct plan *plan, uint32_t index)
+{
+    const struct site *site = &plan->sites[index];
+    bool imported = plan->scope == PLAN_BUILD && site->aliased && plan->step == AT_LINK &&
+                    plan->functions[site->callee].linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+    uint32_t written =
+        imported ? plan_facts(plan, plan->instances[site->instance].function)->body[site->call].callee : NONE;
+    return written == NONE ? site->callee : written;
+}
+
+struct decision plan_decision(const struct plan *plan, uint32_t site, enum reason reason)
+{
+    uint32_t root = plan_root(plan, site);
+    return (struct decision){.site = site,
+                             .callee = called_as(plan, site),
+                             .caller = plan_known_as(plan, root),
+                             .module = plan->scope == PLAN_BUILD && plan->module != NONE
+                                           ? plan->module
+                                           : plan_facts(plan, root)->module,
+                             .inliner = BY_POLICY,
+                             .step = (uint8_t)plan->step,
+                             .count = count_from_real(plan->sites[site].weight),
+                             .cost = NO_FIGURE,
+                             .threshold = NO_FIGURE,
+                             .size = plan->functions[root].size,
+                             .limit = NO_FIGURE,
+                             .reason = reason};
+}
+
+void plan_record(struct plan *plan, struct decision decision)
+{
+    struct site *site = &plan->sites[decision.site];
+    struct decision *latest =
+        site->decision == NONE ? NULL : &ELEMENTS(plan->decisions, struct decision)[site->decision];
+    /* A policy that tries a call in every round leaves one refusal, not one for each round. */
+    if (latest && !decision.inlined && !latest->inlined && latest->callee == decision.callee &&
+        latest->inliner == decision.inliner) {
+        g_array_append_vals(plan->work->replaced, &(struct replaced){site->decision, *latest}, 1);
+        decision.earlier = latest->earlier;
+        *latest = decision;
+        return;
+    }
+    if (decision.inlined && site->state == SITE_INLINED)
+        plan->instances[site->inlined].reason = (uint8_t)decision.reason;
+    decision.earlier = site->decision;
+    site->decision = plan->decisions->len;
+    g_array_append_val(plan->decisions, decision);
+}
+
+uint32_t plan_take(struct plan *plan, struct decision decision, enum body body)
+{
+    struct checkpoint checkpoint = plan_checkpoint(plan);
+    int64_t before = plan->size;
+    uint32_t instance = NONE;
+    if (reason_inlines(decision.reason)) {
+        bool indirect = plan->sites[decision.site].callee == NONE;
+        instance = plan_inline(
+            plan, indirect ? plan_promote(plan, decision.site, decision.callee) : decision.site, body);
+    }
+    if (plan->size > before && plan_over_budget(plan, 0)) {
+        plan_rollback(plan, checkpoint);
+        instance = NONE;
+        decision.reason = REASON_BUDGET;
+    }
+    decision.inlined = instance != NONE;
+    decision.site = decision.inlined ? plan->instances[instance].site : decision.site;
+    plan_record(plan, decision);
+    return instance;
+}

@@ -1,0 +1,68 @@
+/*
+ * Orders for single calls. A call is known by a key: a hash of its callee and of the chain of calls that
+ * leads to it, by names and places. So one order speaks for every module's copy, in any plan of the program.
+ *
+ * A veto binds the CGSCC inliner. It goes with the call when the function that holds it is inlined elsewhere,
+ * unless an order for a longer chain says otherwise.
+ */
+#ifndef INLINER_PLAN_ORDERS_H
+#define INLINER_PLAN_ORDERS_H
+
+#include "callgraph/containers/vector.h"
+#include "inliner/plan/plan.h"
+
+/* A key in the making. It takes frames from the innermost outwards. */
+struct chain_key {
+    uint64_t value;
+    uint32_t frames;
+};
+
+struct chain_key key_start(const char *callee);
+void key_add_frame(struct chain_key *key, const char *function, uint64_t location);
+
+/* The name that keys have for a function: that of its body. */
+const char *key_name(const struct plan *plan, uint32_t function);
+
+/* The key of a call to `callee` at a site, with at most this many frames. NONE takes them all. */
+struct chain_key site_key(const struct plan *plan, uint32_t site, uint32_t callee, uint32_t frames);
+
+/* Adds the frames of a site. */
+void key_add_site(struct chain_key *key, const struct plan *plan, uint32_t site, uint32_t frames);
+
+static inline void orders_add(GArray *orders, struct chain_key key, enum order_kind kind)
+{
+    g_array_append_vals(orders, &(struct order){key.value, kind}, 1);
+}
+
+/* Sorts an array of struct order, and keeps the last for each key. The functions below need that. */
+void orders_settle(GArray *orders);
+
+/* NULL if there is none. */
+const struct order *orders_find(const GArray *orders, uint64_t key);
+
+struct order_match {
+    const struct order *order; /* NULL if none speaks for the call */
+    uint32_t frames;           /* that it names */
+};
+
+/* The order with the longest chain that ends in a call to `callee` at a site. */
+struct order_match orders_match(const GArray *orders, const struct plan *plan, uint32_t site,
+                                uint32_t callee);
+
+/* The same, and appends the keys that it looks for, as uint64_t. */
+struct order_match orders_seek(const GArray *orders, const struct plan *plan, uint32_t site, uint32_t callee,
+                               struct vector *sought);
+
+/* A new, settled array, with an order for each key on which the two differ. */
+GArray *orders_changed(const GArray *before, const GArray *after);
+
+/* Fills an empty array with the orders that give a policy's plan again, and settles them. */
+void plan_list_orders(const struct plan *plan, GArray *orders);
+
+/* Gives a call of a policy's plan any order but ORDER_FORCE. */
+void plan_veto(struct plan *plan, uint32_t site, uint32_t callee, enum order_kind kind);
+
+/* Vetoes what would make the code larger, in each function that has samples or is inlined by the plan. */
+void plan_veto_growth(struct plan *plan);
+
+#endif

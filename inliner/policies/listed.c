@@ -1,0 +1,83 @@
+/* Follows a list of orders: it inlines the calls that are forced, and hands the vetoes to the CGSCC inliner.
+ */
+#include "inliner/plan/choices.h"
+#include "inliner/plan/order_file.h"
+#include "inliner/policy.h"
+
+static const struct param params[] = {
+    [LISTED_FILE] = {"file", PARAM_TEXT,
+                     .help = "the list of calls, such as the calls.txt that export and tune write"},
+};
+
+static void force_at(struct plan *plan, const GArray *orders, uint32_t site, GArray *choices)
+{
+    choices_at(plan, site, g_array_set_size(choices, 0));
+    for (guint i = 0; i < choices->len; i++) {
+        const struct choice *choice = &ELEMENTS(choices, struct choice)[i];
+        const struct order *order = orders_find(orders, site_key(plan, site, choice->callee, NONE).value);
+        if (order && order->kind == ORDER_FORCE)
+            plan_take(plan,
+                      choice_decision(plan, choice, choice_price(plan, choice, BODY_ORIGINAL), REASON_CHOSEN),
+                      BODY_ORIGINAL);
+    }
+}
+
+/* `only` may be NULL; or else it says which functions to change. */
+static void follow(struct plan *plan, const GArray *orders, const bool *only)
+{
+    for (guint i = 0; i < orders->len; i++)
+        if (ELEMENTS(orders, struct order)[i].kind != ORDER_FORCE)
+            g_array_append_val(plan->vetoes, ELEMENTS(orders, struct order)[i]);
+    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    /* Inlining adds sites at the end, so this meets them too. Of a function's copies, one has the profile. */
+    for (uint32_t site = 0; site < plan->site_count && orders->len && !plan->overflowed; site++) {
+        uint32_t root = plan_root(plan, site);
+        if ((!only || only[root]) && plan_owns_profile(plan, root) && plan_can_change(plan, root))
+            force_at(plan, orders, site, choices);
+    }
+    /* A caller that comes later takes counts away. */
+    for (guint i = 0; i < plan->decisions->len; i++) {
+        struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        decision->count = count_from_real(plan->sites[decision->site].weight);
+    }
+}
+
+/*
+ * A mark would make a function without samples cold. A search leaves orders for such functions behind, as its
+ * moves take their samples away, and means no such thing.
+ */
+static void follow_where_sampled(struct plan *plan, const GArray *orders)
+{
+    struct checkpoint empty = plan_checkpoint(plan);
+    follow(plan, orders, NULL);
+    g_autofree bool *sampled = plan_sampled_functions(plan);
+    bool strayed = false;
+    FOR_EACH_INLINED (i, plan)
+        strayed |= !sampled[plan->instances[i].root];
+    if (strayed && !plan->overflowed) {
+        plan_rollback(plan, empty);
+        follow(plan, orders, sampled);
+    }
+}
+
+static bool run(const struct policy_job *job, struct error *err)
+{
+    const char *path = param_text(job->param[LISTED_FILE]);
+    if (job->orders)
+        follow_where_sampled(job->plan, job->orders);
+    if (job->orders || !*path)
+        return true;
+    g_autoptr(GArray) orders = order_file_read(path, job->plan, err);
+    if (orders)
+        follow(job->plan, orders, NULL);
+    return orders;
+}
+
+const struct policy policy_listed = {
+    .name = "listed",
+    .summary = "forces and vetoes the calls that a file lists, and leaves the rest to the CGSCC inliner",
+    .params = params,
+    .param_count = G_N_ELEMENTS(params),
+    .run = run,
+    .ignores_cgscc = true,
+};

@@ -1,0 +1,14 @@
+# The report's page, Chart.js and the notebook's cells are built into the executable.
+
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
+ASSETS = notebooks-export/assets
+
+# A copy, which is empty without Chart.js. Dates cannot show when it is installed, as dpkg keeps a file's own.
+CHART_COPY = $(BUILD)/obj/chart.js
+CHART_SOURCE = $(or $(wildcard $(CHART_JS)),/dev/null)
+.PHONY: always
+$(CHART_COPY): always
+	@mkdir -p $(@D) && { cmp -s $(CHART_SOURCE) $@ || cat $(CHART_SOURCE) >$@; }
+
+$(call compiled,notebooks-export/report): PROJECT_FLAGS += -DCHART_JS='"$(CHART_COPY)"'
+$(BUILD)/obj/notebooks-export/report/assets.o: $(wildcard $(ASSETS)/*) $(CHART_COPY)

@@ -1,3 +1,0 @@
-# The program behind bench/estimates.
-$(BUILD)/fit-model: $(call objects,bench/fit) $(LIBRARY)
-	$(link)

@@ -1,0 +1,29 @@
+# `make lint` and `make format`.
+
+# The programs under datasets/ are inputs that wrap other people's libraries, and are not ours to lint.
+C_FILES = $(shell find . -name '*.[ch]' -not -path './build/*' -not -path './datasets/programs/*' -printf '%P\n')
+SCRIPTS = packaging/completion.bash \
+    $(shell grep -rlIE '^\#!.*(bash|/sh)' . --exclude='*.md' --exclude-dir=build --exclude-dir=.git)
+
+.PHONY: lint lint-layout lint-style lint-types format
+lint: lint-layout lint-style lint-types $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+lint-layout:
+	scripts/check-includes
+	scripts/check-folders
+
+lint-style:
+	clang-format-19 --dry-run --Werror $(C_FILES)
+	shellcheck -x $(SCRIPTS)
+
+lint-types:
+	tsc -p $(ASSETS)
+	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs --cache-dir $(BUILD)/mypy \
+	    $(ASSETS)/notebook.py $(wildcard tests/report/*.py)
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	clang-tidy-19 --quiet $< -- $(PROJECT_FLAGS)
+	@mkdir -p $(@D) && touch $@
+
+format:
+	clang-format-19 -i $(C_FILES)

@@ -1,0 +1,14 @@
+# What `record` and `tune --run` start: a plugin for qemu, and the scripts that stand for the compilers.
+
+LAUNCHERS = $(BUILD)/inlinesim-launcher $(BUILD)/inlinesim-rust-launcher
+RECORDER = $(BUILD)/inlinesim-recorder.so $(LAUNCHERS)
+all: $(RECORDER)
+
+# qemu has no sanitizer's runtime, and the plugin's speed is the workload's.
+$(BUILD)/inlinesim-recorder.so: $(wildcard recorder/*.[ch])
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -I. $(CPPFLAGS) $(filter-out -fsanitize=%,$(CFLAGS)) -O2 -shared -fPIC \
+	    -fvisibility=hidden -pthread $(filter-out -fsanitize=%,$(LDFLAGS)) $(filter %.c,$^) -o $@
+
+$(LAUNCHERS): $(BUILD)/inlinesim-%: recorder/%
+	install -Dm755 $< $@

@@ -1,0 +1,9 @@
+# `make test`. TESTS=suite/name picks some tests; patterns are Criterion's.
+
+TEST_OBJECTS = $(filter %_test.o,$(call objects,tests)) $(call objects,tests/support)
+$(BUILD)/unit-tests: $(TEST_OBJECTS) $(EXPORT_OBJECTS) $(LIBRARY)
+	$(link) -lcriterion
+
+.PHONY: test
+test: all $(BUILD)/unit-tests $(BUILD)/compare-marks $(BUILD)/inlinesim.1
+	INLINESIM=$(abspath $(BUILD))/inlinesim $(BUILD)/unit-tests $(if $(TESTS),--filter '$(TESTS)')

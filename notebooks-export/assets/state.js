@@ -1,0 +1,92 @@
+// All that a reader has chosen is in the address, so Back works and a view can be sent on. Each view draws itself from it.
+
+const PAGE_ROWS = 50;
+
+/** @type {State} */
+let state = {};
+
+/** @type {Map<string, () => void>} */
+const views = new Map();
+
+/** @param {State} wanted */
+const addressOf = (wanted) => `#${new URLSearchParams(Object.entries(wanted).filter(([, value]) => value))}`;
+
+/** @param {Content} content @param {State} wanted @param {Record<string, string>} attributes */
+const link = (content, wanted, attributes = {}) => make("a", content, { href: addressOf(wanted), ...attributes });
+
+/** @param {State} wanted */
+function go(wanted) {
+  history.pushState(null, "", addressOf(wanted));
+  showState();
+}
+
+/**
+ * An index of the state, or -1 if it is missing or is no index of that list.
+ * @param {string} key @param {unknown[]} list
+ */
+const stateIndex = (key, list) => (/^\d+$/.test(state[key] ?? "") && Number(state[key]) < list.length ? Number(state[key]) : -1);
+
+const stateRows = () => Math.max(PAGE_ROWS, Number(state.rows) || 0);
+const stateQuery = () => (state.q ?? "").trim();
+
+/**
+ * Ties a field to a key of the state. A word that is being typed makes one step of the history, not one for each letter.
+ * @param {string} id @param {string} key
+ */
+function bindField(id, key) {
+  const field = fieldById(id);
+  field.addEventListener(field.type === "search" ? "input" : "change", () => {
+    const wanted = { ...state, [key]: field.value, call: "", rows: "" };
+    if (field.type !== "search" || !state[key]) return go(wanted);
+    history.replaceState(null, "", addressOf(wanted));
+    showState();
+  });
+}
+
+/** @param {string} id @param {string} value */
+function showField(id, value) {
+  if (fieldById(id).value !== value) fieldById(id).value = value;
+}
+
+/** @param {string} id */
+const bindMore = (id) => byId(id).addEventListener("click", () => go({ ...state, rows: String(stateRows() * 4) }));
+
+/** @type {Record<string, string>} */
+const viewTitles = {
+  answer: "Answer", settings: "All settings", calls: "Calls", functions: "Functions", contexts: "Contexts", terms: "Terms",
+};
+// The pages of one setting and of one function belong under these.
+/** @type {Record<string, string>} */
+const parentViews = { setting: "settings", function: "functions" };
+
+function showState() {
+  const before = state;
+  const focused = document.activeElement?.id;
+  state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  if (!views.has(state.view)) state = { view: "answer" };
+  for (const view of views.keys()) byId(`${view}-view`).hidden = view !== state.view;
+  for (const view of Object.keys(viewTitles)) {
+    if (view === (parentViews[state.view] ?? state.view)) byId(`to-${view}`).setAttribute("aria-current", "page");
+    else byId(`to-${view}`).removeAttribute("aria-current");
+  }
+  fill("meaning");
+  views.get(state.view)?.();
+  const heading = /** @type {HTMLElement} */ (byId(`${state.view}-view`).firstElementChild);
+  document.title = `${heading.textContent} - ${report.title} - inlinesim`;
+  if (["view", "function", "setting"].every((key) => before[key] === state[key])) {
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  } else if (before.view) {
+    heading.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+}
+
+function start() {
+  fill("program", report.title);
+  fill("views", Object.entries(viewTitles).map(([view, title]) => link(title, { view }, { id: `to-${view}` })));
+  addEventListener("hashchange", showState);
+  showState();
+  document.querySelector("section:not([hidden]) tr.chosen")?.scrollIntoView({ block: "center" });
+}
+
+addEventListener("DOMContentLoaded", start);

@@ -1,0 +1,32 @@
+/* C++ names are long and contexts repeat each other, so a page stores each once, and knows it by its index.
+ */
+#ifndef NOTEBOOKS_EXPORT_REPORT_PAGE_NAMES_H
+#define NOTEBOOKS_EXPORT_REPORT_PAGE_NAMES_H
+
+#include "inliner/plan/plan.h"
+
+#include <jansson.h>
+
+struct page_names {
+    const struct graph *graph;
+    bool raw;
+    json_t *names, *texts, *frames;
+    GHashTable *name_indexes, *text_indexes, *frame_indexes; /* Each holds an index plus one. */
+};
+
+/* It fills `names`, `texts` and `frames` of the data. */
+struct page_names page_names_start(json_t *data, const struct graph *graph, bool raw);
+void page_names_clear(struct page_names *names);
+typedef struct page_names PageNames;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PageNames, page_names_clear)
+
+/* An alias gets the name of its body, and NONE that of an indirect call. */
+int page_function(struct page_names *names, uint32_t function);
+/* A name of the profile, as the program has it. */
+int page_profile_name(struct page_names *names, uint32_t name);
+/* A path or a sentence; -1 for NULL. */
+int page_text(struct page_names *names, const char *text);
+/* The innermost frame of the chain that leads to a site. */
+int page_frame(struct page_names *names, const struct plan *plan, uint32_t site);
+
+#endif

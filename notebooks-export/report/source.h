@@ -1,0 +1,20 @@
+/* What a report is made from. */
+#ifndef NOTEBOOKS_EXPORT_REPORT_SOURCE_H
+#define NOTEBOOKS_EXPORT_REPORT_SOURCE_H
+
+#include "notebooks-export/report/overview_rows.h"
+#include "sim/report/findings.h"
+
+struct report_source {
+    const struct findings *findings;
+    const struct recipe *recipes; /* for each point */
+    const char *title;
+    const char *arguments; /* that name the inputs in a command */
+    bool can_build;        /* They are a study that knows how to build its program. */
+    bool raw_names;
+    json_t *tuning; /* what `tune` saved, or NULL */
+    const char *tuned_folder;
+    uint32_t tuned_point; /* its result, or NONE */
+};
+
+#endif

@@ -1,0 +1,63 @@
+#include "notebooks-export/studies/check.h"
+
+#include "notebooks-export/results/run.h"
+
+json_t *check_json(const struct origin *origin, const struct source_changes *changes, const GArray *functions,
+                   double most_stale)
+{
+    json_t *files = changes ? json_array() : NULL, *stale = functions ? json_array() : NULL;
+    for (guint i = 0; changes && i < changes->changed->len; i++) {
+        const struct source_file *source = changes->changed->pdata[i];
+        json_array_append_new(files, json_pack("{so so}", "path", json_text(source->path), "share",
+                                               json_figure(source->share)));
+    }
+    double share = changes && !functions ? changes->most_stale : 0;
+    for (guint i = 0; functions && i < functions->len; i++) {
+        const struct stale_function *function = &ELEMENTS(functions, struct stale_function)[i];
+        share += function->share;
+        json_array_append_new(stale, json_pack("{so so ss}", "name", json_text(function->name), "share",
+                                               json_figure(function->share), "cause",
+                                               function->gone ? "gone" : "changed"));
+    }
+    return json_pack("{si ss sb so sb si so? so?}", "schema", RESULT_SCHEMA, "kind", "check", "fits",
+                     share <= most_stale, "stale_share", json_figure(share), "exact", functions != NULL,
+                     "sources", (int)origin->sources->len, "changed_sources", files, "stale_functions",
+                     stale);
+}
+
+static void append_rows(GString *out, const struct column *columns, const json_t *all, unsigned rows,
+                        struct display display)
+{
+    json_auto_t *shown = json_array();
+    for (size_t i = 0; i < MIN(json_array_size(all), rows); i++)
+        json_array_append(shown, json_array_get(all, i));
+    if (json_array_size(shown))
+        table_text(g_string_append_c(out, '\n'), columns, shown, display);
+}
+
+void check_text(GString *out, const json_t *result, unsigned rows, struct display display)
+{
+    static const struct column file_columns[] = {
+        {"share", "at most", CELL_SHARE}, {"path", "source", CELL_TEXT}, {0}};
+    static const struct column function_columns[] = {
+        {"share", "samples", CELL_SHARE}, {"cause", "", CELL_TEXT}, {"name", "function", CELL_NAME}, {0}};
+    const json_t *files = json_object_get(result, "changed_sources"),
+                 *functions = json_object_get(result, "stale_functions");
+    double percent = 100 * json_number_value(json_object_get(result, "stale_share"));
+    g_string_append(out, json_is_true(json_object_get(result, "fits")) ? "The result still fits.\n"
+                                                                       : "The result no longer fits.\n");
+    if (json_is_array(files))
+        g_string_append_printf(out, "%zu of its %.0f sources changed.\n", json_array_size(files),
+                               json_number_value(json_object_get(result, "sources")));
+    if (json_is_array(functions))
+        g_string_append_printf(out, "%.1f%% of the samples are stale, in %zu functions.\n", percent,
+                               json_array_size(functions));
+    else if (json_array_size(files))
+        g_string_append_printf(
+            out, "At most %.1f%% of the samples are stale; --binary, with a new build, says how many.\n",
+            percent);
+    if (json_is_array(functions))
+        append_rows(out, function_columns, functions, rows, display);
+    else
+        append_rows(out, file_columns, files, rows, display);
+}

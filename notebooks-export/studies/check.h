@@ -1,0 +1,13 @@
+/* What `check` prints. */
+#ifndef NOTEBOOKS_EXPORT_STUDIES_CHECK_H
+#define NOTEBOOKS_EXPORT_STUDIES_CHECK_H
+
+#include "notebooks-export/table.h"
+#include "sim/study/freshness.h"
+
+/* `changes` is NULL if the sources were not found, and `functions` if no binary was given; but not both. */
+json_t *check_json(const struct origin *origin, const struct source_changes *changes, const GArray *functions,
+                   double most_stale);
+void check_text(GString *out, const json_t *result, unsigned rows, struct display display);
+
+#endif

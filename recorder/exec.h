@@ -1,0 +1,13 @@
+/* qemu lets go of a process that starts another program. This starts that one under qemu too. */
+#ifndef RECORDER_EXEC_H
+#define RECORDER_EXEC_H
+
+#include "recorder/tally.h"
+
+/*
+ * Takes the arguments of the guest's execve(), whose memory lies `base` higher in ours. It returns if the
+ * program is not for the tally's machine, or cannot be started; qemu then makes the call as usual.
+ */
+void exec_under_qemu(const struct tally *tally, uintptr_t base, uint64_t path, uint64_t argv, uint64_t envp);
+
+#endif

@@ -1,0 +1,246 @@
+/*
+ * A call is known by its chain of call sites, which is the same in the policy's plan and in each step's
+ * trees. Chains are kept in a trie that starts at the callee, so that the way up from a site of the binary
+ * passes every call that the site is a copy of.
+ */
+#include "sim/analysis/final_calls.h"
+
+#include "callgraph/support/pair_map.h"
+#include "sim/analysis/frames.h"
+
+struct chain {
+    struct final_call call;
+    const struct listed_decision *speaker; /* a decision in the module that speaks for the call */
+    const struct site *own;                /* in the binary, in the function's own body */
+};
+
+struct trie {
+    const struct outcomes *outcomes;
+    GHashTable *children;
+    GArray *chains; /* of struct chain, for each node */
+};
+
+const char *fate_word(enum fate fate)
+{
+    static const char *const words[FATE_COUNT] = {"policy", "cleanup", "copies", "called", "removed"};
+    return words[fate];
+}
+
+static struct chain *chain_at(const struct trie *trie, uint32_t node)
+{
+    return &ELEMENTS(trie->chains, struct chain)[node];
+}
+
+static uint32_t child_of(struct trie *trie, uint32_t node, uint64_t key, bool add)
+{
+    uint32_t child = pair_map_get(trie->children, node, key);
+    if (child == NONE && add) {
+        pair_map_set(trie->children, node, key, child = trie->chains->len);
+        g_array_append_vals(trie->chains, &(struct chain){0}, 1);
+    }
+    return child;
+}
+
+/* Each module declares a library's function for itself, so callees go by their names, which are interned. */
+static uint32_t callee_node(struct trie *trie, const struct plan *plan, uint32_t callee, bool add)
+{
+    const char *name = callee == NONE ? NULL : callee_name(plan, plan->graph->functions[callee].body);
+    return child_of(trie, NONE, (uintptr_t)name, add);
+}
+
+static uint32_t step_out(struct trie *trie, uint32_t node, const struct plan *plan, uint32_t site, bool add)
+{
+    uint64_t body = plan->graph->functions[plan->instances[plan->sites[site].instance].function].body;
+    return child_of(trie, node, body << 32 | plan->sites[site].call, add);
+}
+
+static uint32_t site_above(const struct plan *plan, uint32_t site)
+{
+    return plan->instances[plan->sites[site].instance].site;
+}
+
+static uint32_t find_chain(struct trie *trie, const struct plan *plan, uint32_t site, uint32_t callee,
+                           bool add)
+{
+    uint32_t node = callee_node(trie, plan, callee, add);
+    for (; site != NONE && node != NONE; site = site_above(plan, site))
+        node = step_out(trie, node, plan, site, add);
+    return node;
+}
+
+/* The module whose copy is linked comes first, and then one that inlined the call. */
+static int rank_as_speaker(const struct trie *trie, const struct listed_decision *listed)
+{
+    uint32_t symbol = pipeline_symbol(trie->outcomes->runner->pipeline, listed->decision.caller);
+    if (symbol != NONE && plan_facts(listed->plan, symbol)->module == listed->decision.module)
+        return 2;
+    return listed->decision.inlined;
+}
+
+static void take_decision(struct chain *chain, const struct listed_decision *listed)
+{
+    struct final_call *call = &chain->call;
+    call->decisions++;
+    if (listed->decision.module != chain->speaker->decision.module)
+        return;
+    const struct listed_decision **turn =
+        &call->turns[(listed->decision.step == AT_LINK ? 2 : 0) + (listed->inliner == BY_CGSCC)];
+    if (!*turn || !(*turn)->decision.inlined)
+        *turn = listed;
+    call->count = MAX(call->count, listed->decision.count);
+}
+
+static void add_decisions(struct trie *trie)
+{
+    guint count = trie->outcomes->decisions->len;
+    g_autofree uint32_t *nodes = g_new(uint32_t, count + 1);
+    for (guint i = 0; i < count; i++) {
+        const struct listed_decision *listed = outcomes_decision(trie->outcomes, i);
+        nodes[i] = find_chain(trie, listed->plan, listed->decision.site, listed->decision.callee, true);
+        struct chain *chain = chain_at(trie, nodes[i]);
+        if (!chain->speaker || rank_as_speaker(trie, listed) > rank_as_speaker(trie, chain->speaker))
+            chain->speaker = listed;
+    }
+    for (guint i = 0; i < count; i++)
+        take_decision(chain_at(trie, nodes[i]), outcomes_decision(trie->outcomes, i));
+}
+
+static void add_outcomes(struct trie *trie)
+{
+    const struct plan *plan = trie->outcomes->runner->plan;
+    for (uint32_t i = 0; i < trie->outcomes->count; i++) {
+        const struct outcome *outcome = &trie->outcomes->all[i];
+        /* A target that the program lacks is not the indirect call itself. */
+        if (outcome->callee == NONE && outcome->flow != NONE &&
+            plan->graph->flows[outcome->flow].name != NONE)
+            continue;
+        uint32_t node = find_chain(trie, plan, outcome->site, outcome->callee, false);
+        struct chain *chain = node == NONE ? NULL : chain_at(trie, node);
+        if (chain && chain->speaker &&
+            (!chain->call.outcome ||
+             plan_facts(plan, plan_root(plan, outcome->site))->module == chain->speaker->decision.module))
+            chain->call.outcome = outcome;
+    }
+}
+
+static void count_copy(struct trie *trie, const struct plan *built, uint32_t index, uint32_t callee)
+{
+    const struct site *site = &built->sites[index];
+    uint32_t node = callee_node(trie, built, callee, false);
+    for (; index != NONE && node != NONE; index = site_above(built, index)) {
+        if ((node = step_out(trie, node, built, index, false)) == NONE)
+            return;
+        struct chain *chain = chain_at(trie, node);
+        *(site->state == SITE_INLINED ? &chain->call.inlined_copies : &chain->call.called_copies) += 1;
+        if (site_above(built, index) == NONE)
+            chain->own = site;
+    }
+}
+
+/* An indirect call that is left goes on calling each target that was not split off it. */
+static void count_targets(struct trie *trie, const struct plan *built, uint32_t site, GHashTable *targets)
+{
+    const GArray *list = g_hash_table_lookup(targets, plan_call(built, site));
+    for (guint i = 0; list && i < list->len; i++)
+        if (!plan_promoted_to(built, site, ELEMENTS(list, uint32_t)[i]))
+            count_copy(trie, built, site, ELEMENTS(list, uint32_t)[i]);
+}
+
+/* For each indirect call of the facts, the targets that were weighed. */
+static GHashTable *weighed_targets(const struct outcomes *outcomes)
+{
+    GHashTable *targets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) seen = pair_map_new();
+    for (guint i = 0; i < outcomes->decisions->len; i++) {
+        const struct listed_decision *listed = outcomes_decision(outcomes, i);
+        const struct call *call = plan_call(listed->plan, listed->decision.site);
+        if (call->kind != CALL_INDIRECT || listed->decision.callee == NONE)
+            continue;
+        uint32_t body = listed->plan->graph->functions[listed->decision.callee].body;
+        if (pair_map_get(seen, (uintptr_t)call, body) != NONE)
+            continue;
+        pair_map_set(seen, (uintptr_t)call, body, 0);
+        if (!g_hash_table_contains(targets, call))
+            g_hash_table_insert(targets, (void *)call, ARRAY_OF(uint32_t));
+        g_array_append_val(g_hash_table_lookup(targets, call), body);
+    }
+    return targets;
+}
+
+static void count_instance(struct trie *trie, const struct plan *built, uint32_t index, GHashTable *targets)
+{
+    const struct instance *instance = &built->instances[index];
+    for (uint32_t call = 0; call < plan_facts(built, instance->function)->call_count; call++) {
+        uint32_t site = instance->first_site + call;
+        if (built->sites[site].state == SITE_FOLDED)
+            continue;
+        count_copy(trie, built, site, built->sites[site].callee);
+        if (built->sites[site].callee == NONE)
+            count_targets(trie, built, site, targets);
+        FOR_EACH_PROMOTION (direct, built, &built->sites[site])
+            count_copy(trie, built, direct, built->sites[direct].callee);
+    }
+}
+
+static void count_binary(struct trie *trie)
+{
+    const struct pipeline *pipeline = trie->outcomes->runner->pipeline;
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(GHashTable) targets = weighed_targets(trie->outcomes);
+    for (uint32_t f = 0; f < pipeline->plan->graph->program->function_count; f++)
+        if (pipeline->functions[f].linked)
+            plan_list_instances(pipeline->plan,
+                                pipeline_body(pipeline, pipeline->functions[f].body)->state.instance,
+                                instances);
+    for (guint i = 0; i < instances->len; i++)
+        count_instance(trie, pipeline->plan, ELEMENTS(instances, uint32_t)[i], targets);
+}
+
+static void settle(struct chain *chain, const struct plan *built)
+{
+    struct final_call *call = &chain->call;
+    for (int turn = 0; turn < CALL_TURNS; turn++)
+        if (call->turns[turn] && !(call->last && call->last->decision.inlined))
+            call->last = call->turns[turn];
+    call->step = call->last->decision.step;
+    call->reason = call->last->decision.reason;
+    if (chain->own && chain->own->state == SITE_INLINED) {
+        const struct instance *copy = &built->instances[chain->own->inlined];
+        call->fate = copy->inliner == BY_CGSCC ? FATE_CGSCC : FATE_POLICY;
+        call->step = copy->step;
+        call->reason = call->last->decision.inlined ? call->reason : copy->reason;
+    } else if (!chain->own && call->last->decision.inlined) {
+        call->fate = call->last->inliner == BY_CGSCC ? FATE_CGSCC : FATE_POLICY;
+    } else {
+        call->fate = call->called_copies ? FATE_CALLED : call->inlined_copies ? FATE_IN_COPIES : FATE_REMOVED;
+    }
+    if (call->fate == FATE_CALLED && call->outcome && call->outcome->not_imported) {
+        call->step = AT_LINK;
+        call->reason = REASON_NOT_IMPORTED;
+    }
+}
+
+static int hottest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct final_call *)b)->count, ((const struct final_call *)a)->count);
+}
+
+GArray *final_calls(const struct outcomes *outcomes)
+{
+    g_autoptr(GHashTable) children = pair_map_new();
+    g_autoptr(GArray) chains = ARRAY_OF(struct chain);
+    struct trie trie = {outcomes, children, chains};
+    add_decisions(&trie);
+    add_outcomes(&trie);
+    count_binary(&trie);
+    GArray *calls = ARRAY_OF(struct final_call);
+    for (guint node = 0; node < chains->len; node++) {
+        struct chain *chain = chain_at(&trie, node);
+        if (!chain->speaker)
+            continue;
+        settle(chain, outcomes->runner->pipeline->plan);
+        g_array_append_val(calls, chain->call);
+    }
+    g_array_sort(calls, hottest_first);
+    return calls;
+}

@@ -1,0 +1,172 @@
+#include "sim/analysis/stack_use.h"
+
+#include "inliner/plan/stack.h"
+
+enum { RETURN_ADDRESS_BYTES = 8 };
+
+static struct stack_chain chain_of(const struct runner *runner, uint32_t function, double spill_share)
+{
+    return stack_heaviest_chain(runner->pipeline->plan, pipeline_tree(runner->pipeline, function),
+                                spill_share);
+}
+
+static double own_bytes(const struct runner *runner, uint32_t function)
+{
+    const struct plan *built = runner->pipeline->plan;
+    return stack_own_bytes(
+        plan_facts(built, built->instances[pipeline_tree(runner->pipeline, function)].function));
+}
+
+double stack_frame_bytes(const struct runner *runner, uint32_t function)
+{
+    return runner->pipeline->functions[function].linked
+               ? round(own_bytes(runner, function) + chain_of(runner, function, SPILL_SHARE).bytes)
+               : 0;
+}
+
+GArray *stack_frame_parts(const struct runner *runner, uint32_t function)
+{
+    const struct plan *built = runner->pipeline->plan;
+    GArray *parts = ARRAY_OF(struct stack_part);
+    if (!runner->pipeline->functions[function].linked)
+        return parts;
+    for (uint32_t at = chain_of(runner, function, SPILL_SHARE).last; built->instances[at].site != NONE;
+         at = built->sites[built->instances[at].site].instance) {
+        struct stack_part part = {built->instances[at].function,
+                                  round(stack_copy_bytes(built, at, SPILL_SHARE))};
+        if (part.bytes > 0)
+            g_array_prepend_val(parts, part);
+    }
+    return parts;
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct stack_part *)b)->bytes, ((const struct stack_part *)a)->bytes);
+}
+
+GArray *stack_largest_frames(const struct runner *runner)
+{
+    GArray *frames = ARRAY_OF(struct stack_part);
+    for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
+        if (runner->pipeline->functions[f].linked)
+            g_array_append_vals(frames, &(struct stack_part){f, stack_frame_bytes(runner, f)}, 1);
+    g_array_sort(frames, largest_first);
+    return frames;
+}
+
+/* A frame on the way down through the contexts. */
+struct level {
+    uint32_t function, caller; /* The second is a level, or NONE. */
+    double depth;              /* with all its callers */
+};
+
+struct descent {
+    const struct runner *runner;
+    double *frames; /* for each function; negative until it is asked for */
+    GArray *levels;
+    uint32_t deepest;
+};
+
+static const struct level *level_at(const struct descent *descent, uint32_t index)
+{
+    return &ELEMENTS(descent->levels, struct level)[index];
+}
+
+/* Gives the level that a call ends on. Code that the program lacks adds none. */
+static uint32_t enter(struct descent *descent, uint32_t caller, uint32_t callee)
+{
+    uint32_t function = callee == NONE ? NONE : pipeline_symbol(descent->runner->pipeline, callee);
+    if (function == NONE || !descent->runner->pipeline->functions[function].linked)
+        return caller;
+    if (descent->frames[function] < 0)
+        descent->frames[function] =
+            stack_frame_bytes(descent->runner, function) + (double)RETURN_ADDRESS_BYTES;
+    struct level level = {function, caller,
+                          descent->frames[function] +
+                              (caller == NONE ? 0 : level_at(descent, caller)->depth)};
+    uint32_t index = g_array_append_val(descent->levels, level)->len - 1;
+    if (descent->deepest == NONE || level.depth > level_at(descent, descent->deepest)->depth)
+        descent->deepest = index;
+    return index;
+}
+
+/* Where a context runs. */
+struct place_in_binary {
+    struct owner owner;
+    uint32_t level;
+};
+
+static struct place_in_binary follow_flow(struct descent *descent, struct place_in_binary from,
+                                          const struct flow *flow)
+{
+    const struct pipeline *pipeline = descent->runner->pipeline;
+    struct flow_route route = plan_route(pipeline->plan, from.owner, flow);
+    const struct site *site = route.site == NONE ? NULL : &pipeline->plan->sites[route.site];
+    if (route.scope != NONE)
+        return (struct place_in_binary){{from.owner.instance, route.scope}, from.level};
+    if (site && site->state == SITE_INLINED)
+        return (struct place_in_binary){{site->inlined, NONE}, from.level};
+    uint32_t callee = site && site->callee != NONE ? site->callee
+                      : flow->name == NONE         ? NONE
+                                                   : pipeline->plan->graph->home[flow->name];
+    return (struct place_in_binary){{pipeline_tree(pipeline, callee), NONE},
+                                    enter(descent, from.level, callee)};
+}
+
+/* A parent comes before its children. */
+static void descend(struct descent *descent)
+{
+    const struct pipeline *pipeline = descent->runner->pipeline;
+    const struct graph *graph = pipeline->plan->graph;
+    g_autofree struct place_in_binary *places = g_new(struct place_in_binary, graph->profile->context_count);
+    for (uint32_t c = 0; c < graph->profile->context_count; c++)
+        places[c] = (struct place_in_binary){{NONE, NONE}, NONE};
+    for (uint32_t c = 1; c < graph->profile->context_count; c++) {
+        uint32_t home = graph->home[graph->profile->contexts[c].name];
+        if (graph->profile->contexts[c].parent == ROOT_CONTEXT)
+            places[c] =
+                (struct place_in_binary){{pipeline_tree(pipeline, home), NONE}, enter(descent, NONE, home)};
+        for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
+            struct place_in_binary place = follow_flow(descent, places[c], &graph->flows[f]);
+            if (graph->flows[f].child != NONE)
+                places[graph->flows[f].child] = place;
+        }
+    }
+}
+
+GArray *stack_deepest(const struct runner *runner)
+{
+    uint32_t count = runner->testbed->program->function_count;
+    g_autofree double *frames = g_new(double, count + 1);
+    g_autoptr(GArray) levels = ARRAY_OF(struct level);
+    for (uint32_t f = 0; f < count; f++)
+        frames[f] = -1;
+    struct descent descent = {runner, frames, levels, NONE};
+    descend(&descent);
+    guint length = 0;
+    for (uint32_t at = descent.deepest; at != NONE; at = level_at(&descent, at)->caller)
+        length++;
+    GArray *chain = g_array_set_size(ARRAY_OF(struct stack_part), length);
+    for (uint32_t at = descent.deepest; at != NONE; at = level_at(&descent, at)->caller)
+        ELEMENTS(chain, struct stack_part)
+    [--length] =
+        (struct stack_part){level_at(&descent, at)->function, frames[level_at(&descent, at)->function]};
+    return chain;
+}
+
+uint32_t stack_worst_excess(const struct runner *runner, double limit)
+{
+    uint32_t worst = NONE;
+    double most = 0;
+    for (uint32_t f = 0; f < runner->testbed->program->function_count && isfinite(limit); f++) {
+        if (!runner->pipeline->functions[f].linked)
+            continue;
+        double own = own_bytes(runner, f);
+        double excess =
+            round(own + chain_of(runner, f, own > limit ? 0 : SPILL_SHARE).bytes) - MAX(own, limit);
+        worst = excess > most ? f : worst;
+        most = MAX(most, excess);
+    }
+    return worst;
+}

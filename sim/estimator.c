@@ -1,0 +1,53 @@
+#include "sim/estimator.h"
+
+#include "inliner/plan/choices.h"
+
+static bool estimate_build(void *data, struct estimate *estimate, struct error *err)
+{
+    struct runner *runner = data;
+    if (!runner_finish(runner, err))
+        return false;
+    *estimate = (struct estimate){runner->totals.text_bytes, runner->totals.instructions};
+    return true;
+}
+
+static double bytes_of(const struct runner *runner, const struct code *code)
+{
+    return model_function_bytes(&runner->testbed->model, code) * runner->testbed->model.size_scale;
+}
+
+static struct estimate estimate_move(void *data, const struct choice *choice)
+{
+    const struct runner *runner = data;
+    const struct plan *plan = runner->plan;
+    const struct model *model = &runner->testbed->model;
+    const struct site *site = &plan->sites[choice->site];
+    /* The caller's bytes hold a trivial call already, and no build makes it. */
+    if (site->trivial)
+        return (struct estimate){0, 0};
+    struct code copy =
+        code_of_function(plan, choice->callee, choice->variant,
+                         choice->count > (double)plan->rules.size_count ? CODE_IS_WARM : CODE_IS_COLD);
+    struct code whole = code_of_function(plan, plan_root(plan, choice->site), NULL, CODE_IS_COLD);
+    whole.parts[CODE_COPIED] = copy.parts[CODE_COPIED];
+    code_crowd(&copy, &whole);
+    double call = model_call_instructions(model, plan_facts(plan, choice->callee)->simplified_size);
+    if (site->callee == NONE || site->is_promotion)
+        call += model->overhead[OVERHEAD_INDIRECT];
+    double all = MAX(model_instructions(model, &runner->references->baseline), 1);
+    return (struct estimate){bytes_of(runner, &copy), 0 - (choice->count * call / all)};
+}
+
+static double estimate_body(void *data, uint32_t function)
+{
+    const struct runner *runner = data;
+    bool ran = runner->plan->graph->functions[function].hottest_block > 0;
+    const struct code code =
+        code_of_function(runner->plan, function, NULL, ran ? CODE_IS_WARM : CODE_IS_UNKNOWN);
+    return bytes_of(runner, &code);
+}
+
+struct estimator estimator_of(const struct runner *runner)
+{
+    return (struct estimator){(void *)runner, estimate_build, estimate_move, estimate_body};
+}

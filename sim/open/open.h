@@ -1,0 +1,30 @@
+/* From the user's files to a testbed. Each function adds to `warnings`, and gives NULL on failure. */
+#ifndef SIM_OPEN_OPEN_H
+#define SIM_OPEN_OPEN_H
+
+#include "sim/open/warnings.h"
+
+struct input_files {
+    const char *profile;
+    const GPtrArray *programs; /* of paths; if it is empty, facts are estimated from the profile */
+    const char *calibration, *profiled_binary; /* may be NULL */
+    /* Reads all programs but ELF binaries. IR takes other processes, which the library never starts. */
+    struct program *(*import)(const GPtrArray *paths, struct error *err);
+};
+
+/* The warnings are of whatever would make the results of these settings misleading. */
+struct testbed *testbed_open(const struct input_files *files, const struct setting *settings, size_t count,
+                             GPtrArray *warnings, struct error *err);
+
+/* Another profile of the same program, to score plans on. `first` must outlive it. */
+struct testbed *testbed_open_sibling(const struct testbed *first, const char *path, GPtrArray *warnings,
+                                     struct error *err);
+
+/*
+ * The first two steps of testbed_open(). The second needs a program, and gives the profile its hashed names
+ * back.
+ */
+struct profile *open_profile(const char *path, GPtrArray *warnings, struct error *err);
+struct program *open_program(const struct input_files *files, struct profile *profile, struct error *err);
+
+#endif

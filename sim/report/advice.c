@@ -1,0 +1,65 @@
+#include "sim/report/advice.h"
+
+/* A smaller gain would be shown as 0.0%. */
+#define LEAST_GAIN 0.0005
+
+uint32_t advice_default(const struct overview *overview)
+{
+    uint32_t index = 0;
+    while (!overview_is_default(&overview_point(overview, index)->setting))
+        index++;
+    return index;
+}
+
+/* No real build lacks the CGSCC inliner, and a figure of another kind of build has another default. */
+static bool can_be_recommended(const struct setting *setting, const struct setting *usual)
+{
+    bool can = setting->values[P_CGSCC] != 0;
+    for (int i = 0; i < COMMON_PARAM_COUNT; i++)
+        can &=
+            common_params[i].phase != PARAM_BUILD || param_values_equal(setting->values[i], usual->values[i]);
+    return can;
+}
+
+uint32_t advice_pick(const struct overview *overview, enum aim aim)
+{
+    uint32_t usual = advice_default(overview), best = NONE;
+    const struct totals *unit = &overview->totals[usual];
+    double least = 1 - LEAST_GAIN;
+    for (guint i = 0; i < overview->points->len; i++) {
+        double size = overview->totals[i].text_bytes / unit->text_bytes;
+        double cost = overview->totals[i].instructions / unit->instructions;
+        bool allowed = aim == AIM_SIZE ? cost <= 1 + SIZE_AIM_TOLERANCE : size <= 1;
+        if (allowed && (aim == AIM_SIZE ? size : cost) < least &&
+            can_be_recommended(&overview_point(overview, i)->setting,
+                               &overview_point(overview, usual)->setting)) {
+            least = aim == AIM_SIZE ? size : cost;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static int greatest_change_first(const void *a, const void *b)
+{
+    const struct function_shift *x = a, *y = b;
+    int order = COMPARE(fabs(y->bytes[1] - y->bytes[0]), fabs(x->bytes[1] - x->bytes[0]));
+    return order ? order : COMPARE(fabs(y->calls[1] - y->calls[0]), fabs(x->calls[1] - x->calls[0]));
+}
+
+GArray *advice_changes(const struct runner *usual, const struct runner *other)
+{
+    GArray *list = ARRAY_OF(struct function_shift);
+    for (uint32_t f = 0; f < usual->testbed->program->function_count; f++) {
+        const struct final_function *before = &usual->pipeline->functions[f],
+                                    *after = &other->pipeline->functions[f];
+        struct function_shift change = {
+            f,
+            {round(runner_function_bytes(usual, f)), round(runner_function_bytes(other, f))},
+            {before->linked ? round(before->calls) : 0, after->linked ? round(after->calls) : 0}};
+        if (before->linked || after->linked)
+            g_array_append_val(list, change);
+    }
+    g_array_sort(list, greatest_change_first);
+    return list;
+}

@@ -1,0 +1,27 @@
+/* The settings that a report recommends, and what each changes from LLVM's default. */
+#ifndef SIM_REPORT_ADVICE_H
+#define SIM_REPORT_ADVICE_H
+
+#include "sim/sweep/overview.h"
+
+enum aim { AIM_SIZE, AIM_SPEED, AIM_COUNT };
+
+/* A setting for size may execute this share more instructions, which is less than the estimates can tell. */
+#define SIZE_AIM_TOLERANCE 0.01
+
+/* The point that is LLVM's default. */
+uint32_t advice_default(const struct overview *overview);
+
+/* The smallest point within that tolerance, or the fastest that is no larger. NONE if none beats the default.
+ */
+uint32_t advice_pick(const struct overview *overview, enum aim aim);
+
+struct function_shift {
+    uint32_t function;
+    double bytes[2], calls[2]; /* under LLVM's default, and under the setting; the calls are those it makes */
+};
+
+/* Of struct function_shift, for each function in either binary; the greatest change of bytes first. */
+GArray *advice_changes(const struct runner *usual, const struct runner *other);
+
+#endif

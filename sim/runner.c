@@ -1,0 +1,293 @@
+/* One run: the policy, and what LLVM does after it. */
+#include "sim/testbed.h"
+
+#include "inliner/plan/choices.h"
+#include "inliner/plan/order_file.h"
+#include "sim/estimator.h"
+
+#include <omp.h>
+#include <string.h>
+
+/* From this many functions on, a second thread is worth starting. */
+enum { LARGE_PROGRAM = 10000 };
+
+struct runner *runner_new(struct testbed *testbed)
+{
+    struct runner *runner = g_new0(struct runner, 1);
+    runner->testbed = testbed;
+    runner->code = g_new0(struct code, testbed->program->function_count + 1);
+    return runner;
+}
+
+void runner_free(struct runner *runner)
+{
+    if (!runner)
+        return;
+    plan_free(runner->plan);
+    pipeline_free(runner->pipeline);
+    prepared_graph_release(runner->prepared);
+    g_free(runner->code);
+    g_free(runner);
+}
+
+static bool same_setting(const struct setting *a, const struct setting *b)
+{
+    bool same = a->policy == b->policy && a->orders == b->orders;
+    for (uint32_t i = 0; same && i < setting_param_count(a); i++)
+        same = param_values_equal(a->values[i], b->values[i]);
+    return same;
+}
+
+/* A new runner takes over the default's run, if no other has. Gives whether that is the run that it wants. */
+static bool adopt_spare(struct runner *runner, const struct setting *setting)
+{
+    struct testbed *testbed = runner->testbed;
+    if (runner->prepared)
+        return false;
+    g_mutex_lock(&testbed->lock);
+    struct runner *spare = g_steal_pointer(&testbed->spare);
+    g_mutex_unlock(&testbed->lock);
+    if (!spare)
+        return false;
+    const struct runner fresh = *runner;
+    bool same = spare->record == fresh.record && same_setting(&spare->setting, setting);
+    *runner = *spare;
+    runner->record = fresh.record;
+    runner->keep = fresh.keep;
+    *spare = fresh;
+    runner_free(spare);
+    return same;
+}
+
+/* Copying an empty plan is far faster than making one, but takes the memory of two. */
+static void start_plan(struct runner *runner, enum plan_scope scope)
+{
+    const struct plan *blank = runner->keep ? prepared_graph_blank(runner->prepared, scope) : NULL;
+    if (blank && runner->plan && runner->plan->scope == scope) {
+        plan_reset(runner->plan, blank);
+        return;
+    }
+    plan_free(runner->plan);
+    runner->plan = blank ? plan_clone(blank) : plan_new(runner->prepared->graph, scope);
+}
+
+void runner_start(struct runner *runner, const struct setting *setting)
+{
+    adopt_spare(runner, setting);
+    if (!runner->prepared || !prepared_values_agree(runner->prepared->values, setting->values)) {
+        const struct prepared_graph *before = runner->prepared;
+        g_clear_pointer(&runner->plan, plan_free);
+        pipeline_free(runner->pipeline);
+        runner->prepared = prepared_cache_get(runner->testbed->prepared, setting->values);
+        prepared_graph_release(before);
+        runner->pipeline = pipeline_new(runner->prepared->graph);
+    }
+    start_plan(runner, setting_runs_loader(setting) ? PLAN_MODULES : runner->prepared->scope);
+    runner->setting = *setting;
+    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+}
+
+static void count_plan(struct totals *totals, const struct plan *plan)
+{
+    *totals = (struct totals){
+        .hot_count = (double)plan->rules.hot_count,
+        .cold_count = (double)plan->rules.cold_count,
+        .ir_size = (double)plan->size,
+        .ir_growth = plan->initial_size ? ((double)plan->size / (double)plan->initial_size) - 1 : 0,
+        .calls_removed = round(CLAMP(plan_live_calls_removed(plan), 0, plan->calls)),
+    };
+    for (uint32_t site = 0; site < plan->site_count; site++)
+        totals->promoted += plan->sites[site].is_promotion ? 1 : 0;
+    FOR_EACH_INLINED (i, plan)
+        totals->inlined += plan->instances[i].copied ? 0 : 1;
+}
+
+static bool add_vetoes(struct plan *plan, const struct setting *setting, struct error *err)
+{
+    const char *path = param_text(setting->values[P_VETOES]);
+    g_autoptr(GArray) read = *path ? order_file_read(path, plan, err) : ARRAY_OF(struct order);
+    for (guint i = 0; read && i < read->len; i++)
+        if (ELEMENTS(read, struct order)[i].kind == ORDER_FORCE)
+            return error_at(err, path, 0,
+                            "`vetoes` takes no `force` line; the policy `listed` follows those");
+    if (read)
+        g_array_append_vals(plan->vetoes, read->data, read->len);
+    if (setting->orders && setting->policy != &policy_listed)
+        g_array_append_vals(plan->vetoes, setting->orders->data, setting->orders->len);
+    return read;
+}
+
+static bool run_policy(struct runner *runner, struct error *err)
+{
+    const struct setting *setting = &runner->setting;
+    const struct estimator estimator = estimator_of(runner);
+    const struct policy_job job = {.policy = setting->policy,
+                                   .plan = runner->plan,
+                                   .param = runner->setting.values + COMMON_PARAM_COUNT,
+                                   .sizes = runner->testbed->sizes,
+                                   .common = setting->values,
+                                   .orders = setting->orders,
+                                   .estimator = &estimator};
+    return policy_run(&job, err) && add_vetoes(runner->plan, setting, err);
+}
+
+static bool build(struct runner *runner, bool profiled, struct error *err)
+{
+    const struct pipeline_options options = {
+        .loader = setting_runs_loader(&runner->setting) ? runner->setting.policy : NULL,
+        .profile = profiled,
+        .record = runner->record,
+        .keep = runner->keep};
+    if (!pipeline_run(runner->pipeline, runner->plan, options, err))
+        return false;
+    runner->terms = terms_of(runner->pipeline, profiled, runner->code);
+    return true;
+}
+
+static bool same_build(const double *a, const double *b)
+{
+    for (int i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (common_params[i].phase == PARAM_BUILD && !param_values_equal(a[i], b[i]))
+            return false;
+    return true;
+}
+
+/* Gives those that the testbed has for this build. If it has none, it takes a copy of `made`, if given. */
+static const struct references *keep_references(struct testbed *testbed, const double *values,
+                                                const struct references *made)
+{
+    const struct references *found = NULL;
+    g_mutex_lock(&testbed->lock);
+    for (guint i = 0; i < testbed->references->len && !found; i++)
+        if (same_build(((const struct references *)testbed->references->pdata[i])->values, values))
+            found = testbed->references->pdata[i];
+    if (!found && made) {
+        g_ptr_array_add(testbed->references, g_memdup2(made, sizeof *made));
+        found = testbed->references->pdata[testbed->references->len - 1];
+    }
+    g_mutex_unlock(&testbed->lock);
+    return found;
+}
+
+/* Without a profile, the pipeline reads no tree of the plan. */
+static bool build_baseline(struct runner *runner, struct plan empty, struct terms *terms, struct error *err)
+{
+    g_autoptr(GArray) none = ARRAY_OF(struct order);
+    empty.vetoes = empty.import_requests = none;
+    const struct pipeline_options options = {.loader = &policy_llvm};
+    if (!pipeline_run(runner->pipeline, &empty, options, err))
+        return false;
+    *terms = terms_of(runner->pipeline, false, runner->code);
+    return true;
+}
+
+static void sum_up(struct runner *runner)
+{
+    count_plan(&runner->totals, runner->plan);
+    runner->totals.inlined += (double)runner->pipeline->link_inlined;
+    runner->totals.promoted += (double)runner->pipeline->link_promoted;
+    runner->totals.cleanup_inlined = (double)runner->pipeline->cgscc_inlined;
+    runner->totals.calls = round(runner->pipeline->calls);
+    runner_estimate(runner);
+}
+
+bool runner_run_references(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    struct testbed *testbed = runner->testbed;
+    const struct setting usual = setting_default_for(&policy_llvm, setting);
+    struct references made;
+    memcpy(made.values, usual.values, sizeof made.values);
+    struct error baseline_failure;
+    bool has_baseline = false, has_plan = false;
+    runner_start(runner, &usual);
+    const struct plan empty = {
+        .graph = runner->plan->graph, .rules = runner->plan->rules, .step = runner->plan->step};
+#pragma omp parallel sections num_threads(2) if (testbed->program->function_count >= LARGE_PROGRAM &&        \
+                                                     omp_get_max_threads() > 1)
+    {
+#pragma omp section
+        has_baseline = build_baseline(runner, empty, &made.baseline, &baseline_failure);
+#pragma omp section
+        has_plan = run_policy(runner, err);
+    }
+    if (!has_baseline)
+        *err = baseline_failure;
+    if (!has_baseline || !has_plan || !build(runner, true, err))
+        return false;
+    made.usual = runner->terms;
+    runner->references = keep_references(testbed, usual.values, &made);
+    return true;
+}
+
+static bool find_references(struct runner *runner, struct error *err)
+{
+    runner->references = keep_references(runner->testbed, runner->setting.values, NULL);
+    if (runner->references)
+        return true;
+    g_autoptr(Runner) other = runner_new(runner->testbed);
+    bool ok = runner_run_references(other, &runner->setting, err);
+    runner->references = other->references;
+    return ok;
+}
+
+bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    runner_start(runner, setting);
+    /* Only a plugin asks for estimates, which count from the references. */
+    return (!setting->policy->plugin || find_references(runner, err)) && run_policy(runner, err);
+}
+
+static bool finish(struct runner *runner, bool profiled, struct error *err)
+{
+    bool ok = find_references(runner, err) && build(runner, profiled, err);
+    if (ok)
+        sum_up(runner);
+    meter_step(runner->testbed->meter);
+    return ok;
+}
+
+bool runner_finish(struct runner *runner, struct error *err)
+{
+    return finish(runner, true, err);
+}
+
+bool runner_run(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    if (!adopt_spare(runner, setting))
+        return runner_plan(runner, setting, err) && runner_finish(runner, err);
+    sum_up(runner);
+    meter_step(runner->testbed->meter);
+    return true;
+}
+
+bool runner_reuse(struct runner *runner, const struct setting *setting)
+{
+    static const enum common_param thresholds[] = {P_COLD_THRESHOLD, P_HOT_THRESHOLD};
+    struct setting moved = runner->setting;
+    for (size_t hot = 0; hot < G_N_ELEMENTS(thresholds); hot++) {
+        double value = moved.values[thresholds[hot]] = setting->values[thresholds[hot]];
+        if (!leeway_allows(leeway_of_both(runner->plan->leeway[hot], runner->pipeline->plan->leeway[hot]),
+                           (int64_t)value))
+            return false;
+    }
+    if (!setting_runs_loader(setting) || !same_setting(&moved, setting))
+        return false;
+    runner->setting = *setting;
+    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+    meter_step(runner->testbed->meter);
+    return true;
+}
+
+bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    const struct setting usual = setting_default_for(&policy_llvm, setting);
+    runner_start(runner, &usual);
+    return finish(runner, false, err);
+}
+
+bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    runner->setting = *setting;
+    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+    return runner_finish(runner, err);
+}

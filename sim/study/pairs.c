@@ -1,0 +1,31 @@
+#include "sim/study/pairs.h"
+
+#include <gsl/gsl_cdf.h>
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+
+/* The chance of an error in one look, on one side. */
+#define TAIL (0.05 / (double)PAIRS_LOOKS / 2)
+/* No choice is worth more runs once the interval is this narrow. */
+#define NARROW 0.002
+
+struct time_change pairs_compare(const double *log_ratios, unsigned count)
+{
+    g_autofree double *sorted = g_memdup2(log_ratios, count * sizeof *log_ratios);
+    gsl_sort(sorted, 1, count);
+    unsigned dropped = 0;
+    while (gsl_cdf_binomial_P(dropped + 1, 0.5, count) <= TAIL)
+        dropped++;
+    return (struct time_change){count, gsl_stats_median_from_sorted_data(sorted, 1, count), sorted[dropped],
+                                sorted[count - 1 - dropped]};
+}
+
+bool time_change_is_close(struct time_change change, double turning_point)
+{
+    return change.low <= turning_point && turning_point <= change.high && change.high - change.low > NARROW;
+}
+
+double time_change_credited(struct time_change change)
+{
+    return change.high < 0 ? change.median : MAX(change.median, 0);
+}

@@ -1,0 +1,121 @@
+#include "sim/study/sources.h"
+
+#include "callgraph/support/json_text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static void clear_source(void *data)
+{
+    struct source_file *source = data;
+    g_free(source->path);
+    g_free(source->digest);
+}
+
+GArray *sources_new(void)
+{
+    GArray *sources = ARRAY_OF(struct source_file);
+    g_array_set_clear_func(sources, clear_source);
+    return sources;
+}
+
+char *file_digest(const char *path)
+{
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    if (!file)
+        return NULL;
+    const char *bytes = g_mapped_file_get_contents(file);
+    return g_strdup_printf("%016" PRIx64, XXH3_64bits(bytes ? bytes : "", g_mapped_file_get_length(file)));
+}
+
+json_t *sources_json(const GArray *sources)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < sources->len; i++) {
+        const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+        json_array_append_new(list, json_pack("{so ss sf}", "path", json_text(source->path), "xxh3",
+                                              source->digest, "share", source->share));
+    }
+    return list;
+}
+
+GArray *sources_read(struct fields *in, const json_t *list)
+{
+    GArray *sources = sources_new();
+    for (size_t i = 0; i < json_array_size(list) && !in->failed; i++) {
+        json_t *entry = json_array_get(list, i);
+        g_snprintf(in->where, sizeof in->where, "source %zu", i + 1);
+        fields_expect(in, entry, "path xxh3 share");
+        struct source_file source = {g_strdup(field_text(in, entry, "path")),
+                                     g_strdup(field_text(in, entry, "xxh3")),
+                                     field_real(in, entry, "share", 1)};
+        if (!source.path || !source.digest || source.share < 0 || source.share > 1)
+            fields_fail(in, "expected a \"path\", its \"xxh3\", and a \"share\" from 0 to 1");
+        g_array_append_val(sources, source);
+    }
+    *in->where = '\0';
+    return sources;
+}
+
+static int largest_share_first(const void *a, const void *b)
+{
+    return COMPARE((*(const struct source_file *const *)b)->share,
+                   (*(const struct source_file *const *)a)->share);
+}
+
+struct source_changes sources_compare(const GArray *sources, const char *folder)
+{
+    struct source_changes changes = {.changed = g_ptr_array_new()};
+    for (guint i = 0; i < sources->len; i++) {
+        struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+        g_autofree char *path = g_build_filename(folder, source->path, NULL), *digest = file_digest(path);
+        changes.present += digest != NULL;
+        if (digest && !g_ascii_strcasecmp(digest, source->digest))
+            continue;
+        g_ptr_array_add(changes.changed, source);
+        changes.most_stale = MIN(changes.most_stale + source->share, 1);
+    }
+    g_ptr_array_sort(changes.changed, largest_share_first);
+    return changes;
+}
+
+void source_changes_clear(struct source_changes *changes)
+{
+    g_clear_pointer(&changes->changed, g_ptr_array_unref);
+}
+
+const char *sources_locate(const GArray *sources, const char *const *folders)
+{
+    const char *best = NULL;
+    for (guint most = 0; *folders; folders++) {
+        guint present = 0;
+        for (guint i = 0; i < sources->len; i++) {
+            g_autofree char *path =
+                g_build_filename(*folders, ELEMENTS(sources, struct source_file)[i].path, NULL);
+            present += g_file_test(path, G_FILE_TEST_IS_REGULAR) ? 1 : 0;
+        }
+        if (present > most && 2 * present >= sources->len) {
+            most = present;
+            best = *folders;
+        }
+    }
+    return best;
+}
+
+char *path_between(const char *folder, const char *path)
+{
+    g_auto(GStrv) from = g_strsplit(folder + 1, "/", -1), to = g_strsplit(path + 1, "/", -1);
+    size_t shared = 0;
+    while (from[shared] && !g_strcmp0(from[shared], to[shared]))
+        shared++;
+    GString *way = g_string_new(NULL);
+    for (size_t i = shared; from[i]; i++)
+        g_string_append(way, way->len ? "/.." : "..");
+    for (size_t i = shared; to[i]; i++)
+        g_string_append(g_string_append(way, way->len ? "/" : ""), to[i]);
+    return g_string_free(g_string_append(way, way->len ? "" : "."), FALSE);
+}

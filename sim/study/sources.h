@@ -1,0 +1,39 @@
+/* The source files that a study or a result was made from, and whether they have changed since. */
+#ifndef SIM_STUDY_SOURCES_H
+#define SIM_STUDY_SOURCES_H
+
+#include "callgraph/support/json_fields.h"
+
+struct source_file {
+    char *path;   /* from the folder in which the build runs */
+    char *digest; /* of its bytes */
+    double share; /* of the samples: those in the modules that read it */
+};
+
+/* An empty list of struct source_file, which owns their texts. */
+GArray *sources_new(void);
+
+/* To be freed. NULL if it is no regular file, or cannot be read. */
+char *file_digest(const char *path);
+
+json_t *sources_json(const GArray *sources);
+GArray *sources_read(struct fields *in, const json_t *list);
+
+struct source_changes {
+    GPtrArray *changed; /* of const struct source_file: edited or gone, the largest share first */
+    uint32_t present;
+    double most_stale; /* No larger share of the samples can have been touched. */
+};
+
+struct source_changes sources_compare(const GArray *sources, const char *folder);
+void source_changes_clear(struct source_changes *changes);
+typedef struct source_changes SourceChanges;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SourceChanges, source_changes_clear)
+
+/* The first of some folders in which most of the files lie. NULL if none has half of them. */
+const char *sources_locate(const GArray *sources, const char *const *folders);
+
+/* The way from one folder to a path, as in "../src". Both are absolute and canonical. To be freed. */
+char *path_between(const char *folder, const char *path);
+
+#endif

@@ -1,0 +1,49 @@
+/* A study: a folder with all that is known of one program. docs/studies.md gives its format. */
+#ifndef SIM_STUDY_STUDY_H
+#define SIM_STUDY_STUDY_H
+
+#include "sim/study/sources.h"
+
+#define STUDY_FILE "study.json"
+enum { STUDY_VERSION = 1 };
+
+/* How to build the program again. */
+struct study_build {
+    char *command;
+    char *folder;      /* where it ran, from the study's own */
+    GStrv environment; /* the user's CC, CFLAGS and the like, each as NAME=VALUE */
+    GStrv binaries;    /* in the build's folder: the program, then the project's libraries that it loads */
+    GStrv flags;       /* what every compile with the profile needs */
+    char *compiler, *compiler_version, *compiler_digest;
+    GArray *sources; /* of struct source_file */
+};
+
+struct study {
+    char *folder;
+    char *profile, *facts, *calibration; /* names in the folder; the last may be NULL */
+    GStrv options;                       /* the build, as --llvm describes one */
+    struct study_build build;            /* all NULL, unless `record` made it */
+};
+
+/* Whether the path is a study's folder or its STUDY_FILE. */
+bool study_recognise(const char *path);
+
+/* NULL on failure. */
+struct study *study_open(const char *path, struct error *err);
+void study_free(struct study *study);
+typedef struct study Study;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
+
+/* The text of its STUDY_FILE. */
+GString *study_print(const struct study *study);
+
+/* The path of a file in it, to be freed. NULL for NULL. */
+char *study_path(const struct study *study, const char *name);
+
+/* Where its sources are now: here, or where they were, seen from the study. To be freed; NULL if neither. */
+char *study_find_sources(const struct study *study);
+
+/* Adds a text to `warnings` if its sources or its compiler have changed. It starts no program. */
+void study_warn_of_changes(const struct study *study, GPtrArray *warnings);
+
+#endif

@@ -1,0 +1,25 @@
+/* Makes a profile fit to keep in a study, and to build with wherever the sources lie. */
+#ifndef SIM_STUDY_STUDY_PROFILE_H
+#define SIM_STUDY_STUDY_PROFILE_H
+
+#include "callgraph/profile/profile.h"
+
+/*
+ * clang gives each static a suffix with a hash of its source's path, which differs between checkouts and
+ * build folders. This cuts it, so statics of one name share a profile. NULL if no name has one.
+ */
+struct profile *profile_without_unique_names(const struct profile *profile);
+
+/*
+ * As extbinary. Every compile reads it whole, so a huge one has its contexts cut short: `depth` is then the
+ * callers that they keep, and else NONE.
+ */
+GString *study_profile_bytes(const struct profile *profile, uint32_t *depth);
+
+/* What every compile that uses it needs; or one for a new recording, by the target's triple. */
+GStrv study_profile_flags(const struct profile *profile);
+GStrv study_recording_flags(const char *target);
+/* The same for rustc, where the profile may be NULL. */
+GStrv study_rust_flags(const struct profile *profile);
+
+#endif

@@ -1,0 +1,34 @@
+/* The `sweep` cell of a row, which keeps rows that cannot be compared out of one table. */
+#ifndef SIM_SWEEP_IDENTITY_H
+#define SIM_SWEEP_IDENTITY_H
+
+#include "sim/sweep/sweep.h"
+
+/* Of the CSV's format. Version 3 added the `row_check` column and the model's release. */
+enum { SWEEP_VERSION = 3 };
+
+/*
+ * Raise this in a release that changes any policy's plan or any estimate: `--resume` then keeps older rows
+ * aside and runs them again. If that is forgotten, most changes still alter the hash, and the rows are
+ * refused.
+ */
+enum { MODEL_RELEASE = 2 };
+
+/*
+ * "vVERSION.RELEASE-HASH". The hash is of the points, of what the inputs and plugins hold, and of the figures
+ * that this build gives for LLVM's default and for each policy's first point. To be freed; NULL on failure.
+ */
+char *sweep_identity(const struct sweep *sweep, struct testbed *testbed, struct error *err);
+
+struct sweep_origin {
+    unsigned version;
+    unsigned release; /* of the model; 0 before version 3 */
+};
+
+/* False if the text is no identity of any version up to this one. */
+bool sweep_identity_parse(const char *identity, struct sweep_origin *origin);
+
+/* Below 0 if it is from before this build, and above 0 if from after. */
+int sweep_origin_age(struct sweep_origin origin);
+
+#endif

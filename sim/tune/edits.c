@@ -1,0 +1,129 @@
+#include "sim/tune/edits.h"
+
+#include "inliner/plan/orders.h"
+
+static uint32_t site_above(const struct plan *plan, uint32_t site)
+{
+    return plan->instances[plan->sites[site].instance].site;
+}
+
+/*
+ * Forces a call and those above it, `frames` in all, in the function that the last of them is in. With an
+ * `outer` site, that function's copy there is meant.
+ */
+static void force_chain(const struct plan *plan, uint32_t site, uint32_t frames, uint32_t outer,
+                        GArray *orders)
+{
+    for (; site != NONE && frames; site = site_above(plan, site), frames--) {
+        struct chain_key key = site_key(plan, site, plan->sites[site].callee, frames);
+        key_add_site(&key, plan, outer, NONE);
+        orders_add(orders, key, ORDER_FORCE);
+    }
+}
+
+enum carried {
+    CARRY_MARKS = 1,   /* what the loader has inlined */
+    CARRY_SAMPLED = 2, /* what has run */
+};
+
+/* Forces what hangs under an instance in another copy of its function: at `outer`, or with NONE in its own
+ * body. */
+static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint32_t outer, GArray *orders)
+{
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    plan_list_instances(plan, top, instances);
+    for (guint i = 1; i < instances->len; i++) {
+        const struct instance *instance = &plan->instances[ELEMENTS(instances, uint32_t)[i]];
+        const struct site *site = &plan->sites[instance->site];
+        if ((carried & CARRY_MARKS && instance->inliner == BY_POLICY) ||
+            (carried & CARRY_SAMPLED && site->weight > 0 && !site->trivial))
+            force_chain(plan, instance->site, instance->depth - plan->instances[top].depth, outer, orders);
+    }
+}
+
+void edit_from_run(const struct trees *trees, GArray *orders)
+{
+    const struct plan *plan = trees->plan;
+    /* What LLVM's own loader does at a link is in no plan. */
+    for (guint i = 0; i < trees->instances->len && trees->runner->pipeline->link_inlined; i++) {
+        const struct instance *instance = &plan->instances[ELEMENTS(trees->instances, uint32_t)[i]];
+        if (instance->inliner == BY_POLICY && instance->step == AT_LINK)
+            force_chain(plan, instance->site, instance->first_depth, NONE, orders);
+    }
+    plan_list_orders(trees->runner->plan, orders);
+}
+
+static bool is_forced(const struct plan *plan, uint32_t site, uint32_t frames, const GArray *orders)
+{
+    const struct order *order =
+        orders_find(orders, site_key(plan, site, plan->sites[site].callee, frames).value);
+    return order && order->kind == ORDER_FORCE;
+}
+
+/* A function that shrinks must not thereby get into one that is spared. */
+static void pin_calls_to(const struct moves *moves, uint32_t function, GArray *orders)
+{
+    g_autoptr(GArray) sites = ARRAY_OF(uint32_t);
+    moves_list_pins(moves, function, sites);
+    for (guint i = 0; i < sites->len; i++)
+        orders_add(orders, site_key(moves->trees->plan, ELEMENTS(sites, uint32_t)[i], function, NONE),
+                   ORDER_VETO);
+}
+
+static void veto(const struct moves *moves, uint32_t site, const GArray *before, GArray *orders)
+{
+    const struct trees *trees = moves->trees;
+    const struct plan *plan = trees->plan;
+    const struct instance *instance = &plan->instances[plan->sites[site].inlined];
+    orders_add(orders, site_key(plan, site, instance->function, instance->first_depth), ORDER_VETO);
+    pin_calls_to(moves, instance->root, orders);
+    /* An order for a longer chain would win over that. */
+    for (uint32_t frames = instance->first_depth + 1; frames <= instance->depth; frames++) {
+        struct chain_key key = site_key(plan, site, instance->function, frames);
+        if (orders_find(before, key.value))
+            orders_add(orders, key, ORDER_VETO);
+    }
+    if (trees_root(trees, instance->function) == NONE && !moves->restraint.vetoes_only)
+        carry(plan, plan->sites[site].inlined, CARRY_SAMPLED, NONE, orders);
+}
+
+static void force(const struct moves *moves, uint32_t site, const GArray *before, GArray *orders)
+{
+    const struct trees *trees = moves->trees;
+    const struct plan *plan = trees->plan;
+    /* A mark copies a body as it was written, without the marks that the CGSCC inliner's copy brought along.
+     */
+    uint32_t outermost = NONE;
+    for (uint32_t at = site_above(plan, site); at != NONE; at = site_above(plan, at))
+        outermost = is_forced(plan, at, NONE, before) ? outermost : at;
+    if (outermost != NONE)
+        carry(plan, plan->sites[outermost].inlined, CARRY_MARKS, outermost, orders);
+    force_chain(plan, site, plan->instances[plan->sites[site].instance].depth + 1, NONE, orders);
+    carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, orders);
+}
+
+void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders)
+{
+    for (uint32_t i = move->sites.first; i < span_end(move->sites); i++)
+        (move->forces ? force : veto)(moves, ELEMENTS(moves->sites, uint32_t)[i], before, orders);
+}
+
+void edit_for_tree(const struct trees *trees, uint32_t function, GArray *orders)
+{
+    const struct plan *plan = trees->plan;
+    uint32_t root = trees_root(trees, function);
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    plan_list_instances(plan, root, instances);
+    for (guint i = 0; i < instances->len; i++) {
+        const struct instance *instance = &plan->instances[ELEMENTS(instances, uint32_t)[i]];
+        for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
+            for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted) {
+                const struct site *site = &plan->sites[s];
+                if (site->variant && site->state != SITE_FOLDED)
+                    orders_add(orders, site_key(plan, s, site->callee, NONE),
+                               site->state == SITE_OPEN ? ORDER_VETO : ORDER_LEAVE);
+            }
+        }
+    }
+    carry(plan, root, CARRY_MARKS | CARRY_SAMPLED, NONE, orders);
+}

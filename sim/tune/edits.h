@@ -1,0 +1,17 @@
+/* Turns what is seen in a binary's trees into orders for the next run. Each appends to an array of struct
+ * order. */
+#ifndef SIM_TUNE_EDITS_H
+#define SIM_TUNE_EDITS_H
+
+#include "sim/tune/moves.h"
+
+/* The orders with which the policy `listed` comes as close as it can to this run. It settles them. */
+void edit_from_run(const struct trees *trees, GArray *orders);
+
+/* `before` has the settled orders of the run that the move is from. */
+void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders);
+
+/* The orders that give a function the tree that it has here, whatever came before. */
+void edit_for_tree(const struct trees *trees, uint32_t function, GArray *orders);
+
+#endif

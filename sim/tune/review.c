@@ -1,0 +1,136 @@
+#include "sim/tune/review.h"
+
+#include "callgraph/support/pair_map.h"
+#include "sim/tune/trees.h"
+
+struct reviewer {
+    struct review *review;
+    GHashTable *rows;             /* in the review's calls */
+    double *bodies[REVIEW_SIDES]; /* for each function: the bytes of its own body, without what is inlined */
+    struct function_change *functions;
+};
+
+static struct call_change *row_for(const struct reviewer *reviewer, const struct plan *plan,
+                                   const struct site *site)
+{
+    uint32_t caller = plan->instances[site->instance].function;
+    uint64_t place = (uint64_t)caller << 32 | site->call;
+    uint32_t row = pair_map_get(reviewer->rows, place, site->callee);
+    if (row == NONE) {
+        row = reviewer->review->calls->len;
+        g_array_append_vals(reviewer->review->calls,
+                            &(struct call_change){.caller = caller, site->call, site->callee}, 1);
+        pair_map_set(reviewer->rows, place, site->callee, row);
+    }
+    return &ELEMENTS(reviewer->review->calls, struct call_change)[row];
+}
+
+static void add_instance(const struct reviewer *reviewer, const struct trees *trees, uint32_t index, int side)
+{
+    const struct plan *plan = trees->plan;
+    const struct instance *instance = &plan->instances[index];
+    double sign = side == REVIEW_AFTER ? 1 : -1;
+    if (instance->site == NONE)
+        reviewer->bodies[side][instance->function] = trees->own[index];
+    for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
+        for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted) {
+            const struct site *site = &plan->sites[s];
+            if (site->state == SITE_FOLDED || !site->variant || site->trivial)
+                continue;
+            struct call_change *row = row_for(reviewer, plan, site);
+            row->inlined[side] += site->state == SITE_INLINED;
+            row->bytes += site->state == SITE_INLINED ? sign * trees->own[site->inlined] : 0;
+            row->calls -= site->state == SITE_INLINED ? sign * site->weight : 0;
+        }
+    }
+}
+
+static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner, uint32_t index, int side,
+                     struct error *err)
+{
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
+    g_autoptr(Runner) runner = runner_new(tuner->testbed);
+    if (!runner_run(runner, &candidate->setting, err))
+        return false;
+    g_auto(Trees) trees = trees_of(runner);
+    for (guint i = 0; i < trees.instances->len; i++)
+        add_instance(reviewer, &trees, ELEMENTS(trees.instances, uint32_t)[i], side);
+    for (uint32_t f = 0; f < tuner->testbed->program->function_count; f++) {
+        reviewer->functions[f].function = f;
+        reviewer->functions[f].bytes[side] =
+            round(reviewer->review->measured ? lessons_measured(tuner->lessons, candidate->lesson, f).bytes
+                                             : runner_function_bytes(runner, f));
+    }
+    return true;
+}
+
+static bool changed(const struct call_change *row)
+{
+    return row->inlined[REVIEW_BEFORE] != row->inlined[REVIEW_AFTER];
+}
+
+static void settle_calls(const struct reviewer *reviewer, uint32_t function_count)
+{
+    GArray *calls = reviewer->review->calls;
+    struct call_change *rows = ELEMENTS(calls, struct call_change);
+    g_autofree uint32_t *sharers = g_new0(uint32_t, function_count + 1);
+    guint kept = 0;
+    for (guint i = 0; i < calls->len; i++) {
+        if (!changed(&rows[i]))
+            continue;
+        sharers[rows[i].callee]++;
+        rows[kept++] = rows[i];
+    }
+    g_array_set_size(calls, kept);
+    for (guint i = 0; i < kept; i++) {
+        uint32_t callee = rows[i].callee;
+        double before = reviewer->bodies[REVIEW_BEFORE][callee],
+               after = reviewer->bodies[REVIEW_AFTER][callee];
+        rows[i].bytes += before == 0 || after == 0 ? (after - before) / sharers[callee] : 0;
+    }
+}
+
+static int shrank_most_first(const void *left, const void *right)
+{
+    const double *a = ((const struct function_change *)left)->bytes,
+                 *b = ((const struct function_change *)right)->bytes;
+    return COMPARE(a[REVIEW_AFTER] - a[REVIEW_BEFORE], b[REVIEW_AFTER] - b[REVIEW_BEFORE]);
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+    return COMPARE(((const struct call_change *)a)->bytes, ((const struct call_change *)b)->bytes);
+}
+
+static int by_calls(const void *a, const void *b)
+{
+    return COMPARE(((const struct call_change *)a)->calls, ((const struct call_change *)b)->calls);
+}
+
+bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner, struct error *err)
+{
+    uint32_t count = tuner->testbed->program->function_count;
+    *review = (struct review){tuner_candidate(tuner, TUNE_DEFAULT)->lesson != NONE &&
+                                  tuner_candidate(tuner, winner)->lesson != NONE,
+                              ARRAY_OF(struct function_change), ARRAY_OF(struct call_change)};
+    g_autoptr(GHashTable) rows = pair_map_new();
+    g_autofree double *before = g_new0(double, count + 1), *after = g_new0(double, count + 1);
+    g_autofree struct function_change *functions = g_new0(struct function_change, count + 1);
+    const struct reviewer reviewer = {review, rows, {before, after}, functions};
+    if (!add_side(&reviewer, tuner, TUNE_DEFAULT, REVIEW_BEFORE, err) ||
+        !add_side(&reviewer, tuner, winner, REVIEW_AFTER, err))
+        return false;
+    for (uint32_t f = 0; f < count; f++)
+        if (functions[f].bytes[REVIEW_BEFORE] != functions[f].bytes[REVIEW_AFTER])
+            g_array_append_val(review->functions, functions[f]);
+    settle_calls(&reviewer, count);
+    g_array_sort(review->functions, shrank_most_first);
+    g_array_sort(review->calls, tuner->options.goal == GOAL_SIZE ? by_bytes : by_calls);
+    return true;
+}
+
+void review_clear(struct review *review)
+{
+    g_clear_pointer(&review->functions, g_array_unref);
+    g_clear_pointer(&review->calls, g_array_unref);
+}

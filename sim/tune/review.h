@@ -1,0 +1,34 @@
+/* How a tuned build differs from LLVM's default: in which functions, and by which calls of the source. */
+#ifndef SIM_TUNE_REVIEW_H
+#define SIM_TUNE_REVIEW_H
+
+#include "sim/tune/tune.h"
+
+enum { REVIEW_BEFORE, REVIEW_AFTER, REVIEW_SIDES };
+
+struct function_change {
+    uint32_t function;
+    double bytes[REVIEW_SIDES]; /* 0 if it is not in that binary */
+};
+
+/* One call of the source, to one callee, over all of its copies. Its figures are estimates. */
+struct call_change {
+    uint32_t caller, call, callee;
+    uint32_t inlined[REVIEW_SIDES]; /* copies */
+    /* What those copies add, with a share of the callee's body if that comes or goes. */
+    double bytes;
+    double calls; /* the change in those that are made, in samples */
+};
+
+struct review {
+    bool measured;     /* The functions' bytes are those of real builds. */
+    GArray *functions; /* those that changed, the one that shrank most first */
+    GArray *calls; /* those that are inlined more or less often, the one that did most for the goal first */
+};
+
+bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner, struct error *err);
+void review_clear(struct review *review);
+typedef struct review Review;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
+
+#endif

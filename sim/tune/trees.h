@@ -1,0 +1,35 @@
+/* The trees of a finished run's binary, with a price on each part. The moves of the search are read from
+ * them. */
+#ifndef SIM_TUNE_TREES_H
+#define SIM_TUNE_TREES_H
+
+#include "sim/testbed.h"
+
+struct trees {
+    const struct runner *runner;
+    struct plan *plan;  /* the pipeline's */
+    GArray *instances;  /* of uint32_t: all that are in the binary, each after the one that holds it */
+    float *own, *below; /* for each instance: its estimated bytes; and with all that hangs under it */
+};
+
+/* It lasts until the runner's next run. */
+struct trees trees_of(const struct runner *runner);
+void trees_clear(struct trees *trees);
+typedef struct trees Trees;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trees, trees_clear)
+
+/* The root of a function's tree, or NONE if it is not in the binary. */
+uint32_t trees_root(const struct trees *trees, uint32_t function);
+
+static inline const struct site *trees_site(const struct trees *trees, uint32_t instance)
+{
+    return &trees->plan->sites[trees->plan->instances[instance].site];
+}
+
+/* The instance that holds one that is no root. */
+static inline uint32_t trees_parent(const struct trees *trees, uint32_t instance)
+{
+    return trees_site(trees, instance)->instance;
+}
+
+#endif

@@ -1,0 +1,50 @@
+/* Sets the functions that a run leaves against those that a real build has. */
+#ifndef SIM_VERIFY_BINARY_CHECK_H
+#define SIM_VERIFY_BINARY_CHECK_H
+
+#include "sim/testbed.h"
+
+/* How far two sets of functions agree. */
+struct overlap {
+    uint32_t real, simulated, common;
+};
+
+static inline double overlap_score(struct overlap overlap)
+{
+    return overlap.real + overlap.simulated ? 2.0 * overlap.common / (overlap.real + overlap.simulated) : 1;
+}
+
+struct function_bytes {
+    const char *name;
+    double real, estimated; /* 0 where a side lacks it */
+};
+
+struct binary_check {
+    struct overlap left;
+    double text_bytes, estimated_bytes;
+    double function_error; /* the sum of the functions' differences, over `text_bytes` */
+    double foreign_bytes; /* of functions that the facts do not have, such as the C library's start-up code */
+    GArray *functions;    /* of struct function_bytes, largest difference first */
+};
+
+/* LTO can leave a body under its alias's name alone. This gives each alias its body's entry in a table by
+ * name. */
+void index_aliases(GHashTable *index, const struct graph *graph);
+
+/*
+ * A symbol's entry in such a table, less one. LLVM adds suffixes such as ".llvm.HASH", ".cold" and ".resume"
+ * to a function or its parts.
+ */
+uint32_t find_symbol(GHashTable *index, const char *symbol);
+
+/* False if the file is no binary with symbols. The names point into the runner's program. */
+bool binary_check_run(struct binary_check *check, const struct runner *runner, const char *path,
+                      struct error *err);
+
+/*
+ * If the facts have the dumps of an LTO link: the bodies that each module had there, imports included,
+ * against the simulated link's. The runner must have recorded.
+ */
+struct overlap link_dumps_check(const struct runner *runner);
+
+#endif

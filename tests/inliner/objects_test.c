@@ -1,0 +1,163 @@
+/* Objects that are taken from the run before, or made on other threads, must leave no trace in a run. */
+#include "inliner/plan/orders.h"
+#include "tests/support/fixtures.h"
+
+#include <criterion/criterion.h>
+#include <omp.h>
+
+static void put_site(GByteArray *out, const struct site *site)
+{
+    const double fields[] = {site->weight,   site->instance, site->call,   site->callee,   site->inlined,
+                             site->promoted, site->decision, site->count,  site->targets,  site->state,
+                             site->counted,  site->aliased,  site->barred, site->doublings};
+    g_byte_array_append(out, (const guint8 *)fields, sizeof fields);
+    g_byte_array_append(out, (const guint8 *)&(uintptr_t){(uintptr_t)site->variant}, sizeof(uintptr_t));
+}
+
+static void put_decision(GByteArray *out, const struct decision *decision)
+{
+    const int64_t fields[] = {decision->site,      decision->callee,         decision->caller,
+                              decision->module,    (int64_t)decision->count, decision->cost,
+                              decision->threshold, decision->size,           decision->limit,
+                              decision->reason,    decision->inlined,        decision->earlier};
+    g_byte_array_append(out, (const guint8 *)fields, sizeof fields);
+}
+
+static GByteArray *describe(const struct runner *runner)
+{
+    const struct pipeline *pipeline = runner->pipeline;
+    const struct plan *plan = pipeline->plan;
+    GByteArray *out =
+        g_byte_array_append(g_byte_array_new(), (const guint8 *)&runner->totals, sizeof runner->totals);
+    for (uint32_t i = 0; i < plan->site_count; i++)
+        put_site(out, &plan->sites[i]);
+    for (uint32_t i = 0; i < plan->instance_count; i++) {
+        const struct instance *instance = &plan->instances[i];
+        const uint32_t fields[] = {instance->function, instance->site, instance->first_depth,
+                                   instance->inliner,  instance->step, instance->reason};
+        g_byte_array_append(out, (const guint8 *)fields, sizeof fields);
+    }
+    for (guint i = 0; i < plan->decisions->len; i++)
+        put_decision(out, &ELEMENTS(plan->decisions, struct decision)[i]);
+    for (guint i = 0; i < pipeline->bodies->len; i++) {
+        const struct object_body *body = pipeline_body(pipeline, i);
+        const uint64_t fields[] = {body->function,      body->module,
+                                   body->uses.count,    (uint64_t)body->state.size,
+                                   body->state.linkage, body->state.entry_count,
+                                   body->state.profiled};
+        g_byte_array_append(out, (const guint8 *)fields, sizeof fields);
+    }
+    return out;
+}
+
+/* A step to a near value or a far one, of any parameter that leaves the graph as it is. */
+static void move_parameter(struct setting *setting, const struct rules *rules, GRand *random)
+{
+    const struct param *param = NULL;
+    int index = 0;
+    do
+        param = &common_params[index = g_rand_int_range(random, 0, COMMON_PARAM_COUNT)];
+    while (param_rebuilds_graph(param) || param->kind == PARAM_TEXT ||
+           (param->phase == PARAM_LOADER && g_rand_boolean(random)));
+    double *value = &setting->values[index],
+           now = isfinite(rules->values[index]) ? rules->values[index] : 200;
+    if (!param_is_initial(param, *value) && g_rand_boolean(random))
+        *value = param->initial;
+    else if (param->kind == PARAM_FLAG || param->kind == PARAM_WORD)
+        *value = now == 0;
+    else
+        *value =
+            CLAMP(round((now + 1) * g_rand_double_range(random, 0.2, 1.5)), param->min, MIN(param->max, 1e4));
+}
+
+/* Vetoes a call that the last run inlined, by a chain of any length, or takes a veto back. */
+static void move_veto(GArray *orders, const struct plan *built, GRand *random)
+{
+    uint32_t pick = (uint32_t)g_rand_int_range(random, 0, (int32_t)built->instance_count);
+    while (pick < built->instance_count && built->instances[pick].inliner != BY_CGSCC)
+        pick++;
+    if (orders->len && !g_rand_int_range(random, 0, 4))
+        g_array_remove_index(orders, (guint)g_rand_int_range(random, 0, (int32_t)orders->len));
+    else if (pick < built->instance_count)
+        orders_add(orders,
+                   site_key(built, built->instances[pick].site, built->instances[pick].function,
+                            (uint32_t)g_rand_int_range(random, 1, 3)),
+                   (enum order_kind)g_rand_int_range(random, ORDER_VETO_COMPILE, ORDER_VETO + 1));
+    orders_settle(orders);
+}
+
+/* Gives the share of the jobs that were not run again. */
+static double walk(const char *dataset, const char *spec, bool record, unsigned steps)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset(dataset);
+    g_autoptr(Runner) walker = runner_new(testbed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(spec));
+    g_autoptr(GArray) orders = ARRAY_OF(struct order);
+    walker->record = record;
+    walker->keep = true;
+    run_spec(walker, spec);
+    struct setting setting = walker->setting;
+    setting.orders = orders;
+    double jobs = 0, run = 0;
+    for (unsigned step = 0; step < steps; step++) {
+        if (step % 4 == 3)
+            move_veto(orders, walker->pipeline->plan, random);
+        else
+            move_parameter(&setting, &walker->plan->rules, random);
+        struct error err;
+        g_autoptr(Runner) fresh = runner_new(testbed);
+        fresh->record = record;
+        omp_set_num_threads(1);
+        cr_assert(runner_run(fresh, &setting, &err), "%s", err.message);
+        omp_set_num_threads(1 + (int)(step % 3));
+        cr_assert(runner_run(walker, &setting, &err), "%s", err.message);
+        g_autoptr(GBytes) expected = g_byte_array_free_to_bytes(describe(fresh));
+        g_autoptr(GBytes) got = g_byte_array_free_to_bytes(describe(walker));
+        cr_assert(g_bytes_equal(expected, got), "%s, step %u: %s", dataset, step, setting_spec(&setting));
+        cr_assert_eq(fresh->pipeline->jobs_run, fresh->pipeline->jobs);
+        jobs += walker->pipeline->jobs;
+        run += walker->pipeline->jobs_run;
+    }
+    return 1 - (run / jobs);
+}
+
+Test(objects, a_walk_under_llvms_loader_gives_what_fresh_runs_give)
+{
+    cr_expect_gt(walk("mawk", "llvm:lto=thin", false, 150), 0.5);
+    cr_expect_gt(walk("ninja", "llvm:lto=thin,opt-level=O3", false, 30), 0.5);
+    cr_expect_gt(walk("cmark", "replay:lto=none", true, 60), 0.5);
+    cr_expect_gt(walk("mawk", "llvm:lto=full", true, 40), 0.5);
+}
+
+Test(objects, a_walk_under_a_plan_for_the_whole_program_does_too)
+{
+    cr_expect_gt(walk("mawk", "hottest:lto=thin", false, 100), 0.5);
+    cr_expect_gt(walk("cmark", "cluster:lto=thin,whole=1,max-frame=300", true, 40), 0.5);
+}
+
+/* `main` and `other` each call a function of their own module, at costs of 100 and 200. */
+Test(objects, a_threshold_redoes_only_the_module_whose_call_it_passes)
+{
+    g_autoptr(Testbed) testbed = testbed_of(
+        "elsewhere:1:1\n 1: 1\n",
+        "{'name': 'main', 'size': 5, 'calls': [{'callee': 'a', 'offset': 1}]}, "
+        "{'name': 'a', 'size': 30, 'variants': [{'cost': 100, 'straight': false}]}]}, {'functions': ["
+        "{'name': 'other', 'size': 5, 'calls': [{'callee': 'b', 'offset': 1}]}, "
+        "{'name': 'b', 'size': 50, 'variants': [{'cost': 200, 'straight': false}]}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->keep = true;
+    static const struct {
+        const char *spec;
+        uint32_t jobs_run, inlined;
+    } runs[] = {{"llvm:inline-threshold=100", 0, 0},
+                {"llvm:inline-threshold=101", 1, 1},
+                {"llvm:inline-threshold=200", 0, 1},
+                {"llvm:inline-threshold=201,hint-threshold=5", 1, 2},
+                {"llvm:inline-threshold=50", 2, 0}};
+    run_spec(runner, "llvm:inline-threshold=10");
+    for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
+        run_spec(runner, runs[i].spec);
+        cr_expect_eq(runner->pipeline->jobs_run, runs[i].jobs_run, "%s", runs[i].spec);
+        cr_expect_eq(runner->pipeline->cgscc_inlined, runs[i].inlined, "%s", runs[i].spec);
+    }
+}

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.15)
+project(sorter C)
+add_library(sort lib/sort.c lib/numbers.c)
+foreach(name main other)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} sort)
+endforeach()

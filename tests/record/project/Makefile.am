@@ -1,0 +1,3 @@
+SUBDIRS = lib
+bin_PROGRAMS = main other
+LDADD = lib/libsort.a

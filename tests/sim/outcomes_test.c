@@ -1,0 +1,57 @@
+/* Every view tells the same story, against the same references. */
+#include "sim/analysis/outcomes.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/shell.h"
+
+#include <criterion/criterion.h>
+
+Test(outcomes, each_target_of_an_indirect_call_has_its_own_reason)
+{
+    g_autoptr(Testbed) testbed = testbed_of(
+        "[main]:2000:1\n 1: 1005 a:1000 b:5\n[main:1 @ a]:1000:1000\n 1: 1000\n[main:1 @ b]:5:5\n 1: 5\n",
+        "{'name': 'main', 'size': 9, 'calls': [{'kind': 'indirect', 'offset': 1}]},"
+        "{'name': 'a', 'size': 9, 'attributes': ['no-profile']}, {'name': 'b', 'size': 9}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = true;
+    run_spec(runner, "llvm:hot-count=100,cleanup=0");
+    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+    for (uint32_t c = 2; c < 4; c++) {
+        const struct context_outcome *context = &outcomes->contexts[c];
+        cr_expect_str_eq(reason_name(context->reason),
+                         *context->call->name == 'a' ? "not-promotable" : "cold");
+    }
+}
+
+Test(outcomes, the_listed_decisions_add_up_to_the_totals)
+{
+    for (unsigned seed = 0; seed < 60; seed++) {
+        struct random_program program = random_program(seed, 3 + (seed % 10), seed % 2);
+        g_autoptr(Testbed) testbed = testbed_of(program.profile, program.functions);
+        g_autoptr(Runner) runner = runner_new(testbed);
+        runner->record = true;
+        run_spec(runner, seed % 3 ? "llvm" : "cluster");
+        g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+        double inlined[BY_POLICY + 1] = {0};
+        for (guint i = 0; i < outcomes->decisions->len; i++)
+            inlined[outcomes_decision(outcomes, i)->inliner] +=
+                outcomes_decision(outcomes, i)->decision.inlined;
+        cr_expect(inlined[BY_CGSCC] == runner->totals.cleanup_inlined, "seed %u", seed);
+        cr_expect(seed % 3 == 0 || inlined[BY_POLICY] == runner->totals.inlined, "seed %u", seed);
+    }
+}
+
+Test(outcomes, llvms_default_equals_itself_in_every_kind_of_build)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("stb");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    run_spec(runner, "llvm");
+    double collected = runner->totals.text_bytes;
+    const char *const specs[] = {"llvm:gc-sections=0", "llvm:opt-level=O3", "llvm:opt-level=Os",
+                                 "llvm:lto=thin", "llvm:lto=full"};
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        run_spec(runner, specs[i]);
+        cr_expect(runner->totals.text_bytes != collected, "%s", specs[i]);
+        cr_expect(runner->totals.bloat_vs_default == 0 && runner->totals.speedup_vs_default == 1, "%s",
+                  specs[i]);
+    }
+}
