@@ -1,6 +1,23 @@
 #include "cli/arguments/score_on.h"
 
+#include "cli/guard.h"
 #include "notebooks-export/results/compare.h"
+
+enum { OPTION_SCORE_ON = 0x100 };
+
+const struct argp_option score_on_options[] = {
+    {"score-on", OPTION_SCORE_ON, "PROFILE", 0,
+     "also count the calls that the plan removes in another profile of the same program", 0},
+    {0},
+};
+
+error_t score_on_parse(int key, char *argument, struct argp_state *state)
+{
+    if (key != OPTION_SCORE_ON)
+        return ARGP_ERR_UNKNOWN;
+    ((struct scoring_arguments *)state->input)->score_on = guard_input(argument);
+    return 0;
+}
 
 json_t *score_on_rows(struct testbed *testbed, const struct inputs *inputs, const char *path,
                       struct error *err)

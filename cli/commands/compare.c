@@ -1,35 +1,16 @@
 #include "notebooks-export/results/compare.h"
-#include "cli/arguments/options.h"
 #include "cli/arguments/score_on.h"
-#include "cli/guard.h"
 #include "sim/batch.h"
-
-struct arguments {
-    struct common_options common;
-    struct inputs *inputs;
-    const char *score_on;
-};
-
-enum { OPTION_SCORE_ON = 0x100 };
-
-static const struct argp_option options[] = {
-    {"score-on", OPTION_SCORE_ON, "PROFILE", 0, SCORE_ON_HELP, 0},
-    {0},
-};
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
-    struct arguments *arguments = state->input;
-    if (key == OPTION_SCORE_ON)
-        arguments->score_on = guard_input(argument);
-    else if (key == ARGP_KEY_END && arguments->inputs->specs->len < 2)
+    const struct scoring_arguments *arguments = state->input;
+    if (key == ARGP_KEY_END && arguments->inputs->specs->len < 2)
         argp_error(state, "give at least two --policy to compare");
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
+    return score_on_parse(key, argument, state);
 }
 
-static const struct argp parser = {.options = options,
+static const struct argp parser = {.options = score_on_options,
                                    .parser = parse,
                                    .args_doc = "PROFILE --policy SPEC --policy SPEC...",
                                    .doc =
@@ -41,8 +22,8 @@ static const struct argp parser = {.options = options,
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
-    struct arguments arguments = {.inputs = &inputs,
-                                  .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV}};
+    struct scoring_arguments arguments = {.inputs = &inputs,
+                                          .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);

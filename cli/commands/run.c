@@ -1,37 +1,18 @@
 #include "notebooks-export/results/run.h"
-#include "cli/arguments/options.h"
 #include "cli/arguments/score_on.h"
-#include "cli/guard.h"
 #include "notebooks-export/results/compare.h"
-
-struct arguments {
-    struct common_options common;
-    struct inputs *inputs;
-    const char *score_on;
-};
-
-enum { OPTION_SCORE_ON = 0x100 };
-
-static const struct argp_option options[] = {
-    {"score-on", OPTION_SCORE_ON, "PROFILE", 0, SCORE_ON_HELP, 0},
-    {0},
-};
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
-    struct arguments *arguments = state->input;
-    if (key == OPTION_SCORE_ON)
-        arguments->score_on = guard_input(argument);
-    else if (key == ARGP_KEY_END && arguments->score_on &&
-             arguments->common.format & (FORMAT_CSV | FORMAT_REMARKS))
+    const struct scoring_arguments *arguments = state->input;
+    if (key == ARGP_KEY_END && arguments->score_on &&
+        arguments->common.format & (FORMAT_CSV | FORMAT_REMARKS))
         argp_error(state, "--score-on needs --format text or json");
-    else
-        return ARGP_ERR_UNKNOWN;
-    return 0;
+    return score_on_parse(key, argument, state);
 }
 
 static const struct argp parser = {
-    .options = options,
+    .options = score_on_options,
     .parser = parse,
     .args_doc = "PROFILE",
     .doc = "Runs one policy, then the rest of the build, and reports the decisions and the estimates.\v"
@@ -44,7 +25,7 @@ static const struct argp parser = {
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {0};
-    struct arguments arguments = {
+    struct scoring_arguments arguments = {
         .inputs = &inputs,
         .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV | FORMAT_REMARKS,
                    .top_help = "how many decisions the text shows (20)",
