@@ -4,6 +4,7 @@
 #include "notebooks-export/stack/stack.h"
 #include "sim/analysis/attribution.h"
 #include "sim/analysis/frames.h"
+#include "sim/analysis/saved_result.h"
 
 #include <string.h>
 
@@ -189,10 +190,7 @@ json_t *result_callees(const struct runner *runner)
     return array;
 }
 
-static const struct {
-    const char *key;
-    enum inliner inliner;
-} decision_lists[] = {{"decisions", BY_POLICY}, {"cleanup_decisions", BY_CGSCC}};
+static const enum inliner decision_lists[] = {BY_POLICY, BY_CGSCC};
 
 json_t *result_without_decisions(const struct runner *runner)
 {
@@ -201,7 +199,7 @@ json_t *result_without_decisions(const struct runner *runner)
     json_object_set_new(object, "policy", json_text(spec));
     json_object_set_new(object, "summary", result_summary(&runner->totals));
     for (size_t i = 0; i < G_N_ELEMENTS(decision_lists); i++)
-        json_object_set_new(object, decision_lists[i].key, json_array());
+        json_object_set_new(object, saved_result_list(decision_lists[i]), json_array());
     json_object_set_new(object, "functions", result_functions(runner));
     json_object_set_new(object, "callees", result_callees(runner));
     json_object_set_new(object, "stack", stack_json(runner));
@@ -232,9 +230,9 @@ void result_print_json(GString *out, const struct runner *runner, json_t *more)
     const char *rest = frame->str;
     for (size_t i = 0; i < G_N_ELEMENTS(decision_lists); i++) {
         /* No text in JSON holds a line break. */
-        g_autofree char *opening = g_strdup_printf("\n \"%s\": [", decision_lists[i].key);
+        g_autofree char *opening = g_strdup_printf("\n \"%s\": [", saved_result_list(decision_lists[i]));
         const char *inside = strstr(rest, opening) + strlen(opening);
-        print_decisions(g_string_append_len(out, rest, inside - rest), outcomes, decision_lists[i].inliner);
+        print_decisions(g_string_append_len(out, rest, inside - rest), outcomes, decision_lists[i]);
         rest = inside;
     }
     g_string_append(out, rest);

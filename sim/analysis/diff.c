@@ -1,6 +1,7 @@
 #include "sim/analysis/diff.h"
 
 #include "callgraph/support/pair_map.h"
+#include "sim/analysis/saved_result.h"
 
 #include <math.h>
 #include <string.h>
@@ -71,7 +72,7 @@ static GArray *changes_in(const struct diff *diff, const char *list)
 
 static json_t *next_listed(const void *result, enum inliner inliner, guint *next)
 {
-    const json_t *list = json_object_get(result, inliner == BY_POLICY ? "decisions" : "cleanup_decisions");
+    const json_t *list = json_object_get(result, saved_result_list(inliner));
     return json_incref(json_array_get(list, (*next)++));
 }
 

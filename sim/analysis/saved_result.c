@@ -67,8 +67,8 @@ static void check(struct fields *in, const json_t *root, int newest_schema)
     expect_shape(in, json_object_get(root, "summary"), summary);
     expect_list(in, root, "functions", share);
     expect_list(in, root, "callees", share);
-    expect_list(in, root, "decisions", decision);
-    expect_list(in, root, "cleanup_decisions", decision);
+    expect_list(in, root, saved_result_list(BY_POLICY), decision);
+    expect_list(in, root, saved_result_list(BY_CGSCC), decision);
 }
 
 json_t *saved_result_parse(const char *path, GBytes *bytes, int newest_schema, struct error *err)
