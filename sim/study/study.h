@@ -7,6 +7,13 @@
 #define STUDY_FILE "study.json"
 enum { STUDY_VERSION = 1 };
 
+/* What a result's link does with the sections of pseudo probes, which `strip` would leave in the file. */
+enum study_probes {
+    PROBES_LEFT,        /* There are none, or the user's own flags ask for them. */
+    PROBES_UNTIL_STRIP, /* Their descriptors stay for `check --binary`, in a section that `strip` removes. */
+    PROBES_DISCARDED,   /* The link itself strips, so they all go. */
+};
+
 /* How to build the program again. */
 struct study_build {
     char *command;
@@ -14,6 +21,7 @@ struct study_build {
     GStrv environment; /* the user's CC, CFLAGS and the like, each as NAME=VALUE */
     GStrv binaries;    /* in the build's folder: the program, then the project's libraries that it loads */
     GStrv flags;       /* what every compile with the profile needs */
+    enum study_probes probes;
     char *compiler, *compiler_version, *compiler_digest;
     GArray *sources; /* of struct source_file */
 };
