@@ -4,10 +4,8 @@
 #include "callgraph/support/file.h"
 #include "cli/guard.h"
 #include "notebooks-export/builds/build_files.h"
-#include "notebooks-export/builds/cargo_files.h"
 #include "notebooks-export/results/export.h"
 #include "sim/study/freshness.h"
-#include "sim/study/study_profile.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -88,35 +86,22 @@ static const char *place_profile(const struct export *export, const struct profi
                                                                                                    : NULL;
 }
 
-static bool write_build_files(const struct build_result_files *result, struct error *err)
+static bool write_build_files(struct build_plan plan, struct error *err)
 {
-    char *texts[BUILD_FILES];
-    build_files_print(texts, result);
-    bool ok = true;
-    for (int i = 0; i < BUILD_FILES; i++) {
-        ok = ok && write_text(result->folder, build_file_names[i], texts[i], err);
-        g_free(texts[i]);
+    /* The names of replay files hold their digests already. */
+    g_autofree char *profile = g_build_filename(plan.folder, plan.profile, NULL),
+                    *digest = file_digest(profile);
+    plan.digest = digest ? digest : "";
+    g_autoptr(GArray) files = build_files_new(&plan);
+    for (guint i = 0; i < files->len; i++) {
+        const struct build_file *file = &ELEMENTS(files, struct build_file)[i];
+        g_autofree char *path = g_build_filename(plan.folder, file->name, NULL);
+        if (!write_text(plan.folder, file->name, file->text, err))
+            return false;
+        if (file->executable && chmod(path, 0755))
+            return error_at(err, path, 0, "%s", g_strerror(errno));
     }
-    return ok;
-}
-
-static bool write_cargo_files(const struct export *export, const struct build_result_files *result,
-                              const char *profile, struct error *err)
-{
-    g_autoptr(GPtrArray) options = flags_for_llvm(&export->for_clang);
-    if (isfinite(export->link_stack_limit))
-        g_ptr_array_add(options, g_strdup_printf("-inline-max-stacksize=%.0f", export->link_stack_limit));
-    bool recorded = result->study && result->study->build.command;
-    g_auto(GStrv) own =
-        recorded ? g_strdupv(result->study->build.flags) : study_rust_flags(result->testbed->profile);
-    g_autofree char *body =
-        rustc_wrapper_body(&(struct rustc_flags){own, options, profile, export->replays[AT_COMPILE].name});
-    g_autofree char *script = g_strconcat("#!/bin/sh\n", body, "\n", NULL);
-    g_autofree char *config = cargo_config(result->folder, script);
-    g_autofree char *path = g_build_filename(result->folder, RUSTC_WRAPPER, NULL);
-    return write_text(result->folder, CARGO_CONFIG, config, err) &&
-           write_text(result->folder, RUSTC_WRAPPER, script, err) &&
-           (!chmod(path, 0755) || error_at(err, path, 0, "%s", g_strerror(errno)));
+    return true;
 }
 
 static bool write_replay(const struct runner *runner, const char *flags, const char *folder,
@@ -170,8 +155,6 @@ bool export_check(const char *folder, const struct profile *input, unsigned extr
                  {"link.flags", true},
                  {"unforced.csv", true},
                  {ORIGIN_FILE, true},
-                 {CARGO_CONFIG, true},
-                 {RUSTC_WRAPPER, true},
                  {"input.prof", !lies_in(folder, input)},
                  {"plan.prof", extras & EXPORT_PLAN},
                  {CALLS_FILE, extras & EXPORT_CALLS},
@@ -180,10 +163,11 @@ bool export_check(const char *folder, const struct profile *input, unsigned extr
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         if (files[i].written && !folder_check(folder, files[i].name, err))
             return false;
-    for (int i = 0; i < BUILD_FILES; i++)
-        if (!folder_check(folder, build_file_names[i], err))
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; entries && (name = g_dir_read_name(entries));)
+        if (build_file_named(name) && !folder_check(folder, name, err))
             return false;
-    return true;
+    return build_files_check_folder(folder, err);
 }
 
 bool export_write(const struct export *export, const struct runner *runner, const struct study *study,
@@ -201,9 +185,6 @@ bool export_write(const struct export *export, const struct runner *runner, cons
     g_autofree char *own = !export->profile && clang_can_read(input) ? realpath(input->path, NULL) : NULL;
     g_autofree char *compile = export_flags(export, own ? own : copy, folder, AT_COMPILE);
     g_autofree char *link = export_flags(export, own ? own : copy, folder, AT_LINK);
-    g_autofree char *compile_here = export_flags(export, copy, folder, AT_COMPILE);
-    g_autofree char *link_here = export_flags(export, copy, folder, AT_LINK);
-    const struct build_result_files result = {runner->testbed, study, folder, compile_here, link_here};
     g_autoptr(GString) departures = g_string_new(NULL), origin = origin_print(study, folder, name);
     export_departures_csv(departures, export);
     bool ok =
@@ -211,7 +192,7 @@ bool export_write(const struct export *export, const struct runner *runner, cons
         (!(extras & EXPORT_CALLS) || write_text(folder, CALLS_FILE, export->calls, err)) &&
         (!replay || write_replay(runner, compile, folder, err)) &&
         write_text(folder, ORIGIN_FILE, origin->str, err) &&
-        (export->rust ? write_cargo_files(export, &result, name, err) : write_build_files(&result, err)) &&
+        write_build_files((struct build_plan){export, runner->testbed, study, folder, name, NULL}, err) &&
         write_text(folder, "link.flags", link, err) && write_text(folder, "clang.flags", compile, err);
     if (ok)
         remove_old_vetoes(export, folder);

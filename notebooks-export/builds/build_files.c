@@ -2,14 +2,11 @@
 
 #include "callgraph/support/demangle.h"
 #include "notebooks-export/builds/cargo_files.h"
-#include "sim/export/flags.h"
+#include "sim/study/study_profile.h"
 
 #include <string.h>
 
 #define STAMP "inlinesim-plan.h"
-
-const char *const build_file_names[BUILD_FILES] = {COMPILE_CONFIG,    LINK_CONFIG,     STAMP,
-                                                   "inlinesim.cmake", "inlinesim.ini", "inlinesim.mk"};
 
 static const char cmake_file[] =
     "# Written by inlinesim. Use: cmake -DCMAKE_PROJECT_INCLUDE=/path/to/inlinesim.cmake\n"
@@ -63,18 +60,18 @@ char *common_flags(char *const *study_flags)
     return g_string_free(out, FALSE);
 }
 
-static GString *movable(const char *flags, const char *folder)
+static GString *movable(const struct build_plan *plan, enum lto_step step)
 {
-    g_autoptr(GString) quoted = g_string_new(NULL);
-    flags_append_quoted(quoted, folder);
+    g_autofree char *profile = g_build_filename("<CFGDIR>", plan->profile, NULL);
+    g_autofree char *flags = export_flags(plan->export, profile, "<CFGDIR>", step);
     GString *text = g_string_new(flags);
-    g_string_replace(text, g_string_append_c(quoted, '/')->str, "<CFGDIR>/", 0);
+    g_string_replace(text, "\\<CFGDIR\\>", "<CFGDIR>", 0);
     return text;
 }
 
 /* The ThinLTO cache overlooks -plugin-opt. So the link's options leave a mark in each object's debug
  * information. */
-static char *cache_mark(const struct build_result_files *result, const char *link)
+static char *cache_mark(const struct build_plan *result, const char *link)
 {
     if (result->testbed->build.lto != LTO_THIN)
         return g_strdup("");
@@ -82,40 +79,32 @@ static char *cache_mark(const struct build_result_files *result, const char *lin
     return g_strdup_printf("-Xclang -dwarf-debug-flags -Xclang inlinesim=%.16s\n", digest);
 }
 
-static char *compile_config(const struct build_result_files *result, const char *link)
+static char *compile_config(const struct build_plan *result, const char *link)
 {
     char *probes[] = {result->testbed->profile->probe_based ? "-fpseudo-probe-for-profiling" : NULL, NULL};
     bool recorded = result->study && result->study->build.command;
     g_autofree char *common = common_flags(recorded ? result->study->build.flags : probes);
-    g_autoptr(GString) own = movable(result->compile, result->folder);
+    g_autoptr(GString) own = movable(result, AT_COMPILE);
     g_autofree char *mark = cache_mark(result, link);
     return g_strconcat(common, own->str, mark, "-include <CFGDIR>/" STAMP "\n", NULL);
 }
 
 /* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */
-static char *link_config(const struct build_result_files *result)
+static char *link_config(const struct build_plan *result)
 {
     enum lto lto = result->testbed->build.lto;
     if (lto == LTO_NONE)
         return g_strdup("# Without LTO, the link needs nothing.\n");
-    GString *text = movable(result->link, result->folder);
+    GString *text = movable(result, AT_LINK);
     g_string_replace(text, "-Wl,-mllvm,", "-Xlinker -plugin-opt=", 0);
     g_string_replace(text, "-Xlinker -mllvm=", "-Xlinker -plugin-opt=", 0);
     return g_string_free(g_string_prepend(text, lto == LTO_THIN ? "-flto=thin\n" : "-flto=full\n"), FALSE);
 }
 
-static char *stamp(const char *folder, const char *compile, const char *link)
+static char *stamp(const char *files, const char *compile, const char *link)
 {
-    g_autoptr(GString) all = g_string_append(g_string_new(compile), link);
-    g_autofree char *flags = g_strdup(all->str);
-    for (const char *at = flags; (at = strstr(at, "<CFGDIR>/"));) {
-        at += strlen("<CFGDIR>/");
-        g_autofree char *name = g_strndup(at, strcspn(at, " \n")),
-                        *path = g_build_filename(folder, name, NULL);
-        g_autofree char *digest = g_str_equal(name, STAMP) ? NULL : file_digest(path);
-        g_string_append(all, digest ? digest : "");
-    }
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all->str, -1);
+    g_autofree char *all = g_strconcat(compile, link, files, NULL);
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
     return g_strdup_printf("/* Each compile includes this, so that another plan causes a rebuild: %.16s */\n",
                            digest);
 }
@@ -138,7 +127,7 @@ static void append_meson_text(GString *out, const char *option, const char *text
 }
 
 /* Meson would take a plain llvm-ar, which may be too old for the bitcode of a numbered clang. */
-static void append_meson_archiver(GString *out, const struct build_result_files *result)
+static void append_meson_archiver(GString *out, const struct build_plan *result)
 {
     const struct study_build *build = result->study ? &result->study->build : NULL;
     const char *name = build ? build->compiler : NULL;
@@ -149,7 +138,7 @@ static void append_meson_archiver(GString *out, const struct build_result_files 
 }
 
 /* Flags under [built-in options] would replace the user's CFLAGS. */
-static char *meson_file(const struct build_result_files *result)
+static char *meson_file(const struct build_plan *result)
 {
     GString *out =
         g_string_new("# Written by inlinesim. Use: meson setup --native-file path/to/inlinesim.ini\n"
@@ -188,14 +177,68 @@ static char *make_fragment(const struct study *study)
     return g_string_free(g_string_append(out, make_file + title), FALSE);
 }
 
-void build_files_print(char *texts[BUILD_FILES], const struct build_result_files *result)
+static void add_file(GArray *files, const char *name, char *text)
 {
-    texts[BUILD_FILE_LINK] = link_config(result);
-    texts[BUILD_FILE_COMPILE] = compile_config(result, texts[BUILD_FILE_LINK]);
-    texts[BUILD_FILE_STAMP] = stamp(result->folder, texts[BUILD_FILE_COMPILE], texts[BUILD_FILE_LINK]);
-    texts[BUILD_FILE_CMAKE] = g_strdup(cmake_file);
-    texts[BUILD_FILE_MESON] = meson_file(result);
-    texts[BUILD_FILE_MAKE] = make_fragment(result->study);
+    struct build_file file = {g_strdup(name), text, g_str_equal(name, RUSTC_WRAPPER)};
+    g_array_append_val(files, file);
+}
+
+static void add_clang_files(GArray *files, const struct build_plan *plan)
+{
+    char *link = link_config(plan), *compile = compile_config(plan, link);
+    add_file(files, COMPILE_CONFIG, compile);
+    add_file(files, LINK_CONFIG, link);
+    add_file(files, STAMP, stamp(plan->digest, compile, link));
+    add_file(files, "inlinesim.cmake", g_strdup(cmake_file));
+    add_file(files, "inlinesim.ini", meson_file(plan));
+    add_file(files, "inlinesim.mk", make_fragment(plan->study));
+}
+
+static void add_cargo_files(GArray *files, const struct build_plan *plan)
+{
+    const struct export *export = plan->export;
+    g_autoptr(GPtrArray) options = flags_for_llvm(&export->for_clang);
+    if (isfinite(export->link_stack_limit))
+        g_ptr_array_add(options, g_strdup_printf("-inline-max-stacksize=%.0f", export->link_stack_limit));
+    bool recorded = plan->study && plan->study->build.command;
+    g_auto(GStrv) own =
+        recorded ? g_strdupv(plan->study->build.flags) : study_rust_flags(plan->testbed->profile);
+    g_autofree char *body = rustc_wrapper_body(
+        &(struct rustc_flags){own, options, plan->profile, export->replays[AT_COMPILE].name});
+    char *script = g_strconcat("#!/bin/sh\n", body, "\n", NULL);
+    add_file(files, CARGO_CONFIG, cargo_config(plan->folder, script));
+    add_file(files, RUSTC_WRAPPER, script);
+}
+
+static void clear_file(void *element)
+{
+    struct build_file *file = element;
+    g_free(file->name);
+    g_free(file->text);
+}
+
+GArray *build_files_new(const struct build_plan *plan)
+{
+    GArray *files = ARRAY_OF(struct build_file);
+    g_array_set_clear_func(files, clear_file);
+    if (plan->export->rust)
+        add_cargo_files(files, plan);
+    else
+        add_clang_files(files, plan);
+    return files;
+}
+
+bool build_file_named(const char *name)
+{
+    static const char *const names[] = {COMPILE_CONFIG,    LINK_CONFIG,     STAMP,
+                                        "inlinesim.cmake", "inlinesim.ini", "inlinesim.mk",
+                                        CARGO_CONFIG,      RUSTC_WRAPPER,   NULL};
+    return g_strv_contains(names, name);
+}
+
+bool build_files_check_folder(const char *path, struct error *err)
+{
+    return !strchr(path, '\n') || error_at(err, path, 0, "build systems cannot use a path with a line break");
 }
 
 void build_files_describe(GString *out, const struct study *study, bool rust, const char *folder)

@@ -1,38 +1,38 @@
 /*
- * What CMake, Meson and make include to build a result. All three hand clang the same two configuration
- * files, in which <CFGDIR> is their own folder, so the folder can be moved or committed.
+ * What CMake, Meson, make and Cargo take to build a result. The files find one another by their own place,
+ * so the folder can be moved or committed.
  */
 #ifndef NOTEBOOKS_EXPORT_BUILDS_BUILD_FILES_H
 #define NOTEBOOKS_EXPORT_BUILDS_BUILD_FILES_H
 
+#include "sim/export/export.h"
 #include "sim/study/study.h"
-#include "sim/testbed.h"
 
 #define COMPILE_CONFIG "inlinesim-compile.cfg"
 #define LINK_CONFIG "inlinesim-link.cfg"
 
-enum build_file {
-    BUILD_FILE_COMPILE,
-    BUILD_FILE_LINK,
-    BUILD_FILE_STAMP, /* Every compile includes it, so a changed plan causes a rebuild. */
-    BUILD_FILE_CMAKE,
-    BUILD_FILE_MESON,
-    BUILD_FILE_MAKE,
-    BUILD_FILES
+struct build_file {
+    char *name, *text;
+    bool executable;
 };
 
-extern const char *const build_file_names[BUILD_FILES];
-
-struct build_result_files {
+struct build_plan {
+    const struct export *export;
     const struct testbed *testbed;
     const struct study *study; /* may be NULL */
-    const char *folder;        /* absolute */
-    const char *compile,
-        *link; /* as in clang.flags and link.flags; any file that they name is in the folder */
+    const char *folder;        /* Where the files will lie in the end, as an absolute path. It is not read. */
+    const char *profile;       /* its name in the folder */
+    const char *digest;        /* any text that changes with the bytes of the profile or of a replay file */
 };
 
-/* Fills `texts`, each to be freed. */
-void build_files_print(char *texts[BUILD_FILES], const struct build_result_files *result);
+/* Of struct build_file: the files for clang's build systems, or those for Cargo. To be freed. */
+GArray *build_files_new(const struct build_plan *plan);
+
+/* Whether build_files_new() can give a file this name. */
+bool build_file_named(const char *name);
+
+/* Fails, naming the cause, if a build could not use a result at this absolute path. It need not exist. */
+bool build_files_check_folder(const char *path, struct error *err);
 
 /* The lines that every build of a study starts with. To be freed. */
 char *common_flags(char *const *study_flags);
