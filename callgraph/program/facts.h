@@ -8,7 +8,7 @@
 #include "callgraph/program/program.h"
 #include "callgraph/support/file.h"
 
-enum { FACTS_VERSION = 2 };
+enum { FACTS_VERSION = 3 };
 
 /* That JSON keeps of a real number. The importer gives no more, so both forms hold the same. */
 enum { FACTS_DIGITS = 4 };

@@ -21,7 +21,7 @@
 /* It holds for the file, and for the file as it would be with every shared body written out. */
 #define COMPACT_SIZE_LIMIT ((size_t)3000 << 20)
 
-enum { COMPACT_VERSION = 1, COMPACT_MAGIC_SIZE = sizeof COMPACT_MAGIC - 1 };
+enum { COMPACT_VERSION = 2, COMPACT_MAGIC_SIZE = sizeof COMPACT_MAGIC - 1 };
 enum { COMPACT_HEADER_SIZE = COMPACT_MAGIC_SIZE + 1 + (2 * sizeof(uint64_t)) };
 
 /* An owner is the number of a function in the file. */

@@ -13,6 +13,7 @@ const char *const facts_kinds[] = {"direct", "indirect", "opaque", NULL};
 const char *const facts_verdicts[] = {"cost", "always", "never", NULL};
 const char *const facts_phases[] = {"compile", "thin-prelink", "link", "full-prelink", NULL};
 const char *const facts_opt_levels[] = {"unknown", "O2", "O3", "Os", "Oz", NULL};
+static const char *const link_levels[] = {"unknown", "O2", "O3", NULL};
 
 /* The bits of two floats. Those of floats that are not negative sort as their values do. */
 enum { FLOAT_ONE = 0x3f800000, FLOAT_LARGEST = 0x7f7fffff };
@@ -49,6 +50,9 @@ static const struct fact module_facts[] = {
     {"fs_discriminators", KNOWN(fs_discriminators)},
     {"digest", DECIMAL(digest)},
     {"binary", TEXT(binary)},
+    {"link_level", WORD(link_level, link_levels)},
+    {"options", TEXT(options)},
+    {"link_options", TEXT(link_options)},
 };
 #undef RECORD
 

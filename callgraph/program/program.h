@@ -172,7 +172,11 @@ struct module {
     struct span functions;
     enum lto_phase phase;
     enum opt_level opt_level;
-    enum known pic, function_sections;
+    enum opt_level link_level; /* of its binary's LTO link: O2 or O3; if unknown, it follows `opt_level` */
+    /* The user's own LLVM options on its compile command and on that link: "-name=value" words, or NULL. */
+    const char *options, *link_options;
+    enum known pic;
+    enum known function_sections; /* Whether the linker can drop its functions one by one. */
     const char *target;           /* its triple; may be NULL */
     uint32_t release, priced_by;  /* of the LLVM that wrote it, and of the importer's; 0 if unknown */
     enum known fs_discriminators; /* Whether it was compiled with -enable-fs-discriminator. */

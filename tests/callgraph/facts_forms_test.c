@@ -31,7 +31,7 @@ Test(facts_forms, a_mask_has_room_for_every_field)
 
 Test(facts_forms, the_compact_form_holds_all_that_json_does)
 {
-    static const char *const files[] = {"tests/samples/facts-v2.json",
+    static const char *const files[] = {"tests/samples/facts-v3.json",
                                         "tests/samples/facts-v1-thinlto.json.gz",
                                         "datasets/ninja/O3-facts.json.gz"};
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
@@ -56,8 +56,13 @@ Test(facts_forms, a_second_file_refers_to_its_own_modules)
 
 Test(facts_forms, compact_version_1_opens_whole)
 {
-    cr_expect_str_eq(shell_ok("inlinesim import tests/samples/facts-compact-1 -o -"),
-                     shell_ok("cat tests/samples/facts-compact-1.json"));
+    cr_expect_str_eq(shell_ok("inlinesim import tests/samples/facts-compact-1 -o - | sed 1d"),
+                     shell_ok("sed 1d tests/samples/facts-compact-1.json"));
+}
+
+Test(facts_forms, compact_version_2_opens_whole)
+{
+    shell_ok("inlinesim import tests/samples/facts-compact-2 -o - | cmp - tests/samples/facts-v3.json");
 }
 
 Test(facts_forms, the_name_chooses_the_form)
@@ -105,7 +110,7 @@ Test(facts_forms, every_cut_and_every_changed_byte_is_refused)
     expect_contains(err.message, "the file is damaged");
     bytes->str[strlen("\x89inlinesim-facts")]++;
     cr_assert_null(read_facts(bytes->str, bytes->len, &err));
-    expect_contains(err.message, "version 2 need a newer inlinesim");
+    expect_contains(err.message, "version 3 need a newer inlinesim");
 }
 
 Test(facts_forms, every_cut_of_json_is_refused)

@@ -5,12 +5,17 @@
 #include <criterion/criterion.h>
 
 /* Each sample holds every field of its version, so writing it again shows any that was dropped. */
+Test(facts, version_3_opens_whole)
+{
+    shell_ok("inlinesim import tests/samples/facts-v3.json -o - | cmp - tests/samples/facts-v3.json");
+}
+
+/* The first line has the version. */
 Test(facts, version_2_opens_whole)
 {
-    cr_expect_str_eq(shell_ok("inlinesim import tests/samples/facts-v2.json -o -"),
-                     shell_ok("cat tests/samples/facts-v2.json"));
-    shell_ok("inlinesim import datasets/cmark/O3-facts.json.gz -o - | cmp - <(zcat "
-             "datasets/cmark/O3-facts.json.gz)");
+    static const char *const samples[] = {"tests/samples/facts-v2.json", "datasets/cmark/O3-facts.json.gz"};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+        shell_ok("inlinesim import %s -o - | sed 1d | cmp - <(zcat -f %s | sed 1d)", samples[i], samples[i]);
 }
 
 Test(facts, version_1_opens_whole)
@@ -91,6 +96,6 @@ Test(facts, a_fault_is_named_with_its_place)
                             "{'format': 'inlinesim-facts', 'version': 1, 'modules': [{'functions': [%s]}]}",
                             cases[i][0]))),
                         cases[i][1]);
-    expect_contains(fault_in("{'format': 'inlinesim-facts', 'version': 3}"), "needs a newer inlinesim");
+    expect_contains(fault_in("{'format': 'inlinesim-facts', 'version': 4}"), "needs a newer inlinesim");
     expect_contains(fault_in("{'schema': 1}"), "expected \"format\"");
 }
