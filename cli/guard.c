@@ -43,6 +43,12 @@ bool guard_check(const char *path, struct error *err)
     return true;
 }
 
+bool guard_is_input(const char *path)
+{
+    struct error ignored;
+    return !guard_check(path, &ignored);
+}
+
 bool guard_write(const char *path, const void *data, size_t size, struct error *err)
 {
     return guard_check(path, err) && file_write(path, data, size, err);

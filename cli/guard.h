@@ -14,6 +14,8 @@ char *guard_input(const char *path);
 /* Fails if `path` is an input by any name. For a command to ask before its long work. */
 bool guard_check(const char *path, struct error *err);
 
+bool guard_is_input(const char *path);
+
 /* guard_check(), then file_write(). */
 bool guard_write(const char *path, const void *data, size_t size, struct error *err);
 

@@ -37,7 +37,7 @@ json_t *sources_json(const GArray *sources)
     json_t *list = json_array();
     for (guint i = 0; i < sources->len; i++) {
         const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
-        json_array_append_new(list, json_pack("{so ss sf}", "path", json_text(source->path), "xxh3",
+        json_array_append_new(list, json_pack("{so ss* sf}", "path", json_text(source->path), "xxh3",
                                               source->digest, "share", source->share));
     }
     return list;
@@ -53,8 +53,8 @@ GArray *sources_read(struct fields *in, const json_t *list)
         struct source_file source = {g_strdup(field_text(in, entry, "path")),
                                      g_strdup(field_text(in, entry, "xxh3")),
                                      field_real(in, entry, "share", 1)};
-        if (!source.path || !source.digest || source.share < 0 || source.share > 1)
-            fields_fail(in, "expected a \"path\", its \"xxh3\", and a \"share\" from 0 to 1");
+        if (!source.path || source.share < 0 || source.share > 1)
+            fields_fail(in, "expected a \"path\", and a \"share\" from 0 to 1");
         g_array_append_val(sources, source);
     }
     *in->where = '\0';
@@ -69,36 +69,43 @@ static int largest_share_first(const void *a, const void *b)
 
 struct source_changes sources_compare(const GArray *sources, const char *folder)
 {
-    struct source_changes changes = {.changed = g_ptr_array_new()};
+    struct source_changes changes = {.changed = g_ptr_array_new(), .unwatched = g_ptr_array_new()};
     for (guint i = 0; i < sources->len; i++) {
         struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+        if (!source->digest) {
+            g_ptr_array_add(changes.unwatched, source);
+            changes.most_unwatched = MIN(changes.most_unwatched + source->share, 1);
+            continue;
+        }
         g_autofree char *path = g_build_filename(folder, source->path, NULL), *digest = file_digest(path);
-        changes.present += digest != NULL;
         if (digest && !g_ascii_strcasecmp(digest, source->digest))
             continue;
         g_ptr_array_add(changes.changed, source);
         changes.most_stale = MIN(changes.most_stale + source->share, 1);
     }
     g_ptr_array_sort(changes.changed, largest_share_first);
+    g_ptr_array_sort(changes.unwatched, largest_share_first);
     return changes;
 }
 
 void source_changes_clear(struct source_changes *changes)
 {
     g_clear_pointer(&changes->changed, g_ptr_array_unref);
+    g_clear_pointer(&changes->unwatched, g_ptr_array_unref);
 }
 
 const char *sources_locate(const GArray *sources, const char *const *folders)
 {
     const char *best = NULL;
     for (guint most = 0; *folders; folders++) {
-        guint present = 0;
+        guint present = 0, watched = 0;
         for (guint i = 0; i < sources->len; i++) {
-            g_autofree char *path =
-                g_build_filename(*folders, ELEMENTS(sources, struct source_file)[i].path, NULL);
-            present += g_file_test(path, G_FILE_TEST_IS_REGULAR) ? 1 : 0;
+            const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+            g_autofree char *path = g_build_filename(*folders, source->path, NULL);
+            watched += source->digest ? 1 : 0;
+            present += source->digest && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? 1 : 0;
         }
-        if (present > most && 2 * present >= sources->len) {
+        if (present > most && 2 * present >= watched) {
             most = present;
             best = *folders;
         }

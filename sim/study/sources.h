@@ -6,7 +6,7 @@
 
 struct source_file {
     char *path;   /* from the folder in which the build runs */
-    char *digest; /* of its bytes */
+    char *digest; /* of its bytes; NULL if the build generated it, so that it cannot be watched */
     double share; /* of the samples: those in the modules that read it */
 };
 
@@ -20,9 +20,10 @@ json_t *sources_json(const GArray *sources);
 GArray *sources_read(struct fields *in, const json_t *list);
 
 struct source_changes {
-    GPtrArray *changed; /* of const struct source_file: edited or gone, the largest share first */
-    uint32_t present;
-    double most_stale; /* No larger share of the samples can have been touched. */
+    GPtrArray *changed;   /* of const struct source_file: edited or gone, the largest share first */
+    GPtrArray *unwatched; /* the same, of those without a digest */
+    double most_stale;    /* No larger share of the samples can have been touched by the changed ones. */
+    double most_unwatched;
 };
 
 struct source_changes sources_compare(const GArray *sources, const char *folder);
@@ -30,7 +31,7 @@ void source_changes_clear(struct source_changes *changes);
 typedef struct source_changes SourceChanges;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SourceChanges, source_changes_clear)
 
-/* The first of some folders in which most of the files lie. NULL if none has half of them. */
+/* The first of some folders in which most of the watched files lie. NULL if none has half of them. */
 const char *sources_locate(const GArray *sources, const char *const *folders);
 
 /* The way from one folder to a path, as in "../src". Both are absolute and canonical. To be freed. */

@@ -1,0 +1,14 @@
+/* The numbered folders in a result's builds/, one for each build that `tune` made. */
+#ifndef CLI_FOLDER_BUILD_FOLDERS_H
+#define CLI_FOLDER_BUILD_FOLDERS_H
+
+/* In builds/: where they are made while those of an earlier tuning are still wanted. */
+#define NEW_BUILDS ".new"
+
+/* Removes those in `builds`, but for inputs and for files that inlinesim did not write. */
+void build_folders_remove(const char *builds);
+
+/* Moves them up from NEW_BUILDS, and leaves links, since flags and messages have named that place. */
+void build_folders_move_up(const char *builds);
+
+#endif
