@@ -17,7 +17,7 @@ MAIN_LLVM := $(firstword $(subst ., ,$(shell $(LLVM_CONFIG) --version 2>/dev/nul
 OTHER_LLVMS ?= $(filter-out $(MAIN_LLVM),$(INSTALLED_LLVMS))
 
 # GSL's licence and Graphviz's do not mix, so each executable is given only the libraries that it needs.
-COMMON_PACKAGES = glib-2.0 gmodule-no-export-2.0 jansson zlib libelf libdw yaml-0.1
+COMMON_PACKAGES = glib-2.0 gmodule-no-export-2.0 jansson zlib libzstd libelf libdw yaml-0.1
 PACKAGES = $(COMMON_PACKAGES) gsl
 GRAPHVIZ_PACKAGES = libcgraph libgvc
 package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))

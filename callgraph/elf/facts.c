@@ -60,7 +60,7 @@ static bool read_descriptors(struct elf_facts *facts, const struct elf_file *fil
     return true;
 }
 
-/* These only add names, so a packing that libelf lacks is no reason to refuse the binary. */
+/* These only add names, so a section that cannot be read is no reason to refuse the binary. */
 static void read_debug_strings(struct elf_facts *facts, const struct elf_file *file,
                                const struct elf_section *section)
 {

@@ -6,6 +6,10 @@
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
+#include <zstd.h>
+
+/* The C library's header has ELFCOMPRESS_ZSTD only since 2.37. At best, four bytes of zstd make 128 kB. */
+enum { PACKED_BY_ZSTD = 2, ZSTD_BEST_RATIO = 1 << 15 };
 
 bool elf_recognise(const void *data, size_t size)
 {
@@ -37,6 +41,7 @@ static struct elf_file *file_new(Elf *elf, char *image, const char *path, struct
     file->path = g_strdup(path);
     file->elf = elf;
     file->image = image;
+    file->unpacked = g_ptr_array_new_with_free_func(g_free);
     bool ok = gelf_getehdr(elf, &file->header) ? list_sections(file, err)
                                                : error_at(err, path, 0, "not an ELF binary");
     return ok ? g_steal_pointer(&file) : NULL;
@@ -81,34 +86,82 @@ void elf_file_close(struct elf_file *file)
     if (!file)
         return;
     elf_end(file->elf);
+    g_ptr_array_unref(file->unpacked);
     g_free(file->sections);
     g_free(file->image);
     g_free(file->path);
     g_free(file);
 }
 
-static bool unpack(Elf_Scn *section)
+static bool cannot_read(const struct elf_file *file, const struct elf_section *section, const char *cause,
+                        struct error *err)
 {
+    int code = elf_errno();
+    if (!cause)
+        cause = code ? elf_errmsg(code) : "it is corrupt or cut short";
+    return error_at(err, file->path, 0, "cannot read section %s: %s", section->name, cause);
+}
+
+/* libelf knows zstd only since 0.189. This leaves the section as elf_compress() would, for libdw to find. */
+static bool unpack_zstd(const struct elf_file *file, const struct elf_section *section, GElf_Shdr header,
+                        const GElf_Chdr *packing, struct error *err)
+{
+    Elf_Data *data = elf_getdata(section->handle, NULL);
+    size_t skipped = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT), size = packing->ch_size;
+    bool possible = data && size / ZSTD_BEST_RATIO < data->d_size;
+    g_autofree char *bytes = possible ? g_try_malloc(MAX(size, 1)) : NULL;
+    if (possible && !bytes)
+        return cannot_read(file, section, "out of memory", err);
+    if (!bytes || ZSTD_decompress(bytes, size, (char *)data->d_buf + skipped, data->d_size - skipped) != size)
+        return cannot_read(file, section, "its data, compressed with zstd, is corrupt or cut short", err);
+    header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
+    header.sh_size = size;
+    if (!gelf_update_shdr(section->handle, &header))
+        return cannot_read(file, section, NULL, err);
+    data->d_buf = bytes;
+    data->d_size = size;
+    data->d_type = header.sh_type == SHT_SYMTAB ? ELF_T_SYM : ELF_T_BYTE;
+    g_ptr_array_add(file->unpacked, g_steal_pointer(&bytes));
+    return true;
+}
+
+static bool unpack(const struct elf_file *file, const struct elf_section *section, size_t limit,
+                   struct error *err)
+{
+    elf_errno(); /* forgets any earlier fault */
     /* The header is read anew, since unpacking clears the flag. */
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     GElf_Chdr packing;
-    if (gelf_getshdr(section, &header) && !(header.sh_flags & SHF_COMPRESSED))
+    if (gelf_getshdr(section->handle, &header) && !(header.sh_flags & SHF_COMPRESSED))
         return true;
-    return gelf_getchdr(section, &packing) && packing.ch_size <= FILE_SIZE_LIMIT &&
-           elf_compress(section, 0, 0) >= 0;
+    if (!gelf_getchdr(section->handle, &packing))
+        return cannot_read(file, section, NULL, err);
+    if (packing.ch_size > limit)
+        return error_at(err, file->path, 0, "compressed section %s is larger than the limit of %zu MB",
+                        section->name, limit >> 20);
+    if (packing.ch_type == PACKED_BY_ZSTD)
+        return unpack_zstd(file, section, header, &packing, err);
+    if (packing.ch_type != ELFCOMPRESS_ZLIB)
+        return cannot_read(file, section, "it is compressed with neither zlib nor zstd", err);
+    return elf_compress(section->handle, 0, 0) >= 0 || cannot_read(file, section, NULL, err);
 }
 
 const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_section *section,
                               struct error *err)
 {
-    elf_errno(); /* forgets any earlier fault */
-    const Elf_Data *data = unpack(section->handle) ? elf_getdata(section->handle, NULL) : NULL;
-    if (data && (data->d_buf || !data->d_size))
-        return data;
-    int code = elf_errno();
-    error_format(err, file->path, 0, "cannot read section %s: %s", section->name,
-                 code ? elf_errmsg(code) : "it is corrupt or cut short");
-    return NULL;
+    if (!unpack(file, section, FILE_SIZE_LIMIT, err))
+        return NULL;
+    const Elf_Data *data = elf_getdata(section->handle, NULL);
+    return (data && (data->d_buf || !data->d_size)) || cannot_read(file, section, NULL, err) ? data : NULL;
+}
+
+bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err)
+{
+    for (size_t i = 0; i < file->section_count; i++)
+        if (g_str_has_prefix(file->sections[i].name, ".debug_") &&
+            !unpack(file, &file->sections[i], SIZE_MAX, err))
+            return false;
+    return true;
 }
 
 static const struct elf_section *symbol_table(const struct elf_file *file)

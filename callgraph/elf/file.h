@@ -22,7 +22,8 @@ struct elf_file {
     GElf_Ehdr header;
     struct elf_section *sections; /* in the file's order, without the null section */
     size_t section_count;
-    char *image; /* the whole file, if it is not mapped */
+    char *image;         /* the whole file, if it is not mapped */
+    GPtrArray *unpacked; /* the contents of the sections that were compressed with zstd */
 };
 
 /* A defined function, from the symbol table. Its texts last as long as the file is open. */
@@ -47,6 +48,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 /* A section's contents, unpacked if they are compressed. NULL on failure. */
 const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_section *section,
                               struct error *err);
+
+/* Call this before dwarf_begin_elf(), which passes over a section that it cannot unpack. */
+bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err);
 
 /* Each struct elf_symbol, in the table's order; to be freed. NULL if the table is missing or damaged. */
 GArray *elf_file_functions(const struct elf_file *file, struct error *err);

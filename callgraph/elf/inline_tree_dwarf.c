@@ -102,6 +102,8 @@ static bool read_unit(Dwarf_Die unit, const struct profile *profile, GArray *cop
 bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile, GArray *copies,
                             struct error *err)
 {
+    if (!elf_file_unpack_dwarf(file, err))
+        return false;
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!dwarf)
         return error_at(err, file->path, 0, "%s; give the binary that was profiled, before it is stripped",

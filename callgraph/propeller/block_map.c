@@ -172,6 +172,8 @@ static bool read_elf(struct block_map *map, const struct elf_file *file, struct 
         return false;
     map->text_bytes = elf_file_text_bytes(file);
     map->decoded = file->header.e_machine == EM_X86_64;
+    if (!elf_file_unpack_dwarf(file, err))
+        return false;
     read_modules(map, file->elf, code);
     block_map_trace_branches(map, code);
     scale_counts(map);

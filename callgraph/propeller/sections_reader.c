@@ -266,7 +266,7 @@ struct sections_profile *sections_parse(const char *text, size_t size, const cha
 struct sections_profile *sections_load(const char *path, const struct block_map *map, bool repair,
                                        struct error *err)
 {
-    g_autoptr(GBytes) file = file_read(path, err);
+    g_autoptr(GBytes) file = file_read_up_to(path, SECTIONS_SIZE_LIMIT, err);
     return file ? sections_parse(g_bytes_get_data(file, NULL), g_bytes_get_size(file), path, map, repair, err)
                 : NULL;
 }

@@ -9,17 +9,34 @@
 #include <zlib.h>
 
 enum { PIECE = 1 << 18, GZIP_WINDOW_BITS = 15 + 16, ZLIB_MEMORY_LEVEL = 8 };
+enum { HELD_UNMEASURED = 32 << 20, GZIP_BEST_RATIO = 1032 };
 enum { MOST_LINKS = 40 }; /* in a row, as in Linux */
 
 bool file_open(struct file_stream *stream, const char *path, struct error *err)
 {
     *stream = (struct file_stream){.path = path, .bytes = g_byte_array_new()};
-    stream->source = strcmp(path, "-") ? gzopen(path, "rb") : gzdopen(dup(STDIN_FILENO), "rb");
-    return stream->source || error_at(err, path, 0, "%s", g_strerror(errno));
+    int descriptor = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    if (descriptor < 0)
+        return error_at(err, path, 0, "%s", g_strerror(errno));
+    struct stat status;
+    if (!fstat(descriptor, &status) && S_ISREG(status.st_mode))
+        stream->stored = (size_t)MAX(status.st_size - lseek(descriptor, 0, SEEK_CUR), 0);
+    stream->source = gzdopen(descriptor, "rb");
+    if (!stream->source)
+        close(descriptor);
+    return stream->source || error_at(err, path, 0, "out of memory");
+}
+
+static bool too_large(const struct file_stream *stream, size_t limit, struct error *err)
+{
+    return error_at(err, stream->path, 0, "larger than the limit of %zu MB", limit >> 20);
 }
 
 bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err)
 {
+    /* The first piece shows the format, and only that tells which limit holds. */
+    if (stream->size && stream->stored > limit)
+        return too_large(stream, limit, err);
     guint used = stream->bytes->len;
     g_byte_array_set_size(stream->bytes, used + PIECE);
     int got = gzread(stream->source, stream->bytes->data + used, PIECE), status = Z_OK;
@@ -34,15 +51,28 @@ bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err
         return error_at(err, stream->path, 0, "out of memory");
     if (status != Z_OK)
         return error_at(err, stream->path, 0, "the gzip data is corrupt or cut short");
-    return stream->size <= limit ||
-           error_at(err, stream->path, 0, "larger than the limit of %zu MB", limit >> 20);
+    return stream->size <= limit || too_large(stream, limit, err);
+}
+
+/* gzip keeps no size that can be trusted, so this unpacks ahead without keeping anything, and goes back. */
+static bool unpacks_past(struct file_stream *stream, size_t limit)
+{
+    if (gzdirect(stream->source) || stream->stored < limit / GZIP_BEST_RATIO)
+        return false;
+    if (gzseek(stream->source, (z_off_t)limit, SEEK_SET) >= 0 && gzgetc(stream->source) >= 0)
+        return true;
+    gzseek(stream->source, (z_off_t)stream->size, SEEK_SET); /* The next read reports any fault. */
+    return false;
 }
 
 bool file_read_rest(struct file_stream *stream, size_t limit, struct error *err)
 {
-    while (!stream->ended)
+    while (!stream->ended) {
+        if (stream->size == HELD_UNMEASURED && unpacks_past(stream, limit))
+            return too_large(stream, limit, err);
         if (!file_read_piece(stream, limit, err))
             return false;
+    }
     return true;
 }
 
@@ -54,8 +84,13 @@ void file_close(struct file_stream *stream)
 
 GBytes *file_read(const char *path, struct error *err)
 {
+    return file_read_up_to(path, FILE_SIZE_LIMIT, err);
+}
+
+GBytes *file_read_up_to(const char *path, size_t limit, struct error *err)
+{
     g_auto(FileStream) stream = {0};
-    if (!file_open(&stream, path, err) || !file_read_rest(&stream, FILE_SIZE_LIMIT, err))
+    if (!file_open(&stream, path, err) || !file_read_rest(&stream, limit, err))
         return NULL;
     return g_byte_array_free_to_bytes(g_steal_pointer(&stream.bytes));
 }

@@ -9,6 +9,7 @@
 
 /* Reads a file, or standard input for "-", unpacking gzip. NULL on failure. */
 GBytes *file_read(const char *path, struct error *err);
+GBytes *file_read_up_to(const char *path, size_t limit, struct error *err);
 
 /* The same piece by piece, for input that is too large to hold. */
 struct file_stream {
@@ -16,11 +17,12 @@ struct file_stream {
     struct gzFile_s *source;
     GByteArray *bytes; /* what has been read, less what the caller has removed */
     size_t size;       /* of all that has been read */
+    size_t stored;     /* the size of a regular file, packed or not; otherwise 0 */
     bool ended;
 };
 
 bool file_open(struct file_stream *stream, const char *path, struct error *err);
-/* Each fails once the whole input is larger than `limit`. */
+/* Each fails if the whole input is larger than `limit`; for a regular file, long before it is all held. */
 bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err);
 bool file_read_rest(struct file_stream *stream, size_t limit, struct error *err);
 void file_close(struct file_stream *stream);

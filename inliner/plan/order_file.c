@@ -153,7 +153,13 @@ static char *read_text(const char *path, struct error *err)
         return NULL;
     }
     size_t mark = file_mark_length(data, size);
-    return size ? g_strndup(data + mark, size - mark) : g_strdup("");
+    g_autofree char *text = g_strchomp(size ? g_strndup(data + mark, size - mark) : g_strdup(""));
+    /* A failed copy leaves nothing, or the start of the heading. */
+    if (!g_str_has_prefix(HEADING, text))
+        return g_steal_pointer(&text);
+    error_format(err, path, 0, "the file is %s; a list of no calls has the line \"" HEADING VERSION_READ "\"",
+                 *text ? "cut short" : "empty");
+    return NULL;
 }
 
 GArray *order_file_read(const char *path, const struct plan *plan, struct error *err)
