@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/record/binaries.h"
 #include "cli/record/crates.h"
+#include "cli/sampling/tool_trial.h"
 #include "notebooks-export/builds/build_files.h"
 #include "notebooks-export/builds/cargo_files.h"
 #include "sim/export/flags.h"
@@ -81,7 +82,7 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     if (!g_str_equal(cc->version, study->build.compiler_version))
         warn("the study was made with %s, and the builds use %s", study->build.compiler_version, cc->version);
     g_autofree char *qemu = trials->timed ? NULL : qemu_for_target(cc->target, err);
-    return trials->timed || qemu;
+    return trials->timed || (qemu && tool_try_qemu(qemu, cc->target, err));
 }
 
 void trials_clear(struct trials *trials)

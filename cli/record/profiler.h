@@ -4,16 +4,17 @@
 
 #include "callgraph/profile/profile.h"
 #include "cli/record/workload.h"
+#include "cli/sampling/perf.h"
 
 enum recorder { RECORDER_AUTO, RECORDER_PERF, RECORDER_QEMU };
 
 struct profiler {
     char *profgen;
-    const char *event; /* perf's; NULL under qemu */
-    uint32_t samples;  /* the most that qemu keeps */
+    const struct perf_event *event; /* NULL under qemu */
+    uint32_t samples;               /* the most that qemu keeps */
 };
 
-/* Picks the recorder, says which, and finds the programs that it needs. */
+/* Picks the recorder, says which, and tries the programs that it needs. */
 bool profiler_start(struct profiler *profiler, const struct workspace *workspace, enum recorder wanted,
                     struct error *err);
 

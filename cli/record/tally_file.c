@@ -1,13 +1,11 @@
 #include "cli/record/tally_file.h"
 
+#include "callgraph/perf/trace.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-enum { PROFGEN_PAGE = 0x1000 }; /* llvm-profgen rounds a segment's offset down to this on any machine. */
 
 struct named_function {
     uint64_t start, end;
@@ -115,27 +113,20 @@ static bool touches(const struct tally_sample *sample, uint32_t binary)
 
 static void write_sample(FILE *out, const struct tally_sample *sample)
 {
-    fprintf(out, "\n\t%" PRIx64 "\n", sample->branches[0].to);
+    trace_write_frame(out, sample->branches[0].to, true);
     for (size_t i = 0; i < sample->frame_count; i++)
-        fprintf(out, "\t%" PRIx64 "\n", sample->frames[i]);
+        trace_write_frame(out, sample->frames[i], false);
     for (size_t i = 0; i < sample->branch_count; i++)
-        fprintf(out, " 0x%" PRIx64 "/0x%" PRIx64 "/P/-/-/0", sample->branches[i].from,
-                sample->branches[i].to);
-    fputc('\n', out);
+        trace_write_branch(out, sample->branches[i].from, sample->branches[i].to,
+                           i + 1 == sample->branch_count);
 }
 
 bool tally_write_trace(struct tally *tally, uint32_t binary, const struct elf_file *file, const char *path,
                        uint32_t *written, struct error *err)
 {
-    GElf_Phdr code;
-    if (!elf_file_code_segment(file, &code))
-        return error_at(err, file->path, 0, "it has no code");
-    FILE *out = fopen(path, "we");
+    FILE *out = trace_open(path, file, tally_address(binary, 0), err);
     if (!out)
-        return error_at(err, path, 0, "cannot write: %s", g_strerror(errno));
-    uint64_t offset = code.p_offset / PROFGEN_PAGE * PROFGEN_PAGE;
-    fprintf(out, "PERF_RECORD_MMAP2 1/1: [0x%" PRIx64 "(0x%" PRIx64 ") @ 0x%" PRIx64 " 00:00 0 0]: r-xp %s\n",
-            tally_address(binary, offset), code.p_offset - offset + code.p_memsz, offset, file->path);
+        return false;
     *written = 0;
     for (uint32_t i = 0; i < tally_sample_count(tally); i++) {
         if (!touches(&tally_samples(tally)[i], binary))
@@ -143,6 +134,5 @@ bool tally_write_trace(struct tally *tally, uint32_t binary, const struct elf_fi
         write_sample(out, &tally_samples(tally)[i]);
         ++*written;
     }
-    bool failed = ferror(out);
-    return (!fclose(out) && !failed) || error_at(err, path, 0, "cannot write: %s", g_strerror(errno));
+    return trace_close(out, path, err);
 }

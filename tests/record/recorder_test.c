@@ -91,5 +91,5 @@ Test(recorder, takes_perf_where_it_has_branch_records)
     cr_assert_eq(result.status, 0, "%s", result.err);
     expect_contains(result.err, "Recording with perf, on the event ex_ret_brn_tkn:u");
     expect_contains(result.out, "100.0% of samples matched");
-    expect_contains(shell_ok("cat $T/perf.calls"), "script --show-mmap-events -F ip,brstack -i");
+    expect_contains(shell_ok("cat $T/perf.calls"), "--no-inline -F pid,ip,dso,brstack -i");
 }
