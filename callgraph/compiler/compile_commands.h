@@ -2,6 +2,7 @@
 #ifndef CALLGRAPH_COMPILER_COMPILE_COMMANDS_H
 #define CALLGRAPH_COMPILER_COMPILE_COMMANDS_H
 
+#include "callgraph/compiler/clang_command.h"
 #include "callgraph/support/error.h"
 
 struct compile_command {
@@ -9,9 +10,9 @@ struct compile_command {
     GStrv environment; /* the NAME=VALUE words before the compiler */
     char *compiler;    /* without its launchers */
     char *target;      /* from a cross compiler's name, or NULL */
-    /* With response files read in, and without those that write a file or need a precompiled header. */
-    GStrv options;
-    bool cxx; /* Whether the compiler was a C++ driver. */
+    struct clang_command *arguments;
+    GStrv options; /* those arguments, without any that write a file or need a precompiled header */
+    bool cxx;      /* Whether the compiler was a C++ driver. */
 };
 
 /* Of struct compile_command: the first for each C or C++ file. NULL on failure. */

@@ -26,15 +26,6 @@ static void clear_job(void *data)
     g_free(job->failure);
 }
 
-static bool has_option(const struct compile_command *command, const char *pattern)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    for (char **option = command->options; *option; option++)
-        if (g_regex_match(regex, *option, 0, NULL))
-            return true;
-    return false;
-}
-
 static void add_words(GStrvBuilder *builder, const char *const *words)
 {
     for (; *words; words++)
@@ -72,7 +63,7 @@ static GStrv command_line(const struct job *job, const char *profile)
     add_words(words, (const char *const[]){job->clang, "-O2", NULL});
     if (command->target)
         add_words(words, (const char *const[]){"-target", command->target, NULL});
-    if (!has_option(command, "^-g([1-3]|line-tables-only|dwarf.*|gdb.?)?$"))
+    if (!clang_command_last(command->arguments, "-g -g1 -g2 -g3 -gline-tables-only -gdwarf* -ggdb*"))
         g_strv_builder_add(words, "-gline-tables-only");
     for (char **option = command->options; *option; option++)
         if (!g_ptr_array_find(job->dropped, *option, NULL))
@@ -173,7 +164,7 @@ bool dump_ir(const char *path, GBytes *database, const char *scratch, GPtrArray 
     for (guint i = 0; i < commands->len; i++) {
         const struct compile_command *command = &ELEMENTS(commands, struct compile_command)[i];
         guard_input(command->file);
-        if (has_option(command, "^-ffunction-sections$"))
+        if (clang_command_flag(command->arguments, "function-sections"))
             *function_sections = KNOWN_YES;
         if (!g_hash_table_contains(clangs, command->compiler))
             g_hash_table_insert(clangs, command->compiler, clang_for(command));
