@@ -4,7 +4,10 @@
 #include "cli/dump_folder.h"
 #include "sim/study/study.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Paths and not inodes: a file that has gone since may have left its inode to an output. */
 static GPtrArray *inputs;
@@ -52,4 +55,20 @@ bool guard_is_input(const char *path)
 bool guard_write(const char *path, const void *data, size_t size, struct error *err)
 {
     return guard_check(path, err) && file_write(path, data, size, err);
+}
+
+char *folder_prepare(const char *folder, struct error *err)
+{
+    char *absolute = g_mkdir_with_parents(folder, 0777) ? NULL : realpath(folder, NULL);
+    if (absolute && !access(absolute, W_OK))
+        return absolute;
+    error_format(err, folder, 0, "cannot use this folder: %s", g_strerror(errno));
+    g_free(absolute);
+    return NULL;
+}
+
+bool folder_check(const char *folder, const char *name, struct error *err)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return guard_check(path, err);
 }

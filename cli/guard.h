@@ -19,4 +19,10 @@ bool guard_is_input(const char *path);
 /* guard_check(), then file_write(). */
 bool guard_write(const char *path, const void *data, size_t size, struct error *err);
 
+/* Makes the folder if need be, and gives its absolute path, to be freed. NULL on failure. */
+char *folder_prepare(const char *folder, struct error *err);
+
+/* Fails if the file of that name in the folder is an input. */
+bool folder_check(const char *folder, const char *name, struct error *err);
+
 #endif

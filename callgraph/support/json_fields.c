@@ -148,3 +148,12 @@ json_t *field_array(struct fields *in, const json_t *object, const char *key)
         fields_fail(in, "\"%s\" must be a list", key);
     return json_is_array(value) ? value : NULL;
 }
+
+GStrv field_texts(struct fields *in, const json_t *object, const char *key)
+{
+    const json_t *list = field_array(in, object, key);
+    GStrv texts = g_new0(char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list) && !in->failed; i++)
+        texts[i] = g_strdup(value_text(in, json_array_get(list, i), key));
+    return texts;
+}

@@ -46,5 +46,7 @@ bool field_flag(struct fields *in, const json_t *object, const char *key, bool u
 const char *field_text(struct fields *in, const json_t *object, const char *key);
 unsigned field_word(struct fields *in, const json_t *object, const char *key, const char *const *words);
 json_t *field_array(struct fields *in, const json_t *object, const char *key);
+/* A list of texts, which is empty if it is missing. To be freed. */
+GStrv field_texts(struct fields *in, const json_t *object, const char *key);
 
 #endif

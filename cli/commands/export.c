@@ -1,7 +1,8 @@
 #include "notebooks-export/results/export.h"
 #include "cli/arguments/inputs.h"
 #include "cli/arguments/options.h"
-#include "cli/toolchain/export_files.h"
+#include "cli/folder/export_files.h"
+#include "cli/progress.h"
 
 struct arguments {
     struct common_options common;
@@ -52,13 +53,17 @@ static int run(int argc, char **argv)
     struct arguments arguments = {.inputs = &inputs, .common = {.no_output = true}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
-    struct runner *runner = inputs_run(&inputs, false, &err);
+    g_autoptr(OutFolder) folder = export_open_folder(arguments.folder, &err);
+    struct runner *runner = folder ? inputs_run(&inputs, false, &err) : NULL;
     if (!runner)
         return fail(&err);
     g_autoptr(Export) export = export_new(runner, arguments.force_profile);
-    g_autofree char *folder = folder_prepare(arguments.folder, &err);
-    if (!folder || !export_write(export, runner, inputs.study, folder, arguments.replay, &err))
+    const struct export_request request = {runner, inputs.study, folder->path, folder->typed,
+                                           arguments.replay};
+    g_autoptr(GTree) files = out_files_new();
+    if (!export_add_files(files, export, &request, &err) || !out_folder_replace(folder, files, &err))
         return fail(&err);
+    interruption_obey();
 
     if (!rules_flag(&runner->plan->rules, P_CGSCC))
         warn("cleanup=0 cannot be exported: a real build runs LLVM's bottom-up inliner");

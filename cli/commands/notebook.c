@@ -1,9 +1,13 @@
 #include "notebooks-export/report/notebook.h"
+#include "callgraph/support/file.h"
 #include "cli/arguments/overview.h"
 #include "cli/guard.h"
-#include "cli/toolchain/export_files.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
+
+#define STAGED ".inlinesim-new"
 
 static const struct argp parser = {
     .args_doc = "PROFILE -o DIR",
@@ -22,18 +26,45 @@ static bool check_files(const char *folder, const char *notebook, struct error *
     return guard_check(notebook, err);
 }
 
-/* The notebook comes last, so that one which has just appeared has all its data. */
+/* Without our notebook beside it, a table is known to be ours only by its first line. */
+static bool may_replace(const char *path, const GString *table, const char *notebook, struct error *err)
+{
+    g_autofree char *text = NULL;
+    if (g_file_test(notebook, G_FILE_TEST_EXISTS) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
+        (g_file_get_contents(path, &text, NULL, NULL) &&
+         !strncmp(text, table->str, strcspn(table->str, "\n") + 1)))
+        return true;
+    return error_at(err, path, 0, "inlinesim did not write this file; move it, or give -o another folder");
+}
+
+static bool stage_file(GPtrArray *staged, const char *path, const GString *text, struct error *err)
+{
+    g_ptr_array_add(staged, g_strconcat(path, STAGED, NULL));
+    return file_write(staged->pdata[staged->len - 1], text->str, text->len, err);
+}
+
+/* None takes its name until all are written, so that a full disk leaves no tables of two runs. */
 static int write_files(const struct notebook_source *source, const char *folder, const char *notebook)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    for (const struct notebook_table *table = notebook_tables; table->file; table++) {
+    g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func(g_free);
+    struct error err;
+    bool ok = true;
+    for (const struct notebook_table *table = notebook_tables; ok && table->file; table++) {
         g_autofree char *path = g_build_filename(folder, table->file, NULL);
         table->write(g_string_truncate(out, 0), source);
-        if (emit(out, path) != EXIT_DONE)
-            return EXIT_BAD_INPUT;
+        ok = may_replace(path, out, notebook, &err) && stage_file(staged, path, out, &err);
     }
     notebook_cells(g_string_truncate(out, 0));
-    return emit(out, notebook);
+    ok = ok && stage_file(staged, notebook, out, &err);
+    for (guint i = 0; i < staged->len; i++) {
+        const char *from = staged->pdata[i];
+        g_autofree char *to = g_strndup(from, strlen(from) - strlen(STAGED));
+        ok = ok && (!rename(from, to) || error_at(&err, to, 0, "cannot write: %s", g_strerror(errno)));
+        if (!ok)
+            remove(from);
+    }
+    return ok ? EXIT_DONE : fail(&err);
 }
 
 static int run(int argc, char **argv)

@@ -3,12 +3,14 @@
 #include "cli/arguments/inputs.h"
 #include "cli/arguments/options.h"
 #include "cli/confirm/builds.h"
+#include "cli/folder/export_files.h"
+#include "cli/folder/portable_paths.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
-#include "cli/toolchain/export_files.h"
 #include "notebooks-export/results/export.h"
 #include "notebooks-export/review/review.h"
 #include "sim/batch.h"
+#include "sim/report/saved_tuning.h"
 
 enum { USUAL_BUILDS = 8, BUILD_LIMIT = 200, POINT_LIMIT = 100000 };
 /* Instruction counts move by this much with the alignment of the stack alone. */
@@ -19,6 +21,7 @@ struct arguments {
     struct inputs *inputs;
     struct tune_options tune;
     struct builds builds;
+    struct out_folder *out;
     GPtrArray *runs;
     unsigned points, call_runs, parallel;
     bool has_goal, flags_only;
@@ -233,7 +236,7 @@ static int hand_over(struct tuner *tuner, uint32_t winner, const struct argument
                      const char *shown_folder)
 {
     struct error err;
-    const char *folder = arguments->builds.folder;
+    g_autofree char *named = portable_path(shown_folder);
     struct setting setting = tuner_candidate(tuner, winner)->setting, with_accurate = setting;
     with_accurate.values[P_SAMPLE_ACCURATE] = 1;
     struct totals accurate;
@@ -244,19 +247,21 @@ static int hand_over(struct tuner *tuner, uint32_t winner, const struct argument
         return fail(&err);
     warn_of_run(runner);
     bool offer = !tuner->options.allow_accurate && setting.values[P_SAMPLE_ACCURATE] == 0;
-    json_auto_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, shown_folder);
+    json_auto_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named);
     json_object_set_new(result, "review", review_json(&review, tuner->testbed->program));
     const struct builds *builds = &arguments->builds;
     if (arguments->runs->len)
         json_object_update_new(result,
                                json_pack("{ss sO}", "cost", builds->trials.timed ? "time" : "instructions",
                                          "timings", builds->timings));
+    portable_tuning(result);
     g_autoptr(GString) out = g_string_new(NULL);
     json_append(out, json_incref(result));
-    g_autofree char *record = g_build_filename(folder, "tune.json", NULL);
+    g_autoptr(GTree) files = out_files_new();
+    out_files_add_text(files, TUNING_FILE, out->str);
     g_autoptr(Export) export = export_new(runner, false);
-    if (!guard_write(record, out->str, out->len, &err) ||
-        !export_write(export, runner, builds->study, folder, false, &err))
+    const struct export_request request = {runner, builds->study, builds->folder, shown_folder, false};
+    if (!export_add_files(files, export, &request, &err) || !out_folder_replace(arguments->out, files, &err))
         return fail(&err);
     if (arguments->common.format == FORMAT_TEXT) {
         result_describe_inputs(g_string_truncate(out, 0), tuner->testbed);
@@ -267,15 +272,16 @@ static int hand_over(struct tuner *tuner, uint32_t winner, const struct argument
     return emit(out, NULL);
 }
 
-/* Gives the folder's absolute path, to be freed. NULL on failure, as when a file there is an input. */
-static char *prepare_folder(const struct arguments *arguments, struct error *err)
+/* It fails if a file there that may be written is an input. */
+static bool prepare_folder(struct arguments *arguments, struct error *err)
 {
-    const struct builds *builds = &arguments->builds;
-    unsigned extras = arguments->flags_only ? 0 : EXPORT_PLAN | EXPORT_CALLS;
-    bool ok = folder_check(builds->folder, "tune.json", err) &&
-              export_check(builds->folder, builds->testbed->profile, extras, err) &&
-              builds_check(builds, extras, err);
-    return ok ? folder_prepare(builds->folder, err) : NULL;
+    struct builds *builds = &arguments->builds;
+    if (!export_check(builds->folder, builds->testbed->profile, arguments->flags_only, err) ||
+        !builds_check(builds, arguments->flags_only, err))
+        return false;
+    builds->folder = arguments->out->path;
+    builds->out = arguments->out;
+    return true;
 }
 
 static bool start_trials(struct arguments *arguments, struct error *err)
@@ -336,18 +342,18 @@ static int run(int argc, char **argv)
         arguments.tune.tolerance = runs->len ? RUN_TOLERANCE : 0;
     arguments.tune.jobs = arguments.common.jobs;
     struct error err;
-    g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
     const char *shown_folder = arguments.builds.folder;
+    g_autoptr(OutFolder) out = arguments.out = export_open_folder(shown_folder, &err);
+    g_autoptr(Testbed) testbed = out ? inputs_load(&inputs, &err) : NULL;
     arguments.builds.testbed = testbed;
-    g_autofree char *folder = testbed ? prepare_folder(&arguments, &err) : NULL;
-    if (!folder)
+    if (!testbed || !prepare_folder(&arguments, &err))
         return fail(&err);
-    arguments.builds.folder = folder;
     arguments.builds.study = inputs.study;
     arguments.tune.will_build = will_build(&arguments);
     arguments.tune.by_function = runs->len;
     int status = start_trials(&arguments, &err) ? tune(&arguments, shown_folder) : fail(&err);
     builds_clear(&arguments.builds);
+    g_clear_pointer(&out, out_folder_close);
     interruption_obey();
     return status;
 }

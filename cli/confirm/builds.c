@@ -1,9 +1,9 @@
 #include "cli/confirm/builds.h"
 
 #include "cli/cli.h"
+#include "cli/folder/export_files.h"
 #include "cli/guard.h"
 #include "cli/toolchain/confirm.h"
-#include "cli/toolchain/export_files.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,16 +21,11 @@ struct attempt {
     double seconds;
 };
 
-static char *folder_of(const struct builds *builds, unsigned number)
-{
-    return g_strdup_printf("%s/builds/%u", builds->folder, number);
-}
-
-bool builds_check(const struct builds *builds, unsigned extras, struct error *err)
+bool builds_check(const struct builds *builds, bool flags_only, struct error *err)
 {
     for (unsigned number = 1; number <= builds->count; number++) {
-        g_autofree char *folder = folder_of(builds, number);
-        if (!export_check(folder, builds->testbed->profile, extras, err))
+        g_autofree char *folder = g_strdup_printf("%s/builds/%u", builds->folder, number);
+        if (!export_check(folder, builds->testbed->profile, flags_only, err))
             return false;
     }
     return true;
@@ -39,16 +34,18 @@ bool builds_check(const struct builds *builds, unsigned extras, struct error *er
 static bool write_flags(const struct builds *builds, const struct setting *setting, const char *folder,
                         struct error *err)
 {
+    g_autoptr(GTree) files = out_files_new();
     if (!setting) {
-        g_autofree char *compile = g_build_filename(folder, "clang.flags", NULL);
-        g_autofree char *link = g_build_filename(folder, "link.flags", NULL);
-        return guard_write(compile, "", 0, err) && guard_write(link, "", 0, err);
+        out_files_add_text(files, "clang.flags", "");
+        out_files_add_text(files, "link.flags", "");
+        return out_files_write(files, folder, err);
     }
     g_autoptr(Runner) runner = runner_new(builds->testbed);
     if (!runner_run(runner, setting, err))
         return false;
     g_autoptr(Export) export = export_new(runner, false);
-    return export_write(export, runner, builds->study, folder, false, err);
+    const struct export_request request = {runner, builds->study, folder, folder, false};
+    return export_add_files(files, export, &request, err) && out_files_write(files, folder, err);
 }
 
 static double timeout_of(const struct builds *builds)
@@ -98,13 +95,6 @@ static bool measure_trial(struct builds *builds, struct attempt *attempt)
     return !attempt->trial.with_profile || write_functions(&builds->trials, attempt->folder, &attempt->cause);
 }
 
-/* The result's folder is for committing, and these are not. */
-static bool keep_out_of_git(const struct builds *builds, struct error *err)
-{
-    g_autofree char *path = g_build_filename(builds->folder, "builds", ".gitignore", NULL);
-    return guard_write(path, "*\n", 2, err);
-}
-
 static double seconds_since(gint64 started)
 {
     return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
@@ -113,10 +103,10 @@ static double seconds_since(gint64 started)
 static bool prepare(const struct builds *builds, struct attempt *attempt, const struct setting *setting,
                     struct error *err)
 {
-    g_autofree char *name = folder_of(builds, attempt->number);
-    attempt->trial.folder = attempt->folder = folder_prepare(name, err);
-    if (!attempt->folder || !write_flags(builds, setting, attempt->folder, err) ||
-        !keep_out_of_git(builds, err))
+    if (!builds->out->logs && !out_folder_start_logs(builds->out, err))
+        return false;
+    attempt->trial.folder = attempt->folder = g_strdup_printf("%s/%u", builds->out->logs, attempt->number);
+    if (!write_flags(builds, setting, attempt->folder, err))
         return false;
     g_autofree char *spec = setting ? setting_spec(setting) : g_strdup("no profile, to anchor --max-bloat");
     fprintf(stderr, "build %u of %u: %s%s\n", attempt->number, builds->count, spec,

@@ -3,6 +3,7 @@
 #define CLI_CONFIRM_BUILDS_H
 
 #include "cli/confirm/trial.h"
+#include "cli/folder/out_folder.h"
 #include "sim/tune/schedule.h"
 
 struct builds {
@@ -13,15 +14,16 @@ struct builds {
     json_t *timings;           /* a row for each build that was timed in pairs */
     bool for_speed;
     const char *folder;
-    unsigned count;   /* Every run of the command counts. */
-    unsigned timeout; /* in seconds; 0 takes it from the builds so far */
+    struct out_folder *out; /* the same, opened */
+    unsigned count;         /* Every run of the command counts. */
+    unsigned timeout;       /* in seconds; 0 takes it from the builds so far */
     struct testbed *testbed;
     double longest; /* of the builds that worked, in seconds */
     GArray *round;  /* private: the builds that were last made at once */
 };
 
-/* Fails if the files of any build would replace an input. `extras` is as for export_check(). */
-bool builds_check(const struct builds *builds, unsigned extras, struct error *err);
+/* Fails if the files of any build would replace an input. */
+bool builds_check(const struct builds *builds, bool flags_only, struct error *err);
 
 /* The three functions of a struct schedule, whose `data` is a struct builds. */
 bool builds_make(void *data, unsigned first, const struct setting *const *settings, unsigned count,

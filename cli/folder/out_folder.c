@@ -131,24 +131,27 @@ void out_files_add_text(GTree *files, const char *name, const char *text)
     out_files_add(files, name, g_bytes_new(text, strlen(text)));
 }
 
+/* An input may be written over with its own bytes, by leaving it. */
+static bool is_in_place(const char *path, GBytes *bytes)
+{
+    g_autoptr(GMappedFile) file = guard_is_input(path) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    g_autoptr(GBytes) held = file ? g_mapped_file_get_bytes(file) : NULL;
+    return held && g_bytes_equal(held, bytes);
+}
+
 bool out_files_write(GTree *files, const char *folder, struct error *err)
 {
     if (g_mkdir_with_parents(folder, 0777))
         return cannot_use(folder, err);
     for (GTreeNode *file = g_tree_node_first(files); file; file = g_tree_node_next(file)) {
         g_autofree char *path = g_build_filename(folder, g_tree_node_key(file), NULL);
+        if (is_in_place(path, g_tree_node_value(file)))
+            continue;
         if (!guard_check(path, err) ||
             !write_file(folder, folder, g_tree_node_key(file), g_tree_node_value(file), err))
             return false;
     }
     return true;
-}
-
-static bool holds(const char *path, GBytes *bytes)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    g_autoptr(GBytes) held = file ? g_mapped_file_get_bytes(file) : NULL;
-    return held && g_bytes_equal(held, bytes);
 }
 
 /* Even a file that is as it was gets today's date: a build may depend on any one of them for the plan. */
@@ -161,7 +164,7 @@ static bool stage_files(const struct out_folder *folder, const char *staging, GT
         const char *name = g_tree_node_key(file);
         g_autofree char *path = g_build_filename(folder->typed, name, NULL);
         struct stat status;
-        if (guard_is_input(path) && holds(path, g_tree_node_value(file)))
+        if (is_in_place(path, g_tree_node_value(file)))
             continue;
         if (!guard_check(path, err))
             return false;
@@ -252,15 +255,16 @@ static bool swap_with_builds(const struct out_folder *folder, const char *stagin
                     *waiting = g_build_filename(builds, NEW_BUILDS, NULL),
                     *mark = g_build_filename(builds, ".gitignore", NULL);
     bool waited = !g_strcmp0(folder->logs, waiting);
+    if (waited || !folder->logs)
+        build_folders_remove(builds);
     if (!waited) {
         build_folders_remove(waiting);
         rmdir(waiting);
     }
-    if (waited || !folder->logs)
-        build_folders_remove(builds);
     g_autoptr(GPtrArray) left = folder_names(builds);
-    if (left->len <= 1 && (!left->len || !unlink(mark)))
-        rmdir(builds);
+    if (left->len == 1)
+        unlink(mark);
+    rmdir(builds);
     bool ok = swap_files(folder, staging, outdated, err);
     if (ok && waited)
         build_folders_move_up(builds);

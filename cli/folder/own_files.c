@@ -2,7 +2,7 @@
 
 #include "cli/guard.h"
 #include "sim/export/replay.h"
-#include "sim/study/freshness.h"
+#include "sim/study/origin.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -165,10 +165,12 @@ bool own_folder_check(const char *folder, enum folder_kind kind, struct error *e
         if (g_ptr_array_find_with_equal_func(own, name, g_str_equal, NULL) ||
             (is_logs && has_own_logs(folder, kind)) || g_str_equal(name, "lost+found"))
             continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (!ours && own_name(name, kind) && !guard_check(path, err))
+            return false;
         if (!ours)
             return error_at(err, folder, 0, "this folder holds other files, such as %s; give --out a new one",
                             name);
-        g_autofree char *path = g_build_filename(folder, name, NULL);
         if (is_logs || (own_name(name, kind) && !guard_is_input(path)))
             return own_name_taken(folder, name, err);
     }

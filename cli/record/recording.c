@@ -9,7 +9,6 @@
 #include "cli/record/crates.h"
 #include "cli/record/links.h"
 #include "cli/record/source_list.h"
-#include "cli/toolchain/export_files.h"
 #include "cli/toolchain/import.h"
 #include "cli/toolchain/release.h"
 #include "notebooks-export/builds/build_files.h"

@@ -4,6 +4,7 @@
 
 #include "notebooks-export/table.h"
 #include "sim/study/freshness.h"
+#include "sim/study/origin.h"
 
 /* `changes` is NULL if the sources were not found, and `functions` if no binary was given; but not both. */
 json_t *check_json(const struct origin *origin, const struct source_changes *changes, const GArray *functions,

@@ -22,14 +22,47 @@ GArray *sources_new(void)
     return sources;
 }
 
-char *file_digest(const char *path)
+char *bytes_digest(GBytes *bytes)
+{
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return g_strdup_printf("%016" PRIx64, XXH3_64bits(data ? data : "", size));
+}
+
+static GBytes *map_file(const char *path)
 {
     g_autoptr(GMappedFile) file =
         g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    if (!file)
-        return NULL;
-    const char *bytes = g_mapped_file_get_contents(file);
-    return g_strdup_printf("%016" PRIx64, XXH3_64bits(bytes ? bytes : "", g_mapped_file_get_length(file)));
+    return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+char *file_digest(const char *path)
+{
+    g_autoptr(GBytes) bytes = map_file(path);
+    return bytes ? bytes_digest(bytes) : NULL;
+}
+
+static bool has_digest(GBytes *bytes, const char *digest)
+{
+    g_autofree char *own = bytes_digest(bytes);
+    return !g_ascii_strcasecmp(own, digest);
+}
+
+bool file_matches(const char *path, const char *digest)
+{
+    g_autoptr(GBytes) bytes = map_file(path);
+    if (!bytes || has_digest(bytes, digest))
+        return bytes != NULL;
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    if (size < 2 || memchr(data, '\0', size) || !memcmp(data, "#!", 2))
+        return false;
+    GString *plain = g_string_sized_new(size);
+    for (size_t i = 0; i < size; i++)
+        if (data[i] != '\r' || i + 1 == size || data[i + 1] != '\n')
+            g_string_append_c(plain, data[i]);
+    g_autoptr(GBytes) converted = g_string_free_to_bytes(plain);
+    return has_digest(converted, digest);
 }
 
 json_t *sources_json(const GArray *sources)
@@ -77,8 +110,8 @@ struct source_changes sources_compare(const GArray *sources, const char *folder)
             changes.most_unwatched = MIN(changes.most_unwatched + source->share, 1);
             continue;
         }
-        g_autofree char *path = g_build_filename(folder, source->path, NULL), *digest = file_digest(path);
-        if (digest && !g_ascii_strcasecmp(digest, source->digest))
+        g_autofree char *path = g_build_filename(folder, source->path, NULL);
+        if (file_matches(path, source->digest))
             continue;
         g_ptr_array_add(changes.changed, source);
         changes.most_stale = MIN(changes.most_stale + source->share, 1);

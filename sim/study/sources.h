@@ -15,6 +15,10 @@ GArray *sources_new(void);
 
 /* To be freed. NULL if it is no regular file, or cannot be read. */
 char *file_digest(const char *path);
+char *bytes_digest(GBytes *bytes);
+
+/* Whether it has that digest. Text that git has checked out with CR LF counts, but a script would not run. */
+bool file_matches(const char *path, const char *digest);
 
 json_t *sources_json(const GArray *sources);
 GArray *sources_read(struct fields *in, const json_t *list);

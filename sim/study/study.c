@@ -25,15 +25,6 @@ static char *needed_text(struct fields *in, const json_t *object, const char *ke
     return g_strdup(text);
 }
 
-static GStrv read_texts(struct fields *in, const json_t *object, const char *key)
-{
-    const json_t *list = field_array(in, object, key);
-    GStrv texts = g_new0(char *, json_array_size(list) + 1);
-    for (size_t i = 0; i < json_array_size(list) && !in->failed; i++)
-        texts[i] = g_strdup(value_text(in, json_array_get(list, i), key));
-    return texts;
-}
-
 static void read_build(struct fields *in, json_t *object, struct study_build *build)
 {
     g_strlcpy(in->where, "\"build\"", sizeof in->where);
@@ -42,9 +33,9 @@ static void read_build(struct fields *in, json_t *object, struct study_build *bu
                   "compiler_xxh3 sources");
     build->command = needed_text(in, object, "command");
     build->folder = needed_text(in, object, "folder");
-    build->environment = read_texts(in, object, "environment");
-    build->binaries = read_texts(in, object, "binaries");
-    build->flags = read_texts(in, object, "flags");
+    build->environment = field_texts(in, object, "environment");
+    build->binaries = field_texts(in, object, "binaries");
+    build->flags = field_texts(in, object, "flags");
     build->compiler = needed_text(in, object, "compiler");
     build->compiler_version = needed_text(in, object, "compiler_version");
     build->compiler_digest = needed_text(in, object, "compiler_xxh3");
@@ -74,7 +65,7 @@ struct study *study_open(const char *path, struct error *err)
     study->profile = needed_text(&in, root, "profile");
     study->facts = needed_text(&in, root, "facts");
     study->calibration = g_strdup(field_text(&in, root, "calibration"));
-    study->options = read_texts(&in, root, "options");
+    study->options = field_texts(&in, root, "options");
     if (json_object_get(root, "build"))
         read_build(&in, json_object_get(root, "build"), &study->build);
     return in.failed ? NULL : g_steal_pointer(&study);

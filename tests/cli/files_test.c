@@ -103,19 +103,20 @@ Test(files, a_source_of_a_compilation_database_is_kept)
 
 Test(files, a_folder_of_outputs_is_checked_before_any_is_written)
 {
-    shell_ok(COPIES "mkdir -p builds/3; for name in plan.prof input.prof clang.flags tune.json contexts.csv "
-                    "builds/3/link.flags; do cp profile.prof $name; done");
+    shell_ok(COPIES
+             "inlinesim tune " COPIED
+             " --goal size --points 10 --builds 3 --confirm 'echo 1 1' --out r && cd r &&"
+             "for name in plan.prof input.prof clang.flags tune.json contexts.csv builds/3/link.flags; do "
+             "cp ../profile.prof $name; done; mkdir ../kept; mv plan.prof ../kept");
     static const char *const commands[] = {
-        "export plan.prof --policy hottest --out .",
-        "export clang.flags --policy hottest --out .",
-        "export - --out . <input.prof",
-        "tune tune.json --goal size --out .",
-        "tune plan.prof --goal size --out .",
-        "tune builds/3/link.flags --goal size --out . --confirm 'touch ran; echo 1 1'",
-        "notebook contexts.csv -o ."};
+        "export kept/plan.prof --policy hottest --out kept", "export r/clang.flags --policy hottest --out r",
+        "tune r/tune.json --goal size --out r",
+        "tune r/builds/3/link.flags --goal size --out r --confirm 'touch ran; echo 1 1'",
+        "notebook r/contexts.csv -o r"};
     expect_refused(commands, G_N_ELEMENTS(commands));
     /* The flags then only name the input. */
-    shell_ok("cd $T; inlinesim export plan.prof --out . && cmp plan.prof profile.prof");
+    shell_ok("cd $T; cp profile.prof r/plan.prof; inlinesim export r/plan.prof --out r && cmp r/plan.prof "
+             "profile.prof");
 }
 
 Test(files, devices_pipes_and_descriptors_are_written_as_they_are)

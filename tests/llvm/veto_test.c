@@ -48,7 +48,7 @@ Test(veto, vetoes_alone_leave_the_profile_and_llvms_loader_as_they_are)
                     "the profile stays as it is");
     cr_expect_str_eq(shell_ok("cd $T && " CLANG "@few/clang.flags a.c" INLINED),
                      "forced main\nvetoed main\n");
-    cr_expect_str_eq(shell_ok("cd $T && head -n 1 few/clang.flags | sed 's|.*/||'; sed 1d few/calls.txt"),
+    cr_expect_str_eq(shell_ok("cd $T && head -n 1 few/clang.flags | sed 's|.*=||'; sed 1d few/calls.txt"),
                      "p\nveto main:3 @ left\n");
     expect_contains(shell("cd $T && inlinesim run p --program ir --set vetoes=calls").err,
                     "takes no `force` line");

@@ -50,8 +50,8 @@ Test(export, a_call_from_a_flat_profile_takes_its_share_of_the_callee)
 {
     scratch_file("flat", "loop:900:1\n 3: 900 leaf:900\nleaf:3000:1000\n 1: 1000\n 2: 2000\n");
     shell_ok("inlinesim export $T/flat --program datasets/tiny/facts.json --policy hottest:hot-count=100 "
-             "--out $T");
-    cr_expect_str_eq(shell_ok("cat $T/plan.prof"),
+             "--out $T/out");
+    cr_expect_str_eq(shell_ok("cat $T/out/plan.prof"),
                      "loop:3600:1\n 3: 900\n 3: leaf:2700\n  1: 900\n  2: 1800\n"
                      "  !Attributes: 2\nleaf:300:100\n 1: 100\n 2: 200\n");
 }
@@ -82,7 +82,7 @@ Test(export, samples_are_conserved)
 static const char *unlisted(const char *first, const char *second, const char *kind)
 {
     return shell_ok("cd $T; comm -23 <(comm -23 %s %s | cut -d' ' -f1,2 | sort) "
-                    "<(awk -F, '$1 == \"%s\" {print $3, $2}' unforced.csv | sort)",
+                    "<(awk -F, '$1 == \"%s\" {print $3, $2}' out/unforced.csv | sort)",
                     first, second, kind);
 }
 
@@ -91,14 +91,14 @@ Test(export, opt_departs_from_plans_for_random_programs_only_as_listed)
     size_t followed = 0;
     for (unsigned seed = 1; seed <= 12; seed++) {
         struct random_program program = random_program(seed, 10, seed % 2);
-        shell_ok("rm -f $T/*");
+        shell_ok("rm -rf $T/*");
         scratch_file("p.prof", program.profile);
         scratch_file("p.ll", program.ir);
         shell_ok(
-            "cd $T; inputs='p.prof --program p.ll --policy %s'; inlinesim export $inputs --out . || exit;"
+            "cd $T; inputs='p.prof --program p.ll --policy %s'; inlinesim export $inputs --out out || exit;"
             "inlinesim run $inputs --format remarks | " CHAINS " >planned;"
-            "opt-19 -passes=sample-profile -sample-profile-file=plan.prof $(sed -n 's/^-mllvm //p' "
-            "clang.flags)"
+            "opt-19 -passes=sample-profile -sample-profile-file=out/plan.prof $(sed -n 's/^-mllvm //p' "
+            "out/clang.flags)"
             "  -pass-remarks=sample-profile-inline -S p.ll 2>&1 >out.ll | " CHAINS " >made",
             seed % 3 ? "hottest" : "cluster");
         const char *missed = unlisted("planned", "made", "missed"),
