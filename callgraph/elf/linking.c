@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-GPtrArray *elf_file_needed(const struct elf_file *file)
+static GPtrArray *dynamic_texts(const struct elf_file *file, int64_t tag, int64_t other)
 {
     GPtrArray *names = g_ptr_array_new();
     for (size_t s = 0; s < file->section_count; s++) {
@@ -10,7 +10,7 @@ GPtrArray *elf_file_needed(const struct elf_file *file)
         Elf_Data *data = section->header.sh_type == SHT_DYNAMIC ? elf_getdata(section->handle, NULL) : NULL;
         GElf_Dyn entry;
         for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
-            char *name = entry.d_tag == DT_NEEDED
+            char *name = entry.d_tag == tag || entry.d_tag == other
                              ? elf_strptr(file->elf, section->header.sh_link, entry.d_un.d_val)
                              : NULL;
             if (name)
@@ -18,6 +18,16 @@ GPtrArray *elf_file_needed(const struct elf_file *file)
         }
     }
     return names;
+}
+
+GPtrArray *elf_file_needed(const struct elf_file *file)
+{
+    return dynamic_texts(file, DT_NEEDED, DT_NEEDED);
+}
+
+GPtrArray *elf_file_search_paths(const struct elf_file *file)
+{
+    return dynamic_texts(file, DT_RUNPATH, DT_RPATH);
 }
 
 GHashTable *elf_file_exports(const struct elf_file *file)

@@ -7,6 +7,9 @@
 /* The names of the libraries that it needs. To be freed. */
 GPtrArray *elf_file_needed(const struct elf_file *file);
 
+/* Its RUNPATH or RPATH, each a list of folders with colons between. To be freed. */
+GPtrArray *elf_file_search_paths(const struct elf_file *file);
+
 /* The set of names that it offers to other binaries. To be freed. */
 GHashTable *elf_file_exports(const struct elf_file *file);
 

@@ -1,7 +1,13 @@
 #include "notebooks-export/studies/check.h"
 #include "cli/arguments/options.h"
+#include "cli/folder/own_files.h"
 #include "cli/guard.h"
+#include "cli/record/libraries.h"
 #include "inliner/setting.h"
+#include "notebooks-export/builds/build_files.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 struct arguments {
     struct common_options common;
@@ -14,7 +20,8 @@ enum { OPTION_BINARY = 0x100, OPTION_MAX_STALE };
 
 static const struct argp_option options[] = {
     {"binary", OPTION_BINARY, "ELF", 0,
-     "a build of today's sources with the result, to compare function by function; repeat it for libraries",
+     "a build of today's sources with the result, to compare function by function; the project's libraries "
+     "are found from it",
      0},
     {"max-stale", OPTION_MAX_STALE, "PERCENT", 0, "exit with 1 if more of the samples are stale (5)", 0},
     {0},
@@ -22,9 +29,9 @@ static const struct argp_option options[] = {
 
 static void guard_result(const char *folder)
 {
-    static const char *const names[] = {ORIGIN_FILE, "plan.prof", "input.prof"};
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+    g_autoptr(GPtrArray) names = own_files(folder, FOLDER_RESULT);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(folder, names->pdata[i], NULL);
         guard_input(path);
     }
 }
@@ -51,24 +58,81 @@ static const struct argp parser = {
     .options = options,
     .parser = parse,
     .args_doc = "DIR",
-    .doc = "Says whether a result of `tune` or `export` still fits the sources, and "
+    .doc = "Says whether a result of `tune` or `export` is whole and still fits the sources, and "
            "how much of it has gone stale. It builds nothing.\v"
            "Examples:\n"
            "  inlinesim check tuned\n"
            "  inlinesim check tuned --binary release/app --max-stale 10"};
 
-static GArray *compare_binaries(const struct profile *profile, const GPtrArray *paths, struct error *err)
+/* A result's flags leave their mark at the end of a debug string, so a build without those passes. */
+static bool check_mark(const char *folder, const struct elf_facts *binaries, const char *program,
+                       struct error *err)
 {
+    g_autofree char *path = g_build_filename(folder, COMPILE_CONFIG, NULL), *flags = NULL;
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &flags, NULL, NULL))
+        return true;
+    for (guint i = 0; i < binaries->names->len; i++) {
+        const char *mark = strstr(binaries->names->pdata[i], " inlinesim=");
+        if (mark && g_regex_match_simple("^ inlinesim=[0-9a-f]+$", mark, G_REGEX_RAW, 0) &&
+            !strstr(flags, mark + 1))
+            return error_at(err, program, 0, "it was built with another result than %s; build it again",
+                            folder);
+    }
+    return true;
+}
+
+static double modified(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) || !S_ISREG(status.st_mode)
+               ? NAN
+               : (double)status.st_mtim.tv_sec + ((double)status.st_mtim.tv_nsec / 1e9);
+}
+
+/* A build from before an edit would vouch for the old code. */
+static bool check_dates(const struct origin *origin, const struct source_changes *changes,
+                        const struct elf_facts *binaries, const char *program, struct error *err)
+{
+    double built = NAN;
+    for (guint i = 0; i < binaries->files->len; i++)
+        built = fmax(built, modified(((const struct elf_file *)binaries->files->pdata[i])->path));
+    for (guint i = 0; changes->changed && i < changes->changed->len; i++) {
+        const struct source_file *source = changes->changed->pdata[i];
+        g_autofree char *path = g_build_filename(origin->folder, source->path, NULL);
+        if (source->share > 0 && modified(path) > built)
+            return error_at(err, program, 0, "it is older than %s, which has changed; build it again",
+                            source->path);
+    }
+    return true;
+}
+
+static GArray *compare_binaries(const struct arguments *arguments, const struct origin *origin,
+                                const struct source_changes *changes, const struct profile *profile,
+                                struct error *err)
+{
+    const char *program = arguments->binaries->pdata[0];
     g_autoptr(ElfFacts) binaries = elf_facts_new();
-    for (guint i = 0; i < paths->len; i++)
-        if (!elf_facts_load(binaries, paths->pdata[i], err))
-            return NULL;
-    if (profile->probe_based && binaries->has_probes)
-        return stale_functions(profile, binaries);
-    error_format(err, profile->probe_based ? paths->pdata[0] : profile->path, 0, "%s",
-                 profile->probe_based ? "it has no pseudo probes, so it was not built with this result"
-                                      : "a profile by source line has no checksums, so leave --binary out");
-    return NULL;
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    bool ok = (profile->probe_based ||
+               error_at(err, profile->path, 0,
+                        "a profile by source line has no checksums, so leave --binary out")) &&
+              libraries_load(binaries, arguments->binaries, origin->binaries, warnings, err) &&
+              (binaries->has_probes ||
+               error_at(err, program, 0,
+                        "it has no pseudo probes, so it was stripped, or not built with this result")) &&
+              check_mark(arguments->folder, binaries, program, err) &&
+              check_dates(origin, changes, binaries, program, err);
+    if (ok)
+        warn_all(warnings);
+    return ok ? stale_functions(profile, binaries) : NULL;
+}
+
+static bool has_watched_source(const struct origin *origin)
+{
+    for (guint i = 0; i < origin->sources->len; i++)
+        if (ELEMENTS(origin->sources, struct source_file)[i].digest)
+            return true;
+    return false;
 }
 
 static int run(int argc, char **argv)
@@ -82,20 +146,21 @@ static int run(int argc, char **argv)
     parse_command(&parser, argc, argv, &arguments, &arguments.common, NULL);
     struct error err;
     g_auto(Origin) origin = {0};
-    if (!origin_open(&origin, arguments.folder, &err))
+    if (!origin_open(&origin, arguments.folder, &err) || !origin_check_files(&origin, arguments.folder, &err))
         return fail(&err);
     if (!origin.folder && !binaries->len) {
         error_format(&err, arguments.folder, 0, "%s; give a new build with --binary",
-                     origin.sources->len ? "its sources are neither here nor where they were"
-                                         : "it lists no sources");
+                     has_watched_source(&origin) ? "its sources are neither here nor where they were"
+                                                 : "it lists no sources that can be watched");
         return fail(&err);
     }
-    g_autoptr(Profile) profile = binaries->len ? profile_load(origin.profile, &err) : NULL;
-    g_autoptr(GArray) functions = profile ? compare_binaries(profile, binaries, &err) : NULL;
-    if (binaries->len && !functions)
-        return fail(&err);
     g_auto(SourceChanges) changes =
         origin.folder ? sources_compare(origin.sources, origin.folder) : (SourceChanges){0};
+    g_autoptr(Profile) profile = binaries->len ? profile_load(origin.profile, &err) : NULL;
+    g_autoptr(GArray) functions =
+        profile ? compare_binaries(&arguments, &origin, &changes, profile, &err) : NULL;
+    if (binaries->len && !functions)
+        return fail(&err);
     json_auto_t *result =
         check_json(&origin, origin.folder ? &changes : NULL, functions, arguments.max_stale / 100);
     g_autoptr(GString) out = g_string_new(NULL);
@@ -106,8 +171,10 @@ static int run(int argc, char **argv)
     int status = emit(out, arguments.common.output);
     if (status || json_is_true(json_object_get(result, "fits")))
         return status;
-    error_format(&err, NULL, 0, "--max-stale %g is exceeded; run `inlinesim record` and `tune` again",
-                 arguments.max_stale);
+    bool settles = !functions && changes.most_stale <= arguments.max_stale / 100;
+    error_format(&err, NULL, 0, "--max-stale %g is exceeded; %s", arguments.max_stale,
+                 settles ? "give a new build with --binary, which settles whether that code has changed"
+                         : "run `inlinesim record` and `tune` again");
     return fail(&err);
 }
 

@@ -32,7 +32,7 @@ static GPtrArray *list_files(const char *top)
     return files;
 }
 
-static bool is_library_name(const char *path)
+bool binaries_is_library(const char *path)
 {
     return g_regex_match_simple("\\.so(\\.\\d+)*$", path, G_REGEX_RAW, 0);
 }
@@ -55,8 +55,9 @@ static bool not_built(const char *folder, const char *name, struct error *err)
     g_autoptr(GString) made = g_string_new(NULL);
     for (guint i = 0, shown = 0; i < files->len && shown < SHOWN_PROGRAMS; i++) {
         const char *path = files->pdata[i];
-        g_autoptr(ElfFile) file =
-            g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !is_library_name(path) ? open_ours(path) : NULL;
+        g_autoptr(ElfFile) file = g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !binaries_is_library(path)
+                                      ? open_ours(path)
+                                      : NULL;
         if (file)
             g_string_append_printf(made, "%s%s", shown++ ? ", " : "; it made ", path + strlen(folder) + 1);
     }
@@ -64,10 +65,8 @@ static bool not_built(const char *folder, const char *name, struct error *err)
                      made->str);
 }
 
-/* libtool leaves a script in the place of a program, and the program in .libs beside it. */
-static char *real_binary(const char *folder, const char *name)
+char *binaries_real_path(const char *path)
 {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
     g_autofree char *parent = g_path_get_dirname(path), *base = g_path_get_basename(path);
     g_autofree char *hidden = g_build_filename(parent, ".libs", base, NULL);
     return realpath(g_file_test(hidden, G_FILE_TEST_IS_EXECUTABLE) ? hidden : path, NULL);
@@ -76,7 +75,7 @@ static char *real_binary(const char *folder, const char *name)
 static struct elf_file *open_named(const struct workspace *workspace, const char *name, struct error *err)
 {
     const char *folder = workspace->build;
-    g_autofree char *path = real_binary(folder, name);
+    g_autofree char *named = g_build_filename(folder, name, NULL), *path = binaries_real_path(named);
     if (!path || !g_str_has_prefix(path, folder) || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         not_built(folder, name, err);
         return NULL;
@@ -109,7 +108,7 @@ GPtrArray *binaries_find(const struct workspace *workspace, const char *program,
         const struct elf_file *first = binaries->pdata[0];
         const char *path = files->pdata[i];
         struct elf_file *file =
-            is_library_name(path) && !g_str_equal(path, first->path) ? open_ours(path) : NULL;
+            binaries_is_library(path) && !g_str_equal(path, first->path) ? open_ours(path) : NULL;
         if (file)
             g_ptr_array_add(binaries, file);
     }

@@ -15,6 +15,12 @@ GPtrArray *binaries_open(const struct workspace *workspace, char *const *names, 
 /* The names of the program, of those that `used` marks, and of all that these need. `used` may be NULL. */
 GStrv binaries_in_use(const GPtrArray *binaries, const char *folder, const bool *used);
 
+/* Whether the name is that of a shared library. */
+bool binaries_is_library(const char *path);
+
+/* As realpath(), but it follows libtool's script to the program in .libs beside it. */
+char *binaries_real_path(const char *path);
+
 double binaries_text_bytes(const GPtrArray *binaries);
 
 #endif

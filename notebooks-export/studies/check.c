@@ -2,16 +2,23 @@
 
 #include "notebooks-export/results/run.h"
 
+static json_t *source_rows(const GPtrArray *sources)
+{
+    json_t *rows = json_array();
+    for (guint i = 0; i < sources->len; i++) {
+        const struct source_file *source = sources->pdata[i];
+        json_array_append_new(
+            rows, json_pack("{so so}", "path", json_text(source->path), "share", json_figure(source->share)));
+    }
+    return rows;
+}
+
 json_t *check_json(const struct origin *origin, const struct source_changes *changes, const GArray *functions,
                    double most_stale)
 {
-    json_t *files = changes ? json_array() : NULL, *stale = functions ? json_array() : NULL;
-    for (guint i = 0; changes && i < changes->changed->len; i++) {
-        const struct source_file *source = changes->changed->pdata[i];
-        json_array_append_new(files, json_pack("{so so}", "path", json_text(source->path), "share",
-                                               json_figure(source->share)));
-    }
-    double share = changes && !functions ? changes->most_stale : 0;
+    json_t *stale = functions ? json_array() : NULL;
+    double unwatched = changes && !functions ? MIN(changes->most_unwatched + origin->unlisted, 1) : 0;
+    double share = changes && !functions ? MIN(changes->most_stale + unwatched, 1) : 0;
     for (guint i = 0; functions && i < functions->len; i++) {
         const struct stale_function *function = &ELEMENTS(functions, struct stale_function)[i];
         share += function->share;
@@ -19,10 +26,11 @@ json_t *check_json(const struct origin *origin, const struct source_changes *cha
                                                json_figure(function->share), "cause",
                                                function->gone ? "gone" : "changed"));
     }
-    return json_pack("{si ss sb so sb si so? so?}", "schema", RESULT_SCHEMA, "kind", "check", "fits",
-                     share <= most_stale, "stale_share", json_figure(share), "exact", functions != NULL,
-                     "sources", (int)origin->sources->len, "changed_sources", files, "stale_functions",
-                     stale);
+    return json_pack("{si ss sb so so sb si so? so? so?}", "schema", RESULT_SCHEMA, "kind", "check", "fits",
+                     share <= most_stale, "stale_share", json_figure(share), "unwatched_share",
+                     json_figure(unwatched), "exact", functions != NULL, "sources", (int)origin->sources->len,
+                     "changed_sources", changes ? source_rows(changes->changed) : NULL, "unwatched_sources",
+                     changes ? source_rows(changes->unwatched) : NULL, "stale_functions", stale);
 }
 
 static void append_rows(GString *out, const struct column *columns, const json_t *all, unsigned rows,
@@ -39,20 +47,30 @@ void check_text(GString *out, const json_t *result, unsigned rows, struct displa
 {
     static const struct column file_columns[] = {
         {"share", "at most", CELL_SHARE}, {"path", "source", CELL_TEXT}, {0}};
+    static const struct column unwatched_columns[] = {
+        {"share", "at most", CELL_SHARE}, {"path", "generated source", CELL_TEXT}, {0}};
     static const struct column function_columns[] = {
         {"share", "samples", CELL_SHARE}, {"cause", "", CELL_TEXT}, {"name", "function", CELL_NAME}, {0}};
     const json_t *files = json_object_get(result, "changed_sources"),
                  *functions = json_object_get(result, "stale_functions");
     double percent = 100 * json_number_value(json_object_get(result, "stale_share"));
-    g_string_append(out, json_is_true(json_object_get(result, "fits")) ? "The result still fits.\n"
-                                                                       : "The result no longer fits.\n");
+    double unwatched = 100 * json_number_value(json_object_get(result, "unwatched_share"));
+    const char *verdict = unwatched > 0 ? "The result may no longer fit.\n" : "The result no longer fits.\n";
+    g_string_append(out,
+                    json_is_true(json_object_get(result, "fits")) ? "The result still fits.\n" : verdict);
     if (json_is_array(files))
         g_string_append_printf(out, "%zu of its %.0f sources changed.\n", json_array_size(files),
                                json_number_value(json_object_get(result, "sources")));
+    if (unwatched > 0)
+        g_string_append_printf(
+            out,
+            "Up to %.1f%% of the samples count as stale, as they are in code that cannot be "
+            "watched, such as generated sources.\n",
+            unwatched);
     if (json_is_array(functions))
         g_string_append_printf(out, "%.1f%% of the samples are stale, in %zu functions.\n", percent,
                                json_array_size(functions));
-    else if (json_array_size(files))
+    else if (json_array_size(files) || unwatched > 0)
         g_string_append_printf(
             out, "At most %.1f%% of the samples are stale; --binary, with a new build, says how many.\n",
             percent);
@@ -60,4 +78,6 @@ void check_text(GString *out, const json_t *result, unsigned rows, struct displa
         append_rows(out, function_columns, functions, rows, display);
     else
         append_rows(out, file_columns, files, rows, display);
+    if (unwatched > 0)
+        append_rows(out, unwatched_columns, json_object_get(result, "unwatched_sources"), rows, display);
 }

@@ -1,0 +1,14 @@
+/* Finds the project's shared libraries in a build that the user made, wherever it lies. */
+#ifndef CLI_RECORD_LIBRARIES_H
+#define CLI_RECORD_LIBRARIES_H
+
+#include "callgraph/elf/facts.h"
+
+/*
+ * Loads the binaries that are given, the libraries with pseudo probes that these need, and the libraries
+ * among `recorded`, a study's list of binaries. Each that cannot be found adds a text to `warnings`.
+ */
+bool libraries_load(struct elf_facts *facts, const GPtrArray *given, char *const *recorded,
+                    GPtrArray *warnings, struct error *err);
+
+#endif
