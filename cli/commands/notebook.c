@@ -26,13 +26,22 @@ static bool check_files(const char *folder, const char *notebook, struct error *
     return guard_check(notebook, err);
 }
 
-/* Without our notebook beside it, a table is known to be ours only by its first line. */
+static char *text_of(const char *path)
+{
+    char *text = NULL;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(path, &text, NULL, NULL) ? text
+                                                                                                     : NULL;
+}
+
+/* Columns change between releases, so a table is ours if it has today's, or lies beside one of our notebooks.
+ */
 static bool may_replace(const char *path, const GString *table, const char *notebook, struct error *err)
 {
-    g_autofree char *text = NULL;
-    if (g_file_test(notebook, G_FILE_TEST_EXISTS) || !g_file_test(path, G_FILE_TEST_IS_REGULAR) ||
-        (g_file_get_contents(path, &text, NULL, NULL) &&
-         !strncmp(text, table->str, strcspn(table->str, "\n") + 1)))
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autofree char *text = text_of(path), *cells = text_of(notebook);
+    if (text && (!strncmp(text, table->str, strcspn(table->str, "\n") + 1) ||
+                 (cells && strstr(cells, "as simulated by inlinesim"))))
         return true;
     return error_at(err, path, 0, "inlinesim did not write this file; move it, or give -o another folder");
 }

@@ -150,5 +150,8 @@ Test(folder, a_notebook_spares_the_users_tables_and_is_written_whole)
 {
     shell_ok(START "mkdir mine; echo a,b >mine/contexts.csv; inlinesim notebook profile.prof -o book");
     expect_refused("inlinesim notebook profile.prof -o mine", "did not write this file");
+    shell_ok("cd $T; echo {} >mine/a.ipynb; echo earlier,columns >book/contexts.csv;"
+             "inlinesim notebook profile.prof -o book");
+    expect_refused("inlinesim notebook profile.prof -o mine/a.ipynb", "did not write this file");
     expect_refused("ulimit -f 2; inlinesim notebook profile.prof --policy none -o book", "File too large");
 }
