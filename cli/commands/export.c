@@ -14,7 +14,8 @@ struct arguments {
 enum { OPTION_OUT = 0x100, OPTION_FORCE_PROFILE, OPTION_REPLAY };
 
 static const struct argp_option options[] = {
-    {"out", OPTION_OUT, "DIR", 0, "the folder for clang.flags and the rest", 0},
+    {"out", OPTION_OUT, "DIR", 0,
+     "the folder for clang.flags and the rest: a new one, or an earlier result, which is replaced", 0},
     {"force-profile", OPTION_FORCE_PROFILE, NULL, 0, "write the plan as a profile even where flags would do",
      0},
     {"replay", OPTION_REPLAY, NULL, 0,
@@ -42,7 +43,8 @@ static const struct argp parser = {
     .options = options,
     .parser = parse,
     .args_doc = "PROFILE --out DIR",
-    .doc = "Writes the flags, and if need be the profile, that make stock clang 19 follow a policy's plan.\v"
+    .doc = "Writes the flags, and if need be the profile, that make stock clang or rustc follow a policy's "
+           "plan.\v"
            "Example:\n"
            "  inlinesim export app.afdo --program dumps/ --policy hottest --out plan\n"
            "  clang @plan/clang.flags -O2 -fpseudo-probe-for-profiling ..."};

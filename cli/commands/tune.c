@@ -78,7 +78,8 @@ static const struct argp_option options[] = {
      "simulations for the search that forces and vetoes single calls (twice --points; 0 with --policy or a "
      "max-bloat parameter)",
      0},
-    {"out", OPTION_OUT, "DIR", 0, "the folder for inlinesim.cmake, clang.flags and the rest", 0},
+    {"out", OPTION_OUT, "DIR", 0,
+     "the folder for inlinesim.cmake and the rest: a new one, or an earlier result, which is replaced", 0},
     {0},
 };
 
