@@ -106,13 +106,18 @@ struct display display_for_output(bool raw_names)
     return (struct display){.width = size.ws_col, .raw_names = raw_names, .colour = colour};
 }
 
+static void die_with_parent(void *parent)
+{
+    helper_die_with(*(const pid_t *)parent);
+}
+
 static GBytes *run(const char *const *argv, bool warns, struct error *err)
 {
     g_autofree char *output = NULL, *messages = NULL;
     g_autoptr(GError) failure = NULL;
     int status = 0;
-    if (g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages, &status,
-                     &failure) &&
+    if (g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, die_with_parent, &(pid_t){getpid()},
+                     &output, &messages, &status, &failure) &&
         g_spawn_check_exit_status(status, &failure)) {
         g_auto(GStrv) lines = g_strsplit(warns ? g_strchomp(messages) : "", "\n", -1);
         for (char **line = lines; *line; line++)

@@ -165,8 +165,9 @@ static guint compile_slices(struct unit *unit, const GArray *slices, const bool 
     for (guint job = 0; job < 2 * slices->len; job++) {
         for (; running >= most; running--)
             lost += !wait_for_child(unit);
-        pid_t child = fork();
+        pid_t parent = getpid(), child = fork();
         if (!child) {
+            helper_die_with(parent);
             compile_slice(unit, ELEMENTS(slices, struct span)[job / 2], known, job % 2, all);
             _exit(0);
         }

@@ -2,7 +2,12 @@
 
 LAUNCHERS = $(BUILD)/inlinesim-launcher $(BUILD)/inlinesim-rust-launcher
 RECORDER = $(BUILD)/inlinesim-recorder.so $(LAUNCHERS)
-all: $(RECORDER)
+SUPERVISOR = $(BUILD)/inlinesim-supervisor
+all: $(RECORDER) $(SUPERVISOR)
+
+# It starts with every command, so it links the C library alone.
+$(SUPERVISOR): $(call objects,recorder/supervisor)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
 # qemu has no sanitizer's runtime, and the plugin's speed is the workload's.
 $(BUILD)/inlinesim-recorder.so: $(wildcard recorder/*.[ch])

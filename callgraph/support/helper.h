@@ -4,6 +4,10 @@
 
 #include "callgraph/support/error.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
 /* A line of its standard error that starts so is for the user, unlike what its libraries print. */
 #define HELPER_WARNING "inlinesim warning: "
 
@@ -23,6 +27,14 @@ static inline char *helper_find(const struct helper *helper, struct error *err)
         return g_steal_pointer(&path);
     error_format(err, NULL, 0, "%s needs %s; %s", helper->job, path, helper->remedy);
     return NULL;
+}
+
+/* For a child that was just forked by a thread which waits for it: it is killed if its parent dies. */
+static inline void helper_die_with(pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(1);
 }
 
 #endif

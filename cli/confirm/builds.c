@@ -15,7 +15,7 @@ struct attempt {
     unsigned number;
     char *folder;
     struct trial trial;
-    bool built;
+    bool built, lacked_input;
     struct error cause;
     double measured[JUDGED]; /* by a --confirm command, which builds and measures in one */
     double seconds;
@@ -118,9 +118,10 @@ static void build(const struct builds *builds, struct attempt *attempt)
 {
     gint64 started = g_get_monotonic_time();
     g_autofree char *flags = g_build_filename(attempt->folder, "clang.flags", NULL);
-    attempt->built = builds->command ? confirm_run(builds->command, builds->launcher, flags,
-                                                   attempt->trial.timeout, attempt->measured, &attempt->cause)
-                                     : trials_build(&builds->trials, &attempt->trial, &attempt->cause);
+    attempt->built = builds->command
+                         ? confirm_run(builds->command, builds->launcher, flags, attempt->trial.timeout,
+                                       attempt->measured, &attempt->lacked_input, &attempt->cause)
+                         : trials_build(&builds->trials, &attempt->trial, &attempt->cause);
     attempt->seconds = seconds_since(started);
 }
 
@@ -159,6 +160,10 @@ enum build_result builds_measure(void *data, unsigned index, double measured[JUD
         memcpy(measured, attempt->measured, sizeof attempt->measured);
         builds->longest = MAX(builds->longest, attempt->seconds + seconds_since(started));
         return BUILD_MEASURED;
+    }
+    if (attempt->lacked_input) {
+        error_format(err, NULL, 0, "the --confirm command failed: %s", attempt->cause.message);
+        return BUILD_ERROR;
     }
     /* The study's command worked when it was recorded, so a second try would fail alike. */
     if (!builds->command && !builds->trials.has_default) {

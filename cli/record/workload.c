@@ -1,5 +1,6 @@
 #include "cli/record/workload.h"
 
+#include "cli/process/supervisor.h"
 #include "cli/toolchain/private_file.h"
 
 #include <errno.h>
@@ -25,25 +26,33 @@ static char *library_path(const struct workload *workload)
     return g_string_free(value, FALSE);
 }
 
-static bool run_one(struct workload *workload, const char *command, char **environment, struct error *err)
+static bool run_one(struct workload *workload, const char *command, char **environment, GArray *leftovers,
+                    struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
     g_autofree char *started = workspace_path(workspace, "started");
     unlink(started);
-    const struct shell_job job = {command, environment, workspace->sources, workload->log,
-                                  .timeout = workload->timeout};
+    g_autofree char *name = g_path_get_basename(workspace->folder);
+    const struct shell_job job = {command,
+                                  environment,
+                                  workspace->sources,
+                                  workload->log,
+                                  .timeout = workload->timeout,
+                                  .gets_input = true,
+                                  .masked = name,
+                                  .leftovers = leftovers};
     g_auto(ShellResult) result = {0};
     struct error cause;
     bool ok = shell_run(&job, &result, &cause);
     const char *advice = "";
-    if (!g_file_test(started, G_FILE_TEST_EXISTS))
+    if (!result.lacked_input && !g_file_test(started, G_FILE_TEST_EXISTS))
         advice =
             "\nIt never started the program: it must do so as $INLINESIM_RUN. Write it in single quotes, so "
             "that your own shell leaves that variable alone";
     else if (!ok && strstr(result.tail->str, "qemu: uncaught target signal 4"))
         advice = "\nqemu lacks an instruction that the program uses, such as AVX-512; lower its -march";
     for (int stream = 0; stream < SHELL_STREAMS; stream++)
-        workload->digests[stream] = (workload->digests[stream] * 31) + result.digests[stream];
+        workload->digests[stream] = (workload->digests[stream] * 31) + result.digests[stream].hash;
     workload->seconds += result.seconds;
     return (ok && !*advice) || error_set(err, "the workload `%.200s` failed%s%s%s", command, ok ? "." : ": ",
                                          ok ? "" : cause.message, advice);
@@ -62,8 +71,10 @@ static bool run_all(struct workload *workload, GString *starter, struct error *e
     workload->seconds = 0;
     unlink(workload->log);
     bool ok = workspace_write_script(workspace, "run", script, err);
+    /* One command may start a server for the next. */
+    g_autoptr(GArray) leftovers = supervisors_new();
     for (guint i = 0; ok && i < workload->commands->len; i++)
-        ok = run_one(workload, workload->commands->pdata[i], environment, err);
+        ok = run_one(workload, workload->commands->pdata[i], environment, leftovers, err);
     return ok;
 }
 

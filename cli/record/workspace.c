@@ -262,7 +262,7 @@ bool workspace_build(const struct workspace *workspace, const struct build_job *
         return false;
     unlink(job->log);
     const struct shell_job shell = {job->command, environment,  workspace->sources,
-                                    job->log,     job->timeout, job->launcher};
+                                    job->log,     job->timeout, .launcher = job->launcher};
     g_auto(ShellResult) result = {0};
     struct error cause;
     if (shell_run(&shell, &result, &cause))

@@ -25,11 +25,16 @@ static bool read_figures(GString *tail, double figures[2], struct error *err)
 }
 
 bool confirm_run(const char *command, const char *launcher, const char *flags_path, double timeout_seconds,
-                 double figures[2], struct error *err)
+                 double figures[2], bool *lacked_input, struct error *err)
 {
     g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "INLINESIM_FLAGS", flags_path, TRUE);
-    const struct shell_job job = {
-        .command = command, .environment = environment, .timeout = timeout_seconds, .launcher = launcher};
+    const struct shell_job job = {.command = command,
+                                  .environment = environment,
+                                  .timeout = timeout_seconds,
+                                  .launcher = launcher,
+                                  .gets_input = true};
     g_auto(ShellResult) result = {0};
-    return shell_run(&job, &result, err) && read_figures(result.tail, figures, err);
+    bool ok = shell_run(&job, &result, err);
+    *lacked_input = result.lacked_input;
+    return ok && read_figures(result.tail, figures, err);
 }

@@ -1,39 +1,42 @@
 #include "cli/toolchain/shell.h"
 
 #include "callgraph/support/file.h"
+#include "cli/process/input.h"
+#include "cli/process/supervisor.h"
 #include "cli/progress.h"
+#include "cli/toolchain/private_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 /* A pipe holds no more than DRAIN_READS of TAIL_BYTES. */
-enum { TAIL_BYTES = 1 << 16, DRAIN_READS = 32, POLL_MILLISECONDS = 10, GRACE_MICROSECONDS = 300000 };
+enum { TAIL_BYTES = 1 << 16, DRAIN_READS = 32, POLL_MILLISECONDS = 10 };
 enum { SHOWN_LINES = 12, SHOWN_BYTES = 1200, ACTIVITY_BYTES = 60, LOG_BYTES = 256 << 20 };
 
+/*
+ * A launcher such as srun reads its input whether or not the command does. So the command's sentinel is made
+ * on the far side, and this status says that it was read.
+ */
+#define READ_SENTINEL 213
+#define WITH_SENTINEL                                                                                        \
+    "echo | { /bin/sh -c \"$1\"; status=$?; read -r line || exit " G_STRINGIFY(                              \
+        READ_SENTINEL) "; exit $status; }"
+
 struct child {
-    GPid pid;
+    struct supervisor supervisor;
+    struct run_input input;
     struct pollfd watched[SHELL_STREAMS + 1]; /* -1 once ended; the last is ready when the shell exits */
-    XXH3_state_t digests[SHELL_STREAMS];
+    struct digester *digesters[SHELL_STREAMS];
     GString *tail;
     int log;
     size_t logged;
     long shown_seconds;
 };
-
-static void lead_own_group(void *data G_GNUC_UNUSED)
-{
-    setpgid(0, 0);
-}
 
 static void stop_watching(struct pollfd *watched)
 {
@@ -50,7 +53,7 @@ static bool read_stream(struct child *child, int stream)
         stop_watching(&child->watched[stream]);
         return false;
     }
-    XXH3_64bits_update(&child->digests[stream], buffer, (size_t)got);
+    digester_add(child->digesters[stream], buffer, (size_t)got);
     struct error ignored; /* A log that is cut short is no reason to stop a build. */
     if (child->log >= 0 && (child->logged += (size_t)got) <= LOG_BYTES)
         file_append(child->log, "log", buffer, (size_t)got, &ignored);
@@ -91,21 +94,26 @@ static void show_activity(struct child *child, double seconds)
 }
 
 /* It waits for the shell and not for the end of its output, which a build server may hold open. */
-static bool await(struct child *child, gint64 started, double timeout, int *status)
+static bool await(struct child *child, const struct shell_job *job, struct supervisor_report *report)
 {
-    while (!waitpid(child->pid, status, WNOHANG)) {
-        if (interrupted() || (timeout > 0 && seconds_since(started) > timeout)) {
-            kill(-child->pid, SIGTERM);
-            g_usleep(GRACE_MICROSECONDS);
-            kill(-child->pid, SIGKILL);
-            waitpid(child->pid, status, 0);
+    gint64 started = g_get_monotonic_time();
+    while (!child->watched[SHELL_STREAMS].revents) {
+        if (interrupted() || (job->timeout > 0 && seconds_since(started) > job->timeout)) {
+            supervisor_end(&child->supervisor);
             return false;
         }
         read_some(child, POLL_MILLISECONDS);
         show_activity(child, seconds_since(started));
     }
+    *report = supervisor_wait(&child->supervisor);
     for (int i = 0; i < DRAIN_READS && read_some(child, 0); i++)
         continue;
+    if (!report->left_processes || WIFSTOPPED(report->status))
+        supervisor_end(&child->supervisor);
+    else if (job->leftovers)
+        g_array_append_val(job->leftovers, child->supervisor);
+    else
+        supervisor_end_at_exit(&child->supervisor);
     return true;
 }
 
@@ -128,6 +136,8 @@ static bool describe_failure(const struct shell_job *job, const GString *tail, b
     g_autoptr(GString) text = g_string_new(NULL);
     if (!ended)
         g_string_printf(text, "it was stopped after %.0f seconds; --timeout changes that", job->timeout);
+    else if (WIFSTOPPED(status))
+        g_string_assign(text, "it tried to use the terminal, as for a password, which it cannot do here");
     else if (WIFSIGNALED(status))
         g_string_printf(text, "it was ended by signal %d", WTERMSIG(status));
     else
@@ -144,39 +154,50 @@ static bool start(struct child *child, const struct shell_job *job, struct error
 {
     if (job->log && (child->log = open(job->log, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) < 0)
         return error_at(err, job->log, 0, "cannot write: %s", g_strerror(errno));
-    g_autofree char *launch = job->launcher ? g_strconcat(job->launcher, " /bin/sh -c \"$1\"", NULL) : NULL;
-    const char *argv[] = {"/bin/sh",    "-c", launch ? launch : job->command, launch ? "sh" : NULL,
-                          job->command, NULL};
-    g_autoptr(GError) failure = NULL;
-    if (!g_spawn_async_with_pipes(job->folder, (char **)argv, job->environment, G_SPAWN_DO_NOT_REAP_CHILD,
-                                  lead_own_group, NULL, &child->pid, NULL, &child->watched[SHELL_OUTPUT].fd,
-                                  job->log ? &child->watched[SHELL_ERRORS].fd : NULL, &failure))
-        return error_set(err, "%s", failure->message);
-    child->watched[SHELL_STREAMS].fd = (int)syscall(SYS_pidfd_open, child->pid, 0);
+    g_autofree char *supervisor = private_file("inlinesim-supervisor", err);
+    if (!supervisor || (job->gets_input && !run_input_open(&child->input, err)))
+        return false;
+    bool far_sentinel = job->launcher && child->input.is_sentinel;
+    g_autofree char *launch =
+        job->launcher ? g_strconcat(job->launcher, " /bin/sh -c ",
+                                    far_sentinel ? "'" WITH_SENTINEL "' sh \"$1\"" : "\"$1\"", NULL)
+                      : NULL;
+    const char *argv[] = {
+        supervisor,           SUPERVISOR_NAME, "/bin/sh", "-c", launch ? launch : job->command,
+        launch ? "sh" : NULL, job->command,    NULL};
+    if (!supervisor_start(&child->supervisor, argv, job->folder, job->environment,
+                          far_sentinel ? -1 : child->input.descriptor, &child->watched[SHELL_OUTPUT].fd,
+                          job->log ? &child->watched[SHELL_ERRORS].fd : NULL, err))
+        return false;
+    child->watched[SHELL_STREAMS].fd = child->supervisor.lifeline;
     return true;
 }
 
 bool shell_run(const struct shell_job *job, struct shell_result *result, struct error *err)
 {
-    struct child child = {.tail = g_string_new(NULL), .log = -1};
-    *result = (struct shell_result){.tail = child.tail};
+    struct child child = {.input.descriptor = -1, .tail = g_string_new(NULL), .log = -1};
     for (size_t i = 0; i < G_N_ELEMENTS(child.watched); i++)
         child.watched[i] = (struct pollfd){.fd = -1, .events = POLLIN};
     for (int stream = 0; stream < SHELL_STREAMS; stream++)
-        XXH3_64bits_reset(&child.digests[stream]);
-    int status = 0;
-    gint64 started = g_get_monotonic_time();
-    bool began = start(&child, job, err), ended = began && await(&child, started, job->timeout, &status);
-    result->seconds = seconds_since(started);
+        child.digesters[stream] = digester_new(job->masked);
+    struct supervisor_report report = {0};
+    bool began = start(&child, job, err), ended = began && await(&child, job, &report);
+    bool read_far_sentinel =
+        job->launcher && child.input.is_sentinel && report.status == W_EXITCODE(READ_SENTINEL, 0);
+    *result = (struct shell_result){child.tail, .seconds = report.seconds,
+                                    .lacked_input = run_input_close(&child.input) || read_far_sentinel};
     if (child.shown_seconds)
         fputs("\r\033[K", stderr);
-    for (int stream = 0; stream < SHELL_STREAMS; stream++)
-        result->digests[stream] = XXH3_64bits_digest(&child.digests[stream]);
-    for (size_t i = 0; i < G_N_ELEMENTS(child.watched); i++)
-        stop_watching(&child.watched[i]);
+    for (int stream = 0; stream < SHELL_STREAMS; stream++) {
+        result->digests[stream] = digester_end(child.digesters[stream]);
+        stop_watching(&child.watched[stream]);
+    }
     if (child.log >= 0)
         close(child.log);
-    return began && ((ended && !status) || describe_failure(job, child.tail, ended, status, err));
+    if (result->lacked_input)
+        return run_input_refuse(err);
+    return began &&
+           ((ended && !report.status) || describe_failure(job, child.tail, ended, report.status, err));
 }
 
 void shell_result_clear(struct shell_result *result)

@@ -1,9 +1,12 @@
-/* Runs a user's command under sh. Past its timeout, or on an interruption, it is killed with all it started.
+/*
+ * Runs a user's command under sh. Past its timeout, on an interruption, or if inlinesim dies, it is killed
+ * with all that it started.
  */
 #ifndef CLI_TOOLCHAIN_SHELL_H
 #define CLI_TOOLCHAIN_SHELL_H
 
 #include "callgraph/support/error.h"
+#include "cli/process/digest.h"
 
 struct shell_job {
     const char *command;
@@ -12,14 +15,20 @@ struct shell_job {
     const char *log;      /* Both streams are added to it. With NULL, standard error stays ours. */
     double timeout;       /* in seconds; 0 for none */
     const char *launcher; /* If it is not NULL, a command such as `srun` that `sh -c COMMAND` is added to. */
+    bool gets_input;      /* Ours, as cli/process/input.h says; otherwise it is empty. */
+    const char *masked;   /* A text that the digests do not depend on; may be NULL. */
+    /* From supervisors_new(), for the processes that it leaves running. With NULL they last as long as
+     * inlinesim. */
+    GArray *leftovers;
 };
 
 enum { SHELL_OUTPUT, SHELL_ERRORS, SHELL_STREAMS };
 
 struct shell_result {
     GString *tail; /* the end of what was captured */
-    uint64_t digests[SHELL_STREAMS];
+    struct digest digests[SHELL_STREAMS];
     double seconds;
+    bool lacked_input; /* That is why it failed, and a second try would too. */
 };
 
 void shell_result_clear(struct shell_result *result);

@@ -34,11 +34,13 @@ bool picture_format_of_path(const char *path, enum picture_format *format)
 /* Files in memory. g_spawn_sync() can neither feed a program nor give the length of binary output. */
 struct streams {
     int input, output;
+    pid_t parent;
 };
 
 static void attach_streams(void *data)
 {
     const struct streams *streams = data;
+    helper_die_with(streams->parent);
     dup2(streams->input, STDIN_FILENO);
     dup2(streams->output, STDOUT_FILENO);
 }
@@ -72,7 +74,8 @@ bool picture_write(GString *out, const struct picture *picture, enum picture_for
     if (!path)
         return false;
     struct streams streams = {.input = memfd_create("description", MFD_CLOEXEC),
-                              .output = memfd_create("picture", MFD_CLOEXEC)};
+                              .output = memfd_create("picture", MFD_CLOEXEC),
+                              .parent = getpid()};
     bool ok = streams.output >= 0 && fill(streams.input, picture->description)
                   ? run_drawer(out, (const char *[]){path, format_words[format], NULL}, streams, err)
                   : error_at(err, path, 0, "cannot hand the picture over: %s", g_strerror(errno));

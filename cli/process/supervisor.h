@@ -1,0 +1,33 @@
+/* Our side of recorder/supervisor: a running command, with all that it starts. */
+#ifndef CLI_PROCESS_SUPERVISOR_H
+#define CLI_PROCESS_SUPERVISOR_H
+
+#include "callgraph/support/error.h"
+#include "recorder/supervisor/lifeline.h"
+
+struct supervisor {
+    GPid pid;
+    int lifeline; /* It can be read once the command has ended. */
+    pid_t group;
+};
+
+/*
+ * `argv` is the supervisor's path, SUPERVISOR_NAME and then the command. An `input` of -1 is /dev/null. The
+ * last two get pipes from the command; if `errors` is NULL, it has our standard error.
+ */
+bool supervisor_start(struct supervisor *supervisor, const char *const *argv, const char *folder,
+                      char **environment, int input, int *output, int *errors, struct error *err);
+
+/* Waits for the command's end. If the supervisor itself was killed, the report has its status. */
+struct supervisor_report supervisor_wait(struct supervisor *supervisor);
+
+/* Kills whatever still runs, and waits until it has gone. */
+void supervisor_end(struct supervisor *supervisor);
+
+/* An empty list of struct supervisor, which ends each of them when it is freed. */
+GArray *supervisors_new(void);
+
+/* Ends it when inlinesim exits. Any thread may call this. */
+void supervisor_end_at_exit(const struct supervisor *supervisor);
+
+#endif
