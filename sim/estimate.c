@@ -24,7 +24,7 @@ void runner_estimate(struct runner *runner)
     struct totals *totals = &runner->totals;
     double bytes = bytes_of(runner, &runner->terms), cache = runner->plan->rules.values[P_ICACHE_KB] * 1024;
     /* Without IR, sizes are guesses, and the measured error does not apply. */
-    bool guessed = testbed->program->source == FACTS_GUESSED || testbed->program->source == FACTS_FROM_ELF;
+    bool guessed = program_is_guessed(testbed->program);
     struct error_bars bars = testbed->model.errors[runner->plan->rules.build.lto];
     bars.size = testbed->model.calibrated_error > 0 ? testbed->model.calibrated_error : bars.size;
     double size_bar = guessed ? GUESSED_SIZE_FACTOR : 1 + bars.size;
@@ -49,6 +49,8 @@ void runner_estimate(struct runner *runner)
 double runner_function_bytes(const struct runner *runner, uint32_t function)
 {
     const struct model *model = &runner->testbed->model;
-    return model_function_bytes(model, &runner->code[function]) *
+    if (!runner->pipeline->functions[function].linked)
+        return 0;
+    return model_body_bytes(model, &runner->code[function]) *
            ratio(runner->totals.text_bytes - model->foreign_bytes, model_bytes(model, &runner->terms));
 }

@@ -27,6 +27,11 @@ bool program_is_for(const struct program *program, const char *processor)
     return false;
 }
 
+bool program_is_guessed(const struct program *program)
+{
+    return program->source == FACTS_GUESSED || program->source == FACTS_FROM_ELF;
+}
+
 /* No build for AArch64 was measured with LTO, so those take the bars of x86-64. */
 struct model model_for(const struct program *program)
 {
@@ -43,6 +48,8 @@ struct model model_for(const struct program *program)
 #define SLOWDOWN_PER_DOUBLING 0.01
 /* A function of this size needs no frame. */
 #define LEAF_INSTRUCTIONS 8
+/* Every function has a return. */
+#define LEAST_BODY_BYTES 1
 
 static double frame_doublings(double size)
 {
@@ -73,7 +80,8 @@ static struct code code_of_body(const struct pipeline *pipeline, const struct ob
     return code;
 }
 
-struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct code *code)
+struct terms terms_of(const struct model *model, const struct pipeline *pipeline, bool profiled,
+                      struct code *code)
 {
     const struct graph *graph = pipeline->plan->graph;
     struct terms terms = {.work = graph->work};
@@ -87,6 +95,8 @@ struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct cod
             for (int p = 0; p < CODE_PARTS; p++)
                 terms.size[p] += code[f].parts[p];
             terms.running_bytes += code[f].running;
+            terms.overdrawn_bytes +=
+                model_body_bytes(model, &code[f]) - model_function_bytes(model, &code[f]);
             double size = (double)pipeline_body(pipeline, function->body)->state.size;
             terms.overhead[OVERHEAD_CALLEE] += function->called * frame_doublings(size);
             terms.overhead[OVERHEAD_PLAIN_CALLS] += profiled ? 0 : function->called;
@@ -108,9 +118,14 @@ double model_function_bytes(const struct model *model, const struct code *code)
     return bytes;
 }
 
+double model_body_bytes(const struct model *model, const struct code *code)
+{
+    return MAX(model_function_bytes(model, code), LEAST_BODY_BYTES);
+}
+
 double model_bytes(const struct model *model, const struct terms *terms)
 {
-    double bytes = 0;
+    double bytes = terms->overdrawn_bytes;
     for (int i = 0; i < CODE_PARTS; i++)
         bytes += model->size[i] * terms->size[i];
     return MAX(bytes, 0);

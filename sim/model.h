@@ -34,6 +34,8 @@ struct model {
 /* The first is for x86-64, and for any target that has no constants of its own. */
 extern const struct model default_model;
 bool program_is_for(const struct program *program, const char *processor);
+/* Whether its sizes come from a profile or from symbols, and not from IR. */
+bool program_is_guessed(const struct program *program);
 struct model model_for(const struct program *program);
 
 /* The error bars, as factors, when sizes do not come from IR. bench/estimates measures them. */
@@ -44,12 +46,17 @@ struct model model_for(const struct program *program);
 struct terms {
     double size[CODE_PARTS], overhead[OVERHEAD_PARTS];
     double work, running_bytes;
+    double overdrawn_bytes; /* what model_body_bytes() adds to the parts' sum, over all functions */
 };
 
 /* Also fills `code` for each function of the program. */
-struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct code *code);
+struct terms terms_of(const struct model *model, const struct pipeline *pipeline, bool profiled,
+                      struct code *code);
 
+/* What some code adds to a function. For a copy it is negative if the call that it replaces was larger. */
 double model_function_bytes(const struct model *model, const struct code *code);
+/* The size of a whole function in the binary, whose copies cannot save more code than it has. */
+double model_body_bytes(const struct model *model, const struct code *code);
 double model_bytes(const struct model *model, const struct terms *terms);
 /* The same with the calibration, which turns about the terms of LLVM's default. */
 double model_calibrated_bytes(const struct model *model, const struct terms *terms,

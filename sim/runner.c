@@ -140,7 +140,7 @@ static bool build(struct runner *runner, bool profiled, struct error *err)
         .keep = runner->keep};
     if (!pipeline_run(runner->pipeline, runner->plan, options, err))
         return false;
-    runner->terms = terms_of(runner->pipeline, profiled, runner->code);
+    runner->terms = terms_of(&runner->testbed->model, runner->pipeline, profiled, runner->code);
     return true;
 }
 
@@ -177,7 +177,7 @@ static bool build_baseline(struct runner *runner, struct plan empty, struct term
     const struct pipeline_options options = {.loader = &policy_llvm};
     if (!pipeline_run(runner->pipeline, &empty, options, err))
         return false;
-    *terms = terms_of(runner->pipeline, false, runner->code);
+    *terms = terms_of(&runner->testbed->model, runner->pipeline, false, runner->code);
     return true;
 }
 

@@ -1,22 +1,36 @@
 #include "sim/analysis/attribution.h"
 
-/* A trivial call's bytes go to its caller, whose measured code holds them. */
+/* A copy that is smaller than the call that it replaces has no bytes of its own. */
+static double instance_bytes(const struct runner *runner, uint32_t function, uint32_t instance)
+{
+    const struct pipeline *pipeline = runner->pipeline;
+    struct code code =
+        code_of_instance(pipeline, pipeline_body(pipeline, pipeline->functions[function].body), instance);
+    code_crowd(&code, &runner->code[function]);
+    return MAX(model_function_bytes(&runner->testbed->model, &code), 0);
+}
+
+/*
+ * What such a copy saves comes off the others in proportion. A trivial call's bytes go to its caller, whose
+ * measured code holds them.
+ */
 static void share_bytes(const struct runner *runner, uint32_t function, struct callee_share *shares,
                         GArray *instances)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    const struct model *model = &runner->testbed->model;
     const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
-    double plain = model_function_bytes(model, &runner->code[function]);
-    double scale = plain != 0 ? runner_function_bytes(runner, function) / plain : 0;
     plan_list_instances(pipeline->plan, body->state.instance, g_array_set_size(instances, 0));
-    for (guint i = 0; i < instances->len; i++) {
+    double bytes = runner_function_bytes(runner, function), whole = 0;
+    for (guint i = 0; i < instances->len; i++)
+        whole += instance_bytes(runner, function, ELEMENTS(instances, uint32_t)[i]);
+    if (whole <= 0)
+        shares[function].text_bytes += bytes;
+    for (guint i = 0; whole > 0 && i < instances->len; i++) {
         uint32_t instance = ELEMENTS(instances, uint32_t)[i],
                  written_in = pipeline->plan->instances[instance].function;
-        struct code code = code_of_instance(pipeline, body, instance);
-        code_crowd(&code, &runner->code[function]);
         uint32_t symbol = pipeline_symbol(pipeline, written_in);
-        shares[symbol == NONE ? written_in : symbol].text_bytes += scale * model_function_bytes(model, &code);
+        shares[symbol == NONE ? written_in : symbol].text_bytes +=
+            bytes * instance_bytes(runner, function, instance) / whole;
     }
 }
 

@@ -40,7 +40,7 @@ struct fingerprint *fingerprint_of(const struct runner *runner)
     for (uint32_t f = 0; f < testbed->program->function_count; f++) {
         if (!runner->pipeline->functions[f].linked)
             continue;
-        double bytes = MAX(runner_function_bytes(runner, f), 0);
+        double bytes = runner_function_bytes(runner, f);
         fingerprint->bytes[f % FINGERPRINT_BINS] += (float)(bytes / all_bytes);
         fingerprint->calls[f % FINGERPRINT_BINS] += (float)(runner->pipeline->functions[f].calls * per_call);
         struct busy_function function = {f, (float)(runner->pipeline->functions[f].samples * per_sample),
