@@ -4,7 +4,8 @@ static const struct {
     const char *name, *meaning;
 } reasons[REASON_COUNT] = {
     [REASON_HOT] = {"hot", "the call is hot"},
-    [REASON_CHEAP] = {"cheap", "the call is not hot, but costs less than its threshold"},
+    [REASON_LOCALLY_HOT] = {"locally-hot", "the call runs at least 60 times for each entry to its caller"},
+    [REASON_CHEAP] = {"cheap", "the call costs less than its threshold"},
     [REASON_ALWAYS] = {"always-inline", "an attribute demands it"},
     [REASON_MARKED] = {"preinliner", "the pre-inliner marked its context"},
     [REASON_HOT_BLOCK] = {"hot-block", "another call in its basic block is hot"},

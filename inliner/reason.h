@@ -7,6 +7,7 @@
 enum reason {
     /* For inlining. */
     REASON_HOT,
+    REASON_LOCALLY_HOT,
     REASON_CHEAP,
     REASON_ALWAYS,
     REASON_MARKED,

@@ -91,7 +91,8 @@ static uint32_t weigh(struct cgscc *cgscc, struct decision *decision)
         decision->threshold = threshold.value;
         decision->cost = CLAMP(tally->cost - (last ? COST_LAST_CALL_BONUS : 0), INT32_MIN, INT32_MAX) *
                          (1LL << site->doublings);
-        decision->reason = threshold.hot ? REASON_HOT : REASON_CHEAP;
+        bool hot = answered_threshold(cgscc->answers, asked)->traits.hot;
+        decision->reason = !threshold.hot ? REASON_CHEAP : hot ? REASON_HOT : REASON_LOCALLY_HOT;
         if (!answer_under(cgscc->answers, asked, decision->cost))
             decision->reason = REASON_TOO_COSTLY;
         else if (last)
