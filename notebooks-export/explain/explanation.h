@@ -12,6 +12,11 @@ struct answer {
     const GArray *explanations; /* of the first matches or, if nothing calls the function, of its own calls */
 };
 
+/* Why two inliners may go by different counts for one call. */
+#define EXPLANATION_RECOUNTED                                                                                \
+    "the first inliner counts a call by the profile's contexts, and the CGSCC inliner by the weight that "   \
+    "its block was given, less what inlined copies of the caller have taken"
+
 /* What a person needs to know beside the reason. NULL if there is nothing. To be freed. */
 char *explanation_note(const struct outcomes *outcomes, const struct outcome *outcome, bool raw_names);
 /* The same, with these words for the two functions. */

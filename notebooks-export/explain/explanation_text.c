@@ -137,8 +137,9 @@ static void write_cause(const struct page *page, const char *cause)
         row(page, "", "LLVM's cause: %s", held(page, readable_name(cause, true)));
 }
 
+/* `count` is the one that was last shown. */
 static void write_later(const struct page *page, const char *label, const char *who,
-                        const struct decision *decision)
+                        const struct decision *decision, double *count)
 {
     if (!decision)
         return;
@@ -149,13 +150,18 @@ static void write_later(const struct page *page, const char *label, const char *
     row(page, label, "%s%s (%s): %s%s", who, decision->inlined ? "inlines it anyway" : "leaves it too",
         reason_name(decision->reason), reason_meaning(decision->reason), figures);
     write_cause(page, decision->cause);
+    if ((double)decision->count != *count)
+        row(page, "", "its count here is %s, not %s: " EXPLANATION_RECOUNTED,
+            number(page, (double)decision->count), number(page, *count));
+    *count = (double)decision->count;
 }
 
 static void write_cgscc(const struct page *page, const struct outcome *outcome)
 {
-    write_later(page, "clean-up", "the CGSCC inliner ", outcome->late);
-    write_later(page, "link", "the sample loader ", outcome->link_loader);
-    write_later(page, "link", "the CGSCC inliner ", outcome->link_late);
+    double count = outcome_count(outcome);
+    write_later(page, "clean-up", "the CGSCC inliner ", outcome->late, &count);
+    write_later(page, "link", "the sample loader ", outcome->link_loader, &count);
+    write_later(page, "link", "the CGSCC inliner ", outcome->link_late, &count);
     if (outcome->late || outcome->link_late || outcome->inliner != BY_NEITHER)
         return;
     const struct pipeline *pipeline = page->outcomes->runner->pipeline;
@@ -170,6 +176,19 @@ static void write_cgscc(const struct page *page, const struct outcome *outcome)
         row(page, "clean-up", "cannot inline it either");
 }
 
+/* What a --policy says wins over --set, so a parameter that it may hold needs the whole spec. */
+static const char *option_for(const struct page *page, const struct what_if *what_if)
+{
+    struct setting setting = page->outcomes->runner->setting;
+    const struct param *param = setting_param(&setting, what_if->param);
+    if (param_is_initial(param, setting.values[what_if->param]))
+        return held(page, g_strdup_printf("--set %s=%s (now", param->name,
+                                          held(page, param_format(param, what_if->to))));
+    setting.values[what_if->param] = what_if->to;
+    return held(page,
+                g_strdup_printf("--policy %s (%s is now", held(page, setting_spec(&setting)), param->name));
+}
+
 static void write_flips(const struct page *page, const struct outcome *outcome,
                         const struct what_ifs *what_ifs, enum what_if_question question)
 {
@@ -177,7 +196,7 @@ static void write_flips(const struct page *page, const struct outcome *outcome,
                                                             {"a later inliner take it", "it stay a call"}};
     static const char *const fates[] = {[BY_NEITHER] = "stays a call",
                                         [BY_CGSCC] = "a later inliner takes it",
-                                        [BY_POLICY] = "the policy inlines it"};
+                                        [BY_POLICY] = "the sample loader takes it at the link"};
     const char *goal =
         goals[question][question == WHAT_IF_POLICY ? outcome->planned : outcome->inliner != BY_NEITHER];
     if (!what_ifs->searched)
@@ -190,9 +209,10 @@ static void write_flips(const struct page *page, const struct outcome *outcome,
     for (unsigned i = 0; i < what_ifs->count; i++) {
         const struct what_if *what_if = &what_ifs->found[i];
         const struct param *param = setting_param(&page->outcomes->runner->setting, what_if->param);
-        row(page, "", "--set %s=%s (now %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", param->name,
-            held(page, param_format(param, what_if->to)), held(page, param_format(param, what_if->from)),
-            fates[what_if->inliner], what_if->moved ? " where its samples then go, in " : "",
+        row(page, "", "%s %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", option_for(page, what_if),
+            held(page, param_format(param, what_if->from)),
+            what_if->planned ? "the policy inlines it" : fates[what_if->inliner],
+            what_if->moved ? " where its samples then go, in " : "",
             what_if->moved ? name(page, plan_facts(page->plan, what_if->root)->name) : "",
             what_if->text_bytes_change, what_if->calls_change);
     }
@@ -263,7 +283,9 @@ static void write_calls(const struct page *page, const char *title, const GArray
         if (i >= ROWS_SHOWN)
             continue;
         json_array_append_new(rows, explanation_call(page->outcomes, outcome));
-        json_object_set_new(json_array_get(rows, i), "by", json_string(words[outcome->inliner]));
+        bool at_link = outcome->inliner == BY_POLICY && !outcome->planned;
+        json_object_set_new(json_array_get(rows, i), "by",
+                            json_string(at_link ? "policy, at the link" : words[outcome->inliner]));
     }
     g_string_append_printf(page->out, "\n%s: %u. The policy inlines %u, the clean-up %u, and neither %u.%s\n",
                            title, matches->len, fates[BY_POLICY], fates[BY_CGSCC], fates[BY_NEITHER],

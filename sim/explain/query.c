@@ -20,6 +20,7 @@ struct search {
     struct name_index *index;
     struct query *query;
     GArray *frames; /* of struct wanted, innermost first: the callee, then its caller */
+    bool anchored;  /* The outermost frame is the function that holds the call. */
 };
 
 static void clear_wanted(void *wanted)
@@ -89,6 +90,8 @@ static bool chain_fits(const struct search *search, const struct outcome *outcom
     if (!fits(search, 0, outcome->name, 0))
         return false;
     g_autoptr(GArray) frames = site_frames(search->plan, outcome->site, search->frames->len);
+    if (search->anchored && frames->len >= search->frames->len)
+        return false;
     for (guint i = 1; i < search->frames->len; i++) {
         const struct frame *frame = i <= frames->len ? &ELEMENTS(frames, struct frame)[i - 1] : NULL;
         if (!frame || !fits(search, i, frame->function, graph_location(search->plan->graph, frame->place)))
@@ -119,7 +122,7 @@ static void match_frames(struct search *search)
     const struct graph *graph = search->plan->graph;
     const struct outcomes *outcomes = search->outcomes;
     g_autofree uint32_t *heaviest = g_new0(uint32_t, outcomes->count + 1); /* flows, from 1 */
-    for (uint32_t c = 1; c < graph->profile->context_count; c++) {
+    for (uint32_t c = 1; c < graph->profile->context_count && !search->anchored; c++) {
         for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
             if (!flow_fits(search, c, &graph->flows[f]))
                 continue;
@@ -212,10 +215,11 @@ static bool find(struct search *search, const char *text, struct error *err)
     query->names = name_index_match(search->index, text);
     if (query->names)
         g_array_append_vals(search->frames, &(struct wanted){.names = g_hash_table_ref(query->names)}, 1);
-    else if (!parse_frames(search, text, err))
+    else if (!parse_frames(search, text + (*text == '^'), err))
         return match_line(search, text, err);
     else if (search->frames->len == 1)
         query->names = g_hash_table_ref(ELEMENTS(search->frames, struct wanted)[0].names);
+    search->anchored = *text == '^' && !query->names;
     match_frames(search);
     if (query->names)
         match_inside(search);
@@ -233,7 +237,7 @@ struct query *query_run(const struct outcomes *outcomes, const char *text, struc
     g_autoptr(GArray) frames = ARRAY_OF(struct wanted);
     g_array_set_clear_func(frames, clear_wanted);
     g_autofree char *typed = g_strstrip(g_strdup(text));
-    if (!find(&(struct search){outcomes, outcomes->runner->plan, index, query, frames}, typed, err)) {
+    if (!find(&(struct search){outcomes, outcomes->runner->plan, index, query, frames, false}, typed, err)) {
         query_free(query);
         return NULL;
     }

@@ -1,6 +1,7 @@
 /*
  * Finds the calls that a person asks about: "parse" (calls to it), "main:3" or "parser.c:120" (a call site),
- * or "main:3 @ parse @ next" (the end of a context). Each name may be a pattern: see name_pattern.h.
+ * or "main:3 @ parse @ next" (the end of a context; after "^", all of it). Each name may be a pattern: see
+ * name_pattern.h.
  */
 #ifndef SIM_EXPLAIN_QUERY_H
 #define SIM_EXPLAIN_QUERY_H

@@ -32,7 +32,8 @@ struct search {
     struct what_if_effort effort;
     uint64_t work, runs;
     bool spent;
-    bool has_plan; /* The runner's last run succeeded. */
+    size_t whole_rungs; /* those that every search got through before the work was spent */
+    bool has_plan;      /* The runner's last run succeeded. */
 };
 
 static bool belongs_to(const struct setting *setting, uint32_t param, enum what_if_question question)
@@ -321,6 +322,7 @@ static bool confirm(struct search *search, const struct match *match, enum what_
         const struct outcome *outcome = &outcomes->all[i];
         if (outcome->site != site || outcome->callee != match->outcome->callee)
             continue;
+        what_if->planned = outcome->planned;
         what_if->inliner = outcome->inliner;
         what_if->reason = question == WHAT_IF_CGSCC ? outcome_last_reason(outcome) : outcome->reason;
     }
@@ -338,6 +340,10 @@ static void confirm_all(struct search *search, const struct match *match, enum w
         if (confirm(search, match, question, &what_ifs->found[i]))
             what_ifs->found[kept++] = what_ifs->found[i];
     what_ifs->count = kept;
+    double reach = search->whole_rungs ? rungs[MIN(search->whole_rungs, G_N_ELEMENTS(rungs)) - 1] : 0;
+    while (what_ifs->settled < kept &&
+           (!what_ifs->cut_short || distance_of(&what_ifs->found[what_ifs->settled]) <= reach))
+        what_ifs->settled++;
 }
 
 void what_ifs_find(const struct outcomes *outcomes, const struct match *matches, size_t count,
@@ -357,10 +363,12 @@ void what_ifs_find(const struct outcomes *outcomes, const struct match *matches,
                         outcome_last_decision(matches[m].outcome) != matches[m].outcome->decision};
     }
     /* Round by round, so that the work goes first to the small changes for every call. */
-    for (size_t rung = 0; rung <= G_N_ELEMENTS(rungs); rung++)
+    for (size_t rung = 0; rung <= G_N_ELEMENTS(rungs); rung++) {
         for (size_t m = 0; m < count; m++)
             for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
                 search_round(&search, m, (enum what_if_question)question, rung, &what_ifs[m][question]);
+        search.whole_rungs += !search.spent;
+    }
     for (size_t m = 0; m < count; m++)
         for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
             confirm_all(&search, &matches[m], (enum what_if_question)question, &what_ifs[m][question]);

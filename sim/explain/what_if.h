@@ -18,6 +18,7 @@ struct what_if {
     double from, to;
     bool moved;    /* The call is inlined in a copy of its caller, which now has its samples. */
     uint32_t root; /* the function that holds it then */
+    bool planned;  /* The policy's own plan inlines it; if not, BY_POLICY is the loader at the link. */
     enum inliner inliner;
     enum reason reason;
     char *context; /* of the call in that run */
@@ -28,7 +29,8 @@ struct what_ifs {
     struct what_if found[MOST_WHAT_IFS]; /* each of another parameter, the smallest change first */
     unsigned count;
     bool searched;
-    bool cut_short; /* The search used up its work, so a change may have been missed. */
+    bool cut_short;   /* The search used up its work, so a change may have been missed. */
+    unsigned settled; /* The first so many are what a search with more work would start with too. */
 };
 
 /* A search ends once its runs have handled this many sites and flows, or at so many runs if that is more. */
