@@ -185,7 +185,8 @@ static const struct argp parser = {
     .parser = parse,
     .args_doc = "STUDY|PROFILE --goal size|speed --out DIR",
     .doc = "Searches policies and parameters for a better build than LLVM's default, and writes its flags. "
-           "--policy narrows the search, and a parameter that you set stays as it is.\v"
+           "--policy narrows the search, and a parameter that you set stays as it is. Real builds start with "
+           "LLVM's default and the first --policy as you give it.\v"
            "Examples:\n"
            "  inlinesim tune study --goal size --run '$INLINESIM_RUN in.txt' --out tuned\n"
            "  inlinesim tune app.afdo --program dumps/ --goal size --out tuned\n"
@@ -352,6 +353,7 @@ static int run(int argc, char **argv)
     arguments.builds.study = inputs.study;
     arguments.tune.will_build = will_build(&arguments);
     arguments.tune.by_function = runs->len;
+    arguments.tune.base_first = inputs.specs->len;
     int status = start_trials(&arguments, &err) ? tune(&arguments, shown_folder) : fail(&err);
     builds_clear(&arguments.builds);
     g_clear_pointer(&out, out_folder_close);

@@ -400,9 +400,26 @@ static double trust(const struct tuner *tuner, const struct candidate_build *can
     return share;
 }
 
+/*
+ * The first base is the candidate after the default, unless it is the default itself or fails in the
+ * simulator. NONE then, and once it is built.
+ */
+static uint32_t unbuilt_first_base(const struct tuner *tuner)
+{
+    const uint32_t index = TUNE_DEFAULT + 1;
+    if (index >= tuner->candidates->len || tuner_candidate(tuner, index)->state != TRIAL_SIMULATED)
+        return NONE;
+    g_autofree char *base = setting_spec(ELEMENTS(tuner->space.bases, struct setting)),
+                    *spec = setting_spec(&tuner_candidate(tuner, index)->setting);
+    return g_str_equal(base, spec) ? index : NONE;
+}
+
 uint32_t tuner_propose(struct tuner *tuner)
 {
     tuner_appraise(tuner);
+    uint32_t base = tuner->options.base_first ? unbuilt_first_base(tuner) : NONE;
+    if (base != NONE)
+        return base;
     uint32_t best = NONE;
     double most = -1;
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {

@@ -19,6 +19,7 @@ struct tune_options {
     bool allow_accurate; /* Whether to try profile-sample-accurate. */
     bool will_build;     /* If so, the search also likes settings whose outcome is in doubt. */
     bool by_function;    /* Whether the builds will be measured function by function. */
+    bool base_first;     /* The user named the first base, so it is built as it is before any other. */
     unsigned jobs;
     bool (*on_point)(void *data); /* may be NULL; false cuts the search short */
     void *data;
