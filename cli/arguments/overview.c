@@ -69,6 +69,7 @@ static char *arguments_of(const struct inputs *inputs)
         if (!inputs->own_paths || !g_ptr_array_find(inputs->own_paths, inputs->programs->pdata[i], NULL))
             g_ptr_array_add(given, inputs->programs->pdata[i]);
     files.programs = given;
+    files.calibration = inputs->calibration;
     files.profile = inputs->study ? inputs->study->folder : files.profile;
     return recipe_arguments(&files);
 }
@@ -80,19 +81,19 @@ int overview_args_run(struct overview_args *overview_args)
     struct error err;
     if (!overview_run(overview, overview_args->testbed, overview_args->common.jobs, &err))
         return fail(&err);
-    const struct input_files files = inputs_files(inputs);
     overview_args->arguments = arguments_of(inputs);
+    const struct recipe_inputs given = {overview_args->testbed, inputs->study, overview_args->arguments};
     overview_args->recipes = g_new(struct recipe, overview->points->len);
     for (guint i = 0; i < overview->points->len; i++)
-        overview_args->recipes[i] = recipe_for(&files, overview_args->arguments,
-                                               &overview_point(overview, i)->setting, &overview->totals[i]);
+        overview_args->recipes[i] =
+            recipe_for(&given, &overview_point(overview, i)->setting, &overview->totals[i]);
     return EXIT_DONE;
 }
 
 void overview_args_clear(struct overview_args *overview_args)
 {
     for (guint i = 0; overview_args->recipes && i < overview_args->overview->points->len; i++)
-        g_free(overview_args->recipes[i].text);
+        recipe_clear(&overview_args->recipes[i]);
     g_free(overview_args->recipes);
     g_free(overview_args->arguments);
     g_free(overview_args->tuning_path);

@@ -9,49 +9,64 @@
 
 static const struct argp parser = {
     .args_doc = "PROFILE -o FILE.html",
-    .doc =
-        "Writes one HTML page that works offline. It names the best settings that it finds for size and for "
-        "speed, and says what became of each call, and why, under the first --policy.\v"
-        "Examples:\n"
-        "  inlinesim report study -o report.html\n"
-        "  inlinesim report study --tuned tuned -o report.html\n"
-        "  inlinesim report app.afdo --program dumps/ --policy priority \\\n"
-        "      --vary growth-limit=2..12:2 -o report.html"};
+    .doc = "Writes one HTML page that works offline. Given the program, it names the best settings that it "
+           "finds for size and for speed. It says what became of each call, and why, under the first "
+           "--policy.\v"
+           "Examples:\n"
+           "  inlinesim report study -o report.html\n"
+           "  inlinesim report study --tuned tuned -o report.html\n"
+           "  inlinesim report app.afdo --program dumps/ --policy priority \\\n"
+           "      --vary growth-limit=2..12:2 -o report.html"};
 
-/* False for a plugin's: only a path that the user typed is ever loaded as code. */
-static bool tuned_setting(const struct report_source *source, const struct setting *subject,
-                          struct setting *setting)
+/* The folder may have moved since. A build that was not chosen has its list in builds/N. */
+static char *list_now(const struct report_source *source, const char *list, bool chosen)
 {
-    const json_t *tuning = source->tuning;
+    g_autofree char *folder = g_path_get_dirname(list), *number = g_path_get_basename(folder);
+    return chosen ? g_build_filename(source->tuned_folder, CALLS_FILE, NULL)
+                  : g_build_filename(source->tuned_folder, "builds", number, CALLS_FILE, NULL);
+}
+
+/* NONE if its list is gone, or for a plugin's: only a path that the user typed is ever loaded as code. */
+static uint32_t add_build(struct overview_args *overview_args, const struct report_source *source,
+                          const json_t *build)
+{
+    if (!build)
+        return NONE;
     struct error unknown;
-    const char *spec = json_string_value(json_object_get(json_object_get(tuning, "result"), "policy"));
+    const char *spec = json_string_value(json_object_get(build, "policy"));
     g_autofree char *name = spec_name(spec);
     const struct policy *policy = plugin_named(name) ? NULL : spec_policy(spec, &unknown);
-    if (policy)
-        *setting = setting_default_for(policy, subject);
-    if (!policy || !setting_apply_spec(setting, spec, &unknown))
-        return false;
-    /* The folder may have moved since. */
-    g_autofree char *list = g_build_filename(source->tuned_folder, CALLS_FILE, NULL);
-    if (setting->values[setting_list_param(setting)] > 0)
-        setting->values[setting_list_param(setting)] = param_from_text(list);
-    return true;
+    if (!policy)
+        return NONE;
+    struct setting setting = setting_default_for(policy, inputs_setting(&overview_args->inputs, 0));
+    if (!setting_apply_spec(&setting, spec, &unknown))
+        return NONE;
+    double *list = &setting.values[setting_list_param(&setting)];
+    if (*list > 0) {
+        g_autofree char *path =
+            list_now(source, param_text(*list), json_is_true(json_object_get(build, "chosen")));
+        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+            return NONE;
+        *list = param_from_text(path);
+    }
+    return overview_add(overview_args->overview, &setting);
 }
 
 static int load(struct overview_args *overview_args, const char *tuning_path, struct report_source *source)
 {
     struct error err;
-    if (tuning_path && !(source->tuning = saved_tuning_read(tuning_path, &err)))
+    struct tuned_points *tuned = &source->tuned;
+    if (tuning_path && !(tuned->tuning = saved_tuning_read(tuning_path, &err)))
         return fail(&err);
     int status = overview_args_load(overview_args);
     if (status != EXIT_DONE || !tuning_path)
         return status;
     json_auto_t *header = result_header(overview_args->testbed, "report");
-    if (!saved_tuning_fits(source->tuning, tuning_path, json_object_get(header, "inputs"), &err))
+    if (!saved_tuning_fits(tuned->tuning, tuning_path, json_object_get(header, "inputs"), &err))
         return fail(&err);
-    struct setting setting;
-    if (tuned_setting(source, inputs_setting(&overview_args->inputs, 0), &setting))
-        source->tuned_point = overview_add(overview_args->overview, &setting);
+    tuned->result = add_build(overview_args, source, json_object_get(tuned->tuning, "result"));
+    for (enum aim aim = 0; aim < AIM_COUNT; aim++)
+        tuned->picks[aim] = add_build(overview_args, source, advice_measured_pick(tuned->tuning, aim));
     return EXIT_DONE;
 }
 
@@ -59,7 +74,7 @@ static int write_page(const struct overview_args *overview_args, struct report_s
 {
     struct error err;
     const struct inputs *inputs = &overview_args->inputs;
-    g_autoptr(Findings) findings = findings_new(overview_args->overview, source.tuned_point, &err);
+    g_autoptr(Findings) findings = findings_new(overview_args->overview, &source.tuned, &err);
     if (!findings)
         return fail(&err);
     source.findings = findings;
@@ -84,13 +99,13 @@ static int run(int argc, char **argv)
         return fail(&err);
     const char *tuning_path = overview_args.tuning_path;
     g_autofree char *folder = tuning_path ? g_path_get_dirname(tuning_path) : NULL;
-    struct report_source source = {.tuned_folder = folder, .tuned_point = NONE};
+    struct report_source source = {.tuned.result = NONE, .tuned_folder = folder};
     int status = load(&overview_args, tuning_path, &source);
     if (status == EXIT_DONE)
         status = overview_args_run(&overview_args);
     if (status == EXIT_DONE)
         status = write_page(&overview_args, source);
-    json_decref(source.tuning);
+    json_decref(source.tuned.tuning);
     return status;
 }
 

@@ -13,6 +13,32 @@ const goals = /** @type {Goal[]} */ (["size", "speed"]);
 const tuning = report.tuning;
 const measuredResult = tuning?.result.measured;
 
+// The real build of a setting, if tune made one. A list of calls may have moved since, so those go by their points.
+/** @param {Point} point @returns {TunedBuild | undefined} */
+function buildOf(point) {
+  if (!measuredResult) return undefined;
+  const index = report.points.indexOf(point);
+  if (tuning.point === index) return tuning.result;
+  const picked = goals.filter((goal) => report.picks[goal] === index).map((goal) => tuning.picks[goal]).find(Boolean);
+  return picked ?? tuning.builds.find((build) => build.policy === point.policy);
+}
+
+/** @param {TunedBuild} build @param {Goal} goal @returns {Content} */
+function buildFigures({ measured, predicted }, goal) {
+  const figures = (/** @type {const} */ ([["size", "size_change"], ["speed", "cost_change"]])).map(([kind, key]) =>
+    paragraph(make("span", asChange((measured ?? predicted)[key]), { class: kind === goal ? "figure" : "change" }),
+      kind === "size" ? " size" : " run cost", measured ? ` (predicted ${asChange(predicted[key])})` : " (predicted; nothing was built)"));
+  return goal === "size" ? figures : figures.reverse();
+}
+
+/** @param {Point} point @returns {Content} */
+function describeMeasurement(point) {
+  const build = buildOf(point);
+  if (!build || point.is_default) return "";
+  const { measured } = build;
+  return make("b", measured ? `Measured: ${asChange(measured.size_change)} size, ${asChange(measured.cost_change)} run cost.` : "Its real build failed.");
+}
+
 // What the page calls a setting, if it has more than its spec.
 /** @param {Point} point */
 function roleOf(point) {
@@ -34,8 +60,12 @@ function estimate(goal, point, large = false) {
 function tuneCommand(goal, point) {
   const measure = report.can_build ? "--run '$INLINESIM_RUN YOUR-INPUT'" : "--confirm ./YOUR-SCRIPT";
   const tolerance = goal === "size" ? ` --tolerance ${report.tolerance * 100}` : "";
-  const policy = point ? ` --policy ${quoted(point.policy)}` : "";
-  return command(`inlinesim tune ${report.arguments} --goal ${goal}${tolerance}${policy} ${measure} --out tuned`, `the command for ${goal}`);
+  // The default's parameters describe the build, which a search of all policies needs too.
+  const build = usual.policy.split(/[:,]/).slice(1).map((assignment) => ` --set ${assignment}`).join("");
+  const policy = point ? ` --policy ${quoted(point.policy)}` : build;
+  // The result that this page shows is not to be replaced.
+  const folder = tuning ? quoted(`${tuning.folder}-2`) : "tuned";
+  return command(`inlinesim tune ${report.arguments} --goal ${goal}${tolerance}${policy} ${measure} --out ${folder}`, `the command for ${goal}`);
 }
 
 /** @param {string} id @param {Content} title @param {Content[]} content */
@@ -46,7 +76,7 @@ function defaultCard() {
   const size = tuning?.builds.find((build) => build.default)?.measured?.size;
   return card("default", term("LLVM's default"),
     paragraph(make("span", asCount(usual.text_bytes), { class: "figure" }), " bytes"),
-    paragraph("Estimated; the ", term("error bar"), ` is ${asCount(usual.text_bytes_low)} to ${asCount(usual.text_bytes_high)}.`),
+    paragraph(guessed ? "A guess; the " : "Estimated; the ", term("error bar"), ` is ${asCount(usual.text_bytes_low)} to ${asCount(usual.text_bytes_high)}.`),
     size ? paragraph(`The real build's size is ${asCount(size)}.`) : "",
     paragraph(`It leaves calls worth ${asCount(usual.calls)} `, term("sample", "samples"), "."));
 }
@@ -54,32 +84,35 @@ function defaultCard() {
 /** @param {Goal} goal */
 function pickCard(goal) {
   const index = report.picks[goal];
+  const build = tuning?.picks[goal];
+  if (build)
+    return card(goal, `${goalTitles[goal]}, measured`, buildFigures(build, goal), paragraph("Setting: ", code(build.policy)),
+      index === null ? "" : paragraph(link("What it changes, and how to build it", settingState(report.points[index]))));
+  if (guessed) return card(goal, goalTitles[goal], paragraph("No setting is recommended from guesses."));
   const limit = goal === "size" ? `within ${report.tolerance * 100}% of its instructions` : "without being larger";
   if (index === null)
     return card(goal, goalTitles[goal], paragraph(`No setting tried here beats LLVM's default ${limit}. A wider search may:`), tuneCommand(goal, null));
   const point = report.points[index];
   const doubtful = goal === "size" ? -sizeChange(point) < report.change_errors.size : -costChange(point) < report.change_errors.instructions;
   return card(goal, goalTitles[goal], estimate(goal, point, true), estimate(goal === "size" ? "speed" : "size", point),
-    paragraph("Setting: ", code(point.policy)), paragraph(link("What it changes, and its flags", settingState(point))),
-    paragraph(doubtful && !guessed ? "The gain is within the error bar. " : "", "Confirm it with real builds:"), tuneCommand(goal, point));
+    paragraph("Setting: ", code(point.policy)), paragraph(link("What it changes, and how to build it", settingState(point))),
+    paragraph(doubtful ? "The gain is within the error bar. " : "", point.can_confirm ? "Confirm it with real builds:" : ""),
+    point.can_confirm ? tuneCommand(goal, point) : "");
 }
 
 /** @param {NonNullable<Report["tuning"]>} tuned */
 function tunedCard({ goal, result, point, folder }) {
   const title = `Tuned for ${goal}${result.measured ? ", and measured" : ""}`;
   if (result.default) return card("tuned", title, paragraph("Nothing that tune tried beats LLVM's default."));
-  const figures = (/** @type {const} */ ([["size", "size_change"], ["cost", "cost_change"]])).map(([word, key]) =>
-    paragraph(make("span", asChange((result.measured ?? result.predicted)[key]), { class: (word === "size") === (goal === "size") ? "figure" : "change" }),
-      word === "size" ? " size" : " run cost", result.measured ? ` (predicted ${asChange(result.predicted[key])})` : " (predicted; nothing was built)"));
-  return card("tuned", title, goal === "size" ? figures : figures.reverse(), paragraph("Setting: ", code(result.policy)),
+  return card("tuned", title, buildFigures(result, goal), paragraph("Setting: ", code(result.policy)),
     point === null ? "" : paragraph(link("What it changes", settingState(report.points[point]))),
     paragraph("Build with this, or with the file beside it for Meson, make or Cargo:"),
     command(`cmake -DCMAKE_PROJECT_INCLUDE=${folder.startsWith("/") ? "" : '"$PWD"/'}${quoted(`${folder}/inlinesim.cmake`)} ...`, "the tuned flags"));
 }
 
 const subjectCard = () =>
-  card("subject", "The setting that you gave", estimate("size", subject, true), estimate("speed", subject), paragraph(code(subject.policy)),
-    paragraph(link("What it changes, and its flags", settingState(subject))));
+  card("subject", "The setting that you gave", estimate("size", subject, true), estimate("speed", subject), paragraph(describeMeasurement(subject)), paragraph(code(subject.policy)),
+    paragraph(link("What it changes, and how to build it", settingState(subject))));
 
 /** @returns {Content} */
 function describeInputs() {
@@ -125,9 +158,11 @@ views.set("answer", () => {
   fill("warnings", report.warnings.filter((text) => !text.startsWith("no --program")).map((text) => make("p", `Warning: ${text}.`, { class: "warning" })));
   const picks = goals.filter((goal) => !(measuredResult && tuning?.goal === goal)).map(pickCard);
   fill("cards", defaultCard(), tuning ? tunedCard(tuning) : "", picks, subject.is_default ? "" : subjectCard());
+  byId("answer-note").hidden = guessed && !tuning;
   fill("answer-note", `Changes are from LLVM's default, and are estimates${measuredResult ? " unless they say measured" : ""}. `, code("tune"),
-    " keeps the parameters that it is given, searches the rest, and measures the best against the default. ",
-    report.can_build ? "YOUR-INPUT stands for your benchmark's arguments." : "YOUR-SCRIPT builds with the flags in the file $INLINESIM_FLAGS, and prints size and cost.");
+    " builds and measures the default and the setting that it is given, and then the best that it finds by moving other parameters. ",
+    report.can_build ? "YOUR-INPUT stands for your benchmark's arguments." :
+      `YOUR-SCRIPT builds with the flags in the file $INLINESIM_FLAGS, ${report.inputs.build.lto === "none" ? "" : "links with link.flags beside it, "}and prints size and cost.`);
   if (tuning) showBuilds(tuning);
   showTally();
   fill("stack", describeStack());
@@ -155,22 +190,26 @@ function changesTable({ functions, others }) {
   addBars(rows, 3, shown.map((row) => row[2] - row[1]));
   rows[rows.length - 1].className = "total";
   return [
-    note("Estimates, the greatest change of bytes first. A function of 0 bytes is inlined everywhere. Calls are in samples."), table,
+    note("Estimates, the greatest change of bytes first. A function of 0 bytes has no body of its own left. Calls are in samples."), table,
     shown.length < functions.length ? link("Show more", { ...state, rows: String(stateRows() * 4) }, { id: "more-changes" }) : "",
   ];
 }
 
 views.set("setting", () => {
-  const index = Math.max(stateIndex("setting", report.points), 0);
+  const index = stateIndex("setting", report.points);
+  if (index < 0) {
+    fill("setting-title", "No such setting");
+    return fill("setting-body", paragraph("This report has no setting at that address. See ", link("All settings", { view: "settings" }), "."));
+  }
   const point = report.points[index];
   const examined = report.examined.find((each) => report.points[each.point].policy === point.policy);
   const diff = command(`inlinesim diff ${report.arguments} --policy ${quoted(usual.policy)} --policy ${quoted(point.policy)}`, "the command for the changes");
   fill("setting-title", roleOf(point) || "Setting", ": ", code(point.policy));
   fill("setting-body",
-    point.is_default ? "" : [estimate("size", point), estimate("speed", point)],
-    make("h3", "Build it"), point.advice ? paragraph(point.advice) : "", command(point.flags, "the flags"),
+    point.is_default ? "" : [paragraph(describeMeasurement(point)), estimate("size", point), estimate("speed", point)],
+    make("h3", "Build it"), paragraph(point.advice), point.flags ? command(point.flags, "the flags") : "",
     point.is_default ? "" : [
-      make("h3", "Confirm it"), tuneCommand(report.picks.speed === index || sizeChange(point) > 0 ? "speed" : "size", point),
+      point.can_confirm ? [make("h3", "Confirm it"), tuneCommand(report.picks.speed === index || sizeChange(point) > 0 ? "speed" : "size", point)] : "",
       make("h3", "What it changes from LLVM's default"),
       examined ? changesTable(examined) : paragraph("This page has that for the recommended settings only."),
       paragraph("For the calls that differ:"), diff,

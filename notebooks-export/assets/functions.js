@@ -69,7 +69,7 @@ function functionSize(name) {
   const table = newTable("function-size", "Its size");
   fillTable(table, functionColumns({ title: "module", cell: (body) => textAt(body.module) || "outside the program" }), bodies);
   const changes = report.examined.filter(({ point }) => point).flatMap(({ point, functions: rows }) => rows.filter((row) => row[0] === name).map((row) =>
-    paragraph(link(roleOf(report.points[point]), settingState(report.points[point])), ` takes it from ${asCount(row[1])} bytes to ${asCount(row[2])}.`)));
+    paragraph(link(roleOf(report.points[point]), settingState(report.points[point])), ` takes it from the default's ${asCount(row[1])} bytes to ${asCount(row[2])}.`)));
   return [table, bodies.map(frameSources), changes];
 }
 
@@ -124,7 +124,7 @@ views.set("function", () => {
     make("h3", "Contexts"), functionContexts(name));
 });
 
-fill("functions-note", underSubject(), "Bytes are estimates, and include all that is inlined into the function. One of 0 bytes is inlined everywhere. ",
+fill("functions-note", underSubject(), "Bytes are estimates, and include all that is inlined into the function. One of 0 bytes has no body in the binary: it is inlined everywhere, unused, or a library's. ",
   "Calls are those that are left, in ", term("sample", "samples"), ".");
 fill("function-order", [...functionOrders].map(([value, [title]]) => make("option", title, { value })));
 bindField("function-search", "q");

@@ -30,7 +30,11 @@ def as_text(name: str, width: int = 45) -> str:
     return (name if len(name) <= width else name[: width - 1] + "…").replace("$", r"\$")
 
 
-read("inputs")
+inputs = read("inputs")
+guessed = inputs.facts.isin(["estimated", "elf"]).any()
+if guessed:
+    print("Without the program's IR, every size, cost and decision below is a guess.")
+inputs
 
 # %% [markdown]
 # ## Comparison
@@ -205,5 +209,7 @@ calls[calls.outcome == "called"].head(20)[["count", "label", "caller_label", "st
 # What builds each setting on the frontier, smallest first.
 
 # %%
-for point in frontier.itertuples():
+if guessed:
+    print("No setting is recommended from guesses. Give inlinesim the program's IR, or a study.")
+for point in [] if guessed else frontier.itertuples():
     print(f"# {point.policy}: bloat {point.bloat:+.1%}, speed-up {point.speedup:.3f}. {point.advice}\n{point.flags}\n")

@@ -6,9 +6,10 @@ interface Point {
   policy: string;
   series: "compared" | "grid" | "budget" | "thrifty";
   is_default: boolean;
-  /** What builds it: clang's flags, or the command that exports it. */
+  /** What builds it: clang's flags, or the command that exports it. Empty if nothing does. */
   flags: string;
   advice: string;
+  can_confirm: boolean;
   inlined: number;
   cleanup_inlined: number;
   hot_count: number;
@@ -47,6 +48,8 @@ interface Flip {
   parameter: string;
   from: number;
   to: number;
+  policy: string;
+  moved: boolean;
   outcome: string;
   text_bytes_change: number;
   calls_change: number;
@@ -95,10 +98,11 @@ interface Report {
   tolerance: number;
   change_errors: { size: number; instructions: number };
   examined: { point: number; functions: FunctionChange[]; others: FunctionChange }[];
-  tuning: { folder: string; point: number | null; goal: Goal; result: TunedBuild; builds: TunedBuild[] } | null;
+  /** Where it has a pick for a goal, that of the report is the same build's point. */
+  tuning: { folder: string; point: number | null; goal: Goal; result: TunedBuild; builds: TunedBuild[];
+            picks: Record<Goal, TunedBuild | null> } | null;
   axes: [rows: Axis, columns: Axis];
   bound: { ir_growth: number; calls_removed: number }[];
-  thresholds: [parameter: string, value: number, cgscc: boolean][];
 
   names: Name[];
   texts: string[];
@@ -108,7 +112,9 @@ interface Report {
   fates: [word: string, count: number][];
   calls: CallRow[];
   calls_left_out: number;
-  searches: { call: number; flips: Flip[]; cut_short: boolean }[];
+  searches: { call: number; flips: Flip[] }[];
+  /** Why two inliners may go by different counts. */
+  recounted: string;
   /** A parent comes before its children, and the first is the whole profile. */
   contexts: Context[];
   contexts_left_out: number;

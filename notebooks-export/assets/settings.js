@@ -18,7 +18,7 @@ const recommended = () => report.points.filter((point) => point !== usual && rol
 function showComparison() {
   const points = [...new Set([usual, ...recommended(), ...pointsOf("compared"), ...frontierPoints()])];
   fillTable(byId("comparison"), [
-    { title: term("setting"), cell: (p) => [link(code(p.policy), settingState(p)), " ", make("b", roleOf(p))], left: true },
+    { title: term("setting"), cell: (p) => [link(code(p.policy), settingState(p)), " ", make("b", roleOf(p)), make("small", describeMeasurement(p))], left: true },
     { title: term("size"), cell: (p) => asChange(sizeChange(p)) },
     { title: term("instructions"), cell: (p) => asChange(costChange(p)) },
     { title: "bytes", cell: (p) => asCount(p.text_bytes) },
@@ -120,8 +120,10 @@ function plot(id, place, line, xTitle, yTitle) {
         legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 8 } },
         tooltip: { filter: (item, i) => i < 6 && describe(item) !== "", callbacks: { label: describe } },
       },
-      onClick: (_, elements) => {
-        const point = elements.map(pointAt).find(Boolean);
+      onClick: ({ x, y }, elements) => {
+        /** @param {import("chart.js").ActiveElement} active */
+        const distance = ({ element }) => Math.hypot(element.x - (x ?? 0), element.y - (y ?? 0));
+        const point = [...elements].sort((a, b) => distance(a) - distance(b)).map(pointAt).find(Boolean);
         if (point) go(settingState(point));
       },
     },
@@ -163,7 +165,7 @@ function showHeatMap(id, change) {
 
 views.set("settings", () => {
   if (byId("comparison").childElementCount) return;
-  fill("settings-note", "Estimates, as changes from ", term("LLVM's default"), ". Choose a point, a row or a cell for its flags.");
+  fill("settings-note", guessed ? "Guesses" : "Estimates", ", as changes from ", term("LLVM's default"), ". Choose a point, a row or a cell to see how to build it.");
   showComparison();
   showPlots();
   showHeatMap("heat-size", sizeChange);

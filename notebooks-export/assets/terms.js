@@ -15,7 +15,7 @@ const meanings = {
   policy: "What takes the place of LLVM's first inliner, the sample loader. The policy “llvm” is that loader itself.",
   "CGSCC inliner": "LLVM's second inliner, also called the clean-up. It works from callees up, and judges each call by its cost.",
   LTO: "Link-time optimisation. Both inliners run again at the link, where they can see into other files.",
-  count: "How often the call ran, in samples, as the inliner saw it.",
+  count: "How often the call ran, in samples, as one inliner saw it. A list shows the highest.",
   "hot count": "The least count that LLVM takes for hot.",
   cost: "LLVM's price for inlining a call: about 5 for each instruction of the callee that would be left.",
   threshold: "A call is inlined if its cost is under this. It is higher for a hot call than for a cold one.",
@@ -40,7 +40,7 @@ const fateTitles = {
   policy: `inlined by the ${firstInliner}`,
   cleanup: "inlined by the CGSCC inliner",
   copies: "inlined in its caller's copies",
-  called: "stays a call",
+  called: "not inlined",
   removed: "not in the binary",
   none: "no call to decide",
 };

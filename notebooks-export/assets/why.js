@@ -1,7 +1,7 @@
-// What a call's row opens to: each inliner's decision in a sentence, its figures, and what would change the outcome.
+// What a call's row opens to: each inliner's decision in a sentence, its figures, and any change that is known to flip it.
 
-/** The CGSCC inliner gives a callee without branches half as much again. */
-const SINGLE_BLOCK_FACTOR = 1.5;
+/** A context of this many frames may have been cut. */
+const MOST_FRAMES = 100;
 
 /** @param {number} a @param {number} b */
 const relation = (a, b) => (a === b ? "equal to" : a < b ? "under" : "over");
@@ -9,13 +9,14 @@ const relation = (a, b) => (a === b ? "equal to" : a < b ? "under" : "over");
 /** @param {number} turn @returns {Content} */
 const turnTitle = (turn) => [turn % 2 ? term("CGSCC inliner") : term(firstInliner), report.inputs.build.lto === "none" ? "" : turn < 2 ? ", compiling" : ", at the link"];
 
-/** @param {Turn} turn @returns {Content} */
-function describeTurn([turn, reason, count, cost, threshold, cause = -1, size, limit]) {
+/** @param {Turn} turn @param {Turn | undefined} before @returns {Content} */
+function describeTurn([turn, reason, count, cost, threshold, cause = -1, size, limit], before) {
   const [word, meaning, inlines] = report.reasons[reason];
   /** @type {Content[]} */
   const figures = [["Its ", term("count"), ` is ${asCount(count)}, ${relation(count, subject.hot_count)} the `, term("hot count"), ` of ${asCount(subject.hot_count)}. `]];
+  if (before && before[2] !== count) figures.push(`That is not the ${asCount(before[2])} above: ${report.recounted}. `);
   if (cost !== null)
-    figures.push("Its ", term("cost"), ` is ${asCount(cost)}`, threshold === null ? "" : [`, ${relation(cost, threshold)} the `, term("threshold"), ` of ${asCount(threshold)}`], ". ");
+    figures.push("Its ", term("cost"), ` is ${asCount(cost)}`, threshold === null ? ", which was not held against a threshold" : [`, ${relation(cost, threshold)} the `, term("threshold"), ` of ${asCount(threshold)}`], ". ");
   if (size !== undefined && limit !== undefined) figures.push(`The caller had ${asCount(size)} instructions then, ${relation(size, limit)} its limit of ${asCount(limit)}. `);
   if (turn === 1 && threshold === 0 && count >= subject.hot_count && report.inputs.build.lto === "thin") figures.push("ThinLTO leaves hot calls to the link.");
   return [make("b", inlines ? "Inlines it" : "Leaves it"), ` (${word}): ${meaning}${cause < 0 ? "" : ` (${textAt(cause)})`}. `, figures];
@@ -24,7 +25,7 @@ function describeTurn([turn, reason, count, cost, threshold, cause = -1, size, l
 /** @param {Call} call @returns {[Content, Content][]} */
 function describeTurns(call) {
   /** @type {[Content, Content][]} */
-  const lines = call.turns.map((turn) => [turnTitle(turn[0]), describeTurn(turn)]);
+  const lines = call.turns.map((turn, i) => [turnTitle(turn[0]), describeTurn(turn, call.turns[i - 1])]);
   const noted = call.note < 0 ? "" : ` Here, ${textAt(call.note)}.`;
   if (call.turns[0][0] % 2 === 0) lines[0][1] = [lines[0][1], noted];
   else if (call.policyReason >= 0) lines.unshift([turnTitle(0), [make("b", "Does not weigh it"), `: ${report.reasons[call.policyReason][1]}.${noted}`]]);
@@ -37,60 +38,16 @@ function describeTurns(call) {
 /** @param {Call} call */
 const lastTurn = (call) => call.turns.find((turn) => report.reasons[turn[1]][2]) ?? call.turns[call.turns.length - 1];
 
-// The parameters whose value a turn's threshold is.
-/** @param {Turn} turn @returns {Content} */
-function thresholdSources([turn, , , , threshold]) {
-  const names = report.thresholds.filter(([, value, cgscc]) =>
-    cgscc === (turn % 2 === 1) && (value === threshold || (cgscc && Math.trunc(value * SINGLE_BLOCK_FACTOR) === threshold)));
-  return names.length ? [" That threshold comes from ", joined(names.map(([name]) => code(name)), " or "), "."] : "";
-}
-
-/** @type {Record<string, string>} */
-const remedies = {
-  "always-inline": "Only taking the attribute off the callee.",
-  never: "Only a change to the callee's source or attributes; no parameter overrules this.",
-  recursive: "Only a change to the source; LLVM does not inline a function into itself.",
-  stack: "Fewer than 1,024 bytes of locals in the callee.",
-  "no-definition": "A body that the caller's module can see: in a header, or through LTO. A library's function has none.",
-  "not-imported": "A higher import-limit or import-hot-multiplier, or the callee's body in a header.",
-  "no-debug-info": "Compiling the callee with -gline-tables-only.",
-  "size-limit": "A higher growth-limit or limit-max.",
-  budget: "A higher max-bloat.",
-  frame: "A higher max-frame, or smaller locals in the callee.",
-  cold: "A hot-count under its count, or a higher hot-percentile.",
-  "no-context": "A profile in which this call runs.",
-  "not-promotable": "A direct call in the source, or one target that takes most of the calls.",
-  "promotion-limit": "A higher icp-max.",
-  "minor-target": "A lower icp-relative-hotness.",
-  deferred: "A caller that is not inlined itself, or a higher threshold for the calls to that caller.",
-};
-
-/** @param {Call} call @returns {Content} */
-function describeRemedy(call) {
-  const turn = lastTurn(call);
-  const [, reason, count, cost, threshold] = turn;
-  const [word, , inlines] = report.reasons[call.reason];
-  if (reason === call.reason && cost !== null && threshold !== null) {
-    if (word === "too-costly") {
-      const warmer = count > 0 && count < subject.hot_count ? ` A hot-count under ${asCount(count)} would make the call hot.` : "";
-      const dead = threshold === 0 && turn[0] % 2 ? " A call on the way to a throw or an abort always has a threshold of 0." : "";
-      return [`It needs a threshold over ${asCount(cost)}, or a callee that costs ${asCount(cost - threshold + 1)} less.`, thresholdSources(turn), warmer, dead];
-    }
-    if (word === "last-call") return "A second call to the callee, which would end its discount of 15,000; or the attribute noinline.";
-    if (inlines && cost > 0) return [`A threshold of ${asCount(cost)} or less would make this inliner leave it.`, thresholdSources(turn)];
-  }
-  return remedies[word] ?? (inlines ? "The attribute noinline on the callee." : "Another policy, or other parameters of this one.");
-}
-
-/** @param {Call} call @returns {Content} */
+// Only what a search has found and run: a rule of thumb is false for too many calls.
+/** @param {Call} call @returns {[Content, Content][]} */
 function describeFlips(call) {
-  const search = report.searches.find((each) => each.call === call.id);
-  if (!search?.flips.length) return "";
-  const items = search.flips.map((flip) => make("li", [
-    code(`--set ${flip.parameter}=${flip.to}`), ` (now ${asCount(flip.from)}): ${fateTitles[flip.outcome]}; in all, about `,
-    `${asDifference(flip.text_bytes_change)} bytes and ${asDifference(flip.calls_change)} calls.`,
+  const flips = report.searches.find((each) => each.call === call.id)?.flips ?? [];
+  const items = flips.map((flip) => make("li", [
+    code(`--policy ${quoted(flip.policy)}`), ` (${flip.parameter} is now ${flip.from}): ${fateTitles[flip.outcome]}`,
+    flip.moved ? " in a copy of its caller, where its samples then go" : "",
+    `; in all, about ${asDifference(flip.text_bytes_change)} bytes and ${asDifference(flip.calls_change)} calls.`,
   ]));
-  return [paragraph(`Each of these was simulated${search.cut_short ? ", in a short search that may have missed smaller ones" : ""}:`), make("ul", items)];
+  return items.length ? [["what would change it", [paragraph("Each of these was simulated. The command below may find more."), make("ul", items)]]] : [];
 }
 
 // Outermost first.
@@ -103,11 +60,15 @@ function framesOf(call) {
 
 // `explain` knows the calls of the policy's plan, so a later one goes by its last frame.
 /** @param {Call} call */
-function explainCommand(call) {
-  const frames = framesOf(call).slice(call.policyReason < 0 ? -1 : 0).map(([, name, place]) => `${symbolOf(name)}:${place}`);
-  const query = [...frames, ...(labels[call.callee] === "(indirect)" ? [] : [symbolOf(call.callee)])].join(" @ ");
-  return command(`inlinesim explain ${report.arguments} --policy ${quoted(subject.policy)} ${quoted(query)}`, "the explain command");
+function explainQuery(call) {
+  const frames = framesOf(call).slice(call.policyReason < 0 ? -1 : -MOST_FRAMES).map(([, name, place]) => `${symbolOf(name)}:${place}`);
+  const anchor = call.policyReason < 0 || frames.length === MOST_FRAMES ? "" : "^";
+  return anchor + [...frames, ...(labels[call.callee] === "(indirect)" ? [] : [symbolOf(call.callee)])].join(" @ ");
 }
+
+/** @param {Call} call */
+const explainCommand = (call) =>
+  command(`inlinesim explain ${report.arguments} --policy ${quoted(subject.policy)} ${quoted(explainQuery(call))}`, "the explain command");
 
 /** @param {Call} call @returns {Content} */
 function describeCopies({ calledCopies, inlinedCopies, fate, decisions, turns }) {
@@ -120,17 +81,16 @@ function describeCopies({ calledCopies, inlinedCopies, fate, decisions, turns })
 /** @param {Call} call @returns {Content} */
 function explainCall(call) {
   const chain = [...framesOf(call).map(([, name, place]) => [functionLink(name), `:${place}`]), functionLink(call.callee)];
-  /** @type {[Content, Content][]} */
-  const remedy = call.fate === "copies" || call.fate === "removed" ? [] : [["what would change it", [describeRemedy(call), describeFlips(call)]]];
+  const title = call.policyReason < 0 ? `The command that explains this call as ${labels[call.writer]} has it` : "The command that searches for the smallest change";
   return [
     definitions([
       ...describeTurns(call),
       ["in the binary", describeCopies(call)],
-      ...remedy,
+      ...describeFlips(call),
       [term("context"), joined(chain, " @ ")],
       ["source", sourceOf(call) || "unknown"],
       ["callee", code(fullName(call.callee))],
     ]),
-    make("details", [make("summary", "The command that searches for the smallest change"), explainCommand(call)]),
+    make("details", [make("summary", title), explainCommand(call)]),
   ];
 }

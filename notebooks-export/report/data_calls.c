@@ -45,20 +45,29 @@ static json_t *call_json(const struct outcomes *outcomes, const struct final_cal
                      (json_int_t)call->decisions);
 }
 
+static bool has_flip(const json_t *flips, const json_t *flip)
+{
+    for (size_t i = 0; i < json_array_size(flips); i++)
+        if (json_equal(json_object_get(json_array_get(flips, i), "policy"), json_object_get(flip, "policy")))
+            return true;
+    return false;
+}
+
+/* This search is shorter than that of `explain`, so only what more work would not replace is kept. */
 static json_t *searches_json(const struct findings *findings, unsigned most)
 {
     json_t *searches = json_array();
     for (uint32_t i = 0; i < findings->searched_count && findings->searched[i] < most; i++) {
         json_t *flips = json_array();
-        bool cut_short = false;
         for (int question = 0; question < WHAT_IF_QUESTIONS; question++) {
             const struct what_ifs *what_ifs = &findings->what_ifs[i][question];
             json_auto_t *found = explanation_flips(&findings->overview->runner->setting, what_ifs);
-            json_array_extend(flips, found);
-            cut_short |= what_ifs->cut_short;
+            for (unsigned f = 0; f < what_ifs->settled; f++)
+                if (!has_flip(flips, json_array_get(found, f)))
+                    json_array_append(flips, json_array_get(found, f));
         }
-        json_array_append_new(searches, json_pack("{sI so sb}", "call", (json_int_t)findings->searched[i],
-                                                  "flips", flips, "cut_short", cut_short));
+        json_array_append_new(
+            searches, json_pack("{sI so}", "call", (json_int_t)findings->searched[i], "flips", flips));
     }
     return searches;
 }
@@ -78,8 +87,8 @@ void data_add_calls(json_t *data, const struct findings *findings, struct page_n
     for (enum reason reason = 0; reason < REASON_COUNT; reason++)
         json_array_append_new(
             reasons, json_pack("[ssb]", reason_name(reason), reason_meaning(reason), reason_inlines(reason)));
-    json_object_update_new(data,
-                           json_pack("{so sI so so so}", "calls", rows, "calls_left_out",
-                                     (json_int_t)(findings->calls->len - json_array_size(rows)), "fates",
-                                     fates, "reasons", reasons, "searches", searches_json(findings, most)));
+    json_object_update_new(
+        data, json_pack("{ss so sI so so so}", "recounted", EXPLANATION_RECOUNTED, "calls", rows,
+                        "calls_left_out", (json_int_t)(findings->calls->len - json_array_size(rows)), "fates",
+                        fates, "reasons", reasons, "searches", searches_json(findings, most)));
 }

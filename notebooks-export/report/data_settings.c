@@ -58,28 +58,14 @@ static json_t *warnings_json(const struct runner *runner)
 
 static json_t *tuning_json(const struct report_source *source)
 {
-    if (!source->tuning)
+    const json_t *tuning = source->tuned.tuning;
+    if (!tuning)
         return json_null();
-    return json_pack("{so so sO sO sO}", "folder", json_text(source->tuned_folder), "point",
-                     point_or_null(source->tuned_point), "goal", json_object_get(source->tuning, "goal"),
-                     "result", json_object_get(source->tuning, "result"), "builds",
-                     json_object_get(source->tuning, "builds"));
-}
-
-/* The parameters that a threshold of the CGSCC inliner can come from, and the loader's. */
-static json_t *thresholds_json(const struct rules *rules)
-{
-    static const enum common_param params[] = {P_HOT_THRESHOLD,           P_COLD_THRESHOLD,
-                                               P_INLINE_THRESHOLD,        P_HINT_THRESHOLD,
-                                               P_HOT_CALLSITE_THRESHOLD,  P_LOCALLY_HOT_THRESHOLD,
-                                               P_COLD_CALLSITE_THRESHOLD, P_COLD_CALLEE_THRESHOLD};
-    json_t *list = json_array();
-    for (size_t i = 0; i < G_N_ELEMENTS(params); i++)
-        if (isfinite(rules->values[params[i]]))
-            json_array_append_new(list, json_pack("[s f b]", common_params[params[i]].name,
-                                                  rules->values[params[i]],
-                                                  common_params[params[i]].phase == PARAM_CGSCC));
-    return list;
+    return json_pack("{so so sO sO sO s{sO? sO?}}", "folder", json_text(source->tuned_folder), "point",
+                     point_or_null(source->tuned.result), "goal", json_object_get(tuning, "goal"), "result",
+                     json_object_get(tuning, "result"), "builds", json_object_get(tuning, "builds"), "picks",
+                     "size", advice_measured_pick(tuning, AIM_SIZE), "speed",
+                     advice_measured_pick(tuning, AIM_SPEED));
 }
 
 void data_add_settings(json_t *data, const struct report_source *source, struct page_names *names)
@@ -93,11 +79,9 @@ void data_add_settings(json_t *data, const struct report_source *source, struct 
         json_array_append_new(examined,
                               changes_json(&ELEMENTS(findings->examined, struct examined)[i], names));
     json_object_update_new(data, result_header(runner->testbed, "report"));
-    json_object_update_new(data,
-                           json_pack("{so so sb so so so}", "title", json_text(source->title), "arguments",
-                                     json_text(source->arguments), "can_build", source->can_build, "warnings",
-                                     warnings_json(runner), "tuning", tuning_json(source), "thresholds",
-                                     thresholds_json(&runner->plan->rules)));
+    json_object_update_new(data, json_pack("{so so sb so so}", "title", json_text(source->title), "arguments",
+                                           json_text(source->arguments), "can_build", source->can_build,
+                                           "warnings", warnings_json(runner), "tuning", tuning_json(source)));
     json_object_update_new(
         data, json_pack("{so s[oo] so sI s{so so} sf s{sf sf} so}", "points",
                         overview_point_rows(overview, source->recipes), "axes",

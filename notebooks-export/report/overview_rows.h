@@ -7,8 +7,9 @@
 
 /* How a user gets a build of one point. */
 struct recipe {
-    char *text;         /* clang's flags, or the command that exports them */
-    const char *advice; /* what else that takes; may be empty */
+    char *text;       /* clang's flags, or the command that exports them; empty if nothing builds it */
+    char *advice;     /* how to use that */
+    bool can_confirm; /* `tune` can build it: it asks for no other kind of build than the user has. */
 };
 
 /* Arrays of objects. `recipes` has one for each point. */

@@ -12,9 +12,8 @@ struct report_source {
     const char *arguments; /* that name the inputs in a command */
     bool can_build;        /* They are a study that knows how to build its program. */
     bool raw_names;
-    json_t *tuning; /* what `tune` saved, or NULL */
+    struct tuned_points tuned;
     const char *tuned_folder;
-    uint32_t tuned_point; /* its result, or NONE */
 };
 
 #endif

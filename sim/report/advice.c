@@ -21,20 +21,59 @@ static bool can_be_recommended(const struct setting *setting, const struct setti
     return can;
 }
 
-uint32_t advice_pick(const struct overview *overview, enum aim aim)
+/* What an aim lowers, from two ratios to the default; infinite if the other is past its limit. */
+static double score_of(enum aim aim, double size, double cost)
 {
+    if (aim == AIM_SIZE)
+        return cost <= 1 + SIZE_AIM_TOLERANCE ? size : INFINITY;
+    return size <= 1 ? cost : INFINITY;
+}
+
+static bool was_built(const json_t *tuning, const struct setting *setting)
+{
+    g_autofree char *spec = setting_spec(setting);
+    const json_t *builds = json_object_get(tuning, "builds");
+    for (size_t i = 0; i < json_array_size(builds); i++)
+        if (g_str_equal(spec, json_string_value(json_object_get(json_array_get(builds, i), "policy"))))
+            return true;
+    return false;
+}
+
+uint32_t advice_pick(const struct overview *overview, enum aim aim, const json_t *tuning)
+{
+    if (program_is_guessed(overview->runner->testbed->program))
+        return NONE;
     uint32_t usual = advice_default(overview), best = NONE;
     const struct totals *unit = &overview->totals[usual];
     double least = 1 - LEAST_GAIN;
     for (guint i = 0; i < overview->points->len; i++) {
-        double size = overview->totals[i].text_bytes / unit->text_bytes;
-        double cost = overview->totals[i].instructions / unit->instructions;
-        bool allowed = aim == AIM_SIZE ? cost <= 1 + SIZE_AIM_TOLERANCE : size <= 1;
-        if (allowed && (aim == AIM_SIZE ? size : cost) < least &&
-            can_be_recommended(&overview_point(overview, i)->setting,
-                               &overview_point(overview, usual)->setting)) {
-            least = aim == AIM_SIZE ? size : cost;
+        const struct setting *setting = &overview_point(overview, i)->setting;
+        double score = score_of(aim, overview->totals[i].text_bytes / unit->text_bytes,
+                                overview->totals[i].instructions / unit->instructions);
+        if (score < least && can_be_recommended(setting, &overview_point(overview, usual)->setting) &&
+            !was_built(tuning, setting)) {
+            least = score;
             best = i;
+        }
+    }
+    return best;
+}
+
+json_t *advice_measured_pick(const json_t *tuning, enum aim aim)
+{
+    json_t *result = json_object_get(tuning, "result"), *best = NULL;
+    if (json_is_object(json_object_get(result, "measured")) &&
+        g_str_equal(json_string_value(json_object_get(tuning, "goal")), aim == AIM_SIZE ? "size" : "speed"))
+        return result;
+    const json_t *builds = json_object_get(tuning, "builds");
+    double least = 1 - LEAST_GAIN;
+    for (size_t i = 0; i < json_array_size(builds); i++) {
+        const json_t *measured = json_object_get(json_array_get(builds, i), "measured");
+        double score = score_of(aim, 1 + json_number_value(json_object_get(measured, "size_change")),
+                                1 + json_number_value(json_object_get(measured, "cost_change")));
+        if (score < least) {
+            least = score;
+            best = json_array_get(builds, i);
         }
     }
     return best;

@@ -4,6 +4,8 @@
 
 #include "sim/sweep/overview.h"
 
+#include <jansson.h>
+
 enum aim { AIM_SIZE, AIM_SPEED, AIM_COUNT };
 
 /* A setting for size may execute this share more instructions, which is less than the estimates can tell. */
@@ -12,9 +14,17 @@ enum aim { AIM_SIZE, AIM_SPEED, AIM_COUNT };
 /* The point that is LLVM's default. */
 uint32_t advice_default(const struct overview *overview);
 
-/* The smallest point within that tolerance, or the fastest that is no larger. NONE if none beats the default.
+/*
+ * The smallest point within that tolerance, or the fastest that is no larger, by estimate. NONE if none beats
+ * the default, or if the estimates are guesses. It is none that `tuning`, which may be NULL, has built.
  */
-uint32_t advice_pick(const struct overview *overview, enum aim aim);
+uint32_t advice_pick(const struct overview *overview, enum aim aim, const json_t *tuning);
+
+/*
+ * The same among the real builds of a tuning, by their measurements; NULL if none beats the default. For the
+ * tuning's own goal it is the build that `tune` chose, which may be the default.
+ */
+json_t *advice_measured_pick(const json_t *tuning, enum aim aim);
 
 struct function_shift {
     uint32_t function;

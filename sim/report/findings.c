@@ -30,7 +30,8 @@ static bool examine_all(struct findings *findings, uint32_t also, struct error *
     return ok;
 }
 
-static bool a_parameter_decides(const struct final_call *call)
+/* The little work that there is goes where a flip is likeliest. */
+static bool a_parameter_is_likely(const struct final_call *call)
 {
     return call->reason == REASON_TOO_COSTLY || call->reason == REASON_NOT_IMPORTED ||
            call->reason == REASON_SIZE_LIMIT || call->reason == REASON_COLD;
@@ -44,7 +45,8 @@ static void search_flips(struct findings *findings)
     struct match matches[SEARCHED_CALLS];
     for (guint i = 0; i < findings->calls->len && findings->searched_count < SEARCHED_CALLS; i++) {
         const struct final_call *call = &ELEMENTS(findings->calls, struct final_call)[i];
-        if (call->fate != FATE_CALLED || !call->count || !call->outcome || !a_parameter_decides(call))
+        if (call->fate != FATE_CALLED || !call->count || !call->outcome ||
+            call->outcome->inliner != BY_NEITHER || !a_parameter_is_likely(call))
             continue;
         matches[findings->searched_count] = (struct match){call->outcome, NONE};
         findings->searched[findings->searched_count++] = i;
@@ -53,16 +55,25 @@ static void search_flips(struct findings *findings)
                   (struct what_if_effort){.work = SEARCH_WORK}, findings->what_ifs);
 }
 
-struct findings *findings_new(const struct overview *overview, uint32_t also, struct error *err)
+/* A measurement outranks every estimate. */
+static uint32_t pick(const struct overview *overview, const struct tuned_points *tuned, enum aim aim)
+{
+    if (!advice_measured_pick(tuned->tuning, aim))
+        return advice_pick(overview, aim, tuned->tuning);
+    return tuned->picks[aim] == advice_default(overview) ? NONE : tuned->picks[aim];
+}
+
+struct findings *findings_new(const struct overview *overview, const struct tuned_points *tuned,
+                              struct error *err)
 {
     g_autoptr(Findings) findings = g_new(struct findings, 1);
     *findings = (struct findings){overview,
                                   advice_default(overview),
-                                  {advice_pick(overview, AIM_SIZE), advice_pick(overview, AIM_SPEED)},
+                                  {pick(overview, tuned, AIM_SIZE), pick(overview, tuned, AIM_SPEED)},
                                   ARRAY_OF(struct examined),
                                   final_calls(overview->outcomes),
                                   .shares = callee_shares(overview->runner)};
-    if (!examine_all(findings, also, err))
+    if (!examine_all(findings, tuned->result, err))
         return NULL;
     search_flips(findings);
     return g_steal_pointer(&findings);

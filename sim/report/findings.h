@@ -16,18 +16,26 @@ struct examined {
 /* The search for a change that flips a call is run for this many: the hottest that stay calls. */
 enum { SEARCHED_CALLS = 5 };
 
+/* A tuning, and its builds' points in the overview. A point is NONE if the setting cannot be run. */
+struct tuned_points {
+    json_t *tuning;            /* what `tune` saved, or NULL */
+    uint32_t result;           /* the build that it chose */
+    uint32_t picks[AIM_COUNT]; /* those of advice_measured_pick() */
+};
+
 struct findings {
     const struct overview *overview;
     uint32_t usual, picks[AIM_COUNT]; /* points; a pick may be NONE */
-    GArray *examined;                 /* of struct examined: the subject, the picks and `also` */
+    GArray *examined;                 /* of struct examined: the subject, the picks and a tuning's result */
     GArray *calls;                    /* of struct final_call */
     struct callee_share *shares;
     uint32_t searched[SEARCHED_CALLS], searched_count; /* indexes into `calls` */
     struct what_ifs what_ifs[SEARCHED_CALLS][WHAT_IF_QUESTIONS];
 };
 
-/* `also` is one more point to examine, or NONE. NULL on failure. */
-struct findings *findings_new(const struct overview *overview, uint32_t also, struct error *err);
+/* NULL on failure. */
+struct findings *findings_new(const struct overview *overview, const struct tuned_points *tuned,
+                              struct error *err);
 void findings_free(struct findings *findings);
 typedef struct findings Findings;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Findings, findings_free)

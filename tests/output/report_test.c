@@ -8,7 +8,6 @@
 
 #define ODD_NAMES "tests/report/odd-names.prof"
 #define PYTHON "/usr/bin/python3 -B tests/report/"
-#define PAGE_DATA " | sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>$|\\1|p'"
 
 static const char fates_profile[] = "[main]:1000:1\n 1: 1000\n"
                                     "[main:1 @ hot]:1000:1000\n 1: 1000\n"

@@ -10,6 +10,7 @@ import re
 import sys
 import urllib.parse
 
+import claims
 import figures
 from browser import check_quiet_and_offline, chromium, click, one, open_page, settle, text, texts, visit
 from selenium.webdriver import ActionChains, Chrome, Keys
@@ -59,6 +60,7 @@ def width_of(page: Chrome, name: str) -> float:
 def check_guesses_are_said_first(page: Chrome) -> None:
     assert one(page, "body").text.startswith("The sizes in this report are guesses.")
     assert "points" not in text(page, "#cards")
+    assert text(page, "#card-size").endswith("No setting is recommended from guesses.")
 
 
 def check_names_stay_text(page: Chrome) -> None:
@@ -138,7 +140,7 @@ def check_flags(page: Chrome) -> None:
     assert {"LLVM's default", "upper bound"} <= set(page.execute_script(series, "bound"))
     click(page, "#heat-size a[title='llvm:hot-percentile=90,hot-callsite-threshold=225']")
     flags = text(page, "#setting-body pre")
-    assert flags.endswith(" -mllvm -profile-summary-cutoff-hot=900000 -mllvm -hot-callsite-threshold=225")
+    assert " -mllvm -profile-summary-cutoff-hot=900000 -mllvm -hot-callsite-threshold=225 -Wl," in flags
     click(page, "#setting-body .command button")
     visit(page, "view=calls")
     type_into(page, "#search", Keys.CONTROL + "v")
@@ -186,10 +188,13 @@ def main() -> None:
         open_page(page, folder / "tuned.html")
         check_tuning(page, json.loads((folder / "tuned/tune.json").read_text()))
         figures.check(page, folder / "c")
-        check_flags(page)
+        for check in check_flags, claims.check_flips, claims.check_commands_find_their_calls, claims.check_counts:
+            check(page)
+        claims.check_choice_of_setting(page)
         figures.check(page, folder / "cpp")
         check_cpp_names(page)
         check_every_view_is_readable(page)
+        claims.check_confirming(page, folder / "cpp")
         check_quiet_and_offline(page)
 
 

@@ -59,7 +59,7 @@ def check_answer(page: Chrome, stem: pathlib.Path, usual: dict) -> None:
 
 
 def check_calls(page: Chrome, usual: dict) -> None:
-    """Each of run's decisions belongs to one row, and a row that says "stays a call" has no inlining among its own."""
+    """Each of run's decisions belongs to one row, and a row that says "not inlined" has no inlining among its own."""
     decisions = usual["decisions"] + usual["cleanup_decisions"]
     theirs: collections.Counter[tuple] = collections.Counter(
         (d["line"], d["column"], 2 * (d["step"] == "link") + (d["stage"] == "cleanup"), d["reason"], d["count"], d["cost"], d["threshold"])

@@ -28,6 +28,8 @@ const char *keep(char *text);
 /* A shipped dataset's profile and facts, as arguments. */
 #define DATASET(name) "datasets/" name "/cs.afdo.gz --program datasets/" name "/facts.json.gz"
 #define TINY "datasets/tiny/profile.prof --program datasets/tiny/facts.json"
+/* Goes after a command that prints a report, and gives the JSON in it. */
+#define PAGE_DATA " | sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>$|\\1|p'"
 
 #define expect_contains(text, part) cr_expect(strstr(text, part), "no \"%s\" in:\n%.2000s", part, text)
 
