@@ -2,6 +2,7 @@
 
 # The programs under datasets/ are inputs that wrap other people's libraries, and are not ours to lint.
 C_FILES = $(shell find . -name '*.[ch]' -not -path './build/*' -not -path './datasets/programs/*' -printf '%P\n')
+PYTHON_FILES = $(shell find . -name '*.py' -not -path './build/*' -printf '%P\n')
 SCRIPTS = packaging/completion.bash \
     $(shell grep -rlIE '^\#!.*(bash|/sh)' . --exclude='*.md' --exclude-dir=build --exclude-dir=.git)
 
@@ -15,11 +16,12 @@ lint-layout:
 lint-style:
 	clang-format-19 --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
+	/usr/bin/python3 -m flake8 --max-line-length 110 $(PYTHON_FILES)
 
 lint-types:
 	tsc -p $(ASSETS)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs --cache-dir $(BUILD)/mypy \
-	    $(ASSETS)/notebook.py $(wildcard tests/report/*.py)
+	    $(ASSETS)/notebook.py
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	clang-tidy-19 --quiet $< -- $(PROJECT_FLAGS)

@@ -1,8 +1,9 @@
 # %% [markdown]
 # # Inlining, as simulated by inlinesim
 #
-# The data is in the CSV files beside this notebook. Bytes, calls left and speed are estimates for the program after
-# LLVM's clean-up. Bloat and speed-up compare with a build without a profile. Calls are counted in samples.
+# The data is in the CSV files beside this notebook. Bytes, calls left and speed are estimates for the
+# program after LLVM's clean-up. Bloat and speed-up compare with a build without a profile. Calls are counted
+# in samples.
 
 # %%
 import matplotlib.pyplot as plt
@@ -13,8 +14,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 plt.rcParams.update({"figure.dpi": 100, "figure.constrained_layout.use": True, "font.size": 9})
 pd.set_option("display.html.use_mathjax", False, "display.max_colwidth", 100)
 
-TEXT = ["label", "caller_label", "name", "module", "caller", "callee", "context", "file", "location", "profile", "flags",
-        "advice"]
+TEXT = ["label", "caller_label", "name", "module", "caller", "callee", "context", "file", "location",
+        "profile", "flags", "advice"]
 
 
 def read(name: str) -> pd.DataFrame:
@@ -44,13 +45,14 @@ inputs
 # %%
 settings = read("settings")
 compared = settings[settings.series == "compared"]
-compared.set_index("policy")[["inlined", "ir_growth", "calls_removed", "calls", "text_bytes", "bloat", "speedup"]].round(3)
+figures = ["inlined", "ir_growth", "calls_removed", "calls", "text_bytes", "bloat", "speedup"]
+compared.set_index("policy")[figures].round(3)
 
 # %% [markdown]
 # ## Frontier
 #
-# On the left, no setting tried here is both smaller and faster than one on the frontier. On the right are the calls
-# that each policy removes for the IR that it adds, and the upper bound on that.
+# On the left, no setting tried here is both smaller and faster than one on the frontier. On the right are
+# the calls that each policy removes for the IR that it adds, and the upper bound on that.
 
 
 # %%
@@ -67,8 +69,8 @@ def scatter(axes: plt.Axes, x: str, y: str) -> None:
     draw(compared[~compared.is_default], "compared", "#0072b2", "o", 40)
     draw(compared[compared.is_default], "LLVM's default", "#d55e00", "D", 70)
     for point in compared.drop_duplicates([x, y]).to_dict("records"):
-        axes.annotate(as_text(point["policy"]), (point[x] * 100, point[y]), (0, -14), textcoords="offset points",
-                      ha="center", color="#00507d")
+        axes.annotate(as_text(point["policy"]), (point[x] * 100, point[y]), (0, -14),
+                      textcoords="offset points", ha="center", color="#00507d")
     axes.margins(0.06)
     axes.grid(alpha=0.3)
     axes.legend()
@@ -101,7 +103,8 @@ def heat_map(axes: plt.Axes, figure: str, title: str, colours: str, pattern: str
     image = axes.imshow(cells, cmap=colours, aspect="auto")
     for axis, values in (axes.xaxis, cells.columns), (axes.yaxis, cells.index):
         step = len(values) // 13 + 1
-        axis.set_ticks(range(0, len(values), step), [str(value).removesuffix(".0") for value in values[::step]])
+        labels = [str(value).removesuffix(".0") for value in values[::step]]
+        axis.set_ticks(range(0, len(values), step), labels)
     axes.set(title=title, xlabel=across, ylabel=down)
     if len(cells.columns) > 10 or len(cells) > 25:
         plt.colorbar(image, format=StrMethodFormatter(pattern))
@@ -120,8 +123,8 @@ plt.show()
 # %% [markdown]
 # ## Contexts
 #
-# Callers are above their callees, and width is samples. Colour is what became of the call. To zoom in, give `flame`
-# the `id` of a row of `contexts`.
+# Callers are above their callees, and width is samples. Colour is what became of the call. To zoom in,
+# give `flame` the `id` of a row of `contexts`.
 
 # %%
 contexts = read("contexts").merge(read("steps"), on="id")
@@ -136,7 +139,8 @@ FATES = {
 def flame(top: int = 0, rows: int = 40, narrowest: float = 0.002) -> None:
     level = contexts[contexts.id == top] if top else contexts[contexts.parent == 0]
     whole = max(level.samples.astype(float).sum(), 1)
-    wide = contexts[contexts.samples >= narrowest * whole].sort_values("samples", ascending=False, kind="stable")
+    wide = contexts[contexts.samples >= narrowest * whole]
+    wide = wide.sort_values("samples", ascending=False, kind="stable")
     level = wide[wide.id.isin(level.id)]
     edge = dict.fromkeys(level.parent, 0.0)
     _, axes = plt.subplots()
@@ -150,7 +154,8 @@ def flame(top: int = 0, rows: int = 40, narrowest: float = 0.002) -> None:
                       hatch="//" if box.step == "link" and box.fate in ("policy", "cleanup") else None)
             if width > 3:
                 colour = "white" if box.fate == "policy" else "black"
-                axes.text(start + 0.2, row, as_text(box.label, int(width * 2)), va="center", size=7, color=colour)
+                label = as_text(box.label, int(width * 2))
+                axes.text(start + 0.2, row, label, va="center", size=7, color=colour)
         level = wide[wide.parent.isin(level.id)]
         row += 1
     axes.figure.set_size_inches(13, 1.2 + 0.18 * row)
@@ -190,8 +195,9 @@ plt.show()
 # %% [markdown]
 # ## Calls
 #
-# Each call once, by its final outcome and the step that settled it; with LTO, that can be the link. `copies` means that
-# it is inlined wherever its caller is, and `removed` that it is not in the binary. `decisions` has each inliner's part.
+# Each call once, by its final outcome and the step that settled it; with LTO, that can be the link.
+# `copies` means that it is inlined wherever its caller is, and `removed` that it is not in the binary.
+# `decisions` has each inliner's part.
 
 # %%
 calls, decisions = read("calls"), read("decisions")
@@ -201,7 +207,8 @@ calls.groupby(["outcome", "step", "reason"]).agg(calls=("count", "size"), sample
 # The hottest that stay calls:
 
 # %%
-calls[calls.outcome == "called"].head(20)[["count", "label", "caller_label", "step", "reason", "file", "line"]]
+hottest = calls[calls.outcome == "called"].head(20)
+hottest[["count", "label", "caller_label", "step", "reason", "file", "line"]]
 
 # %% [markdown]
 # ## Flags
@@ -212,4 +219,5 @@ calls[calls.outcome == "called"].head(20)[["count", "label", "caller_label", "st
 if guessed:
     print("No setting is recommended from guesses. Give inlinesim the program's IR, or a study.")
 for point in [] if guessed else frontier.itertuples():
-    print(f"# {point.policy}: bloat {point.bloat:+.1%}, speed-up {point.speedup:.3f}. {point.advice}\n{point.flags}\n")
+    print(f"# {point.policy}: bloat {point.bloat:+.1%}, speed-up {point.speedup:.3f}. {point.advice}")
+    print(point.flags, end="\n\n")

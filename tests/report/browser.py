@@ -46,7 +46,8 @@ def visit(page: webdriver.Chrome, address: str) -> None:
     """Goes to what follows the "#", and waits until the page has drawn it."""
     page.execute_async_script(
         "const [address, done] = arguments; if (location.hash === address) done();"
-        "addEventListener('hashchange', () => setTimeout(done), {once: true}); location.hash = address", "#" + address)
+        "addEventListener('hashchange', () => setTimeout(done), {once: true}); location.hash = address",
+        "#" + address)
 
 
 def settle(page: webdriver.Chrome) -> None:
@@ -63,7 +64,8 @@ def click(page: webdriver.Chrome, selector: str) -> None:
 
 
 def texts(page: webdriver.Chrome, selector: str) -> list[str]:
-    return page.execute_script("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+    return page.execute_script(
+        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
 
 
 def text(page: webdriver.Chrome, selector: str) -> str:

@@ -1,7 +1,7 @@
 """usage: check_page.py FOLDER
 
-Uses reports in Chromium as a reader would. FOLDER has odd.html, of odd-names.prof with no clean-up; tuned.html, of a
-tuning with its tuned/tune.json; and what figures.py needs for the programs `c` and `cpp`.
+Uses reports in Chromium as a reader would. FOLDER has odd.html, of odd-names.prof with no clean-up;
+tuned.html, of a tuning with its tuned/tune.json; and what figures.py needs for the programs `c` and `cpp`.
 """
 
 import json
@@ -19,15 +19,20 @@ from selenium.webdriver.remote.webelement import WebElement
 TAG = "<img/src=x/onerror=document.title='ran'>"
 ODD_NAMES = [TAG, "</script><b>bold</b>", "<!--<script>", "{{data}}&amp;", "=1+1", "$\\bad$", "NaN"]
 CALLEES = "#calls tbody td:nth-child(2) > a"
-VIEWS = ["answer", "settings", "setting&setting=1", "calls&call=0", "functions", "function&function=1", "contexts", "terms"]
+VIEWS = ["answer", "settings", "setting&setting=1", "calls&call=0", "functions", "function&function=1",
+         "contexts", "terms"]
 
 # The least ratio of any shown text's luminance to that of the colour behind it.
 LEAST_CONTRAST = """
 const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
 const linear = (value) => (value <= 10 ? value / 3294.6 : ((value / 255 + 0.055) / 1.055) ** 2.4);
 const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
-const behind = (e) => { const c = parts(getComputedStyle(e).backgroundColor); return c[3] === 0 ? behind(e.parentElement) : c; };
-const written = [...document.querySelectorAll('body *')].filter((e) => e.offsetWidth && e.firstChild?.nodeType === 3);
+const behind = (e) => {
+  const c = parts(getComputedStyle(e).backgroundColor);
+  return c[3] === 0 ? behind(e.parentElement) : c;
+};
+const written = [...document.querySelectorAll('body *')]
+  .filter((e) => e.offsetWidth && e.firstChild?.nodeType === 3);
 return Math.min(...written.map((e) => {
   const ratio = light(parts(getComputedStyle(e).color)) / light(behind(e));
   return Math.max(ratio, 1 / ratio) * getComputedStyle(e).opacity;
@@ -95,7 +100,8 @@ def check_zoom(page: Chrome) -> None:
 
 def check_search(page: Chrome) -> None:
     visit(page, "view=calls")
-    cases: dict[str, list[str]] = {" Leaf": ["leaf"], "</script>": [ODD_NAMES[1]], "nan hot": ["NaN"], "absent": []}
+    cases: dict[str, list[str]] = {
+        " Leaf": ["leaf"], "</script>": [ODD_NAMES[1]], "nan hot": ["NaN"], "absent": []}
     for wanted, callees in cases.items():
         type_into(page, "#search", wanted)
         assert texts(page, CALLEES) == callees, wanted
@@ -106,7 +112,8 @@ def check_search(page: Chrome) -> None:
     assert text(page, "#found").startswith("0 of 8 calls. The filters hide all 8 calls")
     page.refresh()
     assert one(page, "#outcome").get_attribute("value") == "called"
-    for address in "view=constructor", "view=function&function=99", "view=contexts&zoom=-1", "view=setting&setting=x":
+    for address in ("view=constructor", "view=function&function=99", "view=contexts&zoom=-1",
+                    "view=setting&setting=x"):
         visit(page, address)
         assert len(texts(page, "section:not([hidden])")) == 1
 
@@ -158,7 +165,8 @@ def check_every_view_is_readable(page: Chrome) -> None:
 def check_cpp_names(page: Chrome) -> None:
     labels, names = page.execute_script("return [labels, report.names]")
     assert len(set(labels)) == len(labels) > len({name[0] for name in names})
-    overload = page.execute_script("return calls.find(c => labels[c.callee].includes(' #') && hintOf(c.callee)).callee")
+    overload = page.execute_script(
+        "return calls.find(c => labels[c.callee].includes(' #') && hintOf(c.callee)).callee")
     for spelling in labels[overload], *filter(None, names[overload]):
         search(page, "calls", spelling)
         assert page.execute_script("return namesMatching(stateQuery())[arguments[0]]", overload), spelling
@@ -170,27 +178,30 @@ def check_cpp_names(page: Chrome) -> None:
 
 
 def check_tuning(page: Chrome, tuning: dict) -> None:
-    rows = [[figures.change(build[kind][key]) for key in ("size_change", "cost_change") for kind in ("predicted", "measured")]
+    rows = [[figures.change(build[kind][key])
+             for key in ("size_change", "cost_change") for kind in ("predicted", "measured")]
             for build in tuning["builds"]]
     assert texts(page, "#builds td:not(.text)") == sum(rows, []) and len(rows) == 2
     assert re.match(r"Tuned for size, and measured-25\.0% size \(predicted", text(page, "#card-tuned"))
     click(page, "#card-tuned a")
-    assert text(page, "#setting-title").endswith(tuning["result"]["policy"]) and texts(page, "#changes .total")
+    assert text(page, "#setting-title").endswith(tuning["result"]["policy"])
+    assert texts(page, "#changes .total")
 
 
 def main() -> None:
     folder = pathlib.Path(sys.argv[1])
     with chromium() as page:
         open_page(page, folder / "odd.html")
-        for check in check_guesses_are_said_first, check_names_stay_text, check_zoom, check_search, check_keyboard:
+        for check in (check_guesses_are_said_first, check_names_stay_text, check_zoom, check_search,
+                      check_keyboard):
             check(page)
         check_quiet_and_offline(page)
         open_page(page, folder / "tuned.html")
         check_tuning(page, json.loads((folder / "tuned/tune.json").read_text()))
         figures.check(page, folder / "c")
-        for check in check_flags, claims.check_flips, claims.check_commands_find_their_calls, claims.check_counts:
+        for check in (check_flags, claims.check_flips, claims.check_commands_find_their_calls,
+                      claims.check_counts, claims.check_choice_of_setting):
             check(page)
-        claims.check_choice_of_setting(page)
         figures.check(page, folder / "cpp")
         check_cpp_names(page)
         check_every_view_is_readable(page)
