@@ -68,6 +68,6 @@ struct salvage_options build_salvage(const struct build *build, const struct pro
 {
     double stale = values[P_SALVAGE_STALE], unused = values[P_SALVAGE_UNUSED];
     bool moved = isnan(stale) ? profile->probe_based : stale != 0;
-    bool renamed = isnan(unused) ? profile->probe_based && build->release >= 20 : unused != 0;
+    bool renamed = isnan(unused) ? profile->probe_based && build->release >= 21 : unused != 0;
     return (struct salvage_options){moved, moved && renamed, .by_base_name = build->release >= 21};
 }

@@ -24,7 +24,7 @@ struct build build_resolve(const struct program *program, const double *values);
 /* Whether the compile step's CGSCC inliner leaves hot calls to the link. */
 static inline bool build_leaves_hot_calls(const struct build *build)
 {
-    return build->lto == LTO_THIN || (build->lto == LTO_FULL && build->release >= 20);
+    return build->lto == LTO_THIN || (build->lto == LTO_FULL && build->release >= 21);
 }
 
 /* What LLVM does about a profile that is older than the source. */

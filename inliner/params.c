@@ -157,7 +157,7 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
             "the release of LLVM whose rules apply (as the facts say, or 19)", .phase = PARAM_BUILD),
     [P_SALVAGE_UNUSED] =
         FLAG("salvage-unused", PARAM_AUTO, "salvage-unused-profile",
-             "with salvage-stale, give a renamed function its old profile (1 with probes, from LLVM 20)",
+             "with salvage-stale, give a renamed function its old profile (1 with probes, from LLVM 21)",
              .phase = PARAM_READING),
     [P_CRATE_LTO] =
         FLAG("crate-lto", 1, NULL, "ThinLTO keeps within each of Rust's crates, as Cargo's default does",

@@ -81,8 +81,8 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
     const struct salvage_options salvage = build_salvage(&rules.build, profile, values);
     decide(&rules, P_SALVAGE_STALE, salvage.moved);
     decide(&rules, P_SALVAGE_UNUSED, salvage.renamed);
-    /* Clang 22's driver asks for it with any profile. */
-    rules.infers_flow = csspgo || (rules.build.release >= 22 && !rules.build.rust);
+    /* From 21 on, clang's driver asks for it with any profile. */
+    rules.infers_flow = csspgo || (rules.build.release >= 21 && !rules.build.rust);
     decide(&rules, P_LIMIT_MIN, unlimited ? UINT32_MAX : 100);
     decide(&rules, P_LIMIT_MAX, unlimited ? UINT32_MAX : 10000);
     decide(&rules, P_MAX_BLOAT, INFINITY);
