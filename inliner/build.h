@@ -8,18 +8,25 @@
 enum build_source { BUILD_ASSUMED, BUILD_FROM_FACTS, BUILD_GIVEN };
 
 struct build {
-    enum opt_level level;
+    enum opt_level level, link_level; /* Where modules differ, those of the largest. */
     enum lto lto;
-    uint32_t release; /* of LLVM */
+    enum lto facts_lto; /* the kind that the facts were made for */
+    uint32_t release;   /* of LLVM */
     bool rust;
     bool within_crates; /* ThinLTO joins only the modules of one crate. */
     bool pie;
     struct link_options link;
-    enum build_source level_source, lto_source, pie_source, gc_source;
+    enum build_source level_source, link_level_source, lto_source, pie_source, gc_source;
 };
 
 /* The program may be NULL. */
 struct build build_resolve(const struct program *program, const double *values);
+
+enum opt_level build_compile_level(const struct build *build, const struct module *module);
+enum opt_level build_link_level(const struct build *build, const struct module *module);
+
+/* FUNCTION_OPTSIZE and FUNCTION_MINSIZE, as the level of its module sets them. They last through a link. */
+uint32_t build_size_flags(const struct build *build, const struct program *program, uint32_t function);
 
 /* Whether the compile step's CGSCC inliner leaves hot calls to the link. */
 static inline bool build_leaves_hot_calls(const struct build *build)

@@ -21,6 +21,7 @@ static const char *const summary_words[] = {
     [SUMMARY_STORED] = "stored", [SUMMARY_RECOMPUTE] = "recompute", NULL};
 
 static const char *const level_words[] = {"O2", "O3", "Os", "Oz", NULL};
+static const char *const link_level_words[] = {"O2", "O3", NULL};
 static const char *const lto_words[] = {[LTO_NONE] = "none", [LTO_THIN] = "thin", [LTO_FULL] = "full", NULL};
 
 const struct param common_params[COMMON_PARAM_COUNT] = {
@@ -92,18 +93,19 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
     [P_INLINE_THRESHOLD] =
         COST("inline-threshold", PARAM_AUTO, "inline-threshold",
              "the CGSCC inliner's threshold for an ordinary call (225; 250 at O3)", .phase = PARAM_CGSCC,
-             TUNED(ALWAYS, 0, 400, .offset = 50, .usual = 225, .weight = 0.2)),
+             .per_step = true, TUNED(ALWAYS, 0, 400, .offset = 50, .usual = 225, .weight = 0.2)),
     [P_HINT_THRESHOLD] =
         COST("hint-threshold", 325, "inlinehint-threshold", "its threshold for a hinted or hot callee",
-             .phase = PARAM_CGSCC, TUNED(ALWAYS, 0, 600, .offset = 50, .weight = 0.2)),
+             .phase = PARAM_CGSCC, .per_step = true, TUNED(ALWAYS, 0, 600, .offset = 50, .weight = 0.2)),
     [P_HOT_CALLSITE_THRESHOLD] =
         COST("hot-callsite-threshold", 3000, "hot-callsite-threshold", "its threshold for a hot call",
-             .phase = PARAM_CGSCC, TUNED(ALWAYS, 100, 8000, .weight = 0.6)),
+             .phase = PARAM_CGSCC, .per_step = true, TUNED(ALWAYS, 100, 8000, .weight = 0.6)),
     [P_COLD_CALLSITE_THRESHOLD] =
         COST("cold-callsite-threshold", 45, "inline-cold-callsite-threshold", "its threshold for a cold call",
-             .phase = PARAM_CGSCC, TUNED(ALWAYS, 0, 60, .offset = 30, .weight = 0.1)),
-    [P_COLD_CALLEE_THRESHOLD] = COST("cold-callee-threshold", PARAM_AUTO, "inlinecold-threshold",
-                                     "its threshold for a cold callee (45)", .phase = PARAM_CGSCC),
+             .phase = PARAM_CGSCC, .per_step = true, TUNED(ALWAYS, 0, 60, .offset = 30, .weight = 0.1)),
+    [P_COLD_CALLEE_THRESHOLD] =
+        COST("cold-callee-threshold", PARAM_AUTO, "inlinecold-threshold",
+             "its threshold for a cold callee (45)", .phase = PARAM_CGSCC, .per_step = true),
     [P_PGSO] = FLAG("pgso", 1, "pgso", "compile cold code for size", .phase = PARAM_CODEGEN),
     [P_GC_SECTIONS] = {"gc-sections", PARAM_FLAG, PARAM_AUTO, 0, 1,
                        "the linker drops unused external functions (1, unless the facts rule it out)",
@@ -147,11 +149,13 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
     [P_LOCALLY_HOT_THRESHOLD] = COST(
         "locally-hot-threshold", PARAM_AUTO, "locally-hot-callsite-threshold",
         "the CGSCC inliner's threshold for a call that runs 60 times for each entry (525 at O3; else none)",
-        .phase = PARAM_CGSCC),
+        .phase = PARAM_CGSCC, .per_step = true),
     [P_IMPORT_LIMIT] = SIZE("import-limit", 100, "import-instr-limit",
-                            "ThinLTO imports a callee of up to this many instructions", .phase = PARAM_CGSCC),
-    [P_IMPORT_HOT_MULTIPLIER] = ROW("import-hot-multiplier", PARAM_REAL, 10, 0, 1e6, "import-hot-multiplier",
-                                    "times that limit, for a hot call", .phase = PARAM_CGSCC),
+                            "ThinLTO imports a callee of up to this many instructions", .phase = PARAM_CGSCC,
+                            .per_step = true),
+    [P_IMPORT_HOT_MULTIPLIER] =
+        ROW("import-hot-multiplier", PARAM_REAL, 10, 0, 1e6, "import-hot-multiplier",
+            "times that limit, for a hot call", .phase = PARAM_CGSCC, .per_step = true),
     [P_LLVM_VERSION] =
         ROW("llvm-version", PARAM_INTEGER, PARAM_AUTO, OLDEST_LLVM, 99, NULL,
             "the release of LLVM whose rules apply (as the facts say, or 19)", .phase = PARAM_BUILD),
@@ -166,4 +170,15 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
                         "neither inliner may grow a function's estimated stack frame past this many bytes"),
     [P_VETOES] = {"vetoes", PARAM_TEXT, .help = "a list of calls that the CGSCC inliner is to leave",
                   .phase = PARAM_CGSCC},
+    [P_LINK_OPT_LEVEL] = ROW("link-opt-level", PARAM_WORD, PARAM_AUTO, 0, 1, NULL,
+                             "the LTO link's level (as the facts say; or O3 in a build at O3, and else O2)",
+                             .words = link_level_words, .phase = PARAM_BUILD),
 };
+
+uint64_t params_changed(const double *values)
+{
+    uint64_t changed = 0;
+    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+        changed |= param_is_initial(&common_params[i], values[i]) ? 0 : param_bit(i);
+    return changed;
+}

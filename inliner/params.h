@@ -66,6 +66,8 @@ struct param {
     enum param_phase phase;
     bool percent;    /* Its value may be typed with "%". */
     bool superseded; /* It steers only choices that an exported profile makes in its place. */
+    bool
+        per_step; /* The user's build may give it one value for one file or link, and another for the next. */
     struct tuning tuning;
 };
 
@@ -136,8 +138,16 @@ enum common_param {
     P_CRATE_LTO,
     P_MAX_FRAME,
     P_VETOES,
+    P_LINK_OPT_LEVEL,
     COMMON_PARAM_COUNT
 };
+
+/* For a mask of common parameters. It is 0 for a policy's own. */
+static inline uint64_t param_bit(uint32_t index)
+{
+    G_STATIC_ASSERT(COMMON_PARAM_COUNT <= 64);
+    return index < COMMON_PARAM_COUNT ? (uint64_t)1 << index : 0;
+}
 
 /*
  * A plugin may have taken the name of a parameter from this one on, since plugins are older. Its own then
@@ -150,5 +160,19 @@ enum lto { LTO_NONE, LTO_THIN, LTO_FULL };
 enum { SUMMARY_STORED, SUMMARY_RECOMPUTE };
 
 extern const struct param common_params[COMMON_PARAM_COUNT];
+
+/* As ==, but `auto` equals `auto`. */
+static inline bool param_values_equal(double a, double b)
+{
+    return isnan(a) ? isnan(b) : a == b;
+}
+
+static inline bool param_is_initial(const struct param *param, double value)
+{
+    return param_values_equal(value, param->initial);
+}
+
+/* The common parameters that do not have their initial values, as a mask of param_bit(). */
+uint64_t params_changed(const double *values);
 
 #endif

@@ -38,10 +38,20 @@ static void decide_counts(struct rules *rules)
         rules->hot_count++;
 }
 
-static void decide_build(struct rules *rules, const struct graph *graph)
+void rules_decide_thresholds(struct rules *rules, enum opt_level level)
 {
     static const int thresholds[] = {[OPT_O2] = 225, [OPT_O3] = 250, [OPT_OS] = 50, [OPT_OZ] = 5};
-    enum { LOCALLY_HOT_THRESHOLD = 525, LARGE_WORKING_SET = 12500, PGSO_CUTOFF = 990000 };
+    enum { LOCALLY_HOT_THRESHOLD = 525, COLD_CALLEE_THRESHOLD = 45 };
+    /* Giving LLVM a threshold switches its lower ones off. */
+    rules->size_threshold = isnan(rules->values[P_INLINE_THRESHOLD]);
+    decide(rules, P_COLD_CALLEE_THRESHOLD, rules->size_threshold ? COLD_CALLEE_THRESHOLD : INT32_MAX);
+    decide(rules, P_INLINE_THRESHOLD, thresholds[level]);
+    decide(rules, P_LOCALLY_HOT_THRESHOLD, level == OPT_O3 ? (double)LOCALLY_HOT_THRESHOLD : INFINITY);
+}
+
+static void decide_build(struct rules *rules, const struct graph *graph)
+{
+    enum { LARGE_WORKING_SET = 12500, PGSO_CUTOFF = 990000 };
     struct build *build = &rules->build;
     /* The modules of a link are all that is left to do. */
     build->lto = graph->link_only ? LTO_NONE : build->lto;
@@ -50,10 +60,8 @@ static void decide_build(struct rules *rules, const struct graph *graph)
     decide(rules, P_LTO, build->lto);
     decide(rules, P_PIE, build->pie);
     decide(rules, P_GC_SECTIONS, build->link.gc_sections);
-    decide(rules, P_INLINE_THRESHOLD, thresholds[build->level]);
-    decide(rules, P_LOCALLY_HOT_THRESHOLD, build->level == OPT_O3 ? (double)LOCALLY_HOT_THRESHOLD : INFINITY);
-    rules->size_flags =
-        (build->level >= OPT_OS ? FUNCTION_OPTSIZE : 0) | (build->level == OPT_OZ ? FUNCTION_MINSIZE : 0);
+    decide(rules, P_LINK_OPT_LEVEL, build->link_level - OPT_O2);
+    rules_decide_thresholds(rules, build->level);
     rules->large_working_set =
         summary_at(rules->summary, cutoff_of(rules, P_HOT_PERCENTILE)).counts > LARGE_WORKING_SET;
     rules->size_count =
@@ -63,7 +71,7 @@ static void decide_build(struct rules *rules, const struct graph *graph)
 struct rules rules_resolve(const struct graph *graph, const double *values)
 {
     const struct profile *profile = graph->profile;
-    struct rules rules = {.size_threshold = isnan(values[P_INLINE_THRESHOLD])};
+    struct rules rules = {.given = params_changed(values)};
     memcpy(rules.values, values, sizeof rules.values);
 
     decide(&rules, P_CONTEXTLESS, profile->context_sensitive);
@@ -91,9 +99,6 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
         rules.values[P_MERGE_INLINEE] = 0;
     rules.symbol_list = profile->symbols && rules_flag(&rules, P_ACCURATE_FOR_SYMBOLS) &&
                         !rules_flag(&rules, P_SAMPLE_ACCURATE);
-
-    /* Giving LLVM a threshold switches its lower ones off. */
-    decide(&rules, P_COLD_CALLEE_THRESHOLD, rules.size_threshold ? 45 : INT32_MAX);
     decide_build(&rules, graph);
     return rules;
 }

@@ -8,7 +8,7 @@ struct rules {
     double values[COMMON_PARAM_COUNT]; /* None is "auto"; one that does not apply is infinite. */
     const struct summary *summary;
     struct build build;
-    uint32_t size_flags;    /* FUNCTION_OPTSIZE and FUNCTION_MINSIZE, as the level sets them */
+    uint64_t given;         /* of param_bit(): what the setting says, which wins over a module's options */
     bool large_working_set; /* So much code is hot that all the rest is compiled for size. */
     uint64_t hot_count, cold_count;
     uint64_t size_count; /* Code that runs no more often is compiled for size. */
@@ -18,6 +18,9 @@ struct rules {
 };
 
 struct rules rules_resolve(const struct graph *graph, const double *values);
+
+/* Decides those of the CGSCC inliner's thresholds that are "auto", for one level. */
+void rules_decide_thresholds(struct rules *rules, enum opt_level level);
 
 static inline bool rules_flag(const struct rules *rules, enum common_param param)
 {

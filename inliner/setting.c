@@ -124,14 +124,25 @@ char *param_format(const struct param *param, double value)
     return g_strdup_printf(param->kind == PARAM_REAL ? "%.15g" : "%.0f", value);
 }
 
-bool param_values_equal(double a, double b)
+void setting_set(struct setting *setting, uint32_t index, double value)
 {
-    return isnan(a) ? isnan(b) : a == b;
+    setting->values[index] = value;
+    setting->given = isnan(value) ? setting->given & ~param_bit(index) : setting->given | param_bit(index);
 }
 
-bool param_is_initial(const struct param *param, double value)
+uint64_t setting_given(const struct setting *setting)
 {
-    return param_values_equal(value, param->initial);
+    return setting->given | params_changed(setting->values);
+}
+
+static bool parse_into(struct setting *setting, uint32_t index, const char *text, double scale,
+                       struct error *err)
+{
+    double value = 0;
+    if (!parse_scaled(setting_param(setting, index), text, scale, &value, err))
+        return false;
+    setting_set(setting, index, value);
+    return true;
 }
 
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err)
@@ -140,8 +151,7 @@ bool setting_assign(struct setting *setting, const char *assignment, struct erro
     if (g_strv_length(parts) < 2)
         return error_set(err, "expected KEY=VALUE, found \"%s\"", assignment);
     uint32_t index = setting_find(setting, parts[0], err);
-    return index != NONE &&
-           param_parse(setting_param(setting, index), parts[1], &setting->values[index], err);
+    return index != NONE && parse_into(setting, index, parts[1], 1, err);
 }
 
 /* A plugin's folder may have a colon in its name, and a value may have a slash. */
@@ -191,6 +201,8 @@ static bool apply_build_option(struct setting *setting, const char *option)
         {"O3 Ofast O4", P_OPT_LEVEL, 1},
         {"Os", P_OPT_LEVEL, 2},
         {"Oz", P_OPT_LEVEL, 3},
+        {"lto-O2 plugin-opt=O2", P_LINK_OPT_LEVEL, 0},
+        {"lto-O3 plugin-opt=O3", P_LINK_OPT_LEVEL, 1},
         {"fno-lto", P_LTO, LTO_NONE},
         {"flto=thin", P_LTO, LTO_THIN},
         {"flto flto=full flto=auto flto=jobserver", P_LTO, LTO_FULL},
@@ -217,21 +229,30 @@ static bool apply_build_option(struct setting *setting, const char *option)
     return known;
 }
 
+uint32_t setting_find_llvm(const struct setting *setting, const char *option)
+{
+    const char *name = option + strspn(option, "-");
+    size_t length = strcspn(name, "=");
+    for (uint32_t i = setting_param_count(setting); i-- > 0;) {
+        const char *llvm = setting_param(setting, i)->llvm;
+        if (llvm && !g_ascii_strncasecmp(name, llvm, length) && !llvm[length])
+            return i;
+    }
+    return NONE;
+}
+
 bool setting_apply_llvm(struct setting *setting, const char *option, bool *modelled, struct error *err)
 {
-    g_auto(GStrv) parts = g_strsplit(option + strspn(option, "-"), "=", 2);
-    for (uint32_t i = setting_param_count(setting); parts[0] && i-- > 0;) {
-        const struct param *param = setting_param(setting, i);
-        *modelled = param->llvm && !g_ascii_strcasecmp(parts[0], param->llvm);
-        if (!*modelled)
-            continue;
-        if (!parts[1] && param->kind != PARAM_FLAG)
-            return error_set(err, "-%s needs a value, as in -%s=N", param->llvm, param->llvm);
-        double scale = param->llvm_scale > 0 ? param->llvm_scale : 1;
-        return parse_scaled(param, parts[1] ? parts[1] : "1", scale, &setting->values[i], err);
-    }
-    *modelled = apply_build_option(setting, option + strspn(option, "-"));
-    return true;
+    uint32_t index = setting_find_llvm(setting, option);
+    *modelled = index != NONE || apply_build_option(setting, option + strspn(option, "-"));
+    if (index == NONE)
+        return true;
+    const struct param *param = setting_param(setting, index);
+    const char *equals = strchr(option, '=');
+    if (!equals && param->kind != PARAM_FLAG)
+        return error_set(err, "-%s needs a value, as in -%s=N", param->llvm, param->llvm);
+    return parse_into(setting, index, equals ? equals + 1 : "1",
+                      param->llvm_scale > 0 ? param->llvm_scale : 1, err);
 }
 
 char *setting_spec(const struct setting *setting)

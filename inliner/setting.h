@@ -10,6 +10,7 @@ struct setting {
     const struct policy *policy;
     double values[SETTING_PARAM_LIMIT]; /* the common ones, then the policy's own */
     const GArray *orders; /* of struct order, settled: what a search has in the place of a list of calls */
+    uint64_t given;       /* of param_bit(): what setting_set() has set, if only to its initial value */
 };
 
 struct setting setting_default(const struct policy *policy);
@@ -22,6 +23,14 @@ const struct param *setting_param(const struct setting *setting, uint32_t index)
 
 /* The index of a key, whatever its case, and with '_' for '-'. NONE, with an error, if it is unknown. */
 uint32_t setting_find(const struct setting *setting, const char *key, struct error *err);
+
+/* The index of the parameter for one of LLVM's options, with or without its value; NONE if there is none. */
+uint32_t setting_find_llvm(const struct setting *setting, const char *option);
+
+void setting_set(struct setting *setting, uint32_t index, double value);
+
+/* The common parameters that it does not leave to the build, as a mask of param_bit(). */
+uint64_t setting_given(const struct setting *setting);
 
 /* Applies one "KEY=VALUE". */
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
@@ -51,9 +60,5 @@ char *setting_spec(const struct setting *setting);
 bool param_parse(const struct param *param, const char *text, double *value, struct error *err);
 /* The text that param_parse() reads back. To be freed. */
 char *param_format(const struct param *param, double value);
-/* As ==, but `auto` equals `auto`. */
-bool param_values_equal(double a, double b);
-
-bool param_is_initial(const struct param *param, double value);
 
 #endif

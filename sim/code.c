@@ -14,8 +14,9 @@ static bool is_warm(const struct plan *plan, const struct object_body *body, con
     return hottest > (plan->rules.large_working_set ? (double)plan->rules.size_count : 0);
 }
 
-static struct code code_of(const struct plan *plan, uint32_t id, const struct variant *variant, bool warm,
-                           bool profiled)
+/* `holder` is the function whose code it is part of. */
+static struct code code_of(const struct plan *plan, uint32_t id, const struct variant *variant,
+                           uint32_t holder, bool warm, bool profiled)
 {
     const struct function *function = plan_facts(plan, id);
     struct code code = {0};
@@ -28,7 +29,7 @@ static struct code code_of(const struct plan *plan, uint32_t id, const struct va
     code.parts[CODE_COPIES] = variant ? 1 : 0;
     code.parts[CODE_ARGUMENTS] = variant ? (float)function->parameters : 0;
     code.running = bytes * ran;
-    if (plan->rules.size_flags)
+    if (build_size_flags(&plan->rules.build, plan->graph->program, holder))
         return code;
     if (!profiled || !rules_flag(&plan->rules, P_PGSO)) {
         code.parts[CODE_PLAIN] = bytes - small;
@@ -42,7 +43,7 @@ static struct code code_of(const struct plan *plan, uint32_t id, const struct va
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
                              enum code_heat heat)
 {
-    return code_of(plan, function, variant, heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
+    return code_of(plan, function, variant, function, heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
 }
 
 struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index)
@@ -53,8 +54,8 @@ struct code code_of_instance(const struct pipeline *pipeline, const struct objec
     /* The bytes of a trivial call are in its caller's already. */
     if (site && site->trivial)
         return (struct code){0};
-    return code_of(plan, instance->function, site ? site->variant : NULL, is_warm(plan, body, site),
-                   body->state.profiled);
+    return code_of(plan, instance->function, site ? site->variant : NULL, body->function,
+                   is_warm(plan, body, site), body->state.profiled);
 }
 
 void code_crowd(struct code *part, const struct code *whole)

@@ -34,7 +34,8 @@ static bool same_setting(const struct setting *a, const struct setting *b)
 {
     bool same = a->policy == b->policy && a->orders == b->orders;
     for (uint32_t i = 0; same && i < setting_param_count(a); i++)
-        same = param_values_equal(a->values[i], b->values[i]);
+        same = param_values_equal(a->values[i], b->values[i]) &&
+               !(setting_param(a, i)->per_step && (a->given ^ b->given) & param_bit(i));
     return same;
 }
 
@@ -54,6 +55,7 @@ static bool adopt_spare(struct runner *runner, const struct setting *setting)
     *runner = *spare;
     runner->record = fresh.record;
     runner->keep = fresh.keep;
+    runner->profiling_flags = fresh.profiling_flags;
     *spare = fresh;
     runner_free(spare);
     return same;
@@ -71,6 +73,13 @@ static void start_plan(struct runner *runner, enum plan_scope scope)
     runner->plan = blank ? plan_clone(blank) : plan_new(runner->prepared->graph, scope);
 }
 
+static void take_setting(struct runner *runner, const struct setting *setting)
+{
+    runner->setting = *setting;
+    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+    runner->plan->rules.given = setting_given(setting);
+}
+
 void runner_start(struct runner *runner, const struct setting *setting)
 {
     adopt_spare(runner, setting);
@@ -83,8 +92,7 @@ void runner_start(struct runner *runner, const struct setting *setting)
         runner->pipeline = pipeline_new(runner->prepared->graph);
     }
     start_plan(runner, setting_runs_loader(setting) ? PLAN_MODULES : runner->prepared->scope);
-    runner->setting = *setting;
-    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+    take_setting(runner, setting);
 }
 
 static void count_plan(struct totals *totals, const struct plan *plan)
@@ -136,6 +144,7 @@ static bool build(struct runner *runner, bool profiled, struct error *err)
     const struct pipeline_options options = {
         .loader = setting_runs_loader(&runner->setting) ? runner->setting.policy : NULL,
         .profile = profiled,
+        .profiling_flags = runner->profiling_flags,
         .record = runner->record,
         .keep = runner->keep};
     if (!pipeline_run(runner->pipeline, runner->plan, options, err))
@@ -272,8 +281,7 @@ bool runner_reuse(struct runner *runner, const struct setting *setting)
     }
     if (!setting_runs_loader(setting) || !same_setting(&moved, setting))
         return false;
-    runner->setting = *setting;
-    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+    take_setting(runner, setting);
     meter_step(runner->testbed->meter);
     return true;
 }
@@ -287,7 +295,6 @@ bool runner_run_baseline(struct runner *runner, const struct setting *setting, s
 
 bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err)
 {
-    runner->setting = *setting;
-    runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
+    take_setting(runner, setting);
     return runner_finish(runner, err);
 }

@@ -1,6 +1,7 @@
 #include "sim/testbed.h"
 
 #include "callgraph/elf/context_sizes.h"
+#include "inliner/step_options.h"
 
 static struct testbed *start(struct testbed parts, struct error *err)
 {
@@ -10,7 +11,8 @@ static struct testbed *start(struct testbed parts, struct error *err)
     g_mutex_init(&testbed->lock);
 
     struct runner *runner = runner_new(testbed);
-    bool ok = runner_run_references(runner, &testbed->usual_setting, err);
+    bool ok = step_options_check(testbed->program, err) &&
+              runner_run_references(runner, &testbed->usual_setting, err);
     testbed->spare = runner;
     if (!ok) {
         testbed_free(testbed);

@@ -55,8 +55,9 @@ struct runner {
     struct code *code; /* for each function: what its body in the binary is made of */
     struct terms terms;
     struct totals totals;
-    bool record; /* Whether to keep the CGSCC inliner's decisions; the policy's are always kept. */
-    bool keep;   /* Whether more runs are to come, which may take the objects of this one. */
+    bool record;          /* Whether to keep the CGSCC inliner's decisions; the policy's are always kept. */
+    bool keep;            /* Whether more runs are to come, which may take the objects of this one. */
+    bool profiling_flags; /* Whether runner_run_baseline() is for a build that is compiled for profiling. */
 };
 
 /* It must be freed before its testbed. */

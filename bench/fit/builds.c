@@ -63,6 +63,9 @@ static struct runner *simulate(struct testbed *testbed, char **fields, struct er
         }
     }
     g_autoptr(Runner) runner = testbed ? runner_new(testbed) : NULL;
+    /* Every measured build has -fdebug-info-for-profiling. */
+    if (runner)
+        runner->profiling_flags = true;
     bool ran = runner && (strcmp(fields[PROFILE], "none") ? runner_run(runner, &setting, err)
                                                           : runner_run_baseline(runner, &setting, err));
     return ran ? g_steal_pointer(&runner) : NULL;

@@ -61,7 +61,14 @@ struct context_counts {
 struct link_options {
     bool gc_sections;    /* The linker drops the external functions that nothing uses. */
     bool export_dynamic; /* A program with `main` offers its symbols to the libraries that it loads. */
+    bool gc_by_module; /* A module's `function_sections`, if it is known, takes the place of `gc_sections`. */
 };
+
+static inline bool link_drops_unused(struct link_options link, const struct module *module)
+{
+    return link.gc_by_module && module->function_sections != UNKNOWN ? module->function_sections == KNOWN_YES
+                                                                     : link.gc_sections;
+}
 
 /* What is done about a profile that is older than the source. */
 struct salvage_options {

@@ -121,7 +121,8 @@ void graph_link(struct graph *graph, struct link_options options)
         bool never_dropped = facts->linkage == LINKAGE_EXTERNAL ||
                              (facts->linkage == LINKAGE_LINKONCE && facts->flags & FUNCTION_VARIABLE);
         function->exported = is_exported(graph, f, closed);
-        function->root = function->exported || (never_dropped && !options.gc_sections);
+        function->root = function->exported ||
+                         (never_dropped && !link_drops_unused(options, &program->modules[facts->module]));
         if (function->root)
             reach(graph, pending, f, true);
     }

@@ -171,12 +171,22 @@ struct module {
     const char *binary; /* the program or shared library that it is linked into; NULL if there is one link */
     struct span functions;
     enum lto_phase phase;
+    /* Of its own compile command. -O1 counts as O2. The parameter `opt-level` replaces it in every module. */
     enum opt_level opt_level;
-    enum opt_level link_level; /* of its binary's LTO link: O2 or O3; if unknown, it follows `opt_level` */
-    /* The user's own LLVM options on its compile command and on that link: "-name=value" words, or NULL. */
+    /* Of its binary's LTO link: O2 or O3. If unknown, it is O3 in a build at O3, and else O2. */
+    enum opt_level link_level;
+    /*
+     * The user's own LLVM options on its compile command, and on its binary's LTO link: "-name=value" words
+     * with spaces between, or NULL. Each holds for that step alone, and must be one that
+     * inliner/step_options.h accepts. All modules of a binary have the same `link_level` and `link_options`.
+     */
     const char *options, *link_options;
     enum known pic;
-    enum known function_sections; /* Whether the linker can drop its functions one by one. */
+    /*
+     * Whether the linker drops its unused functions: it has -ffunction-sections, and its link --gc-sections.
+     * LTO drops them anyway. The parameter `gc-sections` replaces it in every module.
+     */
+    enum known function_sections;
     const char *target;           /* its triple; may be NULL */
     uint32_t release, priced_by;  /* of the LLVM that wrote it, and of the importer's; 0 if unknown */
     enum known fs_discriminators; /* Whether it was compiled with -enable-fs-discriminator. */

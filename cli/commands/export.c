@@ -3,6 +3,7 @@
 #include "cli/arguments/options.h"
 #include "cli/folder/export_files.h"
 #include "cli/progress.h"
+#include "inliner/step_options.h"
 
 struct arguments {
     struct common_options common;
@@ -57,7 +58,7 @@ static int run(int argc, char **argv)
     struct error err;
     g_autoptr(OutFolder) folder = export_open_folder(arguments.folder, &err);
     struct runner *runner = folder ? inputs_run(&inputs, false, &err) : NULL;
-    if (!runner)
+    if (!runner || !step_options_allow_export(runner->testbed->program, &runner->setting, &err))
         return fail(&err);
     g_autoptr(Export) export = export_new(runner, arguments.force_profile);
     const struct export_request request = {runner, inputs.study, folder->path, folder->typed,

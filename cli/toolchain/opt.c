@@ -71,9 +71,9 @@ static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, bo
     g_ptr_array_add(command, g_strconcat("-sample-profile-file=", scratch, "/profile", NULL));
     g_ptr_array_add(command, g_strconcat("-pass-remarks-output=", scratch, "/remarks", NULL));
     g_ptr_array_add(command, g_strdup("-pass-remarks-filter=inline"));
-    g_autofree char *later =
-        g_strdup_printf(",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
-                        full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[build->level]);
+    g_autofree char *later = g_strdup_printf(
+        ",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
+        full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[at_link ? build->link_level : build->level]);
     bool with_cgscc = rules_flag(&job->runner->plan->rules, P_CGSCC);
     g_ptr_array_add(command, g_strconcat("-passes=sample-profile", with_cgscc ? later : "", NULL));
     if (job->runner->plan->rules.infers_flow)

@@ -27,7 +27,7 @@ static uint32_t threshold_at(const struct cgscc *cgscc, uint32_t index, const st
     uint32_t root = plan_root(plan, index);
     const struct plan_function *caller = &plan->functions[root], *callee = &plan->functions[site->callee];
     struct call_traits traits = {
-        .caller_flags = plan_facts(plan, root)->flags,
+        .caller_flags = plan_flags(plan, root),
         .callee_flags = plan_facts(plan, site->callee)->flags,
         /* A callee that never returns is followed by `unreachable` once the code that holds the call is
            simplified. */
@@ -126,7 +126,7 @@ static void list_outer_calls(struct cgscc *cgscc, uint32_t function)
 static bool deferred(struct cgscc *cgscc, uint32_t caller, int64_t cost)
 {
     const struct plan_function *state = &cgscc->plan->functions[caller];
-    if (cost <= 0 || cgscc->options.full_link ||
+    if (cost <= 0 || !cgscc->options.defers ||
         (state->linkage != LINKAGE_LOCAL && state->linkage != LINKAGE_LINKONCE))
         return false;
     if (cgscc->outer_calls_of != caller)

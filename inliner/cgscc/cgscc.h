@@ -13,7 +13,8 @@ struct cgscc_options {
     bool record;       /* Whether to keep the decisions. */
     bool promotes;     /* No step before an LTO link does. */
     bool thin_prelink; /* Bodies that are only there to be inlined stay for the link. */
-    bool full_link;    /* It simplifies nothing between inlinings, and defers none. */
+    bool full_link;    /* It simplifies nothing between inlinings. */
+    bool defers;       /* It may leave a call, so that the caller can be inlined itself. */
 };
 
 /* One serves many runs on one module, on one thread. */

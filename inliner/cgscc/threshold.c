@@ -45,7 +45,7 @@ static struct threshold by_profile(const struct rules *rules, const struct call_
 
 struct threshold cgscc_threshold(const struct rules *rules, const struct call_traits *call)
 {
-    uint32_t flags = call->caller_flags | rules->size_flags;
+    uint32_t flags = call->caller_flags;
     bool for_size = flags & (FUNCTION_OPTSIZE | FUNCTION_MINSIZE);
     int64_t value = rules_integer(rules, P_INLINE_THRESHOLD);
     if (call->dead_end)

@@ -71,5 +71,6 @@ void compile_modules(struct pipeline_work *work)
     enum lto lto = work->plan->rules.build.lto;
     const struct job job = {.step = work->planned->step,
                             .passes = {.promotes = lto == LTO_NONE, .thin_prelink = lto == LTO_THIN}};
-    run_step(work, &(struct step_jobs){job, work->plan->graph->program->module_count, list_inputs, NULL});
+    run_step(work,
+             &(struct step_jobs){job, work->plan->graph->program->module_count, .list_inputs = list_inputs});
 }

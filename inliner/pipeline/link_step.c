@@ -81,7 +81,7 @@ void link_thin(struct pipeline_work *work)
     for (uint32_t m = 0; m < imports->len; m++)
         bodies[m] = bodies_of_module(work, m ? span_end(bodies[m - 1]) : 0, m);
     run_step(work, &(struct step_jobs){link_job(false), imports->len, list_thin_inputs,
-                                       &(struct thin_link){bodies, imports}});
+                                       .data = &(struct thin_link){bodies, imports}});
 }
 
 static const char *binary_of(const struct pipeline_work *work, uint32_t body)
@@ -109,7 +109,7 @@ static bool *find_exported(const struct pipeline_work *work)
 }
 
 struct full_link {
-    GPtrArray *binaries;
+    const uint32_t *modules; /* the first of each binary */
     const bool *exported;
     uint32_t body_count; /* from the compile step */
 };
@@ -119,7 +119,7 @@ static void list_full_inputs(const struct pipeline_work *work, const void *data,
                              GArray *inputs)
 {
     const struct full_link *link = data;
-    const char *binary = link->binaries->pdata[index];
+    const char *binary = work->plan->graph->program->modules[link->modules[index]].binary;
     for (uint32_t i = 0; i < link->body_count; i++) {
         uint32_t id = pipeline_symbol(work->pipeline, pipeline_body(work->pipeline, i)->function);
         if (id == NONE || !work->symbols[id].live || work->symbols[id].copies == NONE ||
@@ -136,10 +136,10 @@ void link_full(struct pipeline_work *work)
 {
     g_autofree bool *exported = find_exported(work);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    g_autoptr(GArray) firsts = ARRAY_OF(uint32_t);
     for (uint32_t i = 0; i < work->pipeline->bodies->len; i++)
         if (g_hash_table_add(seen, (char *)binary_of(work, i)))
-            g_ptr_array_add(binaries, (char *)binary_of(work, i));
-    run_step(work, &(struct step_jobs){link_job(true), binaries->len, list_full_inputs,
-                                       &(struct full_link){binaries, exported, work->pipeline->bodies->len}});
+            g_array_append_val(firsts, pipeline_body(work->pipeline, i)->module);
+    const struct full_link link = {ELEMENTS(firsts, uint32_t), exported, work->pipeline->bodies->len};
+    run_step(work, &(struct step_jobs){link_job(true), firsts->len, list_full_inputs, &link, link.modules});
 }

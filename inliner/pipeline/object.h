@@ -49,8 +49,9 @@ struct job {
     uint32_t module; /* NONE for the one of a full LTO link */
     enum lto_step step;
     bool links;                  /* Its trees are from the compile step, and the sample loader runs again. */
-    struct cgscc_options passes; /* The pipeline's options decide `profile` and `record`. */
+    struct cgscc_options passes; /* The pipeline's options decide `profile`, `record` and `defers`. */
     struct pipeline_options options;
+    struct rules rules;                 /* with the level and options of its own command */
     const struct plan *planned, *built; /* the policy's, and the pipeline's with the steps so far */
     const GArray *inputs;               /* of struct input, in the module's order */
 };
@@ -81,7 +82,7 @@ struct workshop {
 struct workshop *workshop_new(const struct graph *graph);
 void workshop_free(struct workshop *workshop);
 
-/* Takes over the rules and vetoes of the pipeline's plan. */
+/* Takes over the vetoes of the pipeline's plan. */
 void workshop_start(struct workshop *workshop, const struct plan *built);
 
 /* A hash of all that the job's object depends on, but for the rules and vetoes. */

@@ -54,6 +54,7 @@ struct step_jobs {
     uint32_t count;
     void (*list_inputs)(const struct pipeline_work *work, const void *data, uint32_t index, GArray *inputs);
     const void *data;
+    const uint32_t *modules; /* for each job, one of the modules that it links; NULL if job i is module i's */
 };
 
 /* step.c: the first comes once in each run, before the steps. */

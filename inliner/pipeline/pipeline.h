@@ -60,9 +60,10 @@ struct pipeline {
 struct pipeline_options {
     /* The sample loader that a link runs. With NULL, it follows the plan, as it would an exported profile. */
     const struct policy *loader;
-    bool profile; /* Whether the build has one. */
-    bool record;  /* Whether to keep the CGSCC inliner's decisions. */
-    bool keep;    /* Whether to keep each module's object for the next run, which doubles their memory. */
+    bool profile;         /* Whether the build has one. */
+    bool profiling_flags; /* Without one: whether it is compiled for profiling, as with pseudo probes. */
+    bool record;          /* Whether to keep the CGSCC inliner's decisions. */
+    bool keep; /* Whether to keep each module's object for the next run, which doubles their memory. */
 };
 
 /* One serves many runs on one graph, one at a time. Each uses the threads that OpenMP has to spare. */

@@ -4,6 +4,7 @@
  */
 #include "inliner/pipeline/parts.h"
 #include "inliner/plan/orders.h"
+#include "inliner/step_options.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -17,7 +18,7 @@ static bool same_passes(const struct pipeline_work *work, const struct rules *ru
            earlier->options.profile == work->options.profile &&
            earlier->options.record == work->options.record && earlier->scope == work->planned->scope &&
            before[P_CGSCC] == now[P_CGSCC] && before[P_MAX_FRAME] == now[P_MAX_FRAME] &&
-           !isfinite(before[P_LOCALLY_HOT_THRESHOLD]) == !isfinite(now[P_LOCALLY_HOT_THRESHOLD]) &&
+           earlier->options.profiling_flags == work->options.profiling_flags &&
            !earlier->vetoes->len == !work->plan->vetoes->len; /* Nothing is sought among none. */
 }
 
@@ -49,10 +50,11 @@ void compare_with_earlier_run(struct pipeline_work *work)
         (struct earlier_run){plan->rules, work->options, work->planned->scope, g_array_copy(plan->vetoes)};
 }
 
-static bool still_holds(const struct pipeline_work *work, const struct object *object, uint64_t digest)
+static bool still_holds(const struct pipeline_work *work, const struct object *object, const struct job *job,
+                        uint64_t digest)
 {
     return object && object->digest == digest && (work->same_loader || !object->loaded) &&
-           answers_hold(&object->answers, &work->plan->rules, work->changed_vetoes, work->options.record);
+           answers_hold(&object->answers, &job->rules, work->changed_vetoes, work->options.record);
 }
 
 /* Gives whether the object is new. */
@@ -62,12 +64,15 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
     struct job job = jobs->common;
     job.module = job.passes.full_link ? NONE : index;
     job.options = work->options;
+    const struct module *modules = work->plan->graph->program->modules;
+    job.rules = step_rules(&work->plan->rules, &modules[jobs->modules ? jobs->modules[index] : index],
+                           job.step == AT_LINK);
     job.planned = work->planned;
     job.built = work->plan;
     job.inputs = g_array_set_size(workshop->inputs, 0);
     jobs->list_inputs(work, jobs->data, index, workshop->inputs);
     uint64_t digest = work->options.keep ? workshop_digest(workshop, &job) : 0;
-    if (still_holds(work, *object, digest))
+    if (still_holds(work, *object, &job, digest))
         return false;
     object_free(*object);
     *object = workshop_make(workshop, &job);

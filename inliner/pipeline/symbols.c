@@ -37,6 +37,14 @@ static void add_body(struct pipeline_work *work, uint32_t index)
     work->symbols[id].copies = work->pipeline->functions[id].body = index;
 }
 
+static bool stays_if_unused(const struct pipeline_work *work, uint32_t symbol)
+{
+    const struct plan *plan = work->plan;
+    return work->symbols[symbol].copies != NONE &&
+           !link_drops_unused(plan->rules.build.link,
+                              &plan->graph->program->modules[plan_facts(plan, symbol)->module]);
+}
+
 void resolve_symbols(struct pipeline_work *work, uint32_t first, bool lto)
 {
     const struct graph *graph = work->plan->graph;
@@ -45,11 +53,10 @@ void resolve_symbols(struct pipeline_work *work, uint32_t first, bool lto)
         work->symbols[f] = (struct symbol){.copies = NONE, .module = NONE};
     for (uint32_t i = pipeline->bodies->len; i-- > first;)
         add_body(work, i);
-    bool keeps_all = !lto && !work->plan->rules.build.link.gc_sections;
     for (uint32_t f = 0; f < graph->program->function_count; f++) {
         if (graph->functions[f].exported && pipeline_symbol(pipeline, f) != NONE)
             work->symbols[pipeline_symbol(pipeline, f)].exported = true;
-        if (graph->functions[f].exported || (keeps_all && work->symbols[f].copies != NONE))
+        if (graph->functions[f].exported || (!lto && stays_if_unused(work, f)))
             reach(work, f);
     }
     /* LTO keeps what any copy needs. The linker has only the one that prevails. */

@@ -4,6 +4,7 @@
  * that is not hot.
  */
 #include "inliner/pipeline/parts.h"
+#include "inliner/step_options.h"
 
 #define CRITICAL_MULTIPLIER 100.0
 #define LIMIT_DECAY 0.7
@@ -25,6 +26,7 @@ struct importer {
     uint32_t module;
     struct attempt *attempts; /* for each function */
     GArray *candidates, *imports;
+    struct rules rules; /* of the module's link */
 };
 
 static double multiplier_of(const struct rules *rules, enum use_kind kind)
@@ -66,7 +68,7 @@ static uint32_t select_body(const struct importer *importer, uint32_t function, 
 static void try_callee(struct importer *importer, const struct use *use, double caller_limit)
 {
     struct attempt *attempt = &importer->attempts[use->function];
-    double limit = caller_limit * multiplier_of(&importer->work->plan->rules, use->kind);
+    double limit = caller_limit * multiplier_of(&importer->rules, use->kind);
     if (attempt->module != importer->module)
         *attempt = (struct attempt){importer->module, NONE, -1};
     struct thin_import *known =
@@ -125,7 +127,7 @@ static void import_for(struct importer *importer, struct span bodies)
             (struct attempt){importer->module, NONE, INFINITY};
     for (uint32_t i = bodies.first; i < span_end(bodies); i++)
         if (body_is_live(work, pipeline_body(work->pipeline, i)))
-            try_callees(importer, (struct candidate_body){i, work->plan->rules.values[P_IMPORT_LIMIT]});
+            try_callees(importer, (struct candidate_body){i, importer->rules.values[P_IMPORT_LIMIT]});
     while (importer->candidates->len)
         try_callees(importer, ARRAY_POP(importer->candidates, struct candidate_body));
     g_array_sort(importer->imports, by_body);
@@ -146,7 +148,8 @@ GPtrArray *find_imports(struct pipeline_work *work)
     for (uint32_t m = 0; m < program->module_count; m++) {
         g_ptr_array_add(all, ARRAY_OF(struct thin_import));
         bodies = bodies_of_module(work, span_end(bodies), m);
-        import_for(&(struct importer){work, m, attempts, candidates, all->pdata[m]}, bodies);
+        const struct rules rules = step_rules(&work->plan->rules, &program->modules[m], true);
+        import_for(&(struct importer){work, m, attempts, candidates, all->pdata[m], rules}, bodies);
     }
     return all;
 }

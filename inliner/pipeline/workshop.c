@@ -32,7 +32,6 @@ void workshop_free(struct workshop *workshop)
 void workshop_start(struct workshop *workshop, const struct plan *built)
 {
     struct plan *plan = workshop->plan;
-    plan->rules = built->rules;
     plan->frame_floors = built->frame_floors;
     g_array_append_vals(g_array_set_size(plan->vetoes, 0), built->vetoes->data, built->vetoes->len);
 }
@@ -66,6 +65,8 @@ uint64_t workshop_digest(struct workshop *workshop, const struct job *job)
         VECTOR_PUSH(&workshop->digests, uint64_t, XXH3_64bits(parts, sizeof parts));
     }
     VECTOR_PUSH(&workshop->digests, uint64_t, job->module);
+    /* Without this threshold, no call is asked whether it is locally hot. */
+    VECTOR_PUSH(&workshop->digests, uint64_t, isfinite(job->rules.values[P_LOCALLY_HOT_THRESHOLD]) != 0);
     return XXH3_64bits(workshop->digests.data, workshop->digests.len * sizeof(uint64_t));
 }
 
@@ -176,7 +177,10 @@ struct object *workshop_make(struct workshop *workshop, const struct job *job)
     struct object *object = object_new();
     struct cgscc_options passes = job->passes;
     passes.profile = job->options.profile;
+    /* PassBuilder turns deferral on with any PGOOptions, which a link has only with a profile. */
+    passes.defers = !passes.full_link && (passes.profile || (job->options.profiling_flags && !job->links));
     passes.record = job->options.record;
+    workshop->plan->rules = job->rules;
     ir_module_start(workshop->module, job->module, job->step);
     add_inputs(workshop, job);
     if (job->links && passes.profile)

@@ -205,6 +205,13 @@ static inline const struct function *plan_facts(const struct plan *plan, uint32_
     return &plan->graph->program->functions[function];
 }
 
+/* Those of its facts, and those that the build's level adds. */
+static inline uint32_t plan_flags(const struct plan *plan, uint32_t function)
+{
+    return plan_facts(plan, function)->flags |
+           build_size_flags(&plan->rules.build, plan->graph->program, function);
+}
+
 static inline const struct call *plan_call(const struct plan *plan, uint32_t site)
 {
     return &plan_facts(plan, plan->instances[plan->sites[site].instance].function)

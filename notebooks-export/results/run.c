@@ -39,12 +39,13 @@ static const char *const build_sources[] = {
 
 static json_t *build_json(const struct build *build)
 {
-    return json_pack("{si ss ss sb sb sb s{ss ss ss ss}}", "llvm", (int)build->release, "opt_level",
-                     facts_opt_levels[build->level], "lto", common_params[P_LTO].words[build->lto], "pie",
-                     build->pie, "gc_sections", build->link.gc_sections, "export_dynamic",
-                     build->link.export_dynamic, "sources", "opt_level", build_sources[build->level_source],
-                     "lto", build_sources[build->lto_source], "pie", build_sources[build->pie_source],
-                     "gc_sections", build_sources[build->gc_source]);
+    return json_pack("{si ss ss ss sb sb sb s{ss ss ss ss ss}}", "llvm", (int)build->release, "opt_level",
+                     facts_opt_levels[build->level], "link_opt_level", facts_opt_levels[build->link_level],
+                     "lto", common_params[P_LTO].words[build->lto], "pie", build->pie, "gc_sections",
+                     build->link.gc_sections, "export_dynamic", build->link.export_dynamic, "sources",
+                     "opt_level", build_sources[build->level_source], "link_opt_level",
+                     build_sources[build->link_level_source], "lto", build_sources[build->lto_source], "pie",
+                     build_sources[build->pie_source], "gc_sections", build_sources[build->gc_source]);
 }
 
 static void describe_build(GString *out, const struct testbed *testbed)
@@ -55,12 +56,16 @@ static void describe_build(GString *out, const struct testbed *testbed)
         [BUILD_ASSUMED] = " (assumed)", [BUILD_FROM_FACTS] = "", [BUILD_GIVEN] = ""};
     const struct build *build = &testbed->build;
     const char *lto = build->within_crates ? "ThinLTO within each crate" : kinds[build->lto];
-    g_string_append_printf(out, "build: -%s%s, %s%s, %s%s, %s%s%s, LLVM %u\n", facts_opt_levels[build->level],
-                           notes[build->level_source], testbed->graph->link_only ? "an LTO link alone" : lto,
-                           notes[build->lto_source], build->pie ? "PIE" : "no PIE", notes[build->pie_source],
-                           build->link.gc_sections ? "--gc-sections" : "no --gc-sections",
-                           notes[build->gc_source], build->link.export_dynamic ? ", -rdynamic" : "",
-                           build->release);
+    g_autofree char *link =
+        build->lto != LTO_NONE && (build->link_level == OPT_O3) != (build->level == OPT_O3)
+            ? g_strconcat(" linked at -", facts_opt_levels[build->link_level], NULL)
+            : g_strdup("");
+    g_string_append_printf(
+        out, "build: -%s%s, %s%s%s, %s%s, %s%s%s, LLVM %u\n", facts_opt_levels[build->level],
+        notes[build->level_source], testbed->graph->link_only ? "an LTO link alone" : lto,
+        notes[build->lto_source], link, build->pie ? "PIE" : "no PIE", notes[build->pie_source],
+        build->link.gc_sections ? "--gc-sections" : "no --gc-sections", notes[build->gc_source],
+        build->link.export_dynamic ? ", -rdynamic" : "", build->release);
 }
 
 json_t *result_header(const struct testbed *testbed, const char *kind)

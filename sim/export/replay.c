@@ -2,6 +2,7 @@
 
 #include "inliner/plan/orders.h"
 #include "inliner/plan/stack.h"
+#include "inliner/step_options.h"
 #include "sim/analysis/frames.h"
 
 #include <string.h>
@@ -81,6 +82,13 @@ static void add_decisions(struct writer *writer, enum lto_step first, enum lto_s
             add_veto(writer, decision->site, decision->callee);
 }
 
+static int64_t link_threshold(const struct plan *plan, uint32_t site)
+{
+    uint32_t module = plan_facts(plan, plan_root(plan, site))->module;
+    const struct rules rules = step_rules(&plan->rules, &plan->graph->program->modules[module], true);
+    return rules_integer(&rules, P_INLINE_THRESHOLD);
+}
+
 /* ThinLTO may import a callee that the simulator has not. */
 static void add_unseen(struct writer *writer, const struct pipeline *pipeline)
 {
@@ -97,8 +105,7 @@ static void add_unseen(struct writer *writer, const struct pipeline *pipeline)
             continue;
         const struct order *order = orders_match(plan->vetoes, plan, index, site->callee).order;
         if ((order && order->kind & ORDER_VETO_LINK) || stack_over_limit(plan, index, BODY_ORIGINAL) ||
-            is_sure(writer, site, site->variant->simplified_cost,
-                    rules_integer(&plan->rules, P_INLINE_THRESHOLD)))
+            is_sure(writer, site, site->variant->simplified_cost, link_threshold(plan, index)))
             add_veto(writer, index, site->callee);
     }
 }

@@ -122,7 +122,7 @@ struct setting sweep_setting(const struct sweep *sweep, size_t point)
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
         uint32_t index = ELEMENTS(sweep->indexes, uint32_t)[((size_t)axis * sweep->bases->len) + base];
         if (index != NONE)
-            setting.values[index] = sweep_value(sweep, point, axis);
+            setting_set(&setting, index, sweep_value(sweep, point, axis));
     }
     return setting;
 }

@@ -39,6 +39,7 @@ static bool is_given(const struct setting *base, uint32_t index)
 static bool is_movable(const struct space *space, const struct setting *base, uint32_t index)
 {
     return is_for(space, base, setting_param(base, index)->tuning.when) && !is_given(base, index) &&
+           !(space->fixed & param_bit(index)) &&
            !(index == P_HOT_COUNT && is_given(base, P_HOT_PERCENTILE)) &&
            !(index == P_COLD_COUNT && is_given(base, P_COLD_PERCENTILE));
 }
@@ -119,7 +120,7 @@ struct setting space_setting(const struct space *space, const struct spot *spot)
         values[P_COLD_COUNT] = floor(hot / 2);
     /* LLVM drops its threshold for cold callees when it is given a general one, unless that is given too. */
     if (is_given(&setting, P_INLINE_THRESHOLD) && !is_given(base, P_INLINE_THRESHOLD) &&
-        !is_given(base, P_COLD_CALLEE_THRESHOLD))
+        !is_given(base, P_COLD_CALLEE_THRESHOLD) && !(space->fixed & param_bit(P_COLD_CALLEE_THRESHOLD)))
         values[P_COLD_CALLEE_THRESHOLD] = values[P_COLD_CALLSITE_THRESHOLD];
     return setting;
 }

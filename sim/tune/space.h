@@ -13,6 +13,7 @@ struct space {
     GArray *bases;                /* of struct setting; what one of them sets is not searched */
     double hot_count, cold_count; /* of LLVM's default */
     bool allow_accurate;
+    uint64_t fixed; /* of param_bit(): what the build's own commands set, and so would override */
 };
 
 struct spot {

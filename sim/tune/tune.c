@@ -6,6 +6,7 @@
  */
 #include "sim/tune/tune.h"
 
+#include "inliner/step_options.h"
 #include "sim/analysis/stack_use.h"
 #include "sim/batch.h"
 #include "sim/export/flags.h"
@@ -136,6 +137,9 @@ static void set_limits(struct tuner *tuner, double default_bloat)
 struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, size_t base_count,
                         const struct tune_options *options, struct error *err)
 {
+    for (size_t i = 0; i < base_count; i++)
+        if (!step_options_allow_export(testbed->program, &bases[i], err))
+            return NULL;
     struct candidate_build usual = {
         .setting = setting_default_for(&policy_llvm, bases), .origin = NONE, .lesson = NONE};
     g_autoptr(Runner) runner = runner_new(testbed);
@@ -147,7 +151,8 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
                             .space = {.bases = ARRAY_OF(struct setting),
                                       .hot_count = runner->totals.hot_count,
                                       .cold_count = runner->totals.cold_count,
-                                      .allow_accurate = options->allow_accurate},
+                                      .allow_accurate = options->allow_accurate,
+                                      .fixed = step_options_params(testbed->program)},
                             .candidates = ARRAY_OF(struct candidate_build),
                             .builds = ARRAY_OF(uint32_t),
                             .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

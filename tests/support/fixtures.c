@@ -34,6 +34,13 @@ struct testbed *testbed_of(const char *profile, const char *functions)
     return join(profile_of(profile), g_strdelimit(facts, "'", '"'), strlen(facts));
 }
 
+struct testbed *testbed_of_modules(const char *profile, const char *modules)
+{
+    g_autofree char *facts = g_strdup_printf("{'format': 'inlinesim-facts', 'version': %d, 'modules': [%s]}",
+                                             FACTS_VERSION, modules);
+    return join(profile_of(profile), g_strdelimit(facts, "'", '"'), strlen(facts));
+}
+
 struct testbed *testbed_of_dataset(const char *name)
 {
     struct error err;

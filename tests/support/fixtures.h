@@ -8,6 +8,8 @@ struct profile *profile_of(const char *text);
 
 /* `functions` is the inside of a facts file's list of them, with ' for "; NULL estimates the facts. */
 struct testbed *testbed_of(const char *profile, const char *functions);
+/* Likewise, from the inside of the list of modules. */
+struct testbed *testbed_of_modules(const char *profile, const char *modules);
 struct testbed *testbed_of_dataset(const char *name);
 
 void run_spec(struct runner *runner, const char *spec);
