@@ -51,6 +51,14 @@ Test(folder, nothing_of_an_earlier_plan_stays_and_all_of_the_users_does)
     shell_ok("cd $T/plan && inlinesim export ../profile.prof --policy hottest --out . && test -e plan.prof");
 }
 
+Test(folder, a_setting_that_the_build_would_override_leaves_the_old_result)
+{
+    shell_ok(START "jq '.version = 3 | .modules[0].options = \"-inline-threshold=100\"' facts.json >own &&"
+                   "mv own facts.json && " EXPORT "--set inline-threshold=100 --out plan");
+    expect_refused(EXPORT "--set inline-threshold=50 --out plan", "would override");
+    expect_refused(TUNE "--set inline-threshold=50 --out plan", "would override");
+}
+
 Test(folder, a_full_disk_leaves_the_old_result)
 {
     shell_ok(START EXPORT "--policy hottest --out plan");
