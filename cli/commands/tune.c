@@ -350,6 +350,12 @@ static int run(int argc, char **argv)
     arguments.builds.testbed = testbed;
     if (!testbed || !prepare_folder(&arguments, &err))
         return fail(&err);
+    if (program_is_guessed(testbed->program) && !will_build(&arguments)) {
+        error_format(&err, NULL, 0,
+                     "without the program's IR, sizes are guesses, and no setting can be chosen by them; "
+                     "give a study or --program, or measure real builds with --confirm");
+        return fail(&err);
+    }
     arguments.builds.study = inputs.study;
     arguments.tune.will_build = will_build(&arguments);
     arguments.tune.by_function = runs->len;

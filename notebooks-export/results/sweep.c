@@ -198,10 +198,14 @@ void sweep_text(GString *out, const struct sweep *sweep, const struct runner *us
     for (size_t point = 0; point < sweep->count; point++)
         done += sweep->done[point];
     result_describe_inputs(out, usual->testbed);
-    g_string_append_printf(
-        out, "\nPoints: %zu. Better than LLVM's default in size or speed, and no worse: %zu.\n%s\n", done,
-        count_better(sweep, &usual->totals),
-        done > SMALL_SWEEP ? "This is the frontier; --format csv gives every point.\n" : "");
+    g_string_append_printf(out, "\nPoints: %zu. ", done);
+    if (program_is_guessed(usual->testbed->program))
+        g_string_append(out, "Their sizes are guesses, which cannot show that one is better than another.\n");
+    else
+        g_string_append_printf(out, "Better than LLVM's default in size or speed, and no worse: %zu.\n",
+                               count_better(sweep, &usual->totals));
+    g_string_append(out,
+                    done > SMALL_SWEEP ? "This is the frontier; --format csv gives every point.\n\n" : "\n");
     g_autoptr(GArray) columns = key_columns(sweep);
     add_column(columns, "inlined", "inlined", CELL_COUNT);
     add_column(columns, "text_bytes", ".text", CELL_COUNT);

@@ -56,6 +56,14 @@ Test(report_claims, nothing_is_recommended_without_facts)
     cr_expect_str_eq(shell_ok("inlinesim report datasets/rapidxml/cs.afdo.gz" SMALL_GRID PAGE_DATA
                               " | jq -c '[.picks[], any(.points[]; .bloat_vs_default < -0.01)]'"),
                      "[null,null,true]\n");
+    expect_contains(shell_ok("inlinesim sweep datasets/tiny/profile.prof" SMALL_GRID),
+                    "Points: 1. Their sizes are guesses");
+    const char *tune = "inlinesim tune datasets/tiny/profile.prof --goal size --points 10 --out $T/tuned";
+    struct output refusal = shell("%s", tune);
+    cr_expect_eq(refusal.status, 1);
+    expect_contains(refusal.err, "sizes are guesses");
+    cr_expect_not(g_file_test(scratch_path("tuned"), G_FILE_TEST_EXISTS));
+    shell_ok("%s --builds 2 --confirm 'echo 1 1'", tune);
 }
 
 static void expect_real_sizes(struct testbed *testbed)
