@@ -1,5 +1,6 @@
 #include "notebooks-export/report/recipes.h"
 
+#include "inliner/step_options.h"
 #include "sim/export/flags.h"
 
 #include <string.h>
@@ -54,7 +55,7 @@ static char *export_command(const struct recipe_inputs *inputs, const struct set
     return g_string_free(g_string_append(text, " --out plan"), FALSE);
 }
 
-/* The build as the study and the facts have it, whatever the settings say. */
+/* The user's build. The arguments describe only what the study and the facts leave open. */
 static struct build known_build(const struct recipe_inputs *inputs)
 {
     struct setting setting = setting_default(&policy_llvm);
@@ -62,6 +63,14 @@ static struct build known_build(const struct recipe_inputs *inputs)
     bool modelled = false;
     for (char **option = inputs->study ? inputs->study->options : NULL; option && *option; option++)
         setting_apply_llvm(&setting, *option, &modelled, &unused);
+    const struct build recorded = rules_resolve(inputs->testbed->graph, setting.values).build;
+    const double *given = inputs->testbed->usual_setting.values;
+    if (recorded.level_source == BUILD_ASSUMED)
+        setting.values[P_OPT_LEVEL] = given[P_OPT_LEVEL];
+    if (recorded.link_level_source == BUILD_ASSUMED)
+        setting.values[P_LINK_OPT_LEVEL] = given[P_LINK_OPT_LEVEL];
+    if (recorded.lto_source == BUILD_ASSUMED)
+        setting.values[P_LTO] = given[P_LTO];
     return rules_resolve(inputs->testbed->graph, setting.values).build;
 }
 
@@ -74,6 +83,9 @@ static char *other_build_flags(const struct recipe_inputs *inputs, const struct 
     GString *text = g_string_new(build->lto == known.lto ? "" : lto_flags[build->lto]);
     if (build->level != known.level)
         g_string_append_printf(text, " -%s", common_params[P_OPT_LEVEL].words[build->level - OPT_O2]);
+    if (build->lto != LTO_NONE && build->link_level_source == BUILD_GIVEN &&
+        build->link_level != known.link_level)
+        g_string_append(text, build->link_level == OPT_O3 ? " -Wl,--lto-O3" : " -Wl,--lto-O2");
     return g_string_free(text, FALSE);
 }
 
@@ -101,6 +113,9 @@ struct recipe recipe_for(const struct recipe_inputs *inputs, const struct settin
 {
     if (setting->values[P_CGSCC] == 0)
         return (struct recipe){g_strdup(""), g_strdup("No real build has cleanup=0."), false};
+    struct error err;
+    if (!step_options_allow_export(inputs->testbed->program, setting, &err))
+        return (struct recipe){g_strdup(""), g_strdup_printf("It cannot be built: %s.", err.message), false};
     const struct build build = rules_resolve(inputs->testbed->graph, setting->values).build;
     const char *need = need_for_files(inputs, setting, &build);
     g_autofree char *other_build = other_build_flags(inputs, &build);
@@ -118,8 +133,7 @@ struct recipe recipe_for(const struct recipe_inputs *inputs, const struct settin
         path[strlen(path) - (packed ? strlen(".gz") : 0)] = '\0';
         const struct setting for_clang = setting_for_clang(setting, totals, false);
         text = flags_line(inputs, &for_clang, lto, other_build, path);
-        g_string_printf(advice,
-                        "%sGive these to every compile%s, in place of your profile and inlining options.",
+        g_string_printf(advice, "%sGive these to every compile%s, in place of your -fprofile-sample-use.",
                         packed ? "Unpack the profile first, with gunzip -k. " : "",
                         lto ? " and to the link with lld" : "");
     }

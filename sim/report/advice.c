@@ -1,5 +1,7 @@
 #include "sim/report/advice.h"
 
+#include "inliner/step_options.h"
+
 /* A smaller gain would be shown as 0.0%. */
 #define LEAST_GAIN 0.0005
 
@@ -11,10 +13,15 @@ uint32_t advice_default(const struct overview *overview)
     return index;
 }
 
-/* No real build lacks the CGSCC inliner, and a figure of another kind of build has another default. */
-static bool can_be_recommended(const struct setting *setting, const struct setting *usual)
+/*
+ * No real build lacks the CGSCC inliner, or follows a setting against its own options. A figure of another
+ * kind of build has another default.
+ */
+static bool can_be_recommended(const struct program *program, const struct setting *setting,
+                               const struct setting *usual)
 {
-    bool can = setting->values[P_CGSCC] != 0;
+    struct error unused;
+    bool can = setting->values[P_CGSCC] != 0 && step_options_allow_export(program, setting, &unused);
     for (int i = 0; i < COMMON_PARAM_COUNT; i++)
         can &=
             common_params[i].phase != PARAM_BUILD || param_values_equal(setting->values[i], usual->values[i]);
@@ -41,7 +48,8 @@ static bool was_built(const json_t *tuning, const struct setting *setting)
 
 uint32_t advice_pick(const struct overview *overview, enum aim aim, const json_t *tuning)
 {
-    if (program_is_guessed(overview->runner->testbed->program))
+    const struct program *program = overview->runner->testbed->program;
+    if (program_is_guessed(program))
         return NONE;
     uint32_t usual = advice_default(overview), best = NONE;
     const struct totals *unit = &overview->totals[usual];
@@ -50,7 +58,8 @@ uint32_t advice_pick(const struct overview *overview, enum aim aim, const json_t
         const struct setting *setting = &overview_point(overview, i)->setting;
         double score = score_of(aim, overview->totals[i].text_bytes / unit->text_bytes,
                                 overview->totals[i].instructions / unit->instructions);
-        if (score < least && can_be_recommended(setting, &overview_point(overview, usual)->setting) &&
+        if (score < least &&
+            can_be_recommended(program, setting, &overview_point(overview, usual)->setting) &&
             !was_built(tuning, setting)) {
             least = score;
             best = i;

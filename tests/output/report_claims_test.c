@@ -48,7 +48,36 @@ Test(report_claims, what_flags_cannot_say_is_exported)
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         cr_expect(g_str_has_prefix(recipe_of(settings[i]), "inlinesim export "), "%s", settings[i]);
     cr_expect_str_eq(recipe_of(TINY " --set cleanup=0"), "\nNo real build has cleanup=0.\n");
-    expect_contains(recipe_of(TINY " --set opt-level=Os"), " -Os -f");
+}
+
+/* The tiny program's arguments, after jq has changed its module. */
+static const char *tiny_with(const char *fields)
+{
+    return shell_ok("jq '.version = 3 | .modules[0] += {%s}' datasets/tiny/facts.json >$T/facts.json && "
+                    "printf %%s \"datasets/tiny/profile.prof --program $T/facts.json\"",
+                    fields);
+}
+
+Test(report_claims, a_recipe_is_for_the_users_build_or_says_that_it_is_not)
+{
+    cr_expect(!strstr(recipe_of(TINY " --set opt-level=Os"), "another kind"));
+    const char *inputs = tiny_with("opt_level: \"O3\", link_level: \"O3\", stage: \"thin-prelink\"");
+    expect_contains(recipe_of(keep(g_strconcat(inputs, " --set opt-level=Os", NULL))), "put -Os after");
+    expect_contains(recipe_of(keep(g_strconcat(inputs, " --set link-opt-level=O2", NULL))),
+                    "put -Wl,--lto-O2 after");
+}
+
+Test(report_claims, a_setting_that_the_build_overrides_has_no_flags_and_is_not_picked)
+{
+    const char *facts =
+        shell_ok("gzip -dc datasets/rapidxml/facts.json.gz | jq '.version = 3 | .modules[0].options = "
+                 "\"-inline-threshold=300\"' >$T/facts.json && printf %%s $T/facts.json");
+    cr_expect_str_eq(
+        shell_ok("inlinesim report datasets/rapidxml/cs.afdo.gz --program %s" SMALL_GRID PAGE_DATA
+                 " | jq -c '[.points[.picks.size].can_confirm], "
+                 "([.points[] | select(.series == \"thrifty\") | [.flags, .can_confirm]] | unique[])'",
+                 facts),
+        "[true]\n[\"\",false]\n");
 }
 
 Test(report_claims, nothing_is_recommended_without_facts)
