@@ -11,8 +11,17 @@ enum block_exit {
     EXIT_REPEAT, /* x86's string instructions loop without a branch. */
 };
 
+/* What a system call does with files. */
+enum file_call {
+    CALL_OTHER,
+    CALL_OPEN,    /* It gives a descriptor. */
+    CALL_NAME,    /* A file gets the name in its second argument. */
+    CALL_NAME_AT, /* The same with its fourth, from the folder in its third. */
+};
+
 struct machine {
     enum block_exit (*classify)(const unsigned char *instruction);
+    enum file_call (*file_call)(int64_t number);
     int64_t mmap, execve, sigaction, sigreturn; /* the numbers of system calls */
 };
 

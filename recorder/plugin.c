@@ -6,6 +6,7 @@
 #include "recorder/mappings.h"
 #include "recorder/qemu.h"
 #include "recorder/thread.h"
+#include "recorder/written.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -68,6 +69,7 @@ static void before_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t 
                                uint64_t a7 UNUSED, uint64_t a8 UNUSED)
 {
     thread_flush();
+    written_before_call(machine, number, guest_base, (uint64_t[]){a1, a2, a3, a4});
     if (number == machine->mmap && !(a4 & MAP_ANONYMOUS))
         mappings_forget();
     else if (number == machine->sigaction && a1 < NSIG &&
@@ -77,6 +79,11 @@ static void before_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t 
         thread_leave_handler();
     else if (number == machine->execve && a1)
         exec_under_qemu(tally, guest_base, a1, a2, a3);
+}
+
+static void after_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t number UNUSED, int64_t result)
+{
+    written_after_call(tally->written, result);
 }
 
 static struct tally *map_tally(const char *path)
@@ -106,5 +113,7 @@ int qemu_plugin_install(uint64_t id, const void *info UNUSED, int argc, char **a
     threads_start(tally);
     qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
     qemu_plugin_register_vcpu_syscall_cb(id, before_system_call);
+    if (*tally->written)
+        qemu_plugin_register_vcpu_syscall_ret_cb(id, after_system_call);
     return 0;
 }

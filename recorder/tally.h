@@ -49,6 +49,7 @@ struct tally {
     _Atomic uint64_t instructions, calls, offered, processes;
     char folder[PATH_MAX]; /* Programs elsewhere are followed, but not counted. */
     char qemu[PATH_MAX], plugin[PATH_MAX], libraries[PATH_MAX]; /* qemu, its -plugin and its -L */
+    char written[PATH_MAX]; /* the file that lists what the programs write; empty if that is not wanted */
     char binaries[TALLY_BINARIES][PATH_MAX];
 };
 

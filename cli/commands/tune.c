@@ -55,11 +55,13 @@ static const struct argp_option options[] = {
      "by how much a result may be slower, or larger, than its limit (0; with --run, 0.1)", 0},
     {"run", OPTION_RUN, "COMMAND", 0,
      "a workload, which starts the program as $INLINESIM_RUN; the study's command then builds each finalist. "
-     "May be repeated",
+     "It must print or write its result, by which builds are checked. May be repeated",
      0},
     {"cost", OPTION_COST, "COST", 0, "what --run measures: instructions (the default) or time", 0},
     {"output-varies", OPTION_OUTPUT_VARIES, NULL, 0,
-     "do not require each build to print what LLVM's default does", 0},
+     "check only the workload's exit status, and not that it prints and writes what it does with LLVM's "
+     "default",
+     0},
     {"confirm", OPTION_CONFIRM, "COMMAND", 0,
      "in place of --run, your own build and benchmark; it gets a flags file in $INLINESIM_FLAGS, and prints "
      "size and cost on its "
@@ -186,7 +188,8 @@ static const struct argp parser = {
     .args_doc = "STUDY|PROFILE --goal size|speed --out DIR",
     .doc = "Searches policies and parameters for a better build than LLVM's default, and writes its flags. "
            "--policy narrows the search, and a parameter that you set stays as it is. Real builds start with "
-           "LLVM's default and the first --policy as you give it.\v"
+           "LLVM's default and the first --policy as you give it. A file on standard input reaches every run "
+           "of --run and --confirm; a run that reads a pipe or a terminal is refused.\v"
            "Examples:\n"
            "  inlinesim tune study --goal size --run '$INLINESIM_RUN in.txt' --out tuned\n"
            "  inlinesim tune app.afdo --program dumps/ --goal size --out tuned\n"

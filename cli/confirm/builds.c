@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 #include "cli/folder/export_files.h"
 #include "cli/guard.h"
+#include "cli/progress.h"
 #include "cli/toolchain/confirm.h"
 
 #include <stdio.h>
@@ -151,12 +152,34 @@ bool builds_make(void *data, unsigned first, const struct setting *const *settin
     return true;
 }
 
+/*
+ * The default gets a second try, since a build may fail by chance. A result may also hold the build's path in
+ * a form that cannot be masked, such as a checksum; so one that differs is made again where the default was.
+ */
+static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
+{
+    if (attempt->built && measure_trial(builds, attempt))
+        return true;
+    bool is_default = !builds->trials.has_default;
+    if (interrupted() ||
+        (attempt->built ? !builds->trials.measurer.differed || !attempt->trial.slot : !is_default))
+        return false;
+    if (is_default)
+        warn("build %u failed, and is tried once more: %s", attempt->number, attempt->cause.message);
+    else
+        fprintf(stderr, "build %u gives another result, and is made again in the default's folder\n",
+                attempt->number);
+    attempt->trial.slot = 0;
+    build(builds, attempt);
+    return attempt->built && measure_trial(builds, attempt);
+}
+
 enum build_result builds_measure(void *data, unsigned index, double measured[JUDGED], struct error *err)
 {
     struct builds *builds = data;
     struct attempt *attempt = &ELEMENTS(builds->round, struct attempt)[index];
     gint64 started = g_get_monotonic_time();
-    if (attempt->built && (builds->command || measure_trial(builds, attempt))) {
+    if (builds->command ? attempt->built : measure_or_retry(builds, attempt)) {
         memcpy(measured, attempt->measured, sizeof attempt->measured);
         builds->longest = MAX(builds->longest, attempt->seconds + seconds_since(started));
         return BUILD_MEASURED;
@@ -165,7 +188,6 @@ enum build_result builds_measure(void *data, unsigned index, double measured[JUD
         error_format(err, NULL, 0, "the --confirm command failed: %s", attempt->cause.message);
         return BUILD_ERROR;
     }
-    /* The study's command worked when it was recorded, so a second try would fail alike. */
     if (!builds->command && !builds->trials.has_default) {
         error_format(err, NULL, 0, "LLVM's default could not be measured: %s", attempt->cause.message);
         return BUILD_ERROR;

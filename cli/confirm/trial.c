@@ -74,6 +74,8 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     g_auto(GStrv) environment = build_environment(study, variables);
     show_command(sources, variables->str, study->build.command);
     trials->study = study;
+    trials->measurer =
+        (struct runs){.timed = trials->timed, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
     trials->functions = ARRAY_OF(struct measured_function);
     trials->names = g_string_chunk_new(BUFSIZ);
     if (!open_workspaces(trials, owner, sources, environment, slots, err))
@@ -87,6 +89,7 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
 
 void trials_clear(struct trials *trials)
 {
+    runs_clear(&trials->measurer);
     g_clear_pointer(&trials->default_binaries, g_ptr_array_unref);
     g_clear_pointer(&trials->workspaces, g_ptr_array_unref);
     g_clear_pointer(&trials->functions, g_array_unref);
@@ -122,34 +125,6 @@ bool trials_build(const struct trials *trials, const struct trial *trial, struct
     return wrapper && workspace_build(workspace, &job, err);
 }
 
-/* Progress and times on standard error are common, and are no reason to ask for a switch. */
-static bool learn_output(struct trials *trials, const uint64_t *first, const uint64_t *second,
-                         struct error *err)
-{
-    for (int stream = 0; stream < SHELL_STREAMS; stream++) {
-        trials->expected[stream] = first[stream];
-        trials->compared[stream] = first[stream] == second[stream];
-    }
-    if (trials->compared[SHELL_OUTPUT] && !trials->compared[SHELL_ERRORS])
-        warn("the workload's standard error differs between two runs of one build, so it is not compared");
-    return trials->compared[SHELL_OUTPUT] ||
-           error_set(
-               err,
-               "the workload's output differs between two runs of one build, so builds cannot be checked "
-               "by it; give --output-varies");
-}
-
-static bool check_output(const struct trials *trials, const struct workload *workload, struct error *err)
-{
-    for (int stream = 0; stream < SHELL_STREAMS; stream++)
-        if (trials->compared[stream] && workload->digests[stream] != trials->expected[stream])
-            return error_set(err,
-                             "its standard %s is not that of LLVM's default build; see %s, and give "
-                             "--output-varies if that does no harm",
-                             stream == SHELL_OUTPUT ? "output" : "error", workload->log);
-    return true;
-}
-
 static void keep_functions(struct trials *trials, const struct tally_file *file)
 {
     g_string_chunk_clear(trials->names);
@@ -163,19 +138,6 @@ static void keep_functions(struct trials *trials, const struct tally_file *file)
     }
 }
 
-/* For time, the tally only lists the functions. */
-static bool run_once(struct trials *trials, struct workload *workload, double *cost, struct error *err)
-{
-    g_autofree char *path = workspace_path(workload->workspace, "tally");
-    g_autoptr(TallyFile) file =
-        trials->timed ? tally_file_new(path, workload->binaries, 0, err) : workload_emulate(workload, 0, err);
-    if (!file || (trials->timed && !workload_run(workload, NULL, err)))
-        return false;
-    keep_functions(trials, file);
-    *cost = trials->timed ? workload->seconds : (double)file->tally->instructions;
-    return *cost > 0 || error_set(err, "the recorder counted no instruction");
-}
-
 static bool swap_trees(const struct workspace *workspace, struct error *err)
 {
     g_autofree char *spare = workspace_path(workspace, SPARE),
@@ -187,16 +149,9 @@ static bool swap_trees(const struct workspace *workspace, struct error *err)
 
 static bool measure_default(struct trials *trials, struct workload *workload, double *cost, struct error *err)
 {
-    uint64_t first[SHELL_STREAMS];
-    memcpy(first, workload->digests, sizeof first);
-    double counted = *cost;
-    if (!trials->output_varies &&
-        !(run_once(trials, workload, cost, err) && learn_output(trials, first, workload->digests, err)))
+    if (!runs_measure_default(&trials->measurer, workload, cost, err))
         return false;
-    if (!trials->timed && fabs((*cost / counted) - 1) > 0.001)
-        warn("the workload's instructions differ by %.1f%% between two runs of one build; allow that with "
-             "--tolerance",
-             100 * fabs((*cost / counted) - 1));
+    keep_functions(trials, trials->measurer.tally);
     trials->default_seconds = workload->seconds;
     trials->has_default = true;
     trials->default_binaries = trials->timed ? g_ptr_array_ref((GPtrArray *)workload->binaries) : NULL;
@@ -205,25 +160,26 @@ static bool measure_default(struct trials *trials, struct workload *workload, do
 }
 
 /* The trees are as they were afterwards, even on failure. */
-static bool time_default(const struct trials *trials, struct workload *workload, struct error *err)
+static bool time_default(struct trials *trials, struct workload *workload, struct error *err)
 {
     struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, workload->log,
                              .timeout = workload->timeout};
     if (!swap_trees(usual.workspace, err))
         return false;
-    bool ok = workload_run(&usual, NULL, err);
+    bool ok = runs_time(&trials->measurer, &usual, true, err);
     workload->seconds = usual.seconds;
     return swap_trees(usual.workspace, err) && ok;
 }
 
 /* The order alternates, so that a drift of the machine favours neither. */
-static bool time_pair(const struct trials *trials, struct workload *workload, unsigned number,
-                      double *log_ratio, struct error *err)
+static bool time_pair(struct trials *trials, struct workload *workload, unsigned number, double *log_ratio,
+                      struct error *err)
 {
     *log_ratio = 0;
     for (unsigned turn = 0; turn < 2; turn++) {
         bool is_default = turn == number % 2;
-        if (!(is_default ? time_default(trials, workload, err) : workload_run(workload, NULL, err)))
+        if (!(is_default ? time_default(trials, workload, err)
+                         : runs_time(&trials->measurer, workload, false, err)))
             return false;
         *log_ratio += (is_default ? -1 : 1) * log(workload->seconds);
     }
@@ -234,14 +190,11 @@ static bool time_pairs(struct trials *trials, struct workload *workload, double 
 {
     double ratios[PAIRS_MOST];
     gint64 deadline = g_get_monotonic_time() + ((gint64)MOST_TIMING_SECONDS * G_USEC_PER_SEC);
-    for (unsigned done = 0, wanted = PAIRS_FIRST; wanted <= PAIRS_MOST; wanted *= 2) {
-        for (; done < wanted; done++)
-            if (!time_pair(trials, workload, done, &ratios[done], err))
-                return false;
-        trials->time = pairs_compare(ratios, done);
-        if (!time_change_is_close(trials->time, trials->turning_point) || g_get_monotonic_time() > deadline)
-            break;
-    }
+    unsigned done = 0;
+    for (; !pairs_suffice(ratios, done, trials->turning_point, g_get_monotonic_time() > deadline); done++)
+        if (!time_pair(trials, workload, done, &ratios[done], err))
+            return false;
+    trials->time = pairs_compare(ratios, done);
     *cost = trials->default_seconds * exp(time_change_credited(trials->time));
     return true;
 }
@@ -251,6 +204,7 @@ bool trials_measure(struct trials *trials, const struct trial *trial, double *si
 {
     const struct workspace *workspace = workspace_of(trials, trial->slot);
     trials->time = (struct time_change){0};
+    trials->measurer.differed = false;
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
     if (!binaries)
         return false;
@@ -260,10 +214,10 @@ bool trials_measure(struct trials *trials, const struct trial *trial, double *si
         return true;
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
     struct workload workload = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    if (!run_once(trials, &workload, cost, err))
-        return false;
     if (!trials->has_default)
         return measure_default(trials, &workload, cost, err);
-    return check_output(trials, &workload, err) &&
-           (!trials->timed || time_pairs(trials, &workload, cost, err));
+    if (!runs_measure(&trials->measurer, &workload, cost, err))
+        return false;
+    keep_functions(trials, trials->measurer.tally);
+    return !trials->timed || time_pairs(trials, &workload, cost, err);
 }

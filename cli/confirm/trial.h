@@ -2,7 +2,7 @@
 #ifndef CLI_CONFIRM_TRIAL_H
 #define CLI_CONFIRM_TRIAL_H
 
-#include "cli/record/workload.h"
+#include "cli/confirm/runs.h"
 #include "sim/study/pairs.h"
 #include "sim/study/study.h"
 #include "sim/tune/lessons.h"
@@ -16,11 +16,10 @@ struct trials {
     double turning_point; /* the logarithm of the ratio of times that a choice turns on; it may be moved */
 
     const struct study *study;
-    GPtrArray *workspaces;            /* one for each of the builds that are made at once */
-    GPtrArray *default_binaries;      /* if the cost is time; they were built in the first workspace */
-    bool has_default;                 /* The first build that works is LLVM's default. */
-    bool compared[SHELL_STREAMS];     /* what that build prints alike in two runs */
-    uint64_t expected[SHELL_STREAMS]; /* digests */
+    GPtrArray *workspaces;       /* one for each of the builds that are made at once */
+    GPtrArray *default_binaries; /* if the cost is time; they were built in the first workspace */
+    bool has_default;            /* The first build that works is LLVM's default. */
+    struct runs measurer;
     double default_seconds;
 
     /* Of the last build that was measured. */

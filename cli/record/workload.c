@@ -8,6 +8,17 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+/* Files in the workspace, for a workload's `paths`. The recorder writes the first, and $INLINESIM_RUN the
+ * others. */
+#define WRITTEN "written"
+#define ARGUMENTS "arguments"
+#define HEARD "heard"
+
+char *workload_masked_text(const struct workspace *workspace)
+{
+    return g_path_get_basename(workspace->folder);
+}
+
 /* For a program that has no run path to the project's libraries. Empty if there are none; to be freed. */
 static char *library_path(const struct workload *workload)
 {
@@ -32,7 +43,7 @@ static bool run_one(struct workload *workload, const char *command, char **envir
     const struct workspace *workspace = workload->workspace;
     g_autofree char *started = workspace_path(workspace, "started");
     unlink(started);
-    g_autofree char *name = g_path_get_basename(workspace->folder);
+    g_autofree char *name = workload_masked_text(workspace);
     const struct shell_job job = {command,
                                   environment,
                                   workspace->sources,
@@ -51,11 +62,46 @@ static bool run_one(struct workload *workload, const char *command, char **envir
             "that your own shell leaves that variable alone";
     else if (!ok && strstr(result.tail->str, "qemu: uncaught target signal 4"))
         advice = "\nqemu lacks an instruction that the program uses, such as AVX-512; lower its -march";
-    for (int stream = 0; stream < SHELL_STREAMS; stream++)
-        workload->digests[stream] = (workload->digests[stream] * 31) + result.digests[stream].hash;
+    for (int stream = 0; stream < SHELL_STREAMS; stream++) {
+        struct digest *all = &workload->digests[stream];
+        *all = (struct digest){(all->hash * 31) + result.digests[stream].hash,
+                               all->bytes + result.digests[stream].bytes};
+    }
     workload->seconds += result.seconds;
     return (ok && !*advice) || error_set(err, "the workload `%.200s` failed%s%s%s", command, ok ? "." : ": ",
                                          ok ? "" : cause.message, advice);
+}
+
+/* The lines of $INLINESIM_RUN that see the arguments as the shell has expanded them. To be freed. */
+static char *listing_lines(const struct workspace *workspace)
+{
+    return g_strdup_printf(
+        "[ /dev/stdout -ef /dev/null ] || : >%s/" HEARD "\n"
+        "for inlinesim_word in \"$@\" \"$(readlink /proc/$$/fd/1)\" \"$(readlink /proc/$$/fd/2)\"; do\n"
+        "  printf '%%s\\0%%s\\0' \"$PWD\" \"$inlinesim_word\" >>%s/" ARGUMENTS "\n"
+        "done\n",
+        workspace->folder, workspace->folder);
+}
+
+/* Gives whether there was such a file. `folder` goes before each of its texts, unless it is NULL. */
+static bool take_list(struct workload *workload, const char *name, const char *folder)
+{
+    g_autofree char *path = workspace_path(workload->workspace, name), *texts = NULL;
+    size_t size = 0;
+    g_file_get_contents(path, &texts, &size, NULL);
+    for (size_t at = 0; at < size; at += strlen(texts + at) + 1) {
+        if (folder)
+            g_ptr_array_add(workload->paths, g_strdup(folder));
+        g_ptr_array_add(workload->paths, g_strdup(texts + at));
+    }
+    return !unlink(path);
+}
+
+static void take_lists(struct workload *workload)
+{
+    bool wrote = take_list(workload, WRITTEN, "/"), heard = take_list(workload, HEARD, NULL);
+    take_list(workload, ARGUMENTS, NULL);
+    workload->discarded = !wrote && !heard;
 }
 
 /* The words of `starter` end with one that the program's path may follow. */
@@ -63,7 +109,9 @@ static bool run_all(struct workload *workload, GString *starter, struct error *e
 {
     const struct workspace *workspace = workload->workspace;
     shell_append(starter, ((const struct elf_file *)workload->binaries->pdata[0])->path);
-    g_autofree char *script = g_strdup_printf(": >%s/started\n%s \"$@\"", workspace->folder, starter->str);
+    g_autofree char *listing = workload->paths ? listing_lines(workspace) : g_strdup("");
+    g_autofree char *script =
+        g_strdup_printf(": >%s/started\n%s%s \"$@\"", workspace->folder, listing, starter->str);
     g_autofree char *path = workspace_path(workspace, "run");
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(workspace->environment), "INLINESIM_RUN", path, TRUE);
@@ -72,9 +120,12 @@ static bool run_all(struct workload *workload, GString *starter, struct error *e
     unlink(workload->log);
     bool ok = workspace_write_script(workspace, "run", script, err);
     /* One command may start a server for the next. */
-    g_autoptr(GArray) leftovers = supervisors_new();
+    GArray *leftovers = supervisors_new();
     for (guint i = 0; ok && i < workload->commands->len; i++)
         ok = run_one(workload, workload->commands->pdata[i], environment, leftovers, err);
+    g_array_unref(leftovers);
+    if (workload->paths)
+        take_lists(workload);
     return ok;
 }
 
@@ -140,7 +191,11 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
     g_autoptr(TallyFile) file = tally_file_new(path, workload->binaries, samples, err);
     if (!file || !describe_qemu(file->tally, workload->workspace, machine, err))
         return NULL;
-    const struct tally *tally = file->tally;
+    struct tally *tally = file->tally;
+    if (workload->paths)
+        g_snprintf(tally->written, PATH_MAX, "%s/" WRITTEN, workload->workspace->folder);
+    if (workload->uncounted)
+        g_strlcat(tally->plugin, ",count=off", PATH_MAX);
     const char *words[] = {tally->qemu, "-seed",       "1",  "-L",     tally->libraries,
                            "-plugin",   tally->plugin, "-E", libraries};
     g_autoptr(GString) starter = g_string_new("exec");

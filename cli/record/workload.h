@@ -12,11 +12,22 @@ struct workload {
     const GPtrArray *binaries; /* of struct elf_file, the program first */
     const char *log;
     double timeout; /* for each command */
+    bool uncounted; /* Under qemu it is only followed, which is faster. */
+    /*
+     * If it is not NULL, it gets pairs of texts to be freed: a folder, and what may be a path from there.
+     * They are the program's arguments, where its output goes and, under qemu, the files that it writes.
+     */
+    GPtrArray *paths;
 
     /* Of the last run. */
-    uint64_t digests[SHELL_STREAMS]; /* of what the commands printed */
+    struct digest digests[SHELL_STREAMS]; /* of what the commands printed */
     double seconds;
+    bool discarded; /* With `paths`: the program's output always went to /dev/null, and it was seen to write
+                       no file. */
 };
+
+/* What the digests do not depend on, as it differs between workspaces: the folder's own name. To be freed. */
+char *workload_masked_text(const struct workspace *workspace);
 
 /* `prefix` is the command that the program's own is added to; NULL runs it as it is. */
 bool workload_run(struct workload *workload, const char *prefix, struct error *err);

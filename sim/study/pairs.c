@@ -25,6 +25,16 @@ bool time_change_is_close(struct time_change change, double turning_point)
     return change.low <= turning_point && turning_point <= change.high && change.high - change.low > NARROW;
 }
 
+bool pairs_suffice(const double *log_ratios, unsigned count, double turning_point, bool out_of_time)
+{
+    if (count >= PAIRS_MOST || (out_of_time && count >= PAIRS_LEAST))
+        return true;
+    unsigned look = PAIRS_FIRST;
+    while (look < count)
+        look *= 2;
+    return look == count && !time_change_is_close(pairs_compare(log_ratios, count), turning_point);
+}
+
 double time_change_credited(struct time_change change)
 {
     return change.high < 0 ? change.median : MAX(change.median, 0);

@@ -8,6 +8,7 @@
 
 #include "callgraph/support/base.h"
 
+enum { PAIRS_LEAST = 8 }; /* With fewer, no interval is that sure. */
 enum { PAIRS_FIRST = 12, PAIRS_LOOKS = 5, PAIRS_MOST = PAIRS_FIRST << (PAIRS_LOOKS - 1) };
 
 /* Logarithms of the candidate's time over the default's. */
@@ -16,11 +17,14 @@ struct time_change {
     double median, low, high;
 };
 
-/* `count` is at least PAIRS_FIRST. */
+/* `count` is at least PAIRS_LEAST. */
 struct time_change pairs_compare(const double *log_ratios, unsigned count);
 
 /* Whether more pairs could still put the change on either side of the value that a choice turns on. */
 bool time_change_is_close(struct time_change change, double turning_point);
+
+/* Whether to stop after this pair. A look that the time limit brings forward takes the place of the next. */
+bool pairs_suffice(const double *log_ratios, unsigned count, double turning_point, bool out_of_time);
 
 /* What to go by: the median, but no gain unless the whole interval is one. */
 double time_change_credited(struct time_change change);

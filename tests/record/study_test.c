@@ -96,15 +96,26 @@ Test(pairs, the_interval_is_the_sign_tests)
     cr_expect(time_change_is_close(change, -2) && !time_change_is_close(change, 0));
 }
 
+Test(pairs, the_time_limit_holds_after_each_pair_from_the_eighth)
+{
+    double close[PAIRS_MOST];
+    for (size_t i = 0; i < PAIRS_MOST; i++)
+        close[i] = i % 2 ? 0.1 : -0.1;
+    for (unsigned count = 0; count <= PAIRS_MOST; count++) {
+        cr_expect_eq(pairs_suffice(close, count, 0, true), count >= 8, "%u", count);
+        cr_expect_eq(pairs_suffice(close, count, 0, false), count == PAIRS_MOST, "%u", count);
+    }
+}
+
 static bool finds_a_gain(GRand *random, double true_change)
 {
     double ratios[PAIRS_MOST];
     for (size_t i = 0; i < PAIRS_MOST; i++)
         ratios[i] = true_change + g_rand_double_range(random, -0.1, 0.1);
-    struct time_change change = pairs_compare(ratios, PAIRS_FIRST);
-    while (change.pairs < PAIRS_MOST && time_change_is_close(change, 0))
-        change = pairs_compare(ratios, 2 * change.pairs);
-    return time_change_credited(change) < 0;
+    unsigned count = 0;
+    while (!pairs_suffice(ratios, count, 0, false))
+        count++;
+    return time_change_credited(pairs_compare(ratios, count)) < 0;
 }
 
 Test(pairs, noise_is_seldom_a_gain_and_a_real_gain_is_found)

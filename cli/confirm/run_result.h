@@ -1,0 +1,48 @@
+/* What a run of the workload gave, and whether that is what LLVM's default build gives. */
+#ifndef CLI_CONFIRM_RUN_RESULT_H
+#define CLI_CONFIRM_RUN_RESULT_H
+
+#include "cli/confirm/file_watch.h"
+
+struct run_result {
+    struct digest streams[SHELL_STREAMS];
+    GTree *files;   /* from name to struct written_file */
+    bool discarded; /* as in struct workload */
+};
+
+void run_result_clear(struct run_result *result);
+typedef struct run_result RunResult;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunResult, run_result_clear)
+
+/* Leaves out the files that may be other programs'. */
+void run_result_keep_own(struct run_result *result, const struct file_watch *watch);
+
+/* What the default build gives every time. */
+struct expectation {
+    struct run_result usual;
+    GTree *first_files; /* of its first run, which may write what later ones find ready, such as a cache */
+    bool errors_vary;   /* Progress and times on standard error are common, so it is then left out. */
+    bool names_vary; /* It writes the same bytes under other names each time, as in a new temporary folder. */
+};
+
+void expectation_clear(struct expectation *expected);
+
+/* Whether two runs agree in all, so that no third is needed. */
+bool run_results_agree(const struct run_result *a, const struct run_result *b);
+
+/* From two or three runs of the default. Fails if the last two differ, or if they leave nothing to compare.
+ */
+bool expectation_learn(struct expectation *expected, const struct run_result *runs, unsigned count,
+                       struct error *err);
+
+enum run_kind {
+    RUN_USUAL,
+    RUN_WARM_UP, /* It need not be like the usual ones, but what it prepares for them must be right. */
+    RUN_TIMED,   /* It is one of many, and keeps no list of paths. */
+};
+
+/* What differs, such as "standard output", to be freed; NULL if nothing does. */
+char *expectation_check(const struct expectation *expected, const struct run_result *result,
+                        enum run_kind kind);
+
+#endif
