@@ -7,7 +7,8 @@
 
 enum { DEFAULT_RUNS = 3, NOISY_RUNS = 3, PAUSE_STEP_MICROSECONDS = 50000 };
 /* The time limit of a run under qemu that counts nothing, from that of a run without qemu. */
-enum { EMULATION_SECONDS = 60, EMULATION_FACTOR = 30 };
+#define EMULATION_SECONDS 60.0
+#define EMULATION_FACTOR 30.0
 /* Instruction counts move by this much with the alignment of the stack alone. */
 #define STEADY_SHARE 0.001
 
