@@ -270,6 +270,14 @@ char *setting_spec(const struct setting *setting)
     return g_string_free(spec, FALSE);
 }
 
+struct setting setting_without_limits(const struct setting *setting)
+{
+    struct setting unlimited = *setting;
+    setting_set(&unlimited, P_MAX_BLOAT, PARAM_AUTO);
+    setting_set(&unlimited, P_MAX_FRAME, PARAM_AUTO);
+    return unlimited;
+}
+
 bool setting_runs_loader(const struct setting *setting)
 {
     return setting->policy->is_loader && isnan(setting->values[P_MAX_BLOAT]) &&
@@ -283,8 +291,10 @@ uint32_t setting_list_param(const struct setting *setting)
 
 bool setting_same_plan(const struct setting *a, const struct setting *b)
 {
+    /* What the CGSCC inliner does decides whether a max-frame binds, and so whether the policy is held to it.
+     */
     bool same = a->policy == b->policy && a->orders == b->orders && a->policy->ignores_cgscc &&
-                a->values[P_VETOES] == b->values[P_VETOES];
+                isnan(a->values[P_MAX_FRAME]) && a->values[P_VETOES] == b->values[P_VETOES];
     for (uint32_t i = 0; same && i < setting_param_count(a); i++)
         same = param_values_equal(a->values[i], b->values[i]) || param_follows_policy(setting_param(a, i));
     return same;

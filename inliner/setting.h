@@ -35,6 +35,9 @@ uint64_t setting_given(const struct setting *setting);
 /* Applies one "KEY=VALUE". */
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
 
+/* Without max-bloat and max-frame, which LLVM has no options for. */
+struct setting setting_without_limits(const struct setting *setting);
+
 /* Whether it is LLVM's own sample loader, which runs again at an LTO link. Any other plan is made once. */
 bool setting_runs_loader(const struct setting *setting);
 

@@ -1,6 +1,7 @@
 /* One run: the policy, and what LLVM does after it. */
 #include "sim/testbed.h"
 
+#include "inliner/pipeline/frames.h"
 #include "inliner/plan/choices.h"
 #include "inliner/plan/order_file.h"
 #include "sim/estimator.h"
@@ -25,6 +26,7 @@ void runner_free(struct runner *runner)
         return;
     plan_free(runner->plan);
     pipeline_free(runner->pipeline);
+    pipeline_free(runner->other_pipeline);
     prepared_graph_release(runner->prepared);
     g_free(runner->code);
     g_free(runner);
@@ -73,11 +75,21 @@ static void start_plan(struct runner *runner, enum plan_scope scope)
     runner->plan = blank ? plan_clone(blank) : plan_new(runner->prepared->graph, scope);
 }
 
-static void take_setting(struct runner *runner, const struct setting *setting)
+static void apply(struct runner *runner, const struct setting *setting)
 {
-    runner->setting = *setting;
+    runner->applied = *setting;
+    /* No context is deeper. */
+    if (!runner->prepared->pruned)
+        setting_set(&runner->applied, P_MAX_CONTEXT_DEPTH, PARAM_AUTO);
     runner->plan->rules = rules_resolve(runner->prepared->graph, setting->values);
     runner->plan->rules.given = setting_given(setting);
+}
+
+static void swap_pipelines(struct runner *runner)
+{
+    struct pipeline *other = runner->other_pipeline;
+    runner->other_pipeline = runner->pipeline;
+    runner->pipeline = other ? other : pipeline_new(runner->prepared->graph);
 }
 
 void runner_start(struct runner *runner, const struct setting *setting)
@@ -86,13 +98,18 @@ void runner_start(struct runner *runner, const struct setting *setting)
     if (!runner->prepared || !prepared_values_agree(runner->prepared->values, setting->values)) {
         const struct prepared_graph *before = runner->prepared;
         g_clear_pointer(&runner->plan, plan_free);
+        g_clear_pointer(&runner->other_pipeline, pipeline_free);
         pipeline_free(runner->pipeline);
         runner->prepared = prepared_cache_get(runner->testbed->prepared, setting->values);
         prepared_graph_release(before);
         runner->pipeline = pipeline_new(runner->prepared->graph);
+    } else if (runner->keep &&
+               !isnan(runner->applied.values[P_MAX_FRAME]) != !isnan(setting->values[P_MAX_FRAME])) {
+        swap_pipelines(runner);
     }
     start_plan(runner, setting_runs_loader(setting) ? PLAN_MODULES : runner->prepared->scope);
-    take_setting(runner, setting);
+    runner->setting = *setting;
+    apply(runner, setting);
 }
 
 static void count_plan(struct totals *totals, const struct plan *plan)
@@ -127,11 +144,11 @@ static bool add_vetoes(struct plan *plan, const struct setting *setting, struct 
 
 static bool run_policy(struct runner *runner, struct error *err)
 {
-    const struct setting *setting = &runner->setting;
+    const struct setting *setting = &runner->applied;
     const struct estimator estimator = estimator_of(runner);
     const struct policy_job job = {.policy = setting->policy,
                                    .plan = runner->plan,
-                                   .param = runner->setting.values + COMMON_PARAM_COUNT,
+                                   .param = setting->values + COMMON_PARAM_COUNT,
                                    .sizes = runner->testbed->sizes,
                                    .common = setting->values,
                                    .orders = setting->orders,
@@ -142,7 +159,7 @@ static bool run_policy(struct runner *runner, struct error *err)
 static bool build(struct runner *runner, bool profiled, struct error *err)
 {
     const struct pipeline_options options = {
-        .loader = setting_runs_loader(&runner->setting) ? runner->setting.policy : NULL,
+        .loader = setting_runs_loader(&runner->applied) ? runner->applied.policy : NULL,
         .profile = profiled,
         .profiling_flags = runner->profiling_flags,
         .record = runner->record,
@@ -239,16 +256,56 @@ static bool find_references(struct runner *runner, struct error *err)
     return ok;
 }
 
-bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err)
+static bool make_plan(struct runner *runner, const struct setting *setting, struct error *err)
 {
     runner_start(runner, setting);
     /* Only a plugin asks for estimates, which count from the references. */
     return (!setting->policy->plugin || find_references(runner, err)) && run_policy(runner, err);
 }
 
-static bool finish(struct runner *runner, bool profiled, struct error *err)
+/*
+ * LLVM's loader knows no max-bloat. To keep to one it must be steered by a profile, which makes another build
+ * even if no call is refused. So it is first left to itself.
+ */
+static bool plan_within_bloat(struct runner *runner, const struct setting *setting, struct error *err)
 {
-    bool ok = find_references(runner, err) && build(runner, profiled, err);
+    const struct setting unlimited = setting_without_limits(setting);
+    double limit = setting->values[P_MAX_BLOAT];
+    if (setting->policy->is_loader && !isnan(limit) && make_plan(runner, &unlimited, err) &&
+        !plan_grows_past(runner->plan, runner->plan->size, limit))
+        return true;
+    return make_plan(runner, setting, err);
+}
+
+/*
+ * Keeping to a max-frame takes such a profile too, and margins for what the link may add. So the build is
+ * first made without it. `built` tells whether that build stands.
+ */
+static bool plan_within_limits(struct runner *runner, const struct setting *setting, bool *built,
+                               struct error *err)
+{
+    const struct setting asked = *setting; /* It may be the runner's own. */
+    struct setting any_frame = asked;
+    setting_set(&any_frame, P_MAX_FRAME, PARAM_AUTO);
+    bool ok = plan_within_bloat(runner, &any_frame, err);
+    double limit = asked.values[P_MAX_FRAME];
+    if (!isnan(limit)) {
+        *built = ok && build(runner, true, err) && pipeline_worst_frame(runner->pipeline, limit) == NONE;
+        ok = *built || make_plan(runner, &asked, err);
+    }
+    runner->setting = asked;
+    return ok;
+}
+
+bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    bool built = false;
+    return plan_within_limits(runner, setting, &built, err);
+}
+
+static bool conclude(struct runner *runner, bool built, struct error *err)
+{
+    bool ok = built && find_references(runner, err);
     if (ok)
         sum_up(runner);
     meter_step(runner->testbed->meter);
@@ -257,16 +314,22 @@ static bool finish(struct runner *runner, bool profiled, struct error *err)
 
 bool runner_finish(struct runner *runner, struct error *err)
 {
-    return finish(runner, true, err);
+    return conclude(runner, build(runner, true, err), err);
 }
 
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err)
 {
-    if (!adopt_spare(runner, setting))
-        return runner_plan(runner, setting, err) && runner_finish(runner, err);
-    sum_up(runner);
-    meter_step(runner->testbed->meter);
-    return true;
+    bool built = adopt_spare(runner, setting);
+    return (built || plan_within_limits(runner, setting, &built, err)) &&
+           conclude(runner, built || build(runner, true, err), err);
+}
+
+/* For a setting of the same plan, whose max-bloat therefore binds or does not, as before. */
+static void take_setting(struct runner *runner, const struct setting *setting)
+{
+    struct setting applied = runner->setting = *setting;
+    setting_set(&applied, P_MAX_BLOAT, runner->applied.values[P_MAX_BLOAT]);
+    apply(runner, &applied);
 }
 
 bool runner_reuse(struct runner *runner, const struct setting *setting)
@@ -290,7 +353,7 @@ bool runner_run_baseline(struct runner *runner, const struct setting *setting, s
 {
     const struct setting usual = setting_default_for(&policy_llvm, setting);
     runner_start(runner, &usual);
-    return finish(runner, false, err);
+    return conclude(runner, build(runner, false, err), err);
 }
 
 bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err)

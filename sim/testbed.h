@@ -49,10 +49,13 @@ struct runner {
     struct testbed *testbed;
     const struct prepared_graph *prepared;
     const struct references *references;
-    struct setting setting;
+    struct setting setting; /* as it was asked for */
+    struct setting
+        applied; /* without the limits that bind nothing: what is simulated, and so what is exported */
     struct plan *plan;
     struct pipeline *pipeline;
-    struct code *code; /* for each function: what its body in the binary is made of */
+    struct pipeline *other_pipeline; /* Runs with and without max-frame each keep their own objects. */
+    struct code *code;               /* for each function: what its body in the binary is made of */
     struct terms terms;
     struct totals totals;
     bool record;          /* Whether to keep the CGSCC inliner's decisions; the policy's are always kept. */

@@ -30,15 +30,18 @@ static struct profile *cut_contexts(const struct profile *profile, const bool *k
     return copier_finish(&copier);
 }
 
+/* NULL if no context is deeper. */
 static struct profile *cap_depth(const struct profile *profile, uint32_t frames)
 {
+    bool cuts = false;
     g_autofree uint32_t *depths = g_new0(uint32_t, profile->context_count);
     g_autofree bool *kept = g_new0(bool, profile->context_count);
     for (uint32_t i = 1; i < profile->context_count; i++) {
         depths[i] = depths[profile->contexts[i].parent] + 1;
         kept[i] = depths[i] <= frames;
+        cuts |= !kept[i];
     }
-    return cut_contexts(profile, kept, frames);
+    return cuts ? cut_contexts(profile, kept, frames) : NULL;
 }
 
 /* An inlinee shares the fate of its function. With `bases_only`, contexts that have callers all stay. */

@@ -301,6 +301,7 @@ struct testbed *inputs_load(const struct inputs *inputs, struct error *err)
 void warn_of_run(const struct runner *runner)
 {
     g_autoptr(GPtrArray) warnings = warnings_new();
+    warn_of_limits(warnings, runner);
     stack_warn(warnings, runner);
     warn_all(warnings);
 }

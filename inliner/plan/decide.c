@@ -237,10 +237,14 @@ bool plan_can_promote(const struct plan *plan, uint32_t site, uint32_t target, e
     return false;
 }
 
+bool plan_grows_past(const struct plan *plan, int64_t size, double percent)
+{
+    return (double)(size - plan->initial_size) * 100 > percent * (double)plan->initial_size;
+}
+
 bool plan_over_budget(const struct plan *plan, int64_t growth)
 {
-    return (double)(plan->size + growth - plan->initial_size) * 100 >
-           plan->rules.values[P_MAX_BLOAT] * (double)plan->initial_size;
+    return plan_grows_past(plan, plan->size + growth, plan->rules.values[P_MAX_BLOAT]);
 }
 
 /* ThinLTO imports an alias as a function of its own. */

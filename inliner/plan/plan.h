@@ -347,6 +347,9 @@ static inline int64_t promotion_growth(const struct call *call, bool invoke)
     return (invoke ? 4 : 5) + call->result_used;
 }
 
+/* Whether a size of the program is more than so many percent over its first. */
+bool plan_grows_past(const struct plan *plan, int64_t size, double percent);
+
 /* Whether the program, grown by so many more instructions, would pass max-bloat. */
 bool plan_over_budget(const struct plan *plan, int64_t growth);
 

@@ -18,24 +18,26 @@ enum { MIN_GAIN, MAX_DEPTH, ANTICIPATE, WHOLE, PARAM_COUNT };
 static const struct param params[PARAM_COUNT] = {
     [MIN_GAIN] = {"min-gain", PARAM_REAL, PARAM_AUTO, 0, 1e9,
                   .help =
-                      "100 instructions must remove this many hot counts of calls (2; 0 with a max-bloat)",
+                      "100 instructions must remove this many hot counts of calls (2; 0 if max-bloat binds)",
                   TUNED(ALWAYS, 0.05, 50, .usual = 1, .weight = 0.8)},
     [MAX_DEPTH] = {"max-depth", PARAM_INTEGER, 64, 1, 1000, .help = "most nested inlinings in a function"},
-    [ANTICIPATE] =
-        {"anticipate", PARAM_REAL, PARAM_AUTO, 0, 100,
-         .help =
-             "percent off growth that the CGSCC inliner would cause anyway (50; 0 with max-bloat or whole)",
-         .percent = true, TUNED(ALWAYS, 0, 100, .offset = 100, .usual = 0, .weight = 0.2)},
+    [ANTICIPATE] = {"anticipate", PARAM_REAL, PARAM_AUTO, 0, 100,
+                    .help = "percent off growth that the CGSCC inliner would cause anyway (50; 0 with whole, "
+                            "or if max-bloat binds)",
+                    .percent = true, TUNED(ALWAYS, 0, 100, .offset = 100, .usual = 0, .weight = 0.2)},
     [WHOLE] = {"whole", PARAM_FLAG, 0, 0, 1,
                .help = "decide for the CGSCC inliner too: veto what is left, unless it shrinks the code",
                TUNED(ALWAYS, 0, 1, .offset = 1, .weight = 0.6)},
 };
 
 /*
- * Without a budget, these end the search. With one, it is spent to the end, and all growth counts against it.
+ * These end the search. If that takes it past max-bloat, it starts again, and spends that budget to the end,
+ * with all growth counted against it.
  */
 enum { USUAL_MIN_GAIN = 2, USUAL_ANTICIPATE = 50 };
 
+/* A search that has grown to this many times the size that max-bloat allows will not end within it. */
+#define HOPELESS_FACTOR 1.5
 #define PRICE_STEP 1.6
 /* Below this price, one sample pays for any function that is worth inlining. */
 #define LEAST_PRICE 1e-3
@@ -385,7 +387,8 @@ static void record_outcome(struct search *search)
     }
 }
 
-static void lower_the_price(struct search *search)
+/* It gives up once the program is larger than `hopeless_size`. */
+static void lower_the_price(struct search *search, double hopeless_size)
 {
     double least = search->least_price;
     struct plan *plan = search->plan;
@@ -397,14 +400,14 @@ static void lower_the_price(struct search *search)
         if (plan->overflowed)
             return;
         remake(search, empty);
+        if ((double)plan->size > hopeless_size)
+            return;
     }
     record_outcome(search);
 }
 
-static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
+static void search_plan(struct plan *plan, const double *given, double hopeless_size)
 {
-    struct plan *plan = job->plan;
-    const double *given = job->param;
     const struct profile *profile = plan->graph->profile;
     g_autofree double *all_below = g_new0(double, profile->context_count);
     g_autofree double *left_below = g_new0(double, profile->context_count);
@@ -426,8 +429,22 @@ static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
         starts,    pending};
     sum_below(plan, all_below);
     search.least_price = MAX(param[MIN_GAIN] * (double)plan->rules.hot_count / 100, LEAST_PRICE);
-    lower_the_price(&search);
-    if (param[WHOLE] != 0)
+    lower_the_price(&search, hopeless_size);
+}
+
+static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
+{
+    struct plan *plan = job->plan;
+    const struct checkpoint empty = plan_checkpoint(plan);
+    double bloat = plan->rules.values[P_MAX_BLOAT];
+    plan->rules.values[P_MAX_BLOAT] = INFINITY;
+    search_plan(plan, job->param, HOPELESS_FACTOR * (double)plan->initial_size * (1 + (MAX(bloat, 0) / 100)));
+    plan->rules.values[P_MAX_BLOAT] = bloat;
+    if (plan_over_budget(plan, 0)) {
+        plan_rollback(plan, empty);
+        search_plan(plan, job->param, INFINITY);
+    }
+    if (job->param[WHOLE] != 0)
         plan_veto_growth(plan);
     return true;
 }

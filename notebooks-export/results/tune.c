@@ -53,8 +53,7 @@ static json_t *describe(const struct tuner *tuner, uint32_t index, struct ending
     g_autofree char *spec = spec_of(tuner, index, ending);
     return json_pack("{so sb sb sb sb so so so so so}", "policy", json_text(spec), "default",
                      index == TUNE_DEFAULT, "chosen", index == ending.winner, "failed",
-                     candidate->state == TRIAL_FAILED, "flags_only",
-                     !setting_needs_profile(&candidate->setting), "predicted",
+                     candidate->state == TRIAL_FAILED, "flags_only", !candidate->needs_profile, "predicted",
                      changes(candidate->estimated[BY_SIZE], candidate->estimated[BY_COST]), "corrected",
                      changes(candidate->beliefs[BY_SIZE].mean, candidate->beliefs[BY_COST].mean), "measured",
                      measurement(candidate, tuner_candidate(tuner, TUNE_DEFAULT)), "summary",

@@ -1,5 +1,6 @@
 #include "notebooks-export/stack/stack.h"
 
+#include "inliner/pipeline/frames.h"
 #include "sim/open/warnings.h"
 
 #include <string.h>
@@ -196,7 +197,7 @@ void stack_warn(GPtrArray *warnings, const struct runner *runner)
     if (isfinite(limit) && !has_measured_frames(runner->testbed->program))
         warning_add(warnings, "the facts have no stack frames, so max-frame sees only the locals that they "
                               "list; import the IR again");
-    uint32_t worst = stack_worst_excess(runner, limit);
+    uint32_t worst = pipeline_worst_frame(runner->pipeline, limit);
     if (worst == NONE)
         return;
     json_auto_t *row = json_object();

@@ -6,7 +6,7 @@ bool score_plan(const struct runner *planned, struct runner *other, struct score
 {
     if (!runner_run(other, &planned->setting, err))
         return false;
-    runner_start(other, &planned->setting);
+    runner_start(other, &planned->applied);
     plan_repeat(planned->plan, other->plan);
     *score = (struct score){
         .planned_share = planned->plan->calls > 0 ? planned->totals.calls_removed / planned->plan->calls : 0,

@@ -1,26 +1,14 @@
 #include "sim/analysis/stack_use.h"
 
-#include "inliner/plan/stack.h"
+#include "inliner/pipeline/frames.h"
 
 enum { RETURN_ADDRESS_BYTES = 8 };
-
-static struct stack_chain chain_of(const struct runner *runner, uint32_t function, double spill_share)
-{
-    return stack_heaviest_chain(runner->pipeline->plan, pipeline_tree(runner->pipeline, function),
-                                spill_share);
-}
-
-static double own_bytes(const struct runner *runner, uint32_t function)
-{
-    const struct plan *built = runner->pipeline->plan;
-    return stack_own_bytes(
-        plan_facts(built, built->instances[pipeline_tree(runner->pipeline, function)].function));
-}
 
 double stack_frame_bytes(const struct runner *runner, uint32_t function)
 {
     return runner->pipeline->functions[function].linked
-               ? round(own_bytes(runner, function) + chain_of(runner, function, SPILL_SHARE).bytes)
+               ? round(pipeline_own_frame(runner->pipeline, function) +
+                       pipeline_frame_chain(runner->pipeline, function, SPILL_SHARE).bytes)
                : 0;
 }
 
@@ -30,8 +18,8 @@ GArray *stack_frame_parts(const struct runner *runner, uint32_t function)
     GArray *parts = ARRAY_OF(struct stack_part);
     if (!runner->pipeline->functions[function].linked)
         return parts;
-    for (uint32_t at = chain_of(runner, function, SPILL_SHARE).last; built->instances[at].site != NONE;
-         at = built->sites[built->instances[at].site].instance) {
+    for (uint32_t at = pipeline_frame_chain(runner->pipeline, function, SPILL_SHARE).last;
+         built->instances[at].site != NONE; at = built->sites[built->instances[at].site].instance) {
         struct stack_part part = {built->instances[at].function,
                                   round(stack_copy_bytes(built, at, SPILL_SHARE))};
         if (part.bytes > 0)
@@ -153,20 +141,4 @@ GArray *stack_deepest(const struct runner *runner)
     [--length] =
         (struct stack_part){level_at(&descent, at)->function, frames[level_at(&descent, at)->function]};
     return chain;
-}
-
-uint32_t stack_worst_excess(const struct runner *runner, double limit)
-{
-    uint32_t worst = NONE;
-    double most = 0;
-    for (uint32_t f = 0; f < runner->testbed->program->function_count && isfinite(limit); f++) {
-        if (!runner->pipeline->functions[f].linked)
-            continue;
-        double own = own_bytes(runner, f);
-        double excess =
-            round(own + chain_of(runner, f, own > limit ? 0 : SPILL_SHARE).bytes) - MAX(own, limit);
-        worst = excess > most ? f : worst;
-        most = MAX(most, excess);
-    }
-    return worst;
 }

@@ -26,7 +26,4 @@ GArray *stack_largest_frames(const struct runner *runner);
  * address. */
 GArray *stack_deepest(const struct runner *runner);
 
-/* The function whose frame inlining has taken furthest past a limit, or NONE. */
-uint32_t stack_worst_excess(const struct runner *runner, double limit);
-
 #endif

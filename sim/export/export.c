@@ -15,7 +15,7 @@ static void clear_departure(void *departure)
 static struct export *blank_export(const struct runner *runner, bool forced)
 {
     struct export *export = g_new0(struct export, 1);
-    export->for_clang = setting_for_clang(&runner->setting, &runner->totals, forced);
+    export->for_clang = setting_for_clang(&runner->applied, &runner->totals, forced);
     export->rust = runner->plan->rules.build.rust;
     export->link_stack_limit = stack_link_limit(&runner->plan->rules);
     export->departures = ARRAY_OF(struct departure);
@@ -166,13 +166,13 @@ static struct export *export_plan(const struct runner *runner, const struct pipe
 
 struct export *export_new(const struct runner *runner, bool force_profile)
 {
-    bool as_profile = force_profile || setting_needs_profile(&runner->setting);
+    bool as_profile = force_profile || setting_needs_profile(&runner->applied);
     if (!as_profile && !runner->plan->vetoes->len)
         return blank_export(runner, false);
     /* The runner may have kept no decisions. This repeats its run, so it cannot fail. */
     struct pipeline *built = pipeline_new(runner->plan->graph);
     const struct pipeline_options options = {
-        .loader = setting_runs_loader(&runner->setting) ? runner->setting.policy : NULL,
+        .loader = setting_runs_loader(&runner->applied) ? runner->applied.policy : NULL,
         .profile = true,
         .record = true};
     struct error ignored;

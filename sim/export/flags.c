@@ -22,6 +22,13 @@ bool setting_needs_profile(const struct setting *setting)
     return false;
 }
 
+bool setting_always_needs_profile(const struct setting *setting)
+{
+    struct setting unlimited = setting_without_limits(setting);
+    setting_set(&unlimited, P_MAX_CONTEXT_DEPTH, PARAM_AUTO);
+    return setting_needs_profile(&unlimited);
+}
+
 struct setting setting_for_clang(const struct setting *setting, const struct totals *totals, bool forced)
 {
     struct setting result = setting_default(&policy_llvm);

@@ -8,6 +8,9 @@
 /* False if the setting is LLVM's own policy with other options, so that flags alone give it. */
 bool setting_needs_profile(const struct setting *setting);
 
+/* The same, but for its limits: only a run shows whether those bind. */
+bool setting_always_needs_profile(const struct setting *setting);
+
 /*
  * The setting of the policy `llvm` that a real build is given. With `forced`, it is the one that obeys an
  * exported profile, and takes its hot and cold counts from the totals of the run.

@@ -61,6 +61,15 @@ void warn_of_idle_trimming(GPtrArray *warnings, const struct profile *profile, c
                     profile->path);
 }
 
+void warn_of_limits(GPtrArray *warnings, const struct runner *runner)
+{
+    if (runner->applied.policy->is_loader && runner->plan->scope == PLAN_PROGRAM)
+        warning_add(warnings,
+                    "a limit binds, and LLVM's loader has no option for it, so %s now plans once across all "
+                    "modules; not all of the change from the default is the limit's",
+                    runner->applied.policy->name);
+}
+
 /* The likely cause of most unmatched samples, and its cure. */
 static const char *mismatch_advice(const struct graph *graph)
 {

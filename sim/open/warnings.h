@@ -17,6 +17,9 @@ void warning_add(GPtrArray *warnings, const char *format, ...) G_GNUC_PRINTF(2, 
 void warn_of_inputs(GPtrArray *warnings, const struct testbed *testbed, const struct setting *settings,
                     size_t count);
 
+/* Tells when a limit has changed more than the calls that pass it. */
+void warn_of_limits(GPtrArray *warnings, const struct runner *runner);
+
 void warn_of_build(GPtrArray *warnings, const struct testbed *testbed);
 
 /* Parts of that, for a caller that has no testbed. */

@@ -128,6 +128,10 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
         add_point(overview, sweep_setting(overview->grid, i), SERIES_GRID);
     for (size_t p = 0; p < G_N_ELEMENTS(budgeted); p++) {
         struct setting setting = rival_of(settings, budgeted[p]);
+        /* Left to itself, it would stop short of the larger budgets. */
+        if (setting.policy == &policy_cluster &&
+            !setting_apply_spec(&setting, "cluster:min-gain=0,anticipate=0", err))
+            return NULL;
         for (size_t b = 0; b < G_N_ELEMENTS(budgets); b++) {
             setting.values[P_MAX_BLOAT] = budgets[b];
             add_point(overview, setting, SERIES_BUDGET);

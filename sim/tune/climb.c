@@ -71,7 +71,7 @@ static uint64_t spared_form(const struct climb *climb)
 
 bool climb_start(struct climb *climb, const struct setting *from)
 {
-    bool vetoes_only = climb->restraint.vetoes_only = climb->gentle && !setting_needs_profile(from);
+    bool vetoes_only = climb->restraint.vetoes_only = climb->gentle && !setting_always_needs_profile(from);
     bool goes_on = vetoes_only || (from->orders && from->policy == &policy_listed);
     climb->tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     climb->orders = goes_on && from->orders ? g_array_ref((GArray *)from->orders) : ARRAY_OF(struct order);

@@ -21,9 +21,9 @@ static bool is_for(const struct space *space, const struct setting *base, enum t
     case TUNED_IF_INLINING:
         return inlines;
     case TUNED_IN_FLAGS:
-        return inlines && !setting_needs_profile(base);
+        return inlines && !setting_always_needs_profile(base);
     case TUNED_IN_PLANS:
-        return setting_needs_profile(base);
+        return setting_always_needs_profile(base);
     case TUNED_IF_ACCURATE:
         return space->allow_accurate;
     default:

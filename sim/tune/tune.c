@@ -6,8 +6,8 @@
  */
 #include "sim/tune/tune.h"
 
+#include "inliner/pipeline/frames.h"
 #include "inliner/step_options.h"
-#include "sim/analysis/stack_use.h"
 #include "sim/batch.h"
 #include "sim/export/flags.h"
 #include "sim/tune/climb.h"
@@ -51,7 +51,8 @@ static void add_candidate(struct tuner *tuner, GArray *fresh, struct spot spot,
     struct candidate_build candidate = {
         .spot = spot, .setting = space_setting(&tuner->space, &spot), .origin = NONE, .lesson = NONE};
     bool vetoes_only = parent && parent->setting.policy != &policy_listed;
-    if (parent && parent->setting.orders && !(vetoes_only && setting_needs_profile(&candidate.setting))) {
+    if (parent && parent->setting.orders &&
+        !(vetoes_only && setting_always_needs_profile(&candidate.setting))) {
         candidate.setting = setting_with_orders(&candidate.setting, parent->setting.orders, vetoes_only);
         candidate.origin = parent->origin;
         candidate.moves = parent->moves;
@@ -71,6 +72,7 @@ static void take_run(const struct tuner *tuner, struct candidate_build *candidat
                      const struct runner *runner, const struct totals *usual)
 {
     candidate->totals = runner->totals;
+    candidate->needs_profile = setting_needs_profile(&runner->applied);
     candidate->fingerprint = fingerprint_of(runner);
     candidate->ledger = tuner->options.by_function ? ledger_of(runner) : NULL;
     candidate->estimated[BY_SIZE] = log_ratio(candidate->totals.text_bytes, usual->text_bytes);
@@ -161,7 +163,7 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
                             .taught = ARRAY_OF(struct taught_build),
                             .orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     take_run(tuner, &usual, runner, &runner->totals);
-    tuner->default_is_barred = stack_worst_excess(runner, bases->values[P_MAX_FRAME]) != NONE;
+    tuner->default_is_barred = pipeline_worst_frame(runner->pipeline, bases->values[P_MAX_FRAME]) != NONE;
     /* The default's own base comes last, and is not searched. */
     g_array_append_vals(tuner->space.bases, bases, (guint)base_count);
     g_array_append_val(tuner->space.bases, usual.setting);

@@ -37,6 +37,7 @@ struct candidate_build {
     uint32_t moves;      /* of that search */
     uint32_t number;     /* of its build, from 1; or 0 */
     uint32_t lesson;     /* its build's number among the lessons, or NONE */
+    bool needs_profile;  /* Flags alone cannot export it. */
     bool climbed;        /* Such a search has started from it. */
     bool climbed_gently; /* likewise */
     enum trial_state state;

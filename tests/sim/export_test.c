@@ -34,7 +34,7 @@ Test(export, any_other_plan_pins_the_counts_and_drops_the_loaders_options)
         "-mllvm -sample-profile-merge-inlinee=0 -mllvm -sample-profile-icp-relative-hotness=0 "
         "-mllvm -inline-threshold=75\n";
     cr_expect_str_eq(options_of("--policy hottest:growth-limit=3,inline-threshold=75"), expected);
-    cr_expect_str_eq(options_of("--policy llvm:max-bloat=5,inline-threshold=75"), expected);
+    cr_expect_str_eq(options_of("--policy llvm:max-bloat=-50,inline-threshold=75"), expected);
 }
 
 Test(export, the_profile_nests_what_is_inlined_and_merges_the_rest)

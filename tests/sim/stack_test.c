@@ -1,4 +1,5 @@
 /* Stack frames after inlining: on paper, as a property of every policy, and in real builds. */
+#include "inliner/pipeline/frames.h"
 #include "inliner/plan/stack.h"
 #include "sim/analysis/stack_use.h"
 #include "tests/support/fixtures.h"
@@ -66,13 +67,13 @@ Test(stack, every_policy_keeps_to_max_frame)
     g_autoptr(Testbed) testbed = testbed_of_dataset("mawk");
     g_autoptr(Runner) runner = runner_new(testbed);
     run_spec(runner, "llvm");
-    cr_expect_neq(stack_worst_excess(runner, 128), NONE);
+    cr_expect_neq(pipeline_worst_frame(runner->pipeline, 128), NONE);
     for (const struct policy *const *policy = policies; *policy; policy++) {
         for (int full = 0; full < 2; full++) {
             run_spec(runner, keep(g_strdup_printf("%s:max-frame=128,lto=%s", (*policy)->name,
                                                   full ? "full" : "none")));
             /* At a link, a marked callee may bring along marks of its own. */
-            uint32_t worst = stack_worst_excess(runner, 128);
+            uint32_t worst = pipeline_worst_frame(runner->pipeline, 128);
             cr_expect(worst == NONE || (full && stack_frame_bytes(runner, worst) < 160), "%s, %d",
                       (*policy)->name, full);
         }
