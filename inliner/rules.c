@@ -54,7 +54,8 @@ static void decide_build(struct rules *rules, const struct graph *graph)
     enum { LARGE_WORKING_SET = 12500, PGSO_CUTOFF = 990000 };
     struct build *build = &rules->build;
     /* The modules of a link are all that is left to do. */
-    build->lto = graph->link_only ? LTO_NONE : build->lto;
+    if (graph->link_only)
+        build->lto = build->facts_lto = LTO_NONE;
     decide(rules, P_OPT_LEVEL, build->level - OPT_O2);
     decide(rules, P_LLVM_VERSION, build->release);
     decide(rules, P_LTO, build->lto);

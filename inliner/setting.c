@@ -270,6 +270,14 @@ char *setting_spec(const struct setting *setting)
     return g_string_free(spec, FALSE);
 }
 
+bool setting_same_build(const struct setting *a, const struct setting *b)
+{
+    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (common_params[i].phase == PARAM_BUILD && !param_values_equal(a->values[i], b->values[i]))
+            return false;
+    return true;
+}
+
 struct setting setting_without_limits(const struct setting *setting)
 {
     struct setting unlimited = *setting;

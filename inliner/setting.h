@@ -35,6 +35,9 @@ uint64_t setting_given(const struct setting *setting);
 /* Applies one "KEY=VALUE". */
 bool setting_assign(struct setting *setting, const char *assignment, struct error *err);
 
+/* Whether both describe the same build: its level, LTO and so on. */
+bool setting_same_build(const struct setting *a, const struct setting *b);
+
 /* Without max-bloat and max-frame, which LLVM has no options for. */
 struct setting setting_without_limits(const struct setting *setting);
 

@@ -8,14 +8,27 @@ static double ratio(double part, double whole)
 
 static double bytes_of(const struct runner *runner, const struct terms *terms)
 {
-    return model_calibrated_bytes(&runner->testbed->model, terms, &runner->references->usual);
+    return model_calibrated_bytes(&runner->testbed->model, terms, &runner->testbed->usual);
 }
 
 static double instructions_of(const struct runner *runner, const struct terms *terms)
 {
     const struct model *model = &runner->testbed->model;
-    return pow(ratio(model_instructions(model, terms), model_instructions(model, &runner->references->usual)),
+    return pow(ratio(model_instructions(model, terms), model_instructions(model, &runner->testbed->usual)),
                model->speed_gain);
+}
+
+struct error_bars runner_error_bars(const struct runner *runner)
+{
+    const struct testbed *testbed = runner->testbed;
+    const struct model *model = &testbed->model;
+    const struct build *build = &runner->plan->rules.build;
+    /* Each kind of LTO was measured with facts of its own. Those of another kind cannot do better. */
+    struct error_bars bars = error_bars_wider(model->errors[build->lto], model->errors[build->facts_lto]);
+    /* A calibration is for the testbed's build alone. */
+    if (model->calibrated_error > 0 && setting_same_build(&runner->setting, &testbed->usual_setting))
+        bars.size = model->calibrated_error;
+    return bars;
 }
 
 void runner_estimate(struct runner *runner)
@@ -25,25 +38,24 @@ void runner_estimate(struct runner *runner)
     double bytes = bytes_of(runner, &runner->terms), cache = runner->plan->rules.values[P_ICACHE_KB] * 1024;
     /* Without IR, sizes are guesses, and the measured error does not apply. */
     bool guessed = program_is_guessed(testbed->program);
-    struct error_bars bars = testbed->model.errors[runner->plan->rules.build.lto];
-    bars.size = testbed->model.calibrated_error > 0 ? testbed->model.calibrated_error : bars.size;
+    const struct error_bars bars = runner_error_bars(runner);
     double size_bar = guessed ? GUESSED_SIZE_FACTOR : 1 + bars.size;
     double speed_bar = guessed ? GUESSED_SPEED_FACTOR : 1 + bars.speed;
     totals->text_bytes = round(bytes);
     totals->text_bytes_low = floor(bytes / size_bar);
     totals->text_bytes_high = ceil(bytes * size_bar);
     totals->hot_bytes = round(MIN(runner->terms.running_bytes * testbed->model.size_scale, bytes));
-    totals->bloat = ratio(bytes, bytes_of(runner, &runner->references->baseline)) - 1;
-    totals->bloat_vs_default = ratio(bytes, bytes_of(runner, &runner->references->usual)) - 1;
+    totals->bloat = ratio(bytes, bytes_of(runner, &runner->testbed->baseline)) - 1;
+    totals->bloat_vs_default = ratio(bytes, bytes_of(runner, &runner->testbed->usual)) - 1;
 
     double instructions = instructions_of(runner, &runner->terms),
-           plain = instructions_of(runner, &runner->references->baseline);
+           plain = instructions_of(runner, &runner->testbed->baseline);
     double time = instructions * model_cache_factor(&runner->terms, cache);
     totals->instructions = ratio(instructions, plain);
-    totals->speedup = ratio(plain * model_cache_factor(&runner->references->baseline, cache), time);
+    totals->speedup = ratio(plain * model_cache_factor(&runner->testbed->baseline, cache), time);
     totals->speedup_low = totals->speedup / speed_bar;
     totals->speedup_high = totals->speedup * speed_bar;
-    totals->speedup_vs_default = ratio(model_cache_factor(&runner->references->usual, cache), time);
+    totals->speedup_vs_default = ratio(model_cache_factor(&runner->testbed->usual, cache), time);
 }
 
 double runner_function_bytes(const struct runner *runner, uint32_t function)

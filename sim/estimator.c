@@ -34,7 +34,7 @@ static struct estimate estimate_move(void *data, const struct choice *choice)
     double call = model_call_instructions(model, plan_facts(plan, choice->callee)->simplified_size);
     if (site->callee == NONE || site->is_promotion)
         call += model->overhead[OVERHEAD_INDIRECT];
-    double all = MAX(model_instructions(model, &runner->references->baseline), 1);
+    double all = MAX(model_instructions(model, &runner->testbed->baseline), 1);
     return (struct estimate){bytes_of(runner, &copy), 0 - (choice->count * call / all)};
 }
 

@@ -32,14 +32,21 @@ bool program_is_guessed(const struct program *program)
     return program->source == FACTS_GUESSED || program->source == FACTS_FROM_ELF;
 }
 
-/* No build for AArch64 was measured with LTO, so those take the bars of x86-64. */
+struct error_bars error_bars_wider(struct error_bars a, struct error_bars b)
+{
+    return (struct error_bars){MAX(a.size, b.size), MAX(a.speed, b.speed), MAX(a.size_change, b.size_change),
+                               MAX(a.instructions_change, b.instructions_change)};
+}
+
+/* No build for AArch64 was measured with LTO, so those take the wider of its own bars and x86-64's for LTO.
+ */
 struct model model_for(const struct program *program)
 {
     if (!program_is_for(program, "aarch64"))
         return default_model;
     struct model model = aarch64_model;
     for (enum lto lto = LTO_THIN; lto <= LTO_FULL; lto++)
-        model.errors[lto] = default_model.errors[lto];
+        model.errors[lto] = error_bars_wider(default_model.errors[lto], model.errors[LTO_NONE]);
     return model;
 }
 

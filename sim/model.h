@@ -21,6 +21,9 @@ struct error_bars {
     double size_change, instructions_change; /* of a change from LLVM's default: 0.01 is one point */
 };
 
+/* The wider of each. */
+struct error_bars error_bars_wider(struct error_bars a, struct error_bars b);
+
 struct model {
     double size[CODE_PARTS];
     double overhead[OVERHEAD_PARTS]; /* in units of the graph's work */

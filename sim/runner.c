@@ -7,7 +7,6 @@
 #include "sim/estimator.h"
 
 #include <omp.h>
-#include <string.h>
 
 /* From this many functions on, a second thread is worth starting. */
 enum { LARGE_PROGRAM = 10000 };
@@ -170,31 +169,6 @@ static bool build(struct runner *runner, bool profiled, struct error *err)
     return true;
 }
 
-static bool same_build(const double *a, const double *b)
-{
-    for (int i = 0; i < COMMON_PARAM_COUNT; i++)
-        if (common_params[i].phase == PARAM_BUILD && !param_values_equal(a[i], b[i]))
-            return false;
-    return true;
-}
-
-/* Gives those that the testbed has for this build. If it has none, it takes a copy of `made`, if given. */
-static const struct references *keep_references(struct testbed *testbed, const double *values,
-                                                const struct references *made)
-{
-    const struct references *found = NULL;
-    g_mutex_lock(&testbed->lock);
-    for (guint i = 0; i < testbed->references->len && !found; i++)
-        if (same_build(((const struct references *)testbed->references->pdata[i])->values, values))
-            found = testbed->references->pdata[i];
-    if (!found && made) {
-        g_ptr_array_add(testbed->references, g_memdup2(made, sizeof *made));
-        found = testbed->references->pdata[testbed->references->len - 1];
-    }
-    g_mutex_unlock(&testbed->lock);
-    return found;
-}
-
 /* Without a profile, the pipeline reads no tree of the plan. */
 static bool build_baseline(struct runner *runner, struct plan empty, struct terms *terms, struct error *err)
 {
@@ -217,22 +191,19 @@ static void sum_up(struct runner *runner)
     runner_estimate(runner);
 }
 
-bool runner_run_references(struct runner *runner, const struct setting *setting, struct error *err)
+bool runner_run_references(struct runner *runner, struct error *err)
 {
     struct testbed *testbed = runner->testbed;
-    const struct setting usual = setting_default_for(&policy_llvm, setting);
-    struct references made;
-    memcpy(made.values, usual.values, sizeof made.values);
     struct error baseline_failure;
     bool has_baseline = false, has_plan = false;
-    runner_start(runner, &usual);
+    runner_start(runner, &testbed->usual_setting);
     const struct plan empty = {
         .graph = runner->plan->graph, .rules = runner->plan->rules, .step = runner->plan->step};
 #pragma omp parallel sections num_threads(2) if (testbed->program->function_count >= LARGE_PROGRAM &&        \
                                                      omp_get_max_threads() > 1)
     {
 #pragma omp section
-        has_baseline = build_baseline(runner, empty, &made.baseline, &baseline_failure);
+        has_baseline = build_baseline(runner, empty, &testbed->baseline, &baseline_failure);
 #pragma omp section
         has_plan = run_policy(runner, err);
     }
@@ -240,27 +211,14 @@ bool runner_run_references(struct runner *runner, const struct setting *setting,
         *err = baseline_failure;
     if (!has_baseline || !has_plan || !build(runner, true, err))
         return false;
-    made.usual = runner->terms;
-    runner->references = keep_references(testbed, usual.values, &made);
+    testbed->usual = runner->terms;
     return true;
-}
-
-static bool find_references(struct runner *runner, struct error *err)
-{
-    runner->references = keep_references(runner->testbed, runner->setting.values, NULL);
-    if (runner->references)
-        return true;
-    g_autoptr(Runner) other = runner_new(runner->testbed);
-    bool ok = runner_run_references(other, &runner->setting, err);
-    runner->references = other->references;
-    return ok;
 }
 
 static bool make_plan(struct runner *runner, const struct setting *setting, struct error *err)
 {
     runner_start(runner, setting);
-    /* Only a plugin asks for estimates, which count from the references. */
-    return (!setting->policy->plugin || find_references(runner, err)) && run_policy(runner, err);
+    return run_policy(runner, err);
 }
 
 /*
@@ -303,25 +261,24 @@ bool runner_plan(struct runner *runner, const struct setting *setting, struct er
     return plan_within_limits(runner, setting, &built, err);
 }
 
-static bool conclude(struct runner *runner, bool built, struct error *err)
+static bool conclude(struct runner *runner, bool built)
 {
-    bool ok = built && find_references(runner, err);
-    if (ok)
+    if (built)
         sum_up(runner);
     meter_step(runner->testbed->meter);
-    return ok;
+    return built;
 }
 
 bool runner_finish(struct runner *runner, struct error *err)
 {
-    return conclude(runner, build(runner, true, err), err);
+    return conclude(runner, build(runner, true, err));
 }
 
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err)
 {
     bool built = adopt_spare(runner, setting);
     return (built || plan_within_limits(runner, setting, &built, err)) &&
-           conclude(runner, built || build(runner, true, err), err);
+           conclude(runner, built || build(runner, true, err));
 }
 
 /* For a setting of the same plan, whose max-bloat therefore binds or does not, as before. */
@@ -353,7 +310,7 @@ bool runner_run_baseline(struct runner *runner, const struct setting *setting, s
 {
     const struct setting usual = setting_default_for(&policy_llvm, setting);
     runner_start(runner, &usual);
-    return conclude(runner, build(runner, false, err), err);
+    return conclude(runner, build(runner, false, err));
 }
 
 bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err)

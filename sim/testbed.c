@@ -7,12 +7,10 @@ static struct testbed *start(struct testbed parts, struct error *err)
 {
     struct testbed *testbed = g_memdup2(&parts, sizeof parts);
     testbed->prepared = prepared_cache_new(testbed->profile, testbed->program);
-    testbed->references = g_ptr_array_new_with_free_func(g_free);
     g_mutex_init(&testbed->lock);
 
     struct runner *runner = runner_new(testbed);
-    bool ok = step_options_check(testbed->program, err) &&
-              runner_run_references(runner, &testbed->usual_setting, err);
+    bool ok = step_options_check(testbed->program, err) && runner_run_references(runner, err);
     testbed->spare = runner;
     if (!ok) {
         testbed_free(testbed);
@@ -21,8 +19,6 @@ static struct testbed *start(struct testbed parts, struct error *err)
     testbed->first = prepared_cache_get(testbed->prepared, testbed->usual_setting.values);
     testbed->graph = testbed->first->graph;
     testbed->build = runner->plan->rules.build;
-    testbed->baseline = runner->references->baseline;
-    testbed->usual = runner->references->usual;
     return testbed;
 }
 
@@ -56,7 +52,6 @@ void testbed_free(struct testbed *testbed)
     runner_free(testbed->spare);
     prepared_graph_release(testbed->first);
     prepared_cache_free(testbed->prepared);
-    g_ptr_array_unref(testbed->references);
     g_mutex_clear(&testbed->lock);
     if (!testbed->borrows) {
         program_free(testbed->program);

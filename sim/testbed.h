@@ -8,14 +8,7 @@
 #include "sim/prepared_graph.h"
 #include "sim/totals.h"
 
-/* The two builds that a run is compared with. */
-struct references {
-    double values[COMMON_PARAM_COUNT]; /* those of PARAM_BUILD say which build they are for */
-    struct terms baseline;             /* without a profile */
-    struct terms usual;                /* LLVM's default */
-};
-
-/* Threads share one. */
+/* Threads share one. Its baseline and its default are those of all its runs, even one of another build. */
 struct testbed {
     struct profile *profile;
     struct program *program;
@@ -30,8 +23,7 @@ struct testbed {
     struct meter *meter;         /* may be NULL; it counts the runs */
     struct prepared_cache *prepared;
     const struct prepared_graph *first; /* which holds `graph` */
-    struct runner *spare;  /* It has the default's run, until another runner takes its memory over. */
-    GPtrArray *references; /* of struct references, for each build that was asked about */
+    struct runner *spare; /* It has the default's run, until another runner takes its memory over. */
     GMutex lock;
 };
 
@@ -48,7 +40,6 @@ void testbed_free(struct testbed *testbed);
 struct runner {
     struct testbed *testbed;
     const struct prepared_graph *prepared;
-    const struct references *references;
     struct setting setting; /* as it was asked for */
     struct setting
         applied; /* without the limits that bind nothing: what is simulated, and so what is exported */
@@ -79,16 +70,19 @@ bool runner_rerun(struct runner *runner, const struct setting *setting, struct e
  */
 bool runner_reuse(struct runner *runner, const struct setting *setting);
 
-/* Runs the two builds that a setting's runs are compared with. The runner is left with the default's. */
-bool runner_run_references(struct runner *runner, const struct setting *setting, struct error *err);
+/* For a new testbed: runs its baseline and its default. The runner is left with the default's run. */
+bool runner_run_references(struct runner *runner, struct error *err);
 
 /* The parts of a run: an empty plan; that and the policy; and the rest. */
 void runner_start(struct runner *runner, const struct setting *setting);
 bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err);
 bool runner_finish(struct runner *runner, struct error *err);
 
-/* Runs the build without a profile that the setting's runs are compared with. */
+/* Runs the build that the setting describes, without a profile. */
 bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err);
+
+/* Those that apply to its last run. */
+struct error_bars runner_error_bars(const struct runner *runner);
 
 /* Works the estimates out again from `terms`, as after a change of the testbed's model. */
 void runner_estimate(struct runner *runner);

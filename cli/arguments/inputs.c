@@ -152,20 +152,12 @@ static bool use_study(struct inputs *inputs, struct error *err)
     return true;
 }
 
-static bool same_build(const struct setting *a, const struct setting *b)
-{
-    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
-        if (common_params[i].phase == PARAM_BUILD && !param_values_equal(a->values[i], b->values[i]))
-            return false;
-    return true;
-}
-
 /* A study's calibration holds the size of one kind of build, and would mislead about any other. */
 static bool apply_options_over_study(struct inputs *inputs, struct error *err)
 {
     const struct setting recorded = *inputs_setting(inputs, 0);
     bool ok = apply_options(inputs, err);
-    if (!same_build(&recorded, inputs_setting(inputs, 0)))
+    if (!setting_same_build(&recorded, inputs_setting(inputs, 0)))
         inputs->study_calibration = NULL;
     return ok;
 }

@@ -73,7 +73,7 @@ void data_add_settings(json_t *data, const struct report_source *source, struct 
     const struct findings *findings = source->findings;
     const struct overview *overview = findings->overview;
     const struct runner *runner = overview->runner;
-    const struct error_bars *bars = &runner->testbed->model.errors[runner->plan->rules.build.lto];
+    const struct error_bars bars = runner_error_bars(runner);
     json_t *examined = json_array();
     for (guint i = 0; i < findings->examined->len; i++)
         json_array_append_new(examined,
@@ -83,12 +83,12 @@ void data_add_settings(json_t *data, const struct report_source *source, struct 
                                            json_text(source->arguments), "can_build", source->can_build,
                                            "warnings", warnings_json(runner), "tuning", tuning_json(source)));
     json_object_update_new(
-        data, json_pack("{so s[oo] so sI s{so so} sf s{sf sf} so}", "points",
-                        overview_point_rows(overview, source->recipes), "axes",
-                        axis_json(sweep_axis(overview->grid, 0)), axis_json(sweep_axis(overview->grid, 1)),
-                        "bound", overview_bound_rows(overview), "usual", (json_int_t)findings->usual, "picks",
-                        "size", point_or_null(findings->picks[AIM_SIZE]), "speed",
-                        point_or_null(findings->picks[AIM_SPEED]), "tolerance", SIZE_AIM_TOLERANCE,
-                        "change_errors", "size", bars->size_change, "instructions", bars->instructions_change,
-                        "examined", examined));
+        data,
+        json_pack("{so s[oo] so sI s{so so} sf s{sf sf} so}", "points",
+                  overview_point_rows(overview, source->recipes), "axes",
+                  axis_json(sweep_axis(overview->grid, 0)), axis_json(sweep_axis(overview->grid, 1)), "bound",
+                  overview_bound_rows(overview), "usual", (json_int_t)findings->usual, "picks", "size",
+                  point_or_null(findings->picks[AIM_SIZE]), "speed",
+                  point_or_null(findings->picks[AIM_SPEED]), "tolerance", SIZE_AIM_TOLERANCE, "change_errors",
+                  "size", bars.size_change, "instructions", bars.instructions_change, "examined", examined));
 }

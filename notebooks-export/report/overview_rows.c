@@ -15,8 +15,8 @@ json_t *overview_point_rows(const struct overview *overview, const struct recipe
         g_autofree char *spec = setting_spec(&point->setting);
         json_t *row =
             json_pack("{so ss sb sb so so}", "policy", json_text(spec), "series", series[point->series],
-                      "is_default", overview_is_default(&point->setting), "frontier", point->frontier,
-                      "flags", json_text(recipes[i].text), "advice", json_text(recipes[i].advice));
+                      "is_default", overview_is_default(overview, i), "frontier", point->frontier, "flags",
+                      json_text(recipes[i].text), "advice", json_text(recipes[i].advice));
         json_object_set_new(row, "can_confirm", json_boolean(recipes[i].can_confirm));
         json_object_update_new(row, result_figures(&overview->totals[i]));
         json_array_append_new(rows, row);

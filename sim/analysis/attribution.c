@@ -58,8 +58,8 @@ GArray *growth_by_function(const struct runner *runner)
     const struct plan *plan = runner->plan;
     uint32_t count = plan->graph->program->function_count;
     g_autoptr(Runner) baseline = runner_new(runner->testbed);
-    struct error ignored; /* It has run before, for the runner's references. */
-    runner_run_baseline(baseline, &runner->setting, &ignored);
+    struct error ignored; /* It has run before, for the testbed. */
+    runner_run_baseline(baseline, &runner->testbed->usual_setting, &ignored);
     g_autofree double *inlined = g_new0(double, count + 1);
     FOR_EACH_INLINED (i, plan)
         inlined[plan->instances[i].root]++;

@@ -55,7 +55,7 @@ static void warn_of_machine_code(GPtrArray *warnings, const struct testbed *test
                     module->target);
     if (aarch64 && build->lto != LTO_NONE)
         warning_add(warnings,
-                    "no build for AArch64 was measured with LTO, so the error bars are those of x86-64");
+                    "no build for AArch64 was measured with LTO, so the error bars may be too narrow");
     if (build->rust)
         warning_add(warnings,
                     "the estimates were fitted on C and C++, so their error bars may be too narrow for Rust");

@@ -8,7 +8,7 @@
 uint32_t advice_default(const struct overview *overview)
 {
     uint32_t index = 0;
-    while (!overview_is_default(&overview_point(overview, index)->setting))
+    while (!overview_is_default(overview, index))
         index++;
     return index;
 }

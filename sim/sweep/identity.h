@@ -12,7 +12,7 @@ enum { SWEEP_VERSION = 3 };
  * aside and runs them again. If that is forgotten, most changes still alter the hash, and the rows are
  * refused.
  */
-enum { MODEL_RELEASE = 2 };
+enum { MODEL_RELEASE = 3 };
 
 /*
  * "vVERSION.RELEASE-HASH". The hash is of the points, of what the inputs and plugins hold, and of the figures

@@ -35,10 +35,10 @@ static bool same_setting(const struct setting *a, const struct setting *b)
     return !strcmp(first, second);
 }
 
-bool overview_is_default(const struct setting *setting)
+bool overview_is_default(const struct overview *overview, uint32_t index)
 {
-    const struct setting usual = setting_default_for(&policy_llvm, setting);
-    return same_setting(setting, &usual);
+    const struct setting usual = setting_default_for(&policy_llvm, &overview_point(overview, 0)->setting);
+    return same_setting(&overview_point(overview, index)->setting, &usual);
 }
 
 static void add_point(struct overview *overview, struct setting setting, enum series series)

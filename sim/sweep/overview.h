@@ -49,7 +49,7 @@ static inline struct overview_point *overview_point(const struct overview *overv
     return &ELEMENTS(overview->points, struct overview_point)[index];
 }
 
-/* Whether a setting is LLVM's with no options. */
-bool overview_is_default(const struct setting *setting);
+/* Whether a point is LLVM's policy with no options, in the first point's build. */
+bool overview_is_default(const struct overview *overview, uint32_t index);
 
 #endif

@@ -27,9 +27,9 @@ struct fingerprint *fingerprint_of(const struct runner *runner)
     const struct testbed *testbed = runner->testbed;
     const struct model *model = &testbed->model;
     double all_bytes =
-        MAX(model_calibrated_bytes(model, &runner->references->usual, &runner->references->usual), 1);
-    double instructions = MAX(model_instructions(model, &runner->references->usual), 1);
-    const struct terms *usual = &runner->references->usual;
+        MAX(model_calibrated_bytes(model, &runner->testbed->usual, &runner->testbed->usual), 1);
+    double instructions = MAX(model_instructions(model, &runner->testbed->usual), 1);
+    const struct terms *usual = &runner->testbed->usual;
     double doublings = usual->overhead[OVERHEAD_CALLEE] / MAX(usual->overhead[OVERHEAD_CALLS], 1);
     double per_call =
         (model->overhead[OVERHEAD_CALLS] + (model->overhead[OVERHEAD_CALLEE] * doublings)) / instructions;

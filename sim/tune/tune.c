@@ -136,11 +136,22 @@ static void set_limits(struct tuner *tuner, double default_bloat)
         tuner->limits[BY_SIZE] = log_ratio(1 + options->max_bloat, 1 + default_bloat) + slack;
 }
 
+static bool can_hand_back(const struct testbed *testbed, const struct setting *base, struct error *err)
+{
+    if (setting_same_build(base, &testbed->usual_setting))
+        return step_options_allow_export(testbed->program, base, err);
+    g_autofree char *spec = setting_spec(base);
+    return error_set(err,
+                     "%s describes another build than the first policy does, and no result can change your "
+                     "build's level, LTO or link; describe one build for all, with --set",
+                     spec);
+}
+
 struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, size_t base_count,
                         const struct tune_options *options, struct error *err)
 {
     for (size_t i = 0; i < base_count; i++)
-        if (!step_options_allow_export(testbed->program, &bases[i], err))
+        if (!can_hand_back(testbed, &bases[i], err))
             return NULL;
     struct candidate_build usual = {
         .setting = setting_default_for(&policy_llvm, bases), .origin = NONE, .lesson = NONE};

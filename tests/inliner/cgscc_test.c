@@ -82,6 +82,25 @@ Test(cgscc, a_callee_costs_what_was_inlined_into_it_unless_that_is_deferred)
                      "low 200/225 deferred; mid 100/225 cheap; low 200/225 cheap");
 }
 
+Test(cgscc, a_build_without_a_profile_defers_only_if_it_is_compiled_for_profiling)
+{
+    g_autoptr(Testbed) testbed = testbed_of(
+        "x:1:1\n 1: 1\n",
+        "{'name': 'top', 'size': 9, 'calls': [{'callee': 'mid', 'offset': 1}]},"
+        "{'name': 'mid', 'size': 9, 'linkage': 'once', 'variants': [{'cost': 100, 'straight': false}],"
+        " 'calls': [{'callee': 'low', 'offset': 1}]},"
+        "{'name': 'low', 'size': 70, 'variants': [{'cost': 200, 'straight': false}]}");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->record = runner->keep = true;
+    for (int profiling = 0; profiling < 2; profiling++) {
+        struct error err;
+        runner->profiling_flags = profiling;
+        cr_assert(runner_run_baseline(runner, &testbed->usual_setting, &err));
+        cr_expect_eq(ELEMENTS(runner->pipeline->plan->decisions, struct decision)[0].reason,
+                     profiling ? REASON_DEFERRED : REASON_CHEAP);
+    }
+}
+
 Test(cgscc, an_indirect_call_is_promoted_when_it_is_hot)
 {
     static const char functions[] =

@@ -40,18 +40,49 @@ Test(outcomes, the_listed_decisions_add_up_to_the_totals)
     }
 }
 
-Test(outcomes, llvms_default_equals_itself_in_every_kind_of_build)
+Test(outcomes, runs_of_other_builds_share_the_testbeds_baseline_and_default)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset("stb");
     g_autoptr(Runner) runner = runner_new(testbed);
     run_spec(runner, "llvm");
-    double collected = runner->totals.text_bytes;
+    const struct totals usual = runner->totals, *got = &runner->totals;
     const char *const specs[] = {"llvm:gc-sections=0", "llvm:opt-level=O3", "llvm:opt-level=Os",
                                  "llvm:lto=thin", "llvm:lto=full"};
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
         run_spec(runner, specs[i]);
-        cr_expect(runner->totals.text_bytes != collected, "%s", specs[i]);
-        cr_expect(runner->totals.bloat_vs_default == 0 && runner->totals.speedup_vs_default == 1, "%s",
-                  specs[i]);
+        double size = got->text_bytes / usual.text_bytes;
+        cr_expect(size != 1, "%s", specs[i]);
+        cr_expect_float_eq(1 + got->bloat_vs_default, size, 1e-4, "%s", specs[i]);
+        cr_expect_float_eq((1 + got->bloat) / (1 + usual.bloat), size, 1e-4, "%s", specs[i]);
+        cr_expect_float_eq(got->speedup / usual.speedup, got->speedup_vs_default, 1e-9, "%s", specs[i]);
+    }
+}
+
+Test(outcomes, a_build_that_the_user_describes_moves_the_default_too)
+{
+    shell_ok("inlinesim run datasets/stb --set opt-level=Os --format json | jq -e '.summary.bloat_vs_default "
+             "== 0'");
+    shell_ok("inlinesim sweep datasets/stb --vary opt-level=O2,Os --format json | jq -e '[.. | "
+             ".bloat_vs_default? | numbers] | max == 0 and min < -0.1'");
+    expect_contains(
+        shell("inlinesim tune " TINY " --policy llvm --policy llvm:opt-level=Os --goal size --out $T/out")
+            .err,
+        "describes another build");
+}
+
+Test(outcomes, a_kind_of_lto_that_the_facts_were_not_made_for_narrows_no_error_bar)
+{
+    static const char *const targets[] = {"x86_64-pc-linux-gnu", "aarch64-linux-gnu"};
+    for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
+        g_autoptr(Testbed) testbed = testbed_of_modules(
+            "main:9:1\n 1: 9\n",
+            keep(
+                g_strdup_printf("{'target': '%s', 'functions': [{'name': 'main', 'size': 9}]}", targets[i])));
+        g_autoptr(Runner) runner = runner_new(testbed);
+        run_spec(runner, "llvm");
+        const struct error_bars plain = runner_error_bars(runner);
+        run_spec(runner, "llvm:lto=thin");
+        cr_expect_geq(runner_error_bars(runner).size, plain.size);
+        cr_expect_geq(runner->totals.speedup_high / runner->totals.speedup, 1 + plain.speed - 1e-9);
     }
 }
