@@ -1,6 +1,6 @@
-# What `record` and `tune --run` start: a plugin for qemu, and the scripts that stand for the compilers.
+# What `record` and `tune --run` start: a plugin for qemu, and the launcher that stands for the compilers.
 
-LAUNCHERS = $(BUILD)/inlinesim-launcher $(BUILD)/inlinesim-rust-launcher
+LAUNCHERS = $(BUILD)/inlinesim-launcher
 RECORDER = $(BUILD)/inlinesim-recorder.so $(LAUNCHERS)
 SUPERVISOR = $(BUILD)/inlinesim-supervisor
 all: $(RECORDER) $(SUPERVISOR)
@@ -15,5 +15,6 @@ $(BUILD)/inlinesim-recorder.so: $(wildcard recorder/*.[ch])
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -I. $(CPPFLAGS) $(filter-out -fsanitize=%,$(CFLAGS)) -O2 -shared -fPIC \
 	    -fvisibility=hidden -pthread $(filter-out -fsanitize=%,$(LDFLAGS)) $(filter %.c,$^) -o $@
 
-$(LAUNCHERS): $(BUILD)/inlinesim-%: recorder/%
-	install -Dm755 $< $@
+$(BUILD)/inlinesim-launcher: PACKAGES = glib-2.0 zlib
+$(BUILD)/inlinesim-launcher: $(call objects,launcher) $(LIBRARY)
+	$(link)

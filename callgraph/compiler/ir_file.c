@@ -85,6 +85,14 @@ char *ir_file_directory(const char *data, size_t size)
     return stop ? g_strndup(start, (size_t)(stop - 1 - start)) : g_strdup("");
 }
 
+/* The comment that gives the module's name has it as it is, where `source_filename` has escapes. */
+char *ir_file_source(const char *data, size_t size)
+{
+    const char *end = size ? data + size : data;
+    const char *start = after(data, end, "; ModuleID = '"), *stop = after(start, end, "'\nsource_filename");
+    return stop ? g_strndup(start, (size_t)(stop - start) - strlen("'\nsource_filename")) : NULL;
+}
+
 /* Bitcode holds the summary's name as plain text too. */
 bool ir_file_is_from_link(const char *data, size_t size)
 {

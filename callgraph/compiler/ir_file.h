@@ -21,6 +21,9 @@ size_t ir_file_length(const char *data, size_t size);
 /* The directory that a text's source was compiled in, to be freed; empty if it does not say. */
 char *ir_file_directory(const char *data, size_t size);
 
+/* The name of a text's source, as the compile command gave it. To be freed; NULL if it does not say. */
+char *ir_file_source(const char *data, size_t size);
+
 /* Whether the sample loader has been over it already, as it has at an LTO link. */
 bool ir_file_is_from_link(const char *data, size_t size);
 

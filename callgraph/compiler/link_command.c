@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define JOB_HEADING "[Logging clang options]\n"
-
 /* Long options may have one dash or two, and their value may follow "=". */
 static const char with_value[] =
     "o output T script dT default-script mllvm plugin plugin-opt icf z m h soname e entry u undefined L "
@@ -118,14 +116,14 @@ static bool runs_linker(char *const *job)
     return name && strstr(name, "ld") && !word_in(job[1], "-cc1*");
 }
 
-GPtrArray *link_commands_of_log(const char *text, const char *directory)
+struct link_command *link_command_of_jobs(const char *text, const char *directory)
 {
-    GPtrArray *commands = g_ptr_array_new_with_free_func((GDestroyNotify)link_command_free);
-    g_auto(GStrv) jobs = g_strsplit(text, JOB_HEADING, -1);
-    for (char **job = jobs; *job; job++) {
-        g_auto(GStrv) words = words_of_response(*job, strlen(*job));
+    /* Each job starts a line with a space and a quoted word. */
+    g_auto(GStrv) jobs = g_regex_split_simple("\n(?= \")", text, G_REGEX_RAW, 0);
+    for (guint i = g_strv_length(jobs); i-- > 1;) {
+        g_auto(GStrv) words = words_of_response(jobs[i], strlen(jobs[i]));
         if (runs_linker(words))
-            g_ptr_array_add(commands, link_command_read(words, directory));
+            return link_command_read(words, directory);
     }
-    return commands;
+    return NULL;
 }

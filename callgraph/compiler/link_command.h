@@ -24,8 +24,8 @@ void link_command_free(struct link_command *command);
 typedef struct link_command LinkCommand;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkCommand, link_command_free)
 
-/* Of struct link_command: the links among the jobs that clang logs under $CC_PRINT_OPTIONS. */
-GPtrArray *link_commands_of_log(const char *text, const char *directory);
+/* The link among the jobs that `clang -###` prints; NULL if there is none. */
+struct link_command *link_command_of_jobs(const char *text, const char *directory);
 
 enum link_effect { LINK_STRIPS = 1, LINK_FOLDS = 2 };
 

@@ -10,6 +10,9 @@ void restore_names_from_program(struct profile *profile, const struct program *p
 /* For each of the profile's names, whether the program has code that its samples apply to. To be freed. */
 bool *graph_matched_names(const struct graph *graph);
 
+/* Appends, as uint32_t, the profile's names whose code is in a module. A name may come several times. */
+void graph_add_module_names(const struct graph *graph, const struct module *module, GArray *names);
+
 enum mismatch_kind {
     MISMATCH_MISSING,     /* The program knows no such function. */
     MISMATCH_DECLARED,    /* It is called, but defined elsewhere. */

@@ -144,6 +144,8 @@ static bool use_study(struct inputs *inputs, struct error *err)
     if (inputs->programs->len)
         return true;
     g_ptr_array_add(inputs->programs, own_path(inputs, inputs->study->facts));
+    if (!import_check_runs_nothing(inputs->programs->pdata[0], err))
+        return false;
     inputs->study_calibration = own_path(inputs, inputs->study->calibration);
     struct error cause;
     for (char **option = inputs->study->options; *option; option++)

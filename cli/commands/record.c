@@ -1,7 +1,7 @@
 #include "cli/arguments/options.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
-#include "cli/record/recording.h"
+#include "cli/study/recording.h"
 #include "inliner/setting.h"
 
 enum { USUAL_SAMPLES = 100000, LEAST_SAMPLES = 100, MOST_SAMPLES = 10000000 };
@@ -29,7 +29,7 @@ static const struct argp_option options[] = {
     {"recorder", OPTION_RECORDER, "NAME", 0, "perf or qemu (perf where the processor has branch records)", 0},
     {"samples", OPTION_SAMPLES, "N", 0, "the most samples that qemu keeps (100000)", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "for each build and each workload (none)", 0},
-    {"restart", OPTION_RESTART, NULL, 0, "do not go on from where an earlier run stopped", 0},
+    {"restart", OPTION_RESTART, NULL, 0, "do not reuse the training build of a run that stopped", 0},
     {0},
 };
 

@@ -70,6 +70,11 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
         return error_at(err, study->folder, 0,
                         "its sources, such as %s, are not here; run this where `record` ran",
                         ELEMENTS(study->build.sources, struct source_file)->path);
+    if (study->build.unplaced)
+        return error_at(err, study->folder, 0,
+                        "its build names the sources' folder, and the path %s would need quotes there; run "
+                        "`inlinesim record` again here",
+                        sources);
     g_autoptr(GString) variables = g_string_new(NULL);
     g_auto(GStrv) environment = build_environment(study, variables);
     show_command(sources, variables->str, study->build.command);
@@ -119,6 +124,7 @@ bool trials_build(const struct trials *trials, const struct trial *trial, struct
                                   compile,
                                   link,
                                   "",
+                                  .links_with_cc = trials->study->build.links_with_cc,
                                   .timeout = trial->timeout,
                                   .launcher = trials->launcher,
                                   .wrapper = wrapper};

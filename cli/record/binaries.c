@@ -12,8 +12,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Every regular file under a folder, in a fixed order. Links are not followed. */
-static GPtrArray *list_files(const char *top)
+GPtrArray *build_folder_files(const char *top)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
@@ -48,7 +47,7 @@ static struct elf_file *open_ours(const char *path)
 
 static bool not_built(const char *folder, const char *name, struct error *err)
 {
-    g_autoptr(GPtrArray) files = list_files(folder);
+    g_autoptr(GPtrArray) files = build_folder_files(folder);
     if (!files->len)
         return error_set(err, "the build left $INLINESIM_BUILD empty; it must put its files there. Write its "
                               "command in single quotes, so that your own shell leaves that variable alone");
@@ -103,7 +102,7 @@ GPtrArray *binaries_open(const struct workspace *workspace, char *const *names, 
 GPtrArray *binaries_find(const struct workspace *workspace, const char *program, struct error *err)
 {
     GPtrArray *binaries = binaries_open(workspace, (char *[]){(char *)program, NULL}, err);
-    g_autoptr(GPtrArray) files = list_files(workspace->build);
+    g_autoptr(GPtrArray) files = build_folder_files(workspace->build);
     for (guint i = 0; binaries && i < files->len; i++) {
         const struct elf_file *first = binaries->pdata[0];
         const char *path = files->pdata[i];

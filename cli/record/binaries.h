@@ -15,6 +15,9 @@ GPtrArray *binaries_open(const struct workspace *workspace, char *const *names, 
 /* The names of the program, of those that `used` marks, and of all that these need. `used` may be NULL. */
 GStrv binaries_in_use(const GPtrArray *binaries, const char *folder, const bool *used);
 
+/* Every file under a build's folder but CMake's own, in a fixed order. Links are not followed. */
+GPtrArray *build_folder_files(const char *top);
+
 /* Whether the name is that of a shared library. */
 bool binaries_is_library(const char *path);
 

@@ -1,9 +1,8 @@
-/* What is particular to a Rust build: its flags, and what the launcher has noted of its crates. */
+/* What is particular to a Rust build: how it is known, and its flags. */
 #ifndef CLI_RECORD_CRATES_H
 #define CLI_RECORD_CRATES_H
 
-#include "callgraph/program/remarks.h"
-#include "cli/record/note_folders.h"
+#include "cli/record/workspace.h"
 
 /* Whether a build command, run in that folder, is one of Rust. */
 bool crates_are_built(const char *command, const char *sources);
@@ -15,10 +14,5 @@ char *crates_write_wrapper(const struct workspace *workspace, char *const *flags
 
 /* Fails unless the last build gave a crate inlinesim's flags. */
 bool crates_check(const struct workspace *workspace, struct error *err);
-
-/* These do the work of the functions in notes.h. */
-void crates_read(struct notes *notes, const char *program);
-GStrv crates_options(const struct notes *notes);
-bool crates_load_remarks(const struct notes *notes, struct remarks *remarks, struct error *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cli/toolchain/private_file.h"
 #include "cli/toolchain/scratch.h"
 #include "cli/toolchain/shell.h"
+#include "launcher/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,11 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* clang ignores this option, but records it in each object with the rest of its command. */
-#define BUILD_MARK "-frandom-seed=inlinesim-"
-
-const char *const build_variables[] = {"CC",        "CXX",   "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS",
-                                       "RUSTFLAGS", "RUSTC", "AR",     "CC_LD",    "CXX_LD",   NULL};
+const char *const build_variables[] = {
+    "CC",    "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS",
+    "RUSTC", "AR",  "CC_LD",  "CXX_LD",   NULL};
 
 static char *folder_for(const char *owner)
 {
@@ -65,8 +64,11 @@ static bool find_compilers(struct workspace *workspace, bool rust, struct error 
     g_autofree char *cxx = compiler_command(workspace->environment, "CXX", "CC", "clang", "clang++");
     workspace->environment = g_environ_setenv(workspace->environment, "CC", cc, TRUE);
     workspace->environment = g_environ_setenv(workspace->environment, "CXX", cxx, TRUE);
-    return (workspace->cc = compiler_find("CC", cc, err)) &&
-           (workspace->cxx = compiler_find("CXX", cxx, err));
+    if (!(workspace->cc = compiler_find("CC", cc, err)) || !(workspace->cxx = compiler_find("CXX", cxx, err)))
+        return false;
+    return workspace->cc->release == workspace->cxx->release ||
+           error_set(err, "$CC is clang %u and $CXX is clang %u; they must be of one release",
+                     workspace->cc->release, workspace->cxx->release);
 }
 
 struct workspace *workspace_open(const char *owner, const char *sources, GStrv environment, bool rust,
@@ -140,25 +142,56 @@ static GStrv add_to_variable(GStrv environment, const char *variable, const char
     return g_environ_setenv(environment, variable, value, TRUE);
 }
 
-/* A script of the compiler's own name, which is also first on the PATH for builds that ignore $CC. */
-static bool stand_in(const struct workspace *workspace, const struct compiler *compiler, const char *variable,
-                     GStrv *environment, struct error *err)
+/* To be freed. NULL before the first build. */
+static char *read_mark(const struct workspace *workspace)
 {
-    g_autofree char *launcher =
-        private_file(compiler->rust ? "inlinesim-rust-launcher" : "inlinesim-launcher", err);
+    g_autofree char *path = workspace_path(workspace, WORK_MARK);
+    char *mark = NULL;
+    g_file_get_contents(path, &mark, NULL, NULL);
+    return mark;
+}
+
+/* The mark makes it another program in each build, for any cache that the build puts in front of it. */
+static bool write_stand_in(const struct workspace *workspace, const char *name, const char *kind,
+                           char *const *command, unsigned launchers, struct error *err)
+{
+    g_autofree char *launcher = private_file("inlinesim-launcher", err), *mark = read_mark(workspace);
     if (!launcher)
         return false;
     g_autoptr(GString) script = g_string_new(NULL);
     g_autofree char *path = g_shell_quote(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin");
-    g_string_printf(script, "export PATH=%s INLINESIM_WORK=%s\nexec", path, workspace->folder);
+    g_string_printf(script, "# %s\nexport PATH=%s\nexec", mark, path);
     shell_append(script, launcher);
-    for (char **word = compiler->command; *word; word++)
-        shell_append(script, g_str_equal(*word, compiler->name) ? compiler->path : *word);
-    g_string_append(script, " \"$@\"");
+    g_string_append_printf(script, " %s %s", kind, workspace->folder);
+    for (unsigned i = 0; command[i]; i++) {
+        shell_append(script, command[i]);
+        g_string_append(script, i == launchers ? " --" : "");
+    }
+    return workspace_write_script(workspace, name, g_string_append(script, " \"$@\"")->str, err);
+}
+
+/* A script of the compiler's own name, which is also first on the PATH for builds that ignore $CC. */
+static bool stand_in(const struct workspace *workspace, const struct compiler *compiler, const char *variable,
+                     GStrv *environment, struct error *err)
+{
     g_autofree char *base = g_path_get_basename(compiler->name), *name = g_build_filename("bin", base, NULL);
     g_autofree char *place = workspace_path(workspace, name);
     *environment = g_environ_setenv(*environment, variable, place, TRUE);
-    return workspace_write_script(workspace, name, script->str, err);
+    return write_stand_in(workspace, name, compiler->rust ? "rustc" : "clang", compiler->command,
+                          compiler->launchers, err);
+}
+
+/* Plain `ld` is left alone, as the compiler picks it by the target. It folds nothing, and seldom runs LTO. */
+static bool offer_linkers(const struct workspace *workspace, struct error *err)
+{
+    bool ok = workspace_empty(workspace, WORK_LINKERS, err);
+    for (const char *const *each = (const char *const[]){"ld.lld", "ld.gold", "ld.mold", NULL}; ok && *each;
+         each++) {
+        g_autofree char *linker = compiler_linker(workspace->cc, *each),
+                        *name = g_build_filename(WORK_LINKERS, *each, NULL);
+        ok = !linker || write_stand_in(workspace, name, "linker", (char *[]){linker, NULL}, 0, err);
+    }
+    return ok;
 }
 
 /* Meson takes the first llvm-ar on the PATH, and an older one cannot read the bitcode of LTO. */
@@ -170,17 +203,22 @@ static bool offer_archiver(const struct workspace *workspace, struct error *err)
     return !archiver || !symlink(archiver, link) || error_at(err, link, 0, "%s", g_strerror(errno));
 }
 
-/* CMake looks for llvm-ar beside the compiler and on the PATH. A compiler's cache would skip the dumps. */
-static GStrv add_flags(const struct workspace *workspace, GStrv environment)
+/* CMake looks for llvm-ar beside the compiler and on the PATH. A compiler's cache would skip the notes. */
+static GStrv add_flags(const struct workspace *workspace, const struct build_job *job, GStrv environment)
 {
-    g_autofree char *compile = g_strdup_printf(" --config=%s/compile.cfg", workspace->folder);
-    g_autofree char *link = g_strdup_printf(" --config=%s/link.cfg", workspace->folder);
+    g_autofree char *compile = g_strdup_printf(" --config=%s/" WORK_COMPILE_FLAGS, workspace->folder);
+    g_autofree char *link = g_strdup_printf(" --config=%s/" WORK_LINK_FLAGS, workspace->folder);
     g_autofree char *first = g_strconcat(workspace->folder, "/bin:", NULL);
     g_autofree char *tools = g_path_get_dirname(workspace->cc->path), *last = g_strconcat(":", tools, NULL);
+    g_autofree char *linkers = g_strdup_printf(" -B%s/" WORK_LINKERS, workspace->folder);
     environment = add_to_variable(environment, "CFLAGS", "", compile);
     environment = add_to_variable(environment, "CXXFLAGS", "", compile);
-    environment = add_to_variable(environment, "LDFLAGS", "", link);
+    /* The compilers of other languages get $LDFLAGS too, and know -B but not --config. */
+    environment = add_to_variable(environment, "LDFLAGS", "", linkers);
+    if (!job->links_with_cc)
+        environment = add_to_variable(environment, "LDFLAGS", "", link);
     environment = add_to_variable(environment, "PATH", first, last);
+    environment = g_environ_setenv(environment, "SCCACHE_RECACHE", "1", TRUE);
     return g_environ_setenv(environment, "CCACHE_DISABLE", "1", TRUE);
 }
 
@@ -188,28 +226,25 @@ static bool write_flags(const struct workspace *workspace, const struct build_jo
 {
     g_autoptr(GString) compile = g_string_new(job->compile_flags);
     /* A build that goes round the launcher still gets all that it needs, less surely. */
-    g_autofree char *unique = g_uuid_string_random(), *mark = g_strconcat(BUILD_MARK, unique, NULL);
+    g_autofree char *mark = read_mark(workspace);
     g_string_append_printf(compile, "%s-frecord-command-line\n%s\n", job->last_flags, mark);
     if (job->dumps)
         g_string_append_printf(compile,
                                "-Rpass=inline\n-fno-caret-diagnostics\n-mllvm=-print-before=sample-profile\n"
-                               "-mllvm=-ir-dump-directory=%s/notes/dumps\n",
+                               "-mllvm=-ir-dump-directory=%s/" WORK_STRAY_DUMPS "\n",
                                workspace->folder);
-    g_autofree char *last =
-        g_strconcat("--start-no-unused-arguments\n", job->last_flags,
-                    job->dumps ? "-fno-color-diagnostics\n" : "", "--end-no-unused-arguments\n", NULL);
-    return workspace_write(workspace, "compile.cfg", compile->str, err) &&
-           workspace_write(workspace, "mark", mark, err) &&
-           workspace_write(workspace, "link.cfg", job->link_flags, err) &&
-           workspace_write(workspace, "last.flags", last, err);
+    g_autofree char *last = g_strconcat(job->last_flags, job->dumps ? "-fno-color-diagnostics\n" : "", NULL);
+    return workspace_write(workspace, WORK_COMPILE_FLAGS, compile->str, err) &&
+           workspace_write(workspace, WORK_LINK_FLAGS, job->link_flags, err) &&
+           workspace_write(workspace, WORK_LAST_FLAGS, last, err);
 }
 
 static bool prepare_clang(const struct workspace *workspace, const struct build_job *job, GStrv *environment,
                           struct error *err)
 {
-    *environment = add_flags(workspace, *environment);
-    return offer_archiver(workspace, err) && write_flags(workspace, job, err) &&
-           stand_in(workspace, workspace->cxx, "CXX", environment, err) &&
+    *environment = add_flags(workspace, job, *environment);
+    return offer_archiver(workspace, err) && offer_linkers(workspace, err) &&
+           write_flags(workspace, job, err) && stand_in(workspace, workspace->cxx, "CXX", environment, err) &&
            stand_in(workspace, workspace->cc, "CC", environment, err);
 }
 
@@ -219,21 +254,23 @@ static bool prepare_rustc(const struct workspace *workspace, const struct build_
                           struct error *err)
 {
     g_autofree char *first = g_strconcat(workspace->folder, "/bin:", NULL),
-                    *flags = g_strdup_printf(" @%s/rust.flags", workspace->folder);
+                    *flags = g_strdup_printf(" @%s/" WORK_RUST_FLAGS, workspace->folder);
     *environment =
         g_environ_setenv(add_to_variable(*environment, "PATH", first, ""), "RUSTC_WRAPPER", "", TRUE);
     if (g_environ_getenv(*environment, "RUSTFLAGS"))
         *environment = add_to_variable(*environment, "RUSTFLAGS", "", flags);
-    return workspace_write(workspace, "rust.flags", "-Cstrip=none\n", err) &&
-           workspace_write(workspace, "wrapper", job->wrapper, err) &&
+    g_autoptr(GString) wrapper = g_string_new("exec");
+    shell_append(wrapper, job->wrapper);
+    return workspace_write(workspace, WORK_RUST_FLAGS, "-Cstrip=none\n", err) &&
+           workspace_write_script(workspace, WORK_RUST_WRAPPER, g_string_append(wrapper, " \"$@\"")->str,
+                                  err) &&
            stand_in(workspace, workspace->cc, "RUSTC", environment, err);
 }
 
 bool workspace_check_objects(const struct workspace *workspace, const char *name, const GPtrArray *commands,
                              struct error *err)
 {
-    g_autofree char *path = workspace_path(workspace, "mark"), *mark = NULL;
-    g_file_get_contents(path, &mark, NULL, NULL);
+    g_autofree char *mark = read_mark(workspace);
     guint fresh = 0, older = 0;
     for (guint i = 0; mark && i < commands->len; i++) {
         fresh += strstr(commands->pdata[i], mark) != NULL;
@@ -255,9 +292,11 @@ bool workspace_check_objects(const struct workspace *workspace, const char *name
 bool workspace_build(const struct workspace *workspace, const struct build_job *job, struct error *err)
 {
     g_auto(GStrv) environment = g_strdupv(workspace->environment);
-    if (!workspace_empty(workspace, "build", err) || !workspace_empty(workspace, "notes", err) ||
-        !workspace_empty(workspace, "bin", err) ||
-        (job->dumps && !workspace_write(workspace, "notes/with-dumps", "", err)) ||
+    g_autofree char *unique = g_uuid_string_random(), *mark = g_strconcat(BUILD_MARK, unique, NULL);
+    if (!workspace_empty(workspace, "build", err) || !workspace_empty(workspace, WORK_NOTES, err) ||
+        !workspace_empty(workspace, "bin", err) || !workspace_write(workspace, WORK_MARK, mark, err) ||
+        (job->dumps && !workspace_write(workspace, WORK_WANTS_DUMPS, "", err)) ||
+        (job->unfolded && !workspace_write(workspace, WORK_WANTS_NO_FOLDING, "", err)) ||
         !(workspace->cc->rust ? prepare_rustc : prepare_clang)(workspace, job, &environment, err))
         return false;
     unlink(job->log);
@@ -276,17 +315,4 @@ bool workspace_build(const struct workspace *workspace, const struct build_job *
         advice = g_strdup(
             "\nThe build ran GCC, and not $CC; with make, add CC=\"$CC\" CXX=\"$CXX\" to its command");
     return error_set(err, "the build failed: %s%s", cause.message, advice ? advice : "");
-}
-
-GStrv note_read(const char *folder, const char *name, char separator)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL), *text = NULL;
-    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
-    size_t size = 0;
-    g_file_get_contents(path, &text, &size, NULL);
-    for (size_t at = 0; at < size; at += strlen(text + at) + 1) {
-        *strchrnul(text + at, separator) = '\0';
-        g_strv_builder_add(parts, text + at);
-    }
-    return g_strv_builder_end(parts);
 }

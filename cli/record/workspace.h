@@ -43,7 +43,9 @@ bool workspace_empty(const struct workspace *workspace, const char *name, struct
 struct build_job {
     const char *command, *log;
     const char *compile_flags, *link_flags, *last_flags;
-    bool dumps; /* Whether to keep the sample loader's input, and both inliners' remarks. */
+    bool dumps;         /* Whether to keep the sample loader's input, and both inliners' remarks. */
+    bool links_with_cc; /* Whether the links are known to go through the launcher, or to need no flags. */
+    bool unfolded;      /* Whether to link without --icf. */
     double timeout;
     const char *launcher; /* as a shell job has it */
     const char *
@@ -56,8 +58,5 @@ bool workspace_build(const struct workspace *workspace, const struct build_job *
 /* Fails unless the recorded commands of a binary show that the last build compiled it. */
 bool workspace_check_objects(const struct workspace *workspace, const char *name, const GPtrArray *commands,
                              struct error *err);
-
-/* One of the launcher's files, cut at each separator. Empty if it is not there. */
-GStrv note_read(const char *folder, const char *name, char separator);
 
 #endif

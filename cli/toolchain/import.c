@@ -90,6 +90,22 @@ static bool find_first_character(struct file_stream *file, char *first, struct e
     return true;
 }
 
+bool import_check_runs_nothing(const char *path, struct error *err)
+{
+    if (g_file_test(path, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_auto(FileStream) file = {0};
+    char first = '[';
+    bool regular = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (regular && (!file_open(&file, path, err) || !find_first_character(&file, &first, err)))
+        return false;
+    return first != '[' ||
+           error_at(
+               err, path, 0,
+               "a study may not have a compilation database or a pipe for its facts, since commands in it "
+               "would run unseen; read it, and give it to `inlinesim import`");
+}
+
 /* Where the paths go. Without a program, facts files are passed over. */
 struct sorting {
     struct program *program;

@@ -1,5 +1,6 @@
 #include "cli/toolchain/tools.h"
 
+#include "callgraph/compiler/compiler_path.h"
 #include "callgraph/compiler/ir_file.h"
 #include "cli/cli.h"
 #include "cli/toolchain/release.h"
@@ -8,11 +9,11 @@
 
 char *tool_find(const char *name, const char *package, struct error *err)
 {
-    g_autofree char *path = g_find_program_in_path(name);
+    char *path = compiler_path(name);
     if (!path)
         error_format(err, NULL, 0, "%s is not installed; on Debian or Ubuntu, its package is %s", name,
                      package);
-    return path ? g_canonicalize_filename(path, NULL) : NULL;
+    return path;
 }
 
 /* What the compiler prints for one more option. To be freed. */
@@ -34,47 +35,60 @@ static char *find_in(const char *text, const char *pattern)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* Launchers come before the compiler, and options after it. */
-static char *compiler_word(char **command)
+/* Launchers come before the compiler, and options after it. A cache would skip the compiler's notes. */
+static bool resolve_command(struct compiler *compiler, char **words, struct error *err)
 {
-    while (command[1] && *command[1] != '-')
-        command++;
-    return *command;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    for (; words[1] && *words[1] != '-'; words++) {
+        if (compiler_is_cache(*words))
+            continue;
+        g_strv_builder_add(command, *words);
+        compiler->launchers++;
+    }
+    compiler->name = g_strdup(*words);
+    g_autofree char *suffix = find_in(compiler->name, "(-\\d+)$");
+    g_autofree char *package = g_strconcat("clang", suffix ? suffix : "-19", NULL);
+    if (!(compiler->path = tool_find(compiler->name, package, err)))
+        return false;
+    g_strv_builder_add(command, compiler->path);
+    while (*++words)
+        g_strv_builder_add(command, *words);
+    compiler->command = g_strv_builder_end(command);
+    return true;
+}
+
+static bool read_version(struct compiler *compiler, const char *variable, const char *text, struct error *err)
+{
+    g_autofree char *release = find_in(text, "clang version (\\d+)");
+    compiler->version = g_strndup(text, strcspn(text, "\n"));
+    compiler->target = find_in(text, "^Target: (\\S+)");
+    compiler->folder = find_in(text, "^InstalledDir: (.+)");
+    compiler->release = release ? (unsigned)g_ascii_strtoull(release, NULL, 10) : 0;
+    return (compiler->target && compiler->release >= OLDEST_LLVM) ||
+           error_set(err, "$%s is %s, and it must be clang %d or later; set CC=clang-19 CXX=clang++-19",
+                     variable, compiler->version, OLDEST_LLVM);
 }
 
 struct compiler *compiler_find(const char *variable, const char *command, struct error *err)
 {
-    g_autoptr(Compiler) compiler = g_new0(struct compiler, 1);
+    g_auto(GStrv) words = NULL;
     if (g_file_test(command, G_FILE_TEST_IS_REGULAR)) /* a path, which may hold spaces */
-        compiler->command = g_strdupv((char *[]){(char *)command, NULL});
-    else if (!g_shell_parse_argv(command, NULL, &compiler->command, NULL)) {
+        words = g_strdupv((char *[]){(char *)command, NULL});
+    else if (!g_shell_parse_argv(command, NULL, &words, NULL)) {
         error_format(err, NULL, 0, "$%s is no command: %s", variable, command);
         return NULL;
     }
-    compiler->name = g_strdup(compiler_word(compiler->command));
-    g_autofree char *suffix = find_in(compiler->name, "(-\\d+)$");
-    g_autofree char *package = g_strconcat("clang", suffix ? suffix : "-19", NULL);
-    compiler->path = tool_find(compiler->name, package, err);
-    g_autofree char *text = compiler->path ? ask(compiler, "--version", err) : NULL;
-    if (!text)
-        return NULL;
-    g_autofree char *release = find_in(text, "clang version (\\d+)");
-    compiler->version = g_strndup(text, strcspn(text, "\n"));
-    compiler->target = find_in(text, "^Target: (\\S+)");
-    if (!release || !compiler->target) {
-        error_format(err, NULL, 0, "$%s is %s, and it must be clang; set CC=clang-19 CXX=clang++-19",
-                     variable, compiler->version);
-        return NULL;
-    }
-    compiler->release = (unsigned)g_ascii_strtoull(release, NULL, 10);
-    return g_steal_pointer(&compiler);
+    g_autoptr(Compiler) compiler = g_new0(struct compiler, 1);
+    g_autofree char *text = resolve_command(compiler, words, err) ? ask(compiler, "--version", err) : NULL;
+    return text && read_version(compiler, variable, text, err) ? g_steal_pointer(&compiler) : NULL;
 }
 
 struct compiler *rustc_find(const char *name, struct error *err)
 {
     g_autoptr(Compiler) compiler = g_new(struct compiler, 1);
-    *compiler = (struct compiler){g_strdupv((char *[]){(char *)name, NULL}), g_strdup(name),
-                                  tool_find(name, "rustup", err), .rust = true};
+    *compiler =
+        (struct compiler){.name = g_strdup(name), .path = tool_find(name, "rustup", err), .rust = true};
+    compiler->command = g_strdupv((char *[]){compiler->path, NULL});
     g_autofree char *text = compiler->path ? ask(compiler, "-vV", err) : NULL;
     if (!text)
         return NULL;
@@ -97,6 +111,7 @@ void compiler_free(struct compiler *compiler)
     g_strfreev(compiler->command);
     g_free(compiler->name);
     g_free(compiler->path);
+    g_free(compiler->folder);
     g_free(compiler->version);
     g_free(compiler->target);
     g_free(compiler);
@@ -104,14 +119,20 @@ void compiler_free(struct compiler *compiler)
 
 char *compiler_tool(const struct compiler *compiler, const char *name, const char *package, struct error *err)
 {
-    g_autofree char *real = realpath(compiler->path, NULL);
-    g_autofree char *folder = g_path_get_dirname(real ? real : compiler->path);
-    g_autofree char *beside = g_build_filename(folder, name, NULL);
-    if (g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
+    g_autofree char *beside = compiler->folder ? g_build_filename(compiler->folder, name, NULL) : NULL;
+    if (beside && g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
         return g_steal_pointer(&beside);
     /* Rust comes without them. */
     g_autofree char *numbered = compiler->rust ? release_tool(name, compiler->release)
                                                : g_strdup_printf("%s-%u", name, compiler->release);
     g_autofree char *its_package = g_strdup_printf("%s-%u", package, compiler->release);
     return tool_find(numbered, its_package, err);
+}
+
+char *compiler_linker(const struct compiler *compiler, const char *name)
+{
+    struct error ignored;
+    g_autofree char *option = g_strconcat("-print-prog-name=", name, NULL),
+                    *path = ask(compiler, option, &ignored);
+    return path && g_path_is_absolute(path) ? g_steal_pointer(&path) : NULL;
 }

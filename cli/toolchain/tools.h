@@ -6,9 +6,11 @@
 
 /* A clang or a rustc, as the user names it in $CC, $CXX or $RUSTC. */
 struct compiler {
-    GStrv command; /* with any launcher and options, as in "ccache clang --target=..." */
-    char *name;    /* the word of that command which is the compiler */
+    GStrv command;      /* its path, with any launchers but caches before it, and any options after it */
+    unsigned launchers; /* how many words come before the path */
+    char *name;         /* as the user gave it */
     char *path;
+    char *folder;     /* where clang says that it is installed, even through a script; may be NULL */
     char *version;    /* the first line of --version */
     char *target;     /* its triple */
     unsigned release; /* of its LLVM */
@@ -27,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
 /* One of LLVM's programs, of the compiler's own release. `package` lacks the release, as in "llvm". */
 char *compiler_tool(const struct compiler *compiler, const char *name, const char *package,
                     struct error *err);
+
+/* The linker that clang takes for a name such as "ld.lld". */
+char *compiler_linker(const struct compiler *compiler, const char *name);
 
 /* A program on the PATH. */
 char *tool_find(const char *name, const char *package, struct error *err);

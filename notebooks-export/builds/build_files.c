@@ -2,7 +2,7 @@
 
 #include "callgraph/support/demangle.h"
 #include "notebooks-export/builds/cargo_files.h"
-#include "sim/study/study_profile.h"
+#include "sim/study/study_flags.h"
 
 #include <string.h>
 

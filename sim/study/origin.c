@@ -1,5 +1,6 @@
 #include "sim/study/origin.h"
 
+#include "callgraph/compiler/clang_command.h"
 #include "callgraph/support/file.h"
 #include "callgraph/support/json_text.h"
 
@@ -11,11 +12,9 @@
 /* A header repeats the shares of the modules that read it, so only the files that are compiled add up. */
 static double unlisted_share(const GArray *sources, double compiled)
 {
-    g_autoptr(GRegex) unit = g_regex_new("\\.(c|cc|cp|cpp|cppm|cxx|c\\+\\+|i|ii|m|mm|rs)$",
-                                         G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
     for (guint i = 0; i < sources->len; i++) {
         const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
-        compiled -= g_regex_match(unit, source->path, 0, NULL) ? source->share : 0;
+        compiled -= clang_is_source(source->path) ? source->share : 0;
     }
     return compiled > ROUNDING ? compiled : 0;
 }
@@ -30,7 +29,9 @@ GString *origin_print(const struct study *study, const struct graph *graph, cons
     json_t *binaries = json_array();
     for (char **name = study ? study->build.binaries : NULL; name && *name; name++)
         json_array_append_new(binaries, json_text(*name));
-    double compiled = (double)graph->matched_samples / (double)MAX(graph->samples, 1);
+    /* rustc lists all that a crate reads, and the crate's code may come from the standard library. */
+    bool all_listed = sources->len && graph->program->modules->rust;
+    double compiled = all_listed ? 0 : (double)graph->matched_samples / (double)MAX(graph->samples, 1);
     GString *out = g_string_new(NULL);
     json_print(out,
                json_pack("{ss si ss so so so sf so}", "format", "inlinesim-origin", "version", ORIGIN_VERSION,

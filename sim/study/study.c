@@ -1,9 +1,14 @@
 #include "sim/study/study.h"
 
+#include "callgraph/compiler/compiler_path.h"
 #include "callgraph/support/file.h"
 #include "callgraph/support/json_text.h"
+#include "sim/study/study_flags.h"
 
 #include <string.h>
+
+static const char *const probes_names[] = {
+    [PROBES_LEFT] = "left", [PROBES_UNTIL_STRIP] = "until-strip", [PROBES_DISCARDED] = "discarded"};
 
 static char *folder_of(const char *path)
 {
@@ -25,11 +30,38 @@ static char *needed_text(struct fields *in, const json_t *object, const char *ke
     return g_strdup(text);
 }
 
+/* Version 1 did not say. Its command and its variables are all that is known of its link. */
+static enum study_probes guess_probes(const struct study_build *build)
+{
+    g_autofree char *variables = g_strjoinv(" ", build->environment),
+                    *all = g_strconcat(build->command, " ", variables, " ", NULL);
+    if (!g_strv_contains((const char *const *)build->flags, STUDY_PROBES_FLAG) ||
+        g_regex_match_simple(STUDY_PROBES_FLAG "|(-fuse-ld|--ld-path|_LD)=\\S*(gold|mold)\\b", all,
+                             G_REGEX_RAW, 0))
+        return PROBES_LEFT;
+    g_autoptr(ClangCommand) flags = study_variable_command(build->environment, "LDFLAGS");
+    g_autoptr(LinkCommand) link = clang_command_link(flags);
+    if (!link->takes_a_script)
+        return PROBES_LEFT;
+    return link->strips ? PROBES_DISCARDED : PROBES_UNTIL_STRIP;
+}
+
+static enum study_probes read_probes(struct fields *in, const json_t *object, const struct study_build *build)
+{
+    const char *name = field_text(in, object, "probes");
+    for (size_t i = 0; name && i < G_N_ELEMENTS(probes_names); i++)
+        if (g_str_equal(name, probes_names[i]))
+            return (enum study_probes)i;
+    if (name)
+        fields_fail(in, "\"probes\" must be left, until-strip or discarded");
+    return in->failed ? PROBES_LEFT : guess_probes(build);
+}
+
 static void read_build(struct fields *in, json_t *object, struct study_build *build)
 {
     g_strlcpy(in->where, "\"build\"", sizeof in->where);
     fields_expect(in, object,
-                  "command folder environment binaries flags compiler compiler_version "
+                  "command folder environment binaries flags probes links_with_cc compiler compiler_version "
                   "compiler_xxh3 sources");
     build->command = needed_text(in, object, "command");
     build->folder = needed_text(in, object, "folder");
@@ -41,7 +73,63 @@ static void read_build(struct fields *in, json_t *object, struct study_build *bu
     build->compiler_digest = needed_text(in, object, "compiler_xxh3");
     if (!build->binaries[0])
         fields_fail(in, "\"binaries\" must name the program");
+    /* A study may come from anyone, and these reach the compiler without being shown. */
+    for (char **flag = build->flags; *flag; flag++)
+        if (!study_flag_is_own(*flag))
+            fields_fail(in,
+                        "\"flags\" has %s, which inlinesim did not write; put it in the build's own flags",
+                        *flag);
+    build->links_with_cc = field_flag(in, object, "links_with_cc", false);
+    build->probes = read_probes(in, object, build);
     build->sources = sources_read(in, field_array(in, object, "sources"));
+}
+
+/* Its texts that may hold a path, as a list of char **. */
+static GPtrArray *texts_with_paths(struct study_build *build)
+{
+    GPtrArray *texts = g_ptr_array_new();
+    g_ptr_array_add(texts, (void *)&build->command);
+    g_ptr_array_add(texts, (void *)&build->compiler);
+    for (char **entry = build->environment; *entry; entry++)
+        g_ptr_array_add(texts, (void *)entry);
+    return texts;
+}
+
+/* Any other path needs quotes, which the text around the mark may not have. */
+static bool is_plain(const char *path)
+{
+    return g_regex_match_simple("^/[A-Za-z0-9_./+@\\x80-\\xff-]+\\z", path, G_REGEX_RAW, 0);
+}
+
+void study_mark_sources(struct study *study, const char *folder)
+{
+    if (!is_plain(folder))
+        return;
+    g_autofree char *pattern =
+        g_strdup_printf("(?<![^\\s'\"=:,;(@])(-[A-Za-z]+)?\\Q%s\\E(?![^\\s'\"=:,;)/])", folder);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GPtrArray) texts = texts_with_paths(&study->build);
+    for (guint i = 0; regex && i < texts->len; i++) {
+        char **text = texts->pdata[i];
+        g_autofree char *old = *text;
+        *text = g_regex_replace(regex, old, -1, 0, "\\1" SOURCES_MARK, 0, NULL);
+    }
+}
+
+static void place_sources(struct study *study)
+{
+    g_autoptr(GPtrArray) texts = texts_with_paths(&study->build);
+    g_autofree char *folder = NULL;
+    for (guint i = 0; i < texts->len && !study->build.unplaced; i++) {
+        char **text = texts->pdata[i];
+        if (!strstr(*text, SOURCES_MARK))
+            continue;
+        folder = folder ? folder : study_find_sources(study);
+        study->build.unplaced = !folder || !is_plain(folder);
+        g_auto(GStrv) parts = g_strsplit(*text, SOURCES_MARK, -1);
+        g_free(*text);
+        *text = g_strjoinv(study->build.unplaced ? SOURCES_MARK : folder, parts);
+    }
 }
 
 struct study *study_open(const char *path, struct error *err)
@@ -68,6 +156,8 @@ struct study *study_open(const char *path, struct error *err)
     study->options = field_texts(&in, root, "options");
     if (json_object_get(root, "build"))
         read_build(&in, json_object_get(root, "build"), &study->build);
+    if (!in.failed && study->build.command)
+        place_sources(study);
     return in.failed ? NULL : g_steal_pointer(&study);
 }
 
@@ -98,9 +188,10 @@ static json_t *texts_json(char *const *texts)
 
 static json_t *build_json(const struct study_build *build)
 {
-    return json_pack("{so so so so so so so ss so}", "command", json_text(build->command), "folder",
+    return json_pack("{so so so so so ss sb so so ss so}", "command", json_text(build->command), "folder",
                      json_text(build->folder), "environment", texts_json(build->environment), "binaries",
-                     texts_json(build->binaries), "flags", texts_json(build->flags), "compiler",
+                     texts_json(build->binaries), "flags", texts_json(build->flags), "probes",
+                     probes_names[build->probes], "links_with_cc", build->links_with_cc, "compiler",
                      json_text(build->compiler), "compiler_version", json_text(build->compiler_version),
                      "compiler_xxh3", build->compiler_digest, "sources", sources_json(build->sources));
 }
@@ -145,7 +236,7 @@ void study_warn_of_changes(const struct study *study, GPtrArray *warnings)
                                       study->folder, changes.changed->len, build->sources->len,
                                       ((const struct source_file *)changes.changed->pdata[0])->path,
                                       100 * changes.most_stale));
-    g_autofree char *compiler = g_find_program_in_path(build->compiler);
+    g_autofree char *compiler = compiler_path(build->compiler);
     g_autofree char *digest = compiler ? file_digest(compiler) : NULL;
     if (digest && g_ascii_strcasecmp(digest, build->compiler_digest))
         g_ptr_array_add(warnings, g_strdup_printf("the compiler has changed: %s was made with %s, and %s is "

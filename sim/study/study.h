@@ -5,7 +5,8 @@
 #include "sim/study/sources.h"
 
 #define STUDY_FILE "study.json"
-enum { STUDY_VERSION = 1 };
+#define SOURCES_MARK "<SOURCES>"
+enum { STUDY_VERSION = 2 };
 
 /* What a result's link does with the sections of pseudo probes, which `strip` would leave in the file. */
 enum study_probes {
@@ -14,7 +15,7 @@ enum study_probes {
     PROBES_DISCARDED,   /* The link itself strips, so they all go. */
 };
 
-/* How to build the program again. */
+/* How to build the program again. In a stored study, SOURCES_MARK stands for the folder of its sources. */
 struct study_build {
     char *command;
     char *folder;      /* where it ran, from the study's own */
@@ -22,6 +23,8 @@ struct study_build {
     GStrv binaries;    /* in the build's folder: the program, then the project's libraries that it loads */
     GStrv flags;       /* what every compile with the profile needs */
     enum study_probes probes;
+    bool links_with_cc; /* If not, a link may get its flags only from $LDFLAGS. */
+    bool unplaced; /* It names its sources' folder, whose path here would change what the command means. */
     char *compiler, *compiler_version, *compiler_digest;
     GArray *sources; /* of struct source_file */
 };
@@ -44,6 +47,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Study, study_free)
 
 /* The text of its STUDY_FILE. */
 GString *study_print(const struct study *study);
+
+/* Puts SOURCES_MARK in the place of an absolute path of the sources' folder, before a study is stored. */
+void study_mark_sources(struct study *study, const char *folder);
 
 /* The path of a file in it, to be freed. NULL for NULL. */
 char *study_path(const struct study *study, const char *name);

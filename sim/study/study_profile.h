@@ -16,10 +16,4 @@ struct profile *profile_without_unique_names(const struct profile *profile);
  */
 GString *study_profile_bytes(const struct profile *profile, uint32_t *depth);
 
-/* What every compile that uses it needs; or one for a new recording, by the target's triple. */
-GStrv study_profile_flags(const struct profile *profile);
-GStrv study_recording_flags(const char *target);
-/* The same for rustc, where the profile may be NULL. */
-GStrv study_rust_flags(const struct profile *profile);
-
 #endif

@@ -24,6 +24,10 @@ Test(record, each_mistake_is_named)
         {RECORD "--build 'gcc $CFLAGS other.c' --binary main --run x", "The build ran GCC"},
         {"CFLAGS=-O0 " QUICK_RECORD, "the build is at -O0"},
         {"CC=gcc " QUICK_RECORD, "it must be clang"},
+        {"CXX=clang++-22 CC=clang-19 " QUICK_RECORD, "$CC is clang 19 and $CXX is clang 22"},
+        {"printf '#!/bin/sh\\necho clang version 14.0.6; echo Target: x86_64' >$T/old && chmod +x $T/old && "
+         "CC=$T/old " QUICK_RECORD,
+         "$CC is clang version 14.0.6, and it must be clang 19 or later"},
         {"CC=clang-99 " QUICK_RECORD, "its package is clang-99"},
         {"CC='clang-19 --target=riscv64-linux-gnu' " QUICK_RECORD, "this build is for riscv64"},
         {QUICK_RECORD " --out lib", "holds other files"},
@@ -33,35 +37,6 @@ Test(record, each_mistake_is_named)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_failure(shell(IN_PROJECT "%s", cases[i][0]), 1, cases[i][1]);
     cr_expect_str_empty(shell_ok("find $T -mindepth 1 -name 'inlinesim-*'"));
-}
-
-Test(record, goes_on_from_the_last_finished_step)
-{
-    const char *record =
-        IN_PROJECT RECORD "--binary main --build 'echo >>$T/builds; test ! -e $T/broken && '" QUICK_BUILD;
-    shell_ok(COPY_PROJECT);
-    expect_failure(shell("%s --run ./main", record), 1, "never started the program");
-    shell_ok("touch $T/broken");
-    const char *second =
-        expect_failure(shell("%s --run '$INLINESIM_RUN 2'", record), 1, "The finished steps are kept");
-    cr_expect(!strstr(second, "[1/5]"));
-    expect_contains(second, "too short for a dense profile");
-    shell_ok("rm $T/broken");
-    struct output third = shell("%s --run '$INLINESIM_RUN 2'", record);
-    cr_expect(!third.status && !strstr(third.err, "[2/5]"), "%s", third.err);
-    cr_expect_str_eq(shell_ok("wc -l <$T/builds"), "3\n");
-    cr_expect_str_empty(shell_ok("find $T -mindepth 1 -name 'inlinesim-*'"));
-}
-
-Test(record, an_interruption_keeps_the_steps_and_an_edit_drops_them)
-{
-    const char *record = IN_PROJECT "exec " RECORD "--binary main --build " QUICK_BUILD;
-    shell_ok(COPY_PROJECT);
-    expect_failure(shell("%s --run 'kill $PPID; sleep 60'", record), 128 + SIGTERM,
-                   "The finished steps are kept");
-    cr_expect(!strstr(shell("%s --run false", record).err, "[1/5]"));
-    shell_ok(IN_PROJECT "echo >>lib/sort.h");
-    expect_contains(shell("%s --run false", record).err, "[1/5]");
 }
 
 /* Every build would be the first, and nothing else would show it. */

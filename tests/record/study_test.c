@@ -1,5 +1,5 @@
 #include "sim/study/pairs.h"
-#include "sim/study/sources.h"
+#include "sim/study/study.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
@@ -58,14 +58,18 @@ Test(study, a_calibration_of_version_2_holds_foreign_bytes_still)
 
 Test(study, a_bad_file_is_refused_with_its_cause)
 {
-    static const char *const cases[][2] = {{".version = 2", "needs a newer inlinesim"},
-                                           {"del(.facts)", "\"facts\" is missing"},
-                                           {".profile = \"gone\"", "gone: No such file"},
-                                           {".options = [1]", "must be a string"},
-                                           {".options = [\"-inline-threshold=x\"]", "study.json: "},
-                                           {".build.binaries = []", "must name the program"},
-                                           {".build.sources[0].share = 2", "source 1: "}};
-    shell_ok("cp datasets/tiny/{profile.prof,facts.json} $T");
+    static const char *const cases[][2] = {
+        {".version = 3", "needs a newer inlinesim"},
+        {"del(.facts)", "\"facts\" is missing"},
+        {".profile = \"gone\"", "gone: No such file"},
+        {".options = [1]", "must be a string"},
+        {".options = [\"-inline-threshold=x\"]", "study.json: "},
+        {".build.flags += [\"-fplugin=x.so\"]", "has -fplugin=x.so, which inlinesim did not write"},
+        {".build.probes = \"some\"", "\"probes\" must be"},
+        {".facts = \"commands.json\"", "may not have a compilation database"},
+        {".build.binaries = []", "must name the program"},
+        {".build.sources[0].share = 2", "source 1: "}};
+    shell_ok("cp datasets/tiny/{profile.prof,facts.json} $T && echo ' []' >$T/commands.json");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct output result = shell(
             "jq 'del(.calibration) | %s' tests/samples/study-v1.json >$T/study.json && inlinesim run $T",
@@ -73,6 +77,55 @@ Test(study, a_bad_file_is_refused_with_its_cause)
         cr_expect_eq(result.status, 1, "%s", cases[i][0]);
         expect_contains(result.err, cases[i][1]);
     }
+}
+
+static struct study *open_changed(const char *sample, const char *change)
+{
+    const char *folder = shell_ok("mkdir -p $T/p/study && touch $T/p/main.c && jq '%s' tests/samples/%s "
+                                  ">$T/p/study/study.json && printf %%s $T/p/study",
+                                  change, sample);
+    struct error err;
+    struct study *study = study_open(folder, &err);
+    cr_assert(study, "%s", err.message);
+    return study;
+}
+
+Test(study, version_1_has_its_probes_judged_by_its_variables)
+{
+    static const struct {
+        const char *variables;
+        enum study_probes probes;
+    } cases[] = {{"[]", PROBES_UNTIL_STRIP},
+                 {"[\"LDFLAGS=-Wl,-O1,-s\"]", PROBES_DISCARDED},
+                 {"[\"LDFLAGS=-fuse-ld=gold\"]", PROBES_LEFT},
+                 {"[\"LDFLAGS=-T own.ld\"]", PROBES_LEFT},
+                 {"[\"CFLAGS=-fpseudo-probe-for-profiling\"]", PROBES_LEFT}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *change = g_strconcat(
+            ".build.flags = [\"-fpseudo-probe-for-profiling\"] | .build.environment = ", cases[i].variables,
+            NULL);
+        g_autoptr(Study) study = open_changed("study-v1.json", change);
+        cr_expect_eq(study->build.probes, cases[i].probes, "%s", cases[i].variables);
+    }
+}
+
+Test(study, version_2_names_its_sources_wherever_they_are_now)
+{
+    g_autoptr(Study) study = open_changed("study-v2.json", ".");
+    cr_expect_eq(study->build.probes, PROBES_DISCARDED);
+    cr_expect_str_eq(study->build.environment[1],
+                     shell_ok("printf %%s \"CFLAGS=-O3 -I$(realpath $T/p)/include\""));
+}
+
+Test(study, only_whole_paths_of_the_sources_are_marked)
+{
+    char *variables[] = {g_strdup("CFLAGS=-I/a/b/c -isystem/a/b -I/a/bc -I/x/a/b"), NULL};
+    struct study study = {.build = {g_strdup("cd '/a/b' && make -C ../a/b"), .environment = variables,
+                                    .compiler = g_strdup("/a/b/clang")}};
+    study_mark_sources(&study, "/a/b");
+    cr_expect_str_eq(keep(study.build.command), "cd '<SOURCES>' && make -C ../a/b");
+    cr_expect_str_eq(keep(study.build.compiler), "<SOURCES>/clang");
+    cr_expect_str_eq(keep(variables[0]), "CFLAGS=-I<SOURCES>/c -isystem<SOURCES> -I/a/bc -I/x/a/b");
 }
 
 Test(study, paths_between_folders)

@@ -1,0 +1,119 @@
+#include "cli/notes/build_kind.h"
+
+#include "callgraph/elf/file.h"
+#include "sim/study/study_flags.h"
+
+#include <string.h>
+
+static const struct clang_command *command_of(const struct notes *notes, guint index)
+{
+    return ((const struct compile_note *)notes->compiles->pdata[index])->command;
+}
+
+static bool check_levels(const struct notes *notes, struct error *err)
+{
+    guint at_zero = 0, at_one = 0;
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        at_zero += command_of(notes, i)->level == '0';
+        at_one += command_of(notes, i)->level == '1';
+    }
+    if (2 * (at_zero + at_one) > notes->compiles->len)
+        return error_set(
+            err,
+            "the build is at -O%d, and inlinesim models -O2, -O3, -Os and -Oz; configure a release "
+            "build, as with -DCMAKE_BUILD_TYPE=Release or Meson's --buildtype=release",
+            at_one > at_zero);
+    return true;
+}
+
+static bool check_lto_link(const struct link_note *link, const struct elf_file *binary, struct error *err)
+{
+    const char *name = strrchr(binary->path, '/') + 1;
+    if (!link->seen)
+        return error_set(
+            err,
+            "the link of %s runs LTO, and inlinesim cannot see its level and options; link with $CC "
+            "or $CXX, or with $LDFLAGS and -fuse-ld=lld",
+            name);
+    return link->command->lto_level >= '2' ||
+           error_set(
+               err,
+               "the link of %s runs LTO at -O%c, and inlinesim models a link at -O2 or -O3; give it one of "
+               "those",
+               name, link->command->lto_level);
+}
+
+bool build_kind_check(const struct notes *notes, struct error *err)
+{
+    if (notes->workspace->cc->rust)
+        return true;
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        const char *profile = clang_command_last(
+            command_of(notes, i), "-fauto-profile* -fprofile-use* -fprofile-sample-use* -fprofile-instr-use* "
+                                  "-fno-profile-sample-use -fno-auto-profile");
+        if (profile && !strstr(profile, notes->workspace->folder))
+            return error_set(
+                err, "the build has a profile of its own, which would win over inlinesim's; leave %s out",
+                profile);
+    }
+    bool ok = check_levels(notes, err);
+    for (guint b = 0; ok && build_kind_lto(notes) && b < notes->binaries->len; b++)
+        ok = check_lto_link(&notes->links[b], notes->binaries->pdata[b], err);
+    return ok;
+}
+
+const char *build_kind_lto(const struct notes *notes)
+{
+    guint thin = 0, full = 0;
+    for (guint i = 0; !notes->workspace->cc->rust && i < notes->compiles->len; i++) {
+        thin += word_in(command_of(notes, i)->lto, "-flto=thin");
+        full += word_in(command_of(notes, i)->lto, "-flto=full");
+    }
+    if (!thin && !full)
+        return NULL;
+    return thin >= full ? "-flto=thin" : "-flto=full";
+}
+
+bool build_kind_exports(const struct notes *notes)
+{
+    return notes->binaries->len > 1 || (notes->links->command && notes->links->command->exports_all);
+}
+
+/* The recorded commands have inlinesim's flags too. If one went round the launcher, the variables tell. */
+bool build_kind_has_flag(const struct notes *notes, const char *name)
+{
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        const char *folder = ((const struct compile_note *)notes->compiles->pdata[i])->folder;
+        const GPtrArray *sources = command_of(notes, i)->sources;
+        bool plain_c = sources->len && g_str_has_suffix(sources->pdata[0], ".c");
+        g_autoptr(ClangCommand) own =
+            folder ? note_own_command(folder)
+                   : study_variable_command(notes->workspace->environment, plain_c ? "CFLAGS" : "CXXFLAGS");
+        if (own && clang_command_flag(own, name))
+            return true;
+    }
+    return false;
+}
+
+static bool asks_for_probes(const struct notes *notes)
+{
+    return build_kind_has_flag(notes, "pseudo-probe-for-profiling");
+}
+
+bool build_kind_allows_probes(const struct notes *notes)
+{
+    for (guint b = 0; !notes->workspace->cc->rust && b < notes->binaries->len; b++)
+        if (!notes->links[b].command->takes_a_script)
+            return asks_for_probes(notes);
+    return true;
+}
+
+enum study_probes build_kind_probes(const struct notes *notes)
+{
+    if (asks_for_probes(notes))
+        return PROBES_LEFT;
+    for (guint b = 0; b < notes->binaries->len; b++)
+        if (notes->links[b].strips)
+            return PROBES_DISCARDED;
+    return PROBES_UNTIL_STRIP;
+}

@@ -1,0 +1,89 @@
+#include "cli/notes/included_files.h"
+
+#include "launcher/layout.h"
+
+#include <stdlib.h>
+
+struct reader {
+    GHashTable *makers;     /* from the path of a precompiled file to the note of its compile */
+    GHashTable *real_paths; /* from a path as a compiler gave it; NULL if there is no such file */
+    GHashTable *seen;       /* the real paths and the notes that `files` has already */
+    GPtrArray *files;
+};
+
+static GHashTable *find_makers(const GPtrArray *folders)
+{
+    GHashTable *makers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < folders->len; i++) {
+        g_autoptr(ClangCommand) command = note_own_command(folders->pdata[i]);
+        g_autoptr(GPtrArray) outputs =
+            command ? clang_command_precompiled_outputs(command) : g_ptr_array_new();
+        for (guint k = 0; k < outputs->len; k++)
+            g_hash_table_insert(makers, g_strdup(outputs->pdata[k]), folders->pdata[i]);
+    }
+    return makers;
+}
+
+static void add_file(struct reader *reader, const char *directory, const char *name)
+{
+    g_autofree char *path =
+        g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(directory, name, NULL);
+    if (!g_hash_table_contains(reader->real_paths, path))
+        g_hash_table_insert(reader->real_paths, g_strdup(path), realpath(path, NULL));
+    char *real = g_hash_table_lookup(reader->real_paths, path);
+    if (real && g_hash_table_add(reader->seen, real))
+        g_ptr_array_add(reader->files, g_strdup(real));
+}
+
+static void add_headers(struct reader *reader, const char *folder)
+{
+    g_auto(GStrv) words = note_read(folder, NOTE_ARGUMENTS, '\0'),
+                  headers = note_read(folder, NOTE_HEADERS, '\n');
+    for (char **header = headers; *words && *header; header++) {
+        g_autofree char *name = g_strcompress(*header);
+        add_file(reader, *words, name);
+    }
+}
+
+/* What this build precompiled has its note added to `waiting`. */
+static void add_precompiled(struct reader *reader, const struct clang_command *command, GPtrArray *waiting)
+{
+    g_autoptr(GPtrArray) inputs = clang_command_precompiled_inputs(command);
+    for (guint i = 0; i < inputs->len; i++) {
+        char *maker = g_hash_table_lookup(reader->makers, inputs->pdata[i]);
+        if (!maker)
+            add_file(reader, command->directory, inputs->pdata[i]);
+        else if (g_hash_table_add(reader->seen, maker))
+            g_ptr_array_add(waiting, maker);
+    }
+}
+
+static void add_compile(struct reader *reader, const struct compile_note *compile)
+{
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    if (compile->command)
+        add_precompiled(reader, compile->command, waiting);
+    add_headers(reader, compile->folder);
+    for (guint i = 0; i < waiting->len; i++) {
+        g_autoptr(ClangCommand) command = note_own_command(waiting->pdata[i]);
+        for (guint s = 0; s < command->sources->len; s++)
+            add_file(reader, command->directory, command->sources->pdata[s]);
+        add_precompiled(reader, command, waiting);
+        add_headers(reader, waiting->pdata[i]);
+    }
+}
+
+GPtrArray *included_files(const struct notes *notes)
+{
+    g_autoptr(GPtrArray) folders = note_folders(notes->workspace, "compile");
+    g_autoptr(GHashTable) makers = find_makers(folders);
+    g_autoptr(GHashTable) real_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        struct reader reader = {makers, real_paths, seen, g_ptr_array_new_with_free_func(g_free)};
+        add_compile(&reader, notes->compiles->pdata[i]);
+        g_ptr_array_add(lists, reader.files);
+    }
+    return lists;
+}

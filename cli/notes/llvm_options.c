@@ -1,0 +1,126 @@
+#include "cli/notes/llvm_options.h"
+
+#include "cli/notes/build_kind.h"
+#include "inliner/step_options.h"
+
+#include <string.h>
+
+/* For each parameter, the last option that sets it, or NULL. */
+static GPtrArray *by_parameter(const GPtrArray *words, bool accurate)
+{
+    GPtrArray *options = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(options, SETTING_PARAM_LIMIT);
+    if (accurate)
+        options->pdata[P_SAMPLE_ACCURATE] = g_strdup("-profile-sample-accurate");
+    const struct setting usual = setting_default(&policy_llvm);
+    for (guint i = 0; i < words->len; i++) {
+        const char *word = words->pdata[i], *next = i + 1 < words->len ? words->pdata[i + 1] : NULL;
+        uint32_t index = *word == '-' ? setting_find_llvm(&usual, word) : NONE;
+        if (index == NONE)
+            continue;
+        /* LLVM takes a number from the next word too. */
+        bool parted = next && !strchr(word, '=') && setting_param(&usual, index)->kind != PARAM_FLAG;
+        g_free(options->pdata[index]);
+        options->pdata[index] = g_strconcat("-", word + strspn(word, "-"), parted ? "=" : NULL, next, NULL);
+    }
+    return options;
+}
+
+static GPtrArray *of_compile(const struct clang_command *command)
+{
+    return by_parameter(command->llvm_options, clang_command_flag(command, "profile-sample-accurate"));
+}
+
+static char *join_step_options(const GPtrArray *options)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < options->len; i++)
+        if (options->pdata[i] && step_option_is_modelled(options->pdata[i]))
+            g_string_append_printf(text, "%s%s", text->len ? " " : "", (char *)options->pdata[i]);
+    return g_string_free(text, !text->len);
+}
+
+char *llvm_options_of_compile(const struct clang_command *command)
+{
+    g_autoptr(GPtrArray) options = of_compile(command);
+    return join_step_options(options);
+}
+
+char *llvm_options_of_link(const struct link_command *command)
+{
+    g_autoptr(GPtrArray) options = by_parameter(command->llvm_options, false);
+    return join_step_options(options);
+}
+
+struct build_step {
+    const char *verb, *name;
+    GPtrArray *options;
+};
+
+static void clear_step(void *data)
+{
+    g_ptr_array_unref(((struct build_step *)data)->options);
+}
+
+/* The compiles come first. */
+static GArray *list_steps(const struct notes *notes)
+{
+    GArray *steps = ARRAY_OF(struct build_step);
+    g_array_set_clear_func(steps, clear_step);
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        const struct clang_command *command =
+            ((const struct compile_note *)notes->compiles->pdata[i])->command;
+        if (!command || !command->sources->len || command->level == '0')
+            continue;
+        struct build_step step = {"compiles", command->sources->pdata[0], of_compile(command)};
+        g_array_append_val(steps, step);
+    }
+    for (guint b = 0; build_kind_lto(notes) && b < notes->binaries->len; b++) {
+        const struct link_command *command = notes->links[b].command;
+        struct build_step step = {"links", command->output, by_parameter(command->llvm_options, false)};
+        g_array_append_val(steps, step);
+    }
+    return steps;
+}
+
+/*
+ * An option that all the compiles have and no link has, or the other way round, is taken for the whole build.
+ * The default build and every result then give it to both.
+ */
+static bool check_agreement(const GArray *steps, const struct build_step *giver, guint index,
+                            struct error *err)
+{
+    const struct build_step *all = ELEMENTS(steps, struct build_step), *last = &all[steps->len - 1];
+    const char *option = giver->options->pdata[index];
+    for (const struct build_step *step = all; step <= last; step++) {
+        const char *own = step->options->pdata[index];
+        bool kind_has_it = false;
+        for (const struct build_step *other = all; !own && !kind_has_it && other <= last; other++)
+            kind_has_it = g_str_equal(other->verb, step->verb) && other->options->pdata[index];
+        if (own ? !g_str_equal(own, option) : kind_has_it)
+            return error_set(
+                err,
+                "the command that %s %s has %s, and the one that %s %s %s%s. inlinesim simulates "
+                "that option for a whole build, so give it to all of them or to none",
+                giver->verb, giver->name, option, step->verb, step->name, own ? "has " : "lacks it",
+                own ? own : "");
+    }
+    return true;
+}
+
+GStrv llvm_options_of_build(const struct notes *notes, struct error *err)
+{
+    g_autoptr(GArray) steps = list_steps(notes);
+    g_autoptr(GStrvBuilder) options = g_strv_builder_new();
+    for (guint index = 0; index < SETTING_PARAM_LIMIT; index++) {
+        const struct build_step *giver = ELEMENTS(steps, struct build_step), *end = giver + steps->len;
+        while (giver < end && !giver->options->pdata[index])
+            giver++;
+        if (giver == end || step_option_is_modelled(giver->options->pdata[index]))
+            continue;
+        if (!check_agreement(steps, giver, index, err))
+            return NULL;
+        g_strv_builder_add(options, giver->options->pdata[index]);
+    }
+    return g_strv_builder_end(options);
+}

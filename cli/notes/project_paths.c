@@ -1,0 +1,45 @@
+#include "cli/notes/project_paths.h"
+
+#include "sim/study/sources.h"
+
+#include <string.h>
+
+static bool is_under(const char *path, const char *folder)
+{
+    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+}
+
+/* An original has the copy's bytes, and the end of its path. */
+static char *original_of(const struct workspace *workspace, const char *copy)
+{
+    g_autofree char *digest = file_digest(copy);
+    for (const char *end = copy + strlen(workspace->folder); digest && end; end = strchr(end + 1, '/')) {
+        g_autofree char *path = g_build_filename(workspace->sources, end, NULL), *other = file_digest(path);
+        if (!g_strcmp0(digest, other))
+            return g_strdup(end + 1);
+    }
+    return NULL;
+}
+
+/* A compiler in a folder of the project's own, or in ~/bin, makes no system files of all beside it. */
+static bool is_of_system(const struct workspace *workspace, const char *real)
+{
+    const struct compiler *cc = workspace->cc;
+    g_autofree char *compiler = realpath(cc->path, NULL);
+    g_autofree char *prefix = cc->folder ? g_canonicalize_filename("..", cc->folder)
+                                         : g_canonicalize_filename("../..", compiler ? compiler : cc->path);
+    return !is_under(real, workspace->sources) &&
+           (is_under(real, "/usr") || (is_under(real, prefix) && !is_under(workspace->sources, prefix)));
+}
+
+char *project_path(const struct workspace *workspace, const char *real, enum file_origin *origin)
+{
+    if (is_under(real, workspace->folder)) {
+        char *original = original_of(workspace, real);
+        *origin = original ? FILE_OF_PROJECT : FILE_GENERATED;
+        g_autofree char *way = path_between(workspace->build, real);
+        return original ? original : g_strconcat("$INLINESIM_BUILD/", way, NULL);
+    }
+    *origin = is_of_system(workspace, real) ? FILE_OF_SYSTEM : FILE_OF_PROJECT;
+    return *origin == FILE_OF_SYSTEM ? g_strdup(real) : path_between(workspace->sources, real);
+}

@@ -1,0 +1,199 @@
+#include "cli/notes/source_list.h"
+
+#include "callgraph/graph/match.h"
+#include "cli/notes/included_files.h"
+#include "cli/notes/project_paths.h"
+#include "launcher/layout.h"
+#include "sim/study/sources.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* The start of a function's body, in C, C++ or Rust. */
+#define FUNCTION_BODY "\\)(\\s|\\\\|const|noexcept|override|final|->[^;{]*)*+\\{"
+#define UNSEEN "(headers of the files that were compiled without $CC)"
+
+struct listing {
+    const struct workspace *workspace;
+    struct timespec started; /* the build */
+    GArray *sources;
+    GHashTable *by_name;      /* from a source's path to its index plus one */
+    GHashTable *by_real_path; /* the same; 0 for a file that is not listed */
+};
+
+/* The shares of the samples. The modules of one compile, or of one name, have theirs added up. */
+struct shares {
+    GHashTable *by_compile, *by_name; /* each to a double */
+};
+
+static double share_in(GHashTable *shares, const void *key)
+{
+    const double *share = g_hash_table_lookup(shares, key);
+    return share ? *share : 0;
+}
+
+static void add_to(GHashTable *shares, const void *key, double share)
+{
+    share += share_in(shares, key);
+    g_hash_table_insert(shares, (void *)key, g_memdup2(&share, sizeof share));
+}
+
+static void count_shares(const struct shares *shares, const struct graph *graph, const GPtrArray *of_module)
+{
+    const struct profile *profile = graph->profile;
+    g_autofree double *samples = g_new0(double, profile->name_count + 1);
+    g_autofree uint32_t *counted_in =
+        g_new0(uint32_t, profile->name_count + 1); /* a module's index plus one */
+    for (uint32_t c = 1; c < profile->context_count; c++)
+        samples[profile->contexts[c].name] += (double)profile_own_samples(profile, c);
+    g_autoptr(GArray) names = ARRAY_OF(uint32_t);
+    for (uint32_t m = 0; m < of_module->len; m++) {
+        graph_add_module_names(graph, &graph->program->modules[m], g_array_set_size(names, 0));
+        double share = 0;
+        for (guint i = 0; i < names->len; i++) {
+            uint32_t name = ELEMENTS(names, uint32_t)[i];
+            share += counted_in[name] == m + 1 ? 0 : samples[name] / (double)MAX(graph->samples, 1);
+            counted_in[name] = m + 1;
+        }
+        add_to(shares->by_compile, of_module->pdata[m], share);
+        add_to(shares->by_name, graph->program->modules[m].name, share);
+    }
+}
+
+/* Gives its index plus one. `file` is NULL for a source that cannot be watched. */
+static guint list_source(struct listing *listing, const char *name, const char *file)
+{
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(listing->by_name, name));
+    if (place)
+        return place;
+    struct source_file source = {g_strdup(name), file ? file_digest(file) : NULL, 0};
+    place = g_array_append_val(listing->sources, source)->len;
+    g_hash_table_insert(listing->by_name, source.path, GUINT_TO_POINTER(place));
+    return place;
+}
+
+static bool written_by_build(const struct listing *listing, const char *path)
+{
+    struct stat status;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (stat(path, &status) || status.st_mtim.tv_sec > now.tv_sec)
+        return false;
+    int order = COMPARE(status.st_mtim.tv_sec, listing->started.tv_sec);
+    return (order ? order : COMPARE(status.st_mtim.tv_nsec, listing->started.tv_nsec)) > 0;
+}
+
+/* Any other kind of file is a source, or is included in the middle of one. */
+static bool is_header_without_code(const char *path)
+{
+    g_autofree char *text = NULL;
+    return word_in(strrchr(path, '.'), ".h .hh .hpp .hxx .H .rs") &&
+           g_file_get_contents(path, &text, NULL, NULL) &&
+           !g_regex_match_simple(FUNCTION_BODY, text, G_REGEX_RAW, 0);
+}
+
+/* A configured header has a template whose path ends like its own, or which lies in a usual folder. */
+static guint list_template(struct listing *listing, const char *name)
+{
+    static const char *const suffixes[] = {".in", ".cmake", ".cmake.in", ".cmakein", ".meson"};
+    static const char *const folders[] = {".", "src", "include", "cmake"};
+    for (const char *end = name; end; end = strchr(end + 1, '/')) {
+        for (size_t i = 0; i < G_N_ELEMENTS(folders) * G_N_ELEMENTS(suffixes); i++) {
+            g_autofree char *path =
+                g_strconcat(listing->workspace->sources, "/", folders[i / G_N_ELEMENTS(suffixes)], "/", end,
+                            suffixes[i % G_N_ELEMENTS(suffixes)], NULL);
+            g_autofree char *real = realpath(path, NULL);
+            g_autofree char *way = real ? path_between(listing->workspace->sources, real) : NULL;
+            if (way)
+                return list_source(listing, way, real);
+        }
+    }
+    return 0;
+}
+
+/*
+ * What the build generates cannot be watched without building again. Nearly every project generates a header
+ * of macros, and would always count as stale, so for those the template is watched.
+ */
+static guint list_file(struct listing *listing, const char *real)
+{
+    enum file_origin origin = FILE_OF_PROJECT;
+    g_autofree char *name = project_path(listing->workspace, real, &origin);
+    g_autofree char *folder = g_path_get_dirname(real); /* rustc lists our profile among its sources. */
+    if (origin == FILE_OF_SYSTEM || g_str_equal(folder, listing->workspace->folder))
+        return 0;
+    g_autofree char *original = g_build_filename(listing->workspace->sources, name, NULL);
+    if (origin == FILE_OF_PROJECT && !written_by_build(listing, original))
+        return list_source(listing, name, original);
+    return is_header_without_code(real) ? list_template(listing, name) : list_source(listing, name, NULL);
+}
+
+static guint find_file(struct listing *listing, const char *real)
+{
+    void *place = NULL;
+    if (!g_hash_table_lookup_extended(listing->by_real_path, real, NULL, &place)) {
+        place = GUINT_TO_POINTER(list_file(listing, real));
+        g_hash_table_insert(listing->by_real_path, g_strdup(real), place);
+    }
+    return GPOINTER_TO_UINT(place);
+}
+
+static void add_share(struct listing *listing, guint place, double share)
+{
+    struct source_file *sources = ELEMENTS(listing->sources, struct source_file);
+    if (place)
+        sources[place - 1].share = MIN(sources[place - 1].share + share, 1);
+}
+
+/* A source has its own module's share. It is not known which of a command's sources included a file. */
+static void add_compile(struct listing *listing, const struct compile_note *compile,
+                        const GPtrArray *included, const struct shares *shares)
+{
+    double share = share_in(shares->by_compile, compile);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < included->len; i++) {
+        guint place = find_file(listing, included->pdata[i]);
+        if (g_hash_table_add(seen, GUINT_TO_POINTER(place)))
+            add_share(listing, place, share);
+    }
+    const GPtrArray *sources = compile->command ? compile->command->sources : NULL;
+    for (guint i = 0; sources && i < sources->len; i++) {
+        /* One that the build has removed again is listed all the same. */
+        g_autofree char *path = g_canonicalize_filename(sources->pdata[i], compile->command->directory),
+                        *real = realpath(path, NULL);
+        guint place = find_file(listing, real ? real : path);
+        const char *name = place ? ELEMENTS(listing->sources, struct source_file)[place - 1].path : "";
+        if (g_hash_table_add(seen, GUINT_TO_POINTER(place)))
+            add_share(listing, place,
+                      g_hash_table_contains(shares->by_name, name)
+                          ? MIN(share_in(shares->by_name, name), share)
+                          : share);
+    }
+    if (!compile->folder)
+        add_share(listing, list_source(listing, UNSEEN, NULL), share);
+}
+
+static int by_path(const void *a, const void *b)
+{
+    return strcmp(((const struct source_file *)a)->path, ((const struct source_file *)b)->path);
+}
+
+GArray *source_list(const struct notes *notes, const struct graph *graph, const GPtrArray *of_module)
+{
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal),
+                          by_real_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          compile_shares = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                          name_shares = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    const struct shares shares = {compile_shares, name_shares};
+    if (graph)
+        count_shares(&shares, graph, of_module);
+    g_autofree char *mark = workspace_path(notes->workspace, WORK_MARK);
+    struct stat status = {0};
+    stat(mark, &status);
+    struct listing listing = {notes->workspace, status.st_mtim, sources_new(), by_name, by_real_path};
+    g_autoptr(GPtrArray) included = included_files(notes);
+    for (guint i = 0; i < notes->compiles->len; i++)
+        add_compile(&listing, notes->compiles->pdata[i], included->pdata[i], &shares);
+    g_array_sort(listing.sources, by_path);
+    return listing.sources;
+}

@@ -1,0 +1,14 @@
+/* Lists the project's own files that a build read. */
+#ifndef CLI_NOTES_SOURCE_LIST_H
+#define CLI_NOTES_SOURCE_LIST_H
+
+#include "callgraph/graph/graph.h"
+#include "cli/notes/note_folders.h"
+
+/*
+ * Of struct source_file, by path. `of_module` has the struct compile_note of each module in the graph.
+ * Without those two, the shares are 0.
+ */
+GArray *source_list(const struct notes *notes, const struct graph *graph, const GPtrArray *of_module);
+
+#endif

@@ -1,0 +1,10 @@
+/* The steps of `record`. */
+#ifndef CLI_STUDY_RECORDING_H
+#define CLI_STUDY_RECORDING_H
+
+#include "cli/study/recording_state.h"
+
+/* Says what it does on standard error, and adds its findings to `out`. */
+bool recording_run(const struct record_request *request, GString *out, struct error *err);
+
+#endif

@@ -1,0 +1,22 @@
+/* The flags that inlinesim adds to every compile of a study. Each list is to be freed. */
+#ifndef SIM_STUDY_STUDY_FLAGS_H
+#define SIM_STUDY_STUDY_FLAGS_H
+
+#include "callgraph/compiler/clang_command.h"
+#include "callgraph/profile/profile.h"
+
+#define STUDY_PROBES_FLAG "-fpseudo-probe-for-profiling"
+
+/* What a compile needs to use a profile; or to make one, by the target's triple. */
+GStrv study_profile_flags(const struct profile *profile);
+GStrv study_recording_flags(const char *target, bool may_have_probes);
+/* The same for rustc, where the profile may be NULL. */
+GStrv study_rust_flags(const struct profile *profile);
+
+/* Whether one of those functions can give this flag. */
+bool study_flag_is_own(const char *flag);
+
+/* The user's flags in a variable such as CFLAGS, read as a command. */
+struct clang_command *study_variable_command(char **environment, const char *name);
+
+#endif
