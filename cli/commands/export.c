@@ -56,6 +56,10 @@ static int run(int argc, char **argv)
     struct arguments arguments = {.inputs = &inputs, .common = {.no_output = true}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
+    if (inputs_setting(&inputs, 0)->values[P_CGSCC] == 0) {
+        error_format(&err, NULL, 0, "no real build has cleanup=0");
+        return fail_usage(&err);
+    }
     g_autoptr(OutFolder) folder = export_open_folder(arguments.folder, &err);
     struct runner *runner = folder ? inputs_run(&inputs, false, &err) : NULL;
     if (!runner || !step_options_allow_export(runner->testbed->program, &runner->setting, &err))
@@ -68,8 +72,6 @@ static int run(int argc, char **argv)
         return fail(&err);
     interruption_obey();
 
-    if (!rules_flag(&runner->plan->rules, P_CGSCC))
-        warn("cleanup=0 cannot be exported: a real build runs LLVM's bottom-up inliner");
     if (arguments.replay)
         warn("replay.flags forces inlinings with no check that they are legal, so it can make wrong code "
              "once a callee changes, and LLVM 19 crashes on some; build with clang.flags");

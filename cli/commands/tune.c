@@ -295,6 +295,8 @@ static bool start_trials(struct arguments *arguments, struct error *err)
     builds->for_speed = arguments->tune.goal == GOAL_SPEED;
     builds->trials.runs = arguments->runs;
     builds->trials.turning_point = builds->for_speed ? 0 : log1p(arguments->tune.tolerance);
+    if (arguments->runs->len)
+        trials_adopt_variables(arguments->inputs->study);
     return !arguments->runs->len || trials_start(&builds->trials, builds->study, builds->folder,
                                                  MIN(arguments->parallel, builds->count), err);
 }

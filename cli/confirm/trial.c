@@ -16,19 +16,28 @@
 #define SPARE "spare"
 enum { MOST_TIMING_SECONDS = 600 };
 
-/* The study's variables, but for those that the user has set now. */
+void trials_adopt_variables(struct study *study)
+{
+    for (const char *const *name = build_variables; *name; name++) {
+        const char *then = g_environ_getenv(study->build.environment, *name), *now = g_getenv(*name);
+        if (!now || g_str_equal(now, then ? then : ""))
+            continue;
+        warn("$%s is \"%s\", and the study was recorded with \"%s\"; the builds and the result are for the "
+             "first",
+             *name, now, then ? then : "");
+        study->build.environment = g_environ_setenv(study->build.environment, *name, now, TRUE);
+    }
+}
+
 static GStrv build_environment(const struct study *study, GString *shown)
 {
     GStrv environment = g_get_environ();
     for (const char *const *name = build_variables; *name; name++) {
-        const char *then = g_environ_getenv(study->build.environment, *name), *now = g_getenv(*name);
-        if (now && strcmp(now, then ? then : "") != 0)
-            warn("$%s is \"%s\", and the study was recorded with \"%s\"; the builds get the first", *name,
-                 now, then ? then : "");
-        if (!now && !then)
+        const char *value = g_environ_getenv(study->build.environment, *name);
+        if (!value)
             continue;
-        environment = g_environ_setenv(environment, *name, now ? now : then, TRUE);
-        g_autofree char *entry = g_strconcat(*name, "=", now ? now : then, NULL);
+        environment = g_environ_setenv(environment, *name, value, TRUE);
+        g_autofree char *entry = g_strconcat(*name, "=", value, NULL);
         flags_append_quoted(g_string_append_c(shown, ' '), entry);
     }
     return environment;

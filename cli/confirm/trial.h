@@ -28,6 +28,10 @@ struct trials {
     struct time_change time; /* Its `pairs` is 0 unless it was timed against the default. */
 };
 
+/* Variables such as CFLAGS that are set now replace the study's, so that the result names those it was built
+ * with. */
+void trials_adopt_variables(struct study *study);
+
 /* The study must have a build, whose command this prints. `owner` is the result's folder, absolute. */
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
                   struct error *err);

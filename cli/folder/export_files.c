@@ -6,6 +6,7 @@
 #include "cli/guard.h"
 #include "notebooks-export/builds/build_files.h"
 #include "notebooks-export/results/export.h"
+#include "sim/export/flags.h"
 #include "sim/report/saved_tuning.h"
 #include "sim/study/origin.h"
 
@@ -161,6 +162,10 @@ bool export_add_files(GTree *files, const struct export *export, const struct ex
                       struct error *err)
 {
     const struct testbed *testbed = request->runner->testbed;
+    const struct study *study = request->study;
+    if (study && study->build.command &&
+        !flags_check_against(&export->for_clang, export->profile, study->options, err))
+        return false;
     const char *name = export->profile ? PLAN_PROFILE : INPUT_PROFILE;
     GBytes *profile = export->profile ? encode(export->profile) : readable_copy(testbed->profile, err);
     if (!profile)

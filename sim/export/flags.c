@@ -55,6 +55,33 @@ struct setting setting_for_clang(const struct setting *setting, const struct tot
     return result;
 }
 
+/* A loader that obeys marks reads no threshold or percentile, but still keeps to a function's limits of size.
+ */
+static bool steers_no_marks(uint32_t index)
+{
+    const struct param *param = &common_params[index];
+    return param->superseded && param->kind != PARAM_FLAG && index != P_LIMIT_MIN && index != P_LIMIT_MAX;
+}
+
+bool flags_check_against(const struct setting *for_clang, bool forced, char *const *own, struct error *err)
+{
+    for (; *own; own++) {
+        struct setting theirs = *for_clang;
+        uint32_t index = setting_find_llvm(for_clang, *own);
+        bool modelled = false;
+        if (index == NONE || (forced && index < COMMON_PARAM_COUNT && steers_no_marks(index)))
+            continue;
+        if (!setting_apply_llvm(&theirs, *own, &modelled, err))
+            return false;
+        if (!param_values_equal(theirs.values[index], for_clang->values[index]))
+            return error_set(err,
+                             "the build's own commands have %s, which would override this result's %s; take "
+                             "the option out of the build, and record it again",
+                             *own, setting_param(for_clang, index)->name);
+    }
+    return true;
+}
+
 void flags_append_quoted(GString *out, const char *argument)
 {
     for (; *argument; argument++) {

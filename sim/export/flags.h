@@ -17,6 +17,12 @@ bool setting_always_needs_profile(const struct setting *setting);
  */
 struct setting setting_for_clang(const struct setting *setting, const struct totals *totals, bool forced);
 
+/*
+ * Fails if one of `own`, the options that the user's commands give the whole build, would override that
+ * setting. Clang reads configuration files first.
+ */
+bool flags_check_against(const struct setting *for_clang, bool forced, char *const *own, struct error *err);
+
 /* The options as opt takes them: "-NAME=VALUE" for each that is not LLVM's default. To be freed. */
 GPtrArray *flags_for_llvm(const struct setting *for_clang);
 

@@ -97,6 +97,24 @@ Test(real_build, what_cannot_be_simulated_is_refused)
     }
 }
 
+Test(real_build, no_result_is_written_that_the_builds_own_option_would_override)
+{
+    expect_record("$CC -mllvm -sample-profile-hot-inline-threshold=9 a.c b.c" APP);
+    cr_expect_str_eq(of_study(".options"), "[\"-sample-profile-hot-inline-threshold=9\"]\n");
+    shell_ok(IN_SCRATCH "inlinesim export study --policy hottest --out plan");
+    struct output result = shell(IN_SCRATCH "inlinesim export study --set hot-threshold=3000 --out plan");
+    cr_expect_eq(result.status, 1);
+    expect_contains(result.err, "would override this result's hot-threshold");
+}
+
+Test(real_build, a_result_names_the_variables_that_it_was_measured_with)
+{
+    expect_record("$CC $CFLAGS a.c b.c" APP);
+    expect_contains(
+        shell_ok(IN_SCRATCH "CFLAGS=-DNOW " QUICK_TUNE "--builds 2 --output-varies --run '$INLINESIM_RUN'"),
+        " CFLAGS=-DNOW");
+}
+
 Test(real_build, folded_functions_keep_their_own_samples)
 {
     train("$CC -ffunction-sections a.c b.c -fuse-ld=lld -Wl,--icf=all,-s" APP);
