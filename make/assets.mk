@@ -1,4 +1,4 @@
-# The report's page, Chart.js and the notebook's cells are built into the executable.
+# The report's page, Chart.js, the notebook's cells and the templates of build files are built into the executable.
 
 CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
 ASSETS = notebooks-export/assets
@@ -12,3 +12,4 @@ $(CHART_COPY): always
 
 $(call compiled,notebooks-export/report): PROJECT_FLAGS += -DCHART_JS='"$(CHART_COPY)"'
 $(BUILD)/obj/notebooks-export/report/assets.o: $(wildcard $(ASSETS)/*) $(CHART_COPY)
+$(BUILD)/obj/notebooks-export/builds/templates.o: $(wildcard notebooks-export/builds/templates/*)

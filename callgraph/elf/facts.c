@@ -37,6 +37,13 @@ static bool read_symbols(struct elf_facts *facts, const struct elf_file *file, s
     return symbols;
 }
 
+/* A result's link gives the section the second name, so that `strip` removes it. */
+static bool holds_descriptors(const struct elf_section *section)
+{
+    return g_str_equal(section->name, ".pseudo_probe_desc") ||
+           g_str_equal(section->name, ".debug_pseudo_probe_desc");
+}
+
 /* Each is a GUID and a checksum of 8 bytes, then the name after its length in ULEB128. */
 static bool read_descriptors(struct elf_facts *facts, const struct elf_file *file,
                              const struct elf_section *section, struct error *err)
@@ -84,7 +91,7 @@ bool elf_facts_add(struct elf_facts *facts, struct elf_file *file, struct error 
             continue;
         if (g_str_equal(section->name, ".debug_str"))
             strings = section;
-        if (g_str_equal(section->name, ".pseudo_probe_desc") && !read_descriptors(facts, file, section, err))
+        if (holds_descriptors(section) && !read_descriptors(facts, file, section, err))
             return false;
     }
     if (strings)

@@ -2,196 +2,99 @@
 
 #include "callgraph/support/demangle.h"
 #include "notebooks-export/builds/cargo_files.h"
+#include "notebooks-export/builds/clang_files.h"
+#include "notebooks-export/builds/meson_file.h"
+#include "notebooks-export/builds/templates.h"
 #include "sim/study/study_flags.h"
 
 #include <string.h>
 
-#define STAMP "inlinesim-plan.h"
-
-static const char cmake_file[] =
-    "# Written by inlinesim. Use: cmake -DCMAKE_PROJECT_INCLUDE=/path/to/inlinesim.cmake\n"
-    "include_guard(GLOBAL)\n"
-    "foreach(inlinesim_language C CXX)\n"
-    "  set(inlinesim_id \"${CMAKE_${inlinesim_language}_COMPILER_ID}\")\n"
-    "  if(inlinesim_id AND NOT inlinesim_id MATCHES Clang)\n"
-    "    message(FATAL_ERROR \"${CMAKE_CURRENT_LIST_FILE} is for clang, and this build uses ${inlinesim_id}. "
-    "\"\n"
-    "      \"Set CC and CXX, as in CC=clang-19 CXX=clang++-19, and configure a new folder.\")\n"
-    "  endif()\n"
-    "endforeach()\n"
-    "add_compile_options(\"$<$<COMPILE_LANGUAGE:C,CXX>:--config=${CMAKE_CURRENT_LIST_DIR}/" COMPILE_CONFIG
-    ">\")\n"
-    "add_link_options(\"--config=${CMAKE_CURRENT_LIST_DIR}/" LINK_CONFIG "\")\n";
-
-/* The flags go in CC, which even a Makefile with fixed CFLAGS uses. MAKEFILE_LIST does not quote spaces. */
-static const char make_file[] =
-    "# Written by inlinesim. Use: make -f Makefile -f path/to/inlinesim.mk, or include it last in a "
-    "Makefile.\n"
-    "inlinesim_quote = '$(subst ','\\'',$(1))'\n"
-    "inlinesim_dir := $(shell file=$(call inlinesim_quote,$(MAKEFILE_LIST)); \\\n"
-    "    until [ -f \"$$file\" ] || [ \"$$file\" = \"$$rest\" ]; do rest=$$file; file=$$(printf %s "
-    "\"$$file\" | cut -d ' ' -f 2-); done; \\\n"
-    "    CDPATH= cd -- \"$$(dirname -- \"$$file\")\" && pwd)\n"
-    "inlinesim_link := $(call inlinesim_quote,--config=$(inlinesim_dir)/" LINK_CONFIG ")\n"
-    "inlinesim_flags := $(call inlinesim_quote,--config=$(inlinesim_dir)/" COMPILE_CONFIG
-    ") $(inlinesim_link)\n"
-    "inlinesim_compiler = $(if $(filter default,$(origin $(1))),$(2),$($(1))) $(inlinesim_flags)\n"
-    "override CC := $(call inlinesim_compiler,CC,$(inlinesim_cc))\n"
-    "override CXX := $(call inlinesim_compiler,CXX,$(inlinesim_cxx))\n"
-    "inlinesim_escape = $(subst $() ,\\ ,$(1))\n"
-    ".EXTRA_PREREQS += $(call inlinesim_escape,$(inlinesim_dir)/" STAMP ")\n"
-    "# Automake's Makefiles start others, and libtool links a library with the compiler that it was "
-    "configured with.\n"
-    "ifdef am__cd\n"
-    "ifdef LIBTOOL\n"
-    "override LDFLAGS += -Wc,$(inlinesim_link)\n"
-    "endif\n"
-    "override AM_MAKEFLAGS += $(foreach name,CC CXX LDFLAGS,$(name)=$(call inlinesim_quote,$($(name))))\n"
-    "endif\n";
-
-/* A build's own level wins over this one. clang warns of a function that has samples and no lines. */
-char *common_flags(char *const *study_flags)
+static const char *study_variable(const struct build_plan *plan, const char *name)
 {
-    GString *out = g_string_new("-O2\n-Wno-backend-plugin\n");
-    for (; *study_flags; study_flags++) {
-        flags_append_quoted(out, *study_flags);
-        g_string_append_c(out, '\n');
-    }
-    return g_string_free(out, FALSE);
+    const char *value = plan->study ? g_environ_getenv(plan->study->build.environment, name) : NULL;
+    return value && *value ? value : NULL;
 }
 
-static GString *movable(const struct build_plan *plan, enum lto_step step)
+/* What follows "clang" in the name of the study's compiler, or else of the facts' one. To be freed. */
+static char *release_suffix(const struct build_plan *plan)
 {
-    g_autofree char *profile = g_build_filename("<CFGDIR>", plan->profile, NULL);
-    g_autofree char *flags = export_flags(plan->export, profile, "<CFGDIR>", step);
-    GString *text = g_string_new(flags);
-    g_string_replace(text, "\\<CFGDIR\\>", "<CFGDIR>", 0);
-    return text;
+    const char *name = plan->study ? plan->study->build.compiler : NULL;
+    if (name && g_regex_match_simple("^clang(-\\d+)?\\z", name, G_REGEX_RAW, 0))
+        return g_strdup(name + strlen("clang"));
+    return g_strdup_printf("-%u", plan->testbed->build.release);
 }
 
-/* The ThinLTO cache overlooks -plugin-opt. So the link's options leave a mark in each object's debug
- * information. */
-static char *cache_mark(const struct build_plan *result, const char *link)
+static GStrv compiler_words(const struct build_plan *plan, const char *variable, const char *usual)
 {
-    if (result->testbed->build.lto != LTO_THIN)
-        return g_strdup("");
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, link, -1);
-    return g_strdup_printf("-Xclang -dwarf-debug-flags -Xclang inlinesim=%.16s\n", digest);
-}
-
-static char *compile_config(const struct build_plan *result, const char *link)
-{
-    char *probes[] = {result->testbed->profile->probe_based ? "-fpseudo-probe-for-profiling" : NULL, NULL};
-    bool recorded = result->study && result->study->build.command;
-    g_autofree char *common = common_flags(recorded ? result->study->build.flags : probes);
-    g_autoptr(GString) own = movable(result, AT_COMPILE);
-    g_autofree char *mark = cache_mark(result, link);
-    return g_strconcat(common, own->str, mark, "-include <CFGDIR>/" STAMP "\n", NULL);
-}
-
-/* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */
-static char *link_config(const struct build_plan *result)
-{
-    enum lto lto = result->testbed->build.lto;
-    if (lto == LTO_NONE)
-        return g_strdup("# Without LTO, the link needs nothing.\n");
-    GString *text = movable(result, AT_LINK);
-    g_string_replace(text, "-Wl,-mllvm,", "-Xlinker -plugin-opt=", 0);
-    g_string_replace(text, "-Xlinker -mllvm=", "-Xlinker -plugin-opt=", 0);
-    return g_string_free(g_string_prepend(text, lto == LTO_THIN ? "-flto=thin\n" : "-flto=full\n"), FALSE);
-}
-
-static char *stamp(const char *files, const char *compile, const char *link)
-{
-    g_autofree char *all = g_strconcat(compile, link, files, NULL);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
-    return g_strdup_printf("/* Each compile includes this, so that another plan causes a rebuild: %.16s */\n",
-                           digest);
-}
-
-static GStrv compiler_words(const struct study *study, const char *variable, const char *usual)
-{
-    const char *command = study ? g_environ_getenv(study->build.environment, variable) : NULL;
+    const char *command = study_variable(plan, variable);
     GStrv words = NULL;
     if (command && !g_file_test(command, G_FILE_TEST_IS_REGULAR) &&
         g_shell_parse_argv(command, NULL, &words, NULL))
         return words;
-    return g_strdupv((char *[]){(char *)(command ? command : usual), NULL});
-}
-
-static void append_meson_text(GString *out, const char *option, const char *text)
-{
-    g_autofree char *line = g_strdelimit(g_strdup(text), "\r\n", '?');
-    const char *quote = strchr(line, '\'') ? "'''" : "'";
-    g_string_append_printf(out, "%s%s%s%s, ", quote, option, line, quote);
+    g_autofree char *suffix = release_suffix(plan), *name = g_strconcat(usual, suffix, NULL);
+    return g_strdupv((char *[]){command ? (char *)command : name, NULL});
 }
 
 /* Meson would take a plain llvm-ar, which may be too old for the bitcode of a numbered clang. */
-static void append_meson_archiver(GString *out, const struct build_plan *result)
+static char *archiver_for_meson(const struct build_plan *plan)
 {
-    const struct study_build *build = result->study ? &result->study->build : NULL;
-    const char *name = build ? build->compiler : NULL;
-    if (name && result->testbed->build.lto != LTO_NONE &&
-        g_regex_match_simple("^clang-\\d+$", name, G_REGEX_RAW, 0) &&
-        !g_environ_getenv(build->environment, "AR"))
-        g_string_append_printf(out, "ar = 'llvm-ar%s'\n", name + strlen("clang"));
+    g_autofree char *suffix = release_suffix(plan);
+    bool needed = plan->study && plan->study->build.command && plan->testbed->build.lto != LTO_NONE &&
+                  g_str_has_suffix(plan->study->build.compiler, suffix) && *suffix &&
+                  !study_variable(plan, "AR");
+    return needed ? g_strconcat("llvm-ar", suffix, NULL) : NULL;
 }
 
-/* Flags under [built-in options] would replace the user's CFLAGS. */
-static char *meson_file(const struct build_plan *result)
+static char *words_for_make(char *const *words)
 {
-    GString *out =
-        g_string_new("# Written by inlinesim. Use: meson setup --native-file path/to/inlinesim.ini\n"
-                     "# Meson before 1.3 lacks @DIRNAME@; clang then looks where this file was written.\n"
-                     "[binaries]\n");
-    static const char *const languages[][3] = {{"c", "CC", "clang-19"}, {"cpp", "CXX", "clang++-19"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
-        g_auto(GStrv) words = compiler_words(result->study, languages[i][1], languages[i][2]);
-        g_string_append_printf(out, "%s = [", languages[i][0]);
-        for (char **word = words; *word; word++)
-            append_meson_text(out, "", *word);
-        append_meson_text(out, "--config-user-dir=", "@DIRNAME@");
-        append_meson_text(out, "--config-system-dir=", result->folder);
-        g_string_append(out, "'--config=" COMPILE_CONFIG "', '--config=" LINK_CONFIG "']\n");
+    GString *value = g_string_new(NULL);
+    for (; *words; words++) {
+        g_autofree char *line = g_strdelimit(g_strdup(*words), "\r\n#", '?');
+        flags_append_quoted(g_string_append_c(value, ' '), line);
     }
-    append_meson_archiver(out, result);
-    return g_string_free(out, FALSE);
-}
-
-static void append_make_compiler(GString *out, const char *name, GStrv words)
-{
-    g_autoptr(GString) value = g_string_new(NULL);
-    for (char **word = words; *word; word++)
-        flags_append_quoted(g_string_append_c(value, ' '), g_strdelimit(*word, "\r\n#", '?'));
     g_string_replace(value, "$", "$$", 0);
-    g_string_append_printf(out, "%s =%s\n", name, value->str);
-    g_strfreev(words);
-}
-
-static char *make_fragment(const struct study *study)
-{
-    size_t title = strcspn(make_file, "\n") + 1;
-    GString *out = g_string_new_len(make_file, (gssize)title);
-    append_make_compiler(out, "inlinesim_cc", compiler_words(study, "CC", "clang-19"));
-    append_make_compiler(out, "inlinesim_cxx", compiler_words(study, "CXX", "clang++-19"));
-    return g_string_free(g_string_append(out, make_file + title), FALSE);
+    return g_string_free(value, FALSE);
 }
 
 static void add_file(GArray *files, const char *name, char *text)
 {
-    struct build_file file = {g_strdup(name), text, g_str_equal(name, RUSTC_WRAPPER)};
+    struct build_file file = {name, text};
     g_array_append_val(files, file);
+}
+
+static void add_build_systems(GArray *files, const struct build_plan *plan)
+{
+    g_auto(GStrv) cc = compiler_words(plan, "CC", "clang"), cxx = compiler_words(plan, "CXX", "clang++");
+    g_autofree char *archiver = archiver_for_meson(plan), *make_cc = words_for_make(cc),
+                    *make_cxx = words_for_make(cxx);
+    add_file(files, CLANG_WRAPPER, g_strdup(template_clang_wrapper));
+    add_file(files, "inlinesim.cmake", g_strdup(template_cmake));
+    add_file(files, MESON_FILE, meson_file(cc, cxx, archiver));
+    add_file(files, "inlinesim.mk",
+             template_fill(template_make, (const char *[]){"@CC@", make_cc, "@CXX@", make_cxx, NULL}));
 }
 
 static void add_clang_files(GArray *files, const struct build_plan *plan)
 {
-    char *link = link_config(plan), *compile = compile_config(plan, link);
-    add_file(files, COMPILE_CONFIG, compile);
+    char *link = clang_link_config(plan);
     add_file(files, LINK_CONFIG, link);
-    add_file(files, STAMP, stamp(plan->digest, compile, link));
-    add_file(files, "inlinesim.cmake", g_strdup(cmake_file));
-    add_file(files, "inlinesim.ini", meson_file(plan));
-    add_file(files, "inlinesim.mk", make_fragment(plan->study));
+    add_file(files, COMPILE_CONFIG, clang_compile_config(plan, link));
+    if (plan_probes(plan) == PROBES_UNTIL_STRIP)
+        add_file(files, PROBES_SCRIPT, g_strdup(template_probes_script));
+    if (plan_probes(plan) != PROBES_LEFT)
+        add_file(files, NO_PROBES_SCRIPT, g_strdup(template_no_probes_script));
+    add_build_systems(files, plan);
+    g_autoptr(GString) everything = g_string_new(plan->digest);
+    for (guint i = 0; i < files->len; i++)
+        g_string_append(everything, ELEMENTS(files, struct build_file)[i].text);
+    add_file(files, STAMP, clang_stamp(everything->str));
+}
+
+/* A project may optimise its dev profile, and study that. Cargo puts its programs in a folder "debug". */
+static bool studies_dev_profile(const struct study *study)
+{
+    const char *program = study && study->build.command ? study->build.binaries[0] : NULL;
+    return program && g_regex_match_simple("(^|/)debug/(deps/|examples/)?[^/]+\\z", program, G_REGEX_RAW, 0);
 }
 
 static void add_cargo_files(GArray *files, const struct build_plan *plan)
@@ -203,18 +106,18 @@ static void add_cargo_files(GArray *files, const struct build_plan *plan)
     bool recorded = plan->study && plan->study->build.command;
     g_auto(GStrv) own =
         recorded ? g_strdupv(plan->study->build.flags) : study_rust_flags(plan->testbed->profile);
-    g_autofree char *body = rustc_wrapper_body(
-        &(struct rustc_flags){own, options, plan->profile, export->replays[AT_COMPILE].name});
-    char *script = g_strconcat("#!/bin/sh\n", body, "\n", NULL);
-    add_file(files, CARGO_CONFIG, cargo_config(plan->folder, script));
-    add_file(files, RUSTC_WRAPPER, script);
+    struct rustc_flags flags = {own, options, plan->profile, export->replays[AT_COMPILE].name,
+                                .spares_dev_profile = !studies_dev_profile(plan->study)};
+    g_autofree char *digest = rustc_flags_digest(&flags, plan->digest);
+    flags.plan = digest;
+    g_autofree char *body = rustc_wrapper_body(&flags);
+    add_file(files, CARGO_CONFIG, cargo_config(plan->folder, digest));
+    add_file(files, RUSTC_WRAPPER, g_strconcat("#!/bin/sh\n", body, NULL));
 }
 
 static void clear_file(void *element)
 {
-    struct build_file *file = element;
-    g_free(file->name);
-    g_free(file->text);
+    g_free(((struct build_file *)element)->text);
 }
 
 GArray *build_files_new(const struct build_plan *plan)
@@ -228,17 +131,24 @@ GArray *build_files_new(const struct build_plan *plan)
     return files;
 }
 
-bool build_file_named(const char *name)
-{
-    static const char *const names[] = {COMPILE_CONFIG,    LINK_CONFIG,     STAMP,
-                                        "inlinesim.cmake", "inlinesim.ini", "inlinesim.mk",
-                                        CARGO_CONFIG,      RUSTC_WRAPPER,   NULL};
-    return g_strv_contains(names, name);
-}
-
 bool build_files_check_folder(const char *path, struct error *err)
 {
-    return !strchr(path, '\n') || error_at(err, path, 0, "build systems cannot use a path with a line break");
+    static const struct {
+        const char *letters, *tool;
+    } unusable[] = {{"\"$;\\|", "CMake"}, {":*?", "make"}};
+    const char *advice = "give --out a folder whose whole path has none";
+    for (const char *letter = path; *letter; letter++) {
+        if (g_ascii_iscntrl(*letter))
+            return error_at(err, path, 0, "build systems cannot use a path with a %s; %s",
+                            *letter == '\n' ? "line break" : "control character", advice);
+        for (size_t i = 0; i < G_N_ELEMENTS(unusable); i++)
+            if (strchr(unusable[i].letters, *letter))
+                return error_at(err, path, 0, "%s cannot use a path with a '%c'; %s", unusable[i].tool,
+                                *letter, advice);
+    }
+    return g_utf8_validate(path, -1, NULL) ||
+           error_at(err, path, 0, "Meson and Cargo cannot use a path with bytes that are not UTF-8; %s",
+                    advice);
 }
 
 void build_files_describe(GString *out, const struct study *study, bool rust, const char *folder)
@@ -253,7 +163,8 @@ void build_files_describe(GString *out, const struct study *study, bool rust, co
     if (variables->len)
         g_string_append_printf(out, "  (after: export%s)\n", exported);
     if (rust)
-        g_string_append_printf(out, "  cargo build --release --config %s/" CARGO_CONFIG " ...\n", shown);
+        g_string_append_printf(
+            out, "  env -u RUSTC_WRAPPER cargo build --release --config %s/" CARGO_CONFIG " ...\n", shown);
     else
         g_string_append_printf(out,
                                "  cmake ... -DCMAKE_PROJECT_INCLUDE=%s%s/inlinesim.cmake\n"

@@ -12,8 +12,8 @@
 #define LINK_CONFIG "inlinesim-link.cfg"
 
 struct build_file {
-    char *name, *text;
-    bool executable;
+    const char *name;
+    char *text;
 };
 
 struct build_plan {
@@ -27,9 +27,6 @@ struct build_plan {
 
 /* Of struct build_file: the files for clang's build systems, or those for Cargo. To be freed. */
 GArray *build_files_new(const struct build_plan *plan);
-
-/* Whether build_files_new() can give a file this name. */
-bool build_file_named(const char *name);
 
 /* Fails, naming the cause, if a build could not use a result at this absolute path. It need not exist. */
 bool build_files_check_folder(const char *path, struct error *err);

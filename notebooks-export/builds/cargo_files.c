@@ -1,32 +1,18 @@
 #include "notebooks-export/builds/cargo_files.h"
 
-#include <string.h>
+#include "notebooks-export/builds/templates.h"
 
-static const char wrapper_start[] =
-    "# Written by inlinesim. Build scripts, and Cargo's questions to rustc, are left as they are.\n"
-    "case \" $* \" in\n"
-    "*' - '*) exec \"$@\" ;;\n"
-    "*opt-level=[23sz]* | *' -O '*) ;;\n"
-    "*) exec \"$@\" ;;\n"
-    "esac\n"
-    "# With less debug information, inlined functions have no symbols' names.\n"
-    "case \" $* \" in\n"
-    "*debuginfo=[12f]* | *debuginfo=limited* | *' -g '*) ;;\n"
-    "*) set -- \"$@\" -Cdebuginfo=limited ;;\n"
-    "esac\n"
-    "here=$(CDPATH='' cd -- \"$(dirname -- \"$0\")\" && pwd) || exit\n"
-    "# Sample profiles are an unstable feature of rustc.\n"
-    "RUSTC_BOOTSTRAP=1 exec \"$@\"";
+#include <string.h>
 
 static void append_word(GString *out, const char *prefix, const char *word)
 {
     g_autofree char *quoted = g_shell_quote(word);
-    g_string_append_printf(out, " \\\n  %s%s", prefix, quoted);
+    g_string_append_printf(out, "\\\n    %s%s ", prefix, quoted);
 }
 
-char *rustc_wrapper_body(const struct rustc_flags *flags)
+static char *flag_words(const struct rustc_flags *flags)
 {
-    GString *out = g_string_new(wrapper_start);
+    GString *out = g_string_new(NULL);
     for (char *const *flag = flags->own; *flag; flag++)
         append_word(out, "", *flag);
     if (flags->profile)
@@ -40,31 +26,43 @@ char *rustc_wrapper_body(const struct rustc_flags *flags)
             "-Cllvm-args=-cgscc-inline-replay=/dev/stdin -Cllvm-args=-cgscc-inline-replay-scope=Module "
             "-Cllvm-args=-cgscc-inline-replay-fallback=Original <\"$here\"/",
             flags->replay);
-    return g_string_free(out, FALSE);
+    return g_strchomp(g_string_free(out, FALSE));
 }
 
-static void append_toml_text(GString *out, const char *text)
+char *rustc_wrapper_body(const struct rustc_flags *flags)
 {
-    for (; *text; text++)
-        if (g_ascii_iscntrl(*text) || strchr("\"\\", *text))
-            g_string_append_printf(out, "\\u%04x", (unsigned)*text);
-        else
-            g_string_append_c(out, *text);
+    g_autofree char *words = flag_words(flags);
+    /* No folder's name is empty, so that spares none. */
+    const char *marks[] = {"@FLAGS@", words,
+                           "@PLAN@",  flags->plan ? flags->plan : "",
+                           "@DEV@",   flags->spares_dev_profile ? "debug" : "",
+                           NULL};
+    return template_fill(strchr(template_rustc_wrapper, '\n') + 1, marks);
+}
+
+char *rustc_flags_digest(const struct rustc_flags *flags, const char *files)
+{
+    g_autofree char *body = rustc_wrapper_body(flags), *all = g_strconcat(body, files, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
 
 char *cargo_config(const char *folder, const char *plan)
 {
     g_autofree char *name = g_path_get_basename(folder);
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, plan, -1);
-    GString *out =
-        g_string_new("# Written by inlinesim. Use: cargo build --release --config path/to/" CARGO_CONFIG "\n"
-                     "[build]\n"
-                     "# Cargo starts this path one folder up, so a renamed folder needs its new name here.\n"
-                     "rustc-wrapper = \"");
-    append_toml_text(out, name);
-    g_string_append_printf(out,
-                           "/" RUSTC_WRAPPER
-                           "\"\n# Another plan causes a rebuild.\nrustflags = [\"--cfg=inlinesim_%.16s\"]\n",
-                           digest);
-    return g_string_free(out, FALSE);
+    g_autoptr(GString) wrapper = g_string_new(NULL);
+    for (const char *letter = name; *letter; letter++)
+        if (g_ascii_iscntrl(*letter) || strchr("\"\\", *letter))
+            g_string_append_printf(wrapper, "\\u%04x", (unsigned)*letter);
+        else
+            g_string_append_c(wrapper, *letter);
+    g_string_append(wrapper, "/" RUSTC_WRAPPER);
+    return g_strdup_printf(
+        "# Written by inlinesim. Use: cargo build --release --config path/to/" CARGO_CONFIG "\n"
+        "[build]\n"
+        "# Cargo starts these paths one folder up, so a renamed folder needs its new name here.\n"
+        "rustc-wrapper = \"%s\"\n"
+        "rustc = \"%s\"\n"
+        "[env]\n"
+        "INLINESIM_PLAN = { value = \"%s\", force = true }\n",
+        wrapper->str, wrapper->str, plan);
 }

@@ -1,0 +1,89 @@
+#include "notebooks-export/builds/clang_files.h"
+
+/* A build's own level wins over this one. clang warns of a function that has samples and no lines. */
+char *common_flags(char *const *study_flags)
+{
+    GString *out = g_string_new("-O2\n-Wno-backend-plugin\n");
+    for (; *study_flags; study_flags++) {
+        flags_append_quoted(out, *study_flags);
+        g_string_append_c(out, '\n');
+    }
+    return g_string_free(out, FALSE);
+}
+
+enum study_probes plan_probes(const struct build_plan *plan)
+{
+    return plan->study && plan->study->build.command ? plan->study->build.probes : PROBES_LEFT;
+}
+
+static GString *movable(const struct build_plan *plan, enum lto_step step)
+{
+    g_autofree char *profile = g_build_filename("<CFGDIR>", plan->profile, NULL);
+    g_autofree char *flags = export_flags(plan->export, profile, "<CFGDIR>", step);
+    GString *text = g_string_new(flags);
+    g_string_replace(text, "\\<CFGDIR\\>", "<CFGDIR>", 0);
+    return text;
+}
+
+/* The ThinLTO cache overlooks -plugin-opt. So the link's options leave a mark in each object's debug
+ * information. */
+static char *cache_mark(const struct build_plan *plan, const char *link)
+{
+    if (plan->testbed->build.lto != LTO_THIN)
+        return g_strdup("");
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, link, -1);
+    return g_strdup_printf("-Xclang -dwarf-debug-flags -Xclang inlinesim=%.16s\n", digest);
+}
+
+/* clang takes a precompiled header only from the first -include that its driver sees, so that sees none. */
+char *clang_compile_config(const struct build_plan *plan, const char *link_config)
+{
+    char *probes[] = {plan->testbed->profile->probe_based ? "-fpseudo-probe-for-profiling" : NULL, NULL};
+    bool recorded = plan->study && plan->study->build.command;
+    g_autofree char *common = common_flags(recorded ? plan->study->build.flags : probes);
+    g_autoptr(GString) own = movable(plan, AT_COMPILE);
+    g_autofree char *mark = cache_mark(plan, link_config);
+    return g_strconcat(common, own->str, mark, "-Xpreprocessor -include -Xpreprocessor <CFGDIR>/" STAMP "\n",
+                       NULL);
+}
+
+/* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */
+static GString *lto_flags(const struct build_plan *plan)
+{
+    enum lto lto = plan->testbed->build.lto;
+    if (lto == LTO_NONE)
+        return g_string_new("# Without LTO, the link inlines nothing.\n");
+    GString *text = movable(plan, AT_LINK);
+    g_string_replace(text, "-Wl,-mllvm,", "-Xlinker -plugin-opt=", 0);
+    g_string_replace(text, "-Xlinker -mllvm=", "-Xlinker -plugin-opt=", 0);
+    return g_string_prepend(text, lto == LTO_THIN ? "-flto=thin\n" : "-flto=full\n");
+}
+
+/* clang puts -T after the linker's other options, so a script among those can still discard more. */
+char *clang_link_config(const struct build_plan *plan)
+{
+    GString *text = lto_flags(plan);
+    enum study_probes probes = plan_probes(plan);
+    if (probes != PROBES_LEFT)
+        g_string_append_printf(text, "-T <CFGDIR>/%s\n",
+                               probes == PROBES_DISCARDED ? NO_PROBES_SCRIPT : PROBES_SCRIPT);
+    return g_string_free(text, FALSE);
+}
+
+/*
+ * ccache and sccache read no configuration, and hash the output of -E, sccache with -P. An unknown pragma
+ * gets there, and yet is no token: `module;` may still follow it, and to a linker it is a comment.
+ */
+char *clang_stamp(const char *everything)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, everything, -1);
+    return g_strdup_printf(
+        "/* Written by inlinesim. Each compile includes this, so that another plan causes a rebuild. */\n"
+        "#ifndef __ASSEMBLER__\n"
+        "#pragma clang diagnostic push\n"
+        "#pragma clang diagnostic ignored \"-Wunknown-pragmas\"\n"
+        "#pragma inlinesim plan_%.16s\n"
+        "#pragma clang diagnostic pop\n"
+        "#endif\n",
+        digest);
+}

@@ -1,0 +1,32 @@
+# Written by inlinesim. Use: cmake -DCMAKE_PROJECT_INCLUDE=/path/to/inlinesim.cmake
+include_guard(GLOBAL)
+if(CMAKE_VERSION VERSION_LESS 3.18)
+  message(FATAL_ERROR "${CMAKE_CURRENT_LIST_FILE} needs CMake 3.18 or later.")
+endif()
+string(TOUPPER "${CMAKE_BUILD_TYPE}" inlinesim_type)
+if(inlinesim_type STREQUAL "DEBUG" AND NOT CMAKE_CONFIGURATION_TYPES)
+  message(STATUS "inlinesim leaves a Debug build as it is.")
+  return()
+endif()
+foreach(inlinesim_language C CXX)
+  set(inlinesim_id "${CMAKE_${inlinesim_language}_COMPILER_ID}")
+  if(inlinesim_id AND NOT inlinesim_id MATCHES Clang)
+    message(FATAL_ERROR "${CMAKE_CURRENT_LIST_FILE} is for clang, and this build uses ${inlinesim_id}. "
+      "Set CC and CXX, as in CC=clang-19 CXX=clang++-19, and configure a new folder.")
+  endif()
+endforeach()
+
+string(REPLACE ">" "$<ANGLE-R>" inlinesim_folder "${CMAKE_CURRENT_LIST_DIR}")
+set(inlinesim_compiles "$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<NOT:$<CONFIG:Debug>>>")
+set(inlinesim_links "$<AND:$<LINK_LANGUAGE:C,CXX>,$<NOT:$<CONFIG:Debug>>>")
+add_compile_options("$<${inlinesim_compiles}:--config=${inlinesim_folder}/inlinesim-compile.cfg>")
+add_link_options("$<${inlinesim_links}:--config=${inlinesim_folder}/inlinesim-link.cfg>")
+
+# A linker that strips would keep the probes' descriptors, although `strip` does not.
+set(inlinesim_flags)
+foreach(inlinesim_kind C CXX EXE_LINKER SHARED_LINKER MODULE_LINKER)
+  string(APPEND inlinesim_flags " ${CMAKE_${inlinesim_kind}_FLAGS} ${CMAKE_${inlinesim_kind}_FLAGS_${inlinesim_type}} ")
+endforeach()
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/inlinesim-probes.ld" AND inlinesim_flags MATCHES "[ ,](-s|-S|--strip-all|--strip-debug)[ ,]")
+  add_link_options("$<${inlinesim_links}:--for-linker=--script=${inlinesim_folder}/inlinesim-no-probes.ld>")
+endif()
