@@ -34,6 +34,10 @@ bool build_files_check_folder(const char *path, struct error *err);
 /* The lines that every build of a study starts with. To be freed. */
 char *common_flags(char *const *study_flags);
 
+/* Flags that change with the digest of the profile that they name, which sccache does not read. To be freed.
+ */
+char *flags_with_plan_mark(const char *flags, const char *digest);
+
 /* The commands that build with a folder, as the user named it. */
 void build_files_describe(GString *out, const struct study *study, bool rust, const char *folder);
 

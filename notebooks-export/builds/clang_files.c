@@ -11,6 +11,12 @@ char *common_flags(char *const *study_flags)
     return g_string_free(out, FALSE);
 }
 
+/* clang ignores this option. */
+char *flags_with_plan_mark(const char *flags, const char *digest)
+{
+    return g_strdup_printf("%s-frandom-seed=plan-%s\n", flags, digest);
+}
+
 enum study_probes plan_probes(const struct build_plan *plan)
 {
     return plan->study && plan->study->build.command ? plan->study->build.probes : PROBES_LEFT;
