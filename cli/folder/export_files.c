@@ -107,8 +107,10 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
     g_autofree char *profile = profile_in_flags(export, request, name);
     g_autofree char *compile = export_flags(export, profile, request->named, AT_COMPILE);
     g_autofree char *link = export_flags(export, profile, request->named, AT_LINK);
+    g_autofree char *copy = g_build_filename(request->named, name, NULL);
+    bool has_copy = g_str_equal(profile, copy);
     g_autofree char *digest = bytes_digest(g_tree_lookup(files, name)),
-                    *marked = export->profile ? flags_with_plan_mark(compile, digest) : g_strdup(compile);
+                    *marked = has_copy ? flags_with_plan_mark(compile, digest) : g_strdup(compile);
     out_files_add_text(files, "clang.flags", marked);
     out_files_add_text(files, "link.flags", link);
     if (request->replay)

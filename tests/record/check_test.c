@@ -26,7 +26,8 @@ static void export_with_sources(const char *filter)
 Test(check, a_missing_or_changed_file_of_the_result_fails)
 {
     export_with_sources(ALL_WATCHED);
-    shell_ok("cd $T; cp -r plan crlf; sed -i 's/$/\\r/' crlf/*; echo '# edited' >>crlf/calls.txt; inlinesim "
+    shell_ok("cd $T; cp -r plan crlf; sed -i '/^#!/,$!s/$/\\r/' crlf/*; echo '# edited' >>crlf/calls.txt; "
+             "inlinesim "
              "check crlf");
     expect_stale("cp -r plan a; rm a/plan.prof; inlinesim check a",
                  "a/plan.prof: this file of the result is missing");

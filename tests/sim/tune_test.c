@@ -145,7 +145,7 @@ Test(tune, if_nothing_is_better_the_default_is_returned)
 {
     expect_contains(shell_ok(TUNE "--goal size --builds 3 --confirm 'echo 7 7'"),
                     "Nothing beats LLVM's default");
-    cr_expect_str_eq(shell_ok("sed 1d $T/out/clang.flags"), "");
+    cr_expect_str_eq(shell_ok("sed '1d; /^-frandom-seed/d' $T/out/clang.flags"), "");
 }
 
 Test(tune, a_command_that_fails_or_hangs_costs_one_candidate)
