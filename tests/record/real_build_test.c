@@ -115,6 +115,15 @@ Test(real_build, a_result_names_the_variables_that_it_was_measured_with)
         " CFLAGS=-DNOW");
 }
 
+Test(real_build, a_compiler_whose_ir_cannot_be_read_is_refused_before_the_build)
+{
+    struct output result = shell(
+        IN_SCRATCH
+        "mkdir only && cp $INLINESIM{,-import,-launcher,-supervisor} only && CC=clang-22 only/inlinesim "
+        "record --profile p.prof --binary app --out study --build false");
+    expect_contains(result.err, "install llvm-22-dev");
+}
+
 Test(real_build, folded_functions_keep_their_own_samples)
 {
     train("$CC -ffunction-sections a.c b.c -fuse-ld=lld -Wl,--icf=all,-s" APP);
