@@ -71,9 +71,13 @@ $(BUILD)/inlinesim: $(call objects,cli) $(EXPORT_OBJECTS) $(LIBRARY)
 	$(link)
 
 $(call compiled,importer): PROJECT_FLAGS += -isystem $(LLVM_INCLUDE)
+# How to link with the LLVM of an llvm-config. The loader finds one outside /usr/lib only by a run path.
+llvm_libraries = $(shell $(1) --ldflags --libs) \
+    $(patsubst %,-Xlinker -rpath=%,$(filter-out /usr/lib%,$(shell $(1) --libdir)))
+
 $(BUILD)/inlinesim-import: PACKAGES = $(COMMON_PACKAGES)
 $(BUILD)/inlinesim-import: $(call objects,importer) $(LIBRARY)
-	$(link) $(shell $(LLVM_CONFIG) --ldflags --libs)
+	$(link) $(call llvm_libraries,$(LLVM_CONFIG))
 
 $(BUILD)/obj/cli/toolchain/release.o $(BUILD)/tidy/cli/toolchain/release.ok: PROJECT_FLAGS += \
     -DMAIN_LLVM=$(if $(IMPORTER),$(MAIN_LLVM),19)
@@ -84,7 +88,7 @@ $(BUILD)/obj/llvm-$(1)/%.o: %.c
 	$$(CC) $$(PROJECT_FLAGS) -isystem $$(shell llvm-config-$(1) --includedir) $$(CPPFLAGS) $$(CFLAGS) -MMD -MP -c $$< -o $$@
 $(BUILD)/inlinesim-import-$(1): PACKAGES = $$(COMMON_PACKAGES)
 $(BUILD)/inlinesim-import-$(1): $(patsubst %.c,$(BUILD)/obj/llvm-$(1)/%.o,$(sort $(wildcard importer/*.c importer/*/*.c))) $$(LIBRARY)
-	$$(link) $$(shell llvm-config-$(1) --ldflags --libs)
+	$$(link) $$(call llvm_libraries,llvm-config-$(1))
 endef
 $(foreach release,$(OTHER_LLVMS),$(eval $(call other_importer,$(release))))
 
