@@ -74,7 +74,7 @@ static bool has_discriminators(LLVMModuleRef ir)
 /*
  * Nothing in the IR tells -O3 from -O2. But a dump's name starts with the number of passes that have run, and
  * -O3 runs one more on each function before the loader. Any count but those two says nothing. The passes
- * are counted for LLVM 19 and 22; another release may run a few more on the module than 19 does.
+ * are counted for LLVM 19 to 22; a later release may run a few more on the module than 19 does.
  */
 static enum opt_level level_from_name(const struct source *source, const struct module *build,
                                       uint32_t functions)
@@ -87,8 +87,9 @@ static enum opt_level level_from_name(const struct source *source, const struct 
     uint64_t each = FUNCTION_PASSES + (uint64_t)(!build->probes || has_discriminators(source->ir));
     uint64_t at_o2 =
         MODULE_PASSES + (uint64_t)build->probes - (build->phase != PHASE_COMPILE) + (each * functions);
-    at_o2 += build->release == 22 ? 1 + (uint64_t)(build->phase == PHASE_COMPILE) : 0;
-    uint64_t slack = build->release <= 19 || build->release == 22 ? 0 : UNCOUNTED_PASSES;
+    at_o2 += (uint64_t)(build->release == 21 || build->release == 22);
+    at_o2 += (uint64_t)(build->release == 22 && build->phase == PHASE_COMPILE);
+    uint64_t slack = build->release <= 22 ? 0 : UNCOUNTED_PASSES;
     if (passes < at_o2 || functions <= slack)
         return OPT_UNKNOWN;
     if (passes - at_o2 <= slack)

@@ -101,6 +101,22 @@ Test(cgscc, a_build_without_a_profile_defers_only_if_it_is_compiled_for_profilin
     }
 }
 
+Test(cgscc, three_rules_begin_with_llvm_21)
+{
+    g_autoptr(Testbed) lines = testbed_of("main:9:1\n 1: 9\n", NULL);
+    g_autoptr(Testbed) probes = testbed_of("main:9:1\n 1: 9\n !CFGChecksum: 7\n", NULL);
+    struct setting setting = setting_default(&policy_llvm);
+    setting.values[P_LTO] = LTO_FULL;
+    for (int release = 19; release <= 22; release++) {
+        setting.values[P_LLVM_VERSION] = release;
+        const struct rules by_line = rules_resolve(lines->graph, setting.values),
+                           by_probe = rules_resolve(probes->graph, setting.values);
+        cr_expect_eq(by_line.infers_flow, release >= 21);
+        cr_expect_eq(build_leaves_hot_calls(&by_line.build), release >= 21);
+        cr_expect_eq(rules_flag(&by_probe, P_SALVAGE_UNUSED), release >= 21);
+    }
+}
+
 Test(cgscc, an_indirect_call_is_promoted_when_it_is_hot)
 {
     static const char functions[] =
