@@ -255,8 +255,12 @@ static bool start_function(struct loader *loader, uint32_t function)
     if (name == NONE || !function_defined(facts) || plan->functions[function].alias != NONE ||
         facts->flags & FUNCTION_NO_PROFILE)
         return false;
-    /* LLVM 19 gives a renamed function its old samples only where it was inlined. */
-    if (plan->graph->functions[function].renamed && plan->rules.build.release < 20)
+    /*
+     * LLVM 19 gives a renamed function its old samples only where it was inlined. So does 20 with an
+     * extbinary profile, from which it reads only the names that the module has.
+     */
+    uint32_t since = plan->graph->profile->format == PROFILE_EXTBINARY ? 21 : 20;
+    if (plan->graph->functions[function].renamed && plan->rules.build.release < since)
         return false;
     loader->function = function;
     loader->base = tracker_base(loader->tracker, name);
