@@ -55,8 +55,28 @@ static GPtrArray *unmodelled_options(const struct opt_job *job)
     return options;
 }
 
+/* The facts of an IR file, or an empty module if none has its source's name. */
+static const struct module *module_of(const struct program *program, GBytes *ir)
+{
+    static const struct module unknown;
+    g_autofree char *source = ir_file_source(g_bytes_get_data(ir, NULL), g_bytes_get_size(ir));
+    for (uint32_t m = 0; source && m < program->module_count; m++)
+        if (!g_strcmp0(program->modules[m].name, source))
+            return &program->modules[m];
+    return &unknown;
+}
+
+static void add_own_options(GPtrArray *command, const char *words)
+{
+    g_auto(GStrv) options = g_strsplit(words ? words : "", " ", -1);
+    for (char **option = options; *option; option++)
+        if (**option)
+            g_ptr_array_add(command, g_strdup(*option));
+}
+
 /* LLVM takes an option that is given twice, and the last wins. */
-static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, bool at_link)
+static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, const struct module *module,
+                              bool at_link)
 {
     const struct build *build = &job->runner->plan->rules.build;
     bool prelink = build->lto != LTO_NONE && !at_link, full_link = build->lto == LTO_FULL && at_link;
@@ -71,9 +91,10 @@ static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, bo
     g_ptr_array_add(command, g_strconcat("-sample-profile-file=", scratch, "/profile", NULL));
     g_ptr_array_add(command, g_strconcat("-pass-remarks-output=", scratch, "/remarks", NULL));
     g_ptr_array_add(command, g_strdup("-pass-remarks-filter=inline"));
-    g_autofree char *later = g_strdup_printf(
-        ",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
-        full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[at_link ? build->link_level : build->level]);
+    enum opt_level level = at_link ? build->link_level : build_compile_level(build, module);
+    g_autofree char *later =
+        g_strdup_printf(",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
+                        full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[level]);
     bool with_cgscc = rules_flag(&job->runner->plan->rules, P_CGSCC);
     g_ptr_array_add(command, g_strconcat("-passes=sample-profile", with_cgscc ? later : "", NULL));
     if (job->runner->plan->rules.infers_flow)
@@ -82,6 +103,7 @@ static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, bo
     g_ptr_array_add(command, g_strdup("-icp-samplepgo"));
     g_ptr_array_add(command, g_strdup_printf("-inline-deferral=%d", !full_link));
     g_ptr_array_add(command, g_strdup("-disable-output"));
+    add_own_options(command, at_link ? module->link_options : module->options);
     g_ptr_array_extend_and_steal(command, flags_for_llvm(&setting));
     for (guint i = 0; i < job->llvm_options->len; i++)
         g_ptr_array_add(command, g_strdup(job->llvm_options->pdata[i]));
@@ -96,7 +118,8 @@ static bool run_on(const struct opt_job *job, const char *path, const char *scra
     if (!ir)
         return false;
     bool at_link = ir_file_is_from_link(g_bytes_get_data(ir, NULL), g_bytes_get_size(ir));
-    g_autoptr(GPtrArray) command = opt_command(job, scratch, at_link);
+    g_autoptr(GPtrArray) command =
+        opt_command(job, scratch, module_of(job->runner->testbed->program, ir), at_link);
     g_autoptr(GBytes) output = run_program((const char *const *)command->pdata, err);
     g_autofree char *record = g_build_filename(scratch, "remarks", NULL);
     guint first = remarks->all->len;

@@ -216,6 +216,24 @@ Test(pipeline, the_link_of_lto_follows_from_the_compile_steps_ir)
     }
 }
 
+/* Each callee costs between -O2's threshold and -O3's. */
+Test(pipeline, files_of_one_program_have_their_own_levels_and_options)
+{
+    scratch_file("p", UNSAMPLED);
+    scratch_file("a.c", "int elsewhere(int x) {\n return x; }\n");
+    shell_ok("cd $T && for f in a b c; do { echo \"extern volatile int v; int $f(int x) { if (x > 99) { v = "
+             "1; v = 2; }\"; "
+             "yes 'v = x;' | head -52; echo \"return x; } int top_$f(int x) { return $f(x) + 1; }\"; } "
+             ">>$f.c; done && "
+             "{ " CLANG DUMP "-c a.c && " CLANG DUMP "-O3 -c b.c && " CLANG DUMP
+             "-mllvm -inline-threshold=300 -c c.c; } 2>log && "
+             "inlinesim import ir -o - | jq '(.modules[] | select(.name == \"c.c\")).options = "
+             "\"-inline-threshold=300\"' >facts");
+    cr_expect_str_eq(shell_ok("grep -o \"'.' inlined\" $T/log | xargs"), "b inlined c inlined\n");
+    shell_ok("cd $T && for source in '--remarks log' '--ir ir'; do inlinesim verify p --program facts "
+             "$source --threshold 100 --cgscc-threshold 100 || exit; done");
+}
+
 Test(pipeline, a_setting_moves_the_link_too)
 {
     build_project("-flto=thin");
