@@ -2,7 +2,7 @@
 
 /* bench/estimates prints these. */
 const struct model default_model = {
-    .size = {0.999, 1.09, 1.2, 0.381, 1.03, -0.797, -6.81, -2.79},
+    .size = {0.999, 1.09, 1.21, 0.381, 1.03, -0.811, -6.81, -2.79},
     .overhead = {8.19, 11.5, 1.55, 3.49},
     .errors = {{0.1, 0.069, 0.067, 0.04}, {0.22, 0.044, 0.06, 0.026}, {0.21, 0.042, 0.077, 0.041}},
     .size_gain = 1,
@@ -13,7 +13,7 @@ const struct model default_model = {
 static const struct model aarch64_model = {
     .size = {1, 0.8, -0.312, 0.368, 0.81, -33.9, 0.985, 2.48},
     .overhead = {8.19, 11.5, 1.55, 3.49},
-    .errors = {{0.22, 0.2, 0.13, 0.065}},
+    .errors = {{0.22, 0.2, 0.12, 0.065}},
     .size_gain = 1,
     .speed_gain = 1,
     .size_scale = 1,
