@@ -63,7 +63,7 @@ static const char *value_of(const struct clang_argument *argument, const char *s
 
 static bool has_extension(const char *path, const char *extensions)
 {
-    return word_in(strrchr(path, '.'), extensions);
+    return path && word_in(strrchr(path, '.'), extensions);
 }
 
 bool clang_is_source(const char *path)
@@ -76,7 +76,7 @@ static char level_of(const char *option)
     const char *level = option + strlen("-O");
     if (!*level || *level == 'g')
         return '1';
-    return strchr("012sz", *level) ? *level : '3';
+    return (char)(strchr("012sz", *level) ? *level : '3');
 }
 
 static const char *lto_of(const char *option)
@@ -140,7 +140,7 @@ struct clang_command *clang_command_read(char *const *arguments, const char *dir
     command->precompiles = headers || clang_command_last(command, "-emit-pch");
     const char *level =
         clang_command_last(command, "-O -O0 -O1 -O2 -O3 -O4 -O5 -O6 -O7 -O8 -O9* -Os -Oz -Og -Ofast");
-    command->level = level ? level_of(level) : '\0';
+    command->level = (char)(level ? level_of(level) : '\0');
     command->lto = lto_of(clang_command_last(command, "-flto -flto=* -fno-lto"));
     return command;
 }

@@ -15,7 +15,7 @@ static GPtrArray *by_parameter(const GPtrArray *words, bool accurate)
     const struct setting usual = setting_default(&policy_llvm);
     for (guint i = 0; i < words->len; i++) {
         const char *word = words->pdata[i], *next = i + 1 < words->len ? words->pdata[i + 1] : NULL;
-        uint32_t index = *word == '-' ? setting_find_llvm(&usual, word) : NONE;
+        uint32_t index = g_str_has_prefix(word, "-") ? setting_find_llvm(&usual, word) : NONE;
         if (index == NONE)
             continue;
         /* LLVM takes a number from the next word too. */
