@@ -257,6 +257,8 @@ static bool prepare_rustc(const struct workspace *workspace, const struct build_
                     *flags = g_strdup_printf(" @%s/" WORK_RUST_FLAGS, workspace->folder);
     *environment =
         g_environ_setenv(add_to_variable(*environment, "PATH", first, ""), "RUSTC_WRAPPER", "", TRUE);
+    /* Its path, even an empty one, would go into the name of every function. */
+    *environment = g_environ_unsetenv(*environment, "RUSTC_WORKSPACE_WRAPPER");
     if (g_environ_getenv(*environment, "RUSTFLAGS"))
         *environment = add_to_variable(*environment, "RUSTFLAGS", "", flags);
     g_autoptr(GString) wrapper = g_string_new("exec");

@@ -35,9 +35,9 @@ Test(left_alone, meson_spares_debug_builds_and_names_no_folder)
     scratch_file("meson.build", "project('p', 'c')\nexecutable('app', 'a.c', 'b.c', c_pch: 'pch/all.h')\n");
     shell_ok(IN_SCRATCH "mkdir pch && mv all.h pch && " INLINING(
         "first") " && ! grep -rF $T first && mv first 'a plan'");
+    shell_ok(IN_SCRATCH "meson setup b --native-file 'a plan/inlinesim.ini' -Dwerror=true");
     /* Any step that reads a configuration now fails. */
-    shell_ok(IN_SCRATCH "echo --no-such-option | tee -a 'a plan'/*.cfg && "
-                        "meson setup b --native-file 'a plan/inlinesim.ini' -Dwerror=true && ninja -C b");
+    shell_ok(IN_SCRATCH "echo --no-such-option | tee -a 'a plan'/*.cfg && ninja -C b");
     cr_expect(calls_leaf("b/app"));
     shell_ok(IN_SCRATCH
              "sed -i /no-such-option/d 'a plan'/*.cfg && meson configure b -Doptimization=2 && ninja -C b");

@@ -1,30 +1,24 @@
 # Written by inlinesim. Use: make -f Makefile -f path/to/inlinesim.mk, or include it in a Makefile.
-inlinesim_default_CC =@CC@
-inlinesim_default_CXX =@CXX@
 ifeq ($(filter extra-prereqs,$(.FEATURES)),)
 $(error inlinesim.mk needs GNU make 4.3 or later)
 endif
-inlinesim_quote = '$(subst ','\'',$(1))'
 
 # This file is the last in MAKEFILE_LIST, which does not quote spaces.
-ifndef inlinesim_inherited
-export inlinesim_folder := $(shell file=$(call inlinesim_quote,$(MAKEFILE_LIST)); \
+export inlinesim_folder := $(shell file='$(subst ','\'',$(MAKEFILE_LIST))'; \
     until [ -f "$$file" ] || [ "$$file" = "$$rest" ]; do rest=$$file; file=$$(printf %s "$$file" | cut -d ' ' -f 2-); done; \
     CDPATH= cd -- "$$(dirname -- "$$file")" && pwd)
-endif
+# For the shell. Backslashes, unlike quotes, survive a recipe that passes on CC='$(CC)'.
+export inlinesim_escaped := $(shell printf %s '$(subst ','\'',$(inlinesim_folder))' | LC_ALL=C sed 's/[^[:alnum:]/._-]/\\&/g')
 
-# Each make that this one starts expands MAKEFILES, and so reads this text. A name there could hold no space, and would
-# come first in MAKEFILE_LIST, where many a Makefile looks for its own.
-ifeq ($(findstring inlinesim_inherited,$(value MAKEFILES)),)
-export MAKEFILES := $(MAKEFILES) $$(foreach inlinesim_inherited,1,$$(eval $$(file <$$(value inlinesim_folder)/inlinesim.mk)))
-endif
-
-# Backslashes, unlike quotes, survive a recipe that passes on CC='$(CC)'.
-inlinesim_escaped = $(shell printf %s $(call inlinesim_quote,$(value inlinesim_folder)) | LC_ALL=C sed 's/[^[:alnum:]/._-]/\\&/g')
+# This make, and each that it starts, reads these lines.
+define inlinesim_lines
+inlinesim_default_CC =@CC@
+inlinesim_default_CXX =@CXX@
 # A prerequisite is a shell pattern, and a pattern rule would replace its "%".
-inlinesim_stamp = $(subst %,?,$(subst [,[[],$(subst $() ,\ ,$(value inlinesim_folder))))/inlinesim-plan.h
+inlinesim_stamp := $(subst %,?,$(subst [,[[],$(subst $() ,\ ,$(inlinesim_folder))))/inlinesim-plan.h
 
 # The plan goes in CC and CXX, which even a Makefile with fixed CFLAGS uses, and in the usual copies of them.
+inlinesim_wrapper := sh $(inlinesim_escaped)/inlinesim-cc
 inlinesim_copies = $(foreach name,LD CCLD CXXLD LINK LINKER COMPILE COMPILER, \
     $(if $(findstring clang,$(firstword $(value $(name)))),$(name)))
 inlinesim_command = $(if $(filter default undefined,$(origin $(1))),$(inlinesim_default_$(1)),$(value $(1)))
@@ -34,18 +28,26 @@ inlinesim_wrap = $(if $(findstring /inlinesim-cc ,$($(1))),,$(eval override $(1)
 # make leaves .EXTRA_PREREQS out for a target that has variables of its own, so older objects are named one by one.
 inlinesim_older = $(shell find . -name '*.o' ! -newer $(inlinesim_escaped)/inlinesim-plan.h 2>/dev/null | grep -x '[[:alnum:]/._+-]*')
 
-define inlinesim_apply
-inlinesim_apply :=
-inlinesim_wrapper := sh $$(inlinesim_escaped)/inlinesim-cc
-$$(foreach name,CC CXX $$(inlinesim_copies),$$(call inlinesim_wrap,$$(name)))
-$$(inlinesim_older): .EXTRA_PREREQS += $$(inlinesim_stamp)
+define inlinesim_last_lines
+inlinesim_last_lines :=
+$(foreach name,CC CXX $(inlinesim_copies),$(call inlinesim_wrap,$(name)))
+$(inlinesim_older): .EXTRA_PREREQS += $(inlinesim_stamp)
 # libtool links a library with the compiler that it was configured with.
-ifneq ($$(and $$(am__cd),$$(LIBTOOL)),)
-override CCLD += -Xcompiler --config=$$(inlinesim_escaped)/inlinesim-link.cfg
-override CXXLD += -Xcompiler --config=$$(inlinesim_escaped)/inlinesim-link.cfg
+ifneq ($(and $(am__cd),$(LIBTOOL)),)
+override CCLD += -Xcompiler --config=$(inlinesim_escaped)/inlinesim-link.cfg
+override CXXLD += -Xcompiler --config=$(inlinesim_escaped)/inlinesim-link.cfg
 endif
 endef
 
 # make expands these two once it has read every Makefile, and only then are the compilers known. A Makefile may set either.
-$(eval GNUMAKEFLAGS = $(value GNUMAKEFLAGS) $$(eval $$(inlinesim_apply)))
-.EXTRA_PREREQS += $(eval $(inlinesim_apply)) $(inlinesim_stamp)
+$(eval GNUMAKEFLAGS = $(value GNUMAKEFLAGS) $$(eval $$(value inlinesim_last_lines)))
+.EXTRA_PREREQS += $(eval $(value inlinesim_last_lines)) $(inlinesim_stamp)
+endef
+$(eval $(value inlinesim_lines))
+
+# Each make expands MAKEFILES as it starts. A file's name there could hold no space, and would come first in
+# MAKEFILE_LIST, where many a Makefile looks for its own.
+export inlinesim_inherited := $(value inlinesim_lines)
+ifeq ($(findstring inlinesim_inherited,$(value MAKEFILES)),)
+export MAKEFILES := $(MAKEFILES) $$(eval $$(value inlinesim_inherited))
+endif
