@@ -20,7 +20,7 @@ Test(orders, forcing_a_chain_forces_each_call_on_it)
 {
     cr_expect_str_eq(follow("force wrapper:1 @ loop:3 @ leaf\n"),
                      "wrapper:1 @ loop; wrapper:1 @ loop:3 @ leaf | ");
-    cr_expect_str_eq(follow(""), " | ");
+    cr_expect_str_eq(follow("# inlinesim calls 1\n"), " | ");
 }
 
 Test(orders, a_veto_goes_with_its_call_until_a_longer_chain_lifts_it)
