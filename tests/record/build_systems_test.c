@@ -44,6 +44,10 @@ static void expect_three_commands(const char *setup, const char *build, const ch
         "cd $T && mv 'my project' first && mkdir 'my project' && cp -r first/. 'my project' && rm -r first");
     shell_ok(IN_PROJECT "rm -r study tuned/builds && %s && %s", setup, release);
     cr_expect_eq(text_bytes(binaries), best);
+    shell_ok(IN_PROJECT
+             "for file in %s; do strip $file -o $T/stripped && size -A $T/stripped >$T/sections && "
+             "! grep pseudo_probe $T/sections || exit; done",
+             binaries);
 }
 
 /* Another plan, with no other change, must reach the binary. */

@@ -32,10 +32,16 @@ define inlinesim_last_lines
 inlinesim_last_lines :=
 $(foreach name,CC CXX $(inlinesim_copies),$(call inlinesim_wrap,$(name)))
 $(inlinesim_older): .EXTRA_PREREQS += $(inlinesim_stamp)
-# libtool links a library with the compiler that it was configured with.
-ifneq ($(and $(am__cd),$(LIBTOOL)),)
-override CCLD += -Xcompiler --config=$(inlinesim_escaped)/inlinesim-link.cfg
-override CXXLD += -Xcompiler --config=$(inlinesim_escaped)/inlinesim-link.cfg
+# A suffix rule may have no prerequisite, and Autoconf need not run again.
+$(foreach from,$(SUFFIXES) .cxx .c++ .f90,$(addprefix $(from),$(SUFFIXES) .lo .obj)): .EXTRA_PREREQS :=
+ifdef am__cd
+Makefile $(srcdir)/Makefile.in $(top_srcdir)/configure $(ACLOCAL_M4) $(top_builddir)/config.status: .EXTRA_PREREQS :=
+# libtool links a library with the compiler that it was configured with, and lets the shell read the flags once more.
+ifdef LIBTOOL
+inlinesim_for_libtool = $(if $(filter %.la,$@),-Xcompiler --config=\'$(inlinesim_escaped)/inlinesim-link.cfg\')
+override CCLD += $(inlinesim_for_libtool)
+override CXXLD += $(inlinesim_for_libtool)
+endif
 endif
 endef
 
