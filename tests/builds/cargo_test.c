@@ -76,8 +76,8 @@ Test(cargo, a_wrapper_that_would_lose_the_plan_stops_the_build)
     write_crate();
     sccache_start();
     cr_expect(leaf_stays(9000, "RUSTC_WRAPPER=sccache", ""));
-    static const char *const causes[][2] = {{"RUSTC_WRAPPER=env", "$RUSTC_WRAPPER is env"},
-                                            {"RUSTC_WRAPPER=sccache", "sccache"},
+    static const char *const causes[][2] = {{"RUSTC_WRAPPER=env", "$RUSTC_WRAPPER is set"},
+                                            {"RUSTC_WRAPPER=sccache", "$RUSTC_WRAPPER is set"},
                                             {"RUSTC_WORKSPACE_WRAPPER=", "workspace wrapper"},
                                             {"CARGO_BUILD_RUSTC_WORKSPACE_WRAPPER=env", "workspace wrapper"},
                                             {"cp 0/*/inlinesim.toml it*/ &&", "another plan"}};
