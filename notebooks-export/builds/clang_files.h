@@ -2,11 +2,19 @@
 #ifndef NOTEBOOKS_EXPORT_BUILDS_CLANG_FILES_H
 #define NOTEBOOKS_EXPORT_BUILDS_CLANG_FILES_H
 
-#include "notebooks-export/builds/build_files.h"
+#include "notebooks-export/builds/build_plan.h"
 
+#define COMPILE_CONFIG "inlinesim-compile.cfg"
+#define LINK_CONFIG "inlinesim-link.cfg"
 #define STAMP "inlinesim-plan.h"
 #define PROBES_SCRIPT "inlinesim-probes.ld"
 #define NO_PROBES_SCRIPT "inlinesim-no-probes.ld"
+
+/* The lines that every build of a study starts with. To be freed. */
+char *common_flags(char *const *study_flags);
+
+/* Adds the digest of the profile that the flags name, as sccache does not read that file. To be freed. */
+char *flags_with_plan_mark(const char *flags, const char *digest);
 
 /* Without a recorded study, the link may use gold, mold or a script of its own, which refuse ours. */
 enum study_probes plan_probes(const struct build_plan *plan);
