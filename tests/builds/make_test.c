@@ -30,6 +30,18 @@ Test(make, a_plan_and_its_successor_reach_recursive_makes)
     cr_expect(calls_leaf("lib/deep/app"));
 }
 
+Test(make, a_plan_reaches_objects_that_are_newer_than_it)
+{
+    write_program("-flto=thin");
+    write_makefiles();
+    shell_ok(IN_SCRATCH INLINING("'a plan'") " && " NOT_INLINING("other") " && " MAKE);
+    shell_ok(IN_SCRATCH "make -f Makefile -f other/inlinesim.mk");
+    cr_expect(calls_leaf("lib/deep/app"));
+    expect_contains(shell_ok(IN_SCRATCH "make -B -C lib/deep a.o >plain.log && "
+                                        "make -f Makefile -f other/inlinesim.mk"),
+                    "inlinesim-cc clang-19 -DOWN -O2");
+}
+
 Test(make, an_odd_folder_works_in_every_build_file)
 {
     write_program("-flto=thin");

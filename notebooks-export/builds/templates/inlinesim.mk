@@ -10,6 +10,17 @@ export inlinesim_folder := $(shell file='$(subst ','\'',$(MAKEFILE_LIST))'; \
 # For the shell. Backslashes, unlike quotes, survive a recipe that passes on CC='$(CC)'.
 export inlinesim_escaped := $(shell printf %s '$(subst ','\'',$(inlinesim_folder))' | LC_ALL=C sed 's/[^[:alnum:]/._-]/\\&/g')
 
+# make goes by dates, so the plan must be newer than any object that was made without it. This file has the last plan
+# that was used here, and the date of its last compile.
+export inlinesim_last_use := $(CURDIR)/.inlinesim-plan
+inlinesim_stale := $(shell exec 2>/dev/null; stamp=$(inlinesim_escaped)/inlinesim-plan.h; \
+    newer() { find . -name '*.o' -newer "$$1" | grep -m 1 .; }; \
+    if cmp -s "$$stamp" .inlinesim-plan && ! newer .inlinesim-plan >/dev/null; then :; \
+    elif touch -c "$$stamp" || ! newer "$$stamp"; then cat "$$stamp" >.inlinesim-plan; fi)
+ifneq ($(inlinesim_stale),)
+$(error $(inlinesim_stale) was made without this plan, whose folder is read-only; first run make clean without it)
+endif
+
 # This make, and each that it starts, reads these lines.
 define inlinesim_lines
 inlinesim_default_CC =@CC@
