@@ -26,6 +26,22 @@ static bool check_levels(const struct notes *notes, struct error *err)
     return true;
 }
 
+/* With several configurations in one folder, CMake names the one in use on each command. */
+static bool is_cmake_debug(const struct notes *notes)
+{
+    if (notes->compiles->len && clang_command_last(command_of(notes, 0), "-DCMAKE_INTDIR=*"))
+        return clang_command_last(command_of(notes, 0), "-DCMAKE_INTDIR=\"Debug\"");
+    g_autofree char *folder = g_strdup(((const struct elf_file *)notes->binaries->pdata[0])->path);
+    while (strlen(folder) > strlen(notes->workspace->build)) {
+        *strrchr(folder, '/') = '\0';
+        g_autofree char *path = g_build_filename(folder, "CMakeCache.txt", NULL), *cache = NULL;
+        if (g_file_get_contents(path, &cache, NULL, NULL))
+            return g_regex_match_simple("^CMAKE_BUILD_TYPE:\\w+=(?i)debug$", cache,
+                                        G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+    }
+    return false;
+}
+
 static bool check_lto_link(const struct link_note *link, const struct elf_file *binary, struct error *err)
 {
     const char *name = strrchr(binary->path, '/') + 1;
@@ -56,6 +72,10 @@ bool build_kind_check(const struct notes *notes, struct error *err)
                 err, "the build has a profile of its own, which would win over inlinesim's; leave %s out",
                 profile);
     }
+    if (is_cmake_debug(notes))
+        return error_set(err,
+                         "this is CMake's Debug configuration, which a result leaves as it is; configure "
+                         "with -DCMAKE_BUILD_TYPE=Release or RelWithDebInfo");
     bool ok = check_levels(notes, err);
     for (guint b = 0; ok && build_kind_lto(notes) && b < notes->binaries->len; b++)
         ok = check_lto_link(&notes->links[b], notes->binaries->pdata[b], err);

@@ -14,14 +14,16 @@ static GPtrArray *by_parameter(const GPtrArray *words, bool accurate)
         options->pdata[P_SAMPLE_ACCURATE] = g_strdup("-profile-sample-accurate");
     const struct setting usual = setting_default(&policy_llvm);
     for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i], *next = i + 1 < words->len ? words->pdata[i + 1] : NULL;
-        uint32_t index = g_str_has_prefix(word, "-") ? setting_find_llvm(&usual, word) : NONE;
+        const char *word = words->pdata[i];
+        uint32_t index = *word == '-' ? setting_find_llvm(&usual, word) : NONE;
         if (index == NONE)
             continue;
         /* LLVM takes a number from the next word too. */
-        bool parted = next && !strchr(word, '=') && setting_param(&usual, index)->kind != PARAM_FLAG;
+        bool parted =
+            i + 1 < words->len && !strchr(word, '=') && setting_param(&usual, index)->kind != PARAM_FLAG;
         g_free(options->pdata[index]);
-        options->pdata[index] = g_strconcat("-", word + strspn(word, "-"), parted ? "=" : NULL, next, NULL);
+        options->pdata[index] = g_strdup_printf("-%s%s%s", word + strspn(word, "-"), parted ? "=" : "",
+                                                parted ? (const char *)words->pdata[i + 1] : "");
     }
     return options;
 }

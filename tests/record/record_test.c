@@ -23,6 +23,10 @@ Test(record, each_mistake_is_named)
          "the build must use $CC"},
         {RECORD "--build 'gcc $CFLAGS other.c' --binary main --run x", "The build ran GCC"},
         {"CFLAGS=-O0 " QUICK_RECORD, "the build is at -O0"},
+        {RECORD
+         "--build 'cmake -B $INLINESIM_BUILD -DCMAKE_BUILD_TYPE=debug && make -C $INLINESIM_BUILD main' "
+         "--binary main --run x",
+         "CMake's Debug configuration"},
         {"CC=gcc " QUICK_RECORD, "it must be clang"},
         {"CXX=clang++-22 CC=clang-19 " QUICK_RECORD, "$CC is clang 19 and $CXX is clang 22"},
         {"printf '#!/bin/sh\\necho clang version 14.0.6; echo Target: x86_64' >$T/old && chmod +x $T/old && "
