@@ -250,6 +250,15 @@ static void add_words(GStrvBuilder *builder, const struct clang_command *command
         g_strv_builder_add(builder, command->words[i]);
 }
 
+GStrv clang_command_select(const struct clang_command *command, const char *options, bool among)
+{
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    FOR_EACH_ARGUMENT (each, command)
+        if (word_in(each->option, options) == among)
+            add_words(kept, command, each);
+    return g_strv_builder_end(kept);
+}
+
 GStrv clang_command_without(const struct clang_command *command, unsigned effects)
 {
     g_autoptr(GPtrArray) all = all_linker_words(command);

@@ -52,6 +52,9 @@ bool clang_command_flag(const struct clang_command *command, const char *name);
 GPtrArray *clang_command_precompiled_inputs(const struct clang_command *command);
 GPtrArray *clang_command_precompiled_outputs(const struct clang_command *command);
 
+/* Its arguments that are among those of a list, as word_in() takes one, or else those that are not. */
+GStrv clang_command_select(const struct clang_command *command, const char *options, bool among);
+
 /* Its link, as far as the command itself shows it. */
 struct link_command *clang_command_link(const struct clang_command *command);
 

@@ -49,7 +49,7 @@ static bool check_lto_link(const struct link_note *link, const struct elf_file *
         return error_set(
             err,
             "the link of %s runs LTO, and inlinesim cannot see its level and options; link with $CC "
-            "or $CXX, or with $LDFLAGS and -fuse-ld=lld",
+            "or $CXX, or with $LDFLAGS",
             name);
     return link->command->lto_level >= '2' ||
            error_set(

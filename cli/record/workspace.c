@@ -105,6 +105,7 @@ void workspace_free(struct workspace *workspace)
     g_free(workspace->folder);
     g_free(workspace->build);
     g_free(workspace->sources);
+    g_free(workspace->plain_linker);
     g_free(workspace);
 }
 
@@ -181,17 +182,18 @@ static bool stand_in(const struct workspace *workspace, const struct compiler *c
                           compiler->launchers, err);
 }
 
-/* Plain `ld` is left alone, as the compiler picks it by the target. It folds nothing, and seldom runs LTO. */
+/* The compiler picks plain `ld` by the target, which only a first build shows. */
 static bool offer_linkers(const struct workspace *workspace, struct error *err)
 {
     bool ok = workspace_empty(workspace, WORK_LINKERS, err);
     for (const char *const *each = (const char *const[]){"ld.lld", "ld.gold", "ld.mold", NULL}; ok && *each;
          each++) {
-        g_autofree char *linker = compiler_linker(workspace->cc, *each),
+        g_autofree char *linker = compiler_linker(workspace->cc, NULL, *each),
                         *name = g_build_filename(WORK_LINKERS, *each, NULL);
         ok = !linker || write_stand_in(workspace, name, "linker", (char *[]){linker, NULL}, 0, err);
     }
-    return ok;
+    char *plain[] = {workspace->plain_linker, NULL};
+    return ok && (!*plain || write_stand_in(workspace, WORK_LINKERS "/ld", "linker", plain, 0, err));
 }
 
 /* Meson takes the first llvm-ar on the PATH, and an older one cannot read the bitcode of LTO. */

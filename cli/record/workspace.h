@@ -13,6 +13,7 @@ struct workspace {
     char *sources;             /* where commands run */
     GStrv environment;         /* the user's */
     struct compiler *cc, *cxx; /* For a Rust build, the first is rustc, and the second NULL. */
+    char *plain_linker;        /* The build's `ld`, once it is known to need a stand-in; else NULL. */
     int lock;
     bool keep; /* Whether the folder outlives workspace_free(), for a later run to go on from. */
 };

@@ -55,6 +55,29 @@ static bool read_build(struct recording *recording, GPtrArray *binaries, struct 
            (recording->llvm_options = llvm_options_of_build(&recording->notes, err));
 }
 
+/*
+ * A compiler that the build names by its path may have run plain `ld`, which had no stand-in. If so, the next
+ * build gets one, for the linker that suits the objects.
+ */
+static bool missed_plain_linker(const struct recording *recording)
+{
+    struct workspace *workspace = recording->workspace;
+    const struct notes *notes = &recording->notes;
+    if (workspace->cc->rust || workspace->plain_linker || !recording->binaries)
+        return false;
+    for (guint i = 0; i < notes->compiles->len && !workspace->plain_linker; i++) {
+        const struct compile_note *compile = notes->compiles->pdata[i];
+        if (notes->links[compile->binary].seen)
+            continue;
+        g_auto(GStrv) options =
+            clang_command_select(compile->command, "-target --target=* --gcc-* --sysroot*", true);
+        if (!(workspace->plain_linker = compiler_linker(workspace->cc, options, "ld")))
+            return false;
+        fputs("      again, to see the link, which went round $CC\n", stderr);
+    }
+    return workspace->plain_linker;
+}
+
 static bool has_probes(const struct recording *recording)
 {
     return g_strv_contains((const char *const *)recording->study->build.flags, STUDY_PROBES_FLAG);
@@ -67,8 +90,11 @@ bool build_reopen_training(struct recording *recording, struct error *err)
         return false;
     if (workspace->cc->rust)
         return true;
+    /* The build's own flags may name another target than the compiler's. */
+    const struct elf_file *program = recording->binaries->pdata[0];
     replace_texts(&recording->study->build.flags,
-                  study_recording_flags(workspace->cc->target, build_kind_allows_probes(&recording->notes)));
+                  study_recording_flags(program->header.e_machine == EM_X86_64,
+                                        build_kind_allows_probes(&recording->notes)));
     for (guint b = 0; b < recording->binaries->len; b++)
         if (recording->notes.links[b].command->folds)
             return error_set(err,
@@ -88,7 +114,13 @@ static bool train_once(struct recording *recording, struct error *err)
                                   .last_flags = training_flags,
                                   .links_with_cc = true,
                                   .unfolded = true};
-    return build(recording, job, NULL, err) && build_reopen_training(recording, err);
+    bool ok = false;
+    do {
+        if (!build(recording, job, NULL, err))
+            return false;
+        ok = build_reopen_training(recording, err);
+    } while (missed_plain_linker(recording));
+    return ok;
 }
 
 bool build_for_training(struct recording *recording, struct error *err)
@@ -98,7 +130,9 @@ bool build_for_training(struct recording *recording, struct error *err)
         return false;
     if (had_probes == has_probes(recording))
         return true;
-    fputs("      again, for a profile by source line: " KEEPS_PROBES "\n", stderr);
+    bool link_is_why = !build_kind_allows_probes(&recording->notes);
+    fprintf(stderr, "      again, for %s\n",
+            link_is_why ? "a profile by source line: " KEEPS_PROBES : "the processor that the build is for");
     return train_once(recording, err);
 }
 
@@ -135,8 +169,13 @@ static bool build_with_profile(struct recording *recording, struct error *err)
                                   .last_flags = "",
                                   .dumps = true,
                                   .links_with_cc = !lto || notes_link_with_cc(&recording->notes)};
-    return build(recording, job, study->profile, err) &&
-           read_build(recording, open_built(recording, err), err);
+    bool ok = false;
+    do {
+        if (!build(recording, job, study->profile, err))
+            return false;
+        ok = read_build(recording, open_built(recording, err), err);
+    } while (missed_plain_linker(recording));
+    return ok;
 }
 
 /* Whether a build that knew nothing of the commands gave the links all that they need. */

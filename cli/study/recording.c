@@ -46,7 +46,8 @@ static void start_study(struct recording *recording)
                   .environment = stored_variables(workspace),
                   .binaries = g_strdupv((char *[]){(char *)recording->request->binary, NULL}),
                   .flags = workspace->cc->rust ? study_rust_flags(NULL)
-                                               : study_recording_flags(workspace->cc->target, true),
+                                               : study_recording_flags(
+                                                     g_str_has_prefix(workspace->cc->target, "x86_64"), true),
                   .compiler = g_strdup(workspace->cc->name),
                   .compiler_version = g_strdup(workspace->cc->version),
                   .compiler_digest = digest ? digest : g_strdup("unreadable"),

@@ -16,12 +16,14 @@ char *tool_find(const char *name, const char *package, struct error *err)
     return path;
 }
 
-/* What the compiler prints for one more option. To be freed. */
-static char *ask(const struct compiler *compiler, const char *option, struct error *err)
+/* What the compiler prints for `option`, after `others`, which may be NULL. To be freed. */
+static char *ask(const struct compiler *compiler, char *const *others, const char *option, struct error *err)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (char **word = compiler->command; *word; word++)
         g_strv_builder_add(words, *word);
+    for (; others && *others; others++)
+        g_strv_builder_add(words, *others);
     g_strv_builder_add(words, option);
     g_auto(GStrv) argv = g_strv_builder_end(words);
     g_autoptr(GBytes) output = run_program((const char *const *)argv, err);
@@ -79,7 +81,8 @@ struct compiler *compiler_find(const char *variable, const char *command, struct
         return NULL;
     }
     g_autoptr(Compiler) compiler = g_new0(struct compiler, 1);
-    g_autofree char *text = resolve_command(compiler, words, err) ? ask(compiler, "--version", err) : NULL;
+    g_autofree char *text =
+        resolve_command(compiler, words, err) ? ask(compiler, NULL, "--version", err) : NULL;
     return text && read_version(compiler, variable, text, err) ? g_steal_pointer(&compiler) : NULL;
 }
 
@@ -89,7 +92,7 @@ struct compiler *rustc_find(const char *name, struct error *err)
     *compiler =
         (struct compiler){.name = g_strdup(name), .path = tool_find(name, "rustup", err), .rust = true};
     compiler->command = g_strdupv((char *[]){compiler->path, NULL});
-    g_autofree char *text = compiler->path ? ask(compiler, "-vV", err) : NULL;
+    g_autofree char *text = compiler->path ? ask(compiler, NULL, "-vV", err) : NULL;
     if (!text)
         return NULL;
     g_autofree char *release = find_in(text, "^LLVM version: (\\d+)");
@@ -129,10 +132,10 @@ char *compiler_tool(const struct compiler *compiler, const char *name, const cha
     return tool_find(numbered, its_package, err);
 }
 
-char *compiler_linker(const struct compiler *compiler, const char *name)
+char *compiler_linker(const struct compiler *compiler, char *const *options, const char *name)
 {
     struct error ignored;
     g_autofree char *option = g_strconcat("-print-prog-name=", name, NULL),
-                    *path = ask(compiler, option, &ignored);
+                    *path = ask(compiler, options, option, &ignored);
     return path && g_path_is_absolute(path) ? g_steal_pointer(&path) : NULL;
 }

@@ -30,8 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
 char *compiler_tool(const struct compiler *compiler, const char *name, const char *package,
                     struct error *err);
 
-/* The linker that clang takes for a name such as "ld.lld". */
-char *compiler_linker(const struct compiler *compiler, const char *name);
+/* The linker that clang takes for a name such as "ld.lld", with `options`, which may be NULL. */
+char *compiler_linker(const struct compiler *compiler, char *const *options, const char *name);
 
 /* A program on the PATH. */
 char *tool_find(const char *name, const char *package, struct error *err);

@@ -3,10 +3,9 @@
 #include <string.h>
 
 /* LLVM gives calls their probes only on x86. Elsewhere, probes would leave no contexts, and lines do. */
-GStrv study_recording_flags(const char *target, bool may_have_probes)
+GStrv study_recording_flags(bool for_x86, bool may_have_probes)
 {
-    return study_profile_flags(
-        &(struct profile){.probe_based = may_have_probes && g_str_has_prefix(target, "x86_64")});
+    return study_profile_flags(&(struct profile){.probe_based = may_have_probes && for_x86});
 }
 
 GStrv study_profile_flags(const struct profile *profile)

@@ -9,7 +9,7 @@
 
 /* What a compile needs to use a profile; or to make one, by the target's triple. */
 GStrv study_profile_flags(const struct profile *profile);
-GStrv study_recording_flags(const char *target, bool may_have_probes);
+GStrv study_recording_flags(bool for_x86, bool may_have_probes);
 /* The same for rustc, where the profile may be NULL. */
 GStrv study_rust_flags(const struct profile *profile);
 

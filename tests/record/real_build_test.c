@@ -169,6 +169,12 @@ Test(real_build, a_build_that_goes_round_the_launcher_has_unwatched_headers_and_
         "[\"discarded\",false,1]\n");
 }
 
+Test(real_build, a_link_by_plain_ld_is_seen_though_it_goes_round_the_launcher)
+{
+    expect_record("$(PATH=${PATH#*:} command -v clang-19) $CFLAGS -flto=thin -O3 a.c b.c $LDFLAGS" APP);
+    cr_expect_str_eq(modules(".link_level"), "[[\"O3\"],[\"O3\"]]\n");
+}
+
 Test(real_build, another_language_can_link_with_the_same_variables)
 {
     scratch_file("tool.f90", "end\n");
