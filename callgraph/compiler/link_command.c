@@ -109,6 +109,50 @@ void link_command_free(struct link_command *command)
     g_free(command);
 }
 
+/* The value of an option such as -L, which may be joined to its letter. NULL for another option. */
+static const char *value_of(const char *word, const struct option *option, const char *names)
+{
+    if (word_in(option->name, names))
+        return option->value;
+    return *word == '-' && word[1] == *names ? word + 2 : NULL;
+}
+
+static void add_library(GPtrArray *paths, const GPtrArray *folders, const char *name)
+{
+    for (guint i = 0; i < folders->len; i++) {
+        const char *folder = folders->pdata[i];
+        if (*name == ':') {
+            g_ptr_array_add(paths, g_build_filename(folder, name + 1, NULL));
+        } else {
+            g_ptr_array_add(paths, g_strdup_printf("%s/lib%s.a", folder, name));
+            g_ptr_array_add(paths, g_strdup_printf("%s/lib%s.so", folder, name));
+        }
+    }
+}
+
+GPtrArray *link_command_inputs(const struct link_command *command, const char *directory)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free), libraries = g_ptr_array_new();
+    for (char **word = command->words + (*command->words != NULL); *word;) {
+        struct option option = option_at(word);
+        const char *folder = value_of(*word, &option, "L library-path"),
+                   *library = value_of(*word, &option, "l library"),
+                   *file = **word == '-' ? value_of(*word, &option, "T script version-script dynamic-list")
+                                         : *word;
+        if (folder)
+            g_ptr_array_add(folders, g_canonicalize_filename(folder, directory));
+        else if (library)
+            g_ptr_array_add(libraries, (char *)library);
+        else if (file)
+            g_ptr_array_add(paths, g_canonicalize_filename(file, directory));
+        word += option.length;
+    }
+    for (guint i = 0; i < libraries->len; i++)
+        add_library(paths, folders, libraries->pdata[i]);
+    return paths;
+}
+
 /* The other jobs are those of clang itself, the assembler and objcopy. */
 static bool runs_linker(char *const *job)
 {

@@ -24,6 +24,9 @@ void link_command_free(struct link_command *command);
 typedef struct link_command LinkCommand;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinkCommand, link_command_free)
 
+/* The paths of the objects, libraries and scripts that it may read. Not all of them exist. To be freed. */
+GPtrArray *link_command_inputs(const struct link_command *command, const char *directory);
+
 /* The link among the jobs that `clang -###` prints; NULL if there is none. */
 struct link_command *link_command_of_jobs(const char *text, const char *directory);
 

@@ -4,38 +4,112 @@
 #include "launcher/layout.h"
 #include "sim/study/sources.h"
 
+#include <libelf.h>
 #include <string.h>
+
+/* The compiler does not list the files that these read. */
+#define READS_UNLISTED "\\.incbin\\b|\\.include\\s+\\\\?\"|#\\s*embed\\b"
+/* What inlinesim gives to only one of its builds, or takes out of it. */
+#define OPTIONS_THAT_DIFFER                                                                                  \
+    "-frandom-seed=* -gline-tables-only -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "               \
+    "-fno-optimize-sibling-calls -fprofile-sample-use=* -mllvm* -Rpass=* -fno-caret-diagnostics "            \
+    "-fno-color-diagnostics -flto* -Wl,* -Xlinker -s"
 
 struct digests {
     const struct workspace *workspace;
     GHashTable *by_path; /* "" for a file that is not there, or whose bytes depend on inlinesim's flags */
+    GHashTable *outputs; /* the base names of what the noted commands made */
+    GRegex *reads_unlisted;
+    bool incomplete;
 };
 
-/* An archive of the build's objects has their marks. */
-static bool has_mark(const struct workspace *workspace, const char *path)
+static bool has_mark(const char *bytes, size_t size)
 {
-    g_autoptr(GMappedFile) file =
-        g_str_has_prefix(path, workspace->folder) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    return file && g_mapped_file_get_length(file) &&
-           memmem(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), BUILD_MARK,
-                  strlen(BUILD_MARK));
+    return size && memmem(bytes, size, BUILD_MARK, strlen(BUILD_MARK));
+}
+
+/* An archive of the build's objects may also hold those of another compiler. "" for any other kind of file.
+ */
+static char *digest_of_other_members(const struct digests *digests, char *bytes, size_t size)
+{
+    elf_version(EV_CURRENT);
+    Elf *archive = elf_memory(bytes, size), *member = NULL;
+    GString *all = g_string_new(NULL);
+    for (Elf_Cmd next = ELF_C_READ_MMAP;
+         elf_kind(archive) == ELF_K_AR && (member = elf_begin(-1, next, archive));) {
+        const Elf_Arhdr *header = elf_getarhdr(member);
+        size_t length = 0;
+        const char *own = elf_rawfile(member, &length);
+        /* The archive's own tables have names that start with a slash. */
+        if (header && own && *header->ar_name != '/' && !has_mark(own, length) &&
+            !g_hash_table_contains(digests->outputs, header->ar_name)) {
+            g_autofree char *digest =
+                g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)own, length);
+            g_string_append(all, digest);
+        }
+        next = elf_next(member);
+        elf_end(member);
+    }
+    elf_end(archive);
+    return g_string_free(all, FALSE);
+}
+
+static char *new_digest(struct digests *digests, const char *path)
+{
+    g_autofree char *digest = file_digest(path), *bytes = NULL;
+    size_t size = 0;
+    if (!digest || !g_file_get_contents(path, &bytes, &size, NULL))
+        return g_strdup("");
+    if (g_str_has_prefix(path, digests->workspace->folder) && has_mark(bytes, size))
+        return digest_of_other_members(digests, bytes, size);
+    digests->incomplete |= strlen(bytes) == size && g_regex_match(digests->reads_unlisted, bytes, 0, NULL);
+    return g_steal_pointer(&digest);
+}
+
+static const char *digest_of(struct digests *digests, const char *path)
+{
+    if (!g_hash_table_contains(digests->by_path, path))
+        g_hash_table_insert(digests->by_path, g_strdup(path), new_digest(digests, path));
+    return g_hash_table_lookup(digests->by_path, path);
 }
 
 /* Any word may name an input: a source, an object, a library or a script. */
 static void add_word(GChecksum *sum, struct digests *digests, const char *directory, const char *word)
 {
     g_autofree char *path = g_canonicalize_filename(word, directory);
-    if (!g_hash_table_contains(digests->by_path, path)) {
-        char *digest = file_digest(path);
-        if (digest && has_mark(digests->workspace, path))
-            *digest = '\0';
-        g_hash_table_insert(digests->by_path, g_strdup(path), digest ? digest : g_strdup(""));
-    }
     g_checksum_update(sum, (const guchar *)word, (gssize)strlen(word) + 1);
-    g_checksum_update(sum, g_hash_table_lookup(digests->by_path, path), -1);
+    g_checksum_update(sum, (const guchar *)digest_of(digests, path), -1);
 }
 
-static char *digest_of_note(struct digests *digests, const char *folder)
+/* Only their contents count, as the objects of a command that also compiles have random names. */
+static void add_link_inputs(GChecksum *sum, struct digests *digests, const char *folder,
+                            const char *directory)
+{
+    g_auto(GStrv) words = note_read(folder, NOTE_LINKER, '\0');
+    g_autoptr(LinkCommand) link = *words ? link_command_read(words, directory) : NULL;
+    g_autoptr(GPtrArray) inputs = link ? link_command_inputs(link, directory) : g_ptr_array_new();
+    for (guint i = 0; i < inputs->len; i++)
+        g_checksum_update(sum, (const guchar *)digest_of(digests, inputs->pdata[i]), -1);
+}
+
+/* The commands of a parallel build come in any order, and a sum of these does not mind. */
+static uint64_t as_number(GChecksum *sum)
+{
+    g_autofree char *start = g_strndup(g_checksum_get_string(sum), 2 * sizeof(uint64_t));
+    return g_ascii_strtoull(start, NULL, 16);
+}
+
+/* An object's record also has the options from a wrapper, a configuration file or clang's own variables. */
+static uint64_t digest_of_record(const struct clang_command *command)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_auto(GStrv) words = clang_command_select(command, OPTIONS_THAT_DIFFER, false);
+    for (char **word = words; *word; word++)
+        g_checksum_update(sum, (const guchar *)*word, (gssize)strlen(*word) + 1);
+    return as_number(sum);
+}
+
+static uint64_t digest_of_note(struct digests *digests, const char *folder)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     g_auto(GStrv) words = note_read(folder, NOTE_ARGUMENTS, '\0'),
@@ -46,7 +120,8 @@ static char *digest_of_note(struct digests *digests, const char *folder)
         g_autofree char *name = g_strcompress(*header);
         add_word(sum, digests, *words, name);
     }
-    return g_strdup(g_checksum_get_string(sum));
+    add_link_inputs(sum, digests, folder, *words);
+    return as_number(sum);
 }
 
 /* A build system's checks have random names, and their outputs are removed. Assembly leaves no record. */
@@ -58,8 +133,10 @@ static void add_lasting_notes(GHashTable *folders, const GPtrArray *all, struct 
             command && command->output ? g_canonicalize_filename(command->output, command->directory) : NULL;
         if (output && g_file_test(output, G_FILE_TEST_IS_REGULAR))
             g_hash_table_add(folders, all->pdata[i]);
-        if (output)
+        if (output) {
+            g_hash_table_add(digests->outputs, g_path_get_basename(output));
             g_hash_table_insert(digests->by_path, output, g_strdup(""));
+        }
     }
 }
 
@@ -68,22 +145,23 @@ char *notes_fingerprint(const struct notes *notes)
     if (notes->workspace->cc->rust || !notes_are_whole(notes))
         return NULL;
     g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                          outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           folders = g_hash_table_new(g_str_hash, g_str_equal);
-    struct digests digests = {notes->workspace, by_path};
+    g_autoptr(GRegex) reads_unlisted = g_regex_new(READS_UNLISTED, G_REGEX_RAW, 0, NULL);
+    struct digests digests = {notes->workspace, by_path, outputs, reads_unlisted, false};
     g_autoptr(GPtrArray) all = note_folders(notes->workspace, "*");
     add_lasting_notes(folders, all, &digests);
-    for (guint i = 0; i < notes->compiles->len; i++)
-        g_hash_table_add(folders, ((struct compile_note *)notes->compiles->pdata[i])->folder);
+    uint64_t sum = 0;
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        const struct compile_note *compile = notes->compiles->pdata[i];
+        g_hash_table_add(folders, compile->folder);
+        sum += digest_of_record(compile->command);
+    }
     for (guint b = 0; b < notes->binaries->len; b++)
         g_hash_table_add(folders, notes->links[b].folder);
-    /* The commands of a parallel build come in any order, and a sum does not mind. */
-    uint64_t sum = 0;
     GHashTableIter each;
     void *folder = NULL;
-    for (g_hash_table_iter_init(&each, folders); g_hash_table_iter_next(&each, &folder, NULL);) {
-        g_autofree char *digest = digest_of_note(&digests, folder);
-        digest[2 * sizeof sum] = '\0';
-        sum += g_ascii_strtoull(digest, NULL, 16);
-    }
-    return g_strdup_printf("%016" G_GINT64_MODIFIER "x", sum);
+    for (g_hash_table_iter_init(&each, folders); g_hash_table_iter_next(&each, &folder, NULL);)
+        sum += digest_of_note(&digests, folder);
+    return digests.incomplete ? NULL : g_strdup_printf("%016" G_GINT64_MODIFIER "x", sum);
 }

@@ -74,6 +74,37 @@ Test(resume, a_changed_build_script_starts_it_again)
     expect_contains(expect_new_way("$INLINESIM_RUN input", "5\n"), "the build has changed");
 }
 
+Test(resume, what_no_command_names_is_seen_too)
+{
+    /* Each is a build of the program with the file `hidden`, what that holds at first, and what later. */
+    static const char *const cases[][3] = {
+        {"$CC -DNEW=way -include way.h main.c -L. -l:hidden", "way_is 0", "way_is 1"},
+        {"$CC --config=./hidden main.c", "echo -DNEW=0 >hidden", "echo -DNEW=1 >hidden"},
+        {"cp hidden $B/h.o && $CC -DNEW=way -include way.h -c main.c -o $B/m.o && ar rc $B/all.a $B/?.o && "
+         "$CC $B/all.a",
+         "way_is 0", "way_is 1"}};
+    const char *helper = "way_is() { echo \"int way = $1;\" | clang-19 -xc -c - -o hidden; }; cd $T";
+    make_project();
+    scratch_file("way.h", "extern int way;\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *build =
+            g_strdup_printf("B=$INLINESIM_BUILD; echo >builds; %s -o $B/main", cases[i][0]);
+        scratch_file("build.sh", build);
+        shell_ok("%s; %s", helper, cases[i][1]);
+        expect_contains(record("false").err, "The training build is kept");
+        shell_ok("%s; %s", helper, cases[i][2]);
+        expect_new_way("$INLINESIM_RUN input", "1\n");
+    }
+}
+
+Test(resume, a_build_that_embeds_files_is_not_kept)
+{
+    make_project();
+    scratch_file("mode.h", "#define NEW 0\n__asm__(\".incbin \\\"input\\\"\");\n");
+    const char *said = record("false").err;
+    cr_expect(strstr(said, "never started") && !strstr(said, "is kept"), "%s", said);
+}
+
 Test(resume, a_changed_file_that_the_build_gives_the_workload_starts_it_again)
 {
     stop_halfway("$INLINESIM_RUN $INLINESIM_BUILD/input");
