@@ -155,6 +155,14 @@ const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_sect
     return (data && (data->d_buf || !data->d_size)) || cannot_read(file, section, NULL, err) ? data : NULL;
 }
 
+bool elf_file_has_section(const struct elf_file *file, const char *name)
+{
+    for (size_t i = 0; i < file->section_count; i++)
+        if (g_str_equal(file->sections[i].name, name))
+            return true;
+    return false;
+}
+
 bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err)
 {
     for (size_t i = 0; i < file->section_count; i++)

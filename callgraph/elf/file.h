@@ -49,6 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_section *section,
                               struct error *err);
 
+bool elf_file_has_section(const struct elf_file *file, const char *name);
+
 /* Call this before dwarf_begin_elf(), which passes over a section that it cannot unpack. */
 bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err);
 

@@ -115,8 +115,9 @@ GPtrArray *binaries_find(const struct workspace *workspace, const char *program,
 }
 
 /* The name that is needed is usually a link beside the library. */
-static bool answers_to(const struct elf_file *library, const char *needed)
+static gboolean answers_to(const void *file, const void *needed)
 {
+    const struct elf_file *library = file;
     g_autofree char *folder = g_path_get_dirname(library->path), *name = g_path_get_basename(needed);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return file_same(library->path, path);
@@ -133,11 +134,11 @@ GStrv binaries_in_use(const GPtrArray *binaries, const char *folder, const bool 
         const struct elf_file *file = chosen->pdata[c];
         g_strv_builder_add(names, file->path + strlen(folder) + 1);
         g_autoptr(GPtrArray) needed = elf_file_needed(file);
-        for (guint n = 0; n < needed->len; n++)
-            for (guint i = 0; i < binaries->len; i++)
-                if (answers_to(binaries->pdata[i], needed->pdata[n]) &&
-                    !g_ptr_array_find(chosen, binaries->pdata[i], NULL))
-                    g_ptr_array_add(chosen, binaries->pdata[i]);
+        /* A build that also installs has two copies of a library, and only one is loaded. */
+        for (guint n = 0, i = 0; n < needed->len; n++)
+            if (!g_ptr_array_find_with_equal_func(chosen, needed->pdata[n], answers_to, NULL) &&
+                g_ptr_array_find_with_equal_func((GPtrArray *)binaries, needed->pdata[n], answers_to, &i))
+                g_ptr_array_add(chosen, binaries->pdata[i]);
     }
     return g_strv_builder_end(names);
 }

@@ -62,8 +62,13 @@ static struct profile *run_profgen(const struct profiler *profiler, const struct
 static bool add_part(GPtrArray *parts, const struct profiler *profiler, const struct workload *workload,
                      guint binary, const char *trace, const char *log, struct error *err)
 {
-    struct profile *part =
-        run_profgen(profiler, workload->workspace, workload->binaries->pdata[binary], trace, log, err);
+    const struct elf_file *file = workload->binaries->pdata[binary];
+    /* llvm-profgen would find no function in it, and say nothing. */
+    if (!elf_file_has_section(file, ".debug_info"))
+        return error_at(err, file->path, 0,
+                        "the build takes out its debug information, which the profile is made from; leave "
+                        "that step, such as strip or objcopy, out of --build");
+    struct profile *part = run_profgen(profiler, workload->workspace, file, trace, log, err);
     if (part)
         g_ptr_array_add(parts, part);
     return part;
