@@ -11,6 +11,8 @@
 
 /* The start of a function's body, in C, C++ or Rust. */
 #define FUNCTION_BODY "\\)(\\s|\\\\|const|noexcept|override|final|->[^;{]*)*+\\{"
+/* A whole file of nothing but comments and #include lines, as a unity build generates. */
+#define ONLY_INCLUDES "\\A(\\s++|//.*+|/\\*(?s:.*?)\\*/|#\\s*include\\b.*+)*+\\z"
 #define UNSEEN "(headers of the files that were compiled without $CC)"
 
 struct listing {
@@ -83,13 +85,15 @@ static bool written_by_build(const struct listing *listing, const char *path)
     return (order ? order : COMPARE(status.st_mtim.tv_nsec, listing->started.tv_nsec)) > 0;
 }
 
-/* Any other kind of file is a source, or is included in the middle of one. */
-static bool is_header_without_code(const char *path)
+/* A file that is no header is a source, or is included in the middle of one, so even its data counts. */
+static bool has_no_code(const char *path)
 {
     g_autofree char *text = NULL;
-    return word_in(strrchr(path, '.'), ".h .hh .hpp .hxx .H .rs") &&
-           g_file_get_contents(path, &text, NULL, NULL) &&
-           !g_regex_match_simple(FUNCTION_BODY, text, G_REGEX_RAW, 0);
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return false;
+    if (word_in(strrchr(path, '.'), ".h .hh .hpp .hxx .H .rs"))
+        return !g_regex_match_simple(FUNCTION_BODY, text, G_REGEX_RAW, 0);
+    return g_regex_match_simple(ONLY_INCLUDES, text, G_REGEX_RAW, 0);
 }
 
 /* A configured header has a template whose path ends like its own, or which lies in a usual folder. */
@@ -125,7 +129,7 @@ static guint list_file(struct listing *listing, const char *real)
     g_autofree char *original = g_build_filename(listing->workspace->sources, name, NULL);
     if (origin == FILE_OF_PROJECT && !written_by_build(listing, original))
         return list_source(listing, name, original);
-    return is_header_without_code(real) ? list_template(listing, name) : list_source(listing, name, NULL);
+    return has_no_code(real) ? list_template(listing, name) : list_source(listing, name, NULL);
 }
 
 static guint find_file(struct listing *listing, const char *real)

@@ -131,6 +131,23 @@ Test(real_build, folded_functions_keep_their_own_samples)
     cr_expect_str_eq(of_study(".build.probes"), "\"discarded\"\n");
 }
 
+#define WITH_LIBRARY                                                                                         \
+    "B=$INLINESIM_BUILD && $CC -shared -fPIC b.c -o $B/libb.so && $CC a.c -L$B -lb" APP " && cd $B && "
+
+Test(real_build, a_copy_of_a_library_is_not_counted_again)
+{
+    expect_record(WITH_LIBRARY "mkdir stage && cp libb.so stage");
+    cr_expect_str_eq(of_study(".build.binaries"), "[\"app\",\"libb.so\"]\n");
+}
+
+Test(real_build, a_library_that_would_lose_its_samples_is_refused)
+{
+    expect_contains(shell(IN_SCRATCH RECORD "--binary app --run '$INLINESIM_RUN' --build '" WITH_LIBRARY
+                                            "strip -g libb.so'")
+                        .err,
+                    "libb.so: the build takes out its debug information");
+}
+
 Test(real_build, a_linker_that_cannot_drop_probes_gets_none)
 {
     train("$CC a.c b.c -fuse-ld=gold" APP);
@@ -155,6 +172,13 @@ Test(real_build, precompiled_headers_and_templates_are_watched_and_generated_cod
     cr_expect_str_eq(of_study(WATCHED),
                      "[[\"$INLINESIM_BUILD/made.c\",false,1],[\"a.c\",true,0],[\"all.h\",true,1],"
                      "[\"b.c\",true,1],[\"config.h.in\",true,0]]\n");
+}
+
+Test(real_build, a_unity_build_is_watched_by_the_files_that_it_includes)
+{
+    scratch_file("unity", "/* generated */\n#include \"a.c\"\n\n// NOLINT\n#include \"b.c\"\n");
+    expect_record("sed 1G unity >$INLINESIM_BUILD/unity.c && $CC -I. $INLINESIM_BUILD/unity.c" APP);
+    cr_expect_str_eq(of_study(WATCHED), "[[\"a.c\",true,1],[\"b.c\",true,1]]\n");
 }
 
 Test(real_build, a_build_that_goes_round_the_launcher_has_unwatched_headers_and_no_other_programs)

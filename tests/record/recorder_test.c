@@ -63,7 +63,7 @@ Test(recorder, records_aarch64)
 {
     const char *found = shell_ok(
         COPY_PROJECT " && " IN_PROJECT
-                     "export CC='clang-19 --target=aarch64-linux-gnu' LDFLAGS=-fuse-ld=lld && " QUICK_RECORD);
+                     "export CC='clang-19 -fuse-ld=lld' CFLAGS=--target=aarch64-linux-gnu && " QUICK_RECORD);
     expect_contains(found, "100.0% of samples matched");
     const char *contexts = shell_ok(IN_PROJECT "inlinesim convert study | sed -E 's/:[0-9.]+ @ / /g'");
     expect_contains(contexts, "[main median sort_numbers sift rising]");
