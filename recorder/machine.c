@@ -64,10 +64,11 @@ static enum file_call file_call_aarch64(int64_t number)
 
 const struct machine *machine_find(uint16_t number)
 {
-    static const struct machine x86 = {classify_x86, file_call_x86,   .mmap = 9,
-                                       .execve = 59, .sigaction = 13, .sigreturn = 15};
+    static const struct machine x86 = {classify_x86,    file_call_x86,   .mmap = 9,        .execve = 59,
+                                       .sigaction = 13, .sigreturn = 15, .exit_group = 231};
     static const struct machine aarch64 = {classify_aarch64, file_call_aarch64, .mmap = 222,
-                                           .execve = 221,    .sigaction = 134,  .sigreturn = 139};
+                                           .execve = 221,    .sigaction = 134,  .sigreturn = 139,
+                                           .exit_group = 94};
     if (number == EM_X86_64)
         return &x86;
     return number == EM_AARCH64 ? &aarch64 : NULL;

@@ -22,7 +22,7 @@ enum file_call {
 struct machine {
     enum block_exit (*classify)(const unsigned char *instruction);
     enum file_call (*file_call)(int64_t number);
-    int64_t mmap, execve, sigaction, sigreturn; /* the numbers of system calls */
+    int64_t mmap, execve, sigaction, sigreturn, exit_group; /* the numbers of system calls */
 };
 
 /* By ELF's number; NULL for any but x86-64 and AArch64. */

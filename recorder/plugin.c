@@ -63,6 +63,13 @@ static void translate(uint64_t id __attribute__((unused)), struct qemu_block *co
     qemu_plugin_register_vcpu_tb_exec_cb(code, thread_enter_block, 0, block);
 }
 
+/* The higher statuses share the last bit. */
+static uint64_t status_bit(uint8_t status)
+{
+    enum { LAST_BIT = 63 };
+    return (uint64_t)1 << (status < LAST_BIT ? status : LAST_BIT);
+}
+
 #define UNUSED __attribute__((unused))
 static void before_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t number, uint64_t a1,
                                uint64_t a2, uint64_t a3, uint64_t a4, uint64_t a5 UNUSED, uint64_t a6 UNUSED,
@@ -79,6 +86,8 @@ static void before_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t 
         thread_leave_handler();
     else if (number == machine->execve && a1)
         exec_under_qemu(tally, guest_base, a1, a2, a3);
+    else if (number == machine->exit_group && counted)
+        tally->statuses |= status_bit((uint8_t)a1);
 }
 
 static void after_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t number UNUSED, int64_t result)

@@ -98,6 +98,8 @@ char *expectation_check(const struct expectation *expected, const struct run_res
         return g_strdup("standard output");
     if (by_errors && !same_stream(usual, result, SHELL_ERRORS))
         return g_strdup("standard error");
+    if (kind == RUN_USUAL && !expected->statuses_vary && usual->statuses != result->statuses)
+        return g_strdup("exit status");
     return check_files(expected, result->files, kind);
 }
 
@@ -112,6 +114,7 @@ bool expectation_learn(struct expectation *expected, const struct run_result *ru
 {
     const struct run_result *last = &runs[count - 1], *before = last - 1;
     *expected = (struct expectation){*last, .errors_vary = !same_stream(before, last, SHELL_ERRORS),
+                                     .statuses_vary = before->statuses != last->statuses,
                                      .names_vary = strays_of(last->files, before->files, NULL).first != NULL};
     g_tree_ref(last->files);
     g_autofree char *difference = expectation_check(expected, before, RUN_USUAL);

@@ -6,8 +6,10 @@
 
 struct run_result {
     struct digest streams[SHELL_STREAMS];
-    GTree *files;   /* from name to struct written_file */
-    bool discarded; /* as in struct workload */
+    GTree *files; /* from name to struct written_file */
+    /* As in struct workload. */
+    bool discarded;
+    uint64_t statuses;
 };
 
 void run_result_clear(struct run_result *result);
@@ -22,6 +24,7 @@ struct expectation {
     struct run_result usual;
     GTree *first_files; /* of its first run, which may write what later ones find ready, such as a cache */
     bool errors_vary;   /* Progress and times on standard error are common, so it is then left out. */
+    bool statuses_vary; /* as those of a client may, that waits for its server */
     bool names_vary; /* It writes the same bytes under other names each time, as in a new temporary folder. */
 };
 

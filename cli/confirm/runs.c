@@ -44,7 +44,8 @@ static struct run_result end_watch(const struct runs *runs, struct workload *wor
 {
     struct run_result result = {{workload->digests[SHELL_OUTPUT], workload->digests[SHELL_ERRORS]},
                                 runs->watch ? file_watch_end(runs->watch, workload) : NULL,
-                                workload->discarded};
+                                workload->discarded,
+                                workload->statuses};
     g_clear_pointer(&workload->paths, g_ptr_array_unref);
     return result;
 }

@@ -116,6 +116,7 @@ static bool run_all(struct workload *workload, GString *starter, struct error *e
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(workspace->environment), "INLINESIM_RUN", path, TRUE);
     memset(workload->digests, 0, sizeof workload->digests);
+    workload->statuses = 0;
     workload->seconds = 0;
     unlink(workload->log);
     bool ok = workspace_write_script(workspace, "run", script, err);
@@ -202,6 +203,7 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
     for (size_t i = 0; i < G_N_ELEMENTS(words) - (*libraries ? 0 : 2); i++)
         shell_append(starter, words[i]);
     bool ok = run_all(workload, starter, err);
+    workload->statuses = tally->statuses;
     unlink(path);
     return ok ? g_steal_pointer(&file) : NULL;
 }

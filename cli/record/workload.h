@@ -21,6 +21,7 @@ struct workload {
 
     /* Of the last run. */
     struct digest digests[SHELL_STREAMS]; /* of what the commands printed */
+    uint64_t statuses; /* as in a tally, since a pipe or a script may hide them; 0 without qemu */
     double seconds;
     bool discarded; /* With `paths`: the program's output always went to /dev/null, and it was seen to write
                        no file. */

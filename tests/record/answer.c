@@ -1,6 +1,7 @@
 /*
- * answer ROUNDS right|wrong [PATH]: prints a number, or writes it to PATH.out by way of a rename. The wrong
- * answer depends on what was inlined. With 0 rounds, it reads their number.
+ * answer ROUNDS right|wrong|status [PATH]: prints a number, or writes it to PATH.out by way of a rename. The
+ * wrong answer depends on what was inlined, and `status` gives that as its status. With 0 rounds, it reads
+ * their number.
  */
 #include <limits.h>
 #include <stdio.h>
@@ -25,6 +26,8 @@ int main(int argc, char **argv)
     unsigned sum = 1;
     for (unsigned i = 0; i < rounds; i++)
         sum = step(step(step(sum + i, 1) ^ i, 2) - i, 3);
+    if (*argv[2] == 's')
+        return puts("done") < 0 ? 1 : (int)(sum % 61);
     sum = *argv[2] == 'w' ? sum : sum != 0;
     if (argc == 3)
         return printf("%s: %u\n", argv[0], sum) < 0;

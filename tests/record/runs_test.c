@@ -51,6 +51,7 @@ Test(runs, files_are_compared_wherever_they_are_written)
          "/outside/b.out is not that of"},
         {"--run '$INLINESIM_RUN 9 $ANSWER | cat >>\"$T\"/outside/c; echo ok'", "/outside/c is not that of"},
         {"--run '$INLINESIM_RUN 9 $ANSWER $(mktemp -d)/d; echo ok'", "its set of files"},
+        {"--run '$INLINESIM_RUN 9 status | cat'", "its exit status is not that of"},
         {"--run 'eval \"$HIDDEN\"'", "/my project/e is not that of"},
     };
     record_answer();
