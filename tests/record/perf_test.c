@@ -199,8 +199,7 @@ Test(recorder_trial, quotes_perf_and_qemu_when_they_refuse)
 
 Test(recorder_trial, runs_llvm_profgen)
 {
-    stand_in("clang-19", "PATH=${PATH#*:} exec clang-19 \"$@\"\n");
+    stand_in("clang-19", "PATH=${PATH#*:} clang-19 \"$@\" | sed \"/^InstalledDir/s| .*| $T/bin|\"\n");
     stand_in("llvm-profgen", "echo 'libLLVM.so: cannot open' >&2; exit 127\n");
-    shell_ok("cp $T/bin/llvm-profgen{,-19}");
     expect_refused_before_building("", "does not run", "| libLLVM.so: cannot open");
 }
