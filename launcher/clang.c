@@ -28,11 +28,12 @@ static void add_arguments(struct launch *launch, const struct clang_command *com
     g_auto(GStrv) fewer =
         command->step == CLANG_LINK ? clang_command_without(command, unwanted_link_effects(launch)) : NULL;
     g_autofree char *other_linkers = g_strdup_printf("-B%s/" WORK_LINKERS, launch->workspace);
+    g_autofree char *for_strays = g_strdup_printf("--config=%s/" WORK_STRAY_FLAGS, launch->workspace);
     char **word = fewer ? fewer : command->words;
     /* A link may have $LDFLAGS twice, and GNU ld refuses to read a result's script twice. */
     g_autofree char *link_config = g_strdup_printf("--config=%s/" WORK_LINK_FLAGS, launch->workspace);
     for (; *word && !g_str_equal(*word, "--"); word++)
-        if (!g_str_equal(*word, other_linkers) &&
+        if (!g_str_equal(*word, other_linkers) && !g_str_equal(*word, for_strays) &&
             !(g_str_equal(*word, link_config) && g_strv_contains((const char *const *)word + 1, link_config)))
             add_word(launch, "%s", *word);
     add_own_flags(launch, command);

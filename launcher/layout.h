@@ -10,6 +10,7 @@
 #define WORK_COMPILE_FLAGS "compile.cfg"
 #define WORK_LINK_FLAGS "link.cfg"
 #define WORK_LAST_FLAGS "last.flags" /* These win over the build's own. */
+#define WORK_STRAY_FLAGS "stray.cfg" /* only for the compiles that go round the launcher */
 #define WORK_RUST_FLAGS "rust.flags"
 #define WORK_RUST_WRAPPER "wrapper" /* It runs the script that adds a crate's flags. */
 #define WORK_LINKERS                                                                                         \
@@ -19,7 +20,8 @@
 
 /* Beside the notes' folders. */
 #define WORK_MARK WORK_NOTES "/mark" /* the option that marks this build's objects, written as it starts */
-#define WORK_STRAY_DUMPS WORK_NOTES "/dumps" /* of the compiles that go round the launcher */
+#define WORK_STRAY_DUMPS WORK_NOTES "/dumps"           /* of the compiles that go round the launcher */
+#define WORK_STRAY_HEADERS WORK_NOTES "/" NOTE_HEADERS /* of all of those together */
 #define WORK_WANTS_DUMPS WORK_NOTES "/with-dumps"
 #define WORK_WANTS_NO_FOLDING WORK_NOTES "/without-icf"
 

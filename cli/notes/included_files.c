@@ -58,6 +58,43 @@ static void add_precompiled(struct reader *reader, const struct clang_command *c
     }
 }
 
+/*
+ * The compiles that went round the launcher share one list of headers. NULL if it has a relative path, as
+ * their working folders are not known.
+ */
+static GHashTable *read_stray_headers(const struct workspace *workspace)
+{
+    g_autofree char *folder = workspace_path(workspace, WORK_NOTES);
+    g_auto(GStrv) headers = note_read(folder, NOTE_HEADERS, '\n');
+    g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (char **header = headers; *header; header++) {
+        if (!g_path_is_absolute(*header))
+            return NULL;
+        g_hash_table_add(paths, g_strcompress(*header));
+    }
+    return g_steal_pointer(&paths);
+}
+
+static void add_stray(struct reader *reader, const struct clang_command *command, GHashTable *headers)
+{
+    /* What a precompiled header was made from is listed only if the command includes that too. */
+    g_autoptr(GPtrArray) precompiled = clang_command_precompiled_inputs(command);
+    bool has_text = clang_command_last(command, "-include-pch") && clang_command_last(command, "-include");
+    for (guint i = 0; !has_text && i < precompiled->len; i++)
+        add_file(reader, command->directory, precompiled->pdata[i]);
+    bool known = headers && clang_command_last(command, "-header-include-file");
+    for (guint i = 0; i < command->sources->len; i++)
+        known &= g_path_is_absolute(command->sources->pdata[i]);
+    if (!known) {
+        g_ptr_array_add(reader->files, g_strdup(UNSEEN_HEADERS));
+        return;
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, headers);
+    for (void *path = NULL; g_hash_table_iter_next(&each, &path, NULL);)
+        add_file(reader, "/", path);
+}
+
 static void add_compile(struct reader *reader, const struct compile_note *compile)
 {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
@@ -76,13 +113,17 @@ static void add_compile(struct reader *reader, const struct compile_note *compil
 GPtrArray *included_files(const struct notes *notes)
 {
     g_autoptr(GPtrArray) folders = note_folders(notes->workspace, "compile");
-    g_autoptr(GHashTable) makers = find_makers(folders);
+    g_autoptr(GHashTable) makers = find_makers(folders), strays = read_stray_headers(notes->workspace);
     g_autoptr(GHashTable) real_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
     GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < notes->compiles->len; i++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
         struct reader reader = {makers, real_paths, seen, g_ptr_array_new_with_free_func(g_free)};
-        add_compile(&reader, notes->compiles->pdata[i]);
+        const struct compile_note *compile = notes->compiles->pdata[i];
+        if (compile->folder || !compile->command)
+            add_compile(&reader, compile);
+        else
+            add_stray(&reader, compile->command, strays);
         g_ptr_array_add(lists, reader.files);
     }
     return lists;

@@ -13,7 +13,6 @@
 #define FUNCTION_BODY "\\)(\\s|\\\\|const|noexcept|override|final|->[^;{]*)*+\\{"
 /* A whole file of nothing but comments and #include lines, as a unity build generates. */
 #define ONLY_INCLUDES "\\A(\\s++|//.*+|/\\*(?s:.*?)\\*/|#\\s*include\\b.*+)*+\\z"
-#define UNSEEN "(headers of the files that were compiled without $CC)"
 
 struct listing {
     const struct workspace *workspace;
@@ -121,6 +120,8 @@ static guint list_template(struct listing *listing, const char *name)
  */
 static guint list_file(struct listing *listing, const char *real)
 {
+    if (g_str_equal(real, UNSEEN_HEADERS))
+        return list_source(listing, real, NULL);
     enum file_origin origin = FILE_OF_PROJECT;
     g_autofree char *name = project_path(listing->workspace, real, &origin);
     g_autofree char *folder = g_path_get_dirname(real); /* rustc lists our profile among its sources. */
@@ -173,8 +174,6 @@ static void add_compile(struct listing *listing, const struct compile_note *comp
                           ? MIN(share_in(shares->by_name, name), share)
                           : share);
     }
-    if (!compile->folder)
-        add_share(listing, list_source(listing, UNSEEN, NULL), share);
 }
 
 static int by_path(const void *a, const void *b)

@@ -208,7 +208,9 @@ static bool offer_archiver(const struct workspace *workspace, struct error *err)
 /* CMake looks for llvm-ar beside the compiler and on the PATH. A compiler's cache would skip the notes. */
 static GStrv add_flags(const struct workspace *workspace, const struct build_job *job, GStrv environment)
 {
-    g_autofree char *compile = g_strdup_printf(" --config=%s/" WORK_COMPILE_FLAGS, workspace->folder);
+    g_autofree char *compile =
+        g_strdup_printf(" --config=%s/" WORK_COMPILE_FLAGS " --config=%s/" WORK_STRAY_FLAGS,
+                        workspace->folder, workspace->folder);
     g_autofree char *link = g_strdup_printf(" --config=%s/" WORK_LINK_FLAGS, workspace->folder);
     g_autofree char *first = g_strconcat(workspace->folder, "/bin:", NULL);
     g_autofree char *tools = g_path_get_dirname(workspace->cc->path), *last = g_strconcat(":", tools, NULL);
@@ -236,7 +238,11 @@ static bool write_flags(const struct workspace *workspace, const struct build_jo
                                "-mllvm=-ir-dump-directory=%s/" WORK_STRAY_DUMPS "\n",
                                workspace->folder);
     g_autofree char *last = g_strconcat(job->last_flags, job->dumps ? "-fno-color-diagnostics\n" : "", NULL);
+    g_autofree char *stray = g_strdup_printf(
+        "-Xclang -sys-header-deps -Xclang -header-include-file -Xclang %s/" WORK_STRAY_HEADERS "\n",
+        workspace->folder);
     return workspace_write(workspace, WORK_COMPILE_FLAGS, compile->str, err) &&
+           workspace_write(workspace, WORK_STRAY_FLAGS, job->dumps ? stray : "", err) &&
            workspace_write(workspace, WORK_LINK_FLAGS, job->link_flags, err) &&
            workspace_write(workspace, WORK_LAST_FLAGS, last, err);
 }

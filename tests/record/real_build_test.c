@@ -193,10 +193,12 @@ Test(real_build, a_build_that_goes_round_the_launcher_has_unwatched_headers_and_
         "[\"discarded\",false,1]\n");
 }
 
-Test(real_build, a_link_by_plain_ld_is_seen_though_it_goes_round_the_launcher)
+Test(real_build, plain_ld_and_absolute_headers_are_seen_though_they_go_round_the_launcher)
 {
-    expect_record("$(PATH=${PATH#*:} command -v clang-19) $CFLAGS -flto=thin -O3 a.c b.c $LDFLAGS" APP);
-    cr_expect_str_eq(modules(".link_level"), "[[\"O3\"],[\"O3\"]]\n");
+    expect_record("$(PATH=${PATH#*:} command -v clang-19) $CFLAGS -flto=thin -O3 -include $PWD/b.c $PWD/a.c "
+                  "$LDFLAGS" APP);
+    cr_expect_str_eq(of_study(WATCHED), "[[\"a.c\",true,1],[\"b.c\",true,1]]\n");
+    cr_expect_str_eq(modules(".link_level"), "[[\"O3\"]]\n");
 }
 
 Test(real_build, another_language_can_link_with_the_same_variables)
