@@ -33,8 +33,8 @@ static inline uint64_t count_from_real(double value)
     return value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
 }
 
-/* A GArray of `type`, and its elements. */
-#define ARRAY_OF(type) g_array_new(FALSE, FALSE, sizeof(type))
+/* A GArray of `type`, and its elements. An empty one has storage too, as C allows no arithmetic on NULL. */
+#define ARRAY_OF(type) g_array_sized_new(FALSE, FALSE, sizeof(type), 1)
 #define ELEMENTS(array, type) ((type *)(void *)(array)->data)
 
 /* Removes the last element of a GArray that is used as a stack, and gives it. */
