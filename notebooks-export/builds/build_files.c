@@ -56,6 +56,20 @@ static char *words_for_make(char *const *words)
     return g_string_free(value, FALSE);
 }
 
+/* The compilers' own names, where they are plain. To be freed. */
+static char *compiler_names(char *const *cc, char *const *cxx)
+{
+    GString *names = g_string_new(NULL);
+    for (char *const *const *words = (char *const *const[]){cc, cxx, NULL}; *words; words++) {
+        for (char *const *word = *words; *word; word++) {
+            g_autofree char *name = g_path_get_basename(*word);
+            if (g_regex_match_simple("^(\\w[\\w-]*-)?clang[\\w.+-]*\\z", name, G_REGEX_RAW, 0))
+                g_string_append_printf(names, "%s%s", names->len ? " " : "", name);
+        }
+    }
+    return g_string_free(names, FALSE);
+}
+
 static void add_file(GArray *files, const char *name, char *text)
 {
     struct build_file file = {name, text};
@@ -66,12 +80,13 @@ static void add_build_systems(GArray *files, const struct build_plan *plan)
 {
     g_auto(GStrv) cc = compiler_words(plan, "CC", "clang"), cxx = compiler_words(plan, "CXX", "clang++");
     g_autofree char *archiver = archiver_for_meson(plan), *make_cc = words_for_make(cc),
-                    *make_cxx = words_for_make(cxx);
+                    *make_cxx = words_for_make(cxx), *names = compiler_names(cc, cxx);
     add_file(files, CLANG_WRAPPER, g_strdup(template_clang_wrapper));
     add_file(files, "inlinesim.cmake", g_strdup(template_cmake));
     add_file(files, MESON_FILE, meson_file(cc, cxx, archiver));
     add_file(files, "inlinesim.mk",
-             template_fill(template_make, (const char *[]){"@CC@", make_cc, "@CXX@", make_cxx, NULL}));
+             template_fill(template_make,
+                           (const char *[]){"@NAMES@", names, "@CC@", make_cc, "@CXX@", make_cxx, NULL}));
 }
 
 static void add_clang_files(GArray *files, const struct build_plan *plan)

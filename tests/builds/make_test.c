@@ -42,6 +42,16 @@ Test(make, a_plan_reaches_objects_that_are_newer_than_it)
                     "inlinesim-cc clang-19 -DOWN -O2");
 }
 
+Test(make, a_plan_reaches_a_recipe_that_names_the_compiler)
+{
+    write_program("");
+    scratch_file("Makefile", "app: a.c\n\tclang-19 -O2 a.c -o app\n");
+    shell_ok(IN_SCRATCH INLINING("'a plan'") " && " MAKE);
+    cr_expect(!calls_leaf("app"));
+    shell_ok(IN_SCRATCH NOT_INLINING("'a plan'") " && " MAKE);
+    cr_expect(calls_leaf("app"));
+}
+
 Test(make, an_odd_folder_works_in_every_build_file)
 {
     write_program("-flto=thin");

@@ -12,13 +12,23 @@ export inlinesim_escaped := $(shell printf %s '$(subst ','\'',$(inlinesim_folder
 
 # make goes by dates, so the plan must be newer than any object that was made without it. This file has the last plan
 # that was used here, and the date of its last compile.
-export inlinesim_last_use := $(CURDIR)/.inlinesim-plan
+export inlinesim_last_use := $(CURDIR)/.inlinesim/plan
 inlinesim_stale := $(shell exec 2>/dev/null; stamp=$(inlinesim_escaped)/inlinesim-plan.h; \
+    mkdir -p .inlinesim/bin && echo '*' >.inlinesim/.gitignore; \
     newer() { find . -name '*.o' -newer "$$1" | grep -m 1 .; }; \
-    if cmp -s "$$stamp" .inlinesim-plan && ! newer .inlinesim-plan >/dev/null; then :; \
-    elif touch -c "$$stamp" || ! newer "$$stamp"; then cat "$$stamp" >.inlinesim-plan; fi)
+    if cmp -s "$$stamp" .inlinesim/plan && ! newer .inlinesim/plan >/dev/null; then :; \
+    elif touch -c "$$stamp" || ! newer "$$stamp"; then cat "$$stamp" >.inlinesim/plan; fi)
 ifneq ($(inlinesim_stale),)
 $(error $(inlinesim_stale) was made without this plan, whose folder is read-only; first run make clean without it)
+endif
+
+# A recipe may name the compiler itself, so scripts of those names go first on the PATH, as when the build was recorded.
+ifndef inlinesim_bin
+export inlinesim_bin := $(CURDIR)/.inlinesim/bin
+export PATH := $(inlinesim_bin):$(PATH)
+$(shell exec 2>/dev/null; cd .inlinesim/bin && for name in @NAMES@; do \
+    printf '\043!/bin/sh\nexec $${inlinesim_folder:+sh "$$inlinesim_folder/inlinesim-cc"} %s "$$@"\n' $$name >$$name && \
+    chmod +x $$name; done)
 endif
 
 # This make, and each that it starts, reads these lines.
