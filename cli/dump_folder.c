@@ -35,11 +35,6 @@ static char *origin_of(const char *path)
     return g_strdup_printf("%d%s", ir_file_is_from_link(data, size), directory);
 }
 
-static int by_text(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-    return strcmp(a, b);
-}
-
 static int by_module(const void *left, const void *right)
 {
     const char *a = *(char *const *)left, *b = *(char *const *)right;
@@ -50,7 +45,7 @@ static int by_module(const void *left, const void *right)
 /* Of names that share a hash, adds the latest for each source. */
 static void add_latest(GPtrArray *paths, const char *folder, char *const *names, guint count)
 {
-    g_autoptr(GTree) found = g_tree_new_full(by_text, NULL, g_free, g_free);
+    g_autoptr(GTree) found = g_tree_new_full(compare_text_keys, NULL, g_free, g_free);
     for (guint i = 0; i < count; i++) {
         g_autofree char *path = g_build_filename(folder, names[i], NULL);
         g_autofree char *origin = count > 1 ? origin_of(path) : g_strdup("");

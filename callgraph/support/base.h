@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Past loading, everything is an index into an array. This is the index of nothing. */
 #define NONE UINT32_MAX
@@ -31,6 +32,17 @@ static inline uint64_t count_from_real(double value)
     if (!(value > 0))
         return 0;
     return value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
+}
+
+/* The order of strcmp(): for the keys of a GTree, and for sorting an array of texts. */
+static inline int compare_text_keys(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+static inline int compare_text_elements(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 /* A GArray of `type`, and its elements. An empty one has storage too, as C allows no arithmetic on NULL. */

@@ -81,7 +81,7 @@ static int write_page(const struct overview_args *overview_args, struct report_s
     source.recipes = overview_args->recipes;
     source.title = inputs->study ? inputs->study->folder : inputs->profile;
     source.arguments = overview_args->arguments;
-    source.can_build = inputs->study && inputs->study->build.command;
+    source.can_build = study_recorded_build(inputs->study) != NULL;
     source.raw_names = inputs->raw_names;
     g_autoptr(GString) out = g_string_new(NULL);
     report_html(out, &source);

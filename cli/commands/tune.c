@@ -122,7 +122,7 @@ static void check_arguments(const struct argp_state *state, const struct argumen
         argp_error(state, "give --run or --confirm, not both");
     if (!arguments->runs->len && (arguments->builds.trials.timed || arguments->builds.trials.output_varies))
         argp_error(state, "--cost time and --output-varies go with --run");
-    if (arguments->runs->len && !(arguments->inputs->study && arguments->inputs->study->build.command))
+    if (arguments->runs->len && !study_recorded_build(arguments->inputs->study))
         argp_error(state, "--run needs a study from `inlinesim record`, which says how to build the program; "
                           "without one, measure builds with --confirm");
     for (guint i = 0; i < arguments->inputs->settings->len; i++) {

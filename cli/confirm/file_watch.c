@@ -1,6 +1,7 @@
 #include "cli/confirm/file_watch.h"
 
 #include "cli/confirm/command_paths.h"
+#include "sim/study/sources.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -48,16 +49,9 @@ void file_watch_free(struct file_watch *watch)
     g_free(watch);
 }
 
-/* What follows the folder in the path; NULL if the path is not the folder or in it. */
-static const char *within(const char *path, const char *folder)
-{
-    size_t length = strlen(folder);
-    return !strncmp(path, folder, length) && (path[length] == '/' || !path[length]) ? path + length : NULL;
-}
-
 static char *replace_folder(const char *path, const char *from, const char *to)
 {
-    const char *rest = within(path, from);
+    const char *rest = path_within(path, from);
     return rest ? g_strconcat(to, rest, NULL) : g_strdup(path);
 }
 
@@ -68,14 +62,14 @@ void file_watch_claim(struct file_watch *watch, const char *name)
 
 bool file_watch_owns(const struct file_watch *watch, const char *name)
 {
-    return within(name, BUILD_TREE) || g_hash_table_contains(watch->claimed, name);
+    return path_within(name, BUILD_TREE) || g_hash_table_contains(watch->claimed, name);
 }
 
 /* A path such as /dev/stdout would lead to our own streams, and not to the workload's. */
 static void claim_path(struct file_watch *watch, const char *path)
 {
-    if (g_str_has_prefix(path, "/dev/std") || within(path, "/dev/fd") || within(path, "/proc") ||
-        within(path, "/sys"))
+    if (g_str_has_prefix(path, "/dev/std") || path_within(path, "/dev/fd") || path_within(path, "/proc") ||
+        path_within(path, "/sys"))
         return;
     g_autofree char *real = realpath(path, NULL);
     if (real && !g_str_equal(real, "/"))
@@ -119,7 +113,7 @@ static void scan(const struct file_watch *watch, GHashTable *states, const char 
         if (entry->fts_info == FTS_F)
             note_file(watch, states, path, entry->fts_statp, whole);
         else if (entry->fts_info == FTS_D &&
-                 (g_str_equal(entry->fts_name, ".git") || within(path, watch->skipped) ||
+                 (g_str_equal(entry->fts_name, ".git") || path_within(path, watch->skipped) ||
                   g_str_equal(path, watch->workspace->folder)))
             fts_set(walk, entry, FTS_SKIP);
     }
@@ -133,11 +127,11 @@ static GHashTable *look(const struct file_watch *watch)
     g_hash_table_iter_init(&next, watch->claimed);
     for (void *name = NULL; g_hash_table_iter_next(&next, &name, NULL);) {
         struct stat status;
-        if (within(name, BUILD_TREE) || stat(name, &status))
+        if (path_within(name, BUILD_TREE) || stat(name, &status))
             continue;
         if (S_ISREG(status.st_mode))
             note_file(watch, states, name, &status, false);
-        else if (S_ISDIR(status.st_mode) && watch->wide && !within(name, watch->workspace->sources))
+        else if (S_ISDIR(status.st_mode) && watch->wide && !path_within(name, watch->workspace->sources))
             scan(watch, states, name, false);
     }
     if (watch->wide)
@@ -195,16 +189,11 @@ static struct written_file *read_written(const struct file_watch *watch, const c
     return file;
 }
 
-static int by_name(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-    return strcmp(a, b);
-}
-
 GTree *file_watch_end(struct file_watch *watch, const struct workload *workload)
 {
     claim_named(watch, workload, workload->paths);
     g_autoptr(GHashTable) before = g_steal_pointer(&watch->before), after = look(watch);
-    GTree *files = g_tree_new_full(by_name, NULL, g_free, g_free);
+    GTree *files = g_tree_new_full(compare_text_keys, NULL, g_free, g_free);
     GHashTableIter next;
     g_hash_table_iter_init(&next, after);
     for (void *name = NULL, *value = NULL; g_hash_table_iter_next(&next, &name, &value);) {

@@ -28,8 +28,7 @@ struct out_folder *export_open_folder(const char *typed, struct error *err)
 /* Whether clang takes the file as it lies: inlinesim also reads pipes, gzip, and text that clang refuses. */
 static bool clang_can_read(const struct profile *profile)
 {
-    if (!strcmp(profile->path, "-") || !g_file_test(profile->path, G_FILE_TEST_IS_REGULAR) ||
-        profile->warnings->len || profile->vtable_counts)
+    if (!profile_file_suits_clang(profile))
         return false;
     g_autoptr(GMappedFile) file = g_mapped_file_new(profile->path, FALSE, NULL);
     return file && g_mapped_file_get_length(file) >= 2 &&
@@ -49,11 +48,8 @@ static GBytes *encode(const struct profile *profile)
 /* A binary file is only unpacked, as LLVM trusts the summary that it stores. */
 static GBytes *readable_copy(const struct profile *input, struct error *err)
 {
-    if (clang_can_read(input))
-        return file_read(input->path, err);
-    bool only_packed = input->format != PROFILE_TEXT && !input->warnings->len && !input->vtable_counts &&
-                       strcmp(input->path, "-") != 0 && g_file_test(input->path, G_FILE_TEST_IS_REGULAR);
-    return only_packed ? file_read(input->path, err) : encode(input);
+    bool as_it_is = input->format == PROFILE_TEXT ? clang_can_read(input) : profile_file_suits_clang(input);
+    return as_it_is ? file_read(input->path, err) : encode(input);
 }
 
 bool export_check(const char *folder, const struct profile *input, bool flags_only, struct error *err)
@@ -79,7 +75,7 @@ static char *profile_in_flags(const struct export *export, const struct export_r
                               const char *name)
 {
     const struct profile *input = request->runner->testbed->profile;
-    if (!export->profile && clang_can_read(input) && !(request->study && request->study->build.command)) {
+    if (!export->profile && clang_can_read(input) && !study_recorded_build(request->study)) {
         bool absolute = g_path_is_absolute(request->named);
         g_autofree char *own = absolute ? realpath(input->path, NULL) : portable_path(input->path);
         if (own && absolute == (bool)g_path_is_absolute(own))
@@ -167,7 +163,7 @@ bool export_add_files(GTree *files, const struct export *export, const struct ex
 {
     const struct testbed *testbed = request->runner->testbed;
     const struct study *study = request->study;
-    if (study && study->build.command &&
+    if (study_recorded_build(study) &&
         !flags_check_against(&export->for_clang, export->profile, study->options, err))
         return false;
     const char *name = export->profile ? PLAN_PROFILE : INPUT_PROFILE;

@@ -111,14 +111,9 @@ bool out_folder_start_logs(struct out_folder *folder, struct error *err)
     return true;
 }
 
-static int by_name(const void *a, const void *b, void *data G_GNUC_UNUSED)
-{
-    return strcmp(a, b);
-}
-
 GTree *out_files_new(void)
 {
-    return g_tree_new_full(by_name, NULL, g_free, (GDestroyNotify)g_bytes_unref);
+    return g_tree_new_full(compare_text_keys, NULL, g_free, (GDestroyNotify)g_bytes_unref);
 }
 
 void out_files_add(GTree *files, const char *name, GBytes *bytes)

@@ -57,18 +57,13 @@ const char *own_logs_name(enum folder_kind kind)
     return kind == FOLDER_STUDY ? "logs" : "builds";
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *folder_names(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name = NULL; listing && (name = g_dir_read_name(listing));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, by_name);
+    g_ptr_array_sort(names, compare_text_elements);
     return names;
 }
 

@@ -1,6 +1,7 @@
 #include "cli/folder/portable_paths.h"
 
 #include "callgraph/support/json_text.h"
+#include "sim/study/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,10 +9,11 @@
 /* The root is nobody's checkout, and gives NULL like any folder that the path is not under. */
 static char *way_down(const char *folder, const char *path)
 {
-    if (!folder || !path || !folder[1] || !g_str_has_prefix(path, folder))
+    const char *rest = folder && path && folder[1] ? path_within(path, folder) : NULL;
+    if (!rest)
         return NULL;
-    const char *rest = path + strlen(folder), *name = rest + strspn(rest, "/");
-    return *rest && name == rest ? NULL : g_strdup(*name ? name : ".");
+    rest += strspn(rest, "/");
+    return g_strdup(*rest ? rest : ".");
 }
 
 char *portable_path(const char *typed)

@@ -6,7 +6,8 @@
 
 static bool is_under(const char *path, const char *folder)
 {
-    return g_str_has_prefix(path, folder) && path[strlen(folder)] == '/';
+    const char *rest = path_within(path, folder);
+    return rest && *rest;
 }
 
 /* An original has the copy's bytes, and the end of its path. */

@@ -7,11 +7,6 @@
 
 enum { SHOWN_PROGRAMS = 5 };
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *build_folder_files(const char *top)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
@@ -27,7 +22,7 @@ GPtrArray *build_folder_files(const char *top)
             g_ptr_array_add(list, g_steal_pointer(&path));
         }
     }
-    g_ptr_array_sort(files, by_text);
+    g_ptr_array_sort(files, compare_text_elements);
     return files;
 }
 

@@ -39,9 +39,9 @@ static GStrv compiler_words(const struct build_plan *plan, const char *variable,
 static char *archiver_for_meson(const struct build_plan *plan)
 {
     g_autofree char *suffix = release_suffix(plan);
-    bool needed = plan->study && plan->study->build.command && plan->testbed->build.lto != LTO_NONE &&
-                  g_str_has_suffix(plan->study->build.compiler, suffix) && *suffix &&
-                  !study_variable(plan, "AR");
+    const struct study_build *build = study_recorded_build(plan->study);
+    bool needed = build && plan->testbed->build.lto != LTO_NONE &&
+                  g_str_has_suffix(build->compiler, suffix) && *suffix && !study_variable(plan, "AR");
     return needed ? g_strconcat("llvm-ar", suffix, NULL) : NULL;
 }
 
@@ -108,7 +108,7 @@ static void add_clang_files(GArray *files, const struct build_plan *plan)
 /* A project may optimise its dev profile, and study that. Cargo puts its programs in a folder "debug". */
 static bool studies_dev_profile(const struct study *study)
 {
-    const char *program = study && study->build.command ? study->build.binaries[0] : NULL;
+    const char *program = study_recorded_build(study) ? study->build.binaries[0] : NULL;
     return program && g_regex_match_simple("(^|/)debug/(deps/|examples/)?[^/]+\\z", program, G_REGEX_RAW, 0);
 }
 
@@ -118,9 +118,8 @@ static void add_cargo_files(GArray *files, const struct build_plan *plan)
     g_autoptr(GPtrArray) options = flags_for_llvm(&export->for_clang);
     if (isfinite(export->link_stack_limit))
         g_ptr_array_add(options, g_strdup_printf("-inline-max-stacksize=%.0f", export->link_stack_limit));
-    bool recorded = plan->study && plan->study->build.command;
-    g_auto(GStrv) own =
-        recorded ? g_strdupv(plan->study->build.flags) : study_rust_flags(plan->testbed->profile);
+    const struct study_build *recorded = study_recorded_build(plan->study);
+    g_auto(GStrv) own = recorded ? g_strdupv(recorded->flags) : study_rust_flags(plan->testbed->profile);
     struct rustc_flags flags = {own, options, plan->profile, export->replays[AT_COMPILE].name,
                                 .spares_dev_profile = !studies_dev_profile(plan->study)};
     g_autofree char *digest = rustc_flags_digest(&flags, plan->digest);

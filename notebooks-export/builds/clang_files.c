@@ -1,5 +1,7 @@
 #include "notebooks-export/builds/clang_files.h"
 
+#include "sim/study/study_flags.h"
+
 /* A build's own level wins over this one. clang warns of a function that has samples and no lines. */
 char *common_flags(char *const *study_flags)
 {
@@ -19,7 +21,7 @@ char *flags_with_plan_mark(const char *flags, const char *digest)
 
 enum study_probes plan_probes(const struct build_plan *plan)
 {
-    return plan->study && plan->study->build.command ? plan->study->build.probes : PROBES_LEFT;
+    return study_recorded_build(plan->study) ? plan->study->build.probes : PROBES_LEFT;
 }
 
 static GString *movable(const struct build_plan *plan, enum lto_step step)
@@ -44,9 +46,9 @@ static char *cache_mark(const struct build_plan *plan, const char *link)
 /* clang takes a precompiled header only from the first -include that its driver sees, so that sees none. */
 char *clang_compile_config(const struct build_plan *plan, const char *link_config)
 {
-    char *probes[] = {plan->testbed->profile->probe_based ? "-fpseudo-probe-for-profiling" : NULL, NULL};
-    bool recorded = plan->study && plan->study->build.command;
-    g_autofree char *common = common_flags(recorded ? plan->study->build.flags : probes);
+    char *probes[] = {plan->testbed->profile->probe_based ? STUDY_PROBES_FLAG : NULL, NULL};
+    const struct study_build *recorded = study_recorded_build(plan->study);
+    g_autofree char *common = common_flags(recorded ? recorded->flags : probes);
     g_autoptr(GString) own = movable(plan, AT_COMPILE);
     g_autofree char *mark = cache_mark(plan, link_config);
     return g_strconcat(common, own->str, mark, "-Xpreprocessor -include -Xpreprocessor <CFGDIR>/" STAMP "\n",

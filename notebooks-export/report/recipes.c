@@ -2,6 +2,7 @@
 
 #include "inliner/step_options.h"
 #include "sim/export/flags.h"
+#include "sim/study/study_flags.h"
 
 #include <string.h>
 
@@ -23,26 +24,20 @@ char *recipe_arguments(const struct input_files *files)
     return g_string_free(text, FALSE);
 }
 
-static const struct study_build *recorded_build(const struct recipe_inputs *inputs)
-{
-    return inputs->study && inputs->study->build.command ? &inputs->study->build : NULL;
-}
-
 /* Why a build needs files that only `export` writes; NULL if flags suffice. */
 static const char *need_for_files(const struct recipe_inputs *inputs, const struct setting *setting,
                                   const struct build *build)
 {
-    const struct profile *profile = inputs->testbed->profile;
+    const struct study_build *recorded = study_recorded_build(inputs->study);
     if (setting_needs_profile(setting))
         return "a profile of its own";
     if (setting->values[P_VETOES] > 0)
         return "files with its vetoes";
     if (build->rust)
         return "a wrapper for rustc";
-    if (profile->warnings->len || profile->vtable_counts || g_str_equal(profile->path, "-") ||
-        !g_file_test(profile->path, G_FILE_TEST_IS_REGULAR))
+    if (!profile_file_suits_clang(inputs->testbed->profile))
         return "a copy of the profile that clang can read";
-    if (recorded_build(inputs) && recorded_build(inputs)->probes != PROBES_LEFT)
+    if (recorded && recorded->probes != PROBES_LEFT)
         return "a linker script that keeps pseudo probes out of the stripped binary";
     return NULL;
 }
@@ -97,11 +92,12 @@ static char *flags_line(const struct recipe_inputs *inputs, const struct setting
                     *link = flags_text(for_clang, profile, FLAGS_LINK);
     GString *text =
         g_string_append(g_string_new("--start-no-unused-arguments -Wno-backend-plugin"), other_build);
-    if (recorded_build(inputs))
-        for (char **flag = recorded_build(inputs)->flags; *flag; flag++)
+    const struct study_build *recorded = study_recorded_build(inputs->study);
+    if (recorded)
+        for (char **flag = recorded->flags; *flag; flag++)
             append_argument(text, " ", *flag);
     else if (inputs->testbed->profile->probe_based)
-        g_string_append(text, " -fpseudo-probe-for-profiling");
+        g_string_append(text, " " STUDY_PROBES_FLAG);
     /* Both start with the profile's line. */
     g_string_append_printf(text, " %s%s--end-no-unused-arguments", compile,
                            lto ? strchr(link, '\n') + 1 : "");

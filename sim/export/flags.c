@@ -82,6 +82,12 @@ bool flags_check_against(const struct setting *for_clang, bool forced, char *con
     return true;
 }
 
+bool profile_file_suits_clang(const struct profile *profile)
+{
+    return !profile->warnings->len && !profile->vtable_counts && !g_str_equal(profile->path, "-") &&
+           g_file_test(profile->path, G_FILE_TEST_IS_REGULAR);
+}
+
 void flags_append_quoted(GString *out, const char *argument)
 {
     for (; *argument; argument++) {

@@ -2,6 +2,7 @@
 #ifndef SIM_EXPORT_FLAGS_H
 #define SIM_EXPORT_FLAGS_H
 
+#include "callgraph/profile/profile.h"
 #include "inliner/setting.h"
 #include "sim/totals.h"
 
@@ -22,6 +23,9 @@ struct setting setting_for_clang(const struct setting *setting, const struct tot
  * setting. Clang reads configuration files first.
  */
 bool flags_check_against(const struct setting *for_clang, bool forced, char *const *own, struct error *err);
+
+/* Whether the profile is in a regular file whose contents clang accepts, once any gzip is unpacked. */
+bool profile_file_suits_clang(const struct profile *profile);
 
 /* The options as opt takes them: "-NAME=VALUE" for each that is not LLVM's default. To be freed. */
 GPtrArray *flags_for_llvm(const struct setting *for_clang);

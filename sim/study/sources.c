@@ -146,6 +146,12 @@ const char *sources_locate(const GArray *sources, const char *const *folders)
     return best;
 }
 
+const char *path_within(const char *path, const char *folder)
+{
+    size_t length = strlen(folder);
+    return !strncmp(path, folder, length) && (path[length] == '/' || !path[length]) ? path + length : NULL;
+}
+
 char *path_between(const char *folder, const char *path)
 {
     g_auto(GStrv) from = g_strsplit(folder + 1, "/", -1), to = g_strsplit(path + 1, "/", -1);

@@ -38,6 +38,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SourceChanges, source_changes_clear)
 /* The first of some folders in which most of the watched files lie. NULL if none has half of them. */
 const char *sources_locate(const GArray *sources, const char *const *folders);
 
+/* What follows the folder in a path: "" or "/...". NULL if the path is neither the folder nor in it. */
+const char *path_within(const char *path, const char *folder);
+
 /* The way from one folder to a path, as in "../src". Both are absolute and canonical. To be freed. */
 char *path_between(const char *folder, const char *path);
 

@@ -36,6 +36,12 @@ struct study {
     struct study_build build;            /* all NULL, unless `record` made it */
 };
 
+/* NULL if there is no study, or `record` did not make it. */
+static inline const struct study_build *study_recorded_build(const struct study *study)
+{
+    return study && study->build.command ? &study->build : NULL;
+}
+
 /* Whether the path is a study's folder or its STUDY_FILE. */
 bool study_recognise(const char *path);
 
