@@ -9,6 +9,8 @@ static GStrv split_options(const char *words)
 static bool read_options(const char *words, struct setting *read, struct error *err)
 {
     *read = (struct setting){.policy = &policy_llvm};
+    if (!words) /* Every job of every run comes here, and most have no options. */
+        return true;
     g_auto(GStrv) options = split_options(words);
     for (char **option = options; *option; option++) {
         bool modelled = false;

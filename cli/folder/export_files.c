@@ -98,15 +98,14 @@ static void add_replay(GTree *files, const struct export_request *request, const
 }
 
 static void add_flags(GTree *files, const struct export *export, const struct export_request *request,
-                      const char *name)
+                      const char *name, const char *digest)
 {
     g_autofree char *profile = profile_in_flags(export, request, name);
     g_autofree char *compile = export_flags(export, profile, request->named, AT_COMPILE);
     g_autofree char *link = export_flags(export, profile, request->named, AT_LINK);
     g_autofree char *copy = g_build_filename(request->named, name, NULL);
     bool has_copy = g_str_equal(profile, copy);
-    g_autofree char *digest = bytes_digest(g_tree_lookup(files, name)),
-                    *marked = has_copy ? flags_with_plan_mark(compile, digest) : g_strdup(compile);
+    g_autofree char *marked = has_copy ? flags_with_plan_mark(compile, digest) : g_strdup(compile);
     out_files_add_text(files, "clang.flags", marked);
     out_files_add_text(files, "link.flags", link);
     if (request->replay)
@@ -117,10 +116,8 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
 }
 
 static void add_build_files(GTree *files, const struct export *export, const struct export_request *request,
-                            const char *name)
+                            const char *name, const char *digest)
 {
-    /* The names of replay files hold their digests already. */
-    g_autofree char *digest = bytes_digest(g_tree_lookup(files, name));
     g_autoptr(GArray) made = build_files_new(&(struct build_plan){.export = export,
                                                                   .testbed = request->runner->testbed,
                                                                   .study = request->study,
@@ -170,9 +167,11 @@ bool export_add_files(GTree *files, const struct export *export, const struct ex
     GBytes *profile = export->profile ? encode(export->profile) : readable_copy(testbed->profile, err);
     if (!profile)
         return false;
+    /* The names of replay files hold their digests already, so the profile's stands for the whole plan. */
+    g_autofree char *digest = bytes_digest(profile);
     out_files_add(files, name, profile);
-    add_flags(files, export, request, name);
-    add_build_files(files, export, request, name);
+    add_flags(files, export, request, name, digest);
+    add_build_files(files, export, request, name, digest);
     if (export->calls && !follows_own_list(&request->runner->setting, request->folder))
         out_files_add_text(files, CALLS_FILE, export->calls);
     GString *departures = g_string_new(NULL);

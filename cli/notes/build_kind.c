@@ -76,8 +76,8 @@ bool build_kind_check(const struct notes *notes, struct error *err)
         return error_set(err,
                          "this is CMake's Debug configuration, which a result leaves as it is; configure "
                          "with -DCMAKE_BUILD_TYPE=Release or RelWithDebInfo");
-    bool ok = check_levels(notes, err);
-    for (guint b = 0; ok && build_kind_lto(notes) && b < notes->binaries->len; b++)
+    bool ok = check_levels(notes, err), lto = build_kind_lto(notes);
+    for (guint b = 0; ok && lto && b < notes->binaries->len; b++)
         ok = check_lto_link(&notes->links[b], notes->binaries->pdata[b], err);
     return ok;
 }

@@ -56,14 +56,15 @@ static char *digest_of_other_members(const struct digests *digests, char *bytes,
 
 static char *new_digest(struct digests *digests, const char *path)
 {
-    g_autofree char *digest = file_digest(path), *bytes = NULL;
+    g_autofree char *bytes = NULL;
     size_t size = 0;
-    if (!digest || !g_file_get_contents(path, &bytes, &size, NULL))
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &bytes, &size, NULL))
         return g_strdup("");
     if (g_str_has_prefix(path, digests->workspace->folder) && has_mark(bytes, size))
         return digest_of_other_members(digests, bytes, size);
     digests->incomplete |= strlen(bytes) == size && g_regex_match(digests->reads_unlisted, bytes, 0, NULL);
-    return g_steal_pointer(&digest);
+    g_autoptr(GBytes) whole = g_bytes_new_static(bytes, size);
+    return bytes_digest(whole);
 }
 
 static const char *digest_of(struct digests *digests, const char *path)

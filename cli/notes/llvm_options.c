@@ -55,7 +55,8 @@ char *llvm_options_of_link(const struct link_command *command)
 }
 
 struct build_step {
-    const char *verb, *name;
+    bool links;
+    const char *name;
     GPtrArray *options;
 };
 
@@ -64,7 +65,6 @@ static void clear_step(void *data)
     g_ptr_array_unref(((struct build_step *)data)->options);
 }
 
-/* The compiles come first. */
 static GArray *list_steps(const struct notes *notes)
 {
     GArray *steps = ARRAY_OF(struct build_step);
@@ -74,12 +74,13 @@ static GArray *list_steps(const struct notes *notes)
             ((const struct compile_note *)notes->compiles->pdata[i])->command;
         if (!command || !command->sources->len || command->level == '0')
             continue;
-        struct build_step step = {"compiles", command->sources->pdata[0], of_compile(command)};
+        struct build_step step = {false, command->sources->pdata[0], of_compile(command)};
         g_array_append_val(steps, step);
     }
-    for (guint b = 0; build_kind_lto(notes) && b < notes->binaries->len; b++) {
+    bool lto = build_kind_lto(notes);
+    for (guint b = 0; lto && b < notes->binaries->len; b++) {
         const struct link_command *command = notes->links[b].command;
-        struct build_step step = {"links", command->output, by_parameter(command->llvm_options, false)};
+        struct build_step step = {true, command->output, by_parameter(command->llvm_options, false)};
         g_array_append_val(steps, step);
     }
     return steps;
@@ -92,20 +93,21 @@ static GArray *list_steps(const struct notes *notes)
 static bool check_agreement(const GArray *steps, const struct build_step *giver, guint index,
                             struct error *err)
 {
-    const struct build_step *all = ELEMENTS(steps, struct build_step), *last = &all[steps->len - 1];
+    static const char *const verbs[] = {"compiles", "links"};
+    const struct build_step *all = ELEMENTS(steps, struct build_step), *end = all + steps->len;
+    bool kind_has_it[2] = {false, false};
+    for (const struct build_step *step = all; step < end; step++)
+        kind_has_it[step->links] |= step->options->pdata[index] != NULL;
     const char *option = giver->options->pdata[index];
-    for (const struct build_step *step = all; step <= last; step++) {
+    for (const struct build_step *step = all; step < end; step++) {
         const char *own = step->options->pdata[index];
-        bool kind_has_it = false;
-        for (const struct build_step *other = all; !own && !kind_has_it && other <= last; other++)
-            kind_has_it = g_str_equal(other->verb, step->verb) && other->options->pdata[index];
-        if (own ? !g_str_equal(own, option) : kind_has_it)
+        if (kind_has_it[step->links] && g_strcmp0(own, option))
             return error_set(
                 err,
                 "the command that %s %s has %s, and the one that %s %s %s%s. inlinesim simulates "
                 "that option for a whole build, so give it to all of them or to none",
-                giver->verb, giver->name, option, step->verb, step->name, own ? "has " : "lacks it",
-                own ? own : "");
+                verbs[giver->links], giver->name, option, verbs[step->links], step->name,
+                own ? "has " : "lacks it", own ? own : "");
     }
     return true;
 }

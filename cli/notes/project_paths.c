@@ -22,15 +22,21 @@ static char *original_of(const struct workspace *workspace, const char *copy)
     return NULL;
 }
 
-/* A compiler in a folder of the project's own, or in ~/bin, makes no system files of all beside it. */
+/*
+ * The system's files are those under /usr or the compiler's own prefix. A prefix that also holds the project,
+ * as a home folder may, does not count.
+ */
 static bool is_of_system(const struct workspace *workspace, const char *real)
 {
+    if (is_under(real, workspace->sources))
+        return false;
+    if (is_under(real, "/usr"))
+        return true;
     const struct compiler *cc = workspace->cc;
-    g_autofree char *compiler = realpath(cc->path, NULL);
+    g_autofree char *compiler = cc->folder ? NULL : realpath(cc->path, NULL);
     g_autofree char *prefix = cc->folder ? g_canonicalize_filename("..", cc->folder)
                                          : g_canonicalize_filename("../..", compiler ? compiler : cc->path);
-    return !is_under(real, workspace->sources) &&
-           (is_under(real, "/usr") || (is_under(real, prefix) && !is_under(workspace->sources, prefix)));
+    return is_under(real, prefix) && !is_under(workspace->sources, prefix);
 }
 
 char *project_path(const struct workspace *workspace, const char *real, enum file_origin *origin)
