@@ -66,8 +66,7 @@ struct param {
     enum param_phase phase;
     bool percent;    /* Its value may be typed with "%". */
     bool superseded; /* It steers only choices that an exported profile makes in its place. */
-    bool
-        per_step; /* The user's build may give it one value for one file or link, and another for the next. */
+    bool per_step;   /* The user's build may give each file and each link its own value. */
     struct tuning tuning;
 };
 

@@ -57,7 +57,7 @@ uint64_t step_options_params(const struct program *program)
     return params;
 }
 
-bool step_option_overrides(const char *option, const struct setting *setting)
+static bool overrides(const char *option, const struct setting *setting)
 {
     struct setting own = {.policy = &policy_llvm};
     uint32_t index = setting_find_llvm(&own, option);
@@ -76,7 +76,7 @@ static bool step_allows_export(const struct module *module, bool at_link, const 
     /* Of an option that is given twice, LLVM takes the last. */
     for (guint i = g_strv_length(options); i-- > 0;) {
         uint32_t index = setting_find_llvm(setting, options[i]);
-        if (!(seen & param_bit(index)) && step_option_overrides(options[i], setting))
+        if (!(seen & param_bit(index)) && overrides(options[i], setting))
             return error_set(err,
                              "the build's own command that %s %s has %s, which would override this setting's "
                              "%s; leave that parameter unset, or take the option out of the build and record "

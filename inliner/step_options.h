@@ -22,12 +22,10 @@ bool step_options_check(const struct program *program, struct error *err);
 uint64_t step_options_params(const struct program *program);
 
 /*
- * Whether one of the build's own options, of any kind, gives another value to a parameter that the setting
- * sets. Clang reads configuration files first, so the build's value would win over an exported one.
+ * Fails, and names the module and the option, if an option in the facts gives another value to a parameter
+ * that the setting sets. Clang reads configuration files first, so the build's value would win over an
+ * exported one.
  */
-bool step_option_overrides(const char *option, const struct setting *setting);
-
-/* Fails, and names the module and the option, if any option in the facts overrides the setting so. */
 bool step_options_allow_export(const struct program *program, const struct setting *setting,
                                struct error *err);
 

@@ -1,7 +1,8 @@
 /*
  * The files through which inlinesim and its launcher talk. The launcher stands for the compiler in the builds
  * of `record` and `tune --run`. It adds inlinesim's flags where the build has dropped them, and keeps a
- * folder of notes on each command.
+ * folder of notes on each command. A compile is "stray" if the build names the compiler by its path, and so
+ * goes round the launcher.
  */
 #ifndef LAUNCHER_LAYOUT_H
 #define LAUNCHER_LAYOUT_H
@@ -13,9 +14,8 @@
 #define WORK_STRAY_FLAGS "stray.cfg" /* only for the compiles that go round the launcher */
 #define WORK_RUST_FLAGS "rust.flags"
 #define WORK_RUST_WRAPPER "wrapper" /* It runs the script that adds a crate's flags. */
-#define WORK_LINKERS                                                                                         \
-    "linkers" /* Given with -B, it has stand-ins for the links that go round the launcher.                   \
-               */
+/* Given with -B, this folder has stand-ins for the links that go round the launcher. */
+#define WORK_LINKERS "linkers"
 #define WORK_NOTES "notes"
 
 /* Beside the notes' folders. */

@@ -91,8 +91,8 @@ void note_link(const struct launch *launch, const struct link_command *command)
     g_autoptr(GString) text = g_string_new(NULL);
     write_words(launch, NOTE_LINKER, text, command->words);
     g_autofree char *kept = note_path(launch, NOTE_OUTPUT);
-    if (link(command->output, kept)) /* On another file system, its name must do. */
-        unlink(kept);
+    /* This fails across file systems, and the binary is then matched to its link by name. */
+    G_GNUC_UNUSED int failed = link(command->output, kept);
 }
 
 void note_start(struct launch *launch, const char *kind, char *const *arguments)

@@ -24,7 +24,7 @@ $(BUILD)/inlinesim.1: packaging/man-page packaging/help-to-man.awk $(BUILD)/inli
 install: all $(LIBRARY) $(MAN_PAGES)
 	install -Dm755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
 	install -Dm644 -t "$(DESTDIR)$(PRIVATE_DIR)" $(BUILD)/inlinesim-recorder.so
-	install -Dm755 -t "$(DESTDIR)$(PRIVATE_DIR)" $(LAUNCHERS) $(SUPERVISOR) $(OTHER_IMPORTERS)
+	install -Dm755 -t "$(DESTDIR)$(PRIVATE_DIR)" $(LAUNCHER) $(SUPERVISOR) $(OTHER_IMPORTERS)
 	install -Dm644 -t "$(DESTDIR)$(LIBDIR)" $(LIBRARY)
 	@$(call install_under,$(INCLUDEDIR)/inlinesim/internal,$(INTERNAL_HEADERS))
 	install -Dm644 -t "$(DESTDIR)$(INCLUDEDIR)/inlinesim" include/inlinesim/*.h

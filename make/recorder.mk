@@ -1,7 +1,7 @@
 # What `record` and `tune --run` start: a plugin for qemu, and the launcher that stands for the compilers.
 
-LAUNCHERS = $(BUILD)/inlinesim-launcher
-RECORDER = $(BUILD)/inlinesim-recorder.so $(LAUNCHERS)
+LAUNCHER = $(BUILD)/inlinesim-launcher
+RECORDER = $(BUILD)/inlinesim-recorder.so $(LAUNCHER)
 SUPERVISOR = $(BUILD)/inlinesim-supervisor
 all: $(RECORDER) $(SUPERVISOR)
 
@@ -15,6 +15,6 @@ $(BUILD)/inlinesim-recorder.so: $(wildcard recorder/*.[ch])
 	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -I. $(CPPFLAGS) $(filter-out -fsanitize=%,$(CFLAGS)) -O2 -shared -fPIC \
 	    -fvisibility=hidden -pthread $(filter-out -fsanitize=%,$(LDFLAGS)) $(filter %.c,$^) -o $@
 
-$(BUILD)/inlinesim-launcher: PACKAGES = glib-2.0 zlib
-$(BUILD)/inlinesim-launcher: $(call objects,launcher) $(LIBRARY)
+$(LAUNCHER): PACKAGES = glib-2.0 zlib
+$(LAUNCHER): $(call objects,launcher) $(LIBRARY)
 	$(link)

@@ -41,8 +41,7 @@ struct runner {
     struct testbed *testbed;
     const struct prepared_graph *prepared;
     struct setting setting; /* as it was asked for */
-    struct setting
-        applied; /* without the limits that bind nothing: what is simulated, and so what is exported */
+    struct setting applied; /* without the limits that bind nothing; this is simulated and exported */
     struct plan *plan;
     struct pipeline *pipeline;
     struct pipeline *other_pipeline; /* Runs with and without max-frame each keep their own objects. */

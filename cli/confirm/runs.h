@@ -14,8 +14,8 @@ struct runs {
     bool warms_up; /* The default's first run was unlike the rest, so that of each build does not count. */
     bool noisy;    /* Its instructions differ from run to run. */
     bool differed; /* The last failure was for a result that is not the default's. */
-    struct tally_file
-        *tally; /* of the last run that was not for timing; for time, it only lists the functions */
+    /* Of the last run that was not for timing. If the cost is time, it only lists the functions. */
+    struct tally_file *tally;
 };
 
 void runs_clear(struct runs *runs);

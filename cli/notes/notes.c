@@ -83,26 +83,34 @@ static const char *find_link(const GPtrArray *folders, const char *path)
     return best;
 }
 
-static struct link_note read_link(const struct workspace *workspace, const char *folder)
+/* For a link that left no note. */
+static struct link_note link_of_variables(const struct workspace *workspace)
 {
-    bool of_compiler = folder && word_after(strrchr(folder, '/'), "/link.");
-    g_autoptr(ClangCommand) own =
-        folder ? note_own_command(folder) : study_variable_command(workspace->environment, "LDFLAGS");
+    g_autoptr(ClangCommand) flags = study_variable_command(workspace->environment, "LDFLAGS");
+    struct link_command *command = clang_command_link(flags);
+    return (struct link_note){.command = command, .strips = command->strips};
+}
+
+/* The note's arguments are the compiler's, or the linker's own if the compiler went round the launcher. */
+static struct link_note read_link(const char *folder)
+{
+    bool of_compiler = word_after(strrchr(folder, '/'), "/link.");
     g_auto(GStrv) ran = note_read(folder, NOTE_LINKER, '\0'), noted = note_read(folder, NOTE_ARGUMENTS, '\0');
-    g_autoptr(LinkCommand) asked =
-        folder && !of_compiler ? link_command_read(noted, NULL) : clang_command_link(own);
-    bool strips = asked->strips;
-    return (struct link_note){of_compiler ? g_strdup(folder) : NULL,
-                              folder ? link_command_read(ran, NULL) : g_steal_pointer(&asked), folder,
-                              strips};
+    g_autoptr(ClangCommand) own = of_compiler ? note_own_command(folder) : NULL;
+    g_autoptr(LinkCommand) asked = of_compiler ? clang_command_link(own) : link_command_read(noted, NULL);
+    return (struct link_note){.folder = of_compiler ? g_strdup(folder) : NULL,
+                              .command = link_command_read(ran, NULL),
+                              .seen = true,
+                              .strips = asked->strips};
 }
 
 static void read_links(struct notes *notes)
 {
     g_autoptr(GPtrArray) folders = note_folders(notes->workspace, "link*");
-    for (guint b = 0; b < notes->binaries->len; b++)
-        notes->links[b] = read_link(
-            notes->workspace, find_link(folders, ((const struct elf_file *)notes->binaries->pdata[b])->path));
+    for (guint b = 0; b < notes->binaries->len; b++) {
+        const char *folder = find_link(folders, ((const struct elf_file *)notes->binaries->pdata[b])->path);
+        notes->links[b] = folder ? read_link(folder) : link_of_variables(notes->workspace);
+    }
 }
 
 struct notes notes_read(const struct workspace *workspace, const GPtrArray *binaries)

@@ -32,7 +32,7 @@ static char *flag_words(const struct rustc_flags *flags)
 char *rustc_wrapper_body(const struct rustc_flags *flags)
 {
     g_autofree char *words = flag_words(flags);
-    /* No folder's name is empty, so that spares none. */
+    /* An empty @DEV@ matches no folder, so the dev profile then gets the plan too. */
     const char *marks[] = {"@FLAGS@", words,
                            "@PLAN@",  flags->plan ? flags->plan : "",
                            "@DEV@",   flags->spares_dev_profile ? "debug" : "",

@@ -43,7 +43,10 @@ static char *cache_mark(const struct build_plan *plan, const char *link)
     return g_strdup_printf("-Xclang -dwarf-debug-flags -Xclang inlinesim=%.16s\n", digest);
 }
 
-/* clang takes a precompiled header only from the first -include that its driver sees, so that sees none. */
+/*
+ * clang looks for a precompiled header only at the first -include that its driver sees. So ours goes straight
+ * to the preprocessor, and the user's stays the first.
+ */
 char *clang_compile_config(const struct build_plan *plan, const char *link_config)
 {
     char *probes[] = {plan->testbed->profile->probe_based ? STUDY_PROBES_FLAG : NULL, NULL};

@@ -7,7 +7,7 @@
 
 #define STUDY_PROBES_FLAG "-fpseudo-probe-for-profiling"
 
-/* What a compile needs to use a profile; or to make one, by the target's triple. */
+/* What a compile needs to use a profile, and what it needs to make one. */
 GStrv study_profile_flags(const struct profile *profile);
 GStrv study_recording_flags(bool for_x86, bool may_have_probes);
 /* The same for rustc, where the profile may be NULL. */
