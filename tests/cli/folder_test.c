@@ -146,8 +146,7 @@ Test(folder, a_result_holds_no_path_of_its_checkout)
                    "inlinesim export $inputs --policy hottest --replay --out plan &&"
                    "inlinesim export $inputs --out flags && inlinesim tune $inputs --goal size --points 10 "
                    "--policy listed:file=$PWD/plan/calls.txt --builds 2 --confirm 'echo 1 1' --out tuned");
-    cr_expect_str_empty(
-        shell("cd $T; grep -rlF ${T%%/} --exclude-dir=builds --exclude=inlinesim.ini checkout").out);
+    cr_expect_str_empty(shell("cd $T; grep -rlF ${T%%/} --exclude-dir=builds checkout").out);
     cr_expect_str_eq(shell_ok("cd $T/checkout; head -qn 1 {plan,flags}/clang.flags"),
                      "-fprofile-sample-use=plan/plan.prof\n-fprofile-sample-use=flags/input.prof\n");
     shell_ok("cd $T; " EXPORT

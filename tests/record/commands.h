@@ -4,6 +4,7 @@
 
 /* Nothing of the test runner's own build may reach the project's, and a kept workspace goes with $T. */
 #define CLEAN "unset CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS MAKEFLAGS; export TMPDIR=$T; "
+#define IN_SCRATCH CLEAN "cd $T && "
 #define IN_PROJECT CLEAN "cd \"$T/my project\" && "
 #define COPY_PROJECT "cp -r tests/record/project \"$T/my project\""
 

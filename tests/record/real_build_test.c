@@ -4,7 +4,6 @@
 
 #include <criterion/criterion.h>
 
-#define IN_SCRATCH CLEAN "cd $T && "
 #define APP " -o $INLINESIM_BUILD/app"
 #define OBJECT(name, flags) "$CC " flags " -c " name ".c -o $INLINESIM_BUILD/" name ".o && "
 #define LINK(flags) "$CC " flags " $INLINESIM_BUILD/a.o $INLINESIM_BUILD/b.o" APP

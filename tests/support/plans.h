@@ -7,8 +7,6 @@
 
 #include <stdbool.h>
 
-#define IN_SCRATCH CLEAN "cd $T && "
-
 /* After write_program(). The first inlines `leaf` into `main`; the second does not, and has the same flags.
  */
 #define EXPORT_TO(calls, folder)                                                                             \
