@@ -110,7 +110,7 @@ static void scan(const struct file_watch *watch, GHashTable *states, const char 
     FTSENT *entry = NULL;
     for (size_t count = 0; (whole || count < MOST_OUTSIDE_ENTRIES) && (entry = fts_read(walk)); count++) {
         const char *path = entry->fts_path;
-        if (entry->fts_info == FTS_F)
+        if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
             note_file(watch, states, path, entry->fts_statp, whole);
         else if (entry->fts_info == FTS_D &&
                  (g_str_equal(entry->fts_name, ".git") || path_within(path, watch->skipped) ||
@@ -127,9 +127,9 @@ static GHashTable *look(const struct file_watch *watch)
     g_hash_table_iter_init(&next, watch->claimed);
     for (void *name = NULL; g_hash_table_iter_next(&next, &name, NULL);) {
         struct stat status;
-        if (path_within(name, BUILD_TREE) || stat(name, &status))
+        if (path_within(name, BUILD_TREE) || lstat(name, &status))
             continue;
-        if (S_ISREG(status.st_mode))
+        if (S_ISREG(status.st_mode) || S_ISLNK(status.st_mode))
             note_file(watch, states, name, &status, false);
         else if (S_ISDIR(status.st_mode) && watch->wide && !path_within(name, watch->workspace->sources))
             scan(watch, states, name, false);
@@ -179,13 +179,22 @@ static struct digest digest_from(const char *path, off_t offset, const char *mas
     return digester_end(digester);
 }
 
+static struct digest digest_of_text(const char *text, const char *masked)
+{
+    struct digester *digester = digester_new(masked);
+    digester_add(digester, text, strlen(text));
+    return digester_end(digester);
+}
+
+/* A symbolic link's content is the path that it holds. What lies there is a file in its own right. */
 static struct written_file *read_written(const struct file_watch *watch, const char *name, off_t earlier_size)
 {
     g_autofree char *path = replace_folder(name, BUILD_TREE, watch->workspace->build);
     g_autofree char *masked = workload_masked_text(watch->workspace);
+    g_autofree char *target = g_file_read_link(path, NULL);
     struct written_file *file = g_new(struct written_file, 1);
-    file->whole = digest_from(path, 0, masked);
-    file->tail = earlier_size ? digest_from(path, earlier_size, masked) : file->whole;
+    file->whole = target ? digest_of_text(target, masked) : digest_from(path, 0, masked);
+    file->tail = earlier_size && !target ? digest_from(path, earlier_size, masked) : file->whole;
     return file;
 }
 

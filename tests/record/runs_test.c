@@ -52,14 +52,16 @@ Test(runs, files_are_compared_wherever_they_are_written)
         {"--run '$INLINESIM_RUN 9 $ANSWER | cat >>\"$T\"/outside/c; echo ok'", "/outside/c is not that of"},
         {"--run '$INLINESIM_RUN 9 $ANSWER $(mktemp -d)/d; echo ok'", "its set of files"},
         {"--run '$INLINESIM_RUN 9 status | cat'", "its exit status is not that of"},
+        {"--run 'ln -sf \"$($INLINESIM_RUN 9 $ANSWER)\" link; echo ok'", "/my project/link is not that of"},
         {"--run 'eval \"$HIDDEN\"'", "/my project/e is not that of"},
     };
     record_answer();
     g_setenv("HIDDEN", "$INLINESIM_RUN 9 $ANSWER | cat >e; echo ok", TRUE);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         expect_caught(cases[i][0], cases[i][1]);
-    expect_pass("--run '$INLINESIM_RUN 9 right $T/outside/a' --run '$INLINESIM_RUN 9 right >>$T/outside/c' "
-                "--run '$INLINESIM_RUN 9 right $(mktemp -d)/d'");
+    expect_pass(
+        "--run '$INLINESIM_RUN 9 right $T/outside/a' --run '$INLINESIM_RUN 9 right >>$T/outside/c' "
+        "--run '$INLINESIM_RUN 9 right $(mktemp -d)/d' --run 'ln -sf \"$($INLINESIM_RUN 9 right)\" link'");
 }
 
 Test(runs, nothing_to_compare_is_refused)
