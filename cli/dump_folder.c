@@ -3,18 +3,11 @@
 #include "callgraph/compiler/ir_file.h"
 #include "callgraph/support/file.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 /* The first that any file fits is the one. The linker's --save-temps leaves a file for every step. */
 static const char *const patterns[] = {"SampleProfileLoaderPass-before\\.ll(\\.gz)?$", "\\.3\\.import\\.bc$",
                                        "\\.0\\.2\\.internalize\\.bc$", "\\.(ll|bc)(\\.gz)?$"};
-
-static double modified(const char *path)
-{
-    GStatBuf status;
-    return g_stat(path, &status) ? 0 : (double)status.st_mtim.tv_sec + ((double)status.st_mtim.tv_nsec / 1e9);
-}
 
 /* A dump's name starts with a count of passes, which an edit can change, and goes on with a hash of its path.
  */
@@ -50,7 +43,7 @@ static void add_latest(GPtrArray *paths, const char *folder, char *const *names,
         g_autofree char *path = g_build_filename(folder, names[i], NULL);
         g_autofree char *origin = count > 1 ? origin_of(path) : g_strdup("");
         const char *other = g_tree_lookup(found, origin);
-        if (!other || modified(path) >= modified(other))
+        if (!other || file_modified(path) >= file_modified(other))
             g_tree_replace(found, g_steal_pointer(&origin), g_steal_pointer(&path));
     }
     for (GTreeNode *node = g_tree_node_first(found); node; node = g_tree_node_next(node))

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -218,6 +219,14 @@ bool file_write(const char *path, const void *data, size_t size, struct error *e
     g_autoptr(GError) failure = NULL;
     return g_file_set_contents(target, size ? data : "", (gssize)size, &failure) ||
            error_at(err, path, 0, "cannot write: %s", failure->message);
+}
+
+double file_modified(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return NAN;
+    return (double)status.st_mtim.tv_sec + ((double)status.st_mtim.tv_nsec / 1e9);
 }
 
 size_t file_mark_length(const char *text, size_t size)

@@ -44,6 +44,9 @@ bool file_is_stream(const char *path);
 /* Whether two paths lead to one file, which need not exist yet. */
 bool file_same(const char *a, const char *b);
 
+/* When a regular file was last written, in seconds since 1970. NAN for anything else. */
+double file_modified(const char *path);
+
 /* Writes all of the data to a descriptor. `name` is for the message. */
 bool file_append(int descriptor, const char *name, const void *data, size_t size, struct error *err);
 

@@ -1,4 +1,5 @@
 #include "notebooks-export/studies/check.h"
+#include "callgraph/support/file.h"
 #include "cli/arguments/options.h"
 #include "cli/folder/own_files.h"
 #include "cli/guard.h"
@@ -7,7 +8,6 @@
 #include "notebooks-export/builds/build_files.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 struct arguments {
     struct common_options common;
@@ -81,25 +81,17 @@ static bool check_mark(const char *folder, const struct elf_facts *binaries, con
     return true;
 }
 
-static double modified(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) || !S_ISREG(status.st_mode)
-               ? NAN
-               : (double)status.st_mtim.tv_sec + ((double)status.st_mtim.tv_nsec / 1e9);
-}
-
 /* A build from before an edit would vouch for the old code. */
 static bool check_dates(const struct origin *origin, const struct source_changes *changes,
                         const struct elf_facts *binaries, const char *program, struct error *err)
 {
     double built = NAN;
     for (guint i = 0; i < binaries->files->len; i++)
-        built = fmax(built, modified(((const struct elf_file *)binaries->files->pdata[i])->path));
+        built = fmax(built, file_modified(((const struct elf_file *)binaries->files->pdata[i])->path));
     for (guint i = 0; changes->changed && i < changes->changed->len; i++) {
         const struct source_file *source = changes->changed->pdata[i];
         g_autofree char *path = g_build_filename(origin->folder, source->path, NULL);
-        if (source->share > 0 && modified(path) > built)
+        if (source->share > 0 && file_modified(path) > built)
             return error_at(err, program, 0, "it is older than %s, which has changed; build it again",
                             source->path);
     }

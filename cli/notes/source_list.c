@@ -1,13 +1,13 @@
 #include "cli/notes/source_list.h"
 
 #include "callgraph/graph/match.h"
+#include "callgraph/support/file.h"
 #include "cli/notes/included_files.h"
 #include "cli/notes/project_paths.h"
 #include "launcher/layout.h"
 #include "sim/study/sources.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* The start of a function's body, in C, C++ or Rust. */
 #define FUNCTION_BODY "\\)(\\s|\\\\|const|noexcept|override|final|->[^;{]*)*+\\{"
@@ -16,7 +16,7 @@
 
 struct listing {
     const struct workspace *workspace;
-    struct timespec started; /* the build */
+    double started; /* when the build did */
     GArray *sources;
     GHashTable *by_name;      /* from a source's path to its index plus one */
     GHashTable *by_real_path; /* the same; 0 for a file that is not listed */
@@ -73,15 +73,11 @@ static guint list_source(struct listing *listing, const char *name, const char *
     return place;
 }
 
+/* A file that is dated in the future is no newer for that. */
 static bool written_by_build(const struct listing *listing, const char *path)
 {
-    struct stat status;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    if (stat(path, &status) || status.st_mtim.tv_sec > now.tv_sec)
-        return false;
-    int order = COMPARE(status.st_mtim.tv_sec, listing->started.tv_sec);
-    return (order ? order : COMPARE(status.st_mtim.tv_nsec, listing->started.tv_nsec)) > 0;
+    double written = file_modified(path), now = (double)g_get_real_time() / G_USEC_PER_SEC;
+    return written > listing->started && written < now + 1;
 }
 
 /* A file that is no header is a source, or is included in the middle of one, so even its data counts. */
@@ -191,9 +187,7 @@ GArray *source_list(const struct notes *notes, const struct graph *graph, const 
     if (graph)
         count_shares(&shares, graph, of_module);
     g_autofree char *mark = workspace_path(notes->workspace, WORK_MARK);
-    struct stat status = {0};
-    stat(mark, &status);
-    struct listing listing = {notes->workspace, status.st_mtim, sources_new(), by_name, by_real_path};
+    struct listing listing = {notes->workspace, file_modified(mark), sources_new(), by_name, by_real_path};
     g_autoptr(GPtrArray) included = included_files(notes);
     for (guint i = 0; i < notes->compiles->len; i++)
         add_compile(&listing, notes->compiles->pdata[i], included->pdata[i], &shares);
