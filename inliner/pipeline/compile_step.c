@@ -30,13 +30,17 @@ static void take_plan(const struct pipeline_work *work, uint32_t function, struc
     input->entry_count = planned->profiled ? planned->entry_count : 0;
 }
 
-/* Most of what the loader has inlined is dead by now, and is not worth a copy. */
+/*
+ * Most of what the loader has inlined is dead by now, and is not worth a copy. That is known only from a plan
+ * of this module alone: one for a whole LTO build is followed just where the module has the callee's body.
+ */
 static bool is_dead(const struct pipeline_work *work, uint32_t function)
 {
     if (!work->options.profile)
         return false;
     const struct plan_function *planned = &work->planned->functions[function];
-    bool own_plan = work->options.loader || work->plan->graph->program->module_count == 1;
+    bool own_plan = work->planned->scope == PLAN_MODULES &&
+                    (work->options.loader || work->plan->graph->program->module_count == 1);
     return own_plan && linkage_discardable(planned->linkage) && !planned->uses;
 }
 
