@@ -179,21 +179,24 @@ static struct digest digest_from(const char *path, off_t offset, const char *mas
     return digester_end(digester);
 }
 
-static struct digest digest_of_text(const char *text, const char *masked)
+/*
+ * A symbolic link is compared by the path that it holds. It counts as empty, since a link that only sets the
+ * workload up must not pass for a result.
+ */
+static struct digest digest_of_link(const char *target, const char *masked)
 {
     struct digester *digester = digester_new(masked);
-    digester_add(digester, text, strlen(text));
-    return digester_end(digester);
+    digester_add(digester, target, strlen(target));
+    return (struct digest){.hash = digester_end(digester).hash};
 }
 
-/* A symbolic link's content is the path that it holds. What lies there is a file in its own right. */
 static struct written_file *read_written(const struct file_watch *watch, const char *name, off_t earlier_size)
 {
     g_autofree char *path = replace_folder(name, BUILD_TREE, watch->workspace->build);
     g_autofree char *masked = workload_masked_text(watch->workspace);
     g_autofree char *target = g_file_read_link(path, NULL);
     struct written_file *file = g_new(struct written_file, 1);
-    file->whole = target ? digest_of_text(target, masked) : digest_from(path, 0, masked);
+    file->whole = target ? digest_of_link(target, masked) : digest_from(path, 0, masked);
     file->tail = earlier_size && !target ? digest_from(path, earlier_size, masked) : file->whole;
     return file;
 }

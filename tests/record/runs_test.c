@@ -71,6 +71,8 @@ Test(runs, nothing_to_compare_is_refused)
                    "output to /dev/null");
     expect_refusal(tune("right", "--run '$INLINESIM_RUN 9 right | sed d; : >empty'"),
                    "prints nothing and writes no file");
+    expect_refusal(tune("right", "--run 'ln -sf answer.c input; $INLINESIM_RUN 9 right >/dev/null'"),
+                   "output to /dev/null");
     expect_refusal(tune("right", "--run '$INLINESIM_RUN 9 right; date +%N >stamp'"),
                    "stamp differs between runs");
     expect_pass("--run '$INLINESIM_RUN 9 wrong >/dev/null' --output-varies");
