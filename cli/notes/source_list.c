@@ -7,6 +7,7 @@
 #include "launcher/layout.h"
 #include "sim/study/sources.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The start of a function's body, in C, C++ or Rust. */
@@ -16,7 +17,7 @@
 
 struct listing {
     const struct workspace *workspace;
-    double started; /* when the build did */
+    double started; /* the time at which the build began */
     GArray *sources;
     GHashTable *by_name;      /* from a source's path to its index plus one */
     GHashTable *by_real_path; /* the same; 0 for a file that is not listed */
@@ -73,11 +74,11 @@ static guint list_source(struct listing *listing, const char *name, const char *
     return place;
 }
 
-/* A file that is dated in the future is no newer for that. */
+/* A date in the future comes from another clock, as in an unpacked archive, and not from the build. */
 static bool written_by_build(const struct listing *listing, const char *path)
 {
     double written = file_modified(path), now = (double)g_get_real_time() / G_USEC_PER_SEC;
-    return written > listing->started && written < now + 1;
+    return written > listing->started && floor(written) <= floor(now);
 }
 
 /* A file that is no header is a source, or is included in the middle of one, so even its data counts. */

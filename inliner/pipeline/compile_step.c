@@ -31,8 +31,9 @@ static void take_plan(const struct pipeline_work *work, uint32_t function, struc
 }
 
 /*
- * Most of what the loader has inlined is dead by now, and is not worth a copy. That is known only from a plan
- * of this module alone: one for a whole LTO build is followed just where the module has the callee's body.
+ * A function that the policy has inlined at every call is dead, and leaving it out saves copying its tree. It
+ * must stay if the plan is for a whole LTO build: copying such a plan inlines a call only if the callee is
+ * still in the module.
  */
 static bool is_dead(const struct pipeline_work *work, uint32_t function)
 {
