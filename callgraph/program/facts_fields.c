@@ -7,7 +7,7 @@
 const char *const facts_linkages[] = {"external", "local", "once", "available", "kept", "declared", NULL};
 const char *const facts_flags[] = {"noinline", "alwaysinline", "inlinehint",    "cold",     "optsize",
                                    "minsize",  "no-profile",   "no-debug-info", "accurate", "variable",
-                                   "hidden",   "noreturn",     "unimportable",  NULL};
+                                   "hidden",   "noreturn",     "unimportable",  "optnone",  NULL};
 const char *const facts_elisions[] = {"all", "selected", "none", NULL};
 const char *const facts_kinds[] = {"direct", "indirect", "opaque", NULL};
 const char *const facts_verdicts[] = {"cost", "always", "never", NULL};

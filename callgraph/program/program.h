@@ -122,6 +122,7 @@ enum function_flag {
     FUNCTION_HIDDEN = 1 << 10,       /* No other binary can refer to it. */
     FUNCTION_NORETURN = 1 << 11,     /* as LLVM infers it, once it is simplified */
     FUNCTION_UNIMPORTABLE = 1 << 12, /* ThinLTO never copies it, as it has a computed goto. */
+    FUNCTION_OPTNONE = 1 << 13,
 };
 
 struct function {

@@ -17,6 +17,7 @@ static const struct {
     {"cold", FUNCTION_COLD},
     {"optsize", FUNCTION_OPTSIZE},
     {"minsize", FUNCTION_MINSIZE},
+    {"optnone", FUNCTION_OPTNONE},
     {"profile-sample-accurate", FUNCTION_ACCURATE},
 };
 
