@@ -24,6 +24,9 @@ static const char *const level_words[] = {"O2", "O3", "Os", "Oz", NULL};
 static const char *const link_level_words[] = {"O2", "O3", NULL};
 static const char *const lto_words[] = {[LTO_NONE] = "none", [LTO_THIN] = "thin", [LTO_FULL] = "full", NULL};
 
+const char *const optimize_for_words[] = {
+    [OPTIMIZE_FOR_SPEED] = "speed", [OPTIMIZE_FOR_SIZE] = "size", [OPTIMIZE_FOR_MINSIZE] = "minsize", NULL};
+
 const struct param common_params[COMMON_PARAM_COUNT] = {
     [P_HOT_PERCENTILE] = {"hot-percentile", PARAM_REAL, 99, 0, 99.9999,
                           "share of all samples that is hot, in percent", "profile-summary-cutoff-hot",
@@ -173,6 +176,9 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
     [P_LINK_OPT_LEVEL] = ROW("link-opt-level", PARAM_WORD, PARAM_AUTO, 0, 1, NULL,
                              "the LTO link's level (as the facts say; or O3 in a build at O3, and else O2)",
                              .words = link_level_words, .phase = PARAM_BUILD),
+    [P_OPTIMIZE_FOR] = ROW("optimize-for", PARAM_WORD, PARAM_AUTO, 0, 2, NULL,
+                           "the level of each function that the plan gives none (as in the build)",
+                           .words = optimize_for_words, .phase = PARAM_CGSCC),
 };
 
 uint64_t params_changed(const double *values)

@@ -138,6 +138,7 @@ enum common_param {
     P_MAX_FRAME,
     P_VETOES,
     P_LINK_OPT_LEVEL,
+    P_OPTIMIZE_FOR,
     COMMON_PARAM_COUNT
 };
 
@@ -155,6 +156,11 @@ static inline uint64_t param_bit(uint32_t index)
 enum { FIRST_SHADOWABLE_PARAM = P_OPT_LEVEL };
 
 enum lto { LTO_NONE, LTO_THIN, LTO_FULL };
+
+/* A function's level: as with no attribute, with `optsize`, and with `minsize` too. */
+enum optimize_for { OPTIMIZE_FOR_SPEED, OPTIMIZE_FOR_SIZE, OPTIMIZE_FOR_MINSIZE, OPTIMIZE_UNSET };
+
+extern const char *const optimize_for_words[];
 
 enum { SUMMARY_STORED, SUMMARY_RECOMPUTE };
 

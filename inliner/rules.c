@@ -96,6 +96,7 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
     decide(&rules, P_LIMIT_MAX, unlimited ? UINT32_MAX : 10000);
     decide(&rules, P_MAX_BLOAT, INFINITY);
     decide(&rules, P_MAX_FRAME, INFINITY);
+    decide(&rules, P_OPTIMIZE_FOR, INFINITY);
     if (!rules_flag(&rules, P_TOP_DOWN))
         rules.values[P_MERGE_INLINEE] = 0;
     rules.symbol_list = profile->symbols && rules_flag(&rules, P_ACCURATE_FOR_SYMBOLS) &&

@@ -1,5 +1,7 @@
 #include "sim/code.h"
 
+#include "inliner/plan/levels.h"
+
 /* For facts without machine code. */
 #define BYTES_PER_INSTRUCTION 3.5F
 /* A function of this size has no neighbours to speak of. */
@@ -29,7 +31,7 @@ static struct code code_of(const struct plan *plan, uint32_t id, const struct va
     code.parts[CODE_COPIES] = variant ? 1 : 0;
     code.parts[CODE_ARGUMENTS] = variant ? (float)function->parameters : 0;
     code.running = bytes * ran;
-    if (build_size_flags(&plan->rules.build, plan->graph->program, holder))
+    if (plan_level(plan, holder) != OPTIMIZE_FOR_SPEED)
         return code;
     if (!profiled || !rules_flag(&plan->rules, P_PGSO)) {
         code.parts[CODE_PLAIN] = bytes - small;

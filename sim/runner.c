@@ -135,9 +135,9 @@ static bool add_vetoes(struct plan *plan, const struct setting *setting, struct 
             return error_at(err, path, 0,
                             "`vetoes` takes no `force` line; the policy `listed` follows those");
     if (read)
-        g_array_append_vals(plan->vetoes, read->data, read->len);
+        plan_take_orders(plan, read);
     if (setting->orders && setting->policy != &policy_listed)
-        g_array_append_vals(plan->vetoes, setting->orders->data, setting->orders->len);
+        plan_take_orders(plan, setting->orders);
     return read;
 }
 

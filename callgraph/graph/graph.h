@@ -31,6 +31,8 @@ struct graph_function {
     uint32_t definition;  /* The copy that the linker keeps; NONE if it is outside the program. */
     uint32_t body;        /* The entry whose facts a call to it brings in, once modules can see each other. */
     uint32_t rank;        /* its place in the sample loader's order for the whole program */
+    uint32_t namesake;    /* The first entry that defines a function of its name, or else itself. */
+    uint32_t namesakes_flags; /* On that entry: the function_own_size_flags() of them all. */
     struct span anchors;
     uint32_t first_scope; /* in scope_names */
     uint32_t refs;        /* how many functions and variables of its module take its address */

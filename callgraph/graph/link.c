@@ -27,6 +27,25 @@ static bool find_definitions(struct graph *graph)
     return g_hash_table_contains(first, "main");
 }
 
+static void find_namesakes(struct graph *graph)
+{
+    const struct program *program = graph->program;
+    /* A program holds each name once. */
+    g_autoptr(GHashTable) first = g_hash_table_new(NULL, NULL);
+    for (uint32_t f = 0; f < program->function_count; f++) {
+        const struct function *function = &program->functions[f];
+        graph->functions[f].namesake = f;
+        if (!function_defined(function) || !graph_simulates(graph, function->module))
+            continue;
+        uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(first, function->name));
+        if (found)
+            graph->functions[f].namesake = found - 1;
+        else
+            g_hash_table_insert(first, (char *)function->name, GUINT_TO_POINTER(f + 1));
+        graph->functions[graph->functions[f].namesake].namesakes_flags |= function_own_size_flags(program, f);
+    }
+}
+
 static void find_homes(struct graph *graph)
 {
     graph->home = g_new(uint32_t, graph->profile->name_count + 1);
@@ -109,6 +128,7 @@ void graph_link(struct graph *graph, struct link_options options)
         graph->link_only &= program->modules[m].phase == PHASE_LINK;
     bool known = program->source == FACTS_FROM_IR || program->source == FACTS_FROM_FILE;
     bool closed = find_definitions(graph) && known && !options.export_dynamic;
+    find_namesakes(graph);
     find_homes(graph);
     find_bodies(graph);
 

@@ -237,6 +237,18 @@ static inline bool function_is_alias(const struct program *program, uint32_t id)
     return program->functions[id].flags & FUNCTION_VARIABLE && program->functions[id].owner != id;
 }
 
+/*
+ * The attributes for size that a function has from its source, and FUNCTION_OPTNONE. The IR does not tell
+ * them from those of -Os and -Oz, except that clang makes a `cold` function `optsize`.
+ */
+static inline uint32_t function_own_size_flags(const struct program *program, uint32_t id)
+{
+    const struct function *function = &program->functions[id];
+    enum opt_level level = program->modules[function->module].opt_level;
+    return function->flags & (FUNCTION_OPTNONE | (level < OPT_OZ ? FUNCTION_MINSIZE : 0) |
+                              (level < OPT_OS || function->flags & FUNCTION_COLD ? FUNCTION_OPTSIZE : 0));
+}
+
 static inline bool function_defined(const struct function *function)
 {
     return function->linkage != LINKAGE_DECLARED && !(function->flags & FUNCTION_VARIABLE);

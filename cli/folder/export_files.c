@@ -113,6 +113,8 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
     for (int step = AT_COMPILE; step <= AT_LINK; step++)
         if (export->replays[step].text)
             out_files_add_text(files, export->replays[step].name, export->replays[step].text);
+    if (export->level_file.text)
+        out_files_add_text(files, export->level_file.name, export->level_file.text);
 }
 
 static void add_build_files(GTree *files, const struct export *export, const struct export_request *request,
@@ -167,7 +169,7 @@ bool export_add_files(GTree *files, const struct export *export, const struct ex
     GBytes *profile = export->profile ? encode(export->profile) : readable_copy(testbed->profile, err);
     if (!profile)
         return false;
-    /* The names of replay files hold their digests already, so the profile's stands for the whole plan. */
+    /* The names of the other files hold their digests already, so the profile's stands for the whole plan. */
     g_autofree char *digest = bytes_digest(profile);
     out_files_add(files, name, profile);
     add_flags(files, export, request, name, digest);

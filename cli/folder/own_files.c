@@ -1,6 +1,7 @@
 #include "cli/folder/own_files.h"
 
 #include "cli/guard.h"
+#include "sim/export/levels.h"
 #include "sim/export/replay.h"
 #include "sim/study/origin.h"
 
@@ -69,11 +70,11 @@ GPtrArray *folder_names(const char *folder)
 
 static const struct known_file *known_file(const char *name, enum folder_kind kind)
 {
-    static const struct known_file vetoes = {.text = ""};
+    static const struct known_file with_digest = {.text = ""};
     for (size_t i = 0; i < G_N_ELEMENTS(known_files); i++)
         if (known_files[i].kind == kind && g_str_equal(name, known_files[i].name))
             return &known_files[i];
-    return kind == FOLDER_RESULT && replay_named(name) ? &vetoes : NULL;
+    return kind == FOLDER_RESULT && (replay_named(name) || level_file_named(name)) ? &with_digest : NULL;
 }
 
 bool own_name(const char *name, enum folder_kind kind)

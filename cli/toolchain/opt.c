@@ -13,6 +13,7 @@
 #include "cli/toolchain/release.h"
 #include "cli/toolchain/scratch.h"
 #include "sim/export/flags.h"
+#include "sim/export/levels.h"
 
 #include <string.h>
 
@@ -24,6 +25,20 @@ static GBytes *copy_unpacked(const char *path, const char *scratch, const char *
     size_t size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
     return bytes && file_write(copy, data, ir_file_length(data, size), err) ? g_steal_pointer(&bytes) : NULL;
+}
+
+/* They go in a response file, as they may be too many for a command. */
+static bool write_levels(const struct plan *plan, const char *scratch, struct error *err)
+{
+    struct level_options levels = level_options_for(plan);
+    g_autoptr(GString) text = g_string_new(levels.marks ? "-disable-verify" : "");
+    const GPtrArray *lists[] = {levels.for_all, levels.by_name};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (guint i = 0; i < lists[list]->len; i++)
+            flags_append_quoted(g_string_append_c(text, '\n'), lists[list]->pdata[i]);
+    level_options_clear(&levels);
+    g_autofree char *path = g_build_filename(scratch, "levels", NULL);
+    return file_write(path, text->str, text->len, err);
 }
 
 static bool opt_knows(const char *opt, const char *option)
@@ -96,13 +111,14 @@ static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, co
         g_strdup_printf(",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
                         full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[level]);
     bool with_cgscc = rules_flag(&job->runner->plan->rules, P_CGSCC);
-    g_ptr_array_add(command, g_strconcat("-passes=sample-profile", with_cgscc ? later : "", NULL));
+    g_ptr_array_add(command, g_strconcat("-passes=forceattrs,sample-profile", with_cgscc ? later : "", NULL));
     if (job->runner->plan->rules.infers_flow)
         g_ptr_array_add(command, g_strdup("-sample-profile-use-profi"));
     g_ptr_array_add(command, g_strdup("-icp-lto"));
     g_ptr_array_add(command, g_strdup("-icp-samplepgo"));
     g_ptr_array_add(command, g_strdup_printf("-inline-deferral=%d", !full_link));
     g_ptr_array_add(command, g_strdup("-disable-output"));
+    g_ptr_array_add(command, g_strconcat("@", scratch, "/levels", NULL));
     add_own_options(command, at_link ? module->link_options : module->options);
     g_ptr_array_extend_and_steal(command, flags_for_llvm(&setting));
     for (guint i = 0; i < job->llvm_options->len; i++)
@@ -146,7 +162,7 @@ bool opt_run(const struct opt_job *job, struct remarks *remarks, unsigned *steps
     resolved.opt = opt;
     g_autoptr(GPtrArray) options = unmodelled_options(&resolved);
     resolved.llvm_options = options;
-    bool ok = profile;
+    bool ok = profile && write_levels(job->runner->plan, scratch, err);
     for (guint i = 0; ok && i < files->len; i++)
         ok = run_on(&resolved, files->pdata[i], scratch, remarks, steps, err);
     return ok;

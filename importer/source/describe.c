@@ -11,14 +11,10 @@ static const struct {
     const char *attribute;
     uint32_t flag;
 } flag_attributes[] = {
-    {"noinline", FUNCTION_NOINLINE},
-    {"alwaysinline", FUNCTION_ALWAYS_INLINE},
-    {"inlinehint", FUNCTION_INLINE_HINT},
-    {"cold", FUNCTION_COLD},
-    {"optsize", FUNCTION_OPTSIZE},
-    {"minsize", FUNCTION_MINSIZE},
-    {"optnone", FUNCTION_OPTNONE},
-    {"profile-sample-accurate", FUNCTION_ACCURATE},
+    {"noinline", FUNCTION_NOINLINE},      {"alwaysinline", FUNCTION_ALWAYS_INLINE},
+    {"inlinehint", FUNCTION_INLINE_HINT}, {"cold", FUNCTION_COLD},
+    {"optsize", FUNCTION_OPTSIZE},        {"minsize", FUNCTION_MINSIZE},
+    {"optnone", FUNCTION_OPTNONE},        {"profile-sample-accurate", FUNCTION_ACCURATE},
 };
 
 static enum linkage linkage_of(LLVMValueRef value)

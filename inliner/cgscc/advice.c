@@ -1,5 +1,6 @@
 /* Whether to inline a call (shouldInline and shouldBeDeferred, LLVM 19). */
 #include "inliner/cgscc/parts.h"
+#include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"
 #include "inliner/plan/stack.h"
 

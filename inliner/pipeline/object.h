@@ -82,7 +82,7 @@ struct workshop {
 struct workshop *workshop_new(const struct graph *graph);
 void workshop_free(struct workshop *workshop);
 
-/* Takes over the vetoes of the pipeline's plan. */
+/* Takes over the vetoes and levels of the pipeline's plan. */
 void workshop_start(struct workshop *workshop, const struct plan *built);
 
 /* A hash of all that the job's object depends on, but for the rules and vetoes. */

@@ -1,4 +1,5 @@
 #include "inliner/pipeline/parts.h"
+#include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"
 #include "inliner/plan/stack.h"
 
@@ -69,6 +70,7 @@ static void start(struct pipeline_work *work)
     g_array_set_size(work->plan->vetoes, 0);
     orders_settle(
         g_array_append_vals(work->plan->vetoes, work->planned->vetoes->data, work->planned->vetoes->len));
+    plan_copy_levels(work->plan, work->planned);
     g_array_set_size(pipeline->bodies, 0);
     g_array_set_size(pipeline->trees, 0);
     g_array_set_size(work->uses, 0);

@@ -1,5 +1,6 @@
 /* Runs one job: copies its inputs into a plan of their own, and runs the step's passes there. */
 #include "inliner/pipeline/object.h"
+#include "inliner/plan/levels.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -34,6 +35,7 @@ void workshop_start(struct workshop *workshop, const struct plan *built)
     struct plan *plan = workshop->plan;
     plan->frame_floors = built->frame_floors;
     g_array_append_vals(g_array_set_size(plan->vetoes, 0), built->vetoes->data, built->vetoes->len);
+    plan_copy_levels(plan, built);
 }
 
 static uint64_t planned_digest(struct workshop *workshop, const struct job *job, uint32_t tree)
@@ -59,6 +61,7 @@ uint64_t workshop_digest(struct workshop *workshop, const struct job *job)
             input->profiled,
             input->other_name,
             floor.bits,
+            plan_level(job->built, input->function),
             input->digest,
             planned_digest(workshop, job, job->links ? input->followed : input->tree),
             input->followed == NONE ? 0 : job->planned->functions[input->followed].entry_count};

@@ -1,21 +1,23 @@
 #include "inliner/plan/order_file.h"
 
 #include "callgraph/support/file.h"
+#include "inliner/plan/levels.h"
 
 #include <string.h>
 
 #define HEADING "# inlinesim calls "
 #define VERSION_READ "1"
 #define SEPARATOR " @ "
+#define ALL_FUNCTIONS "*"
 
 /* Forcing a chain takes time in the square of its length. */
 enum { FRAME_LIMIT = 2000 };
 
-static const char *const kind_words[] = {[ORDER_LEAVE] = "leave",
-                                         [ORDER_VETO_COMPILE] = "veto-compile",
-                                         [ORDER_VETO_LINK] = "veto-link",
-                                         [ORDER_VETO] = "veto",
-                                         [ORDER_FORCE] = "force"};
+static const char *const kind_words[] = {
+    [ORDER_LEAVE] = "leave",         [ORDER_VETO_COMPILE] = "veto-compile",
+    [ORDER_VETO_LINK] = "veto-link", [ORDER_VETO] = "veto",
+    [ORDER_FORCE] = "force",         [ORDER_SPEED] = "speed",
+    [ORDER_SIZE] = "size",           [ORDER_MINSIZE] = "minsize"};
 
 struct reader {
     const char *path;
@@ -104,6 +106,21 @@ static void add_chain(GArray *orders, const struct named_frame *frames, guint ca
     orders_add(orders, key, kind);
 }
 
+static bool parse_level(const struct reader *reader, const char *name, enum order_kind kind)
+{
+    uint32_t function = NONE;
+    if (!*name)
+        return error_at(reader->err, reader->path, reader->line,
+                        "expected a function after \"%s\", or " ALL_FUNCTIONS " for all", kind_words[kind]);
+    if (strcmp(name, ALL_FUNCTIONS) != 0 && !find_function(reader, name, &function))
+        return false;
+    if (function != NONE && !plan_can_name(reader->plan, function))
+        return error_at(reader->err, reader->path, reader->line,
+                        "LLVM's options cannot name \"%.300s\", so it can have no level of its own", name);
+    orders_add(reader->orders, level_key(reader->plan, function), kind);
+    return true;
+}
+
 static bool parse_order(const struct reader *reader, char *line)
 {
     size_t length = strcspn(line, " \t"), kind = 0;
@@ -111,8 +128,11 @@ static bool parse_order(const struct reader *reader, char *line)
            (strlen(kind_words[kind]) != length || g_ascii_strncasecmp(line, kind_words[kind], length)))
         kind++;
     if (kind == G_N_ELEMENTS(kind_words))
-        return error_at(reader->err, reader->path, reader->line,
-                        "a line starts with force, veto, veto-compile, veto-link or leave");
+        return error_at(
+            reader->err, reader->path, reader->line,
+            "a line starts with force, veto, veto-compile, veto-link, leave, speed, size or minsize");
+    if (kind >= ORDER_SPEED)
+        return parse_level(reader, g_strchug(line + length), (enum order_kind)kind);
     g_auto(GStrv) parts = g_strsplit(line + length, "@", FRAME_LIMIT + 2);
     guint count = g_strv_length(parts);
     if (count < 2 || count > FRAME_LIMIT + 1)
@@ -210,9 +230,20 @@ static void write_forced(GString *out, const struct plan *plan)
             write_order(out, plan, plan->instances[i].site, NONE, ORDER_FORCE);
 }
 
+static void write_levels(GString *out, const struct plan *plan)
+{
+    g_autoptr(GArray) functions = plan_list_levels(plan);
+    for (guint i = 0; i < functions->len; i++) {
+        uint32_t function = ELEMENTS(functions, uint32_t)[i];
+        g_string_append_printf(out, "%s %s\n", kind_words[level_order(plan_asked_level(plan, function))],
+                               function == NONE ? ALL_FUNCTIONS : key_name(plan, function));
+    }
+}
+
 void order_file_write(GString *out, const struct plan *planned, const struct plan *built)
 {
     g_string_append(out, HEADING VERSION_READ "\n");
+    write_levels(out, built);
     /* The vetoes come first, since a later line wins. Those that meet no call are left out. */
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     for (uint32_t site = 0; site < built->site_count; site++) {

@@ -1,6 +1,7 @@
 #include "inliner/plan/orders.h"
 
 #include "inliner/plan/choices.h"
+#include "inliner/plan/levels.h"
 
 #include <string.h>
 
@@ -110,8 +111,53 @@ GArray *orders_changed(const GArray *before, const GArray *after)
     return changed;
 }
 
+struct chain_key level_key(const struct plan *plan, uint32_t function)
+{
+    return key_start(function == NONE ? "" : key_name(plan, function));
+}
+
+GArray *plan_list_levels(const struct plan *plan)
+{
+    GArray *functions = ARRAY_OF(uint32_t);
+    if (plan_asked_level(plan, NONE) != OPTIMIZE_UNSET)
+        g_array_append_vals(functions, &(uint32_t){NONE}, 1);
+    for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
+        if (plan->levels[f] != OPTIMIZE_UNSET)
+            g_array_append_val(functions, f);
+    return functions;
+}
+
+static void take_level(struct plan *plan, const GArray *orders, uint32_t function)
+{
+    const struct order *order = orders_find(orders, level_key(plan, function).value);
+    if (order && order->kind >= ORDER_SPEED)
+        plan_set_level(plan, function, (enum optimize_for)(order->kind - ORDER_SPEED));
+}
+
+void plan_take_orders(struct plan *plan, const GArray *orders)
+{
+    bool has_levels = false;
+    for (guint i = 0; i < orders->len; i++) {
+        const struct order *order = &ELEMENTS(orders, struct order)[i];
+        has_levels |= order->kind >= ORDER_SPEED;
+        if (order->kind < ORDER_FORCE)
+            g_array_append_vals(plan->vetoes, order, 1);
+    }
+    if (!has_levels)
+        return;
+    take_level(plan, orders, NONE);
+    for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
+        if (function_defined(plan_facts(plan, f)) && plan->graph->functions[f].namesake == f)
+            take_level(plan, orders, f);
+}
+
 void plan_list_orders(const struct plan *plan, GArray *orders)
 {
+    g_autoptr(GArray) levelled = plan_list_levels(plan);
+    for (guint i = 0; i < levelled->len; i++) {
+        uint32_t function = ELEMENTS(levelled, uint32_t)[i];
+        orders_add(orders, level_key(plan, function), level_order(plan_asked_level(plan, function)));
+    }
     g_array_append_vals(orders, plan->vetoes->data, plan->vetoes->len);
     FOR_EACH_INLINED (i, plan)
         orders_add(orders, site_key(plan, plan->instances[i].site, plan->instances[i].function, NONE),

@@ -3,7 +3,8 @@
  * leads to it, by names and places. So one order speaks for every module's copy, in any plan of the program.
  *
  * A veto binds the CGSCC inliner. It goes with the call when the function that holds it is inlined elsewhere,
- * unless an order for a longer chain says otherwise.
+ * unless an order for a longer chain says otherwise. An order for a level has a function's key, with no
+ * frames.
  */
 #ifndef INLINER_PLAN_ORDERS_H
 #define INLINER_PLAN_ORDERS_H
@@ -59,7 +60,21 @@ GArray *orders_changed(const GArray *before, const GArray *after);
 /* Fills an empty array with the orders that give a policy's plan again, and settles them. */
 void plan_list_orders(const struct plan *plan, GArray *orders);
 
-/* Gives a call of a policy's plan any order but ORDER_FORCE. */
+/* The key for a function's level; with NONE, for that of all the rest. */
+struct chain_key level_key(const struct plan *plan, uint32_t function);
+
+static inline enum order_kind level_order(enum optimize_for level)
+{
+    return (enum order_kind)(ORDER_SPEED + (int)level);
+}
+
+/* Of uint32_t: a function of each name that a level is asked for, after NONE if one is for all. */
+GArray *plan_list_levels(const struct plan *plan);
+
+/* Takes the vetoes and levels among settled orders into a policy's plan. */
+void plan_take_orders(struct plan *plan, const GArray *orders);
+
+/* Gives a call of a policy's plan a veto, or ORDER_LEAVE. */
 void plan_veto(struct plan *plan, uint32_t site, uint32_t callee, enum order_kind kind);
 
 /* Vetoes what would make the code larger, in each function that has samples or is inlined by the plan. */

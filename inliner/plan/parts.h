@@ -15,6 +15,7 @@ struct plan_work {
     struct vector walk;             /* of struct walk_frame */
     struct vector pairs;            /* of struct pair */
     struct vector ranges;           /* of struct span: sites that are yet to be listed */
+    struct vector level_changes;    /* of struct level_change */
     GArray *borrowed;               /* of double, for each site up to the last that has lent or borrowed */
     GArray *dying; /* of uint32_t: sites in functions that have left the program, or come back */
 };
@@ -32,6 +33,15 @@ void counts_repay(struct plan *plan, uint32_t instance);
 /* sizes.c: a site opens (+1) or closes (-1). */
 void sizes_count_call(struct plan *plan, uint32_t site, int change);
 void sizes_grow(struct plan *plan, uint32_t function, int64_t growth);
+
+struct level_change {
+    uint32_t slot; /* in the plan's `levels` */
+    uint8_t before;
+};
+
+/* levels.c: their parts of plan_rollback() and plan_repeat(). */
+void levels_roll_back(struct plan *plan, uint32_t changes);
+void levels_repeat(const struct plan *from, struct plan *to);
 
 /* A refusal as it was before it was repeated. */
 struct replaced {

@@ -33,6 +33,8 @@ static struct plan *allocate(const struct graph *graph, enum plan_scope scope)
     plan->work = g_new0(struct plan_work, 1);
     plan->work->site_limit = plan_site_limit(graph);
     plan->functions = g_new0(struct plan_function, graph->program->function_count + 1);
+    plan->levels = g_new(uint8_t, graph->program->function_count + 1);
+    memset(plan->levels, OPTIMIZE_UNSET, graph->program->function_count + 1);
     plan->owners = g_new(struct owner, graph->profile->context_count);
     plan->links = g_new(struct flow_link, graph->flow_count + 1);
     plan->decisions = ARRAY_OF(struct decision);
@@ -51,14 +53,16 @@ void plan_free(struct plan *plan)
                         plan->value_profiles, plan->import_requests, plan->vetoes,      plan->work->borrowed};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    struct vector *vectors[] = {&plan->work->sites, &plan->work->instances, &plan->work->moves,
-                                &plan->work->walk,  &plan->work->pairs,     &plan->work->ranges};
+    struct vector *vectors[] = {&plan->work->sites,        &plan->work->instances, &plan->work->moves,
+                                &plan->work->walk,         &plan->work->pairs,     &plan->work->ranges,
+                                &plan->work->level_changes};
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
         vector_clear(vectors[i]);
     if (plan->loader_memory)
         plan->free_loader_memory(plan->loader_memory);
     g_free(plan->work);
     g_free(plan->functions);
+    g_free(plan->levels);
     g_free(plan->owners);
     g_free(plan->links);
     g_free(plan);
@@ -225,6 +229,7 @@ void plan_reset(struct plan *plan, const struct plan *blank)
     const struct graph *graph = plan->graph;
     plan_clear(plan);
     g_array_set_size(plan->vetoes, 0);
+    levels_roll_back(plan, 0);
     plan_resize(plan, blank->site_count, blank->instance_count);
     memcpy(plan->sites, blank->sites, blank->site_count * sizeof *plan->sites);
     memcpy(plan->instances, blank->instances, blank->instance_count * sizeof *plan->instances);
@@ -377,7 +382,7 @@ static void undo_promote(struct plan *plan, uint32_t direct)
 struct checkpoint plan_checkpoint(const struct plan *plan)
 {
     return (struct checkpoint){plan->work->history->len, plan->decisions->len, plan->work->replaced->len,
-                               plan->vetoes->len};
+                               plan->vetoes->len, plan->work->level_changes.len};
 }
 
 bool plan_changed_since(const struct plan *plan, struct checkpoint checkpoint)
@@ -389,6 +394,7 @@ bool plan_changed_since(const struct plan *plan, struct checkpoint checkpoint)
 void plan_repeat(const struct plan *from, struct plan *to)
 {
     g_array_append_vals(to->vetoes, from->vetoes->data, from->vetoes->len);
+    levels_repeat(from, to);
     for (guint i = 0; i < from->work->history->len; i++) {
         uint32_t index = ELEMENTS(from->work->history, uint32_t)[i];
         const struct site *site = &from->sites[index];
@@ -410,6 +416,7 @@ void plan_rollback(struct plan *plan, struct checkpoint checkpoint)
         plan->sites[undone.site].decision = undone.earlier;
     }
     g_array_set_size(plan->vetoes, checkpoint.vetoes);
+    levels_roll_back(plan, checkpoint.levels);
     while (plan->work->history->len > checkpoint.history) {
         plan->annotated = false;
         uint32_t site = ARRAY_POP(plan->work->history, uint32_t);

@@ -108,6 +108,10 @@ enum order_kind {
     ORDER_VETO_LINK = 1 << AT_LINK,
     ORDER_VETO = ORDER_VETO_COMPILE | ORDER_VETO_LINK,
     ORDER_FORCE = 4,
+    /* These are for a function, and in the order of enum optimize_for. */
+    ORDER_SPEED,
+    ORDER_SIZE,
+    ORDER_MINSIZE,
 };
 
 struct order {
@@ -160,7 +164,8 @@ struct plan {
     struct flow_link *links; /* for each flow */
     GArray *decisions;       /* of struct decision, in order */
 
-    GArray *vetoes; /* of struct order, for the CGSCC inliner: see orders.h */
+    GArray *vetoes;  /* of struct order, for the CGSCC inliner: see orders.h */
+    uint8_t *levels; /* of enum optimize_for: what is asked for each name, and last for all; see levels.h */
 
     GArray *value_profiles, *import_requests;
     bool annotated; /* The sample loader has left its counts, and nothing has changed since. */
@@ -191,7 +196,7 @@ static inline bool plan_under_threshold(struct plan *plan, int64_t cost, bool ho
 struct plan *plan_new(const struct graph *graph, enum plan_scope scope);
 struct plan *plan_clone(const struct plan *blank);
 void plan_reset(struct plan *plan, const struct plan *blank);
-/* Empties a build's plan of all but its vetoes. */
+/* Empties a build's plan of all but its vetoes and levels. */
 void plan_clear(struct plan *plan);
 void plan_free(struct plan *plan);
 
@@ -203,13 +208,6 @@ static inline uint32_t plan_root(const struct plan *plan, uint32_t site)
 static inline const struct function *plan_facts(const struct plan *plan, uint32_t function)
 {
     return &plan->graph->program->functions[function];
-}
-
-/* Those of its facts, and those that the build's level adds. */
-static inline uint32_t plan_flags(const struct plan *plan, uint32_t function)
-{
-    return plan_facts(plan, function)->flags |
-           build_size_flags(&plan->rules.build, plan->graph->program, function);
 }
 
 static inline const struct call *plan_call(const struct plan *plan, uint32_t site)
@@ -356,7 +354,7 @@ bool plan_over_budget(const struct plan *plan, int64_t growth);
 /* --- Changing --- */
 
 struct checkpoint {
-    uint32_t history, decisions, replaced, vetoes;
+    uint32_t history, decisions, replaced, vetoes, levels;
 };
 
 /* Inlines an open site that has a variant, and gives the new instance; NONE once the plan has overflowed. */

@@ -8,6 +8,7 @@
  */
 #include "inliner/cgscc/threshold.h"
 #include "inliner/plan/choices.h"
+#include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"
 #include "inliner/policy.h"
 
@@ -132,10 +133,13 @@ static void keep_if_it_pays(struct search *search, struct state before, bool mus
  * The part of a call's growth that is not charged, as the CGSCC inliner would inline it if the policy did
  * not.
  */
-static double sunk_growth(const struct search *search, const struct variant *variant, double count)
+static double sunk_growth(const struct search *search, uint32_t site, const struct variant *variant,
+                          double count)
 {
     const struct rules *rules = &search->plan->rules;
-    const struct call_traits traits = {.hot = count >= (double)rules->hot_count,
+    const struct call_traits traits = {.caller_flags =
+                                           plan_flags(search->plan, plan_root(search->plan, site)),
+                                       .hot = count >= (double)rules->hot_count,
                                        .cold = count <= (double)rules->cold_count};
     bool anyway = rules_flag(rules, P_CGSCC) && count > 0 &&
                   (variant->verdict == VERDICT_ALWAYS ||
@@ -152,7 +156,7 @@ static double net_growth(const struct search *search, const struct choice *choic
 
 static double net_charge(const struct search *search, const struct choice *choice)
 {
-    return net_growth(search, choice) - sunk_growth(search, choice->variant, choice->count);
+    return net_growth(search, choice) - sunk_growth(search, choice->site, choice->variant, choice->count);
 }
 
 /* The most calls that a cluster which starts with this choice could remove. */
@@ -188,7 +192,7 @@ static void begin_trial(struct search *search, struct choice choice)
     if (choice_frees_callee(plan, &choice))
         g_array_append_val(search->freed, plan->graph->functions[choice.callee].definition);
     uint32_t instance = choice_inline(plan, &choice, BODY_ORIGINAL);
-    search->sunk += sunk_growth(search, choice.variant, choice.count);
+    search->sunk += sunk_growth(search, choice.site, choice.variant, choice.count);
     g_array_append_val(search->trials, trial);
     if (instance == NONE)
         return;
@@ -244,7 +248,8 @@ static void try_all_calls(struct search *search, struct choice *calls, uint32_t 
         if (!choice_refresh(plan, &calls[i]) || !allowed(search, &calls[i]))
             return;
         most += promise(search, &calls[i], search->left_below);
-        growth += (double)calls[i].growth - sunk_growth(search, calls[i].variant, calls[i].count);
+        growth +=
+            (double)calls[i].growth - sunk_growth(search, calls[i].site, calls[i].variant, calls[i].count);
     }
     if (most <= search->price * growth)
         return;
@@ -326,7 +331,8 @@ static struct kept *weigh_inlinings(const struct search *search)
     for (uint32_t i = plan->instance_count; i-- > roots;) {
         const struct site *site = &plan->sites[plan->instances[i].site];
         uint32_t body = plan->graph->functions[site->callee].definition;
-        double charge = site->variant->growth - sunk_growth(search, site->variant, site->weight);
+        double charge =
+            site->variant->growth - sunk_growth(search, plan->instances[i].site, site->variant, site->weight);
         double own = site->weight - (search->price * charge), value = kept[i].value + own;
         enum reason reason = own > 0 ? REASON_PAYS : REASON_LEADS_TO_HOT;
         /* Without this copy, the callee's body would come back. */

@@ -25,9 +25,7 @@ static void force_at(struct plan *plan, const GArray *orders, uint32_t site, GAr
 /* `only` may be NULL; or else it says which functions to change. */
 static void follow(struct plan *plan, const GArray *orders, const bool *only)
 {
-    for (guint i = 0; i < orders->len; i++)
-        if (ELEMENTS(orders, struct order)[i].kind != ORDER_FORCE)
-            g_array_append_val(plan->vetoes, ELEMENTS(orders, struct order)[i]);
+    plan_take_orders(plan, orders);
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     /* Inlining adds sites at the end, so this meets them too. Of a function's copies, one has the profile. */
     for (uint32_t site = 0; site < plan->site_count && orders->len && !plan->overflowed; site++) {

@@ -1,5 +1,6 @@
 /* LLVM's module inliner (ModuleInliner.cpp, InlineOrder.cpp and InlineCost.cpp). */
 #include "inliner/cgscc/threshold.h"
+#include "inliner/plan/levels.h"
 #include "inliner/plan/queue.h"
 #include "inliner/policy.h"
 
@@ -76,7 +77,7 @@ static void set_threshold(const struct module_inliner *inliner, const struct cho
     const struct plan *plan = inliner->plan;
     uint32_t caller = plan_root(plan, choice->site);
     const struct call_traits traits = {
-        .caller_flags = plan_facts(plan, caller)->flags,
+        .caller_flags = plan_flags(plan, caller),
         .callee_flags = plan_facts(plan, choice->callee)->flags,
         .dead_end = plan->sites[choice->site].dead_end,
         .hot = is_hot(inliner, choice),

@@ -237,7 +237,7 @@ static void follow(struct inlinesim_run *run)
     }
     for (guint i = 0; i < run->advice->len; i++) {
         const struct order *order = &ELEMENTS(run->advice, struct order)[i];
-        if (order->kind != ORDER_FORCE && !orders_find(own, order->key))
+        if (order->kind < ORDER_FORCE && !orders_find(own, order->key))
             g_array_append_vals(run->plan->vetoes, order, 1);
     }
     run->estimated = false;

@@ -116,11 +116,17 @@ static void add_cargo_files(GArray *files, const struct build_plan *plan)
 {
     const struct export *export = plan->export;
     g_autoptr(GPtrArray) options = flags_for_llvm(&export->for_clang);
+    for (guint i = 0; i < export->levels.for_all->len; i++)
+        g_ptr_array_add(options, g_strdup(export->levels.for_all->pdata[i]));
     if (isfinite(export->link_stack_limit))
         g_ptr_array_add(options, g_strdup_printf("-inline-max-stacksize=%.0f", export->link_stack_limit));
     const struct study_build *recorded = study_recorded_build(plan->study);
     g_auto(GStrv) own = recorded ? g_strdupv(recorded->flags) : study_rust_flags(plan->testbed->profile);
-    struct rustc_flags flags = {own, options, plan->profile, export->replays[AT_COMPILE].name,
+    struct rustc_flags flags = {own,
+                                options,
+                                plan->profile,
+                                export->replays[AT_COMPILE].name,
+                                export->level_file.name,
                                 .spares_dev_profile = !studies_dev_profile(plan->study)};
     g_autofree char *digest = rustc_flags_digest(&flags, plan->digest);
     flags.plan = digest;

@@ -19,6 +19,8 @@ static char *flag_words(const struct rustc_flags *flags)
         append_word(out, "-Zprofile-sample-use=\"$here\"/", flags->profile);
     for (guint i = 0; flags->for_llvm && i < flags->for_llvm->len; i++)
         append_word(out, "-Cllvm-args=", flags->for_llvm->pdata[i]);
+    if (flags->levels)
+        append_word(out, "@\"$here\"/", flags->levels);
     /* rustc would split the file's path at its spaces. */
     if (flags->replay)
         append_word(

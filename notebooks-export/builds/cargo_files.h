@@ -11,11 +11,11 @@
 #define RUSTC_WRAPPER "inlinesim-rustc"
 
 struct rustc_flags {
-    char *const *own;             /* of rustc itself; ended by NULL */
-    const GPtrArray *for_llvm;    /* may be NULL, like the two below */
-    const char *profile, *replay; /* names in the wrapper's folder */
-    const char *plan;             /* for a result, its rustc_flags_digest(); otherwise NULL */
-    bool spares_dev_profile;      /* even where that is optimised */
+    char *const *own;                      /* of rustc itself; ended by NULL */
+    const GPtrArray *for_llvm;             /* may be NULL, like the three below */
+    const char *profile, *replay, *levels; /* names in the wrapper's folder */
+    const char *plan;                      /* for a result, its rustc_flags_digest(); otherwise NULL */
+    bool spares_dev_profile;               /* even where that is optimised */
 };
 
 /* `files` is any text that changes with the profile or the replay file. To be freed. */

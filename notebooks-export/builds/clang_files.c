@@ -30,6 +30,8 @@ static GString *movable(const struct build_plan *plan, enum lto_step step)
     g_autofree char *flags = export_flags(plan->export, profile, "<CFGDIR>", step);
     GString *text = g_string_new(flags);
     g_string_replace(text, "\\<CFGDIR\\>", "<CFGDIR>", 0);
+    /* There, clang would put its own folder before the path of another configuration. */
+    g_string_replace(text, "--config=<CFGDIR>/", "@", 0);
     return text;
 }
 

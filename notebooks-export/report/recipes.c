@@ -33,6 +33,8 @@ static const char *need_for_files(const struct recipe_inputs *inputs, const stru
         return "a profile of its own";
     if (setting->values[P_VETOES] > 0)
         return "files with its vetoes";
+    if (!isnan(setting->values[P_OPTIMIZE_FOR]))
+        return "options that go by the attributes of each function";
     if (build->rust)
         return "a wrapper for rustc";
     if (!profile_file_suits_clang(inputs->testbed->profile))

@@ -17,6 +17,9 @@ static struct export *blank_export(const struct runner *runner, bool forced)
     struct export *export = g_new0(struct export, 1);
     export->for_clang = setting_for_clang(&runner->applied, &runner->totals, forced);
     export->rust = runner->plan->rules.build.rust;
+    export->lto = runner->plan->rules.build.lto != LTO_NONE;
+    export->levels = level_options_for(runner->plan);
+    export->level_file = level_file_for(&export->levels, export->rust);
     export->link_stack_limit = stack_link_limit(&runner->plan->rules);
     export->departures = ARRAY_OF(struct departure);
     g_array_set_clear_func(export->departures, clear_departure);
@@ -32,6 +35,8 @@ void export_free(struct export *export)
     g_array_unref(export->departures);
     replay_clear(&export->replays[AT_COMPILE]);
     replay_clear(&export->replays[AT_LINK]);
+    level_options_clear(&export->levels);
+    level_file_clear(&export->level_file);
     g_free(export->calls);
     g_free(export);
 }
@@ -167,7 +172,7 @@ static struct export *export_plan(const struct runner *runner, const struct pipe
 struct export *export_new(const struct runner *runner, bool force_profile)
 {
     bool as_profile = force_profile || setting_needs_profile(&runner->applied);
-    if (!as_profile && !runner->plan->vetoes->len)
+    if (!as_profile && !runner->plan->vetoes->len && !plan_has_levels(runner->plan))
         return blank_export(runner, false);
     /* The runner may have kept no decisions. This repeats its run, so it cannot fail. */
     struct pipeline *built = pipeline_new(runner->plan->graph);
@@ -190,6 +195,20 @@ struct export *export_new(const struct runner *runner, bool force_profile)
     return export;
 }
 
+/* A configuration file, unlike a response file, is left for clang itself to expand, and not for ccache. */
+static void append_levels(GString *out, const struct export *export, const char *folder)
+{
+    for (guint i = 0; i < export->levels.for_all->len; i++)
+        g_string_append_printf(out, "-mllvm %s\n", (const char *)export->levels.for_all->pdata[i]);
+    if (export->levels.marks)
+        g_string_append(out, "-Xclang -disable-llvm-verifier\n");
+    if (!export->level_file.name || export->rust)
+        return;
+    g_autofree char *path = g_build_filename(folder, export->level_file.name, NULL);
+    flags_append_quoted(g_string_append(out, "--config="), path);
+    g_string_append_c(out, '\n');
+}
+
 char *export_flags(const struct export *export, const char *profile_path, const char *folder,
                    enum lto_step step)
 {
@@ -198,6 +217,10 @@ char *export_flags(const struct export *export, const char *profile_path, const 
     GString *out = g_string_new(plain);
     if (step == AT_LINK && isfinite(export->link_stack_limit))
         g_string_append_printf(out, "-Wl,-mllvm,-inline-max-stacksize=%.0f\n", export->link_stack_limit);
+    if (step == AT_COMPILE)
+        append_levels(out, export, folder);
+    else if (export->levels.marks && export->lto)
+        g_string_append(out, UNVERIFIED_LINK);
     if (!export->replays[step].name)
         return g_string_free(out, FALSE);
     g_autofree char *path = g_build_filename(folder, export->replays[step].name, NULL);

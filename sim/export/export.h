@@ -3,6 +3,7 @@
 #define SIM_EXPORT_EXPORT_H
 
 #include "sim/export/flags.h"
+#include "sim/export/levels.h"
 #include "sim/export/replay.h"
 #include "sim/testbed.h"
 
@@ -30,13 +31,17 @@ struct export
     GArray *departures;            /* of struct departure, found by simulating LLVM on that profile */
     size_t planned, missed, extra; /* inlinings */
     struct replay replays[AT_LINK + 1]; /* for each step */
-    char *calls; /* the plan and the vetoes as a list of calls; NULL if the flags suffice */
+    struct level_options levels;
+    struct level_file level_file;
+    bool lto;
+    char *calls; /* the plan, the vetoes and the levels as a list of calls; NULL if the flags suffice */
 };
 
 /* `force_profile` makes a profile even where flags would do. */
 struct export *export_new(const struct runner *runner, bool force_profile);
 
-/* What a step is to be given, as flags_text() has it. `folder` holds the replay files. To be freed. */
+/* What a step is to be given, as flags_text() has it. `folder` holds the replay files and the file of levels.
+ * To be freed. */
 char *export_flags(const struct export *export, const char *profile_path, const char *folder,
                    enum lto_step step);
 
