@@ -24,8 +24,10 @@ static const char *const level_words[] = {"O2", "O3", "Os", "Oz", NULL};
 static const char *const link_level_words[] = {"O2", "O3", NULL};
 static const char *const lto_words[] = {[LTO_NONE] = "none", [LTO_THIN] = "thin", [LTO_FULL] = "full", NULL};
 
-const char *const optimize_for_words[] = {
-    [OPTIMIZE_FOR_SPEED] = "speed", [OPTIMIZE_FOR_SIZE] = "size", [OPTIMIZE_FOR_MINSIZE] = "minsize", NULL};
+const char *const optimize_for_words[] = {[OPTIMIZE_FOR_SPEED] = "speed",
+                                          [OPTIMIZE_FOR_SIZE] = "size",
+                                          [OPTIMIZE_FOR_MINSIZE] = "minsize",
+                                          [OPTIMIZE_UNSET] = NULL};
 
 const struct param common_params[COMMON_PARAM_COUNT] = {
     [P_HOT_PERCENTILE] = {"hot-percentile", PARAM_REAL, 99, 0, 99.9999,
@@ -171,7 +173,8 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
              .phase = PARAM_BUILD),
     [P_MAX_FRAME] = ROW("max-frame", PARAM_INTEGER, PARAM_AUTO, 0, UINT32_MAX, NULL,
                         "neither inliner may grow a function's estimated stack frame past this many bytes"),
-    [P_VETOES] = {"vetoes", PARAM_TEXT, .help = "a list of calls that the CGSCC inliner is to leave",
+    [P_VETOES] = {"vetoes", PARAM_TEXT,
+                  .help = "a list of calls that the CGSCC inliner is to leave, and of functions' levels",
                   .phase = PARAM_CGSCC},
     [P_LINK_OPT_LEVEL] = ROW("link-opt-level", PARAM_WORD, PARAM_AUTO, 0, 1, NULL,
                              "the LTO link's level (as the facts say; or O3 in a build at O3, and else O2)",

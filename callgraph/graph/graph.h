@@ -143,6 +143,14 @@ static inline bool graph_simulates(const struct graph *graph, uint32_t module)
     return graph->link_only || graph->program->modules[module].phase != PHASE_LINK;
 }
 
+/* Whether an entry stands for all the functions of its name that the build compiles. */
+static inline bool graph_is_first_of_name(const struct graph *graph, uint32_t function)
+{
+    const struct function *facts = &graph->program->functions[function];
+    return graph->functions[function].namesake == function && function_defined(facts) &&
+           graph_simulates(graph, facts->module);
+}
+
 /* Where a profile of this very source has a call. */
 static inline uint64_t graph_source_location(const struct graph *graph, const struct place *place)
 {

@@ -35,6 +35,7 @@ static const struct known_file {
     {"tune.json", "\"kind\":\\s*\"tune\"", FOLDER_RESULT, false},
     {"inlinesim-compile.cfg", "", FOLDER_RESULT, false},
     {"inlinesim-link.cfg", "", FOLDER_RESULT, false},
+    {"inlinesim-any-lto.cfg", "", FOLDER_RESULT, false},
     {"inlinesim-plan.h", "", FOLDER_RESULT, false},
     {"inlinesim-probes.ld", SIGNED, FOLDER_RESULT, false},
     {"inlinesim-no-probes.ld", SIGNED, FOLDER_RESULT, false},

@@ -83,7 +83,10 @@ enum inlinesim_body {
 /* The steps of a build, as bits. Without LTO there is only the first. */
 enum inlinesim_step { INLINESIM_AT_COMPILE = 1, INLINESIM_AT_LINK = 2, INLINESIM_AT_EVERY_STEP = 3 };
 
-/* A number that names no candidate, checkpoint or enumerator makes the run fail, with a message. */
+/* What a function is compiled for: as at -O2 or -O3, at -Os, and at -Oz. */
+enum inlinesim_level { INLINESIM_FOR_SPEED, INLINESIM_FOR_SIZE, INLINESIM_FOR_MINSIZE, INLINESIM_NO_LEVEL };
+
+/* A number that names no candidate, function, checkpoint or enumerator makes the run fail, with a message. */
 struct inlinesim_api {
     uint32_t size; /* of this table, in bytes: a function that a later release adds is there if it fits */
 
@@ -107,7 +110,7 @@ struct inlinesim_api {
     uint32_t (*checkpoint)(struct inlinesim_run *run);
     void (*rollback)(struct inlinesim_run *run, uint32_t checkpoint);
 
-    /* The rest came together: INLINESIM_HAS(api, veto) says whether they are there. */
+    /* The next six came together: INLINESIM_HAS(api, veto) says whether they are there. */
 
     /*
      * Forbids LLVM's CGSCC inliner an open candidate, at these steps, wherever its caller is copied to. With
@@ -118,7 +121,7 @@ struct inlinesim_api {
     /*
      * Runs a built-in policy, such as "cluster:min-gain=4", on an empty plan of its own. `advised` then says
      * whether that plan inlines a candidate, and `follow` accepts all such that have no veto, and takes over
-     * its vetoes.
+     * its vetoes and levels, but for those that the plugin has given itself.
      */
     void (*consult)(struct inlinesim_run *run, const char *policy);
     int (*advised)(struct inlinesim_run *run, uint32_t candidate);
@@ -127,6 +130,22 @@ struct inlinesim_api {
     const char *(*file)(struct inlinesim_run *run, uint32_t candidate);
     /* The value of one of inlinesim_plugin_texts, by its index. */
     const char *(*text)(struct inlinesim_run *run, uint32_t index);
+
+    /* The rest came together: INLINESIM_HAS(api, set_level) says whether they are there. */
+
+    /* The functions that the program defines, numbered from 0. Those of one name count as one. */
+    uint32_t (*functions)(struct inlinesim_run *run);
+    const char *(*function_name)(struct inlinesim_run *run, uint32_t function);
+    /* The samples in its body, with all that the policy has inlined into it so far. */
+    double (*function_samples)(struct inlinesim_run *run, uint32_t function);
+    /* The level of the function with this linkage name; INLINESIM_NO_LEVEL if the program defines none. */
+    int (*level)(struct inlinesim_run *run, const char *name);
+    /*
+     * Asks for its level, which holds for all that is inlined into it; INLINESIM_NO_LEVEL takes that back.
+     * Gives 0 for a function that is `optnone`, is not defined, or has a name that LLVM's options cannot
+     * spell.
+     */
+    int (*set_level)(struct inlinesim_run *run, const char *name, int level);
 };
 
 #define INLINESIM_HAS(api, function) ((api)->size > offsetof(struct inlinesim_api, function))

@@ -147,17 +147,22 @@ void plan_take_orders(struct plan *plan, const GArray *orders)
         return;
     take_level(plan, orders, NONE);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
-        if (function_defined(plan_facts(plan, f)) && plan->graph->functions[f].namesake == f)
+        if (graph_is_first_of_name(plan->graph, f))
             take_level(plan, orders, f);
 }
 
-void plan_list_orders(const struct plan *plan, GArray *orders)
+void plan_list_level_orders(const struct plan *plan, GArray *orders)
 {
     g_autoptr(GArray) levelled = plan_list_levels(plan);
     for (guint i = 0; i < levelled->len; i++) {
         uint32_t function = ELEMENTS(levelled, uint32_t)[i];
         orders_add(orders, level_key(plan, function), level_order(plan_asked_level(plan, function)));
     }
+}
+
+void plan_list_orders(const struct plan *plan, GArray *orders)
+{
+    plan_list_level_orders(plan, orders);
     g_array_append_vals(orders, plan->vetoes->data, plan->vetoes->len);
     FOR_EACH_INLINED (i, plan)
         orders_add(orders, site_key(plan, plan->instances[i].site, plan->instances[i].function, NONE),

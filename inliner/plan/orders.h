@@ -71,6 +71,9 @@ static inline enum order_kind level_order(enum optimize_for level)
 /* Of uint32_t: a function of each name that a level is asked for, after NONE if one is for all. */
 GArray *plan_list_levels(const struct plan *plan);
 
+/* Appends an order for each of those. */
+void plan_list_level_orders(const struct plan *plan, GArray *orders);
+
 /* Takes the vetoes and levels among settled orders into a policy's plan. */
 void plan_take_orders(struct plan *plan, const GArray *orders);
 

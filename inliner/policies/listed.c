@@ -1,5 +1,5 @@
-/* Follows a list of orders: it inlines the calls that are forced, and hands the vetoes to the CGSCC inliner.
- */
+/* Follows a list of orders: it inlines the calls that are forced, sets the levels, and hands the vetoes to
+ * the CGSCC inliner. */
 #include "inliner/plan/choices.h"
 #include "inliner/plan/order_file.h"
 #include "inliner/policy.h"

@@ -3,6 +3,7 @@
 
 #include "inliner/plan/choices.h"
 #include "inliner/plan/features.h"
+#include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"
 #include "inliner/setting.h"
 
@@ -18,7 +19,10 @@ struct inlinesim_run {
     struct plan *plan;
     struct feature_source features;
     GArray *choices, *parents, *saved;
-    GArray *advice; /* of struct order, settled: what the policy that was consulted inlines and vetoes */
+    GArray *advice;      /* of struct order, settled: what the policy that was consulted has ordered */
+    GArray *functions;   /* of uint32_t: one of each name, once they are asked for */
+    GHashTable *by_name; /* from each of those names to its function, plus one */
+    double *samples;     /* by function of that list; NULL if the plan has changed since they were counted */
     struct estimate estimate;
     bool estimated; /* Nothing has changed since. */
     bool failed;
@@ -123,6 +127,8 @@ static bool settle(struct inlinesim_run *run, uint32_t candidate, enum body body
         choices_under(plan, instance, run->choices);
     adopt(run, candidate);
     run->estimated &= instance == NONE;
+    if (instance != NONE)
+        g_clear_pointer(&run->samples, g_free);
     return instance != NONE;
 }
 
@@ -152,6 +158,7 @@ static void rollback(struct inlinesim_run *run, uint32_t index)
     plan_rollback(run->plan, saved.checkpoint);
     g_array_set_size(run->choices, saved.candidates);
     g_array_set_size(run->parents, saved.candidates);
+    g_clear_pointer(&run->samples, g_free);
     run->estimated = false;
 }
 
@@ -235,11 +242,15 @@ static void follow(struct inlinesim_run *run)
         if (advised(run, i) && (!order || order->kind == ORDER_LEAVE))
             settle(run, i, BODY_ORIGINAL, REASON_CHOSEN);
     }
+    plan_list_level_orders(run->plan, own);
+    orders_settle(own);
+    g_autoptr(GArray) taken = ARRAY_OF(struct order);
     for (guint i = 0; i < run->advice->len; i++) {
         const struct order *order = &ELEMENTS(run->advice, struct order)[i];
-        if (order->kind < ORDER_FORCE && !orders_find(own, order->key))
-            g_array_append_vals(run->plan->vetoes, order, 1);
+        if (!orders_find(own, order->key))
+            g_array_append_vals(taken, order, 1);
     }
+    plan_take_orders(run->plan, taken);
     run->estimated = false;
 }
 
@@ -259,20 +270,89 @@ static const char *text(struct inlinesim_run *run, uint32_t index)
                : "";
 }
 
+static uint32_t functions(struct inlinesim_run *run)
+{
+    if (run->functions->len)
+        return run->functions->len;
+    for (uint32_t f = 0; f < run->plan->graph->program->function_count; f++) {
+        if (!graph_is_first_of_name(run->plan->graph, f))
+            continue;
+        g_array_append_val(run->functions, f);
+        g_hash_table_insert(run->by_name, (char *)plan_facts(run->plan, f)->name, GUINT_TO_POINTER(f + 1));
+    }
+    return run->functions->len;
+}
+
+static uint32_t function_at(struct inlinesim_run *run, uint32_t index)
+{
+    return exists(run, "function", index, functions(run)) ? ELEMENTS(run->functions, uint32_t)[index] : NONE;
+}
+
+static uint32_t function_named(struct inlinesim_run *run, const char *name)
+{
+    return name && functions(run) ? GPOINTER_TO_UINT(g_hash_table_lookup(run->by_name, name)) - 1 : NONE;
+}
+
+static const char *function_name(struct inlinesim_run *run, uint32_t index)
+{
+    uint32_t function = function_at(run, index);
+    return function == NONE ? "" : plan_facts(run->plan, function)->name;
+}
+
+static double *count_samples(const struct plan *plan)
+{
+    const struct graph *graph = plan->graph;
+    double *samples = g_new0(double, graph->program->function_count + 1);
+    for (uint32_t c = 1; c < graph->profile->context_count; c++)
+        if (plan->owners[c].instance != NONE)
+            samples[graph->functions[plan->instances[plan->owners[c].instance].root].namesake] +=
+                (double)graph->context_counts[c].samples;
+    return samples;
+}
+
+static double function_samples(struct inlinesim_run *run, uint32_t index)
+{
+    uint32_t function = function_at(run, index);
+    if (!run->samples)
+        run->samples = count_samples(run->plan);
+    return function == NONE ? NAN : run->samples[function];
+}
+
+static int level(struct inlinesim_run *run, const char *name)
+{
+    G_STATIC_ASSERT((int)INLINESIM_NO_LEVEL == (int)OPTIMIZE_UNSET);
+    uint32_t function = function_named(run, name);
+    return function == NONE ? INLINESIM_NO_LEVEL : (int)plan_level(run->plan, function);
+}
+
+static int set_level(struct inlinesim_run *run, const char *name, int wanted)
+{
+    uint32_t function = function_named(run, name);
+    bool set = exists(run, "level", wanted, INLINESIM_NO_LEVEL + 1) && function != NONE &&
+               plan_set_level(run->plan, function, (enum optimize_for)wanted);
+    run->estimated &= !set;
+    return set;
+}
+
 bool plugin_run(const struct policy_job *job, struct error *err)
 {
-    static const struct inlinesim_api api = {sizeof api, candidates, is_open, parent, caller,     callee,
-                                             feature,    total,      accept,  refuse, checkpoint, rollback,
-                                             veto,       consult,    advised, follow, file,       text};
-    g_autofree struct function_features *functions = function_features_of(job->plan->graph);
+    static const struct inlinesim_api api = {
+        sizeof api, candidates,    is_open,          parent, caller,   callee,  feature, total, accept,
+        refuse,     checkpoint,    rollback,         veto,   consult,  advised, follow,  file,  text,
+        functions,  function_name, function_samples, level,  set_level};
+    g_autofree struct function_features *features = function_features_of(job->plan->graph);
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     g_autoptr(GArray) parents = ARRAY_OF(uint32_t);
     g_autoptr(GArray) saved = ARRAY_OF(struct saved);
     g_autoptr(GArray) advice = ARRAY_OF(struct order);
+    g_autoptr(GArray) defined = ARRAY_OF(uint32_t);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     struct inlinesim_run run = {
-        job, job->plan, {job->plan, functions, job->estimator}, choices, parents, saved, advice, .err = err};
+        job,     job->plan, {job->plan, features, job->estimator}, choices, parents, saved, advice, defined,
+        by_name, .err = err};
     choices_in_program(job->plan, choices);
     adopt(&run, NONE);
     const char *message = job->policy->plugin->run(&api, &run, job->param);
+    g_free(run.samples);
     return !run.failed && (!message || error_at(err, job->policy->name, 0, "%s", message));
 }

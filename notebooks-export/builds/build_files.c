@@ -94,6 +94,8 @@ static void add_clang_files(GArray *files, const struct build_plan *plan)
     char *link = clang_link_config(plan);
     add_file(files, LINK_CONFIG, link);
     add_file(files, COMPILE_CONFIG, clang_compile_config(plan, link));
+    if (plan->export->levels.marks)
+        add_file(files, ANY_LTO_CONFIG, g_strdup(UNVERIFIED_LINK));
     if (plan_probes(plan) == PROBES_UNTIL_STRIP)
         add_file(files, PROBES_SCRIPT, g_strdup(template_probes_script));
     if (plan_probes(plan) != PROBES_LEFT)

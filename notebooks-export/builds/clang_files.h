@@ -6,6 +6,7 @@
 
 #define COMPILE_CONFIG "inlinesim-compile.cfg"
 #define LINK_CONFIG "inlinesim-link.cfg"
+#define ANY_LTO_CONFIG "inlinesim-any-lto.cfg" /* for an LTO link that gets no other part of the plan */
 #define STAMP "inlinesim-plan.h"
 #define PROBES_SCRIPT "inlinesim-probes.ld"
 #define NO_PROBES_SCRIPT "inlinesim-no-probes.ld"

@@ -2,6 +2,7 @@
 #include "notebooks-export/explain/explanation.h"
 
 #include "callgraph/support/demangle.h"
+#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
 #include "sim/analysis/frames.h"
 
@@ -122,6 +123,8 @@ static json_t *explained(const struct outcomes *outcomes, const struct explanati
         json_object_set_new(item, "growth", json_integer(each->growth));
         json_array_append_new(before, item);
     }
+    enum optimize_for level = plan_level(runner->plan, plan_root(runner->plan, explanation->outcome->site));
+    json_object_set_new(object, "optimize_for", json_string(optimize_for_words[level]));
     const struct what_ifs *what_ifs = explanation->what_ifs;
     json_object_update_new(
         object, json_pack("{so sI so so? so so sb}", "hot_count", json_figure(runner->totals.hot_count),
@@ -150,10 +153,11 @@ json_t *explanation_json(const struct answer *answer)
             list, explained(answer->outcomes, &ELEMENTS(answer->explanations, struct explanation)[i]));
     if (answer->query->names) {
         struct function_summary summary = explain_function(runner, answer->query->names);
-        function = json_pack("{sI sI so so sI sI}", "names", (json_int_t)summary.functions, "linked",
+        function = json_pack("{sI sI so so sI sI ss?}", "names", (json_int_t)summary.functions, "linked",
                              (json_int_t)summary.linked, "samples", json_figure(summary.samples),
                              "text_bytes", json_figure(round(summary.text_bytes)), "ir_size_before",
-                             (json_int_t)summary.size_before, "ir_size", (json_int_t)summary.size);
+                             (json_int_t)summary.size_before, "ir_size", (json_int_t)summary.size,
+                             "optimize_for", optimize_for_words[summary.level]);
         if (summary.largest_frame != NONE)
             stack_add_frame(function, runner, summary.largest_frame);
     }

@@ -2,6 +2,7 @@
 #include "notebooks-export/explain/explanation.h"
 
 #include "callgraph/support/demangle.h"
+#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
 #include "sim/analysis/frames.h"
 
@@ -231,6 +232,19 @@ static void write_frame(const struct page *page, uint32_t function)
         held(page, stack_sources_text(frame, page->display.raw_names)));
 }
 
+/* Speed goes without saying, unless the build has another level. */
+static void write_level(const struct page *page, uint32_t function)
+{
+    enum optimize_for level = plan_level(page->plan, function),
+                      built = plan_built_level(page->plan, function);
+    if (level == OPTIMIZE_FOR_SPEED && level == built)
+        return;
+    row(page, "level", "%s is optimised for %s, %s%s%s", name(page, plan_facts(page->plan, function)->name),
+        optimize_for_words[level], level == built ? "as in your build" : "where your build has ",
+        level == built ? "" : optimize_for_words[built],
+        level == OPTIMIZE_FOR_SPEED ? "" : "; that lowers the CGSCC inliner's thresholds in it");
+}
+
 static void write_explanation(const struct page *page, const struct explanation *explanation)
 {
     const struct outcome *outcome = explanation->outcome, *blocker = explanation->blocker;
@@ -259,6 +273,7 @@ static void write_explanation(const struct page *page, const struct explanation 
         write_queue(page, explanation);
     if (!outcome->planned)
         write_cgscc(page, outcome);
+    write_level(page, plan_root(page->plan, outcome->site));
     write_frame(page, plan_root(page->plan, outcome->site));
     for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
         write_flips(page, outcome, &explanation->what_ifs[question], (enum what_if_question)question);
@@ -309,6 +324,8 @@ static void write_function(const struct page *page, const struct answer *answer)
                                summary.linked ? held(page, g_strdup_printf("about %s bytes out of line",
                                                                            number(page, summary.text_bytes)))
                                               : "no out-of-line body is left");
+    if (summary.level == OPTIMIZE_FOR_SIZE || summary.level == OPTIMIZE_FOR_MINSIZE)
+        row(page, "level", "optimised for %s", optimize_for_words[summary.level]);
     write_frame(page, summary.largest_frame);
 }
 

@@ -15,6 +15,14 @@ static json_t *change_row(const struct change *change)
                      json_figure(calls[NEW]));
 }
 
+static json_t *function_row(const struct change *change)
+{
+    json_t *row = change_row(change);
+    json_object_update_new(row, json_pack("{ss? ss?}", "old_optimize_for", change->levels[OLD],
+                                          "new_optimize_for", change->levels[NEW]));
+    return row;
+}
+
 static void copy_field(json_t *row, const char *prefix, const char *name, const json_t *from, const char *key)
 {
     g_autofree char *whole = g_strconcat(prefix, name, NULL);
@@ -51,9 +59,10 @@ static json_t *rows_of(const struct diff *diff, enum diff_table table)
                                                  : diff->functions;
     json_t *rows = json_array();
     for (guint i = 0; i < list->len; i++)
-        json_array_append_new(rows, table == DIFF_DECISIONS
-                                        ? call_row(diff, &ELEMENTS(list, struct changed_call)[i])
-                                        : change_row(&ELEMENTS(list, struct change)[i]));
+        json_array_append_new(
+            rows, table == DIFF_DECISIONS ? call_row(diff, &ELEMENTS(list, struct changed_call)[i])
+                  : table == DIFF_CALLEES ? change_row(&ELEMENTS(list, struct change)[i])
+                                          : function_row(&ELEMENTS(list, struct change)[i]));
     return rows;
 }
 
@@ -88,7 +97,8 @@ void diff_csv(GString *out, const struct diff *diff, enum diff_table table)
     json_auto_t *blank =
         table == DIFF_DECISIONS
             ? call_row(diff, &(struct changed_call){.sides = {{.outcome = ""}, {.outcome = ""}}})
-            : change_row(&(struct change){.name = ""});
+        : table == DIFF_CALLEES ? change_row(&(struct change){.name = ""})
+                                : function_row(&(struct change){.name = ""});
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
     for (void *at = json_object_iter(blank); at; at = json_object_iter_next(blank, at))
         g_array_append_vals(columns, &(struct column){.key = json_object_iter_key(at)}, 1);
@@ -174,6 +184,29 @@ static void write_changes(GString *out, const char *title, const GArray *changes
     table_text(out, columns, rows, display);
 }
 
+static void write_levels(GString *out, const GArray *changes, unsigned top, struct display display)
+{
+    static const struct column columns[] = {{"text_bytes_change", "bytes", CELL_DIFFERENCE},
+                                            {"old_optimize_for", "old", CELL_TEXT},
+                                            {"new_optimize_for", "new", CELL_TEXT},
+                                            {"name", "function", CELL_NAME},
+                                            {0}};
+    json_auto_t *rows = json_array();
+    guint count = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        const struct change *change = &ELEMENTS(changes, struct change)[i];
+        if (change_moves_level(change) && count++ < top)
+            json_array_append_new(rows, function_row(change));
+    }
+    if (!count)
+        return;
+    g_string_append_printf(out, "\nFunctions that are compiled at another level: %u.\n", count);
+    if (top)
+        table_text(out, columns, rows, display);
+    if (count > top)
+        g_string_append_printf(out, "(%u more; --top N shows them)\n", count - top);
+}
+
 /* The reason is that of the inliner where the two sides part. */
 static json_t *verdict_text(const struct diff *diff, const struct changed_call *call, int side)
 {
@@ -223,6 +256,7 @@ void diff_text(GString *out, const struct diff *diff, unsigned top, struct displ
                   diff->functions, top, display);
     write_changes(out, "By callee: the bytes of its body and all its copies, and the calls to it",
                   diff->callees, top, display);
+    write_levels(out, diff->functions, top, display);
     stack_changes_text(out, diff->results, top, display);
     write_calls(out, diff, top, display);
 }

@@ -48,7 +48,7 @@ void export_describe(GString *out, const struct export *export, const struct stu
         g_string_append_printf(
             out, "Replay files there veto %zu calls when compiling, and %zu at the link.\n", compile, link);
     if (export->levels.changed)
-        g_string_append_printf(out, "The flags give %zu functions another level than your build does.\n",
+        g_string_append_printf(out, "Functions that the flags give another level: %zu.\n",
                                export->levels.changed);
     if (export->departures->len)
         g_string_append_printf(

@@ -1,6 +1,7 @@
 #include "notebooks-export/results/run.h"
 
 #include "callgraph/program/facts.h"
+#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
 #include "sim/analysis/attribution.h"
 #include "sim/analysis/frames.h"
@@ -167,14 +168,15 @@ json_t *result_functions(const struct runner *runner)
         if (!late->linked || !function_defined(&program->functions[f]))
             continue;
         json_array_append_new(
-            array, json_pack("{so so so so so sI sI}", "name", json_text(program->functions[f].name),
+            array, json_pack("{so so so so so sI sI ss}", "name", json_text(program->functions[f].name),
                              "module", json_text(program->modules[program->functions[f].module].name),
                              "text_bytes", json_figure(round(runner_function_bytes(runner, f))), "hot_bytes",
                              json_figure(round(
                                  MIN((double)runner->code[f].running, runner_function_bytes(runner, f)))),
                              "calls", json_figure(round(late->calls)), "ir_size_before",
                              (json_int_t)program->functions[f].size, "ir_size",
-                             (json_int_t)runner->plan->functions[f].size));
+                             (json_int_t)runner->plan->functions[f].size, "optimize_for",
+                             optimize_for_words[plan_level(runner->plan, f)]));
         stack_add_frame(json_array_get(array, json_array_size(array) - 1), runner, f);
     }
     return array;

@@ -1,6 +1,7 @@
 /* One run as text, CSV or remarks. */
 #include "notebooks-export/results/run.h"
 
+#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
 #include "sim/analysis/frames.h"
 
@@ -88,6 +89,23 @@ static void append_totals(GString *out, const struct totals *totals)
                            totals->speedup_vs_default);
 }
 
+static void append_levels(GString *out, const struct runner *runner)
+{
+    unsigned counts[OPTIMIZE_UNSET] = {0};
+    bool changed = false;
+    for (uint32_t f = 0; f < runner->testbed->program->function_count; f++) {
+        if (!runner->pipeline->functions[f].linked || !function_defined(plan_facts(runner->plan, f)))
+            continue;
+        enum optimize_for level = plan_level(runner->plan, f);
+        counts[level]++;
+        changed |= level != plan_built_level(runner->plan, f);
+    }
+    if (changed)
+        g_string_append_printf(
+            out, "levels    functions in the binary: %u for speed, %u for size, %u for minsize\n",
+            counts[OPTIMIZE_FOR_SPEED], counts[OPTIMIZE_FOR_SIZE], counts[OPTIMIZE_FOR_MINSIZE]);
+}
+
 static int largest_count_first(const void *a, const void *b)
 {
     return COMPARE(((const struct listed_decision *)b)->decision.count,
@@ -108,6 +126,7 @@ void result_text(GString *out, const struct runner *runner, unsigned rows, struc
     g_autofree char *spec = setting_spec(&runner->setting);
     result_describe_inputs(out, runner->testbed);
     g_string_append_printf(out, "\nsetting   %s\n", spec);
+    append_levels(out, runner);
     append_totals(out, &runner->totals);
     stack_text(out, runner, display);
 

@@ -35,7 +35,8 @@ static int largest_first(const void *left, const void *right)
 
 static void keep_if_changed(GArray *changes, const struct change *change)
 {
-    if (change->text_bytes[OLD] != change->text_bytes[NEW] || change->calls[OLD] != change->calls[NEW])
+    if (change->text_bytes[OLD] != change->text_bytes[NEW] || change->calls[OLD] != change->calls[NEW] ||
+        change_moves_level(change))
         g_array_append_vals(changes, change, 1);
 }
 
@@ -56,6 +57,7 @@ static GArray *changes_in(const struct diff *diff, const char *list)
                                     change = g_memdup2(&(struct change){.name = name}, sizeof *change));
             change->text_bytes[side] += number_in(row, "text_bytes");
             change->calls[side] += number_in(row, "calls");
+            change->levels[side] = text_in(row, "optimize_for");
             other.text_bytes[side] -= number_in(row, "text_bytes");
             other.calls[side] -= number_in(row, "calls");
         }

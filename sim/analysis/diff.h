@@ -11,7 +11,15 @@ enum { OLD, NEW };
 struct change {
     const char *name;
     double text_bytes[2], calls[2];
+    const char
+        *levels[2]; /* NULL for a callee, and where a side lacks the function or is older than levels */
 };
+
+static inline bool change_moves_level(const struct change *change)
+{
+    return change->levels[OLD] && change->levels[NEW] &&
+           !g_str_equal(change->levels[OLD], change->levels[NEW]);
+}
 
 /* The row that holds what rounding leaves, and the calls made by code that the facts lack. */
 #define DIFF_OTHER "(other)"

@@ -1,5 +1,6 @@
 #include "sim/explain/explain.h"
 
+#include "inliner/plan/levels.h"
 #include "sim/analysis/frames.h"
 #include "sim/analysis/stack_use.h"
 
@@ -110,7 +111,8 @@ struct function_summary explain_function(const struct runner *runner, GHashTable
 {
     const struct graph *graph = runner->plan->graph;
     const struct profile *profile = graph->profile;
-    struct function_summary summary = {.functions = g_hash_table_size(names), .largest_frame = NONE};
+    struct function_summary summary = {
+        .functions = g_hash_table_size(names), .largest_frame = NONE, .level = OPTIMIZE_UNSET};
     double most = -1;
     for (uint32_t c = 1; c < profile->context_count; c++)
         if (g_hash_table_contains(names, profile->names[profile->contexts[c].name].text))
@@ -124,6 +126,8 @@ struct function_summary explain_function(const struct runner *runner, GHashTable
         /* Of a library's function, modules have only copies for inlining, and the first stands for all. */
         if (definition == NONE ? !g_hash_table_add(borrowed, (char *)function->name) : definition != f)
             continue;
+        enum optimize_for level = plan_level(runner->plan, f);
+        summary.level = !summary.defined || summary.level == level ? level : OPTIMIZE_UNSET;
         summary.defined++;
         summary.linked += runner->pipeline->functions[f].linked;
         summary.text_bytes += runner_function_bytes(runner, f);

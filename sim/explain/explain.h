@@ -42,6 +42,7 @@ struct function_summary {
     uint32_t largest_frame; /* the one of them that has it; NONE if none is linked */
     double samples, text_bytes;
     int64_t size_before, size;
+    enum optimize_for level; /* OPTIMIZE_UNSET if none is defined, or they differ */
 };
 
 struct function_summary explain_function(const struct runner *runner, GHashTable *names);

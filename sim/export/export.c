@@ -200,8 +200,9 @@ static void append_levels(GString *out, const struct export *export, const char 
 {
     for (guint i = 0; i < export->levels.for_all->len; i++)
         g_string_append_printf(out, "-mllvm %s\n", (const char *)export->levels.for_all->pdata[i]);
+    /* In code for size, LLVM may give up on a `#pragma clang loop`, and warn. */
     if (export->levels.marks)
-        g_string_append(out, "-Xclang -disable-llvm-verifier\n");
+        g_string_append(out, "-Xclang -disable-llvm-verifier\n-Wno-error=pass-failed\n");
     if (!export->level_file.name || export->rust)
         return;
     g_autofree char *path = g_build_filename(folder, export->level_file.name, NULL);

@@ -47,16 +47,30 @@ static void add_inputs(GChecksum *hash, const struct testbed *testbed)
     add_bytes(hash, &sizes, sizeof sizes);
 }
 
+static bool add_file(GChecksum *hash, const char *path, struct error *err)
+{
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    if (bytes)
+        add_bytes(hash, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    return bytes;
+}
+
+/* A line of a list of calls may move other points than the first, whose figures are hashed. */
+static void add_list(GChecksum *hash, double value)
+{
+    struct error ignored; /* Each run reports it. */
+    if (g_file_test(param_text(value), G_FILE_TEST_IS_REGULAR))
+        add_file(hash, param_text(value), &ignored);
+}
+
 static bool add_policy(GChecksum *hash, const struct setting *base, struct error *err)
 {
     g_autofree char *spec = setting_spec(base);
     add_bytes(hash, spec, strlen(spec));
-    if (!base->policy->plugin)
-        return true;
-    g_autoptr(GBytes) code = file_read(base->policy->name, err);
-    if (code)
-        add_bytes(hash, g_bytes_get_data(code, NULL), g_bytes_get_size(code));
-    return code;
+    add_list(hash, base->values[P_VETOES]);
+    if (base->policy == &policy_listed)
+        add_list(hash, base->values[setting_list_param(base)]);
+    return !base->policy->plugin || add_file(hash, base->policy->name, err);
 }
 
 static void add_axis(GChecksum *hash, const struct axis *axis, size_t samples)

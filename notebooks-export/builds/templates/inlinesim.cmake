@@ -22,6 +22,14 @@ set(inlinesim_links "$<AND:$<LINK_LANGUAGE:C,CXX>,$<NOT:$<CONFIG:Debug>>>")
 add_compile_options("$<${inlinesim_compiles}:--config=${inlinesim_folder}/inlinesim-compile.cfg>")
 add_link_options("$<${inlinesim_links}:--config=${inlinesim_folder}/inlinesim-link.cfg>")
 
+# The verifier refuses an `optnone` function that is marked for size. A target may have LTO where the study had none.
+if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/inlinesim-any-lto.cfg")
+  set(inlinesim_typed "$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION_${inlinesim_type}>")
+  set(inlinesim_lto "$<IF:$<STREQUAL:${inlinesim_typed},>,$<TARGET_PROPERTY:INTERPROCEDURAL_OPTIMIZATION>,${inlinesim_typed}>")
+  set(inlinesim_lto "$<AND:${inlinesim_links},$<TARGET_POLICY:CMP0069>,$<BOOL:${inlinesim_lto}>>")
+  add_link_options("$<${inlinesim_lto}:--config=${inlinesim_folder}/inlinesim-any-lto.cfg>")
+endif()
+
 # A linker that strips would keep the probes' descriptors, although `strip` does not.
 if(EXISTS "${CMAKE_CURRENT_LIST_DIR}/inlinesim-probes.ld")
   set(inlinesim_kinds EXE SHARED MODULE)
