@@ -86,6 +86,15 @@ static void move_veto(GArray *orders, const struct plan *built, GRand *random)
     orders_settle(orders);
 }
 
+/* Gives a level to a function of the last run, most often a large one. */
+static void move_level(GArray *orders, const struct plan *built, GRand *random)
+{
+    uint32_t function = built->instances[g_rand_int_range(random, 0, (int32_t)built->instance_count)].root;
+    orders_add(orders, level_key(built, function),
+               level_order((enum optimize_for)g_rand_int_range(random, 0, OPTIMIZE_UNSET)));
+    orders_settle(orders);
+}
+
 /* Gives the share of the jobs that were not run again. */
 static double walk(const char *dataset, const char *spec, bool record, unsigned steps)
 {
@@ -102,6 +111,8 @@ static double walk(const char *dataset, const char *spec, bool record, unsigned 
     for (unsigned step = 0; step < steps; step++) {
         if (step % 4 == 3)
             move_veto(orders, walker->pipeline->plan, random);
+        else if (step % 8 == 5)
+            move_level(orders, walker->pipeline->plan, random);
         else
             move_parameter(&setting, &walker->plan->rules, random);
         struct error err;
