@@ -3,7 +3,7 @@
 
 #include "inliner/pipeline/frames.h"
 #include "inliner/plan/choices.h"
-#include "inliner/plan/order_file.h"
+#include "inliner/policies/order_file.h"
 #include "sim/estimator.h"
 
 #include <omp.h>

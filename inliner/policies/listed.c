@@ -1,7 +1,7 @@
 /* Follows a list of orders: it inlines the calls that are forced, sets the levels, and hands the vetoes to
  * the CGSCC inliner. */
 #include "inliner/plan/choices.h"
-#include "inliner/plan/order_file.h"
+#include "inliner/policies/order_file.h"
 #include "inliner/policy.h"
 
 static const struct param params[] = {

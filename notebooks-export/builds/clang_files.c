@@ -56,8 +56,10 @@ char *clang_compile_config(const struct build_plan *plan, const char *link_confi
     g_autofree char *common = common_flags(recorded ? recorded->flags : probes);
     g_autoptr(GString) own = movable(plan, AT_COMPILE);
     g_autofree char *mark = cache_mark(plan, link_config);
-    return g_strconcat(common, own->str, mark, "-Xpreprocessor -include -Xpreprocessor <CFGDIR>/" STAMP "\n",
-                       NULL);
+    /* Unlike the driver's option, this wins over the user's. In clang.flags it would stop sccache caching. */
+    const char *unverified = plan->export->levels.marks ? "-Xclang -disable-llvm-verifier\n" : "";
+    return g_strconcat(common, own->str, unverified, mark,
+                       "-Xpreprocessor -include -Xpreprocessor <CFGDIR>/" STAMP "\n", NULL);
 }
 
 /* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */

@@ -1,7 +1,7 @@
 #include "sim/export/export.h"
 
-#include "inliner/plan/order_file.h"
 #include "inliner/plan/stack.h"
+#include "inliner/policies/order_file.h"
 #include "sim/analysis/frames.h"
 #include "sim/export/plan_profile.h"
 
@@ -202,7 +202,7 @@ static void append_levels(GString *out, const struct export *export, const char 
         g_string_append_printf(out, "-mllvm %s\n", (const char *)export->levels.for_all->pdata[i]);
     /* In code for size, LLVM may give up on a `#pragma clang loop`, and warn. */
     if (export->levels.marks)
-        g_string_append(out, "-Xclang -disable-llvm-verifier\n-Wno-error=pass-failed\n");
+        g_string_append(out, "-fno-verify-intermediate-code\n-Wno-error=pass-failed\n");
     if (!export->level_file.name || export->rust)
         return;
     g_autofree char *path = g_build_filename(folder, export->level_file.name, NULL);

@@ -1,5 +1,5 @@
 /* Each function's level: what sets it, what it moves, and the options that give it to a build. */
-#include "inliner/plan/order_file.h"
+#include "inliner/policies/order_file.h"
 #include "sim/export/export.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"

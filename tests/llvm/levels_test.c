@@ -120,9 +120,11 @@ Test(real_levels, later_code_is_marked_and_breaks_no_link)
     write_sources("-O2 -flto=thin");
     shell_ok(IN_SCRATCH EXPORT "--set optimize-for=minsize");
     change_sources();
-    expect_contains(shell_ok(IN_SCRATCH CLANG
-                             "-O2 @plan/clang.flags -fverify-intermediate-code -S -emit-llvm -o - new.c"),
-                    "minsize nofree");
+    expect_contains(
+        shell_ok(
+            IN_SCRATCH CLANG
+            "-O2 --config=plan/inlinesim-compile.cfg -fverify-intermediate-code -S -emit-llvm -o - new.c"),
+        "minsize nofree");
     shell_ok(IN_SCRATCH CLANG "-O2 -flto=thin @plan/clang.flags -c a.c b.c new.c && " CLANG
                               "-O0 -flto=thin @plan/clang.flags -c debug.c");
     expect_contains(shell(IN_SCRATCH CLANG "-flto=thin -fuse-ld=lld *.o").err, "optnone' are incompatible");

@@ -34,7 +34,7 @@ Test(diff, lists_the_largest_change_first_and_the_rounding_last)
     const char *text = shell_ok("inlinesim diff $T/old.json $T/new.json --top 1 | tr -s ' '");
     expect_contains(text, "+129 500 629 -30 f\n -29 - - 0 (2 more)\n +100 - - -30 (total)\n");
     expect_contains(shell_ok("inlinesim diff $T/old.json $T/new.json --format csv"),
-                    "new_calls\nf,129,500,629,-30,50,20\n");
+                    "new_calls,old_optimize_for,new_optimize_for\nf,129,500,629,-30,50,20,,\n");
 }
 
 Test(diff, a_decision_that_both_sides_took_comes_before_its_consequences)

@@ -1,6 +1,6 @@
 /* Orders as text, one to a line: "force main:3 @ parse:7 @ next". docs/policies.md has the format. */
-#ifndef INLINER_PLAN_ORDER_FILE_H
-#define INLINER_PLAN_ORDER_FILE_H
+#ifndef INLINER_POLICIES_ORDER_FILE_H
+#define INLINER_POLICIES_ORDER_FILE_H
 
 #include "callgraph/support/error.h"
 #include "inliner/plan/orders.h"

@@ -1,4 +1,4 @@
-#include "inliner/plan/order_file.h"
+#include "inliner/policies/order_file.h"
 
 #include "callgraph/support/file.h"
 #include "inliner/plan/levels.h"
