@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # Box2D steps the world of box2d.cpp.
-package=box2d period=307
+package=box2d
 
 setup() { :; }
 

@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # cmark converts Markdown to HTML: its specification; that with its other documents and samples; those alone.
-package=cmark period=503
+package=cmark
 
 setup() {
   local documents=(upstream/{README.md,changelog.txt,why-cmark-and-not-x.md,test/regression.txt} upstream/bench/samples/*.md)

@@ -1,7 +1,7 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # CPython's interpreter, with its built-in modules only, runs cpython.py on files of its own library.
-package=python3.11 period=1009
-context_depth=8 # whole contexts take 20 MB, and reading them takes longer than compiling most files
+package=python3.11
+large=yes
 
 # Left to itself, the build would link two more interpreters to freeze modules. Debian's is of the same version.
 freezer="/usr/bin/python3.11 -B $upstream/Programs/_freeze_module.py"

@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # Lua's own interpreter runs lua5.4.lua.
-package=lua5.4 period=503
+package=lua5.4
 
 setup() { cp "$here/projects/lua5.4.lua" inputs/main.lua; }
 

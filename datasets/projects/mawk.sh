@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # mawk runs mawk.awk, a report on a web server's log.
-package=mawk period=503
+package=mawk
 
 setup() {
   rm -rf configured && cp -a upstream configured
@@ -23,7 +23,7 @@ setup() {
 
 build() {
   cp -a "$dir"/configured/. .
-  make -s mawk CC="$CC" CFLAGS="$CFLAGS" LDFLAGS="${LDFLAGS#"$CFLAGS"}" >/dev/null
+  make -s mawk CC="$CC" CFLAGS="$CFLAGS" LDFLAGS="${LDFLAGS#"$CFLAGS"}"
   mv mawk a.out
 }
 

@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # Ninja plans the build of a made-up tree of libraries, with depfiles, and prints its commands without running them.
-package=ninja-build period=503
+package=ninja-build
 
 setup() {
   for input in 1 2 3; do

@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2034,SC2154 # project.sh sets and reads the variables
+# shellcheck shell=bash disable=SC2034,SC2154 # recipe.sh sets and reads the variables
 # RE2 searches and rewrites text with the patterns of re2.cpp. The text is parts of its own source.
-package=re2 period=503
+package=re2
 
 setup() {
   # Debian leaves out the generated tables. They are made from its own copy of Unicode.

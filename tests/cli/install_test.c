@@ -56,7 +56,7 @@ Test(install, the_package_works_and_names_its_libraries)
     expect_contains(depends, "libgvc6");
     expect_contains(shell_ok("cat $T/root/usr/lib/*/pkgconfig/inlinesim.pc"), "prefix=/usr\n");
     shell_ok("cd $T/root/usr/share && ls man/man1/inlinesim.1.gz bash-completion/completions/inlinesim "
-             "doc/inlinesim/docs/tutorial.md inlinesim/datasets/{softlbr.c,programs/rapidxml.cpp}");
+             "doc/inlinesim/docs/tutorial.md inlinesim/datasets/{builds.tsv,programs/rapidxml.cpp}");
     expect_contains(shell_ok("dpkg-deb -f $T/inlinesim_*.deb Built-Using"), "libiberty (= ");
     /* A sanitized build is no package to judge, and lintian is slow. */
     if (shell("grep -q __asan_init $INLINESIM").status)

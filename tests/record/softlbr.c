@@ -6,8 +6,7 @@
  *   cc -O2 -shared -fPIC softlbr.c -o softlbr.so
  *   qemu-x86_64 -plugin ./softlbr.so,out=a.perf,period=20011 ./a.out   # link a.out with -no-pie
  *
- * Single-threaded guests only. Without out= it only counts. The datasets' figures were counted with it;
- * for any other program, `inlinesim record` has a recorder without those limits.
+ * Single-threaded guests only. Without out= it only counts. It stands in for perf in the tests.
  */
 #include <inttypes.h>
 #include <stdio.h>
