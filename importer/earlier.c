@@ -9,7 +9,7 @@
 #include <xxhash.h>
 
 /* Raise it with any change to the importer that changes what it measures. */
-#define MEASURING_VERSION 2
+#define MEASURING_VERSION 3
 
 /* Bitcode names the LLVM that wrote it, so the digest changes with that too. */
 uint64_t earlier_digest(LLVMModuleRef ir)
@@ -40,6 +40,9 @@ static void take_bytes(struct function *function, const struct function *twin)
     function->small_bytes = twin->small_bytes;
     function->split_bytes = twin->split_bytes;
     function->frame_bytes = twin->frame_bytes;
+    function->has_work = twin->has_work && twin->block_count == function->block_count;
+    for (uint32_t b = 0; b < function->block_count && function->has_work; b++)
+        memcpy(function->blocks[b].work, twin->blocks[b].work, sizeof twin->blocks[b].work);
 }
 
 static bool take_module(struct unit *unit, struct span functions, struct earlier *earlier, struct span was)

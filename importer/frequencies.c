@@ -17,25 +17,46 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static void read_frequencies(struct unit *unit, FILE *file)
+static void read_frequencies(const struct unit *unit, FILE *file, on_frequencies *take, void *data)
 {
     static const char heading[] = "block-frequency-info: ", label[] = ": float = ";
-    struct function *function = NULL;
-    uint32_t block = 0, call = 0;
+    uint32_t function = NONE;
+    g_autoptr(GArray) frequencies = ARRAY_OF(float);
     g_autofree char *line = NULL;
-    for (size_t size = 0; getline(&line, &size, file) > 0;) {
-        const char *figure = g_strrstr(line, label);
-        if (g_str_has_prefix(line, heading)) {
-            uint32_t id = unit_find(unit, g_strchomp(line) + strlen(heading));
-            function = id == NONE ? NULL : &unit->program->functions[id];
-            block = call = 0;
-        } else if (function && figure) {
-            for (; call < function->call_count && function->body[call].block == block; call++)
-                function->calls[call].frequency =
-                    (float)round_to_digits((float)g_ascii_strtod(figure + strlen(label), NULL), FACTS_DIGITS);
-            block++;
+    size_t size = 0;
+    for (bool more = true; more;) {
+        more = getline(&line, &size, file) > 0;
+        const char *figure = more ? g_strrstr(line, label) : NULL;
+        if (!more || g_str_has_prefix(line, heading)) {
+            if (function != NONE)
+                take(data, function, frequencies);
+            function = more ? unit_find_whole(unit, g_strchomp(line) + strlen(heading)) : NONE;
+            g_array_set_size(frequencies, 0);
+        } else if (figure) {
+            g_array_append_vals(frequencies, &(float){(float)g_ascii_strtod(figure + strlen(label), NULL)},
+                                1);
         }
     }
+}
+
+bool unit_block_frequencies(struct unit *unit, on_frequencies *take, void *data)
+{
+    FILE *file = fdopen(memfd_create("frequencies", 0), "r");
+    if (!file)
+        return error_set(unit->err, "cannot make a file in memory: %s", g_strerror(errno));
+    int saved = dup(STDERR_FILENO);
+    if (saved < 0) {
+        fclose(file);
+        return error_set(unit->err, "cannot keep standard error: %s", g_strerror(errno));
+    }
+    dup2(fileno(file), STDERR_FILENO);
+    bool ok = unit_run_passes(unit, unit->ir, "function(print<block-freq>)");
+    dup2(saved, STDERR_FILENO);
+    close(saved);
+    if (ok && !fseek(file, 0, SEEK_SET))
+        read_frequencies(unit, file, take, data);
+    fclose(file);
+    return ok;
 }
 
 /* Each level of nesting takes a pass over the function. */
@@ -80,20 +101,14 @@ static void peel_loop(void *data, GArray *members)
 /* For each block. To be freed. */
 static uint32_t *loop_depths(LLVMValueRef body)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) jumps = ir_jumps(body, false);
     g_autoptr(GArray) first_edge = ARRAY_OF(uint32_t);
     g_autoptr(GArray) targets = ARRAY_OF(uint32_t);
-    FOR_EACH_BLOCK (block, body)
-        g_hash_table_insert(numbers, block, GUINT_TO_POINTER(g_hash_table_size(numbers)));
-    FOR_EACH_BLOCK (block, body) {
-        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+    for (uint32_t block = 0, count = LLVMCountBasicBlocks(body); block <= count; block++) {
         g_array_append_val(first_edge, targets->len);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++)
-            g_array_append_vals(
-                targets,
-                &(uint32_t){GPOINTER_TO_UINT(g_hash_table_lookup(numbers, LLVMGetSuccessor(end, i)))}, 1);
+        while (targets->len < jumps->len && ELEMENTS(jumps, struct jump)[targets->len].from == block)
+            g_array_append_vals(targets, &ELEMENTS(jumps, struct jump)[targets->len].to, 1);
     }
-    g_array_append_val(first_edge, targets->len);
     struct flow_graph graph = {first_edge->len - 1, first_edge, targets, g_new0(uint32_t, first_edge->len),
                                true};
     for (int depth = 0; depth < DEEPEST_LOOP && graph.found; depth++) {
@@ -121,24 +136,18 @@ static void find_surroundings(struct function *function, LLVMValueRef body)
     }
 }
 
+static void set_call_frequencies(void *data, uint32_t id, const GArray *frequencies)
+{
+    struct function *function = &((struct program *)data)->functions[id];
+    for (uint32_t call = 0; call < function->call_count && function->body[call].block < frequencies->len;
+         call++)
+        function->calls[call].frequency =
+            (float)round_to_digits(ELEMENTS(frequencies, float)[function->body[call].block], FACTS_DIGITS);
+}
+
 bool unit_find_frequencies(struct unit *unit)
 {
     FOR_EACH_BODY (f, unit)
         find_surroundings(&unit->program->functions[f], unit_body(unit, f));
-    FILE *file = fdopen(memfd_create("frequencies", 0), "r");
-    if (!file)
-        return error_set(unit->err, "cannot make a file in memory: %s", g_strerror(errno));
-    int saved = dup(STDERR_FILENO);
-    if (saved < 0) {
-        fclose(file);
-        return error_set(unit->err, "cannot keep standard error: %s", g_strerror(errno));
-    }
-    dup2(fileno(file), STDERR_FILENO);
-    bool ok = unit_run_passes(unit, unit->ir, "function(print<block-freq>)");
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    if (ok && !fseek(file, 0, SEEK_SET))
-        read_frequencies(unit, file);
-    fclose(file);
-    return ok;
+    return unit_block_frequencies(unit, set_call_frequencies, unit->program);
 }

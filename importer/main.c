@@ -13,9 +13,9 @@
 
 static void start_llvm(void)
 {
-    static const char *const options[] = {"inlinesim-import",
-                                          ("-inline-threshold=" G_STRINGIFY(PRICING_THRESHOLD)),
-                                          "-pass-remarks-missed=^inline$"};
+    static const char *const options[] = {
+        "inlinesim-import", ("-inline-threshold=" G_STRINGIFY(PRICING_THRESHOLD)),
+        "-pass-remarks-missed=^inline$", "-pass-remarks-analysis=^asm-printer$"};
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();

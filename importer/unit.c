@@ -117,6 +117,12 @@ uint32_t unit_find(const struct unit *unit, const char *name)
     return GPOINTER_TO_UINT(g_hash_table_lookup(unit->declarations, name)) - 1;
 }
 
+uint32_t unit_find_whole(const struct unit *unit, const char *name)
+{
+    bool is_part = g_str_has_prefix(name, BODY_PREFIX) && strchr(name + strlen(BODY_PREFIX), '.');
+    return is_part ? NONE : unit_find(unit, name);
+}
+
 enum opt_level unit_level(const struct program *program)
 {
     for (uint32_t m = 0; m < program->module_count; m++)

@@ -68,6 +68,13 @@ bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes);
 /* The function that a name of the unit's IR stands for, or NONE. */
 uint32_t unit_find(const struct unit *unit, const char *name);
 
+/* The same, but NONE for a part that LLVM has split off a function. */
+uint32_t unit_find_whole(const struct unit *unit, const char *name);
+
+/* Gives each function's block frequencies, as floats in the order of its blocks. The entry's is 1. */
+typedef void on_frequencies(void *data, uint32_t function, const GArray *frequencies);
+bool unit_block_frequencies(struct unit *unit, on_frequencies *take, void *data);
+
 /* NULL unless the function owns a body, and that has not been dropped. */
 static inline LLVMValueRef unit_body(const struct unit *unit, uint32_t function)
 {

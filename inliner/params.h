@@ -2,6 +2,7 @@
 #ifndef INLINER_PARAMS_H
 #define INLINER_PARAMS_H
 
+#include "callgraph/program/program.h"
 #include "callgraph/support/base.h"
 
 #include <math.h>
@@ -156,9 +157,6 @@ static inline uint64_t param_bit(uint32_t index)
 enum { FIRST_SHADOWABLE_PARAM = P_OPT_LEVEL };
 
 enum lto { LTO_NONE, LTO_THIN, LTO_FULL };
-
-/* A function's level: as with no attribute, with `optsize`, and with `minsize` too. */
-enum optimize_for { OPTIMIZE_FOR_SPEED, OPTIMIZE_FOR_SIZE, OPTIMIZE_FOR_MINSIZE, OPTIMIZE_UNSET };
 
 extern const char *const optimize_for_words[];
 

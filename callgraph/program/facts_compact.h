@@ -7,7 +7,8 @@
  *   record:      a mask of the keys whose values are unusual, and those values; signed ones in zigzag
  *   module:      a record, its functions' names, and an entry for each
  *   entry:       its kind, and what `enum entry_kind` says
- *   description: a record, the usual file, then refs, blocks, scopes, calls, variants, feeds and `invoked`
+ *   description: a record, the usual file, then refs, blocks, jumps, scopes, calls, variants, feeds and
+ * `invoked`
  *
  * A description names the symbols of its module by their texts, so equal bodies are equal bytes in any
  * module, and are stored once. Since the file lists its keys, a new optional field needs no new version.

@@ -65,6 +65,8 @@ static const struct fact function_facts[] = {
     {"parameters", NUMBER(parameters, ARGUMENT_LIMIT)},
     {"bytes", NUMBER(bytes, INT32_MAX)},
     {"small_bytes", NUMBER(small_bytes, INT32_MAX), LIKE(NUMBER(bytes, INT32_MAX))},
+    {"has_work", FLAG(has_work), .implied = true},
+    {"jump_count", NUMBER(jump_count, SIZE_LIMIT), .implied = true},
     {"stack_bytes", NUMBER(stack_bytes, UINT32_MAX)},
     {"split_bytes", NUMBER(split_bytes, INT32_MAX)},
     {"frame_bytes", NUMBER(frame_bytes, UINT32_MAX)},
@@ -141,7 +143,7 @@ static const struct fact variant_facts[] = {
 const struct fact_table fact_tables[FACT_RECORDS] = {
     [OF_MODULE] = {module_facts, G_N_ELEMENTS(module_facts), "functions"},
     [OF_FUNCTION] = {function_facts, G_N_ELEMENTS(function_facts),
-                     "name file refs blocks scopes calls variants feeds invoked same_as aliasee"},
+                     "name file refs blocks work jumps scopes calls variants feeds invoked same_as aliasee"},
     [OF_SCOPE] = {scope_facts, G_N_ELEMENTS(scope_facts), ""},
     [OF_CALL] = {call_facts, G_N_ELEMENTS(call_facts), "callee rare cost growth verdict"},
     [OF_VARIANT] = {variant_facts, G_N_ELEMENTS(variant_facts), "calls feeds"},

@@ -113,6 +113,32 @@ static void read_blocks(struct reader *r, struct function *function, const json_
     }
 }
 
+static void read_work(struct reader *r, struct function *function, const json_t *list)
+{
+    function->has_work = length(list);
+    if (function->has_work && length(list) != (size_t)MEASURED_LEVELS * function->block_count) {
+        fields_fail(&r->file.in, "\"work\" must have %d numbers for each block", MEASURED_LEVELS);
+        return;
+    }
+    for (uint32_t i = 0; i < length(list); i++)
+        function->blocks[i / MEASURED_LEVELS].work[i % MEASURED_LEVELS] =
+            (uint16_t)read_index(r, json_array_get(list, i), "work", UINT16_MAX + 1);
+}
+
+static void read_jumps(struct reader *r, struct function *function, const json_t *list)
+{
+    if (length(list) % 2)
+        fields_fail(&r->file.in, "\"jumps\" must have two blocks for each jump");
+    function->jump_count = length(list) / 2;
+    function->jumps = g_new(struct jump, function->jump_count);
+    for (size_t i = 0; i < function->jump_count; i++) {
+        function->jumps[i].from =
+            read_index(r, json_array_get(list, 2 * i), "a jump's block", function->block_count);
+        function->jumps[i].to =
+            read_index(r, json_array_get(list, (2 * i) + 1), "a jump's block", function->block_count);
+    }
+}
+
 static void read_refs(struct reader *r, struct function *function, const json_t *list)
 {
     function->ref_count = length(list);
@@ -170,6 +196,8 @@ static void read_description(struct reader *r, uint32_t id, json_t *object)
     function->invoked = read_index(r, json_object_get(object, "invoked"), "invoked", NONE);
     function->feeds = facts_read_feeds(r, object);
     read_blocks(r, function, field_array(in, object, "blocks"));
+    read_work(r, function, field_array(in, object, "work"));
+    read_jumps(r, function, field_array(in, object, "jumps"));
     read_refs(r, function, field_array(in, object, "refs"));
     read_scopes(r, id, scopes, file);
     read_calls(r, id, calls, file);

@@ -61,6 +61,8 @@ static void put_blocks(GString *out, const struct function *function)
     for (uint32_t b = 0; b < function->block_count; b++) {
         struct span locations = function->blocks[b].locations;
         put_number(out, function->blocks[b].size);
+        for (int level = 0; level < MEASURED_LEVELS && function->has_work; level++)
+            put_number(out, function->blocks[b].work[level]);
         put_number(out, locations.count);
         /* The lowest bit says whether a discriminator follows. */
         for (uint32_t i = locations.first; i < span_end(locations); i++) {
@@ -69,6 +71,14 @@ static void put_blocks(GString *out, const struct function *function)
             if (discriminator)
                 put_number(out, discriminator);
         }
+    }
+}
+
+static void put_jumps(GString *out, const struct function *function)
+{
+    for (uint32_t i = 0; i < function->jump_count; i++) {
+        put_number(out, function->jumps[i].from);
+        put_number(out, function->jumps[i].to);
     }
 }
 
@@ -123,6 +133,7 @@ static void put_description(struct packer *p, const struct function *function)
     for (uint32_t i = 0; i < function->ref_count; i++)
         put_symbol(p, function->refs[i]);
     put_blocks(p->out, function);
+    put_jumps(p->out, function);
     put_number(p->out, function->scope_count);
     for (uint32_t i = 0; i < function->scope_count; i++)
         put_record(p, OF_SCOPE, &function->scopes[i], &usual_scope);

@@ -103,6 +103,8 @@ static void get_blocks(struct unpacker *u, struct function *function)
     for (uint32_t b = 0; b < function->block_count; b++) {
         struct block *block = &function->blocks[b];
         block->size = get_below(u, SIZE_LIMIT);
+        for (int level = 0; level < MEASURED_LEVELS; level++)
+            block->work[level] = function->has_work ? (uint16_t)get_below(u, UINT16_MAX + 1) : 0;
         block->locations = (struct span){at, get_below(u, (uint64_t)function->location_count - at + 1)};
         for (; at < span_end(block->locations); at++) {
             uint64_t offset = cursor_uleb128(&u->cursor);
@@ -113,6 +115,17 @@ static void get_blocks(struct unpacker *u, struct function *function)
         }
     }
     function->location_count = at;
+}
+
+static void get_jumps(struct unpacker *u, struct function *function)
+{
+    if (function->jump_count > cursor_left(&u->cursor))
+        function->jump_count = cursor_fail(&u->cursor, "a number is out of range");
+    function->jumps = g_new(struct jump, function->jump_count);
+    for (uint32_t i = 0; i < function->jump_count; i++) {
+        function->jumps[i].from = get_below(u, function->block_count);
+        function->jumps[i].to = get_below(u, function->block_count);
+    }
 }
 
 static void get_calls(struct unpacker *u, struct function *function)
@@ -185,6 +198,7 @@ static void get_description(struct unpacker *u, struct function *function)
     for (uint32_t i = 0; i < function->ref_count; i++)
         function->refs[i] = get_symbol(u);
     get_blocks(u, function);
+    get_jumps(u, function);
     function->scope_count = get_length(u);
     function->scopes = g_new(struct scope, function->scope_count);
     for (uint32_t i = 0; i < function->scope_count; i++) {

@@ -152,6 +152,13 @@ static json_t *function_value(const struct program *program, uint32_t id)
         append(object, "refs", json_text(program->functions[function->refs[i]].name));
     for (uint32_t i = 0; i < function->block_count; i++)
         append(object, "blocks", block_value(function, &function->blocks[i]));
+    for (uint32_t i = 0; i < function->block_count && function->has_work; i++)
+        for (int level = 0; level < MEASURED_LEVELS; level++)
+            append(object, "work", json_integer(function->blocks[i].work[level]));
+    for (uint32_t i = 0; i < function->jump_count; i++) {
+        append(object, "jumps", json_integer(function->jumps[i].from));
+        append(object, "jumps", json_integer(function->jumps[i].to));
+    }
     for (uint32_t i = 0; i < function->scope_count; i++)
         append(object, "scopes", put_fields(json_object(), OF_SCOPE, &function->scopes[i], &usual_scope));
     for (uint32_t i = 0; i < function->call_count; i++)

@@ -81,7 +81,8 @@ static void shape_function(struct function *function, const struct profile *prof
             indirect |= all[next].callee != NONE && all[next].callee != all[i].callee;
         if (all[i].callee != NONE)
             add_call(function, profile, defined, all[i], indirect);
-        function->blocks[function->block_count++] = (struct block){each, {function->location_count, 1}};
+        function->blocks[function->block_count++] =
+            (struct block){.size = each, .locations = {function->location_count, 1}};
         function->locations[function->location_count++] = all[i].location;
     }
     function->size = MAX(places, 1) * each;

@@ -26,6 +26,7 @@ static void free_description(struct function *function)
     g_free(function->scopes);
     g_free(function->blocks);
     g_free(function->locations);
+    g_free(function->jumps);
 }
 
 void program_free(struct program *program)

@@ -39,6 +39,9 @@ enum call_kind {
     CALL_OPAQUE, /* to inline assembly, or through the wrong type: never inlined or promoted */
 };
 
+/* A signature is the result's type, a colon, and the parameters' types between commas. This may end it. */
+#define SIGNATURE_VARIADIC ",..."
+
 struct call {
     struct place place;
     enum call_kind kind;
@@ -94,9 +97,26 @@ struct variant {
     struct feed_list feeds; /* A whole variant has none of its own, but those of the body. */
 };
 
+/* A function's level: as with no attribute, with `optsize`, and with `minsize` too. */
+enum optimize_for { OPTIMIZE_FOR_SPEED, OPTIMIZE_FOR_SIZE, OPTIMIZE_FOR_MINSIZE, OPTIMIZE_UNSET };
+
+/* The importer compiles for the first two. Code for `minsize` differs from that for `size` mostly by what is
+ * inlined. */
+enum { MEASURED_LEVELS = OPTIMIZE_FOR_SIZE + 1 };
+
+/* A block's `work` is in tenths of an instruction. */
+#define WORK_UNITS 10.0
+
 struct block {
     uint32_t size;
-    struct span locations; /* in the function's `locations`: the block's probes, or else its lines */
+    uint16_t work[MEASURED_LEVELS]; /* machine instructions for each time that it runs, if its function
+                                       `has_work` */
+    struct span locations;          /* in the function's `locations`: the block's probes, or else its lines */
+};
+
+/* A jump between two blocks of a function. */
+struct jump {
+    uint32_t from, to;
 };
 
 enum linkage {
@@ -146,8 +166,9 @@ struct function {
     uint32_t simplified_size; /* IR instructions once it is simplified, with the trivial calls inlined */
     uint64_t stack_bytes, simplified_stack_bytes;
     uint64_t checksum; /* of its probes; 0 if it has none */
+    bool has_work;     /* The importer has found the work of its blocks. */
 
-    uint32_t call_count, variant_count, scope_count, block_count, location_count, ref_count;
+    uint32_t call_count, variant_count, scope_count, block_count, location_count, jump_count, ref_count;
     struct call *calls;
     struct step *body;        /* one for each call */
     struct variant *variants; /* The first is for a call with unknown arguments. */
@@ -156,7 +177,8 @@ struct function {
     struct scope *scopes;
     struct block *blocks;
     uint64_t *locations;
-    uint32_t *refs; /* functions and variables whose address it takes */
+    struct jump *jumps; /* but for those that LLVM takes to be unlikely: to a landing pad, or to a dead end */
+    uint32_t *refs;     /* functions and variables whose address it takes */
 };
 
 /* Where in a build a module's IR was taken. */

@@ -143,7 +143,7 @@ static const char *signature_of(struct source *source, LLVMTypeRef type)
     for (unsigned i = 0; i < LLVMCountParamTypes(type); i++)
         append_type(g_string_append_c(text, i ? ',' : ':'), source, parameters[i]);
     return program_text(source->program,
-                        g_string_append(text, LLVMIsFunctionVarArg(type) ? ",..." : "")->str);
+                        g_string_append(text, LLVMIsFunctionVarArg(type) ? SIGNATURE_VARIADIC : "")->str);
 }
 
 /* A function's parts while they are being collected. */
@@ -256,7 +256,7 @@ static void describe_body(struct source *source, struct function *function, LLVM
                         ARRAY_OF(uint64_t),
                         scope_index};
     FOR_EACH_BLOCK (ir_block, value) {
-        struct block block = {ir_block_size(ir_block), {body.locations->len, 0}};
+        struct block block = {.size = ir_block_size(ir_block), .locations = {body.locations->len, 0}};
         FOR_EACH_INSTRUCTION (instruction, ir_block) {
             describe_location(&body, &block, instruction);
             LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
@@ -277,6 +277,7 @@ static void describe_body(struct source *source, struct function *function, LLVM
     function->scopes = take(body.scopes, &function->scope_count);
     function->blocks = take(body.blocks, &function->block_count);
     function->locations = take(body.locations, &function->location_count);
+    function->jumps = take(ir_jumps(value, true), &function->jump_count);
 }
 
 static void describe_function(struct source *source, struct function *function, LLVMValueRef value)
@@ -355,6 +356,10 @@ void source_describe(struct source *source)
     for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(source->ir); alias;
          alias = LLVMGetNextGlobalAlias(alias))
         declare(source, alias);
+    /* An ifunc keeps its resolver alive, and that the functions which it chooses from. */
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(source->ir); ifunc;
+         ifunc = LLVMGetNextGlobalIFunc(ifunc))
+        declare(source, ifunc);
     for (LLVMValueRef data = LLVMGetFirstGlobal(source->ir); data; data = LLVMGetNextGlobal(data))
         if (may_lead_to_code(data))
             declare(source, data);

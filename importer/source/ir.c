@@ -108,6 +108,28 @@ bool ir_dead_end(LLVMValueRef call)
     return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block));
 }
 
+GArray *ir_jumps(LLVMValueRef function, bool likely)
+{
+    GArray *jumps = ARRAY_OF(struct jump);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    FOR_EACH_BLOCK (block, function)
+        g_hash_table_insert(numbers, block, GUINT_TO_POINTER(g_hash_table_size(numbers)));
+    uint32_t from = 0;
+    FOR_EACH_BLOCK (block, function) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
+            LLVMBasicBlockRef to = LLVMGetSuccessor(end, i);
+            bool unlikely =
+                LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(to)) || (i && LLVMIsAInvokeInst(end));
+            if (!likely || !unlikely)
+                g_array_append_vals(
+                    jumps, &(struct jump){from, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, to))}, 1);
+        }
+        from++;
+    }
+    return jumps;
+}
+
 uint32_t ir_block_size(LLVMBasicBlockRef block)
 {
     uint32_t size = 0;

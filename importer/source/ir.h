@@ -49,6 +49,10 @@ LLVMValueRef ir_direct_target(LLVMValueRef call);
 /* Whether the code after the call ends in `unreachable`. */
 bool ir_dead_end(LLVMValueRef call);
 
+/* Of struct jump: the function's edges, in the order of their blocks. `likely` leaves out those to a landing
+ * pad or a dead end. */
+GArray *ir_jumps(LLVMValueRef function, bool likely);
+
 /* Instructions, as the sample loader counts them. */
 uint32_t ir_block_size(LLVMBasicBlockRef block);
 uint32_t ir_function_size(LLVMValueRef function);

@@ -13,7 +13,8 @@ Test(facts, version_3_opens_whole)
 /* The first line has the version. */
 Test(facts, version_2_opens_whole)
 {
-    static const char *const samples[] = {"tests/samples/facts-v2.json", "datasets/cmark/O3-facts.json.gz"};
+    static const char *const samples[] = {"tests/samples/facts-v2.json",
+                                          "tests/samples/facts-v2-thinlto.json.gz"};
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
         shell_ok("inlinesim import %s -o - | sed 1d | cmp - <(zcat -f %s | sed 1d)", samples[i], samples[i]);
 }
@@ -39,6 +40,29 @@ Test(facts, imported_facts_of_version_1_advise_importing_again)
     expect_contains(got.err, "importing the IR again would make the results better");
     cr_expect_null(strstr(
         shell("inlinesim run datasets/tiny/profile.prof --program datasets/tiny/facts.json").err, "again"));
+}
+
+Test(facts, imported_facts_of_version_2_advise_importing_again)
+{
+    struct output got = shell("inlinesim run datasets/mawk --program tests/samples/facts-v2-thinlto.json.gz");
+    cr_expect_eq(got.status, 0);
+    expect_contains(got.err, "importing again would make the results better");
+    cr_expect_null(strstr(shell("inlinesim run datasets/mawk").err, "again"));
+}
+
+Test(facts, work_and_jumps_must_fit_the_blocks)
+{
+    static const char *const faults[][2] = {{".work += [1]", "2 numbers for each block"},
+                                            {".work[0] = 65536", "work"},
+                                            {".jumps += [0]", "two blocks for each jump"},
+                                            {".jumps[1] = 9", "a jump's block"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
+        struct output got = shell("jq '.modules[0].functions[0] |= (%s)' tests/samples/facts-v3.json >$T/f "
+                                  "&& inlinesim import $T/f -o -",
+                                  faults[i][0]);
+        cr_expect_eq(got.status, 1);
+        expect_contains(got.err, faults[i][1]);
+    }
 }
 
 Test(facts, a_file_as_windows_saves_it_reads_the_same)
