@@ -199,6 +199,8 @@ static bool take_sample(struct rewriter *in, struct error *err)
         written = true;
     }
     in->counts->samples += written;
+    in->counts->all++;
+    in->counts->in_libraries += branches->to.binary >= in->binaries->len;
     return true;
 }
 

@@ -82,7 +82,7 @@ static void warn_if_thin(uint64_t samples)
              ceil((double)DENSE_SAMPLES / (double)samples));
 }
 
-static bool record_under_qemu(GPtrArray *parts, const struct profiler *profiler, struct workload *workload,
+static bool record_under_qemu(GPtrArray *parts, struct profiler *profiler, struct workload *workload,
                               const char *log, bool *used, struct error *err)
 {
     g_autoptr(TallyFile) file = workload_emulate(workload, profiler->samples, err);
@@ -96,6 +96,7 @@ static bool record_under_qemu(GPtrArray *parts, const struct profiler *profiler,
             instructions, calls, kept, (double)TALLY_PERIOD * (double)tally->offered / MAX(samples, 1));
     warn_if_thin(tally->offered);
     tally_mark_used(tally, used);
+    profiler->library_share = tally_library_share(tally);
     g_autofree char *trace = workspace_path(workload->workspace, "trace");
     bool ok = true;
     for (guint i = 0; ok && i < workload->binaries->len; i++) {
@@ -107,7 +108,7 @@ static bool record_under_qemu(GPtrArray *parts, const struct profiler *profiler,
     return ok;
 }
 
-static bool record_with_perf(GPtrArray *parts, const struct profiler *profiler, struct workload *workload,
+static bool record_with_perf(GPtrArray *parts, struct profiler *profiler, struct workload *workload,
                              const char *log, bool *used, struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
@@ -122,6 +123,7 @@ static bool record_with_perf(GPtrArray *parts, const struct profiler *profiler, 
         g_autofree char *samples = grouped_number((double)counts.samples);
         fprintf(stderr, "      %s samples\n", samples);
         warn_if_thin(counts.samples);
+        profiler->library_share = (double)counts.in_libraries / (double)MAX(counts.all, 1);
     }
     for (guint i = 0; i < workload->binaries->len; i++) {
         g_autofree char *trace = perf_trace_path(folder, i);
@@ -146,7 +148,7 @@ static struct profile *merge(const GPtrArray *parts, struct error *err)
     return NULL;
 }
 
-struct profile *profiler_record(const struct profiler *profiler, struct workload *workload, const char *log,
+struct profile *profiler_record(struct profiler *profiler, struct workload *workload, const char *log,
                                 bool *used, struct error *err)
 {
     unlink(log);

@@ -12,6 +12,7 @@ struct profiler {
     char *profgen;
     const struct perf_event *event; /* NULL under qemu */
     uint32_t samples;               /* the most that qemu keeps */
+    double library_share;           /* of the last recording: what ran outside the project's binaries */
 };
 
 /* Picks the recorder, says which, and tries the programs that it needs. */
@@ -20,7 +21,7 @@ bool profiler_start(struct profiler *profiler, const struct workspace *workspace
 
 /* Sets a flag in `used` for each of the workload's binaries that ran. `log` is llvm-profgen's. NULL on
  * failure. */
-struct profile *profiler_record(const struct profiler *profiler, struct workload *workload, const char *log,
+struct profile *profiler_record(struct profiler *profiler, struct workload *workload, const char *log,
                                 bool *used, struct error *err);
 
 #endif

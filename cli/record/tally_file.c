@@ -101,6 +101,14 @@ void tally_mark_used(struct tally *tally, bool *used)
     }
 }
 
+double tally_library_share(struct tally *tally)
+{
+    uint64_t own = 0;
+    for (uint32_t i = 0; i < tally->function_count; i++)
+        own += tally_functions(tally)[i].instructions;
+    return own < tally->instructions ? 1 - ((double)own / (double)tally->instructions) : 0;
+}
+
 static bool touches(const struct tally_sample *sample, uint32_t binary)
 {
     if (sample->busy || sample->branch_count > TALLY_BRANCHES || sample->frame_count > TALLY_FRAMES)

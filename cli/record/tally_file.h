@@ -26,6 +26,9 @@ static inline uint32_t tally_sample_count(const struct tally *tally)
 /* Sets a flag for each binary in which an instruction ran. */
 void tally_mark_used(struct tally *tally, bool *used);
 
+/* The share of the instructions that ran in none of its functions. */
+double tally_library_share(struct tally *tally);
+
 /* Writes the samples that touch one binary as `perf script -F ip,brstack` would, and counts them. */
 bool tally_write_trace(struct tally *tally, uint32_t binary, const struct elf_file *file, const char *path,
                        uint32_t *written, struct error *err);

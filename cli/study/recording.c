@@ -41,6 +41,7 @@ static void start_study(struct recording *recording)
         .folder = g_strdup(workspace->folder),
         .profile = g_strdup(PROFILE_FILE),
         .facts = g_strdup("program.facts"),
+        .library_share = NAN,
         .build = {.command = g_strdup(recording->request->build),
                   .folder = path_between(recording->out->path, workspace->sources),
                   .environment = stored_variables(workspace),
@@ -92,6 +93,7 @@ static bool record_profile(struct recording *recording, struct error *err)
     g_autoptr(Profile) profile = profiler_record(&recording->profiler, &workload, profgen_log, used, err);
     if (!profile)
         return false;
+    recording->study->library_share = recording->profiler.library_share;
     g_strfreev(recording->study->build.binaries);
     recording->study->build.binaries = binaries_in_use(recording->binaries, workspace->build, used);
     return keep_profile(recording, profile, err);

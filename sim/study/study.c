@@ -5,6 +5,7 @@
 #include "callgraph/support/json_text.h"
 #include "sim/study/study_flags.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const probes_names[] = {
@@ -148,12 +149,16 @@ struct study *study_open(const char *path, struct error *err)
     json_auto_t *root = bytes ? fields_open(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
                                             "inlinesim-study", STUDY_VERSION)
                               : NULL;
-    if (!root || !fields_expect(&in, root, "format version profile facts calibration options build"))
+    if (!root ||
+        !fields_expect(&in, root, "format version profile facts calibration options library_share build"))
         return NULL;
     study->profile = needed_text(&in, root, "profile");
     study->facts = needed_text(&in, root, "facts");
     study->calibration = g_strdup(field_text(&in, root, "calibration"));
     study->options = field_texts(&in, root, "options");
+    study->library_share = field_real(&in, root, "library_share", NAN);
+    if (study->library_share < 0 || study->library_share > 1)
+        fields_fail(&in, "\"library_share\" must be from 0 to 1");
     if (json_object_get(root, "build"))
         read_build(&in, json_object_get(root, "build"), &study->build);
     if (!in.failed && study->build.command)
@@ -200,9 +205,10 @@ GString *study_print(const struct study *study)
 {
     GString *out = g_string_new(NULL);
     json_print(out,
-               json_pack("{ss si ss ss ss* so so*}", "format", "inlinesim-study", "version", STUDY_VERSION,
-                         "profile", study->profile, "facts", study->facts, "calibration", study->calibration,
-                         "options", texts_json(study->options), "build",
+               json_pack("{ss si ss ss ss* so so* so*}", "format", "inlinesim-study", "version",
+                         STUDY_VERSION, "profile", study->profile, "facts", study->facts, "calibration",
+                         study->calibration, "options", texts_json(study->options), "library_share",
+                         json_real(study->library_share), "build",
                          study->build.command ? build_json(&study->build) : NULL),
                JSON_INDENT(1) | JSON_REAL_PRECISION(4));
     return g_string_append_c(out, '\n');

@@ -33,7 +33,8 @@ struct study {
     char *folder;
     char *profile, *facts, *calibration; /* names in the folder; the last may be NULL */
     GStrv options;                       /* the build, as --llvm describes one */
-    struct study_build build;            /* all NULL, unless `record` made it */
+    double library_share;     /* of what the workload ran, outside the project's binaries; NAN if unknown */
+    struct study_build build; /* all NULL, unless `record` made it */
 };
 
 /* NULL if there is no study, or `record` did not make it. */

@@ -52,6 +52,19 @@ Test(recorder, counts_as_callgrind_does_and_keeps_no_more_samples_than_asked)
     cr_expect_eq(number_after(ours, "samples="), 500);
 }
 
+/* With an argument, nearly all of the loop is the C library's. Without, only the start is. */
+Test(recorder, a_study_has_the_share_that_ran_in_libraries)
+{
+    scratch_file("share.c", "#include <stdlib.h>\nvolatile int sink;\nint main(int n, char **v) {\n"
+                            " for (int i = 0; i < 300000; i++) sink += n > 1 ? atoi(v[1]) : i; }\n");
+    static const char record[] = IN_SCRATCH
+        "inlinesim record --recorder qemu --samples 500 --binary a.out --out study "
+        "--build '$CC $CFLAGS share.c $LDFLAGS -o $INLINESIM_BUILD/a.out' --run '$INLINESIM_RUN %s' "
+        ">/dev/null 2>&1 && jq .library_share study/study.json";
+    cr_expect_gt(g_ascii_strtod(shell_ok(record, "1234567"), NULL), 0.85);
+    cr_expect_lt(g_ascii_strtod(shell_ok(record, ""), NULL), 0.2);
+}
+
 Test(recorder, the_environment_does_not_move_the_samples)
 {
     shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD " && mv study $T/first && "
@@ -84,7 +97,8 @@ Test(recorder, takes_perf_where_it_has_branch_records)
         "  echo \"PERF_RECORD_MMAP2 1/1: [0x400000(0x1000) @ 0 00:00 0 0]: r--p $1.other\" >$data\n"
         "  qemu-x86_64 -plugin $T/softlbr.so,out=$data.lbr,period=503 \"$@\" && cat $data.lbr >>$data\n"
         "else cat \"${@: -1}\"; fi\n");
-    shell_ok("chmod +x $T/perf && cc -O2 -shared -fPIC datasets/softlbr.c -o $T/softlbr.so && " COPY_PROJECT);
+    shell_ok(
+        "chmod +x $T/perf && cc -O2 -shared -fPIC tests/record/softlbr.c -o $T/softlbr.so && " COPY_PROJECT);
     struct output result =
         shell(IN_PROJECT "PATH=$T:$PATH LDFLAGS=-no-pie inlinesim record --build " QUICK_BUILD
                          " --binary main --run '$INLINESIM_RUN 30' --out study");
