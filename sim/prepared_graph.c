@@ -33,7 +33,7 @@ struct profile *prepared_graph_prune(const struct profile *profile, const double
 static void restore_work(struct graph *graph, const struct profile *whole, struct link_options link)
 {
     struct graph *full = graph_build(whole, graph->program, link, graph->salvage.options);
-    graph->work = full->work > 0 ? full->work : (double)full->samples;
+    graph->work = full->work;
     graph_free(full);
 }
 

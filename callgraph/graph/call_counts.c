@@ -1,13 +1,13 @@
 /*
  * The sample loader gives a call the weight of its block, which is the greatest count among the block's
- * probes or lines. Where the block has none, LLVM infers one from the flow of control, and the callee's
- * entries stand in.
+ * probes or lines. Where the block has none, LLVM infers one from the flow of control: see
+ * inference.h. If the facts lack the jumps for that, the callee's entries stand in.
  *
  * It takes that greatest count after it has merged contexts, and a sum of greatest counts would be too high.
  * So each context keeps its counts apart, in slots: the function's locations, then its calls' own records,
- * then the entries to their callees.
+ * then what stands in for those.
  */
-#include "callgraph/graph/graph.h"
+#include "callgraph/graph/inference.h"
 
 #include <string.h>
 
@@ -104,6 +104,20 @@ static void fill_block(const struct graph *graph, uint32_t context, const struct
         memset(slots + entries_slot(function, calls.first), 0, calls.count * sizeof *slots);
 }
 
+static void fill_inferred(const struct graph *graph, uint32_t context, const struct function *function,
+                          uint64_t *slots)
+{
+    const struct inferred_block *inferred = graph->inferred->pdata[graph->profile->contexts[context].name];
+    for (uint32_t i = 0; inferred && i < function->call_count; i++) {
+        uint32_t block = function->body[i].block;
+        if (block >= function->block_count || inferred[block].source == NONE)
+            continue;
+        double source = (double)graph_block_count(graph, context, function, inferred[block].source);
+        slots[entries_slot(function, i)] =
+            MAX(slots[entries_slot(function, i)], count_from_real(inferred[block].share * source));
+    }
+}
+
 static void count_context(struct graph *graph, uint32_t context, uint32_t home, GArray *out, GArray *scratch)
 {
     const struct function *function = &graph->program->functions[home];
@@ -119,6 +133,7 @@ static void count_context(struct graph *graph, uint32_t context, uint32_t home, 
         calls = calls_of_block(function, span_end(calls));
         fill_block(graph, context, function, calls, slots);
     }
+    fill_inferred(graph, context, function, slots);
     for (uint32_t slot = 0; slot < scratch->len; slot++)
         if (slots[slot])
             g_array_append_vals(out, &(struct call_count){slot, (uint32_t)MIN(slots[slot], UINT32_MAX)}, 1);
@@ -131,8 +146,11 @@ void graph_count_calls(struct graph *graph)
     GArray *counts = ARRAY_OF(struct call_count);
     g_autoptr(GArray) scratch = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     graph->context_counts = g_new0(struct context_counts, profile->context_count);
+    graph->inferred = g_ptr_array_new_full(profile->name_count, g_free);
+    for (uint32_t name = 0; name < profile->name_count; name++)
+        g_ptr_array_add(graph->inferred, graph_infer_blocks(graph, name));
     for (uint32_t c = 1; c < profile->context_count; c++) {
-        uint32_t first = counts->len, home = graph->home[profile->contexts[c].name];
+        uint32_t first = counts->len, name = profile->contexts[c].name, home = graph->home[name];
         if (home != NONE && profile->contexts[c].has_samples)
             count_context(graph, c, home, counts, scratch);
         graph->context_counts[c].samples = profile_own_samples(profile, c);

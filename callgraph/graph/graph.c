@@ -115,6 +115,7 @@ void graph_free(struct graph *graph)
     g_array_unref(graph->name_order);
     pools_free(graph->pools);
     g_free(graph->context_counts);
+    g_ptr_array_unref(graph->inferred);
     g_free(graph->call_counts);
     graph_unmatch(graph);
     g_free(graph->home);

@@ -56,7 +56,16 @@ struct call_count {
 struct context_counts {
     struct span calls; /* in call_counts; a count of 0 is left out */
     uint64_t entry_block;
-    uint64_t samples; /* in its own records */
+    uint64_t samples;            /* in its own records */
+    float work[MEASURED_LEVELS]; /* the instructions that it executes at each level, in samples: see work.c */
+};
+
+/* What the program executes if each function is compiled for speed by itself, in samples: see work.c. */
+struct work {
+    double instructions;
+    double calls,
+        calls_with_locals; /* whose instructions are among those; the second, to callees with locals */
+    double library_calls;  /* to functions that the facts have no body for */
 };
 
 /* How the program is linked. */
@@ -120,6 +129,7 @@ struct graph {
 
     struct context_counts *context_counts; /* for each context */
     struct call_count *call_counts;
+    GPtrArray *inferred; /* for each name, what graph_infer_blocks() gives */
     struct flow *flows;
     uint32_t flow_count;
     struct span *context_flows;
@@ -128,7 +138,7 @@ struct graph {
         *reentries; /* For each context, the calls from deeper in a recursion that are compressed into it. */
     struct pools *pools; /* may be NULL */
 
-    double work;                       /* IR instructions executed once they are simplified, in samples */
+    struct work work;
     uint64_t samples, matched_samples; /* in records; matched if the function is defined and not stale */
 };
 
@@ -194,6 +204,9 @@ uint32_t graph_symbol(const struct graph *graph, uint32_t module, uint32_t name)
 /* How often a block of a function ran in one of that function's contexts. */
 uint64_t graph_block_count(const struct graph *graph, uint32_t context, const struct function *function,
                            uint32_t block);
+
+/* Whether a call has a count only by inference, as no context has a record of its block. */
+bool graph_infers_call(const struct graph *graph, uint32_t function, uint32_t call);
 
 /* Given the sums, slot by slot, of some contexts of a function: the count of each call, among those slots. */
 uint32_t graph_slot_count(const struct function *function);

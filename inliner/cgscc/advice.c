@@ -30,10 +30,7 @@ static uint32_t threshold_at(const struct cgscc *cgscc, uint32_t index, const st
     struct call_traits traits = {
         .caller_flags = plan_flags(plan, root),
         .callee_flags = plan_facts(plan, site->callee)->flags,
-        /* A callee that never returns is followed by `unreachable` once the code that holds the call is
-           simplified. */
-        .dead_end = site->dead_end || (plan_facts(plan, site->callee)->flags & FUNCTION_NORETURN &&
-                                       !plan->instances[site->instance].as_written),
+        .dead_end = site->dead_end,
         .hot = site->counted && answer_hot(answers, rules, site->count),
         .cold = site->counted ? answer_cold(answers, rules, site->count) : caller->profiled,
         .callee_hot = callee->profiled && answer_hot(answers, rules, callee->entry_count),

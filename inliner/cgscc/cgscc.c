@@ -166,14 +166,56 @@ static uint32_t component_length(const GArray *order, guint first)
     return count;
 }
 
-/* A tail recursion becomes a loop only in its own function. A copy that the loader made keeps the call. */
-static bool simplifies_away(const struct instance *instance, const struct site *site)
+static bool simplifies_away(const struct plan *plan, const struct instance *instance, const struct site *site)
 {
-    return site->dropped && site->state != SITE_FOLDED &&
-           (instance->site == NONE || site->callee != instance->function);
+    if (site->state == SITE_FOLDED)
+        return false;
+    /* A tail recursion becomes a loop only in its own function. A copy that the loader made keeps the call.
+     */
+    if (site->dropped)
+        return instance->site == NONE || site->callee != instance->function;
+    /* The profiled build inlined every trivial call too. If a block left no trace in any of those copies, it
+     * was dead there. */
+    return site->counted && instance->site != NONE && plan->sites[instance->site].trivial &&
+           graph_infers_call(plan->graph, instance->function, site->call);
 }
 
-/* All that the passes between inlinings change here is that some calls go. */
+static bool never_returns(const struct cgscc *cgscc, uint32_t function)
+{
+    return function != NONE && cgscc->module->places[function] != NONE &&
+           plan_facts(cgscc->plan, function)->flags & FUNCTION_NORETURN;
+}
+
+/* Simplifying puts `unreachable` after a call that never returns, which makes a dead end of its whole block.
+ */
+static void mark_dead_ends(struct cgscc *cgscc, uint32_t function)
+{
+    struct plan *plan = cgscc->plan;
+    if (!cgscc->has_noreturn || plan->functions[function].instance == NONE)
+        return;
+    g_autoptr(GArray) open = ARRAY_OF(struct open_site);
+    plan_open_sites(plan, plan->functions[function].instance, open);
+    bool dead_end = false;
+    for (guint i = open->len; i-- > 0;) {
+        struct site *site = &plan->sites[ELEMENTS(open, struct open_site)[i].site];
+        dead_end |= never_returns(cgscc, site->callee);
+        site->dead_end |= dead_end;
+        dead_end &= !site->invoke && !ELEMENTS(open, struct open_site)[i].starts_block;
+    }
+}
+
+/* A link begins with code that is simplified, and its imports may show that a callee never returns. */
+static void find_noreturn(struct cgscc *cgscc)
+{
+    const GArray *members = cgscc->module->members;
+    cgscc->has_noreturn = false;
+    for (guint i = 0; i < members->len; i++)
+        cgscc->has_noreturn |= never_returns(cgscc, ir_member(cgscc->module, i)->function);
+    for (guint i = 0; i < members->len && cgscc->plan->step == AT_LINK; i++)
+        mark_dead_ends(cgscc, ir_member(cgscc->module, i)->function);
+}
+
+/* All that the passes between inlinings change here is that some calls go, and some come to a dead end. */
 static void simplify(struct cgscc *cgscc, uint32_t function)
 {
     struct plan *plan = cgscc->plan;
@@ -186,9 +228,10 @@ static void simplify(struct cgscc *cgscc, uint32_t function)
         const struct instance *instance = &plan->instances[ELEMENTS(cgscc->exposed, uint32_t)[i]];
         uint32_t end = instance->first_site + instance->call_count;
         for (uint32_t site = instance->first_site; site < end; site++)
-            if (simplifies_away(instance, &plan->sites[site]))
+            if (simplifies_away(plan, instance, &plan->sites[site]))
                 plan_drop(plan, site);
     }
+    mark_dead_ends(cgscc, function);
 }
 
 static void mark_simplified(struct cgscc *cgscc, const uint32_t *functions, uint32_t count)
@@ -233,6 +276,7 @@ uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options, struct ans
         if (options.promotes && options.profile)
             cgscc_promote(cgscc);
         start_pass(cgscc);
+        find_noreturn(cgscc);
         if (cgscc_inline_always(cgscc)) {
             end_pass(cgscc);
             start_pass(cgscc);

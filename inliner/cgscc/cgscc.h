@@ -24,7 +24,4 @@ void cgscc_free(struct cgscc *cgscc);
 /* Leaves the module pruned. Adds to `answers`, and gives the number of inlinings. */
 uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options, struct answers *answers);
 
-/* How many of an indirect call's hottest targets have a large enough share to be promoted. */
-unsigned cgscc_worthwhile_targets(const struct value_profile *profile);
-
 #endif

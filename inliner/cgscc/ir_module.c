@@ -9,8 +9,10 @@ struct ir_module *ir_module_new(struct plan *plan)
     *module = (struct ir_module){.plan = plan,
                                  .members = ARRAY_OF(struct member),
                                  .places = g_new(uint32_t, count + 1),
+                                 .copies = g_new(uint32_t, count + 1),
                                  .listed = ARRAY_OF(uint32_t)};
     memset(module->places, 0xff, count * sizeof *module->places);
+    memset(module->copies, 0xff, count * sizeof *module->copies);
     return module;
 }
 
@@ -21,11 +23,15 @@ void ir_module_free(struct ir_module *module)
     vector_clear(&module->pending);
     g_array_unref(module->listed);
     g_free(module->places);
+    g_free(module->copies);
     g_free(module);
 }
 
 static void remove_member(struct ir_module *module, uint32_t function)
 {
+    uint32_t definition = module->plan->graph->functions[function].definition;
+    if (definition != NONE && module->copies[definition] == function)
+        module->copies[definition] = NONE;
     module->places[function] = NONE;
     module->plan->functions[function] = (struct plan_function){.instance = NONE, .alias = NONE};
 }
@@ -43,6 +49,9 @@ bool ir_module_add(struct ir_module *module, uint32_t function, enum linkage lin
 {
     if (module->places[function] != NONE)
         return false;
+    uint32_t definition = module->plan->graph->functions[function].definition;
+    if (definition != NONE && module->copies[definition] == NONE)
+        module->copies[definition] = function;
     module->places[function] = module->members->len;
     g_array_append_vals(module->members, &(struct member){.function = function}, 1);
     if (plan_facts(module->plan, function)->variants)
@@ -51,8 +60,28 @@ bool ir_module_add(struct ir_module *module, uint32_t function, enum linkage lin
     return true;
 }
 
+/* An inline function may have a different body in each module, but a module has one symbol for them all. */
+static uint32_t member_for(const struct ir_module *module, uint32_t function)
+{
+    if (function == NONE || module->places[function] != NONE)
+        return function;
+    uint32_t definition = module->plan->graph->functions[function].definition;
+    return definition == NONE || module->copies[definition] == NONE ? function : module->copies[definition];
+}
+
+void ir_module_resolve_calls(struct ir_module *module)
+{
+    struct plan *plan = module->plan;
+    for (uint32_t site = 0; site < plan->site_count; site++) {
+        uint32_t callee = member_for(module, plan->sites[site].callee);
+        if (plan->sites[site].state == SITE_OPEN && callee != plan->sites[site].callee)
+            plan_redirect(plan, site, callee);
+    }
+}
+
 static void add_edge(struct ir_module *module, uint32_t target, uint32_t site)
 {
+    target = member_for(module, target);
     VECTOR_PUSH(&module->edges, struct edge, target, site);
     if (target != NONE && module->places[target] != NONE && !module->plan->functions[target].uses++ &&
         linkage_discardable(module->plan->functions[target].linkage))

@@ -19,10 +19,11 @@ struct member {
 };
 
 struct ir_module {
-    struct plan *plan;     /* of PLAN_BUILD; it has the state of each member */
-    GArray *members;       /* of struct member, in the module's order */
-    struct vector edges;   /* as of the last ir_module_prune() */
-    uint32_t *places;      /* for each function of the program: its index in `members`, or NONE */
+    struct plan *plan;   /* of PLAN_BUILD; it has the state of each member */
+    GArray *members;     /* of struct member, in the module's order */
+    struct vector edges; /* as of the last ir_module_prune() */
+    uint32_t *places;    /* for each function of the program: its index in `members`, or NONE */
+    uint32_t *copies; /* for each definition that the linker knows: a member that is a copy of it, or NONE */
     struct vector pending; /* of uint32_t */
     GArray *listed;
 };
@@ -35,6 +36,9 @@ void ir_module_start(struct ir_module *module, uint32_t index, enum lto_step ste
 
 /* Adds a function with nothing inlined into it, or a variable. False if the module has it already. */
 bool ir_module_add(struct ir_module *module, uint32_t function, enum linkage linkage);
+
+/* For a link, once all trees are there: calls to another module's copy of a member go to the member. */
+void ir_module_resolve_calls(struct ir_module *module);
 
 /* Counts the uses of every member, as they are before anything is dropped. */
 void ir_module_count_uses(struct ir_module *module);

@@ -46,6 +46,7 @@ struct cgscc {
     struct answers *answers;
     uint64_t inlined;
     uint32_t run, component_count;
+    bool has_noreturn; /* The module has the body of a function that never returns. */
 
     GArray *states;      /* of struct member_state, beside the module's members */
     GArray *same_callee; /* of uint32_t, beside its edges */

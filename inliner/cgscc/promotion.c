@@ -5,7 +5,7 @@
 #define PERCENT_OF_REST 30.0
 #define PERCENT_OF_ALL 5.0
 
-unsigned cgscc_worthwhile_targets(const struct value_profile *profile)
+static unsigned worthwhile_targets(const struct value_profile *profile)
 {
     unsigned count = 0;
     for (double rest = 1; count < VALUE_PROFILE_TARGETS && profile->names[count] != NONE;
@@ -20,7 +20,7 @@ static void promote_targets(struct plan *plan, uint32_t index)
     const struct value_profile profile =
         ELEMENTS(plan->value_profiles, struct value_profile)[plan->sites[index].targets];
     double all = plan->sites[index].count;
-    for (unsigned i = 0; i < cgscc_worthwhile_targets(&profile); i++) {
+    for (unsigned i = 0; i < worthwhile_targets(&profile); i++) {
         double count = MIN(round(all * profile.shares[i]), plan->sites[index].count);
         uint32_t target = plan_symbol(plan, plan_root(plan, index), profile.names[i]);
         if (!plan_target_fits(plan, index, target))

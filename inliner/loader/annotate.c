@@ -102,6 +102,50 @@ static uint64_t count_in_scope(struct loader *loader, const struct instance *ins
     return MAX(count, count_from_real(entered));
 }
 
+/* A copy's first and last blocks are its caller's too. Three between cost 11 each, against 30 to lower an
+ * entry and an exit. */
+enum { STOPPING_BLOCKS = 5 };
+
+/* The fewest blocks on a way through a function, by jumps that go forward. */
+static uint32_t shortest_path(const struct function *function)
+{
+    g_autofree uint32_t *lengths = g_new0(uint32_t, function->block_count + 1);
+    lengths[0] = 1;
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < function->jump_count; i++) {
+        struct jump jump = function->jumps[i];
+        if (lengths[jump.from] && (!lengths[jump.to] || lengths[jump.to] > lengths[jump.from] + 1))
+            lengths[jump.to] = lengths[jump.from] + 1;
+        last = MAX(last, jump.to);
+    }
+    return lengths[last];
+}
+
+/*
+ * LLVM 19 takes the blocks of a copy that has no context to have a count of 0 (getProbeWeight). Past a few
+ * such blocks, it costs its inference less to drop the flow than to send it through them. The calls beside
+ * that copy then get no count.
+ */
+static bool stops_flow(const struct plan *plan, const struct site *site)
+{
+    if (site->state != SITE_INLINED || plan->instances[site->inlined].context != NONE ||
+        site->variant->single_block)
+        return false;
+    return shortest_path(plan_facts(plan, site->callee)) >= STOPPING_BLOCKS;
+}
+
+/* `steps` starts a block. */
+static bool block_is_stopped(const struct plan *plan, const struct instance *instance,
+                             const struct step *steps, uint32_t count)
+{
+    if (plan->rules.build.release > 19 || !plan->graph->profile->probe_based)
+        return false;
+    for (uint32_t i = 0; i < count && steps[i].block == steps->block; i++)
+        if (stops_flow(plan, &plan->sites[instance->first_site + steps[i].call]))
+            return true;
+    return false;
+}
+
 static void annotate_instance(struct loader *loader, const struct instance *instance)
 {
     struct plan *plan = loader->plan;
@@ -109,7 +153,13 @@ static void annotate_instance(struct loader *loader, const struct instance *inst
     const struct variant *variant = instance->site == NONE ? NULL : plan->sites[instance->site].variant;
     const struct step *steps = variant ? variant->steps : function->body;
     const uint64_t *counts = call_counts_in(loader, instance->context, function);
-    for (uint32_t i = 0; i < (variant ? variant->step_count : function->call_count); i++) {
+    uint32_t step_count = variant ? variant->step_count : function->call_count;
+    bool stopped = false;
+    for (uint32_t i = 0; i < step_count; i++) {
+        if (!i || steps[i].block != steps[i - 1].block)
+            stopped = block_is_stopped(plan, instance, steps + i, step_count - i);
+        if (stopped)
+            continue;
         uint32_t index = instance->first_site + steps[i].call;
         const struct call *call = &function->calls[steps[i].call];
         uint64_t count = counts ? counts[steps[i].call] : 0;

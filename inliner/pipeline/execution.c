@@ -69,7 +69,10 @@ static void count_flow(struct execution *run, const struct visit *visit, uint32_
     if (site->state != SITE_OPEN)
         return;
     pipeline->calls += weight;
-    final_of(pipeline, plan_root(run->plan, index))->calls += weight;
+    struct final_function *caller = final_of(pipeline, plan_root(run->plan, index));
+    caller->calls += weight;
+    caller->trivial_calls += site->trivial ? weight : 0;
+    caller->indirect_calls += site->callee == NONE ? weight : 0;
     if (site->callee == NONE)
         pipeline->functions[run->plan->graph->program->function_count].called += weight;
     else
@@ -116,15 +119,26 @@ static void enter_child(struct execution *run, const struct visit *visit, const 
         add_visit(run, flow->child, (struct owner){copy, NONE}, visit->share * (1 - in_body));
 }
 
+static void count_samples(const struct execution *run, const struct visit *visit)
+{
+    struct pipeline *pipeline = run->pipeline;
+    const struct context_counts *counts = &run->plan->graph->context_counts[visit->context];
+    uint32_t instance = visit->owner.instance;
+    double samples = visit->share * (double)counts->samples;
+    final_of(pipeline, run->plan->instances[instance].root)->samples += samples;
+    if (run->record)
+        ELEMENTS(pipeline->instance_samples, double)[instance] += samples;
+    for (int level = 0; level < MEASURED_LEVELS; level++)
+        ELEMENTS(pipeline->instance_work, struct instance_work)
+    [instance].at[level] += (float)visit->share * counts->work[level];
+}
+
 static void run_context(struct execution *run, const struct visit *visit)
 {
     const struct plan *plan = run->plan;
     const struct graph *graph = plan->graph;
-    double samples = visit->share * (double)graph->context_counts[visit->context].samples;
     if (visit->owner.instance != NONE)
-        final_of(run->pipeline, plan->instances[visit->owner.instance].root)->samples += samples;
-    if (visit->owner.instance != NONE && run->record)
-        ELEMENTS(run->pipeline->instance_samples, double)[visit->owner.instance] += samples;
+        count_samples(run, visit);
     for (uint32_t f = graph->context_flows[visit->context].first;
          f < span_end(graph->context_flows[visit->context]); f++) {
         const struct flow *flow = &graph->flows[f];
@@ -189,6 +203,7 @@ void count_calls(struct pipeline_work *work)
         memset(pipeline->flow_sites, 0xff, graph->flow_count * sizeof *pipeline->flow_sites);
     g_array_set_size(g_array_set_size(pipeline->instance_samples, 0),
                      run.record ? work->plan->instance_count : 0);
+    g_array_set_size(g_array_set_size(pipeline->instance_work, 0), work->plan->instance_count);
     pipeline->calls = pipeline->outside_calls = 0;
     for (guint i = 0; i < graph->outermost->len; i++)
         run_outermost(&run, ELEMENTS(graph->outermost, uint32_t)[i]);

@@ -38,13 +38,13 @@ static uint8_t kind_for(struct object *object, const struct plan *plan, double c
     return answer_cold(&object->answers, &plan->rules, (uint64_t)ceil(count)) ? USE_COLD : USE_PLAIN;
 }
 
-/* A summary lists the targets that promotion would take, however cold the call is. */
+/* A summary lists every target of the value profile, whether or not promotion would take it. */
 static void add_targets(struct object *object, const struct plan *plan, uint32_t index)
 {
     const struct site *site = &plan->sites[index];
     const struct value_profile *profile =
         &ELEMENTS(plan->value_profiles, struct value_profile)[site->targets];
-    for (unsigned i = 0; i < cgscc_worthwhile_targets(profile); i++)
+    for (unsigned i = 0; i < VALUE_PROFILE_TARGETS && profile->names[i] != NONE; i++)
         add_use(object, (struct use){plan_symbol(plan, plan_root(plan, index), profile->names[i]),
                                      kind_for(object, plan, site->count * (double)profile->shares[i]),
                                      .profiled = true});
@@ -62,7 +62,7 @@ static void add_uses(struct object *object, const struct ir_module *module, stru
         } else if (edge->target != NONE) {
             /* GlobalOpt has put the function in the place of an alias that the module defines. */
             site->aliased &= module->places[edge->target] == NONE;
-            uint8_t kind = summary && site->counted ? kind_for(object, plan, site->count) : USE_PLAIN;
+            uint8_t kind = summary && site->counted ? kind_for(object, plan, site->count) : USE_UNCOUNTED;
             add_use(object, (struct use){edge->target, kind, .aliased = site->aliased});
         } else if (summary && site->targets != NONE) {
             add_targets(object, plan, edge->site);

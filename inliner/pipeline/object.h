@@ -11,8 +11,10 @@
 #include "inliner/plan/forest.h"
 
 /* How a body uses a function, as a ThinLTO summary has it. */
+/* In LLVM's order, by which the highest of a function's calls to one callee counts. */
 enum use_kind {
     USE_ADDRESS,
+    USE_UNCOUNTED,
     USE_COLD,
     USE_PLAIN,
     USE_HOT,

@@ -18,6 +18,7 @@ struct pipeline *pipeline_new(const struct graph *graph)
                                   .functions = g_new0(struct final_function, count + 1),
                                   .flow_sites = g_new(uint32_t, graph->flow_count + 1),
                                   .instance_samples = g_array_new(FALSE, TRUE, sizeof(double)),
+                                  .instance_work = g_array_new(FALSE, TRUE, sizeof(struct instance_work)),
                                   .work = g_new(struct pipeline_work, 1)};
     *pipeline->work = (struct pipeline_work){.pipeline = pipeline,
                                              .plan = pipeline->plan,
@@ -57,6 +58,7 @@ void pipeline_free(struct pipeline *pipeline)
     g_free(pipeline->functions);
     g_free(pipeline->flow_sites);
     g_array_unref(pipeline->instance_samples);
+    g_array_unref(pipeline->instance_work);
     g_free(pipeline);
 }
 

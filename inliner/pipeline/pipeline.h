@@ -26,11 +26,12 @@ struct object_body {
 
 /* A function of the program, in the binary. */
 struct final_function {
-    uint32_t body;  /* the last that any step made of it, or NONE */
-    double calls;   /* made by its out-of-line body, in samples */
-    double called;  /* the calls that are still made to it, likewise */
-    double samples; /* that its body holds, with all that is inlined into it */
-    bool linked;    /* Whether it is in the binary. */
+    uint32_t body;                        /* the last that any step made of it, or NONE */
+    double calls;                         /* made by its out-of-line body, in samples */
+    double trivial_calls, indirect_calls; /* among those */
+    double called;                        /* the calls that are still made to it, likewise */
+    double samples;                       /* that its body holds, with all that is inlined into it */
+    bool linked;                          /* Whether it is in the binary. */
 };
 
 /* A tree that a step began with, whether or not it lasted. */
@@ -38,6 +39,11 @@ struct started_tree {
     uint32_t function, module, instance;
     uint32_t known_as; /* the function, or the alias that it was imported under */
     enum lto_step step;
+};
+
+/* The instructions that an instance's contexts would execute at each level, if it were compiled by itself. */
+struct instance_work {
+    float at[MEASURED_LEVELS];
 };
 
 struct pipeline {
@@ -49,6 +55,7 @@ struct pipeline {
     uint32_t *
         flow_sites; /* if it records: for each flow, the site that most of it passes in the binary, or NONE */
     GArray *instance_samples; /* if it records: of double, the samples that each instance of `plan` holds */
+    GArray *instance_work;    /* of struct instance_work, for each instance of `plan` */
     uint64_t cgscc_inlined;
     uint64_t link_inlined, link_promoted; /* by LLVM's sample loader at the link */
     double calls;                         /* still made, in samples */

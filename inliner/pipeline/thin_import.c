@@ -35,7 +35,7 @@ static double multiplier_of(const struct rules *rules, enum use_kind kind)
         return rules->values[P_IMPORT_HOT_MULTIPLIER];
     if (kind == USE_CRITICAL)
         return CRITICAL_MULTIPLIER;
-    return kind == USE_PLAIN ? 1 : 0;
+    return kind == USE_COLD ? 0 : 1;
 }
 
 static bool in_reach(const struct importer *importer, const struct object_body *body)
@@ -136,8 +136,25 @@ static void import_for(struct importer *importer, struct span bodies)
                     pipeline_body(work->pipeline, ELEMENTS(importer->imports, struct thin_import)[i].body));
 }
 
+/* A summary has one edge for each callee, as hot as the hottest of the calls to it. */
+static void merge_hotness(struct pipeline_work *work)
+{
+    g_autofree uint8_t *hottest = g_new0(uint8_t, work->plan->graph->program->function_count + 1);
+    for (guint b = 0; b < work->pipeline->bodies->len; b++) {
+        struct span span = pipeline_body(work->pipeline, b)->uses;
+        struct use *uses = ELEMENTS(work->uses, struct use) + span.first;
+        for (uint32_t i = 0; i < span.count; i++)
+            hottest[uses[i].function] = MAX(hottest[uses[i].function], uses[i].kind);
+        for (uint32_t i = 0; i < span.count; i++)
+            uses[i].kind = uses[i].kind == USE_ADDRESS ? USE_ADDRESS : hottest[uses[i].function];
+        for (uint32_t i = 0; i < span.count; i++)
+            hottest[uses[i].function] = USE_ADDRESS;
+    }
+}
+
 GPtrArray *find_imports(struct pipeline_work *work)
 {
+    merge_hotness(work);
     const struct program *program = work->plan->graph->program;
     g_autofree struct attempt *attempts = g_new0(struct attempt, program->function_count + 1);
     g_autoptr(GArray) candidates = ARRAY_OF(struct candidate_body);

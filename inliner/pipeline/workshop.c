@@ -186,6 +186,8 @@ struct object *workshop_make(struct workshop *workshop, const struct job *job)
     workshop->plan->rules = job->rules;
     ir_module_start(workshop->module, job->module, job->step);
     add_inputs(workshop, job);
+    if (job->links)
+        ir_module_resolve_calls(workshop->module);
     if (job->links && passes.profile)
         load_profile(workshop, job, object);
     if (passes.record)

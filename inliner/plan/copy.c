@@ -42,6 +42,7 @@ static void copy_annotation(const struct copier *copier, struct site *site, cons
     site->count = source->count;
     site->counted = source->counted;
     site->barred = source->barred;
+    site->dead_end |= source->dead_end;
     site->doublings = source->doublings;
     site->aliased &= source->aliased;
     site->targets = source->targets;
@@ -52,6 +53,14 @@ static void copy_annotation(const struct copier *copier, struct site *site, cons
     }
 }
 
+void plan_redirect(struct plan *plan, uint32_t site, uint32_t callee)
+{
+    sizes_count_call(plan, site, -1);
+    plan->sites[site].callee = callee;
+    plan->sites[site].variant = plan->sites[site].variant ? plan_facts(plan, callee)->variants : NULL;
+    sizes_count_call(plan, site, 1);
+}
+
 /* Does at `site` what was done at `source`. */
 static void copy_site(const struct copier *copier, uint32_t site, uint32_t source)
 {
@@ -59,6 +68,9 @@ static void copy_site(const struct copier *copier, uint32_t site, uint32_t sourc
     const struct site original = copier->from->sites[source];
     if (plan->scope == PLAN_BUILD)
         copy_annotation(copier, &plan->sites[site], &original);
+    if (plan->scope == PLAN_BUILD && !is_from_policy(copier) && original.callee != plan->sites[site].callee &&
+        same_callee(plan, original.callee, plan->sites[site].callee))
+        plan_redirect(plan, site, original.callee);
     if (original.state != SITE_INLINED || !plan->sites[site].variant ||
         !same_callee(plan, plan->sites[site].callee, original.callee) ||
         !has_body(copier, source, plan->sites[site].callee))

@@ -2,6 +2,8 @@
 #include "inliner/plan/parts.h"
 #include "inliner/plan/stack.h"
 
+#include <string.h>
+
 /* A recursive function takes in no callee with more than this on its stack (InlineCost.cpp, LLVM 19). */
 enum { RECURSIVE_STACK_BYTES = 1024 };
 
@@ -202,13 +204,32 @@ static bool has_body(const struct plan *plan, uint32_t target)
            plan->functions[target].instance != NONE;
 }
 
+static size_t fixed_length(const char *signature)
+{
+    return strlen(signature) -
+           (g_str_has_suffix(signature, SIGNATURE_VARIADIC) ? strlen(SIGNATURE_VARIADIC) : 0);
+}
+
+/* LLVM goes by the arguments that are passed (isLegalToPromote). A call through C's `int (*)()` has a
+ * variadic type. */
+static bool fits_variadic(const struct call *call, const struct function *target)
+{
+    size_t passed = fixed_length(call->signature), taken = fixed_length(target->signature);
+    if (taken > passed || strncmp(call->signature, target->signature, taken) != 0)
+        return false;
+    if (!target->signature[taken])
+        return taken == passed && call->arguments == target->parameters;
+    return taken == passed || strchr(",:", call->signature[taken]);
+}
+
 bool plan_target_fits(const struct plan *plan, uint32_t site, uint32_t target)
 {
     const struct call *call = plan_call(plan, site);
     if (call->kind != CALL_INDIRECT || !has_body(plan, target))
         return false;
-    const char *signature = plan_facts(plan, target)->signature;
-    return !call->signature || !signature || call->signature == signature;
+    const struct function *facts = plan_facts(plan, target);
+    return !call->signature || !facts->signature || call->signature == facts->signature ||
+           fits_variadic(call, facts);
 }
 
 bool plan_can_promote(const struct plan *plan, uint32_t site, uint32_t target, enum reason *reason)

@@ -151,7 +151,7 @@ static inline void add_words(struct vector *words, const void *bytes, size_t siz
 
 static void describe_site(const struct plan *plan, const struct site *site, struct vector *words)
 {
-    const bool flags[] = {site->counted,      site->barred,          site->aliased,
+    const bool flags[] = {site->counted,      site->barred,          site->aliased,         site->dead_end,
                           site->is_promotion, site->targets != NONE, site->promoted != NONE};
     uint32_t state = ((uint32_t)site->state << CHAR_BIT) | site->doublings;
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)

@@ -368,6 +368,9 @@ uint32_t plan_inline(struct plan *plan, uint32_t site, enum body body);
 uint32_t plan_add_root(struct plan *plan, uint32_t function);
 void plan_copy_tree(struct plan *plan, uint32_t root, const struct plan *from, uint32_t instance);
 
+/* For a build: makes an open call go to another module's copy of its callee, whose body differs. */
+void plan_redirect(struct plan *plan, uint32_t site, uint32_t callee);
+
 /* For a build: takes a call out of its tree, with all that is inlined at it. */
 void plan_drop(struct plan *plan, uint32_t site);
 

@@ -27,14 +27,14 @@ function describeTurns(call) {
   /** @type {[Content, Content][]} */
   const lines = call.turns.map((turn, i) => [turnTitle(turn[0]), describeTurn(turn, call.turns[i - 1])]);
   const noted = call.note < 0 ? "" : ` Here, ${textAt(call.note)}.`;
-  if (call.turns[0][0] % 2 === 0) lines[0][1] = [lines[0][1], noted];
+  if (call.turns.length && call.turns[0][0] % 2 === 0) lines[0][1] = [lines[0][1], noted];
   else if (call.policyReason >= 0) lines.unshift([turnTitle(0), [make("b", "Does not weigh it"), `: ${report.reasons[call.policyReason][1]}.${noted}`]]);
   else lines.unshift([turnTitle(0), [make("b", "Does not see it"), ": the call came here with a body that was inlined later."]]);
-  if (call.reason !== lastTurn(call)[1] && call.fate === "called") lines.push(["link", [make("b", "Cannot inline it"), `: ${report.reasons[call.reason][1]}.`]]);
+  if (call.reason !== lastTurn(call)?.[1] && call.fate === "called") lines.push(["link", [make("b", "Cannot inline it"), `: ${report.reasons[call.reason][1]}.`]]);
   return lines;
 }
 
-// The one that inlined it, or else the last.
+// The one that inlined it, or else the last. A call that was weighed only in discarded copies has none.
 /** @param {Call} call */
 const lastTurn = (call) => call.turns.find((turn) => report.reasons[turn[1]][2]) ?? call.turns[call.turns.length - 1];
 

@@ -214,7 +214,12 @@ static void settle(struct chain *chain, const struct plan *built)
     } else {
         call->fate = call->called_copies ? FATE_CALLED : call->inlined_copies ? FATE_IN_COPIES : FATE_REMOVED;
     }
-    if (call->fate == FATE_CALLED && call->outcome && call->outcome->not_imported) {
+    /* Only a module that imported the caller had the callee too, and its copy is not the one that is linked.
+     */
+    bool inlined_elsewhere = call->fate == FATE_CALLED && call->last->decision.inlined;
+    for (int turn = 0; turn < CALL_TURNS && inlined_elsewhere; turn++)
+        call->turns[turn] = NULL;
+    if (inlined_elsewhere || (call->fate == FATE_CALLED && call->outcome && call->outcome->not_imported)) {
         call->step = AT_LINK;
         call->reason = REASON_NOT_IMPORTED;
     }

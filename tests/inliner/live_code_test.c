@@ -38,6 +38,18 @@ static unsigned expect_callees_linked(const struct pipeline *pipeline, const cha
     return sites->len;
 }
 
+/* Some of its inline functions have another body in each module. */
+Test(live_code, a_link_keeps_what_any_copy_of_an_inline_function_is_called_for)
+{
+    static const char *const specs[] = {"llvm:lto=full", "llvm:lto=thin", "go:lto=thin"};
+    g_autoptr(Testbed) testbed = testbed_of_dataset("ninja");
+    g_autoptr(Runner) runner = runner_new(testbed);
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        run_spec(runner, specs[i]);
+        cr_expect_gt(expect_callees_linked(runner->pipeline, specs[i]), 4000);
+    }
+}
+
 Test(live_code, whatever_the_binary_calls_is_in_it)
 {
     static const char *const policies[] = {"llvm", "hottest", "cluster", "go", "gcc"};

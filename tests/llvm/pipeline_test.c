@@ -167,6 +167,42 @@ Test(pipeline, a_promotion_needs_a_body_that_fits_the_call_and_the_caller)
                      "[]\n");
 }
 
+Test(pipeline, a_call_without_a_prototype_is_promoted_by_its_arguments)
+{
+    compile("a.c",
+            "int one(int a) { return a * 7; }\nint two(int a, int b) { return a * b; }\n"
+            "int old(int (*f)(), int x) {\n return f(x) - 1; }\n",
+            "old:60000:100\n 1: one:30000\n  0: 30000\n 1: two:30000\n  0: 30000\n", "");
+    expect_inlinings("one", "old", 1);
+    expect_inlinings("two", "old", 0);
+}
+
+Test(pipeline, an_ifunc_keeps_its_clones_and_what_they_call)
+{
+    compile("a.c",
+            CALLS
+            "static __attribute__((noinline)) int deep(int x) { T(x) return x; }\n"
+            "__attribute__((target_clones(\"avx2\", \"default\"))) int pick(int x) { return deep(x) + 1; }\n"
+            "int main(int n, char **v) { return pick(n); }\n",
+            UNSAMPLED, "-ffunction-sections");
+    cr_expect_str_eq(
+        shell_ok("cd $T && inlinesim run p --program ir --format json | "
+                 "jq -r '.functions[] | select(.text_bytes > 0).name' | sed 's/\\.[0-9]*$//' | sort | xargs"),
+        "deep main pick.avx2 pick.default pick.resolver\n");
+}
+
+/* The loop is vectorised only for speed, and the jump to the failure is unlikely. */
+Test(pipeline, blocks_have_their_jumps_and_their_work_at_each_level)
+{
+    compile("a.c",
+            "void abort(void);\nint sum(int *a, int n) { if (!a) abort(); int s = 0;\n"
+            " do s += *a++; while (--n); return s; }\n",
+            UNSAMPLED, "-fpseudo-probe-for-profiling");
+    static const char facts[] = "cd $T && inlinesim import ir -o - | jq -ec '.modules[0].functions[0] | %s'";
+    cr_expect_str_eq(shell_ok(facts, ".jumps"), "[0,2,2,3,3,3,3,4]\n");
+    shell_ok(facts, ".work[6:8] | debug | .[0] < 20 and .[1] >= 30 and .[1] <= 50");
+}
+
 /*
  * Three files, with calls between them: `mid` has its context, `tiny` is cheap, `huge` is neither, and `hop`
  * is indirect.
