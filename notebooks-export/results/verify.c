@@ -2,8 +2,9 @@
 
 static json_t *counts_json(const struct agreement *agreement)
 {
-    return json_pack("{so so sI sI sI sb}", "agreement", json_figure(agreement->score),
-                     "by_callee_and_caller", json_figure(agreement->pair_score), "compiler",
+    return json_pack("{so so so sI sI sI sb}", "agreement", json_figure(agreement->score),
+                     "by_callee_and_caller", json_figure(agreement->pair_score),
+                     "by_distinct_callee_and_caller", json_figure(agreement->distinct_score), "compiler",
                      (json_int_t)agreement->real, "simulator", (json_int_t)agreement->simulated, "common",
                      (json_int_t)agreement->common, "same_order", agreement->same_order);
 }
@@ -85,6 +86,9 @@ static void append_counts(GString *out, const struct agreement *agreement)
         agreement->same_order && agreement->common ? ", in the same order" : "");
     if (agreement->pair_score > agreement->score)
         g_string_append_printf(out, "; %.2f%% by callee and caller", percent(agreement->pair_score));
+    if (agreement->distinct_score > agreement->pair_score)
+        g_string_append_printf(out, "; %.2f%% with each pair counted once",
+                               percent(agreement->distinct_score));
     g_string_append_c(out, '\n');
 }
 

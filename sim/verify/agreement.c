@@ -24,8 +24,10 @@ struct comparison {
     const struct plan *plan;
     enum inliner inliner;
     uint32_t common_pairs;
+    uint32_t distinct_pairs, distinct_common; /* of both sides together, and of those that both have */
     struct agreement *agreement;
     GHashTable *by_function, *defined;
+    GHashTable *aliasees; /* from the name of each alias to that of its function */
     GPtrArray *functions; /* of struct sides, in the order first seen */
 };
 
@@ -58,11 +60,16 @@ static const char *intern(struct comparison *comparison, char *text)
     return kept;
 }
 
-/* The facts of an LTO link have the names that ThinLTO gave to statics. */
+/*
+ * The facts of an LTO link have the names that ThinLTO gave to statics. An alias, as constructors have,
+ * stands for its function, since either side may know the one body by either name.
+ */
 static const char *plain_name(struct comparison *comparison, const char *name)
 {
     const char *renamed = strstr(name, ".llvm.");
-    return renamed ? intern(comparison, g_strndup(name, (size_t)(renamed - name))) : name;
+    name = renamed ? intern(comparison, g_strndup(name, (size_t)(renamed - name))) : name;
+    const char *aliasee = g_hash_table_lookup(comparison->aliasees, name);
+    return aliasee ? aliasee : name;
 }
 
 static struct item item_of(struct comparison *comparison, const char *callee, char *chain, enum lto_step step)
@@ -100,6 +107,23 @@ static uint32_t first_unmatched(const GArray *items, const GArray *others, bool 
         first = count ? first : MIN(first, i);
     }
     return first;
+}
+
+static GHashTable *pairs_of(const GArray *items)
+{
+    GHashTable *pairs = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < items->len; i++)
+        g_hash_table_add(pairs, key_of(&ELEMENTS(items, struct item)[i], true));
+    return pairs;
+}
+
+static void count_distinct(struct comparison *comparison, const struct sides *sides)
+{
+    g_autoptr(GHashTable) real = pairs_of(sides->real), simulated = pairs_of(sides->simulated);
+    comparison->distinct_pairs += g_hash_table_size(real) + g_hash_table_size(simulated);
+    for (guint i = 0; i < sides->real->len; i++)
+        comparison->distinct_common +=
+            g_hash_table_remove(simulated, key_of(&ELEMENTS(sides->real, struct item)[i], true)) != 0;
 }
 
 static const struct decision *refusal_of(struct comparison *comparison, const struct sides *sides,
@@ -186,6 +210,7 @@ static void compare_function(struct comparison *comparison, const struct sides *
     uint32_t common = 0;
     first_unmatched(sides->real, sides->simulated, true, &common);
     comparison->common_pairs += common;
+    count_distinct(comparison, sides);
     uint32_t missed = first_unmatched(sides->real, sides->simulated, false, &common);
     uint32_t extra = first_unmatched(sides->simulated, sides->real, false, &common);
     agreement->common += common;
@@ -253,6 +278,16 @@ static int most_differences_first(const void *a, const void *b)
     return COMPARE(((const struct divergence *)b)->differences, ((const struct divergence *)a)->differences);
 }
 
+static GHashTable *list_aliasees(const struct program *program)
+{
+    GHashTable *aliasees = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t f = 0; f < program->function_count; f++)
+        if (function_is_alias(program, f))
+            g_hash_table_insert(aliasees, (char *)program->functions[f].name,
+                                (char *)program->functions[program->functions[f].owner].name);
+    return aliasees;
+}
+
 struct agreement agreement_measure(const struct outcomes *outcomes, const struct remarks *remarks,
                                    enum inliner inliner, unsigned steps)
 {
@@ -262,8 +297,9 @@ struct agreement agreement_measure(const struct outcomes *outcomes, const struct
     g_autoptr(GHashTable) by_function = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) functions = g_ptr_array_new_with_free_func(sides_free);
+    g_autoptr(GHashTable) aliasees = list_aliasees(outcomes->runner->plan->graph->program);
     struct comparison comparison = {
-        outcomes->runner->plan, inliner, 0, &agreement, by_function, defined, functions};
+        outcomes->runner->plan, inliner, .agreement = &agreement, by_function, defined, aliasees, functions};
     for (guint i = 0; i < remarks->all->len; i++) {
         const struct remark *remark = &ELEMENTS(remarks->all, struct remark)[i];
         enum lto_step step = step_of(outcomes, remark);
@@ -272,7 +308,7 @@ struct agreement agreement_measure(const struct outcomes *outcomes, const struct
         agreement.real++;
         struct item item = item_of(&comparison, remark->callee, g_strdup(remark->chain), step);
         item.remark = remark;
-        g_array_append_val(sides_of(&comparison, remark->caller)->real, item);
+        g_array_append_val(sides_of(&comparison, plain_name(&comparison, remark->caller))->real, item);
     }
     add_decisions(&comparison, outcomes, steps);
     for (guint i = 0; i < functions->len; i++)
@@ -281,6 +317,8 @@ struct agreement agreement_measure(const struct outcomes *outcomes, const struct
     double all = (double)agreement.real + agreement.simulated;
     agreement.score = all > 0 ? 2.0 * agreement.common / all : 1;
     agreement.pair_score = all > 0 ? 2.0 * comparison.common_pairs / all : 1;
+    agreement.distinct_score =
+        comparison.distinct_pairs ? 2.0 * comparison.distinct_common / comparison.distinct_pairs : 1;
     return agreement;
 }
 
