@@ -13,7 +13,7 @@
 #define SIZE_PRIOR 0.12
 #define SPEED_PRIOR 0.03
 /* Nine in ten builds are within this after calibrating on one: bench/estimates measures it. */
-#define CALIBRATED_SIZE_ERROR 0.072
+#define CALIBRATED_SIZE_ERROR 0.094
 
 #define LEAST_GAIN 0.2
 #define MOST_GAIN 5.0
@@ -46,14 +46,17 @@ void calibration_fit(struct testbed *testbed, const struct measured_build *build
     model->size_scale = exp(size.height);
     model->size_gain = size.slope;
 
-    size_t timed = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (builds[i].cost <= 0)
-            continue;
-        x[timed] = log(MAX(model_instructions(model, &builds[i].terms), 1));
-        y[timed++] = log(builds[i].cost);
+    /* A measured cost may be of either kind, so both estimates are made to follow it. */
+    for (enum cost cost = 0; cost < COSTS; cost++) {
+        size_t timed = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (builds[i].cost <= 0)
+                continue;
+            x[timed] = log(MAX(model_cost(model, cost, &builds[i].terms), 1));
+            y[timed++] = log(builds[i].cost);
+        }
+        model->cost_gains[cost] = fit_line(x, y, timed, SPEED_PRIOR).slope;
     }
-    model->speed_gain = fit_line(x, y, timed, SPEED_PRIOR).slope;
 }
 
 static double error_after(struct testbed *testbed, const struct measured_build *builds, size_t count,
@@ -81,10 +84,11 @@ GString *calibration_print(const struct testbed *testbed, size_t builds)
 {
     const struct model *model = &testbed->model;
     json_auto_t *object =
-        json_pack("{ss si sI sf sf sf sf}", "format", "inlinesim-calibration", "version", CALIBRATION_VERSION,
-                  "builds", (json_int_t)builds, "default_text_bytes",
+        json_pack("{ss si sI sf sf sf sf sf}", "format", "inlinesim-calibration", "version",
+                  CALIBRATION_VERSION, "builds", (json_int_t)builds, "default_text_bytes",
                   round(model_calibrated_bytes(model, &testbed->usual, &testbed->usual)), "foreign_bytes",
-                  model->foreign_bytes, "size_gain", model->size_gain, "speed_gain", model->speed_gain);
+                  model->foreign_bytes, "size_gain", model->size_gain, "speed_gain",
+                  model->cost_gains[COST_INSTRUCTIONS], "time_gain", model->cost_gains[COST_TIME]);
     g_autofree char *text = json_dumps(object, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     return g_string_append_c(g_string_new(text), '\n');
 }
@@ -106,9 +110,9 @@ bool calibration_load(struct testbed *testbed, const char *path, struct error *e
     struct fields in = {.path = path, .err = err};
     json_auto_t *root = fields_open(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
                                     "inlinesim-calibration", CALIBRATION_VERSION);
-    if (!root ||
-        !fields_expect(&in, root,
-                       "format version builds default_text_bytes foreign_bytes size_gain speed_gain"))
+    if (!root || !fields_expect(
+                     &in, root,
+                     "format version builds default_text_bytes foreign_bytes size_gain speed_gain time_gain"))
         return false;
     double usual = field_real(&in, root, "default_text_bytes", 0);
     if (usual < 1 || usual > 1e15)
@@ -117,7 +121,9 @@ bool calibration_load(struct testbed *testbed, const char *path, struct error *e
     if (foreign < 0 || foreign >= usual)
         fields_fail(&in, "\"foreign_bytes\" must be a part of \"default_text_bytes\"");
     testbed->model.size_gain = read_gain(&in, root, "size_gain");
-    testbed->model.speed_gain = read_gain(&in, root, "speed_gain");
+    testbed->model.cost_gains[COST_INSTRUCTIONS] = read_gain(&in, root, "speed_gain");
+    testbed->model.cost_gains[COST_TIME] =
+        read_gain(&in, root, json_object_get(root, "time_gain") ? "time_gain" : "speed_gain");
     testbed->model.size_scale = (usual - foreign) / MAX(model_bytes(&testbed->model, &testbed->usual), 1);
     testbed->model.calibrated_error = CALIBRATED_SIZE_ERROR;
     return !in.failed;

@@ -4,7 +4,7 @@
 
 #include "sim/testbed.h"
 
-enum { CALIBRATION_VERSION = 2 };
+enum { CALIBRATION_VERSION = 3 };
 
 struct measured_build {
     struct terms terms; /* of its simulation */

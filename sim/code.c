@@ -6,6 +6,11 @@
 #define BYTES_PER_INSTRUCTION 3.5F
 /* A function of this size has no neighbours to speak of. */
 #define UNCROWDED_BYTES 64.0F
+/* One that is so many doublings larger shares all that it can. */
+#define MOST_DOUBLINGS 10.0F
+/* A smaller copy saves in proportion to its size. */
+#define TINY_BYTES 32.0F
+#define REGISTER_BYTES 8.0F
 
 static bool is_warm(const struct plan *plan, const struct object_body *body, const struct site *site)
 {
@@ -16,36 +21,44 @@ static bool is_warm(const struct plan *plan, const struct object_body *body, con
     return hottest > (plan->rules.large_working_set ? (double)plan->rules.size_count : 0);
 }
 
-/* `holder` is the function whose code it is part of. */
-static struct code code_of(const struct plan *plan, uint32_t id, const struct variant *variant,
+float code_saved_registers(const struct function *function)
+{
+    return MIN((float)function->frame_bytes / REGISTER_BYTES, SAVED_REGISTERS);
+}
+
+static struct code code_of(const struct plan *plan, uint32_t function, const struct variant *variant,
                            uint32_t holder, bool warm, bool profiled)
 {
-    const struct function *function = plan_facts(plan, id);
-    struct code code = {0};
+    const struct function *facts = plan_facts(plan, function);
+    enum optimize_for level = plan_level(plan, holder);
     float share = variant ? (float)variant->share / 100 : 1;
-    float bytes =
-        share * (function->bytes ? (float)function->bytes : (float)function->size * BYTES_PER_INSTRUCTION);
-    float small = function->bytes && function->small_bytes ? share * (float)function->small_bytes : bytes;
-    float ran = warm ? plan->graph->functions[id].ran : 0;
-    code.parts[variant ? CODE_COPIED : CODE_OWN] = small;
-    code.parts[CODE_COPIES] = variant ? 1 : 0;
-    code.parts[CODE_ARGUMENTS] = variant ? (float)function->parameters : 0;
-    code.running = bytes * ran;
-    if (plan_level(plan, holder) != OPTIMIZE_FOR_SPEED)
+    float bytes = share * (facts->bytes ? (float)facts->bytes : (float)facts->size * BYTES_PER_INSTRUCTION);
+    float small = facts->bytes && facts->small_bytes ? share * (float)facts->small_bytes : bytes;
+    float ran = warm ? plan->graph->functions[function].ran : 0;
+    struct code code = {.running = bytes * ran};
+    if (variant) {
+        code.copies = MIN(small / TINY_BYTES, 1);
+        code.parts[level == OPTIMIZE_FOR_MINSIZE ? CODE_COPIED_MINSIZE : CODE_COPIED] = small;
+        code.parts[CODE_ARGUMENTS] = code.copies * (float)facts->parameters;
+        code.parts[CODE_REGISTERS] = code.copies * code_saved_registers(facts);
+    } else {
+        code.parts[CODE_OWN] = small;
+    }
+    if (level != OPTIMIZE_FOR_SPEED)
         return code;
     if (!profiled || !rules_flag(&plan->rules, P_PGSO)) {
-        code.parts[CODE_PLAIN] = bytes - small;
+        code.parts[CODE_PLAIN] = MAX(bytes - small, 0);
     } else if (warm) {
-        code.parts[CODE_WARM] = (bytes - small) * ran;
-        code.parts[CODE_WARM_IR] = share * (float)function->simplified_size;
+        code.parts[CODE_WARM] = MAX(bytes - small, 0) * ran;
+        code.parts[CODE_WARM_IR] = share * (float)facts->simplified_size;
     }
     return code;
 }
 
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
-                             enum code_heat heat)
+                             uint32_t holder, enum code_heat heat)
 {
-    return code_of(plan, function, variant, function, heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
+    return code_of(plan, function, variant, holder, heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
 }
 
 struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index)
@@ -56,12 +69,27 @@ struct code code_of_instance(const struct pipeline *pipeline, const struct objec
     /* The bytes of a trivial call are in its caller's already. */
     if (site && site->trivial)
         return (struct code){0};
-    return code_of(plan, instance->function, site ? site->variant : NULL, body->function,
-                   is_warm(plan, body, site), body->state.profiled);
+    struct code code = code_of(plan, instance->function, site ? site->variant : NULL, body->function,
+                               is_warm(plan, body, site), body->state.profiled);
+    code.parts[CODE_PROMOTED] = site && site->is_promotion ? 1 : 0;
+    return code;
+}
+
+void code_add(struct code *sum, const struct code *part)
+{
+    for (int p = 0; p < CODE_PARTS; p++)
+        sum->parts[p] += part->parts[p];
+    sum->running += part->running;
+    sum->copies += part->copies;
+}
+
+float code_small_bytes(const struct code *code)
+{
+    return code->parts[CODE_OWN] + code->parts[CODE_COPIED] + code->parts[CODE_COPIED_MINSIZE];
 }
 
 void code_crowd(struct code *part, const struct code *whole)
 {
-    float bytes = whole->parts[CODE_OWN] + whole->parts[CODE_COPIED];
-    part->parts[CODE_CROWDING] = part->parts[CODE_COPIES] * log2f(MAX(bytes / UNCROWDED_BYTES, 1));
+    float doublings = log2f(MAX(code_small_bytes(whole) / UNCROWDED_BYTES, 1));
+    part->parts[CODE_CROWDING] = part->copies * MIN(doublings, MOST_DOUBLINGS);
 }

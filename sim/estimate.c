@@ -11,11 +11,18 @@ static double bytes_of(const struct runner *runner, const struct terms *terms)
     return model_calibrated_bytes(&runner->testbed->model, terms, &runner->testbed->usual);
 }
 
-static double instructions_of(const struct runner *runner, const struct terms *terms)
+/* Over that of LLVM's default. */
+static double cost_of(const struct runner *runner, enum cost cost, const struct terms *terms)
 {
     const struct model *model = &runner->testbed->model;
-    return pow(ratio(model_instructions(model, terms), model_instructions(model, &runner->testbed->usual)),
-               model->speed_gain);
+    return pow(ratio(model_cost(model, cost, terms), model_cost(model, cost, &runner->testbed->usual)),
+               model->cost_gains[cost]);
+}
+
+static double time_of(const struct runner *runner, const struct terms *terms)
+{
+    return cost_of(runner, COST_TIME, terms) *
+           model_cache_factor(terms, runner->plan->rules.values[P_ICACHE_KB] * 1024);
 }
 
 struct error_bars runner_error_bars(const struct runner *runner)
@@ -24,7 +31,8 @@ struct error_bars runner_error_bars(const struct runner *runner)
     const struct model *model = &testbed->model;
     const struct build *build = &runner->plan->rules.build;
     /* Each kind of LTO was measured with facts of its own. Those of another kind cannot do better. */
-    struct error_bars bars = error_bars_wider(model->errors[build->lto], model->errors[build->facts_lto]);
+    struct error_bars bars =
+        error_bars_wider(model->weights.errors[build->lto], model->weights.errors[build->facts_lto]);
     /* A calibration is for the testbed's build alone. */
     if (model->calibrated_error > 0 && setting_same_build(&runner->setting, &testbed->usual_setting))
         bars.size = model->calibrated_error;
@@ -35,7 +43,7 @@ void runner_estimate(struct runner *runner)
 {
     const struct testbed *testbed = runner->testbed;
     struct totals *totals = &runner->totals;
-    double bytes = bytes_of(runner, &runner->terms), cache = runner->plan->rules.values[P_ICACHE_KB] * 1024;
+    double bytes = bytes_of(runner, &runner->terms);
     /* Without IR, sizes are guesses, and the measured error does not apply. */
     bool guessed = program_is_guessed(testbed->program);
     const struct error_bars bars = runner_error_bars(runner);
@@ -48,14 +56,13 @@ void runner_estimate(struct runner *runner)
     totals->bloat = ratio(bytes, bytes_of(runner, &runner->testbed->baseline)) - 1;
     totals->bloat_vs_default = ratio(bytes, bytes_of(runner, &runner->testbed->usual)) - 1;
 
-    double instructions = instructions_of(runner, &runner->terms),
-           plain = instructions_of(runner, &runner->testbed->baseline);
-    double time = instructions * model_cache_factor(&runner->terms, cache);
-    totals->instructions = ratio(instructions, plain);
-    totals->speedup = ratio(plain * model_cache_factor(&runner->testbed->baseline, cache), time);
+    double time = time_of(runner, &runner->terms);
+    totals->instructions = ratio(cost_of(runner, COST_INSTRUCTIONS, &runner->terms),
+                                 cost_of(runner, COST_INSTRUCTIONS, &testbed->baseline));
+    totals->speedup = ratio(time_of(runner, &testbed->baseline), time);
     totals->speedup_low = totals->speedup / speed_bar;
     totals->speedup_high = totals->speedup * speed_bar;
-    totals->speedup_vs_default = ratio(model_cache_factor(&runner->testbed->usual, cache), time);
+    totals->speedup_vs_default = ratio(time_of(runner, &testbed->usual), time);
 }
 
 double runner_function_bytes(const struct runner *runner, uint32_t function)

@@ -25,16 +25,19 @@ static struct estimate estimate_move(void *data, const struct choice *choice)
     /* The caller's bytes hold a trivial call already, and no build makes it. */
     if (site->trivial)
         return (struct estimate){0, 0};
+    uint32_t root = plan_root(plan, choice->site);
+    bool indirect = site->callee == NONE || site->is_promotion;
     struct code copy =
-        code_of_function(plan, choice->callee, choice->variant,
+        code_of_function(plan, choice->callee, choice->variant, root,
                          choice->count > (double)plan->rules.size_count ? CODE_IS_WARM : CODE_IS_COLD);
-    struct code whole = code_of_function(plan, plan_root(plan, choice->site), NULL, CODE_IS_COLD);
-    whole.parts[CODE_COPIED] = copy.parts[CODE_COPIED];
+    copy.parts[CODE_PROMOTED] = indirect ? 1 : 0;
+    struct code whole = code_of_function(plan, root, NULL, root, CODE_IS_COLD);
+    code_add(&whole, &copy);
     code_crowd(&copy, &whole);
-    double call = model_call_instructions(model, plan_facts(plan, choice->callee)->simplified_size);
-    if (site->callee == NONE || site->is_promotion)
-        call += model->overhead[OVERHEAD_INDIRECT];
-    double all = MAX(model_instructions(model, &runner->testbed->baseline), 1);
+    double call = model_call_cost(model, COST_INSTRUCTIONS, plan_facts(plan, choice->callee));
+    if (indirect)
+        call += model->weights.costs[COST_INSTRUCTIONS].overhead[OVERHEAD_INDIRECT];
+    double all = MAX(model_cost(model, COST_INSTRUCTIONS, &runner->testbed->baseline), 1);
     return (struct estimate){bytes_of(runner, &copy), 0 - (choice->count * call / all)};
 }
 
@@ -43,7 +46,7 @@ static double estimate_body(void *data, uint32_t function)
     const struct runner *runner = data;
     bool ran = runner->plan->graph->functions[function].hottest_block > 0;
     const struct code code =
-        code_of_function(runner->plan, function, NULL, ran ? CODE_IS_WARM : CODE_IS_UNKNOWN);
+        code_of_function(runner->plan, function, NULL, function, ran ? CODE_IS_WARM : CODE_IS_UNKNOWN);
     return bytes_of(runner, &code);
 }
 

@@ -16,6 +16,7 @@ struct runner *runner_new(struct testbed *testbed)
     struct runner *runner = g_new0(struct runner, 1);
     runner->testbed = testbed;
     runner->code = g_new0(struct code, testbed->program->function_count + 1);
+    runner->overhead = g_new0(struct overhead, testbed->program->function_count + 1);
     return runner;
 }
 
@@ -28,6 +29,7 @@ void runner_free(struct runner *runner)
     pipeline_free(runner->other_pipeline);
     prepared_graph_release(runner->prepared);
     g_free(runner->code);
+    g_free(runner->overhead);
     g_free(runner);
 }
 
@@ -155,6 +157,13 @@ static bool run_policy(struct runner *runner, struct error *err)
     return policy_run(&job, err) && add_vetoes(runner->plan, setting, err);
 }
 
+static struct terms weigh_build(struct runner *runner, bool profiled)
+{
+    struct terms terms = terms_of(runner->pipeline, profiled, runner->code, runner->overhead);
+    terms.overdrawn_bytes = model_overdrawn_bytes(&runner->testbed->model, runner->pipeline, runner->code);
+    return terms;
+}
+
 static bool build(struct runner *runner, bool profiled, struct error *err)
 {
     const struct pipeline_options options = {
@@ -165,7 +174,7 @@ static bool build(struct runner *runner, bool profiled, struct error *err)
         .keep = runner->keep};
     if (!pipeline_run(runner->pipeline, runner->plan, options, err))
         return false;
-    runner->terms = terms_of(&runner->testbed->model, runner->pipeline, profiled, runner->code);
+    runner->terms = weigh_build(runner, profiled);
     return true;
 }
 
@@ -177,7 +186,7 @@ static bool build_baseline(struct runner *runner, struct plan empty, struct term
     const struct pipeline_options options = {.loader = &policy_llvm};
     if (!pipeline_run(runner->pipeline, &empty, options, err))
         return false;
-    *terms = terms_of(&runner->testbed->model, runner->pipeline, false, runner->code);
+    *terms = weigh_build(runner, false);
     return true;
 }
 
@@ -212,6 +221,7 @@ bool runner_run_references(struct runner *runner, struct error *err)
     if (!has_baseline || !has_plan || !build(runner, true, err))
         return false;
     testbed->usual = runner->terms;
+    model_weigh_library(&testbed->model, testbed->model.library_share, &testbed->baseline);
     return true;
 }
 

@@ -46,6 +46,7 @@ struct runner {
     struct pipeline *pipeline;
     struct pipeline *other_pipeline; /* Runs with and without max-frame each keep their own objects. */
     struct code *code;               /* for each function: what its body in the binary is made of */
+    struct overhead *overhead;       /* and what it executes */
     struct terms terms;
     struct totals totals;
     bool record;          /* Whether to keep the CGSCC inliner's decisions; the policy's are always kept. */

@@ -2,10 +2,11 @@
 
 #include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
+#include "sim/study/study.h"
 
 #include <string.h>
 
-enum { PROGRAM, KIND, SETTING, PROFILE, OPTIONS, REAL_BYTES, REAL_INSTRUCTIONS, FIELDS };
+enum { PROGRAM, KIND, SETTING, PROFILE, OPTIONS, REAL_BYTES, REAL_INSTRUCTIONS, REAL_CALLS, REAL_TIME };
 
 GStrv table_lines(const char *path, struct error *err)
 {
@@ -17,8 +18,9 @@ GStrv table_lines(const char *path, struct error *err)
 /* Builds of one program at one level share their facts, whatever their kind of LTO. */
 static char *facts_path(const char *folder, const char *kind)
 {
-    return g_str_has_prefix(kind, "O2") ? g_strdup_printf("%s/facts.json.gz", folder)
-                                        : g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);
+    return g_str_has_prefix(kind, "O2") || g_str_equal(kind, "single")
+               ? g_strdup_printf("%s/facts.json.gz", folder)
+               : g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);
 }
 
 struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err)
@@ -45,68 +47,76 @@ static struct testbed *testbed_for(GHashTable *testbeds, const char *profile, co
     return g_hash_table_lookup(testbeds, key);
 }
 
-static struct runner *simulate(struct testbed *testbed, char **fields, struct error *err)
+/* An option is LLVM's or clang's, or else a policy, whose list of calls lies under `datasets`. */
+static bool apply_option(struct setting *setting, const char *option, const char *datasets, struct error *err)
 {
-    static const char *const flags[] = {"none", "-fno-lto", "thin", "-flto=thin", "full", "-flto"};
+    bool modelled = false;
+    if (*option == '-')
+        return (setting_apply_llvm(setting, option, &modelled, err) && modelled) ||
+               error_set(err, "cannot simulate %s", option);
+    g_autoptr(GString) spec = g_string_new(option);
+    g_autofree char *placed = g_strdup_printf("vetoes=%s/", datasets);
+    g_string_replace(spec, "vetoes=", placed, 1);
+    return setting_apply_spec(setting, spec->str, err);
+}
+
+static struct runner *simulate(struct testbed *testbed, char **fields, const char *datasets,
+                               struct error *err)
+{
+    const char *kind = g_str_equal(fields[KIND], "single") ? "O2-none" : fields[KIND],
+               *lto = strchr(kind, '-') + 1;
+    g_autofree char *all =
+        g_strdup_printf("-%.2s %s%s %s", kind,
+                        g_str_equal(lto, "none") ? "-fno-lto" : "-flto=", g_str_equal(lto, "none") ? "" : lto,
+                        fields[OPTIONS]);
+    g_auto(GStrv) options = g_strsplit(g_strstrip(all), " ", -1);
     struct setting setting = setting_default(&policy_llvm);
-    g_autoptr(GString) all = g_string_new(fields[OPTIONS]);
-    g_string_append_printf(all, " -%.2s", fields[KIND]);
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i += 2)
-        if (g_str_has_suffix(fields[KIND], flags[i]))
-            g_string_append_printf(all, " %s", flags[i + 1]);
-    g_auto(GStrv) options = g_strsplit(g_strstrip(all->str), " ", -1);
-    bool modelled = true;
-    for (char **option = options; *option; option++) {
-        if (!setting_apply_llvm(&setting, *option, &modelled, err) || !modelled) {
-            error_format(err, NULL, 0, "cannot simulate %s", *option);
+    for (char **option = options; *option; option++)
+        if (!apply_option(&setting, *option, datasets, err))
             return NULL;
-        }
-    }
     g_autoptr(Runner) runner = testbed ? runner_new(testbed) : NULL;
-    /* Every measured build has -fdebug-info-for-profiling. */
+    /* Those for AArch64 all have -fdebug-info-for-profiling. */
     if (runner)
-        runner->profiling_flags = true;
+        runner->profiling_flags = g_str_has_suffix(datasets, "aarch64");
     bool ran = runner && (strcmp(fields[PROFILE], "none") ? runner_run(runner, &setting, err)
                                                           : runner_run_baseline(runner, &setting, err));
     return ran ? g_steal_pointer(&runner) : NULL;
 }
 
-/* Two profiles of one program may be from runs of different lengths. */
-static struct terms per_unit_of_work(struct terms terms)
-{
-    for (int p = 0; p < OVERHEAD_PARTS; p++)
-        terms.overhead[p] /= terms.work;
-    terms.work = 1;
-    return terms;
-}
-
 static bool add_build(GArray *builds, GHashTable *testbeds, const char *datasets, char **fields,
                       struct error *err)
 {
-    g_autofree char *name = g_path_get_basename(fields[PROGRAM]);
-    g_autofree char *folder = g_build_filename(datasets, name, NULL);
+    g_autofree char *folder = g_build_filename(datasets, fields[PROGRAM], NULL);
     g_autofree char *facts = facts_path(folder, fields[KIND]);
     g_autofree char *functions = g_build_filename(folder, "functions.tsv.gz", NULL);
     g_autofree char *profile =
         g_strdup_printf("%s/%s.gz", folder, strcmp(fields[PROFILE], "none") ? fields[PROFILE] : "cs.afdo");
-    if (!g_file_test(profile, G_FILE_TEST_EXISTS))
-        return true;
-    g_autoptr(Runner) runner = simulate(testbed_for(testbeds, profile, facts, err), fields, err);
-    g_autoptr(Runner) guess =
-        runner ? simulate(testbed_for(testbeds, profile, NULL, err), fields, err) : NULL;
-    if (!guess)
+    g_autoptr(Study) study = study_open(folder, err);
+    g_autoptr(Runner) runner =
+        study ? simulate(testbed_for(testbeds, profile, facts, err), fields, datasets, err) : NULL;
+    /* A list of calls may name functions that only the facts have. */
+    bool can_guess = !strstr(fields[OPTIONS], "vetoes=");
+    g_autoptr(Runner) guess = runner && can_guess
+                                  ? simulate(testbed_for(testbeds, profile, NULL, err), fields, datasets, err)
+                                  : NULL;
+    if (!runner || (can_guess && !guess))
         return false;
-    struct real_build build = {
-        .program = g_intern_string(name),
-        .kind = g_intern_string(strchr(fields[PROGRAM], '/') ? "single" : fields[KIND]),
-        .setting = g_intern_string(fields[SETTING]),
-        .lto = runner->plan->rules.build.lto,
-        .for_aarch64 = program_is_for(runner->testbed->program, "aarch64"),
-        .usual = NONE,
-        .terms = per_unit_of_work(runner->terms),
-        .guessed_terms = per_unit_of_work(guess->terms),
-        .inlined = runner->totals.inlined,
-        .real = {g_ascii_strtod(fields[REAL_BYTES], NULL), g_ascii_strtod(fields[REAL_INSTRUCTIONS], NULL)}};
+    bool timed = g_strv_length(fields) > REAL_TIME;
+    struct real_build build = {.program = g_intern_string(fields[PROGRAM]),
+                               .kind = g_intern_string(fields[KIND]),
+                               .setting = g_intern_string(fields[SETTING]),
+                               .lto = runner->plan->rules.build.lto,
+                               .for_aarch64 = program_is_for(runner->testbed->program, "aarch64"),
+                               .is_repeat = g_str_equal(fields[SETTING], "again"),
+                               .usual = NONE,
+                               .run = {runner->terms, runner->testbed->baseline},
+                               .guessed = guess ? (struct simulation){guess->terms, guess->testbed->baseline}
+                                                : (struct simulation){.terms.work.instructions = 0},
+                               .library_share = study->library_share,
+                               .inlined = runner->totals.inlined,
+                               .real = {[BYTES] = g_ascii_strtod(fields[REAL_BYTES], NULL),
+                                        [INSTRUCTIONS] = g_ascii_strtod(fields[REAL_INSTRUCTIONS], NULL),
+                                        [TIME] = timed ? g_ascii_strtod(fields[REAL_TIME], NULL) : NAN}};
     g_autofree char *frames = g_build_filename(folder, "frames.tsv.gz", NULL);
     bool ok = build_read_functions(&build, functions, runner, err) &&
               build_read_frames(&build, frames, runner, err);
@@ -146,8 +156,8 @@ GArray *builds_read(const char *folder, struct error *err)
     g_array_set_clear_func(builds, clear_build);
     for (size_t i = 1; lines[i] && *lines[i]; i++) {
         g_auto(GStrv) fields = g_strsplit(lines[i], "\t", -1);
-        if (g_strv_length(fields) < FIELDS) {
-            error_format(err, path, i + 1, "expected %d fields", FIELDS);
+        if (g_strv_length(fields) <= REAL_INSTRUCTIONS) {
+            error_format(err, path, i + 1, "expected at least %d fields", REAL_INSTRUCTIONS + 1);
             return NULL;
         }
         /* The rows are sorted, so a program's testbeds are not needed again. */

@@ -4,7 +4,13 @@
 
 #include "sim/testbed.h"
 
-enum quantity { BYTES, INSTRUCTIONS, QUANTITIES };
+/* The first two are an enum cost. */
+enum quantity { INSTRUCTIONS = COST_INSTRUCTIONS, TIME = COST_TIME, BYTES, QUANTITIES };
+
+/* A run, and what the model needs beside it. */
+struct simulation {
+    struct terms terms, baseline;
+};
 
 /* A function that the real build or the simulated one has. */
 struct function_row {
@@ -13,21 +19,23 @@ struct function_row {
 };
 
 struct real_build {
-    const char *program, *kind, *setting; /* interned; a single file's kind is "single" */
+    const char *program, *kind, *setting; /* interned */
     enum lto lto;
     bool for_aarch64;
-    uint32_t usual;                    /* the program's build of the same kind with LLVM's defaults */
-    struct terms terms, guessed_terms; /* with the program's facts, and with none */
-    double inlined;
-    double real[QUANTITIES];
-    GArray *functions;           /* of struct function_row; NULL if their real sizes were not kept */
-    GArray *frames;              /* what frames.c keeps of its large stack frames */
-    double estimate[QUANTITIES]; /* by constants that were fitted on the other programs */
-    double guess[QUANTITIES];    /* the same without facts */
-    double function_error;       /* the sum of their differences, over `.text` */
+    bool is_repeat;                 /* It is the default again, and shows only the noise of timing. */
+    uint32_t usual;                 /* the program's build of the same kind with LLVM's defaults */
+    struct simulation run, guessed; /* with the program's facts, and with none, if it can be */
+    double library_share, inlined;
+    double real[QUANTITIES];       /* The time is over the default's, and NAN if it was not measured. */
+    GArray *functions;             /* of struct function_row; NULL if their real sizes were not kept */
+    GArray *frames;                /* what frames.c keeps of its large stack frames */
+    double estimate[QUANTITIES];   /* by weights that were fitted on the other programs */
+    double unrecorded[QUANTITIES]; /* the same without the recorder's share for libraries */
+    double guess[QUANTITIES];      /* and without facts either */
+    double function_error;         /* the sum of their differences, over `.text` */
 };
 
-/* Simulates each build of FOLDER/builds.tsv whose profile is in that folder. */
+/* Simulates each build of FOLDER/builds.tsv. */
 GArray *builds_read(const char *folder, struct error *err);
 
 /* Reads the real size of each function, if the build has a table of them, beside the runner's. */
@@ -46,13 +54,17 @@ struct testbed *testbed_load(const char *profile_path, const char *facts_path, s
 double frames_fit(const GArray *builds);
 bool frames_report(const GArray *builds);
 
-/* The constants that best fit all builds but those of one program, which may be NULL. */
-struct model builds_fit(const GArray *builds, const char *left_out);
+/* The weights that best fit all builds but those of one program, which may be NULL. They lack the error bars.
+ */
+struct weights builds_fit(const GArray *builds, const char *left_out);
 
 /* Estimates each build with its program left out of the fit. */
 void builds_estimate(GArray *builds);
 
 struct error_bars builds_error_bars(const GArray *builds, enum lto lto);
 void builds_report(const GArray *builds, bool each);
+
+/* Whether the headline errors are within their limits. It prints those that are not. */
+bool builds_hold_limits(const GArray *builds);
 
 #endif

@@ -1,14 +1,15 @@
 /*
- * Both estimates are fitted for the least absolute error, in relative terms: by rounds of least squares, in
+ * The estimates are fitted for the least absolute error, in relative terms: by rounds of least squares, in
  * which an equation weighs less the further off it was. One odd program then cannot bend the rest.
  *
  * For bytes, a build asks that its total is right, that its change from the default build is, and that each
- * function is. For instructions it can ask only for the change, since a profile does not say how often it
- * sampled. That is a ratio of two estimates, so each round is a Gauss-Newton step.
+ * function is. For instructions and time it can ask only for the change, since a profile does not say how
+ * often it sampled. That is a ratio of two estimates, so each round is a Gauss-Newton step.
  */
 #include "bench/fit/builds.h"
+#include "bench/fit/least_squares.h"
 
-#include <gsl/gsl_multifit.h>
+#include <gsl/gsl_statistics_double.h>
 #include <string.h>
 
 /* Users act on the change, so it weighs most. */
@@ -18,136 +19,218 @@
 #define SMALLEST_FUNCTION 30.0
 /* A relative error that is under this is as good as none. */
 #define SMALL_ERROR 0.01
+#define SMALL_COST_ERROR 0.005
+/* For a weight of time that is off by the whole of that for instructions. A build that is one point off
+ * weighs 0.01. */
+#define LIKENESS_WEIGHT 0.03
+/* Of a weight, to find a slope. */
+#define NUDGE 1e-5
 
-enum { ROUNDS = 8 };
+enum { SIZE_ROUNDS = 8, COST_ROUNDS = 30 };
 
-struct equations {
-    size_t unknowns;
-    GArray *terms, *wanted, *weights; /* of double; `unknowns` terms for each equation */
+/* The builds that take part in one fit. */
+struct sample {
+    const struct real_build *all;
+    GPtrArray *chosen;
 };
 
-static struct equations equations_new(size_t unknowns)
-{
-    return (struct equations){unknowns, ARRAY_OF(double), ARRAY_OF(double), ARRAY_OF(double)};
-}
-
-static void add_equation(struct equations *equations, const double *terms, double wanted, double weight)
-{
-    g_array_append_vals(equations->terms, terms, (guint)equations->unknowns);
-    g_array_append_val(equations->wanted, wanted);
-    g_array_append_val(equations->weights, weight);
-}
-
-/* Frees them too. */
-static void solve(struct equations *equations, double *constants)
-{
-    size_t rows = equations->wanted->len, count = equations->unknowns;
-    gsl_matrix_view terms = gsl_matrix_view_array(ELEMENTS(equations->terms, double), rows, count);
-    gsl_vector_view wanted = gsl_vector_view_array(ELEMENTS(equations->wanted, double), rows),
-                    weights = gsl_vector_view_array(ELEMENTS(equations->weights, double), rows),
-                    result = gsl_vector_view_array(constants, count);
-    gsl_matrix *covariance = gsl_matrix_alloc(count, count);
-    gsl_multifit_linear_workspace *workspace = gsl_multifit_linear_alloc(rows, count);
-    gsl_multifit_wlinear(&terms.matrix, &weights.vector, &wanted.vector, &result.vector, covariance,
-                         &(double){0}, workspace);
-    gsl_multifit_linear_free(workspace);
-    gsl_matrix_free(covariance);
-    g_array_unref(equations->terms);
-    g_array_unref(equations->wanted);
-    g_array_unref(equations->weights);
-}
-
 /* `small` is the error that is as good as none. */
-static void ask(struct equations *equations, const struct model *last, const double *terms, double wanted,
+static void ask(struct equations *equations, const struct weights *last, const double *parts, double wanted,
                 double weight, double small)
 {
-    double error = -wanted;
-    for (int p = 0; p < CODE_PARTS; p++)
+    double terms[CODE_PARTS], error = -wanted;
+    for (int p = 0; p < CODE_PARTS; p++) {
+        terms[p] = p < CODE_FIRST_SAVING ? parts[p] : -parts[p];
         error += last->size[p] * terms[p];
-    add_equation(equations, terms, wanted, weight / MAX(fabs(error), small));
+    }
+    equations_add(equations, terms, wanted, weight / MAX(fabs(error), small));
 }
 
-static void ask_for_functions(struct equations *equations, const struct model *last,
+static void ask_for_functions(struct equations *equations, const struct weights *last,
                               const struct real_build *build)
 {
     for (guint f = 0; build->functions && f < build->functions->len; f++) {
         const struct function_row *row = &ELEMENTS(build->functions, struct function_row)[f];
-        double terms[CODE_PARTS];
+        double parts[CODE_PARTS];
         for (int p = 0; p < CODE_PARTS; p++)
-            terms[p] = row->code.parts[p];
-        ask(equations, last, terms, row->real, FUNCTIONS_WEIGHT / build->real[BYTES],
-            SMALL_ERROR * MAX(row->real, SMALLEST_FUNCTION));
+            parts[p] = row->code.parts[p];
+        /* That the real build has no such function says nothing of its size. */
+        if (row->real > 0)
+            ask(equations, last, parts, row->real, FUNCTIONS_WEIGHT / build->real[BYTES],
+                SMALL_ERROR * MAX(row->real, SMALLEST_FUNCTION));
     }
 }
 
-static void ask_for_bytes(struct equations *equations, const struct model *last,
-                          const struct real_build *build, const struct real_build *usual)
+static void fit_bytes(struct weights *weights, const struct sample *sample)
 {
-    double own[CODE_PARTS], change[CODE_PARTS];
-    for (int p = 0; p < CODE_PARTS; p++) {
-        own[p] = build->terms.size[p] / build->real[BYTES];
-        change[p] = own[p] - (usual->terms.size[p] / usual->real[BYTES]);
-    }
-    ask(equations, last, own, 1, 1, SMALL_ERROR);
-    ask(equations, last, change, 0, CHANGE_WEIGHT, SMALL_ERROR);
-    ask_for_functions(equations, last, build);
-}
-
-static void ask_for_instructions(struct equations *equations, const struct model *last,
-                                 const struct real_build *build, const struct real_build *usual)
-{
-    double unit = model_instructions(last, &usual->terms), slopes[OVERHEAD_PARTS];
-    double ratio = model_instructions(last, &build->terms) / unit;
-    double error = (build->real[INSTRUCTIONS] / usual->real[INSTRUCTIONS]) - ratio, wanted = error;
-    for (int p = 0; p < OVERHEAD_PARTS; p++) {
-        slopes[p] = (build->terms.overhead[p] - (ratio * usual->terms.overhead[p])) / unit;
-        wanted += slopes[p] * last->overhead[p];
-    }
-    add_equation(equations, slopes, wanted, 1 / MAX(fabs(error), SMALL_ERROR));
-}
-
-struct model builds_fit(const GArray *array, const char *left_out)
-{
-    const struct real_build *builds = ELEMENTS(array, struct real_build);
-    struct model model = {.size_gain = 1, .speed_gain = 1, .size_scale = 1};
-    for (int round = 0; round < ROUNDS; round++) {
-        struct equations bytes = equations_new(CODE_PARTS), instructions = equations_new(OVERHEAD_PARTS);
-        for (guint i = 0; i < array->len; i++) {
-            if (builds[i].program == left_out)
-                continue;
-            ask_for_bytes(&bytes, &model, &builds[i], &builds[builds[i].usual]);
-            ask_for_instructions(&instructions, &model, &builds[i], &builds[builds[i].usual]);
+    for (int round = 0; round < SIZE_ROUNDS; round++) {
+        struct equations equations = {.count = CODE_PARTS};
+        for (guint b = 0; b < sample->chosen->len; b++) {
+            const struct real_build *build = sample->chosen->pdata[b];
+            const struct real_build *usual = &sample->all[build->usual];
+            double own[CODE_PARTS], change[CODE_PARTS];
+            for (int p = 0; p < CODE_PARTS; p++) {
+                own[p] = build->run.terms.size[p] / build->real[BYTES];
+                change[p] = own[p] - (usual->run.terms.size[p] / usual->real[BYTES]);
+            }
+            ask(&equations, weights, own, 1, 1, SMALL_ERROR);
+            ask(&equations, weights, change, 0, CHANGE_WEIGHT, SMALL_ERROR);
+            ask_for_functions(&equations, weights, build);
         }
-        solve(&bytes, model.size);
-        solve(&instructions, model.overhead);
+        equations_solve(&equations, weights->size);
     }
-    /* Its profiles are by line, and give too rough a measure of work to fit those. */
-    if (builds->for_aarch64)
-        memcpy(model.overhead, default_model.overhead, sizeof model.overhead);
+}
+
+static struct model model_of(const struct weights *weights, const struct simulation *run,
+                             double library_share)
+{
+    struct model model = model_with(weights);
+    model_weigh_library(&model, library_share, &run->baseline);
     return model;
 }
 
-static void estimate(struct real_build *build, const struct model *model)
+/* Two profiles of one program may have taken different numbers of samples, so a cost is for each unit of
+ * work. */
+static double cost_of(const struct model *model, enum cost cost, const struct simulation *run)
 {
-    build->estimate[BYTES] = model_bytes(model, &build->terms);
-    build->estimate[INSTRUCTIONS] = model_instructions(model, &build->terms);
-    build->guess[BYTES] = model_bytes(model, &build->guessed_terms);
-    build->guess[INSTRUCTIONS] = model_instructions(model, &build->guessed_terms);
+    return model_cost(model, cost, &run->terms) / run->terms.work.instructions;
+}
+
+static double cost_change(const struct weights *weights, enum cost cost, const struct real_build *build,
+                          const struct real_build *usual)
+{
+    const struct model own = model_of(weights, &build->run, build->library_share),
+                       other = model_of(weights, &usual->run, usual->library_share);
+    return cost_of(&own, cost, &build->run) / cost_of(&other, cost, &usual->run);
+}
+
+/* The overhead's weights, and then the library's, which for instructions is 1 by its meaning. */
+static double *cost_weight(struct weights *weights, enum cost cost, size_t index)
+{
+    return index < OVERHEAD_PARTS ? &weights->costs[cost].overhead[index] : &weights->costs[cost].library;
+}
+
+static void ask_for_cost(struct equations *equations, const struct weights *last, enum cost cost,
+                         const struct real_build *build, const struct real_build *usual)
+{
+    double change = cost_change(last, cost, build, usual), slopes[MOST_UNKNOWNS];
+    double error = (build->real[cost] / usual->real[cost]) - change, wanted = error;
+    for (size_t i = 0; i < equations->count; i++) {
+        struct weights nudged = *last;
+        double *weight = cost_weight(&nudged, cost, i), before = *weight;
+        *weight += NUDGE;
+        slopes[i] = (cost_change(&nudged, cost, build, usual) - change) / NUDGE;
+        wanted += slopes[i] * before;
+    }
+    equations_add(equations, slopes, wanted, 1 / MAX(fabs(error), SMALL_COST_ERROR));
+}
+
+/* Times are noisy, and one program may be all that shows a part. So each weight is pulled towards that for
+ * instructions. */
+static void ask_for_likeness(struct equations *equations, struct weights *weights)
+{
+    for (size_t i = 0; i < equations->count; i++) {
+        double usual = *cost_weight(weights, COST_INSTRUCTIONS, i), terms[MOST_UNKNOWNS] = {0};
+        terms[i] = usual > 0 ? 1 / usual : 0;
+        equations_add(equations, terms, 1, LIKENESS_WEIGHT);
+    }
+}
+
+/* Half steps keep it from swinging. */
+static void fit_cost(struct weights *weights, enum cost cost, const struct sample *sample)
+{
+    weights->costs[cost] =
+        cost == COST_TIME ? weights->costs[COST_INSTRUCTIONS] : (struct cost_weights){.library = 1};
+    for (int round = 0; round < COST_ROUNDS; round++) {
+        struct equations equations = {.count = OVERHEAD_PARTS + (cost == COST_TIME)};
+        for (guint b = 0; b < sample->chosen->len; b++) {
+            const struct real_build *build = sample->chosen->pdata[b];
+            ask_for_cost(&equations, weights, cost, build, &sample->all[build->usual]);
+        }
+        if (cost == COST_TIME)
+            ask_for_likeness(&equations, weights);
+        double solved[MOST_UNKNOWNS];
+        for (size_t i = 0; i < equations.count; i++)
+            solved[i] = *cost_weight(weights, cost, i);
+        equations_solve(&equations, solved);
+        for (size_t i = 0; i < equations.count; i++) {
+            double *weight = cost_weight(weights, cost, i);
+            *weight = round + 1 < COST_ROUNDS ? (*weight + solved[i]) / 2 : solved[i];
+        }
+    }
+}
+
+/* The median, over the default builds. */
+static double fit_library_call(const struct weights *weights, const struct sample *sample)
+{
+    g_autoptr(GArray) each = ARRAY_OF(double);
+    for (guint b = 0; b < sample->chosen->len; b++) {
+        const struct real_build *build = sample->chosen->pdata[b];
+        double calls = build->run.terms.work.library_calls;
+        if (build == &sample->all[build->usual] && calls > 0)
+            g_array_append_vals(
+                each,
+                &(double){model_of(weights, &build->run, build->library_share).library_instructions / calls},
+                1);
+    }
+    return gsl_stats_median(ELEMENTS(each, double), 1, each->len);
+}
+
+struct weights builds_fit(const GArray *array, const char *left_out)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    const struct sample sample = {ELEMENTS(array, struct real_build), chosen};
+    for (guint i = 0; i < array->len; i++)
+        if (sample.all[i].program != left_out && !sample.all[i].is_repeat)
+            g_ptr_array_add(chosen, (void *)&sample.all[i]);
+    /* AArch64's builds cannot be timed under qemu, and their profiles give too rough a measure of work. */
+    struct weights weights = x86_weights;
+    memset(weights.size, 0, sizeof weights.size);
+    fit_bytes(&weights, &sample);
+    if (sample.all->for_aarch64) {
+        /* None of them is for `minsize` either. */
+        weights.size[CODE_COPIED_MINSIZE] =
+            weights.size[CODE_COPIED] * x86_weights.size[CODE_COPIED_MINSIZE] / x86_weights.size[CODE_COPIED];
+        return weights;
+    }
+    fit_cost(&weights, COST_INSTRUCTIONS, &sample);
+    fit_cost(&weights, COST_TIME, &sample);
+    weights.library_call = fit_library_call(&weights, &sample);
+    return weights;
+}
+
+static void estimate_run(double *figures, const struct weights *weights, const struct simulation *run,
+                         double library_share)
+{
+    const struct model model = model_of(weights, run, library_share);
+    figures[BYTES] = model_bytes(&model, &run->terms);
+    for (enum cost cost = 0; cost < COSTS; cost++)
+        figures[cost] = cost_of(&model, cost, run);
+}
+
+static void estimate(struct real_build *build, const struct weights *weights)
+{
+    estimate_run(build->estimate, weights, &build->run, build->library_share);
+    estimate_run(build->unrecorded, weights, &build->run, NAN);
+    build->guess[BYTES] = build->guess[INSTRUCTIONS] = build->guess[TIME] = NAN;
+    if (build->guessed.terms.work.instructions > 0)
+        estimate_run(build->guess, weights, &build->guessed, NAN);
+    const struct model model = model_with(weights);
     build->function_error = build->functions ? 0 : NAN;
     for (guint f = 0; build->functions && f < build->functions->len; f++) {
         const struct function_row *row = &ELEMENTS(build->functions, struct function_row)[f];
         build->function_error +=
-            fabs(model_function_bytes(model, &row->code) - row->real) / build->real[BYTES];
+            fabs(MAX(model_function_bytes(&model, &row->code), 0) - row->real) / build->real[BYTES];
     }
 }
 
 void builds_estimate(GArray *array)
 {
     struct real_build *builds = ELEMENTS(array, struct real_build);
-    struct model model = {0};
+    struct weights weights = {0};
     for (guint i = 0; i < array->len; i++) {
         if (!i || builds[i].program != builds[i - 1].program)
-            model = builds_fit(array, builds[i].program);
-        estimate(&builds[i], &model);
+            weights = builds_fit(array, builds[i].program);
+        estimate(&builds[i], &weights);
     }
 }

@@ -19,8 +19,7 @@ static GHashTable *list_simulated(GArray *rows, const struct runner *runner)
             g_hash_table_insert(index, name, GUINT_TO_POINTER(g_array_set_size(rows, rows->len + 1)->len));
         struct function_row *row =
             &ELEMENTS(rows, struct function_row)[GPOINTER_TO_UINT(g_hash_table_lookup(index, name)) - 1];
-        for (int p = 0; p < CODE_PARTS; p++)
-            row->code.parts[p] += runner->code[f].parts[p];
+        code_add(&row->code, &runner->code[f]);
     }
     index_aliases(index, runner->plan->graph);
     return index;

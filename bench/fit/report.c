@@ -8,19 +8,21 @@
 #include <string.h>
 
 /* Pairs that really differ by less than this are not asked to be in order. */
-static const double least_difference[QUANTITIES] = {[BYTES] = 0.03, [INSTRUCTIONS] = 0.01};
-#define CLEAR_CHANGE 0.02
+static const double least_difference[QUANTITIES] = {[BYTES] = 0.03, [INSTRUCTIONS] = 0.01, [TIME] = 0.02};
 
 struct selection {
     const struct real_build *all;
     size_t count;
     const char *program, *kind; /* NULL for every one */
     const enum lto *lto;        /* likewise */
+    enum quantity quantity;     /* that is asked about */
+    bool repeats;               /* Whether it is of the default against itself, and of no other build. */
 };
 
 static bool selected(const struct selection *selection, const struct real_build *build)
 {
-    return (!selection->program || build->program == selection->program) &&
+    return build->is_repeat == selection->repeats &&
+           (!selection->program || build->program == selection->program) &&
            (!selection->kind || build->kind == selection->kind) &&
            (!selection->lto || build->lto == *selection->lto);
 }
@@ -76,41 +78,42 @@ static double guessed_size_factor(const struct selection *selection G_GNUC_UNUSE
 }
 
 static double change_missed(const struct selection *selection, const struct real_build *build,
-                            enum quantity quantity, bool estimated)
+                            double expected)
 {
     const struct real_build *usual = &selection->all[build->usual];
-    double expected = estimated ? build->estimate[quantity] / usual->estimate[quantity] : 1;
-    return build == usual ? NAN : fabs(expected - (build->real[quantity] / usual->real[quantity]));
+    return build == usual
+               ? NAN
+               : fabs(expected - (build->real[selection->quantity] / usual->real[selection->quantity]));
 }
 
 static double change_error(const struct selection *selection, const struct real_build *build)
 {
-    return change_missed(selection, build, BYTES, true);
+    enum quantity asked = selection->quantity;
+    return change_missed(selection, build,
+                         build->estimate[asked] / selection->all[build->usual].estimate[asked]);
+}
+
+static double profiled_change_error(const struct selection *selection, const struct real_build *build)
+{
+    return g_str_equal(build->setting, "noprofile") ? NAN : change_error(selection, build);
+}
+
+static double unrecorded_change_error(const struct selection *selection, const struct real_build *build)
+{
+    enum quantity asked = selection->quantity;
+    return change_missed(selection, build,
+                         build->unrecorded[asked] / selection->all[build->usual].unrecorded[asked]);
 }
 
 static double change_itself(const struct selection *selection, const struct real_build *build)
 {
-    return change_missed(selection, build, BYTES, false);
+    return change_missed(selection, build, 1);
 }
 
-static double speed_change_error(const struct selection *selection, const struct real_build *build)
+static double change_by_counting(const struct selection *selection, const struct real_build *build)
 {
-    return change_missed(selection, build, INSTRUCTIONS, true);
-}
-
-static double speed_change_itself(const struct selection *selection, const struct real_build *build)
-{
-    return change_missed(selection, build, INSTRUCTIONS, false);
-}
-
-/* 1 if the estimate moves the other way, of builds whose instructions clearly move. */
-static double wrong_sign(const struct selection *selection, const struct real_build *build)
-{
-    const struct real_build *usual = &selection->all[build->usual];
-    double real = (build->real[INSTRUCTIONS] / usual->real[INSTRUCTIONS]) - 1;
-    if (fabs(real) <= CLEAR_CHANGE)
-        return NAN;
-    return real * (build->estimate[INSTRUCTIONS] - usual->estimate[INSTRUCTIONS]) <= 0 ? 1 : 0;
+    return change_missed(selection, build,
+                         build->real[INSTRUCTIONS] / selection->all[build->usual].real[INSTRUCTIONS]);
 }
 
 static double any_build(const struct selection *selection G_GNUC_UNUSED,
@@ -136,20 +139,24 @@ static const struct real_build *sibling(const struct selection *selection, const
     return build;
 }
 
-static double speedup_factor(const struct selection *selection, const struct real_build *build)
+/* By instructions, where there is no time. */
+static double speedup_off(const struct selection *selection, const struct real_build *build, bool guessed)
 {
     const struct real_build *plain = sibling(selection, build, "noprofile");
-    return build == plain ? NAN
-                          : factor_off(plain->estimate[INSTRUCTIONS] / build->estimate[INSTRUCTIONS],
-                                       plain->real[INSTRUCTIONS] / build->real[INSTRUCTIONS]);
+    enum quantity by = isnan(build->real[TIME]) ? INSTRUCTIONS : TIME;
+    double estimated =
+        guessed ? plain->guess[by] / build->guess[by] : plain->estimate[by] / build->estimate[by];
+    return build == plain ? NAN : factor_off(estimated, plain->real[by] / build->real[by]);
+}
+
+static double speedup_factor(const struct selection *selection, const struct real_build *build)
+{
+    return speedup_off(selection, build, false);
 }
 
 static double guessed_speedup_factor(const struct selection *selection, const struct real_build *build)
 {
-    const struct real_build *plain = sibling(selection, build, "noprofile");
-    return build == plain ? NAN
-                          : factor_off(plain->guess[INSTRUCTIONS] / build->guess[INSTRUCTIONS],
-                                       plain->real[INSTRUCTIONS] / build->real[INSTRUCTIONS]);
+    return speedup_off(selection, build, true);
 }
 
 /* The error of a build that was not among those of the calibration. */
@@ -157,7 +164,7 @@ static double calibrated(const struct selection *selection, const struct real_bu
 {
     static const char *const settings[] = {"default", "hot90", "off"};
     /* With a model of one term, the estimates that were fitted elsewhere go in as they are. */
-    struct testbed testbed = {.model = {.size = {1}},
+    struct testbed testbed = {.model = {.weights.size = {1}},
                               .usual.size = {selection->all[build->usual].estimate[BYTES]}};
     struct measured_build measured[G_N_ELEMENTS(settings)];
     for (size_t i = 0; i < count; i++) {
@@ -183,13 +190,14 @@ static double after_three_builds(const struct selection *selection, const struct
 }
 
 /* A tie is wrong for the estimate, but half right for the count of inlines, which ties often. */
-static double in_order(const struct selection *selection, enum quantity quantity, bool by_inlines)
+static double in_order(const struct selection *selection, bool by_inlines)
 {
+    enum quantity quantity = selection->quantity;
     double right = 0, pairs = 0;
     for (size_t i = 0; i < selection->count * selection->count; i++) {
         const struct real_build *a = &selection->all[i / selection->count],
                                 *b = &selection->all[i % selection->count];
-        if (a->usual != b->usual || !selected(selection, a) ||
+        if (a->usual != b->usual || !selected(selection, a) || !selected(selection, b) ||
             a->real[quantity] <= b->real[quantity] * (1 + least_difference[quantity]))
             continue;
         pairs++;
@@ -201,45 +209,116 @@ static double in_order(const struct selection *selection, enum quantity quantity
     return 100 * right / pairs;
 }
 
-static void print_cell(const char *unit, double value, double beside)
+static double build_count(const struct selection *selection)
 {
-    if (isnan(value))
-        printf(" |");
-    else if (isnan(beside))
-        printf(" %.1f%s |", value, unit);
-    else
-        printf(" %.1f%s (%.1f%s) |", value, unit, beside, unit);
+    return count_of(selection, any_build, 1);
 }
+
+static double median_size_error(const struct selection *selection)
+{
+    return quantile(selection, size_error, 0.5);
+}
+
+static double worst_size_error(const struct selection *selection)
+{
+    return quantile(selection, size_error, 1);
+}
+
+static double noise(const struct selection *selection)
+{
+    struct selection repeats = *selection;
+    repeats.repeats = true;
+    return mean(&repeats, change_itself);
+}
+
+static double in_order_by_estimate(const struct selection *selection)
+{
+    return in_order(selection, false);
+}
+
+static double in_order_by_inlines(const struct selection *selection)
+{
+    return in_order(selection, true);
+}
+
+/* It has the mean of an error, or some other figure. */
+struct column {
+    const char *heading;
+    error_of *error;
+    double (*figure)(const struct selection *selection);
+};
+
+enum { MOST_COLUMNS = 9 };
+
+static const struct column tables[QUANTITIES][MOST_COLUMNS] = {
+    [BYTES] = {{"Builds", .figure = build_count},
+               {"Median error, %", .figure = median_size_error},
+               {"Worst, %", .figure = worst_size_error},
+               {"Each function, %", .error = function_error},
+               {"Error of the change", .error = change_error},
+               {"Guessing no change", .error = change_itself},
+               {"In order, %", .figure = in_order_by_estimate}},
+    [INSTRUCTIONS] = {{"Error of the change", .error = change_error},
+                      {"Builds with a profile alone", .error = profiled_change_error},
+                      {"With the libraries' share guessed", .error = unrecorded_change_error},
+                      {"Guessing no change", .error = change_itself},
+                      {"In order, %", .figure = in_order_by_estimate},
+                      {"In order by inlinings, %", .figure = in_order_by_inlines}},
+    [TIME] = {{"Error of the change", .error = change_error},
+              {"Builds with a profile alone", .error = profiled_change_error},
+              {"Guessing no change", .error = change_itself},
+              {"Going by real instructions", .error = change_by_counting},
+              {"The default against itself", .figure = noise},
+              {"In order, %", .figure = in_order_by_estimate}},
+};
 
 static void print_row(const struct selection *s)
 {
-    int wrong = count_of(s, wrong_sign, 1);
-    printf("| %s%s%s | %d |", s->kind ? s->kind : "all", s->program ? ", " : "", s->program ? s->program : "",
-           count_of(s, any_build, 1));
-    print_cell("%", quantile(s, size_error, 0.5), quantile(s, size_error, 1));
-    print_cell("%", mean(s, function_error), NAN);
-    print_cell("", mean(s, change_error), mean(s, change_itself));
-    print_cell("%", in_order(s, BYTES, false), in_order(s, BYTES, true));
-    print_cell("", mean(s, speed_change_error), mean(s, speed_change_itself));
-    print_cell("%", in_order(s, INSTRUCTIONS, false), in_order(s, INSTRUCTIONS, true));
-    printf(" %d of %d |\n", wrong, wrong + count_of(s, wrong_sign, 0));
+    printf("| %s%s%s |", s->kind ? s->kind : "all", s->program ? ", " : "", s->program ? s->program : "");
+    for (const struct column *column = tables[s->quantity]; column->heading; column++) {
+        double value = column->error ? mean(s, column->error) : column->figure(s);
+        if (isnan(value))
+            printf(" |");
+        else
+            printf(" %.*f |", column->figure != build_count, value);
+    }
+    putchar('\n');
 }
 
-static void print_table(const struct selection *all, bool by_program)
+static void print_table(struct selection all, enum quantity quantity, bool by_program)
 {
-    puts(
-        "| Kind | Builds | `.text`: median error (worst) | Each function | Change of `.text` (\"no change\") "
-        "| In order (by inlines) | Change of instructions (\"no change\") | In order (by inlines) | Wrong "
-        "sign "
-        "|\n|---|--:|--:|--:|--:|--:|--:|--:|--:|");
-    g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-    for (size_t i = 0; i < all->count; i++) {
-        const struct real_build *build = &all->all[i];
-        if (by_program ? build->usual == i : g_hash_table_add(kinds, (char *)build->kind))
-            print_row(&(struct selection){all->all, all->count, .kind = build->kind,
-                                          .program = by_program ? build->program : NULL});
+    static const char *const titles[] = {
+        [BYTES] = "`.text`", [INSTRUCTIONS] = "Instructions", [TIME] = "Time"};
+    g_autoptr(GString) rule = g_string_new("|---|");
+    printf("\n| %s |", titles[all.quantity = quantity]);
+    for (const struct column *column = tables[quantity]; column->heading; column++) {
+        printf(" %s |", column->heading);
+        g_string_append(rule, "--:|");
     }
-    print_row(all);
+    printf("\n%s\n", rule->str);
+    g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < all.count; i++) {
+        struct selection row = all;
+        row.kind = all.all[i].kind;
+        row.program = by_program ? all.all[i].program : NULL;
+        if (by_program ? all.all[i].usual == i : g_hash_table_add(kinds, (char *)row.kind))
+            print_row(&row);
+    }
+    print_row(&all);
+}
+
+static void print_tables(const struct selection *all, bool by_program)
+{
+    print_table(*all, BYTES, by_program);
+    print_table(*all, INSTRUCTIONS, by_program);
+    if (!isnan(all->all->real[TIME]))
+        print_table(*all, TIME, by_program);
+}
+
+static double change_bar(struct selection selection, enum quantity quantity)
+{
+    selection.quantity = quantity;
+    return quantile(&selection, change_error, 0.9) / 100;
 }
 
 struct error_bars builds_error_bars(const GArray *builds, enum lto lto)
@@ -247,28 +326,66 @@ struct error_bars builds_error_bars(const GArray *builds, enum lto lto)
     const struct selection kind = {ELEMENTS(builds, struct real_build), builds->len, .lto = &lto};
     return (struct error_bars){.size = quantile(&kind, size_factor, 0.9) / 100,
                                .speed = quantile(&kind, speedup_factor, 0.9) / 100,
-                               .size_change = quantile(&kind, change_error, 0.9) / 100,
-                               .instructions_change = quantile(&kind, speed_change_error, 0.9) / 100};
+                               .size_change = change_bar(kind, BYTES),
+                               .instructions_change = change_bar(kind, INSTRUCTIONS),
+                               .time_change = change_bar(kind, TIME)};
 }
 
 static void print_each(const struct selection *selection)
 {
-    puts("\n| Program | Kind | Setting | Real `.text` | Estimate | Real instructions against default | "
-         "Estimate "
-         "|\n|---|---|---|---|---|---|---|");
+    puts("\n| Program | Kind | Setting | Real `.text` | Estimate | Real instructions, over the default's | "
+         "Estimate | Real time | Estimate |\n"
+         "|---|---|---|--:|--:|--:|--:|--:|--:|");
     for (size_t i = 0; i < selection->count; i++) {
         const struct real_build *build = &selection->all[i], *usual = &selection->all[build->usual];
-        printf("| %s | %s | %s | %.0f | %.0f | %.3f | %.3f |\n", build->program, build->kind, build->setting,
-               build->real[BYTES], build->estimate[BYTES],
-               build->real[INSTRUCTIONS] / usual->real[INSTRUCTIONS],
-               build->estimate[INSTRUCTIONS] / usual->estimate[INSTRUCTIONS]);
+        printf("| %s | %s | %s | %.0f | %.0f |", build->program, build->kind, build->setting,
+               build->real[BYTES], build->estimate[BYTES]);
+        for (enum cost cost = 0; cost < COSTS; cost++)
+            printf(" %.3f | %.3f |", build->real[cost] / usual->real[cost],
+                   build->estimate[cost] / usual->estimate[cost]);
+        putchar('\n');
     }
+}
+
+/* A little above what was measured, so that a change for the worse cannot pass by pasting in wider error
+ * bars. */
+static const struct {
+    bool for_aarch64;
+    const char *kind, *what;
+    enum quantity quantity;
+    error_of *error;
+    double most;
+} limits[] = {
+    {false, "O3-thin", "the change of time", TIME, change_error, 2.1},
+    {false, "O3-thin", "the change of instructions", INSTRUCTIONS, change_error, 1.4},
+    {false, "O3-thin", "the change of .text", BYTES, change_error, 4},
+    {false, "O3-thin", "each function's bytes", BYTES, function_error, 20},
+    {false, "single", "the change of instructions", INSTRUCTIONS, change_error, 1.8},
+    {false, "single", "the change of .text", BYTES, change_error, 3.5},
+    {true, "single", "the change of .text", BYTES, change_error, 6},
+};
+
+bool builds_hold_limits(const GArray *builds)
+{
+    bool held = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        const struct selection kind = {ELEMENTS(builds, struct real_build), builds->len,
+                                       .kind = g_intern_string(limits[i].kind),
+                                       .quantity = limits[i].quantity};
+        double error = mean(&kind, limits[i].error);
+        if (limits[i].for_aarch64 != kind.all->for_aarch64 || error <= limits[i].most)
+            continue;
+        fprintf(stderr, "fit-model: for %s, %s errs by %.2f, and the limit is %g\n", limits[i].kind,
+                limits[i].what, error, limits[i].most);
+        held = false;
+    }
+    return held;
 }
 
 void builds_report(const GArray *builds, bool each)
 {
     const struct selection all = {ELEMENTS(builds, struct real_build), builds->len, .program = NULL};
-    print_table(&all, false);
+    print_tables(&all, false);
     printf("\nMedian error of .text: %.1f%% with no real build, %.1f%% after calibrating on one, %.1f%% on "
            "three.\n",
            quantile(&all, size_error, 0.5), quantile(&all, after_one_build, 0.5),
@@ -277,11 +394,15 @@ void builds_report(const GArray *builds, bool each)
            "%.0f%% and %.1f%%.\n",
            quantile(&all, size_factor, 0.9), quantile(&all, speedup_factor, 0.9),
            quantile(&all, guessed_size_factor, 0.9), quantile(&all, guessed_speedup_factor, 0.9));
-    printf("After calibrating on one build, nine in ten are within %.1f%% for .text.\n",
-           quantile(&all, after_one_build, 0.9));
+    if (!all.all->for_aarch64)
+        printf("\nFor sim/model.h and sim/calibration.c:\n#define GUESSED_SIZE_FACTOR %.1f\n#define "
+               "GUESSED_SPEED_FACTOR %.1f\n"
+               "#define CALIBRATED_SIZE_ERROR %.2g\n",
+               1 + (quantile(&all, guessed_size_factor, 0.9) / 100),
+               1 + (quantile(&all, guessed_speedup_factor, 0.9) / 100),
+               quantile(&all, after_one_build, 0.9) / 100);
     if (!each)
         return;
-    putchar('\n');
-    print_table(&all, true);
+    print_tables(&all, true);
     print_each(&all);
 }

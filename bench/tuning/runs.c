@@ -70,8 +70,8 @@ static json_t *describe(const struct tuner *tuner, uint32_t index, const json_t 
                          tuner_candidate(tuner, other)->fingerprint, each);
         json_array_append_new(gaps, json_pack("[fff]", each[GAP_BYTES], each[GAP_CALLS], each[GAP_WORK]));
     }
-    return json_pack("{s[ff] s[ff] s[] so}", "plain", tuner_plain_estimate(tuner, index, BY_SIZE),
-                     tuner_plain_estimate(tuner, index, BY_COST), "measured",
+    return json_pack("{s[ff] s[ff] s[] so}", "plain", tuner_candidate(tuner, index)->estimated[BY_SIZE],
+                     tuner_candidate(tuner, index)->estimated[BY_COST], "measured",
                      measured_change(build, "size_change"), measured_change(build, "cost_change"), "taught",
                      "gaps", gaps);
 }

@@ -269,6 +269,7 @@ void inputs_clear(struct inputs *inputs)
 struct input_files inputs_files(const struct inputs *inputs)
 {
     return (struct input_files){.profile = inputs->profile,
+                                .study = inputs->study,
                                 .programs = inputs->programs,
                                 .calibration =
                                     inputs->calibration ? inputs->calibration : inputs->study_calibration,

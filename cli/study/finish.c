@@ -78,7 +78,8 @@ static struct testbed *open_testbed(const struct study *study, struct setting *s
     g_autofree char *profile = study_path(study, study->profile), *facts = study_path(study, study->facts);
     g_autoptr(GPtrArray) programs = g_ptr_array_new(), warnings = warnings_new();
     g_ptr_array_add(programs, facts);
-    const struct input_files files = {.profile = profile, .programs = programs, .import = import_program};
+    const struct input_files files = {
+        .profile = profile, .programs = programs, .study = study, .import = import_program};
     struct testbed *testbed = testbed_open(&files, setting, 1, warnings, err);
     warn_all(warnings);
     return testbed;

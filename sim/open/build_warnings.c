@@ -29,6 +29,20 @@ static void warn_of_old_facts(GPtrArray *warnings, const struct testbed *testbed
     }
 }
 
+/* Since version 3 of the facts, any function with a branch has its jumps. */
+static bool lacks_jumps(const struct program *program)
+{
+    bool branches = false;
+    for (uint32_t f = 0; f < program->function_count; f++) {
+        const struct function *function = &program->functions[f];
+        if (function->jump_count || function->has_work)
+            return false;
+        branches |=
+            function->checksum && function->block_count > 1 && !program->modules[function->module].outdated;
+    }
+    return branches;
+}
+
 static void warn_of_missing_bytes(GPtrArray *warnings, const struct graph *graph)
 {
     double all = 0, missing = 0;
@@ -90,6 +104,11 @@ void warn_of_build(GPtrArray *warnings, const struct testbed *testbed)
     const struct rules rules = rules_resolve(testbed->graph, testbed->usual_setting.values);
     warn_of_old_facts(warnings, testbed);
     warn_of_release(warnings, &testbed->build, module);
+    if (module && lacks_jumps(testbed->program))
+        warning_add(
+            warnings,
+            "these facts are from an earlier release; recording or importing again would make the results "
+            "better, as they lack each block's jumps and machine instructions");
     if (module)
         warn_of_machine_code(warnings, testbed, module);
     if (testbed->graph->link_only)
@@ -99,8 +118,8 @@ void warn_of_build(GPtrArray *warnings, const struct testbed *testbed)
         warning_add(warnings, "this LTO also inlines Rust's precompiled standard library, which is not "
                               "simulated; trust real builds, as `tune --run` makes, over estimates");
     if (testbed->build.level >= OPT_OS)
-        warning_add(warnings, "few builds at -Os and none at -Oz were measured, so the error bars are those "
-                              "of -O2, and may be too narrow");
+        warning_add(warnings, "few programs were imported at -Os or -Oz, so the error bars are mostly those "
+                              "of -O2 and -O3, and may be too narrow");
     if (rules.large_working_set)
         warning_add(warnings,
                     "over 12,500 of the profile's records are hot, so LLVM compiles all other code for size; "

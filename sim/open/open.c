@@ -77,6 +77,8 @@ struct testbed *testbed_open(const struct input_files *files, const struct setti
         return NULL;
     g_autoptr(Testbed) testbed = count ? testbed_new_for(g_steal_pointer(&profile), program, settings, err)
                                        : testbed_new(g_steal_pointer(&profile), program, err);
+    if (testbed && files->study)
+        model_weigh_library(&testbed->model, files->study->library_share, &testbed->baseline);
     if (!testbed || (files->calibration && !calibration_load(testbed, files->calibration, err)))
         return NULL;
     if (files->profiled_binary) {

@@ -4,10 +4,13 @@
 
 #include "sim/open/warnings.h"
 
+struct study;
+
 struct input_files {
     const char *profile;
     const GPtrArray *programs; /* of paths; if it is empty, facts are estimated from the profile */
     const char *calibration, *profiled_binary; /* may be NULL */
+    const struct study *study;                 /* that the profile is from; may be NULL */
     /* Reads all programs but ELF binaries. IR takes other processes, which the library never starts. */
     struct program *(*import)(const GPtrArray *paths, struct error *err);
 };

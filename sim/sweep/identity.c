@@ -40,8 +40,13 @@ static void add_inputs(GChecksum *hash, const struct testbed *testbed)
     add_text(hash, profile_write_extbinary(testbed->profile, 0));
     add_text(hash, facts_pack(testbed->program));
     const struct model *model = &testbed->model;
-    const double numbers[] = {model->size_scale, model->size_gain, model->speed_gain, model->calibrated_error,
-                              model->foreign_bytes};
+    const double numbers[] = {model->size_scale,
+                              model->size_gain,
+                              model->cost_gains[COST_INSTRUCTIONS],
+                              model->cost_gains[COST_TIME],
+                              model->calibrated_error,
+                              model->foreign_bytes,
+                              model->library_instructions};
     add_numbers(hash, numbers, G_N_ELEMENTS(numbers));
     uint64_t sizes = GUINT64_TO_LE(testbed->sizes ? context_sizes_hash(testbed->sizes) : 0);
     add_bytes(hash, &sizes, sizeof sizes);

@@ -35,7 +35,7 @@ static bool simulate(struct climb *climb, const struct setting *setting, struct 
         climb->runs_left = 0;
     const struct runner *runner = climb->runner;
     *figures = (struct estimate){runner->totals.text_bytes,
-                                 model_instructions(&runner->testbed->model, &runner->terms)};
+                                 model_cost(&runner->testbed->model, COST_INSTRUCTIONS, &runner->terms)};
     return ok;
 }
 

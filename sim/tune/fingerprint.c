@@ -28,12 +28,9 @@ struct fingerprint *fingerprint_of(const struct runner *runner)
     const struct model *model = &testbed->model;
     double all_bytes =
         MAX(model_calibrated_bytes(model, &runner->testbed->usual, &runner->testbed->usual), 1);
-    double instructions = MAX(model_instructions(model, &runner->testbed->usual), 1);
-    const struct terms *usual = &runner->testbed->usual;
-    double doublings = usual->overhead[OVERHEAD_CALLEE] / MAX(usual->overhead[OVERHEAD_CALLS], 1);
-    double per_call =
-        (model->overhead[OVERHEAD_CALLS] + (model->overhead[OVERHEAD_CALLEE] * doublings)) / instructions;
-    double per_sample = usual->work / instructions / (double)MAX(testbed->graph->samples, 1);
+    double instructions = MAX(model_cost(model, COST_INSTRUCTIONS, &testbed->usual), 1);
+    double per_sample = model_fixed_cost(model, COST_INSTRUCTIONS, &testbed->usual) / instructions /
+                        (double)MAX(testbed->graph->samples, 1);
 
     struct fingerprint *fingerprint = g_new0(struct fingerprint, 1);
     g_autoptr(GArray) busy = ARRAY_OF(struct busy_function);
@@ -42,7 +39,8 @@ struct fingerprint *fingerprint_of(const struct runner *runner)
             continue;
         double bytes = runner_function_bytes(runner, f);
         fingerprint->bytes[f % FINGERPRINT_BINS] += (float)(bytes / all_bytes);
-        fingerprint->calls[f % FINGERPRINT_BINS] += (float)(runner->pipeline->functions[f].calls * per_call);
+        fingerprint->calls[f % FINGERPRINT_BINS] +=
+            (float)(model_overhead_cost(model, COST_INSTRUCTIONS, &runner->overhead[f]) / instructions);
         struct busy_function function = {f, (float)(runner->pipeline->functions[f].samples * per_sample),
                                          (float)log(bytes + SMALL_BYTES)};
         if (runner->pipeline->functions[f].samples > 0)

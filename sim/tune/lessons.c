@@ -53,17 +53,12 @@ GArray *ledger_of(const struct runner *runner)
     const struct pipeline *pipeline = runner->pipeline;
     const struct model *model = &runner->testbed->model;
     uint32_t count = runner->testbed->program->function_count;
-    double indirect =
-        model->overhead[OVERHEAD_INDIRECT] * pipeline->functions[count].called / MAX(pipeline->calls, 1);
     GArray *ledger = ARRAY_OF(struct ledger_entry);
     for (uint32_t f = 0; f < count; f++) {
         const struct final_function *function = &pipeline->functions[f];
         if (!function->linked)
             continue;
-        double size = (double)pipeline_body(pipeline, function->body)->state.size;
-        double frame = model_call_instructions(model, size) - model->overhead[OVERHEAD_CALLS];
-        double overhead =
-            (function->calls * (model->overhead[OVERHEAD_CALLS] + indirect)) + (function->called * frame);
+        double overhead = model_overhead_cost(model, COST_INSTRUCTIONS, &runner->overhead[f]);
         struct ledger_entry entry = {f, (float)MAX(runner_function_bytes(runner, f), 1),
                                      (float)function->samples, (float)overhead};
         g_array_append_val(ledger, entry);
@@ -80,7 +75,7 @@ struct lessons *lessons_new(const struct testbed *testbed)
                                 g_new(uint32_t, testbed->program->function_count + 1),
                                 .binaries = ARRAY_OF(struct estimate *),
                                 .bytes_factor = 1,
-                                .work = testbed->usual.work,
+                                .work = model_fixed_cost(&testbed->model, COST_INSTRUCTIONS, &testbed->usual),
                                 .call_factor = 1,
                                 .counted = true};
     for (uint32_t f = 0; f < testbed->program->function_count; f++)
@@ -243,7 +238,7 @@ static void fit(struct lessons *lessons)
     }
     lessons->bytes_factor = measured.bytes > 0 ? measured.bytes / bytes : 1;
     lessons->counted = measured.instructions > 0 && samples > 0;
-    lessons->work = lessons->testbed->usual.work;
+    lessons->work = model_fixed_cost(&lessons->testbed->model, COST_INSTRUCTIONS, &lessons->testbed->usual);
     lessons->call_factor = 1;
     if (!lessons->counted)
         return;

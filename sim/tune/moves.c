@@ -26,12 +26,8 @@ static int by_callee(const void *left, const void *right)
 
 static double call_price(const struct trees *trees, uint32_t callee)
 {
-    const struct pipeline *pipeline = trees->runner->pipeline;
-    double size = plan_facts(trees->plan, callee)->simplified_size;
-    if (trees_root(trees, callee) != NONE)
-        size = (double)pipeline_body(pipeline, pipeline->functions[pipeline_symbol(pipeline, callee)].body)
-                   ->state.size;
-    return model_call_instructions(&trees->runner->testbed->model, size);
+    return model_call_cost(&trees->runner->testbed->model, COST_INSTRUCTIONS,
+                           plan_facts(trees->plan, callee));
 }
 
 struct twin {
@@ -162,9 +158,10 @@ static void add_revivals(struct moves *moves, GArray *decisions)
             key_start(key_name(moves->trees->plan, move.callee)).value; /* If one fails, so would the rest. */
         largest = MAX(largest, decided->largest);
         struct move whole = move;
-        whole.change.bytes +=
-            largest + BODY_BYTES - model->size[CODE_COPIES] -
-            (model->size[CODE_ARGUMENTS] * plan_facts(moves->trees->plan, move.callee)->parameters);
+        const struct function *callee = plan_facts(moves->trees->plan, move.callee);
+        whole.change.bytes += largest + BODY_BYTES +
+                              (model->weights.size[CODE_ARGUMENTS] * callee->parameters) +
+                              (model->weights.size[CODE_REGISTERS] * code_saved_registers(callee));
         if (whole.change.bytes < 0)
             g_array_append_val(moves->all, whole);
     }
@@ -218,7 +215,7 @@ static struct estimate price_force(const struct trees *trees, uint32_t index)
     const struct site *site = &plan->sites[index];
     uint32_t body = trees_root(trees, site->callee);
     struct code copy =
-        code_of_function(plan, site->callee, site->variant,
+        code_of_function(plan, site->callee, site->variant, plan_root(plan, index),
                          site->weight > (double)plan->rules.size_count ? CODE_IS_WARM : CODE_IS_COLD);
     double inside = (trees->below[body] - trees->own[body]) * (double)site->variant->share / 100;
     return (struct estimate){model_function_bytes(&trees->runner->testbed->model, &copy) + inside,

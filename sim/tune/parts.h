@@ -21,9 +21,6 @@ extern const struct doubts tuner_doubts[JUDGED];
 /* The variance of the difference between the errors of two builds. */
 double doubts_distance(const struct doubts *doubts, const double gaps[GAP_COUNT]);
 
-/* The logarithm of a candidate's ratio to LLVM's default, before any correction. */
-double tuner_plain_estimate(const struct tuner *tuner, uint32_t index, int by);
-
 /* What is kept of a build that was measured function by function. */
 struct taught_build {
     GArray *orders;     /* of struct order: those that give each of its functions its tree */

@@ -76,7 +76,7 @@ static void take_run(const struct tuner *tuner, struct candidate_build *candidat
     candidate->fingerprint = fingerprint_of(runner);
     candidate->ledger = tuner->options.by_function ? ledger_of(runner) : NULL;
     candidate->estimated[BY_SIZE] = log_ratio(candidate->totals.text_bytes, usual->text_bytes);
-    candidate->estimated[BY_COST] = log_ratio(usual->speedup, candidate->totals.speedup);
+    candidate->estimated[BY_COST] = log_ratio(candidate->totals.instructions, usual->instructions);
 }
 
 void tuner_adopt(struct tuner *tuner, struct candidate_build candidate, const struct runner *runner)
@@ -235,18 +235,10 @@ uint32_t tuner_best_known(const struct tuner *tuner)
     return best;
 }
 
-/* Cost goes by instructions alone: no build backs the cache term, and a search would exploit it. */
-double tuner_plain_estimate(const struct tuner *tuner, uint32_t index, int by)
-{
-    const struct candidate_build *candidate = tuner_candidate(tuner, index);
-    return by == BY_SIZE ? candidate->estimated[BY_SIZE]
-                         : log_ratio(candidate->totals.instructions,
-                                     tuner_candidate(tuner, TUNE_DEFAULT)->totals.instructions);
-}
-
 static double estimate_of(const struct tuner *tuner, uint32_t index, int by)
 {
-    double plain = tuner_plain_estimate(tuner, index, by), taught = tuner_candidate(tuner, index)->taught[by];
+    double plain = tuner_candidate(tuner, index)->estimated[by],
+           taught = tuner_candidate(tuner, index)->taught[by];
     return lessons_count(tuner->lessons) ? plain + (tuner_doubts[by].lesson_trust * (taught - plain)) : plain;
 }
 

@@ -94,7 +94,7 @@ Test(llvm, random_nested_programs)
 static void try_dataset(const char *name, const char *compile)
 {
     shell_ok("cd datasets/programs && %s -O2 -w -gline-tables-only -fdebug-info-for-profiling -fno-pie "
-             "-fpseudo-probe-for-profiling "
+             "-fpseudo-probe-for-profiling -fno-unique-internal-linkage-names "
              "-fprofile-sample-use=../tiny/profile.prof -mllvm -print-before=sample-profile -mllvm "
              "-ir-dump-directory=$T/ir "
              "-c -emit-llvm -o /dev/null",

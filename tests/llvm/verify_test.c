@@ -92,6 +92,28 @@ Test(calibrate, one_build_sets_the_scale_and_more_set_the_slope)
                        1e-4);
 }
 
+/* Its gain for time is 2, and that for instructions 0.5. Earlier versions have one gain for both. */
+Test(calibrate, time_and_instructions_each_have_a_gain)
+{
+    static const char changes[] = "for p in llvm none; do inlinesim run " DATASET(
+        "stb") " --policy $p %s --format json; done | jq -s '%s | log'";
+    static const char *const figures[] = {".[1].summary.speedup_vs_default",
+                                          ".[1].summary.instructions / .[0].summary.instructions"};
+    static const struct {
+        const char *option;
+        double gains[2];
+    } files[] = {{"--calibration tests/samples/calibration-v3.json", {2, 0.5}},
+                 {"--calibration tests/samples/calibration-v1.json", {0.9, 0.9}}};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        double plain = g_ascii_strtod(shell_ok(changes, "--set cleanup=0", figures[i]), NULL);
+        for (size_t f = 0; f < G_N_ELEMENTS(files); f++) {
+            const char *options = keep(g_strconcat("--set cleanup=0 ", files[f].option, NULL));
+            cr_expect_float_eq(g_ascii_strtod(shell_ok(changes, options, figures[i]), NULL) / plain,
+                               files[f].gains[i], 1e-4);
+        }
+    }
+}
+
 Test(calibrate, a_binary_gives_its_own_size_and_version_1_opens)
 {
     shell_ok("inlinesim calibrate " DATASET("stb") " --measured /bin/bash,12.5 -o $T/c");

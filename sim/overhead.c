@@ -1,0 +1,43 @@
+#include "sim/overhead.h"
+
+#include "inliner/plan/levels.h"
+
+/* Two compiles of the same code differ by up to this factor for small reasons, in either direction. */
+#define ORDINARY_GAP 1.3F
+
+static void add_work(struct overhead *overhead, struct instance_work work, enum optimize_for level,
+                     bool profiled)
+{
+    float for_speed = work.at[OPTIMIZE_FOR_SPEED];
+    overhead->parts[OVERHEAD_PLAIN_WORK] += profiled ? 0 : for_speed;
+    if (level == OPTIMIZE_FOR_SPEED)
+        return;
+    overhead->parts[OVERHEAD_SIZE] += for_speed;
+    overhead->parts[OVERHEAD_MINSIZE] += level == OPTIMIZE_FOR_MINSIZE ? for_speed : 0;
+    overhead->parts[OVERHEAD_SCALAR] += MAX(work.at[OPTIMIZE_FOR_SIZE] - (ORDINARY_GAP * for_speed), 0);
+}
+
+struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const GArray *instances,
+                            const struct code *code, bool profiled)
+{
+    const struct final_function *linked = &pipeline->functions[function];
+    uint32_t body = pipeline_body(pipeline, linked->body)->function;
+    const struct function *facts = plan_facts(pipeline->plan, body);
+    /* The more of a function is copies, the more of the registers that it did not need it now takes. */
+    float copied = 1 - (code->parts[CODE_OWN] / MAX(code_small_bytes(code), 1));
+    float called = (float)linked->called, spare = SAVED_REGISTERS - code_saved_registers(facts);
+    struct overhead overhead = {{
+        [OVERHEAD_CALLS] = (float)MAX(linked->calls - linked->trivial_calls, 0),
+        [OVERHEAD_TRIVIAL_CALLS] = (float)linked->trivial_calls,
+        [OVERHEAD_INDIRECT] = (float)linked->indirect_calls,
+        [OVERHEAD_LOCALS] = facts->simplified_stack_bytes ? called : 0,
+        [OVERHEAD_SPILLS] = called * spare * copied,
+        [OVERHEAD_PLAIN_CALLS] = profiled ? 0 : (float)linked->calls,
+    }};
+    enum optimize_for level = plan_level(pipeline->plan, body);
+    for (guint i = 0; i < instances->len && (level != OPTIMIZE_FOR_SPEED || !profiled); i++)
+        add_work(&overhead,
+                 ELEMENTS(pipeline->instance_work, struct instance_work)[ELEMENTS(instances, uint32_t)[i]],
+                 level, profiled);
+    return overhead;
+}

@@ -1,0 +1,31 @@
+/* What a function of the binary executes beyond the work that no plan changes. The estimate weighs these
+ * parts. */
+#ifndef SIM_OVERHEAD_H
+#define SIM_OVERHEAD_H
+
+#include "sim/code.h"
+
+/* All are in samples, and none is ever below zero. docs/model.md has the formula. */
+enum overhead_part {
+    OVERHEAD_CALLS,         /* the calls that it still makes, but for the next */
+    OVERHEAD_TRIVIAL_CALLS, /* those that any build for speed inlines */
+    OVERHEAD_INDIRECT,      /* those of the first that are indirect */
+    OVERHEAD_LOCALS,        /* its entries, if it has locals: inlining simplifies them away */
+    OVERHEAD_SPILLS,        /* its entries, times the registers that its copies make it save */
+    OVERHEAD_SIZE,          /* its work, if it is optimised for size or minsize */
+    OVERHEAD_MINSIZE,       /* the same, for minsize alone */
+    OVERHEAD_SCALAR,        /* the work that such code adds where it is no longer vectorised or unrolled */
+    OVERHEAD_PLAIN_WORK,    /* its work, in a build without a profile to lay its blocks out by */
+    OVERHEAD_PLAIN_CALLS,   /* and the calls that it makes there */
+    OVERHEAD_PARTS
+};
+
+struct overhead {
+    float parts[OVERHEAD_PARTS];
+};
+
+/* For a function that is linked. `instances` lists its tree, and `code` is all of that. */
+struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const GArray *instances,
+                            const struct code *code, bool profiled);
+
+#endif

@@ -1,0 +1,47 @@
+#include "sim/terms.h"
+
+/* The parts that LLVM splits off a function stay, once, wherever the function itself goes. */
+static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable *seen)
+{
+    uint32_t body = plan->graph->functions[plan->instances[instance].function].body;
+    uint32_t bytes = plan->graph->program->functions[body].split_bytes;
+    return bytes && g_hash_table_add(seen, GUINT_TO_POINTER(body + 1)) ? (float)bytes : 0;
+}
+
+static struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
+                                const GArray *instances, GHashTable *split)
+{
+    struct code code = {0};
+    for (guint i = 0; i < instances->len; i++) {
+        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i]);
+        part.parts[CODE_OWN] += split_bytes(pipeline->plan, ELEMENTS(instances, uint32_t)[i], split);
+        code_add(&code, &part);
+    }
+    code_crowd(&code, &code);
+    return code;
+}
+
+struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct code *code,
+                      struct overhead *overhead)
+{
+    const struct graph *graph = pipeline->plan->graph;
+    struct terms terms = {.work = graph->work};
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(GHashTable) split = g_hash_table_new(NULL, NULL);
+    for (uint32_t f = 0; f < graph->program->function_count; f++) {
+        code[f] = (struct code){0};
+        overhead[f] = (struct overhead){0};
+        if (!pipeline->functions[f].linked)
+            continue;
+        const struct object_body *body = pipeline_body(pipeline, pipeline->functions[f].body);
+        plan_list_instances(pipeline->plan, body->state.instance, g_array_set_size(instances, 0));
+        code[f] = code_of_body(pipeline, body, instances, split);
+        overhead[f] = overhead_of(pipeline, f, instances, &code[f], profiled);
+        for (int p = 0; p < CODE_PARTS; p++)
+            terms.size[p] += code[f].parts[p];
+        for (int p = 0; p < OVERHEAD_PARTS; p++)
+            terms.overhead[p] += overhead[f].parts[p];
+        terms.running_bytes += code[f].running;
+    }
+    return terms;
+}
