@@ -153,7 +153,7 @@ static void stand_in_for_perf(void)
                      "[[ $* = *' -c '* ]] || exit 255\n"
                      "while [ $1 != -- ]; do [ $1 = -o ] && data=$2; shift; done; shift\n"
                      "[ $1 = true ] || qemu-x86_64 -plugin $T/softlbr.so,out=$data,period=503 \"$@\"\n");
-    shell_ok("cc -shared -fPIC tests/record/softlbr.c -o $T/softlbr.so");
+    shell_ok("cc -shared -fPIC datasets/softlbr.c -o $T/softlbr.so");
 }
 
 Test(perf, keeps_contexts_that_are_printed_as_offsets_and_warns_of_a_thin_profile)
