@@ -61,7 +61,7 @@ void model_weigh_library(struct model *model, double share, const struct terms *
 
 /* The error bars, as factors, when sizes do not come from IR. bench/estimates measures them. */
 #define GUESSED_SIZE_FACTOR 2.9
-#define GUESSED_SPEED_FACTOR 1.4
+#define GUESSED_SPEED_FACTOR 1.5
 
 /* What one unit of a part adds to the bytes. */
 double model_part_bytes(const struct model *model, enum code_part part);

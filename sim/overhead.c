@@ -32,7 +32,7 @@ struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, 
         [OVERHEAD_INDIRECT] = (float)linked->indirect_calls,
         [OVERHEAD_LOCALS] = facts->simplified_stack_bytes ? called : 0,
         [OVERHEAD_SPILLS] = called * spare * copied,
-        [OVERHEAD_PLAIN_CALLS] = profiled ? 0 : (float)linked->calls,
+        [OVERHEAD_PLAIN_CALLS] = profiled ? 0 : called,
     }};
     enum optimize_for level = plan_level(pipeline->plan, body);
     for (guint i = 0; i < instances->len && (level != OPTIMIZE_FOR_SPEED || !profiled); i++)

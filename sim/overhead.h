@@ -16,7 +16,7 @@ enum overhead_part {
     OVERHEAD_MINSIZE,       /* the same, for minsize alone */
     OVERHEAD_SCALAR,        /* the work that such code adds where it is no longer vectorised or unrolled */
     OVERHEAD_PLAIN_WORK,    /* its work, in a build without a profile to lay its blocks out by */
-    OVERHEAD_PLAIN_CALLS,   /* and the calls that it makes there */
+    OVERHEAD_PLAIN_CALLS,   /* and its entries there, as nothing keeps its spills off the hot paths */
     OVERHEAD_PARTS
 };
 
