@@ -55,3 +55,9 @@ size_t name_canonical_length(const char *text, enum elision elision, bool keep_u
     length = cut_suffix(text, length, ".part.");
     return keep_unique ? length : cut_suffix(text, length, ".__uniq.");
 }
+
+size_t name_length_before_lto(const char *text)
+{
+    const char *suffix = strstr(text, ".llvm.");
+    return suffix ? (size_t)(suffix - text) : strlen(text);
+}

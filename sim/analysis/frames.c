@@ -1,7 +1,5 @@
 #include "sim/analysis/frames.h"
 
-#include <string.h>
-
 enum { CONTEXT_FRAMES = 100 };
 
 GArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit)
@@ -49,10 +47,9 @@ char *site_chain(const struct plan *plan, uint32_t site)
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < frames->len; i++) {
         const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
-        /* Debug information has the name from before ThinLTO renamed a static. */
-        const char *renamed = strstr(frame->debug_name, ".llvm.");
         g_string_append(text, i ? " @ " : "");
-        g_string_append_len(text, frame->debug_name, renamed ? renamed - frame->debug_name : -1);
+        /* Debug information has the name from before ThinLTO renamed a static. */
+        g_string_append_len(text, frame->debug_name, (gssize)name_length_before_lto(frame->debug_name));
         g_string_append_printf(text, ":%u:%u", (uint32_t)frame->place->offset, frame->place->column);
         if (frame->place->discriminator)
             g_string_append_printf(text, ".%u", frame->place->discriminator);

@@ -2,8 +2,6 @@
 
 #include "sim/export/flags.h"
 
-#include <string.h>
-
 #define ADD "-force-attribute="
 #define REMOVE "-force-remove-attribute="
 
@@ -49,9 +47,7 @@ static const char *option_for_all(const GArray *compiled, enum optimize_for aske
 /* The facts of a link have the names that ThinLTO gave to statics. */
 static char *option_by_name(const char *option, const char *name, enum optimize_for level)
 {
-    const char *promoted = strstr(name, ".llvm.");
-    return g_strdup_printf("%s%.*s:%s", option, (int)(promoted ? (size_t)(promoted - name) : strlen(name)),
-                           name, attributes[level]);
+    return g_strdup_printf("%s%.*s:%s", option, (int)name_length_before_lto(name), name, attributes[level]);
 }
 
 static void add_options(struct level_options *options, const struct plan *plan, const GArray *compiled,

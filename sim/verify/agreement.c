@@ -66,8 +66,8 @@ static const char *intern(struct comparison *comparison, char *text)
  */
 static const char *plain_name(struct comparison *comparison, const char *name)
 {
-    const char *renamed = strstr(name, ".llvm.");
-    name = renamed ? intern(comparison, g_strndup(name, (size_t)(renamed - name))) : name;
+    size_t length = name_length_before_lto(name);
+    name = name[length] ? intern(comparison, g_strndup(name, length)) : name;
     const char *aliasee = g_hash_table_lookup(comparison->aliasees, name);
     return aliasee ? aliasee : name;
 }

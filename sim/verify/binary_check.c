@@ -99,9 +99,9 @@ bool binary_check_run(struct binary_check *check, const struct runner *runner, c
 
 static char *link_key(const struct program *program, uint32_t module, bool thin, uint32_t function)
 {
-    const char *name = program->functions[function].name, *renamed = strstr(name, ".llvm.");
+    const char *name = program->functions[function].name;
     return g_strdup_printf("%s\n%.*s", thin ? program->modules[module].name : "",
-                           renamed ? (int)(renamed - name) : (int)strlen(name), name);
+                           (int)name_length_before_lto(name), name);
 }
 
 struct overlap link_dumps_check(const struct runner *runner)
