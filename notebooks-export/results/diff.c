@@ -15,11 +15,13 @@ static json_t *change_row(const struct change *change)
                      json_figure(calls[NEW]));
 }
 
-static json_t *function_row(const struct change *change)
+/* A function has a level, and a callee has none. */
+static json_t *table_row(enum diff_table table, const struct change *change)
 {
     json_t *row = change_row(change);
-    json_object_update_new(row, json_pack("{ss? ss?}", "old_optimize_for", change->levels[OLD],
-                                          "new_optimize_for", change->levels[NEW]));
+    if (table == DIFF_FUNCTIONS)
+        json_object_update_new(row, json_pack("{ss? ss?}", "old_optimize_for", change->levels[OLD],
+                                              "new_optimize_for", change->levels[NEW]));
     return row;
 }
 
@@ -59,10 +61,9 @@ static json_t *rows_of(const struct diff *diff, enum diff_table table)
                                                  : diff->functions;
     json_t *rows = json_array();
     for (guint i = 0; i < list->len; i++)
-        json_array_append_new(
-            rows, table == DIFF_DECISIONS ? call_row(diff, &ELEMENTS(list, struct changed_call)[i])
-                  : table == DIFF_CALLEES ? change_row(&ELEMENTS(list, struct change)[i])
-                                          : function_row(&ELEMENTS(list, struct change)[i]));
+        json_array_append_new(rows, table == DIFF_DECISIONS
+                                        ? call_row(diff, &ELEMENTS(list, struct changed_call)[i])
+                                        : table_row(table, &ELEMENTS(list, struct change)[i]));
     return rows;
 }
 
@@ -97,8 +98,7 @@ void diff_csv(GString *out, const struct diff *diff, enum diff_table table)
     json_auto_t *blank =
         table == DIFF_DECISIONS
             ? call_row(diff, &(struct changed_call){.sides = {{.outcome = ""}, {.outcome = ""}}})
-        : table == DIFF_CALLEES ? change_row(&(struct change){.name = ""})
-                                : function_row(&(struct change){.name = ""});
+            : table_row(table, &(struct change){.name = ""});
     g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
     for (void *at = json_object_iter(blank); at; at = json_object_iter_next(blank, at))
         g_array_append_vals(columns, &(struct column){.key = json_object_iter_key(at)}, 1);
@@ -196,7 +196,7 @@ static void write_levels(GString *out, const GArray *changes, unsigned top, stru
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = &ELEMENTS(changes, struct change)[i];
         if (change_moves_level(change) && count++ < top)
-            json_array_append_new(rows, function_row(change));
+            json_array_append_new(rows, table_row(DIFF_FUNCTIONS, change));
     }
     if (!count)
         return;
