@@ -47,7 +47,7 @@ struct model model_for(const struct program *program)
 #define SLOWDOWN_PER_DOUBLING 0.01
 /* Every function has a return. */
 #define LEAST_BODY_BYTES 1
-/* However short a program's functions are, its calls are taken to be no more than the rest of this share. */
+/* At least this share of the work is not calls, however short a program's functions are. */
 #define LEAST_FIXED_SHARE 0.25
 /* This keeps the ratio to the program's own work finite. */
 #define MOST_LIBRARY_SHARE 0.999

@@ -7,9 +7,9 @@
 
 /* All are in samples, and none is ever below zero. docs/model.md has the formula. */
 enum overhead_part {
-    OVERHEAD_CALLS,         /* the calls that it still makes, but for the next */
-    OVERHEAD_TRIVIAL_CALLS, /* those that any build for speed inlines */
-    OVERHEAD_INDIRECT,      /* those of the first that are indirect */
+    OVERHEAD_CALLS,         /* the calls that it still makes, except trivial ones */
+    OVERHEAD_TRIVIAL_CALLS, /* the calls left that any build for speed would inline */
+    OVERHEAD_INDIRECT,      /* the calls left that are indirect */
     OVERHEAD_LOCALS,        /* its entries, if it has locals: inlining simplifies them away */
     OVERHEAD_SPILLS,        /* its entries, times the registers that its copies make it save */
     OVERHEAD_SIZE,          /* its work, if it is optimised for size or minsize */

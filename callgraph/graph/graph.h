@@ -63,9 +63,9 @@ struct context_counts {
 /* What the program executes if each function is compiled for speed by itself, in samples: see work.c. */
 struct work {
     double instructions;
-    double calls,
-        calls_with_locals; /* whose instructions are among those; the second, to callees with locals */
-    double library_calls;  /* to functions that the facts have no body for */
+    double calls;             /* that `instructions` includes the cost of */
+    double calls_with_locals; /* to callees that have locals */
+    double library_calls;     /* to functions that the facts have no body for */
 };
 
 /* How the program is linked. */

@@ -102,8 +102,10 @@ static uint64_t count_in_scope(struct loader *loader, const struct instance *ins
     return MAX(count, count_from_real(entered));
 }
 
-/* A copy's first and last blocks are its caller's too. Three between cost 11 each, against 30 to lower an
- * entry and an exit. */
+/*
+ * For each unit of flow, LLVM's inference charges 11 to raise a block from 0, and 30 to lower an entry and an
+ * exit instead. So three blocks stop a flow. A copy needs two more, as its first and last are its caller's.
+ */
 enum { STOPPING_BLOCKS = 5 };
 
 /* The fewest blocks on a way through a function, by jumps that go forward. */

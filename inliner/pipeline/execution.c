@@ -128,9 +128,9 @@ static void count_samples(const struct execution *run, const struct visit *visit
     final_of(pipeline, run->plan->instances[instance].root)->samples += samples;
     if (run->record)
         ELEMENTS(pipeline->instance_samples, double)[instance] += samples;
+    struct instance_work *work = &ELEMENTS(pipeline->instance_work, struct instance_work)[instance];
     for (int level = 0; level < MEASURED_LEVELS; level++)
-        ELEMENTS(pipeline->instance_work, struct instance_work)
-    [instance].at[level] += (float)visit->share * counts->work[level];
+        work->at[level] += (float)visit->share * counts->work[level];
 }
 
 static void run_context(struct execution *run, const struct visit *visit)

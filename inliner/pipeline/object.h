@@ -10,8 +10,10 @@
 #include "inliner/pipeline/pipeline.h"
 #include "inliner/plan/forest.h"
 
-/* How a body uses a function, as a ThinLTO summary has it. */
-/* In LLVM's order, by which the highest of a function's calls to one callee counts. */
+/*
+ * How a body uses a function, as a ThinLTO summary has it. The order is LLVM's: of several calls to one
+ * callee, the summary keeps the kind that comes last here.
+ */
 enum use_kind {
     USE_ADDRESS,
     USE_UNCOUNTED,

@@ -11,8 +11,8 @@ enum { OLD, NEW };
 struct change {
     const char *name;
     double text_bytes[2], calls[2];
-    const char
-        *levels[2]; /* NULL for a callee, and where a side lacks the function or is older than levels */
+    /* NULL for a callee, and where a side lacks the function or its result has no levels. */
+    const char *levels[2];
 };
 
 static inline bool change_moves_level(const struct change *change)
