@@ -130,6 +130,15 @@ void setting_set(struct setting *setting, uint32_t index, double value)
     setting->given = isnan(value) ? setting->given & ~param_bit(index) : setting->given | param_bit(index);
 }
 
+struct setting named_setting_apply(const struct named_setting *named, struct setting setting)
+{
+    for (uint32_t i = 0; i < setting_param_count(&setting); i++)
+        if (!param_is_initial(setting_param(&setting, i), named->setting.values[i]))
+            setting_set(&setting, i, named->setting.values[i]);
+    setting.named = named;
+    return setting;
+}
+
 uint64_t setting_given(const struct setting *setting)
 {
     return setting->given | params_changed(setting->values);
@@ -255,13 +264,18 @@ bool setting_apply_llvm(struct setting *setting, const char *option, bool *model
                       param->llvm_scale > 0 ? param->llvm_scale : 1, err);
 }
 
+const char *setting_name(const struct setting *setting)
+{
+    return setting->named ? setting->named->name : setting->policy->name;
+}
+
 char *setting_spec(const struct setting *setting)
 {
-    GString *spec = g_string_new(setting->policy->name);
+    GString *spec = g_string_new(setting_name(setting));
     char separator = ':';
     for (uint32_t i = 0; i < setting_param_count(setting); i++) {
         const struct param *param = setting_param(setting, i);
-        if (param_is_initial(param, setting->values[i]))
+        if (param_values_equal(setting->values[i], setting->named ? setting->named->setting.values[i] : param->initial))
             continue;
         g_autofree char *value = param_format(param, setting->values[i]);
         g_string_append_printf(spec, "%c%s=%s", separator, param->name, value);

@@ -11,7 +11,17 @@ struct setting {
     double values[SETTING_PARAM_LIMIT]; /* the common ones, then the policy's own */
     const GArray *orders; /* of struct order, settled: what a search has in the place of a list of calls */
     uint64_t given;       /* of param_bit(): what setting_set() has set, if only to its initial value */
+    const struct named_setting *named; /* if it was given by a name, such as a result's folder; or NULL */
 };
+
+/* It outlives the settings that point to it. */
+struct named_setting {
+    const char *name;
+    struct setting setting;
+};
+
+/* `setting`, which has the same policy, with the name and all that the named one sets. */
+struct setting named_setting_apply(const struct named_setting *named, struct setting setting);
 
 struct setting setting_default(const struct policy *policy);
 
@@ -59,6 +69,9 @@ bool setting_apply_spec(struct setting *setting, const char *spec, struct error 
 
 /* Applies one of LLVM's options, as LLVM spells it. `modelled` says whether there is a parameter for it. */
 bool setting_apply_llvm(struct setting *setting, const char *option, bool *modelled, struct error *err);
+
+/* The NAME in its spec. */
+const char *setting_name(const struct setting *setting);
 
 /* The shortest spec that gives this setting. To be freed. */
 char *setting_spec(const struct setting *setting);

@@ -1,9 +1,6 @@
-# The programs behind bench/builds, bench/estimates, bench/tuning/constants, bench/point and bench/preinliner.
+# The programs behind bench/builds, bench/estimates, bench/point and bench/preinliner.
 
 $(BUILD)/fit-model: $(call objects,bench/fit) $(LIBRARY)
-	$(link)
-
-$(BUILD)/fit-tuner: $(call objects,bench/tuning) $(filter-out %/main.o,$(call objects,bench/fit)) $(LIBRARY)
 	$(link)
 
 $(BUILD)/time-moves: $(call objects,bench/moves) $(filter-out %/main.o,$(call objects,bench/fit)) $(LIBRARY)
@@ -25,5 +22,5 @@ check-constants: $(BUILD)/fit-model
 	$< datasets >$(BUILD)/fit.txt
 	$< datasets/aarch64 >>$(BUILD)/fit.txt
 	grep -E '^(    \.|#define)' $(BUILD)/fit.txt >$(BUILD)/constants.txt
-	! grep -vxF -f sim/weights.c -f sim/model.h -f sim/calibration.c -f inliner/plan/stack.h $(BUILD)/constants.txt
+	! grep -vxF -f sim/weights.c -f sim/tune/priors.c -f sim/tune/judge.h -f sim/model.h -f sim/calibration.c -f inliner/plan/stack.h $(BUILD)/constants.txt
 	scripts/check-weights

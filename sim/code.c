@@ -27,10 +27,9 @@ float code_saved_registers(const struct function *function)
 }
 
 static struct code code_of(const struct plan *plan, uint32_t function, const struct variant *variant,
-                           uint32_t holder, bool warm, bool profiled)
+                           enum optimize_for level, bool warm, bool profiled)
 {
     const struct function *facts = plan_facts(plan, function);
-    enum optimize_for level = plan_level(plan, holder);
     float share = variant ? (float)variant->share / 100 : 1;
     float bytes = share * (facts->bytes ? (float)facts->bytes : (float)facts->size * BYTES_PER_INSTRUCTION);
     float small = facts->bytes && facts->small_bytes ? share * (float)facts->small_bytes : bytes;
@@ -58,10 +57,10 @@ static struct code code_of(const struct plan *plan, uint32_t function, const str
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
                              uint32_t holder, enum code_heat heat)
 {
-    return code_of(plan, function, variant, holder, heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
+    return code_of(plan, function, variant, plan_level(plan, holder), heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
 }
 
-struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index)
+struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index, enum optimize_for level)
 {
     const struct plan *plan = pipeline->plan;
     const struct instance *instance = &plan->instances[index];
@@ -69,7 +68,7 @@ struct code code_of_instance(const struct pipeline *pipeline, const struct objec
     /* The bytes of a trivial call are in its caller's already. */
     if (site && site->trivial)
         return (struct code){0};
-    struct code code = code_of(plan, instance->function, site ? site->variant : NULL, body->function,
+    struct code code = code_of(plan, instance->function, site ? site->variant : NULL, level,
                                is_warm(plan, body, site), body->state.profiled);
     code.parts[CODE_PROMOTED] = site && site->is_promotion ? 1 : 0;
     return code;

@@ -34,9 +34,9 @@ enum code_heat { CODE_IS_UNKNOWN, CODE_IS_COLD, CODE_IS_WARM };
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
                              uint32_t holder, enum code_heat heat);
 
-/* One instance of a body that is in the binary, without what hangs under it. */
+/* One instance of a body that is in the binary, without what hangs under it. `level` is the body's. */
 struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body,
-                             uint32_t instance);
+                             uint32_t instance, enum optimize_for level);
 
 void code_add(struct code *sum, const struct code *part);
 

@@ -122,12 +122,6 @@ double model_overhead_cost(const struct model *model, enum cost cost, const stru
     return sum;
 }
 
-double model_call_cost(const struct model *model, enum cost cost, const struct function *callee)
-{
-    const double *weights = model->weights.costs[cost].overhead;
-    return weights[OVERHEAD_CALLS] + (callee->simplified_stack_bytes ? weights[OVERHEAD_LOCALS] : 0);
-}
-
 void model_weigh_library(struct model *model, double share, const struct terms *baseline)
 {
     model->library_share = share;

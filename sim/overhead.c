@@ -1,7 +1,5 @@
 #include "sim/overhead.h"
 
-#include "inliner/plan/levels.h"
-
 /* Two compiles of the same code differ by up to this factor for small reasons, in either direction. */
 #define ORDINARY_GAP 1.3F
 
@@ -18,7 +16,7 @@ static void add_work(struct overhead *overhead, struct instance_work work, enum 
 }
 
 struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const GArray *instances,
-                            const struct code *code, bool profiled)
+                            const struct code *code, enum optimize_for level, bool profiled)
 {
     const struct final_function *linked = &pipeline->functions[function];
     uint32_t body = pipeline_body(pipeline, linked->body)->function;
@@ -34,7 +32,6 @@ struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, 
         [OVERHEAD_SPILLS] = called * spare * copied,
         [OVERHEAD_PLAIN_CALLS] = profiled ? 0 : called,
     }};
-    enum optimize_for level = plan_level(pipeline->plan, body);
     for (guint i = 0; i < instances->len && (level != OPTIMIZE_FOR_SPEED || !profiled); i++)
         add_work(&overhead,
                  ELEMENTS(pipeline->instance_work, struct instance_work)[ELEMENTS(instances, uint32_t)[i]],

@@ -1,5 +1,7 @@
 #include "sim/terms.h"
 
+#include "inliner/plan/levels.h"
+
 /* The parts that LLVM splits off a function stay, once, wherever the function itself goes. */
 static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable *seen)
 {
@@ -9,11 +11,11 @@ static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable 
 }
 
 static struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
-                                const GArray *instances, GHashTable *split)
+                                const GArray *instances, enum optimize_for level, GHashTable *split)
 {
     struct code code = {0};
     for (guint i = 0; i < instances->len; i++) {
-        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i]);
+        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i], level);
         part.parts[CODE_OWN] += split_bytes(pipeline->plan, ELEMENTS(instances, uint32_t)[i], split);
         code_add(&code, &part);
     }
@@ -35,8 +37,9 @@ struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct cod
             continue;
         const struct object_body *body = pipeline_body(pipeline, pipeline->functions[f].body);
         plan_list_instances(pipeline->plan, body->state.instance, g_array_set_size(instances, 0));
-        code[f] = code_of_body(pipeline, body, instances, split);
-        overhead[f] = overhead_of(pipeline, f, instances, &code[f], profiled);
+        enum optimize_for level = plan_level(pipeline->plan, body->function);
+        code[f] = code_of_body(pipeline, body, instances, level, split);
+        overhead[f] = overhead_of(pipeline, f, instances, &code[f], level, profiled);
         for (int p = 0; p < CODE_PARTS; p++)
             terms.size[p] += code[f].parts[p];
         for (int p = 0; p < OVERHEAD_PARTS; p++)

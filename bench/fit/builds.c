@@ -113,6 +113,7 @@ static bool add_build(GArray *builds, GHashTable *testbeds, const char *datasets
                                .guessed = guess ? (struct simulation){guess->terms, guess->testbed->baseline}
                                                 : (struct simulation){.terms.work.instructions = 0},
                                .library_share = study->library_share,
+                               .fingerprint = fingerprint_of(runner),
                                .inlined = runner->totals.inlined,
                                .real = {[BYTES] = g_ascii_strtod(fields[REAL_BYTES], NULL),
                                         [INSTRUCTIONS] = g_ascii_strtod(fields[REAL_INSTRUCTIONS], NULL),
@@ -140,6 +141,7 @@ static bool find_defaults(GArray *array, struct error *err)
 
 static void clear_build(void *build)
 {
+    g_free(((struct real_build *)build)->fingerprint);
     g_clear_pointer(&((struct real_build *)build)->functions, g_array_unref);
     g_clear_pointer(&((struct real_build *)build)->frames, g_array_unref);
 }

@@ -2,7 +2,7 @@
 #ifndef BENCH_FIT_BUILDS_H
 #define BENCH_FIT_BUILDS_H
 
-#include "sim/testbed.h"
+#include "sim/tune/fingerprint.h"
 
 /* The first two are an enum cost. */
 enum quantity { INSTRUCTIONS = COST_INSTRUCTIONS, TIME = COST_TIME, BYTES, QUANTITIES };
@@ -27,6 +27,7 @@ struct real_build {
     struct simulation run, guessed; /* with the program's facts, and with none, if it can be */
     double library_share, inlined;
     double real[QUANTITIES];       /* The time is over the default's, and NAN if it was not measured. */
+    struct fingerprint *fingerprint;
     GArray *functions;             /* of struct function_row; NULL if their real sizes were not kept */
     GArray *frames;                /* what frames.c keeps of its large stack frames */
     double estimate[QUANTITIES];   /* by weights that were fitted on the other programs */
@@ -63,6 +64,9 @@ void builds_estimate(GArray *builds);
 
 struct error_bars builds_error_bars(const GArray *builds, enum lto lto);
 void builds_report(const GArray *builds, bool each);
+
+/* Fits the tuner's constants to the residuals of those estimates, and prints them with their errors. */
+void priors_report(const GArray *builds);
 
 /* Whether the headline errors are within their limits. It prints those that are not. */
 bool builds_hold_limits(const GArray *builds);

@@ -25,7 +25,7 @@ static double time_pricing(const struct runner *runner)
     double priced = 0;
     for (int i = 0; i < LISTINGS; i++) {
         g_auto(Trees) trees = trees_of(runner);
-        g_auto(Moves) moves = moves_list(&trees, (struct restraint){0});
+        g_auto(Moves) moves = moves_list(&trees, COST_TIME, false);
         priced += moves.all->len;
     }
     return seconds_since(start) / priced;
@@ -36,7 +36,7 @@ static GPtrArray *pick_edits(const struct climb *climb)
 {
     GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_auto(Trees) trees = trees_of(climb->runner);
-    g_auto(Moves) moves = moves_list(&trees, (struct restraint){0});
+    g_auto(Moves) moves = moves_list(&trees, COST_TIME, false);
     for (size_t i = 0; i < RUNS && moves.all->len; i++) {
         g_ptr_array_add(edits, ARRAY_OF(struct order));
         edit_for_move(&moves, &ELEMENTS(moves.all, struct move)[i * moves.all->len / RUNS], climb->orders,
@@ -51,7 +51,7 @@ static double time_running(struct climb *climb)
     clock_t start = clock();
     for (guint i = 0; i < edits->len; i++) {
         const GArray *orders = edits->pdata[i];
-        climb_try(climb, ELEMENTS(orders, struct order), orders->len, INFINITY);
+        climb_try(climb, ELEMENTS(orders, struct order), orders->len);
     }
     return seconds_since(start) / edits->len;
 }

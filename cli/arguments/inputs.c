@@ -6,6 +6,7 @@
 #include "cli/toolchain/release.h"
 #include "inliner/policies/plugin.h"
 #include "notebooks-export/stack/stack.h"
+#include "sim/study/result_setting.h"
 
 #include <string.h>
 
@@ -26,8 +27,7 @@ static const struct argp_option options[] = {
      "profile's place, has its own",
      0},
     {"policy", OPTION_POLICY, "SPEC", 0,
-     "NAME[:KEY=VALUE,...], or a plugin's path for NAME; the default is llvm, and `inlinesim policies` lists "
-     "the rest",
+     "NAME[:KEY=VALUE,...]. The default is llvm, and `inlinesim policies` lists the rest. NAME may also be a plugin's path, or a folder from tune or export",
      0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "a parameter for every policy that has it", 0},
     {"llvm", OPTION_LLVM, "OPTION", 0, "the same as LLVM spells it; several may be pasted at once", 0},
@@ -81,23 +81,34 @@ static bool apply_assignment(struct inputs *inputs, const char *assignment, stru
     return known;
 }
 
-const struct policy *parse_policy(const struct argp_state *state, const char *spec)
+struct setting parse_policy(const struct argp_state *state, const char *spec)
 {
     struct error err;
-    const struct policy *policy = spec_policy(spec, &err);
     g_autofree char *name = spec_name(spec);
+    if (result_folder_named(name)) {
+        /* Like a plugin, it lasts until the program ends. */
+        static GSList *opened;
+        struct named_setting *result = result_setting_open(name, &err);
+        if (!result)
+            exit(fail(&err));
+        opened = g_slist_prepend(opened, result);
+        return named_setting_apply(result, setting_default(result->setting.policy));
+    }
+    const struct policy *policy = spec_policy(spec, &err);
     if (plugin_named(name))
         guard_input(name);
     if (!policy && plugin_named(name))
         exit(fail(&err));
     if (!policy)
         argp_error(state, "%s", err.message);
-    return policy;
+    return setting_default(policy);
 }
 
-static void add_setting(struct inputs *inputs, const struct policy *policy)
+/* A folder's own values are applied later, with the rest of its spec. */
+static void add_setting(struct inputs *inputs, struct setting parsed)
 {
-    struct setting setting = setting_default(policy);
+    struct setting setting = setting_default(parsed.policy);
+    setting.named = parsed.named;
     if (release_chosen())
         setting.values[P_LLVM_VERSION] = release_chosen();
     g_array_append_val(inputs->settings, setting);
@@ -121,8 +132,11 @@ static bool apply_options(struct inputs *inputs, struct error *err)
     for (guint i = 0; ok && i < inputs->assignments->len; i++)
         ok = apply_assignment(inputs, inputs->assignments->pdata[i], err);
     for (guint i = 0; ok && i < inputs->specs->len; i++) {
-        ok = setting_apply_spec(inputs_setting(inputs, i), inputs->specs->pdata[i], err);
-        guard_texts(inputs_setting(inputs, i));
+        struct setting *setting = inputs_setting(inputs, i);
+        if (setting->named)
+            *setting = named_setting_apply(setting->named, *setting);
+        ok = setting_apply_spec(setting, inputs->specs->pdata[i], err);
+        guard_texts(setting);
     }
     return ok;
 }
@@ -175,7 +189,7 @@ static void finish(struct inputs *inputs, const struct argp_state *state)
     if (inputs->specs->len > most)
         argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
     for (guint i = 0; i < MAX(inputs->specs->len, 1); i++)
-        add_setting(inputs, inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i]) : &policy_llvm);
+        add_setting(inputs, inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i]) : setting_default(&policy_llvm));
     bool is_study = study_recognise(inputs->profile) || g_file_test(inputs->profile, G_FILE_TEST_IS_DIR);
     if (is_study && !use_study(inputs, &err))
         exit(fail(&err));
@@ -195,7 +209,7 @@ bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const c
                              .own_paths = g_ptr_array_new_with_free_func(g_free),
                              .settings = ARRAY_OF(struct setting)};
     for (guint i = 0; i < inputs->settings->len; i++)
-        add_setting(other, inputs_setting(inputs, i)->policy);
+        add_setting(other, *inputs_setting(inputs, i));
     return use_study(other, err) && apply_options_over_study(other, err);
 }
 

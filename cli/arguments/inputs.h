@@ -26,8 +26,11 @@ struct inputs {
  */
 extern const struct argp inputs_parser;
 
-/* For argp parsers: an unknown name ends the program as bad usage, and a bad plugin as bad input. */
-const struct policy *parse_policy(const struct argp_state *state, const char *spec);
+/*
+ * The setting that a spec's NAME stands for. For argp parsers: an unknown name ends the program as bad usage,
+ * and a bad plugin or folder as bad input.
+ */
+struct setting parse_policy(const struct argp_state *state, const char *spec);
 
 /* Fills a zeroed `other` with the same options, for another study. A --program is not carried over. */
 bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const char *path, struct error *err);

@@ -129,7 +129,7 @@ static void finish(const struct argp_state *state, struct arguments *arguments)
     if (arguments->rows != LAYOUT_FUNCTIONS && arguments->format != FORMAT_CSV)
         argp_error(state, "--rows needs --format csv");
     const char *spec = arguments->policy ? arguments->policy : "llvm";
-    arguments->setting = setting_default(parse_policy(state, spec));
+    arguments->setting = parse_policy(state, spec);
     if (!setting_apply_spec(&arguments->setting, spec, &err))
         argp_error(state, "%s", err.message);
     guard_files(state, arguments);

@@ -18,7 +18,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
     if (key == ARGP_KEY_ARG || key == OPTION_POLICY)
-        g_ptr_array_add(arguments->policies, (void *)parse_policy(state, argument));
+        g_ptr_array_add(arguments->policies, (void *)parse_policy(state, argument).policy);
     else
         return ARGP_ERR_UNKNOWN;
     return 0;

@@ -1,20 +1,16 @@
-#include "notebooks-export/results/tune.h"
-
 #include "cli/arguments/inputs.h"
 #include "cli/arguments/options.h"
-#include "cli/confirm/builds.h"
+#include "cli/confirm/finished.h"
+#include "cli/confirm/hand_over.h"
 #include "cli/folder/export_files.h"
-#include "cli/folder/portable_paths.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
-#include "notebooks-export/results/export.h"
-#include "notebooks-export/review/review.h"
-#include "sim/batch.h"
-#include "sim/report/saved_tuning.h"
+#include "notebooks-export/table.h"
 
-enum { USUAL_BUILDS = 8, BUILD_LIMIT = 200, POINT_LIMIT = 100000 };
+enum { USUAL_BUILDS = 12, BUILD_LIMIT = 200, POINT_LIMIT = 100000 };
 /* Instruction counts move by this much with the alignment of the stack alone. */
-#define RUN_TOLERANCE 0.001
+#define COUNT_TOLERANCE 0.001
+#define TIME_TOLERANCE 0.01
 
 struct arguments {
     struct common_options common;
@@ -23,8 +19,8 @@ struct arguments {
     struct builds builds;
     struct out_folder *out;
     GPtrArray *runs;
-    unsigned points, call_runs, parallel;
-    bool has_goal, flags_only;
+    unsigned points, call_runs, parallel, pick;
+    bool has_goal;
 };
 
 enum {
@@ -43,21 +39,23 @@ enum {
     OPTION_ALLOW_ACCURATE,
     OPTION_POINTS,
     OPTION_BY_CALL,
+    OPTION_SEED,
+    OPTION_PICK,
     OPTION_OUT,
 };
 
 static const struct argp_option options[] = {
     {"goal", OPTION_GOAL, "GOAL", 0,
-     "size: the smallest that is no slower than LLVM's default; speed: the fastest within --max-bloat", 0},
+     "size: the smallest that is as fast as LLVM's default, within --tolerance; speed: the fastest within --max-bloat", 0},
     {"max-bloat", OPTION_MAX_BLOAT, "PERCENT", 0,
      "most growth over a build without a profile (that of LLVM's default)", 0},
     {"tolerance", OPTION_TOLERANCE, "PERCENT", 0,
-     "by how much a result may be slower, or larger, than its limit (0; with --run, 0.1)", 0},
+     "by how much a result may be slower, or larger, than its limit (1 for --goal size, and 0 for speed)", 0},
     {"run", OPTION_RUN, "COMMAND", 0,
-     "a workload, which starts the program as $INLINESIM_RUN; the study's command then builds each finalist. "
+     "a workload, which starts the program as $INLINESIM_RUN; the study's command then builds each candidate. "
      "It must print or write its result, by which builds are checked. May be repeated",
      0},
-    {"cost", OPTION_COST, "COST", 0, "what --run measures: instructions (the default) or time", 0},
+    {"cost", OPTION_COST, "COST", 0, "what builds are judged by: time, or instructions (time, unless it is too noisy)", 0},
     {"output-varies", OPTION_OUTPUT_VARIES, NULL, 0,
      "check only the workload's exit status, and not that it prints and writes what it does with LLVM's "
      "default",
@@ -67,12 +65,12 @@ static const struct argp_option options[] = {
      "size and cost on its "
      "last line",
      0},
-    {"builds", OPTION_BUILDS, "N", 0, "how many real builds to make, LLVM's default included (8)", 0},
+    {"builds", OPTION_BUILDS, "N", 0, "how many real builds to make, LLVM's default and the three rivals included (12)", 0},
     {"parallel", OPTION_PARALLEL, "N", 0, "how many of them to make at once (1)", 0},
     {"launcher", OPTION_LAUNCHER, "COMMAND", 0, "what starts each of them, such as 'srun -c 32'", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0,
      "for one of them (ten times the longest so far, and at least 60)", 0},
-    {"flags-only", OPTION_FLAGS_ONLY, NULL, 0, "keep to results that need no new profile", 0},
+    {"flags-only", OPTION_FLAGS_ONLY, NULL, 0, "keep to results that need no new profile and no list of functions", 0},
     {"allow-accurate", OPTION_ALLOW_ACCURATE, NULL, 0,
      "try profile-sample-accurate, which takes unsampled code as cold", 0},
     {"points", OPTION_POINTS, "N", 0, "settings to simulate (500)", 0},
@@ -80,6 +78,8 @@ static const struct argp_option options[] = {
      "simulations for the search that forces and vetoes single calls (twice --points; 0 with --policy or a "
      "max-bloat parameter)",
      0},
+    {"seed", OPTION_SEED, "N", 0, "for the search's random choices (0)", 0},
+    {"pick", OPTION_PICK, "N", 0, "make that build of the tune in --out its result, with no search and no build", 0},
     {"out", OPTION_OUT, "DIR", 0,
      "the folder for inlinesim.cmake and the rest: a new one, or an earlier result, which is replaced", 0},
     {0},
@@ -108,7 +108,9 @@ static bool will_build(const struct arguments *arguments)
 
 static void check_arguments(const struct argp_state *state, const struct arguments *arguments)
 {
-    if (!arguments->has_goal)
+    if (arguments->pick && (arguments->has_goal || will_build(arguments)))
+        argp_error(state, "--pick takes a build that is there, so it goes without --goal, --run and --confirm");
+    if (!arguments->has_goal && !arguments->pick)
         argp_error(state, "give --goal size or --goal speed");
     if (!arguments->builds.folder)
         argp_error(state, "give a folder with --out");
@@ -116,19 +118,19 @@ static void check_arguments(const struct argp_state *state, const struct argumen
         argp_error(state, "--builds and --timeout go with --confirm or --run");
     if (!will_build(arguments) && (arguments->parallel > 1 || arguments->builds.launcher))
         argp_error(state, "--parallel and --launcher go with --confirm or --run");
-    if (arguments->flags_only && arguments->call_runs && arguments->call_runs != NONE)
+    if (arguments->tune.flags_only && arguments->call_runs && arguments->call_runs != NONE)
         argp_error(state, "--by-call needs a new profile, which --flags-only rules out");
     if (arguments->builds.command && arguments->runs->len)
         argp_error(state, "give --run or --confirm, not both");
-    if (!arguments->runs->len && (arguments->builds.trials.timed || arguments->builds.trials.output_varies))
-        argp_error(state, "--cost time and --output-varies go with --run");
+    if (!arguments->runs->len && arguments->builds.trials.output_varies)
+        argp_error(state, "--output-varies goes with --run");
     if (arguments->runs->len && !study_recorded_build(arguments->inputs->study))
         argp_error(state, "--run needs a study from `inlinesim record`, which says how to build the program; "
                           "without one, measure builds with --confirm");
     for (guint i = 0; i < arguments->inputs->settings->len; i++) {
         const struct setting *setting = inputs_setting(arguments->inputs, i);
         g_autofree char *spec = setting_spec(setting);
-        if (arguments->flags_only && setting_needs_profile(setting))
+        if (arguments->tune.flags_only && setting_needs_profile(setting))
             argp_error(state, "%s needs a new profile, which --flags-only rules out", spec);
         if (setting->values[P_CGSCC] == 0)
             argp_error(state, "no real build has cleanup=0");
@@ -151,8 +153,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_RUN)
         g_ptr_array_add(arguments->runs, argument);
     else if (key == OPTION_COST)
-        arguments->builds.trials.timed =
-            parse_value(state, &(struct param){"--cost", PARAM_WORD, .words = costs}, argument) > 0;
+        arguments->builds.trials.asked =
+            parse_value(state, &(struct param){"--cost", PARAM_WORD, .words = costs}, argument) > 0 ? ASKED_TIME : ASKED_INSTRUCTIONS;
     else if (key == OPTION_OUTPUT_VARIES)
         arguments->builds.trials.output_varies = true;
     else if (key == OPTION_CONFIRM)
@@ -166,13 +168,17 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_TIMEOUT)
         arguments->builds.timeout = parse_count(state, "--timeout", argument, 1, INT32_MAX);
     else if (key == OPTION_FLAGS_ONLY)
-        arguments->flags_only = true;
+        arguments->tune.flags_only = true;
     else if (key == OPTION_ALLOW_ACCURATE)
         arguments->tune.allow_accurate = true;
     else if (key == OPTION_POINTS)
         arguments->points = parse_count(state, "--points", argument, 10, POINT_LIMIT);
     else if (key == OPTION_BY_CALL)
         arguments->call_runs = parse_count(state, "--by-call", argument, 0, POINT_LIMIT);
+    else if (key == OPTION_SEED)
+        arguments->tune.seed = parse_count(state, "--seed", argument, 0, INT32_MAX);
+    else if (key == OPTION_PICK)
+        arguments->pick = parse_count(state, "--pick", argument, 1, BUILD_LIMIT);
     else if (key == OPTION_OUT)
         arguments->builds.folder = argument;
     else if (key == ARGP_KEY_END)
@@ -186,12 +192,13 @@ static const struct argp parser = {
     .options = options,
     .parser = parse,
     .args_doc = "STUDY|PROFILE --goal size|speed --out DIR",
-    .doc = "Searches policies and parameters for a better build than LLVM's default, and writes its flags. "
+    .doc = "Searches policies, parameters and each function's level for a better build than LLVM's default, and writes its flags. "
            "--policy narrows the search, and a parameter that you set stays as it is. Real builds start with "
-           "LLVM's default and the first --policy as you give it. A file on standard input reaches every run "
+           "LLVM's default, the first --policy as you give it, and the rivals: no profile, -Oz and -Os. An interrupted tune goes on when it is run again. A file on standard input reaches every run "
            "of --run and --confirm; a run that reads a pipe or a terminal is refused.\v"
            "Examples:\n"
            "  inlinesim tune study --goal size --run '$INLINESIM_RUN in.txt' --out tuned\n"
+           "  inlinesim tune study --pick 7 --out tuned\n"
            "  inlinesim tune app.afdo --program dumps/ --goal size --out tuned\n"
            "  inlinesim tune app.afdo --program dumps/ --goal speed --max-bloat 30 \\\n"
            "      --confirm ./build-and-measure --out tuned\n"
@@ -211,7 +218,7 @@ static size_t call_runs_of(const struct arguments *arguments)
     if (arguments->call_runs != NONE)
         return arguments->call_runs;
     bool narrowed =
-        arguments->flags_only || inputs->specs->len || !isnan(inputs_setting(inputs, 0)->values[P_MAX_BLOAT]);
+        arguments->tune.flags_only || inputs->specs->len || !isnan(inputs_setting(inputs, 0)->values[P_MAX_BLOAT]);
     return narrowed ? 0 : 2 * (size_t)arguments->points;
 }
 
@@ -221,9 +228,8 @@ static bool search(struct tuner *tuner, struct arguments *arguments, struct erro
                                       .builds = arguments->builds.count,
                                       .call_runs = call_runs_of(arguments),
                                       .parallel = arguments->parallel,
+                                      .default_alone = arguments->builds.earlier,
                                       .build = builds_make,
-                                      .measure = builds_measure,
-                                      .functions = builds_functions,
                                       .stopped = interrupted,
                                       .data = &arguments->builds};
     struct progress *progress = tuner->options.data;
@@ -237,80 +243,97 @@ static bool search(struct tuner *tuner, struct arguments *arguments, struct erro
     return !schedule.builds || schedule_run_builds(&schedule, tuner, err);
 }
 
-static int hand_over(struct tuner *tuner, uint32_t winner, const struct arguments *arguments,
-                     const char *shown_folder)
-{
-    struct error err;
-    g_autofree char *named = portable_path(shown_folder);
-    struct setting setting = tuner_candidate(tuner, winner)->setting, with_accurate = setting;
-    with_accurate.values[P_SAMPLE_ACCURATE] = 1;
-    struct totals accurate;
-    g_auto(Review) review = {0};
-    g_autoptr(Runner) runner = runner_new(tuner->testbed);
-    if (!batch_run(tuner->testbed, &with_accurate, &accurate, 1, 1, &err) ||
-        !runner_run(runner, &setting, &err) || !review_make(&review, tuner, winner, &err))
-        return fail(&err);
-    warn_of_run(runner);
-    bool offer = !tuner->options.allow_accurate && setting.values[P_SAMPLE_ACCURATE] == 0;
-    json_auto_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named);
-    json_object_set_new(result, "review", review_json(&review, tuner->testbed->program));
-    const struct builds *builds = &arguments->builds;
-    if (arguments->runs->len)
-        json_object_update_new(result,
-                               json_pack("{ss sO}", "cost", builds->trials.timed ? "time" : "instructions",
-                                         "timings", builds->timings));
-    portable_tuning(result);
-    g_autoptr(GString) out = g_string_new(NULL);
-    json_append(out, json_incref(result));
-    g_autoptr(GTree) files = out_files_new();
-    out_files_add_text(files, TUNING_FILE, out->str);
-    g_autoptr(Export) export = export_new(runner, false);
-    const struct export_request request = {runner, builds->study, builds->folder, shown_folder, false};
-    if (!export_add_files(files, export, &request, &err) || !out_folder_replace(arguments->out, files, &err))
-        return fail(&err);
-    if (arguments->common.format == FORMAT_TEXT) {
-        result_describe_inputs(g_string_truncate(out, 0), tuner->testbed);
-        tune_text(out, result, display_for_output(true));
-        review_text(out, json_object_get(result, "review"), display_for_output(arguments->inputs->raw_names));
-        export_describe(out, export, builds->study, shown_folder);
-    }
-    return emit(out, NULL);
-}
-
 /* It fails if a file there that may be written is an input. */
 static bool prepare_folder(struct arguments *arguments, struct error *err)
 {
     struct builds *builds = &arguments->builds;
-    if (!export_check(builds->folder, builds->testbed->profile, arguments->flags_only, err) ||
-        !builds_check(builds, arguments->flags_only, err))
+    if (!export_check(builds->folder, builds->testbed->profile, arguments->tune.flags_only, err) ||
+        !builds_check(builds, arguments->tune.flags_only, err))
         return false;
     builds->folder = arguments->out->path;
     builds->out = arguments->out;
     return true;
 }
 
-static bool start_trials(struct arguments *arguments, struct error *err)
+/* All that decides which builds are made and how they are measured, but for how many there are. */
+static json_t *request_of(const struct arguments *arguments)
+{
+    const struct tune_options *tune = &arguments->tune;
+    const struct builds *builds = &arguments->builds;
+    g_autofree char *script = builds->command ? file_digest(builds->command) : NULL;
+    json_t *texts = json_pack("[o s?]", json_text(builds->command ? builds->command : builds->study->build.command), script);
+    for (guint i = 0; i < arguments->runs->len; i++)
+        json_array_append_new(texts, json_text(arguments->runs->pdata[i]));
+    for (guint i = 0; i < arguments->inputs->settings->len; i++) {
+        g_autofree char *spec = setting_spec(inputs_setting(arguments->inputs, i));
+        json_array_append_new(texts, json_text(spec));
+    }
+    return json_pack("{si si so so s[iibbbb] so}", "goal", (int)tune->goal, "cost", (int)tune->cost, "tolerance", json_figure(tune->tolerance),
+                     "max_bloat", json_figure(tune->max_bloat), "options", (int)builds->trials.asked, (int)tune->seed, tune->allow_accurate,
+                     tune->flags_only, tune->by_call, builds->trials.output_varies, "texts", texts);
+}
+
+static bool start_builds(struct arguments *arguments, struct error *err)
 {
     struct builds *builds = &arguments->builds;
-    builds->for_speed = arguments->tune.goal == GOAL_SPEED;
     builds->trials.runs = arguments->runs;
-    builds->trials.turning_point = builds->for_speed ? 0 : log1p(arguments->tune.tolerance);
+    if (will_build(arguments)) {
+        builds->request = request_of(arguments);
+        builds_find_earlier(builds);
+    }
     if (arguments->runs->len)
         trials_adopt_variables(arguments->inputs->study);
     return !arguments->runs->len || trials_start(&builds->trials, builds->study, builds->folder,
                                                  MIN(arguments->parallel, builds->count), err);
 }
 
-static int tune(struct arguments *arguments, const char *shown_folder)
+static struct tuner *new_tuner(const struct arguments *arguments, struct error *err)
 {
     const struct inputs *inputs = arguments->inputs;
     struct testbed *testbed = arguments->builds.testbed;
-    struct error err;
     g_autoptr(GArray) bases = inputs->specs->len
                                   ? g_array_copy(inputs->settings)
-                                  : tune_bases(testbed, inputs_setting(inputs, 0), arguments->flags_only);
-    g_autoptr(Tuner) tuner =
-        tuner_new(testbed, ELEMENTS(bases, struct setting), bases->len, &arguments->tune, &err);
+                                  : tune_bases(testbed, inputs_setting(inputs, 0), arguments->tune.flags_only);
+    return tuner_new(testbed, ELEMENTS(bases, struct setting), bases->len, &arguments->tune, err);
+}
+
+static struct hand_over hand_over_of(const struct arguments *arguments, const char *shown_folder)
+{
+    return (struct hand_over){&arguments->builds, shown_folder, arguments->common.format == FORMAT_JSON, arguments->inputs->raw_names, .plan = NULL};
+}
+
+static int pick(struct arguments *arguments, const char *shown_folder)
+{
+    struct error err;
+    char *logs = arguments->out->logs = g_build_filename(arguments->out->path, own_logs_name(FOLDER_RESULT), NULL);
+    json_auto_t *records = finished_read_all(logs);
+    const json_t *usual = json_array_get(records, 0), *request = json_object_get(usual, "request"),
+                 *picked = json_array_get(records, arguments->pick - 1), *max_bloat = json_object_get(request, "max_bloat");
+    if (!json_is_object(json_object_get(picked, "measured"))) {
+        error_format(&err, shown_folder, 0, picked ? "build %u failed, so it cannot be the result" : "builds/ has no record of a build %u", arguments->pick);
+        return fail(&err);
+    }
+    struct tune_options *tune = &arguments->tune;
+    tune->will_build = true;
+    tune->goal = json_integer_value(json_object_get(request, "goal")) == GOAL_SPEED ? GOAL_SPEED : GOAL_SIZE;
+    tune->cost = json_integer_value(json_object_get(request, "cost")) == COST_TIME ? COST_TIME : COST_INSTRUCTIONS;
+    tune->tolerance = json_number_value(json_object_get(request, "tolerance"));
+    tune->max_bloat = json_is_number(max_bloat) ? json_number_value(max_bloat) : NAN;
+    if (json_is_object(json_object_get(usual, "symbols")) && study_recorded_build(arguments->inputs->study))
+        trials_adopt_variables(arguments->inputs->study);
+    g_autoptr(Tuner) tuner = new_tuner(arguments, &err);
+    bool ok = tuner;
+    for (unsigned i = 0; ok && i < json_array_size(records); i++)
+        ok = finished_restore(tuner, json_array_get(records, i), usual, i + 1, &err);
+    struct hand_over ending = hand_over_of(arguments, shown_folder);
+    ending.plan = json_string_value(json_object_get(picked, "plan"));
+    return ok ? hand_over(&ending, tuner, tuner_build(tuner, arguments->pick - 1)) : fail(&err);
+}
+
+static int tune(struct arguments *arguments, const char *shown_folder)
+{
+    struct error err;
+    g_autoptr(Tuner) tuner = start_builds(arguments, &err) ? new_tuner(arguments, &err) : NULL;
     bool ok = tuner && search(tuner, arguments, &err);
     uint32_t winner = ok ? tuner_choose(tuner) : NONE;
     if (ok && winner == NONE && isnan(arguments->tune.max_bloat))
@@ -323,8 +346,25 @@ static int tune(struct arguments *arguments, const char *shown_folder)
                      "shows what is in reach",
                      arguments->tune.max_bloat * 100);
     if (winner != NONE && interrupted())
-        warn("interrupted; this is the best of the builds so far");
-    return winner == NONE ? fail(&err) : hand_over(tuner, winner, arguments, shown_folder);
+        warn("interrupted; this is the best of the builds so far, and the same command goes on from them");
+    const struct hand_over ending = hand_over_of(arguments, shown_folder);
+    return winner == NONE ? fail(&err) : hand_over(&ending, tuner, winner);
+}
+
+static void settle_options(struct arguments *arguments)
+{
+    struct tune_options *tune = &arguments->tune;
+    if (will_build(arguments) && !arguments->builds.count)
+        arguments->builds.count = USUAL_BUILDS;
+    tune->cost = arguments->builds.trials.asked == ASKED_INSTRUCTIONS ? COST_INSTRUCTIONS : COST_TIME;
+    if (isnan(tune->tolerance) && tune->cost == COST_INSTRUCTIONS)
+        tune->tolerance = arguments->runs->len ? COUNT_TOLERANCE : 0;
+    else if (isnan(tune->tolerance))
+        tune->tolerance = tune->goal == GOAL_SIZE ? TIME_TOLERANCE : 0;
+    tune->jobs = arguments->common.jobs;
+    tune->will_build = will_build(arguments);
+    tune->base_first = arguments->inputs->specs->len;
+    tune->by_call = call_runs_of(arguments) > 0;
 }
 
 static int run(int argc, char **argv)
@@ -332,22 +372,16 @@ static int run(int argc, char **argv)
     g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
     struct progress progress;
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    json_auto_t *timings = json_array();
     struct arguments arguments = {
         .inputs = &inputs,
         .runs = runs,
-        .builds.timings = timings,
         .tune = {.max_bloat = NAN, .tolerance = NAN, .on_point = on_point, .data = &progress},
         .points = 500,
         .parallel = 1,
         .call_runs = NONE,
         .common = {.formats = FORMAT_TEXT | FORMAT_JSON, .no_output = true}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
-    if (will_build(&arguments) && !arguments.builds.count)
-        arguments.builds.count = USUAL_BUILDS;
-    if (isnan(arguments.tune.tolerance))
-        arguments.tune.tolerance = runs->len ? RUN_TOLERANCE : 0;
-    arguments.tune.jobs = arguments.common.jobs;
+    settle_options(&arguments);
     struct error err;
     const char *shown_folder = arguments.builds.folder;
     g_autoptr(OutFolder) out = arguments.out = export_open_folder(shown_folder, &err);
@@ -355,17 +389,14 @@ static int run(int argc, char **argv)
     arguments.builds.testbed = testbed;
     if (!testbed || !prepare_folder(&arguments, &err))
         return fail(&err);
-    if (program_is_guessed(testbed->program) && !will_build(&arguments)) {
+    if (program_is_guessed(testbed->program) && !will_build(&arguments) && !arguments.pick) {
         error_format(&err, NULL, 0,
                      "without the program's IR, sizes are guesses, and no setting can be chosen by them; "
                      "give a study or --program, or measure real builds with --confirm");
         return fail(&err);
     }
     arguments.builds.study = inputs.study;
-    arguments.tune.will_build = will_build(&arguments);
-    arguments.tune.by_function = runs->len;
-    arguments.tune.base_first = inputs.specs->len;
-    int status = start_trials(&arguments, &err) ? tune(&arguments, shown_folder) : fail(&err);
+    int status = (arguments.pick ? pick : tune)(&arguments, shown_folder);
     builds_clear(&arguments.builds);
     g_clear_pointer(&out, out_folder_close);
     interruption_obey();

@@ -1,24 +1,29 @@
 #include "cli/confirm/builds.h"
 
 #include "cli/cli.h"
+#include "cli/confirm/finished.h"
+#include "cli/folder/build_folders.h"
 #include "cli/folder/export_files.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
 #include "cli/toolchain/confirm.h"
+#include "notebooks-export/builds/cargo_files.h"
+#include "notebooks-export/builds/clang_files.h"
+#include "notebooks-export/results/tune.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* In seconds, but for the factor, which is over the longest build so far. */
 enum { FIRST_TIMEOUT = 4 * 3600, LEAST_TIMEOUT = 60, TIMEOUT_FACTOR = 10 };
 
 struct attempt {
+    uint32_t candidate;
     unsigned number;
-    char *folder;
+    char *folder, *plan;
     struct trial trial;
     bool built, lacked_input;
     struct error cause;
-    double measured[JUDGED]; /* by a --confirm command, which builds and measures in one */
+    struct measurement measured;
     double seconds;
 };
 
@@ -32,21 +37,40 @@ bool builds_check(const struct builds *builds, bool flags_only, struct error *er
     return true;
 }
 
-static bool write_flags(const struct builds *builds, const struct setting *setting, const char *folder,
-                        struct error *err)
+void builds_find_earlier(struct builds *builds)
 {
-    g_autoptr(GTree) files = out_files_new();
-    if (!setting) {
-        out_files_add_text(files, "clang.flags", "");
-        out_files_add_text(files, "link.flags", "");
-        return out_files_write(files, folder, err);
-    }
+    g_autofree char *logs = out_folder_unfinished_logs(builds->out);
+    json_auto_t *records = logs ? finished_read_all(logs) : NULL;
+    if (json_array_size(records) < 2 || !json_equal(json_object_get(json_array_get(records, 0), "request"), builds->request))
+        return;
+    while (json_array_size(records) > builds->count)
+        json_array_remove(records, builds->count);
+    build_folders_remove(logs, (unsigned)json_array_size(records) + 1);
+    builds->out->logs = g_steal_pointer(&logs);
+    builds->earlier = json_incref(records);
+    fprintf(stderr, "An unfinished tune left %zu builds here. LLVM's default is made again, to see that they still hold.\n",
+            json_array_size(records));
+}
+
+struct export *builds_export(const struct builds *builds, const struct candidate *candidate, const char *folder,
+                             const char *named, GTree *files, struct error *err)
+{
     g_autoptr(Runner) runner = runner_new(builds->testbed);
-    if (!runner_run(runner, setting, err))
-        return false;
-    g_autoptr(Export) export = export_new(runner, false);
-    const struct export_request request = {runner, builds->study, folder, folder, false};
-    return export_add_files(files, export, &request, err) && out_files_write(files, folder, err);
+    struct setting setting = candidate->setting;
+    if (candidate->rival)
+        setting_set(&setting, P_OPTIMIZE_FOR, PARAM_AUTO);
+    if (!runner_run(runner, &setting, err))
+        return NULL;
+    g_autoptr(Export) export = candidate->rival ? export_of_rival(runner, candidate->rival) : export_new(runner, false);
+    const struct export_request request = {runner, builds->study, folder, named, false};
+    return export_add_files(files, export, &request, err) ? g_steal_pointer(&export) : NULL;
+}
+
+/* Each of these holds a digest of all that a build reads, and no path. */
+char *builds_plan_digest(GTree *files)
+{
+    GBytes *stamp = g_tree_lookup(files, STAMP);
+    return bytes_digest(stamp ? stamp : g_tree_lookup(files, RUSTC_WRAPPER));
 }
 
 static double timeout_of(const struct builds *builds)
@@ -57,99 +81,48 @@ static double timeout_of(const struct builds *builds)
                                : (double)FIRST_TIMEOUT;
 }
 
-static bool write_functions(const struct trials *trials, const char *folder, struct error *err)
-{
-    static const struct column columns[] = {
-        {.key = "function"}, {.key = "bytes"}, {.key = "instructions"}, {0}};
-    g_autoptr(GString) out = g_string_new(NULL);
-    table_csv_header(out, columns);
-    for (guint i = 0; i < trials->functions->len; i++) {
-        const struct measured_function *function = &ELEMENTS(trials->functions, struct measured_function)[i];
-        json_auto_t *row =
-            json_pack("{so so so}", "function", json_text(function->name), "bytes",
-                      json_figure(function->bytes), "instructions", json_figure(function->instructions));
-        table_csv_row(out, columns, row);
-    }
-    g_autofree char *path = g_build_filename(folder, "functions.csv", NULL);
-    return guard_write(path, out->str, out->len, err);
-}
-
-/* For speed, the next choice turns on the fastest build so far. */
-static void note_timing(struct builds *builds, unsigned number)
-{
-    const struct time_change time = builds->trials.time;
-    json_array_append_new(builds->timings,
-                          json_pack("{si si so so so}", "build", (int)number, "pairs", (int)time.pairs,
-                                    "median", json_figure(expm1(time.median)), "low",
-                                    json_figure(expm1(time.low)), "high", json_figure(expm1(time.high))));
-    if (builds->for_speed)
-        builds->trials.turning_point = MIN(builds->trials.turning_point, time_change_credited(time));
-}
-
-static bool measure_trial(struct builds *builds, struct attempt *attempt)
-{
-    if (!trials_measure(&builds->trials, &attempt->trial, &attempt->measured[BY_SIZE],
-                        &attempt->measured[BY_COST], &attempt->cause))
-        return false;
-    if (builds->trials.time.pairs)
-        note_timing(builds, attempt->number);
-    return !attempt->trial.with_profile || write_functions(&builds->trials, attempt->folder, &attempt->cause);
-}
-
 static double seconds_since(gint64 started)
 {
     return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
 }
 
-static bool prepare(const struct builds *builds, struct attempt *attempt, const struct setting *setting,
-                    struct error *err)
+static bool prepare(const struct builds *builds, const struct tuner *tuner, struct attempt *attempt, struct error *err)
 {
     if (!builds->out->logs && !out_folder_start_logs(builds->out, err))
         return false;
     attempt->trial.folder = attempt->folder = g_strdup_printf("%s/%u", builds->out->logs, attempt->number);
-    if (!write_flags(builds, setting, attempt->folder, err))
+    g_autoptr(GTree) files = out_files_new();
+    g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, attempt->candidate), attempt->folder, attempt->folder, files, err);
+    if (!export || !out_files_write(files, attempt->folder, err))
         return false;
-    g_autofree char *spec = setting ? setting_spec(setting) : g_strdup("no profile, to anchor --max-bloat");
-    fprintf(stderr, "build %u of %u: %s%s\n", attempt->number, builds->count, spec,
-            setting && setting->orders ? ", tuned by call" : "");
+    attempt->plan = builds_plan_digest(files);
+    g_autofree char *name = tune_build_name(tuner, attempt->candidate);
+    fprintf(stderr, "build %u of %u: %s\n", attempt->number, builds->count, name);
     return true;
+}
+
+/* A --confirm command builds and measures in one. */
+static bool confirm(const struct builds *builds, struct attempt *attempt)
+{
+    double reported[2] = {0};
+    g_autofree char *flags = g_build_filename(attempt->folder, "clang.flags", NULL);
+    bool ok = confirm_run(builds->command, builds->launcher, flags, attempt->trial.timeout, reported, &attempt->lacked_input, &attempt->cause);
+    attempt->measured = (struct measurement){reported[0], .file_bytes = NAN, .instructions = NAN, .reported = reported[1]};
+    return ok;
 }
 
 static void build(const struct builds *builds, struct attempt *attempt)
 {
     gint64 started = g_get_monotonic_time();
-    g_autofree char *flags = g_build_filename(attempt->folder, "clang.flags", NULL);
-    attempt->built = builds->command
-                         ? confirm_run(builds->command, builds->launcher, flags, attempt->trial.timeout,
-                                       attempt->measured, &attempt->lacked_input, &attempt->cause)
-                         : trials_build(&builds->trials, &attempt->trial, &attempt->cause);
+    attempt->built = builds->command ? confirm(builds, attempt) : trials_build(&builds->trials, &attempt->trial, &attempt->cause);
     attempt->seconds = seconds_since(started);
 }
 
-static void clear_attempt(void *attempt)
+static bool measure_trial(struct builds *builds, struct attempt *attempt)
 {
-    g_free(((struct attempt *)attempt)->folder);
-}
-
-bool builds_make(void *data, unsigned first, const struct setting *const *settings, unsigned count,
-                 struct error *err)
-{
-    struct builds *builds = data;
-    g_clear_pointer(&builds->round, g_array_unref);
-    builds->round = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct attempt)), count);
-    g_array_set_clear_func(builds->round, clear_attempt);
-    struct attempt *attempts = ELEMENTS(builds->round, struct attempt);
-    for (unsigned i = 0; i < count; i++) {
-        attempts[i].number = first + i;
-        attempts[i].trial =
-            (struct trial){.slot = i, .with_profile = settings[i], .timeout = timeout_of(builds)};
-        if (!prepare(builds, &attempts[i], settings[i], err))
-            return false;
-    }
-#pragma omp parallel for schedule(static, 1) num_threads((int)count)
-    for (unsigned i = 0; i < count; i++)
-        build(builds, &attempts[i]);
-    return true;
+    g_autofree char *path = g_build_filename(attempt->folder, "functions.csv", NULL);
+    return attempt->built && trials_measure(&builds->trials, &attempt->trial, &attempt->measured, &attempt->cause) &&
+           guard_write(path, builds->trials.functions->str, builds->trials.functions->len, &attempt->cause);
 }
 
 /*
@@ -158,51 +131,118 @@ bool builds_make(void *data, unsigned first, const struct setting *const *settin
  */
 static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
 {
-    if (attempt->built && measure_trial(builds, attempt))
+    if (measure_trial(builds, attempt))
         return true;
     bool is_default = !builds->trials.has_default;
-    if (interrupted() ||
-        (attempt->built ? !builds->trials.measurer.differed || !attempt->trial.slot : !is_default))
+    if (interrupted() || (attempt->built ? !trials_differed(&builds->trials) || !attempt->trial.slot : !is_default))
         return false;
     if (is_default)
         warn("build %u failed, and is tried once more: %s", attempt->number, attempt->cause.message);
     else
-        fprintf(stderr, "build %u gives another result, and is made again in the default's folder\n",
-                attempt->number);
+        fprintf(stderr, "build %u gives another result, and is made again in the default's folder\n", attempt->number);
     attempt->trial.slot = 0;
     build(builds, attempt);
-    return attempt->built && measure_trial(builds, attempt);
+    return measure_trial(builds, attempt);
 }
 
-enum build_result builds_measure(void *data, unsigned index, double measured[JUDGED], struct error *err)
+/* The timing that picks a build out flatters it, so one that may be chosen is timed again, and that stands. */
+static bool time_trial(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
+{
+    struct measurement *measured = &attempt->measured;
+    double turning_point = tuner_turning_point(tuner, measured->size);
+    if (!trials_time(&builds->trials, &attempt->trial, turning_point, &measured->time, &attempt->cause))
+        return false;
+    tuner_learn(tuner, attempt->candidate, attempt->number, measured);
+    measured->timed_afresh = tuner_may_choose(tuner, attempt->candidate);
+    return !measured->timed_afresh || trials_time(&builds->trials, &attempt->trial, turning_point, &measured->time, &attempt->cause);
+}
+
+static bool measure(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
+{
+    gint64 started = g_get_monotonic_time();
+    if (!(builds->command ? attempt->built : measure_or_retry(builds, attempt)))
+        return false;
+    builds->longest = MAX(builds->longest, attempt->seconds + seconds_since(started));
+    if (attempt->candidate != TUNE_DEFAULT)
+        return !builds->trials.times || time_trial(builds, tuner, attempt);
+    tuner->judge = builds->command ? JUDGE_COMMAND : builds->trials.judge;
+    return true;
+}
+
+static bool learn(struct builds *builds, struct tuner *tuner, struct attempt *attempt, struct error *err)
+{
+    bool worked = measure(builds, tuner, attempt), is_default = attempt->candidate == TUNE_DEFAULT;
+    if (!worked && attempt->lacked_input)
+        return error_set(err, "the --confirm command failed: %s", attempt->cause.message);
+    if (!worked && is_default && !builds->command)
+        return error_set(err, "LLVM's default could not be measured: %s", attempt->cause.message);
+    if (!worked)
+        warn("build %u failed: %s", attempt->number, attempt->cause.message);
+    if (!worked && is_default)
+        return true;
+    tuner_learn(tuner, attempt->candidate, attempt->number, worked ? &attempt->measured : NULL);
+    const struct build_notes notes = {builds->request, attempt->plan, worked ? builds->trials.symbols : NULL, builds->trials.output};
+    return (!worked && interrupted()) || finished_write(attempt->folder, tuner, attempt->candidate, &notes, err);
+}
+
+static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned default_number, struct error *err)
+{
+    json_auto_t *records = g_steal_pointer(&builds->earlier);
+    json_auto_t *now = default_number == 1 ? finished_read(builds->out->logs, 1) : NULL;
+    const json_t *usual = json_array_get(records, 0);
+    if (!finished_agree(usual, now)) {
+        fputs("LLVM's default is not as it was, so the tune starts over.\n", stderr);
+        build_folders_remove(builds->out->logs, default_number + 1);
+        return true;
+    }
+    for (unsigned i = 1; i < json_array_size(records); i++) {
+        g_autofree char *folder = g_strdup_printf("%s/%u", builds->out->logs, i + 1);
+        json_auto_t *record = finished_read(builds->out->logs, i + 1);
+        const struct build_notes notes = {builds->request, json_string_value(json_object_get(record, "plan")), json_object_get(record, "symbols"), 0};
+        /* Its record is written again, as its cost now counts from the new default's. */
+        if (!finished_restore(tuner, record, usual, i + 1, err) || !finished_write(folder, tuner, tuner_build(tuner, i), &notes, err))
+            return false;
+    }
+    return true;
+}
+
+static void clear_attempt(void *element)
+{
+    struct attempt *attempt = element;
+    g_free(attempt->folder);
+    g_free(attempt->plan);
+}
+
+bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *candidates, struct error *err)
 {
     struct builds *builds = data;
-    struct attempt *attempt = &ELEMENTS(builds->round, struct attempt)[index];
-    gint64 started = g_get_monotonic_time();
-    if (builds->command ? attempt->built : measure_or_retry(builds, attempt)) {
-        memcpy(measured, attempt->measured, sizeof attempt->measured);
-        builds->longest = MAX(builds->longest, attempt->seconds + seconds_since(started));
-        return BUILD_MEASURED;
+    unsigned count = candidates->len;
+    g_autoptr(GArray) round = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct attempt)), count);
+    g_array_set_clear_func(round, clear_attempt);
+    struct attempt *attempts = ELEMENTS(round, struct attempt);
+    for (unsigned i = 0; i < count; i++) {
+        attempts[i].candidate = ELEMENTS(candidates, uint32_t)[i];
+        attempts[i].number = first + i;
+        attempts[i].trial = (struct trial){.slot = i, .timeout = timeout_of(builds)};
+        if (!prepare(builds, tuner, &attempts[i], err))
+            return false;
     }
-    if (attempt->lacked_input) {
-        error_format(err, NULL, 0, "the --confirm command failed: %s", attempt->cause.message);
-        return BUILD_ERROR;
+#pragma omp parallel for schedule(static, 1) num_threads((int)count)
+    for (unsigned i = 0; i < count; i++)
+        build(builds, &attempts[i]);
+    for (unsigned i = 0; i < count; i++) {
+        if (!learn(builds, tuner, &attempts[i], err))
+            return false;
+        /* Without the default, the others of its round have nothing to count from. */
+        if (!tuner->builds->len)
+            return true;
     }
-    if (!builds->command && !builds->trials.has_default) {
-        error_format(err, NULL, 0, "LLVM's default could not be measured: %s", attempt->cause.message);
-        return BUILD_ERROR;
-    }
-    warn("build %u failed: %s", attempt->number, attempt->cause.message);
-    return BUILD_FAILED;
+    return !builds->earlier || restore_earlier(builds, tuner, first, err);
 }
 
 void builds_clear(struct builds *builds)
 {
-    g_clear_pointer(&builds->round, g_array_unref);
+    json_decref(builds->earlier);
+    json_decref(builds->request);
     trials_clear(&builds->trials);
-}
-
-const GArray *builds_functions(void *data)
-{
-    return ((const struct builds *)data)->trials.functions;
 }

@@ -11,25 +11,31 @@ struct builds {
     const char *launcher; /* may be NULL */
     struct trials trials;
     const struct study *study; /* may be NULL */
-    json_t *timings;           /* a row for each build that was timed in pairs */
-    bool for_speed;
+    json_t *request;           /* the options that an earlier tune must share for this one to go on from it */
     const char *folder;
     struct out_folder *out; /* the same, opened */
     unsigned count;         /* Every run of the command counts. */
     unsigned timeout;       /* in seconds; 0 takes it from the builds so far */
     struct testbed *testbed;
-    double longest; /* of the builds that worked, in seconds */
-    GArray *round;  /* private: the builds that were last made at once */
+    double longest;  /* of the builds that worked, in seconds */
+    json_t *earlier; /* the records of an interrupted tune, until they are restored; or NULL */
 };
 
 /* Fails if the files of any build would replace an input. */
 bool builds_check(const struct builds *builds, bool flags_only, struct error *err);
 
-/* The three functions of a struct schedule, whose `data` is a struct builds. */
-bool builds_make(void *data, unsigned first, const struct setting *const *settings, unsigned count,
-                 struct error *err);
-enum build_result builds_measure(void *data, unsigned index, double measured[JUDGED], struct error *err);
-const GArray *builds_functions(void *data);
+/* Sets `earlier`, if the folder has an unfinished tune with the same request. */
+void builds_find_earlier(struct builds *builds);
+
+/* The `build` of a struct schedule, whose `data` is a struct builds. */
+bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *candidates, struct error *err);
+
+/* Adds a candidate's files for `folder` to a set. `named` is as in an export request. NULL on failure. */
+struct export *builds_export(const struct builds *builds, const struct candidate *candidate, const char *folder,
+                             const char *named, GTree *files, struct error *err);
+
+/* A text that two such sets share only if they give the same build. To be freed. */
+char *builds_plan_digest(GTree *files);
 
 void builds_clear(struct builds *builds);
 

@@ -2,19 +2,16 @@
 
 #include "cli/cli.h"
 #include "cli/record/binaries.h"
-#include "cli/record/crates.h"
+#include "cli/confirm/timing.h"
 #include "cli/sampling/tool_trial.h"
 #include "notebooks-export/builds/build_files.h"
 #include "notebooks-export/builds/cargo_files.h"
+#include "notebooks-export/table.h"
 #include "sim/export/flags.h"
+#include "cli/progress.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
-/* Where the default's tree waits while a candidate's is in the place that both were built for. */
-#define SPARE "spare"
-enum { MOST_TIMING_SECONDS = 600 };
+#include <glib/gstdio.h>
+#include <sys/utsname.h>
 
 void trials_adopt_variables(struct study *study)
 {
@@ -71,6 +68,22 @@ static bool open_workspaces(struct trials *trials, const char *owner, const char
     return true;
 }
 
+static bool runs_here(const char *target)
+{
+    struct utsname host;
+    return !uname(&host) && g_str_has_prefix(target, host.machine);
+}
+
+static bool choose_instruments(struct trials *trials, const char *target, struct error *err)
+{
+    trials->times = trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && runs_here(target));
+    g_autofree char *qemu = qemu_for_target(target, err);
+    trials->counts = qemu && tool_try_qemu(qemu, target, err);
+    if (!trials->counts && trials->times && trials->asked == ASKED_NO_COST)
+        warn("builds are only timed, as their instructions cannot be counted: %s", err->message);
+    return trials->counts || trials->times;
+}
+
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
                   struct error *err)
 {
@@ -88,26 +101,26 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     g_auto(GStrv) environment = build_environment(study, variables);
     show_command(sources, variables->str, study->build.command);
     trials->study = study;
-    trials->measurer =
-        (struct runs){.timed = trials->timed, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
-    trials->functions = ARRAY_OF(struct measured_function);
-    trials->names = g_string_chunk_new(BUFSIZ);
+    trials->counter = (struct runs){.watch = trials->output_varies ? NULL : file_watch_new(owner)};
+    trials->timer = (struct runs){.timed = true, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
+    trials->functions = g_string_new(NULL);
     if (!open_workspaces(trials, owner, sources, environment, slots, err))
         return false;
     const struct compiler *cc = workspace_of(trials, 0)->cc;
     if (!g_str_equal(cc->version, study->build.compiler_version))
         warn("the study was made with %s, and the builds use %s", study->build.compiler_version, cc->version);
-    g_autofree char *qemu = trials->timed ? NULL : qemu_for_target(cc->target, err);
-    return trials->timed || (qemu && tool_try_qemu(qemu, cc->target, err));
+    return choose_instruments(trials, cc->target, err);
 }
 
 void trials_clear(struct trials *trials)
 {
-    runs_clear(&trials->measurer);
+    runs_clear(&trials->counter);
+    runs_clear(&trials->timer);
     g_clear_pointer(&trials->default_binaries, g_ptr_array_unref);
     g_clear_pointer(&trials->workspaces, g_ptr_array_unref);
-    g_clear_pointer(&trials->functions, g_array_unref);
-    g_clear_pointer(&trials->names, g_string_chunk_free);
+    json_decref(trials->symbols);
+    if (trials->functions)
+        g_string_free(trials->functions, TRUE);
 }
 
 static char *include_line(const char *folder, const char *name)
@@ -121,13 +134,8 @@ static char *include_line(const char *folder, const char *name)
 bool trials_build(const struct trials *trials, const struct trial *trial, struct error *err)
 {
     g_autofree char *log = g_build_filename(trial->folder, "build.log", NULL);
-    g_autofree char *compile =
-        trial->with_profile ? include_line(trial->folder, COMPILE_CONFIG) : common_flags((char *[]){NULL});
-    g_autofree char *link = trial->with_profile ? include_line(trial->folder, LINK_CONFIG) : g_strdup("");
-    const struct workspace *workspace = workspace_of(trials, trial->slot);
-    g_autofree char *wrapper = trial->with_profile || !workspace->cc->rust
-                                   ? g_build_filename(trial->folder, RUSTC_WRAPPER, NULL)
-                                   : crates_write_wrapper(workspace, (char *[]){NULL}, NULL, err);
+    g_autofree char *compile = include_line(trial->folder, COMPILE_CONFIG), *link = include_line(trial->folder, LINK_CONFIG);
+    g_autofree char *wrapper = g_build_filename(trial->folder, RUSTC_WRAPPER, NULL);
     const struct build_job job = {trials->study->build.command,
                                   log,
                                   compile,
@@ -137,102 +145,124 @@ bool trials_build(const struct trials *trials, const struct trial *trial, struct
                                   .timeout = trial->timeout,
                                   .launcher = trials->launcher,
                                   .wrapper = wrapper};
-    return wrapper && workspace_build(workspace, &job, err);
+    return workspace_build(workspace_of(trials, trial->slot), &job, err);
 }
 
-static void keep_functions(struct trials *trials, const struct tally_file *file)
+static void keep_functions(struct trials *trials)
 {
-    g_string_chunk_clear(trials->names);
-    g_array_set_size(trials->functions, 0);
+    static const struct column columns[] = {{.key = "function"}, {.key = "bytes"}, {.key = "instructions"}, {0}};
+    const struct tally_file *file = trials->counts ? trials->counter.tally : trials->timer.tally;
+    json_decref(trials->symbols);
+    trials->symbols = json_object();
+    table_csv_header(g_string_truncate(trials->functions, 0), columns);
     for (uint32_t i = 0; i < file->tally->function_count; i++) {
         const struct tally_function *counted = &tally_functions(file->tally)[i];
-        struct measured_function function = {g_string_chunk_insert(trials->names, file->names->pdata[i]),
-                                             (double)(counted->end - counted->start),
-                                             trials->timed ? NAN : (double)counted->instructions};
-        g_array_append_val(trials->functions, function);
+        double bytes = (double)(counted->end - counted->start);
+        json_auto_t *row = json_pack("{so so so}", "function", json_text(file->names->pdata[i]), "bytes", json_figure(bytes),
+                                     "instructions", json_figure(trials->counts ? (double)counted->instructions : NAN));
+        table_csv_row(trials->functions, columns, row);
+        const char *name = json_string_value(json_object_get(row, "function"));
+        json_object_set_new(trials->symbols, name, json_figure(bytes + json_number_value(json_object_get(trials->symbols, name))));
     }
 }
 
-static bool swap_trees(const struct workspace *workspace, struct error *err)
+/* NAN where there is no llvm-strip, which only leaves a column empty. */
+static double stripped_bytes(const struct workspace *workspace, const GPtrArray *binaries)
 {
-    g_autofree char *spare = workspace_path(workspace, SPARE),
-                    *between = workspace_path(workspace, "between");
-    return (!rename(spare, between) && !rename(workspace->build, spare) &&
-            !rename(between, workspace->build)) ||
-           error_at(err, workspace->build, 0, "cannot move this folder: %s", g_strerror(errno));
+    struct error ignored;
+    g_autofree char *strip = compiler_tool(workspace->cc, "llvm-strip", "llvm", &ignored);
+    g_autofree char *copy = workspace_path(workspace, "stripped"), *log = workspace_path(workspace, "strip.log");
+    double bytes = strip ? 0 : NAN;
+    for (guint i = 0; strip && i < binaries->len; i++) {
+        g_autoptr(GString) command = g_string_new(NULL);
+        const char *words[] = {strip, "--strip-all-gnu", "-o", copy, ((const struct elf_file *)binaries->pdata[i])->path};
+        for (size_t word = 0; word < G_N_ELEMENTS(words); word++)
+            shell_append(command, words[word]);
+        g_auto(ShellResult) result = {0};
+        GStatBuf status;
+        bool ok = shell_run(&(struct shell_job){.command = command->str, .log = log}, &result, &ignored) && !g_stat(copy, &status);
+        bytes += ok ? (double)status.st_size : NAN;
+    }
+    return bytes;
 }
 
-static bool measure_default(struct trials *trials, struct workload *workload, double *cost, struct error *err)
+/* Time is the judge wherever it can be. */
+static bool settle_judge(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
 {
-    if (!runs_measure_default(&trials->measurer, workload, cost, err))
+    g_autofree char *fault = NULL;
+    if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
+                           timing_try(&trials->timer, workload, &fault, err))) {
+        if (trials->asked == ASKED_TIME || !trials->counts || interrupted())
+            return false;
+        fault = g_strdup_printf("the workload cannot be timed, as %s", err->message);
+    }
+    if (trials->asked == ASKED_INSTRUCTIONS)
+        trials->judge = JUDGE_INSTRUCTIONS;
+    else if (trials->times && (!fault || trials->asked == ASKED_TIME))
+        trials->judge = JUDGE_TIME;
+    else
+        trials->judge = trials->counts ? JUDGE_SCALED_INSTRUCTIONS : JUDGE_NOISY_TIME;
+    trials->times = trials->judge == JUDGE_TIME || trials->judge == JUDGE_NOISY_TIME;
+    static const char *const remedies[] = {
+        [JUDGE_TIME] = "time is still the judge, as you asked",
+        [JUDGE_SCALED_INSTRUCTIONS] = "builds are judged by their instructions, scaled to time",
+        [JUDGE_NOISY_TIME] = "each build is judged by the top of its time's interval"};
+    if (fault)
+        warn("%s; %s", fault, remedies[trials->judge]);
+    return true;
+}
+
+static bool measure_default(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
+{
+    if (trials->counts && !runs_measure_default(&trials->counter, workload, &measured->instructions, err)) {
+        /* The user has asked for time, and qemu cannot run every program. */
+        if (trials->asked != ASKED_TIME || interrupted())
+            return false;
+        trials->counts = false;
+        measured->instructions = NAN;
+    }
+    trials->output = trials->counts && !trials->output_varies ? workload->digests[SHELL_OUTPUT].hash : 0;
+    if (!settle_judge(trials, workload, measured, err))
         return false;
-    keep_functions(trials, trials->measurer.tally);
-    trials->default_seconds = workload->seconds;
     trials->has_default = true;
-    trials->default_binaries = trials->timed ? g_ptr_array_ref((GPtrArray *)workload->binaries) : NULL;
-    return !trials->timed ||
-           (workspace_empty(workload->workspace, SPARE, err) && swap_trees(workload->workspace, err));
+    trials->default_binaries = g_ptr_array_ref((GPtrArray *)workload->binaries);
+    return !trials->times || timing_set_aside(workload->workspace, err);
 }
 
-/* The trees are as they were afterwards, even on failure. */
-static bool time_default(struct trials *trials, struct workload *workload, struct error *err)
+static bool measure_other(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
 {
-    struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, workload->log,
-                             .timeout = workload->timeout};
-    if (!swap_trees(usual.workspace, err))
-        return false;
-    bool ok = runs_time(&trials->measurer, &usual, true, err);
-    workload->seconds = usual.seconds;
-    return swap_trees(usual.workspace, err) && ok;
+    double seconds = 0;
+    return (!trials->counts || runs_measure(&trials->counter, workload, &measured->instructions, err)) &&
+           (!trials->times || runs_measure(&trials->timer, workload, &seconds, err));
 }
 
-/* The order alternates, so that a drift of the machine favours neither. */
-static bool time_pair(struct trials *trials, struct workload *workload, unsigned number, double *log_ratio,
-                      struct error *err)
-{
-    *log_ratio = 0;
-    for (unsigned turn = 0; turn < 2; turn++) {
-        bool is_default = turn == number % 2;
-        if (!(is_default ? time_default(trials, workload, err)
-                         : runs_time(&trials->measurer, workload, false, err)))
-            return false;
-        *log_ratio += (is_default ? -1 : 1) * log(workload->seconds);
-    }
-    return true;
-}
-
-static bool time_pairs(struct trials *trials, struct workload *workload, double *cost, struct error *err)
-{
-    double ratios[PAIRS_MOST];
-    gint64 deadline = g_get_monotonic_time() + ((gint64)MOST_TIMING_SECONDS * G_USEC_PER_SEC);
-    unsigned done = 0;
-    for (; !pairs_suffice(ratios, done, trials->turning_point, g_get_monotonic_time() > deadline); done++)
-        if (!time_pair(trials, workload, done, &ratios[done], err))
-            return false;
-    trials->time = pairs_compare(ratios, done);
-    *cost = trials->default_seconds * exp(time_change_credited(trials->time));
-    return true;
-}
-
-bool trials_measure(struct trials *trials, const struct trial *trial, double *size, double *cost,
-                    struct error *err)
+bool trials_measure(struct trials *trials, const struct trial *trial, struct measurement *measured, struct error *err)
 {
     const struct workspace *workspace = workspace_of(trials, trial->slot);
-    trials->time = (struct time_change){0};
-    trials->measurer.differed = false;
+    trials->counter.differed = trials->timer.differed = false;
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
     if (!binaries)
         return false;
-    *size = binaries_text_bytes(binaries);
-    *cost = 1;
-    if (!trial->with_profile) /* Only its size is wanted. */
-        return true;
+    *measured = (struct measurement){binaries_text_bytes(binaries), stripped_bytes(workspace, binaries), .instructions = NAN, .reported = NAN};
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
     struct workload workload = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    if (!trials->has_default)
-        return measure_default(trials, &workload, cost, err);
-    if (!runs_measure(&trials->measurer, &workload, cost, err))
+    if (!(trials->has_default ? measure_other : measure_default)(trials, &workload, measured, err))
         return false;
-    keep_functions(trials, trials->measurer.tally);
-    return !trials->timed || time_pairs(trials, &workload, cost, err);
+    keep_functions(trials);
+    return true;
+}
+
+bool trials_differed(const struct trials *trials)
+{
+    return trials->counter.differed || trials->timer.differed;
+}
+
+bool trials_time(struct trials *trials, const struct trial *trial, double turning_point, struct time_change *time, struct error *err)
+{
+    const struct workspace *workspace = workspace_of(trials, trial->slot);
+    g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
+    g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
+    struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log, .timeout = trial->timeout},
+                    other = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
+    return binaries && timing_compare(&trials->timer, &usual, &other, turning_point, time, err);
 }

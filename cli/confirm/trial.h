@@ -3,29 +3,32 @@
 #define CLI_CONFIRM_TRIAL_H
 
 #include "cli/confirm/runs.h"
-#include "sim/study/pairs.h"
 #include "sim/study/study.h"
-#include "sim/tune/lessons.h"
+#include "sim/tune/judge.h"
+
+/* What --cost says. */
+enum asked_cost { ASKED_NO_COST, ASKED_INSTRUCTIONS, ASKED_TIME };
 
 struct trials {
     /* Set before trials_start(). */
     const GPtrArray *runs;
     const char *launcher; /* of the builds; may be NULL */
-    bool timed;           /* The cost is time, and not instructions. */
-    bool output_varies;   /* Only exit statuses are checked. */
-    double turning_point; /* the logarithm of the ratio of times that a choice turns on; it may be moved */
+    enum asked_cost asked;
+    bool output_varies; /* Only exit statuses are checked. */
 
     const struct study *study;
     GPtrArray *workspaces;       /* one for each of the builds that are made at once */
-    GPtrArray *default_binaries; /* if the cost is time; they were built in the first workspace */
+    GPtrArray *default_binaries; /* if builds are timed; they were built in the first workspace */
     bool has_default;            /* The first build that works is LLVM's default. */
-    struct runs measurer;
-    double default_seconds;
+    /* A program may print something else under qemu, so each way of running it keeps its own results. */
+    struct runs counter, timer;
+    bool counts, times;
+    enum judge judge; /* once the default is measured */
 
     /* Of the last build that was measured. */
-    GArray *functions; /* of struct measured_function */
-    GStringChunk *names;
-    struct time_change time; /* Its `pairs` is 0 unless it was timed against the default. */
+    json_t *symbols;   /* from each function's name to its bytes */
+    GString *functions; /* as functions.csv has them */
+    uint64_t output;   /* a digest of what the workload printed; 0 if that varies */
 };
 
 /* Variables such as CFLAGS that are set now replace the study's, so that the result names those it was built
@@ -39,14 +42,22 @@ void trials_clear(struct trials *trials);
 
 struct trial {
     unsigned slot;      /* its workspace; LLVM's default must have the first */
-    const char *folder; /* It has the configuration files, if the build has a profile, and gets the logs. */
-    bool with_profile;
+    const char *folder; /* It has the configuration files, and gets the logs. */
     double timeout;
 };
 
 /* Trials of different slots may be built at once, and are then measured one by one. */
 bool trials_build(const struct trials *trials, const struct trial *trial, struct error *err);
-bool trials_measure(struct trials *trials, const struct trial *trial, double *size, double *cost,
+
+/* All but its time. For LLVM's default, this settles the judge. */
+bool trials_measure(struct trials *trials, const struct trial *trial, struct measurement *measured,
                     struct error *err);
+
+/* Whether the last failure was for a result that is not the default's. */
+bool trials_differed(const struct trials *trials);
+
+/* Times a measured build against the default, for longer while it is close to `turning_point`. */
+bool trials_time(struct trials *trials, const struct trial *trial, double turning_point, struct time_change *time,
+                 struct error *err);
 
 #endif

@@ -21,18 +21,18 @@ static void remove_build(const char *folder)
         g_autofree char *path = g_build_filename(folder, name, NULL);
         bool ours =
             own_name(name, FOLDER_RESULT) || g_ptr_array_find_with_equal_func(own, name, g_str_equal, NULL) ||
-            g_strv_contains((const char *[]){"build.log", "workload.log", "functions.csv", NULL}, name);
+            g_strv_contains((const char *[]){"build.log", "workload.log", "functions.csv", FINISHED_FILE, NULL}, name);
         if (ours && !guard_is_input(path))
             unlink(path);
     }
     rmdir(folder);
 }
 
-void build_folders_remove(const char *builds)
+void build_folders_remove(const char *builds, unsigned first)
 {
     g_autoptr(GPtrArray) names = folder_names(builds);
     for (guint i = 0; i < names->len; i++) {
-        if (!is_number(names->pdata[i]))
+        if (!is_number(names->pdata[i]) || g_ascii_strtoull(names->pdata[i], NULL, 10) < first)
             continue;
         g_autofree char *folder = g_build_filename(builds, names->pdata[i], NULL);
         if (g_file_test(folder, G_FILE_TEST_IS_SYMLINK))

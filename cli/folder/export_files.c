@@ -104,7 +104,7 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
     g_autofree char *compile = export_flags(export, profile, request->named, AT_COMPILE);
     g_autofree char *link = export_flags(export, profile, request->named, AT_LINK);
     g_autofree char *copy = g_build_filename(request->named, name, NULL);
-    bool has_copy = g_str_equal(profile, copy);
+    bool has_copy = g_str_equal(profile, copy) && *compile;
     g_autofree char *marked = has_copy ? flags_with_plan_mark(compile, digest) : g_strdup(compile);
     out_files_add_text(files, "clang.flags", marked);
     out_files_add_text(files, "link.flags", link);
@@ -157,6 +157,15 @@ static json_t *list_files(GTree *files, const char *folder)
     return list;
 }
 
+/* NULL for the build without a profile, which no policy gives. To be freed. */
+static char *own_spec(const struct export *export, const struct runner *runner)
+{
+    struct setting setting = setting_for_list(&runner->applied, export->profile, export->calls ? CALLS_FILE : "");
+    if (export->rival)
+        setting_set(&setting, P_OPTIMIZE_FOR, rival_level(export->rival));
+    return export->rival == RIVAL_NO_PROFILE ? NULL : setting_spec(&setting);
+}
+
 bool export_add_files(GTree *files, const struct export *export, const struct export_request *request,
                       struct error *err)
 {
@@ -179,7 +188,8 @@ bool export_add_files(GTree *files, const struct export *export, const struct ex
     GString *departures = g_string_new(NULL);
     export_departures_csv(departures, export);
     out_files_add(files, DEPARTURES, g_string_free_to_bytes(departures));
-    GString *origin = origin_print(request->study, testbed->graph, request->folder, name,
+    g_autofree char *spec = own_spec(export, request->runner);
+    GString *origin = origin_print(request->study, testbed->graph, request->folder, name, spec,
                                    list_files(files, request->folder));
     out_files_add(files, ORIGIN_FILE, g_string_free_to_bytes(origin));
     return true;

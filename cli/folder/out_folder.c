@@ -107,8 +107,19 @@ bool out_folder_start_logs(struct out_folder *folder, struct error *err)
     bool waits = folder->kind == FOLDER_RESULT && !access(tuning, F_OK);
     folder->logs = g_strdup(waits ? waiting : logs);
     if (folder->kind == FOLDER_RESULT)
-        build_folders_remove(folder->logs);
+        build_folders_remove(folder->logs, 1);
     return true;
+}
+
+char *out_folder_unfinished_logs(const struct out_folder *folder)
+{
+    g_autofree char *logs = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
+                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL), *first = g_build_filename(waiting, "1", NULL),
+                    *path = g_build_filename(folder->path, TUNING_FILE, NULL);
+    if (g_file_test(first, G_FILE_TEST_IS_DIR) && !g_file_test(first, G_FILE_TEST_IS_SYMLINK))
+        return g_steal_pointer(&waiting);
+    json_auto_t *tuning = json_load_file(path, 0, NULL);
+    return access(path, F_OK) || json_is_true(json_object_get(tuning, "interrupted")) ? g_steal_pointer(&logs) : NULL;
 }
 
 GTree *out_files_new(void)
@@ -251,9 +262,9 @@ static bool swap_with_builds(const struct out_folder *folder, const char *stagin
                     *mark = g_build_filename(builds, ".gitignore", NULL);
     bool waited = !g_strcmp0(folder->logs, waiting);
     if (waited || !folder->logs)
-        build_folders_remove(builds);
+        build_folders_remove(builds, 1);
     if (!waited) {
-        build_folders_remove(waiting);
+        build_folders_remove(waiting, 1);
         rmdir(waiting);
     }
     g_autoptr(GPtrArray) left = folder_names(builds);

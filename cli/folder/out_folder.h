@@ -25,6 +25,9 @@ struct out_folder *out_folder_open(const char *typed, enum folder_kind kind, str
  */
 bool out_folder_start_logs(struct out_folder *folder, struct error *err);
 
+/* Where a tune that did not finish would have left its builds, to be freed; NULL if the last one finished. */
+char *out_folder_unfinished_logs(const struct out_folder *folder);
+
 /* An empty set of files, from name to GBytes. One that starts with "#!" is written as a program. */
 GTree *out_files_new(void);
 /* Each copies the name. The first takes the bytes, and the second copies the text. */

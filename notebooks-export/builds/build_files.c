@@ -114,6 +114,20 @@ static bool studies_dev_profile(const struct study *study)
     return program && g_regex_match_simple("(^|/)debug/(deps/|examples/)?[^/]+\\z", program, G_REGEX_RAW, 0);
 }
 
+/* They follow Cargo's, and the last level wins. */
+static GStrv rustc_own_flags(const struct build_plan *plan)
+{
+    enum rival rival = plan->export->rival;
+    const struct study_build *recorded = study_recorded_build(plan->study);
+    g_auto(GStrv) needed = recorded ? g_strdupv(recorded->flags) : study_rust_flags(plan->testbed->profile);
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    for (char **flag = needed; *flag && rival != RIVAL_NO_PROFILE; flag++)
+        g_strv_builder_add(flags, *flag);
+    if (rival == RIVAL_OS || rival == RIVAL_OZ)
+        g_strv_builder_add(flags, rival == RIVAL_OS ? "-Copt-level=s" : "-Copt-level=z");
+    return g_strv_builder_end(flags);
+}
+
 static void add_cargo_files(GArray *files, const struct build_plan *plan)
 {
     const struct export *export = plan->export;
@@ -122,11 +136,10 @@ static void add_cargo_files(GArray *files, const struct build_plan *plan)
         g_ptr_array_add(options, g_strdup(export->levels.for_all->pdata[i]));
     if (isfinite(export->link_stack_limit))
         g_ptr_array_add(options, g_strdup_printf("-inline-max-stacksize=%.0f", export->link_stack_limit));
-    const struct study_build *recorded = study_recorded_build(plan->study);
-    g_auto(GStrv) own = recorded ? g_strdupv(recorded->flags) : study_rust_flags(plan->testbed->profile);
+    g_auto(GStrv) own = rustc_own_flags(plan);
     struct rustc_flags flags = {own,
                                 options,
-                                plan->profile,
+                                export->rival == RIVAL_NO_PROFILE ? NULL : plan->profile,
                                 export->replays[AT_COMPILE].name,
                                 export->level_file.name,
                                 .spares_dev_profile = !studies_dev_profile(plan->study)};

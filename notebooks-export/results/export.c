@@ -35,7 +35,11 @@ void export_describe_run(GString *out, const struct runner *runner)
 void export_describe(GString *out, const struct export *export, const struct study *study, const char *folder)
 {
     g_autofree char *shown = readable_name(folder, true);
-    if (export->profile)
+    if (export->rival == RIVAL_NO_PROFILE)
+        g_string_append(out, "This is your own build, so the folder's files add no profile to it.\n");
+    else if (export->rival)
+        g_string_append_printf(out, "The folder's files add the profile, and put -%s in place of your own -O.\n", rival_names[export->rival]);
+    else if (export->profile)
         g_string_append_printf(out, "The plan's %zu inlinings are marked in %s/plan.prof.\n", export->planned,
                                shown);
     else

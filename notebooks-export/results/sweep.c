@@ -28,7 +28,7 @@ static json_t *varied_values(const struct sweep *sweep, size_t point)
     json_t *object = json_object();
     if (sweep->bases->len > 1) {
         const struct setting *base = &ELEMENTS(sweep->bases, struct setting)[sweep_base(sweep, point)];
-        json_object_set_new(object, "policy", json_text(base->policy->name));
+        json_object_set_new(object, "policy", json_text(setting_name(base)));
     }
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
         const struct param *param = sweep_axis(sweep, axis)->param;

@@ -1,11 +1,13 @@
 #include "sim/analysis/attribution.h"
 
+#include "inliner/plan/levels.h"
+
 /* A copy that is smaller than the call that it replaces has no bytes of its own. */
 static double instance_bytes(const struct runner *runner, uint32_t function, uint32_t instance)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    struct code code =
-        code_of_instance(pipeline, pipeline_body(pipeline, pipeline->functions[function].body), instance);
+    const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
+    struct code code = code_of_instance(pipeline, body, instance, plan_level(pipeline->plan, body->function));
     code_crowd(&code, &runner->code[function]);
     return MAX(model_function_bytes(&runner->testbed->model, &code), 0);
 }

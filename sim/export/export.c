@@ -7,6 +7,15 @@
 
 #include <string.h>
 
+const char *const rival_names[] = {[RIVAL_NONE] = "", [RIVAL_NO_PROFILE] = "no-profile", [RIVAL_OZ] = "Oz", [RIVAL_OS] = "Os", NULL};
+
+double rival_level(enum rival rival)
+{
+    if (rival == RIVAL_OS)
+        return OPTIMIZE_FOR_SIZE;
+    return rival == RIVAL_OZ ? OPTIMIZE_FOR_MINSIZE : PARAM_AUTO;
+}
+
 static void clear_departure(void *departure)
 {
     g_free(((struct departure *)departure)->context);
@@ -24,6 +33,13 @@ static struct export *blank_export(const struct runner *runner, bool forced)
     export->departures = ARRAY_OF(struct departure);
     g_array_set_clear_func(export->departures, clear_departure);
     export->planned = runner->plan->instance_count - runner->plan->graph->program->function_count;
+    return export;
+}
+
+struct export *export_of_rival(const struct runner *runner, enum rival rival)
+{
+    struct export *export = blank_export(runner, false);
+    export->rival = rival;
     return export;
 }
 
@@ -210,12 +226,30 @@ static void append_levels(GString *out, const struct export *export, const char 
     g_string_append_c(out, '\n');
 }
 
+/*
+ * The user's own -O comes later and would win in clang's driver, so this goes past the driver. It also does
+ * what the driver would: loops are vectorised at -Os and not at -Oz, and an LTO link for either runs at -O2.
+ */
+static void append_rival_level(GString *out, const struct export *export, enum lto_step step)
+{
+    if (step == AT_LINK)
+        g_string_append(out, export->lto ? "-Xlinker -plugin-opt=O2\n" : "");
+    else if (export->rival == RIVAL_OS)
+        g_string_append(out, "-Xclang -Os\n-Xclang -vectorize-loops\n");
+    else
+        g_string_append(out, "-Xclang -Oz\n-mllvm -vectorize-loops=false\n");
+}
+
 char *export_flags(const struct export *export, const char *profile_path, const char *folder,
                    enum lto_step step)
 {
+    if (export->rival == RIVAL_NO_PROFILE)
+        return g_strdup("");
     g_autofree char *plain =
         flags_text(&export->for_clang, profile_path, step == AT_LINK ? FLAGS_LINK : FLAGS_COMPILE);
     GString *out = g_string_new(plain);
+    if (export->rival)
+        append_rival_level(out, export, step);
     if (step == AT_LINK && isfinite(export->link_stack_limit))
         g_string_append_printf(out, "-Wl,-mllvm,-inline-max-stacksize=%.0f\n", export->link_stack_limit);
     if (step == AT_COMPILE)

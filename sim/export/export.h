@@ -22,8 +22,24 @@ struct departure {
     double count;
 };
 
+/* What a user might build with no search, beside LLVM's default. */
+enum rival {
+    RIVAL_NONE,
+    RIVAL_NO_PROFILE, /* the user's own build */
+    RIVAL_OZ,         /* LLVM's default with the profile, at that level in place of the user's */
+    RIVAL_OS,
+    RIVALS
+};
+
+/* As tune.json has them; ended by NULL. The first is empty. */
+extern const char *const rival_names[];
+
+/* The `optimize-for` that gives almost the same code as a rival's level; PARAM_AUTO for any other. */
+double rival_level(enum rival rival);
+
 struct export
 {
+    enum rival rival;
     struct setting for_clang;
     double link_stack_limit;       /* for -inline-max-stacksize at the link; infinite for none */
     bool rust;                     /* rustc takes one replay file for both steps, which is then the first. */
@@ -39,6 +55,9 @@ struct export
 
 /* `force_profile` makes a profile even where flags would do. */
 struct export *export_new(const struct runner *runner, bool force_profile);
+
+/* The runner has run LLVM's default. */
+struct export *export_of_rival(const struct runner *runner, enum rival rival);
 
 /* What a step is to be given, as flags_text() has it. `folder` holds the replay files and the file of levels.
  * To be freed. */

@@ -29,6 +29,37 @@ bool setting_always_needs_profile(const struct setting *setting)
     return setting_needs_profile(&unlimited);
 }
 
+struct setting setting_as_listed(const struct setting *from, const GArray *orders)
+{
+    struct setting setting = setting_default(&policy_listed);
+    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
+        if (i != P_MAX_BLOAT && !(common_params[i].superseded && common_params[i].phase == PARAM_LOADER))
+            setting.values[i] = from->values[i];
+    setting.orders = orders;
+    return setting;
+}
+
+static bool has_text(const struct setting *setting)
+{
+    for (uint32_t i = 0; i < setting_param_count(setting); i++)
+        if (setting_param(setting, i)->kind == PARAM_TEXT && *param_text(setting->values[i]))
+            return true;
+    return false;
+}
+
+struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list)
+{
+    bool stands_alone = !setting->orders && !setting->policy->plugin && !has_text(setting);
+    struct setting result = needs_profile && !stands_alone ? setting_as_listed(setting, NULL) : *setting;
+    result.orders = NULL;
+    result.named = NULL;
+    if (!stands_alone) {
+        setting_set(&result, P_VETOES, param_from_text(""));
+        setting_set(&result, setting_list_param(&result), param_from_text(list));
+    }
+    return result;
+}
+
 struct setting setting_for_clang(const struct setting *setting, const struct totals *totals, bool forced)
 {
     struct setting result = setting_default(&policy_llvm);

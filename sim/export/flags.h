@@ -12,6 +12,12 @@ bool setting_needs_profile(const struct setting *setting);
 /* The same, but for its limits: only a run shows whether those bind. */
 bool setting_always_needs_profile(const struct setting *setting);
 
+/* The policy `listed` with these orders, and those values of another setting that a list does not replace. */
+struct setting setting_as_listed(const struct setting *from, const GArray *orders);
+
+/* The same run without any plugin, orders or file of the user's: `list` is its export's calls.txt. */
+struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list);
+
 /*
  * The setting of the policy `llvm` that a real build is given. With `forced`, it is the one that obeys an
  * exported profile, and takes its hot and cold counts from the totals of the run.

@@ -20,7 +20,7 @@ static double unlisted_share(const GArray *sources, double compiled)
 }
 
 GString *origin_print(const struct study *study, const struct graph *graph, const char *folder,
-                      const char *profile, json_t *files)
+                      const char *profile, const char *policy, json_t *files)
 {
     g_autofree char *found = study ? study_find_sources(study) : NULL;
     g_autofree char *way = found ? path_between(folder, found) : g_strdup("..");
@@ -34,8 +34,8 @@ GString *origin_print(const struct study *study, const struct graph *graph, cons
     double compiled = all_listed ? 0 : (double)graph->matched_samples / (double)MAX(graph->samples, 1);
     GString *out = g_string_new(NULL);
     json_print(out,
-               json_pack("{ss si ss so so so sf so}", "format", "inlinesim-origin", "version", ORIGIN_VERSION,
-                         "profile", profile, "files", files, "binaries", binaries, "folder", json_text(way),
+               json_pack("{ss si ss so so so so sf so}", "format", "inlinesim-origin", "version", ORIGIN_VERSION,
+                         "profile", profile, "policy", policy ? json_text(policy) : json_null(), "files", files, "binaries", binaries, "folder", json_text(way),
                          "unlisted", unlisted_share(sources, compiled), "sources", sources_json(sources)),
                JSON_INDENT(1) | JSON_REAL_PRECISION(4));
     return g_string_append_c(out, '\n');
@@ -85,11 +85,12 @@ bool origin_open(struct origin *origin, const char *folder, struct error *err)
     bool first = json_number_value(json_object_get(root, "version")) < 2;
     if (!root || !fields_expect(&in, root,
                                 first ? "format version profile folder sources"
-                                      : "format version profile folder sources files binaries unlisted"))
+                                      : "format version profile folder sources files binaries unlisted policy"))
         return false;
     const char *profile = field_text(&in, root, "profile"), *way = field_text(&in, root, "folder");
     if (!is_plain_name(profile) || !way)
         fields_fail(&in, "expected a file's name in \"profile\", and a \"folder\"");
+    origin->policy = g_strdup(json_string_value(json_object_get(root, "policy")));
     origin->binaries = field_texts(&in, root, "binaries");
     origin->sources = sources_read(&in, field_array(&in, root, "sources"));
     if (!in.failed && first)
@@ -107,6 +108,7 @@ bool origin_open(struct origin *origin, const char *folder, struct error *err)
 void origin_clear(struct origin *origin)
 {
     g_free(origin->profile);
+    g_free(origin->policy);
     g_free(origin->folder);
     g_strfreev(origin->binaries);
     json_decref(origin->files);

@@ -14,12 +14,13 @@ struct origin {
     GArray *sources; /* of struct source_file */
     double unlisted; /* the share of the samples in code that was compiled from none of them */
     GStrv binaries;  /* as the study has them; empty if they are not known */
+    char *policy;    /* the spec that simulates it, with the folder's own calls.txt; NULL if it has none */
     json_t *files;   /* from each file's name to its digest, or to null; NULL in version 1 */
 };
 
-/* The text of the file for a result in `folder`, which is absolute. `study` may be NULL. It takes `files`. */
+/* The text of the file for a result in `folder`, which is absolute. `study` and `policy` may be NULL. It takes `files`. */
 GString *origin_print(const struct study *study, const struct graph *graph, const char *folder,
-                      const char *profile, json_t *files);
+                      const char *profile, const char *policy, json_t *files);
 bool origin_open(struct origin *origin, const char *folder, struct error *err);
 void origin_clear(struct origin *origin);
 typedef struct origin Origin;

@@ -7,7 +7,7 @@
 /* The chance of an error in one look, on one side. */
 #define TAIL (0.05 / (double)PAIRS_LOOKS / 2)
 /* No choice is worth more runs once the interval is this narrow. */
-#define NARROW 0.002
+#define NARROW 0.006
 
 struct time_change pairs_compare(const double *log_ratios, unsigned count)
 {
@@ -18,6 +18,11 @@ struct time_change pairs_compare(const double *log_ratios, unsigned count)
         dropped++;
     return (struct time_change){count, gsl_stats_median_from_sorted_data(sorted, 1, count), sorted[dropped],
                                 sorted[count - 1 - dropped]};
+}
+
+double time_change_deviation(struct time_change change)
+{
+    return (change.high - change.low) / (2 * gsl_cdf_ugaussian_Qinv(TAIL));
 }
 
 bool time_change_is_close(struct time_change change, double turning_point)

@@ -9,7 +9,7 @@
 #include "callgraph/support/base.h"
 
 enum { PAIRS_LEAST = 8 }; /* With fewer, no interval is that sure. */
-enum { PAIRS_FIRST = 12, PAIRS_LOOKS = 5, PAIRS_MOST = PAIRS_FIRST << (PAIRS_LOOKS - 1) };
+enum { PAIRS_FIRST = 24, PAIRS_LOOKS = 4, PAIRS_MOST = PAIRS_FIRST << (PAIRS_LOOKS - 1) };
 
 /* Logarithms of the candidate's time over the default's. */
 struct time_change {
@@ -20,7 +20,10 @@ struct time_change {
 /* `count` is at least PAIRS_LEAST. */
 struct time_change pairs_compare(const double *log_ratios, unsigned count);
 
-/* Whether more pairs could still put the change on either side of the value that a choice turns on. */
+/* The standard error of the median, from the width of its interval. */
+double time_change_deviation(struct time_change change);
+
+/* Whether more pairs could still put the change on either side of the value that a choice turns on, if it is not NAN. */
 bool time_change_is_close(struct time_change change, double turning_point);
 
 /* Whether to stop after this pair. A look that the time limit brings forward takes the place of the next. */

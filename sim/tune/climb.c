@@ -4,29 +4,17 @@
 #include "sim/export/flags.h"
 #include "sim/tune/edits.h"
 
-/* The range of the price, as the share of the bytes that the same share of the instructions is worth. */
+/* The range of the rate, as the share of the bytes that the same share of the cost is worth. */
 #define LEAST_RATE 0.02
 #define MOST_RATE 2000.0
-/* From this share of the samples on, a function is busy. */
-#define BUSY_SHARE 0.01
 
 enum {
-    PRICE_HALVINGS = 9,
+    RATE_HALVINGS = 9,
     FIRST_BATCH = 12,
     BLAMED_BATCH = 3, /* If one this small fails, none of its moves is tried again. */
 };
 
-struct setting setting_with_orders(const struct setting *from, const GArray *orders, bool vetoes_only)
-{
-    struct setting setting = vetoes_only ? *from : setting_default(&policy_listed);
-    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
-        if (i != P_MAX_BLOAT && !(common_params[i].superseded && common_params[i].phase == PARAM_LOADER))
-            setting.values[i] = from->values[i];
-    setting.orders = orders;
-    return setting;
-}
-
-static bool simulate(struct climb *climb, const struct setting *setting, struct estimate *figures)
+static bool simulate(struct climb *climb, const struct setting *setting, struct delta *figures)
 {
     struct error ignored; /* What fails in the simulator is no step. */
     bool ok = runner_run(climb->runner, setting, &ignored);
@@ -34,8 +22,8 @@ static bool simulate(struct climb *climb, const struct setting *setting, struct 
     if (climb->on_run && !climb->on_run(climb->data))
         climb->runs_left = 0;
     const struct runner *runner = climb->runner;
-    *figures = (struct estimate){runner->totals.text_bytes,
-                                 model_cost(&runner->testbed->model, COST_INSTRUCTIONS, &runner->terms)};
+    *figures = (struct delta){runner->totals.text_bytes,
+                                 model_cost(&runner->testbed->model, climb->cost, &runner->terms)};
     return ok;
 }
 
@@ -45,37 +33,12 @@ bool climb_restore(struct climb *climb)
     return climb->current;
 }
 
-static bool *busy_functions(const struct runner *runner)
-{
-    uint32_t count = runner->testbed->program->function_count;
-    bool *busy = g_new0(bool, count + 1);
-    for (uint32_t f = 0; f < count; f++)
-        busy[f] =
-            runner->pipeline->functions[f].linked &&
-            runner->pipeline->functions[f].samples >= BUSY_SHARE * (double)runner->testbed->graph->samples;
-    return busy;
-}
-
-static uint64_t spared_form(const struct climb *climb)
-{
-    const struct pipeline *pipeline = climb->runner->pipeline;
-    uint64_t form = 0;
-    for (uint32_t f = 0; climb->restraint.spared && f < climb->runner->testbed->program->function_count; f++)
-        if (climb->restraint.spared[f])
-            form = (form * 31) +
-                   (pipeline->functions[f].linked
-                        ? (uint64_t)pipeline_body(pipeline, pipeline->functions[f].body)->state.size
-                        : 0);
-    return form;
-}
-
 bool climb_start(struct climb *climb, const struct setting *from)
 {
-    bool vetoes_only = climb->restraint.vetoes_only = climb->gentle && !setting_always_needs_profile(from);
-    bool goes_on = vetoes_only || (from->orders && from->policy == &policy_listed);
+    bool goes_on = from->orders && from->policy == &policy_listed;
     climb->tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    climb->orders = goes_on && from->orders ? g_array_ref((GArray *)from->orders) : ARRAY_OF(struct order);
-    climb->setting = setting_with_orders(from, climb->orders, vetoes_only);
+    climb->orders = goes_on ? g_array_ref((GArray *)from->orders) : ARRAY_OF(struct order);
+    climb->setting = setting_as_listed(from, climb->orders);
     if (!simulate(climb, from, &climb->first))
         return false;
     climb->figures = climb->first;
@@ -84,29 +47,23 @@ bool climb_start(struct climb *climb, const struct setting *from)
         g_auto(Trees) trees = trees_of(climb->runner);
         edit_from_run(&trees, climb->orders);
     }
-    if (!climb_restore(climb))
-        return false;
-    climb->restraint.spared = climb->gentle ? busy_functions(climb->runner) : NULL;
-    climb->spared_form = spared_form(climb);
-    return true;
+    return climb_restore(climb);
 }
 
 void climb_clear(struct climb *climb)
 {
     g_hash_table_unref(climb->tried);
     g_array_unref(climb->orders);
-    g_free((bool *)climb->restraint.spared);
 }
 
-bool climb_try(struct climb *climb, const struct order *orders, size_t count, double credit)
+bool climb_try(struct climb *climb, const struct order *orders, size_t count)
 {
     g_autoptr(GArray) next = g_array_append_vals(g_array_copy(climb->orders), orders, (guint)count);
     orders_settle(next);
-    struct setting setting = setting_with_orders(&climb->setting, next, climb->restraint.vetoes_only);
-    struct estimate figures, before = climb->figures;
-    climb->current =
-        simulate(climb, &setting, &figures) && spared_form(climb) == climb->spared_form &&
-        figures.bytes - before.bytes + (climb->price * (figures.instructions - before.instructions)) < credit;
+    struct setting setting = setting_as_listed(&climb->setting, next);
+    struct delta figures, before = climb->figures;
+    climb->current = simulate(climb, &setting, &figures) &&
+                     figures.bytes - before.bytes + (climb->rate * (figures.cost - before.cost)) < 0;
     if (!climb->current)
         return false;
     g_array_unref(climb->orders);
@@ -116,22 +73,22 @@ bool climb_try(struct climb *climb, const struct order *orders, size_t count, do
     return true;
 }
 
-/* A higher price gives fewer instructions and more bytes. This finds the one at which the moves just meet the
+/* A higher rate gives less cost and more bytes. This finds the one at which the moves just meet the
  * target. */
-static void set_price(struct climb *climb, const struct moves *moves, struct estimate target, GArray *picked)
+static void set_rate(struct climb *climb, const struct moves *moves, struct delta target, GArray *picked)
 {
-    double unit = climb->figures.bytes / MAX(climb->figures.instructions, 1);
+    double unit = climb->figures.bytes / MAX(climb->figures.cost, 1);
     double low = LEAST_RATE * unit, high = MOST_RATE * unit;
-    for (int i = 0; i < PRICE_HALVINGS; i++) {
+    for (int i = 0; i < RATE_HALVINGS; i++) {
         double middle = sqrt(low * high);
-        struct estimate change = moves_pick(moves, middle, climb->tried, picked);
+        struct delta change = moves_pick(moves, middle, climb->tried, picked);
         bool too_low = isinf(target.bytes)
-                           ? climb->figures.instructions + change.instructions > target.instructions
+                           ? climb->figures.cost + change.cost > target.cost
                            : climb->figures.bytes + change.bytes <= target.bytes;
         *(too_low ? &low : &high) = middle;
     }
-    climb->price = isinf(target.bytes) ? high : low;
-    moves_pick(moves, climb->price, climb->tried, picked);
+    climb->rate = isinf(target.bytes) ? high : low;
+    moves_pick(moves, climb->rate, climb->tried, picked);
 }
 
 /* The moves that pay now, with their orders, which outlast the run that they were read from. */
@@ -140,11 +97,11 @@ struct offers {
     GArray *ends; /* of uint32_t: where each move's orders end */
 };
 
-static void list_offers(struct climb *climb, struct estimate target, guint most, struct offers *offers)
+static void list_offers(struct climb *climb, struct delta target, guint most, struct offers *offers)
 {
     g_auto(Trees) trees = trees_of(climb->runner);
-    g_auto(Moves) moves = moves_list(&trees, climb->restraint);
-    set_price(climb, &moves, target, offers->moves);
+    g_auto(Moves) moves = moves_list(&trees, climb->cost, climb->with_levels);
+    set_rate(climb, &moves, target, offers->moves);
     g_array_set_size(offers->moves, MIN(offers->moves->len, most));
     g_array_set_size(offers->orders, 0);
     g_array_set_size(offers->ends, 0);
@@ -159,7 +116,7 @@ static bool try_offers(struct climb *climb, const struct offers *offers, struct 
     const uint32_t *ends = ELEMENTS(offers->ends, uint32_t);
     uint32_t first = batch.first ? ends[batch.first - 1] : 0;
     bool kept = climb_try(climb, &ELEMENTS(offers->orders, struct order)[first],
-                          ends[span_end(batch) - 1] - first, 0);
+                          ends[span_end(batch) - 1] - first);
     for (uint32_t i = batch.first; i < span_end(batch) && (kept || batch.count <= BLAMED_BATCH); i++)
         g_hash_table_add(climb->tried,
                          g_memdup2(&ELEMENTS(offers->moves, struct move)[i].key, sizeof(uint64_t)));
@@ -167,7 +124,7 @@ static bool try_offers(struct climb *climb, const struct offers *offers, struct 
     return kept;
 }
 
-void climb_to(struct climb *climb, struct estimate target, size_t runs)
+void climb_to(struct climb *climb, struct delta target, size_t runs)
 {
     g_autoptr(GArray) moves = ARRAY_OF(struct move);
     g_autoptr(GArray) orders = ARRAY_OF(struct order);

@@ -1,17 +1,29 @@
 /*
- * Corrects estimates from a few measured builds, and says how sure the result is. The error of the logarithm
- * of an estimated change is taken as a Gaussian process: part of it grows with that change, and the rest
- * wanders off from 0 as builds get less like the first.
+ * Corrects estimates from a few measured builds, and says how sure the result is. This is Gaussian process
+ * regression on the residual, which is the logarithm of a measured change less that of the estimated one. Part
+ * of the residual grows with the estimate. The rest is a Brownian motion over fingerprints: it is 0 for LLVM's
+ * default, and two builds differ in it by a variance that grows with the gaps between them.
  */
 #ifndef SIM_TUNE_CORRECTION_H
 #define SIM_TUNE_CORRECTION_H
 
-#include "callgraph/support/base.h"
+#include "sim/tune/fingerprint.h"
+#include "sim/tune/judge.h"
 
-struct error_model {
-    double gains_kept;             /* the share of an estimated fall that is expected to be real */
-    double gain_slope, loss_slope; /* deviations of the factors by which falls and rises are off */
-    double noise;                  /* deviation of the error that no two builds share */
+/* What is expected of the residuals before any build. */
+struct prior {
+    double gains_kept;      /* the share of an estimated fall that is real */
+    double slope;           /* the deviation of the factor by which changes are off */
+    double gaps[GAP_COUNT]; /* the deviation that a gap of 1 brings */
+};
+
+/* bench/fit/priors.c fits them to real builds. */
+extern const struct prior size_prior, instructions_prior, time_prior;
+
+/* A build as the simulator has it. */
+struct simulated_build {
+    double estimate; /* the logarithm of its ratio to LLVM's default */
+    const struct fingerprint *fingerprint;
 };
 
 struct belief {
@@ -20,18 +32,15 @@ struct belief {
 
 struct correction;
 
-/*
- * The first build is the one that changes count from. `distances` has `count` rows of `count`; each is the
- * variance of the difference between two builds' errors.
- */
-struct correction *correction_new(struct error_model model, const double *estimated, const double *measured,
-                                  const double *distances, size_t count);
+/* The first build is LLVM's default. The arguments must outlive the result. */
+struct correction *correction_new(const struct prior *prior, const struct simulated_build *builds,
+                                  const struct observation *observed, size_t count);
 void correction_free(struct correction *correction);
 
-/* For a build with this estimate, at these distances from the measured ones. */
-struct belief correction_apply(const struct correction *correction, double estimate, const double *distances);
+/* For a build that has not been made. */
+struct belief correction_apply(const struct correction *correction, struct simulated_build build);
 
-/* The chance that the truth is at most `limit`, and by how much it is expected to fall under it. */
+/* The chance that the truth is at most `limit`, and the expected improvement on it. */
 double belief_chance_under(struct belief belief, double limit);
 double belief_gain_under(struct belief belief, double limit);
 

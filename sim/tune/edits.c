@@ -1,5 +1,6 @@
 #include "sim/tune/edits.h"
 
+#include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"
 
 static uint32_t site_above(const struct plan *plan, uint32_t site)
@@ -60,30 +61,19 @@ static bool is_forced(const struct plan *plan, uint32_t site, uint32_t frames, c
     return order && order->kind == ORDER_FORCE;
 }
 
-/* A function that shrinks must not thereby get into one that is spared. */
-static void pin_calls_to(const struct moves *moves, uint32_t function, GArray *orders)
-{
-    g_autoptr(GArray) sites = ARRAY_OF(uint32_t);
-    moves_list_pins(moves, function, sites);
-    for (guint i = 0; i < sites->len; i++)
-        orders_add(orders, site_key(moves->trees->plan, ELEMENTS(sites, uint32_t)[i], function, NONE),
-                   ORDER_VETO);
-}
-
 static void veto(const struct moves *moves, uint32_t site, const GArray *before, GArray *orders)
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
     const struct instance *instance = &plan->instances[plan->sites[site].inlined];
     orders_add(orders, site_key(plan, site, instance->function, instance->first_depth), ORDER_VETO);
-    pin_calls_to(moves, instance->root, orders);
     /* An order for a longer chain would win over that. */
     for (uint32_t frames = instance->first_depth + 1; frames <= instance->depth; frames++) {
         struct chain_key key = site_key(plan, site, instance->function, frames);
         if (orders_find(before, key.value))
             orders_add(orders, key, ORDER_VETO);
     }
-    if (trees_root(trees, instance->function) == NONE && !moves->restraint.vetoes_only)
+    if (trees_root(trees, instance->function) == NONE)
         carry(plan, plan->sites[site].inlined, CARRY_SAMPLED, NONE, orders);
 }
 
@@ -102,28 +92,18 @@ static void force(const struct moves *moves, uint32_t site, const GArray *before
     carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, orders);
 }
 
-void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders)
+/* A lower level has lower thresholds, so the calls that ran are forced, to stay inlined as the move was priced. */
+static void set_level(const struct trees *trees, const struct move *move, GArray *orders)
 {
-    for (uint32_t i = move->sites.first; i < span_end(move->sites); i++)
-        (move->forces ? force : veto)(moves, ELEMENTS(moves->sites, uint32_t)[i], before, orders);
+    orders_add(orders, level_key(trees->plan, move->function), level_order(move->level));
+    if (move->level > plan_level(trees->plan, move->function))
+        carry(trees->plan, trees_root(trees, move->function), CARRY_SAMPLED, NONE, orders);
 }
 
-void edit_for_tree(const struct trees *trees, uint32_t function, GArray *orders)
+void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders)
 {
-    const struct plan *plan = trees->plan;
-    uint32_t root = trees_root(trees, function);
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
-    plan_list_instances(plan, root, instances);
-    for (guint i = 0; i < instances->len; i++) {
-        const struct instance *instance = &plan->instances[ELEMENTS(instances, uint32_t)[i]];
-        for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
-            for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted) {
-                const struct site *site = &plan->sites[s];
-                if (site->variant && site->state != SITE_FOLDED)
-                    orders_add(orders, site_key(plan, s, site->callee, NONE),
-                               site->state == SITE_OPEN ? ORDER_VETO : ORDER_LEAVE);
-            }
-        }
-    }
-    carry(plan, root, CARRY_MARKS | CARRY_SAMPLED, NONE, orders);
+    if (move->kind == MOVE_LEVEL)
+        set_level(moves->trees, move, orders);
+    for (uint32_t i = move->sites.first; i < span_end(move->sites); i++)
+        (move->kind == MOVE_FORCE ? force : veto)(moves, ELEMENTS(moves->sites, uint32_t)[i], before, orders);
 }

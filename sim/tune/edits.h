@@ -11,7 +11,4 @@ void edit_from_run(const struct trees *trees, GArray *orders);
 /* `before` has the settled orders of the run that the move is from. */
 void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders);
 
-/* The orders that give a function the tree that it has here, whatever came before. */
-void edit_for_tree(const struct trees *trees, uint32_t function, GArray *orders);
-
 #endif

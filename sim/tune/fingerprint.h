@@ -7,32 +7,34 @@
 
 #include "sim/testbed.h"
 
-enum { FINGERPRINT_BINS = 256, FINGERPRINT_BUSIEST = 64 };
+enum { FINGERPRINT_BINS = 256 };
 
-struct busy_function {
-    uint32_t id;
-    float work; /* with that of all that is inlined into it */
-    float log_bytes;
+/* Bytes are shares of the size of LLVM's default build; the others, of its instructions executed. */
+enum trait {
+    TRAIT_BYTES,
+    TRAIT_CALLS,
+    TRAIT_SIZE_WORK,    /* in functions whose level is `size` or `minsize` */
+    TRAIT_MINSIZE_WORK, /* and for `minsize` alone */
+    TRAITS
 };
 
-/* Bytes are shares of the size of LLVM's default build; calls and work, of its instructions executed. */
 struct fingerprint {
-    float bytes[FINGERPRINT_BINS], calls[FINGERPRINT_BINS]; /* Function f adds to bin f % FINGERPRINT_BINS. */
-    struct busy_function busiest[FINGERPRINT_BUSIEST];      /* in the order of their ids */
-    uint32_t busy_count;
+    float bins[TRAITS][FINGERPRINT_BINS]; /* Function f adds to bin f % FINGERPRINT_BINS. */
 };
 
 /* To be freed. */
 struct fingerprint *fingerprint_of(const struct runner *runner);
 
+/* Each is the square of a Euclidean distance, so that it can stand for a variance. */
 enum gap {
-    GAP_BYTES, /* the bytes that one build has in a function and the other lacks */
-    GAP_CALLS, /* likewise for the calls that functions make */
-    GAP_WORK,  /* the sum of the squares of the work that has moved, or whose function has changed in size */
+    GAP_BYTES,  /* the bytes that one build has in a function and the other lacks */
+    GAP_CALLS,  /* likewise for the calls that functions make */
+    GAP_LEVELS, /* and for the work at each level */
+    GAP_ALL_LEVELS, /* the squares of the changes in all work at each level, whose price may be off everywhere */
+    GAP_ANY,    /* 1 for any two builds: their code lies at other addresses, and has other registers */
     GAP_COUNT
 };
 
-/* Each is the square of a Euclidean distance, so that it can stand for a variance. */
 void fingerprint_gaps(const struct fingerprint *a, const struct fingerprint *b, double gaps[GAP_COUNT]);
 
 #endif

@@ -1,6 +1,6 @@
 #include "sim/tune/moves.h"
 
-#include "inliner/plan/choices.h"
+#include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"
 
 /* A smaller gain for each call is within the error of its estimate, and not worth a line in a file. */
@@ -24,19 +24,20 @@ static int by_callee(const void *left, const void *right)
     return a->callee != b->callee ? COMPARE(a->callee, b->callee) : COMPARE(a->key, b->key);
 }
 
-static double call_price(const struct trees *trees, uint32_t callee)
+static double call_price(const struct moves *moves, uint32_t site)
 {
-    return model_call_cost(&trees->runner->testbed->model, COST_INSTRUCTIONS,
-                           plan_facts(trees->plan, callee));
+    const struct plan *plan = moves->trees->plan;
+    return price_of_call(&moves->trees->runner->testbed->model, moves->cost, plan, site, plan->sites[site].callee);
 }
 
 struct twin {
     uint32_t copy, body; /* instances; the second may be NONE */
 };
 
-/* The instructions that come back if a copy gives way to its callee's body, which may inline less. */
-static double lost_inside(const struct trees *trees, uint32_t copy, GArray *pending)
+/* The cost of the calls that come back if a copy gives way to its callee's body, which may inline less. */
+static double lost_inside(const struct moves *moves, uint32_t copy, GArray *pending)
 {
+    const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
     double lost = 0;
     g_array_append_vals(pending, &(struct twin){copy, trees_root(trees, plan->instances[copy].function)}, 1);
@@ -52,7 +53,7 @@ static double lost_inside(const struct trees *trees, uint32_t copy, GArray *pend
                     continue;
                 const struct site *there = &plan->sites[plan_site_in(plan, twin.body, call, site->callee)];
                 bool kept = there->state == SITE_INLINED;
-                lost += kept ? 0 : site->weight * call_price(trees, site->callee);
+                lost += kept ? 0 : site->weight * call_price(moves, s);
                 g_array_append_vals(
                     pending,
                     &(struct twin){site->inlined, kept ? there->inlined : trees_root(trees, site->callee)},
@@ -84,23 +85,6 @@ static bool can_veto(const struct trees *trees, uint32_t index)
            !is_renamed(trees, instance);
 }
 
-static bool is_spared(const struct moves *moves, uint32_t site)
-{
-    uint32_t symbol = pipeline_symbol(moves->trees->runner->pipeline, plan_root(moves->trees->plan, site));
-    return moves->restraint.spared && symbol != NONE && moves->restraint.spared[symbol];
-}
-
-static bool may_veto(const struct moves *moves, const struct use *uses, uint32_t count)
-{
-    const struct plan *plan = moves->trees->plan;
-    for (uint32_t i = 0; i < count; i++)
-        if (is_spared(moves, uses[i].site) ||
-            (moves->restraint.vetoes_only &&
-             plan->instances[plan->sites[uses[i].site].inlined].inliner != BY_CGSCC))
-            return false;
-    return true;
-}
-
 static struct span add_sites(struct moves *moves, const struct use *uses, uint32_t count)
 {
     struct span span = {moves->sites->len, count};
@@ -113,19 +97,19 @@ static struct span add_sites(struct moves *moves, const struct use *uses, uint32
 struct decided {
     const struct use *uses;
     uint32_t count;
-    struct estimate change;
+    struct delta change;
     double largest; /* the bytes of one copy */
 };
 
-static struct decided price_veto(const struct trees *trees, const struct use *uses, uint32_t count,
-                                 GArray *pending)
+static struct decided price_veto(const struct moves *moves, const struct use *uses, uint32_t count, GArray *pending)
 {
+    const struct trees *trees = moves->trees;
     struct decided decided = {.uses = uses, .count = count};
     for (uint32_t i = 0; i < count; i++) {
         const struct site *site = &trees->plan->sites[uses[i].site];
         decided.change.bytes -= trees->below[site->inlined];
-        decided.change.instructions += (site->weight + UNSEEN_CALLS) * call_price(trees, site->callee);
-        decided.change.instructions += site->weight > 0 ? lost_inside(trees, site->inlined, pending) : 0;
+        decided.change.cost += (site->weight + UNSEEN_CALLS) * call_price(moves, uses[i].site);
+        decided.change.cost += site->weight > 0 ? lost_inside(moves, site->inlined, pending) : 0;
         /* A body has no constants to fold. */
         double folded =
             (double)plan_facts(trees->plan, site->callee)->small_bytes * (100 - site->variant->share) / 100;
@@ -136,9 +120,9 @@ static struct decided price_veto(const struct trees *trees, const struct use *us
 
 static int cheapest_first(const void *left, const void *right)
 {
-    const struct estimate *a = &((const struct decided *)left)->change,
+    const struct delta *a = &((const struct decided *)left)->change,
                           *b = &((const struct decided *)right)->change;
-    return COMPARE(a->instructions / -a->bytes, b->instructions / -b->bytes);
+    return COMPARE(a->cost / -a->bytes, b->cost / -b->bytes);
 }
 
 /* A body that has to come back pays only if several copies go, so these moves take the cheapest few each. */
@@ -146,19 +130,19 @@ static void add_revivals(struct moves *moves, GArray *decisions)
 {
     g_array_sort(decisions, cheapest_first);
     const struct model *model = &moves->trees->runner->testbed->model;
-    struct move move = {.sites.first = moves->sites->len};
+    struct move move = {MOVE_VETO, .sites.first = moves->sites->len};
     double largest = 0;
     for (guint i = 0; i < decisions->len; i++) {
         const struct decided *decided = &ELEMENTS(decisions, struct decided)[i];
-        move.callee = decided->uses->callee;
+        move.function = decided->uses->callee;
         move.sites.count += add_sites(moves, decided->uses, decided->count).count;
         move.change.bytes += decided->change.bytes;
-        move.change.instructions += decided->change.instructions;
+        move.change.cost += decided->change.cost;
         move.key =
-            key_start(key_name(moves->trees->plan, move.callee)).value; /* If one fails, so would the rest. */
+            key_start(key_name(moves->trees->plan, move.function)).value; /* If one fails, so would the rest. */
         largest = MAX(largest, decided->largest);
         struct move whole = move;
-        const struct function *callee = plan_facts(moves->trees->plan, move.callee);
+        const struct function *callee = plan_facts(moves->trees->plan, move.function);
         whole.change.bytes += largest + BODY_BYTES +
                               (model->weights.size[CODE_ARGUMENTS] * callee->parameters) +
                               (model->weights.size[CODE_REGISTERS] * code_saved_registers(callee));
@@ -174,9 +158,7 @@ static void add_vetoes(struct moves *moves, const struct use *uses, uint32_t cou
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && uses[end].key == uses[first].key)
             end++;
-        if (!may_veto(moves, uses + first, end - first))
-            continue;
-        struct decided decided = price_veto(moves->trees, uses + first, end - first, pending);
+        struct decided decided = price_veto(moves, uses + first, end - first, pending);
         if (decided.change.bytes < -LEAST_GAIN_BYTES * decided.count)
             g_array_append_val(decisions, decided);
     }
@@ -186,8 +168,8 @@ static void add_vetoes(struct moves *moves, const struct use *uses, uint32_t cou
     }
     for (guint i = 0; i < decisions->len; i++) {
         const struct decided *decided = &ELEMENTS(decisions, struct decided)[i];
-        struct move move = {false, uses->callee, add_sites(moves, decided->uses, decided->count),
-                            decided->change, decided->uses->key};
+        struct move move = {MOVE_VETO, uses->callee, add_sites(moves, decided->uses, decided->count),
+                            decided->change, .key = decided->uses->key};
         g_array_append_val(moves->all, move);
     }
 }
@@ -209,17 +191,16 @@ static bool can_force(const struct trees *trees, uint32_t index, const bool *sam
     return true;
 }
 
-static struct estimate price_force(const struct trees *trees, uint32_t index)
+/* The copy brings along what is inlined in the callee's body. */
+static struct delta price_force(const struct moves *moves, uint32_t index)
 {
-    const struct plan *plan = trees->plan;
-    const struct site *site = &plan->sites[index];
+    const struct trees *trees = moves->trees;
+    const struct site *site = &trees->plan->sites[index];
+    const struct choice choice = {.site = index, .callee = site->callee, .variant = site->variant, .count = site->weight};
+    struct delta delta = price_of_inlining(&trees->runner->testbed->model, moves->cost, trees->plan, &choice);
     uint32_t body = trees_root(trees, site->callee);
-    struct code copy =
-        code_of_function(plan, site->callee, site->variant, plan_root(plan, index),
-                         site->weight > (double)plan->rules.size_count ? CODE_IS_WARM : CODE_IS_COLD);
-    double inside = (trees->below[body] - trees->own[body]) * (double)site->variant->share / 100;
-    return (struct estimate){model_function_bytes(&trees->runner->testbed->model, &copy) + inside,
-                             -site->weight * call_price(trees, site->callee)};
+    delta.bytes += (trees->below[body] - trees->own[body]) * (double)site->variant->share / 100;
+    return delta;
 }
 
 static bool can_go(const struct trees *trees, uint32_t function)
@@ -232,19 +213,18 @@ static bool can_go(const struct trees *trees, uint32_t function)
 static void add_forces(struct moves *moves, const struct use *uses, uint32_t count, const bool *sampled)
 {
     const struct trees *trees = moves->trees;
-    struct move all = {true, uses->callee, .change.bytes = -trees->below[trees_root(trees, uses->callee)]};
+    struct move all = {MOVE_FORCE, uses->callee, .change.bytes = -trees->below[trees_root(trees, uses->callee)]};
     bool frees = count <= MOST_CALLERS && can_go(trees, uses->callee);
     for (uint32_t i = 0; i < count; i++) {
         const struct site *site = &trees->plan->sites[uses[i].site];
-        bool possible = (frees || site->weight > 0) && !is_spared(moves, uses[i].site) &&
-                        can_force(trees, uses[i].site, sampled);
+        bool possible = (frees || site->weight > 0) &&                        can_force(trees, uses[i].site, sampled);
         frees &= possible && !site->is_promotion;
         if (!possible)
             continue;
         uint64_t key = ~site_key(trees->plan, uses[i].site, site->callee, NONE).value;
-        struct move one = {true, uses->callee, .change = price_force(trees, uses[i].site), key};
+        struct move one = {MOVE_FORCE, uses->callee, .change = price_force(moves, uses[i].site), key};
         all.change.bytes += one.change.bytes;
-        all.change.instructions += one.change.instructions;
+        all.change.cost += one.change.cost;
         all.key += key + 1;
         if (site->weight > 0) {
             one.sites = add_sites(moves, &uses[i], 1);
@@ -289,20 +269,44 @@ static uint32_t run_length(const GArray *uses, guint first)
     return end - first;
 }
 
-struct moves moves_list(const struct trees *trees, struct restraint restraint)
+static void add_levels(struct moves *moves, uint32_t function)
 {
-    struct moves moves = {trees, restraint, ARRAY_OF(struct move), ARRAY_OF(uint32_t), ARRAY_OF(struct use)};
+    const struct runner *runner = moves->trees->runner;
+    const struct model *model = &runner->testbed->model;
+    enum optimize_for now = plan_level(moves->trees->plan, function);
+    struct delta before = price_at_level(model, moves->cost, runner->pipeline, function, now);
+    for (enum optimize_for level = OPTIMIZE_FOR_SPEED; level < OPTIMIZE_UNSET; level++) {
+        if (level == now)
+            continue;
+        struct delta after = price_at_level(model, moves->cost, runner->pipeline, function, level);
+        struct move move = {MOVE_LEVEL, function, .change = {after.bytes - before.bytes, after.cost - before.cost},
+                            .key = level_key(moves->trees->plan, function).value + 1 + level, .level = level};
+        g_array_append_val(moves->all, move);
+    }
+}
+
+/* The functions that never ran take the level of the whole program, which keeps the list short. */
+static bool has_own_level(const struct trees *trees, uint32_t function)
+{
+    const struct final_function *built = &trees->runner->pipeline->functions[function];
+    return built->linked && plan_can_name(trees->plan, function) &&
+           (built->samples > 0 || plan_asked_level(trees->plan, function) != OPTIMIZE_UNSET);
+}
+
+struct moves moves_list(const struct trees *trees, enum cost cost, bool with_levels)
+{
+    struct moves moves = {trees, cost, ARRAY_OF(struct move), ARRAY_OF(uint32_t)};
     g_autoptr(GArray) copies = ARRAY_OF(struct use);
     g_autoptr(GArray) calls = ARRAY_OF(struct use);
     g_autofree bool *sampled = plan_sampled_functions(trees->runner->plan);
     list_uses(trees, copies, calls);
-    for (guint i = 0; i < calls->len; i++)
-        g_array_append_vals(moves.pins, &ELEMENTS(calls, struct use)[i],
-                            is_spared(&moves, ELEMENTS(calls, struct use)[i].site));
-    for (guint first = 0, count = 0; first < copies->len; first += count)
-        add_vetoes(&moves, &ELEMENTS(copies, struct use)[first], count = run_length(copies, first));
-    for (guint first = 0, count = 0; first < calls->len && !restraint.vetoes_only; first += count)
-        add_forces(&moves, &ELEMENTS(calls, struct use)[first], count = run_length(calls, first), sampled);
+    for (guint first = 0; first < copies->len; first += run_length(copies, first))
+        add_vetoes(&moves, &ELEMENTS(copies, struct use)[first], run_length(copies, first));
+    for (guint first = 0; first < calls->len; first += run_length(calls, first))
+        add_forces(&moves, &ELEMENTS(calls, struct use)[first], run_length(calls, first), sampled);
+    for (uint32_t f = 0; with_levels && f < trees->runner->testbed->program->function_count; f++)
+        if (has_own_level(trees, f))
+            add_levels(&moves, f);
     return moves;
 }
 
@@ -310,25 +314,16 @@ void moves_clear(struct moves *moves)
 {
     g_array_unref(moves->all);
     g_array_unref(moves->sites);
-    g_array_unref(moves->pins);
 }
 
-void moves_list_pins(const struct moves *moves, uint32_t function, GArray *sites)
+static double loss_of(const struct move *move, double rate)
 {
-    for (guint i = 0; i < moves->pins->len; i++) {
-        const struct use *pin = &ELEMENTS(moves->pins, struct use)[i];
-        g_array_append_vals(sites, &pin->site, pin->callee == function);
-    }
+    return move->change.bytes + (rate * move->change.cost);
 }
 
-static double loss_of(const struct move *move, double price)
+static int best_first(const void *a, const void *b, void *rate)
 {
-    return move->change.bytes + (price * move->change.instructions);
-}
-
-static int best_first(const void *a, const void *b, void *price)
-{
-    return COMPARE(loss_of(a, *(double *)price), loss_of(b, *(double *)price));
+    return COMPARE(loss_of(a, *(double *)rate), loss_of(b, *(double *)rate));
 }
 
 enum { GOES = 1, CHANGES = 2 };               /* what the moves so far do to an instance */
@@ -348,21 +343,23 @@ static uint32_t above(const struct plan *plan, uint32_t instance)
 static uint8_t claim_of(const struct claims *claims, const struct move *move)
 {
     bool alone =
-        move->forces ? move->sites.count > 1 : trees_root(claims->moves->trees, move->callee) == NONE;
-    return alone ? SETTLED : move->forces ? FORCED : VETOED;
+        move->kind == MOVE_FORCE ? move->sites.count > 1 : trees_root(claims->moves->trees, move->function) == NONE;
+    return alone ? SETTLED : move->kind == MOVE_FORCE ? FORCED : VETOED;
 }
 
 static bool is_free(const struct claims *claims, const struct move *move)
 {
     const struct plan *plan = claims->moves->trees->plan;
-    uint8_t claimed = claims->callees[move->callee];
+    if (move->kind == MOVE_LEVEL)
+        return !claims->instances[trees_root(claims->moves->trees, move->function)];
+    uint8_t claimed = claims->callees[move->function];
     if (claimed && (claimed == SETTLED || claimed != claim_of(claims, move)))
         return false;
-    if (move->forces && claims->instances[trees_root(claims->moves->trees, move->callee)] & CHANGES)
+    if (move->kind == MOVE_FORCE && claims->instances[trees_root(claims->moves->trees, move->function)] & CHANGES)
         return false;
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {
         const struct site *site = &plan->sites[ELEMENTS(claims->moves->sites, uint32_t)[i]];
-        if (claims->instances[site->instance] & GOES || (!move->forces && claims->instances[site->inlined]))
+        if (claims->instances[site->instance] & GOES || (move->kind == MOVE_VETO && claims->instances[site->inlined]))
             return false;
         for (uint32_t instance = site->instance; instance != NONE; instance = above(plan, instance))
             if (claims->instances[instance] & GOES)
@@ -374,34 +371,38 @@ static bool is_free(const struct claims *claims, const struct move *move)
 static void claim(struct claims *claims, const struct move *move)
 {
     const struct trees *trees = claims->moves->trees;
-    claims->callees[move->callee] = claim_of(claims, move);
+    if (move->kind == MOVE_LEVEL) {
+        claims->instances[trees_root(trees, move->function)] = GOES | CHANGES;
+        return;
+    }
+    claims->callees[move->function] = claim_of(claims, move);
     /* What is copied must stay as it was priced. */
-    if (move->forces)
-        claims->instances[trees_root(trees, move->callee)] |= GOES;
+    if (move->kind == MOVE_FORCE)
+        claims->instances[trees_root(trees, move->function)] |= GOES;
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {
         const struct site *site = &trees->plan->sites[ELEMENTS(claims->moves->sites, uint32_t)[i]];
-        if (!move->forces)
+        if (move->kind == MOVE_VETO)
             claims->instances[site->inlined] |= GOES;
         for (uint32_t instance = site->instance; instance != NONE; instance = above(trees->plan, instance))
             claims->instances[instance] |= CHANGES;
     }
 }
 
-struct estimate moves_pick(const struct moves *moves, double price, GHashTable *tried, GArray *picked)
+struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, GArray *picked)
 {
     const struct plan *plan = moves->trees->plan;
     g_array_set_size(picked, 0);
     for (guint i = 0; i < moves->all->len; i++) {
         const struct move *move = &ELEMENTS(moves->all, struct move)[i];
-        if (loss_of(move, price) < -LEAST_GAIN_BYTES * move->sites.count &&
+        if (loss_of(move, rate) < -LEAST_GAIN_BYTES * MAX(move->sites.count, 1) &&
             !g_hash_table_contains(tried, &move->key))
             g_array_append_vals(picked, move, 1);
     }
-    g_array_sort_with_data(picked, best_first, &price);
+    g_array_sort_with_data(picked, best_first, &rate);
     g_autofree uint8_t *instances = g_new0(uint8_t, plan->instance_count + 1);
     g_autofree uint8_t *callees = g_new0(uint8_t, plan->graph->program->function_count + 1);
     struct claims claims = {moves, instances, callees};
-    struct estimate sum = {0, 0};
+    struct delta sum = {0, 0};
     guint kept = 0;
     for (guint i = 0; i < picked->len; i++) {
         const struct move move = ELEMENTS(picked, struct move)[i];
@@ -409,7 +410,7 @@ struct estimate moves_pick(const struct moves *moves, double price, GHashTable *
             continue;
         claim(&claims, &move);
         sum.bytes += move.change.bytes;
-        sum.instructions += move.change.instructions;
+        sum.cost += move.change.cost;
         ELEMENTS(picked, struct move)[kept++] = move;
     }
     g_array_set_size(picked, kept);

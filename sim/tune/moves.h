@@ -1,44 +1,39 @@
 /*
- * The moves of the search by call: veto an inlining, force one, or free a body by forcing every call to it.
- * Each is priced from the trees that it touches, with no new run.
+ * The moves of the search by call: veto an inlining, force one, free a body by forcing every call to it, or
+ * give a function another level. Each is priced from the trees that it touches, with no new run.
  */
 #ifndef SIM_TUNE_MOVES_H
 #define SIM_TUNE_MOVES_H
 
+#include "sim/delta.h"
 #include "sim/tune/trees.h"
 
-struct move {
-    bool forces;
-    uint32_t callee;
-    struct span sites;      /* in the list's: the calls that it changes, in every copy */
-    struct estimate change; /* in bytes, and in the model's instructions */
-    uint64_t key;           /* the same in any run */
-};
+enum move_kind { MOVE_VETO, MOVE_FORCE, MOVE_LEVEL };
 
-/* What a search keeps away from. */
-struct restraint {
-    bool vetoes_only;   /* LLVM's own loader runs, so only the CGSCC inliner can be steered. */
-    const bool *spared; /* for each function: whether its code must stay as it is; may be NULL */
+struct move {
+    enum move_kind kind;
+    uint32_t function; /* the callee, or the function whose level changes */
+    struct span sites; /* in the list's: the calls that it changes, in every copy */
+    struct delta change;
+    uint64_t key; /* the same in any run */
+    enum optimize_for level;
 };
 
 struct moves {
     const struct trees *trees;
-    struct restraint restraint;
+    enum cost cost;
     GArray *all, *sites;
-    GArray *pins; /* private: the calls that are left in the spared functions */
 };
 
-struct moves moves_list(const struct trees *trees, struct restraint restraint);
+struct moves moves_list(const struct trees *trees, enum cost cost, bool with_levels);
 void moves_clear(struct moves *moves);
-/* Appends the sites at which the spared functions still call a function. */
-void moves_list_pins(const struct moves *moves, uint32_t function, GArray *sites);
 typedef struct moves Moves;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Moves, moves_clear)
 
 /*
- * Fills `picked` with the moves that pay when an instruction is worth `price` bytes, the best first, and none
+ * Fills `picked` with the moves that pay when a unit of cost is worth `rate` bytes, the best first, and none
  * that touches what a better one does. `tried` has keys to pass over. Gives the sum of their changes.
  */
-struct estimate moves_pick(const struct moves *moves, double price, GHashTable *tried, GArray *picked);
+struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, GArray *picked);
 
 #endif

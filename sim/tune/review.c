@@ -2,13 +2,32 @@
 
 #include "callgraph/support/pair_map.h"
 #include "sim/tune/trees.h"
+#include "sim/verify/binary_check.h"
 
 struct reviewer {
     struct review *review;
     GHashTable *rows;             /* in the review's calls */
     double *bodies[REVIEW_SIDES]; /* for each function: the bytes of its own body, without what is inlined */
     struct function_change *functions;
+    GHashTable *part_rows; /* in `parts` */
+    GArray *parts;         /* of struct part */
 };
+
+/* The code that one function of the binary has from one function of the source. */
+struct part {
+    uint32_t holder, source;
+    double change; /* in estimated bytes */
+};
+
+static void add_to_part(const struct reviewer *reviewer, uint32_t holder, uint32_t source, double bytes)
+{
+    uint32_t row = pair_map_get(reviewer->part_rows, holder, source);
+    if (row == NONE) {
+        row = g_array_append_vals(reviewer->parts, &(struct part){holder, source, 0}, 1)->len - 1;
+        pair_map_set(reviewer->part_rows, holder, source, row);
+    }
+    ELEMENTS(reviewer->parts, struct part)[row].change += bytes;
+}
 
 static struct call_change *row_for(const struct reviewer *reviewer, const struct plan *plan,
                                    const struct site *site)
@@ -30,6 +49,10 @@ static void add_instance(const struct reviewer *reviewer, const struct trees *tr
     const struct plan *plan = trees->plan;
     const struct instance *instance = &plan->instances[index];
     double sign = side == REVIEW_AFTER ? 1 : -1;
+    const struct pipeline *pipeline = trees->runner->pipeline;
+    uint32_t holder = pipeline_symbol(pipeline, instance->root);
+    if (holder != NONE)
+        add_to_part(reviewer, holder, plan->graph->functions[instance->function].body, sign * MAX(trees->own[index], 0));
     if (instance->site == NONE)
         reviewer->bodies[side][instance->function] = trees->own[index];
     for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
@@ -45,23 +68,80 @@ static void add_instance(const struct reviewer *reviewer, const struct trees *tr
     }
 }
 
-static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner, uint32_t index, int side,
+/* From a name to the first function that has it, plus one. */
+static GHashTable *index_names(const struct runner *runner)
+{
+    const struct graph *graph = runner->plan->graph;
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t f = graph->program->function_count; f-- > 0;)
+        if (pipeline_symbol(runner->pipeline, f) == f)
+            g_hash_table_insert(index, (char *)graph->program->functions[f].name, GUINT_TO_POINTER(f + 1));
+    index_aliases(index, graph);
+    return index;
+}
+
+/* Statics of one name count as one function. Gives whether any symbol is a function of the program. */
+static bool take_symbols(const struct reviewer *reviewer, const struct runner *runner, json_t *symbols, int side)
+{
+    g_autoptr(GHashTable) index = index_names(runner);
+    bool any = false;
+    for (void *at = json_object_iter(symbols); at; at = json_object_iter_next(symbols, at)) {
+        uint32_t function = find_symbol(index, json_object_iter_key(at));
+        if (function == NONE)
+            continue;
+        reviewer->functions[function].bytes[side] += json_number_value(json_object_iter_value(at));
+        any = true;
+    }
+    return any;
+}
+
+static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner, uint32_t index, json_t *symbols, int side,
                      struct error *err)
 {
-    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
-    if (!runner_run(runner, &candidate->setting, err))
+    if (!candidate_run(tuner_candidate(tuner, index), runner, err))
         return false;
     g_auto(Trees) trees = trees_of(runner);
     for (guint i = 0; i < trees.instances->len; i++)
         add_instance(reviewer, &trees, ELEMENTS(trees.instances, uint32_t)[i], side);
+    reviewer->review->measured = reviewer->review->measured && take_symbols(reviewer, runner, symbols, side);
     for (uint32_t f = 0; f < tuner->testbed->program->function_count; f++) {
         reviewer->functions[f].function = f;
-        reviewer->functions[f].bytes[side] =
-            round(reviewer->review->measured ? lessons_measured(tuner->lessons, candidate->lesson, f).bytes
-                                             : runner_function_bytes(runner, f));
+        if (!reviewer->review->measured)
+            reviewer->functions[f].bytes[side] = round(runner_function_bytes(runner, f));
     }
     return true;
+}
+
+/*
+ * Code has moved as far as one function lost bytes of a source function that another gained. That share of
+ * each function's estimated change is then applied to its change as it is reported.
+ */
+static void settle_moves(const struct reviewer *reviewer, uint32_t count)
+{
+    enum { LOST, GAINED };
+    struct flow {
+        double of_source[2], of_holder[2], moved[2];
+    };
+    g_autofree struct flow *flows = g_new0(struct flow, count + 1);
+    const struct part *parts = ELEMENTS(reviewer->parts, struct part);
+    for (guint i = 0; i < reviewer->parts->len; i++) {
+        flows[parts[i].source].of_source[parts[i].change > 0] += fabs(parts[i].change);
+        flows[parts[i].holder].of_holder[parts[i].change > 0] += fabs(parts[i].change);
+    }
+    for (guint i = 0; i < reviewer->parts->len; i++) {
+        const double *source = flows[parts[i].source].of_source;
+        int way = parts[i].change > 0 ? GAINED : LOST;
+        if (source[way] > 0)
+            flows[parts[i].holder].moved[way] += fabs(parts[i].change) * MIN(source[LOST], source[GAINED]) / source[way];
+    }
+    for (uint32_t f = 0; f < count; f++) {
+        struct function_change *function = &reviewer->functions[f];
+        double change = function->bytes[REVIEW_AFTER] - function->bytes[REVIEW_BEFORE];
+        int way = change > 0 ? GAINED : LOST;
+        if (flows[f].of_holder[way] > 0)
+            function->moved = round(fabs(change) * flows[f].moved[way] / flows[f].of_holder[way]);
+    }
 }
 
 static bool changed(const struct call_change *row)
@@ -107,19 +187,20 @@ static int by_calls(const void *a, const void *b)
     return COMPARE(((const struct call_change *)a)->calls, ((const struct call_change *)b)->calls);
 }
 
-bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner, struct error *err)
+bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner, json_t *const symbols[REVIEW_SIDES], struct error *err)
 {
     uint32_t count = tuner->testbed->program->function_count;
-    *review = (struct review){tuner_candidate(tuner, TUNE_DEFAULT)->lesson != NONE &&
-                                  tuner_candidate(tuner, winner)->lesson != NONE,
-                              ARRAY_OF(struct function_change), ARRAY_OF(struct call_change)};
+    *review = (struct review){symbols[REVIEW_BEFORE] && symbols[REVIEW_AFTER], ARRAY_OF(struct function_change), ARRAY_OF(struct call_change)};
+    g_autoptr(GArray) parts = ARRAY_OF(struct part);
+    g_autoptr(GHashTable) part_rows = pair_map_new();
     g_autoptr(GHashTable) rows = pair_map_new();
     g_autofree double *before = g_new0(double, count + 1), *after = g_new0(double, count + 1);
     g_autofree struct function_change *functions = g_new0(struct function_change, count + 1);
-    const struct reviewer reviewer = {review, rows, {before, after}, functions};
-    if (!add_side(&reviewer, tuner, TUNE_DEFAULT, REVIEW_BEFORE, err) ||
-        !add_side(&reviewer, tuner, winner, REVIEW_AFTER, err))
+    const struct reviewer reviewer = {review, rows, {before, after}, functions, part_rows, parts};
+    if (!add_side(&reviewer, tuner, TUNE_DEFAULT, symbols[REVIEW_BEFORE], REVIEW_BEFORE, err) ||
+        !add_side(&reviewer, tuner, winner, symbols[REVIEW_AFTER], REVIEW_AFTER, err))
         return false;
+    settle_moves(&reviewer, count);
     for (uint32_t f = 0; f < count; f++)
         if (functions[f].bytes[REVIEW_BEFORE] != functions[f].bytes[REVIEW_AFTER])
             g_array_append_val(review->functions, functions[f]);

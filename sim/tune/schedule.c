@@ -1,16 +1,14 @@
 /*
- * With real builds, half of the points are simulated first, and the rest wait for what the builds will teach.
- * LLVM's default is built first, as all else counts from it; then, for max-bloat, the build without a
- * profile. Builds go in rounds, and each is chosen as if those before it in its round had come out as
- * expected.
+ * LLVM's default is built first, as all else counts from it, and then the rivals. Most of the simulations wait
+ * for what those and the later builds teach. Builds go in rounds, and each is chosen as if those before it in
+ * its round had come out as expected.
  */
 #include "sim/tune/schedule.h"
-
-#include "sim/export/flags.h"
 
 #include <string.h>
 
 enum { DEFAULT_TRIES = 2 };
+enum { FIRST_POINTS_ONE_IN = 2 }; /* are simulated before any build */
 
 /* `llvm` stands for whichever of LLVM's two inliners it picks. */
 GArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only)
@@ -27,25 +25,12 @@ GArray *tune_bases(const struct testbed *testbed, const struct setting *given, b
     return bases;
 }
 
-/* Those that have a search before them. A round of the default alone has none. */
-static unsigned searching_rounds(const struct schedule *schedule)
-{
-    return schedule->parallel > 1 ? (schedule->builds + schedule->parallel - 1) / schedule->parallel
-                                  : schedule->builds - 1;
-}
-
-static size_t points_between_builds(const struct schedule *schedule)
-{
-    return schedule->points / 2 / searching_rounds(schedule);
-}
-
 static size_t first_settings(const struct schedule *schedule)
 {
-    return schedule->points -
-           (schedule->builds ? points_between_builds(schedule) * searching_rounds(schedule) : 0);
+    return schedule->builds ? schedule->points / FIRST_POINTS_ONE_IN : schedule->points;
 }
 
-/* With builds, the search by call waits for what the first of them teaches. */
+/* With builds, the search by call waits for what the first of them teach. */
 size_t schedule_first_points(const struct schedule *schedule)
 {
     return first_settings(schedule) + (schedule->builds ? 0 : schedule->call_runs);
@@ -58,113 +43,90 @@ void schedule_search(const struct schedule *schedule, struct tuner *tuner)
         tuner_refine(tuner, schedule->call_runs);
 }
 
-/* In place of a candidate: the build without a profile. */
-#define BASELINE (NONE - 1)
-
 struct builder {
     const struct schedule *schedule;
     struct tuner *tuner;
-    GArray *round;  /* of uint32_t: the candidates that are built at once */
-    unsigned spent; /* builds before those, failed ones too */
-    unsigned default_tries;
-    bool has_default, has_baseline;
+    GArray *round;            /* of uint32_t: the candidates that are built at once */
+    unsigned spent;           /* builds before those, failed ones too */
+    size_t points, call_runs; /* that are left */
 };
 
-static unsigned room_in_round(const struct builder *builder)
+static bool has_default(const struct builder *builder)
 {
-    return MIN(builder->schedule->parallel, builder->schedule->builds - builder->spent) - builder->round->len;
+    return tuner_candidate(builder->tuner, TUNE_DEFAULT)->state == CANDIDATE_MEASURED;
+}
+
+static unsigned builds_left(const struct builder *builder)
+{
+    return builder->schedule->builds - builder->spent - builder->round->len;
+}
+
+static bool has_room(const struct builder *builder)
+{
+    bool alone = builder->schedule->default_alone && !has_default(builder);
+    return builds_left(builder) && builder->round->len < (alone ? 1 : builder->schedule->parallel);
+}
+
+static void add_to_round(struct builder *builder, uint32_t candidate)
+{
+    if (candidate == NONE || !has_room(builder) || tuner_candidate(builder->tuner, candidate)->state != CANDIDATE_SIMULATED)
+        return;
+    g_array_append_val(builder->round, candidate);
+    tuner_expect(builder->tuner, candidate);
+}
+
+/* A rival never takes the last build, which is for something that the user would not have tried. */
+static void add_rival(struct builder *builder, enum rival rival)
+{
+    if (builds_left(builder) > 1)
+        add_to_round(builder, tuner_rival(builder->tuner, rival));
 }
 
 static void add_references(struct builder *builder)
 {
-    if (!builder->has_default)
-        g_array_append_vals(builder->round, &(uint32_t){TUNE_DEFAULT}, 1);
-    bool leaves_a_candidate = builder->spent + builder->round->len + 1 < builder->schedule->builds;
-    if (!isnan(builder->tuner->options.max_bloat) && !builder->has_baseline && room_in_round(builder) &&
-        leaves_a_candidate)
-        g_array_append_vals(builder->round, &(uint32_t){BASELINE}, 1);
+    const struct tuner *tuner = builder->tuner;
+    add_to_round(builder, TUNE_DEFAULT);
+    if (!isnan(tuner->options.max_bloat))
+        add_rival(builder, RIVAL_NO_PROFILE);
+    if (tuner->options.base_first)
+        add_to_round(builder, tuner->first_base);
+    for (enum rival rival = RIVAL_NO_PROFILE; rival < RIVALS; rival++)
+        add_rival(builder, rival);
 }
 
-static void add_candidates(struct builder *builder)
+static size_t take_share(size_t *left, unsigned rounds)
 {
-    const struct schedule *schedule = builder->schedule;
-    struct tuner *tuner = builder->tuner;
-    tuner_search(tuner, points_between_builds(schedule));
-    tuner_refine(tuner, schedule->call_runs / searching_rounds(schedule));
-    guint real = tuner->builds->len;
-    if (!builder->has_default)
-        tuner_suppose(tuner, TUNE_DEFAULT);
-    for (uint32_t next = 0; room_in_round(builder) && (next = tuner_propose(tuner)) != NONE;) {
-        g_array_append_val(builder->round, next);
-        tuner_suppose(tuner, next);
-    }
-    tuner_forget(tuner, real);
+    size_t share = *left / rounds;
+    *left -= share;
+    return share;
 }
 
-static bool build_round(const struct builder *builder, struct error *err)
+static void add_proposals(struct builder *builder)
 {
-    guint count = builder->round->len;
-    g_autofree const struct setting **settings = g_new(const struct setting *, count);
-    for (guint i = 0; i < count; i++) {
-        uint32_t candidate = ELEMENTS(builder->round, uint32_t)[i];
-        settings[i] = candidate == BASELINE ? NULL : &tuner_candidate(builder->tuner, candidate)->setting;
-    }
-    return builder->schedule->build(builder->schedule->data, builder->spent + 1, settings, count, err);
-}
-
-/* `measured` is NULL if the build failed. */
-static void learn(struct builder *builder, guint index, const double *measured)
-{
-    const struct schedule *schedule = builder->schedule;
-    struct tuner *tuner = builder->tuner;
-    uint32_t candidate = ELEMENTS(builder->round, uint32_t)[index];
-    if (candidate == BASELINE) {
-        builder->has_baseline = true;
-        if (measured)
-            tuner_learn_baseline(tuner, measured[BY_SIZE]);
-        return;
-    }
-    const GArray *functions = measured && schedule->functions ? schedule->functions(schedule->data) : NULL;
-    tuner_candidate(tuner, candidate)->number = builder->spent + index + 1;
-    tuner_learn(tuner, candidate, measured);
-    if (functions)
-        tuner_learn_functions(tuner, candidate, ELEMENTS(functions, struct measured_function),
-                              functions->len);
-}
-
-/* Without the default, the others of its round have nothing to count from. */
-static bool measure_round(struct builder *builder, struct error *err)
-{
-    builder->default_tries += !builder->has_default;
-    for (guint i = 0; i < builder->round->len; i++) {
-        double measured[JUDGED];
-        enum build_result result = builder->schedule->measure(builder->schedule->data, i, measured, err);
-        builder->has_default |= result == BUILD_MEASURED;
-        if (result == BUILD_ERROR || !builder->has_default)
-            return result != BUILD_ERROR;
-        learn(builder, i, result == BUILD_MEASURED ? measured : NULL);
-    }
-    return true;
+    unsigned parallel = builder->schedule->parallel,
+             rounds = (builder->schedule->builds - builder->spent + parallel - 1) / parallel;
+    tuner_search(builder->tuner, take_share(&builder->points, rounds));
+    tuner_refine(builder->tuner, take_share(&builder->call_runs, rounds));
+    for (uint32_t next = 0; has_room(builder) && (next = tuner_propose(builder->tuner)) != NONE;)
+        add_to_round(builder, next);
 }
 
 bool schedule_run_builds(const struct schedule *schedule, struct tuner *tuner, struct error *err)
 {
     g_autoptr(GArray) round = ARRAY_OF(uint32_t);
-    struct builder builder = {schedule, tuner, .round = round};
-    while (builder.spent < schedule->builds && !schedule->stopped() &&
-           (builder.has_default || builder.default_tries < DEFAULT_TRIES)) {
+    struct builder builder = {schedule, tuner, round, 0, schedule->points - first_settings(schedule), schedule->call_runs};
+    for (unsigned rounds = 0; !schedule->stopped() && (has_default(&builder) || rounds < DEFAULT_TRIES); rounds++) {
         g_array_set_size(round, 0);
         add_references(&builder);
-        if (room_in_round(&builder))
-            add_candidates(&builder);
+        if (has_room(&builder))
+            add_proposals(&builder);
+        tuner_forget_pending(tuner);
         if (!round->len || schedule->stopped())
             break;
-        if (!build_round(&builder, err) || !measure_round(&builder, err))
+        if (!schedule->build(schedule->data, tuner, builder.spent + 1, round, err))
             return false;
-        builder.spent += round->len;
+        builder.spent = MAX(builder.spent + round->len, tuner->builds->len);
     }
-    return builder.has_default ||
-           error_set(
-               err,
-               "the --confirm command did not measure LLVM's default, so there is nothing to compare with");
+    return has_default(&builder) ||
+           error_set(err, "the --confirm command did not measure LLVM's default, so there is nothing to compare with");
 }

@@ -2,30 +2,22 @@
 #ifndef SIM_TUNE_SCHEDULE_H
 #define SIM_TUNE_SCHEDULE_H
 
-#include "sim/tune/tune.h"
+#include "sim/tune/choice.h"
 
 /* Of struct setting: every built-in policy, with the common values of `given`. */
 GArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only);
-
-enum build_result {
-    BUILD_MEASURED,
-    BUILD_FAILED, /* The tune goes on. */
-    BUILD_ERROR,  /* It cannot go on. */
-};
 
 struct schedule {
     size_t points;     /* settings to simulate in all */
     size_t call_runs;  /* simulations for the search by call, in all */
     unsigned builds;   /* real builds in all, at least 2; or 0 for none */
     unsigned parallel; /* how many of them to make at once, at least 1 */
-    /* Builds settings at once; NULL stands for the build without a profile. Their numbers count from `first`.
+    bool default_alone; /* Whether its round has no other build, as when an earlier tune's may follow it. */
+    /*
+     * Builds candidates at once, numbered from `first`, and gives the tuner their results. It may add more
+     * from an earlier tune. Until LLVM's default is measured, it gives none. It fails if the tune cannot go on.
      */
-    bool (*build)(void *data, unsigned first, const struct setting *const *settings, unsigned count,
-                  struct error *err);
-    /* Gives the result of one of those. They are asked for in their order. */
-    enum build_result (*measure)(void *data, unsigned index, double measured[JUDGED], struct error *err);
-    /* Of struct measured_function, for the build that was just measured. The pointer may be NULL. */
-    const GArray *(*functions)(void *data);
+    bool (*build)(void *data, struct tuner *tuner, unsigned first, const GArray *candidates, struct error *err);
     bool (*stopped)(void); /* Whether to end early, with the builds so far. */
     void *data;
 };
@@ -34,7 +26,7 @@ struct schedule {
 size_t schedule_first_points(const struct schedule *schedule);
 void schedule_search(const struct schedule *schedule, struct tuner *tuner);
 
-/* Builds, and searches between builds. Fails on BUILD_ERROR, or if LLVM's default cannot be measured. */
+/* Builds, and searches between builds. Fails if `build` does, or if LLVM's default cannot be measured. */
 bool schedule_run_builds(const struct schedule *schedule, struct tuner *tuner, struct error *err);
 
 #endif

@@ -8,6 +8,9 @@
 #define POLICY_DISTANCE 0.6
 /* How often a parameter that moves goes back to its usual place, which keeps results short. */
 #define RETURN_CHANCE 0.2
+/* Over its range, a cut-off leaves out from all of what is at stake to this many powers of ten less. */
+#define CUT_DECADES 2.5
+#define CUT_WEIGHT 0.6
 
 static const struct setting *base_of(const struct space *space, uint32_t base)
 {
@@ -64,10 +67,45 @@ static double usual_place(const struct space *space, const struct setting *base,
 
 struct spot space_origin(const struct space *space, uint32_t base)
 {
-    struct spot spot = {.base = base};
+    struct spot spot = {.base = base, .cuts = {1, 1}};
     for (uint32_t i = 0; i < setting_param_count(base_of(space, base)); i++)
         spot.places[i] = usual_place(space, base_of(space, base), i);
     return spot;
+}
+
+struct spot space_mix(const struct space *space, uint32_t mix)
+{
+    static const double cuts[SPACE_MIXES][CUTS] = {{0, 0}, {0, 1}, {0, 0.6}, {0.2, 0.6}, {0.4, 0.8}, {0.8, 0.8}};
+    struct spot spot = space_origin(space, 0);
+    memcpy(spot.cuts, cuts[mix], sizeof spot.cuts);
+    return spot;
+}
+
+bool space_moves_levels(const struct space *space, uint32_t base)
+{
+    const struct setting *setting = base_of(space, base);
+    return !is_given(setting, P_OPTIMIZE_FOR) && !is_given(setting, P_VETOES) && !is_given(setting, setting_list_param(setting));
+}
+
+static double share_at(double place)
+{
+    return place < 1 ? 1 - round_to_digits(pow(10, -CUT_DECADES * place), 2) : 1;
+}
+
+struct level_shares space_levels(const struct space *space, const struct spot *spot)
+{
+    const double *cuts = spot->cuts;
+    if (!space_moves_levels(space, spot->base))
+        return (struct level_shares){1, 1};
+    if (!(setting_always_needs_profile(base_of(space, spot->base)) ? space->lists_in_plans : space->lists_in_flags))
+        return (struct level_shares){round(cuts[CUT_FOR_SPEED]), round(cuts[CUT_FOR_SIZE])};
+    return (struct level_shares){share_at(cuts[CUT_FOR_SPEED]), share_at(MAX(cuts[CUT_FOR_SPEED], cuts[CUT_FOR_SIZE]))};
+}
+
+static double step_from(double place, double reach, gsl_rng *random)
+{
+    double stepped = place + gsl_ran_gaussian(random, reach);
+    return reach < 1 ? CLAMP(stepped, 0, 1) : gsl_rng_uniform(random);
 }
 
 struct spot space_move(const struct space *space, struct spot from, double chance, double reach,
@@ -86,14 +124,16 @@ struct spot space_move(const struct space *space, struct spot from, double chanc
         double *place = &from.places[movable[i]];
         if (i != sure && gsl_rng_uniform(random) >= chance)
             continue;
-        double step = gsl_ran_gaussian(random, reach), anywhere = gsl_rng_uniform(random);
         if (setting_param(base, movable[i])->kind == PARAM_FLAG)
             *place = 1 - *place;
         else if (gsl_rng_uniform(random) < RETURN_CHANCE)
             *place = usual_place(space, base, movable[i]);
         else
-            *place = reach < 1 ? CLAMP(*place + step, 0, 1) : anywhere;
+            *place = step_from(*place, reach, random);
     }
+    for (int cut = 0; cut < CUTS; cut++)
+        if (reach >= 1 || gsl_rng_uniform(random) < chance)
+            from.cuts[cut] = step_from(from.cuts[cut], reach, random);
     return from;
 }
 
@@ -114,6 +154,8 @@ struct setting space_setting(const struct space *space, const struct spot *spot)
         setting.values[i] = CLAMP(value, param->min, param->max);
     }
     double *values = setting.values;
+    if (space_moves_levels(space, spot->base))
+        values[P_OPTIMIZE_FOR] = levels_for_the_rest(space_levels(space, spot));
     double hot = isnan(values[P_HOT_COUNT]) ? space->hot_count : values[P_HOT_COUNT];
     /* A count that is both hot and cold has its code inlined for speed and then compiled for size. */
     if (is_movable(space, base, P_COLD_COUNT) && values[P_COLD_COUNT] > floor(hot / 2))
@@ -148,8 +190,11 @@ static double squares_from_origin(const struct space *space, const struct spot *
 double space_distance(const struct space *space, const struct spot *a, const struct spot *b)
 {
     const struct setting *base = base_of(space, a->base);
+    double squares = 0;
+    for (int cut = 0; cut < CUTS; cut++)
+        squares += pow(CUT_WEIGHT * (a->cuts[cut] - b->cuts[cut]), 2);
     if (base->policy == base_of(space, b->base)->policy)
-        return sqrt(squares_between(space, a, b, 0, setting_param_count(base)));
-    return sqrt((POLICY_DISTANCE * POLICY_DISTANCE) + squares_between(space, a, b, 0, COMMON_PARAM_COUNT) +
+        return sqrt(squares + squares_between(space, a, b, 0, setting_param_count(base)));
+    return sqrt(squares + (POLICY_DISTANCE * POLICY_DISTANCE) + squares_between(space, a, b, 0, COMMON_PARAM_COUNT) +
                 squares_from_origin(space, a) + squares_from_origin(space, b));
 }

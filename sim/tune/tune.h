@@ -2,9 +2,8 @@
 #ifndef SIM_TUNE_TUNE_H
 #define SIM_TUNE_TUNE_H
 
+#include "sim/export/export.h"
 #include "sim/tune/correction.h"
-#include "sim/tune/fingerprint.h"
-#include "sim/tune/lessons.h"
 #include "sim/tune/space.h"
 
 enum goal { GOAL_SIZE, GOAL_SPEED };
@@ -14,57 +13,63 @@ enum { BY_SIZE, BY_COST, JUDGED };
 
 struct tune_options {
     enum goal goal;
+    enum cost cost;      /* the estimate that the search goes by */
     double max_bloat;    /* over a build without a profile, as 0.1 for 10%; NAN if none was given */
     double tolerance;    /* by which a result may pass its limit, likewise */
     bool allow_accurate; /* Whether to try profile-sample-accurate. */
+    bool flags_only;     /* No function may have a level of its own. */
+    bool by_call;        /* The result may be the policy `listed`. */
     bool will_build;     /* If so, the search also likes settings whose outcome is in doubt. */
-    bool by_function;    /* Whether the builds will be measured function by function. */
     bool base_first;     /* The user named the first base, so it is built as it is before any other. */
-    unsigned jobs;
+    unsigned seed, jobs;
     bool (*on_point)(void *data); /* may be NULL; false cuts the search short */
     void *data;
 };
 
-enum trial_state { TRIAL_SIMULATED, TRIAL_MEASURED, TRIAL_FAILED };
-
-struct candidate_build {
-    struct spot spot; /* where it lies in the space of settings */
-    struct setting setting;
-    struct totals totals;
-    struct fingerprint *fingerprint;
-    GArray *ledger;      /* with `by_function`; else NULL */
-    uint32_t origin;     /* the candidate that a search by call made it from; NONE if none did */
-    uint32_t moves;      /* of that search */
-    uint32_t number;     /* of its build, from 1; or 0 */
-    uint32_t lesson;     /* its build's number among the lessons, or NONE */
-    bool needs_profile;  /* Flags alone cannot export it. */
-    bool climbed;        /* Such a search has started from it. */
-    bool climbed_gently; /* likewise */
-    enum trial_state state;
-    /* Logarithms of the ratio to LLVM's default. */
-    double estimated[JUDGED];
-    double taught[JUDGED];         /* the estimates that the lessons give, if there are any */
-    struct belief beliefs[JUDGED]; /* corrected by the builds before its own */
-    double measured[JUDGED];       /* as the build gave them */
-    double promise;                /* the gain to expect, weighed by its chance of keeping to the limits */
+enum candidate_state {
+    CANDIDATE_SIMULATED,
+    CANDIDATE_PENDING, /* It is to be built, and counts as having come out as expected. */
+    CANDIDATE_MEASURED,
+    CANDIDATE_FAILED
 };
 
-/* The first candidate is LLVM's default. */
+struct candidate {
+    struct spot spot; /* where it lies in the space of settings; its `base` is NONE if it lies in none */
+    struct setting setting;
+    enum rival rival; /* If it is one, the setting is the nearest that the simulator has. */
+    struct totals totals;
+    struct fingerprint *fingerprint;
+    const char *origin; /* the interned spec that a search by call made it from; NULL if none did */
+    uint32_t moves;     /* of that search */
+    uint32_t number;    /* of its build, from 1; or 0 */
+    bool needs_profile; /* Flags alone cannot export it. */
+    bool barred;        /* It breaks max-frame, as only LLVM's default and the rivals can. */
+    bool climbed;       /* A search by call has started from it. */
+    enum candidate_state state;
+    struct measurement measured;
+    /* Logarithms of the ratio to LLVM's default. */
+    double estimated[JUDGED];
+    struct belief beliefs[JUDGED]; /* of a new build like it, given all the builds so far */
+    double forecast[JUDGED];       /* their means before its own build */
+    double acquisition;            /* its expected improvement, times its chance of keeping to the limits */
+};
+
+/* The first candidate is LLVM's default. With real builds, the rivals follow. */
 enum { TUNE_DEFAULT = 0 };
 
 struct tuner {
     struct testbed *testbed;
     struct tune_options options;
     struct space space;
-    GArray *candidates;     /* of struct candidate_build */
-    GArray *builds;         /* of uint32_t: those that were tried, in order */
-    GHashTable *seen;       /* the specs that were simulated */
-    uint32_t believed;      /* the candidates whose beliefs take every build into account */
-    double limits[JUDGED];  /* logarithms of the ratio to LLVM's default */
-    bool default_is_barred; /* It breaks max-frame, which all the other candidates have. */
+    enum judge judge;      /* Set it before LLVM's default is learnt. */
+    GArray *candidates;    /* of struct candidate */
+    GArray *builds;        /* of uint32_t: those that were tried or are pending, in order */
+    uint32_t first_base;   /* the candidate that is the first base as it was given; or NONE */
+    bool has_searched;
+    GHashTable *seen;      /* the settings that were simulated */
+    uint32_t believed;     /* the candidates whose beliefs take every build into account */
+    double limits[JUDGED]; /* logarithms of the ratio to LLVM's default */
     gsl_rng *random;
-    struct lessons *lessons;
-    GArray *taught;    /* of struct taught_build, beside the lessons */
     GPtrArray *orders; /* those that the candidates' settings point to */
 };
 
@@ -76,10 +81,24 @@ typedef struct tuner Tuner;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
 
 /* Searching moves the candidates. */
-static inline struct candidate_build *tuner_candidate(const struct tuner *tuner, uint32_t index)
+static inline struct candidate *tuner_candidate(const struct tuner *tuner, uint32_t index)
 {
-    return &ELEMENTS(tuner->candidates, struct candidate_build)[index];
+    return &ELEMENTS(tuner->candidates, struct candidate)[index];
 }
+
+static inline uint32_t tuner_build(const struct tuner *tuner, guint place)
+{
+    return ELEMENTS(tuner->builds, uint32_t)[place];
+}
+
+/* NONE if it would be LLVM's default over again, or nothing is to be built. */
+uint32_t tuner_rival(const struct tuner *tuner, enum rival rival);
+
+/* Runs a candidate's setting, or for the rival without a profile the baseline. */
+bool candidate_run(const struct candidate *candidate, struct runner *runner, struct error *err);
+
+/* Simulates a setting from elsewhere, and takes its orders over. Gives its index, or NONE on failure. */
+uint32_t tuner_add(struct tuner *tuner, struct candidate candidate, struct error *err);
 
 /* Simulates up to this many more settings. The outcome does not depend on the number of threads. */
 void tuner_search(struct tuner *tuner, size_t points);
@@ -90,21 +109,14 @@ void tuner_refine(struct tuner *tuner, size_t runs);
 /* The candidate that most deserves the next build; NONE if all that differ have been tried. */
 uint32_t tuner_propose(struct tuner *tuner);
 
-/* Takes a build's size and cost, both above 0, or NULL if it failed. The default must be measured first. */
-void tuner_learn(struct tuner *tuner, uint32_t candidate, const double *measured);
+/* Takes a candidate as pending, and takes back all that are. */
+void tuner_expect(struct tuner *tuner, uint32_t candidate);
+void tuner_forget_pending(struct tuner *tuner);
 
-/* Takes a candidate as built, with the figures that it is expected to have, until only `builds` are kept. */
-void tuner_suppose(struct tuner *tuner, uint32_t candidate);
-void tuner_forget(struct tuner *tuner, guint builds);
+/* Takes a build's figures, or NULL if it failed; again if they change. The default must be measured first. */
+void tuner_learn(struct tuner *tuner, uint32_t candidate, uint32_t number, const struct measurement *measured);
 
-/* Takes a real build function by function. It needs `by_function`. */
-void tuner_learn_functions(struct tuner *tuner, uint32_t candidate, const struct measured_function *functions,
-                           size_t count);
-
-/* Makes max-bloat count from the measured size of a build without a profile, and not from its estimate. */
-void tuner_learn_baseline(struct tuner *tuner, double size);
-
-/* The winner: on measured figures if there are any. NONE if not even the default keeps to the limits. */
-uint32_t tuner_choose(struct tuner *tuner);
+/* The logarithm of a candidate's ratio to LLVM's default: as measured, or else as believed. */
+double tuner_outcome(const struct tuner *tuner, uint32_t index, int by);
 
 #endif

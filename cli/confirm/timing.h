@@ -1,0 +1,21 @@
+/* Times one build against LLVM's default in pairs of runs, and finds whether a workload can be timed at all. */
+#ifndef CLI_CONFIRM_TIMING_H
+#define CLI_CONFIRM_TIMING_H
+
+#include "cli/confirm/runs.h"
+#include "sim/study/pairs.h"
+
+/* Moves the default's tree, which was just built and run, out of the way of the next build. */
+bool timing_set_aside(const struct workspace *workspace, struct error *err);
+
+/* `usual` is the default's workload, which has been set aside. */
+bool timing_compare(struct runs *runs, struct workload *usual, struct workload *other, double turning_point,
+                    struct time_change *time, struct error *err);
+
+/*
+ * Times the default against itself, before it is set aside. `fault` gets a text to be freed if that shows the
+ * workload unfit for timing, and else NULL.
+ */
+bool timing_try(struct runs *runs, struct workload *usual, char **fault, struct error *err);
+
+#endif

@@ -1,0 +1,13 @@
+/* A folder that `tune` or `export` wrote, as a policy. */
+#ifndef SIM_STUDY_RESULT_SETTING_H
+#define SIM_STUDY_RESULT_SETTING_H
+
+#include "inliner/setting.h"
+
+/* Whether a policy's name is a folder's. A built-in policy wins over a folder of its name. */
+bool result_folder_named(const char *name);
+
+/* It has the folder as its name. To be freed; NULL on failure. */
+struct named_setting *result_setting_open(const char *folder, struct error *err);
+
+#endif

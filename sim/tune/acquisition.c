@@ -1,0 +1,123 @@
+/*
+ * Which candidate deserves a build. The builds so far give a belief of each one's real size and cost. Its
+ * acquisition is then the expected improvement on the best build, times its chance of keeping to the limits.
+ * A miss thus lowers the chances of the builds that are like it, and the next try falls between that one and
+ * those that passed.
+ */
+#include "sim/tune/parts.h"
+
+/* With no build to catch a miss, the chance is raised to this power, which leaves a margin. */
+#define UNBUILT_CAUTION 3
+/* Stands for the best so far while nothing keeps to the limits: anything within them is a gain. */
+#define NO_INCUMBENT 1.0
+
+static const struct prior *tuner_prior(const struct tuner *tuner, int by)
+{
+    bool counted = tuner->options.cost == COST_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS;
+    const struct prior *for_cost = counted ? &instructions_prior : &time_prior;
+    return by == BY_SIZE ? &size_prior : for_cost;
+}
+
+static struct simulated_build simulated(const struct tuner *tuner, uint32_t index, int by)
+{
+    const struct candidate *candidate = tuner_candidate(tuner, index);
+    return (struct simulated_build){candidate->estimated[by], candidate->fingerprint};
+}
+
+static void list_builds(const struct tuner *tuner, enum candidate_state state, GArray *known)
+{
+    for (guint place = 0; place < tuner->builds->len; place++) {
+        uint32_t index = tuner_build(tuner, place);
+        if (index != TUNE_DEFAULT && tuner_candidate(tuner, index)->state == state)
+            g_array_append_val(known, index);
+    }
+}
+
+static void update_beliefs(struct tuner *tuner, int by)
+{
+    g_autoptr(GArray) known = g_array_append_vals(ARRAY_OF(uint32_t), &(uint32_t){TUNE_DEFAULT}, 1);
+    list_builds(tuner, CANDIDATE_MEASURED, known);
+    size_t measured = known->len;
+    list_builds(tuner, CANDIDATE_PENDING, known);
+    g_autofree struct simulated_build *builds = g_new(struct simulated_build, known->len);
+    g_autofree struct observation *observed = g_new(struct observation, known->len);
+    g_autofree struct measurement *measurements = g_new(struct measurement, known->len);
+    for (guint i = 0; i < known->len; i++) {
+        uint32_t index = ELEMENTS(known, uint32_t)[i];
+        builds[i] = simulated(tuner, index, by);
+        observed[i] = (struct observation){tuner_outcome(tuner, index, by), 0};
+        measurements[i] = tuner_candidate(tuner, index)->measured;
+    }
+    if (by == BY_COST && measured > 1)
+        judge_observe(tuner->judge, measurements, measured, observed);
+    struct correction *correction = correction_new(tuner_prior(tuner, by), builds, observed, known->len);
+    for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
+        struct candidate *candidate = tuner_candidate(tuner, i);
+        candidate->beliefs[by] = correction_apply(correction, simulated(tuner, i, by));
+        if (candidate->state == CANDIDATE_SIMULATED && i != TUNE_DEFAULT)
+            candidate->forecast[by] = candidate->beliefs[by].mean;
+    }
+    correction_free(correction);
+}
+
+void tuner_appraise(struct tuner *tuner)
+{
+    if (tuner->believed == tuner->candidates->len)
+        return;
+    update_beliefs(tuner, BY_SIZE);
+    update_beliefs(tuner, BY_COST);
+    int by = (int)tuner->options.goal;
+    uint32_t best = tuner_incumbent(tuner);
+    double incumbent = best == NONE ? NO_INCUMBENT : tuner_outcome(tuner, best, by);
+    for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
+        struct candidate *candidate = tuner_candidate(tuner, i);
+        double chance = belief_chance_under(candidate->beliefs[BY_SIZE], tuner->limits[BY_SIZE]) *
+                        belief_chance_under(candidate->beliefs[BY_COST], tuner->limits[BY_COST]);
+        candidate->acquisition = tuner->options.will_build
+                                     ? belief_gain_under(candidate->beliefs[by], incumbent) * chance
+                                     : (incumbent - candidate->beliefs[by].mean) * pow(chance, UNBUILT_CAUTION);
+    }
+    tuner->believed = tuner->candidates->len;
+}
+
+/* Settings that simulate alike would most likely give the same binary. */
+static bool repeats_a_build(const struct tuner *tuner, const struct candidate *candidate)
+{
+    for (guint place = 0; place < tuner->builds->len; place++) {
+        const struct totals *built = &tuner_candidate(tuner, tuner_build(tuner, place))->totals;
+        if (built->text_bytes == candidate->totals.text_bytes && built->speedup == candidate->totals.speedup &&
+            built->inlined == candidate->totals.inlined)
+            return true;
+    }
+    return false;
+}
+
+/* Whatever broke one build may well break those like it. */
+static double chance_to_build(const struct tuner *tuner, const struct candidate *candidate)
+{
+    double chance = 1;
+    for (guint place = 0; place < tuner->builds->len; place++) {
+        const struct candidate *built = tuner_candidate(tuner, tuner_build(tuner, place));
+        if (built->state == CANDIDATE_FAILED && built->spot.base != NONE)
+            chance *= 1 - exp(-space_distance(&tuner->space, &candidate->spot, &built->spot));
+    }
+    return chance;
+}
+
+uint32_t tuner_propose(struct tuner *tuner)
+{
+    tuner_appraise(tuner);
+    uint32_t best = NONE;
+    double most = -1;
+    for (uint32_t i = 0; i < tuner->candidates->len; i++) {
+        const struct candidate *candidate = tuner_candidate(tuner, i);
+        if (candidate->spot.base == NONE)
+            continue;
+        double worth = candidate->acquisition * chance_to_build(tuner, candidate);
+        if (worth > most && !repeats_a_build(tuner, candidate)) {
+            best = i;
+            most = worth;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,25 @@
+/* Which of the measured builds to hand back, and which would be the best under other limits. */
+#ifndef SIM_TUNE_CHOICE_H
+#define SIM_TUNE_CHOICE_H
+
+#include "sim/tune/tune.h"
+
+/* The best that keeps to the limits, of the default and the builds, pending ones too. NONE if none does. */
+uint32_t tuner_incumbent(const struct tuner *tuner);
+
+/*
+ * The winner: the simplest build that is as good as the best; or with no builds, the best by estimate. NONE
+ * if not even the default keeps to the limits.
+ */
+uint32_t tuner_choose(struct tuner *tuner);
+
+/* Whether a build that was just measured has won so far, or could still do so by being simple. */
+bool tuner_may_choose(struct tuner *tuner, uint32_t candidate);
+
+/* The smallest measured build whose cost is at most this much over the default's, as 0.01 for 1%. Or NONE. */
+uint32_t tuner_smallest_within(const struct tuner *tuner, double tolerance);
+
+/* The cost at which the choice of a build of this size would turn; NAN if its size rules it out. */
+double tuner_turning_point(const struct tuner *tuner, double size);
+
+#endif

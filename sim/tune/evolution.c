@@ -1,0 +1,199 @@
+/*
+ * A seeded evolution strategy over the space of settings. The candidates with the highest acquisition are the
+ * parents, and each child has a few of its parent's parameters moved. A child whose functions are to have
+ * levels of their own is simulated twice: first with `minsize` for all, which shows where that would cost.
+ */
+#include "inliner/plan/orders.h"
+#include "sim/batch.h"
+#include "sim/tune/parts.h"
+
+enum {
+    GENERATION = 24,      /* children that are simulated at once */
+    PARENTS = 6,          /* the best candidates, which breed */
+    PARENT_BASES = 4,     /* as does the best of each of this many policies */
+    SCATTERED_ONE_IN = 5, /* of the first search's points lie anywhere */
+};
+
+/* The chances that a child takes another policy, and that any one parameter moves. */
+#define SWITCH_CHANCE 0.15
+#define CHILD_MOVE_CHANCE 0.25
+#define SCATTERED_MOVE_CHANCE 0.6
+/* How far a child's parameters move, as a share of their range, and the chance of the shorter step. */
+#define SHORT_REACH 0.1
+#define LONG_REACH 0.35
+#define SHORT_CHANCE 0.5
+
+struct generation {
+    struct tuner *tuner;
+    GArray *children; /* of struct candidate */
+    GArray *batch;    /* of uint32_t: those of them that are being simulated */
+    bool stopped;
+};
+
+static struct level_shares shares_of(const struct generation *generation, const struct candidate *child)
+{
+    return space_levels(&generation->tuner->space, &child->spot);
+}
+
+static void add_child(struct generation *generation, struct spot spot)
+{
+    struct candidate child = {.spot = spot, .setting = space_setting(&generation->tuner->space, &spot)};
+    struct level_shares shares = shares_of(generation, &child);
+    g_autofree char *spec = setting_spec(&child.setting);
+    char *key = levels_need_a_list(shares) ? g_strdup_printf("%s %g %g", spec, shares.speed, shares.size) : g_strdup(spec);
+    if (g_hash_table_add(generation->tuner->seen, key))
+        g_array_append_val(generation->children, child);
+}
+
+static struct candidate *child_at(const struct generation *generation, size_t place)
+{
+    return &ELEMENTS(generation->children, struct candidate)[ELEMENTS(generation->batch, uint32_t)[place]];
+}
+
+static struct setting own_setting(void *data, size_t place)
+{
+    return child_at(data, place)->setting;
+}
+
+static struct setting minsize_setting(void *data, size_t place)
+{
+    struct setting setting = own_setting(data, place);
+    setting_set(&setting, P_OPTIMIZE_FOR, OPTIMIZE_FOR_MINSIZE);
+    return setting;
+}
+
+/* One file cannot hold both a list and a policy that is no option of LLVM's, so its plan joins the list. */
+static bool keep_levels(void *data, size_t place, const struct runner *runner)
+{
+    struct generation *generation = data;
+    struct candidate *child = child_at(generation, place);
+    GArray *orders = ARRAY_OF(struct order);
+    g_ptr_array_add(generation->tuner->orders, orders);
+    if (setting_always_needs_profile(&child->setting)) {
+        g_autofree char *spec = setting_spec(&child->setting);
+        plan_list_orders(runner->plan, orders);
+        child->origin = g_intern_string(spec);
+        child->setting = setting_as_listed(&child->setting, orders);
+    }
+    levels_list(runner, generation->tuner->options.cost, shares_of(generation, child), orders);
+    child->setting.orders = orders;
+    return true;
+}
+
+static bool keep_run(void *data, size_t place, const struct runner *runner)
+{
+    struct generation *generation = data;
+    const struct tune_options *options = &generation->tuner->options;
+    candidate_take_run(child_at(generation, place), generation->tuner, runner);
+    generation->stopped |= options->on_point && !options->on_point(options->data);
+    return !generation->stopped;
+}
+
+/* Runs the children that still lack their list of levels, or the others. */
+static void run_batch(struct generation *generation, bool for_levels)
+{
+    g_array_set_size(generation->batch, 0);
+    for (uint32_t i = 0; i < generation->children->len; i++) {
+        const struct candidate *child = &ELEMENTS(generation->children, struct candidate)[i];
+        if (for_levels == (levels_need_a_list(shares_of(generation, child)) && !child->setting.orders))
+            g_array_append_val(generation->batch, i);
+    }
+    const struct batch batch = {.count = generation->batch->len,
+                                .jobs = generation->tuner->options.jobs,
+                                .data = generation,
+                                .setting = for_levels ? minsize_setting : own_setting,
+                                .done = for_levels ? keep_levels : keep_run,
+                                .skip_failures = true};
+    struct error unused;
+    batch_each(generation->tuner->testbed, &batch, &unused);
+}
+
+/* A setting that fails in the simulator is no candidate. */
+static void simulate(struct generation *generation)
+{
+    run_batch(generation, true);
+    run_batch(generation, false);
+    const struct candidate *children = ELEMENTS(generation->children, struct candidate);
+    for (guint i = 0; i < generation->children->len; i++)
+        if (children[i].fingerprint)
+            g_array_append_val(generation->tuner->candidates, children[i]);
+    g_array_set_size(generation->children, 0);
+}
+
+static int best_first(const void *a, const void *b, void *tuner)
+{
+    return COMPARE(tuner_candidate(tuner, *(const uint32_t *)b)->acquisition,
+                   tuner_candidate(tuner, *(const uint32_t *)a)->acquisition);
+}
+
+/* Of struct spot: the best candidates', and that of the best in each of a few bases, lest one take over. */
+static GArray *pick_parents(struct tuner *tuner)
+{
+    tuner_appraise(tuner);
+    g_autoptr(GArray) ranked = ARRAY_OF(uint32_t);
+    for (uint32_t i = 0; i < tuner->candidates->len; i++) {
+        const struct candidate *candidate = tuner_candidate(tuner, i);
+        if (candidate->spot.base != NONE && !candidate->moves && candidate->state != CANDIDATE_FAILED)
+            g_array_append_val(ranked, i);
+    }
+    g_array_sort_with_data(ranked, best_first, tuner);
+    GArray *parents = ARRAY_OF(struct spot);
+    g_autofree bool *present = g_new0(bool, tuner->space.bases->len);
+    for (guint i = 0, bases = 0; i < ranked->len; i++) {
+        const struct spot *spot = &tuner_candidate(tuner, ELEMENTS(ranked, uint32_t)[i])->spot;
+        if (i < PARENTS || (!present[spot->base] && bases < PARENT_BASES))
+            g_array_append_val(parents, *spot);
+        bases += !present[spot->base];
+        present[spot->base] = true;
+    }
+    return parents;
+}
+
+static struct spot mutate(const struct tuner *tuner, const GArray *parents)
+{
+    gsl_rng *random = tuner->random;
+    struct spot spot = ELEMENTS(parents, struct spot)[gsl_rng_uniform_int(random, parents->len)];
+    /* What suits the CGSCC inliner after one policy is a good start for another. */
+    if (gsl_rng_uniform(random) < SWITCH_CHANCE)
+        spot.base = (uint32_t)gsl_rng_uniform_int(random, tuner->space.bases->len);
+    double reach = gsl_rng_uniform(random) < SHORT_CHANCE ? SHORT_REACH : LONG_REACH;
+    return space_move(&tuner->space, spot, CHILD_MOVE_CHANCE, reach, random);
+}
+
+/* Each base as it is, the first with some mixes of levels, and then settings from all over. Gives how many. */
+static size_t start_search(struct generation *generation, size_t points)
+{
+    struct tuner *tuner = generation->tuner;
+    uint32_t bases = tuner->space.bases->len, first = tuner->candidates->len;
+    add_child(generation, space_origin(&tuner->space, 0));
+    simulate(generation);
+    tuner->first_base = tuner->candidates->len > first ? first : NONE;
+    size_t scattered = MAX(points / SCATTERED_ONE_IN, bases + SPACE_MIXES);
+    for (uint32_t i = 1; i < scattered; i++) {
+        struct spot spot = space_origin(&tuner->space, i % bases);
+        if (i >= bases + SPACE_MIXES)
+            spot = space_move(&tuner->space, spot, SCATTERED_MOVE_CHANCE, 1, tuner->random);
+        else if (i >= bases)
+            spot = space_mix(&tuner->space, i - bases);
+        add_child(generation, spot);
+    }
+    simulate(generation);
+    tuner->has_searched = true;
+    return scattered;
+}
+
+void tuner_search(struct tuner *tuner, size_t points)
+{
+    g_autoptr(GArray) children = ARRAY_OF(struct candidate);
+    g_autoptr(GArray) batch = ARRAY_OF(uint32_t);
+    struct generation generation = {tuner, children, batch, false};
+    size_t spent = tuner->has_searched ? 0 : start_search(&generation, points);
+    while (spent < points && !generation.stopped) {
+        g_autoptr(GArray) parents = pick_parents(tuner);
+        if (!parents->len)
+            return;
+        for (int i = 0; i < GENERATION && spent < points; i++, spent++)
+            add_child(&generation, mutate(tuner, parents));
+        simulate(&generation);
+    }
+}
