@@ -15,12 +15,11 @@ GStrv table_lines(const char *path, struct error *err)
     return bytes ? g_strsplit_set(text && *text ? text : "\n", "\n", -1) : NULL;
 }
 
-/* Builds of one program at one level share their facts, whatever their kind of LTO. */
+/* Builds of one program at one level share their facts, whatever their kind of LTO. A large one has one level. */
 static char *facts_path(const char *folder, const char *kind)
 {
-    return g_str_has_prefix(kind, "O2") || g_str_equal(kind, "single")
-               ? g_strdup_printf("%s/facts.json.gz", folder)
-               : g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);
+    g_autofree char *own = g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);
+    return g_file_test(own, G_FILE_TEST_EXISTS) ? g_steal_pointer(&own) : g_strdup_printf("%s/facts.json.gz", folder);
 }
 
 struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err)
@@ -55,8 +54,14 @@ static bool apply_option(struct setting *setting, const char *option, const char
         return (setting_apply_llvm(setting, option, &modelled, err) && modelled) ||
                error_set(err, "cannot simulate %s", option);
     g_autoptr(GString) spec = g_string_new(option);
-    g_autofree char *placed = g_strdup_printf("vetoes=%s/", datasets);
-    g_string_replace(spec, "vetoes=", placed, 1);
+    for (const char *const *key = (const char *[]){"vetoes=", "file=", NULL}; *key; key++) {
+        g_autofree char *placed = g_strdup_printf("%s%s/", *key, datasets);
+        g_string_replace(spec, *key, placed, 1);
+    }
+    const struct policy *policy = spec_policy(spec->str, err);
+    if (!policy)
+        return false;
+    *setting = setting_default_for(policy, setting);
     return setting_apply_spec(setting, spec->str, err);
 }
 
@@ -95,7 +100,7 @@ static bool add_build(GArray *builds, GHashTable *testbeds, const char *datasets
     g_autoptr(Runner) runner =
         study ? simulate(testbed_for(testbeds, profile, facts, err), fields, datasets, err) : NULL;
     /* A list of calls may name functions that only the facts have. */
-    bool can_guess = !strstr(fields[OPTIONS], "vetoes=");
+    bool can_guess = !strstr(fields[OPTIONS], ".txt");
     g_autoptr(Runner) guess = runner && can_guess
                                   ? simulate(testbed_for(testbeds, profile, NULL, err), fields, datasets, err)
                                   : NULL;

@@ -73,9 +73,9 @@ static const struct argp_option options[] = {
     {"flags-only", OPTION_FLAGS_ONLY, NULL, 0, "keep to results that need no new profile and no list of functions", 0},
     {"allow-accurate", OPTION_ALLOW_ACCURATE, NULL, 0,
      "try profile-sample-accurate, which takes unsampled code as cold", 0},
-    {"points", OPTION_POINTS, "N", 0, "settings to simulate (500)", 0},
+    {"points", OPTION_POINTS, "N", 0, "settings to simulate (200)", 0},
     {"by-call", OPTION_BY_CALL, "N", 0,
-     "simulations for the search that forces and vetoes single calls (twice --points; 0 with --policy or a "
+     "simulations for the search that forces and vetoes single calls (three times --points; 0 with --policy or a "
      "max-bloat parameter)",
      0},
     {"seed", OPTION_SEED, "N", 0, "for the search's random choices (0)", 0},
@@ -219,7 +219,7 @@ static size_t call_runs_of(const struct arguments *arguments)
         return arguments->call_runs;
     bool narrowed =
         arguments->tune.flags_only || inputs->specs->len || !isnan(inputs_setting(inputs, 0)->values[P_MAX_BLOAT]);
-    return narrowed ? 0 : 2 * (size_t)arguments->points;
+    return narrowed ? 0 : 3 * (size_t)arguments->points;
 }
 
 static bool search(struct tuner *tuner, struct arguments *arguments, struct error *err)
@@ -376,7 +376,7 @@ static int run(int argc, char **argv)
         .inputs = &inputs,
         .runs = runs,
         .tune = {.max_bloat = NAN, .tolerance = NAN, .on_point = on_point, .data = &progress},
-        .points = 500,
+        .points = 200,
         .parallel = 1,
         .call_runs = NONE,
         .common = {.formats = FORMAT_TEXT | FORMAT_JSON, .no_output = true}};

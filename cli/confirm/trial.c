@@ -13,6 +13,9 @@
 #include <glib/gstdio.h>
 #include <sys/utsname.h>
 
+/* About 10 ms. With fewer, the time is that of whatever else the workload does. */
+#define FEWEST_TIMED_INSTRUCTIONS 3e7
+
 void trials_adopt_variables(struct study *study)
 {
     for (const char *const *name = build_variables; *name; name++) {
@@ -84,14 +87,25 @@ static bool choose_instruments(struct trials *trials, const char *target, struct
     return trials->counts || trials->times;
 }
 
+/* A build that copies its sources before it compiles them leaves none by which to know their folder. */
+static const char *first_watched_source(const struct study *study)
+{
+    const struct source_file *sources = ELEMENTS(study->build.sources, struct source_file);
+    for (guint i = 0; i < study->build.sources->len; i++)
+        if (sources[i].digest)
+            return sources[i].path;
+    return NULL;
+}
+
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
                   struct error *err)
 {
-    g_autofree char *sources = study->build.sources->len ? study_find_sources(study) : realpath(".", NULL);
+    const char *watched = first_watched_source(study);
+    g_autofree char *sources = watched ? study_find_sources(study) : realpath(".", NULL);
     if (!sources)
         return error_at(err, study->folder, 0,
                         "its sources, such as %s, are not here; run this where `record` ran",
-                        ELEMENTS(study->build.sources, struct source_file)->path);
+                        watched ? watched : "");
     if (study->build.unplaced)
         return error_at(err, study->folder, 0,
                         "its build names the sources' folder, and the path %s would need quotes there; run "
@@ -190,7 +204,9 @@ static double stripped_bytes(const struct workspace *workspace, const GPtrArray 
 static bool settle_judge(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
 {
     g_autofree char *fault = NULL;
-    if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
+    if (trials->times && trials->asked == ASKED_NO_COST && measured->instructions < FEWEST_TIMED_INSTRUCTIONS) {
+        fault = g_strdup("the program does too little in the workload to be timed");
+    } else if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
                            timing_try(&trials->timer, workload, &fault, err))) {
         if (trials->asked == ASKED_TIME || !trials->counts || interrupted())
             return false;

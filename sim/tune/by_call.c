@@ -3,24 +3,28 @@
 #include "sim/tune/parts.h"
 
 /*
- * The search stops this many deviations of the start's belief under the limit, and leaves a candidate at each
- * stop. Their acquisitions then settle how much of a margin is wise.
+ * A search stops this many deviations of its belief under the limit, and leaves a candidate at each stop.
+ * Their acquisitions then settle how much of a margin is wise. The first stop comes twice, as the belief of a far
+ * start says little of where that is.
  */
-static const double margins[] = {1, 0.2};
+static const double margins[] = {0, 0, 0.5, 1};
 
-enum { LEAST_RUNS = 12 }; /* that are worth a start */
+enum { LEAST_RUNS = 8, RUNS_TO_A_STOP = 16 };
 
-/* A start that is believed to miss the limit gets a target below its own figure, and so is mended. */
-static struct delta target_from(const struct tuner *tuner, const struct candidate *start, struct delta figures,
-                                double margin)
+/* Among starts that are far from the limit, one point of cost is taken to be worth this many of size. */
+#define USUAL_RATE 5.0
+
+/* A candidate that is believed to miss the limit gets a target below its own figure, and so is mended. */
+static struct delta target_from(const struct tuner *tuner, uint32_t index, struct delta figures, double margin)
 {
     int held = tuner->options.goal == GOAL_SIZE ? BY_COST : BY_SIZE;
-    double factor = exp(tuner->limits[held] - start->beliefs[held].mean - (margin * start->beliefs[held].deviation));
-    return held == BY_COST ? (struct delta){INFINITY, figures.cost * factor}
-                           : (struct delta){figures.bytes * factor, INFINITY};
+    const struct belief belief = tuner_candidate(tuner, index)->beliefs[held];
+    double factor = exp(tuner->limits[held] - belief.mean - (margin * belief.deviation));
+    return held == BY_COST ? (struct delta){INFINITY, figures.cost * factor} : (struct delta){figures.bytes * factor, INFINITY};
 }
 
-static void climb_from(struct tuner *tuner, uint32_t start, size_t runs)
+/* Gives the runs that it has left. */
+static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
 {
     tuner_candidate(tuner, start)->climbed = true;
     const struct candidate from = *tuner_candidate(tuner, start);
@@ -35,10 +39,11 @@ static void climb_from(struct tuner *tuner, uint32_t start, size_t runs)
                           .on_run = tuner->options.on_point,
                           .data = tuner->options.data};
     bool started = climb_start(&climb, &from.setting);
+    uint32_t last = start;
+    struct delta figures = climb.first;
     for (size_t stop = 0; started && stop < G_N_ELEMENTS(margins); stop++) {
         uint32_t before = climb.moves;
-        /* The first stop is the farthest. */
-        climb_to(&climb, target_from(tuner, &from, climb.first, margins[stop]), stop ? climb.runs_left : climb.runs_left * 2 / 3);
+        climb_to(&climb, target_from(tuner, last, figures, margins[stop]), RUNS_TO_A_STOP);
         if (climb.moves == before || !climb_restore(&climb))
             continue;
         g_ptr_array_add(tuner->orders, g_array_ref(climb.orders));
@@ -47,20 +52,37 @@ static void climb_from(struct tuner *tuner, uint32_t start, size_t runs)
                                     .origin = from.origin ? from.origin : g_intern_string(spec),
                                     .moves = from.moves + climb.moves};
         candidate_take_run(&reached, tuner, runner);
-        g_array_append_val(tuner->candidates, reached);
+        last = g_array_append_val(tuner->candidates, reached)->len - 1;
+        figures = climb.figures;
+        tuner_appraise(tuner);
     }
     climb_clear(&climb);
+    return climb.runs_left;
 }
 
-/* Of those that no search by call has started from: among those that one has made, or among the others. */
-static uint32_t best_start(const struct tuner *tuner, bool made_by_call)
+/* They take turns. Growing from the smallest code often ends better than pruning a build that is fast enough. */
+enum start_kind { FROM_MINSIZE, FROM_SEARCH_BY_CALL, FROM_SETTING, START_KINDS };
+
+static enum start_kind kind_of(const struct candidate *candidate)
+{
+    if (candidate->moves)
+        return FROM_SEARCH_BY_CALL;
+    return candidate->setting.values[P_OPTIMIZE_FOR] == OPTIMIZE_FOR_MINSIZE && !candidate->setting.orders ? FROM_MINSIZE : FROM_SETTING;
+}
+
+static double merit_of(const struct candidate *candidate)
+{
+    return kind_of(candidate) == FROM_MINSIZE ? -candidate->beliefs[BY_SIZE].mean - (USUAL_RATE * candidate->beliefs[BY_COST].mean)
+                                              : candidate->acquisition;
+}
+
+static uint32_t best_start(const struct tuner *tuner, enum start_kind kind)
 {
     uint32_t best = NONE;
-    for (uint32_t i = 0; i < tuner->candidates->len; i++) {
+    for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++) {
         const struct candidate *candidate = tuner_candidate(tuner, i);
-        bool ruled_out = candidate->climbed || candidate->barred || candidate->rival || candidate->state == CANDIDATE_FAILED;
-        if (i != TUNE_DEFAULT && !ruled_out && made_by_call == (candidate->moves > 0) &&
-            (best == NONE || candidate->acquisition > tuner_candidate(tuner, best)->acquisition))
+        bool ruled_out = candidate->climbed || candidate->rival || candidate->state == CANDIDATE_FAILED;
+        if (!ruled_out && kind_of(candidate) == kind && (best == NONE || merit_of(candidate) > merit_of(tuner_candidate(tuner, best))))
             best = i;
     }
     return best;
@@ -68,11 +90,10 @@ static uint32_t best_start(const struct tuner *tuner, bool made_by_call)
 
 void tuner_refine(struct tuner *tuner, size_t runs)
 {
-    size_t each = runs / 2;
-    for (int made_by_call = 0; made_by_call <= 1 && each >= LEAST_RUNS / 2; made_by_call++) {
+    for (unsigned idle = 0; runs >= LEAST_RUNS && idle < START_KINDS;) {
         tuner_appraise(tuner);
-        uint32_t start = best_start(tuner, made_by_call);
-        if (start != NONE)
-            climb_from(tuner, start, each);
+        uint32_t start = best_start(tuner, (enum start_kind)(tuner->climbs++ % START_KINDS));
+        idle = start == NONE ? idle + 1 : 0;
+        runs = start == NONE ? runs : climb_from(tuner, start, runs);
     }
 }

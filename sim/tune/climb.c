@@ -7,6 +7,11 @@
 /* The range of the rate, as the share of the bytes that the same share of the cost is worth. */
 #define LEAST_RATE 0.02
 #define MOST_RATE 2000.0
+/* When size is the goal, a target that takes a higher rate is missed: such moves gain less than their error. */
+#define MOST_RATE_FOR_SIZE 20.0
+/* A round goes this share of the way to the target, until that is this near. */
+#define STEP_SHARE 0.4
+#define NEAR 0.003
 
 enum {
     RATE_HALVINGS = 9,
@@ -78,7 +83,7 @@ bool climb_try(struct climb *climb, const struct order *orders, size_t count)
 static void set_rate(struct climb *climb, const struct moves *moves, struct delta target, GArray *picked)
 {
     double unit = climb->figures.bytes / MAX(climb->figures.cost, 1);
-    double low = LEAST_RATE * unit, high = MOST_RATE * unit;
+    double low = LEAST_RATE * unit, high = (isinf(target.bytes) ? MOST_RATE_FOR_SIZE : MOST_RATE) * unit;
     for (int i = 0; i < RATE_HALVINGS; i++) {
         double middle = sqrt(low * high);
         struct delta change = moves_pick(moves, middle, climb->tried, picked);
@@ -97,11 +102,24 @@ struct offers {
     GArray *ends; /* of uint32_t: where each move's orders end */
 };
 
+/*
+ * One round's moves cannot share a function, so the rate at which they alone would reach a far target buys
+ * much that later rounds would have had cheaper. Each round therefore goes only part of the way.
+ */
+static double step_towards(double now, double target)
+{
+    double gap = target - now;
+    return isinf(target) || fabs(gap) < NEAR * now ? target : now + (gap * STEP_SHARE);
+}
+
 static void list_offers(struct climb *climb, struct delta target, guint most, struct offers *offers)
 {
     g_auto(Trees) trees = trees_of(climb->runner);
     g_auto(Moves) moves = moves_list(&trees, climb->cost, climb->with_levels);
-    set_rate(climb, &moves, target, offers->moves);
+    const struct delta step = {step_towards(climb->figures.bytes, target.bytes), step_towards(climb->figures.cost, target.cost)};
+    set_rate(climb, &moves, step, offers->moves);
+    if (!offers->moves->len)
+        set_rate(climb, &moves, target, offers->moves);
     g_array_set_size(offers->moves, MIN(offers->moves->len, most));
     g_array_set_size(offers->orders, 0);
     g_array_set_size(offers->ends, 0);
@@ -131,6 +149,7 @@ void climb_to(struct climb *climb, struct delta target, size_t runs)
     g_autoptr(GArray) ends = ARRAY_OF(uint32_t);
     struct offers offers = {moves, orders, ends};
     size_t reserve = climb->runs_left - MIN(climb->runs_left, runs);
+    g_hash_table_remove_all(climb->tried);
     /* A batch doubles when it pays, and halves when it does not. */
     for (uint32_t size = FIRST_BATCH; climb->runs_left > reserve && climb_restore(climb); size *= 2) {
         list_offers(climb, target, 2 * size, &offers);

@@ -160,7 +160,7 @@ static struct spot mutate(const struct tuner *tuner, const GArray *parents)
     return space_move(&tuner->space, spot, CHILD_MOVE_CHANCE, reach, random);
 }
 
-/* Each base as it is, the first with some mixes of levels, and then settings from all over. Gives how many. */
+/* Each base as it is and with `minsize`, the first with some mixes of levels, and then settings from all over. Gives how many. */
 static size_t start_search(struct generation *generation, size_t points)
 {
     struct tuner *tuner = generation->tuner;
@@ -168,15 +168,15 @@ static size_t start_search(struct generation *generation, size_t points)
     add_child(generation, space_origin(&tuner->space, 0));
     simulate(generation);
     tuner->first_base = tuner->candidates->len > first ? first : NONE;
-    size_t scattered = MAX(points / SCATTERED_ONE_IN, bases + SPACE_MIXES);
-    for (uint32_t i = 1; i < scattered; i++) {
-        struct spot spot = space_origin(&tuner->space, i % bases);
-        if (i >= bases + SPACE_MIXES)
-            spot = space_move(&tuner->space, spot, SCATTERED_MOVE_CHANCE, 1, tuner->random);
-        else if (i >= bases)
-            spot = space_mix(&tuner->space, i - bases);
-        add_child(generation, spot);
+    for (uint32_t base = 0; base < bases; base++) {
+        add_child(generation, space_origin(&tuner->space, base));
+        add_child(generation, space_mix(&tuner->space, base, 0));
     }
+    for (uint32_t mix = 1; mix < SPACE_MIXES; mix++)
+        add_child(generation, space_mix(&tuner->space, 0, mix));
+    for (uint32_t i = 0; i < points / SCATTERED_ONE_IN; i++)
+        add_child(generation, space_move(&tuner->space, space_origin(&tuner->space, i % bases), SCATTERED_MOVE_CHANCE, 1, tuner->random));
+    size_t scattered = generation->children->len + 1;
     simulate(generation);
     tuner->has_searched = true;
     return scattered;

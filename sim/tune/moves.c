@@ -275,10 +275,13 @@ static void add_levels(struct moves *moves, uint32_t function)
     const struct model *model = &runner->testbed->model;
     enum optimize_for now = plan_level(moves->trees->plan, function);
     struct delta before = price_at_level(model, moves->cost, runner->pipeline, function, now);
+    double trivial = runner->overhead[function].parts[OVERHEAD_TRIVIAL_CALLS] * model->weights.costs[moves->cost].overhead[OVERHEAD_TRIVIAL_CALLS];
     for (enum optimize_for level = OPTIMIZE_FOR_SPEED; level < OPTIMIZE_UNSET; level++) {
         if (level == now)
             continue;
         struct delta after = price_at_level(model, moves->cost, runner->pipeline, function, level);
+        /* Any other level inlines the trivial calls that `minsize` leaves. */
+        after.cost -= now == OPTIMIZE_FOR_MINSIZE ? trivial : 0;
         struct move move = {MOVE_LEVEL, function, .change = {after.bytes - before.bytes, after.cost - before.cost},
                             .key = level_key(moves->trees->plan, function).value + 1 + level, .level = level};
         g_array_append_val(moves->all, move);

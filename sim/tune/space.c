@@ -73,10 +73,10 @@ struct spot space_origin(const struct space *space, uint32_t base)
     return spot;
 }
 
-struct spot space_mix(const struct space *space, uint32_t mix)
+struct spot space_mix(const struct space *space, uint32_t base, uint32_t mix)
 {
     static const double cuts[SPACE_MIXES][CUTS] = {{0, 0}, {0, 1}, {0, 0.6}, {0.2, 0.6}, {0.4, 0.8}, {0.8, 0.8}};
-    struct spot spot = space_origin(space, 0);
+    struct spot spot = space_origin(space, base);
     memcpy(spot.cuts, cuts[mix], sizeof spot.cuts);
     return spot;
 }

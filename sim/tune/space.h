@@ -28,9 +28,9 @@ struct spot {
 /* Every parameter as the base has it. */
 struct spot space_origin(const struct space *space, uint32_t base);
 
-/* The first base with one of a few mixes of levels, which are good places to start. */
+/* A base with one of a few mixes of levels, which are good places to start. The first is `minsize` for all. */
 enum { SPACE_MIXES = 6 };
-struct spot space_mix(const struct space *space, uint32_t mix);
+struct spot space_mix(const struct space *space, uint32_t base, uint32_t mix);
 
 /* False if the user has set its levels, or given it a list. */
 bool space_moves_levels(const struct space *space, uint32_t base);

@@ -66,6 +66,7 @@ struct tuner {
     GArray *builds;        /* of uint32_t: those that were tried or are pending, in order */
     uint32_t first_base;   /* the candidate that is the first base as it was given; or NONE */
     bool has_searched;
+    unsigned climbs; /* the turns that the search by call has taken among its kinds of start */
     GHashTable *seen;      /* the settings that were simulated */
     uint32_t believed;     /* the candidates whose beliefs take every build into account */
     double limits[JUDGED]; /* logarithms of the ratio to LLVM's default */
