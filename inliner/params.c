@@ -115,9 +115,6 @@ const struct param common_params[COMMON_PARAM_COUNT] = {
     [P_GC_SECTIONS] = {"gc-sections", PARAM_FLAG, PARAM_AUTO, 0, 1,
                        "the linker drops unused external functions (1, unless the facts rule it out)",
                        .phase = PARAM_BUILD},
-    [P_ICACHE_KB] = {"icache-kb", PARAM_REAL, 0, 0, 1e6,
-                     .help = "instruction cache for the speed-up estimate, in KiB; 0 leaves the cache out",
-                     .phase = PARAM_ESTIMATE},
 
     [P_FS_PROFILE] = {"fs-profile", PARAM_FLAG, 0, 0, 1, "a text profile has flow-sensitive discriminators",
                       "profile-isfs", .phase = PARAM_READING},

@@ -29,7 +29,6 @@ enum param_phase {
     PARAM_SUMMARY,  /* what is hot and what is cold, for both inliners */
     PARAM_CGSCC,    /* the CGSCC inliner */
     PARAM_CODEGEN,  /* the code generator */
-    PARAM_ESTIMATE, /* the estimate */
     PARAM_BUILD,    /* It describes the user's build, and so moves the baseline and LLVM's default too. */
     PARAM_READING,  /* how the profile is read */
     PARAM_TRIMMING, /* what is cut from the profile */
@@ -80,7 +79,7 @@ static inline bool param_rebuilds_graph(const struct param *param)
 /* Whether it is read only once the policy has finished. */
 static inline bool param_follows_policy(const struct param *param)
 {
-    return param->phase == PARAM_CGSCC || param->phase == PARAM_CODEGEN || param->phase == PARAM_ESTIMATE;
+    return param->phase == PARAM_CGSCC || param->phase == PARAM_CODEGEN;
 }
 
 /* The parameters that every policy has. */
@@ -118,7 +117,6 @@ enum common_param {
     P_COLD_CALLEE_THRESHOLD,
     P_PGSO,
     P_GC_SECTIONS,
-    P_ICACHE_KB,
     P_FS_PROFILE,
     P_MAX_CONTEXT_DEPTH,
     P_MERGE_COLD_CONTEXTS,

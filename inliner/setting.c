@@ -27,8 +27,7 @@ struct setting setting_default_for(const struct policy *policy, const struct set
 {
     struct setting setting = setting_default(policy);
     for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
-        if (common_params[i].phase == PARAM_BUILD || common_params[i].phase == PARAM_ESTIMATE ||
-            i == P_FS_PROFILE)
+        if (common_params[i].phase == PARAM_BUILD || i == P_FS_PROFILE)
             setting.values[i] = other->values[i];
     return setting;
 }
@@ -275,7 +274,8 @@ char *setting_spec(const struct setting *setting)
     char separator = ':';
     for (uint32_t i = 0; i < setting_param_count(setting); i++) {
         const struct param *param = setting_param(setting, i);
-        if (param_values_equal(setting->values[i], setting->named ? setting->named->setting.values[i] : param->initial))
+        if (param_values_equal(setting->values[i],
+                               setting->named ? setting->named->setting.values[i] : param->initial))
             continue;
         g_autofree char *value = param_format(param, setting->values[i]);
         g_string_append_printf(spec, "%c%s=%s", separator, param->name, value);

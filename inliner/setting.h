@@ -25,7 +25,7 @@ struct setting named_setting_apply(const struct named_setting *named, struct set
 
 struct setting setting_default(const struct policy *policy);
 
-/* The default of a policy, for the build and the machine that another setting describes. */
+/* The default of a policy, for the build that another setting describes. */
 struct setting setting_default_for(const struct policy *policy, const struct setting *other);
 
 uint32_t setting_param_count(const struct setting *setting);

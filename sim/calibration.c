@@ -13,7 +13,7 @@
 #define SIZE_PRIOR 0.12
 #define SPEED_PRIOR 0.03
 /* Nine in ten builds are within this after calibrating on one: bench/estimates measures it. */
-#define CALIBRATED_SIZE_ERROR 0.094
+#define CALIBRATED_SIZE_ERROR 0.098
 
 #define LEAST_GAIN 0.2
 #define MOST_GAIN 5.0

@@ -57,10 +57,12 @@ static struct code code_of(const struct plan *plan, uint32_t function, const str
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
                              uint32_t holder, enum code_heat heat)
 {
-    return code_of(plan, function, variant, plan_level(plan, holder), heat == CODE_IS_WARM, heat != CODE_IS_UNKNOWN);
+    return code_of(plan, function, variant, plan_level(plan, holder), heat == CODE_IS_WARM,
+                   heat != CODE_IS_UNKNOWN);
 }
 
-struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index, enum optimize_for level)
+struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index,
+                             enum optimize_for level)
 {
     const struct plan *plan = pipeline->plan;
     const struct instance *instance = &plan->instances[index];

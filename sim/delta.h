@@ -1,4 +1,5 @@
-/* What one change to a build is estimated to add, without a new run. Policies and the tuner both go by this. */
+/* What one change to a build is estimated to add, without a new run. Policies and the tuner both go by this.
+ */
 #ifndef SIM_DELTA_H
 #define SIM_DELTA_H
 

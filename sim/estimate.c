@@ -19,12 +19,6 @@ static double cost_of(const struct runner *runner, enum cost cost, const struct 
                model->cost_gains[cost]);
 }
 
-static double time_of(const struct runner *runner, const struct terms *terms)
-{
-    return cost_of(runner, COST_TIME, terms) *
-           model_cache_factor(terms, runner->plan->rules.values[P_ICACHE_KB] * 1024);
-}
-
 struct error_bars runner_error_bars(const struct runner *runner)
 {
     const struct testbed *testbed = runner->testbed;
@@ -56,13 +50,13 @@ void runner_estimate(struct runner *runner)
     totals->bloat = ratio(bytes, bytes_of(runner, &runner->testbed->baseline)) - 1;
     totals->bloat_vs_default = ratio(bytes, bytes_of(runner, &runner->testbed->usual)) - 1;
 
-    double time = time_of(runner, &runner->terms);
+    double time = cost_of(runner, COST_TIME, &runner->terms);
     totals->instructions = ratio(cost_of(runner, COST_INSTRUCTIONS, &runner->terms),
                                  cost_of(runner, COST_INSTRUCTIONS, &testbed->baseline));
-    totals->speedup = ratio(time_of(runner, &testbed->baseline), time);
+    totals->speedup = ratio(cost_of(runner, COST_TIME, &testbed->baseline), time);
     totals->speedup_low = totals->speedup / speed_bar;
     totals->speedup_high = totals->speedup * speed_bar;
-    totals->speedup_vs_default = ratio(time_of(runner, &testbed->usual), time);
+    totals->speedup_vs_default = ratio(cost_of(runner, COST_TIME, &testbed->usual), time);
 }
 
 double runner_function_bytes(const struct runner *runner, uint32_t function)

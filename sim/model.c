@@ -42,9 +42,6 @@ struct model model_for(const struct program *program)
     return model;
 }
 
-/* The slow-down for each doubling of the working set past the cache. An assumption, which bench/cache does
- * not bear out. */
-#define SLOWDOWN_PER_DOUBLING 0.01
 /* Every function has a return. */
 #define LEAST_BODY_BYTES 1
 /* At least this share of the work is not calls, however short a program's functions are. */
@@ -129,11 +126,4 @@ void model_weigh_library(struct model *model, double share, const struct terms *
     double own = model_cost(model, COST_INSTRUCTIONS, baseline), bounded = MIN(share, MOST_LIBRARY_SHARE);
     model->library_instructions = isnan(share) ? model->weights.library_call * baseline->work.library_calls
                                                : own * bounded / (1 - bounded);
-}
-
-double model_cache_factor(const struct terms *terms, double cache_bytes)
-{
-    return cache_bytes > 0 && terms->running_bytes > cache_bytes
-               ? 1 + (SLOWDOWN_PER_DOUBLING * log2(terms->running_bytes / cache_bytes))
-               : 1;
 }

@@ -81,7 +81,5 @@ double model_calibrated_bytes(const struct model *model, const struct terms *ter
 double model_fixed_cost(const struct model *model, enum cost cost, const struct terms *terms);
 double model_cost(const struct model *model, enum cost cost, const struct terms *terms);
 double model_overhead_cost(const struct model *model, enum cost cost, const struct overhead *overhead);
-/* How many times longer they take for a working set that overflows the cache. */
-double model_cache_factor(const struct terms *terms, double cache_bytes);
 
 #endif

@@ -15,11 +15,13 @@ GStrv table_lines(const char *path, struct error *err)
     return bytes ? g_strsplit_set(text && *text ? text : "\n", "\n", -1) : NULL;
 }
 
-/* Builds of one program at one level share their facts, whatever their kind of LTO. A large one has one level. */
+/* Builds of one program at one level share their facts, whatever their kind of LTO. A large one has one
+ * level. */
 static char *facts_path(const char *folder, const char *kind)
 {
     g_autofree char *own = g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);
-    return g_file_test(own, G_FILE_TEST_EXISTS) ? g_steal_pointer(&own) : g_strdup_printf("%s/facts.json.gz", folder);
+    return g_file_test(own, G_FILE_TEST_EXISTS) ? g_steal_pointer(&own)
+                                                : g_strdup_printf("%s/facts.json.gz", folder);
 }
 
 struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err)

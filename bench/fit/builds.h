@@ -26,7 +26,7 @@ struct real_build {
     uint32_t usual;                 /* the program's build of the same kind with LLVM's defaults */
     struct simulation run, guessed; /* with the program's facts, and with none, if it can be */
     double library_share, inlined;
-    double real[QUANTITIES];       /* The time is over the default's, and NAN if it was not measured. */
+    double real[QUANTITIES]; /* The time is over the default's, and NAN if it was not measured. */
     struct fingerprint *fingerprint;
     GArray *functions;             /* of struct function_row; NULL if their real sizes were not kept */
     GArray *frames;                /* what frames.c keeps of its large stack frames */

@@ -1,4 +1,5 @@
-/* Fits the tuner's priors by maximum likelihood: each real build is predicted from those of its program before it. */
+/* Fits the tuner's priors by maximum likelihood: each real build is predicted from those of its program
+ * before it. */
 #include "bench/fit/builds.h"
 #include "sim/tune/correction.h"
 
@@ -9,7 +10,7 @@ enum { MOST_BUILDS = 32, LEAST_BUILDS = 5, ITERATIONS = 600 };
 enum unknown { KEPT, SLOPE, FIRST_GAP, UNKNOWNS = FIRST_GAP + GAP_COUNT };
 
 /* A few hundred builds cannot fix every constant, so each is held to a guess, give or take a factor of e. */
-static const double guesses[UNKNOWNS] = {1, 0.2, 0.02, 0.02, 0.01, 0.01, 0.005};
+static const double guesses[UNKNOWNS] = {1, 0.2, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005};
 
 /* The builds of one program and kind, with the default first. */
 struct series {
@@ -34,7 +35,8 @@ static GArray *series_of(const GArray *array, enum quantity quantity)
         for (guint i = 0; i < array->len && series.count < MOST_BUILDS; i++) {
             if (builds[i].usual != first || i == first || builds[i].is_repeat)
                 continue;
-            series.builds[series.count] = (struct simulated_build){change_of(builds[i].estimate, usual->estimate, quantity), builds[i].fingerprint};
+            series.builds[series.count] = (struct simulated_build){
+                change_of(builds[i].estimate, usual->estimate, quantity), builds[i].fingerprint};
             series.observed[series.count++].value = change_of(builds[i].real, usual->real, quantity);
         }
         if (series.count >= LEAST_BUILDS)
@@ -45,7 +47,8 @@ static GArray *series_of(const GArray *array, enum quantity quantity)
 
 static struct prior prior_of(const gsl_vector *logarithms)
 {
-    struct prior prior = {MIN(exp(gsl_vector_get(logarithms, KEPT)), 1), exp(gsl_vector_get(logarithms, SLOPE)), {0}};
+    struct prior prior = {
+        MIN(exp(gsl_vector_get(logarithms, KEPT)), 1), exp(gsl_vector_get(logarithms, SLOPE)), {0}};
     for (size_t gap = 0; gap < GAP_COUNT; gap++)
         prior.gaps[gap] = exp(gsl_vector_get(logarithms, FIRST_GAP + gap));
     return prior;
@@ -93,7 +96,8 @@ static struct prior fit(GArray *all)
     for (size_t i = 0; i < UNKNOWNS; i++)
         gsl_vector_set(start, i, log(guesses[i]));
     gsl_vector_set_all(steps, 0.5);
-    gsl_multimin_fminimizer *simplex = gsl_multimin_fminimizer_alloc(gsl_multimin_fminimizer_nmsimplex2, UNKNOWNS);
+    gsl_multimin_fminimizer *simplex =
+        gsl_multimin_fminimizer_alloc(gsl_multimin_fminimizer_nmsimplex2, UNKNOWNS);
     gsl_multimin_function function = {objective, UNKNOWNS, all};
     gsl_multimin_fminimizer_set(simplex, &function, start, steps);
     for (int i = 0; i < ITERATIONS && gsl_multimin_fminimizer_size(simplex) > 0.01; i++)
@@ -110,12 +114,16 @@ static void report_prior(const GArray *builds, enum quantity quantity, const cha
     g_autoptr(GArray) all = series_of(builds, quantity);
     const struct prior prior = fit(all);
     const struct score score = score_of(all, &prior);
-    printf("The tuner's belief of %s, for %.0f builds from those before them: mean error %.2f points, and %.2f uncorrected; "
-           "%.0f%% within two deviations\n", name, score.builds, 100 * score.error / score.builds,
-           100 * score.plain_error / score.builds, 100 * score.within / score.builds);
+    printf("The tuner's belief of %s, for %.0f builds from those before them: mean error %.2f points, and "
+           "%.2f uncorrected; "
+           "%.0f%% within two deviations\n",
+           name, score.builds, 100 * score.error / score.builds, 100 * score.plain_error / score.builds,
+           100 * score.within / score.builds);
     printf("    .gains_kept = %.2g, .slope = %.2g,\n", prior.gains_kept, prior.slope);
-    printf("    .gaps = {[GAP_BYTES] = %.2g, [GAP_CALLS] = %.2g, [GAP_LEVELS] = %.2g, [GAP_ALL_LEVELS] = %.2g, [GAP_ANY] = %.2g},\n",
-           prior.gaps[GAP_BYTES], prior.gaps[GAP_CALLS], prior.gaps[GAP_LEVELS], prior.gaps[GAP_ALL_LEVELS], prior.gaps[GAP_ANY]);
+    printf("    .gaps = {[GAP_BYTES] = %.2g, [GAP_CALLS] = %.2g, [GAP_LEVELS] = %.2g, [GAP_ALL_LEVELS] = "
+           "%.2g, [GAP_MARKS] = %.2g, [GAP_ANY] = %.2g},\n",
+           prior.gaps[GAP_BYTES], prior.gaps[GAP_CALLS], prior.gaps[GAP_LEVELS], prior.gaps[GAP_ALL_LEVELS],
+           prior.gaps[GAP_MARKS], prior.gaps[GAP_ANY]);
 }
 
 /* By least squares through the origin, over the builds that are near enough to the default to be a result. */
@@ -134,7 +142,8 @@ static void report_line(const GArray *array)
         yy += y * y;
         count++;
     }
-    printf("#define TIME_PER_INSTRUCTION %.2g\n#define TIME_SCATTER %.2g\n", xy / xx, sqrt((yy - (xy * xy / xx)) / count));
+    printf("#define TIME_PER_INSTRUCTION %.2g\n#define TIME_SCATTER %.2g\n", xy / xx,
+           sqrt((yy - (xy * xy / xx)) / count));
 }
 
 void priors_report(const GArray *builds)

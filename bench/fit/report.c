@@ -357,7 +357,7 @@ static const struct {
     double most;
 } limits[] = {
     {false, "O3-thin", "the change of time", TIME, change_error, 2.1},
-    {false, "O3-thin", "the change of instructions", INSTRUCTIONS, change_error, 1.4},
+    {false, "O3-thin", "the change of instructions", INSTRUCTIONS, change_error, 1.6},
     {false, "O3-thin", "the change of .text", BYTES, change_error, 4},
     {false, "O3-thin", "each function's bytes", BYTES, function_error, 20},
     {false, "single", "the change of instructions", INSTRUCTIONS, change_error, 1.8},

@@ -25,7 +25,7 @@ static double time_pricing(const struct runner *runner)
     double priced = 0;
     for (int i = 0; i < LISTINGS; i++) {
         g_auto(Trees) trees = trees_of(runner);
-        g_auto(Moves) moves = moves_list(&trees, COST_TIME, false);
+        g_auto(Moves) moves = moves_list(&trees, COST_TIME, NULL, false);
         priced += moves.all->len;
     }
     return seconds_since(start) / priced;
@@ -36,7 +36,7 @@ static GPtrArray *pick_edits(const struct climb *climb)
 {
     GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_auto(Trees) trees = trees_of(climb->runner);
-    g_auto(Moves) moves = moves_list(&trees, COST_TIME, false);
+    g_auto(Moves) moves = moves_list(&trees, COST_TIME, NULL, false);
     for (size_t i = 0; i < RUNS && moves.all->len; i++) {
         g_ptr_array_add(edits, ARRAY_OF(struct order));
         edit_for_move(&moves, &ELEMENTS(moves.all, struct move)[i * moves.all->len / RUNS], climb->orders,

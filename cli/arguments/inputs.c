@@ -27,7 +27,8 @@ static const struct argp_option options[] = {
      "profile's place, has its own",
      0},
     {"policy", OPTION_POLICY, "SPEC", 0,
-     "NAME[:KEY=VALUE,...]. The default is llvm, and `inlinesim policies` lists the rest. NAME may also be a plugin's path, or a folder from tune or export",
+     "NAME[:KEY=VALUE,...]. The default is llvm, and `inlinesim policies` lists the rest. NAME may also be a "
+     "plugin's path, or a folder from tune or export",
      0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "a parameter for every policy that has it", 0},
     {"llvm", OPTION_LLVM, "OPTION", 0, "the same as LLVM spells it; several may be pasted at once", 0},
@@ -189,7 +190,8 @@ static void finish(struct inputs *inputs, const struct argp_state *state)
     if (inputs->specs->len > most)
         argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
     for (guint i = 0; i < MAX(inputs->specs->len, 1); i++)
-        add_setting(inputs, inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i]) : setting_default(&policy_llvm));
+        add_setting(inputs, inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i])
+                                               : setting_default(&policy_llvm));
     bool is_study = study_recognise(inputs->profile) || g_file_test(inputs->profile, G_FILE_TEST_IS_DIR);
     if (is_study && !use_study(inputs, &err))
         exit(fail(&err));

@@ -49,7 +49,8 @@ void overview_args_parse(struct overview_args *overview_args, const struct argp 
     /* A folder from `tune` that is given as a policy brings its real builds along. */
     const struct named_setting *named = inputs_setting(&overview_args->inputs, 0)->named;
     g_autofree char *tuning = named ? g_build_filename(named->name, TUNING_FILE, NULL) : NULL;
-    if (tuning && overview_args->takes_tuned && !overview_args->tuning_path && g_file_test(tuning, G_FILE_TEST_EXISTS))
+    if (tuning && overview_args->takes_tuned && !overview_args->tuning_path &&
+        g_file_test(tuning, G_FILE_TEST_EXISTS))
         take_tuned(overview_args, tuning);
 }
 

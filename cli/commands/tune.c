@@ -46,16 +46,20 @@ enum {
 
 static const struct argp_option options[] = {
     {"goal", OPTION_GOAL, "GOAL", 0,
-     "size: the smallest that is as fast as LLVM's default, within --tolerance; speed: the fastest within --max-bloat", 0},
+     "size: the smallest that is as fast as LLVM's default, within --tolerance; speed: the fastest within "
+     "--max-bloat",
+     0},
     {"max-bloat", OPTION_MAX_BLOAT, "PERCENT", 0,
      "most growth over a build without a profile (that of LLVM's default)", 0},
     {"tolerance", OPTION_TOLERANCE, "PERCENT", 0,
      "by how much a result may be slower, or larger, than its limit (1 for --goal size, and 0 for speed)", 0},
     {"run", OPTION_RUN, "COMMAND", 0,
-     "a workload, which starts the program as $INLINESIM_RUN; the study's command then builds each candidate. "
+     "a workload, which starts the program as $INLINESIM_RUN; the study's command then builds each "
+     "candidate. "
      "It must print or write its result, by which builds are checked. May be repeated",
      0},
-    {"cost", OPTION_COST, "COST", 0, "what builds are judged by: time, or instructions (time, unless it is too noisy)", 0},
+    {"cost", OPTION_COST, "COST", 0,
+     "what builds are judged by: time, or instructions (time, unless it is too noisy)", 0},
     {"output-varies", OPTION_OUTPUT_VARIES, NULL, 0,
      "check only the workload's exit status, and not that it prints and writes what it does with LLVM's "
      "default",
@@ -65,21 +69,25 @@ static const struct argp_option options[] = {
      "size and cost on its "
      "last line",
      0},
-    {"builds", OPTION_BUILDS, "N", 0, "how many real builds to make, LLVM's default and the three rivals included (12)", 0},
+    {"builds", OPTION_BUILDS, "N", 0,
+     "how many real builds to make, LLVM's default and the three rivals included (12)", 0},
     {"parallel", OPTION_PARALLEL, "N", 0, "how many of them to make at once (1)", 0},
     {"launcher", OPTION_LAUNCHER, "COMMAND", 0, "what starts each of them, such as 'srun -c 32'", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0,
      "for one of them (ten times the longest so far, and at least 60)", 0},
-    {"flags-only", OPTION_FLAGS_ONLY, NULL, 0, "keep to results that need no new profile and no list of functions", 0},
+    {"flags-only", OPTION_FLAGS_ONLY, NULL, 0,
+     "keep to results that need no new profile and no list of functions", 0},
     {"allow-accurate", OPTION_ALLOW_ACCURATE, NULL, 0,
      "try profile-sample-accurate, which takes unsampled code as cold", 0},
     {"points", OPTION_POINTS, "N", 0, "settings to simulate (200)", 0},
     {"by-call", OPTION_BY_CALL, "N", 0,
-     "simulations for the search that forces and vetoes single calls (three times --points; 0 with --policy or a "
+     "simulations for the search that forces and vetoes single calls (three times --points; 0 with --policy "
+     "or a "
      "max-bloat parameter)",
      0},
     {"seed", OPTION_SEED, "N", 0, "for the search's random choices (0)", 0},
-    {"pick", OPTION_PICK, "N", 0, "make that build of the tune in --out its result, with no search and no build", 0},
+    {"pick", OPTION_PICK, "N", 0,
+     "make that build of the tune in --out its result, with no search and no build", 0},
     {"out", OPTION_OUT, "DIR", 0,
      "the folder for inlinesim.cmake and the rest: a new one, or an earlier result, which is replaced", 0},
     {0},
@@ -109,7 +117,8 @@ static bool will_build(const struct arguments *arguments)
 static void check_arguments(const struct argp_state *state, const struct arguments *arguments)
 {
     if (arguments->pick && (arguments->has_goal || will_build(arguments)))
-        argp_error(state, "--pick takes a build that is there, so it goes without --goal, --run and --confirm");
+        argp_error(state,
+                   "--pick takes a build that is there, so it goes without --goal, --run and --confirm");
     if (!arguments->has_goal && !arguments->pick)
         argp_error(state, "give --goal size or --goal speed");
     if (!arguments->builds.folder)
@@ -154,7 +163,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         g_ptr_array_add(arguments->runs, argument);
     else if (key == OPTION_COST)
         arguments->builds.trials.asked =
-            parse_value(state, &(struct param){"--cost", PARAM_WORD, .words = costs}, argument) > 0 ? ASKED_TIME : ASKED_INSTRUCTIONS;
+            parse_value(state, &(struct param){"--cost", PARAM_WORD, .words = costs}, argument) > 0
+                ? ASKED_TIME
+                : ASKED_INSTRUCTIONS;
     else if (key == OPTION_OUTPUT_VARIES)
         arguments->builds.trials.output_varies = true;
     else if (key == OPTION_CONFIRM)
@@ -192,9 +203,11 @@ static const struct argp parser = {
     .options = options,
     .parser = parse,
     .args_doc = "STUDY|PROFILE --goal size|speed --out DIR",
-    .doc = "Searches policies, parameters and each function's level for a better build than LLVM's default, and writes its flags. "
+    .doc = "Searches policies, parameters and each function's level for a better build than LLVM's default, "
+           "and writes its flags. "
            "--policy narrows the search, and a parameter that you set stays as it is. Real builds start with "
-           "LLVM's default, the first --policy as you give it, and the rivals: no profile, -Oz and -Os. An interrupted tune goes on when it is run again. A file on standard input reaches every run "
+           "LLVM's default, the first --policy as you give it, and the rivals: no profile, -Oz and -Os. An "
+           "interrupted tune goes on when it is run again. A file on standard input reaches every run "
            "of --run and --confirm; a run that reads a pipe or a terminal is refused.\v"
            "Examples:\n"
            "  inlinesim tune study --goal size --run '$INLINESIM_RUN in.txt' --out tuned\n"
@@ -217,8 +230,8 @@ static size_t call_runs_of(const struct arguments *arguments)
     const struct inputs *inputs = arguments->inputs;
     if (arguments->call_runs != NONE)
         return arguments->call_runs;
-    bool narrowed =
-        arguments->tune.flags_only || inputs->specs->len || !isnan(inputs_setting(inputs, 0)->values[P_MAX_BLOAT]);
+    bool narrowed = arguments->tune.flags_only || inputs->specs->len ||
+                    !isnan(inputs_setting(inputs, 0)->values[P_MAX_BLOAT]);
     return narrowed ? 0 : 3 * (size_t)arguments->points;
 }
 
@@ -261,15 +274,17 @@ static json_t *request_of(const struct arguments *arguments)
     const struct tune_options *tune = &arguments->tune;
     const struct builds *builds = &arguments->builds;
     g_autofree char *script = builds->command ? file_digest(builds->command) : NULL;
-    json_t *texts = json_pack("[o s?]", json_text(builds->command ? builds->command : builds->study->build.command), script);
+    json_t *texts = json_pack(
+        "[o s?]", json_text(builds->command ? builds->command : builds->study->build.command), script);
     for (guint i = 0; i < arguments->runs->len; i++)
         json_array_append_new(texts, json_text(arguments->runs->pdata[i]));
     for (guint i = 0; i < arguments->inputs->settings->len; i++) {
         g_autofree char *spec = setting_spec(inputs_setting(arguments->inputs, i));
         json_array_append_new(texts, json_text(spec));
     }
-    return json_pack("{si si so so s[iibbbb] so}", "goal", (int)tune->goal, "cost", (int)tune->cost, "tolerance", json_figure(tune->tolerance),
-                     "max_bloat", json_figure(tune->max_bloat), "options", (int)builds->trials.asked, (int)tune->seed, tune->allow_accurate,
+    return json_pack("{si si so so s[iibbbb] so}", "goal", (int)tune->goal, "cost", (int)tune->cost,
+                     "tolerance", json_figure(tune->tolerance), "max_bloat", json_figure(tune->max_bloat),
+                     "options", (int)builds->trials.asked, (int)tune->seed, tune->allow_accurate,
                      tune->flags_only, tune->by_call, builds->trials.output_varies, "texts", texts);
 }
 
@@ -291,32 +306,39 @@ static struct tuner *new_tuner(const struct arguments *arguments, struct error *
 {
     const struct inputs *inputs = arguments->inputs;
     struct testbed *testbed = arguments->builds.testbed;
-    g_autoptr(GArray) bases = inputs->specs->len
-                                  ? g_array_copy(inputs->settings)
-                                  : tune_bases(testbed, inputs_setting(inputs, 0), arguments->tune.flags_only);
+    g_autoptr(GArray) bases =
+        inputs->specs->len ? g_array_copy(inputs->settings)
+                           : tune_bases(testbed, inputs_setting(inputs, 0), arguments->tune.flags_only);
     return tuner_new(testbed, ELEMENTS(bases, struct setting), bases->len, &arguments->tune, err);
 }
 
 static struct hand_over hand_over_of(const struct arguments *arguments, const char *shown_folder)
 {
-    return (struct hand_over){&arguments->builds, shown_folder, arguments->common.format == FORMAT_JSON, arguments->inputs->raw_names, .plan = NULL};
+    return (struct hand_over){&arguments->builds, shown_folder, arguments->common.format == FORMAT_JSON,
+                              arguments->inputs->raw_names, .plan = NULL};
 }
 
 static int pick(struct arguments *arguments, const char *shown_folder)
 {
     struct error err;
-    char *logs = arguments->out->logs = g_build_filename(arguments->out->path, own_logs_name(FOLDER_RESULT), NULL);
+    char *logs = arguments->out->logs =
+        g_build_filename(arguments->out->path, own_logs_name(FOLDER_RESULT), NULL);
     json_auto_t *records = finished_read_all(logs);
     const json_t *usual = json_array_get(records, 0), *request = json_object_get(usual, "request"),
-                 *picked = json_array_get(records, arguments->pick - 1), *max_bloat = json_object_get(request, "max_bloat");
+                 *picked = json_array_get(records, arguments->pick - 1),
+                 *max_bloat = json_object_get(request, "max_bloat");
     if (!json_is_object(json_object_get(picked, "measured"))) {
-        error_format(&err, shown_folder, 0, picked ? "build %u failed, so it cannot be the result" : "builds/ has no record of a build %u", arguments->pick);
+        error_format(&err, shown_folder, 0,
+                     picked ? "build %u failed, so it cannot be the result"
+                            : "builds/ has no record of a build %u",
+                     arguments->pick);
         return fail(&err);
     }
     struct tune_options *tune = &arguments->tune;
     tune->will_build = true;
     tune->goal = json_integer_value(json_object_get(request, "goal")) == GOAL_SPEED ? GOAL_SPEED : GOAL_SIZE;
-    tune->cost = json_integer_value(json_object_get(request, "cost")) == COST_TIME ? COST_TIME : COST_INSTRUCTIONS;
+    tune->cost =
+        json_integer_value(json_object_get(request, "cost")) == COST_TIME ? COST_TIME : COST_INSTRUCTIONS;
     tune->tolerance = json_number_value(json_object_get(request, "tolerance"));
     tune->max_bloat = json_is_number(max_bloat) ? json_number_value(max_bloat) : NAN;
     if (json_is_object(json_object_get(usual, "symbols")) && study_recorded_build(arguments->inputs->study))

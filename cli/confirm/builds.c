@@ -41,19 +41,22 @@ void builds_find_earlier(struct builds *builds)
 {
     g_autofree char *logs = out_folder_unfinished_logs(builds->out);
     json_auto_t *records = logs ? finished_read_all(logs) : NULL;
-    if (json_array_size(records) < 2 || !json_equal(json_object_get(json_array_get(records, 0), "request"), builds->request))
+    if (json_array_size(records) < 2 ||
+        !json_equal(json_object_get(json_array_get(records, 0), "request"), builds->request))
         return;
     while (json_array_size(records) > builds->count)
         json_array_remove(records, builds->count);
     build_folders_remove(logs, (unsigned)json_array_size(records) + 1);
     builds->out->logs = g_steal_pointer(&logs);
     builds->earlier = json_incref(records);
-    fprintf(stderr, "An unfinished tune left %zu builds here. LLVM's default is made again, to see that they still hold.\n",
+    fprintf(stderr,
+            "An unfinished tune left %zu builds here. LLVM's default is made again, to see that they still "
+            "hold.\n",
             json_array_size(records));
 }
 
-struct export *builds_export(const struct builds *builds, const struct candidate *candidate, const char *folder,
-                             const char *named, GTree *files, struct error *err)
+struct export *builds_export(const struct builds *builds, const struct candidate *candidate,
+                             const char *folder, const char *named, GTree *files, struct error *err)
 {
     g_autoptr(Runner) runner = runner_new(builds->testbed);
     struct setting setting = candidate->setting;
@@ -61,7 +64,8 @@ struct export *builds_export(const struct builds *builds, const struct candidate
         setting_set(&setting, P_OPTIMIZE_FOR, PARAM_AUTO);
     if (!runner_run(runner, &setting, err))
         return NULL;
-    g_autoptr(Export) export = candidate->rival ? export_of_rival(runner, candidate->rival) : export_new(runner, false);
+    g_autoptr(Export) export =
+        candidate->rival ? export_of_rival(runner, candidate->rival) : export_new(runner, false);
     const struct export_request request = {runner, builds->study, folder, named, false};
     return export_add_files(files, export, &request, err) ? g_steal_pointer(&export) : NULL;
 }
@@ -86,13 +90,15 @@ static double seconds_since(gint64 started)
     return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
 }
 
-static bool prepare(const struct builds *builds, const struct tuner *tuner, struct attempt *attempt, struct error *err)
+static bool prepare(const struct builds *builds, const struct tuner *tuner, struct attempt *attempt,
+                    struct error *err)
 {
     if (!builds->out->logs && !out_folder_start_logs(builds->out, err))
         return false;
     attempt->trial.folder = attempt->folder = g_strdup_printf("%s/%u", builds->out->logs, attempt->number);
     g_autoptr(GTree) files = out_files_new();
-    g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, attempt->candidate), attempt->folder, attempt->folder, files, err);
+    g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, attempt->candidate),
+                                             attempt->folder, attempt->folder, files, err);
     if (!export || !out_files_write(files, attempt->folder, err))
         return false;
     attempt->plan = builds_plan_digest(files);
@@ -106,22 +112,26 @@ static bool confirm(const struct builds *builds, struct attempt *attempt)
 {
     double reported[2] = {0};
     g_autofree char *flags = g_build_filename(attempt->folder, "clang.flags", NULL);
-    bool ok = confirm_run(builds->command, builds->launcher, flags, attempt->trial.timeout, reported, &attempt->lacked_input, &attempt->cause);
-    attempt->measured = (struct measurement){reported[0], .file_bytes = NAN, .instructions = NAN, .reported = reported[1]};
+    bool ok = confirm_run(builds->command, builds->launcher, flags, attempt->trial.timeout, reported,
+                          &attempt->lacked_input, &attempt->cause);
+    attempt->measured =
+        (struct measurement){reported[0], .file_bytes = NAN, .instructions = NAN, .reported = reported[1]};
     return ok;
 }
 
 static void build(const struct builds *builds, struct attempt *attempt)
 {
     gint64 started = g_get_monotonic_time();
-    attempt->built = builds->command ? confirm(builds, attempt) : trials_build(&builds->trials, &attempt->trial, &attempt->cause);
+    attempt->built = builds->command ? confirm(builds, attempt)
+                                     : trials_build(&builds->trials, &attempt->trial, &attempt->cause);
     attempt->seconds = seconds_since(started);
 }
 
 static bool measure_trial(struct builds *builds, struct attempt *attempt)
 {
     g_autofree char *path = g_build_filename(attempt->folder, "functions.csv", NULL);
-    return attempt->built && trials_measure(&builds->trials, &attempt->trial, &attempt->measured, &attempt->cause) &&
+    return attempt->built &&
+           trials_measure(&builds->trials, &attempt->trial, &attempt->measured, &attempt->cause) &&
            guard_write(path, builds->trials.functions->str, builds->trials.functions->len, &attempt->cause);
 }
 
@@ -134,18 +144,21 @@ static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
     if (measure_trial(builds, attempt))
         return true;
     bool is_default = !builds->trials.has_default;
-    if (interrupted() || (attempt->built ? !trials_differed(&builds->trials) || !attempt->trial.slot : !is_default))
+    if (interrupted() ||
+        (attempt->built ? !trials_differed(&builds->trials) || !attempt->trial.slot : !is_default))
         return false;
     if (is_default)
         warn("build %u failed, and is tried once more: %s", attempt->number, attempt->cause.message);
     else
-        fprintf(stderr, "build %u gives another result, and is made again in the default's folder\n", attempt->number);
+        fprintf(stderr, "build %u gives another result, and is made again in the default's folder\n",
+                attempt->number);
     attempt->trial.slot = 0;
     build(builds, attempt);
     return measure_trial(builds, attempt);
 }
 
-/* The timing that picks a build out flatters it, so one that may be chosen is timed again, and that stands. */
+/* The timing that picks a build out flatters it, so one that may be chosen is timed again, and that stands.
+ */
 static bool time_trial(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
 {
     struct measurement *measured = &attempt->measured;
@@ -154,7 +167,8 @@ static bool time_trial(struct builds *builds, struct tuner *tuner, struct attemp
         return false;
     tuner_learn(tuner, attempt->candidate, attempt->number, measured);
     measured->timed_afresh = tuner_may_choose(tuner, attempt->candidate);
-    return !measured->timed_afresh || trials_time(&builds->trials, &attempt->trial, turning_point, &measured->time, &attempt->cause);
+    return !measured->timed_afresh ||
+           trials_time(&builds->trials, &attempt->trial, turning_point, &measured->time, &attempt->cause);
 }
 
 static bool measure(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
@@ -181,11 +195,15 @@ static bool learn(struct builds *builds, struct tuner *tuner, struct attempt *at
     if (!worked && is_default)
         return true;
     tuner_learn(tuner, attempt->candidate, attempt->number, worked ? &attempt->measured : NULL);
-    const struct build_notes notes = {builds->request, attempt->plan, worked ? builds->trials.symbols : NULL, builds->trials.output};
-    return (!worked && interrupted()) || finished_write(attempt->folder, tuner, attempt->candidate, &notes, err);
+    const struct build_notes notes = {builds->request, attempt->plan, worked ? builds->trials.symbols : NULL,
+                                      worked ? builds->trials.counted : NULL, builds->trials.output};
+    tuner_learn_counts(tuner, attempt->candidate, notes.counted);
+    return (!worked && interrupted()) ||
+           finished_write(attempt->folder, tuner, attempt->candidate, &notes, err);
 }
 
-static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned default_number, struct error *err)
+static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned default_number,
+                            struct error *err)
 {
     json_auto_t *records = g_steal_pointer(&builds->earlier);
     json_auto_t *now = default_number == 1 ? finished_read(builds->out->logs, 1) : NULL;
@@ -198,9 +216,12 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
     for (unsigned i = 1; i < json_array_size(records); i++) {
         g_autofree char *folder = g_strdup_printf("%s/%u", builds->out->logs, i + 1);
         json_auto_t *record = finished_read(builds->out->logs, i + 1);
-        const struct build_notes notes = {builds->request, json_string_value(json_object_get(record, "plan")), json_object_get(record, "symbols"), 0};
+        const struct build_notes notes = {builds->request, json_string_value(json_object_get(record, "plan")),
+                                          json_object_get(record, "symbols"),
+                                          json_object_get(record, "counted"), 0};
         /* Its record is written again, as its cost now counts from the new default's. */
-        if (!finished_restore(tuner, record, usual, i + 1, err) || !finished_write(folder, tuner, tuner_build(tuner, i), &notes, err))
+        if (!finished_restore(tuner, record, usual, i + 1, err) ||
+            !finished_write(folder, tuner, tuner_build(tuner, i), &notes, err))
             return false;
     }
     return true;

@@ -28,11 +28,12 @@ bool builds_check(const struct builds *builds, bool flags_only, struct error *er
 void builds_find_earlier(struct builds *builds);
 
 /* The `build` of a struct schedule, whose `data` is a struct builds. */
-bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *candidates, struct error *err);
+bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *candidates,
+                 struct error *err);
 
 /* Adds a candidate's files for `folder` to a set. `named` is as in an export request. NULL on failure. */
-struct export *builds_export(const struct builds *builds, const struct candidate *candidate, const char *folder,
-                             const char *named, GTree *files, struct error *err);
+struct export *builds_export(const struct builds *builds, const struct candidate *candidate,
+                             const char *folder, const char *named, GTree *files, struct error *err);
 
 /* A text that two such sets share only if they give the same build. To be freed. */
 char *builds_plan_digest(GTree *files);

@@ -28,7 +28,8 @@ static GArray *orders_from(const json_t *list)
     GArray *orders = json_is_array(list) ? ARRAY_OF(struct order) : NULL;
     for (size_t i = 0; i < json_array_size(list); i++) {
         char *text = (char *)json_string_value(json_array_get(list, i));
-        uint64_t key = text ? g_ascii_strtoull(text, &text, 16) : 0, kind = text ? g_ascii_strtoull(text, NULL, 10) : 0;
+        uint64_t key = text ? g_ascii_strtoull(text, &text, 16) : 0,
+                 kind = text ? g_ascii_strtoull(text, NULL, 10) : 0;
         g_array_append_vals(orders, &(struct order){key, (enum order_kind)MIN(kind, ORDER_MINSIZE)}, 1);
     }
     return orders;
@@ -37,9 +38,9 @@ static GArray *orders_from(const json_t *list)
 static json_t *measurement_json(const struct measurement *measured)
 {
     return json_pack("{so so so so si so so so sb}", "size", json_figure(measured->size), "file_bytes",
-                     json_figure(measured->file_bytes), "instructions", json_figure(measured->instructions), "reported",
-                     json_figure(measured->reported), "pairs", (int)measured->time.pairs, "median",
-                     json_real(measured->time.median), "low", json_real(measured->time.low), "high",
+                     json_figure(measured->file_bytes), "instructions", json_figure(measured->instructions),
+                     "reported", json_figure(measured->reported), "pairs", (int)measured->time.pairs,
+                     "median", json_real(measured->time.median), "low", json_real(measured->time.low), "high",
                      json_real(measured->time.high), "afresh", measured->timed_afresh);
 }
 
@@ -52,27 +53,35 @@ static double figure_in(const json_t *record, const char *key)
 static struct measurement measurement_from(const json_t *record)
 {
     const json_t *own = json_object_get(record, "measured");
-    return (struct measurement){figure_in(record, "size"), figure_in(record, "file_bytes"), figure_in(record, "instructions"),
+    return (struct measurement){figure_in(record, "size"),
+                                figure_in(record, "file_bytes"),
+                                figure_in(record, "instructions"),
                                 figure_in(record, "reported"),
-                                {(unsigned)json_integer_value(json_object_get(own, "pairs")), figure_in(record, "median"),
-                                 figure_in(record, "low"), figure_in(record, "high")},
+                                {(unsigned)json_integer_value(json_object_get(own, "pairs")),
+                                 figure_in(record, "median"), figure_in(record, "low"),
+                                 figure_in(record, "high")},
                                 json_is_true(json_object_get(own, "afresh"))};
 }
 
-bool finished_write(const char *folder, const struct tuner *tuner, uint32_t index, const struct build_notes *notes,
-                    struct error *err)
+bool finished_write(const char *folder, const struct tuner *tuner, uint32_t index,
+                    const struct build_notes *notes, struct error *err)
 {
     const struct candidate *candidate = tuner_candidate(tuner, index);
-    g_autofree char *spec = setting_spec(&candidate->setting), *path = g_build_filename(folder, FINISHED_FILE, NULL);
+    g_autofree char *spec = setting_spec(&candidate->setting),
+                    *path = g_build_filename(folder, FINISHED_FILE, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     json_print(out,
-               json_pack("{ss si sO ss ss so sb ss so so si so so sO?}", "format", FORMAT, "version", RECORD_VERSION,
-                         "request", notes->request, "judge", judge_names[tuner->judge], "plan", notes->plan, "output",
-                         json_sprintf("%" PRIx64, notes->output), "default", index == TUNE_DEFAULT, "rival",
-                         rival_names[candidate->rival], "policy", json_text(spec), "origin",
-                         candidate->origin ? json_text(candidate->origin) : json_null(), "moves", (int)candidate->moves,
-                         "measured", candidate->state == CANDIDATE_MEASURED ? measurement_json(&candidate->measured) : json_null(),
-                         "orders", orders_json(candidate->setting.orders), "symbols", notes->symbols),
+               json_pack("{ss si sO ss ss so sb ss so so si so so sO? sO?}", "format", FORMAT, "version",
+                         RECORD_VERSION, "request", notes->request, "judge", judge_names[tuner->judge],
+                         "plan", notes->plan, "output", json_sprintf("%" PRIx64, notes->output), "default",
+                         index == TUNE_DEFAULT, "rival", rival_names[candidate->rival], "policy",
+                         json_text(spec), "origin",
+                         candidate->origin ? json_text(candidate->origin) : json_null(), "moves",
+                         (int)candidate->moves, "measured",
+                         candidate->state == CANDIDATE_MEASURED ? measurement_json(&candidate->measured)
+                                                                : json_null(),
+                         "orders", orders_json(candidate->setting.orders), "symbols", notes->symbols,
+                         "counted", notes->counted),
                JSON_COMPACT);
     return guard_write(path, out->str, out->len, err);
 }
@@ -82,7 +91,8 @@ json_t *finished_read(const char *builds, unsigned number)
     g_autofree char *path = g_strdup_printf("%s/%u/" FINISHED_FILE, builds, number);
     struct error ignored; /* Such a build is made again. */
     json_auto_t *record = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_load_file(path, 0, NULL) : NULL;
-    return record && fields_check_format(&(struct fields){.path = path, .err = &ignored}, record, FORMAT, RECORD_VERSION)
+    return record && fields_check_format(&(struct fields){.path = path, .err = &ignored}, record, FORMAT,
+                                         RECORD_VERSION)
                ? json_incref(record)
                : NULL;
 }
@@ -111,8 +121,9 @@ json_t *finished_read_all(const char *builds)
 bool finished_agree(const json_t *earlier, const json_t *now)
 {
     double before = figure_in(earlier, "instructions"), after = figure_in(now, "instructions");
-    return have_same(earlier, now, "plan") && have_same(earlier, now, "symbols") && have_same(earlier, now, "output") &&
-           have_same(earlier, now, "judge") && figure_in(earlier, "size") == figure_in(now, "size") &&
+    return have_same(earlier, now, "plan") && have_same(earlier, now, "symbols") &&
+           have_same(earlier, now, "output") && have_same(earlier, now, "judge") &&
+           figure_in(earlier, "size") == figure_in(now, "size") &&
            (isnan(before) ? isnan(after) : fabs(log(after / before)) < SAME_COUNT);
 }
 
@@ -140,7 +151,8 @@ static uint32_t add_candidate(struct tuner *tuner, struct fields *in, const json
     if (!policy)
         return NONE;
     struct candidate candidate = {.setting = setting_default(policy),
-                                  .origin = g_intern_string(json_string_value(json_object_get(record, "origin"))),
+                                  .origin =
+                                      g_intern_string(json_string_value(json_object_get(record, "origin"))),
                                   .moves = field_unsigned(in, record, "moves", UINT32_MAX, 0)};
     if (!setting_apply_spec(&candidate.setting, spec, in->err))
         return NONE;
@@ -148,7 +160,8 @@ static uint32_t add_candidate(struct tuner *tuner, struct fields *in, const json
     return tuner_add(tuner, candidate, in->err);
 }
 
-bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *usual, unsigned number, struct error *err)
+bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *usual, unsigned number,
+                      struct error *err)
 {
     struct fields in = {.path = FINISHED_FILE, .err = err};
     tuner->judge = (enum judge)field_word(&in, usual, "judge", judge_names);
@@ -158,7 +171,9 @@ bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *u
     struct measurement measured = measurement_from(record);
     /* The default may have been measured again since, on a machine that runs at another pace. */
     if (index != TUNE_DEFAULT)
-        measured.reported *= tuner_candidate(tuner, TUNE_DEFAULT)->measured.reported / figure_in(usual, "reported");
+        measured.reported *=
+            tuner_candidate(tuner, TUNE_DEFAULT)->measured.reported / figure_in(usual, "reported");
     tuner_learn(tuner, index, number, measured.size > 0 ? &measured : NULL);
+    tuner_learn_counts(tuner, index, json_object_get(record, "counted"));
     return true;
 }

@@ -1,6 +1,6 @@
 /*
- * The record that each finished build of a tune leaves in its folder. From those, an interrupted tune goes on,
- * and --pick makes another build the result.
+ * The record that each finished build of a tune leaves in its folder. From those, an interrupted tune goes
+ * on, and --pick makes another build the result.
  */
 #ifndef CLI_CONFIRM_FINISHED_H
 #define CLI_CONFIRM_FINISHED_H
@@ -11,10 +11,10 @@
 
 /* What a record holds beside the candidate itself. */
 struct build_notes {
-    json_t *request;      /* the options that the tune's course depends on */
-    const char *plan;     /* the digest of its exported files */
-    json_t *symbols;      /* from each function's name to its bytes; may be NULL */
-    uint64_t output;      /* a digest of what the workload printed */
+    json_t *request;           /* the options that the tune's course depends on */
+    const char *plan;          /* the digest of its exported files */
+    json_t *symbols, *counted; /* as in a struct trials; each may be NULL */
+    uint64_t output;           /* a digest of what the workload printed */
 };
 
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t candidate,

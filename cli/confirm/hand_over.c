@@ -23,11 +23,13 @@ static void keep_earlier_fields(json_t *result, const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, TUNING_FILE, NULL);
     json_auto_t *earlier = json_load_file(path, 0, NULL);
-    json_object_update_new(result, json_pack("{sO* sO* sb}", "simulated", json_object_get(earlier, "simulated"), "interrupted",
-                                             json_object_get(earlier, "interrupted"), "picked", true));
+    json_object_update_new(result,
+                           json_pack("{sO* sO* sb}", "simulated", json_object_get(earlier, "simulated"),
+                                     "interrupted", json_object_get(earlier, "interrupted"), "picked", true));
 }
 
-static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uint32_t winner, struct error *err)
+static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uint32_t winner,
+                        struct error *err)
 {
     const struct candidate *chosen = tuner_candidate(tuner, winner);
     struct setting with_accurate = chosen->setting;
@@ -37,13 +39,14 @@ static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uin
     json_auto_t *after = symbols_of(ending->builds, chosen);
     g_auto(Review) review = {0};
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
-    if (!batch_run(tuner->testbed, &with_accurate, &accurate, 1, 1, err) || !candidate_run(chosen, runner, err) ||
+    if (!batch_run(tuner->testbed, &with_accurate, &accurate, 1, 1, err) ||
+        !candidate_run(chosen, runner, err) ||
         !review_make(&review, tuner, winner, (json_t *[]){before, after}, err))
         return NULL;
     warn_of_run(runner);
     /* Unsampled code that is `minsize` already has nothing more to gain. */
-    bool offer = !tuner->options.allow_accurate && chosen->setting.values[P_SAMPLE_ACCURATE] == 0 && !chosen->rival &&
-                 chosen->setting.values[P_OPTIMIZE_FOR] != OPTIMIZE_FOR_MINSIZE;
+    bool offer = !tuner->options.allow_accurate && chosen->setting.values[P_SAMPLE_ACCURATE] == 0 &&
+                 !chosen->rival && chosen->setting.values[P_OPTIMIZE_FOR] != OPTIMIZE_FOR_MINSIZE;
     g_autofree char *named = portable_path(ending->shown_folder);
     json_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named);
     json_object_set_new(result, "review", review_json(&review, tuner->testbed->program));
@@ -59,7 +62,8 @@ static bool is_as_measured(const struct hand_over *ending, GTree *files, struct 
     g_autofree char *plan = builds_plan_digest(files);
     return !ending->plan || g_str_equal(plan, ending->plan) ||
            error_at(err, ending->shown_folder, 0,
-                    "that build would not come out as it was measured; give the study, the --set options and the variables such as CC that the tune had");
+                    "that build would not come out as it was measured; give the study, the --set options and "
+                    "the variables such as CC that the tune had");
 }
 
 int hand_over(const struct hand_over *ending, struct tuner *tuner, uint32_t winner)
@@ -73,7 +77,8 @@ int hand_over(const struct hand_over *ending, struct tuner *tuner, uint32_t winn
     json_append(out, json_incref(result));
     g_autoptr(GTree) files = out_files_new();
     out_files_add_text(files, TUNING_FILE, out->str);
-    g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, winner), builds->folder, ending->shown_folder, files, &err);
+    g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, winner), builds->folder,
+                                             ending->shown_folder, files, &err);
     if (!export || !is_as_measured(ending, files, &err) || !out_folder_replace(builds->out, files, &err))
         return fail(&err);
     if (!ending->as_json) {

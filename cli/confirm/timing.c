@@ -15,8 +15,10 @@
 
 static bool swap_trees(const struct workspace *workspace, struct error *err)
 {
-    g_autofree char *spare = workspace_path(workspace, SPARE), *between = workspace_path(workspace, "between");
-    return (!rename(spare, between) && !rename(workspace->build, spare) && !rename(between, workspace->build)) ||
+    g_autofree char *spare = workspace_path(workspace, SPARE),
+                    *between = workspace_path(workspace, "between");
+    return (!rename(spare, between) && !rename(workspace->build, spare) &&
+            !rename(between, workspace->build)) ||
            error_at(err, workspace->build, 0, "cannot move this folder: %s", g_strerror(errno));
 }
 
@@ -41,7 +43,8 @@ static bool time_pair(struct runs *runs, struct workload *usual, struct workload
     *log_ratio = 0;
     for (unsigned turn = 0; turn < 2; turn++) {
         bool is_default = turn == number % 2;
-        bool ok = is_default && usual != other ? time_default(runs, usual, err) : runs_time(runs, other, usual == other, err);
+        bool ok = is_default && usual != other ? time_default(runs, usual, err)
+                                               : runs_time(runs, other, usual == other, err);
         if (!ok)
             return false;
         *log_ratio += is_default ? -log(usual->seconds) : log(other->seconds);
@@ -67,14 +70,16 @@ bool timing_try(struct runs *runs, struct workload *usual, char **fault, struct 
     struct time_change same;
     *fault = NULL;
     if (usual->seconds < SHORTEST_RUN) {
-        *fault = g_strdup_printf("the workload takes under %.0f ms, which is too short to time", SHORTEST_RUN * 1000);
+        *fault = g_strdup_printf("the workload takes under %.0f ms, which is too short to time",
+                                 SHORTEST_RUN * 1000);
         return true;
     }
     if (!timing_compare(runs, usual, usual, NAN, &same, err))
         return false;
     double most_pairs = CLAMP(MOST_SECONDS / (2 * usual->seconds), same.pairs, PAIRS_MOST);
     if (time_change_deviation(same) * sqrt(same.pairs / most_pairs) > STEADY_DEVIATION)
-        *fault = g_strdup_printf("the workload is too noisy to time: one build against itself gave %+.1f%% to %+.1f%% in %u pairs of runs",
+        *fault = g_strdup_printf("the workload is too noisy to time: one build against itself gave %+.1f%% "
+                                 "to %+.1f%% in %u pairs of runs",
                                  100 * expm1(same.low), 100 * expm1(same.high), same.pairs);
     return true;
 }

@@ -1,4 +1,5 @@
-/* Times one build against LLVM's default in pairs of runs, and finds whether a workload can be timed at all. */
+/* Times one build against LLVM's default in pairs of runs, and finds whether a workload can be timed at all.
+ */
 #ifndef CLI_CONFIRM_TIMING_H
 #define CLI_CONFIRM_TIMING_H
 

@@ -1,14 +1,14 @@
 #include "cli/confirm/trial.h"
 
 #include "cli/cli.h"
-#include "cli/record/binaries.h"
 #include "cli/confirm/timing.h"
+#include "cli/progress.h"
+#include "cli/record/binaries.h"
 #include "cli/sampling/tool_trial.h"
 #include "notebooks-export/builds/build_files.h"
 #include "notebooks-export/builds/cargo_files.h"
 #include "notebooks-export/table.h"
 #include "sim/export/flags.h"
-#include "cli/progress.h"
 
 #include <glib/gstdio.h>
 #include <sys/utsname.h>
@@ -116,7 +116,8 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     show_command(sources, variables->str, study->build.command);
     trials->study = study;
     trials->counter = (struct runs){.watch = trials->output_varies ? NULL : file_watch_new(owner)};
-    trials->timer = (struct runs){.timed = true, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
+    trials->timer =
+        (struct runs){.timed = true, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
     trials->functions = g_string_new(NULL);
     if (!open_workspaces(trials, owner, sources, environment, slots, err))
         return false;
@@ -133,6 +134,7 @@ void trials_clear(struct trials *trials)
     g_clear_pointer(&trials->default_binaries, g_ptr_array_unref);
     g_clear_pointer(&trials->workspaces, g_ptr_array_unref);
     json_decref(trials->symbols);
+    json_decref(trials->counted);
     if (trials->functions)
         g_string_free(trials->functions, TRUE);
 }
@@ -148,7 +150,8 @@ static char *include_line(const char *folder, const char *name)
 bool trials_build(const struct trials *trials, const struct trial *trial, struct error *err)
 {
     g_autofree char *log = g_build_filename(trial->folder, "build.log", NULL);
-    g_autofree char *compile = include_line(trial->folder, COMPILE_CONFIG), *link = include_line(trial->folder, LINK_CONFIG);
+    g_autofree char *compile = include_line(trial->folder, COMPILE_CONFIG),
+                    *link = include_line(trial->folder, LINK_CONFIG);
     g_autofree char *wrapper = g_build_filename(trial->folder, RUSTC_WRAPPER, NULL);
     const struct build_job job = {trials->study->build.command,
                                   log,
@@ -162,52 +165,73 @@ bool trials_build(const struct trials *trials, const struct trial *trial, struct
     return workspace_build(workspace_of(trials, trial->slot), &job, err);
 }
 
+static void add_to(json_t *sums, const char *name, double more)
+{
+    json_object_set_new(sums, name, json_figure(more + json_number_value(json_object_get(sums, name))));
+}
+
 static void keep_functions(struct trials *trials)
 {
-    static const struct column columns[] = {{.key = "function"}, {.key = "bytes"}, {.key = "instructions"}, {0}};
+    static const struct column columns[] = {
+        {.key = "function"}, {.key = "bytes"}, {.key = "instructions"}, {0}};
     const struct tally_file *file = trials->counts ? trials->counter.tally : trials->timer.tally;
     json_decref(trials->symbols);
+    json_decref(trials->counted);
     trials->symbols = json_object();
+    trials->counted = json_object();
     table_csv_header(g_string_truncate(trials->functions, 0), columns);
     for (uint32_t i = 0; i < file->tally->function_count; i++) {
         const struct tally_function *counted = &tally_functions(file->tally)[i];
         double bytes = (double)(counted->end - counted->start);
-        json_auto_t *row = json_pack("{so so so}", "function", json_text(file->names->pdata[i]), "bytes", json_figure(bytes),
-                                     "instructions", json_figure(trials->counts ? (double)counted->instructions : NAN));
+        json_auto_t *row =
+            json_pack("{so so so}", "function", json_text(file->names->pdata[i]), "bytes", json_figure(bytes),
+                      "instructions", json_figure(trials->counts ? (double)counted->instructions : NAN));
         table_csv_row(trials->functions, columns, row);
         const char *name = json_string_value(json_object_get(row, "function"));
-        json_object_set_new(trials->symbols, name, json_figure(bytes + json_number_value(json_object_get(trials->symbols, name))));
+        add_to(trials->symbols, name, bytes);
+        if (trials->counts && counted->instructions)
+            add_to(trials->counted, name, (double)counted->instructions);
     }
 }
 
-/* NAN where there is no llvm-strip, which only leaves a column empty. */
+/* Without the commands that only these builds record. NAN where there is no llvm-strip, which leaves a column
+ * empty. */
 static double stripped_bytes(const struct workspace *workspace, const GPtrArray *binaries)
 {
     struct error ignored;
     g_autofree char *strip = compiler_tool(workspace->cc, "llvm-strip", "llvm", &ignored);
-    g_autofree char *copy = workspace_path(workspace, "stripped"), *log = workspace_path(workspace, "strip.log");
+    g_autofree char *copy = workspace_path(workspace, "stripped"),
+                    *log = workspace_path(workspace, "strip.log");
     double bytes = strip ? 0 : NAN;
     for (guint i = 0; strip && i < binaries->len; i++) {
         g_autoptr(GString) command = g_string_new(NULL);
-        const char *words[] = {strip, "--strip-all-gnu", "-o", copy, ((const struct elf_file *)binaries->pdata[i])->path};
+        const char *words[] = {strip,
+                               "--strip-all-gnu",
+                               "--remove-section=.GCC.command.line",
+                               "-o",
+                               copy,
+                               ((const struct elf_file *)binaries->pdata[i])->path};
         for (size_t word = 0; word < G_N_ELEMENTS(words); word++)
             shell_append(command, words[word]);
         g_auto(ShellResult) result = {0};
         GStatBuf status;
-        bool ok = shell_run(&(struct shell_job){.command = command->str, .log = log}, &result, &ignored) && !g_stat(copy, &status);
+        bool ok = shell_run(&(struct shell_job){.command = command->str, .log = log}, &result, &ignored) &&
+                  !g_stat(copy, &status);
         bytes += ok ? (double)status.st_size : NAN;
     }
     return bytes;
 }
 
 /* Time is the judge wherever it can be. */
-static bool settle_judge(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
+static bool settle_judge(struct trials *trials, struct workload *workload, struct measurement *measured,
+                         struct error *err)
 {
     g_autofree char *fault = NULL;
-    if (trials->times && trials->asked == ASKED_NO_COST && measured->instructions < FEWEST_TIMED_INSTRUCTIONS) {
+    if (trials->times && trials->asked == ASKED_NO_COST &&
+        measured->instructions < FEWEST_TIMED_INSTRUCTIONS) {
         fault = g_strdup("the program does too little in the workload to be timed");
     } else if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
-                           timing_try(&trials->timer, workload, &fault, err))) {
+                                  timing_try(&trials->timer, workload, &fault, err))) {
         if (trials->asked == ASKED_TIME || !trials->counts || interrupted())
             return false;
         fault = g_strdup_printf("the workload cannot be timed, as %s", err->message);
@@ -228,7 +252,8 @@ static bool settle_judge(struct trials *trials, struct workload *workload, struc
     return true;
 }
 
-static bool measure_default(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
+static bool measure_default(struct trials *trials, struct workload *workload, struct measurement *measured,
+                            struct error *err)
 {
     if (trials->counts && !runs_measure_default(&trials->counter, workload, &measured->instructions, err)) {
         /* The user has asked for time, and qemu cannot run every program. */
@@ -245,21 +270,24 @@ static bool measure_default(struct trials *trials, struct workload *workload, st
     return !trials->times || timing_set_aside(workload->workspace, err);
 }
 
-static bool measure_other(struct trials *trials, struct workload *workload, struct measurement *measured, struct error *err)
+static bool measure_other(struct trials *trials, struct workload *workload, struct measurement *measured,
+                          struct error *err)
 {
     double seconds = 0;
     return (!trials->counts || runs_measure(&trials->counter, workload, &measured->instructions, err)) &&
            (!trials->times || runs_measure(&trials->timer, workload, &seconds, err));
 }
 
-bool trials_measure(struct trials *trials, const struct trial *trial, struct measurement *measured, struct error *err)
+bool trials_measure(struct trials *trials, const struct trial *trial, struct measurement *measured,
+                    struct error *err)
 {
     const struct workspace *workspace = workspace_of(trials, trial->slot);
     trials->counter.differed = trials->timer.differed = false;
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
     if (!binaries)
         return false;
-    *measured = (struct measurement){binaries_text_bytes(binaries), stripped_bytes(workspace, binaries), .instructions = NAN, .reported = NAN};
+    *measured = (struct measurement){binaries_text_bytes(binaries), stripped_bytes(workspace, binaries),
+                                     .instructions = NAN, .reported = NAN};
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
     struct workload workload = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
     if (!(trials->has_default ? measure_other : measure_default)(trials, &workload, measured, err))
@@ -273,12 +301,14 @@ bool trials_differed(const struct trials *trials)
     return trials->counter.differed || trials->timer.differed;
 }
 
-bool trials_time(struct trials *trials, const struct trial *trial, double turning_point, struct time_change *time, struct error *err)
+bool trials_time(struct trials *trials, const struct trial *trial, double turning_point,
+                 struct time_change *time, struct error *err)
 {
     const struct workspace *workspace = workspace_of(trials, trial->slot);
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
-    struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log, .timeout = trial->timeout},
+    struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
+                             .timeout = trial->timeout},
                     other = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
     return binaries && timing_compare(&trials->timer, &usual, &other, turning_point, time, err);
 }

@@ -26,9 +26,10 @@ struct trials {
     enum judge judge; /* once the default is measured */
 
     /* Of the last build that was measured. */
-    json_t *symbols;   /* from each function's name to its bytes */
+    json_t *symbols,
+        *counted;       /* from each function's name to its bytes; and to its instructions, if it ran any */
     GString *functions; /* as functions.csv has them */
-    uint64_t output;   /* a digest of what the workload printed; 0 if that varies */
+    uint64_t output;    /* a digest of what the workload printed; 0 if that varies */
 };
 
 /* Variables such as CFLAGS that are set now replace the study's, so that the result names those it was built
@@ -57,7 +58,7 @@ bool trials_measure(struct trials *trials, const struct trial *trial, struct mea
 bool trials_differed(const struct trials *trials);
 
 /* Times a measured build against the default, for longer while it is close to `turning_point`. */
-bool trials_time(struct trials *trials, const struct trial *trial, double turning_point, struct time_change *time,
-                 struct error *err);
+bool trials_time(struct trials *trials, const struct trial *trial, double turning_point,
+                 struct time_change *time, struct error *err);
 
 #endif

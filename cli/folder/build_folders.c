@@ -21,7 +21,8 @@ static void remove_build(const char *folder)
         g_autofree char *path = g_build_filename(folder, name, NULL);
         bool ours =
             own_name(name, FOLDER_RESULT) || g_ptr_array_find_with_equal_func(own, name, g_str_equal, NULL) ||
-            g_strv_contains((const char *[]){"build.log", "workload.log", "functions.csv", FINISHED_FILE, NULL}, name);
+            g_strv_contains(
+                (const char *[]){"build.log", "workload.log", "functions.csv", FINISHED_FILE, NULL}, name);
         if (ours && !guard_is_input(path))
             unlink(path);
     }

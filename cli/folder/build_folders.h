@@ -8,7 +8,8 @@
 /* In each: see cli/confirm/finished.h. */
 #define FINISHED_FILE "measured.json"
 
-/* Removes those in `builds` from this number on, but for inputs and for files that inlinesim did not write. */
+/* Removes those in `builds` from this number on, but for inputs and for files that inlinesim did not write.
+ */
 void build_folders_remove(const char *builds, unsigned first);
 
 /* Moves them up from NEW_BUILDS, and leaves links, since flags and messages have named that place. */

@@ -160,7 +160,8 @@ static json_t *list_files(GTree *files, const char *folder)
 /* NULL for the build without a profile, which no policy gives. To be freed. */
 static char *own_spec(const struct export *export, const struct runner *runner)
 {
-    struct setting setting = setting_for_list(&runner->applied, export->profile, export->calls ? CALLS_FILE : "");
+    struct setting setting =
+        setting_for_list(&runner->applied, export->profile, export->calls ? CALLS_FILE : "");
     if (export->rival)
         setting_set(&setting, P_OPTIMIZE_FOR, rival_level(export->rival));
     return export->rival == RIVAL_NO_PROFILE ? NULL : setting_spec(&setting);

@@ -114,12 +114,14 @@ bool out_folder_start_logs(struct out_folder *folder, struct error *err)
 char *out_folder_unfinished_logs(const struct out_folder *folder)
 {
     g_autofree char *logs = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL), *first = g_build_filename(waiting, "1", NULL),
+                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL),
+                    *first = g_build_filename(waiting, "1", NULL),
                     *path = g_build_filename(folder->path, TUNING_FILE, NULL);
     if (g_file_test(first, G_FILE_TEST_IS_DIR) && !g_file_test(first, G_FILE_TEST_IS_SYMLINK))
         return g_steal_pointer(&waiting);
     json_auto_t *tuning = json_load_file(path, 0, NULL);
-    return access(path, F_OK) || json_is_true(json_object_get(tuning, "interrupted")) ? g_steal_pointer(&logs) : NULL;
+    return access(path, F_OK) || json_is_true(json_object_get(tuning, "interrupted")) ? g_steal_pointer(&logs)
+                                                                                      : NULL;
 }
 
 GTree *out_files_new(void)

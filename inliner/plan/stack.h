@@ -9,7 +9,7 @@
 #include "inliner/plan/plan.h"
 
 /* The share of a callee's saved registers and spills that a copy still needs. bench/estimates fits it. */
-#define SPILL_SHARE 0.25
+#define SPILL_SHARE 0.4
 
 /* A function's frame with nothing inlined. */
 double stack_own_bytes(const struct function *function);

@@ -21,7 +21,9 @@ char *flags_with_plan_mark(const char *flags, const char *digest)
 
 enum study_probes plan_probes(const struct build_plan *plan)
 {
-    return study_recorded_build(plan->study) && plan->export->rival != RIVAL_NO_PROFILE ? plan->study->build.probes : PROBES_LEFT;
+    return study_recorded_build(plan->study) && plan->export->rival != RIVAL_NO_PROFILE
+               ? plan->study->build.probes
+               : PROBES_LEFT;
 }
 
 static GString *movable(const struct build_plan *plan, enum lto_step step)
@@ -54,7 +56,8 @@ char *clang_compile_config(const struct build_plan *plan, const char *link_confi
     char *probes[] = {plan->testbed->profile->probe_based ? STUDY_PROBES_FLAG : NULL, NULL};
     const struct study_build *recorded = study_recorded_build(plan->study);
     char *const *needed = recorded ? recorded->flags : probes;
-    g_autofree char *common = common_flags(plan->export->rival == RIVAL_NO_PROFILE ? (char *[]){NULL} : needed);
+    g_autofree char *common =
+        common_flags(plan->export->rival == RIVAL_NO_PROFILE ? (char *[]){NULL} : needed);
     g_autoptr(GString) own = movable(plan, AT_COMPILE);
     g_autofree char *mark = cache_mark(plan, link_config);
     /* Unlike the driver's option, this wins over the user's. In clang.flags it would stop sccache caching. */
@@ -78,7 +81,8 @@ static GString *lto_flags(const struct build_plan *plan)
 /* clang puts -T after the linker's other options, so a script among those can still discard more. */
 char *clang_link_config(const struct build_plan *plan)
 {
-    GString *text = plan->export->rival == RIVAL_NO_PROFILE ? g_string_new("# The link is left as it is.\n") : lto_flags(plan);
+    GString *text = plan->export->rival == RIVAL_NO_PROFILE ? g_string_new("# The link is left as it is.\n")
+                                                            : lto_flags(plan);
     enum study_probes probes = plan_probes(plan);
     if (probes != PROBES_LEFT)
         g_string_append_printf(text, "-T <CFGDIR>/%s\n",

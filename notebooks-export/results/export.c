@@ -38,7 +38,9 @@ void export_describe(GString *out, const struct export *export, const struct stu
     if (export->rival == RIVAL_NO_PROFILE)
         g_string_append(out, "This is your own build, so the folder's files add no profile to it.\n");
     else if (export->rival)
-        g_string_append_printf(out, "The folder's files add the profile, and put -%s in place of your own -O.\n", rival_names[export->rival]);
+        g_string_append_printf(out,
+                               "The folder's files add the profile, and put -%s in place of your own -O.\n",
+                               rival_names[export->rival]);
     else if (export->profile)
         g_string_append_printf(out, "The plan's %zu inlinings are marked in %s/plan.prof.\n", export->planned,
                                shown);

@@ -9,8 +9,9 @@ static json_t *changes(double log_size, double log_cost)
 static json_t *timing(const struct measurement *measured)
 {
     const struct time_change time = measured->time;
-    return time.pairs ? json_pack("{si so so so sb}", "pairs", (int)time.pairs, "median", json_figure(expm1(time.median)), "low",
-                                  json_figure(expm1(time.low)), "high", json_figure(expm1(time.high)), "afresh", measured->timed_afresh)
+    return time.pairs ? json_pack("{si so so so sb}", "pairs", (int)time.pairs, "median",
+                                  json_figure(expm1(time.median)), "low", json_figure(expm1(time.low)),
+                                  "high", json_figure(expm1(time.high)), "afresh", measured->timed_afresh)
                       : json_null();
 }
 
@@ -26,18 +27,22 @@ static double cost_of(const struct tuner *tuner, uint32_t index)
     if (tuner->judge == JUDGE_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS)
         return own->instructions;
     return tuner->judge == JUDGE_COMMAND ? own->reported
-                                         : tuner_candidate(tuner, TUNE_DEFAULT)->measured.reported * exp(tuner_outcome(tuner, index, BY_COST));
+                                         : tuner_candidate(tuner, TUNE_DEFAULT)->measured.reported *
+                                               exp(tuner_outcome(tuner, index, BY_COST));
 }
 
 static json_t *measurement(const struct tuner *tuner, uint32_t index)
 {
     if (tuner_candidate(tuner, index)->state != CANDIDATE_MEASURED)
         return json_null();
-    const struct measurement *own = &tuner_candidate(tuner, index)->measured, *usual = &tuner_candidate(tuner, TUNE_DEFAULT)->measured;
+    const struct measurement *own = &tuner_candidate(tuner, index)->measured,
+                             *usual = &tuner_candidate(tuner, TUNE_DEFAULT)->measured;
     json_t *object = outcome(tuner, index);
-    json_object_update_new(object, json_pack("{so so so so so so}", "size", json_figure(own->size), "cost", json_figure(cost_of(tuner, index)),
-                                             "file_bytes", json_figure(own->file_bytes), "instructions", json_figure(own->instructions),
-                                             "instructions_change", json_figure((own->instructions / usual->instructions) - 1), "time", timing(own)));
+    json_object_update_new(
+        object, json_pack("{so so so so so so}", "size", json_figure(own->size), "cost",
+                          json_figure(cost_of(tuner, index)), "file_bytes", json_figure(own->file_bytes),
+                          "instructions", json_figure(own->instructions), "instructions_change",
+                          json_figure((own->instructions / usual->instructions) - 1), "time", timing(own)));
     return object;
 }
 
@@ -50,7 +55,8 @@ char *tune_build_name(const struct tuner *tuner, uint32_t index)
         return g_strdup("yours, with no profile");
     if (candidate->rival)
         return g_strdup_printf("-%s with the profile", rival_names[candidate->rival]);
-    g_autofree char *policy = candidate->origin ? spec_name(candidate->origin) : g_strdup(candidate->setting.policy->name);
+    g_autofree char *policy =
+        candidate->origin ? spec_name(candidate->origin) : g_strdup(candidate->setting.policy->name);
     const char *kind = candidate->setting.orders ? ", with levels" : "";
     return g_strconcat(policy, candidate->moves ? ", by call" : kind, NULL);
 }
@@ -69,26 +75,33 @@ static char *spec_of(const struct tuner *tuner, uint32_t index, struct ending en
     if (!candidate->setting.orders || (index != ending.winner && !candidate->number))
         return candidate->origin ? g_strdup(candidate->origin) : setting_spec(&candidate->setting);
     g_autofree char *path = index == ending.winner ? g_build_filename(ending.folder, CALLS_FILE, NULL)
-                                                   : g_strdup_printf("%s/builds/%u/" CALLS_FILE, ending.folder, candidate->number);
+                                                   : g_strdup_printf("%s/builds/%u/" CALLS_FILE,
+                                                                     ending.folder, candidate->number);
     const struct setting setting = setting_for_list(&candidate->setting, candidate->needs_profile, path);
     return setting_spec(&setting);
 }
 
 static json_t *search_by_call(const struct candidate *candidate)
 {
-    return candidate->origin ? json_pack("{so sI}", "from", json_text(candidate->origin), "moves", (json_int_t)candidate->moves) : json_null();
+    return candidate->origin ? json_pack("{so sI}", "from", json_text(candidate->origin), "moves",
+                                         (json_int_t)candidate->moves)
+                             : json_null();
 }
 
 static json_t *describe(const struct tuner *tuner, uint32_t index, struct ending ending)
 {
     const struct candidate *candidate = tuner_candidate(tuner, index);
     g_autofree char *spec = spec_of(tuner, index, ending), *name = tune_build_name(tuner, index);
-    return json_pack("{so so so ss? sb sb sb sb so so so so so}", "number", json_figure(candidate->number ? (double)candidate->number : NAN),
-                     "name", json_text(name), "policy", json_text(spec), "rival", candidate->rival ? rival_names[candidate->rival] : NULL, "default",
-                     index == TUNE_DEFAULT, "chosen", index == ending.winner, "failed", candidate->state == CANDIDATE_FAILED, "flags_only",
-                     !candidate->needs_profile, "predicted", changes(candidate->estimated[BY_SIZE], candidate->estimated[BY_COST]), "corrected",
-                     changes(candidate->forecast[BY_SIZE], candidate->forecast[BY_COST]), "measured", measurement(tuner, index), "summary",
-                     result_summary(&candidate->totals), "by_call", search_by_call(candidate));
+    return json_pack("{so so so ss? sb sb sb sb so so so so so}", "number",
+                     json_figure(candidate->number ? (double)candidate->number : NAN), "name",
+                     json_text(name), "policy", json_text(spec), "rival",
+                     candidate->rival ? rival_names[candidate->rival] : NULL, "default",
+                     index == TUNE_DEFAULT, "chosen", index == ending.winner, "failed",
+                     candidate->state == CANDIDATE_FAILED, "flags_only", !candidate->needs_profile,
+                     "predicted", changes(candidate->estimated[BY_SIZE], candidate->estimated[BY_COST]),
+                     "corrected", changes(candidate->forecast[BY_SIZE], candidate->forecast[BY_COST]),
+                     "measured", measurement(tuner, index), "summary", result_summary(&candidate->totals),
+                     "by_call", search_by_call(candidate));
 }
 
 /* The --tolerance under which a change would keep to the limits. */
@@ -157,14 +170,16 @@ static json_t *frontier(const struct tuner *tuner)
         uint32_t index = tuner_smallest_within(tuner, tolerances[i]);
         if (index == NONE)
             continue;
-        json_t *row = json_pack("{so si}", "within", json_figure(tolerances[i]), "build", (int)tuner_candidate(tuner, index)->number);
+        json_t *row = json_pack("{so si}", "within", json_figure(tolerances[i]), "build",
+                                (int)tuner_candidate(tuner, index)->number);
         json_object_update_new(row, outcome(tuner, index));
         json_array_append_new(rows, row);
     }
     return rows;
 }
 
-json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct totals *accurate, const char *folder)
+json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct totals *accurate,
+                  const char *folder)
 {
     const struct ending ending = {winner, folder};
     json_t *builds = json_array(), *timings = json_array();
@@ -172,17 +187,22 @@ json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct total
         const struct candidate *candidate = tuner_candidate(tuner, tuner_build(tuner, place));
         json_array_append_new(builds, describe(tuner, tuner_build(tuner, place), ending));
         json_auto_t *time = timing(&candidate->measured);
-        if (candidate->state == CANDIDATE_MEASURED && !json_object_set_new(time, "build", json_integer(candidate->number)))
+        if (candidate->state == CANDIDATE_MEASURED &&
+            !json_object_set_new(time, "build", json_integer(candidate->number)))
             json_array_append(timings, time);
     }
     double bytes = tuner_candidate(tuner, winner)->totals.text_bytes;
     bool counted = tuner->options.cost == COST_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS;
     json_t *object = result_header(tuner->testbed, "tune");
-    json_object_update_new(object, json_pack("{ss ss ss? so sI so so so so so so}", "goal", tuner->options.goal == GOAL_SIZE ? "size" : "speed",
-                                             "cost", counted ? "instructions" : "time", "judge", tuner->builds->len ? judge_names[tuner->judge] : NULL,
-                                             "tolerance", json_figure(tuner->options.tolerance), "simulated", (json_int_t)tuner->candidates->len, "result",
+    json_object_update_new(object, json_pack("{ss ss ss? so sI so so so so so so}", "goal",
+                                             tuner->options.goal == GOAL_SIZE ? "size" : "speed", "cost",
+                                             counted ? "instructions" : "time", "judge",
+                                             tuner->builds->len ? judge_names[tuner->judge] : NULL,
+                                             "tolerance", json_figure(tuner->options.tolerance), "simulated",
+                                             (json_int_t)tuner->candidates->len, "result",
                                              describe(tuner, winner, ending), "accurate_size_change",
-                                             json_figure(accurate ? (accurate->text_bytes / bytes) - 1 : NAN), "builds", builds, "timings", timings,
-                                             "frontier", frontier(tuner), "near_misses", near_misses(tuner, ending)));
+                                             json_figure(accurate ? (accurate->text_bytes / bytes) - 1 : NAN),
+                                             "builds", builds, "timings", timings, "frontier",
+                                             frontier(tuner), "near_misses", near_misses(tuner, ending)));
     return object;
 }

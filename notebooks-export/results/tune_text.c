@@ -35,11 +35,15 @@ static json_t *build_row(const json_t *build)
     const json_t *measured = json_object_get(build, "measured"), *time = json_object_get(measured, "time");
     json_t *row = json_is_object(measured) ? json_deep_copy(measured) : json_object();
     const char *note = flag_in(build, "failed") ? "failed" : "";
-    json_object_update_new(row, json_pack("{sO sO ss sO?}", "number", json_object_get(build, "number"), "name", json_object_get(build, "name"),
-                                          "note", flag_in(build, "chosen") ? "chosen" : note, "time", json_object_get(time, "median")));
+    json_object_update_new(row, json_pack("{sO sO ss sO?}", "number", json_object_get(build, "number"),
+                                          "name", json_object_get(build, "name"), "note",
+                                          flag_in(build, "chosen") ? "chosen" : note, "time",
+                                          json_object_get(time, "median")));
     if (json_is_object(time))
-        json_object_set_new(row, "interval", json_sprintf("%+.1f to %+.1f%s", 100 * number_in(time, "low"), 100 * number_in(time, "high"),
-                                                          flag_in(time, "afresh") ? " *" : "  "));
+        json_object_set_new(row, "interval",
+                            json_sprintf("%+.1f to %+.1f%s", 100 * number_in(time, "low"),
+                                         100 * number_in(time, "high"),
+                                         flag_in(time, "afresh") ? " *" : "  "));
     return row;
 }
 
@@ -76,10 +80,12 @@ static void write_builds(GString *out, const json_t *result, struct display disp
             shown[count++] = all[i];
     g_string_append(out, "\nEach change is from LLVM's default with the profile.\n");
     table_text(out, shown, rows, display);
-    if (flag_in(json_object_get(json_object_get(json_object_get(result, "result"), "measured"), "time"), "afresh"))
+    if (flag_in(json_object_get(json_object_get(json_object_get(result, "result"), "measured"), "time"),
+                "afresh"))
         g_string_append(out, "* Timed again, afresh, after a first timing had picked it out.\n");
     if (scaled)
-        g_string_append(out, "The workload could not be timed, so the judge is its instructions, scaled to time.\n");
+        g_string_append(
+            out, "The workload could not be timed, so the judge is its instructions, scaled to time.\n");
     if (is_judged_by(result, "noisy-time"))
         g_string_append(out, "The workload is hard to time, so the judge is the top of each interval.\n");
 }
@@ -87,8 +93,9 @@ static void write_builds(GString *out, const json_t *result, struct display disp
 static void write_changes(GString *out, const char *label, const json_t *changes, const char *cost)
 {
     const json_t *time = json_object_get(changes, "time");
-    g_string_append_printf(out, "  %s: size %+.1f%%, %s %+.1f%%\n", label, number_in(changes, "size_change") * 100, cost,
-                           100 * (json_is_object(time) ? number_in(time, "median") : number_in(changes, "cost_change")));
+    g_string_append_printf(
+        out, "  %s: size %+.1f%%, %s %+.1f%%\n", label, number_in(changes, "size_change") * 100, cost,
+        100 * (json_is_object(time) ? number_in(time, "median") : number_in(changes, "cost_change")));
 }
 
 static void write_against_rivals(GString *out, const json_t *result)
@@ -99,7 +106,8 @@ static void write_against_rivals(GString *out, const json_t *result)
         const json_t *build = json_array_get(builds, i);
         if (text_in(build, "rival") && !flag_in(build, "failed") && !flag_in(build, "chosen"))
             g_string_append_printf(out, "  against %s: size %+.1f%%\n", text_in(build, "name"),
-                                   100 * ((size / number_in(json_object_get(build, "measured"), "size")) - 1));
+                                   100 *
+                                       ((size / number_in(json_object_get(build, "measured"), "size")) - 1));
     }
 }
 
@@ -112,27 +120,35 @@ static void write_result(GString *out, const json_t *result, const char *folder)
         return;
     }
     if (text_in(winner, "rival") && !picked)
-        g_string_append_printf(out, "\nNothing that the search found beats %s, so that is the result.", text_in(winner, "name"));
+        g_string_append_printf(out, "\nNothing that the search found beats %s, so that is the result.",
+                               text_in(winner, "name"));
     g_string_append_printf(out, "\nResult: %s", folder);
     if (json_is_object(measured))
         g_string_append_printf(out, ", which is build %.0f", number_in(winner, "number"));
     g_string_append_c(out, '\n');
     const json_t *by_call = json_object_get(winner, "by_call");
     if (number_in(by_call, "moves") > 0)
-        g_string_append_printf(out, "  %.0f moves by call from %s\n", number_in(by_call, "moves"), text_in(by_call, "from"));
+        g_string_append_printf(out, "  %.0f moves by call from %s\n", number_in(by_call, "moves"),
+                               text_in(by_call, "from"));
     else if (!text_in(winner, "rival"))
         g_string_append_printf(out, "  %s\n", text_in(winner, "policy"));
     if (json_is_object(measured))
         write_changes(out, "against LLVM's default", measured, cost_word(result));
     else
-        write_changes(out, "against LLVM's default, by estimate", json_object_get(winner, "predicted"), cost_word(result));
+        write_changes(out, "against LLVM's default, by estimate", json_object_get(winner, "predicted"),
+                      cost_word(result));
     write_against_rivals(out, result);
 }
 
 static void write_frontier(GString *out, const json_t *result, struct display display)
 {
-    const struct column columns[] = {{"within", cost_word(result), CELL_CHANGE}, {"build", "build", CELL_COUNT}, {"size_change", "size", CELL_CHANGE}, {0}};
-    g_string_append(out, "\nThe smallest build within each limit; --pick N makes build N the result, with no new build:\n");
+    const struct column columns[] = {{"within", cost_word(result), CELL_CHANGE},
+                                     {"build", "build", CELL_COUNT},
+                                     {"size_change", "size", CELL_CHANGE},
+                                     {0}};
+    g_string_append(
+        out,
+        "\nThe smallest build within each limit; --pick N makes build N the result, with no new build:\n");
     table_text(out, columns, json_object_get(result, "frontier"), display);
 }
 
@@ -143,8 +159,9 @@ static void write_near_misses(GString *out, const json_t *result)
         g_string_append(out, "Near misses:\n");
     for (size_t i = 0; i < json_array_size(misses); i++) {
         const json_t *row = json_array_get(misses, i);
-        g_string_append_printf(out, "  %s admits size %+.1f%%, %s %+.1f%%\n", text_in(row, "option"), 100 * number_in(row, "size_change"),
-                               cost_word(result), 100 * number_in(row, "cost_change"));
+        g_string_append_printf(out, "  %s admits size %+.1f%%, %s %+.1f%%\n", text_in(row, "option"),
+                               100 * number_in(row, "size_change"), cost_word(result),
+                               100 * number_in(row, "cost_change"));
     }
 }
 
@@ -152,7 +169,8 @@ void tune_text(GString *out, const json_t *result, const char *folder, struct di
 {
     bool built = json_array_size(json_object_get(result, "builds"));
     g_autofree char *shown = readable_name(folder, true);
-    g_string_append_printf(out, "Goal: %s. Settings simulated: %.0f.\n", text_in(result, "goal"), number_in(result, "simulated"));
+    g_string_append_printf(out, "Goal: %s. Settings simulated: %.0f.\n", text_in(result, "goal"),
+                           number_in(result, "simulated"));
     if (built)
         write_builds(out, result, display);
     write_result(out, result, shown);
@@ -164,9 +182,10 @@ void tune_text(GString *out, const json_t *result, const char *folder, struct di
         g_string_append(out, "This rests on estimates alone; --run or --confirm measures real builds.\n");
     const json_t *accurate = json_object_get(result, "accurate_size_change");
     if (json_is_number(accurate))
-        g_string_append_printf(out,
-                               "profile-sample-accurate would change its size by an estimated %+.1f%%. It bets that\n"
-                               "unsampled code is cold, and is tried only with --allow-accurate.\n",
-                               json_number_value(accurate) * 100);
+        g_string_append_printf(
+            out,
+            "profile-sample-accurate would change its size by an estimated %+.1f%%. It bets that\n"
+            "unsampled code is cold, and is tried only with --allow-accurate.\n",
+            json_number_value(accurate) * 100);
     g_string_append_c(out, '\n');
 }

@@ -5,10 +5,10 @@ enum { MOST_LISTED = 100, MOST_SHOWN = 5 };
 static json_t *function_row(const struct function_change *change, const struct program *program)
 {
     const double *bytes = change->bytes;
-    return json_pack("{so so so so so}", "function", json_text(program->functions[change->function].name),
-                     "bytes_before", json_figure(bytes[REVIEW_BEFORE]), "bytes_after",
-                     json_figure(bytes[REVIEW_AFTER]), "bytes_change",
-                     json_figure(bytes[REVIEW_AFTER] - bytes[REVIEW_BEFORE]), "bytes_moved", json_figure(change->moved));
+    return json_pack(
+        "{so so so so so}", "function", json_text(program->functions[change->function].name), "bytes_before",
+        json_figure(bytes[REVIEW_BEFORE]), "bytes_after", json_figure(bytes[REVIEW_AFTER]), "bytes_change",
+        json_figure(bytes[REVIEW_AFTER] - bytes[REVIEW_BEFORE]), "bytes_moved", json_figure(change->moved));
 }
 
 static json_t *call_row(const struct call_change *change, const struct program *program)
@@ -43,8 +43,8 @@ json_t *review_json(const struct review *review, const struct program *program)
         double change = functions[i].bytes[REVIEW_AFTER] - functions[i].bytes[REVIEW_BEFORE];
         *(change < 0 ? &lost : &gained) += fabs(change);
     }
-    return json_pack("{sb so so so so so}", "measured", review->measured, "bytes_lost", json_figure(lost), "bytes_gained", json_figure(gained), "shrank", shrank, "grew", grew, "calls",
-                     calls);
+    return json_pack("{sb so so so so so}", "measured", review->measured, "bytes_lost", json_figure(lost),
+                     "bytes_gained", json_figure(gained), "shrank", shrank, "grew", grew, "calls", calls);
 }
 
 static json_t *top_of(const json_t *review, const char *key)
@@ -69,16 +69,16 @@ static void add_place(json_t *row)
 static void add_bytes_gone(json_t *row)
 {
     double lost = -json_number_value(json_object_get(row, "bytes_change"));
-    json_object_set_new(row, "bytes_gone", json_figure(lost - json_number_value(json_object_get(row, "bytes_moved"))));
+    json_object_set_new(row, "bytes_gone",
+                        json_figure(lost - json_number_value(json_object_get(row, "bytes_moved"))));
 }
 
 void review_text(GString *out, const json_t *review, struct display display)
 {
-    static const struct column function_columns[] = {{"bytes_before", "before", CELL_COUNT},
-                                                     {"bytes_after", "after", CELL_COUNT},
-                                                     {"bytes_moved", "moved", CELL_COUNT}, {"bytes_gone", "gone", CELL_COUNT},
-{"function", "function", CELL_NAME},
-                                                     {0}};
+    static const struct column function_columns[] = {
+        {"bytes_before", "before", CELL_COUNT}, {"bytes_after", "after", CELL_COUNT},
+        {"bytes_moved", "moved", CELL_COUNT},   {"bytes_gone", "gone", CELL_COUNT},
+        {"function", "function", CELL_NAME},    {0}};
     static const struct column call_columns[] = {{"bytes_change", "bytes", CELL_DIFFERENCE},
                                                  {"calls_change", "calls", CELL_DIFFERENCE},
                                                  {"copies_before", "copies: before", CELL_COUNT},
@@ -93,9 +93,11 @@ void review_text(GString *out, const json_t *review, struct display display)
     if (json_array_size(shrank)) {
         g_autofree char *lost = grouped_number(json_number_value(json_object_get(review, "bytes_lost"))),
                         *gained = grouped_number(json_number_value(json_object_get(review, "bytes_gained")));
-        g_string_append_printf(out, "Some functions lost %s %s bytes, and others gained %s. These lost most; by estimate,\n"
-                               "some of their code moved to other functions, and the rest is gone:\n", lost,
-                               json_is_true(json_object_get(review, "measured")) ? "measured" : "estimated", gained);
+        g_string_append_printf(
+            out,
+            "Some functions lost %s %s bytes, and others gained %s. These lost most; by estimate,\n"
+            "some of their code moved to other functions, and the rest is gone:\n",
+            lost, json_is_true(json_object_get(review, "measured")) ? "measured" : "estimated", gained);
         table_text(out, function_columns, shrank, display);
         g_string_append_c(out, '\n');
     }

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-const char *const rival_names[] = {[RIVAL_NONE] = "", [RIVAL_NO_PROFILE] = "no-profile", [RIVAL_OZ] = "Oz", [RIVAL_OS] = "Os", NULL};
+const char *const rival_names[] = {
+    [RIVAL_NONE] = "", [RIVAL_NO_PROFILE] = "no-profile", [RIVAL_OZ] = "Oz", [RIVAL_OS] = "Os", NULL};
 
 double rival_level(enum rival rival)
 {

@@ -101,7 +101,6 @@ static void warn_of_release(GPtrArray *warnings, const struct build *build, cons
 void warn_of_build(GPtrArray *warnings, const struct testbed *testbed)
 {
     const struct module *module = first_imported(testbed->graph);
-    const struct rules rules = rules_resolve(testbed->graph, testbed->usual_setting.values);
     warn_of_old_facts(warnings, testbed);
     warn_of_release(warnings, &testbed->build, module);
     if (module && lacks_jumps(testbed->program))
@@ -120,8 +119,4 @@ void warn_of_build(GPtrArray *warnings, const struct testbed *testbed)
     if (testbed->build.level >= OPT_OS)
         warning_add(warnings, "few programs were imported at -Os or -Oz, so the error bars are mostly those "
                               "of -O2 and -O3, and may be too narrow");
-    if (rules.large_working_set)
-        warning_add(warnings,
-                    "over 12,500 of the profile's records are hot, so LLVM compiles all other code for size; "
-                    "that is modelled, but the estimates were not fitted on such a program");
 }

@@ -34,9 +34,11 @@ GString *origin_print(const struct study *study, const struct graph *graph, cons
     double compiled = all_listed ? 0 : (double)graph->matched_samples / (double)MAX(graph->samples, 1);
     GString *out = g_string_new(NULL);
     json_print(out,
-               json_pack("{ss si ss so so so so sf so}", "format", "inlinesim-origin", "version", ORIGIN_VERSION,
-                         "profile", profile, "policy", policy ? json_text(policy) : json_null(), "files", files, "binaries", binaries, "folder", json_text(way),
-                         "unlisted", unlisted_share(sources, compiled), "sources", sources_json(sources)),
+               json_pack("{ss si ss so so so so sf so}", "format", "inlinesim-origin", "version",
+                         ORIGIN_VERSION, "profile", profile, "policy",
+                         policy ? json_text(policy) : json_null(), "files", files, "binaries", binaries,
+                         "folder", json_text(way), "unlisted", unlisted_share(sources, compiled), "sources",
+                         sources_json(sources)),
                JSON_INDENT(1) | JSON_REAL_PRECISION(4));
     return g_string_append_c(out, '\n');
 }
@@ -83,9 +85,10 @@ bool origin_open(struct origin *origin, const char *folder, struct error *err)
                                             "inlinesim-origin", ORIGIN_VERSION)
                               : NULL;
     bool first = json_number_value(json_object_get(root, "version")) < 2;
-    if (!root || !fields_expect(&in, root,
-                                first ? "format version profile folder sources"
-                                      : "format version profile folder sources files binaries unlisted policy"))
+    if (!root ||
+        !fields_expect(&in, root,
+                       first ? "format version profile folder sources"
+                             : "format version profile folder sources files binaries unlisted policy"))
         return false;
     const char *profile = field_text(&in, root, "profile"), *way = field_text(&in, root, "folder");
     if (!is_plain_name(profile) || !way)

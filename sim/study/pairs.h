@@ -23,7 +23,8 @@ struct time_change pairs_compare(const double *log_ratios, unsigned count);
 /* The standard error of the median, from the width of its interval. */
 double time_change_deviation(struct time_change change);
 
-/* Whether more pairs could still put the change on either side of the value that a choice turns on, if it is not NAN. */
+/* Whether more pairs could still put the change on either side of the value that a choice turns on, if it is
+ * not NAN. */
 bool time_change_is_close(struct time_change change, double turning_point);
 
 /* Whether to stop after this pair. A look that the time limit brings forward takes the place of the next. */

@@ -37,7 +37,8 @@ struct named_setting *result_setting_open(const char *folder, struct error *err)
     struct error cause;
     if (!origin.policy) {
         error_format(err, folder, 0,
-                     "this result names no policy: it is the build without a profile, or an earlier release wrote it. For the second, give the policy that it was made with");
+                     "this result names no policy: it is the build without a profile, or an earlier release "
+                     "wrote it. For the second, give the policy that it was made with");
         return NULL;
     }
     if (!read_setting(&named.setting, origin.policy, folder, &cause)) {

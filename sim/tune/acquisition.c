@@ -20,8 +20,8 @@ static const struct prior *tuner_prior(const struct tuner *tuner, int by)
 
 static struct simulated_build simulated(const struct tuner *tuner, uint32_t index, int by)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
-    return (struct simulated_build){candidate->estimated[by], candidate->fingerprint};
+    return (struct simulated_build){tuner_estimate(tuner, index, by),
+                                    tuner_candidate(tuner, index)->fingerprint};
 }
 
 static void list_builds(const struct tuner *tuner, enum candidate_state state, GArray *known)
@@ -73,9 +73,10 @@ void tuner_appraise(struct tuner *tuner)
         struct candidate *candidate = tuner_candidate(tuner, i);
         double chance = belief_chance_under(candidate->beliefs[BY_SIZE], tuner->limits[BY_SIZE]) *
                         belief_chance_under(candidate->beliefs[BY_COST], tuner->limits[BY_COST]);
-        candidate->acquisition = tuner->options.will_build
-                                     ? belief_gain_under(candidate->beliefs[by], incumbent) * chance
-                                     : (incumbent - candidate->beliefs[by].mean) * pow(chance, UNBUILT_CAUTION);
+        candidate->acquisition =
+            tuner->options.will_build
+                ? belief_gain_under(candidate->beliefs[by], incumbent) * chance
+                : (incumbent - candidate->beliefs[by].mean) * pow(chance, UNBUILT_CAUTION);
     }
     tuner->believed = tuner->candidates->len;
 }
@@ -85,8 +86,8 @@ static bool repeats_a_build(const struct tuner *tuner, const struct candidate *c
 {
     for (guint place = 0; place < tuner->builds->len; place++) {
         const struct totals *built = &tuner_candidate(tuner, tuner_build(tuner, place))->totals;
-        if (built->text_bytes == candidate->totals.text_bytes && built->speedup == candidate->totals.speedup &&
-            built->inlined == candidate->totals.inlined)
+        if (built->text_bytes == candidate->totals.text_bytes &&
+            built->speedup == candidate->totals.speedup && built->inlined == candidate->totals.inlined)
             return true;
     }
     return false;

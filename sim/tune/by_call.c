@@ -3,11 +3,14 @@
 #include "sim/tune/parts.h"
 
 /*
- * A search stops this many deviations of its belief under the limit, and leaves a candidate at each stop.
- * Their acquisitions then settle how much of a margin is wise. The first stop comes twice, as the belief of a far
- * start says little of where that is.
+ * A search stops `margin` deviations of its belief under the limit, and leaves a candidate there. Their
+ * acquisitions then settle how much of a margin is wise. The first stop comes twice, as the belief of a far
+ * start says little of where that is. The last tenths of a point of cost can take more bytes than all the
+ * rest, and are within the estimate's error, so for size the early stops give up at a modest rate.
  */
-static const double margins[] = {0, 0, 0.5, 1};
+static const struct {
+    double margin, most_rate;
+} stops[] = {{0, 10}, {0, 20}, {0.5, 40}, {1, 200}};
 
 enum { LEAST_RUNS = 8, RUNS_TO_A_STOP = 16 };
 
@@ -15,12 +18,14 @@ enum { LEAST_RUNS = 8, RUNS_TO_A_STOP = 16 };
 #define USUAL_RATE 5.0
 
 /* A candidate that is believed to miss the limit gets a target below its own figure, and so is mended. */
-static struct delta target_from(const struct tuner *tuner, uint32_t index, struct delta figures, double margin)
+static struct delta target_from(const struct tuner *tuner, uint32_t index, struct delta figures,
+                                double margin)
 {
     int held = tuner->options.goal == GOAL_SIZE ? BY_COST : BY_SIZE;
     const struct belief belief = tuner_candidate(tuner, index)->beliefs[held];
     double factor = exp(tuner->limits[held] - belief.mean - (margin * belief.deviation));
-    return held == BY_COST ? (struct delta){INFINITY, figures.cost * factor} : (struct delta){figures.bytes * factor, INFINITY};
+    return held == BY_COST ? (struct delta){INFINITY, figures.cost * factor}
+                           : (struct delta){figures.bytes * factor, INFINITY};
 }
 
 /* Gives the runs that it has left. */
@@ -34,6 +39,7 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
     runner->keep = true;
     struct climb climb = {.runner = runner,
                           .cost = tuner->options.cost,
+                          .penalties = &tuner->penalties,
                           .with_levels = space_moves_levels(&tuner->space, spot.base),
                           .runs_left = runs,
                           .on_run = tuner->options.on_point,
@@ -41,9 +47,10 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
     bool started = climb_start(&climb, &from.setting);
     uint32_t last = start;
     struct delta figures = climb.first;
-    for (size_t stop = 0; started && stop < G_N_ELEMENTS(margins); stop++) {
+    for (size_t stop = 0; started && stop < G_N_ELEMENTS(stops); stop++) {
         uint32_t before = climb.moves;
-        climb_to(&climb, target_from(tuner, last, figures, margins[stop]), RUNS_TO_A_STOP);
+        climb.most_rate = tuner->options.goal == GOAL_SIZE ? stops[stop].most_rate : 0;
+        climb_to(&climb, target_from(tuner, last, figures, stops[stop].margin), RUNS_TO_A_STOP);
         if (climb.moves == before || !climb_restore(&climb))
             continue;
         g_ptr_array_add(tuner->orders, g_array_ref(climb.orders));
@@ -60,20 +67,24 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
     return climb.runs_left;
 }
 
-/* They take turns. Growing from the smallest code often ends better than pruning a build that is fast enough. */
+/* They take turns. Growing from the smallest code often ends better than pruning a build that is fast enough.
+ */
 enum start_kind { FROM_MINSIZE, FROM_SEARCH_BY_CALL, FROM_SETTING, START_KINDS };
 
 static enum start_kind kind_of(const struct candidate *candidate)
 {
     if (candidate->moves)
         return FROM_SEARCH_BY_CALL;
-    return candidate->setting.values[P_OPTIMIZE_FOR] == OPTIMIZE_FOR_MINSIZE && !candidate->setting.orders ? FROM_MINSIZE : FROM_SETTING;
+    return candidate->setting.values[P_OPTIMIZE_FOR] == OPTIMIZE_FOR_MINSIZE && !candidate->setting.orders
+               ? FROM_MINSIZE
+               : FROM_SETTING;
 }
 
 static double merit_of(const struct candidate *candidate)
 {
-    return kind_of(candidate) == FROM_MINSIZE ? -candidate->beliefs[BY_SIZE].mean - (USUAL_RATE * candidate->beliefs[BY_COST].mean)
-                                              : candidate->acquisition;
+    return kind_of(candidate) == FROM_MINSIZE
+               ? -candidate->beliefs[BY_SIZE].mean - (USUAL_RATE * candidate->beliefs[BY_COST].mean)
+               : candidate->acquisition;
 }
 
 static uint32_t best_start(const struct tuner *tuner, enum start_kind kind)
@@ -82,7 +93,8 @@ static uint32_t best_start(const struct tuner *tuner, enum start_kind kind)
     for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++) {
         const struct candidate *candidate = tuner_candidate(tuner, i);
         bool ruled_out = candidate->climbed || candidate->rival || candidate->state == CANDIDATE_FAILED;
-        if (!ruled_out && kind_of(candidate) == kind && (best == NONE || merit_of(candidate) > merit_of(tuner_candidate(tuner, best))))
+        if (!ruled_out && kind_of(candidate) == kind &&
+            (best == NONE || merit_of(candidate) > merit_of(tuner_candidate(tuner, best))))
             best = i;
     }
     return best;

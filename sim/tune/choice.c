@@ -121,7 +121,8 @@ bool tuner_may_choose(struct tuner *tuner, uint32_t candidate)
 {
     uint32_t best = tuner_incumbent(tuner);
     return best != NONE && (candidate == tuner_choose(tuner) ||
-                            (is_as_good(tuner, candidate, best) && tuner_outcome(tuner, candidate, (int)tuner->options.goal) < 0));
+                            (is_as_good(tuner, candidate, best) &&
+                             tuner_outcome(tuner, candidate, (int)tuner->options.goal) < 0));
 }
 
 double tuner_turning_point(const struct tuner *tuner, double size)
@@ -132,5 +133,7 @@ double tuner_turning_point(const struct tuner *tuner, double size)
         return NAN;
     if (tuner->options.goal == GOAL_SPEED)
         return best == NONE ? 0 : tuner_outcome(tuner, best, BY_COST);
-    return best == NONE || change <= tuner_outcome(tuner, best, BY_SIZE) + as_good[BY_SIZE] ? tuner->limits[BY_COST] : NAN;
+    return best == NONE || change <= tuner_outcome(tuner, best, BY_SIZE) + as_good[BY_SIZE]
+               ? tuner->limits[BY_COST]
+               : NAN;
 }

@@ -7,8 +7,6 @@
 /* The range of the rate, as the share of the bytes that the same share of the cost is worth. */
 #define LEAST_RATE 0.02
 #define MOST_RATE 2000.0
-/* When size is the goal, a target that takes a higher rate is missed: such moves gain less than their error. */
-#define MOST_RATE_FOR_SIZE 20.0
 /* A round goes this share of the way to the target, until that is this near. */
 #define STEP_SHARE 0.4
 #define NEAR 0.003
@@ -28,7 +26,8 @@ static bool simulate(struct climb *climb, const struct setting *setting, struct 
         climb->runs_left = 0;
     const struct runner *runner = climb->runner;
     *figures = (struct delta){runner->totals.text_bytes,
-                                 model_cost(&runner->testbed->model, climb->cost, &runner->terms)};
+                              model_cost(&runner->testbed->model, climb->cost, &runner->terms) +
+                                  (ok ? penalties_cost(climb->penalties, runner) : 0)};
     return ok;
 }
 
@@ -83,13 +82,12 @@ bool climb_try(struct climb *climb, const struct order *orders, size_t count)
 static void set_rate(struct climb *climb, const struct moves *moves, struct delta target, GArray *picked)
 {
     double unit = climb->figures.bytes / MAX(climb->figures.cost, 1);
-    double low = LEAST_RATE * unit, high = (isinf(target.bytes) ? MOST_RATE_FOR_SIZE : MOST_RATE) * unit;
+    double low = LEAST_RATE * unit, high = (climb->most_rate > 0 ? climb->most_rate : MOST_RATE) * unit;
     for (int i = 0; i < RATE_HALVINGS; i++) {
         double middle = sqrt(low * high);
         struct delta change = moves_pick(moves, middle, climb->tried, picked);
-        bool too_low = isinf(target.bytes)
-                           ? climb->figures.cost + change.cost > target.cost
-                           : climb->figures.bytes + change.bytes <= target.bytes;
+        bool too_low = isinf(target.bytes) ? climb->figures.cost + change.cost > target.cost
+                                           : climb->figures.bytes + change.bytes <= target.bytes;
         *(too_low ? &low : &high) = middle;
     }
     climb->rate = isinf(target.bytes) ? high : low;
@@ -115,8 +113,9 @@ static double step_towards(double now, double target)
 static void list_offers(struct climb *climb, struct delta target, guint most, struct offers *offers)
 {
     g_auto(Trees) trees = trees_of(climb->runner);
-    g_auto(Moves) moves = moves_list(&trees, climb->cost, climb->with_levels);
-    const struct delta step = {step_towards(climb->figures.bytes, target.bytes), step_towards(climb->figures.cost, target.cost)};
+    g_auto(Moves) moves = moves_list(&trees, climb->cost, climb->penalties, climb->with_levels);
+    const struct delta step = {step_towards(climb->figures.bytes, target.bytes),
+                               step_towards(climb->figures.cost, target.cost)};
     set_rate(climb, &moves, step, offers->moves);
     if (!offers->moves->len)
         set_rate(climb, &moves, target, offers->moves);
@@ -133,8 +132,8 @@ static bool try_offers(struct climb *climb, const struct offers *offers, struct 
 {
     const uint32_t *ends = ELEMENTS(offers->ends, uint32_t);
     uint32_t first = batch.first ? ends[batch.first - 1] : 0;
-    bool kept = climb_try(climb, &ELEMENTS(offers->orders, struct order)[first],
-                          ends[span_end(batch) - 1] - first);
+    bool kept =
+        climb_try(climb, &ELEMENTS(offers->orders, struct order)[first], ends[span_end(batch) - 1] - first);
     for (uint32_t i = batch.first; i < span_end(batch) && (kept || batch.count <= BLAMED_BATCH); i++)
         g_hash_table_add(climb->tried,
                          g_memdup2(&ELEMENTS(offers->moves, struct move)[i].key, sizeof(uint64_t)));

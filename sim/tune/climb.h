@@ -1,8 +1,8 @@
 /*
  * The search by call, which is hill climbing with a Lagrange multiplier. It lowers one of size and cost while
- * it holds the other to a target, by finding the rate, in bytes for a unit of cost, at which the moves that pay
- * just meet that target. It makes them in batches, and a run of the whole build checks each batch, since the
- * CGSCC inliner may answer a move with others.
+ * it holds the other to a target, by finding the rate, in bytes for a unit of cost, at which the moves that
+ * pay just meet that target. It makes them in batches, and a run of the whole build checks each batch, since
+ * the CGSCC inliner may answer a move with others.
  *
  * It goes by the plain estimates. Given those that real builds have corrected, it would seek out their
  * errors.
@@ -16,7 +16,10 @@ struct climb {
     /* Set these first. */
     struct runner *runner;
     enum cost cost;
+    const struct penalties *penalties; /* may be NULL */
     bool with_levels;
+    double most_rate; /* in points of size for one of cost; a target that takes more is missed. 0 for no
+                         limit. */
     size_t runs_left;
     bool (*on_run)(void *data); /* may be NULL; false ends the search */
     void *data;

@@ -37,7 +37,8 @@ static double distance(const struct prior *prior, struct simulated_build a, stru
 /* Falls and rises are kept apart, lest a false gain make every loss look like a gain. */
 static double shared_slope(const struct prior *prior, double a, double b)
 {
-    return a * b > 0 ? MIN(fabs(a), MOST_DOUBTED) * MIN(fabs(b), MOST_DOUBTED) * prior->slope * prior->slope : 0;
+    return a * b > 0 ? MIN(fabs(a), MOST_DOUBTED) * MIN(fabs(b), MOST_DOUBTED) * prior->slope * prior->slope
+                     : 0;
 }
 
 /* Between a measured build and any other, which is this far from the default. */
@@ -53,15 +54,20 @@ struct correction *correction_new(const struct prior *prior, const struct simula
                                   const struct observation *observed, size_t count)
 {
     struct correction *correction = g_new(struct correction, 1);
-    *correction = (struct correction){prior, builds, count, g_new0(double, count),
-                                      gsl_matrix_calloc(count, count), gsl_vector_calloc(count)};
+    *correction = (struct correction){prior,
+                                      builds,
+                                      count,
+                                      g_new0(double, count),
+                                      gsl_matrix_calloc(count, count),
+                                      gsl_vector_calloc(count)};
     gsl_matrix_set(correction->factor, 0, 0, JITTER);
     for (size_t i = 1; i < count; i++) {
         double away = correction->from_default[i] = distance(prior, builds[0], builds[i]);
         for (size_t j = 1; j < i; j++)
             gsl_matrix_set(correction->factor, i, j, covariance(correction, j, builds[i], away));
         gsl_matrix_set(correction->factor, i, i,
-                       shared_slope(prior, builds[i].estimate, builds[i].estimate) + away + observed[i].variance + JITTER);
+                       shared_slope(prior, builds[i].estimate, builds[i].estimate) + away +
+                           observed[i].variance + JITTER);
         gsl_vector_set(correction->residuals, i, observed[i].value - expected(prior, builds[i].estimate));
     }
     gsl_linalg_cholesky_decomp1(correction->factor);

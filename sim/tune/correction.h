@@ -1,8 +1,8 @@
 /*
  * Corrects estimates from a few measured builds, and says how sure the result is. This is Gaussian process
- * regression on the residual, which is the logarithm of a measured change less that of the estimated one. Part
- * of the residual grows with the estimate. The rest is a Brownian motion over fingerprints: it is 0 for LLVM's
- * default, and two builds differ in it by a variance that grows with the gaps between them.
+ * regression on the residual, which is the logarithm of a measured change less that of the estimated one.
+ * Part of the residual grows with the estimate. The rest is a Brownian motion over fingerprints: it is 0 for
+ * LLVM's default, and two builds differ in it by a variance that grows with the gaps between them.
  */
 #ifndef SIM_TUNE_CORRECTION_H
 #define SIM_TUNE_CORRECTION_H

@@ -92,7 +92,8 @@ static void force(const struct moves *moves, uint32_t site, const GArray *before
     carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, orders);
 }
 
-/* A lower level has lower thresholds, so the calls that ran are forced, to stay inlined as the move was priced. */
+/* A lower level has lower thresholds, so the calls that ran are forced, to stay inlined as the move was
+ * priced. */
 static void set_level(const struct trees *trees, const struct move *move, GArray *orders)
 {
     orders_add(orders, level_key(trees->plan, move->function), level_order(move->level));

@@ -40,7 +40,8 @@ static void add_child(struct generation *generation, struct spot spot)
     struct candidate child = {.spot = spot, .setting = space_setting(&generation->tuner->space, &spot)};
     struct level_shares shares = shares_of(generation, &child);
     g_autofree char *spec = setting_spec(&child.setting);
-    char *key = levels_need_a_list(shares) ? g_strdup_printf("%s %g %g", spec, shares.speed, shares.size) : g_strdup(spec);
+    char *key = levels_need_a_list(shares) ? g_strdup_printf("%s %g %g", spec, shares.speed, shares.size)
+                                           : g_strdup(spec);
     if (g_hash_table_add(generation->tuner->seen, key))
         g_array_append_val(generation->children, child);
 }
@@ -160,7 +161,8 @@ static struct spot mutate(const struct tuner *tuner, const GArray *parents)
     return space_move(&tuner->space, spot, CHILD_MOVE_CHANCE, reach, random);
 }
 
-/* Each base as it is and with `minsize`, the first with some mixes of levels, and then settings from all over. Gives how many. */
+/* Each base as it is and with `minsize`, the first with some mixes of levels, and then settings from all
+ * over. Gives how many. */
 static size_t start_search(struct generation *generation, size_t points)
 {
     struct tuner *tuner = generation->tuner;
@@ -175,7 +177,8 @@ static size_t start_search(struct generation *generation, size_t points)
     for (uint32_t mix = 1; mix < SPACE_MIXES; mix++)
         add_child(generation, space_mix(&tuner->space, 0, mix));
     for (uint32_t i = 0; i < points / SCATTERED_ONE_IN; i++)
-        add_child(generation, space_move(&tuner->space, space_origin(&tuner->space, i % bases), SCATTERED_MOVE_CHANCE, 1, tuner->random));
+        add_child(generation, space_move(&tuner->space, space_origin(&tuner->space, i % bases),
+                                         SCATTERED_MOVE_CHANCE, 1, tuner->random));
     size_t scattered = generation->children->len + 1;
     simulate(generation);
     tuner->has_searched = true;

@@ -1,25 +1,62 @@
 #include "sim/tune/fingerprint.h"
 
+#include "inliner/plan/levels.h"
+#include "sim/export/flags.h"
+
+GArray *work_by_source(const struct runner *runner, uint32_t function)
+{
+    const struct pipeline *pipeline = runner->pipeline;
+    GArray *parts = ARRAY_OF(struct source_work);
+    if (!pipeline->functions[function].linked || pipeline->functions[function].samples <= 0)
+        return parts;
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    plan_list_instances(pipeline->plan,
+                        pipeline_body(pipeline, pipeline->functions[function].body)->state.instance,
+                        instances);
+    for (guint i = 0; i < instances->len; i++) {
+        uint32_t instance = ELEMENTS(instances, uint32_t)[i];
+        struct source_work part = {
+            pipeline->plan->graph->functions[pipeline->plan->instances[instance].function].body,
+            ELEMENTS(pipeline->instance_work, struct instance_work)[instance].at[OPTIMIZE_FOR_SPEED]};
+        if (part.work > 0)
+            g_array_append_val(parts, part);
+    }
+    return parts;
+}
+
+static void add_levels(struct fingerprint *fingerprint, const struct runner *runner, uint32_t function,
+                       double instructions)
+{
+    enum optimize_for level = plan_level(runner->pipeline->plan, function);
+    if (level == OPTIMIZE_FOR_SPEED)
+        return;
+    g_autoptr(GArray) parts = work_by_source(runner, function);
+    for (guint i = 0; i < parts->len; i++) {
+        const struct source_work *part = &ELEMENTS(parts, struct source_work)[i];
+        float share = (float)(part->work / instructions);
+        fingerprint->bins[TRAIT_SIZE_WORK][fingerprint_bin(part->source)] += share;
+        fingerprint->bins[TRAIT_MINSIZE_WORK][fingerprint_bin(part->source)] +=
+            level == OPTIMIZE_FOR_MINSIZE ? share : 0;
+    }
+}
+
 struct fingerprint *fingerprint_of(const struct runner *runner)
 {
     const struct testbed *testbed = runner->testbed;
     const struct model *model = &testbed->model;
     double all_bytes = MAX(model_calibrated_bytes(model, &testbed->usual, &testbed->usual), 1);
     double instructions = MAX(model_cost(model, COST_INSTRUCTIONS, &testbed->usual), 1);
+    double call = model->weights.costs[COST_INSTRUCTIONS].overhead[OVERHEAD_CALLS];
     struct fingerprint *fingerprint = g_new0(struct fingerprint, 1);
+    fingerprint->marked = setting_needs_profile(&runner->applied);
     for (uint32_t f = 0; f < testbed->program->function_count; f++) {
         if (!runner->pipeline->functions[f].linked)
             continue;
-        const float *parts = runner->overhead[f].parts;
-        const struct overhead calls = {{[OVERHEAD_CALLS] = parts[OVERHEAD_CALLS],
-                                        [OVERHEAD_TRIVIAL_CALLS] = parts[OVERHEAD_TRIVIAL_CALLS]}};
-        const double traits[TRAITS] = {
-            [TRAIT_BYTES] = runner_function_bytes(runner, f) / all_bytes,
-            [TRAIT_CALLS] = model_overhead_cost(model, COST_INSTRUCTIONS, &calls) / instructions,
-            [TRAIT_SIZE_WORK] = parts[OVERHEAD_SIZE] / instructions,
-            [TRAIT_MINSIZE_WORK] = parts[OVERHEAD_MINSIZE] / instructions};
-        for (int trait = 0; trait < TRAITS; trait++)
-            fingerprint->bins[trait][f % FINGERPRINT_BINS] += (float)traits[trait];
+        fingerprint->bins[TRAIT_BYTES][fingerprint_bin(f)] +=
+            (float)(runner_function_bytes(runner, f) / all_bytes);
+        fingerprint->bins[TRAIT_CALLS][fingerprint_bin(f)] +=
+            (float)(call * runner->pipeline->functions[f].called / instructions);
+        add_levels(fingerprint, runner, f, instructions);
     }
     return fingerprint;
 }
@@ -38,5 +75,6 @@ void fingerprint_gaps(const struct fingerprint *a, const struct fingerprint *b, 
     gaps[GAP_CALLS] = apart[TRAIT_CALLS];
     gaps[GAP_LEVELS] = apart[TRAIT_SIZE_WORK] + apart[TRAIT_MINSIZE_WORK];
     gaps[GAP_ALL_LEVELS] = pow(net[TRAIT_SIZE_WORK], 2) + pow(net[TRAIT_MINSIZE_WORK], 2);
+    gaps[GAP_MARKS] = a->marked != b->marked;
     gaps[GAP_ANY] = 1;
 }

@@ -61,7 +61,8 @@ void judge_observe(enum judge judge, const struct measurement *builds, size_t co
     double slope = timed ? own_slope(builds, count) : NAN;
     for (size_t i = 0; i < count; i++) {
         struct observation *seen = &observations[i];
-        *seen = timed && i ? timing_of(&builds[i]) : (struct observation){judged_cost(judge, &builds[i], builds), 0};
+        *seen = timed && i ? timing_of(&builds[i])
+                           : (struct observation){judged_cost(judge, &builds[i], builds), 0};
         if (isnan(slope))
             continue;
         double trust = seen->variance / (seen->variance + (TIME_SCATTER * TIME_SCATTER));

@@ -39,8 +39,9 @@ struct observation {
 void judge_observe(enum judge judge, const struct measurement *builds, size_t count,
                    struct observation *observations);
 
-/* Over real builds: the change of time for a change of instructions, and the deviation from that line. bench/fit/priors.c fits both. */
-#define TIME_PER_INSTRUCTION 0.79
+/* Over real builds: the change of time for a change of instructions, and the deviation from that line.
+ * bench/fit/priors.c fits both. */
+#define TIME_PER_INSTRUCTION 0.76
 #define TIME_SCATTER 0.018
 
 #endif

@@ -46,7 +46,8 @@ void levels_list(const struct runner *runner, enum cost cost, struct level_share
 {
     double all = 0, before = 0, listed = shares.size < 1 ? MAX(shares.speed, shares.size) : shares.speed;
     g_autoptr(GArray) ranked = rank(runner, cost, &all);
-    orders_add(orders, level_key(runner->plan, NONE), level_order((enum optimize_for)levels_for_the_rest(shares)));
+    orders_add(orders, level_key(runner->plan, NONE),
+               level_order((enum optimize_for)levels_for_the_rest(shares)));
     guint first = orders->len;
     for (guint i = 0; i < ranked->len && before < listed * all; i++) {
         const struct stake *stake = &ELEMENTS(ranked, struct stake)[i];

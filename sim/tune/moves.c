@@ -27,7 +27,8 @@ static int by_callee(const void *left, const void *right)
 static double call_price(const struct moves *moves, uint32_t site)
 {
     const struct plan *plan = moves->trees->plan;
-    return price_of_call(&moves->trees->runner->testbed->model, moves->cost, plan, site, plan->sites[site].callee);
+    return price_of_call(&moves->trees->runner->testbed->model, moves->cost, plan, site,
+                         plan->sites[site].callee);
 }
 
 struct twin {
@@ -101,7 +102,8 @@ struct decided {
     double largest; /* the bytes of one copy */
 };
 
-static struct decided price_veto(const struct moves *moves, const struct use *uses, uint32_t count, GArray *pending)
+static struct decided price_veto(const struct moves *moves, const struct use *uses, uint32_t count,
+                                 GArray *pending)
 {
     const struct trees *trees = moves->trees;
     struct decided decided = {.uses = uses, .count = count};
@@ -121,7 +123,7 @@ static struct decided price_veto(const struct moves *moves, const struct use *us
 static int cheapest_first(const void *left, const void *right)
 {
     const struct delta *a = &((const struct decided *)left)->change,
-                          *b = &((const struct decided *)right)->change;
+                       *b = &((const struct decided *)right)->change;
     return COMPARE(a->cost / -a->bytes, b->cost / -b->bytes);
 }
 
@@ -138,8 +140,8 @@ static void add_revivals(struct moves *moves, GArray *decisions)
         move.sites.count += add_sites(moves, decided->uses, decided->count).count;
         move.change.bytes += decided->change.bytes;
         move.change.cost += decided->change.cost;
-        move.key =
-            key_start(key_name(moves->trees->plan, move.function)).value; /* If one fails, so would the rest. */
+        move.key = key_start(key_name(moves->trees->plan, move.function))
+                       .value; /* If one fails, so would the rest. */
         largest = MAX(largest, decided->largest);
         struct move whole = move;
         const struct function *callee = plan_facts(moves->trees->plan, move.function);
@@ -196,7 +198,8 @@ static struct delta price_force(const struct moves *moves, uint32_t index)
 {
     const struct trees *trees = moves->trees;
     const struct site *site = &trees->plan->sites[index];
-    const struct choice choice = {.site = index, .callee = site->callee, .variant = site->variant, .count = site->weight};
+    const struct choice choice = {
+        .site = index, .callee = site->callee, .variant = site->variant, .count = site->weight};
     struct delta delta = price_of_inlining(&trees->runner->testbed->model, moves->cost, trees->plan, &choice);
     uint32_t body = trees_root(trees, site->callee);
     delta.bytes += (trees->below[body] - trees->own[body]) * (double)site->variant->share / 100;
@@ -213,11 +216,12 @@ static bool can_go(const struct trees *trees, uint32_t function)
 static void add_forces(struct moves *moves, const struct use *uses, uint32_t count, const bool *sampled)
 {
     const struct trees *trees = moves->trees;
-    struct move all = {MOVE_FORCE, uses->callee, .change.bytes = -trees->below[trees_root(trees, uses->callee)]};
+    struct move all = {MOVE_FORCE, uses->callee,
+                       .change.bytes = -trees->below[trees_root(trees, uses->callee)]};
     bool frees = count <= MOST_CALLERS && can_go(trees, uses->callee);
     for (uint32_t i = 0; i < count; i++) {
         const struct site *site = &trees->plan->sites[uses[i].site];
-        bool possible = (frees || site->weight > 0) &&                        can_force(trees, uses[i].site, sampled);
+        bool possible = (frees || site->weight > 0) && can_force(trees, uses[i].site, sampled);
         frees &= possible && !site->is_promotion;
         if (!possible)
             continue;
@@ -269,20 +273,31 @@ static uint32_t run_length(const GArray *uses, guint first)
     return end - first;
 }
 
+static struct delta price_level(const struct moves *moves, uint32_t function, enum optimize_for level)
+{
+    const struct runner *runner = moves->trees->runner;
+    struct delta whole =
+        price_at_level(&runner->testbed->model, moves->cost, runner->pipeline, function, level);
+    whole.cost += penalty_at_level(moves->penalties, runner, function, level);
+    return whole;
+}
+
 static void add_levels(struct moves *moves, uint32_t function)
 {
     const struct runner *runner = moves->trees->runner;
     const struct model *model = &runner->testbed->model;
     enum optimize_for now = plan_level(moves->trees->plan, function);
-    struct delta before = price_at_level(model, moves->cost, runner->pipeline, function, now);
-    double trivial = runner->overhead[function].parts[OVERHEAD_TRIVIAL_CALLS] * model->weights.costs[moves->cost].overhead[OVERHEAD_TRIVIAL_CALLS];
+    struct delta before = price_level(moves, function, now);
+    double trivial = runner->overhead[function].parts[OVERHEAD_TRIVIAL_CALLS] *
+                     model->weights.costs[moves->cost].overhead[OVERHEAD_TRIVIAL_CALLS];
     for (enum optimize_for level = OPTIMIZE_FOR_SPEED; level < OPTIMIZE_UNSET; level++) {
         if (level == now)
             continue;
-        struct delta after = price_at_level(model, moves->cost, runner->pipeline, function, level);
+        struct delta after = price_level(moves, function, level);
         /* Any other level inlines the trivial calls that `minsize` leaves. */
         after.cost -= now == OPTIMIZE_FOR_MINSIZE ? trivial : 0;
-        struct move move = {MOVE_LEVEL, function, .change = {after.bytes - before.bytes, after.cost - before.cost},
+        struct move move = {MOVE_LEVEL, function,
+                            .change = {after.bytes - before.bytes, after.cost - before.cost},
                             .key = level_key(moves->trees->plan, function).value + 1 + level, .level = level};
         g_array_append_val(moves->all, move);
     }
@@ -296,9 +311,10 @@ static bool has_own_level(const struct trees *trees, uint32_t function)
            (built->samples > 0 || plan_asked_level(trees->plan, function) != OPTIMIZE_UNSET);
 }
 
-struct moves moves_list(const struct trees *trees, enum cost cost, bool with_levels)
+struct moves moves_list(const struct trees *trees, enum cost cost, const struct penalties *penalties,
+                        bool with_levels)
 {
-    struct moves moves = {trees, cost, ARRAY_OF(struct move), ARRAY_OF(uint32_t)};
+    struct moves moves = {trees, cost, penalties, ARRAY_OF(struct move), ARRAY_OF(uint32_t)};
     g_autoptr(GArray) copies = ARRAY_OF(struct use);
     g_autoptr(GArray) calls = ARRAY_OF(struct use);
     g_autofree bool *sampled = plan_sampled_functions(trees->runner->plan);
@@ -345,8 +361,8 @@ static uint32_t above(const struct plan *plan, uint32_t instance)
 
 static uint8_t claim_of(const struct claims *claims, const struct move *move)
 {
-    bool alone =
-        move->kind == MOVE_FORCE ? move->sites.count > 1 : trees_root(claims->moves->trees, move->function) == NONE;
+    bool alone = move->kind == MOVE_FORCE ? move->sites.count > 1
+                                          : trees_root(claims->moves->trees, move->function) == NONE;
     return alone ? SETTLED : move->kind == MOVE_FORCE ? FORCED : VETOED;
 }
 
@@ -358,11 +374,13 @@ static bool is_free(const struct claims *claims, const struct move *move)
     uint8_t claimed = claims->callees[move->function];
     if (claimed && (claimed == SETTLED || claimed != claim_of(claims, move)))
         return false;
-    if (move->kind == MOVE_FORCE && claims->instances[trees_root(claims->moves->trees, move->function)] & CHANGES)
+    if (move->kind == MOVE_FORCE &&
+        claims->instances[trees_root(claims->moves->trees, move->function)] & CHANGES)
         return false;
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {
         const struct site *site = &plan->sites[ELEMENTS(claims->moves->sites, uint32_t)[i]];
-        if (claims->instances[site->instance] & GOES || (move->kind == MOVE_VETO && claims->instances[site->inlined]))
+        if (claims->instances[site->instance] & GOES ||
+            (move->kind == MOVE_VETO && claims->instances[site->inlined]))
             return false;
         for (uint32_t instance = site->instance; instance != NONE; instance = above(plan, instance))
             if (claims->instances[instance] & GOES)

@@ -6,6 +6,7 @@
 #define SIM_TUNE_MOVES_H
 
 #include "sim/delta.h"
+#include "sim/tune/penalties.h"
 #include "sim/tune/trees.h"
 
 enum move_kind { MOVE_VETO, MOVE_FORCE, MOVE_LEVEL };
@@ -22,10 +23,12 @@ struct move {
 struct moves {
     const struct trees *trees;
     enum cost cost;
+    const struct penalties *penalties; /* may be NULL */
     GArray *all, *sites;
 };
 
-struct moves moves_list(const struct trees *trees, enum cost cost, bool with_levels);
+struct moves moves_list(const struct trees *trees, enum cost cost, const struct penalties *penalties,
+                        bool with_levels);
 void moves_clear(struct moves *moves);
 typedef struct moves Moves;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Moves, moves_clear)

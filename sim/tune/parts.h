@@ -7,6 +7,9 @@
 /* Ratios this close are equal but for rounding. */
 #define ROUNDING 1e-12
 
+/* The logarithm of a candidate's estimated ratio to LLVM's default, with the penalties so far. */
+double tuner_estimate(const struct tuner *tuner, uint32_t index, int by);
+
 /* Brings the beliefs and the acquisitions up to date. */
 void tuner_appraise(struct tuner *tuner);
 

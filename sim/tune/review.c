@@ -1,8 +1,8 @@
 #include "sim/tune/review.h"
 
 #include "callgraph/support/pair_map.h"
+#include "sim/tune/symbols.h"
 #include "sim/tune/trees.h"
-#include "sim/verify/binary_check.h"
 
 struct reviewer {
     struct review *review;
@@ -52,7 +52,8 @@ static void add_instance(const struct reviewer *reviewer, const struct trees *tr
     const struct pipeline *pipeline = trees->runner->pipeline;
     uint32_t holder = pipeline_symbol(pipeline, instance->root);
     if (holder != NONE)
-        add_to_part(reviewer, holder, plan->graph->functions[instance->function].body, sign * MAX(trees->own[index], 0));
+        add_to_part(reviewer, holder, plan->graph->functions[instance->function].body,
+                    sign * MAX(trees->own[index], 0));
     if (instance->site == NONE)
         reviewer->bodies[side][instance->function] = trees->own[index];
     for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
@@ -68,35 +69,8 @@ static void add_instance(const struct reviewer *reviewer, const struct trees *tr
     }
 }
 
-/* From a name to the first function that has it, plus one. */
-static GHashTable *index_names(const struct runner *runner)
-{
-    const struct graph *graph = runner->plan->graph;
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    for (uint32_t f = graph->program->function_count; f-- > 0;)
-        if (pipeline_symbol(runner->pipeline, f) == f)
-            g_hash_table_insert(index, (char *)graph->program->functions[f].name, GUINT_TO_POINTER(f + 1));
-    index_aliases(index, graph);
-    return index;
-}
-
-/* Statics of one name count as one function. Gives whether any symbol is a function of the program. */
-static bool take_symbols(const struct reviewer *reviewer, const struct runner *runner, json_t *symbols, int side)
-{
-    g_autoptr(GHashTable) index = index_names(runner);
-    bool any = false;
-    for (void *at = json_object_iter(symbols); at; at = json_object_iter_next(symbols, at)) {
-        uint32_t function = find_symbol(index, json_object_iter_key(at));
-        if (function == NONE)
-            continue;
-        reviewer->functions[function].bytes[side] += json_number_value(json_object_iter_value(at));
-        any = true;
-    }
-    return any;
-}
-
-static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner, uint32_t index, json_t *symbols, int side,
-                     struct error *err)
+static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner, uint32_t index,
+                     json_t *symbols, int side, struct error *err)
 {
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     if (!candidate_run(tuner_candidate(tuner, index), runner, err))
@@ -104,11 +78,11 @@ static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner,
     g_auto(Trees) trees = trees_of(runner);
     for (guint i = 0; i < trees.instances->len; i++)
         add_instance(reviewer, &trees, ELEMENTS(trees.instances, uint32_t)[i], side);
-    reviewer->review->measured = reviewer->review->measured && take_symbols(reviewer, runner, symbols, side);
+    g_autofree double *real = reviewer->review->measured ? symbols_by_function(runner, symbols) : NULL;
+    reviewer->review->measured = real;
     for (uint32_t f = 0; f < tuner->testbed->program->function_count; f++) {
         reviewer->functions[f].function = f;
-        if (!reviewer->review->measured)
-            reviewer->functions[f].bytes[side] = round(runner_function_bytes(runner, f));
+        reviewer->functions[f].bytes[side] = real ? real[f] : round(runner_function_bytes(runner, f));
     }
     return true;
 }
@@ -133,7 +107,8 @@ static void settle_moves(const struct reviewer *reviewer, uint32_t count)
         const double *source = flows[parts[i].source].of_source;
         int way = parts[i].change > 0 ? GAINED : LOST;
         if (source[way] > 0)
-            flows[parts[i].holder].moved[way] += fabs(parts[i].change) * MIN(source[LOST], source[GAINED]) / source[way];
+            flows[parts[i].holder].moved[way] +=
+                fabs(parts[i].change) * MIN(source[LOST], source[GAINED]) / source[way];
     }
     for (uint32_t f = 0; f < count; f++) {
         struct function_change *function = &reviewer->functions[f];
@@ -187,10 +162,12 @@ static int by_calls(const void *a, const void *b)
     return COMPARE(((const struct call_change *)a)->calls, ((const struct call_change *)b)->calls);
 }
 
-bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner, json_t *const symbols[REVIEW_SIDES], struct error *err)
+bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner,
+                 json_t *const symbols[REVIEW_SIDES], struct error *err)
 {
     uint32_t count = tuner->testbed->program->function_count;
-    *review = (struct review){symbols[REVIEW_BEFORE] && symbols[REVIEW_AFTER], ARRAY_OF(struct function_change), ARRAY_OF(struct call_change)};
+    *review = (struct review){symbols[REVIEW_BEFORE] && symbols[REVIEW_AFTER],
+                              ARRAY_OF(struct function_change), ARRAY_OF(struct call_change)};
     g_autoptr(GArray) parts = ARRAY_OF(struct part);
     g_autoptr(GHashTable) part_rows = pair_map_new();
     g_autoptr(GHashTable) rows = pair_map_new();

@@ -11,7 +11,7 @@ enum { REVIEW_BEFORE, REVIEW_AFTER, REVIEW_SIDES };
 struct function_change {
     uint32_t function;
     double bytes[REVIEW_SIDES]; /* 0 if it is not in that binary */
-    double moved;               /* of the difference, by estimate: the bytes that went to or came from other functions */
+    double moved; /* of the difference, by estimate: the bytes that went to or came from other functions */
 };
 
 /* One call of the source, to one callee, over all of its copies. Its figures are estimates. */
@@ -30,7 +30,8 @@ struct review {
 };
 
 /* `symbols` are objects from each name to its bytes in the two real builds; either may be NULL. */
-bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner, json_t *const symbols[REVIEW_SIDES], struct error *err);
+bool review_make(struct review *review, const struct tuner *tuner, uint32_t winner,
+                 json_t *const symbols[REVIEW_SIDES], struct error *err);
 void review_clear(struct review *review);
 typedef struct review Review;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)

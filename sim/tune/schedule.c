@@ -1,7 +1,7 @@
 /*
- * LLVM's default is built first, as all else counts from it, and then the rivals. Most of the simulations wait
- * for what those and the later builds teach. Builds go in rounds, and each is chosen as if those before it in
- * its round had come out as expected.
+ * LLVM's default is built first, as all else counts from it, and then the rivals. Most of the simulations
+ * wait for what those and the later builds teach. Builds go in rounds, and each is chosen as if those before
+ * it in its round had come out as expected.
  */
 #include "sim/tune/schedule.h"
 
@@ -69,7 +69,8 @@ static bool has_room(const struct builder *builder)
 
 static void add_to_round(struct builder *builder, uint32_t candidate)
 {
-    if (candidate == NONE || !has_room(builder) || tuner_candidate(builder->tuner, candidate)->state != CANDIDATE_SIMULATED)
+    if (candidate == NONE || !has_room(builder) ||
+        tuner_candidate(builder->tuner, candidate)->state != CANDIDATE_SIMULATED)
         return;
     g_array_append_val(builder->round, candidate);
     tuner_expect(builder->tuner, candidate);
@@ -114,8 +115,10 @@ static void add_proposals(struct builder *builder)
 bool schedule_run_builds(const struct schedule *schedule, struct tuner *tuner, struct error *err)
 {
     g_autoptr(GArray) round = ARRAY_OF(uint32_t);
-    struct builder builder = {schedule, tuner, round, 0, schedule->points - first_settings(schedule), schedule->call_runs};
-    for (unsigned rounds = 0; !schedule->stopped() && (has_default(&builder) || rounds < DEFAULT_TRIES); rounds++) {
+    struct builder builder = {
+        schedule, tuner, round, 0, schedule->points - first_settings(schedule), schedule->call_runs};
+    for (unsigned rounds = 0; !schedule->stopped() && (has_default(&builder) || rounds < DEFAULT_TRIES);
+         rounds++) {
         g_array_set_size(round, 0);
         add_references(&builder);
         if (has_room(&builder))
@@ -128,5 +131,7 @@ bool schedule_run_builds(const struct schedule *schedule, struct tuner *tuner, s
         builder.spent = MAX(builder.spent + round->len, tuner->builds->len);
     }
     return has_default(&builder) ||
-           error_set(err, "the --confirm command did not measure LLVM's default, so there is nothing to compare with");
+           error_set(
+               err,
+               "the --confirm command did not measure LLVM's default, so there is nothing to compare with");
 }

@@ -8,16 +8,18 @@
 GArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only);
 
 struct schedule {
-    size_t points;     /* settings to simulate in all */
-    size_t call_runs;  /* simulations for the search by call, in all */
-    unsigned builds;   /* real builds in all, at least 2; or 0 for none */
-    unsigned parallel; /* how many of them to make at once, at least 1 */
+    size_t points;      /* settings to simulate in all */
+    size_t call_runs;   /* simulations for the search by call, in all */
+    unsigned builds;    /* real builds in all, at least 2; or 0 for none */
+    unsigned parallel;  /* how many of them to make at once, at least 1 */
     bool default_alone; /* Whether its round has no other build, as when an earlier tune's may follow it. */
     /*
      * Builds candidates at once, numbered from `first`, and gives the tuner their results. It may add more
-     * from an earlier tune. Until LLVM's default is measured, it gives none. It fails if the tune cannot go on.
+     * from an earlier tune. Until LLVM's default is measured, it gives none. It fails if the tune cannot go
+     * on.
      */
-    bool (*build)(void *data, struct tuner *tuner, unsigned first, const GArray *candidates, struct error *err);
+    bool (*build)(void *data, struct tuner *tuner, unsigned first, const GArray *candidates,
+                  struct error *err);
     bool (*stopped)(void); /* Whether to end early, with the builds so far. */
     void *data;
 };

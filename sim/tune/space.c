@@ -75,7 +75,8 @@ struct spot space_origin(const struct space *space, uint32_t base)
 
 struct spot space_mix(const struct space *space, uint32_t base, uint32_t mix)
 {
-    static const double cuts[SPACE_MIXES][CUTS] = {{0, 0}, {0, 1}, {0, 0.6}, {0.2, 0.6}, {0.4, 0.8}, {0.8, 0.8}};
+    static const double cuts[SPACE_MIXES][CUTS] = {{0, 0},     {0, 1},     {0, 0.6},
+                                                   {0.2, 0.6}, {0.4, 0.8}, {0.8, 0.8}};
     struct spot spot = space_origin(space, base);
     memcpy(spot.cuts, cuts[mix], sizeof spot.cuts);
     return spot;
@@ -84,7 +85,8 @@ struct spot space_mix(const struct space *space, uint32_t base, uint32_t mix)
 bool space_moves_levels(const struct space *space, uint32_t base)
 {
     const struct setting *setting = base_of(space, base);
-    return !is_given(setting, P_OPTIMIZE_FOR) && !is_given(setting, P_VETOES) && !is_given(setting, setting_list_param(setting));
+    return !is_given(setting, P_OPTIMIZE_FOR) && !is_given(setting, P_VETOES) &&
+           !is_given(setting, setting_list_param(setting));
 }
 
 static double share_at(double place)
@@ -97,9 +99,11 @@ struct level_shares space_levels(const struct space *space, const struct spot *s
     const double *cuts = spot->cuts;
     if (!space_moves_levels(space, spot->base))
         return (struct level_shares){1, 1};
-    if (!(setting_always_needs_profile(base_of(space, spot->base)) ? space->lists_in_plans : space->lists_in_flags))
+    if (!(setting_always_needs_profile(base_of(space, spot->base)) ? space->lists_in_plans
+                                                                   : space->lists_in_flags))
         return (struct level_shares){round(cuts[CUT_FOR_SPEED]), round(cuts[CUT_FOR_SIZE])};
-    return (struct level_shares){share_at(cuts[CUT_FOR_SPEED]), share_at(MAX(cuts[CUT_FOR_SPEED], cuts[CUT_FOR_SIZE]))};
+    return (struct level_shares){share_at(cuts[CUT_FOR_SPEED]),
+                                 share_at(MAX(cuts[CUT_FOR_SPEED], cuts[CUT_FOR_SIZE]))};
 }
 
 static double step_from(double place, double reach, gsl_rng *random)
@@ -195,6 +199,7 @@ double space_distance(const struct space *space, const struct spot *a, const str
         squares += pow(CUT_WEIGHT * (a->cuts[cut] - b->cuts[cut]), 2);
     if (base->policy == base_of(space, b->base)->policy)
         return sqrt(squares + squares_between(space, a, b, 0, setting_param_count(base)));
-    return sqrt(squares + (POLICY_DISTANCE * POLICY_DISTANCE) + squares_between(space, a, b, 0, COMMON_PARAM_COUNT) +
-                squares_from_origin(space, a) + squares_from_origin(space, b));
+    return sqrt(squares + (POLICY_DISTANCE * POLICY_DISTANCE) +
+                squares_between(space, a, b, 0, COMMON_PARAM_COUNT) + squares_from_origin(space, a) +
+                squares_from_origin(space, b));
 }

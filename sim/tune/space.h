@@ -1,6 +1,6 @@
 /*
- * The settings that `tune` searches: a policy, and a place from 0 to 1 in the range of each tuned parameter and
- * of the two cut-offs between levels.
+ * The settings that `tune` searches: a policy, and a place from 0 to 1 in the range of each tuned parameter
+ * and of the two cut-offs between levels.
  */
 #ifndef SIM_TUNE_SPACE_H
 #define SIM_TUNE_SPACE_H
@@ -13,8 +13,9 @@ struct space {
     GArray *bases;                /* of struct setting; what one of them sets is not searched */
     double hot_count, cold_count; /* of LLVM's default */
     bool allow_accurate;
-    bool lists_in_flags, lists_in_plans; /* Whether functions may have their own levels, under each kind of policy. */
-    uint64_t fixed; /* of param_bit(): what the build's own commands set, and so would override */
+    bool lists_in_flags,
+        lists_in_plans; /* Whether functions may have their own levels, under each kind of policy. */
+    uint64_t fixed;     /* of param_bit(): what the build's own commands set, and so would override */
 };
 
 enum { CUT_FOR_SPEED, CUT_FOR_SIZE, CUTS };
@@ -28,7 +29,8 @@ struct spot {
 /* Every parameter as the base has it. */
 struct spot space_origin(const struct space *space, uint32_t base);
 
-/* A base with one of a few mixes of levels, which are good places to start. The first is `minsize` for all. */
+/* A base with one of a few mixes of levels, which are good places to start. The first is `minsize` for all.
+ */
 enum { SPACE_MIXES = 6 };
 struct spot space_mix(const struct space *space, uint32_t base, uint32_t mix);
 

@@ -20,7 +20,8 @@ static void add_tree(struct trees *trees, uint32_t function, double factor)
     plan_list_instances(trees->plan, body->state.instance, trees->instances);
     for (guint i = trees->instances->len; i-- > first;) {
         uint32_t instance = ELEMENTS(trees->instances, uint32_t)[i];
-        struct code code = code_of_instance(runner->pipeline, body, instance, plan_level(trees->plan, body->function));
+        struct code code =
+            code_of_instance(runner->pipeline, body, instance, plan_level(trees->plan, body->function));
         code_crowd(&code, &runner->code[function]);
         trees->own[instance] = (float)(model_function_bytes(&runner->testbed->model, &code) * factor);
         trees->below[instance] += trees->own[instance];

@@ -8,6 +8,7 @@
 #include "inliner/pipeline/frames.h"
 #include "inliner/step_options.h"
 #include "sim/tune/parts.h"
+#include "sim/tune/symbols.h"
 
 static double log_ratio(double part, double whole)
 {
@@ -29,7 +30,8 @@ void candidate_take_run(struct candidate *candidate, const struct tuner *tuner, 
 
 bool candidate_run(const struct candidate *candidate, struct runner *runner, struct error *err)
 {
-    return (candidate->rival == RIVAL_NO_PROFILE ? runner_run_baseline : runner_run)(runner, &candidate->setting, err);
+    return (candidate->rival == RIVAL_NO_PROFILE ? runner_run_baseline
+                                                 : runner_run)(runner, &candidate->setting, err);
 }
 
 uint32_t tuner_add(struct tuner *tuner, struct candidate candidate, struct error *err)
@@ -42,7 +44,8 @@ uint32_t tuner_add(struct tuner *tuner, struct candidate candidate, struct error
     candidate.spot.base = NONE;
     candidate_take_run(&candidate, tuner, runner);
     double limit = ELEMENTS(tuner->space.bases, struct setting)->values[P_MAX_FRAME];
-    candidate.barred = isnan(candidate.setting.values[P_MAX_FRAME]) && pipeline_worst_frame(runner->pipeline, limit) != NONE;
+    candidate.barred =
+        isnan(candidate.setting.values[P_MAX_FRAME]) && pipeline_worst_frame(runner->pipeline, limit) != NONE;
     return g_array_append_val(tuner->candidates, candidate)->len - 1;
 }
 
@@ -89,20 +92,21 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
         if (!can_hand_back(testbed, &bases[i], err))
             return NULL;
     g_autoptr(Tuner) tuner = g_new(struct tuner, 1);
-    *tuner = (struct tuner){.testbed = testbed,
-                            .options = *options,
-                            .space = {.bases = g_array_append_vals(ARRAY_OF(struct setting), bases, (guint)base_count),
-                                      .allow_accurate = options->allow_accurate,
-                                      .lists_in_flags = !options->flags_only,
-                                      .lists_in_plans = options->by_call,
-                                      .fixed = step_options_params(testbed->program)},
-                            .judge = options->cost == COST_TIME ? JUDGE_TIME : JUDGE_INSTRUCTIONS,
-                            .candidates = ARRAY_OF(struct candidate),
-                            .builds = ARRAY_OF(uint32_t),
-                            .first_base = NONE,
-                            .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            .random = gsl_rng_alloc(gsl_rng_mt19937),
-                            .orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    *tuner = (struct tuner){
+        .testbed = testbed,
+        .options = *options,
+        .space = {.bases = g_array_append_vals(ARRAY_OF(struct setting), bases, (guint)base_count),
+                  .allow_accurate = options->allow_accurate,
+                  .lists_in_flags = !options->flags_only,
+                  .lists_in_plans = options->by_call,
+                  .fixed = step_options_params(testbed->program)},
+        .judge = options->cost == COST_TIME ? JUDGE_TIME : JUDGE_INSTRUCTIONS,
+        .candidates = ARRAY_OF(struct candidate),
+        .builds = ARRAY_OF(uint32_t),
+        .first_base = NONE,
+        .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .random = gsl_rng_alloc(gsl_rng_mt19937),
+        .orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     gsl_rng_set(tuner->random, options->seed);
     /* The folder that a base is named by may be the one that the result replaces. */
     for (size_t i = 0; i < base_count; i++)
@@ -125,6 +129,7 @@ void tuner_free(struct tuner *tuner)
         return;
     for (uint32_t i = 0; i < tuner->candidates->len; i++)
         g_free(tuner_candidate(tuner, i)->fingerprint);
+    penalties_clear(&tuner->penalties);
     g_ptr_array_unref(tuner->orders);
     g_array_unref(tuner->space.bases);
     g_array_unref(tuner->candidates);
@@ -144,7 +149,8 @@ uint32_t tuner_rival(const struct tuner *tuner, enum rival rival)
 
 double tuner_outcome(const struct tuner *tuner, uint32_t index, int by)
 {
-    const struct candidate *own = tuner_candidate(tuner, index), *usual = tuner_candidate(tuner, TUNE_DEFAULT);
+    const struct candidate *own = tuner_candidate(tuner, index),
+                           *usual = tuner_candidate(tuner, TUNE_DEFAULT);
     if (index == TUNE_DEFAULT)
         return 0;
     if (own->state != CANDIDATE_MEASURED)
@@ -170,7 +176,8 @@ void tuner_expect(struct tuner *tuner, uint32_t candidate)
 
 void tuner_forget_pending(struct tuner *tuner)
 {
-    while (tuner->builds->len && tuner_candidate(tuner, tuner_build(tuner, tuner->builds->len - 1))->state == CANDIDATE_PENDING)
+    while (tuner->builds->len &&
+           tuner_candidate(tuner, tuner_build(tuner, tuner->builds->len - 1))->state == CANDIDATE_PENDING)
         tuner_candidate(tuner, ARRAY_POP(tuner->builds, uint32_t))->state = CANDIDATE_SIMULATED;
     tuner->believed = 0;
 }
@@ -187,4 +194,34 @@ void tuner_learn(struct tuner *tuner, uint32_t index, uint32_t number, const str
     /* From here on, max-bloat counts from a real size. */
     if (candidate->rival == RIVAL_NO_PROFILE)
         set_limits(tuner, (tuner_candidate(tuner, TUNE_DEFAULT)->measured.size / measured->size) - 1);
+}
+
+double tuner_estimate(const struct tuner *tuner, uint32_t index, int by)
+{
+    const struct candidate *candidate = tuner_candidate(tuner, index);
+    if (by == BY_SIZE)
+        return candidate->estimated[by];
+    /* In a build at -Os or -Oz, the default pays them too. */
+    return log_ratio(
+        exp(candidate->estimated[by]) + penalties_share(&tuner->penalties, candidate->fingerprint),
+        1 + penalties_share(&tuner->penalties, tuner_candidate(tuner, TUNE_DEFAULT)->fingerprint));
+}
+
+void tuner_learn_counts(struct tuner *tuner, uint32_t index, json_t *counts)
+{
+    const struct candidate *candidate = tuner_candidate(tuner, index);
+    double residual = exp(tuner_outcome(tuner, index, BY_COST)) - exp(tuner_estimate(tuner, index, BY_COST));
+    if (!json_object_size(counts) || candidate->rival == RIVAL_NO_PROFILE ||
+        (index != TUNE_DEFAULT && residual <= 0))
+        return;
+    struct error ignored; /* It has run before. */
+    g_autoptr(Runner) runner = runner_new(tuner->testbed);
+    g_autofree double *by_function =
+        candidate_run(candidate, runner, &ignored) ? symbols_by_function(runner, counts) : NULL;
+    if (by_function && index == TUNE_DEFAULT)
+        penalties_learn_default(&tuner->penalties, runner, by_function);
+    else if (by_function)
+        penalties_learn(&tuner->penalties, runner, by_function,
+                        tuner_candidate(tuner, TUNE_DEFAULT)->measured.instructions, residual);
+    tuner->believed = 0;
 }

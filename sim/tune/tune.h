@@ -4,7 +4,10 @@
 
 #include "sim/export/export.h"
 #include "sim/tune/correction.h"
+#include "sim/tune/penalties.h"
 #include "sim/tune/space.h"
+
+#include <jansson.h>
 
 enum goal { GOAL_SIZE, GOAL_SPEED };
 
@@ -61,15 +64,16 @@ struct tuner {
     struct testbed *testbed;
     struct tune_options options;
     struct space space;
-    enum judge judge;      /* Set it before LLVM's default is learnt. */
-    GArray *candidates;    /* of struct candidate */
-    GArray *builds;        /* of uint32_t: those that were tried or are pending, in order */
-    uint32_t first_base;   /* the candidate that is the first base as it was given; or NONE */
+    enum judge judge;    /* Set it before LLVM's default is learnt. */
+    GArray *candidates;  /* of struct candidate */
+    GArray *builds;      /* of uint32_t: those that were tried or are pending, in order */
+    uint32_t first_base; /* the candidate that is the first base as it was given; or NONE */
     bool has_searched;
-    unsigned climbs; /* the turns that the search by call has taken among its kinds of start */
+    unsigned climbs;       /* the turns that the search by call has taken among its kinds of start */
     GHashTable *seen;      /* the settings that were simulated */
     uint32_t believed;     /* the candidates whose beliefs take every build into account */
     double limits[JUDGED]; /* logarithms of the ratio to LLVM's default */
+    struct penalties penalties;
     gsl_rng *random;
     GPtrArray *orders; /* those that the candidates' settings point to */
 };
@@ -115,7 +119,11 @@ void tuner_expect(struct tuner *tuner, uint32_t candidate);
 void tuner_forget_pending(struct tuner *tuner);
 
 /* Takes a build's figures, or NULL if it failed; again if they change. The default must be measured first. */
-void tuner_learn(struct tuner *tuner, uint32_t candidate, uint32_t number, const struct measurement *measured);
+void tuner_learn(struct tuner *tuner, uint32_t candidate, uint32_t number,
+                 const struct measurement *measured);
+
+/* After that, takes an object from each symbol's name to the instructions that it ran. */
+void tuner_learn_counts(struct tuner *tuner, uint32_t candidate, json_t *counts);
 
 /* The logarithm of a candidate's ratio to LLVM's default: as measured, or else as believed. */
 double tuner_outcome(const struct tuner *tuner, uint32_t index, int by);

@@ -125,9 +125,9 @@ Test(record, tune_checks_each_build_and_lists_near_misses)
                    1, "ended with status 1");
 
     /* Each build does more work than the one before. By the estimates, all keep to this tolerance. */
-    const char *slower = IN_PROJECT
-        "rm -f $T/n; " QUICK_TUNE
-        "--builds 2 --tolerance 20 --output-varies --run 'echo >>$T/n; $INLINESIM_RUN $(wc -l <$T/n)'";
+    const char *slower =
+        IN_PROJECT "rm -f $T/n; " QUICK_TUNE "--builds 2 --cost instructions --tolerance 20 --output-varies "
+                                             "--run 'echo >>$T/n; $INLINESIM_RUN $(wc -l <$T/n)'";
     const char *option =
         shell_ok("%s --format json | jq -j 'select(.result.default) | .near_misses[0].option'", slower);
     cr_assert(g_str_has_prefix(option, "--tolerance "), "%s", option);
@@ -148,10 +148,25 @@ Test(record, tune_times_builds_in_pairs)
                           "--builds 2 --parallel 2 --cost time --tolerance 10000 --output-varies "
                           "--run '$INLINESIM_RUN 1 && size $INLINESIM_BUILD/main | tail -n 1 >>$T/order'");
     cr_expect_str_eq(
-        shell_ok(IN_PROJECT
-                 "jq -c '[.cost, (.timings[] | .build, .low <= .median, .median <= .high)]' tuned/tune.json"),
-        "[\"time\",2,true,true]\n");
-    cr_expect_str_eq(
-        shell_ok("head -n 8 $T/order | awk 'NR == 1 {first = $0} {printf $0 == first ? \"A\" : \"B\"}'"),
-        "ABABBAAB");
+        shell_ok(IN_PROJECT "jq -c '[.cost, .judge, (.timings[] | .build, .afresh)]' tuned/tune.json"),
+        "[\"time\",\"time\",2,true]\n");
+    /* The candidate is counted and checked, and then timed twice, each time in 24 pairs. */
+    const char *order = shell_ok("awk 'NR == 1 {first = $0} {printf $0 == first ? \"A\" : \"B\"}' $T/order");
+    cr_expect(g_regex_match_simple("^A+BB(ABBA){24}$", order, 0, 0), "%s", order);
+}
+
+Test(record, a_workload_that_cannot_be_timed_is_judged_by_its_instructions)
+{
+    shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD);
+    expect_contains(shell(IN_PROJECT QUICK_TUNE "--builds 5 --run '$INLINESIM_RUN 1'").err,
+                    "too little in the workload to be timed");
+    shell_ok(IN_PROJECT
+             "jq -e '.judge == \"scaled-instructions\" and .timings == [] and all(.builds[].measured; "
+             ".file_bytes > .size) and"
+             "(.result.measured | .cost_change <= 0.01 and .instructions_change < 0.02)' tuned/tune.json");
+    /* A rival's folder gives the build that its flag does. */
+    shell_ok(IN_PROJECT "inlinesim tune study --pick 4 --out tuned && text() { clang-19 \"$@\" main.c "
+                        "lib/*.c -o $T/main && llvm-objcopy-19 -O binary -j .text $T/main -; } &&"
+                        "cmp <(text --config=tuned/inlinesim-compile.cfg -O3) <(text "
+                        "--config=tuned/builds/1/inlinesim-compile.cfg -Oz)");
 }

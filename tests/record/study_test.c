@@ -139,11 +139,11 @@ Test(study, paths_between_folders)
         cr_expect_str_eq(keep(path_between(cases[i][0], cases[i][1])), cases[i][2]);
 }
 
-/* Of 12 signs, one or none differs with a chance of 13 / 4096, which is under 0.5%; two, with 79 / 4096. */
+/* Of 12 signs, one or none differs with a chance of 13 / 4096, which is under 0.625%; two, with 79 / 4096. */
 Test(pairs, the_interval_is_the_sign_tests)
 {
-    const double ratios[PAIRS_FIRST] = {-9, 50, -1, -2, -3, -4, -5, -6, -7, -8, -10, -11};
-    struct time_change change = pairs_compare(ratios, PAIRS_FIRST);
+    const double ratios[] = {-9, 50, -1, -2, -3, -4, -5, -6, -7, -8, -10, -11};
+    struct time_change change = pairs_compare(ratios, G_N_ELEMENTS(ratios));
     cr_expect(change.low == -10 && change.median == -5.5 && change.high == -1);
     cr_expect_eq(time_change_credited(change), -5.5);
     cr_expect(time_change_is_close(change, -2) && !time_change_is_close(change, 0));

@@ -1,6 +1,7 @@
 /* Tuning by call: the local search, what builds teach it, and the review of its result. */
+#include "inliner/plan/levels.h"
 #include "sim/tune/climb.h"
-#include "sim/tune/lessons.h"
+#include "sim/tune/levels.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
 
@@ -25,18 +26,17 @@ static struct setting setting_of(const char *spec)
 }
 
 /* The calls that are still made once the search has met a target, given as changes from its start. */
-static double calls_after(const char *spec, struct estimate room)
+static double calls_after(const char *spec, struct delta room)
 {
     g_autoptr(Testbed) testbed = testbed_of(profile, functions);
     g_autoptr(Runner) runner = runner_new(testbed);
     struct climb climb = {runner, .runs_left = 40};
     const struct setting setting = setting_of(spec);
     cr_assert(climb_start(&climb, &setting));
-    const struct estimate target = {climb.first.bytes + room.bytes,
-                                    climb.first.instructions + room.instructions};
+    const struct delta target = {climb.first.bytes + room.bytes, climb.first.cost + room.cost};
     climb_to(&climb, target, 30);
     cr_assert(climb_restore(&climb));
-    cr_expect(climb.figures.bytes <= target.bytes && climb.figures.instructions <= target.instructions);
+    cr_expect(climb.figures.bytes <= target.bytes && climb.figures.cost <= target.cost);
     climb_clear(&climb);
     return runner->totals.calls;
 }
@@ -45,17 +45,17 @@ Test(by_call, for_size_it_gives_up_the_coldest_copies_that_the_target_allows)
 {
     /* The CGSCC inliner takes all four, and a call costs about 14 instructions. */
     const char *spec = "none:hot-count=2000,cold-count=0,gc-sections=0";
-    cr_expect_eq(calls_after(spec, (struct estimate){INFINITY, 0}), 0);
-    cr_expect_eq(calls_after(spec, (struct estimate){INFINITY, 200}), 4);
-    cr_expect_eq(calls_after(spec, (struct estimate){INFINITY, 2000}), 54);
+    cr_expect_eq(calls_after(spec, (struct delta){INFINITY, 0}), 0);
+    cr_expect_eq(calls_after(spec, (struct delta){INFINITY, 200}), 4);
+    cr_expect_eq(calls_after(spec, (struct delta){INFINITY, 2000}), 54);
 }
 
 Test(by_call, for_speed_it_forces_the_hottest_calls_that_fit)
 {
     const char *spec = "none:hot-count=2000,cold-count=0,gc-sections=0,inline-threshold=0,hint-threshold=0";
-    cr_expect_eq(calls_after(spec, (struct estimate){0, INFINITY}), 1054);
-    cr_expect_eq(calls_after(spec, (struct estimate){600, INFINITY}), 54);
-    cr_expect_eq(calls_after(spec, (struct estimate){1100, INFINITY}), 4);
+    cr_expect_eq(calls_after(spec, (struct delta){0, INFINITY}), 1054);
+    cr_expect_eq(calls_after(spec, (struct delta){600, INFINITY}), 54);
+    cr_expect_eq(calls_after(spec, (struct delta){1100, INFINITY}), 4);
 }
 
 Test(by_call, it_frees_a_body_that_llvm_leaves_at_a_cold_call)
@@ -69,76 +69,68 @@ Test(by_call, it_frees_a_body_that_llvm_leaves_at_a_cold_call)
     struct climb climb = {runner, .runs_left = 10};
     cr_assert(climb_start(&climb, &testbed->usual_setting));
     cr_expect(runner->pipeline->functions[1].linked);
-    climb_to(&climb, (struct estimate){INFINITY, climb.first.instructions}, 10);
+    climb_to(&climb, (struct delta){INFINITY, climb.first.cost}, 10);
     cr_assert(climb_restore(&climb));
     cr_expect_not(runner->pipeline->functions[1].linked);
     climb_clear(&climb);
 }
 
-Test(by_call, a_gentle_search_spares_the_busy_functions)
-{
-    g_autoptr(Testbed) testbed = testbed_of_dataset("mawk");
-    g_autoptr(Runner) runner = runner_new(testbed), usual = runner_new(testbed);
-    run_spec(usual, "llvm");
-    struct climb climb = {runner, .gentle = true, .runs_left = 30};
-    cr_assert(climb_start(&climb, &testbed->usual_setting));
-    climb_to(&climb, (struct estimate){INFINITY, climb.first.instructions * 1.5}, 30);
-    cr_assert(climb_restore(&climb));
-    cr_expect(climb.figures.bytes < 0.98 * climb.first.bytes && climb.setting.policy == &policy_llvm);
-    unsigned busy = 0;
-    for (uint32_t f = 0; f < testbed->program->function_count; f++) {
-        if (usual->pipeline->functions[f].samples < 0.02 * (double)testbed->graph->samples)
-            continue;
-        busy++;
-        cr_expect_float_eq(runner_function_bytes(runner, f), runner_function_bytes(usual, f), 2);
-    }
-    cr_expect_gt(busy, 3);
-    climb_clear(&climb);
-}
+enum { MAIN, HOT, WARM };
+#define UNINLINED "none:cleanup=0,gc-sections=0,optimize-for=minsize"
 
-static struct estimate taught(const struct lessons *lessons, struct runner *runner, const char *spec)
+Test(by_call, cut_offs_give_the_busiest_functions_the_highest_levels)
 {
-    run_spec(runner, spec);
-    g_autoptr(GArray) ledger = ledger_of(runner);
-    return lessons_total(lessons, ledger);
-}
-
-Test(by_call, lessons_give_back_each_build_and_say_which_did_a_function_better)
-{
-    static const char *const specs[] = {"none:cleanup=0,gc-sections=0",
-                                        "none:hot-count=2000,cold-count=10,gc-sections=0"};
-    /* A part that LLVM has split off counts with its function, and the C library's code with none. */
-    static const struct measured_function builds[][5] = {
-        {{"main", 150, 9000},
-         {"hot.llvm.7", 300, 400000},
-         {"hot.cold", 50, 0},
-         {"warm", 500, 20000},
-         {"puts", 99, 99}},
-        {{"main", 2000, 480000}, {"hot", 350, 800}, {"warm", 500, 800}, {"puts", 99, 99}, {"_start", 9, 9}}};
+    /* For each byte, main has most at stake, as it makes all the calls. Then comes `hot`. */
+    static const struct {
+        struct level_shares shares;
+        const char *levels;
+    } cases[] = {{{0.01, 0.01}, "022"}, {{0, 0.01}, "122"}, {{0.01, 0.95}, "012"}, {{0.95, 1}, "001"}};
     g_autoptr(Testbed) testbed = testbed_of(profile, functions);
     g_autoptr(Runner) runner = runner_new(testbed);
-    struct lessons *lessons = lessons_new(testbed);
-    runner->record = true;
-    for (uint32_t i = 0; i < 2; i++) {
-        run_spec(runner, specs[i]);
-        cr_expect_eq(lessons_add(lessons, runner, &builds[i][4], 1), NONE);
-        cr_expect_eq(lessons_add(lessons, runner, builds[i], 5), i);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        run_spec(runner, UNINLINED);
+        g_autoptr(GArray) orders = ARRAY_OF(struct order);
+        levels_list(runner, COST_TIME, cases[i].shares, orders);
+        struct setting setting = setting_of(UNINLINED);
+        setting.values[P_OPTIMIZE_FOR] = levels_for_the_rest(cases[i].shares);
+        setting.orders = orders;
+        cr_assert(runner_run(runner, &setting, &(struct error){0}));
+        for (uint32_t f = MAIN; f <= WARM; f++)
+            cr_expect_eq((int)plan_level(runner->plan, f), cases[i].levels[f] - '0', "case %zu, function %u",
+                         i, f);
     }
-    struct estimate first = taught(lessons, runner, specs[0]), second = taught(lessons, runner, specs[1]);
-    cr_expect_float_eq(first.bytes, 1000, 1);
-    cr_expect_float_eq(second.bytes, 2850, 1);
-    cr_expect_float_eq(second.instructions / first.instructions, 481600.0 / 429000, 0.002, "%g",
-                       second.instructions / first.instructions);
-    g_autoptr(GArray) ledger = ledger_of(runner);
-    struct estimate regret = lessons_regret(lessons, 0, ELEMENTS(ledger, struct ledger_entry));
-    cr_expect(regret.bytes > 0 && regret.instructions > 0, "%g %g", regret.bytes, regret.instructions);
-    cr_expect_float_eq(lessons_regret(lessons, 1, ELEMENTS(ledger, struct ledger_entry)).bytes, 0, 1);
-    lessons_free(lessons);
+}
+
+Test(by_call, the_function_that_paid_for_a_level_gets_the_penalty_and_is_mended)
+{
+    g_autoptr(Testbed) testbed = testbed_of(profile, functions);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    struct penalties penalties = {.scales = NULL};
+    run_spec(runner, "none:cleanup=0,gc-sections=0");
+    penalties_learn_default(&penalties, runner, (double[]){100, 800, 100});
+    run_spec(runner, UNINLINED);
+    /* `hot` runs a little more, as any function may. `warm` runs five times as much. */
+    penalties_learn(&penalties, runner, (double[]){100, 880, 500}, 1000, 0.3);
+    g_autofree struct fingerprint *fingerprint = fingerprint_of(runner);
+    cr_expect_float_eq(penalties_share(&penalties, fingerprint), 0.3, 1e-6);
+    cr_expect(penalties.for_minsize[WARM] > 0 && penalties.for_minsize[HOT] == 0 &&
+              penalties.for_size[WARM] == 0);
+
+    const struct setting start = setting_of(UNINLINED);
+    double penalty = penalties_cost(&penalties, runner);
+    struct climb climb = {runner, COST_TIME, &penalties, .with_levels = true, .runs_left = 20};
+    cr_assert(climb_start(&climb, &start));
+    climb_to(&climb, (struct delta){INFINITY, climb.first.cost - penalty}, 20);
+    cr_assert(climb_restore(&climb));
+    cr_expect_neq(plan_level(runner->plan, WARM), OPTIMIZE_FOR_MINSIZE);
+    cr_expect_eq(penalties_cost(&penalties, runner), 0);
+    climb_clear(&climb);
+    penalties_clear(&penalties);
 }
 
 #define TUNE                                                                                                 \
     "inlinesim tune datasets/mawk/cs.afdo.gz --program datasets/mawk/O3-facts.json.gz --goal size "          \
-    "--tolerance 10 --points 12 --policy llvm "
+    "--tolerance 2 --points 12 --policy llvm "
 
 Test(by_call, the_result_s_list_gives_the_same_run_and_its_review_adds_up)
 {
@@ -153,6 +145,8 @@ Test(by_call, the_result_s_list_gives_the_same_run_and_its_review_adds_up)
              "$change | .review |"
              "(([.shrank[], .grew[] | .bytes_change] | add) / $change | . > 0.9 and . < 1.1) and (.measured "
              "| not) and"
+             "all(.shrank[]; .bytes_moved >= 0 and .bytes_moved <= -.bytes_change) and any(.shrank[]; "
+             ".bytes_moved > 0) and"
              "(.calls[0] | .bytes_change < 0 and .copies_after < .copies_before and .line > 0 and (.file | "
              "endswith(\".c\")))' $T/calls/tune.json");
     cr_expect_eq(shell(TUNE "--by-call 40 --flags-only --out $T/calls").status, 2);

@@ -20,7 +20,7 @@ Test(export, flags_suffice_for_llvms_own_policies)
     cr_expect_str_eq(options_of(""), "\n");
     cr_expect_str_eq(options_of("--policy none"), "-mllvm -disable-sample-loader-inlining=1\n");
     cr_expect_str_eq(
-        options_of("--policy replay:hot-percentile=99.9,icache-kb=64"),
+        options_of("--policy replay:hot-percentile=99.9,gc-sections=1"),
         "-mllvm -profile-summary-cutoff-hot=999000 -mllvm -sample-profile-prioritized-inline=0\n");
     shell_ok("test ! -e $T/out/plan.prof && grep -x -- -Wl,-mllvm,-profile-summary-cutoff-hot=999000 "
              "$T/out/link.flags &&"

@@ -17,33 +17,33 @@ static struct fingerprint *fingerprint_for(const char *spec)
     return fingerprint_of(runner);
 }
 
-Test(fingerprint, work_goes_with_the_code_whichever_inliner_moves_it)
+Test(fingerprint, work_goes_by_its_source_whichever_inliner_moves_it)
 {
-    g_autofree struct fingerprint *called = fingerprint_for("none:cleanup=0");
-    cr_assert_eq(called->busy_count, 2);
-    cr_expect_float_eq(called->busiest[0].work, 0.25, 1e-6);
-    cr_expect_float_eq(called->busiest[1].work, 0.75, 1e-6);
-    cr_expect_gt(called->calls[0], 0);
+    g_autofree struct fingerprint *called = fingerprint_for("none:cleanup=0,optimize-for=size");
+    const float *work = called->bins[TRAIT_SIZE_WORK];
+    cr_expect(work[0] > 0 && work[1] > work[0] && called->bins[TRAIT_MINSIZE_WORK][1] == 0);
+    cr_expect(called->bins[TRAIT_CALLS][0] == 0 && called->bins[TRAIT_CALLS][1] > 0);
 
-    static const char *const specs[] = {"llvm:hot-count=10,cleanup=0", "none"};
+    static const char *const specs[] = {"llvm:hot-count=10,cleanup=0,optimize-for=size",
+                                        "none:optimize-for=size,inline-threshold=999"};
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
         g_autofree struct fingerprint *inlined = fingerprint_for(specs[i]);
-        cr_assert_eq(inlined->busy_count, 1);
-        cr_expect_float_eq(inlined->busiest[0].work, 1, 1e-6);
-        cr_expect_float_eq(inlined->bytes[0], 1, 0.01);
-        cr_expect(inlined->bytes[1] == 0 && inlined->calls[0] == 0);
+        cr_expect_float_eq(inlined->bins[TRAIT_SIZE_WORK][1], work[1], 1e-6);
+        cr_expect(inlined->bins[TRAIT_BYTES][1] == 0 && inlined->bins[TRAIT_CALLS][1] == 0);
     }
 }
 
 Test(fingerprint, gaps_are_as_worked_out_on_paper)
 {
-    const struct fingerprint a = {{0.5F, 0.5F}, {0.25F}, {{1, 0.5F, 4}, {7, 0.5F, 6}}, 2};
-    const struct fingerprint b = {{0.75F, 0, 0.125F}, {0}, {{1, 1, 5}}, 1};
+    static const struct fingerprint a = {{{0.5F, 0.5F}, {0.25F}, {0.5F, 0.25F}, {0.5F}}, true},
+                                    b = {{{0.75F, 0, 0.125F}, {0}, {0, 0.5F}}, false};
     double gaps[GAP_COUNT];
     fingerprint_gaps(&a, &b, gaps);
-    cr_expect_float_eq(gaps[GAP_BYTES], 0.25 + 0.5 + 0.125, 1e-9);
-    cr_expect_float_eq(gaps[GAP_CALLS], 0.25, 1e-9);
-    cr_expect_float_eq(gaps[GAP_WORK], 0.25 + 0.25 + 1 - (2 * 0.5 / G_E), 1e-9);
+    cr_expect_eq(gaps[GAP_BYTES], 0.25 + 0.5 + 0.125);
+    cr_expect_eq(gaps[GAP_CALLS], 0.25);
+    cr_expect_eq(gaps[GAP_LEVELS], 0.5 + 0.25 + 0.5);
+    cr_expect_eq(gaps[GAP_ALL_LEVELS], (0.25 * 0.25) + (0.5 * 0.5));
+    cr_expect_eq(gaps[GAP_MARKS], 1);
     fingerprint_gaps(&a, &a, gaps);
-    cr_expect(gaps[GAP_BYTES] == 0 && gaps[GAP_CALLS] == 0 && gaps[GAP_WORK] == 0);
+    cr_expect(gaps[GAP_BYTES] == 0 && gaps[GAP_LEVELS] == 0 && gaps[GAP_MARKS] == 0 && gaps[GAP_ANY] == 1);
 }

@@ -120,7 +120,7 @@ Test(sweep, a_plan_that_is_kept_for_other_clean_ups_gives_what_a_new_one_would)
                                           "cold-callsite-threshold=500",
                                           "cold-callee-threshold=0",
                                           "pgso=0",
-                                          "icache-kb=0.01",
+                                          "optimize-for=size",
                                           "cleanup=0",
                                           "hot-count=900",
                                           "cleanup=1",

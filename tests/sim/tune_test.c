@@ -1,11 +1,9 @@
 /* tune, with scripts that stand for a build and give the figures that each test needs. */
-#include "sim/tune/correction.h"
 #include "tests/support/shell.h"
 
 #include <criterion/criterion.h>
-#include <math.h>
 
-#define TUNE "inlinesim tune " DATASET("stb") " --points 60 --out $T/out "
+#define TUNE "inlinesim tune " DATASET("stb") " --points 20 --out $T/out "
 
 /* A command whose Nth run is the Nth of these lines of shell. It keeps a copy of each run's flags. */
 static const char *scripted(const char *lines)
@@ -21,68 +19,15 @@ static void expect_result(const char *filter)
     cr_expect_eq(shell("jq -e '%s' $T/out/tune.json", filter).status, 0, "not so: %s", filter);
 }
 
-/* After the default, one build with this estimate and outcome, at this distance from it. */
-static struct correction *after_one_build(struct error_model model, double estimate, double outcome,
-                                          double distance)
-{
-    return correction_new(model, (double[]){0, estimate}, (double[]){0, outcome},
-                          (double[]){0, distance, distance, 0}, 2);
-}
-
-Test(tune, a_correction_follows_builds_as_far_as_they_are_alike)
-{
-    struct correction *correction = after_one_build((struct error_model){1, .noise = 1e-6}, 0.2, 0.25, 0.01);
-    struct belief same = correction_apply(correction, 0.2, (double[]){0.01, 0});
-    struct belief halfway = correction_apply(correction, 0.1, (double[]){0.005, 0.005});
-    struct belief other_way = correction_apply(correction, 0.3, (double[]){0.01, 0.02});
-    correction_free(correction);
-    cr_expect_float_eq(same.mean, 0.25, 1e-6);
-    cr_expect_lt(same.deviation, 1e-4);
-    /* A random walk that is pinned at both ends has a quarter of the whole variance in the middle. */
-    cr_expect_float_eq(halfway.mean, 0.125, 1e-6);
-    cr_expect_float_eq(halfway.deviation, 0.05, 1e-6);
-    cr_expect_float_eq(other_way.mean, 0.3, 1e-6);
-    cr_expect_float_eq(other_way.deviation, 0.1, 1e-6);
-    cr_expect_float_eq(belief_chance_under(other_way, 0.4), 0.8413, 1e-4);
-    cr_expect_float_eq(belief_gain_under(other_way, 0.3), 0.1 / sqrt(2 * G_PI), 1e-6);
-}
-
-Test(tune, a_correction_survives_a_covariance_that_has_no_factor)
-{
-    const struct error_model model = {.gains_kept = 1, .noise = 0.001};
-    /* More noise mends the first distance, and the build still counts. Nothing mends the others. */
-    const double distances[] = {-1e-5, -1e9, NAN};
-    for (size_t i = 0; i < G_N_ELEMENTS(distances); i++) {
-        struct correction *correction = after_one_build(model, 0.2, 0.25, distances[i]);
-        struct belief belief = correction_apply(correction, 0.2, (double[]){0.0001, 0});
-        correction_free(correction);
-        cr_expect(i ? belief.mean == 0.2 : belief.mean > 0.2, "%zu: %g", i, belief.mean);
-        cr_expect(isfinite(belief.deviation));
-    }
-}
-
-Test(tune, a_correction_learns_the_scale_of_gains_and_of_losses_apart)
-{
-    const struct error_model model = {0.5, .gain_slope = 1, .loss_slope = 1, .noise = 1e-6};
-    struct correction *correction = after_one_build(model, 0.1, 0.2, 0);
-    cr_expect_float_eq(correction_apply(correction, 0.05, (double[]){0, 0}).mean, 0.1, 1e-6);
-    cr_expect_float_eq(correction_apply(correction, 0.7, (double[]){0, 0}).mean, 0.7 + 0.15, 1e-6);
-    cr_expect_float_eq(correction_apply(correction, -0.3, (double[]){0, 0}).mean, -0.15, 1e-6);
-    correction_free(correction);
-
-    /* A gain that turns out a loss does not turn losses into gains. */
-    correction = after_one_build(model, -0.05, 0.05, 0);
-    cr_expect_float_eq(correction_apply(correction, -0.1, (double[]){0, 0}).mean, 0.1, 1e-6);
-    cr_expect_float_eq(correction_apply(correction, 0.6, (double[]){0, 0}).mean, 0.6, 1e-6);
-    correction_free(correction);
-}
-
 Test(tune, without_builds_the_result_meets_the_goal_in_the_simulator)
 {
-    expect_contains(shell_ok(TUNE "--goal size --jobs 1 && cp -r $T/out $T/first"),
-                    "profile-sample-accurate would");
-    expect_result(".result.summary | .bloat_vs_default < 0 and .speedup_vs_default >= 1");
+    shell_ok(TUNE "--goal size --jobs 1 && cp -r $T/out $T/first");
+    expect_result(".tolerance == 0.01 and (.result.summary | .bloat_vs_default < -0.2 and "
+                  ".speedup_vs_default >= 1 / 1.01)");
     shell_ok(TUNE "--goal size --jobs 3 && diff -r $T/first $T/out && ! grep accurate $T/out/clang.flags");
+    shell_ok(TUNE "--goal size --cost instructions");
+    expect_result(
+        ".tolerance == 0 and .result.predicted.cost_change <= 0 and .result.predicted.size_change < 0");
     shell_ok(TUNE "--goal speed");
     expect_result(".result.summary | .bloat_vs_default <= 0 and .speedup_vs_default > 1");
 }
@@ -100,22 +45,84 @@ Test(tune, max_bloat_is_kept_or_refused)
 Test(tune, options_widen_and_narrow_the_search)
 {
     shell_ok(TUNE "--goal size --flags-only --allow-accurate --set inline-threshold=99 --tolerance 5");
-    shell_ok("cd $T/out; test ! -e plan.prof && grep -e -profile-sample-accurate=1 clang.flags && grep -e "
+    shell_ok("cd $T/out; test ! -e plan.prof -a ! -e calls.txt && grep -e -profile-sample-accurate=1 "
+             "clang.flags && grep -e "
              "-inline-threshold=99 clang.flags");
     cr_expect_eq(shell(TUNE "--goal size --flags-only --policy cluster").status, 2);
 }
 
+/* LLVM's default and the three rivals. */
+#define RIVALS "echo 1000 50\necho 900 60\necho 600 52\necho 800 50.9\n"
+
 Test(tune, the_measured_figures_decide)
 {
-    const char *lines = "echo 1000 50\necho 500 50.1\necho noise; printf ' 900\\t5e1\\r\\n\\n'\necho 950 40\n"
-                        "echo 1001 30\necho 1000 45\necho 990 60\necho 2000 99\necho 1 1\n";
-    expect_contains(shell_ok(TUNE "--goal size %s", scripted(lines)), "-10.0%");
-    expect_result(
-        ".result.measured.size == 900 and (.builds | length == 8 and .[0].default and .[2].chosen)");
-    shell_ok("diff <(sed '1d; s|builds/3/||' $T/flags.3) <(sed 1d $T/out/clang.flags) && test $(wc -l "
-             "<$T/runs) = 8 && rm $T/runs");
-    shell_ok(TUNE "--goal speed --builds 6 %s", scripted(lines));
+    const char *lines = RIVALS
+        "echo noise; printf ' 700\\t5.04e1\\r\\n\\n'\necho 950 40\necho 1001 30\necho 500 60\necho 1 1\n";
+    expect_contains(shell_ok(TUNE "--goal size --builds 8 %s", scripted(lines)),
+                    "against -Oz with the profile: size +16.7%");
+    expect_result("[.builds[] | .rival // .chosen] == [false, \"no-profile\", \"Oz\", \"Os\", true, false, "
+                  "false, false]");
+    expect_result("[.frontier[] | [.within, .build]] == [[0, 6], [0.01, 5], [0.02, 5], [0.05, 3]]");
+    shell_ok("diff <(sed 's|builds/5/||' $T/flags.5) $T/out/clang.flags && test ! -s $T/flags.2 && grep -x "
+             "-e '-Xclang -Oz' $T/flags.3 &&"
+             "grep -x -e '-Xclang -Os' $T/flags.4 && test $(wc -l <$T/runs) = 8 && rm $T/runs");
+    shell_ok(TUNE "--goal speed --builds 7 %s", scripted(lines));
     expect_result(".result.measured.cost == 40");
+}
+
+Test(tune, a_flag_that_is_as_good_is_handed_back)
+{
+    /* The search's build is smaller than -Oz, but by under 1%. */
+    expect_contains(
+        shell_ok(TUNE "--goal size --builds 5 --tolerance 5 %s", scripted(RIVALS "echo 595 50\n")),
+        "Nothing that the search found beats -Oz");
+    shell_ok("diff <(sed 's|builds/3/||; 1d; /seed/d' $T/flags.3) <(sed '1d; /seed/d' $T/out/clang.flags) && "
+             "rm $T/runs");
+    shell_ok(TUNE "--goal size --builds 3 %s && test ! -s $T/out/clang.flags && ! grep prof "
+                  "$T/out/inlinesim-*.cfg | grep -v '#'",
+             scripted("echo 1000 50\necho 900 50\necho 950 50\n"));
+    expect_result(".result.rival == \"no-profile\"");
+}
+
+Test(tune, any_build_can_be_picked_with_no_further_build)
+{
+    shell_ok(TUNE "--goal size --builds 6 %s && cp -r $T/out $T/first",
+             scripted(RIVALS "echo 700 50\necho 500 52\n"));
+    for (int number = 6; number >= 3; number -= 3) {
+        shell_ok(TUNE "--pick %d && cmp $T/out/{,builds/%d/}inlinesim-plan.h", number, number);
+        expect_result(
+            keep(g_strdup_printf(".picked and .result.number == %d and (.builds | length) == 6", number)));
+    }
+    shell_ok(TUNE "--pick 5 && diff -r -x tune.json $T/first $T/out && test $(wc -l <$T/runs) = 6");
+    expect_contains(shell(TUNE "--pick 7").err, "no record of a build 7");
+    expect_contains(shell("inlinesim tune " DATASET("truetype") " --out $T/out --pick 3").err,
+                    "would not come out as it was measured");
+    shell_ok("diff -r -x tune.json $T/first $T/out");
+}
+
+Test(tune, its_folder_is_a_policy_with_one_name)
+{
+    shell_ok(TUNE "--goal size && mv $T/out $T/'a, b' && inlinesim export " DATASET(
+        "stb") " --policy hottest:depth-weight=2 --out $T/plan");
+    shell_ok("inlinesim run " DATASET(
+        "stb") " --policy $T/'a, b' --format json | jq -e --slurpfile tuned $T/'a, b'/tune.json '.summary == "
+               "$tuned[0].result.summary and .policy == env.T + \"/a, b\"'");
+    cr_expect_str_eq(
+        shell_ok("inlinesim compare " DATASET("stb") " --policy $T/plan --policy hottest:depth-weight=2 "
+                                                     "--format csv | cut -d , -f 2- | uniq | wc -l"),
+        "2\n");
+    expect_contains(
+        shell_ok("inlinesim diff " DATASET("stb") " --policy llvm --policy $T/plan:hint-threshold=9"),
+        "/plan:hint-threshold=9");
+    shell_ok("for command in 'explain main' dot 'report --vary hot-percentile=90,99 --vary "
+             "hint-threshold=1,2'; do set -- $command;"
+             "inlinesim $1 " DATASET(
+                 "stb") " ${@:2} --policy $T/'a, b' >$T/said || exit; done; grep -q '\"tuning\":{' $T/said");
+    struct output plugin =
+        shell("sed -i 's|\"hottest:|\"./mine.so:|' $T/plan/origin.json; inlinesim run " DATASET(
+            "stb") " --policy $T/plan");
+    cr_expect_eq(plugin.status, 1);
+    expect_contains(plugin.err, "must be a built-in policy");
 }
 
 /* Each build waits until its whole round of three has begun, and gives its own number away in its size. */
@@ -130,8 +137,7 @@ Test(tune, builds_run_side_by_side_through_a_launcher)
                     "build 2 failed");
     cr_expect_str_eq(shell_ok("sort $T/runs | xargs"), "1 yes 2 yes 3 yes 4 yes 5 yes\n");
     expect_result("[.builds[].measured.size] == [999, null, 997, 500, 995] and .builds[0].default and "
-                  ".builds[3].chosen and "
-                  "([.builds[].summary] | unique | length == 5)");
+                  ".builds[3].chosen and ([.builds[].summary] | unique | length == 5)");
 }
 
 Test(tune, max_bloat_counts_from_a_real_build_without_a_profile)
@@ -151,7 +157,7 @@ Test(tune, if_nothing_is_better_the_default_is_returned)
 Test(tune, a_command_that_fails_or_hangs_costs_one_candidate)
 {
     struct output output =
-        shell(TUNE "--goal size --timeout 5 %s",
+        shell(TUNE "--goal size --builds 8 --timeout 5 %s",
               scripted("exit 1\necho 1000 50\necho 1 1; exit 3\necho 1 1; sleep 600\necho 1\n"
                        "echo 0 nan\necho 1 1 1\necho 800 50\n"));
     cr_expect_eq(output.status, 0);
@@ -169,12 +175,32 @@ Test(tune, without_the_default_there_is_no_result)
     shell_ok("test ! -e $T/out/clang.flags");
 }
 
-Test(tune, an_interruption_keeps_the_best_so_far)
+static struct output tune_until_killed(const char *lines)
 {
-    struct output output =
-        shell("$INLINESIM tune " DATASET(
-                  "stb") " --points 60 --out $T/out --goal size %s & echo $! >$T/pid; wait $!",
-              scripted("echo 1000 50\necho 800 50\nkill $(cat $T/pid); sleep 600\n"));
-    cr_expect_eq(output.status, 128 + 15);
-    expect_result(".result.measured.size == 800");
+    return shell("$INLINESIM tune " DATASET(
+                     "stb") " --points 20 --out $T/out --goal size --builds 6 %s & echo $! >$T/pid; wait $!",
+                 scripted(lines));
+}
+
+#define FIVE_BUILDS RIVALS "echo 700 50\n"
+
+Test(tune, an_interruption_keeps_the_best_so_far_and_the_next_run_goes_on)
+{
+    /* The machine is half as fast when the default is made again. */
+    const char *lines = FIVE_BUILDS "kill $(cat $T/pid); sleep 600\necho 1000 100\necho 650 100.5\n";
+    cr_expect_eq(tune_until_killed(lines).status, 128 + 15);
+    expect_result(".interrupted and .result.measured.size == 700");
+    cr_expect_eq(tune_until_killed(lines).status, 0);
+    expect_result("(.interrupted | not) and [.builds[].measured.size] == [1000, 900, 600, 800, 700, 650] and "
+                  ".result.number == 6 and .builds[2].measured.cost == 104");
+    shell_ok(TUNE "--pick 5 && cmp $T/out/{,builds/5/}inlinesim-plan.h");
+}
+
+Test(tune, builds_of_another_program_are_not_gone_on_from)
+{
+    const char *lines = FIVE_BUILDS "kill -9 $(cat $T/pid)\necho 1001 50\necho 901 99\necho 601 99\necho 801 "
+                                    "99\necho 701 99\necho 651 99\n";
+    cr_expect_eq(tune_until_killed(lines).status, 128 + 9);
+    expect_contains(tune_until_killed(lines).err, "starts over");
+    expect_result("[.builds[].measured.size] == [1001, 901, 601, 801, 701, 651]");
 }

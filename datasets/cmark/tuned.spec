@@ -1,0 +1,1 @@
+listed:optimize-for=minsize,file=cmark/tuned.txt.gz

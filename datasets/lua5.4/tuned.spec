@@ -1,0 +1,1 @@
+listed:optimize-for=minsize,file=lua5.4/tuned.txt.gz

@@ -1,0 +1,1 @@
+listed:optimize-for=minsize,file=tinyobj/tuned.txt.gz
