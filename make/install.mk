@@ -9,7 +9,7 @@ DATADIR ?= $(PREFIX)/share
 PRIVATE_DIR = $(BINDIR)/../lib/inlinesim
 
 INTERNAL_HEADERS = $(wildcard $(foreach folder,callgraph inliner sim,$(folder)/*.h $(folder)/*/*.h))
-DATASET_FILES = $(wildcard datasets/*.md datasets/*.tsv datasets/*/*.gz datasets/*/study.json datasets/tiny/* datasets/programs/*)
+DATASET_FILES = $(wildcard datasets/*.md datasets/*.tsv datasets/*/*.gz datasets/*/study.json datasets/*/*.txt datasets/*/*.spec datasets/tiny/* datasets/programs/*)
 MANUAL_FILES = README.md CHANGELOG.md $(wildcard docs/*.* docs/*/*.* examples/*.* examples/*/*.*)
 MAN_PAGES = $(BUILD)/inlinesim.1 $(patsubst $(BUILD)/%,packaging/%.1,$(IMPORTER) $(DRAWER))
 

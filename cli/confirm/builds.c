@@ -157,18 +157,21 @@ static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
     return measure_trial(builds, attempt);
 }
 
-/* The timing that picks a build out flatters it, so one that may be chosen is timed again, and that stands.
+/*
+ * A short timing is enough to teach the search. It flatters the builds that it picks out, so one that may be
+ * chosen is timed again, for as long as it takes, and that figure stands.
  */
 static bool time_trial(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
 {
     struct measurement *measured = &attempt->measured;
-    double turning_point = tuner_turning_point(tuner, measured->size);
-    if (!trials_time(&builds->trials, &attempt->trial, turning_point, &measured->time, &attempt->cause))
+    struct timing_aim aim = {tuner_turning_point(tuner, measured->size), 2 * PAIRS_FIRST};
+    if (!trials_time(&builds->trials, &attempt->trial, aim, &measured->time, &attempt->cause))
         return false;
     tuner_learn(tuner, attempt->candidate, attempt->number, measured);
     measured->timed_afresh = tuner_may_choose(tuner, attempt->candidate);
+    aim.most_pairs = PAIRS_MOST;
     return !measured->timed_afresh ||
-           trials_time(&builds->trials, &attempt->trial, turning_point, &measured->time, &attempt->cause);
+           trials_time(&builds->trials, &attempt->trial, aim, &measured->time, &attempt->cause);
 }
 
 static bool measure(struct builds *builds, struct tuner *tuner, struct attempt *attempt)

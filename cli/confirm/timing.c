@@ -52,13 +52,15 @@ static bool time_pair(struct runs *runs, struct workload *usual, struct workload
     return true;
 }
 
-bool timing_compare(struct runs *runs, struct workload *usual, struct workload *other, double turning_point,
+bool timing_compare(struct runs *runs, struct workload *usual, struct workload *other, struct timing_aim aim,
                     struct time_change *time, struct error *err)
 {
     double ratios[PAIRS_MOST];
     gint64 deadline = g_get_monotonic_time() + (gint64)(MOST_SECONDS * G_USEC_PER_SEC);
     unsigned done = 0;
-    for (; !pairs_suffice(ratios, done, turning_point, g_get_monotonic_time() > deadline); done++)
+    for (; done < aim.most_pairs &&
+           !pairs_suffice(ratios, done, aim.turning_point, g_get_monotonic_time() > deadline);
+         done++)
         if (!time_pair(runs, usual, other, done, &ratios[done], err))
             return false;
     *time = pairs_compare(ratios, done);
@@ -74,7 +76,7 @@ bool timing_try(struct runs *runs, struct workload *usual, char **fault, struct 
                                  SHORTEST_RUN * 1000);
         return true;
     }
-    if (!timing_compare(runs, usual, usual, NAN, &same, err))
+    if (!timing_compare(runs, usual, usual, (struct timing_aim){NAN, PAIRS_FIRST}, &same, err))
         return false;
     double most_pairs = CLAMP(MOST_SECONDS / (2 * usual->seconds), same.pairs, PAIRS_MOST);
     if (time_change_deviation(same) * sqrt(same.pairs / most_pairs) > STEADY_DEVIATION)

@@ -6,11 +6,17 @@
 #include "cli/confirm/runs.h"
 #include "sim/study/pairs.h"
 
+struct timing_aim {
+    double
+        turning_point; /* The pairs double while the change may lie on either side of this; it may be NAN. */
+    unsigned most_pairs;
+};
+
 /* Moves the default's tree, which was just built and run, out of the way of the next build. */
 bool timing_set_aside(const struct workspace *workspace, struct error *err);
 
 /* `usual` is the default's workload, which has been set aside. */
-bool timing_compare(struct runs *runs, struct workload *usual, struct workload *other, double turning_point,
+bool timing_compare(struct runs *runs, struct workload *usual, struct workload *other, struct timing_aim aim,
                     struct time_change *time, struct error *err);
 
 /*

@@ -1,7 +1,6 @@
 #include "cli/confirm/trial.h"
 
 #include "cli/cli.h"
-#include "cli/confirm/timing.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
 #include "cli/sampling/tool_trial.h"
@@ -301,7 +300,7 @@ bool trials_differed(const struct trials *trials)
     return trials->counter.differed || trials->timer.differed;
 }
 
-bool trials_time(struct trials *trials, const struct trial *trial, double turning_point,
+bool trials_time(struct trials *trials, const struct trial *trial, struct timing_aim aim,
                  struct time_change *time, struct error *err)
 {
     const struct workspace *workspace = workspace_of(trials, trial->slot);
@@ -310,5 +309,5 @@ bool trials_time(struct trials *trials, const struct trial *trial, double turnin
     struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
                              .timeout = trial->timeout},
                     other = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    return binaries && timing_compare(&trials->timer, &usual, &other, turning_point, time, err);
+    return binaries && timing_compare(&trials->timer, &usual, &other, aim, time, err);
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_CONFIRM_TRIAL_H
 #define CLI_CONFIRM_TRIAL_H
 
-#include "cli/confirm/runs.h"
+#include "cli/confirm/timing.h"
 #include "sim/study/study.h"
 #include "sim/tune/judge.h"
 
@@ -57,8 +57,8 @@ bool trials_measure(struct trials *trials, const struct trial *trial, struct mea
 /* Whether the last failure was for a result that is not the default's. */
 bool trials_differed(const struct trials *trials);
 
-/* Times a measured build against the default, for longer while it is close to `turning_point`. */
-bool trials_time(struct trials *trials, const struct trial *trial, double turning_point,
+/* Times a measured build against the default. */
+bool trials_time(struct trials *trials, const struct trial *trial, struct timing_aim aim,
                  struct time_change *time, struct error *err);
 
 #endif

@@ -20,7 +20,7 @@ function buildOf(point) {
   const index = report.points.indexOf(point);
   if (tuning.point === index) return tuning.result;
   const picked = goals.filter((goal) => report.picks[goal] === index).map((goal) => tuning.picks[goal]).find(Boolean);
-  return picked ?? tuning.builds.find((build) => build.policy === point.policy);
+  return picked ?? tuning.builds.find((build) => !build.rival && build.policy === point.policy);
 }
 
 /** @param {TunedBuild} build @param {Goal} goal @returns {Content} */
@@ -86,7 +86,7 @@ function pickCard(goal) {
   const index = report.picks[goal];
   const build = tuning?.picks[goal];
   if (build)
-    return card(goal, `${goalTitles[goal]}, measured`, buildFigures(build, goal), paragraph("Setting: ", code(build.policy)),
+    return card(goal, `${goalTitles[goal]}, measured`, buildFigures(build, goal), paragraph("Setting: ", build.rival ? build.name ?? "" : code(build.policy)),
       index === null ? "" : paragraph(link("What it changes, and how to build it", settingState(report.points[index]))));
   if (guessed) return card(goal, goalTitles[goal], paragraph("No setting is recommended from guesses."));
   const limit = goal === "size" ? `within ${report.tolerance * 100}% of its instructions` : "without being larger";
@@ -104,7 +104,7 @@ function pickCard(goal) {
 function tunedCard({ goal, result, point, folder }) {
   const title = `Tuned for ${goal}${result.measured ? ", and measured" : ""}`;
   if (result.default) return card("tuned", title, paragraph("Nothing that tune tried beats LLVM's default."));
-  return card("tuned", title, buildFigures(result, goal), paragraph("Setting: ", code(result.policy)),
+  return card("tuned", title, buildFigures(result, goal), paragraph("Policy: ", code(folder), result.rival ? `, which is ${result.name}` : ""),
     point === null ? "" : paragraph(link("What it changes", settingState(report.points[point]))),
     paragraph("Build with this, or with the file beside it for Meson, make or Cargo:"),
     command(`cmake -DCMAKE_PROJECT_INCLUDE=${folder.startsWith("/") ? "" : '"$PWD"/'}${quoted(`${folder}/inlinesim.cmake`)} ...`, "the tuned flags"));
@@ -131,15 +131,20 @@ function describeInputs() {
 /** @param {NonNullable<Report["tuning"]>} tuned */
 function showBuilds({ builds, folder }) {
   byId("tuned").hidden = !builds.length;
-  fill("tuned-note", "From ", code(folder), ", as changes from the real build of LLVM's default. Run cost is what tune measured, and is predicted as ", term("instructions"), ".");
+  fill("tuned-note", "From ", code(folder), ", as changes from the real build of LLVM's default. Run cost is what tune judged the builds by.");
   /** @param {TunedBuild} build @param {keyof Changes} key */
   const measured = (build, key) => (build.measured ? make("b", asChange(build.measured[key])) : "failed");
+  /** @param {TunedBuild} build */
+  const interval = (build) => (build.measured?.time ? `${asChange(build.measured.time.low)} to ${asChange(build.measured.time.high)}` : "");
+  /** @param {TunedBuild} build */
+  const name = (build) => (build.number ? `${build.number}. ${build.name}` : code(build.policy));
   fillTable(byId("builds"), [
-    { title: "build", cell: (b) => [b.default ? "LLVM's default" : code(b.policy), b.chosen ? make("b", " chosen") : ""], left: true },
+    { title: "build", cell: (b) => [b.default ? "LLVM's default" : name(b), b.chosen ? make("b", " chosen") : ""], left: true },
     { title: "size, predicted", cell: (b) => asChange(b.predicted.size_change) },
     { title: "size, measured", cell: (b) => measured(b, "size_change") },
     { title: "run cost, predicted", cell: (b) => asChange(b.predicted.cost_change) },
     { title: "run cost, measured", cell: (b) => measured(b, "cost_change") },
+    ...(builds.some(interval) ? [{ title: "its 95% interval", cell: interval }] : []),
   ], builds);
 }
 
@@ -157,7 +162,7 @@ views.set("answer", () => {
   fill("simulated", describeInputs());
   fill("warnings", report.warnings.filter((text) => !text.startsWith("no --program")).map((text) => make("p", `Warning: ${text}.`, { class: "warning" })));
   const picks = goals.filter((goal) => !(measuredResult && tuning?.goal === goal)).map(pickCard);
-  fill("cards", defaultCard(), tuning ? tunedCard(tuning) : "", picks, subject.is_default ? "" : subjectCard());
+  fill("cards", tuning ? tunedCard(tuning) : "", defaultCard(), picks, subject.is_default ? "" : subjectCard());
   byId("answer-note").hidden = guessed && !tuning;
   fill("answer-note", `Changes are from LLVM's default, and are estimates${measuredResult ? " unless they say measured" : ""}. `, code("tune"),
     " builds and measures the default and the setting that it is given, and then the best that it finds by moving other parameters. ",

@@ -36,11 +36,14 @@ interface Changes {
 /** As tune.json has it. */
 interface TunedBuild {
   policy: string;
+  name?: string;
+  number?: number | null;
+  rival?: string | null;
   default?: boolean;
   chosen?: boolean;
   failed?: boolean;
   predicted: Changes;
-  measured: (Changes & { size?: number }) | null;
+  measured: (Changes & { size?: number; instructions_change?: number | null; time?: { median: number; low: number; high: number } | null }) | null;
 }
 
 /** As `explain` has it. */

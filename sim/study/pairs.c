@@ -7,7 +7,7 @@
 /* The chance of an error in one look, on one side. */
 #define TAIL (0.05 / (double)PAIRS_LOOKS / 2)
 /* No choice is worth more runs once the interval is this narrow. */
-#define NARROW 0.006
+#define NARROW 0.01
 
 struct time_change pairs_compare(const double *log_ratios, unsigned count)
 {

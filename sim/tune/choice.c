@@ -80,14 +80,28 @@ static bool beats_on_both(const struct tuner *tuner, uint32_t a, uint32_t b)
            shown_cost(tuner, a) <= shown_cost(tuner, b);
 }
 
+/* Whether its cost can be reported as it is: the timing that picked a build out flatters it. */
+static bool is_confirmed(const struct tuner *tuner, uint32_t index)
+{
+    const struct measurement *measured = &tuner_candidate(tuner, index)->measured;
+    return !measured->time.pairs || measured->timed_afresh;
+}
+
+static bool is_preferred(const struct tuner *tuner, uint32_t a, uint32_t b)
+{
+    if (is_confirmed(tuner, a) != is_confirmed(tuner, b))
+        return is_confirmed(tuner, a);
+    if (complexity_of(tuner, a) != complexity_of(tuner, b))
+        return complexity_of(tuner, a) < complexity_of(tuner, b);
+    return is_better(tuner, a, b, (int)tuner->options.goal);
+}
+
 static uint32_t choose_measured(const struct tuner *tuner, uint32_t best)
 {
     uint32_t chosen = best;
     for (guint place = 0; place < tuner->builds->len; place++) {
         uint32_t index = tuner_build(tuner, place);
-        int order = COMPARE(complexity_of(tuner, index), complexity_of(tuner, chosen));
-        if (is_as_good(tuner, index, best) &&
-            (order ? order < 0 : is_better(tuner, index, chosen, (int)tuner->options.goal)))
+        if (is_as_good(tuner, index, best) && is_preferred(tuner, index, chosen))
             chosen = index;
     }
     for (guint place = 0; place < tuner->builds->len; place++) {
@@ -119,10 +133,10 @@ uint32_t tuner_choose(struct tuner *tuner)
 
 bool tuner_may_choose(struct tuner *tuner, uint32_t candidate)
 {
-    uint32_t best = tuner_incumbent(tuner);
-    return best != NONE && (candidate == tuner_choose(tuner) ||
-                            (is_as_good(tuner, candidate, best) &&
-                             tuner_outcome(tuner, candidate, (int)tuner->options.goal) < 0));
+    uint32_t chosen = tuner_choose(tuner);
+    return chosen != NONE &&
+           (candidate == chosen || (is_as_good(tuner, candidate, tuner_incumbent(tuner)) &&
+                                    complexity_of(tuner, candidate) < complexity_of(tuner, chosen)));
 }
 
 double tuner_turning_point(const struct tuner *tuner, double size)

@@ -13,7 +13,7 @@ uint32_t tuner_incumbent(const struct tuner *tuner);
  */
 uint32_t tuner_choose(struct tuner *tuner);
 
-/* Whether a build that was just measured has won so far, or could still do so by being simple. */
+/* Whether a build that was just measured has won so far, or would if a second timing bore it out. */
 bool tuner_may_choose(struct tuner *tuner, uint32_t candidate);
 
 /* The smallest measured build whose cost is at most this much over the default's, as 0.01 for 1%. Or NONE. */

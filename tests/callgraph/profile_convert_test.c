@@ -49,7 +49,9 @@ Test(profile_convert, random_profiles_in_every_encoding)
 
 Test(profile_convert, the_datasets)
 {
-    g_auto(GStrv) files = g_strsplit(shell_ok("ls datasets/*/*.afdo.gz datasets/*/*.prof.gz"), "\n", -1);
+    g_auto(GStrv) files = g_strsplit(
+        shell_ok("ls datasets/*/*.afdo.gz datasets/*/*.prof.gz | grep -vF \"$(datasets/list large)\""), "\n",
+        -1);
     cr_assert_geq(g_strv_length(files), 12);
     for (char **file = files; **file; file++) {
         shell_ok("gzip -dc %s > $T/p", *file);

@@ -32,7 +32,7 @@ Test(check, a_missing_or_changed_file_of_the_result_fails)
     expect_stale("cp -r plan a; rm a/plan.prof; inlinesim check a",
                  "a/plan.prof: this file of the result is missing");
     expect_stale("cp -r plan b; echo >>b/inlinesim-link.cfg; inlinesim check b", "b/inlinesim-link.cfg");
-    shell_ok("cd $T; jq '.version = 1 | del(.files, .binaries, .unlisted)' plan/origin.json >v1 &&"
+    shell_ok("cd $T; jq '.version = 1 | del(.files, .binaries, .unlisted, .policy)' plan/origin.json >v1 &&"
              "mv v1 plan/origin.json && inlinesim check plan");
     expect_stale("rm plan/inlinesim-plan.h; inlinesim check plan", "inlinesim-plan.h");
 }

@@ -127,7 +127,7 @@ Test(record, tune_checks_each_build_and_lists_near_misses)
     /* Each build does more work than the one before. By the estimates, all keep to this tolerance. */
     const char *slower =
         IN_PROJECT "rm -f $T/n; " QUICK_TUNE "--builds 2 --cost instructions --tolerance 20 --output-varies "
-                                             "--run 'echo >>$T/n; $INLINESIM_RUN $(wc -l <$T/n)'";
+                   "--run 'echo >>$T/n; $INLINESIM_RUN $(wc -l <$T/n)'";
     const char *option =
         shell_ok("%s --format json | jq -j 'select(.result.default) | .near_misses[0].option'", slower);
     cr_assert(g_str_has_prefix(option, "--tolerance "), "%s", option);

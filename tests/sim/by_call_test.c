@@ -145,7 +145,7 @@ Test(by_call, the_result_s_list_gives_the_same_run_and_its_review_adds_up)
              "$change | .review |"
              "(([.shrank[], .grew[] | .bytes_change] | add) / $change | . > 0.9 and . < 1.1) and (.measured "
              "| not) and"
-             "all(.shrank[]; .bytes_moved >= 0 and .bytes_moved <= -.bytes_change) and any(.shrank[]; "
+             " all(.shrank[]; .bytes_moved >= 0 and .bytes_moved <= -.bytes_change) and any(.shrank[]; "
              ".bytes_moved > 0) and"
              "(.calls[0] | .bytes_change < 0 and .copies_after < .copies_before and .line > 0 and (.file | "
              "endswith(\".c\")))' $T/calls/tune.json");

@@ -24,8 +24,9 @@ Test(fingerprint, work_goes_by_its_source_whichever_inliner_moves_it)
     cr_expect(work[0] > 0 && work[1] > work[0] && called->bins[TRAIT_MINSIZE_WORK][1] == 0);
     cr_expect(called->bins[TRAIT_CALLS][0] == 0 && called->bins[TRAIT_CALLS][1] > 0);
 
-    static const char *const specs[] = {"llvm:hot-count=10,cleanup=0,optimize-for=size",
-                                        "none:optimize-for=size,inline-threshold=999"};
+    static const char *const specs[] = {
+        "llvm:hot-count=10,cleanup=0,optimize-for=size",
+        "none:optimize-for=size,cold-callsite-threshold=999,inline-threshold=999"};
     for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
         g_autofree struct fingerprint *inlined = fingerprint_for(specs[i]);
         cr_expect_float_eq(inlined->bins[TRAIT_SIZE_WORK][1], work[1], 1e-6);

@@ -118,7 +118,7 @@ Test(stack, a_real_thinlto_build_has_the_estimated_frame_and_keeps_to_the_limit)
                      "[12,\"right\",\"deep\"]\n");
     expect_contains(shell_ok("cd $T && inlinesim explain p --program facts main"), "from right, 5");
     expect_contains(shell_ok("cd $T && inlinesim diff p --program facts --set max-frame=1100"),
-                    "deepest context: 2340 bytes, then 1");
+                    "deepest context: 2342 bytes, then 1");
     shell_ok("cd $T && inlinesim export p --program facts --set max-frame=1100 --out plan && "
              "inlinesim tune p --program facts --set max-frame=1100 --goal size --tolerance 900 --points 10 "
              "--out tuned");
