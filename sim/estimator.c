@@ -1,6 +1,53 @@
 #include "sim/estimator.h"
 
-#include "sim/delta.h"
+static bool is_indirect(const struct site *site)
+{
+    return site->callee == NONE || site->is_promotion;
+}
+
+double price_of_call(const struct model *model, enum cost cost, const struct plan *plan, uint32_t site,
+                     uint32_t callee)
+{
+    const double *weights = model->weights.costs[cost].overhead;
+    return weights[plan->sites[site].trivial ? OVERHEAD_TRIVIAL_CALLS : OVERHEAD_CALLS] +
+           (plan_facts(plan, callee)->simplified_stack_bytes ? weights[OVERHEAD_LOCALS] : 0) +
+           (is_indirect(&plan->sites[site]) ? weights[OVERHEAD_INDIRECT] : 0);
+}
+
+struct delta price_of_inlining(const struct model *model, enum cost cost, const struct plan *plan,
+                               const struct choice *choice)
+{
+    const struct site *site = &plan->sites[choice->site];
+    double saved = choice->count * price_of_call(model, cost, plan, choice->site, choice->callee);
+    /* The caller's bytes hold a trivial call already. */
+    if (site->trivial)
+        return (struct delta){0, -saved};
+    uint32_t root = plan_root(plan, choice->site);
+    struct code copy =
+        code_of_function(plan, choice->callee, choice->variant, root,
+                         choice->count > (double)plan->rules.size_count ? CODE_IS_WARM : CODE_IS_COLD);
+    copy.parts[CODE_PROMOTED] = is_indirect(site) ? 1 : 0;
+    struct code whole = code_of_function(plan, root, NULL, root, CODE_IS_COLD);
+    code_add(&whole, &copy);
+    code_crowd(&copy, &whole);
+    return (struct delta){model_function_bytes(model, &copy), 0 - saved};
+}
+
+struct delta price_at_level(const struct model *model, enum cost cost, const struct pipeline *pipeline,
+                            uint32_t function, enum optimize_for level)
+{
+    const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    plan_list_instances(pipeline->plan, body->state.instance, instances);
+    struct code code = {0};
+    for (guint i = 0; i < instances->len; i++) {
+        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i], level);
+        code_add(&code, &part);
+    }
+    code_crowd(&code, &code);
+    struct overhead overhead = overhead_of(pipeline, function, instances, &code, level, true);
+    return (struct delta){model_body_bytes(model, &code), model_overhead_cost(model, cost, &overhead)};
+}
 
 static bool estimate_build(void *data, struct estimate *estimate, struct error *err)
 {

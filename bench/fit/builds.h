@@ -2,7 +2,7 @@
 #ifndef BENCH_FIT_BUILDS_H
 #define BENCH_FIT_BUILDS_H
 
-#include "sim/tune/fingerprint.h"
+#include "sim/belief/fingerprint.h"
 
 /* The first two are an enum cost. */
 enum quantity { INSTRUCTIONS = COST_INSTRUCTIONS, TIME = COST_TIME, BYTES, QUANTITIES };

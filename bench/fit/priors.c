@@ -1,7 +1,7 @@
 /* Fits the tuner's priors by maximum likelihood: each real build is predicted from those of its program
  * before it. */
 #include "bench/fit/builds.h"
-#include "sim/tune/correction.h"
+#include "sim/belief/correction.h"
 
 #include <gsl/gsl_multimin.h>
 #include <stdio.h>

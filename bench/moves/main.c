@@ -5,8 +5,8 @@
  */
 #include "bench/fit/builds.h"
 #include "inliner/plan/orders.h"
-#include "sim/tune/climb.h"
-#include "sim/tune/edits.h"
+#include "sim/by_call/climb.h"
+#include "sim/by_call/edits.h"
 
 #include <omp.h>
 #include <stdio.h>

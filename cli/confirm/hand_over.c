@@ -46,7 +46,7 @@ static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uin
     warn_of_run(runner);
     /* Unsampled code that is `minsize` already has nothing more to gain. */
     bool offer = !tuner->options.allow_accurate && chosen->setting.values[P_SAMPLE_ACCURATE] == 0 &&
-                 !chosen->rival && chosen->setting.values[P_OPTIMIZE_FOR] != OPTIMIZE_FOR_MINSIZE;
+                 !chosen->rival && chosen->setting.values[P_OPTIMIZE_FOR] != (double)OPTIMIZE_FOR_MINSIZE;
     g_autofree char *named = portable_path(ending->shown_folder);
     json_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named);
     json_object_set_new(result, "review", review_json(&review, tuner->testbed->program));

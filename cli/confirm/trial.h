@@ -3,8 +3,8 @@
 #define CLI_CONFIRM_TRIAL_H
 
 #include "cli/confirm/timing.h"
+#include "sim/belief/judge.h"
 #include "sim/study/study.h"
-#include "sim/tune/judge.h"
 
 /* What --cost says. */
 enum asked_cost { ASKED_NO_COST, ASKED_INSTRUCTIONS, ASKED_TIME };

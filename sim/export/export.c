@@ -14,7 +14,7 @@ double rival_level(enum rival rival)
 {
     if (rival == RIVAL_OS)
         return OPTIMIZE_FOR_SIZE;
-    return rival == RIVAL_OZ ? OPTIMIZE_FOR_MINSIZE : PARAM_AUTO;
+    return rival == RIVAL_OZ ? (double)OPTIMIZE_FOR_MINSIZE : PARAM_AUTO;
 }
 
 static void clear_departure(void *departure)

@@ -134,9 +134,10 @@ uint32_t tuner_choose(struct tuner *tuner)
 bool tuner_may_choose(struct tuner *tuner, uint32_t candidate)
 {
     uint32_t chosen = tuner_choose(tuner);
-    return chosen != NONE &&
-           (candidate == chosen || (is_as_good(tuner, candidate, tuner_incumbent(tuner)) &&
-                                    complexity_of(tuner, candidate) < complexity_of(tuner, chosen)));
+    if (chosen == NONE || candidate == chosen)
+        return candidate == chosen;
+    return is_as_good(tuner, candidate, tuner_incumbent(tuner)) &&
+           (!is_confirmed(tuner, chosen) || complexity_of(tuner, candidate) < complexity_of(tuner, chosen));
 }
 
 double tuner_turning_point(const struct tuner *tuner, double size)

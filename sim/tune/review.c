@@ -1,8 +1,8 @@
 #include "sim/tune/review.h"
 
 #include "callgraph/support/pair_map.h"
+#include "sim/by_call/trees.h"
 #include "sim/tune/symbols.h"
-#include "sim/tune/trees.h"
 
 struct reviewer {
     struct review *review;

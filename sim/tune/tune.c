@@ -1,6 +1,6 @@
 /*
  * Constrained Bayesian optimisation, with the simulator as the prior mean. This file keeps the pool of
- * candidates. evolution.c and by_call.c fill it, acquisition.c says which deserve a build, and choice.c picks
+ * candidates. evolution.c and refine.c fill it, acquisition.c says which deserve a build, and choice.c picks
  * the result.
  */
 #include "sim/tune/tune.h"

@@ -2,9 +2,9 @@
 #ifndef SIM_TUNE_TUNE_H
 #define SIM_TUNE_TUNE_H
 
+#include "sim/belief/correction.h"
+#include "sim/belief/penalties.h"
 #include "sim/export/export.h"
-#include "sim/tune/correction.h"
-#include "sim/tune/penalties.h"
 #include "sim/tune/space.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 /* Tuning by call: the local search, what builds teach it, and the review of its result. */
 #include "inliner/plan/levels.h"
-#include "sim/tune/climb.h"
+#include "sim/by_call/climb.h"
 #include "sim/tune/levels.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"

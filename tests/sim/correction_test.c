@@ -1,5 +1,5 @@
 /* What the tuner learns from real builds, on cases worked out on paper. */
-#include "sim/tune/correction.h"
+#include "sim/belief/correction.h"
 
 #include <criterion/criterion.h>
 

@@ -1,5 +1,5 @@
 /* The fingerprints by which tune compares builds. */
-#include "sim/tune/fingerprint.h"
+#include "sim/belief/fingerprint.h"
 #include "tests/support/fixtures.h"
 
 #include <criterion/criterion.h>

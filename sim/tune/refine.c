@@ -1,5 +1,5 @@
 /* Where the search by call starts, and what it aims at. */
-#include "sim/tune/climb.h"
+#include "sim/by_call/climb.h"
 #include "sim/tune/parts.h"
 
 /*
@@ -75,7 +75,8 @@ static enum start_kind kind_of(const struct candidate *candidate)
 {
     if (candidate->moves)
         return FROM_SEARCH_BY_CALL;
-    return candidate->setting.values[P_OPTIMIZE_FOR] == OPTIMIZE_FOR_MINSIZE && !candidate->setting.orders
+    return candidate->setting.values[P_OPTIMIZE_FOR] == (double)OPTIMIZE_FOR_MINSIZE &&
+                   !candidate->setting.orders
                ? FROM_MINSIZE
                : FROM_SETTING;
 }

@@ -4,11 +4,11 @@
  * Part of the residual grows with the estimate. The rest is a Brownian motion over fingerprints: it is 0 for
  * LLVM's default, and two builds differ in it by a variance that grows with the gaps between them.
  */
-#ifndef SIM_TUNE_CORRECTION_H
-#define SIM_TUNE_CORRECTION_H
+#ifndef SIM_BELIEF_CORRECTION_H
+#define SIM_BELIEF_CORRECTION_H
 
-#include "sim/tune/fingerprint.h"
-#include "sim/tune/judge.h"
+#include "sim/belief/fingerprint.h"
+#include "sim/belief/judge.h"
 
 /* What is expected of the residuals before any build. */
 struct prior {

@@ -1,4 +1,4 @@
-#include "sim/tune/judge.h"
+#include "sim/belief/judge.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* What was measured of a real build, and the one figure of cost that it is judged by. */
-#ifndef SIM_TUNE_JUDGE_H
-#define SIM_TUNE_JUDGE_H
+#ifndef SIM_BELIEF_JUDGE_H
+#define SIM_BELIEF_JUDGE_H
 
 #include "sim/study/pairs.h"
 

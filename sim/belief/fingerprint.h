@@ -2,8 +2,8 @@
  * A small sketch of the binary that a run predicts. Settings that are far apart often give the same hot code,
  * and a small step can rearrange it, so builds are compared by this and not by their parameters.
  */
-#ifndef SIM_TUNE_FINGERPRINT_H
-#define SIM_TUNE_FINGERPRINT_H
+#ifndef SIM_BELIEF_FINGERPRINT_H
+#define SIM_BELIEF_FINGERPRINT_H
 
 #include "sim/testbed.h"
 

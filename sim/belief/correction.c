@@ -1,4 +1,4 @@
-#include "sim/tune/correction.h"
+#include "sim/belief/correction.h"
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_cdf.h>

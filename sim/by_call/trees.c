@@ -1,4 +1,4 @@
-#include "sim/tune/trees.h"
+#include "sim/by_call/trees.h"
 
 #include "inliner/plan/levels.h"
 

@@ -1,4 +1,4 @@
-#include "sim/tune/moves.h"
+#include "sim/by_call/moves.h"
 
 #include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"

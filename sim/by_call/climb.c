@@ -1,8 +1,8 @@
-#include "sim/tune/climb.h"
+#include "sim/by_call/climb.h"
 
 #include "inliner/plan/orders.h"
+#include "sim/by_call/edits.h"
 #include "sim/export/flags.h"
-#include "sim/tune/edits.h"
 
 /* The range of the rate, as the share of the bytes that the same share of the cost is worth. */
 #define LEAST_RATE 0.02

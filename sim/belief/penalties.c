@@ -1,4 +1,4 @@
-#include "sim/tune/penalties.h"
+#include "sim/belief/penalties.h"
 
 #include "inliner/plan/levels.h"
 

@@ -5,10 +5,10 @@
  * instructions than they should have. It becomes a penalty on their source at that level, wherever it is
  * inlined later.
  */
-#ifndef SIM_TUNE_PENALTIES_H
-#define SIM_TUNE_PENALTIES_H
+#ifndef SIM_BELIEF_PENALTIES_H
+#define SIM_BELIEF_PENALTIES_H
 
-#include "sim/tune/fingerprint.h"
+#include "sim/belief/fingerprint.h"
 
 struct penalties {
     /* Cost for each instruction of work, by the bin of its source. `minsize` pays both. */

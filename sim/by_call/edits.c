@@ -1,4 +1,4 @@
-#include "sim/tune/edits.h"
+#include "sim/by_call/edits.h"
 
 #include "inliner/plan/levels.h"
 #include "inliner/plan/orders.h"

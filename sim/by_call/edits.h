@@ -1,9 +1,9 @@
 /* Turns what is seen in a binary's trees into orders for the next run. Each appends to an array of struct
  * order. */
-#ifndef SIM_TUNE_EDITS_H
-#define SIM_TUNE_EDITS_H
+#ifndef SIM_BY_CALL_EDITS_H
+#define SIM_BY_CALL_EDITS_H
 
-#include "sim/tune/moves.h"
+#include "sim/by_call/moves.h"
 
 /* The orders with which the policy `listed` comes as close as it can to this run. It settles them. */
 void edit_from_run(const struct trees *trees, GArray *orders);

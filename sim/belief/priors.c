@@ -1,5 +1,5 @@
 /* The tuner's priors. `make check-constants` prints these lines from datasets/builds.tsv. */
-#include "sim/tune/correction.h"
+#include "sim/belief/correction.h"
 
 // clang-format off
 const struct prior size_prior = {

@@ -1,4 +1,4 @@
-#include "sim/tune/fingerprint.h"
+#include "sim/belief/fingerprint.h"
 
 #include "inliner/plan/levels.h"
 #include "sim/export/flags.h"

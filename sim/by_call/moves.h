@@ -2,12 +2,12 @@
  * The moves of the search by call: veto an inlining, force one, free a body by forcing every call to it, or
  * give a function another level. Each is priced from the trees that it touches, with no new run.
  */
-#ifndef SIM_TUNE_MOVES_H
-#define SIM_TUNE_MOVES_H
+#ifndef SIM_BY_CALL_MOVES_H
+#define SIM_BY_CALL_MOVES_H
 
-#include "sim/delta.h"
-#include "sim/tune/penalties.h"
-#include "sim/tune/trees.h"
+#include "sim/belief/penalties.h"
+#include "sim/by_call/trees.h"
+#include "sim/estimator.h"
 
 enum move_kind { MOVE_VETO, MOVE_FORCE, MOVE_LEVEL };
 

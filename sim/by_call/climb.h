@@ -7,10 +7,10 @@
  * It goes by the plain estimates. Given those that real builds have corrected, it would seek out their
  * errors.
  */
-#ifndef SIM_TUNE_CLIMB_H
-#define SIM_TUNE_CLIMB_H
+#ifndef SIM_BY_CALL_CLIMB_H
+#define SIM_BY_CALL_CLIMB_H
 
-#include "sim/tune/moves.h"
+#include "sim/by_call/moves.h"
 
 struct climb {
     /* Set these first. */

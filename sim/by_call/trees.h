@@ -1,7 +1,7 @@
 /* The trees of a finished run's binary, with a price on each part. The moves of the search are read from
  * them. */
-#ifndef SIM_TUNE_TREES_H
-#define SIM_TUNE_TREES_H
+#ifndef SIM_BY_CALL_TREES_H
+#define SIM_BY_CALL_TREES_H
 
 #include "sim/testbed.h"
 
