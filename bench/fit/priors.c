@@ -10,7 +10,7 @@ enum { MOST_BUILDS = 32, LEAST_BUILDS = 5, ITERATIONS = 600 };
 enum unknown { KEPT, SLOPE, FIRST_GAP, UNKNOWNS = FIRST_GAP + GAP_COUNT };
 
 /* A few hundred builds cannot fix every constant, so each is held to a guess, give or take a factor of e. */
-static const double guesses[UNKNOWNS] = {1, 0.2, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005};
+static const double guesses[UNKNOWNS] = {1, 0.2, 0.02, 0.02, 0.01, 0.01, 0.3, 0.01, 0.005};
 
 /* The builds of one program and kind, with the default first. */
 struct series {
@@ -33,7 +33,8 @@ static GArray *series_of(const GArray *array, enum quantity quantity)
         const struct real_build *usual = &builds[first];
         struct series series = {usual->program, 1, {{0, usual->fingerprint}}, {{0, 0}}};
         for (guint i = 0; i < array->len && series.count < MOST_BUILDS; i++) {
-            if (builds[i].usual != first || i == first || builds[i].is_repeat)
+            if (builds[i].usual != first || i == first || builds[i].is_repeat ||
+                g_str_equal(builds[i].setting, "noprofile"))
                 continue;
             series.builds[series.count] = (struct simulated_build){
                 change_of(builds[i].estimate, usual->estimate, quantity), builds[i].fingerprint};
@@ -119,11 +120,11 @@ static void report_prior(const GArray *builds, enum quantity quantity, const cha
            "%.0f%% within two deviations\n",
            name, score.builds, 100 * score.error / score.builds, 100 * score.plain_error / score.builds,
            100 * score.within / score.builds);
-    printf("    .gains_kept = %.2g, .slope = %.2g,\n", prior.gains_kept, prior.slope);
-    printf("    .gaps = {[GAP_BYTES] = %.2g, [GAP_CALLS] = %.2g, [GAP_LEVELS] = %.2g, [GAP_ALL_LEVELS] = "
-           "%.2g, [GAP_MARKS] = %.2g, [GAP_ANY] = %.2g},\n",
-           prior.gaps[GAP_BYTES], prior.gaps[GAP_CALLS], prior.gaps[GAP_LEVELS], prior.gaps[GAP_ALL_LEVELS],
-           prior.gaps[GAP_MARKS], prior.gaps[GAP_ANY]);
+    printf("    .gains_kept = %.2g,\n    .slope = %.2g,\n", prior.gains_kept, prior.slope);
+    static const char *const names[GAP_COUNT] = {"BYTES",     "CALLS", "LEVELS", "ALL_LEVELS",
+                                                 "ALL_CALLS", "MARKS", "ANY"};
+    for (int gap = 0; gap < GAP_COUNT; gap++)
+        printf("    .gaps[GAP_%s] = %.2g,\n", names[gap], prior.gaps[gap]);
 }
 
 /* By least squares through the origin, over the builds that are near enough to the default to be a result. */

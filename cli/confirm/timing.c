@@ -10,8 +10,9 @@
 #define MOST_SECONDS 120.0
 /* Starting the shell and the program takes a few milliseconds, which would hide a change in a shorter run. */
 #define SHORTEST_RUN 0.02
-/* Time can be the judge if a comparison can get its standard error down to this. */
-#define STEADY_DEVIATION 0.005
+/* Time can be the judge if a comparison can get its standard error down to this, which is half that of
+ * instructions as a guide to time. */
+#define STEADY_DEVIATION 0.008
 
 static bool swap_trees(const struct workspace *workspace, struct error *err)
 {

@@ -75,6 +75,7 @@ void fingerprint_gaps(const struct fingerprint *a, const struct fingerprint *b, 
     gaps[GAP_CALLS] = apart[TRAIT_CALLS];
     gaps[GAP_LEVELS] = apart[TRAIT_SIZE_WORK] + apart[TRAIT_MINSIZE_WORK];
     gaps[GAP_ALL_LEVELS] = pow(net[TRAIT_SIZE_WORK], 2) + pow(net[TRAIT_MINSIZE_WORK], 2);
+    gaps[GAP_ALL_CALLS] = pow(net[TRAIT_CALLS], 2);
     gaps[GAP_MARKS] = a->marked != b->marked;
     gaps[GAP_ANY] = 1;
 }

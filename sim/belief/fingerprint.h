@@ -50,6 +50,7 @@ enum gap {
     GAP_LEVELS,     /* and for the work at each level */
     GAP_ALL_LEVELS, /* the squares of the changes in all work at each level, whose price may be off everywhere
                      */
+    GAP_ALL_CALLS,  /* likewise for all calls */
     GAP_MARKS, /* 1 if only one has a marked profile: a search by call seeks out the model's errors, and so
                   shares them */
     GAP_ANY,   /* 1 for any two builds: their code lies at other addresses, and has other registers */

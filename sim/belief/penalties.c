@@ -2,11 +2,29 @@
 
 #include "inliner/plan/levels.h"
 
-/* A function may run this much more than expected for ordinary reasons, such as the calls that it still
- * makes. */
+/* A function may run this much more than expected for ordinary reasons. */
 #define ORDINARY_EXCESS 1.2
+/* The rest is left to the correction of whole builds, or a search that dodges the penalties would never learn
+ * of it. */
+#define BLAMED_SHARE 0.5
+/* An earlier build's estimate may be pushed this far past what was measured, as it is no more exact. */
+#define OVERSHOOT 0.005
+/* No level triples a function's work, and no call costs ten times the usual. Such an excess is the input's
+ * doing. */
+#define MOST_FOR_LEVEL 2.0F
+#define MOST_FOR_CALLS 9.0F
 /* An instruction too many is blamed for at most this many of an ordinary one's time. */
 #define MOST_BLAME 2.0
+
+static double call_instructions(const struct runner *runner)
+{
+    return runner->testbed->model.weights.costs[COST_INSTRUCTIONS].overhead[OVERHEAD_CALLS];
+}
+
+static double entries_of(const struct runner *runner, uint32_t function)
+{
+    return runner->pipeline->functions[function].linked ? runner->pipeline->functions[function].called : 0;
+}
 
 void penalties_learn_default(struct penalties *penalties, const struct runner *runner, const double *counts)
 {
@@ -24,71 +42,102 @@ void penalties_learn_default(struct penalties *penalties, const struct runner *r
             real[part[i].source] += counts[f] * part[i].work / whole;
         }
     }
-    for (uint32_t f = 0; f < count; f++)
-        real[f] = modelled[f] > 0 ? real[f] / modelled[f] : 0;
-    g_free(penalties->scales);
+    penalties_clear(penalties);
     penalties->scales = real;
+    penalties->entries = g_new(double, count + 1);
+    for (uint32_t f = 0; f < count; f++) {
+        real[f] = modelled[f] > 0 ? real[f] / modelled[f] : 0;
+        penalties->entries[f] = entries_of(runner, f);
+    }
 }
 
-/* Adds a function's excess to its sources, as instructions for each unit of their work, and gives it. */
-static double add_excess(struct penalties *shape, const double *scales, const struct runner *runner,
+/*
+ * Adds a function's excess of instructions to `shape`, and gives it. Its level and its new entries share that
+ * as they share what the model charges it. The busier a source is in it, the likelier that source is the
+ * cause.
+ */
+static double add_excess(struct penalties *shape, const struct penalties *known, const struct runner *runner,
                          uint32_t function, double count)
 {
-    enum optimize_for level = plan_level(runner->pipeline->plan, function);
     g_autoptr(GArray) parts = work_by_source(runner, function);
     const struct source_work *part = ELEMENTS(parts, struct source_work);
-    double expected = 0, whole = 0;
+    double expected = 0, whole = 0, squares = 0;
     for (guint i = 0; i < parts->len; i++) {
-        expected += scales[part[i].source] * part[i].work;
+        expected += known->scales[part[i].source] * part[i].work;
         whole += part[i].work;
+        squares += part[i].work * part[i].work;
     }
-    double excess = count - (ORDINARY_EXCESS * expected);
-    if (level == OPTIMIZE_FOR_SPEED || excess <= 0 || expected <= 0)
+    enum optimize_for level = plan_level(runner->pipeline->plan, function);
+    const double *weights = runner->testbed->model.weights.costs[COST_INSTRUCTIONS].overhead;
+    double entries = entries_of(runner, function), excess = count - (ORDINARY_EXCESS * expected);
+    double by_calls = MAX(entries - known->entries[function], 0) * call_instructions(runner),
+           by_level =
+               level == OPTIMIZE_FOR_SPEED ? 0 : whole * (weights[OVERHEAD_SIZE] + weights[OVERHEAD_MINSIZE]);
+    if (excess <= 0 || expected <= 0 || by_calls + by_level <= 0)
         return 0;
-    /* The busier a source is in it, the likelier it is the one. */
-    double squares = 0;
-    for (guint i = 0; i < parts->len; i++)
-        squares += part[i].work * part[i].work / whole;
+    double each = excess / (by_calls + by_level);
+    if (by_calls > 0)
+        shape->for_calls[fingerprint_bin(function)] +=
+            (float)(each * by_calls / (entries * call_instructions(runner)));
     for (guint i = 0; i < parts->len; i++)
         (level == OPTIMIZE_FOR_SIZE ? shape->for_size
                                     : shape->for_minsize)[fingerprint_bin(part[i].source)] +=
-            (float)(excess * part[i].work / whole / squares);
+            (float)(each * by_level * part[i].work / squares);
     return excess;
 }
 
+static void scale_within_bounds(struct penalties *shape, float factor)
+{
+    for (int bin = 0; bin < FINGERPRINT_BINS; bin++) {
+        shape->for_size[bin] = MIN(factor * shape->for_size[bin], MOST_FOR_LEVEL);
+        shape->for_minsize[bin] = MIN(factor * shape->for_minsize[bin], MOST_FOR_LEVEL);
+        shape->for_calls[bin] = MIN(factor * shape->for_calls[bin], MOST_FOR_CALLS);
+    }
+}
+
 void penalties_learn(struct penalties *penalties, const struct runner *runner, const double *counts,
-                     double all, double residual)
+                     double all, const struct residual *residuals, size_t count)
 {
     struct penalties shape = {.scales = NULL};
     double excess = 0;
     for (uint32_t f = 0; penalties->scales && f < runner->testbed->program->function_count; f++)
-        excess += add_excess(&shape, penalties->scales, runner, f, counts[f]);
-    double blame = MIN(residual, MOST_BLAME * excess / all);
+        excess += add_excess(&shape, penalties, runner, f, counts[f]);
+    double blame = MIN(BLAMED_SHARE * residuals->share, MOST_BLAME * excess / all), kept = 1;
     if (!(blame > 0))
         return;
-    g_autofree struct fingerprint *fingerprint = fingerprint_of(runner);
-    float factor = (float)(blame / penalties_share(&shape, fingerprint));
+    scale_within_bounds(&shape, (float)(blame / penalties_share(&shape, residuals->fingerprint)));
+    /* A build that has the same code, and did not pay, speaks against them. */
+    for (size_t i = 1; i < count; i++)
+        kept = fmin(kept, MAX(residuals[i].share + OVERSHOOT, 0) /
+                              penalties_share(&shape, residuals[i].fingerprint));
+    scale_within_bounds(&shape, (float)kept);
     for (int bin = 0; bin < FINGERPRINT_BINS; bin++) {
-        float for_size = factor * shape.for_size[bin];
-        penalties->for_size[bin] += for_size;
-        /* What was put down to `minsize` turns out to be the price of `size` already. */
-        penalties->for_minsize[bin] =
-            MAX(penalties->for_minsize[bin] - for_size, 0) + (factor * shape.for_minsize[bin]);
+        penalties->for_size[bin] += shape.for_size[bin];
+        penalties->for_minsize[bin] += shape.for_minsize[bin];
+        penalties->for_calls[bin] += shape.for_calls[bin];
     }
 }
 
 void penalties_clear(struct penalties *penalties)
 {
     g_clear_pointer(&penalties->scales, g_free);
+    g_clear_pointer(&penalties->entries, g_free);
 }
 
 double penalties_share(const struct penalties *penalties, const struct fingerprint *fingerprint)
 {
     double share = 0;
     for (int bin = 0; bin < FINGERPRINT_BINS; bin++)
-        share += ((double)penalties->for_size[bin] * fingerprint->bins[TRAIT_SIZE_WORK][bin]) +
+        share += ((double)penalties->for_calls[bin] * fingerprint->bins[TRAIT_CALLS][bin]) +
+                 ((double)penalties->for_size[bin] * fingerprint->bins[TRAIT_SIZE_WORK][bin]) +
                  ((double)penalties->for_minsize[bin] * fingerprint->bins[TRAIT_MINSIZE_WORK][bin]);
     return share;
+}
+
+double penalty_of_call(const struct penalties *penalties, const struct runner *runner, uint32_t callee)
+{
+    uint32_t symbol = penalties ? pipeline_symbol(runner->pipeline, callee) : NONE;
+    return symbol == NONE ? 0 : penalties->for_calls[fingerprint_bin(symbol)] * call_instructions(runner);
 }
 
 double penalty_at_level(const struct penalties *penalties, const struct runner *runner, uint32_t function,
@@ -112,6 +161,7 @@ double penalties_cost(const struct penalties *penalties, const struct runner *ru
     double cost = 0;
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
         if (runner->pipeline->functions[f].samples > 0)
-            cost += penalty_at_level(penalties, runner, f, plan_level(runner->pipeline->plan, f));
+            cost += penalty_at_level(penalties, runner, f, plan_level(runner->pipeline->plan, f)) +
+                    (entries_of(runner, f) * penalty_of_call(penalties, runner, f));
     return cost;
 }

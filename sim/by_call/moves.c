@@ -27,8 +27,9 @@ static int by_callee(const void *left, const void *right)
 static double call_price(const struct moves *moves, uint32_t site)
 {
     const struct plan *plan = moves->trees->plan;
-    return price_of_call(&moves->trees->runner->testbed->model, moves->cost, plan, site,
-                         plan->sites[site].callee);
+    uint32_t callee = plan->sites[site].callee;
+    return price_of_call(&moves->trees->runner->testbed->model, moves->cost, plan, site, callee) +
+           penalty_of_call(moves->penalties, moves->trees->runner, callee);
 }
 
 struct twin {
@@ -203,6 +204,7 @@ static struct delta price_force(const struct moves *moves, uint32_t index)
     struct delta delta = price_of_inlining(&trees->runner->testbed->model, moves->cost, trees->plan, &choice);
     uint32_t body = trees_root(trees, site->callee);
     delta.bytes += (trees->below[body] - trees->own[body]) * (double)site->variant->share / 100;
+    delta.cost -= site->weight * penalty_of_call(moves->penalties, trees->runner, site->callee);
     return delta;
 }
 

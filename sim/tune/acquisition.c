@@ -6,8 +6,12 @@
  */
 #include "sim/tune/parts.h"
 
-/* With no build to catch a miss, the chance is raised to this power, which leaves a margin. */
-#define UNBUILT_CAUTION 3
+/*
+ * The chance is raised to these powers. A search picks the candidates whose estimates flatter them most, so
+ * long shots miss more often than their beliefs say; and with no build to catch a miss, there is only one
+ * try.
+ */
+enum { CAUTION = 2, UNBUILT_CAUTION = 3 };
 /* Stands for the best so far while nothing keeps to the limits: anything within them is a gain. */
 #define NO_INCUMBENT 1.0
 
@@ -24,11 +28,14 @@ static struct simulated_build simulated(const struct tuner *tuner, uint32_t inde
                                     tuner_candidate(tuner, index)->fingerprint};
 }
 
+/* The build without a profile is estimated by terms of its own, so its residual says nothing of the others'.
+ */
 static void list_builds(const struct tuner *tuner, enum candidate_state state, GArray *known)
 {
     for (guint place = 0; place < tuner->builds->len; place++) {
         uint32_t index = tuner_build(tuner, place);
-        if (index != TUNE_DEFAULT && tuner_candidate(tuner, index)->state == state)
+        const struct candidate *built = tuner_candidate(tuner, index);
+        if (index != TUNE_DEFAULT && built->state == state && built->rival != RIVAL_NO_PROFILE)
             g_array_append_val(known, index);
     }
 }
@@ -75,7 +82,7 @@ void tuner_appraise(struct tuner *tuner)
                         belief_chance_under(candidate->beliefs[BY_COST], tuner->limits[BY_COST]);
         candidate->acquisition =
             tuner->options.will_build
-                ? belief_gain_under(candidate->beliefs[by], incumbent) * chance
+                ? belief_gain_under(candidate->beliefs[by], incumbent) * pow(chance, CAUTION)
                 : (incumbent - candidate->beliefs[by].mean) * pow(chance, UNBUILT_CAUTION);
     }
     tuner->believed = tuner->candidates->len;

@@ -207,21 +207,42 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by)
         1 + penalties_share(&tuner->penalties, tuner_candidate(tuner, TUNE_DEFAULT)->fingerprint));
 }
 
+static struct residual residual_of(const struct tuner *tuner, uint32_t index)
+{
+    return (struct residual){tuner_candidate(tuner, index)->fingerprint,
+                             exp(tuner_outcome(tuner, index, BY_COST)) -
+                                 exp(tuner_estimate(tuner, index, BY_COST))};
+}
+
+/* Of struct residual: this build's, and then those of the others that have a profile, but for the default. */
+static GArray *list_residuals(const struct tuner *tuner, uint32_t first)
+{
+    GArray *residuals =
+        g_array_append_vals(ARRAY_OF(struct residual), (struct residual[]){residual_of(tuner, first)}, 1);
+    for (guint place = 1; place < tuner->builds->len; place++) {
+        uint32_t index = tuner_build(tuner, place);
+        const struct candidate *built = tuner_candidate(tuner, index);
+        if (index != first && built->state == CANDIDATE_MEASURED && built->rival != RIVAL_NO_PROFILE)
+            g_array_append_vals(residuals, (struct residual[]){residual_of(tuner, index)}, 1);
+    }
+    return residuals;
+}
+
 void tuner_learn_counts(struct tuner *tuner, uint32_t index, json_t *counts)
 {
     const struct candidate *candidate = tuner_candidate(tuner, index);
-    double residual = exp(tuner_outcome(tuner, index, BY_COST)) - exp(tuner_estimate(tuner, index, BY_COST));
-    if (!json_object_size(counts) || candidate->rival == RIVAL_NO_PROFILE ||
-        (index != TUNE_DEFAULT && residual <= 0))
+    if (!json_object_size(counts) || candidate->rival == RIVAL_NO_PROFILE)
         return;
     struct error ignored; /* It has run before. */
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     g_autofree double *by_function =
         candidate_run(candidate, runner, &ignored) ? symbols_by_function(runner, counts) : NULL;
+    g_autoptr(GArray) residuals = list_residuals(tuner, index);
     if (by_function && index == TUNE_DEFAULT)
         penalties_learn_default(&tuner->penalties, runner, by_function);
     else if (by_function)
         penalties_learn(&tuner->penalties, runner, by_function,
-                        tuner_candidate(tuner, TUNE_DEFAULT)->measured.instructions, residual);
+                        tuner_candidate(tuner, TUNE_DEFAULT)->measured.instructions,
+                        ELEMENTS(residuals, struct residual), residuals->len);
     tuner->believed = 0;
 }

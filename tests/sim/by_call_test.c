@@ -101,7 +101,7 @@ Test(by_call, cut_offs_give_the_busiest_functions_the_highest_levels)
     }
 }
 
-Test(by_call, the_function_that_paid_for_a_level_gets_the_penalty_and_is_mended)
+Test(by_call, the_function_that_paid_for_a_level_gets_the_penalty)
 {
     g_autoptr(Testbed) testbed = testbed_of(profile, functions);
     g_autoptr(Runner) runner = runner_new(testbed);
@@ -109,22 +109,50 @@ Test(by_call, the_function_that_paid_for_a_level_gets_the_penalty_and_is_mended)
     run_spec(runner, "none:cleanup=0,gc-sections=0");
     penalties_learn_default(&penalties, runner, (double[]){100, 800, 100});
     run_spec(runner, UNINLINED);
-    /* `hot` runs a little more, as any function may. `warm` runs five times as much. */
-    penalties_learn(&penalties, runner, (double[]){100, 880, 500}, 1000, 0.3);
+    /* `hot` runs a little more, as any function may. `warm` runs five times as much, and gets half of the
+     * residual. */
     g_autofree struct fingerprint *fingerprint = fingerprint_of(runner);
-    cr_expect_float_eq(penalties_share(&penalties, fingerprint), 0.3, 1e-6);
+    const double counts[] = {100, 880, 500};
+    /* At first, another build with the same code speaks against that. */
+    const struct residual residuals[] = {{fingerprint, 0.06}, {fingerprint, -0.01}};
+    penalties_learn(&penalties, runner, counts, 1000, residuals, 2);
+    cr_expect_eq(penalties_share(&penalties, fingerprint), 0);
+    penalties_learn(&penalties, runner, counts, 1000, residuals, 1);
+    cr_expect_float_eq(penalties_share(&penalties, fingerprint), 0.03, 1e-6);
     cr_expect(penalties.for_minsize[WARM] > 0 && penalties.for_minsize[HOT] == 0 &&
-              penalties.for_size[WARM] == 0);
+              penalties.for_size[WARM] == 0 && penalties.for_calls[WARM] == 0);
 
-    const struct setting start = setting_of(UNINLINED);
-    double penalty = penalties_cost(&penalties, runner);
-    struct climb climb = {runner, COST_TIME, &penalties, .with_levels = true, .runs_left = 20};
-    cr_assert(climb_start(&climb, &start));
-    climb_to(&climb, (struct delta){INFINITY, climb.first.cost - penalty}, 20);
-    cr_assert(climb_restore(&climb));
-    cr_expect_neq(plan_level(runner->plan, WARM), OPTIMIZE_FOR_MINSIZE);
-    cr_expect_eq(penalties_cost(&penalties, runner), 0);
-    climb_clear(&climb);
+    /* So a higher level for `warm` is worth that much more, and no other move changes. */
+    g_auto(Trees) trees = trees_of(runner);
+    g_auto(Moves) plain = moves_list(&trees, COST_TIME, NULL, true),
+                  taught = moves_list(&trees, COST_TIME, &penalties, true);
+    unsigned mending = 0;
+    for (guint i = 0; i < plain.all->len; i++) {
+        const struct move *move = &ELEMENTS(taught.all, struct move)[i];
+        bool mends = move->kind == MOVE_LEVEL && move->function == WARM;
+        cr_expect_float_eq(ELEMENTS(plain.all, struct move)[i].change.cost - move->change.cost,
+                           mends ? penalties_cost(&penalties, runner) : 0, 1e-3);
+        mending += mends;
+    }
+    cr_expect(mending == 2 && penalties_cost(&penalties, runner) > 1);
+    penalties_clear(&penalties);
+}
+
+Test(by_call, a_callee_that_paid_for_being_called_gets_the_penalty_on_its_calls)
+{
+    g_autoptr(Testbed) testbed = testbed_of(profile, functions);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    struct penalties penalties = {.scales = NULL};
+    run_spec(runner, "none:hot-count=2000,cold-count=0,gc-sections=0");
+    penalties_learn_default(&penalties, runner, (double[]){1000, 0, 0});
+    run_spec(runner, "none:cleanup=0,gc-sections=0");
+    g_autofree struct fingerprint *fingerprint = fingerprint_of(runner);
+    penalties_learn(&penalties, runner, (double[]){0, 0, 2000}, 1000, &(struct residual){fingerprint, 0.02},
+                    1);
+    cr_expect(penalty_of_call(&penalties, runner, WARM) > 0 && penalty_of_call(&penalties, runner, HOT) == 0);
+    cr_expect_float_eq(penalties_cost(&penalties, runner) /
+                           model_cost(&testbed->model, COST_INSTRUCTIONS, &testbed->usual),
+                       0.01, 1e-6);
     penalties_clear(&penalties);
 }
 

@@ -44,6 +44,7 @@ Test(fingerprint, gaps_are_as_worked_out_on_paper)
     cr_expect_eq(gaps[GAP_CALLS], 0.25);
     cr_expect_eq(gaps[GAP_LEVELS], 0.5 + 0.25 + 0.5);
     cr_expect_eq(gaps[GAP_ALL_LEVELS], (0.25 * 0.25) + (0.5 * 0.5));
+    cr_expect_eq(gaps[GAP_ALL_CALLS], 0.25 * 0.25);
     cr_expect_eq(gaps[GAP_MARKS], 1);
     fingerprint_gaps(&a, &a, gaps);
     cr_expect(gaps[GAP_BYTES] == 0 && gaps[GAP_LEVELS] == 0 && gaps[GAP_MARKS] == 0 && gaps[GAP_ANY] == 1);
