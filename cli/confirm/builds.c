@@ -55,7 +55,7 @@ void builds_find_earlier(struct builds *builds)
             json_array_size(records));
 }
 
-struct export *builds_export(const struct builds *builds, const struct candidate *candidate,
+struct export *builds_export(const struct builds *builds, const struct candidate_build *candidate,
                              const char *folder, const char *named, GTree *files, struct error *err)
 {
     g_autoptr(Runner) runner = runner_new(builds->testbed);

@@ -32,7 +32,7 @@ bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *
                  struct error *err);
 
 /* Adds a candidate's files for `folder` to a set. `named` is as in an export request. NULL on failure. */
-struct export *builds_export(const struct builds *builds, const struct candidate *candidate,
+struct export *builds_export(const struct builds *builds, const struct candidate_build *candidate,
                              const char *folder, const char *named, GTree *files, struct error *err);
 
 /* A text that two such sets share only if they give the same build. To be freed. */

@@ -66,7 +66,7 @@ static struct measurement measurement_from(const json_t *record)
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t index,
                     const struct build_notes *notes, struct error *err)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     g_autofree char *spec = setting_spec(&candidate->setting),
                     *path = g_build_filename(folder, FINISHED_FILE, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
@@ -150,10 +150,10 @@ static uint32_t add_candidate(struct tuner *tuner, struct fields *in, const json
     const struct policy *policy = policy_of(tuner, spec ? spec : "", in->err);
     if (!policy)
         return NONE;
-    struct candidate candidate = {.setting = setting_default(policy),
-                                  .origin =
-                                      g_intern_string(json_string_value(json_object_get(record, "origin"))),
-                                  .moves = field_unsigned(in, record, "moves", UINT32_MAX, 0)};
+    struct candidate_build candidate = {
+        .setting = setting_default(policy),
+        .origin = g_intern_string(json_string_value(json_object_get(record, "origin"))),
+        .moves = field_unsigned(in, record, "moves", UINT32_MAX, 0)};
     if (!setting_apply_spec(&candidate.setting, spec, in->err))
         return NONE;
     candidate.setting.orders = orders_from(json_object_get(record, "orders"));

@@ -11,7 +11,7 @@
 #include "sim/batch.h"
 #include "sim/report/saved_tuning.h"
 
-static json_t *symbols_of(const struct builds *builds, const struct candidate *candidate)
+static json_t *symbols_of(const struct builds *builds, const struct candidate_build *candidate)
 {
     json_auto_t *record = candidate->number ? finished_read(builds->out->logs, candidate->number) : NULL;
     json_t *symbols = json_object_get(record, "symbols");
@@ -31,7 +31,7 @@ static void keep_earlier_fields(json_t *result, const char *folder)
 static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uint32_t winner,
                         struct error *err)
 {
-    const struct candidate *chosen = tuner_candidate(tuner, winner);
+    const struct candidate_build *chosen = tuner_candidate(tuner, winner);
     struct setting with_accurate = chosen->setting;
     with_accurate.values[P_SAMPLE_ACCURATE] = 1;
     struct totals accurate;

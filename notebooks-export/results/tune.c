@@ -48,7 +48,7 @@ static json_t *measurement(const struct tuner *tuner, uint32_t index)
 
 char *tune_build_name(const struct tuner *tuner, uint32_t index)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (index == TUNE_DEFAULT)
         return g_strdup("LLVM's default");
     if (candidate->rival == RIVAL_NO_PROFILE)
@@ -69,7 +69,7 @@ struct ending {
 /* A candidate that has a list is named by it, if that was written; else by the setting that it came from. */
 static char *spec_of(const struct tuner *tuner, uint32_t index, struct ending ending)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (candidate->rival == RIVAL_NO_PROFILE)
         return g_strdup("no profile");
     if (!candidate->setting.orders || (index != ending.winner && !candidate->number))
@@ -81,7 +81,7 @@ static char *spec_of(const struct tuner *tuner, uint32_t index, struct ending en
     return setting_spec(&setting);
 }
 
-static json_t *search_by_call(const struct candidate *candidate)
+static json_t *search_by_call(const struct candidate_build *candidate)
 {
     return candidate->origin ? json_pack("{so sI}", "from", json_text(candidate->origin), "moves",
                                          (json_int_t)candidate->moves)
@@ -90,7 +90,7 @@ static json_t *search_by_call(const struct candidate *candidate)
 
 static json_t *describe(const struct tuner *tuner, uint32_t index, struct ending ending)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     g_autofree char *spec = spec_of(tuner, index, ending), *name = tune_build_name(tuner, index);
     return json_pack("{so so so ss? sb sb sb sb so so so so so}", "number",
                      json_figure(candidate->number ? (double)candidate->number : NAN), "name",
@@ -124,7 +124,7 @@ static int least_tolerance_first(const void *a, const void *b)
 /* Measured if anything was built, and else predicted. */
 static bool change_of(const struct tuner *tuner, uint32_t index, double change[JUDGED])
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     for (int by = 0; by < JUDGED; by++)
         change[by] = tuner->builds->len ? tuner_outcome(tuner, index, by) : candidate->estimated[by];
     return !candidate->barred && (!tuner->builds->len || candidate->state == CANDIDATE_MEASURED);
@@ -184,7 +184,7 @@ json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct total
     const struct ending ending = {winner, folder};
     json_t *builds = json_array(), *timings = json_array();
     for (guint place = 0; place < tuner->builds->len; place++) {
-        const struct candidate *candidate = tuner_candidate(tuner, tuner_build(tuner, place));
+        const struct candidate_build *candidate = tuner_candidate(tuner, tuner_build(tuner, place));
         json_array_append_new(builds, describe(tuner, tuner_build(tuner, place), ending));
         json_auto_t *time = timing(&candidate->measured);
         if (candidate->state == CANDIDATE_MEASURED &&

@@ -34,7 +34,7 @@ static void list_builds(const struct tuner *tuner, enum candidate_state state, G
 {
     for (guint place = 0; place < tuner->builds->len; place++) {
         uint32_t index = tuner_build(tuner, place);
-        const struct candidate *built = tuner_candidate(tuner, index);
+        const struct candidate_build *built = tuner_candidate(tuner, index);
         if (index != TUNE_DEFAULT && built->state == state && built->rival != RIVAL_NO_PROFILE)
             g_array_append_val(known, index);
     }
@@ -59,7 +59,7 @@ static void update_beliefs(struct tuner *tuner, int by)
         judge_observe(tuner->judge, measurements, measured, observed);
     struct correction *correction = correction_new(tuner_prior(tuner, by), builds, observed, known->len);
     for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
-        struct candidate *candidate = tuner_candidate(tuner, i);
+        struct candidate_build *candidate = tuner_candidate(tuner, i);
         candidate->beliefs[by] = correction_apply(correction, simulated(tuner, i, by));
         if (candidate->state == CANDIDATE_SIMULATED && i != TUNE_DEFAULT)
             candidate->forecast[by] = candidate->beliefs[by].mean;
@@ -77,7 +77,7 @@ void tuner_appraise(struct tuner *tuner)
     uint32_t best = tuner_incumbent(tuner);
     double incumbent = best == NONE ? NO_INCUMBENT : tuner_outcome(tuner, best, by);
     for (uint32_t i = tuner->believed; i < tuner->candidates->len; i++) {
-        struct candidate *candidate = tuner_candidate(tuner, i);
+        struct candidate_build *candidate = tuner_candidate(tuner, i);
         double chance = belief_chance_under(candidate->beliefs[BY_SIZE], tuner->limits[BY_SIZE]) *
                         belief_chance_under(candidate->beliefs[BY_COST], tuner->limits[BY_COST]);
         candidate->acquisition =
@@ -89,7 +89,7 @@ void tuner_appraise(struct tuner *tuner)
 }
 
 /* Settings that simulate alike would most likely give the same binary. */
-static bool repeats_a_build(const struct tuner *tuner, const struct candidate *candidate)
+static bool repeats_a_build(const struct tuner *tuner, const struct candidate_build *candidate)
 {
     for (guint place = 0; place < tuner->builds->len; place++) {
         const struct totals *built = &tuner_candidate(tuner, tuner_build(tuner, place))->totals;
@@ -101,11 +101,11 @@ static bool repeats_a_build(const struct tuner *tuner, const struct candidate *c
 }
 
 /* Whatever broke one build may well break those like it. */
-static double chance_to_build(const struct tuner *tuner, const struct candidate *candidate)
+static double chance_to_build(const struct tuner *tuner, const struct candidate_build *candidate)
 {
     double chance = 1;
     for (guint place = 0; place < tuner->builds->len; place++) {
-        const struct candidate *built = tuner_candidate(tuner, tuner_build(tuner, place));
+        const struct candidate_build *built = tuner_candidate(tuner, tuner_build(tuner, place));
         if (built->state == CANDIDATE_FAILED && built->spot.base != NONE)
             chance *= 1 - exp(-space_distance(&tuner->space, &candidate->spot, &built->spot));
     }
@@ -118,7 +118,7 @@ uint32_t tuner_propose(struct tuner *tuner)
     uint32_t best = NONE;
     double most = -1;
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
-        const struct candidate *candidate = tuner_candidate(tuner, i);
+        const struct candidate_build *candidate = tuner_candidate(tuner, i);
         if (candidate->spot.base == NONE)
             continue;
         double worth = candidate->acquisition * chance_to_build(tuner, candidate);

@@ -52,7 +52,7 @@ enum complexity { ONE_FLAG, FLAGS, LIST, MARKED_PROFILE };
 
 static enum complexity complexity_of(const struct tuner *tuner, uint32_t index)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (index == TUNE_DEFAULT || candidate->rival)
         return ONE_FLAG;
     if (candidate->needs_profile)
@@ -121,7 +121,7 @@ uint32_t tuner_choose(struct tuner *tuner)
     tuner_appraise(tuner);
     double most = best == NONE ? -INFINITY : 0;
     for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++) {
-        const struct candidate *candidate = tuner_candidate(tuner, i);
+        const struct candidate_build *candidate = tuner_candidate(tuner, i);
         if (candidate->acquisition > most && candidate->estimated[BY_SIZE] <= tuner->limits[BY_SIZE] &&
             candidate->estimated[BY_COST] <= tuner->limits[BY_COST]) {
             best = i;

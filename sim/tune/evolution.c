@@ -25,19 +25,19 @@ enum {
 
 struct generation {
     struct tuner *tuner;
-    GArray *children; /* of struct candidate */
+    GArray *children; /* of struct candidate_build */
     GArray *batch;    /* of uint32_t: those of them that are being simulated */
     bool stopped;
 };
 
-static struct level_shares shares_of(const struct generation *generation, const struct candidate *child)
+static struct level_shares shares_of(const struct generation *generation, const struct candidate_build *child)
 {
     return space_levels(&generation->tuner->space, &child->spot);
 }
 
 static void add_child(struct generation *generation, struct spot spot)
 {
-    struct candidate child = {.spot = spot, .setting = space_setting(&generation->tuner->space, &spot)};
+    struct candidate_build child = {.spot = spot, .setting = space_setting(&generation->tuner->space, &spot)};
     struct level_shares shares = shares_of(generation, &child);
     g_autofree char *spec = setting_spec(&child.setting);
     char *key = levels_need_a_list(shares) ? g_strdup_printf("%s %g %g", spec, shares.speed, shares.size)
@@ -46,9 +46,10 @@ static void add_child(struct generation *generation, struct spot spot)
         g_array_append_val(generation->children, child);
 }
 
-static struct candidate *child_at(const struct generation *generation, size_t place)
+static struct candidate_build *child_at(const struct generation *generation, size_t place)
 {
-    return &ELEMENTS(generation->children, struct candidate)[ELEMENTS(generation->batch, uint32_t)[place]];
+    return &ELEMENTS(generation->children,
+                     struct candidate_build)[ELEMENTS(generation->batch, uint32_t)[place]];
 }
 
 static struct setting own_setting(void *data, size_t place)
@@ -67,7 +68,7 @@ static struct setting minsize_setting(void *data, size_t place)
 static bool keep_levels(void *data, size_t place, const struct runner *runner)
 {
     struct generation *generation = data;
-    struct candidate *child = child_at(generation, place);
+    struct candidate_build *child = child_at(generation, place);
     GArray *orders = ARRAY_OF(struct order);
     g_ptr_array_add(generation->tuner->orders, orders);
     if (setting_always_needs_profile(&child->setting)) {
@@ -95,7 +96,7 @@ static void run_batch(struct generation *generation, bool for_levels)
 {
     g_array_set_size(generation->batch, 0);
     for (uint32_t i = 0; i < generation->children->len; i++) {
-        const struct candidate *child = &ELEMENTS(generation->children, struct candidate)[i];
+        const struct candidate_build *child = &ELEMENTS(generation->children, struct candidate_build)[i];
         if (for_levels == (levels_need_a_list(shares_of(generation, child)) && !child->setting.orders))
             g_array_append_val(generation->batch, i);
     }
@@ -114,7 +115,7 @@ static void simulate(struct generation *generation)
 {
     run_batch(generation, true);
     run_batch(generation, false);
-    const struct candidate *children = ELEMENTS(generation->children, struct candidate);
+    const struct candidate_build *children = ELEMENTS(generation->children, struct candidate_build);
     for (guint i = 0; i < generation->children->len; i++)
         if (children[i].fingerprint)
             g_array_append_val(generation->tuner->candidates, children[i]);
@@ -133,7 +134,7 @@ static GArray *pick_parents(struct tuner *tuner)
     tuner_appraise(tuner);
     g_autoptr(GArray) ranked = ARRAY_OF(uint32_t);
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
-        const struct candidate *candidate = tuner_candidate(tuner, i);
+        const struct candidate_build *candidate = tuner_candidate(tuner, i);
         if (candidate->spot.base != NONE && !candidate->moves && candidate->state != CANDIDATE_FAILED)
             g_array_append_val(ranked, i);
     }
@@ -187,7 +188,7 @@ static size_t start_search(struct generation *generation, size_t points)
 
 void tuner_search(struct tuner *tuner, size_t points)
 {
-    g_autoptr(GArray) children = ARRAY_OF(struct candidate);
+    g_autoptr(GArray) children = ARRAY_OF(struct candidate_build);
     g_autoptr(GArray) batch = ARRAY_OF(uint32_t);
     struct generation generation = {tuner, children, batch, false};
     size_t spent = tuner->has_searched ? 0 : start_search(&generation, points);

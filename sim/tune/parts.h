@@ -14,6 +14,7 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by);
 void tuner_appraise(struct tuner *tuner);
 
 /* Fills in what the runner's last run says of a candidate. */
-void candidate_take_run(struct candidate *candidate, const struct tuner *tuner, const struct runner *runner);
+void candidate_take_run(struct candidate_build *candidate, const struct tuner *tuner,
+                        const struct runner *runner);
 
 #endif

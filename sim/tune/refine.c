@@ -32,7 +32,7 @@ static struct delta target_from(const struct tuner *tuner, uint32_t index, struc
 static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
 {
     tuner_candidate(tuner, start)->climbed = true;
-    const struct candidate from = *tuner_candidate(tuner, start);
+    const struct candidate_build from = *tuner_candidate(tuner, start);
     const struct spot spot = from.spot.base == NONE ? space_origin(&tuner->space, 0) : from.spot;
     g_autofree char *spec = setting_spec(&from.setting);
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
@@ -54,10 +54,10 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
         if (climb.moves == before || !climb_restore(&climb))
             continue;
         g_ptr_array_add(tuner->orders, g_array_ref(climb.orders));
-        struct candidate reached = {.spot = spot,
-                                    .setting = climb.setting,
-                                    .origin = from.origin ? from.origin : g_intern_string(spec),
-                                    .moves = from.moves + climb.moves};
+        struct candidate_build reached = {.spot = spot,
+                                          .setting = climb.setting,
+                                          .origin = from.origin ? from.origin : g_intern_string(spec),
+                                          .moves = from.moves + climb.moves};
         candidate_take_run(&reached, tuner, runner);
         last = g_array_append_val(tuner->candidates, reached)->len - 1;
         figures = climb.figures;
@@ -71,7 +71,7 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
  */
 enum start_kind { FROM_MINSIZE, FROM_SEARCH_BY_CALL, FROM_SETTING, START_KINDS };
 
-static enum start_kind kind_of(const struct candidate *candidate)
+static enum start_kind kind_of(const struct candidate_build *candidate)
 {
     if (candidate->moves)
         return FROM_SEARCH_BY_CALL;
@@ -81,7 +81,7 @@ static enum start_kind kind_of(const struct candidate *candidate)
                : FROM_SETTING;
 }
 
-static double merit_of(const struct candidate *candidate)
+static double merit_of(const struct candidate_build *candidate)
 {
     return kind_of(candidate) == FROM_MINSIZE
                ? -candidate->beliefs[BY_SIZE].mean - (USUAL_RATE * candidate->beliefs[BY_COST].mean)
@@ -92,7 +92,7 @@ static uint32_t best_start(const struct tuner *tuner, enum start_kind kind)
 {
     uint32_t best = NONE;
     for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++) {
-        const struct candidate *candidate = tuner_candidate(tuner, i);
+        const struct candidate_build *candidate = tuner_candidate(tuner, i);
         bool ruled_out = candidate->climbed || candidate->rival || candidate->state == CANDIDATE_FAILED;
         if (!ruled_out && kind_of(candidate) == kind &&
             (best == NONE || merit_of(candidate) > merit_of(tuner_candidate(tuner, best))))

@@ -15,7 +15,8 @@ static double log_ratio(double part, double whole)
     return part > 0 && whole > 0 ? log(part / whole) : 0;
 }
 
-void candidate_take_run(struct candidate *candidate, const struct tuner *tuner, const struct runner *runner)
+void candidate_take_run(struct candidate_build *candidate, const struct tuner *tuner,
+                        const struct runner *runner)
 {
     const struct totals *own = &runner->totals,
                         *usual = tuner->candidates->len ? &tuner_candidate(tuner, TUNE_DEFAULT)->totals : own;
@@ -28,13 +29,13 @@ void candidate_take_run(struct candidate *candidate, const struct tuner *tuner, 
                                         : log_ratio(own->instructions, usual->instructions);
 }
 
-bool candidate_run(const struct candidate *candidate, struct runner *runner, struct error *err)
+bool candidate_run(const struct candidate_build *candidate, struct runner *runner, struct error *err)
 {
     return (candidate->rival == RIVAL_NO_PROFILE ? runner_run_baseline
                                                  : runner_run)(runner, &candidate->setting, err);
 }
 
-uint32_t tuner_add(struct tuner *tuner, struct candidate candidate, struct error *err)
+uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct error *err)
 {
     if (candidate.setting.orders)
         g_ptr_array_add(tuner->orders, (GArray *)candidate.setting.orders);
@@ -74,7 +75,7 @@ static bool can_hand_back(const struct testbed *testbed, const struct setting *b
 static bool add_rivals(struct tuner *tuner, const struct setting *usual, struct error *err)
 {
     for (enum rival rival = RIVAL_NO_PROFILE; rival < RIVALS; rival++) {
-        struct candidate candidate = {.setting = *usual, .rival = rival};
+        struct candidate_build candidate = {.setting = *usual, .rival = rival};
         enum opt_level built = tuner->testbed->build.level;
         if ((rival == RIVAL_OS && built == OPT_OS) || (rival == RIVAL_OZ && built == OPT_OZ))
             continue;
@@ -101,7 +102,7 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
                   .lists_in_plans = options->by_call,
                   .fixed = step_options_params(testbed->program)},
         .judge = options->cost == COST_TIME ? JUDGE_TIME : JUDGE_INSTRUCTIONS,
-        .candidates = ARRAY_OF(struct candidate),
+        .candidates = ARRAY_OF(struct candidate_build),
         .builds = ARRAY_OF(uint32_t),
         .first_base = NONE,
         .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -112,7 +113,7 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
     for (size_t i = 0; i < base_count; i++)
         ELEMENTS(tuner->space.bases, struct setting)[i].named = NULL;
     const struct setting usual = setting_default_for(&policy_llvm, bases);
-    if (tuner_add(tuner, (struct candidate){.setting = usual}, err) == NONE ||
+    if (tuner_add(tuner, (struct candidate_build){.setting = usual}, err) == NONE ||
         (options->will_build && !add_rivals(tuner, &usual, err)))
         return NULL;
     g_hash_table_add(tuner->seen, setting_spec(&usual));
@@ -149,8 +150,8 @@ uint32_t tuner_rival(const struct tuner *tuner, enum rival rival)
 
 double tuner_outcome(const struct tuner *tuner, uint32_t index, int by)
 {
-    const struct candidate *own = tuner_candidate(tuner, index),
-                           *usual = tuner_candidate(tuner, TUNE_DEFAULT);
+    const struct candidate_build *own = tuner_candidate(tuner, index),
+                                 *usual = tuner_candidate(tuner, TUNE_DEFAULT);
     if (index == TUNE_DEFAULT)
         return 0;
     if (own->state != CANDIDATE_MEASURED)
@@ -161,7 +162,7 @@ double tuner_outcome(const struct tuner *tuner, uint32_t index, int by)
 
 static void set_state(struct tuner *tuner, uint32_t index, enum candidate_state state)
 {
-    struct candidate *candidate = tuner_candidate(tuner, index);
+    struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (candidate->state == CANDIDATE_SIMULATED)
         g_array_append_val(tuner->builds, index);
     candidate->state = state;
@@ -186,7 +187,7 @@ void tuner_learn(struct tuner *tuner, uint32_t index, uint32_t number, const str
 {
     tuner_appraise(tuner);
     set_state(tuner, index, measured ? CANDIDATE_MEASURED : CANDIDATE_FAILED);
-    struct candidate *candidate = tuner_candidate(tuner, index);
+    struct candidate_build *candidate = tuner_candidate(tuner, index);
     candidate->number = number;
     if (!measured)
         return;
@@ -198,7 +199,7 @@ void tuner_learn(struct tuner *tuner, uint32_t index, uint32_t number, const str
 
 double tuner_estimate(const struct tuner *tuner, uint32_t index, int by)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (by == BY_SIZE)
         return candidate->estimated[by];
     /* In a build at -Os or -Oz, the default pays them too. */
@@ -221,7 +222,7 @@ static GArray *list_residuals(const struct tuner *tuner, uint32_t first)
         g_array_append_vals(ARRAY_OF(struct residual), (struct residual[]){residual_of(tuner, first)}, 1);
     for (guint place = 1; place < tuner->builds->len; place++) {
         uint32_t index = tuner_build(tuner, place);
-        const struct candidate *built = tuner_candidate(tuner, index);
+        const struct candidate_build *built = tuner_candidate(tuner, index);
         if (index != first && built->state == CANDIDATE_MEASURED && built->rival != RIVAL_NO_PROFILE)
             g_array_append_vals(residuals, (struct residual[]){residual_of(tuner, index)}, 1);
     }
@@ -230,7 +231,7 @@ static GArray *list_residuals(const struct tuner *tuner, uint32_t first)
 
 void tuner_learn_counts(struct tuner *tuner, uint32_t index, json_t *counts)
 {
-    const struct candidate *candidate = tuner_candidate(tuner, index);
+    const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (!json_object_size(counts) || candidate->rival == RIVAL_NO_PROFILE)
         return;
     struct error ignored; /* It has run before. */

@@ -36,7 +36,7 @@ enum candidate_state {
     CANDIDATE_FAILED
 };
 
-struct candidate {
+struct candidate_build {
     struct spot spot; /* where it lies in the space of settings; its `base` is NONE if it lies in none */
     struct setting setting;
     enum rival rival; /* If it is one, the setting is the nearest that the simulator has. */
@@ -65,7 +65,7 @@ struct tuner {
     struct tune_options options;
     struct space space;
     enum judge judge;    /* Set it before LLVM's default is learnt. */
-    GArray *candidates;  /* of struct candidate */
+    GArray *candidates;  /* of struct candidate_build */
     GArray *builds;      /* of uint32_t: those that were tried or are pending, in order */
     uint32_t first_base; /* the candidate that is the first base as it was given; or NONE */
     bool has_searched;
@@ -86,9 +86,9 @@ typedef struct tuner Tuner;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
 
 /* Searching moves the candidates. */
-static inline struct candidate *tuner_candidate(const struct tuner *tuner, uint32_t index)
+static inline struct candidate_build *tuner_candidate(const struct tuner *tuner, uint32_t index)
 {
-    return &ELEMENTS(tuner->candidates, struct candidate)[index];
+    return &ELEMENTS(tuner->candidates, struct candidate_build)[index];
 }
 
 static inline uint32_t tuner_build(const struct tuner *tuner, guint place)
@@ -100,10 +100,10 @@ static inline uint32_t tuner_build(const struct tuner *tuner, guint place)
 uint32_t tuner_rival(const struct tuner *tuner, enum rival rival);
 
 /* Runs a candidate's setting, or for the rival without a profile the baseline. */
-bool candidate_run(const struct candidate *candidate, struct runner *runner, struct error *err);
+bool candidate_run(const struct candidate_build *candidate, struct runner *runner, struct error *err);
 
 /* Simulates a setting from elsewhere, and takes its orders over. Gives its index, or NONE on failure. */
-uint32_t tuner_add(struct tuner *tuner, struct candidate candidate, struct error *err);
+uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct error *err);
 
 /* Simulates up to this many more settings. The outcome does not depend on the number of threads. */
 void tuner_search(struct tuner *tuner, size_t points);

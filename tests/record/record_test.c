@@ -166,7 +166,7 @@ Test(record, a_workload_that_cannot_be_timed_is_judged_by_its_instructions)
              "(.result.measured | .cost_change <= 0.01 and .instructions_change < 0.02)' tuned/tune.json");
     /* A rival's folder gives the build that its flag does. */
     shell_ok(IN_PROJECT "inlinesim tune study --pick 4 --out tuned && text() { clang-19 \"$@\" main.c "
-                        "lib/*.c -o $T/main && llvm-objcopy-19 -O binary -j .text $T/main -; } &&"
+                        "lib/*.c -o $T/main$2 && llvm-objcopy-19 -O binary -j .text $T/main$2 -; } &&"
                         "cmp <(text --config=tuned/inlinesim-compile.cfg -O3) <(text "
                         "--config=tuned/builds/1/inlinesim-compile.cfg -Oz)");
 }
