@@ -79,7 +79,7 @@ bool timing_try(struct runs *runs, struct workload *usual, char **fault, struct 
     }
     if (!timing_compare(runs, usual, usual, (struct timing_aim){NAN, PAIRS_FIRST}, &same, err))
         return false;
-    double most_pairs = CLAMP(MOST_SECONDS / (2 * usual->seconds), same.pairs, PAIRS_MOST);
+    double most_pairs = CLAMP(MOST_SECONDS / (2 * usual->seconds), same.pairs, (double)PAIRS_MOST);
     if (time_change_deviation(same) * sqrt(same.pairs / most_pairs) > STEADY_DEVIATION)
         *fault = g_strdup_printf("the workload is too noisy to time: one build against itself gave %+.1f%% "
                                  "to %+.1f%% in %u pairs of runs",
