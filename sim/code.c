@@ -94,3 +94,24 @@ void code_crowd(struct code *part, const struct code *whole)
     float doublings = log2f(MAX(code_small_bytes(whole) / UNCROWDED_BYTES, 1));
     part->parts[CODE_CROWDING] = part->copies * MIN(doublings, MOST_DOUBLINGS);
 }
+
+/* The parts that LLVM splits off a function stay, once, wherever the function itself goes. */
+static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable *seen)
+{
+    uint32_t body = plan->graph->functions[plan->instances[instance].function].body;
+    uint32_t bytes = plan->graph->program->functions[body].split_bytes;
+    return bytes && seen && g_hash_table_add(seen, GUINT_TO_POINTER(body + 1)) ? (float)bytes : 0;
+}
+
+struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
+                         const GArray *instances, enum optimize_for level, GHashTable *split)
+{
+    struct code code = {0};
+    for (guint i = 0; i < instances->len; i++) {
+        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i], level);
+        part.parts[CODE_OWN] += split_bytes(pipeline->plan, ELEMENTS(instances, uint32_t)[i], split);
+        code_add(&code, &part);
+    }
+    code_crowd(&code, &code);
+    return code;
+}

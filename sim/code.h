@@ -38,6 +38,13 @@ struct code code_of_function(const struct plan *plan, uint32_t function, const s
 struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body,
                              uint32_t instance, enum optimize_for level);
 
+/*
+ * All of such a body, whose tree `instances` lists. The parts that LLVM splits off a function count once in a
+ * binary, so `split` is the set of those that have been counted; NULL leaves them out.
+ */
+struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
+                         const GArray *instances, enum optimize_for level, GHashTable *split);
+
 void code_add(struct code *sum, const struct code *part);
 
 /* The bytes of its body and its copies, as compiled for size. */

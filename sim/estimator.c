@@ -39,12 +39,7 @@ struct delta price_at_level(const struct model *model, enum cost cost, const str
     const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
     g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
     plan_list_instances(pipeline->plan, body->state.instance, instances);
-    struct code code = {0};
-    for (guint i = 0; i < instances->len; i++) {
-        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i], level);
-        code_add(&code, &part);
-    }
-    code_crowd(&code, &code);
+    struct code code = code_of_body(pipeline, body, instances, level, NULL);
     struct overhead overhead = overhead_of(pipeline, function, instances, &code, level, true);
     return (struct delta){model_body_bytes(model, &code), model_overhead_cost(model, cost, &overhead)};
 }

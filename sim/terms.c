@@ -2,27 +2,6 @@
 
 #include "inliner/plan/levels.h"
 
-/* The parts that LLVM splits off a function stay, once, wherever the function itself goes. */
-static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable *seen)
-{
-    uint32_t body = plan->graph->functions[plan->instances[instance].function].body;
-    uint32_t bytes = plan->graph->program->functions[body].split_bytes;
-    return bytes && g_hash_table_add(seen, GUINT_TO_POINTER(body + 1)) ? (float)bytes : 0;
-}
-
-static struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
-                                const GArray *instances, enum optimize_for level, GHashTable *split)
-{
-    struct code code = {0};
-    for (guint i = 0; i < instances->len; i++) {
-        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i], level);
-        part.parts[CODE_OWN] += split_bytes(pipeline->plan, ELEMENTS(instances, uint32_t)[i], split);
-        code_add(&code, &part);
-    }
-    code_crowd(&code, &code);
-    return code;
-}
-
 struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct code *code,
                       struct overhead *overhead)
 {

@@ -339,7 +339,7 @@ static int pick(struct arguments *arguments, const char *shown_folder)
     tune->goal = json_integer_value(json_object_get(request, "goal")) == GOAL_SPEED ? GOAL_SPEED : GOAL_SIZE;
     tune->cost =
         json_integer_value(json_object_get(request, "cost")) == COST_TIME ? COST_TIME : COST_INSTRUCTIONS;
-    tune->tolerance = json_number_value(json_object_get(request, "tolerance"));
+    tune->tolerance = number_in(request, "tolerance");
     tune->max_bloat = json_is_number(max_bloat) ? json_number_value(max_bloat) : NAN;
     if (json_is_object(json_object_get(usual, "symbols")) && study_recorded_build(arguments->inputs->study))
         trials_adopt_variables(arguments->inputs->study);
@@ -348,7 +348,7 @@ static int pick(struct arguments *arguments, const char *shown_folder)
     for (unsigned i = 0; ok && i < json_array_size(records); i++)
         ok = finished_restore(tuner, json_array_get(records, i), usual, i + 1, &err);
     struct hand_over ending = hand_over_of(arguments, shown_folder);
-    ending.plan = json_string_value(json_object_get(picked, "plan"));
+    ending.plan = text_in(picked, "plan");
     return ok ? hand_over(&ending, tuner, tuner_build(tuner, arguments->pick - 1)) : fail(&err);
 }
 

@@ -60,7 +60,7 @@ static struct measurement measurement_from(const json_t *record)
                                 {(unsigned)json_integer_value(json_object_get(own, "pairs")),
                                  figure_in(record, "median"), figure_in(record, "low"),
                                  figure_in(record, "high")},
-                                json_is_true(json_object_get(own, "afresh"))};
+                                flag_in(own, "afresh")};
 }
 
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t index,
@@ -107,7 +107,7 @@ json_t *finished_read_all(const char *builds)
     json_t *records = json_array();
     for (unsigned number = 1;; number++) {
         json_auto_t *record = finished_read(builds, number);
-        bool follows = number == 1 ? json_is_true(json_object_get(record, "default"))
+        bool follows = number == 1 ? flag_in(record, "default")
                                    : have_same(record, json_array_get(records, 0), "request");
         if (!follows)
             return records;
@@ -146,14 +146,13 @@ static uint32_t add_candidate(struct tuner *tuner, struct fields *in, const json
         return TUNE_DEFAULT;
     if (rival && tuner_rival(tuner, rival) != NONE)
         return tuner_rival(tuner, rival);
-    const char *spec = json_string_value(json_object_get(record, "policy"));
+    const char *spec = text_in(record, "policy");
     const struct policy *policy = policy_of(tuner, spec ? spec : "", in->err);
     if (!policy)
         return NONE;
-    struct candidate_build candidate = {
-        .setting = setting_default(policy),
-        .origin = g_intern_string(json_string_value(json_object_get(record, "origin"))),
-        .moves = field_unsigned(in, record, "moves", UINT32_MAX, 0)};
+    struct candidate_build candidate = {.setting = setting_default(policy),
+                                        .origin = g_intern_string(text_in(record, "origin")),
+                                        .moves = field_unsigned(in, record, "moves", UINT32_MAX, 0)};
     if (!setting_apply_spec(&candidate.setting, spec, in->err))
         return NONE;
     candidate.setting.orders = orders_from(json_object_get(record, "orders"));

@@ -32,6 +32,9 @@ static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uin
                         struct error *err)
 {
     const struct candidate_build *chosen = tuner_candidate(tuner, winner);
+    /* Unsampled code that is `minsize` already has nothing more to gain. */
+    bool offer = !tuner->options.allow_accurate && chosen->setting.values[P_SAMPLE_ACCURATE] == 0 &&
+                 !chosen->rival && chosen->setting.values[P_OPTIMIZE_FOR] != (double)OPTIMIZE_FOR_MINSIZE;
     struct setting with_accurate = chosen->setting;
     with_accurate.values[P_SAMPLE_ACCURATE] = 1;
     struct totals accurate;
@@ -39,14 +42,11 @@ static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uin
     json_auto_t *after = symbols_of(ending->builds, chosen);
     g_auto(Review) review = {0};
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
-    if (!batch_run(tuner->testbed, &with_accurate, &accurate, 1, 1, err) ||
+    if ((offer && !batch_run(tuner->testbed, &with_accurate, &accurate, 1, 1, err)) ||
         !candidate_run(chosen, runner, err) ||
         !review_make(&review, tuner, winner, (json_t *[]){before, after}, err))
         return NULL;
     warn_of_run(runner);
-    /* Unsampled code that is `minsize` already has nothing more to gain. */
-    bool offer = !tuner->options.allow_accurate && chosen->setting.values[P_SAMPLE_ACCURATE] == 0 &&
-                 !chosen->rival && chosen->setting.values[P_OPTIMIZE_FOR] != (double)OPTIMIZE_FOR_MINSIZE;
     g_autofree char *named = portable_path(ending->shown_folder);
     json_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named);
     json_object_set_new(result, "review", review_json(&review, tuner->testbed->program));

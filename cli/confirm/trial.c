@@ -10,7 +10,6 @@
 #include "sim/export/flags.h"
 
 #include <glib/gstdio.h>
-#include <sys/utsname.h>
 
 /* About 10 ms. With fewer, the time is that of whatever else the workload does. */
 #define FEWEST_TIMED_INSTRUCTIONS 3e7
@@ -70,15 +69,10 @@ static bool open_workspaces(struct trials *trials, const char *owner, const char
     return true;
 }
 
-static bool runs_here(const char *target)
-{
-    struct utsname host;
-    return !uname(&host) && g_str_has_prefix(target, host.machine);
-}
-
 static bool choose_instruments(struct trials *trials, const char *target, struct error *err)
 {
-    trials->times = trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && runs_here(target));
+    trials->times =
+        trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && target_runs_here(target));
     g_autofree char *qemu = qemu_for_target(target, err);
     trials->counts = qemu && tool_try_qemu(qemu, target, err);
     if (!trials->counts && trials->times && trials->asked == ASKED_NO_COST)
@@ -166,7 +160,7 @@ bool trials_build(const struct trials *trials, const struct trial *trial, struct
 
 static void add_to(json_t *sums, const char *name, double more)
 {
-    json_object_set_new(sums, name, json_figure(more + json_number_value(json_object_get(sums, name))));
+    json_object_set_new(sums, name, json_figure(more + number_in(sums, name)));
 }
 
 static void keep_functions(struct trials *trials)
@@ -186,7 +180,7 @@ static void keep_functions(struct trials *trials)
             json_pack("{so so so}", "function", json_text(file->names->pdata[i]), "bytes", json_figure(bytes),
                       "instructions", json_figure(trials->counts ? (double)counted->instructions : NAN));
         table_csv_row(trials->functions, columns, row);
-        const char *name = json_string_value(json_object_get(row, "function"));
+        const char *name = text_in(row, "function");
         add_to(trials->symbols, name, bytes);
         if (trials->counts && counted->instructions)
             add_to(trials->counted, name, (double)counted->instructions);

@@ -5,7 +5,6 @@
 #include "cli/toolchain/shell.h"
 #include "cli/toolchain/tools.h"
 
-#include <sys/utsname.h>
 #include <unistd.h>
 
 /* Of the samples that should have a caller. A handful may all lie in start-up code, which has none. */
@@ -32,8 +31,7 @@ const struct perf_event *perf_find_event(const char *target, const char *folder,
     g_autofree char *perf = tool_find("perf", "linux-perf", err);
     if (!perf)
         return NULL;
-    struct utsname host;
-    if (uname(&host) || !g_str_has_prefix(target, host.machine)) {
+    if (!target_runs_here(target)) {
         error_format(err, NULL, 0, "perf cannot record a build for %s here", target);
         return NULL;
     }

@@ -6,6 +6,7 @@
 #include "cli/toolchain/release.h"
 
 #include <string.h>
+#include <sys/utsname.h>
 
 char *tool_find(const char *name, const char *package, struct error *err)
 {
@@ -118,6 +119,12 @@ void compiler_free(struct compiler *compiler)
     g_free(compiler->version);
     g_free(compiler->target);
     g_free(compiler);
+}
+
+bool target_runs_here(const char *target)
+{
+    struct utsname host;
+    return !uname(&host) && g_str_has_prefix(target, host.machine);
 }
 
 char *compiler_tool(const struct compiler *compiler, const char *name, const char *package, struct error *err)

@@ -24,6 +24,9 @@ void compiler_free(struct compiler *compiler);
 typedef struct compiler Compiler;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
 
+/* Whether code for a target triple runs on this processor without an emulator. */
+bool target_runs_here(const char *target);
+
 /* The next three give a path, to be freed, or NULL. */
 
 /* One of LLVM's programs, of the compiler's own release. `package` lacks the release, as in "llvm". */

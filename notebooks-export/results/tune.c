@@ -192,12 +192,11 @@ json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct total
             json_array_append(timings, time);
     }
     double bytes = tuner_candidate(tuner, winner)->totals.text_bytes;
-    bool counted = tuner->options.cost == COST_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS;
     json_t *object = result_header(tuner->testbed, "tune");
     json_object_update_new(object, json_pack("{ss ss ss? so sI so so so so so so}", "goal",
                                              tuner->options.goal == GOAL_SIZE ? "size" : "speed", "cost",
-                                             counted ? "instructions" : "time", "judge",
-                                             tuner->builds->len ? judge_names[tuner->judge] : NULL,
+                                             tuner_goes_by_instructions(tuner) ? "instructions" : "time",
+                                             "judge", tuner->builds->len ? judge_names[tuner->judge] : NULL,
                                              "tolerance", json_figure(tuner->options.tolerance), "simulated",
                                              (json_int_t)tuner->candidates->len, "result",
                                              describe(tuner, winner, ending), "accurate_size_change",

@@ -2,21 +2,6 @@
 
 #include "callgraph/support/demangle.h"
 
-static const char *text_in(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-static bool flag_in(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 static bool is_judged_by(const json_t *result, const char *judge)
 {
     return !g_strcmp0(text_in(result, "judge"), judge);

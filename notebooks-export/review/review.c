@@ -58,7 +58,7 @@ static json_t *top_of(const json_t *review, const char *key)
 
 static void add_place(json_t *row)
 {
-    const char *file = json_string_value(json_object_get(row, "file"));
+    const char *file = text_in(row, "file");
     g_autofree char *name = file ? g_path_get_basename(file) : NULL;
     if (name)
         json_object_set_new(
@@ -68,9 +68,8 @@ static void add_place(json_t *row)
 
 static void add_bytes_gone(json_t *row)
 {
-    double lost = -json_number_value(json_object_get(row, "bytes_change"));
-    json_object_set_new(row, "bytes_gone",
-                        json_figure(lost - json_number_value(json_object_get(row, "bytes_moved"))));
+    double lost = -number_in(row, "bytes_change");
+    json_object_set_new(row, "bytes_gone", json_figure(lost - number_in(row, "bytes_moved")));
 }
 
 void review_text(GString *out, const json_t *review, struct display display)
@@ -91,13 +90,13 @@ void review_text(GString *out, const json_t *review, struct display display)
     for (size_t i = 0; i < json_array_size(shrank); i++)
         add_bytes_gone(json_array_get(shrank, i));
     if (json_array_size(shrank)) {
-        g_autofree char *lost = grouped_number(json_number_value(json_object_get(review, "bytes_lost"))),
-                        *gained = grouped_number(json_number_value(json_object_get(review, "bytes_gained")));
+        g_autofree char *lost = grouped_number(number_in(review, "bytes_lost")),
+                        *gained = grouped_number(number_in(review, "bytes_gained"));
         g_string_append_printf(
             out,
             "Some functions lost %s %s bytes, and others gained %s. These lost most; by estimate,\n"
             "some of their code moved to other functions, and the rest is gone:\n",
-            lost, json_is_true(json_object_get(review, "measured")) ? "measured" : "estimated", gained);
+            lost, flag_in(review, "measured") ? "measured" : "estimated", gained);
         table_text(out, function_columns, shrank, display);
         g_string_append_c(out, '\n');
     }

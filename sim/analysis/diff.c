@@ -1,5 +1,6 @@
 #include "sim/analysis/diff.h"
 
+#include "callgraph/support/json_text.h"
 #include "callgraph/support/pair_map.h"
 #include "sim/analysis/saved_result.h"
 
@@ -7,16 +8,6 @@
 #include <string.h>
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-static const char *text_in(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
 
 double diff_figure(const struct diff *diff, int side, const char *key)
 {

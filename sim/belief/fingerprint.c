@@ -28,7 +28,7 @@ static void add_levels(struct fingerprint *fingerprint, const struct runner *run
                        double instructions)
 {
     enum optimize_for level = plan_level(runner->pipeline->plan, function);
-    if (level == OPTIMIZE_FOR_SPEED)
+    if (level == OPTIMIZE_FOR_SPEED || runner->pipeline->functions[function].samples <= 0)
         return;
     g_autoptr(GArray) parts = work_by_source(runner, function);
     for (guint i = 0; i < parts->len; i++) {

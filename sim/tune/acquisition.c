@@ -17,8 +17,7 @@ enum { CAUTION = 2, UNBUILT_CAUTION = 3 };
 
 static const struct prior *tuner_prior(const struct tuner *tuner, int by)
 {
-    bool counted = tuner->options.cost == COST_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS;
-    const struct prior *for_cost = counted ? &instructions_prior : &time_prior;
+    const struct prior *for_cost = tuner_goes_by_instructions(tuner) ? &instructions_prior : &time_prior;
     return by == BY_SIZE ? &size_prior : for_cost;
 }
 
@@ -28,24 +27,12 @@ static struct simulated_build simulated(const struct tuner *tuner, uint32_t inde
                                     tuner_candidate(tuner, index)->fingerprint};
 }
 
-/* The build without a profile is estimated by terms of its own, so its residual says nothing of the others'.
- */
-static void list_builds(const struct tuner *tuner, enum candidate_state state, GArray *known)
-{
-    for (guint place = 0; place < tuner->builds->len; place++) {
-        uint32_t index = tuner_build(tuner, place);
-        const struct candidate_build *built = tuner_candidate(tuner, index);
-        if (index != TUNE_DEFAULT && built->state == state && built->rival != RIVAL_NO_PROFILE)
-            g_array_append_val(known, index);
-    }
-}
-
 static void update_beliefs(struct tuner *tuner, int by)
 {
     g_autoptr(GArray) known = g_array_append_vals(ARRAY_OF(uint32_t), &(uint32_t){TUNE_DEFAULT}, 1);
-    list_builds(tuner, CANDIDATE_MEASURED, known);
+    tuner_list_builds(tuner, CANDIDATE_MEASURED, known);
     size_t measured = known->len;
-    list_builds(tuner, CANDIDATE_PENDING, known);
+    tuner_list_builds(tuner, CANDIDATE_PENDING, known);
     g_autofree struct simulated_build *builds = g_new(struct simulated_build, known->len);
     g_autofree struct observation *observed = g_new(struct observation, known->len);
     g_autofree struct measurement *measurements = g_new(struct measurement, known->len);

@@ -42,25 +42,26 @@ static GArray *rank(const struct runner *runner, enum cost cost, double *all)
     return ranked;
 }
 
+/* How many of the first functions it takes to hold this much of the cost. */
+static guint count_holding(const GArray *ranked, double cost)
+{
+    guint count = 0;
+    double held = 0;
+    while (count < ranked->len && held < cost)
+        held += ELEMENTS(ranked, struct stake)[count++].cost;
+    return count;
+}
+
 void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, GArray *orders)
 {
-    double all = 0, before = 0, listed = shares.size < 1 ? MAX(shares.speed, shares.size) : shares.speed;
+    double all = 0, listed = shares.size < 1 ? MAX(shares.speed, shares.size) : shares.speed;
     g_autoptr(GArray) ranked = rank(runner, cost, &all);
     orders_add(orders, level_key(runner->plan, NONE),
                level_order((enum optimize_for)levels_for_the_rest(shares)));
-    guint first = orders->len;
-    for (guint i = 0; i < ranked->len && before < listed * all; i++) {
-        const struct stake *stake = &ELEMENTS(ranked, struct stake)[i];
-        orders_add(orders, level_key(runner->plan, stake->function),
-                   before < shares.speed * all ? ORDER_SPEED : ORDER_SIZE);
-        before += stake->cost;
-    }
+    guint for_speed = count_holding(ranked, shares.speed * all);
     /* Statics of one name share a level, and the last order for it counts, so the busiest must come last. */
-    struct order *added = ELEMENTS(orders, struct order);
-    for (guint i = first, j = orders->len; i + 1 < j; i++, j--) {
-        struct order swapped = added[i];
-        added[i] = added[j - 1];
-        added[j - 1] = swapped;
-    }
+    for (guint i = count_holding(ranked, listed * all); i-- > 0;)
+        orders_add(orders, level_key(runner->plan, ELEMENTS(ranked, struct stake)[i].function),
+                   i < for_speed ? ORDER_SPEED : ORDER_SIZE);
     orders_settle(orders);
 }

@@ -10,6 +10,12 @@
 /* The logarithm of a candidate's estimated ratio to LLVM's default, with the penalties so far. */
 double tuner_estimate(const struct tuner *tuner, uint32_t index, int by);
 
+/*
+ * Appends the indices of the builds in one state that the search learns from. That leaves out LLVM's default,
+ * whose residual is 0, and the build without a profile, which is estimated by terms of its own.
+ */
+void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, GArray *indices);
+
 /* Brings the beliefs and the acquisitions up to date. */
 void tuner_appraise(struct tuner *tuner);
 

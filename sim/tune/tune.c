@@ -208,6 +208,16 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by)
         1 + penalties_share(&tuner->penalties, tuner_candidate(tuner, TUNE_DEFAULT)->fingerprint));
 }
 
+void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, GArray *indices)
+{
+    for (guint place = 0; place < tuner->builds->len; place++) {
+        uint32_t index = tuner_build(tuner, place);
+        const struct candidate_build *built = tuner_candidate(tuner, index);
+        if (index != TUNE_DEFAULT && built->state == state && built->rival != RIVAL_NO_PROFILE)
+            g_array_append_val(indices, index);
+    }
+}
+
 static struct residual residual_of(const struct tuner *tuner, uint32_t index)
 {
     return (struct residual){tuner_candidate(tuner, index)->fingerprint,
@@ -215,15 +225,16 @@ static struct residual residual_of(const struct tuner *tuner, uint32_t index)
                                  exp(tuner_estimate(tuner, index, BY_COST))};
 }
 
-/* Of struct residual: this build's, and then those of the others that have a profile, but for the default. */
+/* Of struct residual: this build's, and then the other measured ones'. */
 static GArray *list_residuals(const struct tuner *tuner, uint32_t first)
 {
+    g_autoptr(GArray) measured = ARRAY_OF(uint32_t);
+    tuner_list_builds(tuner, CANDIDATE_MEASURED, measured);
     GArray *residuals =
         g_array_append_vals(ARRAY_OF(struct residual), (struct residual[]){residual_of(tuner, first)}, 1);
-    for (guint place = 1; place < tuner->builds->len; place++) {
-        uint32_t index = tuner_build(tuner, place);
-        const struct candidate_build *built = tuner_candidate(tuner, index);
-        if (index != first && built->state == CANDIDATE_MEASURED && built->rival != RIVAL_NO_PROFILE)
+    for (guint i = 0; i < measured->len; i++) {
+        uint32_t index = ELEMENTS(measured, uint32_t)[i];
+        if (index != first)
             g_array_append_vals(residuals, (struct residual[]){residual_of(tuner, index)}, 1);
     }
     return residuals;

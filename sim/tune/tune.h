@@ -96,6 +96,12 @@ static inline uint32_t tuner_build(const struct tuner *tuner, guint place)
     return ELEMENTS(tuner->builds, uint32_t)[place];
 }
 
+/* Whether builds are held to their instructions, as they are or scaled to time. */
+static inline bool tuner_goes_by_instructions(const struct tuner *tuner)
+{
+    return tuner->options.cost == COST_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS;
+}
+
 /* NONE if it would be LLVM's default over again, or nothing is to be built. */
 uint32_t tuner_rival(const struct tuner *tuner, enum rival rival);
 

@@ -28,6 +28,8 @@ Test(tune, without_builds_the_result_meets_the_goal_in_the_simulator)
     shell_ok(TUNE "--goal size --cost instructions");
     expect_result(
         ".tolerance == 0 and .result.predicted.cost_change <= 0 and .result.predicted.size_change < 0");
+    expect_contains(shell_ok(TUNE "--goal size --set optimize-for=speed"), "profile-sample-accurate would");
+    expect_result(".accurate_size_change < 0");
     shell_ok(TUNE "--goal speed");
     expect_result(".result.summary | .bloat_vs_default <= 0 and .speedup_vs_default > 1");
 }
