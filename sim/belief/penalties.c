@@ -4,8 +4,10 @@
 
 /* A function may run this much more than expected for ordinary reasons. */
 #define ORDINARY_EXCESS 1.2
-/* The rest is left to the correction of whole builds, or a search that dodges the penalties would never learn
- * of it. */
+/*
+ * This share of a residual becomes penalties. The Gaussian process learns the rest, so that it still expects
+ * a miss of the candidates that avoid the penalised code.
+ */
 #define BLAMED_SHARE 0.5
 /* An earlier build's estimate may be pushed this far past what was measured, as it is no more exact. */
 #define OVERSHOOT 0.005
@@ -13,7 +15,7 @@
  * doing. */
 #define MOST_FOR_LEVEL 2.0F
 #define MOST_FOR_CALLS 9.0F
-/* An instruction too many is blamed for at most this many of an ordinary one's time. */
+/* An excess instruction is taken to cost at most this many times an average one. */
 #define MOST_BLAME 2.0
 
 static double call_instructions(const struct runner *runner)
@@ -52,9 +54,9 @@ void penalties_learn_default(struct penalties *penalties, const struct runner *r
 }
 
 /*
- * Adds a function's excess of instructions to `shape`, and gives it. Its level and its new entries share that
- * as they share what the model charges it. The busier a source is in it, the likelier that source is the
- * cause.
+ * Gives the instructions that a function ran beyond those expected, and adds them to `shape`. They are split
+ * between its level and the calls to it that the default did not make, in the ratio of what the model charges
+ * for each. The level's part is spread over the source functions inlined there, the busiest getting most.
  */
 static double add_excess(struct penalties *shape, const struct penalties *known, const struct runner *runner,
                          uint32_t function, double count)
@@ -106,7 +108,7 @@ void penalties_learn(struct penalties *penalties, const struct runner *runner, c
     if (!(blame > 0))
         return;
     scale_within_bounds(&shape, (float)(blame / penalties_share(&shape, residuals->fingerprint)));
-    /* A build that has the same code, and did not pay, speaks against them. */
+    /* The penalties shrink until no earlier build with the same code is estimated over what it measured. */
     for (size_t i = 1; i < count; i++)
         kept = fmin(kept, MAX(residuals[i].share + OVERSHOOT, 0) /
                               penalties_share(&shape, residuals[i].fingerprint));

@@ -4,8 +4,8 @@
  * pay just meet that target. It makes them in batches, and a run of the whole build checks each batch, since
  * the CGSCC inliner may answer a move with others.
  *
- * It goes by the plain estimates. Given those that real builds have corrected, it would seek out their
- * errors.
+ * It goes by the model's estimates and the penalties. It leaves out the Gaussian process's correction, as it
+ * would seek out that one's errors.
  */
 #ifndef SIM_BY_CALL_CLIMB_H
 #define SIM_BY_CALL_CLIMB_H

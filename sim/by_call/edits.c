@@ -92,8 +92,10 @@ static void force(const struct moves *moves, uint32_t site, const GArray *before
     carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, orders);
 }
 
-/* A lower level has lower thresholds, so the calls that ran are forced, to stay inlined as the move was
- * priced. */
+/*
+ * A level for size lowers the CGSCC inliner's thresholds. The move was priced with the function's copies as
+ * they are, so those that ran are forced.
+ */
 static void set_level(const struct trees *trees, const struct move *move, GArray *orders)
 {
     orders_add(orders, level_key(trees->plan, move->function), level_order(move->level));

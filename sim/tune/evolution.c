@@ -64,7 +64,11 @@ static struct setting minsize_setting(void *data, size_t place)
     return setting;
 }
 
-/* One file cannot hold both a list and a policy that is no option of LLVM's, so its plan joins the list. */
+/*
+ * A result has one list, calls.txt. For a policy that is exported as a profile, that list also forces calls,
+ * and only the policy `listed` reads such a list. So the child becomes `listed`, with its plan and its
+ * levels.
+ */
 static bool keep_levels(void *data, size_t place, const struct runner *runner)
 {
     struct generation *generation = data;

@@ -3,10 +3,13 @@
 #include "sim/tune/parts.h"
 
 /*
- * A search stops `margin` deviations of its belief under the limit, and leaves a candidate there. Their
- * acquisitions then settle how much of a margin is wise. The first stop comes twice, as the belief of a far
- * start says little of where that is. The last tenths of a point of cost can take more bytes than all the
- * rest, and are within the estimate's error, so for size the early stops give up at a modest rate.
+ * One search aims at each of these stops in turn, and leaves a candidate at each; their acquisitions then
+ * settle which is built. A stop lies `margin` standard deviations under the limit, by the belief of the last
+ * candidate. The first margin comes twice, since the belief of a start that is far from the limit is a poor
+ * guide.
+ *
+ * The last tenths of a point of cost can take more bytes than all the rest, and are within the estimate's
+ * error. So when size is the goal, a stop pays at most `most_rate` points of size for a point of cost.
  */
 static const struct {
     double margin, most_rate;

@@ -1,6 +1,7 @@
 /*
- * LLVM's default is built first, as all else counts from it, and then the rivals. Most of the simulations
- * wait for what those and the later builds teach. Builds go in rounds, and each is chosen as if those before
+ * LLVM's default is built first, as every change is measured from it, and then the rivals. Half of the
+ * settings are simulated before any build. The other half, and the search by call, run between the later
+ * builds, so that they use what has been measured. Builds go in rounds, and each is chosen as if those before
  * it in its round had come out as expected.
  */
 #include "sim/tune/schedule.h"

@@ -8,8 +8,10 @@
 #define POLICY_DISTANCE 0.6
 /* How often a parameter that moves goes back to its usual place, which keeps results short. */
 #define RETURN_CHANCE 0.2
-/* Over its range, a cut-off leaves out from all of what is at stake to this many powers of ten less. */
+/* A cut-off at place p takes in the share 1 - 10^(-CUT_DECADES * p): none at 0, 90% at 0.4, and 99% at 0.8.
+ */
 #define CUT_DECADES 2.5
+/* How unlike two settings are whose cut-offs lie at the two ends: see space_distance(). */
 #define CUT_WEIGHT 0.6
 
 static const struct setting *base_of(const struct space *space, uint32_t base)
