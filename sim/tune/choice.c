@@ -131,11 +131,20 @@ uint32_t tuner_choose(struct tuner *tuner)
     return best;
 }
 
+/* A short timing credits only a large gain, and most gains in speed are small. */
+static bool may_be_faster(const struct tuner *tuner, uint32_t index, uint32_t chosen)
+{
+    return tuner->options.goal == GOAL_SPEED && is_allowed(tuner, index, tuner->limits) &&
+           shown_cost(tuner, index) < tuner_outcome(tuner, chosen, BY_COST) - as_good[BY_COST];
+}
+
 bool tuner_may_choose(struct tuner *tuner, uint32_t candidate)
 {
     uint32_t chosen = tuner_choose(tuner);
     if (chosen == NONE || candidate == chosen)
         return candidate == chosen;
+    if (may_be_faster(tuner, candidate, chosen))
+        return true;
     return is_as_good(tuner, candidate, tuner_incumbent(tuner)) &&
            (!is_confirmed(tuner, chosen) || complexity_of(tuner, candidate) < complexity_of(tuner, chosen));
 }

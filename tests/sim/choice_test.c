@@ -1,0 +1,33 @@
+/* Which measured build is worth a second timing, and which is the result. */
+#include "sim/tune/choice.h"
+#include "tests/support/fixtures.h"
+
+#include <criterion/criterion.h>
+
+static struct measurement timed(double size, double median, double margin, bool afresh)
+{
+    return (struct measurement){size, NAN, NAN, NAN, {24, median, median - margin, median + margin}, afresh};
+}
+
+Test(choice, a_gain_in_doubt_is_timed_again_and_counts_only_once_it_is_sure)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("truetype");
+    struct error err;
+    const struct tune_options options = {GOAL_SPEED, COST_TIME, .max_bloat = NAN, .will_build = true};
+    g_autoptr(Tuner) tuner = tuner_new(testbed, &testbed->usual_setting, 1, &options, &err);
+    const struct {
+        struct measurement measured;
+        bool timed_again, chosen;
+    } cases[] = {{timed(900, -0.007, 0.01, false), true, false},
+                 {timed(1100, -0.007, 0.01, false), false, false},
+                 {timed(900, 0.003, 0.01, false), false, false},
+                 {timed(900, -0.007, 0.004, true), true, true}};
+    uint32_t other =
+        tuner_add(tuner, (struct candidate_build){.setting = setting_default(&policy_none)}, &err);
+    tuner_learn(tuner, TUNE_DEFAULT, 1, &(struct measurement){1000, NAN, NAN, .reported = NAN});
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        tuner_learn(tuner, other, 2, &cases[i].measured);
+        cr_expect_eq(tuner_may_choose(tuner, other), cases[i].timed_again, "%zu", i);
+        cr_expect_eq(tuner_choose(tuner), cases[i].chosen ? other : TUNE_DEFAULT, "%zu", i);
+    }
+}
