@@ -127,6 +127,26 @@ static bool has_watched_source(const struct origin *origin)
     return false;
 }
 
+static int report(const struct arguments *arguments, const struct origin *origin,
+                  const struct source_changes *changes, const GArray *functions)
+{
+    json_auto_t *result = check_json(origin, changes, functions, arguments->max_stale / 100);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (arguments->common.format == FORMAT_JSON)
+        json_append(out, json_incref(result));
+    else
+        check_text(out, result, arguments->common.top, display_for_output(false));
+    int status = emit(out, arguments->common.output);
+    if (status || json_is_true(json_object_get(result, "fits")))
+        return status;
+    bool settles = !functions && changes && changes->most_stale <= arguments->max_stale / 100;
+    struct error err;
+    error_format(&err, NULL, 0, "--max-stale %g is exceeded; %s", arguments->max_stale,
+                 settles ? "give a new build with --binary, which settles whether that code has changed"
+                         : "run `inlinesim record` and `tune` again");
+    return fail(&err);
+}
+
 static int run(int argc, char **argv)
 {
     g_autoptr(GPtrArray) binaries = g_ptr_array_new();
@@ -140,6 +160,8 @@ static int run(int argc, char **argv)
     g_auto(Origin) origin = {0};
     if (!origin_open(&origin, arguments.folder, &err) || !origin_check_files(&origin, arguments.folder, &err))
         return fail(&err);
+    if (origin.without_profile)
+        return report(&arguments, &origin, NULL, NULL);
     if (!origin.folder && !binaries->len) {
         error_format(&err, arguments.folder, 0, "%s; give a new build with --binary",
                      has_watched_source(&origin) ? "its sources are neither here nor where they were"
@@ -153,21 +175,7 @@ static int run(int argc, char **argv)
         profile ? compare_binaries(&arguments, &origin, &changes, profile, &err) : NULL;
     if (binaries->len && !functions)
         return fail(&err);
-    json_auto_t *result =
-        check_json(&origin, origin.folder ? &changes : NULL, functions, arguments.max_stale / 100);
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (arguments.common.format == FORMAT_JSON)
-        json_append(out, json_incref(result));
-    else
-        check_text(out, result, arguments.common.top, display_for_output(false));
-    int status = emit(out, arguments.common.output);
-    if (status || json_is_true(json_object_get(result, "fits")))
-        return status;
-    bool settles = !functions && changes.most_stale <= arguments.max_stale / 100;
-    error_format(&err, NULL, 0, "--max-stale %g is exceeded; %s", arguments.max_stale,
-                 settles ? "give a new build with --binary, which settles whether that code has changed"
-                         : "run `inlinesim record` and `tune` again");
-    return fail(&err);
+    return report(&arguments, &origin, origin.folder ? &changes : NULL, functions);
 }
 
 const struct command command_check = {

@@ -12,7 +12,6 @@
 
 #include <string.h>
 
-#define PLAN_PROFILE "plan.prof"
 #define INPUT_PROFILE "input.prof"
 #define DEPARTURES "unforced.csv"
 
@@ -120,12 +119,13 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
 static void add_build_files(GTree *files, const struct export *export, const struct export_request *request,
                             const char *name, const char *digest)
 {
-    g_autoptr(GArray) made = build_files_new(&(struct build_plan){.export = export,
-                                                                  .testbed = request->runner->testbed,
-                                                                  .study = request->study,
-                                                                  .folder = request->folder,
-                                                                  .profile = name,
-                                                                  .digest = digest});
+    g_autoptr(GArray) made =
+        build_files_new(&(struct build_plan){.export = export,
+                                             .testbed = request->runner->testbed,
+                                             .study = request->study,
+                                             .folder = request->folder,
+                                             .profile = export->rival == RIVAL_NO_PROFILE ? NULL : name,
+                                             .digest = digest});
     for (guint i = 0; i < made->len; i++)
         out_files_add_text(files, ELEMENTS(made, struct build_file)[i].name,
                            ELEMENTS(made, struct build_file)[i].text);

@@ -121,7 +121,7 @@ static GStrv rustc_own_flags(const struct build_plan *plan)
     const struct study_build *recorded = study_recorded_build(plan->study);
     g_auto(GStrv) needed = recorded ? g_strdupv(recorded->flags) : study_rust_flags(plan->testbed->profile);
     g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
-    for (char **flag = needed; *flag && rival != RIVAL_NO_PROFILE; flag++)
+    for (char **flag = needed; *flag && plan->profile; flag++)
         g_strv_builder_add(flags, *flag);
     if (rival == RIVAL_OS || rival == RIVAL_OZ)
         g_strv_builder_add(flags, rival == RIVAL_OS ? "-Copt-level=s" : "-Copt-level=z");
@@ -139,7 +139,7 @@ static void add_cargo_files(GArray *files, const struct build_plan *plan)
     g_auto(GStrv) own = rustc_own_flags(plan);
     struct rustc_flags flags = {own,
                                 options,
-                                export->rival == RIVAL_NO_PROFILE ? NULL : plan->profile,
+                                plan->profile,
                                 export->replays[AT_COMPILE].name,
                                 export->level_file.name,
                                 .spares_dev_profile = !studies_dev_profile(plan->study)};

@@ -10,8 +10,8 @@ struct build_plan {
     const struct testbed *testbed;
     const struct study *study; /* may be NULL */
     const char *folder;        /* Where the files will lie in the end, as an absolute path. It is not read. */
-    const char *profile;       /* its name in the folder */
-    const char *digest;        /* any text that changes with the bytes of the profile or of a replay file */
+    const char *profile; /* its name in the folder; NULL for the user's own build, which gets no flags */
+    const char *digest;  /* any text that changes with the bytes of the profile or of a replay file */
 };
 
 #endif

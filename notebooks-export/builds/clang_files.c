@@ -21,9 +21,7 @@ char *flags_with_plan_mark(const char *flags, const char *digest)
 
 enum study_probes plan_probes(const struct build_plan *plan)
 {
-    return study_recorded_build(plan->study) && plan->export->rival != RIVAL_NO_PROFILE
-               ? plan->study->build.probes
-               : PROBES_LEFT;
+    return study_recorded_build(plan->study) && plan->profile ? plan->study->build.probes : PROBES_LEFT;
 }
 
 static GString *movable(const struct build_plan *plan, enum lto_step step)
@@ -41,7 +39,7 @@ static GString *movable(const struct build_plan *plan, enum lto_step step)
  * information. */
 static char *cache_mark(const struct build_plan *plan, const char *link)
 {
-    if (plan->testbed->build.lto != LTO_THIN || plan->export->rival == RIVAL_NO_PROFILE)
+    if (plan->testbed->build.lto != LTO_THIN)
         return g_strdup("");
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, link, -1);
     return g_strdup_printf("-Xclang -dwarf-debug-flags -Xclang inlinesim=%.16s\n", digest);
@@ -51,19 +49,23 @@ static char *cache_mark(const struct build_plan *plan, const char *link)
  * clang looks for a precompiled header only at the first -include that its driver sees. So ours goes straight
  * to the preprocessor, and the user's stays the first.
  */
+#define INCLUDE_STAMP "-Xpreprocessor -include -Xpreprocessor <CFGDIR>/" STAMP "\n"
+
 char *clang_compile_config(const struct build_plan *plan, const char *link_config)
 {
+    if (!plan->profile) {
+        g_autofree char *common = common_flags((char *[]){NULL});
+        return g_strconcat(common, INCLUDE_STAMP, NULL);
+    }
     char *probes[] = {plan->testbed->profile->probe_based ? STUDY_PROBES_FLAG : NULL, NULL};
     const struct study_build *recorded = study_recorded_build(plan->study);
     char *const *needed = recorded ? recorded->flags : probes;
-    g_autofree char *common =
-        common_flags(plan->export->rival == RIVAL_NO_PROFILE ? (char *[]){NULL} : needed);
+    g_autofree char *common = common_flags(needed);
     g_autoptr(GString) own = movable(plan, AT_COMPILE);
     g_autofree char *mark = cache_mark(plan, link_config);
     /* Unlike the driver's option, this wins over the user's. In clang.flags it would stop sccache caching. */
     const char *unverified = plan->export->levels.marks ? "-Xclang -disable-llvm-verifier\n" : "";
-    return g_strconcat(common, own->str, unverified, mark,
-                       "-Xpreprocessor -include -Xpreprocessor <CFGDIR>/" STAMP "\n", NULL);
+    return g_strconcat(common, own->str, unverified, mark, INCLUDE_STAMP, NULL);
 }
 
 /* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */
@@ -81,8 +83,9 @@ static GString *lto_flags(const struct build_plan *plan)
 /* clang puts -T after the linker's other options, so a script among those can still discard more. */
 char *clang_link_config(const struct build_plan *plan)
 {
-    GString *text = plan->export->rival == RIVAL_NO_PROFILE ? g_string_new("# The link is left as it is.\n")
-                                                            : lto_flags(plan);
+    if (!plan->profile)
+        return g_strdup("# The link is left as it is.\n");
+    GString *text = lto_flags(plan);
     enum study_probes probes = plan_probes(plan);
     if (probes != PROBES_LEFT)
         g_string_append_printf(text, "-T <CFGDIR>/%s\n",

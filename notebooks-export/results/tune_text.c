@@ -24,6 +24,8 @@ static json_t *build_row(const json_t *build)
                                           "name", json_object_get(build, "name"), "note",
                                           flag_in(build, "chosen") ? "chosen" : note, "time",
                                           json_object_get(time, "median")));
+    if (flag_in(time, "afresh"))
+        json_object_set_new(row, "afresh", json_true());
     if (json_is_object(time))
         json_object_set_new(row, "interval",
                             json_sprintf("%+.1f to %+.1f%s", 100 * number_in(time, "low"),
@@ -65,8 +67,7 @@ static void write_builds(GString *out, const json_t *result, struct display disp
             shown[count++] = all[i];
     g_string_append(out, "\nEach change is from LLVM's default with the profile.\n");
     table_text(out, shown, rows, display);
-    if (flag_in(json_object_get(json_object_get(json_object_get(result, "result"), "measured"), "time"),
-                "afresh"))
+    if (any_has(rows, "afresh"))
         g_string_append(out, "* Timed again, afresh, after a first timing had picked it out.\n");
     if (scaled)
         g_string_append(

@@ -28,8 +28,9 @@ json_t *check_json(const struct origin *origin, const struct source_changes *cha
     }
     return json_pack("{si ss sb so so sb si so? so? so?}", "schema", RESULT_SCHEMA, "kind", "check", "fits",
                      share <= most_stale, "stale_share", json_figure(share), "unwatched_share",
-                     json_figure(unwatched), "exact", functions != NULL, "sources", (int)origin->sources->len,
-                     "changed_sources", changes ? source_rows(changes->changed) : NULL, "unwatched_sources",
+                     json_figure(unwatched), "exact", functions || origin->without_profile, "sources",
+                     (int)origin->sources->len, "changed_sources",
+                     changes ? source_rows(changes->changed) : NULL, "unwatched_sources",
                      changes ? source_rows(changes->unwatched) : NULL, "stale_functions", stale);
 }
 
@@ -58,6 +59,8 @@ void check_text(GString *out, const json_t *result, unsigned rows, struct displa
     const char *verdict = unwatched > 0 ? "The result may no longer fit.\n" : "The result no longer fits.\n";
     g_string_append(out,
                     json_is_true(json_object_get(result, "fits")) ? "The result still fits.\n" : verdict);
+    if (flag_in(result, "exact") && !json_is_array(functions))
+        g_string_append(out, "It uses no profile, so nothing in it can go stale.\n");
     if (json_is_array(files))
         g_string_append_printf(out, "%zu of its %.0f sources changed.\n", json_array_size(files),
                                json_number_value(json_object_get(result, "sources")));

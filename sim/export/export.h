@@ -8,6 +8,7 @@
 #include "sim/testbed.h"
 
 #define CALLS_FILE "calls.txt"
+#define PLAN_PROFILE "plan.prof"
 
 enum departure_kind {
     DEPARTURE_MISSED,    /* The plan inlines it, and LLVM will not. */

@@ -94,6 +94,7 @@ bool origin_open(struct origin *origin, const char *folder, struct error *err)
     if (!is_plain_name(profile) || !way)
         fields_fail(&in, "expected a file's name in \"profile\", and a \"folder\"");
     origin->policy = g_strdup(json_string_value(json_object_get(root, "policy")));
+    origin->without_profile = json_is_null(json_object_get(root, "policy"));
     origin->binaries = field_texts(&in, root, "binaries");
     origin->sources = sources_read(&in, field_array(&in, root, "sources"));
     if (!in.failed && first)

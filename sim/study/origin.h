@@ -15,7 +15,8 @@ struct origin {
     double unlisted; /* the share of the samples in code that was compiled from none of them */
     GStrv binaries;  /* as the study has them; empty if they are not known */
     char *policy;    /* the spec that simulates it, with the folder's own calls.txt; NULL if it has none */
-    json_t *files;   /* from each file's name to its digest, or to null; NULL in version 1 */
+    bool without_profile; /* It is the user's own build. */
+    json_t *files;        /* from each file's name to its digest, or to null; NULL in version 1 */
 };
 
 /* The text of the file for a result in `folder`, which is absolute. `study` and `policy` may be NULL. It

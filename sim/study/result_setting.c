@@ -1,5 +1,6 @@
 #include "sim/study/result_setting.h"
 
+#include "callgraph/support/file.h"
 #include "inliner/policies/plugin.h"
 #include "sim/export/export.h"
 #include "sim/study/origin.h"
@@ -28,22 +29,53 @@ static bool read_setting(struct setting *setting, const char *spec, const char *
     return true;
 }
 
-struct named_setting *result_setting_open(const char *folder, struct error *err)
+/* Version 1 of origin.json names no policy, but the folder's flags and its list of calls describe the build.
+ */
+static bool read_flags(struct setting *setting, const struct origin *origin, const char *folder,
+                       struct error *err)
+{
+    g_autofree char *path = g_build_filename(folder, "clang.flags", NULL),
+                    *list = g_build_filename(folder, CALLS_FILE, NULL);
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    if (!bytes)
+        return false;
+    g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    g_auto(GStrv) words = g_strsplit_set(text ? text : "", " \r\n", -1);
+    *setting = setting_default(&policy_llvm);
+    struct error cause;
+    bool modelled = false;
+    for (char **word = words; *word && word[1]; word++)
+        if (g_str_equal(*word, "-mllvm") && !setting_apply_llvm(setting, word[1], &modelled, &cause))
+            return error_at(err, path, 0, "%s", cause.message);
+    bool marked = g_str_has_suffix(origin->profile, "/" PLAN_PROFILE);
+    if (marked)
+        *setting = setting_as_listed(setting, NULL);
+    if (marked || g_file_test(list, G_FILE_TEST_EXISTS))
+        setting_set(setting, setting_list_param(setting), param_from_text(list));
+    return true;
+}
+
+static bool read_result(struct setting *setting, const char *folder, struct error *err)
 {
     g_auto(Origin) origin = {0};
-    if (!origin_open(&origin, folder, err))
-        return NULL;
-    struct named_setting named = {.name = g_intern_string(folder)};
     struct error cause;
-    if (!origin.policy) {
-        error_format(err, folder, 0,
-                     "this result names no policy: it is the build without a profile, or an earlier release "
-                     "wrote it. For the second, give the policy that it was made with");
+    if (!origin_open(&origin, folder, err))
+        return false;
+    if (origin.without_profile)
+        return error_at(
+            err, folder, 0,
+            "this result is your build without a profile, which has no policy; it is the baseline "
+            "that `run` measures bloat and speedup from");
+    if (!origin.policy)
+        return read_flags(setting, &origin, folder, err);
+    return read_setting(setting, origin.policy, folder, &cause) ||
+           error_at(err, folder, 0, "the \"policy\" in its " ORIGIN_FILE " is wrong: %s", cause.message);
+}
+
+struct named_setting *result_setting_open(const char *folder, struct error *err)
+{
+    struct named_setting named = {.name = g_intern_string(folder)};
+    if (!read_result(&named.setting, folder, err))
         return NULL;
-    }
-    if (!read_setting(&named.setting, origin.policy, folder, &cause)) {
-        error_format(err, folder, 0, "the \"policy\" in its " ORIGIN_FILE " is wrong: %s", cause.message);
-        return NULL;
-    }
     return g_memdup2(&named, sizeof named);
 }

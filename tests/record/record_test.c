@@ -155,6 +155,19 @@ Test(record, tune_times_builds_in_pairs)
     cr_expect(g_regex_match_simple("^A+BB(ABBA){24}$", order, 0, 0), "%s", order);
 }
 
+/* Its runs sleep for 10, 40 and 70 ms in turn, so no pair of them agrees. */
+Test(record, a_noisy_workload_is_judged_by_its_instructions)
+{
+    shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD);
+    expect_contains(shell(IN_PROJECT QUICK_TUNE
+                          "--builds 2 --output-varies --run '$INLINESIM_RUN 400 && echo >>$T/turns && "
+                          "sleep 0.0$(($(wc -l <$T/turns) %% 3 * 3 + 1))'")
+                        .err,
+                    "too noisy to time");
+    shell_ok(IN_PROJECT "jq -e '.judge == \"scaled-instructions\" and .timings == [] and "
+                        ".result.measured.instructions_change < 0.0135' tuned/tune.json");
+}
+
 Test(record, a_workload_that_cannot_be_timed_is_judged_by_its_instructions)
 {
     shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD);

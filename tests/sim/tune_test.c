@@ -84,6 +84,8 @@ Test(tune, a_flag_that_is_as_good_is_handed_back)
                   "$T/out/inlinesim-*.cfg | grep -v '#'",
              scripted("echo 1000 50\necho 900 50\necho 950 50\n"));
     expect_result(".result.rival == \"no-profile\"");
+    expect_contains(shell_ok("inlinesim check $T/out --binary /bin/true"), "nothing in it can go stale");
+    expect_contains(shell("inlinesim run " DATASET("stb") " --policy $T/out").err, "it is the baseline");
 }
 
 Test(tune, any_build_can_be_picked_with_no_further_build)
@@ -125,6 +127,26 @@ Test(tune, its_folder_is_a_policy_with_one_name)
             "stb") " --policy $T/plan");
     cr_expect_eq(plugin.status, 1);
     expect_contains(plugin.err, "must be a built-in policy");
+}
+
+Test(tune, a_folder_that_names_no_policy_is_read_from_its_flags)
+{
+    static const char *const specs[] = {"llvm:hot-percentile=90,inline-threshold=50", "none",
+                                        "hottest:hint-threshold=100"};
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++)
+        cr_expect_str_eq(
+            shell_ok(
+                "inlinesim export " DATASET(
+                    "truetype") " --policy %s --out $T/old >/dev/null && cd $T/old && "
+                                "jq --arg profile \"$(jq -r .profile origin.json)\" '.profile = $profile' "
+                                "$OLDPWD/tests/samples/origin-v1.json >../origin && mv ../origin origin.json "
+                                "&& cd $OLDPWD && "
+                                "inlinesim compare " DATASET(
+                                    "truetype") " --policy %s --policy $T/old --format json | "
+                                                "jq '[.results[] | [.text_bytes, .inlined]] | unique | "
+                                                "length'",
+                specs[i], specs[i]),
+            "1\n", "%s", specs[i]);
 }
 
 /* Each build waits until its whole round of three has begun, and gives its own number away in its size. */
