@@ -362,7 +362,7 @@ static const struct {
     {false, "O3-thin", "each function's bytes", BYTES, function_error, 20},
     {false, "single", "the change of instructions", INSTRUCTIONS, change_error, 1.8},
     {false, "single", "the change of .text", BYTES, change_error, 3.5},
-    {true, "single", "the change of .text", BYTES, change_error, 6},
+    {true, "single", "the change of .text", BYTES, change_error, 4.2},
 };
 
 bool builds_hold_limits(const GArray *builds)
