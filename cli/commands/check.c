@@ -119,14 +119,6 @@ static GArray *compare_binaries(const struct arguments *arguments, const struct 
     return ok ? stale_functions(profile, binaries) : NULL;
 }
 
-static bool has_watched_source(const struct origin *origin)
-{
-    for (guint i = 0; i < origin->sources->len; i++)
-        if (ELEMENTS(origin->sources, struct source_file)[i].digest)
-            return true;
-    return false;
-}
-
 static int report(const struct arguments *arguments, const struct origin *origin,
                   const struct source_changes *changes, const GArray *functions)
 {
@@ -137,7 +129,7 @@ static int report(const struct arguments *arguments, const struct origin *origin
     else
         check_text(out, result, arguments->common.top, display_for_output(false));
     int status = emit(out, arguments->common.output);
-    if (status || json_is_true(json_object_get(result, "fits")))
+    if (status || flag_in(result, "fits"))
         return status;
     bool settles = !functions && changes && changes->most_stale <= arguments->max_stale / 100;
     struct error err;
@@ -164,8 +156,9 @@ static int run(int argc, char **argv)
         return report(&arguments, &origin, NULL, NULL);
     if (!origin.folder && !binaries->len) {
         error_format(&err, arguments.folder, 0, "%s; give a new build with --binary",
-                     has_watched_source(&origin) ? "its sources are neither here nor where they were"
-                                                 : "it lists no sources that can be watched");
+                     sources_first_watched(origin.sources)
+                         ? "its sources are neither here nor where they were"
+                         : "it lists no sources that can be watched");
         return fail(&err);
     }
     g_auto(SourceChanges) changes =

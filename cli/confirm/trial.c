@@ -80,20 +80,11 @@ static bool choose_instruments(struct trials *trials, const char *target, struct
     return trials->counts || trials->times;
 }
 
-/* A build that copies its sources before it compiles them leaves none by which to know their folder. */
-static const char *first_watched_source(const struct study *study)
-{
-    const struct source_file *sources = ELEMENTS(study->build.sources, struct source_file);
-    for (guint i = 0; i < study->build.sources->len; i++)
-        if (sources[i].digest)
-            return sources[i].path;
-    return NULL;
-}
-
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
                   struct error *err)
 {
-    const char *watched = first_watched_source(study);
+    /* A build that copies its sources before it compiles them leaves none by which to know their folder. */
+    const char *watched = sources_first_watched(study->build.sources);
     g_autofree char *sources = watched ? study_find_sources(study) : realpath(".", NULL);
     if (!sources)
         return error_at(err, study->folder, 0,

@@ -1,6 +1,7 @@
 #include "cli/folder/out_folder.h"
 
 #include "callgraph/support/file.h"
+#include "callgraph/support/json_text.h"
 #include "cli/folder/build_folders.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
@@ -120,8 +121,7 @@ char *out_folder_unfinished_logs(const struct out_folder *folder)
     if (g_file_test(first, G_FILE_TEST_IS_DIR) && !g_file_test(first, G_FILE_TEST_IS_SYMLINK))
         return g_steal_pointer(&waiting);
     json_auto_t *tuning = json_load_file(path, 0, NULL);
-    return access(path, F_OK) || json_is_true(json_object_get(tuning, "interrupted")) ? g_steal_pointer(&logs)
-                                                                                      : NULL;
+    return access(path, F_OK) || flag_in(tuning, "interrupted") ? g_steal_pointer(&logs) : NULL;
 }
 
 GTree *out_files_new(void)

@@ -54,16 +54,15 @@ void check_text(GString *out, const json_t *result, unsigned rows, struct displa
         {"share", "samples", CELL_SHARE}, {"cause", "", CELL_TEXT}, {"name", "function", CELL_NAME}, {0}};
     const json_t *files = json_object_get(result, "changed_sources"),
                  *functions = json_object_get(result, "stale_functions");
-    double percent = 100 * json_number_value(json_object_get(result, "stale_share"));
-    double unwatched = 100 * json_number_value(json_object_get(result, "unwatched_share"));
+    double percent = 100 * number_in(result, "stale_share");
+    double unwatched = 100 * number_in(result, "unwatched_share");
     const char *verdict = unwatched > 0 ? "The result may no longer fit.\n" : "The result no longer fits.\n";
-    g_string_append(out,
-                    json_is_true(json_object_get(result, "fits")) ? "The result still fits.\n" : verdict);
+    g_string_append(out, flag_in(result, "fits") ? "The result still fits.\n" : verdict);
     if (flag_in(result, "exact") && !json_is_array(functions))
         g_string_append(out, "It uses no profile, so nothing in it can go stale.\n");
     if (json_is_array(files))
         g_string_append_printf(out, "%zu of its %.0f sources changed.\n", json_array_size(files),
-                               json_number_value(json_object_get(result, "sources")));
+                               number_in(result, "sources"));
     if (unwatched > 0)
         g_string_append_printf(
             out,

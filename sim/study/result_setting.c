@@ -1,5 +1,6 @@
 #include "sim/study/result_setting.h"
 
+#include "callgraph/compiler/words.h"
 #include "callgraph/support/file.h"
 #include "inliner/policies/plugin.h"
 #include "sim/export/export.h"
@@ -29,8 +30,7 @@ static bool read_setting(struct setting *setting, const char *spec, const char *
     return true;
 }
 
-/* Version 1 of origin.json names no policy, but the folder's flags and its list of calls describe the build.
- */
+/* Version 1 of origin.json names no policy, so the folder's flags and list of calls stand in for one. */
 static bool read_flags(struct setting *setting, const struct origin *origin, const char *folder,
                        struct error *err)
 {
@@ -39,8 +39,7 @@ static bool read_flags(struct setting *setting, const struct origin *origin, con
     g_autoptr(GBytes) bytes = file_read(path, err);
     if (!bytes)
         return false;
-    g_autofree char *text = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    g_auto(GStrv) words = g_strsplit_set(text ? text : "", " \r\n", -1);
+    g_auto(GStrv) words = words_of_response(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     *setting = setting_default(&policy_llvm);
     struct error cause;
     bool modelled = false;

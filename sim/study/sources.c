@@ -100,6 +100,14 @@ static int largest_share_first(const void *a, const void *b)
                    (*(const struct source_file *const *)a)->share);
 }
 
+const char *sources_first_watched(const GArray *sources)
+{
+    for (guint i = 0; i < sources->len; i++)
+        if (ELEMENTS(sources, struct source_file)[i].digest)
+            return ELEMENTS(sources, struct source_file)[i].path;
+    return NULL;
+}
+
 struct source_changes sources_compare(const GArray *sources, const char *folder)
 {
     struct source_changes changes = {.changed = g_ptr_array_new(), .unwatched = g_ptr_array_new()};

@@ -23,6 +23,9 @@ bool file_matches(const char *path, const char *digest);
 json_t *sources_json(const GArray *sources);
 GArray *sources_read(struct fields *in, const json_t *list);
 
+/* The path of the first that has a digest; NULL if the build generated or copied them all. */
+const char *sources_first_watched(const GArray *sources);
+
 struct source_changes {
     GPtrArray *changed;   /* of const struct source_file: edited or gone, the largest share first */
     GPtrArray *unwatched; /* the same, of those without a digest */

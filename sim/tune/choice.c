@@ -131,7 +131,7 @@ uint32_t tuner_choose(struct tuner *tuner)
     return best;
 }
 
-/* A short timing credits only a large gain, and most gains in speed are small. */
+/* A gain counts only once its whole interval is one. A small gain needs the longer timing to show that. */
 static bool may_be_faster(const struct tuner *tuner, uint32_t index, uint32_t chosen)
 {
     return tuner->options.goal == GOAL_SPEED && is_allowed(tuner, index, tuner->limits) &&

@@ -133,20 +133,17 @@ Test(tune, a_folder_that_names_no_policy_is_read_from_its_flags)
 {
     static const char *const specs[] = {"llvm:hot-percentile=90,inline-threshold=50", "none",
                                         "hottest:hint-threshold=100"};
-    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++)
-        cr_expect_str_eq(
-            shell_ok(
-                "inlinesim export " DATASET(
-                    "truetype") " --policy %s --out $T/old >/dev/null && cd $T/old && "
-                                "jq --arg profile \"$(jq -r .profile origin.json)\" '.profile = $profile' "
-                                "$OLDPWD/tests/samples/origin-v1.json >../origin && mv ../origin origin.json "
-                                "&& cd $OLDPWD && "
-                                "inlinesim compare " DATASET(
-                                    "truetype") " --policy %s --policy $T/old --format json | "
-                                                "jq '[.results[] | [.text_bytes, .inlined]] | unique | "
-                                                "length'",
-                specs[i], specs[i]),
-            "1\n", "%s", specs[i]);
+    const char *inputs = DATASET("truetype");
+    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
+        shell_ok("inlinesim export %s --policy %s --out $T/old", inputs, specs[i]);
+        shell_ok(
+            "jq -s '.[0] + (.[1] | {profile})' tests/samples/origin-v1.json $T/old/origin.json >$T/first && "
+            "mv $T/first $T/old/origin.json");
+        cr_expect_str_eq(shell_ok("inlinesim compare %s --policy %s --policy $T/old --format json | "
+                                  "jq '[.results[] | [.text_bytes, .inlined]] | unique | length'",
+                                  inputs, specs[i]),
+                         "1\n", "%s", specs[i]);
+    }
 }
 
 /* Each build waits until its whole round of three has begun, and gives its own number away in its size. */
