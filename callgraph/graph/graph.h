@@ -153,6 +153,19 @@ static inline bool graph_simulates(const struct graph *graph, uint32_t module)
     return graph->link_only || graph->program->modules[module].phase != PHASE_LINK;
 }
 
+/* The entry that stands for a function and for every module's copy of it; NONE for NONE. */
+static inline uint32_t graph_kept_copy(const struct graph *graph, uint32_t function)
+{
+    uint32_t body = function == NONE ? NONE : graph->functions[function].body;
+    return body == NONE || graph->functions[body].definition == NONE ? body
+                                                                     : graph->functions[body].definition;
+}
+
+static inline bool graph_same_symbol(const struct graph *graph, uint32_t a, uint32_t b)
+{
+    return a == b || graph_kept_copy(graph, a) == graph_kept_copy(graph, b);
+}
+
 /* Whether an entry stands for all the functions of its name that the build compiles. */
 static inline bool graph_is_first_of_name(const struct graph *graph, uint32_t function)
 {

@@ -15,19 +15,6 @@ static bool is_from_policy(const struct copier *copier)
     return copier->from->scope != copier->plan->scope;
 }
 
-static uint32_t symbol_of(const struct plan *plan, uint32_t callee)
-{
-    uint32_t body = callee == NONE ? NONE : plan->graph->functions[callee].body;
-    return body == NONE || plan->graph->functions[body].definition == NONE
-               ? body
-               : plan->graph->functions[body].definition;
-}
-
-static bool same_callee(const struct plan *plan, uint32_t a, uint32_t b)
-{
-    return a == b || symbol_of(plan, a) == symbol_of(plan, b);
-}
-
 static bool has_body(const struct copier *copier, uint32_t source, uint32_t callee)
 {
     const struct plan *plan = copier->plan;
@@ -69,10 +56,10 @@ static void copy_site(const struct copier *copier, uint32_t site, uint32_t sourc
     if (plan->scope == PLAN_BUILD)
         copy_annotation(copier, &plan->sites[site], &original);
     if (plan->scope == PLAN_BUILD && !is_from_policy(copier) && original.callee != plan->sites[site].callee &&
-        same_callee(plan, original.callee, plan->sites[site].callee))
+        graph_same_symbol(plan->graph, original.callee, plan->sites[site].callee))
         plan_redirect(plan, site, original.callee);
     if (original.state != SITE_INLINED || !plan->sites[site].variant ||
-        !same_callee(plan, plan->sites[site].callee, original.callee) ||
+        !graph_same_symbol(plan->graph, plan->sites[site].callee, original.callee) ||
         !has_body(copier, source, plan->sites[site].callee))
         return;
     struct pair pair = {.copy = plan_inline_original(plan, site), .source = original.inlined};
@@ -93,7 +80,8 @@ static void copy_promotion(const struct copier *copier, uint32_t site, uint32_t 
     uint32_t target = copier->from->sites[source].callee;
     if (plan->sites[site].callee != NONE) {
         /* Constants have made the call direct, so only that target is left. */
-        if (plan->sites[site].state == SITE_OPEN && same_callee(plan, plan->sites[site].callee, target))
+        if (plan->sites[site].state == SITE_OPEN &&
+            graph_same_symbol(plan->graph, plan->sites[site].callee, target))
             copy_site(copier, site, source);
         return;
     }

@@ -10,7 +10,8 @@ const struct site *twin_site(const struct twins *twins, enum lto_step step, uint
         return NULL;
     uint32_t body = plan->graph->functions[callee].body;
     const struct site *site = &built->sites[plan_site_in(built, instance, plan->sites[index].call, body)];
-    return site->callee == body ? site : NULL;
+    /* A plan for the whole program names the copy that the linker keeps, and a module calls its own. */
+    return graph_same_symbol(plan->graph, site->callee, body) ? site : NULL;
 }
 
 static void find_step(struct twins *twins, enum lto_step step)

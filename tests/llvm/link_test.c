@@ -119,3 +119,23 @@ Test(link, real_programs_agree_with_the_remarks_of_their_builds)
                  "debug | .[0] >= %g and .[1] >= %g and .[2] >= %g'",
                  floors[i].name, floors[i].facts, floors[i].loader, floors[i].compile, floors[i].link);
 }
+
+/* The plan names the first file's `twice`, which the linker keeps, and the second file inlines its own. */
+Test(link, a_plan_inlines_a_shared_inline_function_when_each_file_is_compiled)
+{
+    scratch_file("h.h", "extern volatile int v;\ninline int twice(int x) {\n v = x;\n return x * 2; }\n");
+    scratch_file("a.cpp",
+                 "#include \"h.h\"\nvolatile int v;\nint other(int);\n"
+                 "int main() { int s = 0;\n for (int i = 0; i < 90000; i++) s += twice(i) ^ other(i);\n"
+                 " return !s; }\n");
+    scratch_file("b.cpp",
+                 "#include \"h.h\"\n__attribute__((noinline)) int other(int x) {\n return twice(x) + 1; }\n");
+    shell_ok(
+        "cd $T && TMPDIR=$T CC=clang-19 CXX=clang++-19 CXXFLAGS='-O2 -flto=thin' LDFLAGS=-fuse-ld=lld "
+        "inlinesim record --build '$CXX $CXXFLAGS a.cpp b.cpp $LDFLAGS -o $INLINESIM_BUILD/app' --binary app "
+        "--run '$INLINESIM_RUN' --samples 3000 --out study");
+    cr_expect_str_eq(
+        shell_ok("cd $T && inlinesim run study --policy cluster --format json | jq -c '[.decisions[] | "
+                 "select(.inlined and .callee == \"_Z5twicei\") | .step]'"),
+        "[\"compile\",\"compile\"]\n");
+}
