@@ -218,6 +218,7 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
     }
     for (unsigned i = 1; i < json_array_size(records); i++) {
         g_autofree char *folder = g_strdup_printf("%s/%u", builds->out->logs, i + 1);
+        /* The list of records leaves out the symbols, which are needed here. */
         json_auto_t *record = finished_read(builds->out->logs, i + 1);
         const struct build_notes notes = {builds->request, text_in(record, "plan"),
                                           json_object_get(record, "symbols"),

@@ -84,7 +84,7 @@ bool origin_open(struct origin *origin, const char *folder, struct error *err)
     json_auto_t *root = bytes ? fields_open(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
                                             "inlinesim-origin", ORIGIN_VERSION)
                               : NULL;
-    bool first = json_number_value(json_object_get(root, "version")) < 2;
+    bool first = number_in(root, "version") < 2;
     if (!root ||
         !fields_expect(&in, root,
                        first ? "format version profile folder sources"
@@ -93,7 +93,7 @@ bool origin_open(struct origin *origin, const char *folder, struct error *err)
     const char *profile = field_text(&in, root, "profile"), *way = field_text(&in, root, "folder");
     if (!is_plain_name(profile) || !way)
         fields_fail(&in, "expected a file's name in \"profile\", and a \"folder\"");
-    origin->policy = g_strdup(json_string_value(json_object_get(root, "policy")));
+    origin->policy = g_strdup(text_in(root, "policy"));
     origin->without_profile = json_is_null(json_object_get(root, "policy"));
     origin->binaries = field_texts(&in, root, "binaries");
     origin->sources = sources_read(&in, field_array(&in, root, "sources"));
