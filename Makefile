@@ -2,7 +2,7 @@
 # `make test` runs the tests; `make lint` checks format and style. ./quickstart and ./check
 # install the Debian packages first. docs/install.md lists the variables; make/ has the other targets.
 
-VERSION = 0.1.0
+VERSION := $(shell sed -n 's/^.define INLINESIM_VERSION "\(.*\)"/\1/p' include/inlinesim/inlinesim.h)
 BUILD ?= build
 # Inlining across files makes a sweep a quarter faster. With clang, that would need another linker.
 LTO = $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -ffat-lto-objects)
@@ -27,7 +27,7 @@ package_libs = $(shell pkg-config --libs $(1))
 OLDEST_GLIB = -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 WARNINGS = -Wall -Wextra -Wconversion $(if $(WERROR),-Werror)
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -fopenmp -ffp-contract=off $(WARNINGS) $(OLDEST_GLIB) -I. -Iinclude \
-    $(call package_flags,$(PACKAGES))
+    $(call package_flags,$(COMMON_PACKAGES)) $(call package_flags,--silence-errors gsl)
 LIBS = $(call package_libs,$(PACKAGES)) -liberty -lm
 
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
@@ -46,8 +46,9 @@ LEFT_OUT = $(if $(IMPORTER),,'inlinesim-import, which reads IR and bitcode; it n
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(sort $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1)))))
 # What a flag for one folder must be set on: its objects, and its marks of clang-tidy.
 compiled = $(BUILD)/obj/$(1)/%.o $(BUILD)/tidy/$(1)/%.ok
-LIBRARY = $(BUILD)/libinlinesim.a
-EXPORT_OBJECTS = $(call objects,notebooks-export)
+# What the programs and the shared library are made of. Each takes only the members that it needs.
+LIBRARY_FOLDERS = callgraph inliner sim notebooks-export folder library
+LIBRARY = $(BUILD)/obj/core.a
 link = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(LIBS) -o $@
 
 .PHONY: all clean
@@ -59,7 +60,7 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(LIBRARY): $(call objects,callgraph inliner sim)
+$(LIBRARY): $(call objects,$(LIBRARY_FOLDERS))
 	rm -f $@ && $(AR) rcs $@ $^
 
 # Each file in cli/commands is a command; the folder's date shows when one comes or goes.
@@ -67,7 +68,7 @@ $(BUILD)/obj/cli/main.o $(BUILD)/tidy/cli/main.ok: PROJECT_FLAGS += -DVERSION='"
     -DCOMMANDS='$(patsubst cli/commands/%.c,COMMAND(%),$(sort $(wildcard cli/commands/*.c)))'
 $(BUILD)/obj/cli/main.o: cli/commands Makefile
 
-$(BUILD)/inlinesim: $(call objects,cli) $(EXPORT_OBJECTS) $(LIBRARY)
+$(BUILD)/inlinesim: $(call objects,cli) $(LIBRARY)
 	$(link)
 
 $(call compiled,importer): PROJECT_FLAGS += -isystem $(LLVM_INCLUDE)

@@ -14,7 +14,8 @@ char *guard_input(const char *path);
 /* Fails if `path` is an input by any name. For a command to ask before its long work. */
 bool guard_check(const char *path, struct error *err);
 
-bool guard_is_input(const char *path);
+/* The inputs so far, as folder/guarded.h takes them. */
+GPtrArray *guard_list(void);
 
 /* guard_check(), then file_write(). */
 bool guard_write(const char *path, const void *data, size_t size, struct error *err);

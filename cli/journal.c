@@ -98,7 +98,7 @@ static void tell_how_to_go_on(const struct journal *journal, const char *event)
         warn("%s; to go on, run the same command with --resume FILE, where FILE has the rows so far", event);
 }
 
-static bool run_points(struct journal *journal, struct testbed *testbed, struct error *err)
+static bool run_points(struct journal *journal, struct error *err)
 {
     const struct journal_options *options = journal->options;
     struct sweep *sweep = journal->sweep;
@@ -114,7 +114,7 @@ static bool run_points(struct journal *journal, struct testbed *testbed, struct 
     struct sweep_options watched = options->sweep;
     watched.on_point = on_point;
     watched.data = journal;
-    bool ok = !journal->failed && sweep_run(sweep, testbed, &watched, err);
+    bool ok = !journal->failed && options->run(options->data, &watched, err);
     progress_end(&journal->progress);
     if (interrupted()) {
         open_spare(journal);
@@ -140,7 +140,7 @@ static bool keep_to_shard(struct sweep *sweep, const struct sweep_options *part)
     return others;
 }
 
-int journal_run(struct sweep *sweep, struct testbed *testbed, const struct journal_options *options)
+int journal_run(struct sweep *sweep, const struct journal_options *options)
 {
     const char *path = options->resume ? options->resume : options->partial;
     g_autofree char *spare = path || options->stream ? NULL : spare_name(options);
@@ -156,7 +156,7 @@ int journal_run(struct sweep *sweep, struct testbed *testbed, const struct journ
     if (spare && g_file_test(spare, G_FILE_TEST_EXISTS))
         open_spare(&journal);
 
-    int status = run_points(&journal, testbed, &err) ? EXIT_DONE : fail(&err);
+    int status = run_points(&journal, &err) ? EXIT_DONE : fail(&err);
     bool others = keep_to_shard(sweep, &options->sweep);
     if (status == EXIT_DONE && options->deliver)
         status = options->deliver(options->data);

@@ -48,7 +48,8 @@ struct policy {
     /* Threads call it at once, each with its own plan. Only policy_run() does. */
     bool (*run)(const struct policy_job *job, struct error *err);
     const struct inlinesim_policy *plugin; /* NULL if it is built in */
-    bool is_loader;                        /* It is LLVM's own sample loader, which an LTO link runs again. */
+    bool is_external;   /* Its code is the user's, so only a list of calls can store its plan. */
+    bool is_loader;     /* It is LLVM's own sample loader, which an LTO link runs again. */
     bool ignores_cgscc; /* Whether its plan is the same for any parameters of the CGSCC inliner. */
 };
 
@@ -60,10 +61,15 @@ extern const struct policy policy_cluster, policy_listed;
 
 enum { LISTED_FILE }; /* the parameter of `listed` */
 
+/* Whether a policy's name is a path: it has a slash, or ends in ".so". */
+bool plugin_named(const char *name);
+
 /* A built-in policy, or the plugin at a path. NULL on failure. */
 const struct policy *policy_find(const char *name, struct error *err);
 
 /* The one way to run a policy. It fails if the policy does, or if the plan outgrows its limit. */
 bool policy_run(const struct policy_job *job, struct error *err);
+/* That last check alone, for a plan that was made from outside. */
+bool policy_check_plan(const struct policy_job *job, struct error *err);
 
 #endif

@@ -129,11 +129,17 @@ void setting_set(struct setting *setting, uint32_t index, double value)
     setting->given = isnan(value) ? setting->given & ~param_bit(index) : setting->given | param_bit(index);
 }
 
-struct setting named_setting_apply(const struct named_setting *named, struct setting setting)
+struct setting setting_overlay(struct setting setting, const struct setting *over)
 {
     for (uint32_t i = 0; i < setting_param_count(&setting); i++)
-        if (!param_is_initial(setting_param(&setting, i), named->setting.values[i]))
-            setting_set(&setting, i, named->setting.values[i]);
+        if (!param_is_initial(setting_param(&setting, i), over->values[i]) || over->given & param_bit(i))
+            setting_set(&setting, i, over->values[i]);
+    return setting;
+}
+
+struct setting named_setting_apply(const struct named_setting *named, struct setting setting)
+{
+    setting = setting_overlay(setting, &named->setting);
     setting.named = named;
     return setting;
 }

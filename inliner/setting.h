@@ -20,7 +20,10 @@ struct named_setting {
     struct setting setting;
 };
 
-/* `setting`, which has the same policy, with the name and all that the named one sets. */
+/* `setting`, with all that another of the same policy sets. */
+struct setting setting_overlay(struct setting setting, const struct setting *over);
+
+/* The same for a named one, whose name it takes. */
 struct setting named_setting_apply(const struct named_setting *named, struct setting setting);
 
 struct setting setting_default(const struct policy *policy);

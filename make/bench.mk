@@ -22,5 +22,5 @@ check-constants: $(BUILD)/fit-model
 	$< datasets >$(BUILD)/fit.txt
 	$< datasets/aarch64 >>$(BUILD)/fit.txt
 	grep -E '^(    \.|#define)' $(BUILD)/fit.txt >$(BUILD)/constants.txt
-	! grep -vxF -f sim/weights.c -f sim/belief/priors.c -f sim/belief/judge.h -f sim/model.h -f sim/calibration.c -f inliner/plan/stack.h $(BUILD)/constants.txt
+	! grep -vxF -f sim/weights.c -f sim/belief/priors.c -f sim/belief/judge.h -f sim/model.h -f sim/calibration/file.c -f inliner/plan/stack.h $(BUILD)/constants.txt
 	scripts/check-weights

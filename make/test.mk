@@ -1,7 +1,7 @@
 # `make test`. TESTS=suite/name picks some tests; patterns are Criterion's.
 
 TEST_OBJECTS = $(filter %_test.o,$(call objects,tests)) $(call objects,tests/support)
-$(BUILD)/unit-tests: $(TEST_OBJECTS) $(EXPORT_OBJECTS) $(LIBRARY)
+$(BUILD)/unit-tests: $(TEST_OBJECTS) $(LIBRARY)
 	$(link) -lcriterion
 
 .PHONY: test

@@ -4,7 +4,8 @@
 
 /* Defines `const char name[]`: the text of each FILE_AT() in `files`, and a NUL. */
 #define EMBED(name, files)                                                                                   \
-    __asm__(".pushsection .rodata\n.globl " #name "\n" #name ":\n" files ".byte 0\n.popsection")
+    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" files                  \
+            ".byte 0\n.popsection")
 #define FILE_AT(path) ".incbin \"" path "\"\n"
 
 #endif

@@ -127,3 +127,13 @@ void model_weigh_library(struct model *model, double share, const struct terms *
     model->library_instructions = isnan(share) ? model->weights.library_call * baseline->work.library_calls
                                                : own * bounded / (1 - bounded);
 }
+
+/*
+ * With a correlation r between any two, the mean of n errors has the variance of one times r + (1 - r) / n.
+ * The measured suites cannot show that it goes on shrinking past their own size.
+ */
+double error_bar_of_mean(double bar, double programs, double correlation)
+{
+    const double most_measured = 9;
+    return bar * sqrt(correlation + ((1 - correlation) / MIN(programs, most_measured)));
+}

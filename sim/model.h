@@ -63,6 +63,13 @@ void model_weigh_library(struct model *model, double share, const struct terms *
 #define GUESSED_SIZE_FACTOR 2.9
 #define GUESSED_SPEED_FACTOR 1.5
 
+/* The correlation between the errors of one setting's change on two programs; likewise. */
+#define SHARED_SIZE_ERROR 0.06
+#define SHARED_TIME_ERROR 0.00
+
+/* The bar of a mean over programs, from the mean of their own bars and that correlation. */
+double error_bar_of_mean(double bar, double programs, double correlation);
+
 /* What one unit of a part adds to the bytes. */
 double model_part_bytes(const struct model *model, enum code_part part);
 /* What some code adds to a function. For a copy it is negative if the call that it replaces was larger. */

@@ -128,8 +128,10 @@ static void count_plan(struct totals *totals, const struct plan *plan)
         totals->inlined += plan->instances[i].copied ? 0 : 1;
 }
 
-static bool add_vetoes(struct plan *plan, const struct setting *setting, struct error *err)
+bool runner_add_vetoes(struct runner *runner, struct error *err)
 {
+    struct plan *plan = runner->plan;
+    const struct setting *setting = &runner->applied;
     const char *path = param_text(setting->values[P_VETOES]);
     g_autoptr(GArray) read = *path ? order_file_read(path, plan, err) : ARRAY_OF(struct order);
     for (guint i = 0; read && i < read->len; i++)
@@ -143,18 +145,23 @@ static bool add_vetoes(struct plan *plan, const struct setting *setting, struct 
     return read;
 }
 
-static bool run_policy(struct runner *runner, struct error *err)
+struct policy_job runner_job(struct runner *runner, const struct estimator *estimator)
 {
     const struct setting *setting = &runner->applied;
+    return (struct policy_job){.policy = setting->policy,
+                               .plan = runner->plan,
+                               .param = setting->values + COMMON_PARAM_COUNT,
+                               .sizes = runner->testbed->sizes,
+                               .common = setting->values,
+                               .orders = setting->orders,
+                               .estimator = estimator};
+}
+
+static bool run_policy(struct runner *runner, struct error *err)
+{
     const struct estimator estimator = estimator_of(runner);
-    const struct policy_job job = {.policy = setting->policy,
-                                   .plan = runner->plan,
-                                   .param = setting->values + COMMON_PARAM_COUNT,
-                                   .sizes = runner->testbed->sizes,
-                                   .common = setting->values,
-                                   .orders = setting->orders,
-                                   .estimator = &estimator};
-    return policy_run(&job, err) && add_vetoes(runner->plan, setting, err);
+    const struct policy_job job = runner_job(runner, &estimator);
+    return policy_run(&job, err) && runner_add_vetoes(runner, err);
 }
 
 static struct terms weigh_build(struct runner *runner, bool profiled)

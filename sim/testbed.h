@@ -78,6 +78,11 @@ void runner_start(struct runner *runner, const struct setting *setting);
 bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err);
 bool runner_finish(struct runner *runner, struct error *err);
 
+/* For a caller that makes the plan itself, after runner_start(): what a policy is given, and what follows it.
+ */
+struct policy_job runner_job(struct runner *runner, const struct estimator *estimator);
+bool runner_add_vetoes(struct runner *runner, struct error *err);
+
 /* Runs the build that the setting describes, without a profile. */
 bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err);
 

@@ -1,5 +1,7 @@
 #include "sim/totals.h"
 
+#include <string.h>
+
 #define FIGURE(key, style, meaning) {#key, meaning, offsetof(struct totals, key), FIGURE_##style}
 
 const struct figure figures[] = {
@@ -25,3 +27,11 @@ const struct figure figures[] = {
     FIGURE(cold_count, COUNT, "the greatest cold count"),
     {0},
 };
+
+const struct figure *figure_named(const char *name)
+{
+    for (const struct figure *figure = figures; figure->key; figure++)
+        if (!strcmp(figure->key, name))
+            return figure;
+    return NULL;
+}

@@ -31,6 +31,9 @@ struct figure {
 /* Ended by a NULL key. Those that every output has always had come first. */
 extern const struct figure figures[];
 
+/* NULL if there is none. */
+const struct figure *figure_named(const char *name);
+
 static inline double figure_value(const struct figure *figure, const struct totals *totals)
 {
     return *(const double *)(const void *)((const char *)totals + figure->offset);

@@ -68,6 +68,9 @@ void builds_report(const GArray *builds, bool each);
 /* Fits the tuner's constants to the residuals of those estimates, and prints them with their errors. */
 void priors_report(const GArray *builds);
 
+/* Prints the constants for the error of a mean over programs. */
+void means_report(const GArray *builds);
+
 /* Whether the headline errors are within their limits. It prints those that are not. */
 bool builds_hold_limits(const GArray *builds);
 

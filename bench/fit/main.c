@@ -72,7 +72,9 @@ int main(int argc, char **argv)
     print_weights(builds);
     if (has_frames)
         printf("#define SPILL_SHARE %g\n", frames_fit(builds));
-    if (!ELEMENTS(builds, struct real_build)->for_aarch64)
+    if (!ELEMENTS(builds, struct real_build)->for_aarch64) {
         priors_report(builds);
+        means_report(builds);
+    }
     return !builds_hold_limits(builds);
 }

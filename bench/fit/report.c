@@ -1,6 +1,6 @@
 /* The errors of the estimates, as Markdown. */
 #include "bench/fit/builds.h"
-#include "sim/calibration.h"
+#include "sim/calibration/calibration.h"
 
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
@@ -395,7 +395,7 @@ void builds_report(const GArray *builds, bool each)
            quantile(&all, size_factor, 0.9), quantile(&all, speedup_factor, 0.9),
            quantile(&all, guessed_size_factor, 0.9), quantile(&all, guessed_speedup_factor, 0.9));
     if (!all.all->for_aarch64)
-        printf("\nFor sim/model.h and sim/calibration.c:\n#define GUESSED_SIZE_FACTOR %.1f\n#define "
+        printf("\nFor sim/model.h and sim/calibration/file.c:\n#define GUESSED_SIZE_FACTOR %.1f\n#define "
                "GUESSED_SPEED_FACTOR %.1f\n"
                "#define CALIBRATED_SIZE_ERROR %.2g\n",
                1 + (quantile(&all, guessed_size_factor, 0.9) / 100),

@@ -1,14 +1,13 @@
 #include "cli/arguments/inputs.h"
 
+#include "cli/arguments/options.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
 #include "cli/toolchain/import.h"
 #include "cli/toolchain/release.h"
-#include "inliner/policies/plugin.h"
+#include "folder/guarded.h"
 #include "notebooks-export/stack/stack.h"
-#include "sim/study/result_setting.h"
-
-#include <string.h>
+#include "sim/suite/paths.h"
 
 enum {
     OPTION_PROGRAM = 0x1000,
@@ -28,7 +27,7 @@ static const struct argp_option options[] = {
      0},
     {"policy", OPTION_POLICY, "SPEC", 0,
      "NAME[:KEY=VALUE,...]. The default is llvm, and `inlinesim policies` lists the rest. NAME may also be a "
-     "plugin's path, or a folder from tune or export",
+     "plugin's path, a folder from tune or export, or `all` where several are taken",
      0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "a parameter for every policy that has it", 0},
     {"llvm", OPTION_LLVM, "OPTION", 0, "the same as LLVM spells it; several may be pasted at once", 0},
@@ -41,203 +40,108 @@ static const struct argp_option options[] = {
     {0},
 };
 
-/* Build flags reach LLVM through the compiler or the linker; both wrappings are taken off. */
-static void add_llvm_options(GPtrArray *list, const char *text)
+static void stop_on(enum input_fault fault, const struct argp_state *state, const struct error *err)
 {
-    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n,", -1);
-    for (char **word = words; *word; word++) {
-        const char *option = g_str_has_prefix(*word, "-mllvm=") ? *word + strlen("-mllvm=") : *word;
-        if (!strcmp(option, "-fprofile-sample-accurate"))
-            option = "-profile-sample-accurate";
-        if (*option && strcmp(option, "-mllvm") != 0 && strcmp(option, "-Wl") != 0)
-            g_ptr_array_add(list, g_strdup(option));
-    }
-}
-
-static bool apply_llvm_option(struct inputs *inputs, const char *option, struct error *err)
-{
-    bool known = false;
-    for (guint i = 0; i < inputs->settings->len; i++) {
-        bool modelled = false;
-        if (!setting_apply_llvm(inputs_setting(inputs, i), option, &modelled, err))
-            return false;
-        known |= modelled;
-    }
-    if (!known)
-        warn("the LLVM option %s is not modelled, and has no effect here", option);
-    return true;
-}
-
-static bool apply_assignment(struct inputs *inputs, const char *assignment, struct error *err)
-{
-    g_autofree char *key = g_strndup(assignment, strcspn(assignment, "="));
-    bool known = false;
-    for (guint i = 0; i < inputs->settings->len; i++) {
-        if (setting_find(inputs_setting(inputs, i), key, err) == NONE)
-            continue;
-        known = true;
-        if (!setting_assign(inputs_setting(inputs, i), assignment, err))
-            return false;
-    }
-    return known;
+    if (fault == FAULT_IN_FILE)
+        exit(fail(err));
+    if (fault)
+        argp_error(state, "%s", err->message);
 }
 
 struct setting parse_policy(const struct argp_state *state, const char *spec)
 {
+    /* Like a plugin, a folder's setting lasts until the program ends. */
+    static GPtrArray *folders;
+    folders = folders ? folders : g_ptr_array_new();
     struct error err;
-    g_autofree char *name = spec_name(spec);
-    if (result_folder_named(name)) {
-        /* Like a plugin, it lasts until the program ends. */
-        static GSList *opened;
-        struct named_setting *result = result_setting_open(name, &err);
-        if (!result)
-            exit(fail(&err));
-        opened = g_slist_prepend(opened, result);
-        return named_setting_apply(result, setting_default(result->setting.policy));
-    }
-    const struct policy *policy = spec_policy(spec, &err);
-    if (plugin_named(name))
-        guard_input(name);
-    if (!policy && plugin_named(name))
-        exit(fail(&err));
-    if (!policy)
-        argp_error(state, "%s", err.message);
-    return setting_default(policy);
+    struct setting setting;
+    stop_on(spec_default(spec, &setting, folders, &err), state, &err);
+    guarded_add_setting(guard_list(), &setting);
+    return setting.named ? named_setting_apply(setting.named, setting) : setting;
 }
 
-/* A folder's own values are applied later, with the rest of its spec. */
-static void add_setting(struct inputs *inputs, struct setting parsed)
+/* `listed` is left out, as it does nothing without a file. */
+static void add_spec(GPtrArray *specs, char *spec)
 {
-    struct setting setting = setting_default(parsed.policy);
-    setting.named = parsed.named;
-    if (release_chosen())
-        setting.values[P_LLVM_VERSION] = release_chosen();
-    g_array_append_val(inputs->settings, setting);
-}
-
-/* A text may well name a file that the policy reads. */
-static void guard_texts(const struct setting *setting)
-{
-    for (uint32_t i = 0; i < setting_param_count(setting); i++)
-        if (setting_param(setting, i)->kind == PARAM_TEXT &&
-            g_file_test(param_text(setting->values[i]), G_FILE_TEST_IS_REGULAR))
-            guard_input(param_text(setting->values[i]));
-}
-
-/* What a policy's own spec says wins over --set, and that over --llvm. */
-static bool apply_options(struct inputs *inputs, struct error *err)
-{
-    bool ok = true;
-    for (guint i = 0; ok && i < inputs->llvm_options->len; i++)
-        ok = apply_llvm_option(inputs, inputs->llvm_options->pdata[i], err);
-    for (guint i = 0; ok && i < inputs->assignments->len; i++)
-        ok = apply_assignment(inputs, inputs->assignments->pdata[i], err);
-    for (guint i = 0; ok && i < inputs->specs->len; i++) {
-        struct setting *setting = inputs_setting(inputs, i);
-        if (setting->named)
-            *setting = named_setting_apply(setting->named, *setting);
-        ok = setting_apply_spec(setting, inputs->specs->pdata[i], err);
-        guard_texts(setting);
-    }
-    return ok;
-}
-
-static char *own_path(struct inputs *inputs, const char *name)
-{
-    char *path = study_path(inputs->study, name);
-    g_ptr_array_add(inputs->own_paths, path);
-    return path;
-}
-
-/* Its options and its calibration describe its own facts, so other facts get neither. */
-static bool use_study(struct inputs *inputs, struct error *err)
-{
-    inputs->study = study_open(inputs->profile, err);
-    if (!inputs->study)
-        return false;
-    inputs->profile = own_path(inputs, inputs->study->profile);
-    if (inputs->programs->len)
-        return true;
-    g_ptr_array_add(inputs->programs, own_path(inputs, inputs->study->facts));
-    if (!import_check_runs_nothing(inputs->programs->pdata[0], err))
-        return false;
-    inputs->study_calibration = own_path(inputs, inputs->study->calibration);
-    struct error cause;
-    for (char **option = inputs->study->options; *option; option++)
-        if (!apply_llvm_option(inputs, *option, &cause))
-            return error_at(err, own_path(inputs, STUDY_FILE), 0, "%s", cause.message);
-    return true;
-}
-
-/* A study's calibration holds the size of one kind of build, and would mislead about any other. */
-static bool apply_options_over_study(struct inputs *inputs, struct error *err)
-{
-    const struct setting recorded = *inputs_setting(inputs, 0);
-    bool ok = apply_options(inputs, err);
-    if (!setting_same_build(&recorded, inputs_setting(inputs, 0)))
-        inputs->study_calibration = NULL;
-    return ok;
-}
-
-static void finish(struct inputs *inputs, const struct argp_state *state)
-{
-    struct error err;
-    unsigned most = MAX(inputs->most_policies, 1);
-    if (!inputs->profile) {
-        argp_error(state, "which profile or study?");
+    if (g_ascii_strcasecmp(spec, "all")) {
+        g_ptr_array_add(specs, spec);
         return;
     }
-    if (inputs->specs->len > most)
-        argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
-    for (guint i = 0; i < MAX(inputs->specs->len, 1); i++)
-        add_setting(inputs, inputs->specs->len ? parse_policy(state, inputs->specs->pdata[i])
-                                               : setting_default(&policy_llvm));
-    bool is_study = study_recognise(inputs->profile) || g_file_test(inputs->profile, G_FILE_TEST_IS_DIR);
-    if (is_study && !use_study(inputs, &err))
-        exit(fail(&err));
-    if (!apply_options_over_study(inputs, &err))
-        argp_error(state, "%s", err.message);
+    for (size_t i = 0; policies[i]; i++)
+        if (policies[i] != &policy_listed)
+            g_ptr_array_add(specs, (char *)policies[i]->name);
 }
 
-bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const char *path, struct error *err)
+static void add_path(const struct input_arguments *arguments, const struct argp_state *state, char *path)
 {
-    *other = (struct inputs){.profile = path,
-                             .calibration = inputs->calibration,
-                             .profiled_binary = inputs->profiled_binary,
-                             .programs = g_ptr_array_new(),
-                             .specs = g_ptr_array_ref(inputs->specs),
-                             .assignments = g_ptr_array_ref(inputs->assignments),
-                             .llvm_options = g_ptr_array_ref(inputs->llvm_options),
-                             .own_paths = g_ptr_array_new_with_free_func(g_free),
-                             .settings = ARRAY_OF(struct setting)};
+    struct inputs *inputs = arguments->inputs;
+    struct error err;
+    bool suite =
+        arguments->common->takes_suite && (inputs->profile || inputs->suite || suite_recognise(path));
+    const char *first = suite ? g_steal_pointer(&inputs->profile) : NULL;
+    if (!suite && !inputs->profile) {
+        inputs->profile = guard_input(path);
+    } else if (!suite || (first && !suite_takes(first) && !suite_takes(path))) {
+        argp_error(state,
+                   "one profile is enough, and \"%s\" would be a second; give a program with --program",
+                   path);
+    } else {
+        inputs->suite = inputs->suite ? inputs->suite : g_ptr_array_new_with_free_func(g_free);
+        if ((first && !suite_add_path(inputs->suite, first, &err)) ||
+            !suite_add_path(inputs->suite, path, &err))
+            exit(fail(&err));
+    }
+}
+
+static void finish(const struct input_arguments *arguments, const struct argp_state *state)
+{
+    struct inputs *inputs = arguments->inputs;
+    const GPtrArray *suite = inputs->suite;
+    unsigned most = MAX(arguments->common->most_policies, 1);
+    if (!inputs->profile && !suite)
+        argp_error(state, "which profile or study?");
+    if (suite && (inputs->programs->len || inputs->calibration || inputs->profiled_binary))
+        argp_error(state, "--program, --calibration and --profiled-binary describe one program, so they do "
+                          "not go with several studies");
+    if (arguments->common->means && (!suite || arguments->common->format != FORMAT_CSV))
+        argp_error(state,
+                   "--means goes with several studies and --format csv; text and JSON have the means anyway");
+    if (inputs->specs->len > most)
+        argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
+    struct error err;
+    if (suite && !suite_check_distinct(suite, &err))
+        argp_error(state, "%s", err.message);
+    inputs->release = release_chosen();
+    g_autoptr(GPtrArray) warnings = warnings_new();
+    enum input_fault fault = inputs_resolve(inputs, warnings, &err);
+    warn_all(warnings);
+    stop_on(fault, state, &err);
     for (guint i = 0; i < inputs->settings->len; i++)
-        add_setting(other, *inputs_setting(inputs, i));
-    return use_study(other, err) && apply_options_over_study(other, err);
+        guarded_add_setting(guard_list(), inputs_setting(inputs, i));
+    for (guint i = 0; suite && i < suite->len; i++)
+        guard_input(suite->pdata[i]);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
-    struct inputs *inputs = state->input;
+    const struct input_arguments *arguments = state->input;
+    struct inputs *inputs = arguments->inputs;
     switch (key) {
     case ARGP_KEY_INIT:
-        inputs->programs = g_ptr_array_new();
-        inputs->specs = g_ptr_array_new();
-        inputs->assignments = g_ptr_array_new();
-        inputs->llvm_options = g_ptr_array_new_with_free_func(g_free);
-        inputs->own_paths = g_ptr_array_new_with_free_func(g_free);
-        inputs->settings = ARRAY_OF(struct setting);
+        *inputs = inputs_new();
+        inputs->import = import_program;
         return 0;
     case OPTION_PROGRAM:
         g_ptr_array_add(inputs->programs, guard_input(argument));
         return 0;
     case OPTION_POLICY:
-        g_ptr_array_add(inputs->specs, argument);
+        add_spec(inputs->specs, argument);
         return 0;
     case OPTION_SET:
         g_ptr_array_add(inputs->assignments, argument);
         return 0;
     case OPTION_LLVM:
-        add_llvm_options(inputs->llvm_options, argument);
+        inputs_add_llvm(inputs, argument);
         return 0;
     case OPTION_CALIBRATION:
         inputs->calibration = guard_input(argument);
@@ -252,14 +156,10 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         inputs->raw_names = true;
         return 0;
     case ARGP_KEY_ARG:
-        if (inputs->profile)
-            argp_error(state,
-                       "one profile is enough, and \"%s\" would be a second; give a program with --program",
-                       argument);
-        inputs->profile = guard_input(argument);
+        add_path(arguments, state, argument);
         return 0;
     case ARGP_KEY_END:
-        finish(inputs, state);
+        finish(arguments, state);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -268,40 +168,11 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 
 const struct argp inputs_parser = {.options = options, .parser = parse};
 
-void inputs_clear(struct inputs *inputs)
-{
-    g_clear_pointer(&inputs->programs, g_ptr_array_unref);
-    g_clear_pointer(&inputs->specs, g_ptr_array_unref);
-    g_clear_pointer(&inputs->assignments, g_ptr_array_unref);
-    g_clear_pointer(&inputs->llvm_options, g_ptr_array_unref);
-    g_clear_pointer(&inputs->study, study_free);
-    g_clear_pointer(&inputs->own_paths, g_ptr_array_unref);
-    g_clear_pointer(&inputs->settings, g_array_unref);
-    struct testbed *testbed = inputs->runner ? inputs->runner->testbed : NULL;
-    g_clear_pointer(&inputs->runner, runner_free);
-    testbed_free(testbed);
-}
-
-struct input_files inputs_files(const struct inputs *inputs)
-{
-    return (struct input_files){.profile = inputs->profile,
-                                .study = inputs->study,
-                                .programs = inputs->programs,
-                                .calibration =
-                                    inputs->calibration ? inputs->calibration : inputs->study_calibration,
-                                .profiled_binary = inputs->profiled_binary,
-                                .import = import_program};
-}
-
 struct testbed *inputs_load(const struct inputs *inputs, struct error *err)
 {
-    const struct input_files files = inputs_files(inputs);
     g_autoptr(GPtrArray) warnings = warnings_new();
-    if (inputs->study)
-        study_warn_of_changes(inputs->study, warnings);
     struct meter *meter = progress_watch();
-    struct testbed *testbed =
-        testbed_open(&files, inputs_setting(inputs, 0), inputs->settings->len, warnings, err);
+    struct testbed *testbed = inputs_open(inputs, warnings, err);
     meter_start(meter, METER_RUNS, 0);
     if (testbed)
         testbed->meter = meter;

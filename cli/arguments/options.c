@@ -6,7 +6,7 @@
 
 #include <omp.h>
 
-enum { OPTION_FORMAT = 0x2000, OPTION_TOP };
+enum { OPTION_FORMAT = 0x2000, OPTION_TOP, OPTION_MEANS };
 enum { MOST_JOBS = 1024 };
 
 static error_t parse_common(int key, char *argument, struct argp_state *state)
@@ -19,6 +19,8 @@ static error_t parse_common(int key, char *argument, struct argp_state *state)
             parse_count(state, "--top", argument, 0, common->most_top ? common->most_top : UINT32_MAX);
     else if (key == 'j')
         omp_set_num_threads((int)(common->jobs = parse_count(state, "--jobs", argument, 1, MOST_JOBS)));
+    else if (key == OPTION_MEANS)
+        common->means = true;
     else if (key == 'o')
         common->output = argument;
     else
@@ -56,6 +58,9 @@ static GArray *list_options(const struct common_options *common, const char *for
                    common->format_help ? common->format_help : formats);
     if (common->top_help)
         add_option(options, "top", OPTION_TOP, "N", common->top_help);
+    if (common->has_means)
+        add_option(options, "means", OPTION_MEANS, NULL,
+                   "for several studies, make the CSV that of the means");
     if (common->has_jobs)
         add_option(options, "jobs", 'j', "N", "threads (one for each processor)");
     if (!common->no_output)
@@ -66,20 +71,19 @@ static GArray *list_options(const struct common_options *common, const char *for
 
 struct child_inputs {
     void *arguments;
-    struct common_options *common;
-    struct inputs *inputs; /* NULL if there is no such child */
+    struct input_arguments shared; /* Its `inputs` are NULL if there is no such child. */
 };
 
 /* The root parser only hands each child its input. */
 static error_t share_inputs(int key, char *argument G_GNUC_UNUSED, struct argp_state *state)
 {
-    const struct child_inputs *given = state->input;
+    struct child_inputs *given = state->input;
     if (key != ARGP_KEY_INIT)
         return ARGP_ERR_UNKNOWN;
     state->child_inputs[0] = given->arguments;
-    state->child_inputs[1] = given->common;
-    if (given->inputs)
-        state->child_inputs[2] = given->inputs;
+    state->child_inputs[1] = given->shared.common;
+    if (given->shared.inputs)
+        state->child_inputs[2] = &given->shared;
     return 0;
 }
 
@@ -109,7 +113,7 @@ void parse_command(const struct argp *parser, int argc, char **argv, void *argum
         {0}};
     const struct argp root = {
         .parser = share_inputs, .args_doc = parser->args_doc, .doc = parser->doc, .children = children};
-    argp_parse(&root, argc, argv, 0, NULL, &(struct child_inputs){arguments, common, inputs});
+    argp_parse(&root, argc, argv, 0, NULL, &(struct child_inputs){arguments, {inputs, common}});
     if (!common->output_is_folder)
         require_output(common->output);
 }

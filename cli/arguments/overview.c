@@ -44,7 +44,7 @@ void overview_args_parse(struct overview_args *overview_args, const struct argp 
                                 .parser = parse,
                                 .args_doc = command->args_doc,
                                 .doc = command->doc};
-    overview_args->inputs.most_policies = OVERVIEW_POLICY_LIMIT;
+    overview_args->common.most_policies = OVERVIEW_POLICY_LIMIT;
     parse_command(&parser, argc, argv, overview_args, &overview_args->common, &overview_args->inputs);
     /* A folder from `tune` that is given as a policy brings its real builds along. */
     const struct named_setting *named = inputs_setting(&overview_args->inputs, 0)->named;
@@ -70,11 +70,8 @@ int overview_args_load(struct overview_args *overview_args)
 static char *arguments_of(const struct inputs *inputs)
 {
     struct input_files files = inputs_files(inputs);
-    g_autoptr(GPtrArray) given = g_ptr_array_new();
-    for (guint i = 0; i < inputs->programs->len; i++)
-        if (!inputs->own_paths || !g_ptr_array_find(inputs->own_paths, inputs->programs->pdata[i], NULL))
-            g_ptr_array_add(given, inputs->programs->pdata[i]);
-    files.programs = given;
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    files.programs = inputs->own_facts ? none : inputs->programs;
     files.calibration = inputs->calibration;
     files.profile = inputs->study ? inputs->study->folder : files.profile;
     return recipe_arguments(&files);

@@ -4,7 +4,7 @@
 #include "cli/arguments/options.h"
 #include "cli/guard.h"
 #include "notebooks-export/results/calibrate.h"
-#include "sim/calibration.h"
+#include "sim/calibration/calibration.h"
 
 #include <string.h>
 
@@ -119,11 +119,12 @@ static bool simulate(const struct arguments *arguments, struct testbed *testbed,
 
 static int run(int argc, char **argv)
 {
-    g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
+    g_auto(Inputs) inputs = {0};
     g_autoptr(GPtrArray) measured = g_ptr_array_new();
     struct arguments arguments = {.inputs = &inputs,
                                   .measured = measured,
-                                  .common = {.formats = FORMAT_TEXT | FORMAT_JSON,
+                                  .common = {.most_policies = UINT32_MAX,
+                                             .formats = FORMAT_TEXT | FORMAT_JSON,
                                              .output_help = "the calibration to write, for --calibration"}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;

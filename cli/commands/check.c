@@ -1,9 +1,9 @@
 #include "notebooks-export/studies/check.h"
 #include "callgraph/support/file.h"
 #include "cli/arguments/options.h"
-#include "cli/folder/own_files.h"
 #include "cli/guard.h"
 #include "cli/record/libraries.h"
+#include "folder/own_files.h"
 #include "inliner/setting.h"
 #include "notebooks-export/builds/build_files.h"
 

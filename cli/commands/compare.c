@@ -1,30 +1,99 @@
 #include "notebooks-export/results/compare.h"
 #include "cli/arguments/score_on.h"
+#include "cli/arguments/suite.h"
+#include "notebooks-export/suite/text.h"
 #include "sim/batch.h"
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     const struct scoring_arguments *arguments = state->input;
-    if (key == ARGP_KEY_END && arguments->inputs->specs->len < 2)
-        argp_error(state, "give at least two --policy to compare");
+    bool suite = arguments->inputs->suite;
+    if (key == ARGP_KEY_END && arguments->inputs->specs->len < (suite ? 1 : 2))
+        argp_error(state, "give at least %s --policy to compare, or --policy all", suite ? "one" : "two");
+    if (key == ARGP_KEY_END && suite && arguments->score_on)
+        argp_error(state,
+                   "--score-on takes a profile of one program, so it does not go with several studies");
     return score_on_parse(key, argument, state);
 }
 
-static const struct argp parser = {.options = score_on_options,
-                                   .parser = parse,
-                                   .args_doc = "PROFILE --policy SPEC --policy SPEC...",
-                                   .doc =
-                                       "Sets several policies side by side.\v"
-                                       "Example:\n"
-                                       "  inlinesim compare app.afdo --program app.json --policy llvm \\\n"
-                                       "      --policy llvm:hot-percentile=90 --policy hottest:max-bloat=20"};
+static const struct argp parser = {
+    .options = score_on_options,
+    .parser = parse,
+    .args_doc = "PROFILE --policy SPEC --policy SPEC...\nSTUDY... --policy SPEC...",
+    .doc =
+        "Sets several policies side by side. Given several studies, or a folder of them, it also sums each "
+        "policy up against the first.\v"
+        "Examples:\n"
+        "  inlinesim compare app.afdo --program app.json --policy llvm \\\n"
+        "      --policy llvm:hot-percentile=90 --policy hottest:max-bloat=20\n"
+        "  inlinesim compare datasets --policy all"};
+
+struct comparison {
+    struct suite *suite;
+    json_t **rows; /* for each study, as it would have them alone; NULL for text, which has no bounds */
+};
+
+static bool compare_study(void *data, const struct visit *visit, struct error *err)
+{
+    const struct comparison *comparison = data;
+    const struct setting *settings = inputs_setting(visit->inputs, 0);
+    if (!visit_run(visit, comparison->suite, settings, err))
+        return false;
+    if (comparison->rows)
+        comparison->rows[visit->study] =
+            compare_rows(visit->testbed, settings, suite_totals(comparison->suite, visit->study, 0),
+                         visit->inputs->settings->len, NULL);
+    return true;
+}
+
+static json_t *suite_result(const struct comparison *comparison)
+{
+    json_t *result = suite_header(comparison->suite, "compare"), *rows = suite_rows(comparison->suite);
+    size_t settings = comparison->suite->settings->len;
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_object_update_missing(json_array_get(rows, i),
+                                   json_array_get(comparison->rows[i / settings], i % settings));
+    json_object_update_new(result,
+                           json_pack("{so so}", "results", rows, "means", suite_means(comparison->suite)));
+    return result;
+}
+
+static int compare_suite(const struct inputs *inputs, const struct common_options *common)
+{
+    struct error err;
+    g_auto(Members) members = {0};
+    if (!suite_arguments_open(&members, inputs, common, &err))
+        return fail(&err);
+    guint count = inputs->settings->len;
+    g_autoptr(Suite) suite =
+        suite_new(members.paths, suite_names_of(inputs_setting(inputs, 0), count), count > 1);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    g_ptr_array_set_size(rows, (gint)members.paths->len);
+    struct comparison comparison = {suite, common->format == FORMAT_TEXT ? NULL : (json_t **)rows->pdata};
+    if (!members_visit(&members, &(struct visitor){count, compare_study, .data = &comparison}, &err))
+        return fail(&err);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (common->format == FORMAT_TEXT) {
+        suite_rows_text(out, suite, NULL, display_for_output(true));
+        suite_means_text(out, suite, NULL, display_for_output(true));
+    } else {
+        json_auto_t *result = suite_result(&comparison);
+        suite_arguments_print(out, result, common);
+    }
+    return emit(out, common->output);
+}
 
 static int run(int argc, char **argv)
 {
-    g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
+    g_auto(Inputs) inputs = {0};
     struct scoring_arguments arguments = {.inputs = &inputs,
-                                          .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV}};
+                                          .common = {.most_policies = UINT32_MAX,
+                                                     .takes_suite = true,
+                                                     .has_means = true,
+                                                     .formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
+    if (inputs.suite)
+        return compare_suite(&inputs, &arguments.common);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
     g_autofree struct totals *totals = g_new(struct totals, inputs.settings->len);
@@ -42,7 +111,7 @@ static int run(int argc, char **argv)
     if (arguments.common.format == FORMAT_JSON)
         json_append(out, result_with_rows(testbed, "compare", "results", rows));
     else if (arguments.common.format == FORMAT_CSV)
-        compare_csv(out, rows, scores);
+        compare_csv(out, rows, scores, inputs.study ? inputs.study->folder : NULL);
     else
         compare_text(out, testbed, rows, display_for_output(false));
     if (scores && arguments.common.format == FORMAT_TEXT)

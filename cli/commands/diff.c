@@ -185,9 +185,11 @@ static bool run_sides(const struct arguments *arguments, struct sides *sides, st
                                      ? setting_default_for(&policy_llvm, inputs_setting(&side_inputs, 0))
                                      : setting_default(&policy_llvm);
     bool reloads = arguments->second || arguments->new_programs->len;
+    g_autoptr(GPtrArray) warnings = warnings_new();
     if (arguments->second && study_recognise(arguments->second) && !arguments->new_programs->len &&
-        !inputs_for_study(&sides->second_study, arguments->inputs, arguments->second, err))
+        !inputs_for_study(&sides->second_study, arguments->inputs, arguments->second, warnings, err))
         return false;
+    warn_all(warnings);
     struct testbed *testbed = NULL;
     for (int side = OLD; side <= NEW; side++) {
         if (side == NEW && reloads) {
@@ -281,11 +283,12 @@ static int compare(const struct arguments *arguments, struct sides *sides)
 
 static int run(int argc, char **argv)
 {
-    g_auto(Inputs) inputs = {.most_policies = 2};
+    g_auto(Inputs) inputs = {0};
     g_autoptr(GPtrArray) new_programs = g_ptr_array_new();
     struct arguments arguments = {.inputs = &inputs,
                                   .new_programs = new_programs,
-                                  .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV,
+                                  .common = {.most_policies = 2,
+                                             .formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV,
                                              .top_help = "how many rows each table of the text shows (10)",
                                              .top = 10}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);

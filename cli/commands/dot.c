@@ -120,8 +120,9 @@ static bool draw(GString *out, struct runner *const runners[2], const struct arg
 
 static int run(int argc, char **argv)
 {
-    g_auto(Inputs) inputs = {.most_policies = 2};
-    struct arguments arguments = {.inputs = &inputs, .limits = {.nodes = 80, .depth = UINT32_MAX}};
+    g_auto(Inputs) inputs = {0};
+    struct arguments arguments = {
+        .inputs = &inputs, .common.most_policies = 2, .limits = {.nodes = 80, .depth = UINT32_MAX}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);

@@ -1,15 +1,15 @@
 #include "notebooks-export/results/export.h"
 #include "cli/arguments/inputs.h"
 #include "cli/arguments/options.h"
-#include "cli/folder/export_files.h"
+#include "cli/guard.h"
 #include "cli/progress.h"
-#include "inliner/step_options.h"
+#include "folder/export_files.h"
 
 struct arguments {
     struct common_options common;
     struct inputs *inputs;
     const char *folder;
-    bool force_profile, replay;
+    struct export_options options;
 };
 
 enum { OPTION_OUT = 0x100, OPTION_FORCE_PROFILE, OPTION_REPLAY };
@@ -30,9 +30,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     if (key == OPTION_OUT)
         arguments->folder = argument;
     else if (key == OPTION_FORCE_PROFILE)
-        arguments->force_profile = true;
+        arguments->options.force_profile = true;
     else if (key == OPTION_REPLAY)
-        arguments->replay = true;
+        arguments->options.replay = true;
     else if (key == ARGP_KEY_END && !arguments->folder)
         argp_error(state, "give a folder with --out");
     else
@@ -56,23 +56,21 @@ static int run(int argc, char **argv)
     struct arguments arguments = {.inputs = &inputs, .common = {.no_output = true}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
-    if (inputs_setting(&inputs, 0)->values[P_CGSCC] == 0) {
-        error_format(&err, NULL, 0, "no real build has cleanup=0");
+    if (!export_allows(inputs_setting(&inputs, 0), &err))
         return fail_usage(&err);
-    }
-    g_autoptr(OutFolder) folder = export_open_folder(arguments.folder, &err);
+    g_autoptr(OutFolder) folder = export_open_folder(arguments.folder, guard_list(), &err);
     struct runner *runner = folder ? inputs_run(&inputs, false, &err) : NULL;
-    if (!runner || !step_options_allow_export(runner->testbed->program, &runner->setting, &err))
-        return fail(&err);
-    g_autoptr(Export) export = export_new(runner, arguments.force_profile);
-    const struct export_request request = {runner, inputs.study, folder->path, folder->typed,
-                                           arguments.replay};
     g_autoptr(GTree) files = out_files_new();
-    if (!export_add_files(files, export, &request, &err) || !out_folder_replace(folder, files, &err))
+    g_autoptr(Export) export =
+        runner ? export_run(files, folder, runner, inputs.study, arguments.options, &err) : NULL;
+    if (!export)
+        return fail(&err);
+    interruption_watch();
+    if (!out_folder_replace(folder, files, &err))
         return fail(&err);
     interruption_obey();
 
-    if (arguments.replay)
+    if (arguments.options.replay)
         warn("replay.flags forces inlinings with no check that they are legal, so it can make wrong code "
              "once a callee changes, and LLVM 19 crashes on some; build with clang.flags");
     g_autoptr(GString) out = g_string_new(NULL);

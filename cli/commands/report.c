@@ -1,6 +1,5 @@
 #include "notebooks-export/report/report.h"
 #include "cli/arguments/overview.h"
-#include "inliner/policies/plugin.h"
 #include "notebooks-export/results/run.h"
 #include "sim/export/export.h"
 #include "sim/report/saved_tuning.h"

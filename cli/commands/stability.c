@@ -1,7 +1,7 @@
 #include "sim/analysis/stability.h"
-#include "cli/arguments/inputs.h"
-#include "cli/arguments/options.h"
+#include "cli/arguments/suite.h"
 #include "notebooks-export/results/stability.h"
+#include "notebooks-export/suite/stability.h"
 
 struct arguments {
     struct common_options common;
@@ -41,6 +41,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         arguments->confidence = parse_confidence(state, argument);
     else if (key == OPTION_CLUMP)
         arguments->options.clump = parse_count(state, "--clump", argument, 1, UINT32_MAX);
+    else if (key == ARGP_KEY_END && !arguments->inputs->suite && arguments->inputs->specs->len > 1)
+        argp_error(state, "one program takes one --policy here; several studies take more");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -49,10 +51,31 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .args_doc = "PROFILE",
-    .doc = "Resamples the profile, and reports an interval for each total and the decisions that flip.\v"
+    .args_doc = "PROFILE\nSTUDY...",
+    .doc = "Resamples the profile, and reports an interval for each total and the decisions that flip. Given "
+           "several studies, it also gives intervals for the means of each --policy.\v"
            "Example:\n"
            "  inlinesim stability app.afdo --program app.json --policy hottest --resamples 200"};
+
+static int measure_suite(const struct arguments *arguments)
+{
+    struct error err;
+    g_auto(Members) members = {0};
+    g_autoptr(SuiteStability) stability =
+        suite_arguments_open(&members, arguments->inputs, &arguments->common, &err)
+            ? suite_stability_measure(&members, arguments->inputs, arguments->options, &err)
+            : NULL;
+    if (!stability)
+        return fail(&err);
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (arguments->common.format == FORMAT_TEXT) {
+        suite_stability_text(out, stability, arguments->confidence, display_for_output(true));
+    } else {
+        json_auto_t *result = suite_stability_json(stability, arguments->confidence);
+        suite_arguments_print(out, result, &arguments->common);
+    }
+    return emit(out, arguments->common.output);
+}
 
 static int run(int argc, char **argv)
 {
@@ -64,8 +87,13 @@ static int run(int argc, char **argv)
         .common = {.formats = FORMAT_TEXT | FORMAT_JSON | FORMAT_CSV,
                    .format_help = "text (the default), json, or csv for the intervals alone",
                    .top_help = "how many flips the text shows (20)",
+                   .most_policies = UINT32_MAX,
+                   .takes_suite = true,
+                   .has_means = true,
                    .top = 20}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
+    if (inputs.suite)
+        return measure_suite(&arguments);
     arguments.options.jobs = arguments.common.jobs;
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);

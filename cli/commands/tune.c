@@ -2,9 +2,9 @@
 #include "cli/arguments/options.h"
 #include "cli/confirm/finished.h"
 #include "cli/confirm/hand_over.h"
-#include "cli/folder/export_files.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
+#include "folder/export_files.h"
 #include "notebooks-export/table.h"
 
 enum { USUAL_BUILDS = 12, BUILD_LIMIT = 200, POINT_LIMIT = 100000 };
@@ -260,7 +260,8 @@ static bool search(struct tuner *tuner, struct arguments *arguments, struct erro
 static bool prepare_folder(struct arguments *arguments, struct error *err)
 {
     struct builds *builds = &arguments->builds;
-    if (!export_check(builds->folder, builds->testbed->profile, arguments->tune.flags_only, err) ||
+    if (!export_check(builds->folder, builds->testbed->profile, arguments->tune.flags_only, guard_list(),
+                      err) ||
         !builds_check(builds, arguments->tune.flags_only, err))
         return false;
     builds->folder = arguments->out->path;
@@ -391,7 +392,7 @@ static void settle_options(struct arguments *arguments)
 
 static int run(int argc, char **argv)
 {
-    g_auto(Inputs) inputs = {.most_policies = UINT32_MAX};
+    g_auto(Inputs) inputs = {0};
     struct progress progress;
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     struct arguments arguments = {
@@ -401,12 +402,12 @@ static int run(int argc, char **argv)
         .points = 200,
         .parallel = 1,
         .call_runs = NONE,
-        .common = {.formats = FORMAT_TEXT | FORMAT_JSON, .no_output = true}};
+        .common = {.most_policies = UINT32_MAX, .formats = FORMAT_TEXT | FORMAT_JSON, .no_output = true}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     settle_options(&arguments);
     struct error err;
     const char *shown_folder = arguments.builds.folder;
-    g_autoptr(OutFolder) out = arguments.out = export_open_folder(shown_folder, &err);
+    g_autoptr(OutFolder) out = arguments.out = export_open_folder(shown_folder, guard_list(), &err);
     g_autoptr(Testbed) testbed = out ? inputs_load(&inputs, &err) : NULL;
     arguments.builds.testbed = testbed;
     if (!testbed || !prepare_folder(&arguments, &err))

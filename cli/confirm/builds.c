@@ -2,11 +2,11 @@
 
 #include "cli/cli.h"
 #include "cli/confirm/finished.h"
-#include "cli/folder/build_folders.h"
-#include "cli/folder/export_files.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
 #include "cli/toolchain/confirm.h"
+#include "folder/build_folders.h"
+#include "folder/export_files.h"
 #include "notebooks-export/builds/cargo_files.h"
 #include "notebooks-export/builds/clang_files.h"
 #include "notebooks-export/results/tune.h"
@@ -31,7 +31,7 @@ bool builds_check(const struct builds *builds, bool flags_only, struct error *er
 {
     for (unsigned number = 1; number <= builds->count; number++) {
         g_autofree char *folder = g_strdup_printf("%s/builds/%u", builds->folder, number);
-        if (!export_check(folder, builds->testbed->profile, flags_only, err))
+        if (!export_check(folder, builds->testbed->profile, flags_only, guard_list(), err))
             return false;
     }
     return true;
@@ -46,7 +46,7 @@ void builds_find_earlier(struct builds *builds)
         return;
     while (json_array_size(records) > builds->count)
         json_array_remove(records, builds->count);
-    build_folders_remove(logs, (unsigned)json_array_size(records) + 1);
+    build_folders_remove(logs, (unsigned)json_array_size(records) + 1, guard_list());
     builds->out->logs = g_steal_pointer(&logs);
     builds->earlier = json_incref(records);
     fprintf(stderr,
@@ -66,7 +66,7 @@ struct export *builds_export(const struct builds *builds, const struct candidate
         return NULL;
     g_autoptr(Export) export =
         candidate->rival ? export_of_rival(runner, candidate->rival) : export_new(runner, false);
-    const struct export_request request = {runner, builds->study, folder, named, false};
+    const struct export_request request = {runner, builds->study, folder, named, guard_list(), false};
     return export_add_files(files, export, &request, err) ? g_steal_pointer(&export) : NULL;
 }
 
@@ -99,7 +99,7 @@ static bool prepare(const struct builds *builds, const struct tuner *tuner, stru
     g_autoptr(GTree) files = out_files_new();
     g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, attempt->candidate),
                                              attempt->folder, attempt->folder, files, err);
-    if (!export || !out_files_write(files, attempt->folder, err))
+    if (!export || !out_files_write(files, attempt->folder, guard_list(), err))
         return false;
     attempt->plan = builds_plan_digest(files);
     g_autofree char *name = tune_build_name(tuner, attempt->candidate);
@@ -213,7 +213,7 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
     const json_t *usual = json_array_get(records, 0);
     if (!finished_agree(usual, now)) {
         fputs("LLVM's default is not as it was, so the tune starts over.\n", stderr);
-        build_folders_remove(builds->out->logs, default_number + 1);
+        build_folders_remove(builds->out->logs, default_number + 1, guard_list());
         return true;
     }
     for (unsigned i = 1; i < json_array_size(records); i++) {

@@ -3,7 +3,7 @@
 #define CLI_CONFIRM_BUILDS_H
 
 #include "cli/confirm/trial.h"
-#include "cli/folder/out_folder.h"
+#include "folder/out_folder.h"
 #include "sim/tune/schedule.h"
 
 struct builds {

@@ -1,8 +1,8 @@
 #include "cli/confirm/finished.h"
 
 #include "callgraph/support/json_fields.h"
-#include "cli/folder/build_folders.h"
 #include "cli/guard.h"
+#include "folder/build_folders.h"
 #include "inliner/policies/plugin.h"
 #include "notebooks-export/table.h"
 

@@ -2,8 +2,8 @@
 
 #include "cli/arguments/inputs.h"
 #include "cli/confirm/finished.h"
-#include "cli/folder/portable_paths.h"
 #include "cli/progress.h"
+#include "folder/portable_paths.h"
 #include "notebooks-export/results/export.h"
 #include "notebooks-export/results/tune.h"
 #include "notebooks-export/results/tune_text.h"
@@ -79,7 +79,10 @@ int hand_over(const struct hand_over *ending, struct tuner *tuner, uint32_t winn
     out_files_add_text(files, TUNING_FILE, out->str);
     g_autoptr(Export) export = builds_export(builds, tuner_candidate(tuner, winner), builds->folder,
                                              ending->shown_folder, files, &err);
-    if (!export || !is_as_measured(ending, files, &err) || !out_folder_replace(builds->out, files, &err))
+    if (!export || !is_as_measured(ending, files, &err))
+        return fail(&err);
+    interruption_watch();
+    if (!out_folder_replace(builds->out, files, &err))
         return fail(&err);
     if (!ending->as_json) {
         result_describe_inputs(g_string_truncate(out, 0), tuner->testbed);

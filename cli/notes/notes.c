@@ -1,9 +1,9 @@
 #include "cli/notes/notes.h"
 
+#include "callgraph/compiler/dump_folder.h"
 #include "callgraph/compiler/ir_file.h"
 #include "callgraph/elf/linking.h"
 #include "callgraph/support/file.h"
-#include "cli/dump_folder.h"
 #include "cli/notes/crate_notes.h"
 #include "launcher/layout.h"
 #include "sim/study/sources.h"

@@ -2,8 +2,8 @@
 
 #include "callgraph/support/file.h"
 #include "cli/toolchain/private_file.h"
-#include "cli/toolchain/scratch.h"
 #include "cli/toolchain/shell.h"
+#include "folder/scratch.h"
 #include "recorder/tally.h"
 
 #include <elf.h>

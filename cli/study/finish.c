@@ -11,7 +11,7 @@
 #include "cli/toolchain/import.h"
 #include "notebooks-export/results/verify.h"
 #include "notebooks-export/studies/record.h"
-#include "sim/calibration.h"
+#include "sim/calibration/calibration.h"
 #include "sim/open/open.h"
 
 #include <string.h>

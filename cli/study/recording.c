@@ -193,8 +193,9 @@ static bool run_steps(struct recording *recording, GString *out, struct error *e
 bool recording_run(const struct record_request *request, GString *out, struct error *err)
 {
     g_autofree char *old_profile = g_build_filename(request->folder, PROFILE_FILE, NULL);
-    g_autoptr(OutFolder) folder =
-        guard_check(old_profile, err) ? out_folder_open(request->folder, FOLDER_STUDY, err) : NULL;
+    g_autoptr(OutFolder) folder = guard_check(old_profile, err)
+                                      ? out_folder_open(request->folder, FOLDER_STUDY, guard_list(), err)
+                                      : NULL;
     g_autofree char *sources = realpath(".", NULL);
     g_autoptr(Workspace) workspace =
         folder ? workspace_open(folder->path, sources ? sources : ".", g_get_environ(),

@@ -2,9 +2,9 @@
 #ifndef CLI_STUDY_RECORDING_STATE_H
 #define CLI_STUDY_RECORDING_STATE_H
 
-#include "cli/folder/out_folder.h"
 #include "cli/notes/notes.h"
 #include "cli/record/profiler.h"
+#include "folder/out_folder.h"
 #include "sim/study/study.h"
 
 struct record_request {

@@ -4,7 +4,7 @@
 #include "cli/notes/fingerprint.h"
 #include "cli/record/binaries.h"
 #include "cli/study/builds.h"
-#include "cli/toolchain/scratch.h"
+#include "folder/scratch.h"
 #include "launcher/layout.h"
 
 #include <errno.h>

@@ -1,14 +1,15 @@
 #include "cli/toolchain/import.h"
 
+#include "callgraph/compiler/dump_folder.h"
 #include "callgraph/compiler/ir_file.h"
 #include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "cli/cli.h"
-#include "cli/dump_folder.h"
 #include "cli/progress.h"
 #include "cli/toolchain/dump_ir.h"
 #include "cli/toolchain/release.h"
-#include "cli/toolchain/scratch.h"
+#include "folder/scratch.h"
+#include "sim/open/program_file.h"
 
 #include <omp.h>
 #include <string.h>
@@ -72,40 +73,6 @@ static bool add_ir(struct program *program, const GPtrArray *paths, struct error
             facts_read(program, &file, err));
 }
 
-/* Reads until it finds one that is not white space. NUL if there is none. */
-static bool find_first_character(struct file_stream *file, char *first, struct error *err)
-{
-    for (size_t at = 0; !file->ended;) {
-        if (!file_read_piece(file, FILE_SIZE_LIMIT, err))
-            return false;
-        const char *text = (const char *)file->bytes->data;
-        for (at = MAX(at, file_mark_length(text, file->bytes->len)); at < file->bytes->len; at++) {
-            if (!g_ascii_isspace(text[at])) {
-                *first = text[at];
-                return true;
-            }
-        }
-    }
-    *first = '\0';
-    return true;
-}
-
-bool import_check_runs_nothing(const char *path, struct error *err)
-{
-    if (g_file_test(path, G_FILE_TEST_IS_DIR) || !g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    g_auto(FileStream) file = {0};
-    char first = '[';
-    bool regular = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    if (regular && (!file_open(&file, path, err) || !find_first_character(&file, &first, err)))
-        return false;
-    return first != '[' ||
-           error_at(
-               err, path, 0,
-               "a study may not have a compilation database or a pipe for its facts, since commands in it "
-               "would run unseen; read it, and give it to `inlinesim import`");
-}
-
 /* Where the paths go. Without a program, facts files are passed over. */
 struct sorting {
     struct program *program;
@@ -133,34 +100,18 @@ static bool add_database(struct sorting *sorting, struct file_stream *file, stru
 static bool add_file(struct sorting *sorting, const char *path, struct error *err)
 {
     g_auto(FileStream) file = {0};
-    char first = '\0';
-    if (!file_open(&file, path, err) || !find_first_character(&file, &first, err))
+    enum program_file kind = PROGRAM_IR;
+    if (!program_file_open(&file, path, &kind, err))
         return false;
-    const char *text = (const char *)file.bytes->data;
-    if (file_is_utf16(text, file.bytes->len))
-        return error_at(err, path, 0, "the file is UTF-16; save it as UTF-8");
-    if (first == '{' || facts_are_compact(text, file.bytes->len))
+    if (kind == PROGRAM_FACTS)
         return !sorting->program || facts_read(sorting->program, &file, err);
-    switch (first) {
-    case '\0':
-        return error_at(err, path, 0, "the file is empty");
-    case '[':
+    if (kind == PROGRAM_COMMANDS)
         return add_database(sorting, &file, err);
-    case '#':
-    case '/':
-    case '`':
-        return error_at(
-            err, path, 0,
-            "neither IR nor JSON may start with a comment or a code fence of this kind; remove it");
-    case '\x7f':
-        return error_at(err, path, 0, "this is machine code, and IR or a facts file is needed here");
-    default:
-        /* The importer opens it again. */
-        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            return error_at(err, path, 0, "IR must be in a file, not in a pipe");
-        g_ptr_array_add(sorting->ir, g_strdup(path));
-        return true;
-    }
+    /* The importer opens it again. */
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return error_at(err, path, 0, "IR must be in a file, not in a pipe");
+    g_ptr_array_add(sorting->ir, g_strdup(path));
+    return true;
 }
 
 static bool sort_paths(struct sorting *sorting, const GPtrArray *paths, struct error *err)

@@ -8,9 +8,6 @@
 /* IR goes through inlinesim-import. NULL on failure. */
 struct program *import_program(const GPtrArray *paths, struct error *err);
 
-/* Fails if the file is a compilation database, whose commands an import would run. */
-bool import_check_runs_nothing(const char *path, struct error *err);
-
 /* For every import from here on. */
 void import_set_options(const struct import_options *given);
 

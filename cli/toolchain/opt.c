@@ -11,7 +11,7 @@
 #include "cli/cli.h"
 #include "cli/toolchain/import.h"
 #include "cli/toolchain/release.h"
-#include "cli/toolchain/scratch.h"
+#include "folder/scratch.h"
 #include "sim/export/flags.h"
 #include "sim/export/levels.h"
 

@@ -1,6 +1,6 @@
 #include "inliner/policies/plugin.h"
 
-#include "inlinesim/plugin.h"
+#include "inliner/stepper/stepper.h"
 
 #include <gmodule.h>
 #include <string.h>
@@ -95,6 +95,15 @@ static struct tuning tuning_of(const struct inlinesim_param *param)
                            .weight = weight};
 }
 
+static bool plugin_run(const struct policy_job *job, struct error *err)
+{
+    struct inlinesim_run *run = stepper_new(job, err);
+    const char *message = job->policy->plugin->run(&stepper_api, run, job->param);
+    bool failed = stepper_failed(run);
+    stepper_free(run);
+    return !failed && (!message || error_at(err, job->policy->name, 0, "%s", message));
+}
+
 static struct loaded *adapt(struct symbols symbols, const char *path)
 {
     const struct inlinesim_policy *plugin = symbols.plugin;
@@ -104,7 +113,8 @@ static struct loaded *adapt(struct symbols symbols, const char *path)
                                      .params = loaded->params,
                                      .param_count = count_params(symbols),
                                      .run = plugin_run,
-                                     .plugin = plugin};
+                                     .plugin = plugin,
+                                     .is_external = true};
     for (uint32_t i = 0; i < plugin->param_count; i++) {
         const struct inlinesim_param *param = &plugin->params[i];
         loaded->params[i] = (struct param){.name = param->name,
@@ -145,7 +155,10 @@ const struct policy *plugin_load(const char *path, struct error *err)
     if (!check(symbols, path, err))
         return NULL;
     /* Settings point to it, so it is kept with the module, which is never unloaded. */
+    G_LOCK_DEFINE_STATIC(adapting);
+    G_LOCK(adapting);
     if (!g_dataset_get_data(module, path))
         g_dataset_set_data(module, path, adapt(symbols, path));
+    G_UNLOCK(adapting);
     return g_dataset_get_data(module, path);
 }

@@ -29,8 +29,11 @@ const struct policy *policy_find(const char *name, struct error *err)
 
 bool policy_run(const struct policy_job *job, struct error *err)
 {
-    if (!job->policy->run(job, err))
-        return false;
+    return job->policy->run(job, err) && policy_check_plan(job, err);
+}
+
+bool policy_check_plan(const struct policy_job *job, struct error *err)
+{
     return !job->plan->overflowed ||
            error_set(err,
                      "the policy %s made over %u calls by inlining, which is the limit; give it a max-bloat",

@@ -1,6 +1,6 @@
 #include "notebooks-export/results/calibrate.h"
 
-#include "sim/calibration.h"
+#include "sim/calibration/calibration.h"
 
 json_t *calibration_rows(struct testbed *testbed, const GArray *builds, const struct setting *settings,
                          size_t count)

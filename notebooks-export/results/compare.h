@@ -9,7 +9,8 @@
 json_t *compare_rows(struct testbed *testbed, const struct setting *settings, const struct totals *totals,
                      size_t count, const json_t *scores);
 void compare_text(GString *out, const struct testbed *testbed, const json_t *rows, struct display display);
-void compare_csv(GString *out, json_t *rows, const json_t *scores);
+/* `study` is its path, or NULL for a bare profile. */
+void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *study);
 
 /* `path` is the profile that the plan was scored on. */
 json_t *score_json(const struct runner *planned, const char *path, const struct score *score);

@@ -1,9 +1,7 @@
 #include "notebooks-export/results/features.h"
 
-#include "inliner/plan/features.h"
 #include "notebooks-export/results/run.h"
-#include "sim/analysis/frames.h"
-#include "sim/estimator.h"
+#include "sim/stepping/examples.h"
 
 static GArray *make_columns(void)
 {
@@ -24,36 +22,31 @@ static GArray *make_columns(void)
     return g_array_append_vals(columns, endings, G_N_ELEMENTS(endings));
 }
 
-static void add_outcome(json_t *row, const struct listed_decision *listed)
+struct sheet {
+    GString *out;
+    const struct column *columns;
+};
+
+static void add_row(void *data, const struct example *example)
 {
-    const struct outcome *call = listed->call;
-    const struct decision *last = call ? outcome_last_decision(call) : NULL;
-    enum lto_step step =
-        call && call->inliner != BY_NEITHER ? call->step : (last ? last : &listed->decision)->step;
-    json_object_update_new(
-        row,
-        json_pack("{si si ss ss ss}", "inlined", listed->decision.inlined, "cleanup_inlined",
-                  call && call->inliner == BY_CGSCC, "outcome",
-                  inliner_word(call ? call->inliner : BY_NEITHER), "outcome_step", lto_step_word(step),
-                  "outcome_reason", reason_name(call ? outcome_last_reason(call) : listed->decision.reason)));
+    const struct sheet *sheet = data;
+    const struct label *label = &example->label;
+    json_auto_t *row =
+        json_pack("{so so so so so si ss si ss ss ss}", "module", json_text(example->module), "caller",
+                  json_text(example->caller), "callee", json_text(example->callee), "context",
+                  json_text(example->context), "file", example->file ? json_text(example->file) : json_null(),
+                  "inlined", label->inlined, "reason", reason_name(label->reason), "cleanup_inlined",
+                  label->inliner == BY_CGSCC, "outcome", inliner_word(label->inliner), "outcome_step",
+                  lto_step_word(label->step), "outcome_reason", reason_name(label->last_reason));
+    for (unsigned f = 0; f < FEATURE_COUNT; f++)
+        json_object_set_new(row, feature_names[f], json_figure(example->features[f]));
+    table_csv_row(sheet->out, sheet->columns, row);
 }
 
 void features_csv(GString *out, const struct runner *runner)
 {
-    const struct plan *plan = runner->plan;
     g_autoptr(GArray) columns = make_columns();
-    g_autoptr(Outcomes) outcomes = outcomes_new(runner);
-    g_autofree struct function_features *functions = function_features_of(plan->graph);
-    const struct estimator estimator = estimator_of(runner);
-    const struct feature_source source = {plan, functions, &estimator};
-    table_csv_header(out, ELEMENTS(columns, struct column));
-    for (guint i = 0; i < outcomes->planned_decisions; i++) {
-        const struct listed_decision *listed = outcomes_decision(outcomes, i);
-        const struct decision *decision = &listed->decision;
-        json_auto_t *row = result_decision(listed);
-        for (unsigned f = 0; f < FEATURE_COUNT; f++)
-            json_object_set_new(row, feature_names[f], json_figure(feature_value(&source, decision, f)));
-        add_outcome(row, listed);
-        table_csv_row(out, ELEMENTS(columns, struct column), row);
-    }
+    struct sheet sheet = {out, ELEMENTS(columns, struct column)};
+    table_csv_header(out, sheet.columns);
+    examples_each(runner, add_row, &sheet);
 }

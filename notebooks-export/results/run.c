@@ -69,13 +69,17 @@ static void describe_build(GString *out, const struct testbed *testbed)
         build->link.export_dynamic ? ", -rdynamic" : "", build->release);
 }
 
+json_t *result_inputs(const struct testbed *testbed)
+{
+    return json_pack("{so ss ss so so so}", "profile", json_text(testbed->profile->path), "profile_kind",
+                     profile_kind(testbed->profile), "facts", source_words[testbed->program->source],
+                     "samples", json_figure((double)testbed->graph->samples), "matched",
+                     json_figure(matched_share(testbed->graph)), "build", build_json(&testbed->build));
+}
+
 json_t *result_header(const struct testbed *testbed, const char *kind)
 {
-    return json_pack("{sisss{sosssssososo}}", "schema", RESULT_SCHEMA, "kind", kind, "inputs", "profile",
-                     json_text(testbed->profile->path), "profile_kind", profile_kind(testbed->profile),
-                     "facts", source_words[testbed->program->source], "samples",
-                     json_figure((double)testbed->graph->samples), "matched",
-                     json_figure(matched_share(testbed->graph)), "build", build_json(&testbed->build));
+    return json_pack("{si ss so}", "schema", RESULT_SCHEMA, "kind", kind, "inputs", result_inputs(testbed));
 }
 
 void result_describe_inputs(GString *out, const struct testbed *testbed)
@@ -211,6 +215,24 @@ json_t *result_without_decisions(const struct runner *runner)
     json_object_set_new(object, "callees", result_callees(runner));
     json_object_set_new(object, "stack", stack_json(runner));
     return object;
+}
+
+json_t *result_field(const struct runner *runner, const char *key, struct error *err)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(decision_lists); i++) {
+        if (!g_str_equal(key, saved_result_list(decision_lists[i])))
+            continue;
+        g_autoptr(Outcomes) outcomes = outcomes_new(runner);
+        json_t *rows = json_array(), *row = NULL;
+        for (guint next = 0; (row = result_next_decision(outcomes, decision_lists[i], &next));)
+            json_array_append_new(rows, row);
+        return rows;
+    }
+    json_auto_t *all = result_without_decisions(runner);
+    json_t *field = json_object_get(all, key);
+    if (!field)
+        error_format(err, NULL, 0, "a result has no field \"%s\"", key);
+    return json_incref(field);
 }
 
 /* Indents them as the elements of a list at the top level. */

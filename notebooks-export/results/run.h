@@ -7,7 +7,10 @@
 
 enum { RESULT_SCHEMA = 1 };
 
-/* The start of any command's JSON: `schema`, `kind`, and `inputs`, which says what the figures rest on. */
+/* What the figures rest on. */
+json_t *result_inputs(const struct testbed *testbed);
+
+/* The start of any command's JSON: `schema`, `kind`, and those `inputs`. */
 json_t *result_header(const struct testbed *testbed, const char *kind);
 
 /* That, with `rows` under `key`. */
@@ -46,6 +49,8 @@ json_t *result_callees(const struct runner *runner);
 
 /* What `run --format json` prints, but with empty lists of decisions. */
 json_t *result_without_decisions(const struct runner *runner);
+/* One field of it, with its decisions. NULL if there is none. */
+json_t *result_field(const struct runner *runner, const char *key, struct error *err);
 /* Prints it whole, and then the fields of `more`, which it takes. The decisions are never all held as
  * objects. */
 void result_print_json(GString *out, const struct runner *runner, json_t *more);

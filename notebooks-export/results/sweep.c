@@ -2,9 +2,6 @@
 
 #include "sim/sweep/rows.h"
 
-/* Text shows every point of a sweep up to this size, and the frontier of a larger one. */
-enum { SMALL_SWEEP = 40 };
-
 static void add_column(GArray *columns, const char *key, const char *title, enum cell_style style)
 {
     struct column column = {.key = key, .title = title, .style = style};
@@ -23,7 +20,7 @@ static GArray *key_columns(const struct sweep *sweep)
     return columns;
 }
 
-static json_t *varied_values(const struct sweep *sweep, size_t point)
+json_t *sweep_varied_values(const struct sweep *sweep, size_t point)
 {
     json_t *object = json_object();
     if (sweep->bases->len > 1) {
@@ -41,7 +38,7 @@ static json_t *varied_values(const struct sweep *sweep, size_t point)
 
 static json_t *flat_row(const struct sweep *sweep, size_t point)
 {
-    json_t *row = varied_values(sweep, point);
+    json_t *row = sweep_varied_values(sweep, point);
     json_object_update_new(row, result_figures(&sweep->totals[point]));
     return row;
 }
@@ -50,6 +47,7 @@ static json_t *flat_row(const struct sweep *sweep, size_t point)
 static GArray *csv_columns(const struct sweep *sweep)
 {
     GArray *columns = key_columns(sweep);
+    g_array_prepend_vals(columns, &(struct column){.key = "study"}, sweep->studies ? 1 : 0);
     result_figure_columns(columns);
     add_column(columns, "point", NULL, CELL_COUNT);
     add_column(columns, "points", NULL, CELL_COUNT);
@@ -73,6 +71,11 @@ void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const 
 {
     g_autoptr(GArray) columns = csv_columns(sweep);
     json_auto_t *row = flat_row(sweep, point);
+    if (sweep->studies) {
+        /* Rows are read back line by line. */
+        g_autofree char *study = readable_name(sweep->studies->pdata[point / sweep->study_points], true);
+        json_object_set_new(row, "study", json_text(study));
+    }
     json_object_update_new(row, json_pack("{sI sI ss}", "point", (json_int_t)point + 1, "points",
                                           (json_int_t)sweep->count, "sweep", identity));
     g_autoptr(GString) header = g_string_new(NULL);
@@ -93,7 +96,7 @@ GString *sweep_csv(const struct sweep *sweep, const char *identity)
     return out;
 }
 
-static bool *frontier_marks(const struct sweep *sweep)
+bool *sweep_frontier_marks(const struct sweep *sweep)
 {
     g_autoptr(GArray) frontier = frontier_of(sweep->totals, sweep->done, sweep->count);
     bool *marks = g_new0(bool, sweep->count);
@@ -115,7 +118,7 @@ static size_t count_better(const struct sweep *sweep, const struct totals *usual
     return count;
 }
 
-static json_t *influence_rows(const struct sweep *sweep)
+json_t *sweep_influence_rows(const struct sweep *sweep)
 {
     g_autoptr(GArray) list = sweep_influences(sweep);
     json_t *rows = json_array();
@@ -131,23 +134,23 @@ static json_t *influence_rows(const struct sweep *sweep)
 
 json_t *sweep_json(const struct sweep *sweep, const struct runner *usual)
 {
-    g_autofree bool *frontier = frontier_marks(sweep);
+    g_autofree bool *frontier = sweep_frontier_marks(sweep);
     json_t *points = json_array();
     for (size_t point = 0; point < sweep->count; point++) {
         if (!sweep->done[point])
             continue;
         struct setting setting = sweep_setting(sweep, point);
         g_autofree char *spec = setting_spec(&setting);
-        json_array_append_new(points,
-                              json_pack("{sI so so sb so}", "point", (json_int_t)point + 1, "policy",
-                                        json_text(spec), "values", varied_values(sweep, point), "frontier",
-                                        frontier[point], "summary", result_summary(&sweep->totals[point])));
+        json_array_append_new(points, json_pack("{sI so so sb so}", "point", (json_int_t)point + 1, "policy",
+                                                json_text(spec), "values", sweep_varied_values(sweep, point),
+                                                "frontier", frontier[point], "summary",
+                                                result_summary(&sweep->totals[point])));
     }
     json_t *object = result_header(usual->testbed, "sweep");
     json_object_update_new(object, json_pack("{s{sb so} so so}", "default", "frontier",
                                              !count_better(sweep, &usual->totals), "summary",
                                              result_summary(&usual->totals), "influence",
-                                             influence_rows(sweep), "points", points));
+                                             sweep_influence_rows(sweep), "points", points));
     return object;
 }
 
@@ -160,7 +163,7 @@ static int by_bytes(const void *a, const void *b, void *data)
 /* Smallest first, with LLVM's default in its place among them. */
 static json_t *text_rows(const struct sweep *sweep, const struct totals *usual, bool all)
 {
-    g_autofree bool *frontier = frontier_marks(sweep);
+    g_autofree bool *frontier = sweep_frontier_marks(sweep);
     g_autoptr(GArray) shown = ARRAY_OF(size_t);
     for (size_t point = 0; point < sweep->count; point++)
         if (all ? sweep->done[point] : frontier[point])
@@ -181,13 +184,13 @@ static json_t *text_rows(const struct sweep *sweep, const struct totals *usual, 
     return rows;
 }
 
-static void write_influence(GString *out, const struct sweep *sweep, struct display display)
+void sweep_influence_text(GString *out, const struct sweep *sweep, struct display display)
 {
     static const struct column columns[] = {
         {"key", "parameter", CELL_TEXT},          {"size_spread", "moves size by", CELL_SHARE},
         {"speed_spread", "speed by", CELL_SHARE}, {"size_share", "explains of size", CELL_SHARE},
         {"speed_share", "of speed", CELL_SHARE},  {0}};
-    json_auto_t *rows = influence_rows(sweep);
+    json_auto_t *rows = sweep_influence_rows(sweep);
     g_string_append(out, "\nWhat matters most, each averaged over the others:\n");
     table_text(out, columns, rows, display);
 }
@@ -214,6 +217,6 @@ void sweep_text(GString *out, const struct sweep *sweep, const struct runner *us
     add_column(columns, "mark", "", CELL_TEXT);
     json_auto_t *rows = text_rows(sweep, &usual->totals, done <= SMALL_SWEEP);
     table_text(out, ELEMENTS(columns, struct column), rows, display);
-    write_influence(out, sweep, display);
+    sweep_influence_text(out, sweep, display);
     g_string_append(out, "\n.text, bloat and speed-up are estimates, against a build without a profile.\n");
 }

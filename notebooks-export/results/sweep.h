@@ -15,4 +15,15 @@ GString *sweep_csv(const struct sweep *sweep, const char *identity);
 json_t *sweep_json(const struct sweep *sweep, const struct runner *usual);
 void sweep_text(GString *out, const struct sweep *sweep, const struct runner *usual, struct display display);
 
+/* Parts of those, which a suite has too. */
+/* Text shows every point of a sweep up to this size, and the frontier of a larger one. */
+enum { SMALL_SWEEP = 40 };
+
+/* The policy if there are several, and the value on each axis. */
+json_t *sweep_varied_values(const struct sweep *sweep, size_t point);
+/* For each point, whether it is on the frontier. To be freed. */
+bool *sweep_frontier_marks(const struct sweep *sweep);
+json_t *sweep_influence_rows(const struct sweep *sweep);
+void sweep_influence_text(GString *out, const struct sweep *sweep, struct display display);
+
 #endif

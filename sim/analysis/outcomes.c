@@ -166,9 +166,7 @@ static enum reason reason_of_unweighed(const struct plan *plan, const struct out
     return reason_untried(plan, outcome->site, outcome->weight, has_context);
 }
 
-/* An inliner's last decision at a site of the pipeline, or NULL. */
-static const struct decision *decision_at(const struct plan *built, const struct site *site,
-                                          enum inliner inliner)
+const struct decision *decision_at(const struct plan *built, const struct site *site, enum inliner inliner)
 {
     const struct decision *all = ELEMENTS(built->decisions, struct decision);
     for (uint32_t index = site ? site->decision : NONE; index != NONE; index = all[index].earlier)

@@ -88,6 +88,9 @@ static inline const struct listed_decision *outcomes_decision(const struct outco
     return &ELEMENTS(outcomes->decisions, struct listed_decision)[index];
 }
 
+/* An inliner's last decision at a site of the pipeline, which may be NULL; or NULL. */
+const struct decision *decision_at(const struct plan *built, const struct site *site, enum inliner inliner);
+
 /* The last decision that was made on it, or NULL. */
 const struct decision *outcome_last_decision(const struct outcome *outcome);
 

@@ -129,13 +129,18 @@ struct stability *stability_measure(struct testbed *testbed, const struct settin
     return g_steal_pointer(&stability);
 }
 
+void stability_drop_flips(struct stability *stability)
+{
+    g_clear_pointer(&stability->flips, g_array_unref);
+    g_clear_pointer(&stability->strings, g_string_chunk_free);
+}
+
 void stability_free(struct stability *stability)
 {
     if (!stability)
         return;
     g_free(stability->resampled);
-    g_array_unref(stability->flips);
-    g_string_chunk_free(stability->strings);
+    stability_drop_flips(stability);
     g_free(stability);
 }
 
@@ -146,6 +151,11 @@ struct interval stability_interval(const struct stability *stability, const stru
     g_autofree double *values = g_new(double, count);
     for (size_t i = 0; i < count; i++)
         values[i] = figure_value(figure, &stability->resampled[i]);
+    return interval_of(values, count, confidence);
+}
+
+struct interval interval_of(double *values, size_t count, double confidence)
+{
     gsl_sort(values, 1, count);
     return (struct interval){gsl_stats_mean(values, 1, count), gsl_stats_sd(values, 1, count),
                              gsl_stats_quantile_from_sorted_data(values, 1, count, (1 - confidence) / 2),

@@ -29,6 +29,8 @@ struct stability {
 /* The result does not depend on the number of jobs. NULL on failure. */
 struct stability *stability_measure(struct testbed *testbed, const struct setting *setting,
                                     struct stability_options options, struct error *err);
+/* They point into the testbed, and the rest does not. */
+void stability_drop_flips(struct stability *stability);
 void stability_free(struct stability *stability);
 
 struct interval {
@@ -38,6 +40,8 @@ struct interval {
 /* A figure over the resamples, with the range that holds the middle `confidence` (0 to 1) of them. */
 struct interval stability_interval(const struct stability *stability, const struct figure *figure,
                                    double confidence);
+/* The same for any values, which it sorts. */
+struct interval interval_of(double *values, size_t count, double confidence);
 
 typedef struct stability Stability;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stability, stability_free)

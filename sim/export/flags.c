@@ -49,7 +49,7 @@ static bool has_text(const struct setting *setting)
 
 struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list)
 {
-    bool stands_alone = !setting->orders && !setting->policy->plugin && !has_text(setting);
+    bool stands_alone = !setting->orders && !setting->policy->is_external && !has_text(setting);
     struct setting result = needs_profile && !stands_alone ? setting_as_listed(setting, NULL) : *setting;
     result.orders = NULL;
     result.named = NULL;

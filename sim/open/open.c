@@ -5,7 +5,7 @@
 #include "callgraph/graph/match.h"
 #include "callgraph/profile/rewrite.h"
 #include "callgraph/support/file.h"
-#include "sim/calibration.h"
+#include "sim/calibration/calibration.h"
 #include "sim/study/study.h"
 
 /* A study stands for its profile, or for its facts. To be freed; NULL on failure. */

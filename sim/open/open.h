@@ -6,13 +6,15 @@
 
 struct study;
 
+/* Reads all programs but ELF binaries. IR takes other processes, which the library never starts. */
+typedef struct program *import_function(const GPtrArray *paths, struct error *err);
+
 struct input_files {
     const char *profile;
     const GPtrArray *programs; /* of paths; if it is empty, facts are estimated from the profile */
     const char *calibration, *profiled_binary; /* may be NULL */
     const struct study *study;                 /* that the profile is from; may be NULL */
-    /* Reads all programs but ELF binaries. IR takes other processes, which the library never starts. */
-    struct program *(*import)(const GPtrArray *paths, struct error *err);
+    import_function *import;
 };
 
 /* The warnings are of whatever would make the results of these settings misleading. */

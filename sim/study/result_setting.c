@@ -2,7 +2,6 @@
 
 #include "callgraph/compiler/words.h"
 #include "callgraph/support/file.h"
-#include "inliner/policies/plugin.h"
 #include "sim/export/export.h"
 #include "sim/study/origin.h"
 

@@ -98,21 +98,53 @@ static void add_figures(GChecksum *hash, struct runner *runner, struct setting s
         add_numbers(hash, &(double){round_to_digits(figure_value(figure, &runner->totals), SWEEP_DIGITS)}, 1);
 }
 
-char *sweep_identity(const struct sweep *sweep, struct testbed *testbed, struct error *err)
+static char *identity_of(GChecksum *hash, const struct sweep *sweep, struct testbed *testbed, uint32_t study,
+                         struct error *err)
 {
-    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
     g_autoptr(Runner) runner = runner_new(testbed);
-    add_inputs(hash, testbed);
     add_figures(hash, runner, setting_default(&policy_llvm));
     for (guint i = 0; i < sweep->bases->len; i++) {
         if (!add_policy(hash, &ELEMENTS(sweep->bases, struct setting)[i], err))
             return NULL;
-        add_figures(hash, runner, sweep_setting(sweep, i * (sweep->count / sweep->bases->len)));
+        add_figures(hash, runner,
+                    sweep_setting(sweep, (study * sweep->study_points) +
+                                             (i * (sweep->study_points / sweep->bases->len))));
     }
     for (guint i = 0; i < sweep->axes->len; i++)
         add_axis(hash, sweep_axis(sweep, i), sweep->samples);
     return g_strdup_printf("v%d.%d-%.*s", SWEEP_VERSION, MODEL_RELEASE, HASH_LENGTH,
                            g_checksum_get_string(hash));
+}
+
+char *sweep_identity(const struct sweep *sweep, struct testbed *testbed, struct error *err)
+{
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    add_inputs(hash, testbed);
+    return identity_of(hash, sweep, testbed, 0, err);
+}
+
+static bool add_study(GChecksum *hash, const struct inputs *inputs, struct error *err)
+{
+    g_autofree char *options = g_strjoinv(" ", inputs->study->options);
+    add_bytes(hash, options, strlen(options));
+    add_numbers(hash, &inputs->study->library_share, 1);
+    return add_file(hash, inputs->profile, err) && add_file(hash, inputs->programs->pdata[0], err) &&
+           (!inputs->study_calibration || add_file(hash, inputs->study_calibration, err));
+}
+
+/* Every shard must have this before its first row, so the files are only read, and one small study is run. */
+char *sweep_suite_identity(const struct sweep *sweep, const struct members *members, struct error *err)
+{
+    g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+    uint32_t lightest = 0;
+    for (uint32_t study = 0; study < members->paths->len; study++) {
+        if (!add_study(hash, &members->inputs[study], err))
+            return NULL;
+        lightest = members_weight(members, study) < members_weight(members, lightest) ? study : lightest;
+    }
+    g_autoptr(GPtrArray) warnings = warnings_new(); /* They come again with its points. */
+    g_autoptr(Testbed) testbed = inputs_open(&members->inputs[lightest], warnings, err);
+    return testbed ? identity_of(hash, sweep, testbed, lightest, err) : NULL;
 }
 
 bool sweep_identity_parse(const char *identity, struct sweep_origin *origin)

@@ -19,6 +19,7 @@ enum { MODEL_RELEASE = 3 };
  * that this build gives for LLVM's default and for each policy's first point. To be freed; NULL on failure.
  */
 char *sweep_identity(const struct sweep *sweep, struct testbed *testbed, struct error *err);
+char *sweep_suite_identity(const struct sweep *sweep, const struct members *members, struct error *err);
 
 struct sweep_origin {
     unsigned version;

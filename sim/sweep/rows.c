@@ -23,14 +23,6 @@ static guint column_index(char *const *columns, const char *name)
     return NONE;
 }
 
-static const struct figure *figure_named(const char *name)
-{
-    for (const struct figure *figure = figures; figure->key; figure++)
-        if (!strcmp(figure->key, name))
-            return figure;
-    return NULL;
-}
-
 static bool parse_number(const char *text, double *value)
 {
     char *end = NULL;
@@ -41,6 +33,8 @@ static bool parse_number(const char *text, double *value)
 /* A number as a sweep spells it, a path as it is, and any other word in lower case. To be freed. */
 static char *plain_cell(const char *column, const char *text, bool decimal_comma)
 {
+    if (!strcmp(column, "study"))
+        return g_strdup(text);
     if (!strcmp(column, "policy"))
         return strchr(text, '/') || strchr(text, '.') ? g_strdup(text) : g_ascii_strdown(text, -1);
     g_autofree char *number = g_strdelimit(g_strdup(text), decimal_comma ? "," : "", '.');
@@ -85,16 +79,18 @@ struct reader {
 
 #define FAIL(in, ...) error_at((in)->err, (in)->path, (in)->line, __VA_ARGS__)
 
-/* The policy, the axes, the figures, and the row's own cells. */
+/* The study, the policy, the axes, the figures, and the row's own cells. */
 static ptrdiff_t column_rank(const char *name)
 {
-    enum { POLICY, AXIS, FIRST_FIGURE, FIRST_OWN = LINE_LIMIT };
+    enum { STUDY, POLICY, AXIS, FIRST_FIGURE, FIRST_OWN = LINE_LIMIT };
     const struct figure *figure = figure_named(name);
     guint own = column_index((char *const *)own_columns, name);
     if (own != NONE)
         return FIRST_OWN + (ptrdiff_t)own;
     if (figure)
         return FIRST_FIGURE + (figure - figures);
+    if (!strcmp(name, "study"))
+        return STUDY;
     return strcmp(name, "policy") ? AXIS : POLICY;
 }
 

@@ -61,7 +61,7 @@ static bool lay_out(struct sweep *sweep, struct error *err)
     if (count > (double)SWEEP_POINT_LIMIT)
         return error_set(err, "the sweep has %.15g points, and the limit is %d; --samples takes fewer", count,
                          SWEEP_POINT_LIMIT);
-    sweep->count = (size_t)count;
+    sweep->count = sweep->study_points = (size_t)count;
     sweep->totals = g_new0(struct totals, sweep->count);
     sweep->done = g_new0(bool, sweep->count);
     return !sweep->samples || draw_samples(sweep, err);
@@ -76,10 +76,30 @@ struct sweep *sweep_new(const struct setting *bases, size_t base_count, const ch
     g_array_set_clear_func(sweep->axes, (GDestroyNotify)axis_clear);
     sweep->indexes = ARRAY_OF(uint32_t);
     sweep->samples = samples;
+    g_mutex_init(&sweep->lock);
     for (; *varied; varied++)
         if (!add_axis(sweep, *varied, err))
             return NULL;
     return lay_out(sweep, err) ? g_steal_pointer(&sweep) : NULL;
+}
+
+bool sweep_over_suite(struct sweep *sweep, const struct members *members, struct error *err)
+{
+    size_t count = sweep->study_points * members->paths->len;
+    if (count > SWEEP_POINT_LIMIT)
+        return error_set(
+            err, "the sweep has %zu points on all its studies, and the limit is %d; --samples takes fewer",
+            count, SWEEP_POINT_LIMIT);
+    sweep->count = count;
+    g_free(sweep->totals);
+    g_free(sweep->done);
+    sweep->totals = g_new0(struct totals, count);
+    sweep->done = g_new0(bool, count);
+    sweep->studies = g_ptr_array_ref(members->paths);
+    sweep->study_bases = g_ptr_array_new();
+    for (guint i = 0; i < members->paths->len; i++)
+        g_ptr_array_add(sweep->study_bases, members->inputs[i].settings);
+    return true;
 }
 
 void sweep_free(struct sweep *sweep)
@@ -89,6 +109,9 @@ void sweep_free(struct sweep *sweep)
     g_array_unref(sweep->bases);
     g_array_unref(sweep->axes);
     g_array_unref(sweep->indexes);
+    g_clear_pointer(&sweep->studies, g_ptr_array_unref);
+    g_clear_pointer(&sweep->study_bases, g_ptr_array_unref);
+    g_mutex_clear(&sweep->lock);
     g_free(sweep->places);
     g_free(sweep->totals);
     g_free(sweep->done);
@@ -97,7 +120,7 @@ void sweep_free(struct sweep *sweep)
 
 size_t sweep_base(const struct sweep *sweep, size_t point)
 {
-    return point / (sweep->count / sweep->bases->len);
+    return point % sweep->study_points / (sweep->study_points / sweep->bases->len);
 }
 
 double sweep_place(const struct sweep *sweep, size_t point, unsigned axis)
@@ -115,16 +138,41 @@ double sweep_value(const struct sweep *sweep, size_t point, unsigned axis)
     return axis_at(sweep_axis(sweep, axis), sweep_place(sweep, point, axis));
 }
 
-struct setting sweep_setting(const struct sweep *sweep, size_t point)
+static struct setting setting_from(const struct sweep *sweep, const GArray *bases, size_t point)
 {
     size_t base = sweep_base(sweep, point);
-    struct setting setting = ELEMENTS(sweep->bases, struct setting)[base];
+    struct setting setting = ELEMENTS(bases, struct setting)[base];
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
         uint32_t index = ELEMENTS(sweep->indexes, uint32_t)[((size_t)axis * sweep->bases->len) + base];
         if (index != NONE)
             setting_set(&setting, index, sweep_value(sweep, point, axis));
     }
     return setting;
+}
+
+struct setting sweep_setting(const struct sweep *sweep, size_t point)
+{
+    return setting_from(
+        sweep, sweep->studies ? sweep->study_bases->pdata[point / sweep->study_points] : sweep->bases, point);
+}
+
+struct setting sweep_common_setting(const struct sweep *sweep, size_t point)
+{
+    return setting_from(sweep, sweep->bases, point);
+}
+
+struct suite *sweep_as_suite(const struct sweep *sweep)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t point = 0; point < sweep->study_points; point++) {
+        const struct setting setting = sweep_common_setting(sweep, point);
+        g_ptr_array_add(names, setting_spec(&setting));
+    }
+    struct suite *suite = suite_new(sweep->studies, names, false);
+    for (size_t point = 0; point < sweep->count; point++)
+        if (sweep->done[point])
+            suite->totals[point] = sweep->totals[point];
+    return suite;
 }
 
 struct running {
@@ -144,6 +192,7 @@ static bool keep_point(void *data, size_t index, const struct runner *runner)
     const struct running *running = data;
     size_t point = running->points[index];
     struct totals *totals = &running->sweep->totals[point];
+    g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&running->sweep->lock);
     *totals = runner->totals;
     for (const struct figure *figure = figures; figure->key; figure++)
         if (figure->style != FIGURE_COUNT)
@@ -152,13 +201,22 @@ static bool keep_point(void *data, size_t index, const struct runner *runner)
     return !running->options->on_point || running->options->on_point(running->options->data, point);
 }
 
+GArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options)
+{
+    GArray *points = ARRAY_OF(size_t);
+    size_t first = options->study * sweep->study_points;
+    g_mutex_lock(&sweep->lock);
+    for (size_t point = first; point < first + sweep->study_points; point++)
+        if (point % MAX(options->shards, 1) == options->shard && !sweep->done[point])
+            g_array_append_val(points, point);
+    g_mutex_unlock(&sweep->lock);
+    return points;
+}
+
 bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
                struct error *err)
 {
-    g_autoptr(GArray) points = ARRAY_OF(size_t);
-    for (size_t point = options->shard; point < sweep->count; point += MAX(options->shards, 1))
-        if (!sweep->done[point])
-            g_array_append_val(points, point);
+    g_autoptr(GArray) points = sweep_pending(sweep, options);
     struct running running = {.sweep = sweep, .options = options, .points = ELEMENTS(points, size_t)};
     struct batch batch = {.count = points->len,
                           .jobs = options->jobs,

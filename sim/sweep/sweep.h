@@ -2,8 +2,8 @@
 #ifndef SIM_SWEEP_SWEEP_H
 #define SIM_SWEEP_SWEEP_H
 
+#include "sim/suite/members.h"
 #include "sim/sweep/axis.h"
-#include "sim/testbed.h"
 
 /* Figures are rounded as the output rounds them, so that a point read back equals a point just run. */
 enum { SWEEP_DIGITS = 9 };
@@ -14,14 +14,20 @@ struct sweep {
     GArray *indexes; /* of uint32_t, by axis and then base: the parameter's; NONE if the policy lacks it */
     size_t samples;  /* for each base; 0 for a grid */
     double *places;  /* by sample and then axis, from 0 up to 1 */
-    size_t count;    /* of points */
-    struct totals *totals; /* for each point, where it is `done` */
+    size_t count;    /* of points, on all the studies */
+    size_t study_points;    /* of those, on each; a suite's are numbered study by study */
+    GPtrArray *studies;     /* the names of a suite's; NULL for one program */
+    GPtrArray *study_bases; /* for each of them: the same bases, with its own options */
+    GMutex lock;            /* for the two below, while it runs */
+    struct totals *totals;  /* for each point, where it is `done` */
     bool *done;
 };
 
 /* `varied` holds "KEY=VALUES" for each axis, and ends with NULL. Gives NULL on failure. */
 struct sweep *sweep_new(const struct setting *bases, size_t base_count, const char *const *varied,
                         size_t samples, struct error *err);
+/* Repeats all the points on each study of a suite. It borrows their bases. */
+bool sweep_over_suite(struct sweep *sweep, const struct members *members, struct error *err);
 void sweep_free(struct sweep *sweep);
 typedef struct sweep Sweep;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
@@ -36,6 +42,8 @@ size_t sweep_base(const struct sweep *sweep, size_t point);
 double sweep_place(const struct sweep *sweep, size_t point, unsigned axis);
 double sweep_value(const struct sweep *sweep, size_t point, unsigned axis);
 struct setting sweep_setting(const struct sweep *sweep, size_t point);
+/* The same without the options of any study of a suite. */
+struct setting sweep_common_setting(const struct sweep *sweep, size_t point);
 
 static inline void figure_set(const struct figure *figure, struct totals *totals, double value)
 {
@@ -45,14 +53,21 @@ static inline void figure_set(const struct figure *figure, struct totals *totals
 /* Zeroed, these run every point on every processor. */
 struct sweep_options {
     unsigned jobs;
+    uint32_t study;         /* of a suite: the one whose points to run */
     unsigned shard, shards; /* Only the points that leave `shard` when divided by `shards`. */
     bool (*on_point)(void *data, size_t point); /* One thread calls it at a time; false stops the sweep. */
     void *data;
 };
 
-/* Runs the points that are not yet done. */
+/* Of size_t: the points that those options leave to be run. */
+GArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options);
+
+/* Runs them. Threads may run different studies at once. */
 bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
                struct error *err);
+
+/* The points that are done, as a suite with no error bars yet. Changes are from LLVM's default. */
+struct suite *sweep_as_suite(const struct sweep *sweep);
 
 /*
  * Of size_t, smallest first: the points that no other beats in size or speed without losing in the other.

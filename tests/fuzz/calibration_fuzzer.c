@@ -1,5 +1,5 @@
 /* Calibrations. Any that is accepted must leave the estimates finite. */
-#include "sim/calibration.h"
+#include "sim/calibration/calibration.h"
 #include "tests/fuzz/checks.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

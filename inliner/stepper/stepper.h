@@ -1,0 +1,44 @@
+/*
+ * A plan that is made call by call, from outside. A plugin is handed the table below and runs its own loop. A
+ * program that uses the library has the same table, and can also be offered the candidates in turn.
+ */
+#ifndef INLINER_STEPPER_STEPPER_H
+#define INLINER_STEPPER_STEPPER_H
+
+#include "inliner/plan/choices.h"
+#include "inliner/plan/features.h"
+
+extern const struct inlinesim_api stepper_api;
+
+/* The job and `err`, which gets the first failure, must outlive it. */
+struct inlinesim_run *stepper_new(const struct policy_job *job, struct error *err);
+void stepper_free(struct inlinesim_run *run);
+const struct policy_job *stepper_job(const struct inlinesim_run *run);
+bool stepper_failed(const struct inlinesim_run *run);
+
+/* Makes it fail, unless it has already. */
+void stepper_stop(struct inlinesim_run *run, const char *cause);
+
+/* The next open candidate that has not been offered, in the order of their numbers; or NONE. */
+uint32_t stepper_offer(struct inlinesim_run *run);
+
+/* NULL, and the run fails, if there is no such candidate. */
+const struct choice *stepper_choice(struct inlinesim_run *run, uint32_t candidate);
+
+/* Fills FEATURE_COUNT values, as the table would give them now. */
+void stepper_features(struct inlinesim_run *run, uint32_t candidate, double *values);
+
+/*
+ * Inlines each candidate whose answer is above 0, the highest first. Minus infinity is a veto, and any other
+ * number a refusal. NaN makes the run fail.
+ */
+void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const double *answers,
+                    size_t count);
+
+/* Starts a log of the steps that stand. It is far smaller than their plan, and lasts while it has a
+ * reference. */
+GArray *stepper_start_log(struct inlinesim_run *run);
+/* Takes the logged steps in a new run of the same setting. */
+void stepper_replay(struct inlinesim_run *run, const GArray *log);
+
+#endif

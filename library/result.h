@@ -1,0 +1,25 @@
+/* A result keeps its figures, and what it takes to simulate it again for the rest. */
+#ifndef LIBRARY_RESULT_H
+#define LIBRARY_RESULT_H
+
+#include "library/study.h"
+#include "sim/suite/suite.h"
+
+struct inlinesim_result {
+    struct inlinesim_study *study;
+    struct setting setting;
+    GPtrArray *owned; /* what the setting points to */
+    GArray *steps;    /* the log of a plan that was made call by call, or NULL */
+    struct totals totals;
+    double errors[MEASURES];
+    char *policy, *warnings;
+};
+
+/* Of the runner's last run. It takes references to the study and the two lists. */
+struct inlinesim_result *result_new(struct inlinesim_study *study, const struct runner *runner,
+                                    GPtrArray *owned, GArray *steps);
+
+/* A new runner with the same run, recorded. NULL on failure. */
+struct runner *result_run_again(const struct inlinesim_result *result);
+
+#endif

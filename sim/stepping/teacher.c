@@ -1,0 +1,129 @@
+#include "sim/stepping/teacher.h"
+
+#include "callgraph/support/pair_map.h"
+#include "sim/analysis/outcomes.h"
+#include "sim/analysis/twins.h"
+#include "sim/stepping/episode.h"
+
+struct teacher {
+    const struct runner *runner;
+    struct outcomes *outcomes;
+    struct twins twins;
+    GHashTable *by_site; /* from a site and its callee's symbol to their outcome */
+};
+
+struct teacher *teacher_new(const struct runner *runner)
+{
+    struct teacher *teacher = g_new(struct teacher, 1);
+    *teacher = (struct teacher){runner, outcomes_new(runner), twins_find(runner), pair_map_new()};
+    for (uint32_t i = 0; i < teacher->outcomes->count; i++) {
+        const struct outcome *outcome = &teacher->outcomes->all[i];
+        if (outcome->callee != NONE)
+            pair_map_set(teacher->by_site, outcome->site, pipeline_symbol(runner->pipeline, outcome->callee),
+                         i);
+    }
+    return teacher;
+}
+
+void teacher_free(struct teacher *teacher)
+{
+    if (!teacher)
+        return;
+    outcomes_free(teacher->outcomes);
+    twins_clear(&teacher->twins);
+    g_hash_table_unref(teacher->by_site);
+    g_free(teacher);
+}
+
+struct setting teacher_student_setting(const struct teacher *teacher)
+{
+    struct setting setting = setting_without_limits(&teacher->runner->setting);
+    setting.policy = &policy_stepped;
+    setting.orders = NULL;
+    setting.named = NULL;
+    setting_set(&setting, P_VETOES, param_from_text(""));
+    return setting;
+}
+
+/* A copy of a body in the teacher's plan or, if LLVM's loader made it at the link, in the build's. */
+struct copy {
+    const struct plan *plan;
+    uint32_t instance; /* NONE if the teacher has no such copy */
+};
+
+/* Under ThinLTO, two plans may name different modules' entries for one callee. */
+static uint32_t site_for(struct copy copy, uint32_t call, uint32_t callee)
+{
+    uint32_t site = copy.plan->instances[copy.instance].first_site + call;
+    FOR_EACH_PROMOTION (direct, copy.plan, &copy.plan->sites[site])
+        if (graph_same_symbol(copy.plan->graph, copy.plan->sites[direct].callee, callee))
+            return direct;
+    return site;
+}
+
+static struct label label_in_plan(const struct teacher *teacher, struct copy *copy, uint32_t site,
+                                  const struct outcome *outcome)
+{
+    bool at_link = !outcome->planned && outcome->inliner == BY_POLICY;
+    const struct site *linked = at_link ? twin_site(&teacher->twins, AT_LINK, site, outcome->callee) : NULL;
+    *copy = linked ? (struct copy){teacher->runner->pipeline->plan, linked->inlined}
+                   : (struct copy){copy->plan, copy->plan->sites[site].inlined};
+    return (struct label){outcome->inliner, outcome_last_step(outcome), outcome->planned || at_link,
+                          outcome->link_loader && at_link ? outcome->link_loader->reason : outcome->reason,
+                          outcome_last_reason(outcome)};
+}
+
+static const struct label unknown = {.reason = REASON_NOT_CHOSEN, .last_reason = REASON_NOT_CHOSEN};
+
+static struct label label_in_build(struct copy *copy, uint32_t index)
+{
+    const struct plan *built = copy->plan;
+    const struct site *site = &built->sites[index];
+    const struct decision *loader = decision_at(built, site, BY_POLICY),
+                          *late = decision_at(built, site, BY_CGSCC);
+    struct label label = unknown;
+    label.step = AT_LINK;
+    label.reason = loader ? loader->reason : label.reason;
+    label.last_reason = late ? late->reason : label.reason;
+    copy->instance = site->state == SITE_INLINED ? site->inlined : NONE;
+    if (copy->instance == NONE)
+        return label;
+    const struct instance *instance = &built->instances[copy->instance];
+    bool by_policy = instance->inliner == BY_POLICY;
+    return (struct label){instance->inliner, instance->step, by_policy,
+                          by_policy ? instance->reason : label.reason, instance->reason};
+}
+
+/* Labels a call of the student's in the teacher's copy of its body, and moves `copy` down to the callee's. */
+static struct label descend(const struct teacher *teacher, struct copy *copy, const struct plan *student,
+                            uint32_t student_site, uint32_t callee)
+{
+    const struct site *asked = &student->sites[student_site];
+    uint32_t calls = student->instances[asked->instance].call_count;
+    if (copy->instance != NONE && copy->plan->instances[copy->instance].call_count == calls) {
+        uint32_t site = site_for(*copy, asked->call, callee);
+        if (copy->plan != teacher->runner->plan)
+            return label_in_build(copy, site);
+        uint32_t index =
+            pair_map_get(teacher->by_site, site, pipeline_symbol(teacher->runner->pipeline, callee));
+        if (index != NONE)
+            return label_in_plan(teacher, copy, site, &teacher->outcomes->all[index]);
+    }
+    copy->instance = NONE;
+    return unknown;
+}
+
+struct label teacher_label(const struct teacher *teacher, const struct plan *student,
+                           const struct choice *choice)
+{
+    g_autoptr(GArray) chain = ARRAY_OF(uint32_t);
+    for (uint32_t site = student->instances[student->sites[choice->site].instance].site; site != NONE;
+         site = student->instances[student->sites[site].instance].site)
+        g_array_append_val(chain, site);
+    struct copy copy = {teacher->runner->plan, plan_root(student, choice->site)};
+    while (chain->len) {
+        uint32_t site = ARRAY_POP(chain, uint32_t);
+        descend(teacher, &copy, student, site, student->sites[site].callee);
+    }
+    return descend(teacher, &copy, student, choice->site, choice->callee);
+}
