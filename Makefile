@@ -5,9 +5,11 @@
 VERSION := $(shell sed -n 's/^.define INLINESIM_VERSION "\(.*\)"/\1/p' include/inlinesim/inlinesim.h)
 BUILD ?= build
 # Inlining across files makes a sweep a quarter faster. With clang, that would need another linker.
-LTO = $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto -ffat-lto-objects)
+FAT_LTO = -ffat-lto-objects
+LTO = $(if $(findstring clang,$(shell $(CC) --version)),,-flto=auto $(FAT_LTO))
 HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong
-CFLAGS ?= -O3 -g $(HARDENING) $(LTO)
+DEBUG = -g
+CFLAGS ?= -O3 $(DEBUG) $(HARDENING) $(LTO)
 LDFLAGS ?= -Wl,-z,relro,-z,now
 # Each release that is installed gets an importer; the first has the plain name. `make OTHER_LLVMS=` builds only that.
 INSTALLED_LLVMS := $(sort $(patsubst /usr/lib/llvm-%/include/llvm-c/Core.h,%, \
@@ -27,7 +29,7 @@ package_libs = $(shell pkg-config --libs $(1))
 OLDEST_GLIB = -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 WARNINGS = -Wall -Wextra -Wconversion $(if $(WERROR),-Werror)
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -fopenmp -ffp-contract=off $(WARNINGS) $(OLDEST_GLIB) -I. -Iinclude \
-    $(call package_flags,$(COMMON_PACKAGES)) $(call package_flags,--silence-errors gsl)
+    $(call package_flags,$(PACKAGES))
 LIBS = $(call package_libs,$(PACKAGES)) -liberty -lm
 
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)

@@ -4,6 +4,7 @@
 #include "sim/export/levels.h"
 #include "sim/export/replay.h"
 #include "sim/study/origin.h"
+#include "sim/study/result_setting.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -47,11 +48,16 @@ static const struct known_file {
     {"inlinesim.toml", SIGNED, FOLDER_RESULT, false},
     {"unforced.csv", "\\Akind,caller,callee,context,count,cause\\r?\\n", FOLDER_RESULT, true},
     {ORIGIN_FILE, "\"format\":\\s*\"inlinesim-origin\"", FOLDER_RESULT, true},
+    {"clang.flags", "", FOLDER_SUITE, false},
+    {"link.flags", "", FOLDER_SUITE, false},
+    {SUITE_TUNING_FILE, "\"format\":\\s*\"" SUITE_TUNING_FORMAT "\"", FOLDER_SUITE, true},
 };
 
 const char *own_index_name(enum folder_kind kind)
 {
-    return kind == FOLDER_STUDY ? STUDY_FILE : ORIGIN_FILE;
+    static const char *const names[] = {
+        [FOLDER_STUDY] = STUDY_FILE, [FOLDER_RESULT] = ORIGIN_FILE, [FOLDER_SUITE] = SUITE_TUNING_FILE};
+    return names[kind];
 }
 
 const char *own_logs_name(enum folder_kind kind)
@@ -154,9 +160,12 @@ bool own_name_taken(const char *folder, const char *name, struct error *err)
 
 bool own_folder_check(const char *folder, enum folder_kind kind, const GPtrArray *inputs, struct error *err)
 {
-    if (is_proven(folder, kind == FOLDER_STUDY ? FOLDER_RESULT : FOLDER_STUDY))
-        return error_at(err, folder, 0, "this folder holds a %s; give --out a new one",
-                        kind == FOLDER_STUDY ? "result of `tune` or `export`" : "study");
+    static const char *const words[] = {[FOLDER_STUDY] = "study",
+                                        [FOLDER_RESULT] = "result of `tune` or `export`",
+                                        [FOLDER_SUITE] = "result for a suite"};
+    for (enum folder_kind other = 0; other <= FOLDER_SUITE; other++)
+        if (other != kind && is_proven(folder, other))
+            return error_at(err, folder, 0, "this folder holds a %s; give --out a new one", words[other]);
     g_autoptr(GPtrArray) names = folder_names(folder), own = own_files(folder, kind);
     bool ours = own->len || has_type(folder, STAGING_FOLDER, S_IFDIR);
     for (guint i = 0; i < names->len; i++) {

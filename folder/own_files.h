@@ -4,7 +4,7 @@
 
 #include "callgraph/support/error.h"
 
-enum folder_kind { FOLDER_STUDY, FOLDER_RESULT };
+enum folder_kind { FOLDER_STUDY, FOLDER_RESULT, FOLDER_SUITE /* the flags for a suite */ };
 
 /* In the folder: where new files wait until all are written. */
 #define STAGING_FOLDER ".inlinesim-new"

@@ -1,4 +1,4 @@
-# libinlinesim.so. `make library` builds it alone, which needs neither GSL, Graphviz nor LLVM.
+# libinlinesim.so. `make library` builds it alone. It links neither GSL, Graphviz nor LLVM.
 
 # Raised when a program that was built against an earlier inlinesim.h would no longer work.
 SONAME = libinlinesim.so.0

@@ -21,7 +21,8 @@ lint-style:
 lint-types:
 	tsc -p $(ASSETS)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs --cache-dir $(BUILD)/mypy \
-	    $(ASSETS)/notebook.py
+	    $(wildcard $(ASSETS)/*.py examples/*.py)
+	/usr/bin/python3 -m mypy --ignore-missing-imports --strict --cache-dir $(BUILD)/mypy python/inlinesim python/backend
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	clang-tidy-19 --quiet $< -- $(PROJECT_FLAGS)

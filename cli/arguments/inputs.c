@@ -1,6 +1,5 @@
 #include "cli/arguments/inputs.h"
 
-#include "cli/arguments/options.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
 #include "cli/toolchain/import.h"
@@ -76,8 +75,7 @@ static void add_path(const struct input_arguments *arguments, const struct argp_
 {
     struct inputs *inputs = arguments->inputs;
     struct error err;
-    bool suite =
-        arguments->common->takes_suite && (inputs->profile || inputs->suite || suite_recognise(path));
+    bool suite = arguments->takes_suite && (inputs->profile || inputs->suite || suite_recognise(path));
     const char *first = suite ? g_steal_pointer(&inputs->profile) : NULL;
     if (!suite && !inputs->profile) {
         inputs->profile = guard_input(path);
@@ -97,15 +95,12 @@ static void finish(const struct input_arguments *arguments, const struct argp_st
 {
     struct inputs *inputs = arguments->inputs;
     const GPtrArray *suite = inputs->suite;
-    unsigned most = MAX(arguments->common->most_policies, 1);
+    unsigned most = MAX(arguments->most_policies, 1);
     if (!inputs->profile && !suite)
         argp_error(state, "which profile or study?");
     if (suite && (inputs->programs->len || inputs->calibration || inputs->profiled_binary))
         argp_error(state, "--program, --calibration and --profiled-binary describe one program, so they do "
                           "not go with several studies");
-    if (arguments->common->means && (!suite || arguments->common->format != FORMAT_CSV))
-        argp_error(state,
-                   "--means goes with several studies and --format csv; text and JSON have the means anyway");
     if (inputs->specs->len > most)
         argp_error(state, "this command takes at most %u --policy; `inlinesim compare` takes more", most);
     struct error err;

@@ -5,12 +5,11 @@
 #include "cli/cli.h"
 #include "sim/open/inputs.h"
 
-struct common_options;
-
 /* The input of the parser below. */
 struct input_arguments {
     struct inputs *inputs;
-    struct common_options *common;
+    unsigned most_policies; /* 0 means one. */
+    bool takes_suite;
 };
 
 /*

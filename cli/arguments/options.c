@@ -71,17 +71,22 @@ static GArray *list_options(const struct common_options *common, const char *for
 
 struct child_inputs {
     void *arguments;
+    struct common_options *common;
     struct input_arguments shared; /* Its `inputs` are NULL if there is no such child. */
 };
 
-/* The root parser only hands each child its input. */
+/* The root parser hands each child its input, and ends after them all. */
 static error_t share_inputs(int key, char *argument G_GNUC_UNUSED, struct argp_state *state)
 {
     struct child_inputs *given = state->input;
+    if (key == ARGP_KEY_END && given->common->means &&
+        (!given->shared.inputs->suite || given->common->format != FORMAT_CSV))
+        argp_error(state,
+                   "--means goes with several studies and --format csv; text and JSON have the means anyway");
     if (key != ARGP_KEY_INIT)
         return ARGP_ERR_UNKNOWN;
     state->child_inputs[0] = given->arguments;
-    state->child_inputs[1] = given->shared.common;
+    state->child_inputs[1] = given->common;
     if (given->shared.inputs)
         state->child_inputs[2] = &given->shared;
     return 0;
@@ -113,7 +118,9 @@ void parse_command(const struct argp *parser, int argc, char **argv, void *argum
         {0}};
     const struct argp root = {
         .parser = share_inputs, .args_doc = parser->args_doc, .doc = parser->doc, .children = children};
-    argp_parse(&root, argc, argv, 0, NULL, &(struct child_inputs){arguments, {inputs, common}});
+    argp_parse(
+        &root, argc, argv, 0, NULL,
+        &(struct child_inputs){arguments, common, {inputs, common->most_policies, common->takes_suite}});
     if (!common->output_is_folder)
         require_output(common->output);
 }

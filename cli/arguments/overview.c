@@ -1,5 +1,6 @@
 #include "cli/arguments/overview.h"
 
+#include "cli/arguments/suite.h"
 #include "cli/guard.h"
 #include "notebooks-export/report/recipes.h"
 #include "sim/report/saved_tuning.h"
@@ -32,6 +33,8 @@ static error_t parse(int key, char *argument, struct argp_state *state)
         overview_args->common.output = argument;
     else if (key == OPTION_TUNED)
         take_tuned(overview_args, argument);
+    else if (key == ARGP_KEY_END && overview_args->inputs.suite && overview_args->tuning_path)
+        argp_error(state, "--tuned has the builds of one program; give a suite's result as a --policy");
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -45,6 +48,7 @@ void overview_args_parse(struct overview_args *overview_args, const struct argp 
                                 .args_doc = command->args_doc,
                                 .doc = command->doc};
     overview_args->common.most_policies = OVERVIEW_POLICY_LIMIT;
+    overview_args->common.takes_suite = true;
     parse_command(&parser, argc, argv, overview_args, &overview_args->common, &overview_args->inputs);
     /* A folder from `tune` that is given as a policy brings its real builds along. */
     const struct named_setting *named = inputs_setting(&overview_args->inputs, 0)->named;
@@ -54,16 +58,31 @@ void overview_args_parse(struct overview_args *overview_args, const struct argp 
         take_tuned(overview_args, tuning);
 }
 
-int overview_args_load(struct overview_args *overview_args)
+static bool lay_out(struct overview_args *overview_args, struct error *err)
 {
     const struct inputs *inputs = &overview_args->inputs;
+    return (overview_args->overview =
+                overview_new(inputs_setting(inputs, 0), inputs->settings->len, overview_args->varied, err));
+}
+
+int overview_args_load(struct overview_args *overview_args)
+{
     struct error err;
-    overview_args->overview =
-        overview_new(inputs_setting(inputs, 0), inputs->settings->len, overview_args->varied, &err);
-    if (!overview_args->overview)
+    if (!lay_out(overview_args, &err))
         return fail_usage(&err);
-    overview_args->testbed = inputs_load(inputs, &err);
+    overview_args->testbed = inputs_load(&overview_args->inputs, &err);
     return overview_args->testbed ? EXIT_DONE : fail(&err);
+}
+
+int overview_args_run_suite(struct overview_args *overview_args)
+{
+    struct error err;
+    if (!lay_out(overview_args, &err))
+        return fail_usage(&err);
+    g_auto(Members) members = {0};
+    if (suite_arguments_open(&members, &overview_args->inputs, &overview_args->common, &err))
+        overview_args->suite = overview_run_suite(overview_args->overview, &members, &err);
+    return overview_args->suite ? EXIT_DONE : fail(&err);
 }
 
 /* A study's own files need no mention. */
@@ -100,6 +119,7 @@ void overview_args_clear(struct overview_args *overview_args)
     g_free(overview_args->recipes);
     g_free(overview_args->arguments);
     g_free(overview_args->tuning_path);
+    suite_free(overview_args->suite);
     overview_free(overview_args->overview);
     testbed_free(overview_args->testbed);
     inputs_clear(&overview_args->inputs);

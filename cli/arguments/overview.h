@@ -14,6 +14,7 @@ struct overview_args {
     char *tuning_path; /* the file that `tune` saved, if that was given */
 
     struct overview *overview;
+    struct suite *suite; /* If there is one, the three below are NULL. */
     struct testbed *testbed;
     struct recipe *recipes; /* for each point */
     char *arguments;        /* that name the inputs in a command */
@@ -26,6 +27,9 @@ void overview_args_parse(struct overview_args *overview_args, const struct argp 
 /* The first lays the points out and loads the inputs, and the second runs them. Both give an exit status. */
 int overview_args_load(struct overview_args *overview_args);
 int overview_args_run(struct overview_args *overview_args);
+
+/* Both at once, for a suite. */
+int overview_args_run_suite(struct overview_args *overview_args);
 
 void overview_args_clear(struct overview_args *overview_args);
 typedef struct overview_args OverviewArgs;

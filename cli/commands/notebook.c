@@ -2,6 +2,7 @@
 #include "callgraph/support/file.h"
 #include "cli/arguments/overview.h"
 #include "cli/guard.h"
+#include "notebooks-export/suite/notebook.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,17 +11,23 @@
 #define STAGED ".inlinesim-new"
 
 static const struct argp parser = {
-    .args_doc = "PROFILE -o DIR",
+    .args_doc = "PROFILE -o DIR\nSTUDY... -o DIR",
     .doc = "Writes a Jupyter notebook that draws the report's plots with pandas and matplotlib, and its data "
            "as CSV "
-           "files. It is about the first --policy, and compares it with the others.\v"
+           "files. It is about the first --policy, and compares it with the others; or about the means of "
+           "several studies. Running it saves each plot as SVG and PDF.\v"
            "Example:\n"
            "  inlinesim notebook app.afdo --program app.json -o study\n"
            "  jupyter notebook study/inlinesim.ipynb"};
 
-static bool check_files(const char *folder, const char *notebook, struct error *err)
+static const struct notebook_table *tables_for(bool suite)
 {
-    for (const struct notebook_table *table = notebook_tables; table->file; table++)
+    return suite ? suite_notebook_tables : notebook_tables;
+}
+
+static bool check_files(const char *folder, const char *notebook, bool suite, struct error *err)
+{
+    for (const struct notebook_table *table = tables_for(suite); table->file; table++)
         if (!folder_check(folder, table->file, err))
             return false;
     return guard_check(notebook, err);
@@ -35,13 +42,14 @@ static char *text_of(const char *path)
 
 /* Columns change between releases, so a table is ours if it has today's, or lies beside one of our notebooks.
  */
-static bool may_replace(const char *path, const GString *table, const char *notebook, struct error *err)
+static bool may_replace(const char *path, const GString *table, const char *notebook, bool of_suite,
+                        struct error *err)
 {
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_autofree char *text = text_of(path), *cells = text_of(notebook);
     if (text && (!strncmp(text, table->str, strcspn(table->str, "\n") + 1) ||
-                 (cells && strstr(cells, "as simulated by inlinesim"))))
+                 (cells && strstr(cells, of_suite ? "A suite, by inlinesim" : "as simulated by inlinesim"))))
         return true;
     return error_at(err, path, 0, "inlinesim did not write this file; move it, or give -o another folder");
 }
@@ -59,12 +67,12 @@ static int write_files(const struct notebook_source *source, const char *folder,
     g_autoptr(GPtrArray) staged = g_ptr_array_new_with_free_func(g_free);
     struct error err;
     bool ok = true;
-    for (const struct notebook_table *table = notebook_tables; ok && table->file; table++) {
+    for (const struct notebook_table *table = tables_for(source->suite); ok && table->file; table++) {
         g_autofree char *path = g_build_filename(folder, table->file, NULL);
         table->write(g_string_truncate(out, 0), source);
-        ok = may_replace(path, out, notebook, &err) && stage_file(staged, path, out, &err);
+        ok = may_replace(path, out, notebook, source->suite, &err) && stage_file(staged, path, out, &err);
     }
-    notebook_cells(g_string_truncate(out, 0));
+    notebook_cells(g_string_truncate(out, 0), source->suite);
     ok = ok && stage_file(staged, notebook, out, &err);
     for (guint i = 0; i < staged->len; i++) {
         const char *from = staged->pdata[i];
@@ -90,10 +98,11 @@ static int run(int argc, char **argv)
                                     : g_build_filename(overview_args.common.output, "inlinesim.ipynb", NULL);
     g_autofree char *typed_folder = g_path_get_dirname(notebook);
     struct error err;
-    if (!check_files(typed_folder, notebook, &err))
+    bool suite = overview_args.inputs.suite;
+    if (!check_files(typed_folder, notebook, suite, &err))
         return fail(&err);
-    int status = overview_args_load(&overview_args);
-    if (status == EXIT_DONE)
+    int status = (suite ? overview_args_run_suite : overview_args_load)(&overview_args);
+    if (status == EXIT_DONE && !suite)
         status = overview_args_run(&overview_args);
     if (status != EXIT_DONE)
         return status;
@@ -101,7 +110,7 @@ static int run(int argc, char **argv)
     if (!folder)
         return fail(&err);
     struct notebook_source source = {overview_args.overview, overview_args.recipes,
-                                     overview_args.inputs.raw_names};
+                                     overview_args.inputs.raw_names, overview_args.suite};
     return write_files(&source, folder, notebook);
 }
 

@@ -1,16 +1,17 @@
 #include "notebooks-export/report/report.h"
 #include "cli/arguments/overview.h"
 #include "notebooks-export/results/run.h"
+#include "notebooks-export/suite/page.h"
 #include "sim/export/export.h"
 #include "sim/report/saved_tuning.h"
 
 #include <unistd.h>
 
 static const struct argp parser = {
-    .args_doc = "PROFILE -o FILE.html",
+    .args_doc = "PROFILE -o FILE.html\nSTUDY... -o FILE.html",
     .doc = "Writes one HTML page that works offline. Given the program, it names the best settings that it "
            "finds for size and for speed. It says what became of each call, and why, under the first "
-           "--policy.\v"
+           "--policy. Given several studies, it sets the same settings side by side on all of them.\v"
            "Examples:\n"
            "  inlinesim report study -o report.html\n"
            "  inlinesim report study --tuned tuned -o report.html\n"
@@ -87,12 +88,24 @@ static int write_page(const struct overview_args *overview_args, struct report_s
     return emit(out, overview_args->common.output);
 }
 
+static int report_suite(struct overview_args *overview_args)
+{
+    int status = overview_args_run_suite(overview_args);
+    if (status != EXIT_DONE)
+        return status;
+    g_autoptr(GString) out = g_string_new(NULL);
+    suite_page(out, overview_args->overview, overview_args->suite);
+    return emit(out, overview_args->common.output);
+}
+
 static int run(int argc, char **argv)
 {
     g_auto(OverviewArgs) overview_args = {.takes_tuned = true};
     overview_args_parse(&overview_args, &parser, argc, argv);
     if (!overview_args.common.output && isatty(STDOUT_FILENO))
         return fail_usage(&(struct error){"the report is a large HTML page; give it a file with -o"});
+    if (overview_args.inputs.suite)
+        return report_suite(&overview_args);
     struct error err;
     if (!report_available(&err))
         return fail(&err);

@@ -1,3 +1,4 @@
+#include "cli/suite/tune.h"
 #include "cli/arguments/inputs.h"
 #include "cli/arguments/options.h"
 #include "cli/confirm/finished.h"
@@ -116,6 +117,11 @@ static bool will_build(const struct arguments *arguments)
 
 static void check_arguments(const struct argp_state *state, const struct arguments *arguments)
 {
+    if (arguments->inputs->suite &&
+        (will_build(arguments) || arguments->pick || arguments->call_runs != NONE ||
+         arguments->builds.trials.asked == ASKED_INSTRUCTIONS))
+        argp_error(state, "a suite is tuned by estimates of time alone, so --run, --confirm, --pick, "
+                          "--by-call and --cost take one study");
     if (arguments->pick && (arguments->has_goal || will_build(arguments)))
         argp_error(state,
                    "--pick takes a build that is there, so it goes without --goal, --run and --confirm");
@@ -202,13 +208,14 @@ static error_t parse(int key, char *argument, struct argp_state *state)
 static const struct argp parser = {
     .options = options,
     .parser = parse,
-    .args_doc = "STUDY|PROFILE --goal size|speed --out DIR",
+    .args_doc = "STUDY|PROFILE --goal size|speed --out DIR\nSTUDY... --goal size|speed --out DIR",
     .doc = "Searches policies, parameters and each function's level for a better build than LLVM's default, "
            "and writes its flags. "
            "--policy narrows the search, and a parameter that you set stays as it is. Real builds start with "
            "LLVM's default, the first --policy as you give it, and the rivals: no profile, -Oz and -Os. An "
            "interrupted tune goes on when it is run again. A file on standard input reaches every run "
-           "of --run and --confirm; a run that reads a pipe or a terminal is refused.\v"
+           "of --run and --confirm; a run that reads a pipe or a terminal is refused. Given several studies, "
+           "it finds one set of flags for all, by the estimates.\v"
            "Examples:\n"
            "  inlinesim tune study --goal size --run '$INLINESIM_RUN in.txt' --out tuned\n"
            "  inlinesim tune study --pick 7 --out tuned\n"
@@ -402,9 +409,15 @@ static int run(int argc, char **argv)
         .points = 200,
         .parallel = 1,
         .call_runs = NONE,
-        .common = {.most_policies = UINT32_MAX, .formats = FORMAT_TEXT | FORMAT_JSON, .no_output = true}};
+        .common = {.most_policies = UINT32_MAX,
+                   .takes_suite = true,
+                   .formats = FORMAT_TEXT | FORMAT_JSON,
+                   .no_output = true}};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     settle_options(&arguments);
+    if (inputs.suite)
+        return tune_suite(&inputs, &arguments.common, &arguments.tune, arguments.points,
+                          arguments.builds.folder);
     struct error err;
     const char *shown_folder = arguments.builds.folder;
     g_autoptr(OutFolder) out = arguments.out = export_open_folder(shown_folder, guard_list(), &err);

@@ -12,3 +12,5 @@ EMBED(asset_script,
           OURS("settings.js") OURS("calls.js") OURS("why.js") OURS("flame.js") OURS("functions.js"));
 EMBED(asset_chart, FILE_AT(CHART_JS));
 EMBED(asset_notebook, OURS("notebook.py"));
+EMBED(asset_suite_notebook, OURS("suite_notebook.py"));
+EMBED(asset_plots, OURS("plots.py"));

@@ -1,4 +1,4 @@
-/* Cuts assets/notebook.py into cells. "# %%" starts one, and Markdown is written there as comments. */
+/* Cuts a notebook of assets/ into cells. "# %%" starts one, and Markdown is written there as comments. */
 #include "notebooks-export/report/notebook.h"
 
 #include "notebooks-export/report/assets.h"
@@ -16,9 +16,17 @@ static json_t *source_lines(char *text, bool markdown)
     return source;
 }
 
-void notebook_cells(GString *out)
+/* A notebook must stand alone, so the text of plots.py takes the place of its import. */
+static char *with_plots(const char *text)
 {
-    g_auto(GStrv) pieces = g_strsplit(asset_notebook, "# %%", -1);
+    const char *import = strstr(text, "from plots import ");
+    return g_strdup_printf("%.*s%s%s", (int)(import - text), text, asset_plots, strchr(import, '\n'));
+}
+
+void notebook_cells(GString *out, bool of_suite)
+{
+    g_autofree char *text = with_plots(of_suite ? asset_suite_notebook : asset_notebook);
+    g_auto(GStrv) pieces = g_strsplit(text, "# %%", -1);
     json_t *cells = json_array();
     for (char **piece = pieces + 1; *piece; piece++) {
         bool markdown = g_str_has_prefix(*piece, " [markdown]");

@@ -8,6 +8,7 @@ struct notebook_source {
     const struct overview *overview;
     const struct recipe *recipes;
     bool raw_names;
+    const struct suite *suite; /* NULL for one program */
 };
 
 struct notebook_table {
@@ -19,6 +20,6 @@ struct notebook_table {
 extern const struct notebook_table notebook_tables[];
 
 /* The notebook is the same for all inputs: no name from a profile ever becomes code or Markdown. */
-void notebook_cells(GString *out);
+void notebook_cells(GString *out, bool of_suite);
 
 #endif

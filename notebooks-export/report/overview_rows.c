@@ -5,16 +5,12 @@
 
 json_t *overview_point_rows(const struct overview *overview, const struct recipe *recipes)
 {
-    static const char *const series[] = {[SERIES_COMPARED] = "compared",
-                                         [SERIES_GRID] = "grid",
-                                         [SERIES_BUDGET] = "budget",
-                                         [SERIES_THRIFTY] = "thrifty"};
     json_t *rows = json_array();
     for (guint i = 0; i < overview->points->len; i++) {
         const struct overview_point *point = overview_point(overview, i);
         g_autofree char *spec = setting_spec(&point->setting);
         json_t *row =
-            json_pack("{so ss sb sb so so}", "policy", json_text(spec), "series", series[point->series],
+            json_pack("{so ss sb sb so so}", "policy", json_text(spec), "series", series_names[point->series],
                       "is_default", overview_is_default(overview, i), "frontier", point->frontier, "flags",
                       json_text(recipes[i].text), "advice", json_text(recipes[i].advice));
         json_object_set_new(row, "can_confirm", json_boolean(recipes[i].can_confirm));

@@ -64,6 +64,10 @@ void suite_stability_text(GString *out, const struct suite_stability *stability,
         {"time_change", "time", CELL_CHANGE}, {"time_from", "from", CELL_CHANGE},
         {"time_to", "to", CELL_CHANGE},       {0}};
     json_auto_t *rows = study_rows(stability, confidence), *means = mean_rows(stability, confidence);
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        json_object_set_new(
+            json_array_get(rows, i), "study",
+            json_text(stability->suite->short_names->pdata[i / stability->suite->settings->len]));
     g_string_append_printf(out,
                            "%g%% intervals over %u resamples. They cover the chance of sampling, and not the "
                            "error of the estimates.\n",

@@ -65,7 +65,8 @@ json_t *suite_studies(const struct suite *suite)
 {
     json_t *studies = json_array();
     for (guint i = 0; i < suite->studies->len; i++) {
-        json_t *study = json_pack("{so}", "study", json_text(suite->studies->pdata[i]));
+        json_t *study = json_pack("{so so}", "study", json_text(suite->studies->pdata[i]), "name",
+                                  json_text(suite->short_names->pdata[i]));
         for (enum measure measure = 0; measure < MEASURES; measure++)
             set_field(study, measure, "error", json_figure(suite->errors[i][measure]));
         json_array_append_new(studies, study);

@@ -2,14 +2,14 @@
 
 json_t *change_cell(double change, double error)
 {
-    return json_sprintf("%s%+.1f%%", change_is_unclear(change, error) ? "~" : "",
+    return json_sprintf("%s%+.1f%%", change_is_unclear(change, error) ? "~ " : "",
                         change_is_tie(change) ? 0 : change * 100);
 }
 
 void suite_rows_text(GString *out, const struct suite *suite, const bool *shown, struct display display)
 {
     static const struct column columns[] = {
-        {"study", "study", CELL_TEXT},       {"policy", "policy", CELL_TEXT},
+        {"name", "study", CELL_TEXT},        {"policy", "policy", CELL_TEXT},
         {"inlined", "inlined", CELL_COUNT},  {"text_bytes", ".text", CELL_COUNT},
         {"speedup", "speed-up", CELL_RATIO}, {"size", "size", CELL_NUMBER},
         {"time", "time", CELL_NUMBER},       {0}};
@@ -19,6 +19,7 @@ void suite_rows_text(GString *out, const struct suite *suite, const bool *shown,
             if ((shown && !shown[setting]) || isnan(suite_change(suite, study, setting, MEASURE_SIZE)))
                 continue;
             json_t *row = suite_row(suite, study, setting);
+            json_object_set_new(row, "name", json_text(suite->short_names->pdata[study]));
             for (enum measure measure = 0; measure < MEASURES; measure++)
                 json_object_set_new(
                     row, measure_words[measure],
@@ -38,11 +39,12 @@ static json_t *score_rows(const struct suite *suite, const bool *shown, enum mea
             continue;
         json_array_append_new(
             rows,
-            json_pack("{so so so so si si si}", "policy", json_text(suite->settings->pdata[setting]), "mean",
-                      change_cell(score.mean, score.error), "worst",
-                      change_cell(score.worst, suite->errors[score.worst_study][measure]), "study",
-                      json_text(change_is_tie(score.worst) ? "" : suite->studies->pdata[score.worst_study]),
-                      "wins", (int)score.wins, "losses", (int)score.losses, "unclear", (int)score.unclear));
+            json_pack(
+                "{so so so so si si si}", "policy", json_text(suite->settings->pdata[setting]), "mean",
+                change_cell(score.mean, score.error), "worst",
+                change_cell(score.worst, suite->errors[score.worst_study][measure]), "study",
+                json_text(change_is_tie(score.worst) ? "" : suite->short_names->pdata[score.worst_study]),
+                "wins", (int)score.wins, "losses", (int)score.losses, "unclear", (int)score.unclear));
     }
     return rows;
 }

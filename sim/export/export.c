@@ -270,3 +270,16 @@ char *export_flags(const struct export *export, const char *profile_path, const 
         prefix);
     return g_string_free(out, FALSE);
 }
+
+char *export_portable_flags(const struct setting *setting, enum lto_step step)
+{
+    double level = setting->values[P_OPTIMIZE_FOR];
+    struct export export = {
+        .for_clang = setting_for_clang(setting, NULL, false),
+        .link_stack_limit = INFINITY,
+        .levels = level_options_for_all(isnan(level) ? OPTIMIZE_UNSET : (enum optimize_for)level),
+        .lto = true};
+    char *flags = export_flags(&export, NULL, NULL, step);
+    level_options_clear(&export.levels);
+    return flags;
+}

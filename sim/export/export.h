@@ -65,6 +65,9 @@ struct export *export_of_rival(const struct runner *runner, enum rival rival);
 char *export_flags(const struct export *export, const char *profile_path, const char *folder,
                    enum lto_step step);
 
+/* The same for any program, with its own profile, and a setting that flags alone can give. To be freed. */
+char *export_portable_flags(const struct setting *setting, enum lto_step step);
+
 void export_free(struct export *export);
 typedef struct export Export;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_free)

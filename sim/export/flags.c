@@ -47,6 +47,12 @@ static bool has_text(const struct setting *setting)
     return false;
 }
 
+bool setting_is_portable(const struct setting *setting)
+{
+    return !setting_needs_profile(setting) && !has_text(setting) &&
+           (int)setting->values[P_SUMMARY] != SUMMARY_RECOMPUTE;
+}
+
 struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list)
 {
     bool stands_alone = !setting->orders && !setting->policy->is_external && !has_text(setting);
@@ -146,9 +152,11 @@ GPtrArray *flags_for_llvm(const struct setting *for_clang)
 
 char *flags_text(const struct setting *for_clang, const char *profile_path, enum flags_step step)
 {
-    GString *out = g_string_new("-fprofile-sample-use=");
-    flags_append_quoted(out, profile_path);
-    g_string_append_c(out, '\n');
+    GString *out = g_string_new(NULL);
+    if (profile_path) {
+        flags_append_quoted(g_string_append(out, "-fprofile-sample-use="), profile_path);
+        g_string_append_c(out, '\n');
+    }
     g_autoptr(GPtrArray) options = flags_for_llvm(for_clang);
     for (guint i = 0; i < options->len; i++)
         g_string_append_printf(out, "%s%s\n", step == FLAGS_LINK ? "-Wl,-mllvm," : "-mllvm ",

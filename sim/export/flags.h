@@ -12,6 +12,9 @@ bool setting_needs_profile(const struct setting *setting);
 /* The same, but for its limits: only a run shows whether those bind. */
 bool setting_always_needs_profile(const struct setting *setting);
 
+/* Whether the same flags give it in any program, with no file beside them. */
+bool setting_is_portable(const struct setting *setting);
+
 /* The policy `listed` with these orders, and those values of another setting that a list does not replace. */
 struct setting setting_as_listed(const struct setting *from, const GArray *orders);
 
@@ -38,7 +41,8 @@ GPtrArray *flags_for_llvm(const struct setting *for_clang);
 
 enum flags_step { FLAGS_COMPILE, FLAGS_LINK };
 
-/* Those options, one to a line, quoted for a response file. A shell reads them the same way. To be freed. */
+/* Those options, one to a line, quoted for a response file. A shell reads them the same way. The profile may
+ * be NULL. To be freed. */
 char *flags_text(const struct setting *for_clang, const char *profile_path, enum flags_step step);
 
 /* Appends one argument with that quoting. */

@@ -100,6 +100,19 @@ struct level_options level_options_for(const struct plan *plan)
     return options;
 }
 
+struct level_options level_options_for_all(enum optimize_for level)
+{
+    struct level_options options = {.for_all = g_ptr_array_new_with_free_func(g_free),
+                                    .by_name = g_ptr_array_new(),
+                                    .marks = level == OPTIMIZE_FOR_SIZE || level == OPTIMIZE_FOR_MINSIZE};
+    for (enum optimize_for each = OPTIMIZE_FOR_SIZE; level != OPTIMIZE_UNSET && each <= OPTIMIZE_FOR_MINSIZE;
+         each++)
+        g_ptr_array_add(options.for_all, g_strconcat(level >= each ? ADD : REMOVE, attributes[each], NULL));
+    if (options.marks)
+        g_ptr_array_add(options.for_all, g_strdup(UNVERIFIED_BITCODE));
+    return options;
+}
+
 void level_options_clear(struct level_options *options)
 {
     g_ptr_array_unref(options->for_all);

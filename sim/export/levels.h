@@ -23,6 +23,8 @@ struct level_options {
 };
 
 struct level_options level_options_for(const struct plan *plan);
+/* Those that give any program's functions a level, which may be OPTIMIZE_UNSET. */
+struct level_options level_options_for_all(enum optimize_for level);
 void level_options_clear(struct level_options *options);
 
 /* The options by name, which may be too many for a command. */

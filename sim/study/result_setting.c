@@ -70,10 +70,29 @@ static bool read_result(struct setting *setting, const char *folder, struct erro
            error_at(err, folder, 0, "the \"policy\" in its " ORIGIN_FILE " is wrong: %s", cause.message);
 }
 
+static bool read_suite(struct setting *setting, const char *folder, const char *path, struct error *err)
+{
+    g_autoptr(GBytes) bytes = file_read(path, err);
+    struct fields in = {.path = path, .err = err};
+    json_auto_t *root = bytes ? fields_open(&in, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                            SUITE_TUNING_FORMAT, SUITE_TUNING_VERSION)
+                              : NULL;
+    if (!root)
+        return false;
+    const char *spec = json_string_value(json_object_get(root, "policy"));
+    struct error cause = {"it is missing, or is no text"};
+    return (spec && read_setting(setting, spec, folder, &cause)) ||
+           error_at(err, path, 0, "its \"policy\" is wrong: %s", cause.message);
+}
+
 struct named_setting *result_setting_open(const char *folder, struct error *err)
 {
     struct named_setting named = {.name = g_intern_string(folder)};
-    if (!read_result(&named.setting, folder, err))
+    g_autofree char *suite = g_build_filename(folder, SUITE_TUNING_FILE, NULL),
+                    *origin = g_build_filename(folder, ORIGIN_FILE, NULL);
+    bool of_suite = g_file_test(suite, G_FILE_TEST_EXISTS) && !g_file_test(origin, G_FILE_TEST_EXISTS);
+    if (!(of_suite ? read_suite(&named.setting, folder, suite, err)
+                   : read_result(&named.setting, folder, err)))
         return NULL;
     return g_memdup2(&named, sizeof named);
 }

@@ -4,6 +4,11 @@
 
 #include "inliner/setting.h"
 
+/* What `tune` writes for a suite, in the place of an origin. */
+#define SUITE_TUNING_FILE "suite.json"
+#define SUITE_TUNING_FORMAT "inlinesim-suite"
+enum { SUITE_TUNING_VERSION = 1 };
+
 /* Whether a policy's name is a folder's. A built-in policy wins over a folder of its name. */
 bool result_folder_named(const char *name);
 

@@ -2,12 +2,52 @@
 
 #define TIE 0.0005
 
+/* Whether all the paths have the same name at their start, or at their end, and another beside it. */
+static bool share_name(const GPtrArray *paths, bool at_end)
+{
+    g_autofree char *shared = NULL;
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i], *slash = (at_end ? strrchr : strchr)(path, '/');
+        if (!slash)
+            return false;
+        g_autofree char *name = at_end ? g_strdup(slash) : g_strndup(path, (size_t)(slash - path));
+        if (shared && !g_str_equal(shared, name))
+            return false;
+        if (!shared)
+            shared = g_steal_pointer(&name);
+    }
+    return true;
+}
+
+static GPtrArray *shorten(const GPtrArray *paths)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < paths->len; i++)
+        g_ptr_array_add(names, g_strdup(paths->pdata[i]));
+    for (int at_end = 0; at_end <= 1; at_end++) {
+        while (share_name(names, at_end)) {
+            for (guint i = 0; i < names->len; i++) {
+                char *name = names->pdata[i], *rest = strchr(name, '/') + 1;
+                if (at_end)
+                    *strrchr(name, '/') = '\0';
+                else
+                    memmove(name, rest, strlen(rest) + 1);
+            }
+        }
+    }
+    return names;
+}
+
 struct suite *suite_new(GPtrArray *studies, GPtrArray *settings, bool against_first)
 {
     size_t count = (size_t)studies->len * settings->len;
     struct suite *suite = g_new(struct suite, 1);
-    *suite = (struct suite){g_ptr_array_ref(studies), settings, g_new0(struct totals, count),
-                            g_malloc0_n(studies->len, sizeof *suite->errors), against_first};
+    *suite = (struct suite){g_ptr_array_ref(studies),
+                            settings,
+                            shorten(studies),
+                            g_new0(struct totals, count),
+                            g_malloc0_n(studies->len, sizeof *suite->errors),
+                            against_first};
     for (size_t i = 0; i < count; i++)
         suite->totals[i].text_bytes = NAN;
     return suite;
@@ -19,6 +59,7 @@ void suite_free(struct suite *suite)
         return;
     g_ptr_array_unref(suite->studies);
     g_ptr_array_unref(suite->settings);
+    g_ptr_array_unref(suite->short_names);
     g_free(suite->totals);
     g_free(suite->errors);
     g_free(suite);

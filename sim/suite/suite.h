@@ -8,6 +8,7 @@ enum measure { MEASURE_SIZE, MEASURE_TIME, MEASURES };
 
 struct suite {
     GPtrArray *studies, *settings; /* their names */
+    GPtrArray *short_names;        /* of the studies, without the folders that all their paths share */
     struct totals *totals;         /* by study and then setting; `text_bytes` is NaN where there is no run */
     double (*errors)[MEASURES];    /* for each study: the error bar of a change */
     bool against_first;            /* Changes are from the first setting; or else from LLVM's default. */

@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+const char *const series_names[] = {[SERIES_COMPARED] = "compared",
+                                    [SERIES_GRID] = "grid",
+                                    [SERIES_BUDGET] = "budget",
+                                    [SERIES_THRIFTY] = "thrifty"};
+
 static const int bound_steps = 200;
 
 static const struct policy *const rivals[] = {&policy_none, &policy_replay, &policy_priority, &policy_hottest,
@@ -162,21 +167,42 @@ static GArray *bound_over_points(const struct overview *overview)
     return sampled;
 }
 
+static struct setting *list_settings(const struct overview *overview)
+{
+    struct setting *settings = g_new(struct setting, overview->points->len);
+    for (guint i = 0; i < overview->points->len; i++)
+        settings[i] = overview_point(overview, i)->setting;
+    return settings;
+}
+
+static void mark_frontier(struct overview *overview, const struct totals *totals)
+{
+    g_autoptr(GArray) frontier = frontier_of(totals, NULL, overview->points->len);
+    for (guint i = 0; i < frontier->len; i++)
+        overview_point(overview, ELEMENTS(frontier, size_t)[i])->frontier = true;
+}
+
+struct suite *overview_run_suite(struct overview *overview, const struct members *members, struct error *err)
+{
+    g_autofree struct setting *settings = list_settings(overview);
+    struct suite *suite = members_run(members, settings, overview->points->len, err);
+    g_autofree struct totals *means = suite ? suite_mean_totals(suite) : NULL;
+    if (suite)
+        mark_frontier(overview, means);
+    return suite;
+}
+
 bool overview_run(struct overview *overview, struct testbed *testbed, unsigned jobs, struct error *err)
 {
     guint count = overview->points->len;
-    g_autofree struct setting *settings = g_new(struct setting, count);
-    for (guint i = 0; i < count; i++)
-        settings[i] = overview_point(overview, i)->setting;
+    g_autofree struct setting *settings = list_settings(overview);
     overview->totals = g_new0(struct totals, count);
     overview->runner = runner_new(testbed);
     overview->runner->record = true;
     if (!runner_run(overview->runner, settings, err) ||
         !batch_run(testbed, settings, overview->totals, count, jobs, err))
         return false;
-    g_autoptr(GArray) frontier = frontier_of(overview->totals, NULL, count);
-    for (guint i = 0; i < frontier->len; i++)
-        overview_point(overview, ELEMENTS(frontier, size_t)[i])->frontier = true;
+    mark_frontier(overview, overview->totals);
     overview->outcomes = outcomes_new(overview->runner);
     overview->function_growth = growth_by_function(overview->runner);
     overview->callee_growth = growth_by_callee(overview->runner->plan);

@@ -14,6 +14,9 @@ enum series {
     SERIES_THRIFTY,  /* LLVM's policy and `cluster`, with lower thresholds for the CGSCC inliner */
 };
 
+/* As tables name them. */
+extern const char *const series_names[];
+
 struct overview_point {
     struct setting setting;
     enum series series;
@@ -39,6 +42,8 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
 /* Before the run: compares one more setting, unless it is there already. Gives its point. */
 uint32_t overview_add(struct overview *overview, const struct setting *setting);
 bool overview_run(struct overview *overview, struct testbed *testbed, unsigned jobs, struct error *err);
+/* In place of that: runs the points on every study of a suite, and marks the frontier of the means. */
+struct suite *overview_run_suite(struct overview *overview, const struct members *members, struct error *err);
 void overview_free(struct overview *overview);
 
 typedef struct overview Overview;
