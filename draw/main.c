@@ -29,8 +29,12 @@ static bool render(Agraph_t *graph, const char *format, FILE *file)
     if (g_str_equal(format, "dot"))
         return agwrite(graph, file) == 0;
     /* In inches: a bitmap of any graph stays within what viewers open. */
-    if (g_str_equal(format, "png"))
+    const char *page = agget(graph, "size");
+    if (g_str_equal(format, "png") && !(page && *page))
         agsafeset(graph, "size", "80,80", "");
+    /* A page has room for more dots than a screen. */
+    else if (g_str_equal(format, "png"))
+        agsafeset(graph, "dpi", "140", "");
     /* Later releases compress the date out of blank_date()'s reach, but take it from here. */
     g_setenv("SOURCE_DATE_EPOCH", "0", TRUE);
     GVC_t *context = gvContext();

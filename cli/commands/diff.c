@@ -151,14 +151,9 @@ static bool run_setting(struct sides *sides, int side, struct testbed *testbed, 
     return true;
 }
 
-static json_t *next_of_run(const void *outcomes, enum inliner inliner, guint *next)
-{
-    return result_next_decision(outcomes, inliner, next);
-}
-
 static struct decision_source source_of(const struct sides *sides, int side)
 {
-    return sides->outcomes[side] ? (struct decision_source){next_of_run, sides->outcomes[side]}
+    return sides->outcomes[side] ? result_decision_source(sides->outcomes[side])
                                  : diff_listed_decisions(sides->results[side]);
 }
 

@@ -83,3 +83,17 @@ bool picture_write(GString *out, const struct picture *picture, enum picture_for
     close(streams.output);
     return ok;
 }
+
+bool picture_page_scale(const struct picture *picture, double *scale, struct error *err)
+{
+    g_autoptr(GString) svg = g_string_new(NULL);
+    if (!picture_write(svg, picture, PICTURE_SVG, err))
+        return false;
+    const char *width = strstr(svg->str, "<svg width=\""),
+               *height = width ? strstr(width, "height=\"") : NULL;
+    if (!height)
+        return error_at(err, drawer.name, 0, "Graphviz gave the picture no size");
+    *scale = MIN(PAGE_WIDTH / g_ascii_strtod(strchr(width, '"') + 1, NULL),
+                 PAGE_HEIGHT / g_ascii_strtod(strchr(height, '"') + 1, NULL));
+    return true;
+}

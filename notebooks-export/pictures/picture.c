@@ -61,6 +61,12 @@ struct picture *picture_new(const char *name)
     return picture;
 }
 
+void picture_fit_page(struct picture *picture)
+{
+    const double inch = 72;
+    picture_set(picture->graph, "size", "%g,%g", PAGE_WIDTH / inch, PAGE_HEIGHT / inch);
+}
+
 void picture_free(struct picture *picture)
 {
     json_decref(picture->description);
@@ -103,6 +109,22 @@ struct picture_item *picture_edge(struct picture_item *holder, const struct pict
 void picture_html_label(struct picture_item *item, const char *html)
 {
     json_object_set_new(item->attributes, "label", json_pack("{s:s}", "html", html));
+}
+
+GString *picture_html_text(GString *html, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    for (const char *at = valid; *at && at - valid < LONGEST_TEXT; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        /* Graphviz expands backslash sequences here too, and its parser takes "]]" for the end of data. */
+        if (c == '\\')
+            g_string_append(html, "\\\\");
+        else if (c < 0x80 && strchr("&<>\"]", (int)c))
+            g_string_append_printf(html, "&#%u;", c);
+        else
+            g_string_append_unichar(html, g_unichar_isprint(c) ? c : '?');
+    }
+    return html;
 }
 
 void picture_set(struct picture_item *item, const char *key, const char *format, ...)

@@ -49,6 +49,9 @@ void picture_tooltip(struct picture_item *item, const char *format, ...) G_GNUC_
 /* A label in Graphviz's HTML, which is not escaped. */
 void picture_html_label(struct picture_item *item, const char *html);
 
+/* Appends any bytes to such a label, as plain text on one line. */
+GString *picture_html_text(GString *html, const char *text);
+
 /* The colours of picture_heat(), coldest first, for a legend. The last needs white text. */
 enum { PICTURE_HEATS = 5 };
 extern const char *const picture_fills[PICTURE_HEATS];
@@ -65,5 +68,14 @@ char *picture_name(const char *name, bool raw);
 /* Appends the file's bytes. It fails if inlinesim-draw was not built. */
 bool picture_write(GString *out, const struct picture *picture, enum picture_format format,
                    struct error *err);
+
+/* The room for a picture on A4 or US Letter, in points. */
+enum { PAGE_WIDTH = 540, PAGE_HEIGHT = 720 };
+
+/* Has Graphviz scale it down to that, if need be. */
+void picture_fit_page(struct picture *picture);
+
+/* Lays it out, and gives by how much it must be scaled to fit there: 1 or more if it fits as it is. */
+bool picture_page_scale(const struct picture *picture, double *scale, struct error *err);
 
 #endif

@@ -163,6 +163,16 @@ json_t *result_next_decision(const struct outcomes *outcomes, enum inliner inlin
     return NULL;
 }
 
+static json_t *next_of_run(const void *outcomes, enum inliner inliner, guint *next)
+{
+    return result_next_decision(outcomes, inliner, next);
+}
+
+struct decision_source result_decision_source(const struct outcomes *outcomes)
+{
+    return (struct decision_source){next_of_run, outcomes};
+}
+
 json_t *result_functions(const struct runner *runner)
 {
     const struct program *program = runner->plan->graph->program;

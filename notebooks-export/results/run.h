@@ -3,6 +3,7 @@
 #define NOTEBOOKS_EXPORT_RESULTS_RUN_H
 
 #include "notebooks-export/table.h"
+#include "sim/analysis/diff.h"
 #include "sim/analysis/outcomes.h"
 
 enum { RESULT_SCHEMA = 1 };
@@ -42,6 +43,9 @@ json_t *result_decision(const struct listed_decision *listed);
 /* An inliner's decisions one by one, from `*next` on; then NULL. The CGSCC inliner's need a runner that
  * records. */
 json_t *result_next_decision(const struct outcomes *outcomes, enum inliner inliner, guint *next);
+
+/* The same, as a diff reads them. */
+struct decision_source result_decision_source(const struct outcomes *outcomes);
 
 /* Arrays of objects. The callees need such a runner too. */
 json_t *result_functions(const struct runner *runner);

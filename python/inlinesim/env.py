@@ -19,8 +19,8 @@ Base: Any = gymnasium.Env if gymnasium else object
 
 Summary = dict[str, Any]
 REWARDS: dict[str, Callable[[Summary], float]] = {
-    "speed": lambda summary: summary["speedup_vs_default"] - 1,
-    "size": lambda summary: -summary["bloat_vs_default"],
+    "speed": lambda summary: float(summary["speedup_vs_default"]) - 1,
+    "size": lambda summary: -float(summary["bloat_vs_default"]),
 }
 LARGEST = 2.0**100  # No feature comes near it.
 

@@ -51,7 +51,7 @@ class Run:
         import numpy
         values = numpy.asarray(answers, dtype=float, order="C")
         if values.shape != (len(calls),):
-            raise ValueError(f"expected an answer for each of {len(calls)} calls, not the shape {values.shape}")
+            raise ValueError(f"expected {len(calls)} answers, one for each call, not shape {values.shape}")
         check(c.inlinesim_decide(self._handle, len(calls), calls.candidates.ctypes.data, values.ctypes.data))
 
     def follow(self, policy: str) -> None:

@@ -16,34 +16,42 @@ static double instance_bytes(const struct runner *runner, uint32_t function, uin
  * What such a copy saves comes off the others in proportion. A trivial call's bytes go to its caller, whose
  * measured code holds them.
  */
-static void share_bytes(const struct runner *runner, uint32_t function, struct callee_share *shares,
-                        GArray *instances)
+static void share_bytes(const struct runner *runner, uint32_t function, double *shares, GArray *instances)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
-    plan_list_instances(pipeline->plan, body->state.instance, g_array_set_size(instances, 0));
+    uint32_t root = pipeline_body(pipeline, pipeline->functions[function].body)->state.instance;
+    plan_list_instances(pipeline->plan, root, g_array_set_size(instances, 0));
+    const uint32_t *all = ELEMENTS(instances, uint32_t);
     double bytes = runner_function_bytes(runner, function), whole = 0;
     for (guint i = 0; i < instances->len; i++)
-        whole += instance_bytes(runner, function, ELEMENTS(instances, uint32_t)[i]);
+        whole += shares[all[i]] = instance_bytes(runner, function, all[i]);
+    for (guint i = 0; whole > 0 && i < instances->len; i++)
+        shares[all[i]] = bytes * shares[all[i]] / whole;
     if (whole <= 0)
-        shares[function].text_bytes += bytes;
-    for (guint i = 0; whole > 0 && i < instances->len; i++) {
-        uint32_t instance = ELEMENTS(instances, uint32_t)[i],
-                 written_in = pipeline->plan->instances[instance].function;
-        uint32_t symbol = pipeline_symbol(pipeline, written_in);
-        shares[symbol == NONE ? written_in : symbol].text_bytes +=
-            bytes * instance_bytes(runner, function, instance) / whole;
-    }
+        shares[root] = bytes;
+}
+
+double *bytes_by_instance(const struct runner *runner)
+{
+    double *shares = g_new0(double, runner->pipeline->plan->instance_count + 1);
+    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
+        if (runner->pipeline->functions[f].linked)
+            share_bytes(runner, f, shares, instances);
+    return shares;
 }
 
 struct callee_share *callee_shares(const struct runner *runner)
 {
+    const struct pipeline *pipeline = runner->pipeline;
     uint32_t count = runner->plan->graph->program->function_count;
     struct callee_share *shares = g_new0(struct callee_share, count + 1);
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
-    for (uint32_t f = 0; f < count; f++)
-        if (runner->pipeline->functions[f].linked)
-            share_bytes(runner, f, shares, instances);
+    g_autofree double *bytes = bytes_by_instance(runner);
+    for (uint32_t i = 0; i < pipeline->plan->instance_count; i++) {
+        uint32_t written_in = pipeline->plan->instances[i].function;
+        uint32_t symbol = bytes[i] != 0 ? pipeline_symbol(pipeline, written_in) : NONE;
+        shares[symbol == NONE ? written_in : symbol].text_bytes += bytes[i];
+    }
     for (uint32_t f = 0; f <= count; f++)
         shares[f].calls = runner->pipeline->functions[f].called;
     return shares;

@@ -6,6 +6,9 @@
 
 #include "sim/testbed.h"
 
+/* For each instance of the pipeline's plan: its part of its function's bytes in the binary. To be freed. */
+double *bytes_by_instance(const struct runner *runner);
+
 struct callee_share {
     double text_bytes; /* of its out-of-line body and all its copies */
     double calls;      /* that still go to it, in samples */

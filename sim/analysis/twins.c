@@ -54,3 +54,12 @@ void twins_clear(struct twins *twins)
     g_free(twins->instances[AT_COMPILE]);
     g_free(twins->instances[AT_LINK]);
 }
+
+uint32_t site_for_symbol(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee)
+{
+    uint32_t site = plan->instances[instance].first_site + call;
+    FOR_EACH_PROMOTION (direct, plan, &plan->sites[site])
+        if (graph_same_symbol(plan->graph, plan->sites[direct].callee, callee))
+            return direct;
+    return site;
+}

@@ -19,4 +19,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Twins, twins_clear)
 /* The pipeline's site for a call to `callee` there, or NULL. */
 const struct site *twin_site(const struct twins *twins, enum lto_step step, uint32_t site, uint32_t callee);
 
+/* plan_site_in(), for a callee of another plan: under ThinLTO, the two may name different modules' entries.
+ */
+uint32_t site_for_symbol(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee);
+
 #endif

@@ -51,16 +51,6 @@ struct copy {
     uint32_t instance; /* NONE if the teacher has no such copy */
 };
 
-/* Under ThinLTO, two plans may name different modules' entries for one callee. */
-static uint32_t site_for(struct copy copy, uint32_t call, uint32_t callee)
-{
-    uint32_t site = copy.plan->instances[copy.instance].first_site + call;
-    FOR_EACH_PROMOTION (direct, copy.plan, &copy.plan->sites[site])
-        if (graph_same_symbol(copy.plan->graph, copy.plan->sites[direct].callee, callee))
-            return direct;
-    return site;
-}
-
 static struct label label_in_plan(const struct teacher *teacher, struct copy *copy, uint32_t site,
                                   const struct outcome *outcome)
 {
@@ -101,7 +91,7 @@ static struct label descend(const struct teacher *teacher, struct copy *copy, co
     const struct site *asked = &student->sites[student_site];
     uint32_t calls = student->instances[asked->instance].call_count;
     if (copy->instance != NONE && copy->plan->instances[copy->instance].call_count == calls) {
-        uint32_t site = site_for(*copy, asked->call, callee);
+        uint32_t site = site_for_symbol(copy->plan, copy->instance, asked->call, callee);
         if (copy->plan != teacher->runner->plan)
             return label_in_build(copy, site);
         uint32_t index =

@@ -1,5 +1,5 @@
 /* Picks the few nodes and edges that tell most about a forest of any size. */
-#include "sim/explain/sketch.h"
+#include "sim/sketch/parts.h"
 
 #include "callgraph/support/pair_map.h"
 
@@ -70,15 +70,10 @@ enum pass { PASS_FOCUS, PASS_DIFFERENCES, PASS_REST };
 static double key_of(const struct sketch *sketch, const struct rank *rank, enum pass pass)
 {
     const struct sketch_node *node = sketch_node(sketch, rank->node);
-    enum line line = node->entry.line;
     if (pass == PASS_FOCUS)
         return node->in_focus && rank->weight > 0 ? rank->weight : -1;
-    if (pass == PASS_DIFFERENCES) {
-        bool differs = node->entry.from != NONE && (line == LINE_FIRST || line == LINE_SECOND);
-        bool follows = differs && sketch->view == VIEW_CALLS &&
-                       sketch_node(sketch, node->entry.from)->entry.line == line;
-        return differs && !follows ? rank->weight : -1;
-    }
+    if (pass == PASS_DIFFERENCES)
+        return node->entry.from != NONE && line_differs(node->entry.line) ? rank->weight : -1;
     /* What does not go on to one child: so forks and hot bodies beat the frames that only lead to them. */
     return rank->weight - rank->heaviest;
 }
@@ -98,8 +93,9 @@ static void show_best(struct sketch *sketch, struct rank *ranks, enum pass pass,
     for (uint32_t n = 0; n < sketch->nodes->len && ranks[n].key >= 0; n++) {
         struct sketch_node *node = sketch_node(sketch, ranks[n].node),
                            *root = sketch_node(sketch, node->root);
-        struct sketch_node *parent =
-            pass == PASS_REST || node == root ? root : sketch_node(sketch, node->entry.from);
+        struct sketch_node *parent = (pass == PASS_REST && !line_differs(node->entry.line)) || node == root
+                                         ? root
+                                         : sketch_node(sketch, node->entry.from);
         unsigned more =
             (unsigned)(!root->shown + (node != root && !node->shown) + (parent != root && !parent->shown));
         if (sketch->shown_nodes + more > most)
@@ -159,7 +155,7 @@ static void keep_edges(struct sketch *sketch, unsigned most)
     sketch->hidden_edges = merged->len - sketch->edges->len;
 }
 
-void sketch_prune(struct sketch *sketch, struct sketch_limits limits)
+static void pick_hottest(struct sketch *sketch, struct sketch_limits limits)
 {
     g_autofree struct rank *ranks = g_new0(struct rank, sketch->nodes->len + 1);
     weigh(sketch, ranks);
@@ -167,15 +163,40 @@ void sketch_prune(struct sketch *sketch, struct sketch_limits limits)
     show_best(sketch, ranks, PASS_FOCUS, limits.nodes / 2);
     show_best(sketch, ranks, PASS_DIFFERENCES, limits.nodes * 3 / 4);
     show_best(sketch, ranks, PASS_REST, limits.nodes);
+}
+
+static void flatten(struct sketch *sketch, unsigned most)
+{
+    g_autofree unsigned *levels = g_new0(unsigned, sketch->nodes->len + 1);
+    for (uint32_t n = 0; n < sketch->nodes->len; n++) {
+        struct sketch_edge *entry = &sketch_node(sketch, n)->entry;
+        if (entry->from != NONE && levels[entry->from] == most) {
+            const struct sketch_edge *above = &sketch_node(sketch, entry->from)->entry;
+            entry->skipped += above->skipped + 1;
+            entry->from = above->from;
+        }
+        levels[n] = entry->from == NONE ? 1 : levels[entry->from] + 1;
+    }
+}
+
+void sketch_prune(struct sketch *sketch, struct sketch_limits limits)
+{
+    bool changes = sketch->diff && sketch->view == VIEW_CALLS;
+    (changes ? sketch_pick_changes : pick_hottest)(sketch, limits);
     for (uint32_t n = 0; n < sketch->nodes->len; n++) {
         struct sketch_node *node = sketch_node(sketch, n);
         const struct sketch_node *parent =
             node->entry.from == NONE ? NULL : sketch_node(sketch, node->entry.from);
-        sketch->shown_samples += node->shown ? node->own[0] : 0;
+        /* A function's box counts the bodies that are inlined into it. */
+        bool counted = sketch->view == VIEW_CALLS ? sketch_node(sketch, node->root)->shown : node->shown;
+        sketch->shown_samples += counted ? node->own[0] : 0;
         if (parent && !parent->shown) {
             node->entry.from = parent->entry.from;
             node->entry.skipped = parent->entry.skipped + 1;
         }
     }
-    keep_edges(sketch, limits.nodes / 2);
+    if (limits.levels)
+        flatten(sketch, limits.levels);
+    if (!changes)
+        keep_edges(sketch, limits.nodes / 2);
 }

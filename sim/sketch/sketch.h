@@ -1,25 +1,43 @@
 /*
  * What a picture of one run, or of two, shows. Either view is a forest with calls across it: the trees are
- * the profile's contexts, or else the functions with the bodies that were inlined into them.
+ * the profile's contexts, or else the binary's functions with the bodies that were inlined into them.
  */
-#ifndef SIM_EXPLAIN_SKETCH_H
-#define SIM_EXPLAIN_SKETCH_H
+#ifndef SIM_SKETCH_SKETCH_H
+#define SIM_SKETCH_SKETCH_H
 
+#include "sim/analysis/diff.h"
 #include "sim/analysis/outcomes.h"
 
 enum view { VIEW_CALLS, VIEW_CONTEXTS };
 
-/* With two runs, LINE_POLICY means both policies, and LINE_CALL neither. */
-enum line { LINE_POLICY, LINE_FIRST, LINE_SECOND, LINE_CGSCC, LINE_CALL, LINE_NO_CALL, LINE_COUNT };
+/* What became of a call in the binary. The first three are for one run, and the next five for two. */
+enum line {
+    LINE_POLICY,
+    LINE_CGSCC,
+    LINE_CALL,
+    LINE_FIRST, /* Only the first build inlines it. */
+    LINE_SECOND,
+    LINE_BOTH,
+    LINE_NEITHER,
+    LINE_KNOCK_ON, /* The builds differ there, but by a decision on a call above it. */
+    LINE_NO_CALL,
+    LINE_COUNT
+};
+
+static inline bool line_differs(enum line line)
+{
+    return line == LINE_FIRST || line == LINE_SECOND;
+}
 
 struct sketch_edge {
     uint32_t from, to; /* `from` is NONE above a root */
     enum line line;
     double calls;
-    const struct outcome *outcomes[2]; /* of the heaviest call that it stands for, in each run; may be NULL */
-    enum lto_step step;                /* With one run: at which the line's fate was settled, */
-    enum reason reason;                /* and why. */
-    uint32_t skipped;                  /* nodes between the two that are not shown */
+    enum lto_step step; /* at which the heaviest call that it stands for was settled, */
+    enum reason reason; /* and why; with two runs, in the one that leaves the call */
+    double bytes,
+        time; /* If it differs among the calls: what the copies add, and the share of time that they save. */
+    uint32_t skipped; /* nodes between the two that are not shown */
 };
 
 struct sketch_node {
@@ -36,25 +54,31 @@ struct sketch_node {
 struct sketch {
     enum view view;
     unsigned run_count;
-    struct outcomes *runs[2];
-    GArray *nodes; /* of struct sketch_node */
-    GArray *edges; /* of struct sketch_edge: the calls across */
+    const struct outcomes *runs[2];
+    const struct diff *diff; /* NULL for one run */
+    GArray *nodes;           /* of struct sketch_node */
+    GArray *edges;           /* of struct sketch_edge: the calls across */
     double samples;
     uint32_t shown_nodes, hidden_edges;
     double shown_samples;
 };
 
-/* `second` may be NULL. The runners must have recorded, on one graph. */
-struct sketch *sketch_new(const struct runner *first, const struct runner *second, enum view view);
+/* For one run, the second and the diff are NULL. Two must be on one graph. All must outlive it. */
+struct sketch *sketch_new(const struct outcomes *const runs[2], const struct diff *diff, enum view view);
+struct sketch *sketch_copy(const struct sketch *sketch);
 void sketch_free(struct sketch *sketch);
 typedef struct sketch Sketch;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sketch, sketch_free)
 
 struct sketch_limits {
     unsigned nodes, depth;
+    unsigned levels;   /* of boxes in one tree, past which they hang from one further up; 0 for any */
     double threshold;  /* the least share of all samples */
     GHashTable *focus; /* names; may be NULL */
 };
+
+/* A picture of two binaries always has this many of the functions that `diff` lists first. */
+enum { LARGEST_CHANGES = 5 };
 
 /* Marks the nodes to show, hangs each from its nearest shown ancestor, and keeps the edges worth drawing. */
 void sketch_prune(struct sketch *sketch, struct sketch_limits limits);

@@ -1,0 +1,158 @@
+/* Picks what a picture of two binaries shows: the functions that change most, and the calls that change them.
+ */
+#include "sim/sketch/parts.h"
+
+#include "callgraph/support/pair_map.h"
+
+struct picker {
+    struct sketch *sketch;
+    struct sketch_limits limits;
+    GArray *changes; /* of struct sketch_edge */
+    bool *taken;     /* for each of those */
+};
+
+static uint32_t depth_of(const struct sketch *sketch, uint32_t node)
+{
+    uint32_t depth = 1;
+    for (; sketch_node(sketch, node)->entry.from != NONE; node = sketch_node(sketch, node)->entry.from)
+        depth++;
+    return depth;
+}
+
+static bool is_wanted(const struct picker *picker, const struct sketch_edge *edge)
+{
+    const struct sketch *sketch = picker->sketch;
+    const struct sketch_node *from = sketch_node(sketch, edge->from), *root = sketch_node(sketch, from->root),
+                             *to = sketch_node(sketch, edge->to);
+    return (!picker->limits.focus || from->in_focus || root->in_focus || to->in_focus) &&
+           (picker->limits.depth == UINT32_MAX || depth_of(sketch, edge->from) <= picker->limits.depth) &&
+           MAX(sketch_share(sketch, from->total), sketch_share(sketch, to->total)) >=
+               picker->limits.threshold;
+}
+
+/* Calls of one callee from one box, which the same build inlines, are one arrow. */
+static GArray *merge_changes(const struct picker *picker)
+{
+    g_autoptr(GHashTable) known = pair_map_new();
+    GArray *merged = ARRAY_OF(struct sketch_edge);
+    for (guint i = 0; i < picker->sketch->edges->len; i++) {
+        const struct sketch_edge *edge = &ELEMENTS(picker->sketch->edges, struct sketch_edge)[i];
+        uint64_t kind = ((uint64_t)edge->to * LINE_COUNT) + edge->line;
+        uint32_t index = pair_map_get(known, edge->from, kind);
+        if (index == NONE && is_wanted(picker, edge)) {
+            pair_map_set(known, edge->from, kind, merged->len);
+            g_array_append_vals(merged, edge, 1);
+        } else if (index != NONE) {
+            struct sketch_edge *sum = &ELEMENTS(merged, struct sketch_edge)[index];
+            sum->reason = edge->calls > sum->calls ? edge->reason : sum->reason;
+            sum->calls += edge->calls;
+            sum->bytes += edge->bytes;
+            sum->time += edge->time;
+        }
+    }
+    return merged;
+}
+
+/* All or none, within the limit. */
+static bool show(struct picker *picker, const uint32_t *nodes, size_t count)
+{
+    struct sketch *sketch = picker->sketch;
+    uint32_t fresh[3], added = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!sketch_node(sketch, nodes[i])->shown)
+            fresh[added++] = nodes[i];
+        sketch_node(sketch, nodes[i])->shown = true;
+    }
+    bool fits = sketch->shown_nodes + added <= picker->limits.nodes;
+    for (uint32_t i = 0; !fits && i < added; i++)
+        sketch_node(sketch, fresh[i])->shown = false;
+    sketch->shown_nodes += fits ? added : 0;
+    return fits;
+}
+
+static void take(struct picker *picker, guint index)
+{
+    const struct sketch_edge *edge = &ELEMENTS(picker->changes, struct sketch_edge)[index];
+    const uint32_t nodes[] = {edge->from, sketch_node(picker->sketch, edge->from)->root, edge->to};
+    if (picker->taken[index] || picker->sketch->edges->len >= picker->limits.nodes ||
+        !show(picker, nodes, G_N_ELEMENTS(nodes)))
+        return;
+    picker->taken[index] = true;
+    g_array_append_vals(picker->sketch->edges, edge, 1);
+}
+
+/* Of uint32_t. Several static functions may share a name, and the one whose size changes most stands for
+ * them. */
+static GArray *largest_changes(const struct sketch *sketch)
+{
+    GArray *nodes = ARRAY_OF(uint32_t);
+    for (guint i = 0; i < MIN(sketch->diff->functions->len, LARGEST_CHANGES); i++) {
+        const char *name = ELEMENTS(sketch->diff->functions, struct change)[i].name;
+        uint32_t best = NONE;
+        double most = -1;
+        for (uint32_t n = 0; n < sketch->nodes->len; n++) {
+            const struct sketch_node *node = sketch_node(sketch, n);
+            if (node->function == NONE || !g_str_equal(node->name, name))
+                continue;
+            double change = fabs(runner_function_bytes(sketch->runs[0]->runner, node->function) -
+                                 runner_function_bytes(sketch->runs[1]->runner, node->function));
+            best = change > most ? n : best;
+            most = MAX(most, change);
+        }
+        if (best != NONE)
+            g_array_append_val(nodes, best);
+    }
+    return nodes;
+}
+
+static int most_bytes_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct sketch_edge *)b)->bytes, ((const struct sketch_edge *)a)->bytes);
+}
+
+static int most_time_first(const void *a, const void *b, void *changes)
+{
+    return COMPARE(((const struct sketch_edge *)changes)[*(const guint *)b].time,
+                   ((const struct sketch_edge *)changes)[*(const guint *)a].time);
+}
+
+/* Each comes with the largest call that leaves or enters it. */
+static void take_largest(struct picker *picker)
+{
+    g_autoptr(GArray) largest = largest_changes(picker->sketch);
+    const struct sketch_edge *changes = ELEMENTS(picker->changes, struct sketch_edge);
+    for (guint i = 0; i < largest->len; i++)
+        show(picker, &ELEMENTS(largest, uint32_t)[i], 1);
+    for (guint i = 0; i < largest->len; i++) {
+        uint32_t node = ELEMENTS(largest, uint32_t)[i];
+        guint change = 0;
+        while (change < picker->changes->len && changes[change].to != node &&
+               sketch_node(picker->sketch, changes[change].from)->root != node)
+            change++;
+        if (change < picker->changes->len)
+            take(picker, change);
+    }
+}
+
+void sketch_pick_changes(struct sketch *sketch, struct sketch_limits limits)
+{
+    struct picker picker = {.sketch = sketch, .limits = limits};
+    for (uint32_t n = 0; limits.focus && n < sketch->nodes->len; n++)
+        sketch_node(sketch, n)->in_focus = g_hash_table_contains(limits.focus, sketch_node(sketch, n)->name);
+    g_autoptr(GArray) changes = picker.changes = merge_changes(&picker), by_time = ARRAY_OF(guint);
+    g_autofree bool *taken G_GNUC_UNUSED = picker.taken = g_new0(bool, changes->len + 1);
+    g_array_set_size(sketch->edges, 0);
+    g_array_sort(changes, most_bytes_first);
+    for (guint i = 0; i < changes->len; i++)
+        g_array_append_val(by_time, i);
+    g_array_sort_with_data(by_time, most_time_first, changes->data);
+    if (!limits.focus && limits.threshold == 0)
+        take_largest(&picker);
+    /* Bytes and time have no common unit, so the two rankings take turns. */
+    for (guint i = 0; i < MIN(changes->len, limits.nodes); i++) {
+        if (ELEMENTS(changes, struct sketch_edge)[ELEMENTS(by_time, guint)[i]].time > 0)
+            take(&picker, ELEMENTS(by_time, guint)[i]);
+        take(&picker, i);
+    }
+    sketch->hidden_edges = changes->len - sketch->edges->len;
+}

@@ -1,0 +1,33 @@
+/* The policy at work in one function: each candidate that it weighed, in order, and the size so far. */
+#ifndef SIM_SKETCH_QUEUE_H
+#define SIM_SKETCH_QUEUE_H
+
+#include "sim/analysis/outcomes.h"
+
+struct pick {
+    const char *callee;
+    uint32_t depth; /* 1 for a call that the function was written with */
+    const struct decision *decision;
+    int64_t size_after; /* of the function, in IR instructions */
+};
+
+struct queue_trace {
+    const char *function;
+    GArray *picks[AT_LINK + 1]; /* of struct pick, for each step */
+};
+
+/*
+ * Of the functions with these names, or of all if it is NULL: the one with the most calls at stake in a queue
+ * that its limit stopped, or else in any queue. False if the policy weighed no call in them.
+ */
+bool queue_trace_find(struct queue_trace *trace, const struct runner *runner, GHashTable *names);
+void queue_trace_clear(struct queue_trace *trace);
+typedef struct queue_trace QueueTrace;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(QueueTrace, queue_trace_clear)
+
+static inline bool pick_is_stopped(const struct pick *pick)
+{
+    return pick->decision->reason == REASON_SIZE_LIMIT || pick->decision->reason == REASON_BUDGET;
+}
+
+#endif
