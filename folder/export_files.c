@@ -93,7 +93,7 @@ static char *profile_in_flags(const struct export *export, const struct export_r
 static void add_replay(GTree *files, const struct export_request *request, const char *flags)
 {
     g_autoptr(GString) remarks = g_string_new(NULL);
-    result_replay(remarks, request->runner->plan);
+    result_replay(remarks, request->runner);
     g_autofree char *path = g_build_filename(request->named, "plan.replay", NULL);
     g_autoptr(GString) text = g_string_append(g_string_new(flags), "-mllvm -sample-profile-inline-replay=");
     flags_append_quoted(text, path);

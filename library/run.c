@@ -179,7 +179,7 @@ int inlinesim_labels(struct inlinesim_run *run, size_t count, const uint32_t *ca
     }
     for (size_t i = 0; run && i < count; i++) {
         const struct choice *choice = stepper_choice(run, candidates[i]);
-        labels[i] = choice && teacher_label(held(run)->teacher, held(run)->episode.job.plan, choice).inlined;
+        labels[i] = choice && teacher_label(held(run)->teacher, held(run)->episode.runner, choice).inlined;
     }
     return status_of(run);
 }

@@ -13,15 +13,19 @@ lint-layout:
 	scripts/check-includes
 	scripts/check-folders
 
-lint-style:
+# The cells of the worked study, for Python's linters.
+$(BUILD)/study.py: examples/study.ipynb
+	@mkdir -p $(@D) && jq -r '[.cells[] | select(.cell_type == "code") | .source | add] | join("\n\n\n")' $< >$@
+
+lint-style: $(BUILD)/study.py
 	clang-format-19 --dry-run --Werror $(C_FILES)
 	shellcheck -x $(SCRIPTS)
-	/usr/bin/python3 -m flake8 --max-line-length 110 $(PYTHON_FILES)
+	/usr/bin/python3 -m flake8 --max-line-length 110 $(PYTHON_FILES) $<
 
-lint-types:
+lint-types: $(BUILD)/study.py
 	tsc -p $(ASSETS)
 	/usr/bin/python3 -m mypy --ignore-missing-imports --disallow-untyped-defs --cache-dir $(BUILD)/mypy \
-	    $(wildcard $(ASSETS)/*.py examples/*.py)
+	    $(wildcard $(ASSETS)/*.py) $<
 	/usr/bin/python3 -m mypy --ignore-missing-imports --strict --cache-dir $(BUILD)/mypy python/inlinesim python/backend
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy

@@ -98,16 +98,6 @@ void runner_estimate(struct runner *runner);
  */
 double runner_function_bytes(const struct runner *runner, uint32_t function);
 
-static inline const struct graph *runner_graph(const struct runner *runner)
-{
-    return runner->plan->graph;
-}
-
-static inline bool runner_has_function(const struct runner *runner, uint32_t function)
-{
-    return runner->pipeline->functions[function].linked;
-}
-
 /* For g_autoptr(). */
 typedef struct testbed Testbed;
 typedef struct runner Runner;

@@ -1,6 +1,7 @@
 #include "notebooks-export/results/bound.h"
 #include "cli/arguments/inputs.h"
 #include "cli/arguments/options.h"
+#include "sim/analysis/reading.h"
 #include "sim/bound/optimum.h"
 
 struct arguments {
@@ -85,15 +86,14 @@ static int run(int argc, char **argv)
         return fail(&err);
     g_autoptr(Runner) runner = runner_new(testbed);
     runner_start(runner, inputs_setting(&inputs, 0));
-    g_autoptr(GArray) curve = bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
-    g_autoptr(GArray) frontier =
-        arguments.exact ? optimum_frontier(runner->plan, arguments.max_depth, &err) : NULL;
+    g_autoptr(GArray) curve = bound_curve_of(runner);
+    g_autoptr(GArray) frontier = arguments.exact ? optimum_frontier(runner, arguments.max_depth, &err) : NULL;
     if (arguments.exact && !frontier)
         return fail(&err);
     if (!growths->len)
         choose_growths(&arguments, curve, frontier);
 
-    json_auto_t *rows = bound_rows(growths, curve, frontier, runner->plan->calls);
+    json_auto_t *rows = bound_rows(growths, curve, frontier, runner_profiled_calls(runner));
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.common.format == FORMAT_JSON)
         json_append(out, result_with_rows(testbed, "bound", "points", rows));

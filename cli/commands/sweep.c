@@ -104,8 +104,8 @@ static void warn_of_percentiles(const struct sweep *sweep, const struct summary 
 
 static void warn_of_axes(const struct sweep *sweep, const struct runner *usual)
 {
-    warn_of_percentiles(sweep, usual->plan->rules.summary, P_HOT_PERCENTILE, P_HOT_COUNT);
-    warn_of_percentiles(sweep, usual->plan->rules.summary, P_COLD_PERCENTILE, P_COLD_COUNT);
+    warn_of_percentiles(sweep, runner_rules(usual)->summary, P_HOT_PERCENTILE, P_HOT_COUNT);
+    warn_of_percentiles(sweep, runner_rules(usual)->summary, P_COLD_PERCENTILE, P_COLD_COUNT);
 }
 
 struct job {

@@ -3,6 +3,7 @@
 #include "cli/arguments/options.h"
 #include "cli/guard.h"
 #include "cli/toolchain/opt.h"
+#include "sim/analysis/reading.h"
 #include "sim/export/flags.h"
 
 struct arguments {
@@ -126,10 +127,11 @@ static bool gather_remarks(const struct arguments *arguments, const struct runne
 }
 
 /* That the compiler leaves such a call too is a prediction, which its remarks could have proved wrong. */
-static bool loader_refused_by_price(const struct plan *plan)
+static bool loader_refused_by_price(const struct runner *runner)
 {
-    for (guint i = 0; i < plan->decisions->len; i++) {
-        enum reason reason = ELEMENTS(plan->decisions, struct decision)[i].reason;
+    g_autoptr(GArray) all = runner_planned_decisions(runner);
+    for (guint i = 0; i < all->len; i++) {
+        enum reason reason = ELEMENTS(all, struct listed_decision)[i].decision.reason;
         if (reason == REASON_NEVER || reason == REASON_TOO_COSTLY)
             return true;
     }
@@ -142,10 +144,10 @@ static bool compared_any(const struct runner *runner, const struct verification 
     const struct agreement *loader = &verification->loader.all, *cgscc = &verification->cgscc.all;
     if (loader->real || loader->simulated)
         return true;
-    if (!runner->plan->graph->matched_samples)
+    if (!runner_graph(runner)->matched_samples)
         return error_set(err,
                          "nothing was compared: no sample matches the program; `inlinesim show` says why");
-    return cgscc->real || cgscc->simulated || loader_refused_by_price(runner->plan) ||
+    return cgscc->real || cgscc->simulated || loader_refused_by_price(runner) ||
            error_set(err, "nothing was compared: neither side inlined a call");
 }
 

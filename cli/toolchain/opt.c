@@ -12,6 +12,7 @@
 #include "cli/toolchain/import.h"
 #include "cli/toolchain/release.h"
 #include "folder/scratch.h"
+#include "sim/analysis/reading.h"
 #include "sim/export/flags.h"
 #include "sim/export/levels.h"
 
@@ -28,9 +29,9 @@ static GBytes *copy_unpacked(const char *path, const char *scratch, const char *
 }
 
 /* They go in a response file, as they may be too many for a command. */
-static bool write_levels(const struct plan *plan, const char *scratch, struct error *err)
+static bool write_levels(const struct runner *runner, const char *scratch, struct error *err)
 {
-    struct level_options levels = level_options_for(plan);
+    struct level_options levels = level_options_for(runner);
     g_autoptr(GString) text = g_string_new(levels.marks ? "-disable-verify" : "");
     const GPtrArray *lists[] = {levels.for_all, levels.by_name};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
@@ -93,7 +94,7 @@ static void add_own_options(GPtrArray *command, const char *words)
 static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, const struct module *module,
                               bool at_link)
 {
-    const struct build *build = &job->runner->plan->rules.build;
+    const struct build *build = &runner_rules(job->runner)->build;
     bool prelink = build->lto != LTO_NONE && !at_link, full_link = build->lto == LTO_FULL && at_link;
     struct setting setting = setting_for_clang(&job->runner->setting, &job->runner->totals, false);
     if (prelink && build_leaves_hot_calls(build))
@@ -110,9 +111,9 @@ static GPtrArray *opt_command(const struct opt_job *job, const char *scratch, co
     g_autofree char *later =
         g_strdup_printf(",require<profile-summary>,%s%s<%s>", prelink ? "" : "pgo-icall-prom,",
                         full_link ? "lto" : "thinlto-pre-link", facts_opt_levels[level]);
-    bool with_cgscc = rules_flag(&job->runner->plan->rules, P_CGSCC);
+    bool with_cgscc = rules_flag(runner_rules(job->runner), P_CGSCC);
     g_ptr_array_add(command, g_strconcat("-passes=forceattrs,sample-profile", with_cgscc ? later : "", NULL));
-    if (job->runner->plan->rules.infers_flow)
+    if (runner_rules(job->runner)->infers_flow)
         g_ptr_array_add(command, g_strdup("-sample-profile-use-profi"));
     g_ptr_array_add(command, g_strdup("-icp-lto"));
     g_ptr_array_add(command, g_strdup("-icp-samplepgo"));
@@ -162,7 +163,7 @@ bool opt_run(const struct opt_job *job, struct remarks *remarks, unsigned *steps
     resolved.opt = opt;
     g_autoptr(GPtrArray) options = unmodelled_options(&resolved);
     resolved.llvm_options = options;
-    bool ok = profile && write_levels(job->runner->plan, scratch, err);
+    bool ok = profile && write_levels(job->runner, scratch, err);
     for (guint i = 0; ok && i < files->len; i++)
         ok = run_on(&resolved, files->pdata[i], scratch, remarks, steps, err);
     return ok;

@@ -48,6 +48,9 @@ function roleOf(point) {
   return [...(tuning?.point === index ? ["Chosen by tune"] : []), ...roles].join("; ");
 }
 
+/** @param {Point} point @returns {Content} */
+const describePolicy = (point) => (policySummary(point) ? note("The policy ", code(point.policy.split(":")[0]), `: ${policySummary(point)}.`) : "");
+
 /** @param {Goal} goal @param {Point} point @returns {Content} */
 function estimate(goal, point, large = false) {
   const [change, error, key] =
@@ -95,7 +98,7 @@ function pickCard(goal) {
   const point = report.points[index];
   const doubtful = goal === "size" ? -sizeChange(point) < report.change_errors.size : -costChange(point) < report.change_errors.instructions;
   return card(goal, goalTitles[goal], estimate(goal, point, true), estimate(goal === "size" ? "speed" : "size", point),
-    paragraph("Setting: ", code(point.policy)), paragraph(link("What it changes, and how to build it", settingState(point))),
+    paragraph("Setting: ", code(point.policy)), describePolicy(point), paragraph(link("What it changes, and how to build it", settingState(point))),
     paragraph(doubtful ? "The gain is within the error bar. " : "", point.can_confirm ? "Confirm it with real builds:" : ""),
     point.can_confirm ? tuneCommand(goal, point) : "");
 }
@@ -210,7 +213,7 @@ views.set("setting", () => {
   const examined = report.examined.find((each) => report.points[each.point].policy === point.policy);
   const diff = command(`inlinesim diff ${report.arguments} --policy ${quoted(usual.policy)} --policy ${quoted(point.policy)}`, "the command for the changes");
   fill("setting-title", roleOf(point) || "Setting", ": ", code(point.policy));
-  fill("setting-body",
+  fill("setting-body", describePolicy(point),
     point.is_default ? "" : [paragraph(describeMeasurement(point)), estimate("size", point), estimate("speed", point)],
     make("h3", "Build it"), paragraph(point.advice), point.flags ? command(point.flags, "the flags") : "",
     point.is_default ? "" : [

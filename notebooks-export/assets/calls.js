@@ -1,5 +1,7 @@
 // One row for each call, with its final outcome. why.js says what a row opens to.
 
+const STEPS = ["compile", "link"];
+
 const calls = report.calls.map(
   ([callee, caller, frame, file, line, column, fate, step, reason, count, turns, policyReason, note, calledCopies, inlinedCopies, decisions], id) => ({
     id, callee, caller, frame, file, line, column, step, reason, count, turns, policyReason, note, calledCopies, inlinedCopies, decisions,
@@ -85,9 +87,11 @@ views.set("calls", () => {
   const [to, within] = [stateIndex("to", labels), stateIndex("in", labels)];
   const matching = calls.filter((call) => tests.every((test) => test(call)));
   const found = matching.filter((call) =>
-    (!state.outcome || call.fate === state.outcome) && (to < 0 || call.callee === to) && (within < 0 || isIn(call, within)));
+    (!state.outcome || call.fate === state.outcome) && (!state.step || STEPS[call.step] === state.step) &&
+    (to < 0 || call.callee === to) && (within < 0 || isIn(call, within)));
   showField("search", state.q ?? "");
   showField("outcome", state.outcome ?? "");
+  showField("step", state.step ?? "");
   fill("calls-filter", to < 0 && within < 0 ? "" : [
     "Only calls", to < 0 ? "" : [" to ", functionLink(to)], within < 0 ? "" : [" in ", functionLink(within)], " (", link("show all", { ...state, to: "", in: "" }), ")",
   ]);
@@ -100,6 +104,9 @@ views.set("calls", () => {
 fill("calls-note", underSubject(), "Hottest first. A call that the ", term(firstInliner), " leaves goes on to the ", term("CGSCC inliner"),
   report.inputs.build.lto === "none" ? "" : [", and both see it again at the ", term("LTO", "link")], ".");
 fill("outcome", make("option", "any outcome", { value: "" }), report.fates.map(([fate]) => make("option", fateTitles[fate], { value: fate })));
+fill("step", make("option", "any step", { value: "" }), STEPS.map((step) => make("option", `settled at the ${step} step`, { value: step })));
+byId("step").hidden = report.inputs.build.lto === "none";
+bindField("step", "step");
 bindField("search", "q");
 bindField("outcome", "outcome");
 bindMore("more-calls");

@@ -69,10 +69,13 @@ function command(text, what) {
   // A line may end at a space, but not at an option's hyphens.
   const shown = make("pre", joined(text.split(" ").map((word) => (word.length < 28 ? make("span", word) : word)), " "));
   const button = make("button", "Copy", { type: "button", "aria-label": `Copy ${what}` });
+  const reset = () => (button.textContent = "Copy");
   button.addEventListener("click", () => {
     getSelection()?.selectAllChildren(shown);
     button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    setTimeout(reset, 2000);
   });
+  button.addEventListener("blur", reset);
   return make("div", [shown, button], { class: "command" });
 }
 

@@ -40,7 +40,9 @@ function shareSentence(names) {
 /** @param {number} index */
 function describeContext(index) {
   const { parent, name, place, samples, own, calls, fate, step, reason } = contexts[index];
-  const weight = `${asCount(samples)} samples (${asShare(samples, allSamples)})`;
+  const zoomed = stateIndex("zoom", contexts);
+  const within = zoomed > 0 && callersOf(index).includes(zoomed) ? ` of all, ${asShare(samples, contexts[zoomed].samples)} of the zoomed box` : "";
+  const weight = `${asCount(samples)} samples (${asShare(samples, allSamples)}${within})`;
   if (!index) return fill("flame-detail", paragraph(`The whole profile: ${weight}.`));
   const caller = contexts[parent].name;
   fill("flame-detail",
@@ -88,15 +90,29 @@ function drawFlame(zoomed, names) {
   byId(`box-${zoomed}`).tabIndex = 0;
   byId("flame-frame").scrollTop = (callers.length - CALLERS_IN_SIGHT) * ROW_HEIGHT;
   fill("flame-hidden",
-    callers.length > 1 ? `All ${counted(callers.length - 1, "caller")} of the zoomed box are above it. ` : "",
+    zoomed ? `The zoomed box has ${asShare(whole, allSamples)} of all samples. ` : "",
+    callers.length > 1 ? `Its ${callers.length > 2 ? `${asCount(callers.length - 1)} callers are` : "caller is"} above it. ` : "",
     undrawn ? `${counted(undrawn, "box is", "boxes are")} too narrow to draw, with all that is under them; zoom in to see them. ` : "",
     report.contexts_left_out ? `The ${asCount(report.contexts_left_out)} smallest contexts are not in this file; their samples count in their callers' widths.` : "");
+}
+
+/** @param {boolean[]} names */
+function zoomedShare(names) {
+  const zoomed = stateIndex("zoom", contexts);
+  if (zoomed <= 0) return "";
+  let under = 0;
+  for (const queue = [zoomed]; queue.length; ) {
+    const context = contexts[queue.pop() ?? 0];
+    if (names[context.name]) under += context.samples;
+    else for (const child of context.children) queue.push(child);
+  }
+  return ` With callees, they have ${asShare(under, contexts[zoomed].samples)} of the zoomed box.`;
 }
 
 /** @param {boolean[]} names @returns {Content} */
 function describeMatches(names) {
   const count = new Set(contexts.filter((context) => names[context.name]).map((context) => context.name)).size;
-  if (count) return [`${counted(count, "function")}: ${shareSentence(names)}`, deepNote()];
+  if (count) return [`${counted(count, "function")}: ${shareSentence(names)}`, zoomedShare(names), deepNote()];
   const known = names.indexOf(true);
   return known < 0 ? whyNoName(stateQuery()) : ["There is a function ", functionLink(known), ", but no context of it is here."];
 }

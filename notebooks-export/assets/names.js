@@ -72,11 +72,30 @@ const functionCell = (name) => [functionLink(name), hintOf(name) ? make("small",
 /** @type {string[][]} */
 const lowerCased = [];
 
+/**
+ * As `explain` has them, * and ? are wildcards. A scope may be left out too, as an inline namespace is in source code.
+ * @param {string} text @returns {(name: string) => boolean}
+ */
+function patternOf(text) {
+  const pieces = text.split("*").map((piece) =>
+    new RegExp(piece.replace(/[.+^${}()|[\]\\]/g, "\\$&").replaceAll("?", ".").replaceAll("::", "::(?:\\w+::)?"), "g"));
+  return (name) => {
+    let at = 0;
+    return pieces.every((piece) => {
+      piece.lastIndex = at;
+      const found = piece.test(name);
+      at = piece.lastIndex;
+      return found;
+    });
+  };
+}
+
 // Form 0 is the label.
 /** @param {number} form @param {string} text @returns {boolean[]} */
 function holding(form, text) {
   lowerCased[form] ??= labels.map((label, name) => (form ? spelling(name, form) : label).toLowerCase());
-  return lowerCased[form].map((name) => name.includes(text.toLowerCase()));
+  const exact = lowerCased[form].map((name) => name.includes(text.toLowerCase()));
+  return exact.includes(true) || !/[*?]|::/.test(text) ? exact : lowerCased[form].map(patternOf(text.toLowerCase()));
 }
 
 /**

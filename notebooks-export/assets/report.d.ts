@@ -96,6 +96,7 @@ interface Report {
 
   /** The first is the setting that the calls, functions and contexts are of. The grid's come row by row. */
   points: Point[];
+  policies: [name: string, summary: string][];
   usual: number;
   picks: Record<Goal, number | null>;
   tolerance: number;

@@ -18,7 +18,8 @@ const recommended = () => report.points.filter((point) => point !== usual && rol
 function showComparison() {
   const points = [...new Set([usual, ...recommended(), ...pointsOf("compared"), ...frontierPoints()])];
   fillTable(byId("comparison"), [
-    { title: term("setting"), cell: (p) => [link(code(p.policy), settingState(p)), " ", make("b", roleOf(p)), make("small", describeMeasurement(p))], left: true },
+    { title: term("setting"), cell: (p) => [link(code(p.policy), settingState(p)), " ", make("b", roleOf(p)), make("small", p.series === "compared" ? policySummary(p) : ""),
+      make("small", describeMeasurement(p))], left: true },
     { title: term("size"), cell: (p) => asChange(sizeChange(p)) },
     { title: term("instructions"), cell: (p) => asChange(costChange(p)) },
     { title: "bytes", cell: (p) => asCount(p.text_bytes) },
@@ -102,7 +103,8 @@ function plot(id, place, line, xTitle, yTitle) {
   /** @param {import("chart.js").TooltipItem<"scatter">} item */
   const describe = (item) => {
     const point = /** @type {Dot} */ (item.raw).point;
-    return point ? `${point.policy}: size ${asChange(sizeChange(point))}, instructions ${asChange(costChange(point))}` : "";
+    // A tooltip cannot leave its canvas, so a long setting takes several lines.
+    return point ? [...point.policy.match(/.{1,36}(?:[,:]|$)|.{1,36}/g) ?? [], `size ${asChange(sizeChange(point))}, instructions ${asChange(costChange(point))}`] : [];
   };
   new Chart(/** @type {HTMLCanvasElement} */ (byId(id)), {
     type: "scatter",
@@ -118,7 +120,7 @@ function plot(id, place, line, xTitle, yTitle) {
       },
       plugins: {
         legend: { position: "bottom", labels: { usePointStyle: true, boxHeight: 8 } },
-        tooltip: { filter: (item, i) => i < 6 && describe(item) !== "", callbacks: { label: describe } },
+        tooltip: { filter: (item, i) => i < 3 && describe(item).length > 0, callbacks: { label: describe } },
       },
       onClick: ({ x, y }, elements) => {
         /** @param {import("chart.js").ActiveElement} active */

@@ -38,7 +38,7 @@ function bindField(id, key) {
   field.addEventListener(field.type === "search" ? "input" : "change", () => {
     const wanted = { ...state, [key]: field.value, call: "", rows: "" };
     if (field.type !== "search" || !state[key]) return go(wanted);
-    history.replaceState(null, "", addressOf(wanted));
+    history.replaceState(history.state, "", addressOf(wanted));
     showState();
   });
 }
@@ -59,9 +59,52 @@ const viewTitles = {
 /** @type {Record<string, string>} */
 const parentViews = { setting: "settings", function: "functions" };
 
+/**
+ * For each entry of the history that was left: how far down it was, the address that it led to, and which of its links did.
+ * @type {Map<number, {scroll: number, next: string, link: number}>}
+ */
+const departures = new Map();
+let entry = 0;
+
+/** @param {string} address */
+const linksTo = (address) => /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("section:not([hidden]) a")]).filter((each) => each.hash === address);
+
+// Gives what is known of the new entry, if the reader has come back to it.
+function changeEntry() {
+  const link = linksTo(location.hash).findIndex((each) => each === document.activeElement);
+  const fresh = typeof history.state !== "number";
+  departures.set(entry, fresh ? { scroll: scrollY, next: location.hash, link } : { next: "", link: 0, ...departures.get(entry), scroll: scrollY });
+  if (fresh) history.replaceState(Math.random(), "");
+  entry = history.state;
+  return fresh ? undefined : departures.get(entry);
+}
+
+/** @param {{scroll: number, next: string, link: number}} departure */
+function comeBack({ scroll, next, link }) {
+  const chosen = linksTo(next)[Math.max(link, 0)];
+  chosen?.closest(".heat td, tr")?.classList.add("left-by");
+  chosen?.focus({ preventScroll: true });
+  scrollTo(0, scroll);
+}
+
+const shownRows = () => [...document.querySelectorAll("section:not([hidden]) tbody > tr:not(.total)")];
+
+/**
+ * The last "Show more" goes away, and the first new row takes its place.
+ * @param {string} id @param {number} rowsBefore
+ */
+function keepFocus(id, rowsBefore) {
+  const element = document.getElementById(id);
+  if (element?.offsetParent || !id.startsWith("more-")) return element?.focus({ preventScroll: true });
+  shownRows()[Math.min(rowsBefore, shownRows().length - 1)]?.querySelector("a")?.focus({ preventScroll: true });
+}
+
 function showState() {
   const before = state;
   const focused = document.activeElement?.id;
+  const rowsBefore = shownRows().length;
+  const departure = changeEntry();
+  for (const marked of document.querySelectorAll(".left-by")) marked.classList.remove("left-by");
   state = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (!views.has(state.view)) state = { view: "answer" };
   for (const view of views.keys()) byId(`${view}-view`).hidden = view !== state.view;
@@ -74,16 +117,18 @@ function showState() {
   const heading = /** @type {HTMLElement} */ (byId(`${state.view}-view`).firstElementChild);
   document.title = `${heading.textContent} - ${report.title} - inlinesim`;
   if (["view", "function", "setting"].every((key) => before[key] === state[key])) {
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    if (focused) keepFocus(focused, rowsBefore);
   } else if (before.view) {
     heading.focus({ preventScroll: true });
-    scrollTo(0, 0);
+    if (departure) comeBack(departure);
+    else scrollTo(0, 0);
   }
 }
 
 function start() {
   fill("program", report.title);
   fill("views", Object.entries(viewTitles).map(([view, title]) => link(title, { view }, { id: `to-${view}` })));
+  history.scrollRestoration = "manual";
   addEventListener("hashchange", showState);
   showState();
   document.querySelector("section:not([hidden]) tr.chosen")?.scrollIntoView({ block: "center" });

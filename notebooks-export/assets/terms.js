@@ -50,12 +50,20 @@ const fateTitle = (fate, step) => fateTitles[fate] + (step && (fate === "policy"
 /** @param {string} fate @param {number} step */
 const fateBadge = (fate, step = 0) => make("span", fateTitle(fate, step), { class: `badge fate-${fate}` });
 
+// What a setting's policy does, if it is a built-in one.
+/** @param {Point} point */
+const policySummary = (point) => report.policies.find(([name]) => name === point.policy.split(":")[0])?.[1] ?? "";
+
 // Names the setting that a view is of.
 /** @returns {Content} */
 const underSubject = () => ["Under ", subject.is_default ? term("LLVM's default") : code(subject.policy), ". "];
 
 addEventListener("keydown", (event) => event.key === "Escape" && fill("meaning"));
 views.set("terms", () => {
-  const all = [...Object.entries(meanings), ...report.reasons.map(([name, meaning]) => [name, `As a reason: ${meaning}.`])];
+  const all = [
+    ...Object.entries(meanings),
+    ...report.policies.map(([name, summary]) => [name, `As a policy: ${summary}.`]),
+    ...report.reasons.map(([name, meaning]) => [name, `As a reason: ${meaning}.`]),
+  ];
   fill("terms", all.map(([key, meaning]) => [make("dt", key), make("dd", meaning)]));
 });

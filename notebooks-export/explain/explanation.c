@@ -2,23 +2,21 @@
 #include "notebooks-export/explain/explanation.h"
 
 #include "callgraph/support/demangle.h"
-#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
-#include "sim/analysis/frames.h"
+#include "sim/analysis/reading.h"
 
 enum { MOST_EARLIER = 100 };
 
 char *explanation_note_about(const struct outcomes *outcomes, const struct outcome *outcome,
                              const char *caller, const char *callee)
 {
-    const struct plan *plan = outcomes->runner->plan;
-    uint32_t root = plan_root(plan, outcome->site);
+    uint32_t root = site_of_outcome(outcomes, outcome).caller;
     switch (circumstance_of(outcomes, outcome)) {
     case CIRCUMSTANCE_COPIED:
         return g_strdup_printf("it was inlined further down first, and came into %s with that body", caller);
     case CIRCUMSTANCE_CALLER_BARRED:
         return g_strdup_printf("the sample loader skips %s, since %s", caller,
-                               plan->graph->functions[root].stale
+                               runner_graph(outcomes->runner)->functions[root].stale
                                    ? "its profile is stale"
                                    : "it was not compiled to take this kind of profile");
     case CIRCUMSTANCE_CALLEE_SILENT:
@@ -40,27 +38,20 @@ char *explanation_note_about(const struct outcomes *outcomes, const struct outco
 
 char *explanation_note(const struct outcomes *outcomes, const struct outcome *outcome, bool raw_names)
 {
-    const struct plan *plan = outcomes->runner->plan;
-    g_autofree char *caller = short_name(plan_facts(plan, plan_root(plan, outcome->site))->name, raw_names);
+    g_autofree char *caller =
+        short_name(runner_name(outcomes->runner, site_of_outcome(outcomes, outcome).caller), raw_names);
     g_autofree char *callee = short_name(outcome->name, raw_names);
     return explanation_note_about(outcomes, outcome, caller, callee);
 }
 
 json_t *explanation_call(const struct outcomes *outcomes, const struct outcome *outcome)
 {
-    const struct plan *plan = outcomes->runner->plan;
-    const struct variant *variant = plan->sites[outcome->site].variant;
-    struct decision decision = plan_decision(plan, outcome->site, outcome->reason);
-    decision.count = count_from_real(outcome_count(outcome));
-    decision.cost = variant && variant->verdict != VERDICT_NEVER ? variant->cost : NO_FIGURE;
-    decision.inlined = outcome->planned;
-    decision.size = NO_FIGURE;
-    decision.cause = outcome->cause;
-    if (outcome->decision)
-        decision = *outcome->decision;
-    json_t *object = result_decision(&(struct listed_decision){plan, decision, BY_POLICY, outcome});
+    const struct listed_decision listed = listed_for_outcome(outcomes, outcome);
+    const struct decision decision = listed.decision;
+    json_t *object = result_decision(&listed);
     /* A target that the program does not have still has a name. */
-    g_autofree char *context = site_context(plan, outcome->site, outcome->name);
+    g_autofree char *context =
+        site_context(site_of_outcome(outcomes, outcome).trees, outcome->site, outcome->name);
     json_object_update_new(
         object, json_pack("{so so so so ss}", "callee", json_text(outcome->name), "context",
                           json_text(context), "size", result_optional(decision.size), "limit",
@@ -118,12 +109,13 @@ static json_t *explained(const struct outcomes *outcomes, const struct explanati
     json_t *object = described(outcomes, explanation->outcome), *before = json_array();
     for (guint i = earlier->len - MIN(earlier->len, MOST_EARLIER); i < earlier->len; i++) {
         const struct earlier *each = &ELEMENTS(earlier, struct earlier)[i];
-        json_t *item =
-            result_decision(&(struct listed_decision){runner->plan, *each->decision, .inliner = BY_POLICY});
+        const struct listed_decision listed = listed_of(runner, each->decision);
+        json_t *item = result_decision(&listed);
         json_object_set_new(item, "growth", json_integer(each->growth));
         json_array_append_new(before, item);
     }
-    enum optimize_for level = plan_level(runner->plan, plan_root(runner->plan, explanation->outcome->site));
+    enum optimize_for level =
+        runner_function(runner, site_of_outcome(outcomes, explanation->outcome).caller).level;
     json_object_set_new(object, "optimize_for", json_string(optimize_for_words[level]));
     const struct what_ifs *what_ifs = explanation->what_ifs;
     json_object_update_new(

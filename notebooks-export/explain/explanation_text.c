@@ -2,9 +2,8 @@
 #include "notebooks-export/explain/explanation.h"
 
 #include "callgraph/support/demangle.h"
-#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
-#include "sim/analysis/frames.h"
+#include "sim/analysis/reading.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -14,7 +13,7 @@ enum { FRAMES_SHOWN = 6, EARLIER_SHOWN = 3, ROWS_SHOWN = 10, LABEL_WIDTH = 13 };
 struct page {
     GString *out;
     const struct outcomes *outcomes;
-    const struct plan *plan;
+    const struct runner *runner;
     struct display display;
     GPtrArray *texts; /* freed with the page */
 };
@@ -35,6 +34,16 @@ static const char *name(const struct page *page, const char *symbol)
     return held(page, short_name(symbol, page->display.raw_names));
 }
 
+static const char *function_name(const struct page *page, uint32_t function)
+{
+    return name(page, runner_name(page->runner, function));
+}
+
+static uint32_t caller_of(const struct page *page, const struct outcome *outcome)
+{
+    return site_of_outcome(page->outcomes, outcome).caller;
+}
+
 /* A labelled line, wrapped to the terminal. A pipe gets it whole, for grep. */
 G_GNUC_PRINTF(3, 4)
 static void row(const struct page *page, const char *label, const char *format, ...)
@@ -53,15 +62,17 @@ static void row(const struct page *page, const char *label, const char *format, 
 }
 
 /* In a form that `explain` takes back. */
-static const char *context_text(const struct page *page, uint32_t site, const char *callee)
+static const char *context_text(const struct page *page, const struct outcome *outcome)
 {
-    g_autoptr(GArray) frames = site_frames(page->plan, site, FRAMES_SHOWN + 1);
+    g_autoptr(GArray) frames =
+        site_frames(site_of_outcome(page->outcomes, outcome).trees, outcome->site, FRAMES_SHOWN + 1);
     GString *text = g_string_new(frames->len > FRAMES_SHOWN ? "... @ " : "");
     for (guint i = MIN(frames->len, FRAMES_SHOWN); i-- > 0;) {
         const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
-        frame_append(text, name(page, frame->function), graph_location(page->plan->graph, frame->place));
+        frame_append(text, name(page, frame->function),
+                     graph_location(runner_graph(page->runner), frame->place));
     }
-    return held(page, g_string_free(g_string_append(text, name(page, callee)), FALSE));
+    return held(page, g_string_free(g_string_append(text, name(page, outcome->name)), FALSE));
 }
 
 static const char *relation(double a, double b)
@@ -71,14 +82,14 @@ static const char *relation(double a, double b)
 
 static void write_figures(const struct page *page, const struct outcome *outcome)
 {
-    const struct rules *rules = &page->plan->rules;
+    const struct rules *rules = runner_rules(page->runner);
     const struct decision *decision = outcome->decision;
     double count = outcome_count(outcome), hot = (double)rules->hot_count;
     bool is_hot = decision && decision->threshold == rules_integer(rules, P_HOT_THRESHOLD);
     bool is_cold = decision && decision->threshold == rules_integer(rules, P_COLD_THRESHOLD);
     row(page, "count", "%s, %s the hot count of %s%s", number(page, count), relation(count, hot),
         number(page, hot), count == hot && is_cold && !is_hot ? "; this policy wants more than that" : "");
-    const struct variant *variant = page->plan->sites[outcome->site].variant;
+    const struct variant *variant = site_of_outcome(page->outcomes, outcome).variant;
     if (decision && decision->cost != NO_FIGURE && decision->threshold != NO_FIGURE)
         row(page, "cost", "%s, %s the %sthreshold of %s", number(page, (double)decision->cost),
             relation((double)decision->cost, (double)decision->threshold),
@@ -93,7 +104,7 @@ static void write_figures(const struct page *page, const struct outcome *outcome
             number(page, variant->cost));
     if (!decision)
         return;
-    const char *caller = name(page, plan_facts(page->plan, plan_root(page->plan, outcome->site))->name),
+    const char *caller = function_name(page, caller_of(page, outcome)),
                *size = number(page, (double)decision->size);
     if (decision->limit == NO_FIGURE || decision->limit == UINT32_MAX)
         row(page, "size", "%s had %s instructions then; no limit applied", caller, size);
@@ -110,21 +121,22 @@ static int largest_growth_first(const void *a, const void *b)
 static void write_earlier(const struct page *page, const char *title, const struct earlier *earlier)
 {
     row(page, "", "%s%s (count %s, %+" PRId64 " instructions)", title,
-        name(page, callee_name(page->plan, earlier->decision->callee)),
-        number(page, (double)earlier->decision->count), earlier->growth);
+        function_name(page, earlier->decision->callee), number(page, (double)earlier->decision->count),
+        earlier->growth);
 }
 
 static void write_queue(const struct page *page, const struct explanation *explanation)
 {
-    const struct function *caller = plan_facts(page->plan, plan_root(page->plan, explanation->outcome->site));
+    const struct function_result caller =
+        runner_function(page->runner, caller_of(page, explanation->outcome));
     guint count = explanation->earlier->len;
     if (!count) {
-        row(page, "queue", "nothing was inlined into %s before it", name(page, caller->name));
+        row(page, "queue", "nothing was inlined into %s before it", name(page, caller.name));
         return;
     }
     row(page, "queue", "%s inlined into %s before it, from a start of %s instructions",
         count == 1 ? "1 call was" : held(page, g_strdup_printf("%u calls were", count)),
-        name(page, caller->name), number(page, caller->size));
+        name(page, caller.name), number(page, (double)caller.ir_size_before));
     g_autoptr(GArray) sorted = g_array_copy(explanation->earlier);
     write_earlier(page, "the last:    ", &ELEMENTS(sorted, struct earlier)[count - 1]);
     g_array_sort(sorted, largest_growth_first);
@@ -165,11 +177,10 @@ static void write_cgscc(const struct page *page, const struct outcome *outcome)
     write_later(page, "link", "the CGSCC inliner ", outcome->link_late, &count);
     if (outcome->late || outcome->link_late || outcome->inliner != BY_NEITHER)
         return;
-    const struct pipeline *pipeline = page->outcomes->runner->pipeline;
-    uint32_t caller = pipeline_symbol(pipeline, plan_root(page->plan, outcome->site));
-    if (!rules_flag(&page->plan->rules, P_CGSCC))
+    uint32_t caller = runner_function(page->runner, caller_of(page, outcome)).symbol;
+    if (!rules_flag(runner_rules(page->runner), P_CGSCC))
         row(page, "clean-up", "is switched off");
-    else if (caller == NONE || !pipeline->functions[caller].linked)
+    else if (caller == NONE || !runner_function(page->runner, caller).linked)
         row(page, "clean-up", "does not get to it: this copy of the caller is not in the binary");
     else if (outcome->not_imported)
         row(page, "link", "%s", reason_meaning(REASON_NOT_IMPORTED));
@@ -214,20 +225,20 @@ static void write_flips(const struct page *page, const struct outcome *outcome,
             held(page, param_format(param, what_if->from)),
             what_if->planned ? "the policy inlines it" : fates[what_if->inliner],
             what_if->moved ? " where its samples then go, in " : "",
-            what_if->moved ? name(page, plan_facts(page->plan, what_if->root)->name) : "",
-            what_if->text_bytes_change, what_if->calls_change);
+            what_if->moved ? function_name(page, what_if->root) : "", what_if->text_bytes_change,
+            what_if->calls_change);
     }
 }
 
 static void write_frame(const struct page *page, uint32_t function)
 {
     const struct runner *runner = page->outcomes->runner;
-    uint32_t symbol = function == NONE ? NONE : pipeline_symbol(runner->pipeline, function);
+    uint32_t symbol = function == NONE ? NONE : runner_function(runner, function).symbol;
     if (symbol == NONE || stack_frame_bytes(runner, symbol) < LARGE_FRAME)
         return;
     json_auto_t *frame = json_object();
     stack_add_frame(frame, runner, symbol);
-    row(page, "frame", "%s has about %s bytes of stack%s", name(page, plan_facts(page->plan, symbol)->name),
+    row(page, "frame", "%s has about %s bytes of stack%s", function_name(page, symbol),
         number(page, stack_frame_bytes(runner, symbol)),
         held(page, stack_sources_text(frame, page->display.raw_names)));
 }
@@ -235,11 +246,11 @@ static void write_frame(const struct page *page, uint32_t function)
 /* Speed goes without saying, unless the build has another level. */
 static void write_level(const struct page *page, uint32_t function)
 {
-    enum optimize_for level = plan_level(page->plan, function),
-                      built = plan_built_level(page->plan, function);
+    enum optimize_for level = runner_function(page->runner, function).level,
+                      built = runner_function(page->runner, function).built_level;
     if (level == OPTIMIZE_FOR_SPEED && level == built)
         return;
-    row(page, "level", "%s is optimised for %s, %s%s%s", name(page, plan_facts(page->plan, function)->name),
+    row(page, "level", "%s is optimised for %s, %s%s%s", function_name(page, function),
         optimize_for_words[level], level == built ? "as in your build" : "where your build has ",
         level == built ? "" : optimize_for_words[built],
         level == OPTIMIZE_FOR_SPEED ? "" : "; that lowers the CGSCC inliner's thresholds in it");
@@ -248,10 +259,9 @@ static void write_level(const struct page *page, uint32_t function)
 static void write_explanation(const struct page *page, const struct explanation *explanation)
 {
     const struct outcome *outcome = explanation->outcome, *blocker = explanation->blocker;
-    const struct place *place = &plan_call(page->plan, outcome->site)->place;
+    const struct place *place = site_of_outcome(page->outcomes, outcome).place;
     g_string_append_printf(page->out, "\n%s%s%s\n", page->display.colour ? "\033[1m" : "",
-                           context_text(page, outcome->site, outcome->name),
-                           page->display.colour ? "\033[0m" : "");
+                           context_text(page, outcome), page->display.colour ? "\033[0m" : "");
     if (place->file)
         row(page, "source", "%s:%u:%u", held(page, readable_name(place->file, true)), place->line,
             place->column);
@@ -264,17 +274,16 @@ static void write_explanation(const struct page *page, const struct explanation 
     if (blocker) {
         note = held(page, explanation_note(page->outcomes, blocker, page->display.raw_names));
         row(page, "context", "not reached from %s, since the policy left %s (%s): %s",
-            name(page, plan_facts(page->plan, plan_root(page->plan, blocker->site))->name),
-            context_text(page, blocker->site, blocker->name), reason_name(blocker->reason),
-            note ? note : reason_meaning(blocker->reason));
+            function_name(page, caller_of(page, blocker)), context_text(page, blocker),
+            reason_name(blocker->reason), note ? note : reason_meaning(blocker->reason));
     }
     write_figures(page, outcome);
     if (outcome->decision)
         write_queue(page, explanation);
     if (!outcome->planned)
         write_cgscc(page, outcome);
-    write_level(page, plan_root(page->plan, outcome->site));
-    write_frame(page, plan_root(page->plan, outcome->site));
+    write_level(page, caller_of(page, outcome));
+    write_frame(page, caller_of(page, outcome));
     for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
         write_flips(page, outcome, &explanation->what_ifs[question], (enum what_if_question)question);
 }
@@ -334,7 +343,7 @@ void explanation_text(GString *out, const struct answer *answer, struct display 
     const struct runner *runner = answer->outcomes->runner;
     const struct query *query = answer->query;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    const struct page page = {out, answer->outcomes, runner->plan, display, texts};
+    const struct page page = {out, answer->outcomes, runner, display, texts};
     result_describe_inputs(out, runner->testbed);
     g_string_append_printf(out, "setting: %s\n", held(&page, setting_spec(&runner->setting)));
     if (query->names)

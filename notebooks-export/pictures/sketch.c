@@ -5,6 +5,7 @@
 #include "notebooks-export/pictures/sketch.h"
 
 #include "notebooks-export/table.h"
+#include "sim/analysis/reading.h"
 
 /* Okabe and Ito's colours. No two lines differ by colour alone. */
 static const struct {
@@ -59,7 +60,7 @@ static void append_size(GString *label, const struct sketch *sketch, uint32_t fu
         const struct runner *runner = sketch->runs[r]->runner;
         g_autofree char *bytes = grouped_number(runner_function_bytes(runner, function));
         g_string_append(label, r ? "\nB " : sketch->run_count > 1 ? "\nA " : "\n");
-        if (runner_has_function(runner, function))
+        if (runner_function(runner, function).linked)
             g_string_append_printf(label, "~%s bytes", bytes);
         else
             g_string_append(label, "body dropped");

@@ -1,6 +1,7 @@
 /* The contexts and the functions, and all the parts together. */
 #include "notebooks-export/report/data.h"
 
+#include "sim/analysis/reading.h"
 #include "sim/analysis/stack_use.h"
 
 static int widest_first(const void *a, const void *b, void *data)
@@ -91,7 +92,6 @@ static json_t *function_json(const struct findings *findings, const struct funct
 {
     const struct program *program = names->graph->program;
     const struct function *facts = &program->functions[growth->function];
-    const struct final_function *final = &findings->overview->runner->pipeline->functions[growth->function];
     const struct callee_share *share = &findings->shares[growth->function];
     int name = page_function(names, growth->function);
     int module = page_text(names, function_defined(facts) ? program->modules[facts->module].name : NULL);
@@ -99,7 +99,8 @@ static json_t *function_json(const struct findings *findings, const struct funct
     json_t *parts = parts_json(
         frame < LARGE_FRAME ? NULL : stack_frame_parts(findings->overview->runner, growth->function), names);
     return json_pack("[ii ooooo oo]", name, module, json_figure(round(growth->bytes_before)),
-                     json_figure(round(growth->bytes)), json_figure(final->linked ? round(final->calls) : 0),
+                     json_figure(round(growth->bytes)),
+                     json_figure(round(runner_function(findings->overview->runner, growth->function).calls)),
                      json_figure(round(share->text_bytes)), json_figure(round(share->calls)),
                      json_figure(frame), parts);
 }
@@ -121,7 +122,7 @@ json_t *report_data(const struct report_source *source, unsigned rows)
     const struct findings *findings = source->findings;
     json_t *data = json_object();
     g_auto(PageNames) names =
-        page_names_start(data, findings->overview->runner->plan->graph, source->raw_names);
+        page_names_start(data, runner_graph(findings->overview->runner), source->raw_names);
     /* Overloads are numbered in the order that their names come, which is thus the hottest first. */
     add_contexts(data, findings->overview->outcomes, &names, rows);
     data_add_calls(data, findings, &names, rows);

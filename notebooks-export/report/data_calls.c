@@ -23,9 +23,9 @@ static json_t *turn_json(const struct listed_decision *listed, int turn, struct 
 static json_t *call_json(const struct outcomes *outcomes, const struct final_call *call,
                          struct page_names *names)
 {
-    const struct plan *plan = call->last->plan;
+    const struct call_site site = site_of_decision(call->last);
     const struct decision *decision = &call->last->decision;
-    const struct place *place = &plan_call(plan, decision->site)->place;
+    const struct place *place = site.place;
     json_t *turns = json_array();
     for (int turn = 0; turn < CALL_TURNS; turn++)
         if (call->turns[turn])
@@ -35,7 +35,7 @@ static json_t *call_json(const struct outcomes *outcomes, const struct final_cal
     /* In statements of their own, so that the order of the names does not depend on the compiler. */
     int callee = page_function(names, decision->callee);
     int caller = page_function(names, decision->caller);
-    int frame = page_frame(names, plan, decision->site);
+    int frame = page_frame(names, site.trees, site.site);
     int file = page_text(names, place->file);
     int noted = page_text(names, note);
     return json_pack("[iiii II iii o o ii III]", callee, caller, frame, file, (json_int_t)place->line,

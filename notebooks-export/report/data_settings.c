@@ -68,6 +68,14 @@ static json_t *tuning_json(const struct report_source *source)
                      advice_measured_pick(tuning, AIM_SPEED));
 }
 
+static json_t *policies_json(void)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; policies[i]; i++)
+        json_array_append_new(list, json_pack("[ss]", policies[i]->name, policies[i]->summary));
+    return list;
+}
+
 void data_add_settings(json_t *data, const struct report_source *source, struct page_names *names)
 {
     const struct findings *findings = source->findings;
@@ -78,6 +86,7 @@ void data_add_settings(json_t *data, const struct report_source *source, struct 
     for (guint i = 0; i < findings->examined->len; i++)
         json_array_append_new(examined,
                               changes_json(&ELEMENTS(findings->examined, struct examined)[i], names));
+    json_object_set_new(data, "policies", policies_json());
     json_object_update_new(data, result_header(runner->testbed, "report"));
     json_object_update_new(data, json_pack("{so so sb so so}", "title", json_text(source->title), "arguments",
                                            json_text(source->arguments), "can_build", source->can_build,

@@ -88,7 +88,7 @@ static void write_bound(GString *out, const struct notebook_source *source)
 /* Row by row: a profile can have millions of contexts. */
 static void write_contexts(GString *out, const struct notebook_source *source)
 {
-    const struct profile *profile = source->overview->runner->plan->graph->profile;
+    const struct profile *profile = runner_graph(source->overview->runner)->profile;
     g_autoptr(GArray) columns =
         columns_named(COLUMNS("id", "parent", "depth", "location", "samples", "own_samples", "calls", "fate",
                               "reason", "label", "name"));
@@ -116,7 +116,7 @@ static void write_steps(GString *out, const struct notebook_source *source)
     const struct context_outcome *outcomes = source->overview->outcomes->contexts;
     g_autoptr(GArray) columns = columns_named(COLUMNS("id", "step"));
     table_csv_header(out, ELEMENTS(columns, struct column));
-    for (uint32_t c = 1; c < source->overview->runner->plan->graph->profile->context_count; c++) {
+    for (uint32_t c = 1; c < runner_graph(source->overview->runner)->profile->context_count; c++) {
         json_auto_t *row = json_pack("{sI ss}", "id", (json_int_t)c, "step",
                                      outcomes[c].call ? lto_step_word(outcomes[c].step) : "");
         table_csv_row(out, ELEMENTS(columns, struct column), row);
@@ -125,7 +125,7 @@ static void write_steps(GString *out, const struct notebook_source *source)
 
 static json_t *function_row(const struct notebook_source *source, uint32_t index)
 {
-    const struct program *program = source->overview->runner->plan->graph->program;
+    const struct program *program = runner_graph(source->overview->runner)->program;
     const struct function *function = &program->functions[index];
     return json_pack("{sososo}", "label", label_of(source, function->name), "name", json_text(function->name),
                      "module", json_text(program->modules[function->module].name));

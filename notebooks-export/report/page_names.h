@@ -3,7 +3,7 @@
 #ifndef NOTEBOOKS_EXPORT_REPORT_PAGE_NAMES_H
 #define NOTEBOOKS_EXPORT_REPORT_PAGE_NAMES_H
 
-#include "inliner/plan/plan.h"
+#include "sim/analysis/frames.h"
 
 #include <jansson.h>
 

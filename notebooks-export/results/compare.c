@@ -53,11 +53,11 @@ json_t *compare_rows(struct testbed *testbed, const struct setting *settings, co
     g_autoptr(GArray) curve = NULL;
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++) {
-        const struct prepared_graph *before = runner->prepared;
+        const struct graph *before = i ? runner_graph(runner) : NULL;
         runner_start(runner, &settings[i]);
-        if (runner->prepared != before) {
+        if (runner_graph(runner) != before) {
             g_clear_pointer(&curve, g_array_unref);
-            curve = bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
+            curve = bound_curve_of(runner);
         }
         g_autofree char *spec = setting_spec(&settings[i]);
         json_t *row = json_pack("{so}", "policy", json_text(spec));

@@ -1,10 +1,8 @@
 #include "notebooks-export/results/run.h"
 
 #include "callgraph/program/facts.h"
-#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
 #include "sim/analysis/attribution.h"
-#include "sim/analysis/frames.h"
 #include "sim/analysis/saved_result.h"
 
 #include <string.h>
@@ -125,21 +123,18 @@ json_t *result_optional(int64_t value)
 
 json_t *result_decision(const struct listed_decision *listed)
 {
-    const struct plan *plan = listed->plan;
     const struct decision *decision = &listed->decision;
-    const char *callee = callee_name(plan, decision->callee);
-    const struct function *caller = plan_facts(plan, decision->caller);
-    const struct place *place = &plan_call(plan, decision->site)->place;
-    g_autofree char *context = site_context(plan, decision->site, callee);
+    const struct call_site site = site_of_decision(listed);
+    const struct place *place = site.place;
+    const struct decision_names names = names_of_decision(listed);
+    g_autofree char *context = site_context(site.trees, site.site, names.callee);
     return json_pack("{ss so so so so sb ss so so so si sb so sI sI ss so}", "stage",
-                     inliner_word(listed->inliner), "caller", json_text(caller->name), "callee",
-                     json_text(callee), "context", json_text(context), "module",
-                     json_text(plan->graph->program->modules[decision->module].name), "inlined",
-                     decision->inlined, "reason", reason_name(decision->reason), "count",
-                     json_figure((double)decision->count), "cost", result_optional(decision->cost),
-                     "threshold", result_optional(decision->threshold), "depth",
-                     (int)plan->instances[plan->sites[decision->site].instance].depth + 1, "indirect",
-                     plan_call(plan, decision->site)->kind == CALL_INDIRECT, "file",
+                     inliner_word(listed->inliner), "caller", json_text(names.caller), "callee",
+                     json_text(names.callee), "context", json_text(context), "module",
+                     json_text(names.module), "inlined", decision->inlined, "reason",
+                     reason_name(decision->reason), "count", json_figure((double)decision->count), "cost",
+                     result_optional(decision->cost), "threshold", result_optional(decision->threshold),
+                     "depth", (int)site.depth, "indirect", site.indirect, "file",
                      place->file ? json_text(place->file) : json_null(), "line", (json_int_t)place->line,
                      "column", (json_int_t)place->column, "step", lto_step_word(decision->step), "cause",
                      decision->cause ? json_text(decision->cause) : json_null());
@@ -175,22 +170,20 @@ struct decision_source result_decision_source(const struct outcomes *outcomes)
 
 json_t *result_functions(const struct runner *runner)
 {
-    const struct program *program = runner->plan->graph->program;
+    const struct program *program = runner->testbed->program;
     json_t *array = json_array();
     for (uint32_t f = 0; f < program->function_count; f++) {
-        const struct final_function *late = &runner->pipeline->functions[f];
-        if (!late->linked || !function_defined(&program->functions[f]))
+        const struct function_result function = runner_function(runner, f);
+        if (!function.linked || !function_defined(&program->functions[f]))
             continue;
-        json_array_append_new(
-            array, json_pack("{so so so so so sI sI ss}", "name", json_text(program->functions[f].name),
-                             "module", json_text(program->modules[program->functions[f].module].name),
-                             "text_bytes", json_figure(round(runner_function_bytes(runner, f))), "hot_bytes",
-                             json_figure(round(
-                                 MIN((double)runner->code[f].running, runner_function_bytes(runner, f)))),
-                             "calls", json_figure(round(late->calls)), "ir_size_before",
-                             (json_int_t)program->functions[f].size, "ir_size",
-                             (json_int_t)runner->plan->functions[f].size, "optimize_for",
-                             optimize_for_words[plan_level(runner->plan, f)]));
+        json_array_append_new(array, json_pack("{so so so so so sI sI ss}", "name", json_text(function.name),
+                                               "module", json_text(function.module), "text_bytes",
+                                               json_figure(round(function.text_bytes)), "hot_bytes",
+                                               json_figure(round(function.hot_bytes)), "calls",
+                                               json_figure(round(function.calls)), "ir_size_before",
+                                               (json_int_t)function.ir_size_before, "ir_size",
+                                               (json_int_t)function.ir_size, "optimize_for",
+                                               optimize_for_words[function.level]));
         stack_add_frame(json_array_get(array, json_array_size(array) - 1), runner, f);
     }
     return array;
@@ -198,12 +191,12 @@ json_t *result_functions(const struct runner *runner)
 
 json_t *result_callees(const struct runner *runner)
 {
-    const struct program *program = runner->plan->graph->program;
+    const struct program *program = runner->testbed->program;
     g_autofree struct callee_share *shares = callee_shares(runner);
     json_t *array = json_array();
     for (uint32_t f = 0; f <= program->function_count; f++) {
         double bytes = round(shares[f].text_bytes), calls = round(shares[f].calls);
-        const char *name = callee_name(runner->plan, f < program->function_count ? f : NONE);
+        const char *name = runner_name(runner, f < program->function_count ? f : NONE);
         if (bytes != 0 || calls != 0)
             json_array_append_new(array, json_pack("{so so so}", "name", json_text(name), "text_bytes",
                                                    json_figure(bytes), "calls", json_figure(calls)));

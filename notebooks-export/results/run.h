@@ -4,7 +4,7 @@
 
 #include "notebooks-export/table.h"
 #include "sim/analysis/diff.h"
-#include "sim/analysis/outcomes.h"
+#include "sim/analysis/reading.h"
 
 enum { RESULT_SCHEMA = 1 };
 
@@ -63,6 +63,6 @@ void result_text(GString *out, const struct runner *runner, unsigned rows, struc
 void result_csv(GString *out, const struct runner *runner);
 void result_remarks(GString *out, const struct runner *runner);
 /* Those of a plan alone, for -sample-profile-inline-replay. */
-void result_replay(GString *out, const struct plan *plan);
+void result_replay(GString *out, const struct runner *runner);
 
 #endif

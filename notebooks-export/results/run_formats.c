@@ -1,9 +1,7 @@
 /* One run as text, CSV or remarks. */
 #include "notebooks-export/results/run.h"
 
-#include "inliner/plan/levels.h"
 #include "notebooks-export/stack/stack.h"
-#include "sim/analysis/frames.h"
 
 #include <inttypes.h>
 
@@ -35,27 +33,29 @@ static void append_cost(GString *out, const struct decision *decision)
         g_string_append_printf(out, " with (cost=%" PRId64 ")", decision->cost);
 }
 
-static void append_remark(GString *out, const char *prefix, const struct plan *plan,
-                          const struct decision *decision)
+static void append_remark(GString *out, const char *prefix, const struct runner *runner,
+                          const struct listed_decision *listed)
 {
-    const struct place *place = &plan_call(plan, decision->site)->place;
-    g_autofree char *chain = site_chain(plan, decision->site);
+    const struct decision *decision = &listed->decision;
+    const struct call_site site = site_of_decision(listed);
+    const struct place *place = site.place;
+    g_autofree char *chain = site_chain(site.trees, site.site);
     g_autoptr(GString) line = g_string_new(prefix);
     g_string_append_printf(line, "%s:%u:%u: '%s' inlined into '%s' to match profiling context",
                            place->file ? place->file : "<unknown>", place->line, place->column,
-                           callee_name(plan, decision->callee),
-                           plan_facts(plan, plan_root(plan, decision->site))->name);
+                           runner_name(runner, decision->callee), runner_name(runner, site.caller));
     append_cost(line, decision);
     g_string_append_printf(line, " at callsite %s;", chain);
     g_autofree char *safe = readable_name(line->str, true);
     g_string_append_c(g_string_append(out, safe), '\n');
 }
 
-void result_replay(GString *out, const struct plan *plan)
+void result_replay(GString *out, const struct runner *runner)
 {
-    for (guint i = 0; i < plan->decisions->len; i++)
-        if (ELEMENTS(plan->decisions, struct decision)[i].inlined)
-            append_remark(out, "remark: ", plan, &ELEMENTS(plan->decisions, struct decision)[i]);
+    g_autoptr(GArray) all = runner_planned_decisions(runner);
+    for (guint i = 0; i < all->len; i++)
+        if (ELEMENTS(all, struct listed_decision)[i].decision.inlined)
+            append_remark(out, "remark: ", runner, &ELEMENTS(all, struct listed_decision)[i]);
 }
 
 void result_remarks(GString *out, const struct runner *runner)
@@ -64,9 +64,9 @@ void result_remarks(GString *out, const struct runner *runner)
     for (guint i = 0; i < outcomes->policy_decisions; i++) {
         const struct listed_decision *listed = outcomes_decision(outcomes, i);
         /* As lld words them, which is how the steps are told apart. */
-        bool by_linker = runner->plan->rules.build.lto != LTO_NONE && listed->decision.step == AT_LINK;
+        bool by_linker = runner_rules(runner)->build.lto != LTO_NONE && listed->decision.step == AT_LINK;
         if (listed->decision.inlined)
-            append_remark(out, by_linker ? "" : "remark: ", listed->plan, &listed->decision);
+            append_remark(out, by_linker ? "" : "remark: ", runner, listed);
     }
 }
 
@@ -94,11 +94,11 @@ static void append_levels(GString *out, const struct runner *runner)
     unsigned counts[OPTIMIZE_UNSET] = {0};
     bool changed = false;
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++) {
-        if (!runner->pipeline->functions[f].linked || !function_defined(plan_facts(runner->plan, f)))
+        const struct function_result function = runner_function(runner, f);
+        if (!function.linked || !function_defined(&runner->testbed->program->functions[f]))
             continue;
-        enum optimize_for level = plan_level(runner->plan, f);
-        counts[level]++;
-        changed |= level != plan_built_level(runner->plan, f);
+        counts[function.level]++;
+        changed |= function.level != function.built_level;
     }
     if (changed)
         g_string_append_printf(

@@ -1,6 +1,6 @@
 #include "notebooks-export/stack/stack.h"
 
-#include "inliner/pipeline/frames.h"
+#include "sim/analysis/reading.h"
 #include "sim/open/warnings.h"
 
 #include <string.h>
@@ -12,9 +12,9 @@ static json_t *parts_json(const struct runner *runner, const GArray *parts)
     json_t *rows = json_array();
     for (guint i = 0; i < parts->len; i++) {
         const struct stack_part *part = &ELEMENTS(parts, struct stack_part)[i];
-        json_array_append_new(rows, json_pack("{so so}", "name",
-                                              json_text(plan_facts(runner->plan, part->function)->name),
-                                              "bytes", json_figure(part->bytes)));
+        json_array_append_new(rows,
+                              json_pack("{so so}", "name", json_text(runner_name(runner, part->function)),
+                                        "bytes", json_figure(part->bytes)));
     }
     return rows;
 }
@@ -86,7 +86,7 @@ static void append_frame(GString *out, const struct runner *runner, struct stack
 {
     json_auto_t *row = json_object();
     stack_add_frame(row, runner, frame.function);
-    g_autofree char *name = short_name(plan_facts(runner->plan, frame.function)->name, raw_names);
+    g_autofree char *name = short_name(runner_name(runner, frame.function), raw_names);
     g_autofree char *bytes = grouped_number(frame.bytes), *sources = stack_sources_text(row, raw_names);
     g_string_append_printf(out, "  %-9s %s has %s bytes%s\n", label, name, bytes, sources);
 }
@@ -193,16 +193,16 @@ static bool has_measured_frames(const struct program *program)
 
 void stack_warn(GPtrArray *warnings, const struct runner *runner)
 {
-    double limit = runner->plan->rules.values[P_MAX_FRAME];
+    double limit = runner_rules(runner)->values[P_MAX_FRAME];
     if (isfinite(limit) && !has_measured_frames(runner->testbed->program))
         warning_add(warnings, "the facts have no stack frames, so max-frame sees only the locals that they "
                               "list; import the IR again");
-    uint32_t worst = pipeline_worst_frame(runner->pipeline, limit);
+    uint32_t worst = runner_worst_frame(runner);
     if (worst == NONE)
         return;
     json_auto_t *row = json_object();
     stack_add_frame(row, runner, worst);
-    g_autofree char *name = short_name(plan_facts(runner->plan, worst)->name, false),
+    g_autofree char *name = short_name(runner_name(runner, worst), false),
                     *sources = stack_sources_text(row, false);
     warning_add(warnings,
                 "inlining still takes the frame of %s past max-frame, to %.0f bytes%s. Nothing can veto "

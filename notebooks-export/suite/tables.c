@@ -12,7 +12,7 @@ static void set_field(json_t *row, enum measure measure, const char *name, json_
 static void set_change(json_t *row, enum measure measure, double change, double error)
 {
     set_field(row, measure, "change", json_figure(change));
-    set_field(row, measure, "within_error", json_boolean(change_is_unclear(change, error)));
+    set_field(row, measure, "within_error", json_boolean(fabs(change) <= error));
 }
 
 json_t *suite_row(const struct suite *suite, size_t study, size_t setting)

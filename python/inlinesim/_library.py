@@ -5,6 +5,8 @@ import itertools
 import json
 import os
 import pathlib
+import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_uint32, c_void_p
@@ -116,7 +118,9 @@ def names(name_at: Callable[[int], bytes | None]) -> tuple[str, ...]:
 
 def warn(lines: bytes, place: str = "") -> None:
     for line in os.fsdecode(lines).splitlines():
-        warnings.warn(place + line, InputWarning, stacklevel=4)
+        frames = (frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(sys._getframe()))
+        level = next((level for level, package in enumerate(frames, 1) if package != __package__), 1)
+        warnings.warn(place + line, InputWarning, stacklevel=level)
 
 
 class Handle:

@@ -121,6 +121,11 @@ GArray *bound_curve(const struct plan *blank)
     return curve;
 }
 
+GArray *bound_curve_of(const struct runner *runner)
+{
+    return bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
+}
+
 double bound_at(const GArray *curve, double ir_growth)
 {
     const struct bound_point *points = ELEMENTS(curve, struct bound_point);

@@ -5,7 +5,7 @@
 #ifndef SIM_BOUND_BOUND_H
 #define SIM_BOUND_BOUND_H
 
-#include "inliner/plan/plan.h"
+#include "sim/testbed.h"
 
 struct bound_point {
     double ir_growth; /* 0.1 is 10% more IR */
@@ -18,6 +18,9 @@ struct bound_point {
  * nothing is inlined, such as runner->prepared->blank. Free it with g_array_unref().
  */
 GArray *bound_curve(const struct plan *blank);
+
+/* That, for the graph of a runner that has started a run. */
+GArray *bound_curve_of(const struct runner *runner);
 
 double bound_at(const GArray *curve, double ir_growth);
 

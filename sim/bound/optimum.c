@@ -90,8 +90,9 @@ static GArray *frontier_of(GHashTable *best)
     return g_array_set_size(points, kept);
 }
 
-GArray *optimum_frontier(struct plan *plan, uint32_t max_depth, struct error *err)
+GArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err)
 {
+    struct plan *plan = runner->plan;
     g_autoptr(GArray) choices = ARRAY_OF(struct choice);
     g_autoptr(GArray) taken = ARRAY_OF(struct taken);
     g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, g_free);

@@ -11,7 +11,7 @@ enum { OPTIMUM_PLAN_LIMIT = 1 << 21 };
  * It covers the plans of legal inlinings that are up to `max_depth` deep. `plan` must be empty, with its
  * rules set, and is left so. NULL if there are more than OPTIMUM_PLAN_LIMIT plans.
  */
-GArray *optimum_frontier(struct plan *plan, uint32_t max_depth, struct error *err);
+GArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err);
 
 /* NaN if no plan is that small. */
 double optimum_at(const GArray *frontier, double ir_growth);

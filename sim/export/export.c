@@ -28,7 +28,7 @@ static struct export *blank_export(const struct runner *runner, bool forced)
     export->for_clang = setting_for_clang(&runner->applied, &runner->totals, forced);
     export->rust = runner->plan->rules.build.rust;
     export->lto = runner->plan->rules.build.lto != LTO_NONE;
-    export->levels = level_options_for(runner->plan);
+    export->levels = level_options_for(runner);
     export->level_file = level_file_for(&export->levels, export->rust);
     export->link_stack_limit = stack_link_limit(&runner->plan->rules);
     export->departures = ARRAY_OF(struct departure);

@@ -87,8 +87,9 @@ static size_t count_changed(const struct plan *plan, const GArray *compiled)
     return count;
 }
 
-struct level_options level_options_for(const struct plan *plan)
+struct level_options level_options_for(const struct runner *runner)
 {
+    const struct plan *plan = runner->plan;
     g_autoptr(GArray) compiled = list_compiled(plan);
     struct level_options options = {.for_all = g_ptr_array_new_with_free_func(g_free),
                                     .by_name = g_ptr_array_new_with_free_func(g_free),

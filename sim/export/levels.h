@@ -9,6 +9,7 @@
 #define SIM_EXPORT_LEVELS_H
 
 #include "inliner/plan/levels.h"
+#include "sim/testbed.h"
 
 /* Reading bitcode runs the verifier too, unless LLVM has this option. */
 #define UNVERIFIED_BITCODE "-disable-auto-upgrade-debug-info"
@@ -22,7 +23,7 @@ struct level_options {
     size_t changed;               /* the names whose level is not that of the user's build */
 };
 
-struct level_options level_options_for(const struct plan *plan);
+struct level_options level_options_for(const struct runner *runner);
 /* Those that give any program's functions a level, which may be OPTIMIZE_UNSET. */
 struct level_options level_options_for_all(enum optimize_for level);
 void level_options_clear(struct level_options *options);

@@ -21,7 +21,7 @@ void examples_each(const struct runner *runner, void (*take)(void *data, const s
                                   callee,
                                   context,
                                   plan_call(plan, choice->site)->place.file,
-                                  .label = teacher_label(teacher, plan, choice)};
+                                  .label = teacher_label(teacher, student, choice)};
         stepper_features(episode.run, candidate, example.features);
         take(data, &example);
         stepper_decide(episode.run, &candidate, &(double){example.label.inlined}, 1);

@@ -103,9 +103,10 @@ static struct label descend(const struct teacher *teacher, struct copy *copy, co
     return unknown;
 }
 
-struct label teacher_label(const struct teacher *teacher, const struct plan *student,
+struct label teacher_label(const struct teacher *teacher, const struct runner *learner,
                            const struct choice *choice)
 {
+    const struct plan *student = learner->plan;
     g_autoptr(GArray) chain = ARRAY_OF(uint32_t);
     for (uint32_t site = student->instances[student->sites[choice->site].instance].site; site != NONE;
          site = student->instances[student->sites[site].instance].site)

@@ -28,7 +28,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Teacher, teacher_free)
  */
 struct setting teacher_student_setting(const struct teacher *teacher);
 
-struct label teacher_label(const struct teacher *teacher, const struct plan *student,
+struct label teacher_label(const struct teacher *teacher, const struct runner *learner,
                            const struct choice *choice);
 
 #endif

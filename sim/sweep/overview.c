@@ -150,8 +150,7 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
 /* The whole curve may have a corner for every call, and run far past any policy; so it is sampled. */
 static GArray *bound_over_points(const struct overview *overview)
 {
-    g_autoptr(GArray) curve =
-        bound_curve(prepared_graph_blank(overview->runner->prepared, overview->runner->prepared->scope));
+    g_autoptr(GArray) curve = bound_curve_of(overview->runner);
     double low = 0, high = 0;
     for (guint i = 0; i < overview->points->len; i++) {
         low = MIN(low, overview->totals[i].ir_growth);

@@ -87,6 +87,9 @@ def check_zoom(page: Chrome) -> None:
     box(page, TAG).click()
     assert (width_of(page, TAG), width_of(page, "leaf")) == (1, 0.25)
     assert texts(page, "#flame button") == ["all", "main", TAG, "leaf"]
+    assert text(page, "#flame-hidden").startswith("The zoomed box has 40.0% of all samples. Its caller is")
+    ActionChains(page).move_to_element(box(page, "leaf")).perform()
+    assert "(10.0% of all, 25.0% of the zoomed box)" in text(page, "#flame-detail")
     page.back()
     settle(page)
     assert width_of(page, TAG) == 0.4
@@ -101,7 +104,7 @@ def check_zoom(page: Chrome) -> None:
 def check_search(page: Chrome) -> None:
     visit(page, "view=calls")
     cases: dict[str, list[str]] = {
-        " Leaf": ["leaf"], "</script>": [ODD_NAMES[1]], "nan hot": ["NaN"], "absent": []}
+        " Leaf": ["leaf"], "</script>": [ODD_NAMES[1]], "nan hot": ["NaN"], "l?a*f": ["leaf"], "absent": []}
     for wanted, callees in cases.items():
         type_into(page, "#search", wanted)
         assert texts(page, CALLEES) == callees, wanted
@@ -149,9 +152,41 @@ def check_flags(page: Chrome) -> None:
     flags = text(page, "#setting-body pre")
     assert " -mllvm -profile-summary-cutoff-hot=900000 -mllvm -hot-callsite-threshold=225 -Wl," in flags
     click(page, "#setting-body .command button")
+    assert text(page, "#setting-body .command button") == "Copied"
+    press(page, Keys.TAB)
+    assert text(page, "#setting-body .command button") == "Copy"
     visit(page, "view=calls")
     type_into(page, "#search", Keys.CONTROL + "v")
     assert one(page, "#search").get_attribute("value") == flags
+
+
+def check_back_and_more(page: Chrome) -> None:
+    visit(page, "view=settings")
+    assert "the hottest chain of calls first" in text(page, "#comparison")
+    cell = "#heat-size a[title='llvm:hot-percentile=80,hot-callsite-threshold=500']"
+    page.execute_script("arguments[0].scrollIntoView({block: 'center'})", one(page, cell))
+    scroll = page.execute_script("return scrollY")
+    click(page, cell)
+    assert scroll > page.execute_script("return scrollY") == 0
+    page.back()
+    settle(page)
+    assert page.execute_script("return scrollY") == scroll
+    assert one(page, ".left-by a") == one(page, cell) == page.switch_to.active_element
+    visit(page, "view=functions&rows=200")
+    while one(page, "#more-functions").is_displayed():
+        before = len(texts(page, "#functions tbody tr"))
+        one(page, "#more-functions").send_keys(Keys.ENTER)
+        settle(page)
+    assert page.switch_to.active_element == one(page, f"#functions tbody tr:nth-child({before + 1}) a")
+
+
+def check_steps(page: Chrome) -> None:
+    counts = []
+    for step in "", "compile", "link":
+        visit(page, f"view=calls&outcome=policy&step={step}")
+        counts.append(int(text(page, "#found").split()[0].replace(",", "")))
+    assert counts[0] == counts[1] + counts[2] and min(counts) > 0
+    assert set(texts(page, "#calls .badge")) == {"inlined by the sample loader at the link"}
 
 
 def check_every_view_is_readable(page: Chrome) -> None:
@@ -160,6 +195,12 @@ def check_every_view_is_readable(page: Chrome) -> None:
         visit(page, f"view={view}")
         assert page.execute_script("return document.documentElement.scrollWidth <= innerWidth"), view
         assert page.execute_script(LEAST_CONTRAST) >= 4.5, view
+    phone = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    visit(page, "view=settings")
+    settle(page)
+    assert page.execute_script("return document.documentElement.scrollWidth <= 390")
+    page.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
 def check_cpp_names(page: Chrome) -> None:
@@ -171,6 +212,10 @@ def check_cpp_names(page: Chrome) -> None:
         search(page, "calls", spelling)
         assert page.execute_script("return namesMatching(stateQuery())[arguments[0]]", overload), spelling
         assert texts(page, CALLEES), spelling
+    scopes = next(name[1] for name in names if name[1].startswith("std::__cxx11::"))
+    for spelling in scopes.replace("__cxx11::", ""), scopes[:-2].removeprefix("std::__cxx11::") + "*":
+        found = page.execute_script("return namesMatching(arguments[0])", spelling)
+        assert found[[name[1] for name in names].index(scopes)], spelling
     search(page, "calls", "unsigned")
     assert "only in the namespaces, parameters or template arguments" in text(page, "#found")
     click(page, "#found a")
@@ -199,8 +244,8 @@ def main() -> None:
         open_page(page, folder / "tuned.html")
         check_tuning(page, json.loads((folder / "tuned/tune.json").read_text()))
         figures.check(page, folder / "c")
-        for check in (check_flags, claims.check_flips, claims.check_commands_find_their_calls,
-                      claims.check_counts, claims.check_choice_of_setting):
+        for check in (check_flags, check_back_and_more, check_steps, claims.check_flips,
+                      claims.check_commands_find_their_calls, claims.check_counts, claims.check_choice_of_setting):
             check(page)
         figures.check(page, folder / "cpp")
         check_cpp_names(page)

@@ -12,7 +12,7 @@ static void expect_bounds(const char *profile, const char *functions, const doub
     struct error err;
     run_spec(runner, "none");
     g_autoptr(GArray) curve = bound_curve(runner->plan);
-    g_autoptr(GArray) frontier = optimum_frontier(runner->plan, 8, &err);
+    g_autoptr(GArray) frontier = optimum_frontier(runner, 8, &err);
     for (size_t i = 0; i < count; i++) {
         cr_expect_eq(bound_at(curve, rows[i][0]), rows[i][1], "at %g: %g", rows[i][0],
                      bound_at(curve, rows[i][0]));
@@ -75,7 +75,7 @@ static void check_random_program(unsigned seed, unsigned size, uint32_t depth)
     struct error err;
     run_spec(runner, "none");
     g_autoptr(GArray) curve = bound_curve(runner->plan);
-    g_autoptr(GArray) frontier = depth ? optimum_frontier(runner->plan, depth, &err) : NULL;
+    g_autoptr(GArray) frontier = depth ? optimum_frontier(runner, depth, &err) : NULL;
     cr_assert(frontier || !depth, "seed %u: %s", seed, err.message);
     for (guint i = 0; frontier && i < frontier->len; i++) {
         struct bound_point best = ELEMENTS(frontier, struct bound_point)[i];
