@@ -154,7 +154,8 @@ struct policy_job runner_job(struct runner *runner, const struct estimator *esti
                                .sizes = runner->testbed->sizes,
                                .common = setting->values,
                                .orders = setting->orders,
-                               .estimator = estimator};
+                               .estimator = estimator,
+                               .name = setting_name(setting)};
 }
 
 static bool run_policy(struct runner *runner, struct error *err)

@@ -37,5 +37,5 @@ bool policy_check_plan(const struct policy_job *job, struct error *err)
     return !job->plan->overflowed ||
            error_set(err,
                      "the policy %s made over %u calls by inlining, which is the limit; give it a max-bloat",
-                     job->policy->name, plan_site_limit(job->plan->graph));
+                     job->name ? job->name : job->policy->name, plan_site_limit(job->plan->graph));
 }

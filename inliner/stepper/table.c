@@ -11,8 +11,8 @@ static bool exists(struct inlinesim_run *run, const char *what, int64_t number, 
 {
     bool found = number >= 0 && number < count;
     if (!found && !run->failed)
-        error_format(run->err, run->job->policy->name, 0,
-                     "it asked for %s %" G_GINT64_FORMAT ", and there is none", what, number);
+        error_format(run->err, run->job->name, 0, "it asked for %s %" G_GINT64_FORMAT ", and there is none",
+                     what, number);
     run->failed |= !found;
     return found;
 }
@@ -209,7 +209,7 @@ static void consult(struct inlinesim_run *run, const char *spec)
     if (run->failed || take_advice(run, spec, &cause))
         return;
     run->failed = true;
-    error_format(run->err, run->job->policy->name, 0, "it consulted \"%s\": %s", spec, cause.message);
+    error_format(run->err, run->job->name, 0, "it consulted \"%s\": %s", spec, cause.message);
 }
 
 static int advised(struct inlinesim_run *run, uint32_t candidate)

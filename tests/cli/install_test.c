@@ -29,26 +29,25 @@ Test(install, works_from_a_prefix_and_uninstalls)
 {
     shell_ok(MAKE "install PREFIX=\"$T/my tools\"");
     expect_main_job("\"$T/my tools\"");
-    scratch_file("use.c",
-                 "#include <inlinesim/plugin.h>\n#include \"sim/testbed.h\"\n"
-                 "int main(int argc, char **argv) {\n"
-                 "    struct error err;\n"
-                 "    struct testbed *testbed = testbed_new(profile_load(argv[1], &err), NULL, &err);\n"
-                 "    int samples = (int)testbed->graph->samples;\n"
-                 "    testbed_free(testbed);\n"
-                 "    return samples != 2000;\n"
-                 "}\n");
-    shell_ok("cd $T && export PKG_CONFIG_PATH=\"$T/my tools/lib/pkgconfig\" && "
-             "eval ${CC:-cc} $CFLAGS use.c $(pkg-config --cflags --libs inlinesim) -o use && ./use a.prof");
-    /* No two headers clash. */
-    shell_ok("cd $T && export PKG_CONFIG_PATH=\"$T/my tools/lib/pkgconfig\" && "
-             "find 'my tools/include' -name '*.h' -printf '#include \"%%p\"\\n' >all.c && test -s all.c && "
-             "eval ${CC:-cc} -fsyntax-only all.c $(pkg-config --cflags inlinesim)");
+    /* The manual's program, with nothing but the public headers and the shared library. */
+    cr_expect_str_eq(
+        shell_ok("cd \"$T/my tools\" && find include lib/libinlinesim* ! -type d | LC_ALL=C sort"),
+        "include/inlinesim/inlinesim.h\ninclude/inlinesim/plugin.h\nlib/libinlinesim.so\nlib/"
+        "libinlinesim.so.0\n");
+    expect_contains(
+        shell_ok(
+            "sed -n '/^```c$/,/^```$/{/^```/!p}' docs/library.md >$T/pays.c && cd $T && "
+            "export PKG_CONFIG_PATH=\"$T/my tools/lib/pkgconfig\" LD_LIBRARY_PATH=\"$T/my tools/lib\" && "
+            "eval c++ -x c++ -Wall -Werror -fsyntax-only pays.c $(pkg-config --cflags inlinesim) && "
+            "eval ${CC:-cc} $CFLAGS -Wall -Werror pays.c $(pkg-config --cflags --libs inlinesim) -o pays && "
+            "./pays 'my tools/share/inlinesim/datasets/tiny'"),
+        "The plan's 1 inlinings are marked in plan/plan.prof");
     cr_expect_str_empty(shell_ok(MAKE "uninstall PREFIX=\"$T/my tools\" && find \"$T/my tools\" ! -type d"));
 }
 
 Test(install, the_package_works_and_names_its_libraries)
 {
+    skip_if_sanitized();
     shell_ok(MAKE "deb DEB_DIR=$T && dpkg-deb -x $T/inlinesim_*.deb $T/root");
     expect_main_job("$T/root/usr");
     const char *depends = shell_ok("dpkg-deb -f $T/inlinesim_*.deb Depends");
@@ -58,25 +57,25 @@ Test(install, the_package_works_and_names_its_libraries)
     shell_ok("cd $T/root/usr/share && ls man/man1/inlinesim.1.gz bash-completion/completions/inlinesim "
              "doc/inlinesim/docs/tutorial.md inlinesim/datasets/{builds.tsv,programs/rapidxml.cpp}");
     expect_contains(shell_ok("dpkg-deb -f $T/inlinesim_*.deb Built-Using"), "libiberty (= ");
-    /* A sanitized build is no package to judge, and lintian is slow. */
-    if (shell("grep -q __asan_init $INLINESIM").status)
-        cr_expect_str_empty(shell("lintian --allow-root $T/inlinesim_*.deb || echo failed").out);
+    cr_expect_str_empty(shell("lintian --allow-root $T/inlinesim_*.deb || echo failed").out);
 }
 
 /* Their licences do not mix. */
 Test(install, no_executable_links_both_gsl_and_graphviz)
 {
     cr_expect_str_eq(
-        shell_ok("for name in inlinesim{,-import,-draw}; do echo $name $(ldd $(dirname $INLINESIM)/$name | "
+        shell_ok("for name in inlinesim{,-import,-draw} libinlinesim.so; do echo $name $(ldd $(dirname "
+                 "$INLINESIM)/$name | "
                  "grep -oE 'lib(gsl|cgraph|LLVM)\\b' | sort -u); done"),
-        "inlinesim libgsl\ninlinesim-import libLLVM\ninlinesim-draw libcgraph\n");
+        "inlinesim libgsl\ninlinesim-import libLLVM\ninlinesim-draw libcgraph\nlibinlinesim.so\n");
 }
 
 Test(install, a_build_without_the_optional_parts_says_what_to_install)
 {
+    skip_if_sanitized();
     /* With the objects of the build under test, only Chart.js's place is compiled again. */
     struct output built =
-        shell("mkdir $T/b && cp -a $(dirname $INLINESIM)/{obj,libinlinesim.a} $T/b && MAKEFLAGS= make -s "
+        shell("mkdir $T/b && cp -a $(dirname $INLINESIM)/{obj,libinlinesim.so*} $T/b && MAKEFLAGS= make -s "
               "BUILD=$T/b "
               "GRAPHVIZ_PACKAGES=no-such-package CHART_JS=$T/none LLVM_CONFIG=false LDFLAGS=-fno-lto");
     cr_assert_eq(built.status, 0, "%s", built.err);
@@ -115,6 +114,7 @@ Test(install, completion_knows_commands_options_policies_and_keys)
         {"report a.prof --ou", "--out --output"},
         {"run a.prof --format ", "text json csv remarks"},
         {"run a.prof --format=j", "json"},
+        {"dot a.prof --view q", "queue"},
         {"run a.prof --policy hott", "hottest"},
         {"run a.prof --policy llvm:hot-perc", "hot-percentile="},
         {"run a.prof --policy=llvm:limit-min=1,growth-l", "1,growth-limit="},

@@ -32,6 +32,7 @@ static json_int_t text_bytes(const char *binary)
 /* That the winner is no larger would show nothing, since tune can always return the default. */
 Test(manual, the_tutorial_ends_with_the_builds_that_tune_measured)
 {
+    skip_if_sanitized();
     run_in_a_checkout(
         shell_ok(SH_BLOCKS "docs/tutorial.md | sed '/^inlinesim tune/s/$/ --builds 2 --points 40/'"));
     const json_t *sizes =

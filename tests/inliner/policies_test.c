@@ -161,8 +161,8 @@ Test(policies, features_has_a_row_for_each_candidate)
         shell_ok("inlinesim features " TINY " --policy hottest:hot-count=100,max-depth=1 | tr -d '\\r' | "
                  "cut -d, -f4-9,18,25-27"),
         "context,call_count,cost,growth,depth,caller_size,is_hot,inlined,reason,cleanup_inlined\n"
-        "loop:3 @ leaf,1000,75,18,1,22,1,1,hot,0\n"
         "main:1 @ wrapper,1,60,10,1,10,0,0,cold,0\n"
         "main:2 @ log,10,20,6,1,10,0,0,cold,1\n"
-        "wrapper:1 @ loop,1,110,20,1,12,0,0,cold,0\n");
+        "wrapper:1 @ loop,1,110,20,1,12,0,0,cold,0\n"
+        "loop:3 @ leaf,1000,75,18,1,22,1,1,hot,0\n");
 }

@@ -118,5 +118,6 @@ Test(llvm, stb_as_shipped_and_as_imported)
 
 Test(llvm, toml_as_shipped)
 {
+    skip_if_sanitized();
     try_dataset("toml", "clang++-19 toml.cpp");
 }

@@ -33,14 +33,69 @@ Test(dot, inlined_bodies_are_grouped_inside_their_function)
     cr_expect_str_eq(groups, "[[\"main\",\"log\"],[\"loop\",\"leaf\"]]\n");
 }
 
-Test(dot, two_policies_are_told_apart)
+Test(dot, two_policies_are_told_apart_by_their_binaries)
 {
-    const char *both = TINY " --policy llvm:cold-threshold=0,hot-count=100 --policy llvm";
-    const char *expected = "loop>leaf inlined only by A\nmain>log inlined only by B\n"
-                           "main>wrapper inlined by neither\nwrapper>loop inlined by neither\n";
-    cr_expect_str_eq(arrows(both), expected);
-    cr_expect_str_eq(arrows(keep(g_strconcat(both, " --view contexts", NULL))), expected);
-    expect_contains(arrows(TINY " --policy llvm --policy llvm:hot-count=100"), "main>log inlined by both\n");
+    const char *both = TINY " --set cleanup=0 --policy llvm:cold-threshold=0,hot-count=100 --policy llvm";
+    cr_expect_str_eq(arrows(both), "loop>leaf inlined only by A\nmain>log inlined only by B\n");
+    cr_expect_str_eq(arrows(keep(g_strconcat(both, " --view contexts", NULL))),
+                     "loop>leaf inlined only by A\nmain>log inlined only by B\n"
+                     "main>wrapper inlined by neither\nwrapper>loop inlined by neither\n");
+    /* The policy inlines leaf in one, and the CGSCC inliner in the other. */
+    const char *alike = TINY " --policy llvm --policy llvm:hot-count=100";
+    cr_expect_str_empty(arrows(alike));
+    expect_contains(arrows(keep(g_strconcat(alike, " --view contexts", NULL))),
+                    "loop>leaf inlined by both\n");
+}
+
+Test(dot, every_difference_is_one_of_diff_and_its_five_largest_are_drawn)
+{
+    static const char *const programs[] = {"datasets/cmark", "datasets/rapidxml",
+                                           "datasets/mawk --program datasets/mawk/O3-facts.json.gz"};
+    for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
+        shell_ok(
+            "A='%s --policy llvm --policy cluster --raw-names'; inlinesim diff $A --format json >$T/diff && "
+            "inlinesim dot $A >$T/calls.dot && inlinesim dot $A --view contexts >$T/contexts.dot",
+            programs[i]);
+        shell_ok("cd $T && gvpr 'E[$.tooltip == \"inlined only*\"] { printf(\"%%s %%s\\n\", $.tail.tooltip, "
+                 "$.head.tooltip); }' *.dot | sort -u >drawn && "
+                 "jq -r '.decisions[] | select([.old.outcome, .new.outcome | . == \"policy\" or . == "
+                 "\"cleanup\"] | .[0] != .[1]) | "
+                 ".context | split(\" @ \")[-2:] | \"\\(.[0] | sub(\":[0-9.]+$\"; \"\")) \\(.[1])\"' diff | "
+                 "sort -u >listed && test $(wc -l <drawn) -ge 3");
+        cr_expect_str_empty(shell_ok("cd $T && comm -23 drawn listed"));
+        cr_expect_str_empty(shell_ok("cd $T && comm -23 <(jq -r '.functions[:5][].name' diff | sort) <(gvpr "
+                                     "'N { print($.tooltip); }' calls.dot | sort)"));
+    }
+}
+
+Test(dot, title_and_legend_can_be_left_out_and_name_no_folder)
+{
+    static const char *const views[] = {"calls", "contexts", "queue"};
+    shell_ok("inlinesim export datasets/tiny --policy hottest --out $T/plan");
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+        const char *command = keep(g_strdup_printf(
+            "inlinesim dot $PWD/datasets/tiny --policy listed:file=$T/plan/calls.txt --view %s", views[i]));
+        expect_contains(shell_ok("%s", command), " tiny, under listed:file=calls.txt.");
+        cr_expect_str_eq(shell_ok("%s --no-title | grep -oE 'Legend|tiny'", command), "Legend\n");
+        cr_expect_str_eq(shell_ok("%s --no-legend | grep -oE 'Legend|tiny'", command), "tiny\n");
+    }
+    expect_contains(shell_ok("inlinesim dot datasets/tiny --policy $T/plan/ --policy llvm"),
+                    "A is plan; B is llvm.");
+}
+
+/* main has 10 instructions, and a limit of 15. log comes first, and takes it to 16. */
+Test(dot, the_queue_shows_each_pick_and_where_the_limit_stopped_it)
+{
+    cr_expect_str_eq(
+        shell_ok("inlinesim dot " TINY
+                 " --view queue --set hot-count=1 --set growth-limit=1 --set limit-min=15 --focus main "
+                 "--no-title --no-legend --format svg | sed -n 's|.*>\\(.*\\)</text>|\\1|p' | tail -n +8 | "
+                 "paste -sd '|'"),
+        "1|log|10|20|inlined: hot|16|The limit of 15 instructions stops it here.|2|wrapper|1|&#45;|left: "
+        "size&#45;limit|16\n");
+    struct output leaf = shell("inlinesim dot " TINY " --view queue --focus leaf");
+    cr_expect_eq(leaf.status, 1);
+    expect_contains(leaf.err, "weighs no call in leaf");
 }
 
 Test(dot, focus_depth_and_threshold_narrow_the_picture)
@@ -57,7 +112,7 @@ Test(dot, focus_depth_and_threshold_narrow_the_picture)
     expect_contains(missed.err, "nearest:\n  wrapper");
 }
 
-Test(dot, a_real_profile_gives_80_nodes_and_the_same_bytes_each_time)
+Test(dot, a_real_profile_can_be_read_on_a_page_and_gives_the_same_bytes_each_time)
 {
     static const char *const views[] = {"--view calls", "--view contexts",
                                         "--policy llvm --policy hottest:max-bloat=5"};
@@ -65,7 +120,10 @@ Test(dot, a_real_profile_gives_80_nodes_and_the_same_bytes_each_time)
         shell_ok(
             "inlinesim dot " DATASET("toml") " %s -o $T/a.dot && dot -Tsvg $T/a.dot | grep -c 'Left out'",
             views[i]);
-        cr_expect_eq(node_count("a.dot"), 80);
+        cr_expect_geq(node_count("a.dot"), 10);
+        cr_expect_str_eq(shell_ok("dot -Tsvg $T/a.dot | awk -F '[\"( ]+' '/^<svg/ {print ($3 + 0 <= 541), "
+                                  "($5 + 0 <= 721)} /id=\"graph0/ {print ($8 >= 0.7)}'"),
+                         "1 1\n1\n", "%s", views[i]);
         shell_ok("MALLOC_MMAP_THRESHOLD_=64 inlinesim dot " DATASET("toml") " %s | cmp - $T/a.dot", views[i]);
     }
 }

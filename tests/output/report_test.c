@@ -132,6 +132,7 @@ static void write_real_report(const char *name, const char *dataset, const char 
 
 Test(report, works_in_chromium)
 {
+    skip_if_sanitized();
     write_real_report("c", "mawk", "O3-facts.json.gz");
     write_real_report("cpp", "rapidxml", "facts.json.gz");
     shell_ok(TUNE_TINY " && inlinesim report " TINY " --tuned $T/tuned -o $T/tuned.html");

@@ -129,6 +129,7 @@ Test(build_systems, a_shared_library_has_a_full_link_of_its_own)
 
 Test(build_systems, meson_with_thin_lto)
 {
+    skip_if_sanitized();
     expect_three_commands("export CFLAGS=-flto=thin LDFLAGS=-fuse-ld=lld",
                           "meson setup \"$INLINESIM_BUILD\" && ninja -C \"$INLINESIM_BUILD\"",
                           "meson setup --native-file tuned/inlinesim.ini release && ninja -C release",
@@ -138,6 +139,7 @@ Test(build_systems, meson_with_thin_lto)
 
 Test(build_systems, autotools)
 {
+    skip_if_sanitized();
     expect_three_commands("export CC=clang-19",
                           "cp -r . \"$INLINESIM_BUILD\" && cd \"$INLINESIM_BUILD\" && "
                           "if [ -d ../../configured ]; then cp -pr ../../configured/. .; else autoreconf -i "

@@ -89,3 +89,9 @@ json_t *shell_json(const char *format, ...)
     keep((char *)value);
     return value;
 }
+
+void skip_if_sanitized(void)
+{
+    if (!shell("grep -q __asan_init $INLINESIM").status)
+        cr_skip_test("it runs in the plain build");
+}

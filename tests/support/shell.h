@@ -25,6 +25,10 @@ const char *scratch_file(const char *name, const char *text);
 /* Frees a text when the test ends. */
 const char *keep(char *text);
 
+/* Skips a test in the sanitized build. For one whose time goes into other programs, or that loads the library
+ * into one. */
+void skip_if_sanitized(void);
+
 /* A shipped dataset's profile and facts, as arguments. */
 #define DATASET(name) "datasets/" name "/cs.afdo.gz --program datasets/" name "/facts.json.gz"
 #define TINY "datasets/tiny/profile.prof --program datasets/tiny/facts.json"
