@@ -13,3 +13,5 @@ $(CHART_COPY): always
 $(call compiled,notebooks-export/report): PROJECT_FLAGS += -DCHART_JS='"$(CHART_COPY)"'
 $(BUILD)/obj/notebooks-export/report/assets.o: $(wildcard $(ASSETS)/*) $(CHART_COPY)
 $(BUILD)/obj/notebooks-export/builds/templates.o: $(wildcard notebooks-export/builds/templates/*)
+# An archive's index lacks what an LTO object defines in assembly.
+$(BUILD)/obj/notebooks-export/report/assets.o $(BUILD)/obj/notebooks-export/builds/templates.o: override CFLAGS += -fno-lto

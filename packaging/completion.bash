@@ -16,7 +16,7 @@ _inlinesim_keys() { "$1" policies "${@:2}" | sed -n 's/^  \([a-z0-9-]\+\)=.*/\1/
 _inlinesim_choices() {
   ARGP_HELP_FMT='' "$1" "$2" --help |
     awk -v option="$3=" '/^$|^ +(-., )?--/ { inside = index($0, option) } inside' | sed 's/^ *\(-., \)\?--[^ ]*//' |
-    grep -owE 'text|json|csv|remarks|extbinary|dot|svg|png|pdf|size|speed|contexts|calls' | awk '!seen[$0]++'
+    grep -owE 'text|json|csv|remarks|extbinary|dot|svg|png|pdf|size|speed|contexts|calls|queue' | awk '!seen[$0]++'
 }
 
 # Prints the candidates for an option's value, and fails if they are files.

@@ -7,10 +7,17 @@
 
 enum { LONGEST_MANGLED = 1000 };
 
+/* cplus_demangle() does the same, but links code that exits. Rust's older names are valid C++ ones too. */
+static char *demangle(const char *symbol, int options)
+{
+    char *rust = rust_demangle(symbol, options | DMGL_AUTO);
+    return rust ? rust : cplus_demangle_v3(symbol, options | DMGL_AUTO);
+}
+
 char *name_demangle(const char *text)
 {
     g_autofree char *bare = g_strndup(text, name_canonical_length(text, ELIDE_SELECTED, false));
-    char *readable = cplus_demangle(bare, DMGL_PARAMS | DMGL_ANSI | DMGL_AUTO);
+    char *readable = demangle(bare, DMGL_PARAMS | DMGL_ANSI);
     return readable ? readable : g_strdup(text);
 }
 
@@ -55,11 +62,11 @@ static char *without_brackets(const char *at)
  */
 static char *demangle_name(const char *symbol)
 {
-    char *full = cplus_demangle(symbol, DMGL_AUTO);
+    char *full = demangle(symbol, DMGL_NO_OPTS);
     for (size_t end = strnlen(symbol, LONGEST_MANGLED); !full && end > 2 && g_str_has_prefix(symbol, "_Z");
          end--) {
         g_autofree char *cut = symbol[end] == 'I' ? g_strdup_printf("%.*sE", (int)end, symbol) : NULL;
-        full = cut ? cplus_demangle(cut, DMGL_AUTO) : NULL;
+        full = cut ? demangle(cut, DMGL_NO_OPTS) : NULL;
     }
     return full;
 }

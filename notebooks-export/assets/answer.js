@@ -213,8 +213,9 @@ views.set("setting", () => {
   const examined = report.examined.find((each) => report.points[each.point].policy === point.policy);
   const diff = command(`inlinesim diff ${report.arguments} --policy ${quoted(usual.policy)} --policy ${quoted(point.policy)}`, "the command for the changes");
   fill("setting-title", roleOf(point) || "Setting", ": ", code(point.policy));
-  fill("setting-body", describePolicy(point),
+  fill("setting-body",
     point.is_default ? "" : [paragraph(describeMeasurement(point)), estimate("size", point), estimate("speed", point)],
+    describePolicy(point),
     make("h3", "Build it"), paragraph(point.advice), point.flags ? command(point.flags, "the flags") : "",
     point.is_default ? "" : [
       point.can_confirm ? [make("h3", "Confirm it"), tuneCommand(report.picks.speed === index || sizeChange(point) > 0 ? "speed" : "size", point)] : "",

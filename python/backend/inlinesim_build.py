@@ -47,8 +47,10 @@ def package_files() -> dict[str, bytes]:
     files = {f"inlinesim/{path.name}": path.read_bytes()
              for path in pathlib.Path("python/inlinesim").iterdir() if path.is_file()}
     datasets = pathlib.Path("datasets")
-    for path in datasets / "README.md", *datasets.glob("*/**/study.json"), *datasets.glob("*/**/*.gz"):
-        files[f"inlinesim/{path}"] = path.read_bytes()
+    studies = [study.parent for study in datasets.glob("*/**/study.json")]
+    for path in datasets / "README.md", *(path for study in studies for path in study.iterdir()):
+        if path.is_file():
+            files[f"inlinesim/{path}"] = path.read_bytes()
     return files | {f"inlinesim/{LIBRARY}": build_library()}
 
 

@@ -54,7 +54,9 @@ struct copy {
 static struct label label_in_plan(const struct teacher *teacher, struct copy *copy, uint32_t site,
                                   const struct outcome *outcome)
 {
-    bool at_link = !outcome->planned && outcome->inliner == BY_POLICY;
+    /* A plan for the whole program has the link's choices too. The build only replays them. */
+    bool at_link = teacher->runner->plan->scope != PLAN_PROGRAM && !outcome->planned &&
+                   outcome->inliner == BY_POLICY;
     const struct site *linked = at_link ? twin_site(&teacher->twins, AT_LINK, site, outcome->callee) : NULL;
     *copy = linked ? (struct copy){teacher->runner->pipeline->plan, linked->inlined}
                    : (struct copy){copy->plan, copy->plan->sites[site].inlined};

@@ -56,7 +56,7 @@ static const char *levels_and_options(const struct runner *runner)
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
         g_string_append_printf(text, "%s ", optimize_for_words[plan_level(runner->plan, f)]);
     g_string_append_c(text, '|');
-    struct level_options options = level_options_for(runner->plan);
+    struct level_options options = level_options_for(runner);
     const GPtrArray *lists[] = {options.for_all, options.by_name};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (guint i = 0; i < lists[list]->len; i++)

@@ -58,7 +58,7 @@ Test(dot, every_difference_is_one_of_diff_and_its_five_largest_are_drawn)
             programs[i]);
         shell_ok("cd $T && gvpr 'E[$.tooltip == \"inlined only*\"] { printf(\"%%s %%s\\n\", $.tail.tooltip, "
                  "$.head.tooltip); }' *.dot | sort -u >drawn && "
-                 "jq -r '.decisions[] | select([.old.outcome, .new.outcome | . == \"policy\" or . == "
+                 "jq -r '.decisions[] | select([.old_outcome, .new_outcome | . == \"policy\" or . == "
                  "\"cleanup\"] | .[0] != .[1]) | "
                  ".context | split(\" @ \")[-2:] | \"\\(.[0] | sub(\":[0-9.]+$\"; \"\")) \\(.[1])\"' diff | "
                  "sort -u >listed && test $(wc -l <drawn) -ge 3");
@@ -165,7 +165,7 @@ Test(dot, a_deep_context_keeps_its_hot_end_and_a_wide_call_its_hottest_targets)
     const char *deep = profile_with_deep_context(30000), *wide = profile_with_many_targets(50000);
     expect_contains(arrows(keep(g_strconcat(deep, " --view contexts", NULL))), ">f29999 ");
     shell_ok("inlinesim dot %s -o $T/a.dot && grep -q f29999 $T/a.dot", deep);
-    expect_contains(arrows(wide), "main>t49921 ");
+    expect_contains(arrows(keep(g_strconcat(wide, " --nodes 80", NULL))), "main>t49921 ");
 }
 
 Test(dot, a_profile_without_samples_gives_an_empty_picture)

@@ -14,7 +14,7 @@ Test(study, stands_for_a_profile_and_a_program_in_every_command)
                                            "features",
                                            "sweep --vary hot-count=10,100",
                                            "diff --policy hottest",
-                                           "dot",
+                                           "dot --no-title",
                                            "stability"};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         int name = (int)strcspn(commands[i], " ");

@@ -163,7 +163,7 @@ def check_flags(page: Chrome) -> None:
 def check_back_and_more(page: Chrome) -> None:
     visit(page, "view=settings")
     assert "the hottest chain of calls first" in text(page, "#comparison")
-    cell = "#heat-size a[title='llvm:hot-percentile=80,hot-callsite-threshold=500']"
+    cell = "#heat-size a[title='llvm:hot-percentile=90,hot-callsite-threshold=225']"
     page.execute_script("arguments[0].scrollIntoView({block: 'center'})", one(page, cell))
     scroll = page.execute_script("return scrollY")
     click(page, cell)
