@@ -40,7 +40,7 @@ static char *keep_path(struct inlinesim_study *study, const char *path)
 static bool take_option(struct inlinesim_study *study, const char *option, struct error *err)
 {
     struct inputs *inputs = &study->inputs;
-    const char *equals = strchr(option, '='), *value = equals ? equals + 1 : NULL;
+    const char *equals = strchr(option, '='), *value = equals ? equals + 1 : "";
     if (g_str_has_prefix(option, "--program="))
         g_ptr_array_add(inputs->programs, keep_path(study, value));
     else if (g_str_has_prefix(option, "--set="))

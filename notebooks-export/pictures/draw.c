@@ -93,7 +93,7 @@ bool picture_page_scale(const struct picture *picture, double *scale, struct err
                *height = width ? strstr(width, "height=\"") : NULL;
     if (!height)
         return error_at(err, drawer.name, 0, "Graphviz gave the picture no size");
-    *scale = MIN(PAGE_WIDTH / g_ascii_strtod(strchr(width, '"') + 1, NULL),
-                 PAGE_HEIGHT / g_ascii_strtod(strchr(height, '"') + 1, NULL));
+    *scale = MIN((double)PAGE_WIDTH / g_ascii_strtod(strchr(width, '"') + 1, NULL),
+                 (double)PAGE_HEIGHT / g_ascii_strtod(strchr(height, '"') + 1, NULL));
     return true;
 }

@@ -64,7 +64,7 @@ struct picture *picture_new(const char *name)
 void picture_fit_page(struct picture *picture)
 {
     const double inch = 72;
-    picture_set(picture->graph, "size", "%g,%g", PAGE_WIDTH / inch, PAGE_HEIGHT / inch);
+    picture_set(picture->graph, "size", "%g,%g", (double)PAGE_WIDTH / inch, (double)PAGE_HEIGHT / inch);
 }
 
 void picture_free(struct picture *picture)

@@ -21,7 +21,7 @@ static void add_number(GString *html, double value, bool known)
 /* Lengths are rounded where they end, so that every bar of a step has its limit in the same place. */
 static void add_segment(const struct drawing *drawing, long *drawn, int64_t to, const char *colour)
 {
-    long end = lround(BAR_WIDTH * (double)to / drawing->whole);
+    long end = lround((double)(BAR_WIDTH * to) / drawing->whole);
     if (end > *drawn)
         g_string_append_printf(drawing->html,
                                "<td fixedsize=\"true\" width=\"%ld\" height=\"%d\" bgcolor=\"%s\"></td>",

@@ -28,7 +28,7 @@ static struct scale scale_of(const struct suite *suite, enum measure measure, do
         low = MIN(low, mean_of(suite, i, measure));
         high = MAX(high, mean_of(suite, i, measure));
     }
-    double least = (high - low) / TICKS, step = pow(10, floor(log10(least)));
+    double least = (high - low) / (double)TICKS, step = pow(10, floor(log10(least)));
     step *= least <= 2 * step ? 2 : least <= 5 * step ? 5 : 10;
     return (struct scale){floor(low / step) * step, ceil(high / step) * step, step, from, to};
 }

@@ -269,6 +269,7 @@ void sketch_add_calls(struct sketch *sketch, GHashTable *changed)
     g_autoptr(GHashTable) roots = pair_map_new(), children = pair_map_new(), reasons = pair_map_new();
     g_autoptr(GArray) instances = ARRAY_OF(uint32_t), pending = ARRAY_OF(struct pair);
     struct builder builder = {sketch, changed, roots, children, .reasons = reasons};
+    g_assert(sketch->run_count > 0);
     for (unsigned r = 0; r < sketch->run_count; r++) {
         builder.sides[r] = side_of(sketch->runs[r]->runner, changed);
         take_reasons(&builder, r, reasons);

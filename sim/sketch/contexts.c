@@ -20,7 +20,7 @@ static enum line line_of_both(const struct sketch *sketch, GHashTable *changed,
     if (first == second)
         return first ? LINE_BOTH : LINE_NEITHER;
     const struct outcome *call = fates[second].call;
-    if (!changed_calls_have(changed, sketch->runs[second]->runner->plan, call->site, call->name))
+    if (!call || !changed_calls_have(changed, sketch->runs[second]->runner->plan, call->site, call->name))
         return LINE_KNOCK_ON;
     return first ? LINE_FIRST : LINE_SECOND;
 }

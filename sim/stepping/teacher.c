@@ -55,8 +55,8 @@ static struct label label_in_plan(const struct teacher *teacher, struct copy *co
                                   const struct outcome *outcome)
 {
     /* A plan for the whole program has the link's choices too. The build only replays them. */
-    bool at_link = teacher->runner->plan->scope != PLAN_PROGRAM && !outcome->planned &&
-                   outcome->inliner == BY_POLICY;
+    bool at_link =
+        teacher->runner->plan->scope != PLAN_PROGRAM && !outcome->planned && outcome->inliner == BY_POLICY;
     const struct site *linked = at_link ? twin_site(&teacher->twins, AT_LINK, site, outcome->callee) : NULL;
     *copy = linked ? (struct copy){teacher->runner->pipeline->plan, linked->inlined}
                    : (struct copy){copy->plan, copy->plan->sites[site].inlined};

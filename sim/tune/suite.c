@@ -68,7 +68,7 @@ static bool keeps_to_limits(const struct suite *suite, size_t setting, const str
         return false;
     if (options->goal == GOAL_SPEED)
         return bounded || size.mean <= options->tolerance;
-    return time.mean <= options->tolerance && time.worst <= WORST_TOLERANCES * options->tolerance;
+    return time.mean <= options->tolerance && time.worst <= (double)WORST_TOLERANCES * options->tolerance;
 }
 
 uint32_t suite_choose(const struct suite *suite, const struct tune_options *options, uint32_t left_out)

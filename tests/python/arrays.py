@@ -22,7 +22,7 @@ def rule(calls):
 
 class Features(unittest.TestCase):
     def test_the_arrays_are_the_rows_of_the_command(self):
-        text = subprocess.check_output(["inlinesim", "features", f"{ROOT}/datasets/cmark", "--program", FACTS])
+        text = subprocess.check_output(["inlinesim", "features", STUDY.path, "--program", FACTS])
         rows, examples = pandas.read_csv(io.BytesIO(text)), STUDY.features().frame()
         numpy.testing.assert_allclose(examples[list(inlinesim.FEATURES)],
                                       rows[list(inlinesim.FEATURES)].fillna(-1), rtol=1e-8)

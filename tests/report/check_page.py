@@ -245,7 +245,8 @@ def main() -> None:
         check_tuning(page, json.loads((folder / "tuned/tune.json").read_text()))
         figures.check(page, folder / "c")
         for check in (check_flags, check_back_and_more, check_steps, claims.check_flips,
-                      claims.check_commands_find_their_calls, claims.check_counts, claims.check_choice_of_setting):
+                      claims.check_commands_find_their_calls, claims.check_counts,
+                      claims.check_choice_of_setting):
             check(page)
         figures.check(page, folder / "cpp")
         check_cpp_names(page)

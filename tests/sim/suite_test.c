@@ -117,7 +117,7 @@ Test(suite, tuned_flags_are_the_setting_that_was_scored)
 {
     shell_ok("inlinesim tune " STUDIES " --goal size --points 20 --tolerance 20 --out $T/flags && "
              "inlinesim tune " STUDIES " --goal size --points 20 --tolerance 20 --out $T/flags --format json "
-                                       "-j 1 | cmp - $T/flags/suite.json");
+             "-j 1 | cmp - $T/flags/suite.json");
     const char *scored =
         shell_ok("jq '.results[2] | select(.size_change < -0.05) | .text_bytes' $T/flags/suite.json");
     cr_expect_str_eq(
