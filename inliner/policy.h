@@ -38,7 +38,7 @@ struct policy_job {
     const double *common;              /* the values of the common parameters, before any "auto" is decided */
     const GArray *orders;              /* as in a setting */
     const struct estimator *estimator; /* NULL for the sample loader's own runs */
-    const char *name;                  /* of the setting, for messages; likewise */
+    const char *name;                  /* of the setting, for messages; may be NULL */
 };
 
 struct policy {

@@ -34,15 +34,14 @@ def least_times(rounds: int, *jobs: Callable[[], object]) -> list[float]:
     return [min(times) for times in zip(*([seconds(job) for job in jobs] for _ in range(rounds)))]
 
 
-def env_episode(env: inlinesim.Env, coin: random.Random) -> int:
+def env_episode(env: inlinesim.Env, coin: random.Random) -> None:
     env.reset()
-    steps = 1
-    while not env.step(coin.random() < INLINE_CHANCE)[2]:
-        steps += 1
-    return steps
+    done = False
+    while not done:
+        _, _, done, _, _ = env.step(coin.random() < INLINE_CHANCE)
 
 
-def clang_episode(work: pathlib.Path, profile: pathlib.Path, coin: random.Random) -> int:
+def clang_episode(work: pathlib.Path, profile: pathlib.Path, coin: random.Random) -> None:
     """Its reward would be the object's size. The protocol is that of LLVM's InteractiveModelRunner."""
     command = ["clang-19", "-O2", "-c", "module.bc", f"-fprofile-sample-use={profile}", "-w", "-mllvm",
                "-enable-ml-inliner=release", "-mllvm", "-inliner-interactive-channel-base=channel"]
@@ -59,7 +58,6 @@ def clang_episode(work: pathlib.Path, profile: pathlib.Path, coin: random.Random
                 steps += 1
     if clang.returncode or not steps:
         raise SystemExit("clang's episode failed")
-    return steps
 
 
 def time_episodes(study: inlinesim.Study, build: pathlib.Path) -> list[float]:

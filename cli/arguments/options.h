@@ -8,14 +8,15 @@ struct inputs;
 
 struct common_options {
     /* The command sets these, to say which options it has. */
-    unsigned formats;            /* of enum format, the first being the default; 0 for no --format */
-    const char *format_help;     /* if a list of the formats does not say enough */
-    const char *top_help;        /* NULL for no --top */
-    unsigned most_top;           /* 0 for no limit */
-    const char *output_help;     /* if -o names more than the file for the result */
-    bool has_jobs;               /* as has every command that takes the common inputs */
-    unsigned most_policies;      /* 0 means one. */
-    bool takes_suite, has_means; /* The second adds --means. */
+    unsigned formats;        /* of enum format, the first being the default; 0 for no --format */
+    const char *format_help; /* if a list of the formats does not say enough */
+    const char *top_help;    /* NULL for no --top */
+    unsigned most_top;       /* 0 for no limit */
+    const char *output_help; /* if -o names more than the file for the result */
+    bool has_jobs;           /* as has every command that takes the common inputs */
+    unsigned most_policies;  /* 0 means one. */
+    bool takes_suite;
+    bool has_means; /* whether it has --means */
     bool no_output;
     bool output_is_folder; /* The command then checks the files that it will put there. */
 

@@ -30,7 +30,7 @@ static const struct {
 /* The share of all samples, in percent, at which each heat after the first begins. */
 static const int heat_starts[PICTURE_HEATS - 1] = {1, 3, 10, 30};
 
-/* In the last, an arrow between two functions moves its head to the right only while the page has room. */
+/* STACKED is like ACROSS, but once the columns are full, a callee goes beside its caller, not after it. */
 enum arrangement { ACROSS, DOWN, STACKED, ARRANGEMENTS };
 enum { STACKED_COLUMNS = 3 };
 
@@ -145,8 +145,7 @@ static struct picture_item *draw_edge(struct drawing *drawing, const struct sket
     return arrow;
 }
 
-/* Whether the longest path along these edges has no more nodes than a page has columns. One in a cycle has.
- */
+/* Whether no path along these edges has more nodes than a page has columns. False if they form a cycle. */
 static bool has_room(const GArray *edges)
 {
     g_autoptr(GHashTable) ends = NULL;

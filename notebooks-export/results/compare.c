@@ -39,7 +39,8 @@ void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *s
         for (size_t c = 0; c < G_N_ELEMENTS(scored); c++)
             json_object_set(json_array_get(rows, i), scored[c].key,
                             json_object_get(json_array_get(scores, i), scored[c].key + strlen("scored_")));
-    g_array_append_vals(columns, &(struct column){.key = "study"}, study ? 1 : 0);
+    if (study)
+        g_array_append_vals(columns, &(struct column){.key = "study"}, 1);
     for (size_t i = 0; study && i < json_array_size(rows); i++)
         json_object_set_new(json_array_get(rows, i), "study", json_text(study));
     table_csv(out, ELEMENTS(columns, struct column), rows);

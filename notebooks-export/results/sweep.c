@@ -47,7 +47,8 @@ static json_t *flat_row(const struct sweep *sweep, size_t point)
 static GArray *csv_columns(const struct sweep *sweep)
 {
     GArray *columns = key_columns(sweep);
-    g_array_prepend_vals(columns, &(struct column){.key = "study"}, sweep->studies ? 1 : 0);
+    if (sweep->studies)
+        g_array_prepend_vals(columns, &(struct column){.key = "study"}, 1);
     result_figure_columns(columns);
     add_column(columns, "point", NULL, CELL_COUNT);
     add_column(columns, "points", NULL, CELL_COUNT);

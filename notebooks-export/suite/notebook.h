@@ -1,4 +1,4 @@
-/* The tables that the notebook on a suite reads. docs/suites.md lists their columns. */
+/* The tables that the notebook on a suite reads. docs/suites.md lists them. */
 #ifndef NOTEBOOKS_EXPORT_SUITE_NOTEBOOK_H
 #define NOTEBOOKS_EXPORT_SUITE_NOTEBOOK_H
 

@@ -19,7 +19,7 @@ static double instance_bytes(const struct runner *runner, uint32_t function, uin
 static void share_bytes(const struct runner *runner, uint32_t function, double *shares, GArray *instances)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    uint32_t root = pipeline_body(pipeline, pipeline->functions[function].body)->state.instance;
+    uint32_t root = pipeline_tree(pipeline, function);
     plan_list_instances(pipeline->plan, root, g_array_set_size(instances, 0));
     const uint32_t *all = ELEMENTS(instances, uint32_t);
     double bytes = runner_function_bytes(runner, function), whole = 0;

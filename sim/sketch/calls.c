@@ -44,9 +44,7 @@ static uint32_t root_node(struct builder *builder, uint32_t function, const char
 static uint32_t tree_of(const struct side *side, uint32_t function)
 {
     const struct pipeline *pipeline = side->runner->pipeline;
-    return pipeline->functions[function].linked
-               ? pipeline_body(pipeline, pipeline->functions[function].body)->state.instance
-               : NONE;
+    return pipeline->functions[function].linked ? pipeline_tree(pipeline, function) : NONE;
 }
 
 static uint32_t add_copy(struct builder *builder, uint32_t parent, const struct site *site, enum line line)

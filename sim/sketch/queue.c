@@ -8,7 +8,7 @@ static const struct plan *plan_at(const struct runner *runner, enum lto_step ste
     return step == AT_COMPILE ? runner->plan : runner->pipeline->plan;
 }
 
-/* Of a function that many modules compile, the copy that the linker keeps speaks. */
+/* Many modules may compile one function. Only the decisions in the copy that the linker keeps count. */
 static bool counts(const struct plan *plan, const struct decision *decision)
 {
     return decision->inliner == BY_POLICY &&

@@ -2,6 +2,7 @@
 
 #include "callgraph/compiler/words.h"
 #include "callgraph/support/file.h"
+#include "callgraph/support/json_text.h"
 #include "sim/export/export.h"
 #include "sim/study/origin.h"
 
@@ -79,7 +80,7 @@ static bool read_suite(struct setting *setting, const char *folder, const char *
                               : NULL;
     if (!root)
         return false;
-    const char *spec = json_string_value(json_object_get(root, "policy"));
+    const char *spec = text_in(root, "policy");
     struct error cause = {"it is missing, or is no text"};
     return (spec && read_setting(setting, spec, folder, &cause)) ||
            error_at(err, path, 0, "its \"policy\" is wrong: %s", cause.message);

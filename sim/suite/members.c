@@ -74,7 +74,7 @@ struct round {
     unsigned jobs_each;
     GMutex lock; /* for the rest */
     guint next;
-    uint32_t failed; /* the first study that did, or NONE */
+    uint32_t failed; /* the first study that failed, or NONE */
     struct error *err;
 };
 

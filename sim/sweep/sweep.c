@@ -156,16 +156,12 @@ struct setting sweep_setting(const struct sweep *sweep, size_t point)
         sweep, sweep->studies ? sweep->study_bases->pdata[point / sweep->study_points] : sweep->bases, point);
 }
 
-struct setting sweep_common_setting(const struct sweep *sweep, size_t point)
-{
-    return setting_from(sweep, sweep->bases, point);
-}
-
 struct suite *sweep_as_suite(const struct sweep *sweep)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (size_t point = 0; point < sweep->study_points; point++) {
-        const struct setting setting = sweep_common_setting(sweep, point);
+        /* A name leaves out the options of any one study. */
+        const struct setting setting = setting_from(sweep, sweep->bases, point);
         g_ptr_array_add(names, setting_spec(&setting));
     }
     struct suite *suite = suite_new(sweep->studies, names, false);

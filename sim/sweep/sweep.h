@@ -42,8 +42,6 @@ size_t sweep_base(const struct sweep *sweep, size_t point);
 double sweep_place(const struct sweep *sweep, size_t point, unsigned axis);
 double sweep_value(const struct sweep *sweep, size_t point, unsigned axis);
 struct setting sweep_setting(const struct sweep *sweep, size_t point);
-/* The same without the options of any study of a suite. */
-struct setting sweep_common_setting(const struct sweep *sweep, size_t point);
 
 static inline void figure_set(const struct figure *figure, struct totals *totals, double value)
 {
