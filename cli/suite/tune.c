@@ -56,6 +56,6 @@ int tune_suite(const struct inputs *inputs, const struct common_options *common,
     if (!write_folder(out, tuning, text->str, &err))
         return fail(&err);
     if (common->format == FORMAT_TEXT)
-        suite_tuning_text(g_string_truncate(text, 0), tuning, folder, display_for_output(true));
+        suite_tuning_text(g_string_truncate(text, 0), tuning, options, folder, display_for_output(true));
     return emit(text, NULL);
 }

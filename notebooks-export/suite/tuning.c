@@ -12,6 +12,11 @@ static json_t *spec_of(const struct suite_tuning *tuning, uint32_t candidate)
     return json_text(spec);
 }
 
+static const char *goal_word(const struct tune_options *options)
+{
+    return options->goal == GOAL_SIZE ? "size" : "speed";
+}
+
 json_t *suite_tuning_json(const struct suite_tuning *tuning, const struct tune_options *options)
 {
     g_autoptr(Suite) outcome = suite_tuning_outcome(tuning);
@@ -24,17 +29,16 @@ json_t *suite_tuning_json(const struct suite_tuning *tuning, const struct tune_o
         json_array_append_new(left_out, other);
     }
     json_object_update_new(
-        result,
-        json_pack("{ss si ss so so si so so so so}", "format", SUITE_TUNING_FORMAT, "version",
-                  SUITE_TUNING_VERSION, "goal", options->goal == GOAL_SIZE ? "size" : "speed", "tolerance",
-                  json_figure(options->tolerance), "max_bloat", json_figure(options->max_bloat), "points",
-                  (int)tuning->candidates->len, "policy", spec_of(tuning, tuning->chosen), "results", rows,
-                  "left_out", left_out, "means", suite_means(outcome)));
+        result, json_pack("{ss si ss so so si so so so so}", "format", SUITE_TUNING_FORMAT, "version",
+                          SUITE_TUNING_VERSION, "goal", goal_word(options), "tolerance",
+                          json_figure(options->tolerance), "max_bloat", json_figure(options->max_bloat),
+                          "points", (int)tuning->candidates->len, "policy", spec_of(tuning, tuning->chosen),
+                          "results", rows, "left_out", left_out, "means", suite_means(outcome)));
     return result;
 }
 
-void suite_tuning_text(GString *out, const struct suite_tuning *tuning, const char *folder,
-                       struct display display)
+void suite_tuning_text(GString *out, const struct suite_tuning *tuning, const struct tune_options *options,
+                       const char *folder, struct display display)
 {
     static const struct column columns[] = {{"study", "study", CELL_TEXT},
                                             {"size", "size", CELL_NUMBER},
@@ -68,6 +72,6 @@ void suite_tuning_text(GString *out, const struct suite_tuning *tuning, const ch
                            "\nNo build was measured. Beside each program's own -fprofile-sample-use:\n  "
                            "clang @%s/clang.flags ...\n"
                            "With LTO, also link with @%s/link.flags. To measure one program:\n  inlinesim "
-                           "tune STUDY --policy %s --goal size --builds 2 --run COMMAND --out DIR\n",
-                           shown, shown, shown);
+                           "tune STUDY --policy %s --goal %s --builds 2 --run COMMAND --out DIR\n",
+                           shown, shown, shown, goal_word(options));
 }

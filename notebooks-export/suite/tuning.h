@@ -6,7 +6,7 @@
 #include "sim/tune/suite.h"
 
 json_t *suite_tuning_json(const struct suite_tuning *tuning, const struct tune_options *options);
-void suite_tuning_text(GString *out, const struct suite_tuning *tuning, const char *folder,
-                       struct display display);
+void suite_tuning_text(GString *out, const struct suite_tuning *tuning, const struct tune_options *options,
+                       const char *folder, struct display display);
 
 #endif

@@ -135,6 +135,13 @@ Test(suite, tuned_flags_are_the_setting_that_was_scored)
              "datasets/tiny --policy $T/old");
 }
 
+Test(suite, the_command_to_measure_tuned_flags_has_their_goal)
+{
+    expect_contains(
+        shell_ok("inlinesim tune datasets/{tiny,truetype} --goal speed --points 10 --out $T/flags"),
+        "/flags --goal speed --builds 2");
+}
+
 Test(suite, the_report_and_the_notebook_keep_names_as_text)
 {
     make_folder();
