@@ -126,7 +126,7 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
 static void add_build_files(GTree *files, const struct export *export, const struct export_request *request,
                             const char *name, const char *digest)
 {
-    g_autoptr(GArray) made =
+    g_autoptr(BuildFileArray) made =
         build_files_new(&(struct build_plan){.export = export,
                                              .testbed = request->runner->testbed,
                                              .study = request->study,
@@ -134,8 +134,7 @@ static void add_build_files(GTree *files, const struct export *export, const str
                                              .profile = export->rival == RIVAL_NO_PROFILE ? NULL : name,
                                              .digest = digest});
     for (guint i = 0; i < made->len; i++)
-        out_files_add_text(files, ELEMENTS(made, struct build_file)[i].name,
-                           ELEMENTS(made, struct build_file)[i].text);
+        out_files_add_text(files, made->at[i].name, made->at[i].text);
 }
 
 /* A user may edit the folder's list, and export that into the same folder. */

@@ -24,6 +24,8 @@ void earlier_clear(struct earlier *earlier);
 typedef struct earlier Earlier;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Earlier, earlier_clear)
 
+DEFINE_ARRAY(HolderArray, struct holder);
+
 /* matches.c: the earlier variant that each of the unit's stands for. */
 struct matches {
     const struct program *program;
@@ -31,7 +33,7 @@ struct matches {
     uint32_t **variants; /* for each function with a twin, and each of its variants: the twin's, or NONE */
     bool **taken;        /* likewise, for each variant of the twin */
     bool *whole;         /* for each function: all its variants have a match */
-    GArray *pending;
+    HolderArray *pending;
 };
 
 struct matches *matches_new(const struct unit *unit, const struct earlier *earlier);

@@ -8,10 +8,11 @@ struct waiting {
     struct shape *shape;
     uint32_t *feeders; /* for each argument, the call that gives it, or NONE */
 };
+DEFINE_ARRAY(WaitingArray, struct waiting);
 
 struct feeds {
     struct program *program;
-    GArray *waiting;
+    WaitingArray *waiting;
     GHashTable *results; /* function and variant to the constant that it returns */
 };
 
@@ -19,7 +20,7 @@ struct feeds *feeds_new(struct program *program)
 {
     struct feeds *feeds = g_new(struct feeds, 1);
     *feeds = (struct feeds){
-        program, ARRAY_OF(struct waiting),
+        program, array_new(WaitingArray),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
     return feeds;
 }
@@ -27,7 +28,7 @@ struct feeds *feeds_new(struct program *program)
 static void forget_waiting(struct feeds *feeds)
 {
     while (feeds->waiting->len) {
-        struct waiting waiting = ARRAY_POP(feeds->waiting, struct waiting);
+        struct waiting waiting = array_pop(feeds->waiting);
         g_free(waiting.shape);
         g_free(waiting.feeders);
     }
@@ -36,7 +37,7 @@ static void forget_waiting(struct feeds *feeds)
 void feeds_free(struct feeds *feeds)
 {
     forget_waiting(feeds);
-    g_array_unref(feeds->waiting);
+    array_unref(feeds->waiting);
     g_hash_table_unref(feeds->results);
     g_free(feeds);
 }
@@ -67,7 +68,7 @@ void feeds_note_call(struct feeds *feeds, uint32_t function, uint32_t variant, L
         return;
     struct waiting waiting = {function, variant, isolate_tag(call).call, g_memdup2(shape, shape_size(shape)),
                               g_steal_pointer(&feeders)};
-    g_array_append_val(feeds->waiting, waiting);
+    array_push(feeds->waiting, waiting);
 }
 
 static const struct step *step_of(const struct function *function, uint32_t variant, uint32_t call)
@@ -98,7 +99,7 @@ static uint32_t feed_shape(const struct feeds *feeds, struct waiting *waiting)
 void feeds_resolve(struct feeds *feeds, uint32_t (*variant_for)(void *, struct shape *, uint32_t), void *data)
 {
     for (guint i = 0; i < feeds->waiting->len; i++) {
-        struct waiting *waiting = &ELEMENTS(feeds->waiting, struct waiting)[i];
+        struct waiting *waiting = &feeds->waiting->at[i];
         struct function *function = &feeds->program->functions[waiting->function];
         /* A whole variant has the feeds of the body. */
         if (waiting->variant != NONE && function->variants[waiting->variant].whole)

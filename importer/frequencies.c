@@ -21,7 +21,7 @@ static void read_frequencies(const struct unit *unit, FILE *file, on_frequencies
 {
     static const char heading[] = "block-frequency-info: ", label[] = ": float = ";
     uint32_t function = NONE;
-    g_autoptr(GArray) frequencies = ARRAY_OF(float);
+    g_autoptr(FloatArray) frequencies = array_new(FloatArray);
     g_autofree char *line = NULL;
     size_t size = 0;
     for (bool more = true; more;) {
@@ -31,10 +31,9 @@ static void read_frequencies(const struct unit *unit, FILE *file, on_frequencies
             if (function != NONE)
                 take(data, function, frequencies);
             function = more ? unit_find_whole(unit, g_strchomp(line) + strlen(heading)) : NONE;
-            g_array_set_size(frequencies, 0);
+            array_resize(frequencies, 0);
         } else if (figure) {
-            g_array_append_vals(frequencies, &(float){(float)g_ascii_strtod(figure + strlen(label), NULL)},
-                                1);
+            array_push(frequencies, (float){(float)g_ascii_strtod(figure + strlen(label), NULL)});
         }
     }
 }
@@ -65,7 +64,7 @@ enum { DEEPEST_LOOP = 32 };
 /* A function's blocks. One more node, with no edges, takes the place of each edge that has been cut. */
 struct flow_graph {
     uint32_t block_count;
-    GArray *first_edge, *targets; /* of uint32_t */
+    Uint32Array *first_edge, *targets;
     uint32_t *depths;
     bool found;
 };
@@ -73,19 +72,19 @@ struct flow_graph {
 static uint32_t follow_edge(void *data, uint32_t block, uint32_t edge)
 {
     const struct flow_graph *graph = data;
-    const uint32_t *first = ELEMENTS(graph->first_edge, uint32_t);
+    const uint32_t *first = graph->first_edge->at;
     return block < graph->block_count && edge < first[block + 1] - first[block]
-               ? ELEMENTS(graph->targets, uint32_t)[first[block] + edge]
+               ? graph->targets->at[first[block] + edge]
                : NONE;
 }
 
 /* A component with an edge back to its first block is a loop. Without those edges, the loops in it are left.
  */
-static void peel_loop(void *data, GArray *members)
+static void peel_loop(void *data, Uint32Array *members)
 {
     struct flow_graph *graph = data;
-    const uint32_t *blocks = ELEMENTS(members, uint32_t), *first = ELEMENTS(graph->first_edge, uint32_t);
-    uint32_t header = blocks[members->len - 1], *targets = ELEMENTS(graph->targets, uint32_t);
+    const uint32_t *blocks = members->at, *first = graph->first_edge->at;
+    uint32_t header = blocks[members->len - 1], *targets = graph->targets->at;
     bool is_loop = false;
     for (guint i = 0; i < members->len && header < graph->block_count; i++) {
         for (uint32_t edge = first[blocks[i]]; edge < first[blocks[i] + 1]; edge++) {
@@ -101,13 +100,13 @@ static void peel_loop(void *data, GArray *members)
 /* For each block. To be freed. */
 static uint32_t *loop_depths(LLVMValueRef body)
 {
-    g_autoptr(GArray) jumps = ir_jumps(body, false);
-    g_autoptr(GArray) first_edge = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) targets = ARRAY_OF(uint32_t);
+    g_autoptr(JumpArray) jumps = ir_jumps(body, false);
+    g_autoptr(Uint32Array) first_edge = array_new(Uint32Array);
+    g_autoptr(Uint32Array) targets = array_new(Uint32Array);
     for (uint32_t block = 0, count = LLVMCountBasicBlocks(body); block <= count; block++) {
-        g_array_append_val(first_edge, targets->len);
-        while (targets->len < jumps->len && ELEMENTS(jumps, struct jump)[targets->len].from == block)
-            g_array_append_vals(targets, &ELEMENTS(jumps, struct jump)[targets->len].to, 1);
+        array_push(first_edge, targets->len);
+        while (targets->len < jumps->len && jumps->at[targets->len].from == block)
+            array_push(targets, jumps->at[targets->len].to);
     }
     struct flow_graph graph = {first_edge->len - 1, first_edge, targets, g_new0(uint32_t, first_edge->len),
                                true};
@@ -136,13 +135,13 @@ static void find_surroundings(struct function *function, LLVMValueRef body)
     }
 }
 
-static void set_call_frequencies(void *data, uint32_t id, const GArray *frequencies)
+static void set_call_frequencies(void *data, uint32_t id, const FloatArray *frequencies)
 {
     struct function *function = &((struct program *)data)->functions[id];
     for (uint32_t call = 0; call < function->call_count && function->body[call].block < frequencies->len;
          call++)
         function->calls[call].frequency =
-            (float)round_to_digits(ELEMENTS(frequencies, float)[function->body[call].block], FACTS_DIGITS);
+            (float)round_to_digits(frequencies->at[function->body[call].block], FACTS_DIGITS);
 }
 
 bool unit_find_frequencies(struct unit *unit)

@@ -33,7 +33,7 @@ static void match(struct matches *matches, uint32_t function, uint32_t variant, 
         return;
     matches->variants[function][variant] = old;
     matches->taken[function][old] = true;
-    g_array_append_vals(matches->pending, &(struct holder){function, variant}, 1);
+    array_push(matches->pending, (struct holder){function, variant});
 }
 
 /* The owner of a step's callee, if that is the twin of the old step's; else NONE. */
@@ -91,7 +91,7 @@ static void match_first_level(struct matches *matches)
         if (!twin || twin->call_count != function->call_count)
             continue;
         match_steps(matches, function->body, twin->body, function->call_count);
-        g_array_append_vals(matches->pending, &(struct holder){f, NONE}, 1);
+        array_push(matches->pending, (struct holder){f, NONE});
     }
 }
 
@@ -100,7 +100,7 @@ static void match_deeper(struct matches *matches)
 {
     for (guint fed = 0, next = 0; fed < matches->pending->len;) {
         for (; next < matches->pending->len; next++) {
-            struct holder holder = ELEMENTS(matches->pending, struct holder)[next];
+            struct holder holder = matches->pending->at[next];
             const struct variant *old = old_variant(matches, holder);
             if (old)
                 match_steps(matches,
@@ -108,7 +108,7 @@ static void match_deeper(struct matches *matches)
                             old->steps, old->step_count);
         }
         for (; fed < next; fed++)
-            match_feeds(matches, ELEMENTS(matches->pending, struct holder)[fed]);
+            match_feeds(matches, matches->pending->at[fed]);
     }
 }
 
@@ -130,7 +130,7 @@ struct matches *matches_new(const struct unit *unit, const struct earlier *earli
                                 g_new0(uint32_t *, program->function_count),
                                 g_new0(bool *, program->function_count),
                                 g_new0(bool, program->function_count),
-                                ARRAY_OF(struct holder)};
+                                array_new(HolderArray)};
     for (uint32_t f = 0; f < program->function_count; f++) {
         if (!earlier->twins[f])
             continue;
@@ -155,7 +155,7 @@ void matches_free(struct matches *matches)
     g_free((void *)matches->variants);
     g_free((void *)matches->taken);
     g_free(matches->whole);
-    g_array_unref(matches->pending);
+    array_unref(matches->pending);
     g_free(matches);
 }
 

@@ -146,7 +146,7 @@ static bool take_earlier_prices(struct search *search, const struct earlier *ear
     for (guint i = 0; i < search->jobs->len; i++)
         if (unit_body(search->unit, job_at(search, i)->shape->callee))
             *job_at(search, kept++) = *job_at(search, i);
-    g_array_set_size(search->jobs, kept);
+    array_resize(search->jobs, kept);
     return true;
 }
 

@@ -18,13 +18,14 @@ struct job {
     uint32_t vector_bonus;
     const char *cause; /* if it is never inlined */
 };
+DEFINE_ARRAY(JobArray, struct job);
 
 struct search {
     struct unit *unit;
     GHashTable *variants; /* shape to variant, plus one */
     GHashTable *callers;  /* set of attributes to an empty function that has it */
     GHashTable *pins;     /* constant to a variable that holds it */
-    GArray *jobs;
+    JobArray *jobs;
     GHashTable *asleep;
     GPtrArray *woken;
     struct feeds *feeds;
@@ -36,7 +37,7 @@ struct search {
 
 static inline struct job *job_at(const struct search *search, uint32_t index)
 {
-    return &g_array_index(search->jobs, struct job, index);
+    return &search->jobs->at[index];
 }
 
 static inline struct function *function_at(const struct search *search, uint32_t id)

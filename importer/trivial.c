@@ -74,19 +74,19 @@ static int32_t own_cost(const struct program *program, const struct function *fu
 void unit_separate_trivial_calls(struct unit *unit)
 {
     struct program *program = unit->program;
-    g_autoptr(GArray) costs = ARRAY_OF(int32_t);
+    g_autoptr(Int32Array) costs = array_new(Int32Array);
     FOR_EACH_BODY (f, unit) {
         struct function *function = &program->functions[f];
         classify_calls(unit, f);
         for (uint32_t v = 0; v < function->variant_count; v++) {
             int32_t cost = own_cost(program, function, &function->variants[v]);
             function->variants[v].share = share_left(function, &function->variants[v]);
-            g_array_append_val(costs, cost);
+            array_push(costs, cost);
         }
     }
     /* Only now, since each of them was worked out from the others' measured costs. */
     uint32_t next = 0;
     FOR_EACH_BODY (f, unit)
         for (uint32_t v = 0; v < program->functions[f].variant_count; v++)
-            program->functions[f].variants[v].simplified_cost = ELEMENTS(costs, int32_t)[next++];
+            program->functions[f].variants[v].simplified_cost = costs->at[next++];
 }

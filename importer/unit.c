@@ -59,7 +59,7 @@ struct part {
 
 void unit_open(struct unit *unit)
 {
-    unit->parts = ARRAY_OF(struct part);
+    unit->parts = array_new(PartArray);
     unit->context = LLVMContextCreate();
     unit->bodies = g_ptr_array_new();
     unit->declarations = g_hash_table_new(g_str_hash, g_str_equal);
@@ -80,10 +80,10 @@ static bool same_processor(const char *a, const char *b)
 static bool join_parts(struct unit *unit, bool all)
 {
     while (unit->parts->len > 1) {
-        struct part *before = &ELEMENTS(unit->parts, struct part)[unit->parts->len - 2];
+        struct part *before = &unit->parts->at[unit->parts->len - 2];
         if (!all && before[0].sources > before[1].sources)
             break;
-        struct part last = ARRAY_POP(unit->parts, struct part);
+        struct part last = array_pop(unit->parts);
         before->sources += last.sources;
         if (LLVMLinkModules2(before->ir, last.ir))
             return false;
@@ -105,8 +105,8 @@ bool unit_add(struct unit *unit, struct source *source)
     LLVMDisposeMemoryBuffer(bitcode);
     if (!ok)
         return false;
-    g_array_append_vals(unit->parts, &(struct part){part, 1}, 1);
-    unit->ir = ELEMENTS(unit->parts, struct part)[0].ir;
+    array_push(unit->parts, (struct part){part, 1});
+    unit->ir = unit->parts->at[0].ir;
     return join_parts(unit, false);
 }
 
@@ -157,7 +157,7 @@ void unit_close(struct unit *unit)
     if (unit->machine)
         LLVMDisposeTargetMachine(unit->machine);
     LLVMContextDispose(unit->context);
-    g_array_unref(unit->parts);
+    array_unref(unit->parts);
     g_free(unit->compared);
     g_ptr_array_unref(unit->bodies);
     g_hash_table_unref(unit->declarations);

@@ -16,13 +16,15 @@
 
 struct earlier;
 
+DEFINE_ARRAY(PartArray, struct part);
+
 struct unit {
     const char *path; /* for messages: the file that was added last */
     struct error *err;
     struct program *program;
     struct import_control *control;
     LLVMContextRef context;
-    GArray *parts;                /* the sources so far, until they are all joined */
+    PartArray *parts;             /* the sources so far, until they are all joined */
     LLVMModuleRef ir;             /* the first of those; NULL until a source is added */
     LLVMTargetMachineRef machine; /* NULL if the IR names no target */
     enum opt_level level;
@@ -72,7 +74,7 @@ uint32_t unit_find(const struct unit *unit, const char *name);
 uint32_t unit_find_whole(const struct unit *unit, const char *name);
 
 /* Gives each function's block frequencies, as floats in the order of its blocks. The entry's is 1. */
-typedef void on_frequencies(void *data, uint32_t function, const GArray *frequencies);
+typedef void on_frequencies(void *data, uint32_t function, const FloatArray *frequencies);
 bool unit_block_frequencies(struct unit *unit, on_frequencies *take, void *data);
 
 /* NULL unless the function owns a body, and that has not been dropped. */

@@ -87,7 +87,7 @@ static uint32_t variant_for(void *data, struct shape *shape, uint32_t fallback)
     }
     if (variant->verdict != VERDICT_NEVER) {
         pin_constants(search, shape);
-        g_array_append_val(search->jobs, job);
+        array_push(search->jobs, job);
     }
     return job.variant;
 }
@@ -184,10 +184,10 @@ void build_batch(struct search *search, struct span *batch)
     }
 }
 
-static bool same_steps(const struct function *function, const GArray *steps)
+static bool same_steps(const struct function *function, const StepArray *steps)
 {
     for (guint i = 0; i < steps->len && steps->len == function->call_count; i++) {
-        const struct step *a = &g_array_index(steps, struct step, i), *b = &function->body[i];
+        const struct step *a = &steps->at[i], *b = &function->body[i];
         if (a->call != b->call || a->callee != b->callee || a->variant != b->variant ||
             a->block != b->block || a->invoke != b->invoke || a->dead_end != b->dead_end)
             return false;
@@ -196,7 +196,7 @@ static bool same_steps(const struct function *function, const GArray *steps)
 }
 
 /* Reads the calls that inlining left in a wrapper. False if LLVM did not inline it. */
-static bool read_steps(struct search *search, const struct job *job, GArray *steps, uint32_t *exit_block)
+static bool read_steps(struct search *search, const struct job *job, StepArray *steps, uint32_t *exit_block)
 {
     const struct function *callee = function_at(search, job->shape->callee);
     uint32_t number = 0;
@@ -218,7 +218,7 @@ static bool read_steps(struct search *search, const struct job *job, GArray *ste
             resolve_step(search, &step, call,
                          (struct holder){job->shape->callee, job->variant, job->shape->caller},
                          step.callee == original->callee ? original->variant : 0);
-            g_array_append_val(steps, step);
+            array_push(steps, step);
         }
         number++;
     }
@@ -238,7 +238,7 @@ static void finish_job(struct search *search, uint32_t index)
 {
     const struct job job = *job_at(search, index);
     struct function *callee = function_at(search, job.shape->callee);
-    g_autoptr(GArray) steps = ARRAY_OF(struct step);
+    g_autoptr(StepArray) steps = array_new(StepArray);
     uint32_t exit_block = 0;
     bool inlined = read_steps(search, &job, steps, &exit_block);
     struct variant *variant = &callee->variants[job.variant];
@@ -252,7 +252,7 @@ static void finish_job(struct search *search, uint32_t index)
     variant->whole = same_steps(callee, steps);
     if (!variant->whole) {
         variant->step_count = steps->len;
-        variant->steps = g_array_steal(steps, NULL);
+        variant->steps = g_memdup2(steps->at, steps->len * sizeof *steps->at);
     }
 }
 
@@ -290,7 +290,7 @@ bool unit_find_variants(struct unit *unit, const struct earlier *earlier)
     g_autoptr(GHashTable) pins = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) asleep = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) woken = g_ptr_array_new();
-    g_autoptr(GArray) jobs = ARRAY_OF(struct job);
+    g_autoptr(JobArray) jobs = array_new(JobArray);
     g_autofree uint32_t *deep_shapes = g_new0(uint32_t, unit->bodies->len);
     struct search search = {.unit = unit,
                             .variants = variants,

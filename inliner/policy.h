@@ -29,6 +29,8 @@ struct estimator {
     double (*body_bytes)(void *data, uint32_t function);
 };
 
+typedef union OrderArray OrderArray;
+
 /* All that one run of a policy is given. */
 struct policy_job {
     const struct policy *policy;
@@ -36,7 +38,7 @@ struct policy_job {
     const double *param;               /* the values of its own parameters */
     const struct context_sizes *sizes; /* from the profiled binary; NULL if none was given */
     const double *common;              /* the values of the common parameters, before any "auto" is decided */
-    const GArray *orders;              /* as in a setting */
+    const OrderArray *orders;          /* as in a setting */
     const struct estimator *estimator; /* NULL for the sample loader's own runs */
     const char *name;                  /* of the setting, for messages; may be NULL */
 };

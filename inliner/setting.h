@@ -9,10 +9,11 @@ enum { SETTING_PARAM_LIMIT = COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT };
 struct setting {
     const struct policy *policy;
     double values[SETTING_PARAM_LIMIT]; /* the common ones, then the policy's own */
-    const GArray *orders; /* of struct order, settled: what a search has in the place of a list of calls */
-    uint64_t given;       /* of param_bit(): what setting_set() has set, if only to its initial value */
+    const OrderArray *orders;           /* settled: what a search has in the place of a list of calls */
+    uint64_t given; /* of param_bit(): what setting_set() has set, if only to its initial value */
     const struct named_setting *named; /* if it was given by a name, such as a result's folder; or NULL */
 };
+DEFINE_ARRAY(SettingArray, struct setting);
 
 /* It outlives the settings that point to it. */
 struct named_setting {

@@ -9,7 +9,7 @@
 #include "sim/stepping/episode.h"
 
 struct inlinesim_result *result_new(struct inlinesim_study *study, const struct runner *runner,
-                                    GPtrArray *owned, GArray *steps)
+                                    GPtrArray *owned, LoggedStepArray *steps)
 {
     g_autoptr(GPtrArray) warnings = warnings_new();
     warn_of_limits(warnings, runner);
@@ -18,7 +18,7 @@ struct inlinesim_result *result_new(struct inlinesim_study *study, const struct 
     *result = (struct inlinesim_result){.study = study_hold(study),
                                         .setting = runner->setting,
                                         .owned = g_ptr_array_ref(owned),
-                                        .steps = steps ? g_array_ref(steps) : NULL,
+                                        .steps = steps ? array_ref(steps) : NULL,
                                         .totals = runner->totals,
                                         .policy = setting_spec(&runner->setting),
                                         .warnings = library_lines(warnings)};
@@ -49,7 +49,7 @@ void inlinesim_result_free(struct inlinesim_result *result)
         return;
     inlinesim_close(result->study);
     g_ptr_array_unref(result->owned);
-    g_clear_pointer(&result->steps, g_array_unref);
+    g_clear_pointer(&result->steps, array_unref);
     g_free(result->policy);
     g_free(result->warnings);
     g_free(result);

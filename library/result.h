@@ -5,11 +5,13 @@
 #include "library/study.h"
 #include "sim/suite/suite.h"
 
+typedef union LoggedStepArray LoggedStepArray;
+
 struct inlinesim_result {
     struct inlinesim_study *study;
     struct setting setting;
-    GPtrArray *owned; /* what the setting points to */
-    GArray *steps;    /* the log of a plan that was made call by call, or NULL */
+    GPtrArray *owned;       /* what the setting points to */
+    LoggedStepArray *steps; /* the log of a plan that was made call by call, or NULL */
     struct totals totals;
     double errors[MEASURES];
     char *policy, *warnings;
@@ -17,7 +19,7 @@ struct inlinesim_result {
 
 /* Of the runner's last run. It takes references to the study and the two lists. */
 struct inlinesim_result *result_new(struct inlinesim_study *study, const struct runner *runner,
-                                    GPtrArray *owned, GArray *steps);
+                                    GPtrArray *owned, LoggedStepArray *steps);
 
 /* A new runner with the same run, recorded. NULL on failure. */
 struct runner *result_run_again(const struct inlinesim_result *result);

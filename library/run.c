@@ -8,7 +8,7 @@ struct held_run {
     struct episode episode; /* first, so that episode_of() leads here */
     struct inlinesim_study *study;
     GPtrArray *owned;
-    GArray *steps;
+    LoggedStepArray *steps;
     struct runner *taught_by; /* These two are NULL unless it imitates. */
     struct teacher *teacher;
 };
@@ -191,7 +191,7 @@ struct inlinesim_result *inlinesim_finish(struct inlinesim_run *run)
         return NULL;
     struct held_run *whole = held(run);
     /* The table could still add to the run's own log. */
-    g_autoptr(GArray) steps = g_array_copy(whole->steps);
+    g_autoptr(LoggedStepArray) steps = array_copy(whole->steps);
     return episode_finish(&whole->episode, library_error())
                ? result_new(whole->study, whole->episode.runner, whole->owned, steps)
                : NULL;

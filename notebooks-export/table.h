@@ -22,6 +22,7 @@ struct column {
     const char *key, *title;
     enum cell_style style;
 };
+DEFINE_ARRAY(ColumnArray, struct column);
 
 struct display {
     unsigned width; /* of the terminal; 0 if there is none */

@@ -104,12 +104,12 @@ static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable 
 }
 
 struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
-                         const GArray *instances, enum optimize_for level, GHashTable *split)
+                         const Uint32Array *instances, enum optimize_for level, GHashTable *split)
 {
     struct code code = {0};
     for (guint i = 0; i < instances->len; i++) {
-        struct code part = code_of_instance(pipeline, body, ELEMENTS(instances, uint32_t)[i], level);
-        part.parts[CODE_OWN] += split_bytes(pipeline->plan, ELEMENTS(instances, uint32_t)[i], split);
+        struct code part = code_of_instance(pipeline, body, instances->at[i], level);
+        part.parts[CODE_OWN] += split_bytes(pipeline->plan, instances->at[i], split);
         code_add(&code, &part);
     }
     code_crowd(&code, &code);

@@ -43,7 +43,7 @@ struct code code_of_instance(const struct pipeline *pipeline, const struct objec
  * binary, so `split` is the set of those that have been counted; NULL leaves them out.
  */
 struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
-                         const GArray *instances, enum optimize_for level, GHashTable *split);
+                         const Uint32Array *instances, enum optimize_for level, GHashTable *split);
 
 void code_add(struct code *sum, const struct code *part);
 

@@ -37,7 +37,7 @@ struct delta price_at_level(const struct model *model, enum cost cost, const str
                             uint32_t function, enum optimize_for level)
 {
     const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     plan_list_instances(pipeline->plan, body->state.instance, instances);
     struct code code = code_of_body(pipeline, body, instances, level, NULL);
     struct overhead overhead = overhead_of(pipeline, function, instances, &code, level, true);

@@ -15,7 +15,7 @@ static void add_work(struct overhead *overhead, struct instance_work work, enum 
     overhead->parts[OVERHEAD_SCALAR] += MAX(work.at[OPTIMIZE_FOR_SIZE] - (ORDINARY_GAP * for_speed), 0);
 }
 
-struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const GArray *instances,
+struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const Uint32Array *instances,
                             const struct code *code, enum optimize_for level, bool profiled)
 {
     const struct final_function *linked = &pipeline->functions[function];
@@ -33,8 +33,6 @@ struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, 
         [OVERHEAD_PLAIN_CALLS] = profiled ? 0 : called,
     }};
     for (guint i = 0; i < instances->len && (level != OPTIMIZE_FOR_SPEED || !profiled); i++)
-        add_work(&overhead,
-                 ELEMENTS(pipeline->instance_work, struct instance_work)[ELEMENTS(instances, uint32_t)[i]],
-                 level, profiled);
+        add_work(&overhead, pipeline->instance_work->at[instances->at[i]], level, profiled);
     return overhead;
 }

@@ -25,7 +25,7 @@ struct overhead {
 };
 
 /* For a function that is linked. `instances` lists its tree, and `code` is all of that. */
-struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const GArray *instances,
+struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const Uint32Array *instances,
                             const struct code *code, enum optimize_for level, bool profiled);
 
 #endif

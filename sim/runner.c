@@ -133,9 +133,9 @@ bool runner_add_vetoes(struct runner *runner, struct error *err)
     struct plan *plan = runner->plan;
     const struct setting *setting = &runner->applied;
     const char *path = param_text(setting->values[P_VETOES]);
-    g_autoptr(GArray) read = *path ? order_file_read(path, plan, err) : ARRAY_OF(struct order);
+    g_autoptr(OrderArray) read = *path ? order_file_read(path, plan, err) : array_new(OrderArray);
     for (guint i = 0; read && i < read->len; i++)
-        if (ELEMENTS(read, struct order)[i].kind == ORDER_FORCE)
+        if (read->at[i].kind == ORDER_FORCE)
             return error_at(err, path, 0,
                             "`vetoes` takes no `force` line; the policy `listed` follows those");
     if (read)
@@ -189,8 +189,9 @@ static bool build(struct runner *runner, bool profiled, struct error *err)
 /* Without a profile, the pipeline reads no tree of the plan. */
 static bool build_baseline(struct runner *runner, struct plan empty, struct terms *terms, struct error *err)
 {
-    g_autoptr(GArray) none = ARRAY_OF(struct order);
-    empty.vetoes = empty.import_requests = none;
+    g_autoptr(OrderArray) none = array_new(OrderArray);
+    empty.vetoes = none;
+    empty.import_requests = &(ImportRequestArray){0};
     const struct pipeline_options options = {.loader = &policy_llvm};
     if (!pipeline_run(runner->pipeline, &empty, options, err))
         return false;

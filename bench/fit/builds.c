@@ -90,7 +90,7 @@ static struct runner *simulate(struct testbed *testbed, char **fields, const cha
     return ran ? g_steal_pointer(&runner) : NULL;
 }
 
-static bool add_build(GArray *builds, GHashTable *testbeds, const char *datasets, char **fields,
+static bool add_build(RealBuildArray *builds, GHashTable *testbeds, const char *datasets, char **fields,
                       struct error *err)
 {
     g_autofree char *folder = g_build_filename(datasets, fields[PROGRAM], NULL);
@@ -128,13 +128,13 @@ static bool add_build(GArray *builds, GHashTable *testbeds, const char *datasets
     g_autofree char *frames = g_build_filename(folder, "frames.tsv.gz", NULL);
     bool ok = build_read_functions(&build, functions, runner, err) &&
               build_read_frames(&build, frames, runner, err);
-    g_array_append_val(builds, build);
+    array_push(builds, build);
     return ok;
 }
 
-static bool find_defaults(GArray *array, struct error *err)
+static bool find_defaults(RealBuildArray *array, struct error *err)
 {
-    struct real_build *builds = ELEMENTS(array, struct real_build);
+    struct real_build *builds = array->at;
     for (guint i = 0; i < array->len; i++) {
         for (guint j = 0; j < array->len; j++)
             if (builds[j].program == builds[i].program && builds[j].kind == builds[i].kind &&
@@ -149,11 +149,11 @@ static bool find_defaults(GArray *array, struct error *err)
 static void clear_build(void *build)
 {
     g_free(((struct real_build *)build)->fingerprint);
-    g_clear_pointer(&((struct real_build *)build)->functions, g_array_unref);
-    g_clear_pointer(&((struct real_build *)build)->frames, g_array_unref);
+    g_clear_pointer(&((struct real_build *)build)->functions, array_unref);
+    g_clear_pointer(&((struct real_build *)build)->frames, array_unref);
 }
 
-GArray *builds_read(const char *folder, struct error *err)
+RealBuildArray *builds_read(const char *folder, struct error *err)
 {
     g_autofree char *path = g_build_filename(folder, "builds.tsv", NULL);
     g_auto(GStrv) lines = table_lines(path, err);
@@ -161,8 +161,7 @@ GArray *builds_read(const char *folder, struct error *err)
         return NULL;
     g_autoptr(GHashTable) testbeds =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)testbed_free);
-    g_autoptr(GArray) builds = ARRAY_OF(struct real_build);
-    g_array_set_clear_func(builds, clear_build);
+    g_autoptr(RealBuildArray) builds = array_new_owning(RealBuildArray, clear_build);
     for (size_t i = 1; lines[i] && *lines[i]; i++) {
         g_auto(GStrv) fields = g_strsplit(lines[i], "\t", -1);
         if (g_strv_length(fields) <= REAL_INSTRUCTIONS) {

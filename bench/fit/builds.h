@@ -17,6 +17,9 @@ struct function_row {
     struct code code;
     double real;
 };
+DEFINE_ARRAY(FunctionRowArray, struct function_row);
+
+DEFINE_ARRAY(FrameRowArray, struct frame_row);
 
 struct real_build {
     const char *program, *kind, *setting; /* interned */
@@ -28,16 +31,17 @@ struct real_build {
     double library_share, inlined;
     double real[QUANTITIES]; /* The time is over the default's, and NAN if it was not measured. */
     struct fingerprint *fingerprint;
-    GArray *functions;             /* of struct function_row; NULL if their real sizes were not kept */
-    GArray *frames;                /* what frames.c keeps of its large stack frames */
+    FunctionRowArray *functions;   /* NULL if their real sizes were not kept */
+    FrameRowArray *frames;         /* what frames.c keeps of its large stack frames */
     double estimate[QUANTITIES];   /* by weights that were fitted on the other programs */
     double unrecorded[QUANTITIES]; /* the same without the recorder's share for libraries */
     double guess[QUANTITIES];      /* and without facts either */
     double function_error;         /* the sum of their differences, over `.text` */
 };
+DEFINE_ARRAY(RealBuildArray, struct real_build);
 
 /* Simulates each build of FOLDER/builds.tsv. */
-GArray *builds_read(const char *folder, struct error *err);
+RealBuildArray *builds_read(const char *folder, struct error *err);
 
 /* Reads the real size of each function, if the build has a table of them, beside the runner's. */
 bool build_read_functions(struct real_build *build, const char *path, const struct runner *runner,
@@ -52,26 +56,26 @@ GStrv table_lines(const char *path, struct error *err);
 struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err);
 
 /* SPILL_SHARE; and its errors with each program left out in turn, unless there are no frames. */
-double frames_fit(const GArray *builds);
-bool frames_report(const GArray *builds);
+double frames_fit(const RealBuildArray *builds);
+bool frames_report(const RealBuildArray *builds);
 
 /* The weights that best fit all builds but those of one program, which may be NULL. They lack the error bars.
  */
-struct weights builds_fit(const GArray *builds, const char *left_out);
+struct weights builds_fit(const RealBuildArray *builds, const char *left_out);
 
 /* Estimates each build with its program left out of the fit. */
-void builds_estimate(GArray *builds);
+void builds_estimate(RealBuildArray *builds);
 
-struct error_bars builds_error_bars(const GArray *builds, enum lto lto);
-void builds_report(const GArray *builds, bool each);
+struct error_bars builds_error_bars(const RealBuildArray *builds, enum lto lto);
+void builds_report(const RealBuildArray *builds, bool each);
 
 /* Fits the tuner's constants to the residuals of those estimates, and prints them with their errors. */
-void priors_report(const GArray *builds);
+void priors_report(const RealBuildArray *builds);
 
 /* Prints the constants for the error of a mean over programs. */
-void means_report(const GArray *builds);
+void means_report(const RealBuildArray *builds);
 
 /* Whether the headline errors are within their limits. It prints those that are not. */
-bool builds_hold_limits(const GArray *builds);
+bool builds_hold_limits(const RealBuildArray *builds);
 
 #endif

@@ -50,7 +50,7 @@ static void ask_for_functions(struct equations *equations, const struct weights 
                               const struct real_build *build)
 {
     for (guint f = 0; build->functions && f < build->functions->len; f++) {
-        const struct function_row *row = &ELEMENTS(build->functions, struct function_row)[f];
+        const struct function_row *row = &build->functions->at[f];
         double parts[CODE_PARTS];
         for (int p = 0; p < CODE_PARTS; p++)
             parts[p] = row->code.parts[p];
@@ -163,23 +163,21 @@ static void fit_cost(struct weights *weights, enum cost cost, const struct sampl
 /* The median, over the default builds. */
 static double fit_library_call(const struct weights *weights, const struct sample *sample)
 {
-    g_autoptr(GArray) each = ARRAY_OF(double);
+    g_autoptr(DoubleArray) each = array_new(DoubleArray);
     for (guint b = 0; b < sample->chosen->len; b++) {
         const struct real_build *build = sample->chosen->pdata[b];
         double calls = build->run.terms.work.library_calls;
         if (build == &sample->all[build->usual] && calls > 0)
-            g_array_append_vals(
-                each,
-                &(double){model_of(weights, &build->run, build->library_share).library_instructions / calls},
-                1);
+            array_push(each,
+                       model_of(weights, &build->run, build->library_share).library_instructions / calls);
     }
-    return gsl_stats_median(ELEMENTS(each, double), 1, each->len);
+    return gsl_stats_median(each->at, 1, each->len);
 }
 
-struct weights builds_fit(const GArray *array, const char *left_out)
+struct weights builds_fit(const RealBuildArray *array, const char *left_out)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    const struct sample sample = {ELEMENTS(array, struct real_build), chosen};
+    const struct sample sample = {array->at, chosen};
     for (guint i = 0; i < array->len; i++)
         if (sample.all[i].program != left_out && !sample.all[i].is_repeat)
             g_ptr_array_add(chosen, (void *)&sample.all[i]);
@@ -218,15 +216,15 @@ static void estimate(struct real_build *build, const struct weights *weights)
     const struct model model = model_with(weights);
     build->function_error = build->functions ? 0 : NAN;
     for (guint f = 0; build->functions && f < build->functions->len; f++) {
-        const struct function_row *row = &ELEMENTS(build->functions, struct function_row)[f];
+        const struct function_row *row = &build->functions->at[f];
         build->function_error +=
             fabs(MAX(model_function_bytes(&model, &row->code), 0) - row->real) / build->real[BYTES];
     }
 }
 
-void builds_estimate(GArray *array)
+void builds_estimate(RealBuildArray *array)
 {
-    struct real_build *builds = ELEMENTS(array, struct real_build);
+    struct real_build *builds = array->at;
     struct weights weights = {0};
     for (guint i = 0; i < array->len; i++) {
         if (!i || builds[i].program != builds[i - 1].program)

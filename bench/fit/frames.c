@@ -47,7 +47,7 @@ static struct frame_row row_of(const struct pipeline *pipeline, uint32_t functio
 bool build_read_frames(struct real_build *build, const char *path, const struct runner *runner,
                        struct error *err)
 {
-    build->frames = ARRAY_OF(struct frame_row);
+    build->frames = array_new(FrameRowArray);
     if (strcmp(build->setting, "default") != 0 || !g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_auto(GStrv) lines = table_lines(path, err);
@@ -61,19 +61,19 @@ bool build_read_frames(struct real_build *build, const char *path, const struct 
         if (function == NONE || real < SMALLEST_FITTED)
             continue;
         struct frame_row row = row_of(runner->pipeline, function, real);
-        g_array_append_val(build->frames, row);
+        array_push(build->frames, row);
     }
     return lines;
 }
 
 /* The one with the least relative error in all builds but those of one program, which may be NULL. */
-static int best_step(const GArray *builds, const char *left_out)
+static int best_step(const RealBuildArray *builds, const char *left_out)
 {
     double errors[STEPS + 1] = {0};
     for (guint b = 0; b < builds->len; b++) {
-        const struct real_build *build = &ELEMENTS(builds, struct real_build)[b];
+        const struct real_build *build = &builds->at[b];
         for (guint i = 0; i < build->frames->len && build->program != left_out; i++) {
-            const struct frame_row *row = &ELEMENTS(build->frames, struct frame_row)[i];
+            const struct frame_row *row = &build->frames->at[i];
             for (int step = 0; step <= STEPS; step++)
                 errors[step] += fabs((row->estimates[step] / row->real) - 1);
         }
@@ -81,7 +81,7 @@ static int best_step(const GArray *builds, const char *left_out)
     return (int)gsl_stats_min_index(errors, 1, STEPS + 1);
 }
 
-double frames_fit(const GArray *builds)
+double frames_fit(const RealBuildArray *builds)
 {
     return (double)best_step(builds, NULL) / STEPS;
 }
@@ -91,27 +91,28 @@ static int ascending(const void *a, const void *b)
     return COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static void print_errors(const char *title, GArray *errors)
+static void print_errors(const char *title, DoubleArray *errors)
 {
-    g_array_sort(errors, ascending);
+    array_sort(errors, ascending);
     printf("| %s | %u | %.1f%% | %.1f%% |\n", title, errors->len,
-           100 * gsl_stats_quantile_from_sorted_data(ELEMENTS(errors, double), 1, errors->len, 0.5),
-           100 * gsl_stats_quantile_from_sorted_data(ELEMENTS(errors, double), 1, errors->len, 0.9));
+           100 * gsl_stats_quantile_from_sorted_data(errors->at, 1, errors->len, 0.5),
+           100 * gsl_stats_quantile_from_sorted_data(errors->at, 1, errors->len, 0.9));
 }
 
-bool frames_report(const GArray *builds)
+bool frames_report(const RealBuildArray *builds)
 {
-    g_autoptr(GArray) all = ARRAY_OF(double), grown = ARRAY_OF(double), unmodelled = ARRAY_OF(double);
+    g_autoptr(DoubleArray) all = array_new(DoubleArray), grown = array_new(DoubleArray),
+                           unmodelled = array_new(DoubleArray);
     for (guint b = 0; b < builds->len; b++) {
-        const struct real_build *build = &ELEMENTS(builds, struct real_build)[b];
+        const struct real_build *build = &builds->at[b];
         int step = build->frames->len ? best_step(builds, build->program) : 0;
         for (guint i = 0; i < build->frames->len; i++) {
-            const struct frame_row *row = &ELEMENTS(build->frames, struct frame_row)[i];
+            const struct frame_row *row = &build->frames->at[i];
             double error = fabs((row->estimates[step] / row->real) - 1),
                    own_error = fabs((row->own / row->real) - 1);
-            g_array_append_vals(all, &error, row->real >= LARGE_FRAME);
-            g_array_append_vals(grown, &error, row->real >= MAX(LARGE_FRAME, 2 * row->own));
-            g_array_append_vals(unmodelled, &own_error, row->real >= LARGE_FRAME);
+            array_append(all, &error, row->real >= LARGE_FRAME);
+            array_append(grown, &error, row->real >= MAX(LARGE_FRAME, 2 * row->own));
+            array_append(unmodelled, &own_error, row->real >= LARGE_FRAME);
         }
     }
     if (!all->len)

@@ -30,7 +30,7 @@ static void print_costs(const struct weights *weights)
     printf("    .library_call = %.3g,\n", weights->library_call);
 }
 
-static void print_error_bars(const GArray *builds, enum lto lto)
+static void print_error_bars(const RealBuildArray *builds, enum lto lto)
 {
     const struct error_bars bars = builds_error_bars(builds, lto);
     const struct {
@@ -46,13 +46,13 @@ static void print_error_bars(const GArray *builds, enum lto lto)
             printf("    .errors[%s].%s = %.2g,\n", lto_names[lto], fields[i].name, fields[i].value);
 }
 
-static void print_weights(const GArray *builds)
+static void print_weights(const RealBuildArray *builds)
 {
     const struct weights weights = builds_fit(builds, NULL);
     puts("\nFitted on all, for sim/weights.c and inliner/plan/stack.h:");
     for (int part = 0; part < CODE_PARTS; part++)
         printf("    .size[%s] = %.3g,\n", size_names[part], weights.size[part]);
-    if (!ELEMENTS(builds, struct real_build)->for_aarch64)
+    if (!builds->at->for_aarch64)
         print_costs(&weights);
     for (enum lto lto = LTO_NONE; lto <= LTO_FULL; lto++)
         print_error_bars(builds, lto);
@@ -61,7 +61,7 @@ static void print_weights(const GArray *builds)
 int main(int argc, char **argv)
 {
     struct error err;
-    g_autoptr(GArray) builds = argc > 1 ? builds_read(argv[1], &err) : NULL;
+    g_autoptr(RealBuildArray) builds = argc > 1 ? builds_read(argv[1], &err) : NULL;
     if (!builds) {
         fprintf(stderr, "fit-model: %s\n", argc > 1 ? err.message : "usage: fit-model DATASETS [--each]");
         return 1;
@@ -72,7 +72,7 @@ int main(int argc, char **argv)
     print_weights(builds);
     if (has_frames)
         printf("#define SPILL_SHARE %g\n", frames_fit(builds));
-    if (!ELEMENTS(builds, struct real_build)->for_aarch64) {
+    if (!builds->at->for_aarch64) {
         priors_report(builds);
         means_report(builds);
     }

@@ -3,10 +3,9 @@
 
 #include <stdio.h>
 
-static double error_of_change(const GArray *builds, guint index, enum quantity quantity)
+static double error_of_change(const RealBuildArray *builds, guint index, enum quantity quantity)
 {
-    const struct real_build *all = ELEMENTS(builds, struct real_build), *build = &all[index],
-                            *usual = &all[build->usual];
+    const struct real_build *all = builds->at, *build = &all[index], *usual = &all[build->usual];
     if (build == usual || build->is_repeat)
         return NAN;
     return log(build->estimate[quantity] / usual->estimate[quantity]) -
@@ -15,9 +14,9 @@ static double error_of_change(const GArray *builds, guint index, enum quantity q
 
 /* The intraclass correlation: builds of two programs are in one class if they have the same kind and setting.
  */
-static double correlation(const GArray *builds, enum quantity quantity)
+static double correlation(const RealBuildArray *builds, enum quantity quantity)
 {
-    const struct real_build *all = ELEMENTS(builds, struct real_build);
+    const struct real_build *all = builds->at;
     double products = 0, squares = 0;
     for (guint i = 0; i < builds->len; i++) {
         for (guint k = 0; k < builds->len; k++) {
@@ -33,9 +32,9 @@ static double correlation(const GArray *builds, enum quantity quantity)
 }
 
 /* Of the classes, the share whose mean error is within the bar that a suite would show. */
-static double coverage(const GArray *builds, enum quantity quantity)
+static double coverage(const RealBuildArray *builds, enum quantity quantity)
 {
-    const struct real_build *all = ELEMENTS(builds, struct real_build);
+    const struct real_build *all = builds->at;
     double classes = 0, within = 0, shared = correlation(builds, quantity);
     for (guint i = 0; i < builds->len; i++) {
         double sum = 0, programs = 0;
@@ -61,7 +60,7 @@ static double coverage(const GArray *builds, enum quantity quantity)
     return 100 * within / classes;
 }
 
-void means_report(const GArray *builds)
+void means_report(const RealBuildArray *builds)
 {
     printf("\nMeans over programs that are within their bar: %.0f%% for .text, and %.0f%% for time.\n",
            coverage(builds, BYTES), coverage(builds, TIME));

@@ -19,16 +19,17 @@ struct series {
     struct simulated_build builds[MOST_BUILDS];
     struct observation observed[MOST_BUILDS];
 };
+DEFINE_ARRAY(SeriesArray, struct series);
 
 static double change_of(const double *own, const double *usual, enum quantity quantity)
 {
     return log(own[quantity] / usual[quantity]);
 }
 
-static GArray *series_of(const GArray *array, enum quantity quantity)
+static SeriesArray *series_of(const RealBuildArray *array, enum quantity quantity)
 {
-    const struct real_build *builds = ELEMENTS(array, struct real_build);
-    GArray *all = ARRAY_OF(struct series);
+    const struct real_build *builds = array->at;
+    SeriesArray *all = array_new(SeriesArray);
     for (guint first = 0; first < array->len; first++) {
         const struct real_build *usual = &builds[first];
         struct series series = {usual->program, 1, {{0, usual->fingerprint}}, {{0, 0}}};
@@ -41,7 +42,7 @@ static GArray *series_of(const GArray *array, enum quantity quantity)
             series.observed[series.count++].value = change_of(builds[i].real, usual->real, quantity);
         }
         if (series.count >= LEAST_BUILDS)
-            g_array_append_val(all, series);
+            array_push(all, series);
     }
     return all;
 }
@@ -61,12 +62,12 @@ struct score {
 };
 
 /* The likelihood has Student's tails, so that one wild build does not widen every bar. */
-static struct score score_of(const GArray *all, const struct prior *prior)
+static struct score score_of(const SeriesArray *all, const struct prior *prior)
 {
     const double freedom = 4;
     struct score score = {0};
     for (guint s = 0; s < all->len; s++) {
-        const struct series *series = &ELEMENTS(all, struct series)[s];
+        const struct series *series = &all->at[s];
         for (size_t known = 1; known < series->count; known++) {
             struct correction *correction = correction_new(prior, series->builds, series->observed, known);
             struct belief belief = correction_apply(correction, series->builds[known]);
@@ -91,7 +92,7 @@ static double objective(const gsl_vector *logarithms, void *all)
     return sum;
 }
 
-static struct prior fit(GArray *all)
+static struct prior fit(SeriesArray *all)
 {
     gsl_vector *start = gsl_vector_alloc(UNKNOWNS), *steps = gsl_vector_alloc(UNKNOWNS);
     for (size_t i = 0; i < UNKNOWNS; i++)
@@ -110,9 +111,9 @@ static struct prior fit(GArray *all)
     return prior;
 }
 
-static void report_prior(const GArray *builds, enum quantity quantity, const char *name)
+static void report_prior(const RealBuildArray *builds, enum quantity quantity, const char *name)
 {
-    g_autoptr(GArray) all = series_of(builds, quantity);
+    g_autoptr(SeriesArray) all = series_of(builds, quantity);
     const struct prior prior = fit(all);
     const struct score score = score_of(all, &prior);
     printf("The tuner's belief of %s, for %.0f builds from those before them: mean error %.2f points, and "
@@ -128,10 +129,10 @@ static void report_prior(const GArray *builds, enum quantity quantity, const cha
 }
 
 /* By least squares through the origin, over the builds that are near enough to the default to be a result. */
-static void report_line(const GArray *array)
+static void report_line(const RealBuildArray *array)
 {
     const double farthest = 0.08;
-    const struct real_build *builds = ELEMENTS(array, struct real_build);
+    const struct real_build *builds = array->at;
     double xx = 0, xy = 0, yy = 0, count = 0;
     for (guint i = 0; i < array->len; i++) {
         const double *usual = builds[builds[i].usual].real;
@@ -147,7 +148,7 @@ static void report_line(const GArray *array)
            sqrt((yy - (xy * xy / xx)) / count));
 }
 
-void priors_report(const GArray *builds)
+void priors_report(const RealBuildArray *builds)
 {
     report_prior(builds, BYTES, "size");
     report_prior(builds, INSTRUCTIONS, "instructions");

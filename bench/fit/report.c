@@ -32,18 +32,17 @@ typedef double error_of(const struct selection *selection, const struct real_bui
 
 static double quantile(const struct selection *selection, error_of *error, double share)
 {
-    g_autoptr(GArray) errors = ARRAY_OF(double);
+    g_autoptr(DoubleArray) errors = array_new(DoubleArray);
     for (size_t i = 0; i < selection->count; i++) {
         double value = error(selection, &selection->all[i]) * 100;
         if (!isnan(value) && selected(selection, &selection->all[i]))
-            g_array_append_val(errors, value);
+            array_push(errors, value);
     }
     if (!errors->len)
         return NAN;
-    gsl_sort(ELEMENTS(errors, double), 1, errors->len);
-    return isnan(share)
-               ? gsl_stats_mean(ELEMENTS(errors, double), 1, errors->len)
-               : gsl_stats_quantile_from_sorted_data(ELEMENTS(errors, double), 1, errors->len, share);
+    gsl_sort(errors->at, 1, errors->len);
+    return isnan(share) ? gsl_stats_mean(errors->at, 1, errors->len)
+                        : gsl_stats_quantile_from_sorted_data(errors->at, 1, errors->len, share);
 }
 
 static double mean(const struct selection *selection, error_of *error)
@@ -321,9 +320,9 @@ static double change_bar(struct selection selection, enum quantity quantity)
     return quantile(&selection, change_error, 0.9) / 100;
 }
 
-struct error_bars builds_error_bars(const GArray *builds, enum lto lto)
+struct error_bars builds_error_bars(const RealBuildArray *builds, enum lto lto)
 {
-    const struct selection kind = {ELEMENTS(builds, struct real_build), builds->len, .lto = &lto};
+    const struct selection kind = {builds->at, builds->len, .lto = &lto};
     return (struct error_bars){.size = quantile(&kind, size_factor, 0.9) / 100,
                                .speed = quantile(&kind, speedup_factor, 0.9) / 100,
                                .size_change = change_bar(kind, BYTES),
@@ -365,12 +364,11 @@ static const struct {
     {true, "single", "the change of .text", BYTES, change_error, 4.2},
 };
 
-bool builds_hold_limits(const GArray *builds)
+bool builds_hold_limits(const RealBuildArray *builds)
 {
     bool held = true;
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        const struct selection kind = {ELEMENTS(builds, struct real_build), builds->len,
-                                       .kind = g_intern_string(limits[i].kind),
+        const struct selection kind = {builds->at, builds->len, .kind = g_intern_string(limits[i].kind),
                                        .quantity = limits[i].quantity};
         double error = mean(&kind, limits[i].error);
         if (limits[i].for_aarch64 != kind.all->for_aarch64 || error <= limits[i].most)
@@ -382,9 +380,9 @@ bool builds_hold_limits(const GArray *builds)
     return held;
 }
 
-void builds_report(const GArray *builds, bool each)
+void builds_report(const RealBuildArray *builds, bool each)
 {
-    const struct selection all = {ELEMENTS(builds, struct real_build), builds->len, .program = NULL};
+    const struct selection all = {builds->at, builds->len, .program = NULL};
     print_tables(&all, false);
     printf("\nMedian error of .text: %.1f%% with no real build, %.1f%% after calibrating on one, %.1f%% on "
            "three.\n",

@@ -10,13 +10,13 @@
 
 #include <stdio.h>
 
-static unsigned count_common(const GArray *list, const struct profile *ours, const struct profile *theirs,
+static unsigned count_common(const MarkArray *list, const struct profile *ours, const struct profile *theirs,
                              unsigned *marked)
 {
     g_autofree uint32_t *contexts = g_new(uint32_t, list->len + 1);
     unsigned common = 0;
     for (guint i = 0; i < list->len; i++) {
-        const struct mark *mark = &ELEMENTS(list, struct mark)[i];
+        const struct mark *mark = &list->at[i];
         uint32_t parent = mark->parent == NONE ? ROOT_CONTEXT : contexts[mark->parent];
         uint32_t name = profile_find_guid(theirs, ours->names[mark->name].guid);
         contexts[i] =
@@ -37,7 +37,7 @@ static void compare(const struct profile *profile, const struct program *program
     struct setting setting = setting_default(&policy_preinliner);
     struct rules rules = rules_resolve(graph, setting.values);
     struct preinliner_options options = preinliner_options_of(setting.values + COMMON_PARAM_COUNT, sizes);
-    g_autoptr(GArray) marks = preinliner_run(graph, &rules, &options);
+    g_autoptr(MarkArray) marks = preinliner_run(graph, &rules, &options);
     unsigned ours = 0, theirs = 0, common = count_common(marks, profile, marked, &ours);
     /* A function's own profile may inherit the bit when contexts merge into it. That is no mark. */
     for (uint32_t c = 1; c < marked->context_count; c++)

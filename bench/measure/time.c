@@ -20,7 +20,7 @@
 struct build {
     const char *path;
     GMappedFile *file;
-    GArray *log_ratios;
+    DoubleArray *log_ratios;
 };
 
 /* Where a file's pages lie in memory moves its time by a percent or so. Each run gets a new copy, to even
@@ -59,10 +59,9 @@ static void run_round(const struct build *usual, struct build **order, int count
     }
     for (int i = 0; i < count; i += 2) {
         double before = run(order[i], arguments), between = run(usual, arguments);
-        g_array_append_vals(order[i]->log_ratios, &(double){before - between}, 1);
+        array_push(order[i]->log_ratios, before - between);
         if (i + 1 < count)
-            g_array_append_vals(order[i + 1]->log_ratios, &(double){run(order[i + 1], arguments) - between},
-                                1);
+            array_push(order[i + 1]->log_ratios, run(order[i + 1], arguments) - between);
     }
 }
 
@@ -80,7 +79,7 @@ int main(int argc, char **argv)
     g_autofree struct build **order = g_new(struct build *, (size_t)count);
     for (int i = 0; i < count; i++) {
         builds[i] =
-            (struct build){argv[i + 2], g_mapped_file_new(argv[i + 2], false, NULL), ARRAY_OF(double)};
+            (struct build){argv[i + 2], g_mapped_file_new(argv[i + 2], false, NULL), array_new(DoubleArray)};
         order[i] = &builds[i];
         if (!builds[i].file) {
             fprintf(stderr, "time-builds: cannot read %s\n", builds[i].path);
@@ -92,7 +91,7 @@ int main(int argc, char **argv)
     for (int round = 0; round < pairs; round++)
         run_round(builds, order + 1, count - 1, random, argv + end);
     for (int i = 1; i < count; i++) {
-        struct time_change change = pairs_compare(ELEMENTS(builds[i].log_ratios, double), (unsigned)pairs);
+        struct time_change change = pairs_compare(builds[i].log_ratios->at, (unsigned)pairs);
         printf("%s\t%.4f\t%.4f\t%.4f\n", builds[i].path, exp(change.median), exp(change.low),
                exp(change.high));
     }

@@ -31,16 +31,15 @@ static double time_pricing(const struct runner *runner)
     return seconds_since(start) / priced;
 }
 
-/* Of GArray: the orders of moves from all over the list. */
+/* Of OrderArray: the orders of moves from all over the list. */
 static GPtrArray *pick_edits(const struct climb *climb)
 {
-    GPtrArray *edits = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GPtrArray *edits = g_ptr_array_new_with_free_func(array_unref);
     g_auto(Trees) trees = trees_of(climb->runner);
     g_auto(Moves) moves = moves_list(&trees, COST_TIME, NULL, false);
     for (size_t i = 0; i < RUNS && moves.all->len; i++) {
-        g_ptr_array_add(edits, ARRAY_OF(struct order));
-        edit_for_move(&moves, &ELEMENTS(moves.all, struct move)[i * moves.all->len / RUNS], climb->orders,
-                      edits->pdata[i]);
+        g_ptr_array_add(edits, array_new(OrderArray));
+        edit_for_move(&moves, &moves.all->at[i * moves.all->len / RUNS], climb->orders, edits->pdata[i]);
     }
     return edits;
 }
@@ -50,8 +49,8 @@ static double time_running(struct climb *climb)
     g_autoptr(GPtrArray) edits = pick_edits(climb);
     clock_t start = clock();
     for (guint i = 0; i < edits->len; i++) {
-        const GArray *orders = edits->pdata[i];
-        climb_try(climb, ELEMENTS(orders, struct order), orders->len);
+        const OrderArray *orders = edits->pdata[i];
+        climb_try(climb, orders->at, orders->len);
     }
     return seconds_since(start) / edits->len;
 }

@@ -31,8 +31,8 @@ static const char harmful_for_llvm[] = "ir-dump-directory* print-* info-output-f
 /* The array of arguments ends with one that is all zeros. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_ARGUMENT(each, command)                                                                     \
-    for (const struct clang_argument *each = ELEMENTS((command)->arguments, struct clang_argument);          \
-         (each)->words.count; (each)++)
+    for (const struct clang_argument *each = (command)->arguments->at;                                       \
+         (each) < (command)->arguments->at + (command)->arguments->len; (each)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 static struct clang_argument argument_at(char **words, uint32_t first, bool only_inputs)
@@ -116,16 +116,15 @@ static enum clang_step step_of(const struct clang_command *command, guint inputs
 struct clang_command *clang_command_read(char *const *arguments, const char *directory)
 {
     struct clang_command *command = g_new(struct clang_command, 1);
-    *command =
-        (struct clang_command){.directory = g_canonicalize_filename(directory ? directory : ".", NULL),
-                               .arguments = g_array_sized_new(TRUE, FALSE, sizeof(struct clang_argument), 1),
-                               .sources = g_ptr_array_new(),
-                               .llvm_options = g_ptr_array_new()};
+    *command = (struct clang_command){.directory = g_canonicalize_filename(directory ? directory : ".", NULL),
+                                      .arguments = array_new(ClangArgumentArray),
+                                      .sources = g_ptr_array_new(),
+                                      .llvm_options = g_ptr_array_new()};
     command->words = words_expand(arguments, command->directory);
     bool only_inputs = false;
     for (uint32_t at = 0; command->words[at];) {
         struct clang_argument argument = argument_at(command->words, at, only_inputs);
-        g_array_append_val(command->arguments, argument);
+        array_push(command->arguments, argument);
         only_inputs |= word_in(argument.option, "--");
         const char *output = value_of(&argument, "-o --output", "-o --output=");
         const char *for_llvm = value_of(&argument, "-mllvm", "-mllvm=");
@@ -151,7 +150,7 @@ void clang_command_free(struct clang_command *command)
         return;
     g_free(command->directory);
     g_strfreev(command->words);
-    g_array_unref(command->arguments);
+    array_unref(command->arguments);
     g_ptr_array_unref(command->sources);
     g_ptr_array_unref(command->llvm_options);
     g_free(command);

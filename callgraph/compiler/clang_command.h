@@ -17,12 +17,13 @@ struct clang_argument {
     const char *option; /* NULL for an input. Behind -Xclang, it is the option that is passed on. */
     const char *value;  /* the input, or a value that is a word of its own; else NULL */
 };
+DEFINE_ARRAY(ClangArgumentArray, struct clang_argument);
 
 /* The texts point into `words`. */
 struct clang_command {
     char *directory;
-    GStrv words;       /* the arguments, with response files read in */
-    GArray *arguments; /* of struct clang_argument */
+    GStrv words; /* the arguments, with response files read in */
+    ClangArgumentArray *arguments;
     enum clang_step step;
     const char *output;      /* as typed; may be NULL */
     GPtrArray *sources;      /* its C, C++ and Objective-C files and headers, as typed */

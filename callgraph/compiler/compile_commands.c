@@ -87,7 +87,8 @@ static bool take_words(struct compile_command *command, char **words, const char
     return !command->arguments->precompiles;
 }
 
-static void read_entry(struct fields *in, const json_t *entry, GArray *commands, GHashTable *seen)
+static void read_entry(struct fields *in, const json_t *entry, CompileCommandArray *commands,
+                       GHashTable *seen)
 {
     const char *directory = field_text(in, entry, "directory"), *file = field_text(in, entry, "file");
     if (!directory || !file) {
@@ -101,18 +102,18 @@ static void read_entry(struct fields *in, const json_t *entry, GArray *commands,
     struct compile_command command = {.directory = g_canonicalize_filename(directory, base)};
     command.file = g_canonicalize_filename(file, command.directory);
     if (take_words(&command, words, file) && g_hash_table_add(seen, g_strdup(command.file)))
-        g_array_append_val(commands, command);
+        array_push(commands, command);
     else
         clear_command(&command);
 }
 
-GArray *compile_commands_parse(const char *path, const char *text, size_t size, struct error *err)
+CompileCommandArray *compile_commands_parse(const char *path, const char *text, size_t size,
+                                            struct error *err)
 {
     struct fields in = {.path = path, .err = err};
     json_auto_t *root = fields_parse(&in, text, size);
-    g_autoptr(GArray) commands = ARRAY_OF(struct compile_command);
+    g_autoptr(CompileCommandArray) commands = array_new_owning(CompileCommandArray, clear_command);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_array_set_clear_func(commands, clear_command);
     for (size_t i = 0; i < json_array_size(root) && !in.failed; i++) {
         g_snprintf(in.where, sizeof in.where, "entry %zu", i);
         read_entry(&in, json_array_get(root, i), commands, seen);

@@ -14,8 +14,10 @@ struct compile_command {
     GStrv options; /* those arguments, without any that write a file or need a precompiled header */
     bool cxx;      /* Whether the compiler was a C++ driver. */
 };
+DEFINE_ARRAY(CompileCommandArray, struct compile_command);
 
 /* Of struct compile_command: the first for each C or C++ file. NULL on failure. */
-GArray *compile_commands_parse(const char *path, const char *text, size_t size, struct error *err);
+CompileCommandArray *compile_commands_parse(const char *path, const char *text, size_t size,
+                                            struct error *err);
 
 #endif

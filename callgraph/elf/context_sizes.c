@@ -79,10 +79,10 @@ static bool ran_out_of_line(const struct profile *profile, uint64_t guid)
     return false;
 }
 
-static bool add_copies(struct context_sizes *sizes, const GArray *list, const struct profile *profile,
-                       const char *path, struct error *err)
+static bool add_copies(struct context_sizes *sizes, const InlineCopyArray *list,
+                       const struct profile *profile, const char *path, struct error *err)
 {
-    const struct inline_copy *copies = ELEMENTS(list, struct inline_copy);
+    const struct inline_copy *copies = list->at;
     g_autofree bool *ran = g_new(bool, list->len + 1);
     for (uint32_t i = 0; i < list->len; i++) {
         if (copies[i].depth > INLINE_TREE_DEPTH_LIMIT)
@@ -98,7 +98,7 @@ static bool add_copies(struct context_sizes *sizes, const GArray *list, const st
 struct context_sizes *context_sizes_load(const char *path, const struct profile *profile, struct error *err)
 {
     g_autoptr(ElfFile) file = elf_file_open(path, err);
-    g_autoptr(GArray) copies = ARRAY_OF(struct inline_copy);
+    g_autoptr(InlineCopyArray) copies = array_new(InlineCopyArray);
     if (!file || !inline_tree_from_dwarf(file, profile, copies, err) ||
         (profile->probe_based && !inline_tree_from_probes(file, copies, err)))
         return NULL;

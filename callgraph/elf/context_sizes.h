@@ -13,6 +13,7 @@ struct context_sizes;
 struct size_frame {
     uint64_t guid, location;
 };
+DEFINE_ARRAY(SizeFrameArray, struct size_frame);
 
 /* Reads the debug information and pseudo probes of the functions that ran. NULL on failure. */
 struct context_sizes *context_sizes_load(const char *path, const struct profile *profile, struct error *err);

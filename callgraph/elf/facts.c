@@ -8,7 +8,7 @@
 struct elf_facts *elf_facts_new(void)
 {
     struct elf_facts *facts = g_new0(struct elf_facts, 1);
-    facts->functions = ARRAY_OF(struct elf_function);
+    facts->functions = array_new(ElfFunctionArray);
     facts->names = g_ptr_array_new();
     facts->files = g_ptr_array_new_with_free_func((GDestroyNotify)elf_file_close);
     facts->strings = g_string_chunk_new(1 << 16);
@@ -17,7 +17,7 @@ struct elf_facts *elf_facts_new(void)
 
 void elf_facts_free(struct elf_facts *facts)
 {
-    g_array_unref(facts->functions);
+    array_unref(facts->functions);
     g_ptr_array_unref(facts->names);
     g_ptr_array_unref(facts->files);
     g_string_chunk_free(facts->strings);
@@ -26,13 +26,13 @@ void elf_facts_free(struct elf_facts *facts)
 
 static bool read_symbols(struct elf_facts *facts, const struct elf_file *file, struct error *err)
 {
-    g_autoptr(GArray) symbols = elf_file_functions(file, err);
+    g_autoptr(ElfSymbolArray) symbols = elf_file_functions(file, err);
     for (guint i = 0; symbols && i < symbols->len; i++) {
-        const struct elf_symbol *symbol = &ELEMENTS(symbols, struct elf_symbol)[i];
+        const struct elf_symbol *symbol = &symbols->at[i];
         struct elf_function function = {
             .name = symbol->name, .address = symbol->address, .bytes = symbol->bytes};
         if (function.bytes)
-            g_array_append_val(facts->functions, function);
+            array_push(facts->functions, function);
     }
     return symbols;
 }
@@ -61,7 +61,7 @@ static bool read_descriptors(struct elf_facts *facts, const struct elf_file *fil
             return error_at(err, file->path, 0, "byte %zu of the pseudo-probe descriptors: %s",
                             in.fault_offset, in.fault);
         function.name = g_string_chunk_insert_len(facts->strings, name, (gssize)length);
-        g_array_append_val(facts->functions, function);
+        array_push(facts->functions, function);
         facts->has_probes = true;
     }
     return true;
@@ -108,7 +108,7 @@ bool elf_facts_load(struct elf_facts *facts, const char *path, struct error *err
 void elf_restore_names(const struct elf_facts *facts, struct profile *profile)
 {
     for (guint i = 0; i < facts->functions->len; i++)
-        profile_restore_name(profile, ELEMENTS(facts->functions, struct elf_function)[i].name);
+        profile_restore_name(profile, facts->functions->at[i].name);
     for (guint i = 0; i < facts->names->len; i++)
         profile_restore_name(profile, facts->names->pdata[i]);
 }

@@ -6,19 +6,20 @@
 #include "callgraph/profile/profile.h"
 #include "callgraph/program/program.h"
 
-/* Functions by name, from symbols and pseudo-probe descriptors, and other names from debug information. */
-struct elf_facts {
-    GArray *functions;     /* of struct elf_function; a name may come more than once */
-    GPtrArray *names;      /* every debug string, among them the names of inlined functions */
-    GPtrArray *files;      /* kept open, since names point into them */
-    GStringChunk *strings; /* the descriptors' names, which have no NUL in the file */
-    bool has_probes;
-};
-
 struct elf_function {
     const char *name;
     uint64_t address, bytes; /* 0 bytes for a descriptor */
     uint64_t checksum;       /* of its probes, or 0 */
+};
+DEFINE_ARRAY(ElfFunctionArray, struct elf_function);
+
+/* Functions by name, from symbols and pseudo-probe descriptors, and other names from debug information. */
+struct elf_facts {
+    ElfFunctionArray *functions; /* a name may come more than once */
+    GPtrArray *names;            /* every debug string, among them the names of inlined functions */
+    GPtrArray *files;            /* kept open, since names point into them */
+    GStringChunk *strings;       /* the descriptors' names, which have no NUL in the file */
+    bool has_probes;
 };
 
 struct elf_facts *elf_facts_new(void);

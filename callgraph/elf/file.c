@@ -186,8 +186,8 @@ static bool is_static(const GElf_Sym *symbol)
     return GELF_ST_BIND(symbol->st_info) == STB_LOCAL && !GELF_ST_VISIBILITY(symbol->st_other);
 }
 
-static void add_function(GArray *functions, GHashTable *primaries, const GElf_Sym *symbol, const char *name,
-                         const char *source)
+static void add_function(ElfSymbolArray *functions, GHashTable *primaries, const GElf_Sym *symbol,
+                         const char *name, const char *source)
 {
     struct elf_symbol function = {.name = name,
                                   .source = is_static(symbol) && *source ? source : NULL,
@@ -196,10 +196,10 @@ static void add_function(GArray *functions, GHashTable *primaries, const GElf_Sy
                                   .primary = pair_map_get(primaries, symbol->st_shndx, symbol->st_value)};
     if (function.primary == NONE)
         pair_map_set(primaries, symbol->st_shndx, symbol->st_value, function.primary = functions->len);
-    g_array_append_val(functions, function);
+    array_push(functions, function);
 }
 
-GArray *elf_file_functions(const struct elf_file *file, struct error *err)
+ElfSymbolArray *elf_file_functions(const struct elf_file *file, struct error *err)
 {
     const struct elf_section *table = symbol_table(file);
     if (!table)
@@ -208,7 +208,7 @@ GArray *elf_file_functions(const struct elf_file *file, struct error *err)
     const Elf_Data *data = table ? elf_file_read(file, table, err) : NULL;
     if (!data)
         return NULL;
-    g_autoptr(GArray) functions = ARRAY_OF(struct elf_symbol);
+    g_autoptr(ElfSymbolArray) functions = array_new(ElfSymbolArray);
     g_autoptr(GHashTable) primaries = pair_map_new();
     const char *source = "";
     GElf_Sym symbol;

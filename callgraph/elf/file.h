@@ -34,6 +34,7 @@ struct elf_symbol {
     uint64_t bytes;     /* 0 if the assembler was given no size */
     uint32_t primary;   /* the index of the first symbol at this address: its own, unless it is an alias */
 };
+DEFINE_ARRAY(ElfSymbolArray, struct elf_symbol);
 
 /* Whether a file that starts so is ELF. */
 bool elf_recognise(const void *data, size_t size);
@@ -55,7 +56,7 @@ bool elf_file_has_section(const struct elf_file *file, const char *name);
 bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err);
 
 /* Each struct elf_symbol, in the table's order; to be freed. NULL if the table is missing or damaged. */
-GArray *elf_file_functions(const struct elf_file *file, struct error *err);
+ElfSymbolArray *elf_file_functions(const struct elf_file *file, struct error *err);
 
 /* The bytes of .text, with .text.hot, .text.unlikely and the like. */
 uint64_t elf_file_text_bytes(const struct elf_file *file);

@@ -16,10 +16,11 @@ struct inline_copy {
     int64_t bytes;           /* without those of its children */
     bool probed;             /* It has a pseudo probe, so it is there even with no bytes. */
 };
+DEFINE_ARRAY(InlineCopyArray, struct inline_copy);
 
 /* Both append struct inline_copy. The profile says how names and places are written. */
-bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile, GArray *copies,
-                            struct error *err);
-bool inline_tree_from_probes(const struct elf_file *file, GArray *copies, struct error *err);
+bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile,
+                            InlineCopyArray *copies, struct error *err);
+bool inline_tree_from_probes(const struct elf_file *file, InlineCopyArray *copies, struct error *err);
 
 #endif

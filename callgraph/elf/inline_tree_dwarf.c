@@ -19,6 +19,7 @@ struct visit {
     uint32_t copy;
     Dwarf_Word first_line; /* of that copy's function */
 };
+DEFINE_ARRAY(VisitArray, struct visit);
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 {
@@ -60,7 +61,7 @@ static uint64_t location_of(struct visit *visit, const struct profile *profile)
 }
 
 /* Gives false if the entry has no code, and so nothing under it that matters. */
-static bool add_copy(struct visit *visit, const struct profile *profile, GArray *copies)
+static bool add_copy(struct visit *visit, const struct profile *profile, InlineCopyArray *copies)
 {
     bool inlined = dwarf_tag(&visit->die) == DW_TAG_inlined_subroutine;
     struct inline_copy copy = {
@@ -68,7 +69,7 @@ static bool add_copy(struct visit *visit, const struct profile *profile, GArray 
     if (!copy.bytes || (inlined && visit->copy == NONE))
         return false;
     if (inlined) {
-        struct inline_copy *parent = &ELEMENTS(copies, struct inline_copy)[visit->copy];
+        struct inline_copy *parent = &copies->at[visit->copy];
         parent->bytes -= copy.bytes;
         copy.parent = visit->copy;
         copy.depth = parent->depth + 1;
@@ -76,31 +77,31 @@ static bool add_copy(struct visit *visit, const struct profile *profile, GArray 
     }
     visit->copy = copies->len;
     visit->first_line = number_of(&visit->die, DW_AT_decl_line);
-    g_array_append_val(copies, copy);
+    array_push(copies, copy);
     return true;
 }
 
-static bool read_unit(Dwarf_Die unit, const struct profile *profile, GArray *copies)
+static bool read_unit(Dwarf_Die unit, const struct profile *profile, InlineCopyArray *copies)
 {
-    g_autoptr(GArray) stack = ARRAY_OF(struct visit);
-    g_array_append_vals(stack, &(struct visit){.die = unit, .copy = NONE, .first_line = 0}, 1);
+    g_autoptr(VisitArray) stack = array_new(VisitArray);
+    array_push(stack, (struct visit){.die = unit, .copy = NONE, .first_line = 0});
     while (stack->len) {
-        struct visit visit = ARRAY_POP(stack, struct visit);
+        struct visit visit = array_pop(stack);
         int tag = dwarf_tag(&visit.die);
         bool code = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
         if (code && !add_copy(&visit, profile, copies))
             continue;
         int status = dwarf_child(&visit.die, &visit.die);
         for (; !status; status = dwarf_siblingof(&visit.die, &visit.die))
-            g_array_append_val(stack, visit);
+            array_push(stack, visit);
         if (status < 0)
             return false;
     }
     return true;
 }
 
-bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile, GArray *copies,
-                            struct error *err)
+bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile,
+                            InlineCopyArray *copies, struct error *err)
 {
     if (!elf_file_unpack_dwarf(file, err))
         return false;

@@ -10,6 +10,7 @@ struct open_copy {
     uint32_t copy;
     uint64_t inlinees;
 };
+DEFINE_ARRAY(OpenCopyArray, struct open_copy);
 
 /* Gives whether there was a real one. A sentinel only names the piece of a function that was split off. */
 static bool skip_probes(struct byte_cursor *cursor, uint64_t count)
@@ -27,13 +28,13 @@ static bool skip_probes(struct byte_cursor *cursor, uint64_t count)
     return real;
 }
 
-static bool read_section(struct byte_cursor *cursor, GArray *copies)
+static bool read_section(struct byte_cursor *cursor, InlineCopyArray *copies)
 {
-    g_autoptr(GArray) stack = ARRAY_OF(struct open_copy);
+    g_autoptr(OpenCopyArray) stack = array_new(OpenCopyArray);
     while ((cursor_left(cursor) || stack->len) && !cursor->fault) {
         struct inline_copy copy = {.parent = NONE, .depth = stack->len};
         if (stack->len) {
-            struct open_copy *parent = &ELEMENTS(stack, struct open_copy)[stack->len - 1];
+            struct open_copy *parent = &stack->at[stack->len - 1];
             if (!parent->inlinees--) {
                 stack->len--;
                 continue;
@@ -45,13 +46,13 @@ static bool read_section(struct byte_cursor *cursor, GArray *copies)
         uint64_t probes = cursor_uleb128(cursor);
         struct open_copy open = {.copy = copies->len, .inlinees = cursor_uleb128(cursor)};
         copy.probed = skip_probes(cursor, probes);
-        g_array_append_val(copies, copy);
-        g_array_append_val(stack, open);
+        array_push(copies, copy);
+        array_push(stack, open);
     }
     return !cursor->fault;
 }
 
-bool inline_tree_from_probes(const struct elf_file *file, GArray *copies, struct error *err)
+bool inline_tree_from_probes(const struct elf_file *file, InlineCopyArray *copies, struct error *err)
 {
     bool found = false;
     for (size_t i = 0; i < file->section_count; i++) {

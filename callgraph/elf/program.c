@@ -24,7 +24,7 @@ static struct binary_name *look_up_names(const struct elf_facts *facts, const st
 {
     struct binary_name *in_binary = g_new0(struct binary_name, profile->name_count + 1);
     for (guint i = 0; i < facts->functions->len; i++) {
-        const struct elf_function *function = &ELEMENTS(facts->functions, struct elf_function)[i];
+        const struct elf_function *function = &facts->functions->at[i];
         uint32_t name = find_name(profile, function->name);
         if (name == NONE)
             continue;
@@ -76,7 +76,7 @@ static void add_unsampled(struct program *program, const struct elf_facts *facts
                           const struct profile *profile, GHashTable *counted)
 {
     for (guint i = 0; i < facts->functions->len; i++) {
-        struct elf_function *symbol = &ELEMENTS(facts->functions, struct elf_function)[i];
+        struct elf_function *symbol = &facts->functions->at[i];
         bool sampled = find_name(profile, symbol->name) != NONE;
         bool has_code = symbol->bytes && g_hash_table_add(counted, symbol);
         if (sampled && !has_code)

@@ -118,11 +118,11 @@ static void fill_inferred(const struct graph *graph, uint32_t context, const str
     }
 }
 
-static void count_context(struct graph *graph, uint32_t context, uint32_t home, GArray *out, GArray *scratch)
+static void count_context(struct graph *graph, uint32_t context, uint32_t home, CallCountArray *out,
+                          Uint64Array *scratch)
 {
     const struct function *function = &graph->program->functions[home];
-    uint64_t *slots =
-        ELEMENTS(g_array_set_size(g_array_set_size(scratch, 0), graph_slot_count(function)), uint64_t);
+    uint64_t *slots = array_resize_zeroed(array_resize(scratch, 0), graph_slot_count(function))->at;
     for (uint32_t f = graph->context_flows[context].first; f < span_end(graph->context_flows[context]); f++) {
         const struct flow *flow = &graph->flows[f];
         if (flow->home == home && flow->name != NONE)
@@ -136,15 +136,15 @@ static void count_context(struct graph *graph, uint32_t context, uint32_t home, 
     fill_inferred(graph, context, function, slots);
     for (uint32_t slot = 0; slot < scratch->len; slot++)
         if (slots[slot])
-            g_array_append_vals(out, &(struct call_count){slot, (uint32_t)MIN(slots[slot], UINT32_MAX)}, 1);
+            array_push(out, (struct call_count){slot, (uint32_t)MIN(slots[slot], UINT32_MAX)});
     graph->context_counts[context].entry_block = graph_block_count(graph, context, function, 0);
 }
 
 void graph_count_calls(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
-    GArray *counts = ARRAY_OF(struct call_count);
-    g_autoptr(GArray) scratch = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    CallCountArray *counts = array_new(CallCountArray);
+    g_autoptr(Uint64Array) scratch = array_new(Uint64Array);
     graph->context_counts = g_new0(struct context_counts, profile->context_count);
     graph->inferred = g_ptr_array_new_full(profile->name_count, g_free);
     for (uint32_t name = 0; name < profile->name_count; name++)
@@ -156,5 +156,5 @@ void graph_count_calls(struct graph *graph)
         graph->context_counts[c].samples = profile_own_samples(profile, c);
         graph->context_counts[c].calls = (struct span){first, counts->len - first};
     }
-    graph->call_counts = (struct call_count *)(void *)g_array_free(counts, FALSE);
+    graph->call_counts = array_steal(counts);
 }

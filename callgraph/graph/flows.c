@@ -8,14 +8,14 @@
 /* The longest cycle of frames that is looked for. */
 enum { CYCLE_LENGTH = 64 };
 
-static void add_flow(GArray *flows, uint64_t location, uint32_t name, uint32_t child, uint64_t weight,
+static void add_flow(FlowArray *flows, uint64_t location, uint32_t name, uint32_t child, uint64_t weight,
                      uint64_t recorded)
 {
     struct flow flow = {location, name, child, NONE, NONE, (double)weight, recorded};
-    g_array_append_val(flows, flow);
+    array_push(flows, flow);
 }
 
-static void add_named_flows(GArray *flows, const struct profile *profile, uint32_t index)
+static void add_named_flows(FlowArray *flows, const struct profile *profile, uint32_t index)
 {
     const struct context *context = &profile->contexts[index];
     for (uint32_t c = context->children.first; c < span_end(context->children); c++) {
@@ -41,17 +41,18 @@ struct tally {
     double weight;
     uint32_t flow;
 };
+DEFINE_ARRAY(TallyArray, struct tally);
 
 /* Raises each call to the count of its block. */
-static void add_block_counts(GArray *flows, uint32_t first, const struct graph *graph, uint32_t context,
-                             GArray *tallies)
+static void add_block_counts(FlowArray *flows, uint32_t first, const struct graph *graph, uint32_t context,
+                             TallyArray *tallies)
 {
     uint32_t home = graph->home[graph->profile->contexts[context].name];
     const struct function *function = &graph->program->functions[home];
-    g_array_set_size(tallies, 0);
-    struct tally *tally = ELEMENTS(g_array_set_size(tallies, function->call_count), struct tally);
+    array_resize(tallies, 0);
+    struct tally *tally = array_resize_zeroed(tallies, function->call_count)->at;
     for (uint32_t f = first; f < flows->len; f++) {
-        const struct flow *flow = &ELEMENTS(flows, struct flow)[f];
+        const struct flow *flow = &flows->at[f];
         const struct anchor *anchor = graph_anchor(graph, home, NONE, flow);
         if (anchor && anchor->kind != ANCHOR_SCOPE)
             tally[anchor->index] = (struct tally){tally[anchor->index].weight + flow->weight, f + 1};
@@ -67,14 +68,14 @@ static void add_block_counts(GArray *flows, uint32_t first, const struct graph *
         if (!tally[i].flow)
             add_flow(flows, graph_location(graph, &call->place), NONE, NONE, count, 0);
         else if (call->kind == CALL_DIRECT)
-            ELEMENTS(flows, struct flow)[tally[i].flow - 1].weight += missing;
+            flows->at[tally[i].flow - 1].weight += missing;
     }
 }
 
-static void note_home_calls(const struct graph *graph, GArray *flows, uint32_t first, uint32_t home)
+static void note_home_calls(const struct graph *graph, FlowArray *flows, uint32_t first, uint32_t home)
 {
     for (uint32_t f = first; f < flows->len && home != NONE; f++) {
-        struct flow *flow = &ELEMENTS(flows, struct flow)[f];
+        struct flow *flow = &flows->at[f];
         const struct anchor *anchor = graph_anchor(graph, home, NONE, flow);
         if (anchor && anchor->kind != ANCHOR_SCOPE) {
             flow->home = home;
@@ -125,6 +126,7 @@ struct last_call {
     uint32_t caller, callee;
     double weight;
 };
+DEFINE_ARRAY(LastCallArray, struct last_call);
 
 static int last_call_order(const void *left, const void *right)
 {
@@ -135,20 +137,20 @@ static int last_call_order(const void *left, const void *right)
 }
 
 /* Of struct last_call, sorted: the calls that enter no context, summed by caller, place and callee. */
-static GArray *last_calls_of(const struct graph *graph)
+static LastCallArray *last_calls_of(const struct graph *graph)
 {
-    GArray *calls = ARRAY_OF(struct last_call);
+    LastCallArray *calls = array_new(LastCallArray);
     for (uint32_t c = 1; c < graph->profile->context_count; c++) {
         for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
             const struct flow *flow = &graph->flows[f];
             struct last_call call = {flow->location, graph->profile->contexts[c].name, flow->name,
                                      flow->weight};
             if (flow->child == NONE && flow->name != NONE)
-                g_array_append_val(calls, call);
+                array_push(calls, call);
         }
     }
-    g_array_sort(calls, last_call_order);
-    struct last_call *all = ELEMENTS(calls, struct last_call);
+    array_sort(calls, last_call_order);
+    struct last_call *all = calls->at;
     guint count = 0;
     for (guint i = 0; i < calls->len; i++) {
         if (count && !last_call_order(&all[count - 1], &all[i]))
@@ -156,7 +158,7 @@ static GArray *last_calls_of(const struct graph *graph)
         else
             all[count++] = all[i];
     }
-    return g_array_set_size(calls, count);
+    return array_resize(calls, count);
 }
 
 /*
@@ -166,19 +168,19 @@ static GArray *last_calls_of(const struct graph *graph)
 static void discount_repeats(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
-    g_autoptr(GArray) last_calls = last_calls_of(graph);
+    g_autoptr(LastCallArray) last_calls = last_calls_of(graph);
     for (uint32_t c = 1; c < profile->context_count; c++) {
         for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
             struct flow *flow = &graph->flows[f];
             struct last_call wanted = {flow->location, profile->contexts[c].name, flow->name, 0};
-            guint index = 0;
             if (flow->child != NONE && graph->reentries[flow->child] > 0)
                 discount_reentries(graph, c, flow);
-            if (flow->child == NONE || profile->contexts[c].has_samples ||
-                !g_array_binary_search(last_calls, &wanted, last_call_order, &index))
+            struct last_call *last = flow->child == NONE || profile->contexts[c].has_samples
+                                         ? NULL
+                                         : array_search(last_calls, &wanted, last_call_order);
+            if (!last)
                 continue;
-            double *counted = &ELEMENTS(last_calls, struct last_call)[index].weight,
-                   repeated = MIN(*counted, flow->weight);
+            double *counted = &last->weight, repeated = MIN(*counted, flow->weight);
             *counted -= repeated;
             flow->weight -= repeated;
         }
@@ -188,8 +190,8 @@ static void discount_repeats(struct graph *graph)
 void graph_trace_flows(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
-    GArray *flows = ARRAY_OF(struct flow);
-    g_autoptr(GArray) tallies = g_array_new(FALSE, TRUE, sizeof(struct tally));
+    FlowArray *flows = array_new(FlowArray);
+    g_autoptr(TallyArray) tallies = array_new(TallyArray);
     graph->context_flows = g_new0(struct span, profile->context_count);
     graph->hottest_below = g_new0(double, profile->context_count);
     for (uint32_t c = 1; c < profile->context_count; c++) {
@@ -201,7 +203,7 @@ void graph_trace_flows(struct graph *graph)
         graph->context_flows[c] = (struct span){first, flows->len - first};
     }
     graph->flow_count = flows->len;
-    graph->flows = (struct flow *)(void *)g_array_free(flows, FALSE);
+    graph->flows = array_steal(flows);
     trace_reentries(graph);
     if (profile->context_sensitive)
         discount_repeats(graph);

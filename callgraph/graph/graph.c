@@ -16,7 +16,7 @@ static int anchor_order(const void *left, const void *right)
     return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->index, b->index);
 }
 
-static void add_anchors(struct graph *graph, uint32_t id, GArray *anchors, GArray *scope_names)
+static void add_anchors(struct graph *graph, uint32_t id, AnchorArray *anchors, Uint32Array *scope_names)
 {
     const struct function *function = &graph->program->functions[id];
     uint32_t first = anchors->len;
@@ -32,8 +32,8 @@ static void add_anchors(struct graph *graph, uint32_t id, GArray *anchors, GArra
         size_t length = name_canonical_length(scope->name, ELIDE_SELECTED, graph->profile->unique_names);
         struct anchor anchor = {graph_location(graph, &scope->place), scope->parent,
                                 profile_find_name(graph->profile, scope->name, length), i, ANCHOR_SCOPE};
-        g_array_append_val(anchors, anchor);
-        g_array_append_val(scope_names, anchor.name);
+        array_push(anchors, anchor);
+        array_push(scope_names, anchor.name);
     }
     for (uint32_t i = 0; i < function->call_count; i++) {
         const struct call *call = &function->calls[i];
@@ -42,21 +42,21 @@ static void add_anchors(struct graph *graph, uint32_t id, GArray *anchors, GArra
                                 callee == NONE ? NONE : graph->functions[callee].callee_name, i,
                                 callee == NONE ? ANCHOR_INDIRECT : ANCHOR_DIRECT};
         if (graph_counts_call(graph, call))
-            g_array_append_val(anchors, anchor);
+            array_push(anchors, anchor);
     }
     graph->functions[id].anchors = (struct span){first, anchors->len - first};
     if (anchors->len > first)
-        qsort(ELEMENTS(anchors, struct anchor) + first, anchors->len - first, sizeof(struct anchor),
-              anchor_order);
+        qsort(anchors->at + first, anchors->len - first, sizeof(struct anchor), anchor_order);
 }
 
 static void index_anchors(struct graph *graph)
 {
-    GArray *anchors = ARRAY_OF(struct anchor), *scope_names = ARRAY_OF(uint32_t);
+    AnchorArray *anchors = array_new(AnchorArray);
+    Uint32Array *scope_names = array_new(Uint32Array);
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         add_anchors(graph, f, anchors, scope_names);
-    graph->anchors = (struct anchor *)(void *)g_array_free(anchors, FALSE);
-    graph->scope_names = (uint32_t *)(void *)g_array_free(scope_names, FALSE);
+    graph->anchors = array_steal(anchors);
+    graph->scope_names = array_steal(scope_names);
 }
 
 const struct anchor *graph_anchor(const struct graph *graph, uint32_t function, uint32_t scope,
@@ -108,11 +108,11 @@ void graph_free(struct graph *graph)
     if (!graph)
         return;
     for (uint32_t m = 0; m < graph->program->module_count; m++)
-        g_array_unref(graph->orders[m]);
+        array_unref(graph->orders[m]);
     g_free((void *)graph->orders);
-    g_array_unref(graph->program_order);
-    g_array_unref(graph->outermost);
-    g_array_unref(graph->name_order);
+    array_unref(graph->program_order);
+    array_unref(graph->outermost);
+    array_unref(graph->name_order);
     pools_free(graph->pools);
     g_free(graph->context_counts);
     g_ptr_array_unref(graph->inferred);

@@ -15,6 +15,7 @@ struct flow {
     double weight;     /* how many, in samples, by the best evidence */
     uint64_t recorded; /* how many the call's record lists for this target, which is all that LLVM reads */
 };
+DEFINE_ARRAY(FlowArray, struct flow);
 
 /* What a function has at a location: a call, or code that is already inlined. */
 struct anchor {
@@ -23,6 +24,7 @@ struct anchor {
     uint32_t index; /* of the call, or of the inner scope */
     enum { ANCHOR_DIRECT, ANCHOR_SCOPE, ANCHOR_INDIRECT } kind;
 };
+DEFINE_ARRAY(AnchorArray, struct anchor);
 
 struct graph_function {
     uint32_t own_name;    /* The profile's name for its own samples, or NONE. */
@@ -52,6 +54,7 @@ struct graph_function {
 struct call_count {
     uint32_t slot, count;
 };
+DEFINE_ARRAY(CallCountArray, struct call_count);
 
 struct context_counts {
     struct span calls; /* in call_counts; a count of 0 is left out */
@@ -120,12 +123,12 @@ struct graph {
     /* From the address of a place, or of a block's location, to where the profile has it. NULL if none moved.
      */
     GHashTable *moved;
-    GArray **orders; /* For each module, its functions in the order that the sample loader takes them. */
+    Uint32Array **orders; /* For each module, its functions in the order that the sample loader takes them. */
 
-    GArray *program_order; /* the same for all of them at once, with one copy of each */
-    GArray *outermost;     /* of uint32_t: the contexts at the top of the profile, in that order */
-    GArray *name_order;    /* of uint32_t: the profile's names, likewise */
-    bool link_only;        /* The facts are of an LTO link alone. */
+    Uint32Array *program_order; /* the same for all of them at once, with one copy of each */
+    Uint32Array *outermost;     /* the contexts at the top of the profile, in that order */
+    Uint32Array *name_order;    /* the profile's names, likewise */
+    bool link_only;             /* The facts are of an LTO link alone. */
 
     struct context_counts *context_counts; /* for each context */
     struct call_count *call_counts;

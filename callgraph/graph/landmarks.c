@@ -1,9 +1,9 @@
 /* Follows findIRAnchors and findProfileAnchors, LLVM 19. */
 #include "callgraph/graph/landmarks.h"
 
-static void add(GArray *list, uint64_t location, uint32_t name, uint32_t callee, uint64_t count)
+static void add(LandmarkArray *list, uint64_t location, uint32_t name, uint32_t callee, uint64_t count)
 {
-    g_array_append_vals(list, &(struct landmark){location, name, callee, count}, 1);
+    array_push(list, (struct landmark){location, name, callee, count});
 }
 
 static int by_location(const void *a, const void *b)
@@ -12,10 +12,10 @@ static int by_location(const void *a, const void *b)
 }
 
 /* Leaves the first at each location. `mixes` makes it stand for any callee if the others differ. */
-static void condense(GArray *list, bool mixes)
+static void condense(LandmarkArray *list, bool mixes)
 {
-    g_array_sort(list, by_location);
-    struct landmark *all = ELEMENTS(list, struct landmark);
+    array_sort(list, by_location);
+    struct landmark *all = list->at;
     guint kept = 0;
     for (guint i = 0; i < list->len; i++) {
         if (!kept || all[kept - 1].location != all[i].location) {
@@ -26,20 +26,20 @@ static void condense(GArray *list, bool mixes)
         if (mixes && all[kept - 1].name != all[i].name)
             all[kept - 1].name = ANY_CALLEE;
     }
-    g_array_set_size(list, kept);
+    array_resize(list, kept);
 }
 
 static void finish(struct landmarks *landmarks, bool mixes)
 {
     condense(landmarks->calls, mixes);
-    g_array_append_vals(landmarks->all, landmarks->calls->data, landmarks->calls->len);
+    array_append(landmarks->all, landmarks->calls->at, landmarks->calls->len);
     condense(landmarks->all, false);
 }
 
 struct landmarks landmarks_of_function(const struct graph *graph, uint32_t id)
 {
     const struct function *functions = graph->program->functions, *function = &functions[id];
-    struct landmarks found = {ARRAY_OF(struct landmark), ARRAY_OF(struct landmark)};
+    struct landmarks found = {array_new(LandmarkArray), array_new(LandmarkArray)};
     for (uint32_t i = 0; i < function->call_count; i++) {
         const struct call *call = &function->calls[i];
         uint32_t callee = function->body[i].callee;
@@ -98,28 +98,28 @@ struct landmarks landmarks_of_profile(const struct graph *graph, uint32_t name, 
         if (!profile->contexts[context].has_samples || !is_loaded(graph, context, module))
             continue;
         if (!found.calls)
-            found = (struct landmarks){ARRAY_OF(struct landmark), ARRAY_OF(struct landmark)};
+            found = (struct landmarks){array_new(LandmarkArray), array_new(LandmarkArray)};
         add_context(&found, profile, &profile->contexts[context]);
     }
     if (!found.calls)
         return found;
     finish(&found, true);
     for (guint i = found.calls->len; i-- > 0;)
-        if (location_offset(ELEMENTS(found.calls, struct landmark)[i].location) & NEGATIVE_OFFSET)
-            g_array_remove_index(found.calls, i);
+        if (location_offset(found.calls->at[i].location) & NEGATIVE_OFFSET)
+            array_remove(found.calls, i);
     return found;
 }
 
 void landmarks_clear(struct landmarks *landmarks)
 {
-    g_clear_pointer(&landmarks->calls, g_array_unref);
-    g_clear_pointer(&landmarks->all, g_array_unref);
+    g_clear_pointer(&landmarks->calls, array_unref);
+    g_clear_pointer(&landmarks->all, array_unref);
 }
 
-uint32_t landmarks_find(const GArray *list, uint64_t location)
+uint32_t landmarks_find(const LandmarkArray *list, uint64_t location)
 {
     const struct landmark wanted = {.location = location};
     const struct landmark *found =
-        list->len ? bsearch(&wanted, list->data, list->len, sizeof wanted, by_location) : NULL;
-    return found ? (uint32_t)(found - ELEMENTS(list, struct landmark)) : NONE;
+        list->len ? bsearch(&wanted, list->at, list->len, sizeof wanted, by_location) : NULL;
+    return found ? (uint32_t)(found - list->at) : NONE;
 }

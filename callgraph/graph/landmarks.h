@@ -13,11 +13,12 @@ struct landmark {
     uint32_t callee; /* in the program; NONE if unknown */
     uint64_t count;  /* in the profile */
 };
+DEFINE_ARRAY(LandmarkArray, struct landmark);
 
 /* Each list is of struct landmark, by location, with one for each. */
 struct landmarks {
-    GArray *calls;
-    GArray *all; /* with the probes of blocks in a function, or the records in a profile */
+    LandmarkArray *calls;
+    LandmarkArray *all; /* with the probes of blocks in a function, or the records in a profile */
 };
 
 struct landmarks landmarks_of_function(const struct graph *graph, uint32_t function);
@@ -31,6 +32,6 @@ typedef struct landmarks Landmarks;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Landmarks, landmarks_clear)
 
 /* Its index in a list, or NONE. */
-uint32_t landmarks_find(const GArray *list, uint64_t location);
+uint32_t landmarks_find(const LandmarkArray *list, uint64_t location);
 
 #endif

@@ -109,14 +109,14 @@ static void find_bodies(struct graph *graph)
     }
 }
 
-static void reach(struct graph *graph, GArray *pending, uint32_t function, bool pin)
+static void reach(struct graph *graph, Uint32Array *pending, uint32_t function, bool pin)
 {
     uint32_t id = function == NONE ? NONE : graph->functions[function].definition;
     if (id == NONE)
         return;
     graph->functions[id].pinned |= pin;
     if (!graph->functions[id].live)
-        g_array_append_val(pending, id);
+        array_push(pending, id);
     graph->functions[id].live = true;
 }
 
@@ -132,7 +132,7 @@ void graph_link(struct graph *graph, struct link_options options)
     find_homes(graph);
     find_bodies(graph);
 
-    g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) pending = array_new(Uint32Array);
     for (uint32_t f = 0; f < program->function_count; f++) {
         struct graph_function *function = &graph->functions[f];
         const struct function *facts = &program->functions[f];
@@ -147,7 +147,7 @@ void graph_link(struct graph *graph, struct link_options options)
             reach(graph, pending, f, true);
     }
     while (pending->len) {
-        const struct function *function = &program->functions[ARRAY_POP(pending, uint32_t)];
+        const struct function *function = &program->functions[array_pop(pending)];
         for (uint32_t i = 0; i < function->ref_count; i++)
             reach(graph, pending, function->refs[i], true);
         for (uint32_t i = 0; i < function->call_count; i++)

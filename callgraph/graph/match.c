@@ -86,19 +86,19 @@ uint32_t graph_symbol(const struct graph *graph, uint32_t module, uint32_t name)
     return found ? found->function : NONE;
 }
 
-void graph_add_module_names(const struct graph *graph, const struct module *module, GArray *names)
+void graph_add_module_names(const struct graph *graph, const struct module *module, Uint32Array *names)
 {
     bool usable = !graph->profile->probe_based || module->probes;
     for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
         const struct function *function = &graph->program->functions[f];
         const struct graph_function *match = &graph->functions[f];
         if (usable && function_defined(function) && match->own_name != NONE && !match->stale)
-            g_array_append_val(names, match->own_name);
+            array_push(names, match->own_name);
         /* A function may exist only as code that is already inlined elsewhere. */
         for (uint32_t s = 0; s < function->scope_count; s++) {
             uint32_t name = name_for(graph, function->scopes[s].name, ELIDE_SELECTED);
             if (name != NONE)
-                g_array_append_val(names, name);
+                array_push(names, name);
         }
     }
 }
@@ -106,11 +106,11 @@ void graph_add_module_names(const struct graph *graph, const struct module *modu
 bool *graph_matched_names(const struct graph *graph)
 {
     bool *matched = g_new0(bool, graph->profile->name_count + 1);
-    g_autoptr(GArray) names = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
     for (uint32_t m = 0; m < graph->program->module_count; m++) {
-        graph_add_module_names(graph, &graph->program->modules[m], g_array_set_size(names, 0));
+        graph_add_module_names(graph, &graph->program->modules[m], array_resize(names, 0));
         for (guint i = 0; i < names->len; i++)
-            matched[ELEMENTS(names, uint32_t)[i]] = true;
+            matched[names->at[i]] = true;
     }
     return matched;
 }

@@ -11,7 +11,7 @@ void restore_names_from_program(struct profile *profile, const struct program *p
 bool *graph_matched_names(const struct graph *graph);
 
 /* Appends, as uint32_t, the profile's names whose code is in a module. A name may come several times. */
-void graph_add_module_names(const struct graph *graph, const struct module *module, GArray *names);
+void graph_add_module_names(const struct graph *graph, const struct module *module, Uint32Array *names);
 
 enum mismatch_kind {
     MISMATCH_MISSING,     /* The program knows no such function. */
@@ -28,9 +28,10 @@ struct mismatch {
     uint32_t name, function; /* The function is NONE if it is missing. */
     uint64_t samples;
 };
+DEFINE_ARRAY(MismatchArray, struct mismatch);
 
 /* A struct mismatch for each name that has samples and is not matched, with the most samples first. */
-GArray *graph_mismatches(const struct graph *graph);
+MismatchArray *graph_mismatches(const struct graph *graph);
 
 /*
  * A function that is looked up under `name`, which `other` has too; NONE if only the profile tells them
@@ -39,8 +40,9 @@ GArray *graph_mismatches(const struct graph *graph);
 struct joined_name {
     uint32_t function, other, name;
 };
+DEFINE_ARRAY(JoinedNameArray, struct joined_name);
 
 /* A struct joined_name wherever cutting a suffix makes one name of two. */
-GArray *graph_joined_names(const struct graph *graph);
+JoinedNameArray *graph_joined_names(const struct graph *graph);
 
 #endif

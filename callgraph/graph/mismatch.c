@@ -55,7 +55,7 @@ static int most_samples_first(const void *a, const void *b)
     return COMPARE(((const struct mismatch *)b)->samples, ((const struct mismatch *)a)->samples);
 }
 
-GArray *graph_mismatches(const struct graph *graph)
+MismatchArray *graph_mismatches(const struct graph *graph)
 {
     const struct profile *profile = graph->profile;
     g_autofree struct mismatch *by_name = g_new0(struct mismatch, profile->name_count + 1);
@@ -70,7 +70,7 @@ GArray *graph_mismatches(const struct graph *graph)
 
     g_autofree bool *matched = graph_matched_names(graph);
     g_autoptr(GHashTable) unsampled = index_unsampled(graph);
-    GArray *list = ARRAY_OF(struct mismatch);
+    MismatchArray *list = array_new(MismatchArray);
     for (uint32_t name = 0; name < profile->name_count; name++) {
         if (matched[name] || !by_name[name].samples)
             continue;
@@ -78,9 +78,9 @@ GArray *graph_mismatches(const struct graph *graph)
         uint32_t twin = GPOINTER_TO_UINT(g_hash_table_lookup(unsampled, bare)) - 1;
         if (twin != NONE && by_name[name].kind <= MISMATCH_DECLARED)
             blame(&by_name[name], MISMATCH_UNIQUE_HASH, twin);
-        g_array_append_val(list, by_name[name]);
+        array_push(list, by_name[name]);
     }
-    g_array_sort(list, most_samples_first);
+    array_sort(list, most_samples_first);
     return list;
 }
 
@@ -91,13 +91,13 @@ static bool was_cut(const struct graph *graph, uint32_t function)
            profile_find_name(graph->profile, name, strlen(name)) != graph->functions[function].own_name;
 }
 
-GArray *graph_joined_names(const struct graph *graph)
+JoinedNameArray *graph_joined_names(const struct graph *graph)
 {
     const struct program *program = graph->program;
     /* For each name, a function that has it; one that has it outright if there is any. */
     g_autofree uint32_t *holders = g_new(uint32_t, graph->profile->name_count + 1);
     memset(holders, 0xff, graph->profile->name_count * sizeof *holders);
-    g_autoptr(GArray) cut = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) cut = array_new(Uint32Array);
     for (uint32_t f = 0; f < program->function_count; f++) {
         uint32_t name = graph->functions[f].own_name;
         if (name == NONE || !function_defined(&program->functions[f]))
@@ -105,13 +105,13 @@ GArray *graph_joined_names(const struct graph *graph)
         bool shortened = was_cut(graph, f);
         /* clang numbers the initialisers of every C++ module so. They run once. */
         if (shortened && !g_str_has_prefix(program->functions[f].name, "__cxx_global_"))
-            g_array_append_val(cut, f);
+            array_push(cut, f);
         if (!shortened || holders[name] == NONE)
             holders[name] = f;
     }
-    GArray *list = ARRAY_OF(struct joined_name);
+    JoinedNameArray *list = array_new(JoinedNameArray);
     for (guint i = 0; i < cut->len; i++) {
-        uint32_t f = ELEMENTS(cut, uint32_t)[i], name = graph->functions[f].own_name;
+        uint32_t f = cut->at[i], name = graph->functions[f].own_name;
         const char *text = program->functions[f].name, *other = program->functions[holders[name]].name;
         /* ThinLTO's renamed copy of a function is still that function. */
         size_t length = name_canonical_length(text, ELIDE_SELECTED, true);
@@ -120,7 +120,7 @@ GArray *graph_joined_names(const struct graph *graph)
         uint32_t exact = find_exactly(graph->profile, text);
         struct joined_name joined = {f, differ ? holders[name] : NONE, name};
         if (differ || (exact != NONE && exact != name))
-            g_array_append_val(list, joined);
+            array_push(list, joined);
     }
     return list;
 }

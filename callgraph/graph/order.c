@@ -4,14 +4,14 @@
 
 struct selection {
     const struct profile *profile;
-    GArray *contexts;
+    Uint32Array *contexts;
     bool *listed, *sampled;
 };
 
 static void list(struct selection *selection, uint32_t context)
 {
     if (!selection->listed[context])
-        g_array_append_val(selection->contexts, context);
+        array_push(selection->contexts, context);
     selection->listed[context] = true;
 }
 
@@ -33,14 +33,14 @@ static void select_for_module(struct selection *selection, const struct graph *g
         }
     }
     for (guint i = 0; i < selection->contexts->len; i++) {
-        uint32_t context = ELEMENTS(selection->contexts, uint32_t)[i];
+        uint32_t context = selection->contexts->at[i];
         selection->sampled[context] = true;
         for (uint32_t c = profile->contexts[context].children.first;
              c < span_end(profile->contexts[context].children); c++)
             list(selection, c);
     }
     for (guint i = 0; i < selection->contexts->len; i++) {
-        uint32_t parent = profile->contexts[ELEMENTS(selection->contexts, uint32_t)[i]].parent;
+        uint32_t parent = profile->contexts[selection->contexts->at[i]].parent;
         if (parent != ROOT_CONTEXT)
             list(selection, parent);
     }
@@ -49,7 +49,7 @@ static void select_for_module(struct selection *selection, const struct graph *g
 static void clear(struct selection *selection)
 {
     while (selection->contexts->len) {
-        uint32_t context = ARRAY_POP(selection->contexts, uint32_t);
+        uint32_t context = array_pop(selection->contexts);
         selection->listed[context] = selection->sampled[context] = false;
     }
 }
@@ -60,41 +60,40 @@ static int by_rank(const void *a, const void *b, void *data)
     return COMPARE(rank[*(const uint32_t *)a], rank[*(const uint32_t *)b]);
 }
 
-static void rank_names(uint32_t *rank, GArray *names)
+static void rank_names(uint32_t *rank, Uint32Array *names)
 {
     for (guint i = 0; i < names->len; i++)
-        rank[ELEMENTS(names, uint32_t)[i]] = i;
-    g_array_unref(names);
+        rank[names->at[i]] = i;
+    array_unref(names);
 }
 
-static GArray *functions_in_order(const struct graph *graph, uint32_t index, uint32_t *rank)
+static Uint32Array *functions_in_order(const struct graph *graph, uint32_t index, uint32_t *rank)
 {
     const struct module *module = &graph->program->modules[index];
-    GArray *order = ARRAY_OF(uint32_t);
+    Uint32Array *order = array_new(Uint32Array);
     for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
         uint32_t name = graph->functions[f].own_name;
         if (name != NONE && function_defined(&graph->program->functions[f]) &&
             graph_simulates(graph, index) && graph_symbol(graph, index, name) == f)
-            g_array_append_val(order, name);
+            array_push(order, name);
     }
-    g_array_sort_with_data(order, by_rank, rank);
+    array_sort_with_data(order, by_rank, rank);
     for (guint i = 0; i < order->len; i++)
-        ELEMENTS(order, uint32_t)[i] = graph_symbol(graph, index, ELEMENTS(order, uint32_t)[i]);
+        order->at[i] = graph_symbol(graph, index, order->at[i]);
     return order;
 }
 
 static void order_program(struct graph *graph, uint32_t *rank)
 {
-    const GArray *names = graph->name_order;
-    graph->program_order = ARRAY_OF(uint32_t);
-    graph->outermost = ARRAY_OF(uint32_t);
+    const Uint32Array *names = graph->name_order;
+    graph->program_order = array_new(Uint32Array);
+    graph->outermost = array_new(Uint32Array);
     for (guint i = 0; i < names->len; i++) {
-        uint32_t name = ELEMENTS(names, uint32_t)[i],
-                 context = profile_find_child(graph->profile, ROOT_CONTEXT, 0, name);
+        uint32_t name = names->at[i], context = profile_find_child(graph->profile, ROOT_CONTEXT, 0, name);
         if (graph->home[name] != NONE)
-            g_array_append_val(graph->program_order, graph->home[name]);
+            array_push(graph->program_order, graph->home[name]);
         if (context != NONE)
-            g_array_append_val(graph->outermost, context);
+            array_push(graph->outermost, context);
     }
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         graph->functions[f].rank =
@@ -107,14 +106,14 @@ void graph_order(struct graph *graph)
     g_autofree uint32_t *rank = g_new0(uint32_t, profile->name_count + 1);
     g_autofree bool *listed = g_new0(bool, profile->context_count);
     g_autofree bool *sampled = g_new0(bool, profile->context_count);
-    g_autoptr(GArray) contexts = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) contexts = array_new(Uint32Array);
     struct selection selection = {profile, contexts, listed, sampled};
     bool selective = profile->format == PROFILE_EXTBINARY;
     graph->name_order = profile_order(profile, NULL, NULL, 0);
-    rank_names(rank, g_array_ref(graph->name_order));
+    rank_names(rank, array_ref(graph->name_order));
     order_program(graph, rank);
 
-    graph->orders = g_new(GArray *, graph->program->module_count);
+    graph->orders = g_new(Uint32Array *, graph->program->module_count);
     for (uint32_t m = 0; m < graph->program->module_count; m++) {
         if (selective && graph_simulates(graph, m)) {
             select_for_module(&selection, graph, &graph->program->modules[m]);

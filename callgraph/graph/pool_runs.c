@@ -28,25 +28,26 @@ static uint32_t seek_child(const struct pools *pools, uint32_t low, uint32_t hig
     return low;
 }
 
-void pools_follow(const struct pools *pools, const struct pool_call *call, GArray *runs, struct span parents)
+void pools_follow(const struct pools *pools, const struct pool_call *call, SpanArray *runs,
+                  struct span parents)
 {
     guint start = runs->len;
     uint32_t place = call->places.first, end = span_end(call->places);
     for (uint32_t i = parents.first; i < span_end(parents) && place < end; i++) {
-        struct span above = ELEMENTS(runs, struct span)[i];
+        struct span above = runs->at[i];
         if (pools->parents[place] >= span_end(above))
             continue;
         uint32_t first = seek_child(pools, place, end, above.first);
         place = seek_child(pools, first, MIN(end, first + above.count), span_end(above));
-        struct span *last = runs->len > start ? &ELEMENTS(runs, struct span)[runs->len - 1] : NULL;
+        struct span *last = runs->len > start ? &runs->at[runs->len - 1] : NULL;
         if (last && span_end(*last) == first)
             last->count += place - first;
         else if (place > first)
-            g_array_append_vals(runs, &(struct span){first, place - first}, 1);
+            array_push(runs, (struct span){first, place - first});
     }
 }
 
-void pools_list_pieces(const struct pools *pools, uint32_t name, struct span run, GArray *out)
+void pools_list_pieces(const struct pools *pools, uint32_t name, struct span run, Uint32Array *out)
 {
     struct span places = pools->profile->names[name].contexts;
     for (uint32_t at = run.first - places.first, end = at + run.count; at < end;) {
@@ -57,7 +58,7 @@ void pools_list_pieces(const struct pools *pools, uint32_t name, struct span run
             piece = level + (at / size);
             level += places.count / size;
         }
-        g_array_append_val(out, piece);
+        array_push(out, piece);
         at += size;
     }
 }

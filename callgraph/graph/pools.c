@@ -1,7 +1,5 @@
 #include "callgraph/graph/pools.h"
 
-#include "callgraph/containers/vector.h"
-
 /* `adds_up` is known for the names that come later in the top-down order, and false for the rest. */
 static bool merges_plainly(const struct profile *profile, uint32_t name, const bool *adds_up)
 {
@@ -21,7 +19,7 @@ static bool merges_plainly(const struct profile *profile, uint32_t name, const b
 static bool choose_names(const struct graph *graph, struct pool *of_name, uint32_t least_contexts)
 {
     const struct profile *profile = graph->profile;
-    const uint32_t *order = ELEMENTS(graph->name_order, uint32_t);
+    const uint32_t *order = graph->name_order->at;
     g_autofree bool *adds_up = g_new0(bool, profile->name_count + 1);
     bool any = false;
     for (uint32_t i = profile->name_count; i-- > 0;)
@@ -58,6 +56,7 @@ struct found_call {
     struct pool_call call;
     uint32_t caller;
 };
+DEFINE_ARRAY(FoundCallArray, struct found_call);
 
 static int call_order(const void *left, const void *right)
 {
@@ -69,7 +68,7 @@ static int call_order(const void *left, const void *right)
 }
 
 /* Its callers have their places already. */
-static void place_contexts(struct pools *pools, uint32_t name, GArray *calls)
+static void place_contexts(struct pools *pools, uint32_t name, FoundCallArray *calls)
 {
     const struct profile *profile = pools->profile;
     struct span list = profile->names[name].contexts;
@@ -88,16 +87,15 @@ static void place_contexts(struct pools *pools, uint32_t name, GArray *calls)
         if (all[i].caller == NONE || !pools->of_name[all[i].caller].exists)
             continue;
         if (!i || all[i].caller != all[i - 1].caller || all[i].location != all[i - 1].location)
-            g_array_append_vals(calls,
-                                &(struct found_call){{all[i].location, name, {place, 0}}, all[i].caller}, 1);
-        ELEMENTS(calls, struct found_call)[calls->len - 1].call.places.count++;
+            array_push(calls, (struct found_call){{all[i].location, name, {place, 0}}, all[i].caller});
+        calls->at[calls->len - 1].call.places.count++;
     }
 }
 
-static void place_all(struct pools *pools, const GArray *name_order)
+static void place_all(struct pools *pools, const Uint32Array *name_order)
 {
     const struct profile *profile = pools->profile;
-    g_autoptr(GArray) found = ARRAY_OF(struct found_call);
+    g_autoptr(FoundCallArray) found = array_new(FoundCallArray);
     pools->contexts = g_new(uint32_t, profile->context_count);
     pools->parents = g_new(uint32_t, profile->context_count);
     pools->places = g_new(uint32_t, profile->context_count);
@@ -105,12 +103,12 @@ static void place_all(struct pools *pools, const GArray *name_order)
     for (uint32_t place = 0; place + 1 < profile->context_count; place++)
         pools->places[profile->contexts_by_name[place]] = place;
     for (guint i = 0; i < name_order->len; i++)
-        if (pools->of_name[ELEMENTS(name_order, uint32_t)[i]].exists)
-            place_contexts(pools, ELEMENTS(name_order, uint32_t)[i], found);
-    g_array_sort(found, call_order);
+        if (pools->of_name[name_order->at[i]].exists)
+            place_contexts(pools, name_order->at[i], found);
+    array_sort(found, call_order);
     pools->calls = g_new(struct pool_call, found->len + 1);
     for (guint i = found->len; i-- > 0;) {
-        const struct found_call *call = &ELEMENTS(found, struct found_call)[i];
+        const struct found_call *call = &found->at[i];
         struct span *calls = &pools->of_name[call->caller].calls;
         *calls = (struct span){i, calls->count + 1};
         pools->calls[i] = call->call;
@@ -123,12 +121,15 @@ struct term {
     uint32_t name;
     uint64_t recorded; /* of a flow */
 };
+DEFINE_ARRAY(TermArray, struct term);
 
 struct summer {
     struct graph *graph;
     struct pools *pools;
-    struct vector records, flows, call_counts; /* behind the pointers of those two */
-    struct vector terms;
+    RecordArray records;
+    FlowArray flows;
+    CallCountArray call_counts; /* behind the pointers of those two */
+    TermArray terms;
     uint32_t blocks;
 };
 
@@ -147,19 +148,19 @@ static void absorb(struct term *sum, const struct term *term)
 /* Pieces have mostly the same terms in the same order, so `*next` is the one to try. */
 static void add_term(struct summer *summer, struct term term, uint32_t *next)
 {
-    struct term *all = ELEMENTS(&summer->terms, struct term);
+    struct term *all = summer->terms.at;
     if (*next < summer->terms.len && !term_order(&all[*next], &term)) {
         absorb(&all[*next], &term);
         ++*next;
     } else {
-        VECTOR_PUSH(&summer->terms, struct term, term.location, term.count, term.name, term.recorded);
+        array_push(&summer->terms, (struct term){term.location, term.count, term.name, term.recorded});
     }
 }
 
 /* Sorts the terms and adds up the equal ones. Gives how many are left, and starts afresh. */
 static uint32_t take_terms(struct summer *summer)
 {
-    struct term *all = ELEMENTS(&summer->terms, struct term);
+    struct term *all = summer->terms.at;
     uint32_t count = 0;
     if (summer->terms.len > 1)
         qsort(all, summer->terms.len, sizeof *all, term_order);
@@ -185,8 +186,8 @@ static void sum_records(struct summer *summer, const uint32_t *pieces, struct po
                      &next);
     }
     block->records = (struct span){summer->records.len, take_terms(summer)};
-    pools->records = VECTOR_RESIZE(&summer->records, struct record, span_end(block->records));
-    const struct term *terms = ELEMENTS(&summer->terms, struct term);
+    pools->records = array_resize(&summer->records, span_end(block->records))->at;
+    const struct term *terms = summer->terms.at;
     for (uint32_t i = 0; i < block->records.count; i++)
         pools->records[block->records.first + i] = (struct record){terms[i].location, terms[i].count, {0, 0}};
 }
@@ -206,8 +207,8 @@ static struct span sum_flows(struct summer *summer, const uint32_t *pieces)
         }
     }
     struct span sums = {summer->flows.len, take_terms(summer)};
-    graph->flows = VECTOR_RESIZE(&summer->flows, struct flow, span_end(sums));
-    const struct term *terms = ELEMENTS(&summer->terms, struct term);
+    graph->flows = array_resize(&summer->flows, span_end(sums))->at;
+    const struct term *terms = summer->terms.at;
     for (uint32_t i = 0; i < sums.count; i++)
         graph->flows[sums.first + i] = (struct flow){
             terms[i].location, terms[i].name, NONE, NONE, NONE, (double)terms[i].count, terms[i].recorded};
@@ -227,8 +228,8 @@ static struct context_counts sum_counts(struct summer *summer, const uint32_t *p
                      &next);
     }
     sums.calls = (struct span){summer->call_counts.len, take_terms(summer)};
-    graph->call_counts = VECTOR_RESIZE(&summer->call_counts, struct call_count, span_end(sums.calls));
-    const struct term *terms = ELEMENTS(&summer->terms, struct term);
+    graph->call_counts = array_resize(&summer->call_counts, span_end(sums.calls))->at;
+    const struct term *terms = summer->terms.at;
     for (uint32_t i = 0; i < sums.calls.count; i++)
         graph->call_counts[sums.calls.first + i] =
             (struct call_count){(uint32_t)terms[i].location, (uint32_t)MIN(terms[i].count, UINT32_MAX)};
@@ -268,8 +269,8 @@ static void sum_blocks(struct graph *graph, struct pools *pools)
     uint32_t call_counts = span_end(graph->context_counts[profile->context_count - 1].calls);
     struct summer summer = {.graph = graph,
                             .pools = pools,
-                            .flows = {(char *)graph->flows, graph->flow_count, graph->flow_count},
-                            .call_counts = {(char *)graph->call_counts, call_counts, call_counts}};
+                            .flows.any = {graph->flows, graph->flow_count, graph->flow_count},
+                            .call_counts.any = {graph->call_counts, call_counts, call_counts}};
     pools->blocks = g_new0(struct pool_block, most);
     graph->context_flows = g_renew(struct span, graph->context_flows, profile->context_count + most);
     graph->context_counts =
@@ -277,7 +278,7 @@ static void sum_blocks(struct graph *graph, struct pools *pools)
     for (uint32_t name = 0; name < profile->name_count; name++)
         if (pools->of_name[name].exists)
             add_blocks(&summer, name);
-    vector_clear(&summer.terms);
+    array_clear(&summer.terms);
 }
 
 struct pools *pools_new(struct graph *graph, uint32_t least_contexts)

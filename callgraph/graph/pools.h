@@ -50,9 +50,10 @@ struct pools {
 uint32_t pools_seek_call(const struct pools *pools, uint32_t name, uint64_t location, uint32_t callee);
 
 /* `parents` is some of `runs`, which ascend. Appends the runs that lie under them at a call. */
-void pools_follow(const struct pools *pools, const struct pool_call *call, GArray *runs, struct span parents);
+void pools_follow(const struct pools *pools, const struct pool_call *call, SpanArray *runs,
+                  struct span parents);
 /* Appends, as uint32_t, the contexts and blocks that make up a run of a name's places. */
-void pools_list_pieces(const struct pools *pools, uint32_t name, struct span run, GArray *out);
+void pools_list_pieces(const struct pools *pools, uint32_t name, struct span run, Uint32Array *out);
 
 /* What a context or a block holds. `pools` may be NULL for a context. */
 struct piece {

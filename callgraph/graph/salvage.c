@@ -16,7 +16,7 @@ struct matcher {
     uint32_t module;
     GHashTable *verdicts; /* for a function and a name, as one number: whether they are one */
     uint32_t *old_names;  /* for each function: the name that it was found to have had, or NONE */
-    GArray *queue;        /* of uint32_t: the module's functions to match */
+    Uint32Array *queue;   /* the module's functions to match */
 };
 
 struct comparison {
@@ -25,8 +25,8 @@ struct comparison {
     bool seeks_renames; /* or else knows only those that were found */
 };
 
-static uint32_t *match_calls(struct matcher *matcher, const GArray *calls, const GArray *recorded,
-                             bool seeks_renames);
+static uint32_t *match_calls(struct matcher *matcher, const LandmarkArray *calls,
+                             const LandmarkArray *recorded, bool seeks_renames);
 
 static void move(struct graph *graph, const void *address, uint64_t location)
 {
@@ -113,17 +113,16 @@ static bool same_callee(uint32_t left, uint32_t right, void *data)
     bool same = resembles(matcher, callee, name);
     g_hash_table_insert(matcher->verdicts, g_memdup2(&key, sizeof key), GINT_TO_POINTER(same));
     if (same && matcher->old_names[callee] == NONE)
-        g_array_append_val(matcher->queue, callee);
+        array_push(matcher->queue, callee);
     if (same)
         matcher->old_names[callee] = name;
     return same;
 }
 
-static uint32_t *match_calls(struct matcher *matcher, const GArray *calls, const GArray *recorded,
-                             bool seeks_renames)
+static uint32_t *match_calls(struct matcher *matcher, const LandmarkArray *calls,
+                             const LandmarkArray *recorded, bool seeks_renames)
 {
-    struct comparison comparison = {matcher, ELEMENTS(calls, struct landmark),
-                                    ELEMENTS(recorded, struct landmark), seeks_renames};
+    struct comparison comparison = {matcher, calls->at, recorded->at, seeks_renames};
     return sequence_match(calls->len, recorded->len, same_callee, &comparison);
 }
 /* NOLINTEND(misc-no-recursion) */
@@ -137,10 +136,10 @@ static uint64_t shifted(uint64_t location, uint32_t lines)
  * Where the profile has each of a function's landmarks. One without a partner moves as the last one with a
  * partner did. In the later half of a gap, one that would stay moves as the next one does.
  */
-static uint64_t *place_landmarks(const struct landmarks *own, const GArray *recorded,
+static uint64_t *place_landmarks(const struct landmarks *own, const LandmarkArray *recorded,
                                  const uint32_t *partners)
 {
-    const struct landmark *all = ELEMENTS(own->all, struct landmark);
+    const struct landmark *all = own->all->at;
     uint64_t *places = g_new(uint64_t, own->all->len);
     uint32_t lines = 0;
     for (guint i = 0, gap = 0; i < own->all->len; i++) {
@@ -149,7 +148,7 @@ static uint64_t *place_landmarks(const struct landmarks *own, const GArray *reco
             places[i] = shifted(all[i].location, lines);
             continue;
         }
-        places[i] = ELEMENTS(recorded, struct landmark)[partners[call]].location;
+        places[i] = recorded->at[partners[call]].location;
         lines = location_offset(places[i]) - location_offset(all[i].location);
         for (guint k = gap + ((i - gap + 1) / 2); k < i; k++)
             places[k] = places[k] == all[k].location ? shifted(all[k].location, lines) : places[k];
@@ -158,7 +157,7 @@ static uint64_t *place_landmarks(const struct landmarks *own, const GArray *reco
     return places;
 }
 
-static void follow(struct graph *graph, const void *address, uint64_t location, const GArray *all,
+static void follow(struct graph *graph, const void *address, uint64_t location, const LandmarkArray *all,
                    const uint64_t *places)
 {
     uint32_t index = landmarks_find(all, location);
@@ -166,7 +165,7 @@ static void follow(struct graph *graph, const void *address, uint64_t location, 
         move(graph, address, places[index]);
 }
 
-static void move_function(struct graph *graph, const struct function *function, const GArray *all,
+static void move_function(struct graph *graph, const struct function *function, const LandmarkArray *all,
                           const uint64_t *places)
 {
     for (uint32_t i = 0; i < function->call_count; i++) {
@@ -189,11 +188,10 @@ static bool fits(const struct landmark *call, const struct landmark *recorded)
     return call->name == recorded->name || call->name == ANY_CALLEE;
 }
 
-static void tally(struct salvage *salvage, const struct landmarks *own, const GArray *recorded,
+static void tally(struct salvage *salvage, const struct landmarks *own, const LandmarkArray *recorded,
                   const uint32_t *partners, const uint64_t *places)
 {
-    const struct landmark *calls = ELEMENTS(own->calls, struct landmark),
-                          *old = ELEMENTS(recorded, struct landmark);
+    const struct landmark *calls = own->calls->at, *old = recorded->at;
     g_autofree bool *found = g_new0(bool, recorded->len + 1);
     for (guint i = 0; i < own->calls->len; i++) {
         uint32_t now = landmarks_find(recorded, places[landmarks_find(own->all, calls[i].location)]);
@@ -218,10 +216,10 @@ static bool calls_new_function(const struct graph *graph, const struct function 
     return false;
 }
 
-static bool has_unused_name(const struct matcher *matcher, const GArray *recorded)
+static bool has_unused_name(const struct matcher *matcher, const LandmarkArray *recorded)
 {
     for (guint i = 0; i < recorded->len; i++)
-        if (is_unused(matcher, ELEMENTS(recorded, struct landmark)[i].name))
+        if (is_unused(matcher, recorded->at[i].name))
             return true;
     return false;
 }
@@ -255,13 +253,13 @@ static void match_module(struct matcher *matcher, uint32_t module)
 {
     struct span all = matcher->graph->program->modules[module].functions;
     matcher->module = module;
-    g_array_set_size(matcher->queue, 0);
+    array_resize(matcher->queue, 0);
     for (uint32_t f = all.first; f < span_end(all); f++)
         if (function_defined(&matcher->graph->program->functions[f]) &&
             matcher->graph->functions[f].own_name != NONE && !is_new(matcher->graph, f))
-            g_array_append_val(matcher->queue, f);
+            array_push(matcher->queue, f);
     for (guint i = 0; i < matcher->queue->len; i++)
-        match_function(matcher, ELEMENTS(matcher->queue, uint32_t)[i]);
+        match_function(matcher, matcher->queue->at[i]);
 }
 
 /* LLVM's context tracker goes by a function's present name alone. */
@@ -285,7 +283,7 @@ void graph_salvage(struct graph *graph, struct salvage_options options)
         return;
     graph->salvage.options = options;
     g_autoptr(GHashTable) verdicts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    g_autoptr(GArray) queue = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) queue = array_new(Uint32Array);
     g_autofree uint32_t *old_names = g_new(uint32_t, program->function_count + 1);
     memset(old_names, 0xff, program->function_count * sizeof *old_names);
     struct matcher matcher = {graph, options, 0, verdicts, old_names, queue};

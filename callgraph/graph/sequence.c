@@ -6,19 +6,19 @@
 
 #include <string.h>
 
-static uint32_t cell(const GArray *triangle, uint32_t edits, uint32_t skips)
+static uint32_t cell(const Uint32Array *triangle, uint32_t edits, uint32_t skips)
 {
-    return ELEMENTS(triangle, uint32_t)[((size_t)edits * (edits + 1) / 2) + skips];
+    return triangle->at[((size_t)edits * (edits + 1) / 2) + skips];
 }
 
-static bool skips_left_last(const GArray *triangle, uint32_t edits, uint32_t skips)
+static bool skips_left_last(const Uint32Array *triangle, uint32_t edits, uint32_t skips)
 {
     return skips &&
            (skips == edits || cell(triangle, edits - 1, skips - 1) >= cell(triangle, edits - 1, skips));
 }
 
 /* Where on the left a path stands just after its last edit. */
-static uint32_t start_of_run(const GArray *triangle, uint32_t edits, uint32_t skips)
+static uint32_t start_of_run(const Uint32Array *triangle, uint32_t edits, uint32_t skips)
 {
     if (!edits)
         return 0;
@@ -31,7 +31,7 @@ static uint32_t on_the_right(uint32_t left, uint32_t edits, uint32_t skips)
     return left - skips + (edits - skips);
 }
 
-static uint32_t *trace_back(const GArray *triangle, uint32_t edits, uint32_t skips, uint32_t left_count)
+static uint32_t *trace_back(const Uint32Array *triangle, uint32_t edits, uint32_t skips, uint32_t left_count)
 {
     uint32_t *partners = memset(g_new(uint32_t, left_count + 1), 0xff, left_count * sizeof *partners);
     for (;; edits--) {
@@ -46,13 +46,13 @@ static uint32_t *trace_back(const GArray *triangle, uint32_t edits, uint32_t ski
 
 uint32_t *sequence_match(uint32_t left_count, uint32_t right_count, sequence_equal *equal, void *data)
 {
-    g_autoptr(GArray) triangle = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) triangle = array_new(Uint32Array);
     for (uint32_t edits = 0; edits <= SEQUENCE_MOST_EDITS; edits++) {
         for (uint32_t skips = 0; skips <= edits; skips++) {
             uint32_t left = start_of_run(triangle, edits, skips), right = on_the_right(left, edits, skips);
             for (; left < left_count && right < right_count && equal(left, right, data); right++)
                 left++;
-            g_array_append_val(triangle, left);
+            array_push(triangle, left);
             if (left >= left_count && right >= right_count)
                 return trace_back(triangle, edits, skips, left_count);
         }

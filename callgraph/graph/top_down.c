@@ -7,6 +7,7 @@ struct edge {
     uint64_t weight;
     bool in_tree;
 };
+DEFINE_ARRAY(EdgeArray, struct edge);
 
 struct node {
     uint32_t name;
@@ -19,17 +20,17 @@ struct node {
 struct walk {
     struct node *nodes;
     struct edge *edges;
-    GArray *order;
+    Uint32Array *order;
     uint32_t components;
 };
 
-static void add_edge(GArray *edges, uint32_t from, uint32_t to, uint64_t weight)
+static void add_edge(EdgeArray *edges, uint32_t from, uint32_t to, uint64_t weight)
 {
     struct edge edge = {from, to, weight, false};
-    g_array_append_val(edges, edge);
+    array_push(edges, edge);
 }
 
-static void add_context_edges(GArray *edges, const struct profile *profile, uint32_t index,
+static void add_context_edges(EdgeArray *edges, const struct profile *profile, uint32_t index,
                               const bool *sampled)
 {
     const struct context *context = &profile->contexts[index], *parent = &profile->contexts[context->parent];
@@ -54,10 +55,10 @@ static int edge_order(const void *left, const void *right)
     return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
 }
 
-static void add_up_repeats(GArray *array, uint64_t least_weight)
+static void add_up_repeats(EdgeArray *array, uint64_t least_weight)
 {
-    g_array_sort(array, edge_order);
-    struct edge *edges = ELEMENTS(array, struct edge);
+    array_sort(array, edge_order);
+    struct edge *edges = array->at;
     guint kept = 0;
     for (guint i = 0; i < array->len;) {
         struct edge sum = edges[i];
@@ -66,7 +67,7 @@ static void add_up_repeats(GArray *array, uint64_t least_weight)
         if (sum.weight >= least_weight)
             edges[kept++] = sum;
     }
-    g_array_set_size(array, kept);
+    array_resize(array, kept);
 }
 
 static int name_order(const void *a, const void *b)
@@ -74,28 +75,28 @@ static int name_order(const void *a, const void *b)
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-static uint32_t rank_of(const GArray *names, uint32_t name)
+static uint32_t rank_of(const Uint32Array *names, uint32_t name)
 {
-    const uint32_t *found = bsearch(&name, names->data, names->len, sizeof name, name_order);
-    return (uint32_t)(found - ELEMENTS(names, uint32_t));
+    const uint32_t *found = bsearch(&name, names->at, names->len, sizeof name, name_order);
+    return (uint32_t)(found - names->at);
 }
 
 /* Numbers the names in use from 0, in name order, and rewrites the edges with those numbers. */
-static struct node *make_nodes(GArray *names, GArray *edge_array)
+static struct node *make_nodes(Uint32Array *names, EdgeArray *edge_array)
 {
-    struct edge *edges = ELEMENTS(edge_array, struct edge);
+    struct edge *edges = edge_array->at;
     for (guint i = 0; i < edge_array->len; i++)
-        g_array_append_val(names, edges[i].to);
-    g_array_sort(names, name_order);
+        array_push(names, edges[i].to);
+    array_sort(names, name_order);
     guint count = 0;
     for (guint i = 0; i < names->len; i++)
-        if (!count || ELEMENTS(names, uint32_t)[count - 1] != ELEMENTS(names, uint32_t)[i])
-            ELEMENTS(names, uint32_t)[count++] = ELEMENTS(names, uint32_t)[i];
-    g_array_set_size(names, count);
+        if (!count || names->at[count - 1] != names->at[i])
+            names->at[count++] = names->at[i];
+    array_resize(names, count);
 
     struct node *nodes = g_new0(struct node, count);
     for (uint32_t i = 0; i < count; i++)
-        nodes[i] = (struct node){.name = ELEMENTS(names, uint32_t)[i], .group = i};
+        nodes[i] = (struct node){.name = names->at[i], .group = i};
     for (guint i = edge_array->len; i-- > 0;) {
         edges[i].from = rank_of(names, edges[i].from);
         edges[i].to = rank_of(names, edges[i].to);
@@ -117,11 +118,11 @@ static int heaviest_first(const void *a, const void *b)
 }
 
 /* The component's own edges, heaviest first, with those of a maximum spanning tree marked. */
-static GPtrArray *span_component(struct walk *walk, const GArray *members)
+static GPtrArray *span_component(struct walk *walk, const Uint32Array *members)
 {
     GPtrArray *inner = g_ptr_array_new();
     for (guint i = 0; i < members->len; i++) {
-        const struct node *node = &walk->nodes[ELEMENTS(members, uint32_t)[i]];
+        const struct node *node = &walk->nodes[members->at[i]];
         for (uint32_t e = node->edges.first; e < span_end(node->edges); e++)
             if (walk->nodes[walk->edges[e].to].component == node->component)
                 g_ptr_array_add(inner, &walk->edges[e]);
@@ -138,35 +139,35 @@ static GPtrArray *span_component(struct walk *walk, const GArray *members)
 }
 
 /* Puts the members of a cycle in an order that follows its heaviest edges. */
-static void sort_component(struct walk *walk, GArray *members)
+static void sort_component(struct walk *walk, Uint32Array *members)
 {
     g_autoptr(GPtrArray) inner = span_component(walk, members);
-    g_array_set_size(members, 0);
+    array_resize(members, 0);
     for (guint i = 0; i < inner->len; i++) {
         uint32_t from = ((struct edge *)inner->pdata[i])->from;
         if (!walk->nodes[from].incoming && !walk->nodes[from].queued)
-            g_array_append_val(members, from);
+            array_push(members, from);
         walk->nodes[from].queued = true;
     }
     for (guint i = 0; i < members->len; i++) {
-        struct span edges = walk->nodes[ELEMENTS(members, uint32_t)[i]].edges;
+        struct span edges = walk->nodes[members->at[i]].edges;
         for (uint32_t e = edges.first; e < span_end(edges); e++)
             if (walk->edges[e].in_tree && !--walk->nodes[walk->edges[e].to].incoming)
-                g_array_append_val(members, walk->edges[e].to);
+                array_push(members, walk->edges[e].to);
     }
 }
 
 /* The order is built bottom-up, and turned round at the end. */
-static void complete_component(void *data, GArray *members)
+static void complete_component(void *data, Uint32Array *members)
 {
     struct walk *walk = data;
     walk->components++;
     for (guint i = 0; i < members->len; i++)
-        walk->nodes[ELEMENTS(members, uint32_t)[i]].component = walk->components;
+        walk->nodes[members->at[i]].component = walk->components;
     if (members->len > 1)
         sort_component(walk, members);
     for (guint i = members->len; i-- > 0;)
-        g_array_append_val(walk->order, walk->nodes[ELEMENTS(members, uint32_t)[i]].name);
+        array_push(walk->order, walk->nodes[members->at[i]].name);
 }
 
 static uint32_t follow(void *data, uint32_t node, uint32_t edge)
@@ -176,25 +177,25 @@ static uint32_t follow(void *data, uint32_t node, uint32_t edge)
     return edge < edges.count ? walk->edges[edges.first + edge].to : NONE;
 }
 
-GArray *profile_order(const struct profile *profile, const GArray *contexts, const bool *sampled,
-                      uint64_t least_weight)
+Uint32Array *profile_order(const struct profile *profile, const Uint32Array *contexts, const bool *sampled,
+                           uint64_t least_weight)
 {
-    g_autoptr(GArray) edges = ARRAY_OF(struct edge);
-    g_autoptr(GArray) names = ARRAY_OF(uint32_t);
+    g_autoptr(EdgeArray) edges = array_new(EdgeArray);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
     for (uint32_t i = 0; i < (contexts ? contexts->len : profile->context_count - 1); i++) {
-        uint32_t context = contexts ? ELEMENTS(contexts, uint32_t)[i] : i + 1;
+        uint32_t context = contexts ? contexts->at[i] : i + 1;
         add_context_edges(edges, profile, context, sampled);
         if (contexts)
-            g_array_append_val(names, profile->contexts[context].name);
+            array_push(names, profile->contexts[context].name);
     }
     for (uint32_t name = 0; name < profile->name_count && !contexts; name++)
-        g_array_append_val(names, name);
+        array_push(names, name);
     add_up_repeats(edges, least_weight);
 
     g_autofree struct node *nodes = make_nodes(names, edges);
-    struct walk walk = {nodes, ELEMENTS(edges, struct edge), ARRAY_OF(uint32_t), 0};
+    struct walk walk = {nodes, edges->at, array_new(Uint32Array), 0};
     components_visit(&(struct digraph){names->len, follow, complete_component, &walk});
-    uint32_t *order = ELEMENTS(walk.order, uint32_t);
+    uint32_t *order = walk.order->at;
     for (guint low = 0, high = walk.order->len; low + 1 < high; low++, high--) {
         uint32_t swapped = order[low];
         order[low] = order[high - 1];

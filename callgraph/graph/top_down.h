@@ -10,7 +10,7 @@
  * `sampled` says which of them were loaded with their samples, and is NULL for all.
  * Edges lighter than `least_weight` are left out.
  */
-GArray *profile_order(const struct profile *profile, const GArray *contexts, const bool *sampled,
-                      uint64_t least_weight);
+Uint32Array *profile_order(const struct profile *profile, const Uint32Array *contexts, const bool *sampled,
+                           uint64_t least_weight);
 
 #endif

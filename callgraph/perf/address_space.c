@@ -7,8 +7,8 @@
 
 struct binary {
     GElf_Phdr code;
-    GArray *functions; /* of struct elf_symbol, by address; NULL if it is stripped */
-    bool fixed;        /* It is not position-independent. */
+    ElfSymbolArray *functions; /* by address; NULL if it is stripped */
+    bool fixed;                /* It is not position-independent. */
     bool mapped;
 };
 
@@ -18,13 +18,14 @@ struct mapping {
     struct code_place place;
     uint32_t older;
 };
+DEFINE_ARRAY(MappingArray, struct mapping);
 
 struct address_space {
     struct binary *binaries;
     uint32_t binary_count;
     GHashTable *by_path;   /* to a binary's index, plus one */
     GHashTable *processes; /* from a pid to the index of its latest mapping, plus one */
-    GArray *mappings;
+    MappingArray *mappings;
     GRegex *mmap_event, *fork_event;
 };
 
@@ -41,10 +42,10 @@ static struct binary describe(const struct elf_file *file)
     if (!elf_file_code_segment(file, &binary.code))
         binary.code.p_memsz = 0;
     for (guint i = binary.functions ? binary.functions->len : 0; i--;)
-        if (!ELEMENTS(binary.functions, struct elf_symbol)[i].bytes)
-            g_array_remove_index_fast(binary.functions, i);
+        if (!binary.functions->at[i].bytes)
+            binary.functions->at[i] = binary.functions->at[--binary.functions->len];
     if (binary.functions)
-        g_array_sort(binary.functions, by_address);
+        array_sort(binary.functions, by_address);
     return binary;
 }
 
@@ -55,7 +56,7 @@ struct address_space *address_space_new(const GPtrArray *binaries)
         .binary_count = binaries->len,
         .by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .processes = g_hash_table_new(NULL, NULL),
-        .mappings = ARRAY_OF(struct mapping),
+        .mappings = array_new(MappingArray),
         .mmap_event =
             g_regex_new("^PERF_RECORD_MMAP2? (-?\\d+)/-?\\d+: \\[(\\w+)\\((\\w+)\\) @ (\\w+).*?\\]: "
                         "\\S+ (.*)",
@@ -77,11 +78,11 @@ struct address_space *address_space_new(const GPtrArray *binaries)
 void address_space_free(struct address_space *space)
 {
     for (uint32_t i = 0; i < space->binary_count; i++)
-        g_clear_pointer(&space->binaries[i].functions, g_array_unref);
+        g_clear_pointer(&space->binaries[i].functions, array_unref);
     g_free(space->binaries);
     g_hash_table_unref(space->by_path);
     g_hash_table_unref(space->processes);
-    g_array_unref(space->mappings);
+    array_unref(space->mappings);
     g_regex_unref(space->mmap_event);
     g_regex_unref(space->fork_event);
     g_free(space);
@@ -132,7 +133,7 @@ bool address_space_follow(struct address_space *space, const char *event)
                                     .older = latest_mapping(space, process)};
     if (process != NONE) /* That is the kernel. */
         set_latest_mapping(space, process, space->mappings->len);
-    g_array_append_val(space->mappings, mapping);
+    array_push(space->mappings, mapping);
     if (mapping.place.binary < space->binary_count)
         space->binaries[mapping.place.binary].mapped = true;
     return true;
@@ -142,7 +143,7 @@ struct code_place address_space_find(const struct address_space *space, uint32_t
 {
     uint32_t own = latest_mapping(space, process);
     for (uint32_t m = own == NONE ? space->mappings->len - 1 : own; m != NONE;) {
-        const struct mapping *mapping = &ELEMENTS(space->mappings, struct mapping)[m];
+        const struct mapping *mapping = &space->mappings->at[m];
         if (address - mapping->start < mapping->size)
             return (struct code_place){mapping->place.binary,
                                        mapping->place.offset + (address - mapping->start)};
@@ -179,6 +180,6 @@ const struct elf_symbol *address_space_function(const struct address_space *spac
     if (!binary || !binary->functions || !binary->functions->len)
         return NULL;
     uint64_t address = place.offset - binary->code.p_offset + binary->code.p_vaddr;
-    return bsearch(&address, binary->functions->data, binary->functions->len, sizeof(struct elf_symbol),
+    return bsearch(&address, binary->functions->at, binary->functions->len, sizeof(struct elf_symbol),
                    against_function);
 }

@@ -26,10 +26,12 @@ struct frame {
     bool named; /* If so, the place has its binary from the start. */
     struct code_place place;
 };
+DEFINE_ARRAY(FrameArray, struct frame);
 
 struct branch {
     struct code_place from, to;
 };
+DEFINE_ARRAY(BranchArray, struct branch);
 
 struct rewriter {
     const GPtrArray *binaries;
@@ -41,7 +43,8 @@ struct rewriter {
 
     /* Of the sample that is being read. */
     uint32_t process;
-    GArray *frames, *branches;
+    FrameArray *frames;
+    BranchArray *branches;
     uint64_t target; /* the address to which the latest branch went */
 };
 
@@ -62,7 +65,7 @@ static bool read_frame(struct rewriter *in, char *line)
     }
     /* The interrupt may come when the thread has entered the kernel. */
     if (frame.printed < KERNEL_START || in->frames->len)
-        g_array_append_val(in->frames, frame);
+        array_push(in->frames, frame);
     return end > line;
 }
 
@@ -87,7 +90,7 @@ static const char *read_address(const char *text, uint64_t *address)
 
 static bool read_branches(struct rewriter *in, const char *text)
 {
-    g_array_set_size(in->branches, 0);
+    array_resize(in->branches, 0);
     while ((text = strstr(text, " 0x"))) {
         uint64_t from = 0, to = 0;
         if (!(text = read_address(text + 1, &from)) || !(text = read_address(text, &to)))
@@ -96,7 +99,7 @@ static bool read_branches(struct rewriter *in, const char *text)
                                       address_space_find(in->space, in->process, to)};
         if (!in->branches->len)
             in->target = to;
-        g_array_append_val(in->branches, branch);
+        array_push(in->branches, branch);
     }
     return true;
 }
@@ -123,7 +126,7 @@ static uint32_t guess_binary(const struct rewriter *in, uint32_t inner, uint64_t
  */
 static void place_frames(struct rewriter *in, struct code_place target)
 {
-    struct frame *frames = ELEMENTS(in->frames, struct frame);
+    struct frame *frames = in->frames->at;
     uint64_t as_offset = distance(frames->printed, target.offset),
              as_address = distance(frames->printed, in->target);
     if (target.binary != UNMAPPED && MIN(as_offset, as_address) < NEAR_BYTES)
@@ -145,7 +148,7 @@ static void place_frames(struct rewriter *in, struct code_place target)
  */
 static void check_stack(struct rewriter *in, struct code_place target)
 {
-    const struct frame *frames = ELEMENTS(in->frames, struct frame);
+    const struct frame *frames = in->frames->at;
     const struct elf_symbol *function = address_space_function(in->space, target);
     bool apart = in->frames->len && address_space_function(in->space, frames->place) != function;
     if (function && !g_str_equal(function->name, "main")) {
@@ -154,7 +157,7 @@ static void check_stack(struct rewriter *in, struct code_place target)
         in->counts->no_caller += !apart && (in->frames->len < 2 || frames[1].place.binary == UNMAPPED);
     }
     if (apart || !in->frames->len)
-        g_array_append_vals(g_array_set_size(in->frames, 0), &(struct frame){.place = target}, 1);
+        array_push(array_resize(in->frames, 0), (struct frame){.place = target});
 }
 
 static uint64_t address_in(uint32_t binary, struct code_place place)
@@ -170,10 +173,9 @@ static bool write_sample(struct rewriter *in, uint32_t binary, struct error *err
             return false;
     }
     for (guint i = 0; i < in->frames->len; i++)
-        trace_write_frame(in->traces[binary], address_in(binary, ELEMENTS(in->frames, struct frame)[i].place),
-                          !i);
+        trace_write_frame(in->traces[binary], address_in(binary, in->frames->at[i].place), !i);
     for (guint i = 0; i < in->branches->len; i++) {
-        const struct branch *branch = &ELEMENTS(in->branches, struct branch)[i];
+        const struct branch *branch = &in->branches->at[i];
         trace_write_branch(in->traces[binary], address_in(binary, branch->from),
                            address_in(binary, branch->to), i + 1 == in->branches->len);
     }
@@ -182,7 +184,7 @@ static bool write_sample(struct rewriter *in, uint32_t binary, struct error *err
 
 static bool take_sample(struct rewriter *in, struct error *err)
 {
-    const struct branch *branches = ELEMENTS(in->branches, struct branch);
+    const struct branch *branches = in->branches->at;
     if (in->frames->len)
         place_frames(in, branches->to);
     check_stack(in, branches->to);
@@ -229,7 +231,7 @@ static bool read_line(struct rewriter *in, char *line, const char *path, size_t 
     } else {
         in->process = process_of(line);
     }
-    g_array_set_size(in->frames, 0);
+    array_resize(in->frames, 0);
     return ok;
 }
 
@@ -252,7 +254,8 @@ bool perf_script_rewrite(const char *path, const GPtrArray *binaries, const char
                          struct perf_counts *counts, struct error *err)
 {
     g_autoptr(AddressSpace) space = address_space_new(binaries);
-    g_autoptr(GArray) frames = ARRAY_OF(struct frame), branches = ARRAY_OF(struct branch);
+    g_autoptr(FrameArray) frames = array_new(FrameArray);
+    g_autoptr(BranchArray) branches = array_new(BranchArray);
     g_autofree FILE **traces = g_new0(FILE *, binaries->len);
     struct rewriter in = {binaries, folder, space, traces, counts, false, NONE, frames, branches, 0};
     *counts = (struct perf_counts){0};

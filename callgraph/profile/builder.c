@@ -87,7 +87,7 @@ struct profile_builder *builder_new(const char *path)
     builder->profile->path = g_strdup(path);
     builder->profile->strings = g_string_chunk_new(1 << 16);
     builder->profile->unique_names = true;
-    builder->profile->sections = ARRAY_OF(struct profile_section);
+    builder->profile->sections = array_new(ProfileSectionArray);
     builder->profile->warnings = g_ptr_array_new_with_free_func(g_free);
     builder->names.element_size = sizeof(struct draft_name);
     builder->contexts.element_size = sizeof(struct draft_context);

@@ -3,21 +3,21 @@
 struct count_store counts_new(void)
 {
     /* Reserving one element keeps the arrays' data from being NULL. */
-    return (struct count_store){.records = g_array_sized_new(FALSE, FALSE, sizeof(struct record), 1),
-                                .targets = g_array_sized_new(FALSE, FALSE, sizeof(struct target), 1),
-                                .loose = ARRAY_OF(struct loose_count)};
+    return (struct count_store){.records = array_new(RecordArray),
+                                .targets = array_new(TargetArray),
+                                .loose = array_new(LooseCountArray)};
 }
 
 void counts_clear(struct count_store *store)
 {
-    g_clear_pointer(&store->records, g_array_unref);
-    g_clear_pointer(&store->targets, g_array_unref);
-    g_clear_pointer(&store->loose, g_array_unref);
+    g_clear_pointer(&store->records, array_unref);
+    g_clear_pointer(&store->targets, array_unref);
+    g_clear_pointer(&store->loose, array_unref);
 }
 
 static struct record *last_record(const struct count_store *store)
 {
-    return &ELEMENTS(store->records, struct record)[store->records->len - 1];
+    return &store->records->at[store->records->len - 1];
 }
 
 static void append_record(struct count_store *store, struct span *records, uint64_t location, uint64_t count)
@@ -25,13 +25,13 @@ static void append_record(struct count_store *store, struct span *records, uint6
     if (!records->count++)
         records->first = store->records->len;
     struct record record = {.location = location, .count = count, .targets = {store->targets->len, 0}};
-    g_array_append_val(store->records, record);
+    array_push(store->records, record);
 }
 
 static void append_target(struct count_store *store, uint32_t name, uint64_t count)
 {
     struct target target = {.name = name, .count = count};
-    g_array_append_val(store->targets, target);
+    array_push(store->targets, target);
     last_record(store)->targets.count++;
 }
 
@@ -47,7 +47,7 @@ void counts_add(struct count_store *store, struct span *records, const struct lo
     else if (safe && count->target != NONE && newest && count->location == last_record(store)->location)
         append_target(store, count->target, count->count);
     else
-        g_array_append_val(store->loose, *count);
+        array_push(store->loose, *count);
 }
 
 static int target_order(const void *a, const void *b)
@@ -58,12 +58,12 @@ static int target_order(const void *a, const void *b)
 /* Whether each record has each target once. */
 static bool sort_targets(struct count_store *store, const uint32_t *final_name)
 {
-    struct target *targets = ELEMENTS(store->targets, struct target);
+    struct target *targets = store->targets->at;
     for (guint i = 0; i < store->targets->len; i++)
         targets[i].name = final_name[targets[i].name];
     bool distinct = true;
     for (guint r = 0; r < store->records->len; r++) {
-        struct span list = ELEMENTS(store->records, struct record)[r].targets;
+        struct span list = store->records->at[r].targets;
         if (list.count > 1)
             qsort(&targets[list.first], list.count, sizeof *targets, target_order);
         for (uint32_t i = list.first + 1; i < span_end(list); i++)
@@ -103,9 +103,9 @@ static void merge_count(struct merger *merger, const struct loose_count *count)
     uint64_t *sum = &last_record(store)->count;
     if (count->target != NONE) {
         if (!last_record(store)->targets.count ||
-            ELEMENTS(store->targets, struct target)[store->targets->len - 1].name != count->target)
+            store->targets->at[store->targets->len - 1].name != count->target)
             append_target(store, count->target, 0);
-        sum = &ELEMENTS(store->targets, struct target)[store->targets->len - 1].count;
+        sum = &store->targets->at[store->targets->len - 1].count;
     }
     if (count->line && *sum + count->count < *sum)
         merger->overflow_line = MIN(merger->overflow_line, count->line);
@@ -124,9 +124,9 @@ static void merge_context(struct merger *merger, const struct count_store *store
                           struct span records)
 {
     for (uint32_t r = records.first; r < span_end(records); r++) {
-        const struct record *record = &ELEMENTS(store->records, struct record)[r];
+        const struct record *record = &store->records->at[r];
         for (uint32_t t = record->targets.first; t < span_end(record->targets); t++) {
-            const struct target *target = &ELEMENTS(store->targets, struct target)[t];
+            const struct target *target = &store->targets->at[t];
             merge_up_to(merger, (struct loose_count){.location = record->location,
                                                      .count = target->count,
                                                      .context = context,
@@ -143,8 +143,8 @@ static void merge_context(struct merger *merger, const struct count_store *store
 
 static bool merge_loose(struct count_store *store, struct profile *profile, struct error *err)
 {
-    g_array_sort(store->loose, loose_order); /* stable, so an overflow is blamed on the right line */
-    const struct loose_count *loose = ELEMENTS(store->loose, struct loose_count);
+    array_sort(store->loose, loose_order); /* stable, so an overflow is blamed on the right line */
+    const struct loose_count *loose = store->loose->at;
     struct merger merger = {.merged = counts_new(),
                             .profile = profile,
                             .next = loose,
@@ -166,7 +166,7 @@ bool counts_finish(struct count_store *store, struct profile *profile, const uin
                    const uint32_t *final_context, struct error *err)
 {
     for (guint i = 0; i < store->loose->len; i++) {
-        struct loose_count *count = &ELEMENTS(store->loose, struct loose_count)[i];
+        struct loose_count *count = &store->loose->at[i];
         count->context = final_context[count->context];
         count->target = count->target == NONE ? NONE : final_name[count->target];
     }
@@ -174,7 +174,7 @@ bool counts_finish(struct count_store *store, struct profile *profile, const uin
         return false;
     profile->record_count = store->records->len;
     profile->target_count = store->targets->len;
-    profile->records = (struct record *)(void *)g_array_free(g_steal_pointer(&store->records), FALSE);
-    profile->targets = (struct target *)(void *)g_array_free(g_steal_pointer(&store->targets), FALSE);
+    profile->records = array_steal(g_steal_pointer(&store->records));
+    profile->targets = array_steal(g_steal_pointer(&store->targets));
     return true;
 }

@@ -13,9 +13,12 @@ struct loose_count {
     uint32_t target; /* a callee's name; NONE for the location's own count */
     uint32_t line;   /* in a text profile, for messages; otherwise 0 */
 };
+DEFINE_ARRAY(LooseCountArray, struct loose_count);
 
 struct count_store {
-    GArray *records, *targets, *loose;
+    RecordArray *records;
+    TargetArray *targets;
+    LooseCountArray *loose;
     uint64_t added; /* how many counts */
     uint64_t sum;   /* of them all. Until it saturates, no smaller sum can overflow. */
 };

@@ -17,7 +17,7 @@ void profile_free(struct profile *profile)
     g_free(profile->contexts_by_name);
     g_free(profile->names_by_guid);
     g_clear_pointer(&profile->symbols, g_hash_table_unref);
-    g_array_unref(profile->sections);
+    array_unref(profile->sections);
     g_ptr_array_unref(profile->warnings);
     g_string_chunk_free(profile->strings);
     g_free(profile);

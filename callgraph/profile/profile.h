@@ -35,11 +35,13 @@ struct target {
     uint32_t name;
     uint64_t count;
 };
+DEFINE_ARRAY(TargetArray, struct target);
 
 struct record {
     uint64_t location, count;
     struct span targets; /* sorted by name */
 };
+DEFINE_ARRAY(RecordArray, struct record);
 
 enum context_attribute {
     CONTEXT_WAS_INLINED = 1,   /* in the profiled binary */
@@ -70,6 +72,7 @@ struct profile_section {
     uint64_t type, offset, size, unpacked_size;
     bool compressed;
 };
+DEFINE_ARRAY(ProfileSectionArray, struct profile_section);
 
 struct profile {
     char *path;
@@ -94,7 +97,7 @@ struct profile {
     GStringChunk *strings;
 
     /* About the file that it was read from. */
-    GArray *sections;    /* of struct profile_section */
+    ProfileSectionArray *sections;
     GPtrArray *warnings; /* of whole messages: where LLVM would refuse the file, or read it oddly */
     uint64_t vtable_counts, vtable_samples; /* LLVM 22's counts by type, which no inliner reads */
 };

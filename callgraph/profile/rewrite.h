@@ -11,6 +11,7 @@ struct weighted_profile {
     const struct profile *profile;
     uint64_t weight;
 };
+DEFINE_ARRAY(WeightedProfileArray, struct weighted_profile);
 
 /*
  * Adds profiles of one kind up; NULL if they are of several. Where checksums differ the first is kept,

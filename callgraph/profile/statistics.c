@@ -9,24 +9,24 @@ static int hottest_first(const void *a, const void *b)
 
 /* The hottest of many, without sorting them all. Of equals, the first offered wins. */
 struct ranking {
-    GArray *list;
+    SampleShareArray *list;
     uint32_t top;
     uint64_t bar; /* what a newcomer has to beat */
 };
 
 static void settle(struct ranking *ranking)
 {
-    g_array_sort(ranking->list, hottest_first);
+    array_sort(ranking->list, hottest_first);
     if (ranking->list->len > ranking->top) {
-        ranking->bar = ELEMENTS(ranking->list, struct sample_share)[ranking->top].samples;
-        g_array_set_size(ranking->list, ranking->top);
+        ranking->bar = ranking->list->at[ranking->top].samples;
+        array_resize(ranking->list, ranking->top);
     }
 }
 
 static void offer(struct ranking *ranking, struct sample_share share)
 {
     if (share.samples > ranking->bar)
-        g_array_append_val(ranking->list, share);
+        array_push(ranking->list, share);
     if (ranking->list->len / 2 > ranking->top)
         settle(ranking);
 }
@@ -57,7 +57,7 @@ static void count_contexts(struct statistics *statistics, const struct profile *
         if (i + 1 < level_end)
             continue;
         if (level.contexts)
-            g_array_append_val(statistics->depths, level);
+            array_push(statistics->depths, level);
         level = (struct sample_share){.id = level.id + 1};
         level_end = span_end(context->children);
     }
@@ -65,11 +65,11 @@ static void count_contexts(struct statistics *statistics, const struct profile *
 
 struct statistics statistics_of(const struct profile *profile, uint32_t top)
 {
-    struct ranking functions = {.list = ARRAY_OF(struct sample_share), .top = top};
-    struct ranking contexts = {.list = ARRAY_OF(struct sample_share), .top = top};
+    struct ranking functions = {.list = array_new(SampleShareArray), .top = top};
+    struct ranking contexts = {.list = array_new(SampleShareArray), .top = top};
     struct statistics statistics = {.hottest_functions = functions.list,
                                     .hottest_contexts = contexts.list,
-                                    .depths = ARRAY_OF(struct sample_share)};
+                                    .depths = array_new(SampleShareArray)};
     statistics.summaries[0] = summary_compute(profile, false);
     statistics.summaries[1] =
         profile->context_sensitive ? summary_compute(profile, true) : statistics.summaries[0];
@@ -87,7 +87,7 @@ struct statistics statistics_of(const struct profile *profile, uint32_t top)
 
 void statistics_clear(struct statistics *statistics)
 {
-    g_clear_pointer(&statistics->hottest_functions, g_array_unref);
-    g_clear_pointer(&statistics->hottest_contexts, g_array_unref);
-    g_clear_pointer(&statistics->depths, g_array_unref);
+    g_clear_pointer(&statistics->hottest_functions, array_unref);
+    g_clear_pointer(&statistics->hottest_contexts, array_unref);
+    g_clear_pointer(&statistics->depths, array_unref);
 }

@@ -9,14 +9,15 @@ struct sample_share {
     uint32_t contexts; /* how many with samples it covers */
     uint64_t samples;
 };
+DEFINE_ARRAY(SampleShareArray, struct sample_share);
 
 struct statistics {
     struct summary summaries[2]; /* computed from the records: as they are, and with contexts merged */
     uint64_t samples;
-    uint32_t functions, contexts;                 /* that have a profile */
-    uint32_t hashes;                              /* names that are known only by their hashes */
-    GArray *hottest_functions, *hottest_contexts; /* of struct sample_share, hottest first */
-    GArray *depths;                               /* the same, for every depth that has a profile */
+    uint32_t functions, contexts;                           /* that have a profile */
+    uint32_t hashes;                                        /* names that are known only by their hashes */
+    SampleShareArray *hottest_functions, *hottest_contexts; /* hottest first */
+    SampleShareArray *depths;                               /* the same, for every depth that has a profile */
 };
 
 /* `top` bounds the two lists of the hottest. */

@@ -67,23 +67,23 @@ static int by_location(const void *a, const void *b)
 }
 
 /* Contexts of one function mostly list the same locations, so most records are added without a sort. */
-static void gather_records(GArray *merged, const struct record *records, uint32_t count)
+static void gather_records(RecordArray *merged, const struct record *records, uint32_t count)
 {
     guint known = merged->len, at = 0;
     for (uint32_t i = 0; i < count; i++) {
-        struct record *sums = ELEMENTS(merged, struct record);
+        struct record *sums = merged->at;
         while (at < MIN(known, 4 * count) && sums[at].location < records[i].location)
             at++;
         if (at < known && sums[at].location == records[i].location)
             sums[at].count = count_add(sums[at].count, records[i].count);
         else
-            g_array_append_val(merged, records[i]);
+            array_push(merged, records[i]);
     }
 }
 
 static void tally_merged_function(struct tally *tally, const struct profile *profile, struct span list)
 {
-    g_autoptr(GArray) merged = ARRAY_OF(struct record);
+    g_autoptr(RecordArray) merged = array_new(RecordArray);
     uint64_t head = 0;
     bool sampled = false;
     for (uint32_t i = list.first; i < span_end(list); i++) {
@@ -95,8 +95,8 @@ static void tally_merged_function(struct tally *tally, const struct profile *pro
     if (sampled)
         add_function(tally, head);
 
-    g_array_sort(merged, by_location);
-    const struct record *records = (const struct record *)merged->data;
+    array_sort(merged, by_location);
+    const struct record *records = (const struct record *)merged->at;
     uint64_t sum = 0;
     for (guint i = 0; i < merged->len; i++) {
         sum = count_add(sum, records[i].count);

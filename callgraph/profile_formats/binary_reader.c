@@ -17,20 +17,28 @@ struct table_name {
     uint32_t length; /* NONE for a hash */
     uint32_t id;     /* in the builder, or NONE */
 };
+DEFINE_ARRAY(TableNameArray, struct table_name);
 
 struct frame {
     uint64_t location;
     uint32_t name, context;
 };
+DEFINE_ARRAY(FrameArray, struct frame);
+
+struct level {
+    uint32_t context;
+    uint32_t left; /* how many of its inlinees are still to be read */
+};
+DEFINE_ARRAY(LevelArray, struct level);
 
 /* What sections pass on to later ones. */
 struct tables {
-    GArray *names;        /* of struct table_name */
-    GArray *contexts;     /* The builder's index for each index in the file. */
-    GArray *offsets;      /* of uint64_t: where the next profile section is said to have its functions */
-    GArray *levels;       /* scratch for read_tree() */
-    GPtrArray *unpacked;  /* the sections that were compressed; names point into them */
-    size_t unpacked_size; /* of them all */
+    TableNameArray *names;
+    Uint32Array *contexts; /* The builder's index for each index in the file. */
+    Uint64Array *offsets;  /* where the next profile section is said to have its functions */
+    LevelArray *levels;    /* scratch for read_tree() */
+    GPtrArray *unpacked;   /* the sections that were compressed; names point into them */
+    size_t unpacked_size;  /* of them all */
     bool has_vtables;
     bool before_14; /* Contexts are spelled out in the name table, and inlinees have no metadata. */
 };
@@ -79,10 +87,10 @@ static inline uint64_t read_location(struct reader *in)
 }
 
 /* NONE on failure. */
-static uint32_t read_index(struct reader *in, const GArray *table)
+static uint32_t read_index(struct reader *in, uint32_t table_length)
 {
     uint64_t index = read_number(in);
-    if (index >= table->len)
+    if (index >= table_length)
         fail(in, "an index is out of range");
     return in->bytes.fault ? NONE : (uint32_t)index;
 }
@@ -100,10 +108,10 @@ static const char *read_string(struct reader *in)
 
 static uint32_t read_name(struct reader *in)
 {
-    uint32_t index = read_index(in, in->tables->names);
+    uint32_t index = read_index(in, in->tables->names->len);
     if (index == NONE)
         return NONE;
-    struct table_name *name = &ELEMENTS(in->tables->names, struct table_name)[index];
+    struct table_name *name = &in->tables->names->at[index];
     if (name->id == NONE)
         name->id = name->length == NONE ? builder_hashed_name(in->builder, name->guid)
                                         : builder_name(in->builder, name->text, name->length);
@@ -156,24 +164,24 @@ static void read_names(struct reader *in)
             name.text = read_string(in);
             name.length = (uint32_t)strlen(name.text);
         }
-        g_array_append_val(in->tables->names, name);
+        array_push(in->tables->names, name);
     }
 }
 
 /* The table is sorted, so most of a context is found in `path`, the frames of the one before. */
-static uint32_t read_context(struct reader *in, GArray *path)
+static uint32_t read_context(struct reader *in, FrameArray *path)
 {
     struct frame frame = {.context = ROOT_CONTEXT};
     uint32_t frames = read_length(in);
     for (uint32_t depth = 0; depth < frames && !in->bytes.fault; depth++) {
         frame.name = read_name(in);
-        const struct frame *known = depth < path->len ? &ELEMENTS(path, struct frame)[depth] : NULL;
+        const struct frame *known = depth < path->len ? &path->at[depth] : NULL;
         if (known && known->name == frame.name && known->location == frame.location) {
             frame.context = known->context;
         } else {
             frame.context = builder_child(in->builder, frame.context, frame.location, frame.name);
             path->len = depth;
-            g_array_append_val(path, frame);
+            array_push(path, frame);
             check_limits(in);
         }
         frame.location = read_location(in);
@@ -183,10 +191,10 @@ static uint32_t read_context(struct reader *in, GArray *path)
 
 static void read_contexts(struct reader *in)
 {
-    g_autoptr(GArray) path = ARRAY_OF(struct frame);
+    g_autoptr(FrameArray) path = array_new(FrameArray);
     for (uint32_t left = read_length(in); left && !in->bytes.fault; left--) {
         uint32_t context = read_context(in, path);
-        g_array_append_val(in->tables->contexts, context);
+        array_push(in->tables->contexts, context);
     }
 }
 
@@ -197,13 +205,13 @@ static bool has_context_table(const struct reader *in)
 
 static uint32_t read_spelled_context(struct reader *in)
 {
-    uint32_t index = read_index(in, in->tables->names);
+    uint32_t index = read_index(in, in->tables->names->len);
     if (index == NONE)
         return ROOT_CONTEXT;
     /* Each is parsed once, however often it is used. */
-    g_array_set_size(in->tables->contexts, in->tables->names->len);
-    uint32_t *context = &ELEMENTS(in->tables->contexts, uint32_t)[index];
-    const struct table_name *name = &ELEMENTS(in->tables->names, struct table_name)[index];
+    array_resize_zeroed(in->tables->contexts, in->tables->names->len);
+    uint32_t *context = &in->tables->contexts->at[index];
+    const struct table_name *name = &in->tables->names->at[index];
     if (name->length == NONE)
         return fail(in, "LLVM 13 hashed these contexts whole, so their frames are lost");
     if (*context == ROOT_CONTEXT)
@@ -217,8 +225,8 @@ static uint32_t read_top_context(struct reader *in)
         return builder_child(in->builder, ROOT_CONTEXT, 0, read_name(in));
     if (!has_context_table(in))
         return read_spelled_context(in);
-    uint32_t index = read_index(in, in->tables->contexts);
-    return index == NONE ? ROOT_CONTEXT : ELEMENTS(in->tables->contexts, uint32_t)[index];
+    uint32_t index = read_index(in, in->tables->contexts->len);
+    return index == NONE ? ROOT_CONTEXT : in->tables->contexts->at[index];
 }
 
 static void read_vtables(struct reader *in)
@@ -226,17 +234,12 @@ static void read_vtables(struct reader *in)
     for (uint32_t places = read_length(in); places && !in->bytes.fault; places--) {
         read_location(in);
         for (uint32_t types = read_length(in); types && !in->bytes.fault; types--) {
-            read_index(in, in->tables->names);
+            read_index(in, in->tables->names->len);
             in->profile->vtable_counts++;
             in->profile->vtable_samples = count_add(in->profile->vtable_samples, read_number(in));
         }
     }
 }
-
-struct level {
-    uint32_t context;
-    uint32_t left; /* how many of its inlinees are still to be read */
-};
 
 /*
  * Reads a context and the inlinees nested in it. `open` reads one and says how many it holds;
@@ -245,12 +248,12 @@ struct level {
 static void read_tree(struct reader *in, uint32_t top, uint32_t (*open)(struct reader *, uint32_t),
                       void (*close)(struct reader *))
 {
-    GArray *outer = in->tables->levels;
+    LevelArray *outer = in->tables->levels;
     struct level level = {.context = top, .left = open(in, top)};
     for (check_limits(in); !in->bytes.fault; check_limits(in)) {
         if (level.left) {
             level.left--;
-            g_array_append_val(outer, level);
+            array_push(outer, level);
             uint64_t location = read_location(in);
             level.context = builder_child(in->builder, level.context, location, read_name(in));
             level.left = open(in, level.context);
@@ -260,7 +263,7 @@ static void read_tree(struct reader *in, uint32_t top, uint32_t (*open)(struct r
             close(in);
         if (!outer->len)
             return;
-        level = ARRAY_POP(outer, struct level);
+        level = array_pop(outer);
     }
 }
 
@@ -292,9 +295,9 @@ static void read_function(struct reader *in)
 static void read_offsets(struct reader *in)
 {
     for (uint32_t left = read_length(in); left && !in->bytes.fault; left--) {
-        read_index(in, has_context_table(in) ? in->tables->contexts : in->tables->names);
+        read_index(in, has_context_table(in) ? in->tables->contexts->len : in->tables->names->len);
         uint64_t offset = read_number(in);
-        g_array_append_val(in->tables->offsets, offset);
+        array_push(in->tables->offsets, offset);
     }
 }
 
@@ -302,7 +305,7 @@ static void read_offsets(struct reader *in)
 static void check_offsets(struct reader *in, const uint8_t *starts)
 {
     while (in->tables->offsets->len) {
-        uint64_t offset = ARRAY_POP(in->tables->offsets, uint64_t);
+        uint64_t offset = array_pop(in->tables->offsets);
         if (offset >= (size_t)(in->bytes.end - in->bytes.start) || !(starts[offset / 8] >> offset % 8 & 1))
             fail(in, "the offset table names a place where no function starts");
     }
@@ -399,7 +402,7 @@ static unsigned count_sections(const struct profile *profile, enum section_type 
 {
     unsigned count = 0;
     for (guint i = 0; i < profile->sections->len; i++)
-        count += ELEMENTS(profile->sections, struct profile_section)[i].type == type;
+        count += profile->sections->at[i].type == type;
     return count;
 }
 
@@ -420,12 +423,12 @@ static void read_section_table(struct reader *in, uint32_t *flags)
         section.unpacked_size = section.size = read_fixed(in);
         if (section.offset > file_size || section.size > file_size - section.offset)
             fail(in, "a section lies past the end: the file is cut short");
-        g_array_append_val(in->profile->sections, section);
+        array_push(in->profile->sections, section);
     }
     if (count_sections(in->profile, SECTION_SUMMARY) != 1 ||
         count_sections(in->profile, SECTION_NAMES) != 1 || !count_sections(in->profile, SECTION_PROFILES))
         fail(in, "expected one summary, one name table and a profile section");
-    else if (ELEMENTS(in->profile->sections, struct profile_section)[0].type != SECTION_SUMMARY)
+    else if (in->profile->sections->at[0].type != SECTION_SUMMARY)
         fail(in, "the summary is not the first section");
 }
 
@@ -437,7 +440,7 @@ static void read_extbinary(struct reader *in)
     in->tables->before_14 =
         !count_sections(in->profile, SECTION_CONTEXTS) && count_sections(in->profile, SECTION_PROFILES) == 1;
     for (guint i = 0; i < in->profile->sections->len; i++) {
-        struct profile_section *section = &ELEMENTS(in->profile->sections, struct profile_section)[i];
+        struct profile_section *section = &in->profile->sections->at[i];
         for (size_t k = 0; k < G_N_ELEMENTS(kinds) && !in->bytes.fault; k++)
             if (kinds[k].type == section->type)
                 read_section(in, &kinds[k], section, flags[i]);
@@ -467,10 +470,10 @@ bool binary_profile_recognise(const uint8_t *data, size_t size)
 
 bool binary_profile_read(struct profile_builder *builder, const uint8_t *data, size_t size, struct error *err)
 {
-    g_autoptr(GArray) names = ARRAY_OF(struct table_name);
-    g_autoptr(GArray) contexts = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-    g_autoptr(GArray) offsets = ARRAY_OF(uint64_t);
-    g_autoptr(GArray) levels = ARRAY_OF(struct level);
+    g_autoptr(TableNameArray) names = array_new(TableNameArray);
+    g_autoptr(Uint32Array) contexts = array_new(Uint32Array);
+    g_autoptr(Uint64Array) offsets = array_new(Uint64Array);
+    g_autoptr(LevelArray) levels = array_new(LevelArray);
     g_autoptr(GPtrArray) unpacked = g_ptr_array_new_with_free_func(g_free);
     struct tables tables = {
         .names = names, .contexts = contexts, .offsets = offsets, .levels = levels, .unpacked = unpacked};

@@ -9,7 +9,7 @@
 struct writer {
     const struct profile *profile;
     GString *out;      /* the current section */
-    GArray *tops;      /* in name order, which is that of the context table */
+    Uint32Array *tops; /* in name order, which is that of the context table */
     uint64_t *offsets; /* of each of them in the profile section */
     bool hashed, has_attributes;
 };
@@ -40,7 +40,7 @@ static void put_location(GString *out, uint64_t location)
 
 static const struct context *top_context(const struct writer *writer, guint index)
 {
-    return &writer->profile->contexts[ELEMENTS(writer->tops, uint32_t)[index]];
+    return &writer->profile->contexts[writer->tops->at[index]];
 }
 
 static void put_top_id(const struct writer *writer, guint index)
@@ -88,16 +88,15 @@ static uint32_t write_contexts(struct writer *writer)
 {
     const struct context *contexts = writer->profile->contexts;
     guint count = writer->profile->context_sensitive ? writer->tops->len : 0;
-    g_autoptr(GArray) frames = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) frames = array_new(Uint32Array);
     put_number(writer->out, count);
     for (guint i = 0; i < count; i++) {
-        for (uint32_t id = ELEMENTS(writer->tops, uint32_t)[i]; id != ROOT_CONTEXT; id = contexts[id].parent)
-            g_array_append_val(frames, id);
+        for (uint32_t id = writer->tops->at[i]; id != ROOT_CONTEXT; id = contexts[id].parent)
+            array_push(frames, id);
         put_number(writer->out, frames->len);
         while (frames->len) {
-            put_number(writer->out, contexts[ARRAY_POP(frames, uint32_t)].name);
-            put_location(writer->out,
-                         frames->len ? contexts[ELEMENTS(frames, uint32_t)[frames->len - 1]].location : 0);
+            put_number(writer->out, contexts[array_pop(frames)].name);
+            put_location(writer->out, frames->len ? contexts[frames->at[frames->len - 1]].location : 0);
         }
     }
     return 0;
@@ -225,7 +224,7 @@ static void put_compressed(GString *file, const GString *section)
 GString *profile_write_extbinary(const struct profile *profile, unsigned options)
 {
     g_autoptr(GString) section = g_string_new(NULL);
-    g_autoptr(GArray) tops = profile_top_contexts(profile, false);
+    g_autoptr(Uint32Array) tops = profile_top_contexts(profile, false);
     g_autofree uint64_t *offsets = g_new0(uint64_t, tops->len);
     struct writer writer = {.profile = profile,
                             .out = section,

@@ -14,17 +14,18 @@ struct named_count {
     struct slice name;
     uint64_t count;
 };
+DEFINE_ARRAY(NamedCountArray, struct named_count);
 
 struct reader {
     struct profile_builder *builder;
     struct profile *profile;
     struct error *err;
     uint32_t line;
-    GArray *open;          /* The context open at each depth of indentation. */
-    GArray *targets;       /* of the current line */
-    GArray *last_line;     /* For each name, the last line that had it as a target. */
-    size_t metadata_depth; /* of the last "!" line in this function, or 0 */
-    bool has_plain_header; /* Some function is named without a [context]. */
+    Uint32Array *open;        /* The context open at each depth of indentation. */
+    NamedCountArray *targets; /* of the current line */
+    Uint32Array *last_line;   /* For each name, the last line that had it as a target. */
+    size_t metadata_depth;    /* of the last "!" line in this function, or 0 */
+    bool has_plain_header;    /* Some function is named without a [context]. */
     bool told_of_refusal, told_of_lost_character, told_of_hashes; /* Each of these warnings is given once. */
 };
 
@@ -167,7 +168,7 @@ static bool open_context(struct reader *in, uint32_t id, uint64_t total, uint64_
     struct context *context = builder_context(in->builder, id);
     context->has_samples = true;
     in->metadata_depth = 0;
-    g_array_append_val(in->open, id);
+    array_push(in->open, id);
     if (__builtin_add_overflow(context->total, total, &context->total) ||
         __builtin_add_overflow(context->head, head, &context->head))
         return FAIL(in, "the count overflows 64 bits");
@@ -232,7 +233,7 @@ static bool read_header(struct reader *in, struct slice line)
     }
     if (in->has_plain_header && in->profile->context_sensitive)
         return FAIL(in, "[context] headers and plain ones cannot be mixed in one profile");
-    g_array_set_size(in->open, 0);
+    array_resize(in->open, 0);
     return open_context(in, context, total, head);
 }
 
@@ -269,7 +270,7 @@ static bool parse_targets(struct reader *in, struct slice rest)
             word = take_until(&rest, ' ');
         } while (!take_last_number(&word, &count) || word.end == name.at);
         struct named_count target = {.name = {name.at, word.end}, .count = count};
-        g_array_append_val(in->targets, target);
+        array_push(in->targets, target);
     }
     return true;
 }
@@ -278,13 +279,13 @@ static bool parse_targets(struct reader *in, struct slice rest)
 static void add_targets(struct reader *in, uint32_t context, uint64_t location)
 {
     while (in->targets->len) {
-        struct named_count target = ARRAY_POP(in->targets, struct named_count);
+        struct named_count target = array_pop(in->targets);
         uint32_t name = intern(in, target.name);
         if (name >= in->last_line->len)
-            g_array_set_size(in->last_line, name + 1);
-        if (ELEMENTS(in->last_line, uint32_t)[name] != in->line)
+            array_resize_zeroed(in->last_line, name + 1);
+        if (in->last_line->at[name] != in->line)
             builder_count(in->builder, context, location, name, target.count, in->line);
-        ELEMENTS(in->last_line, uint32_t)[name] = in->line;
+        in->last_line->at[name] = in->line;
     }
 }
 
@@ -311,8 +312,7 @@ static bool read_vtables(struct reader *in, struct slice rest)
         return false;
     in->profile->vtable_counts += in->targets->len;
     while (in->targets->len)
-        in->profile->vtable_samples =
-            count_add(in->profile->vtable_samples, ARRAY_POP(in->targets, struct named_count).count);
+        in->profile->vtable_samples = count_add(in->profile->vtable_samples, array_pop(in->targets).count);
     return true;
 }
 
@@ -372,7 +372,7 @@ static bool read_line(struct reader *in, struct slice raw)
         return FAIL(in, "expected NAME:TOTAL:HEAD before the first indented line");
 
     in->open->len = (guint)MIN(depth, in->open->len);
-    uint32_t context = ELEMENTS(in->open, uint32_t)[in->open->len - 1];
+    uint32_t context = in->open->at[in->open->len - 1];
     if (*line.at == '!') {
         in->metadata_depth = depth;
         return read_metadata(in, context, line);
@@ -423,9 +423,9 @@ static bool read_stream(struct reader *in, struct file_stream *stream)
 
 bool text_profile_read(struct profile_builder *builder, struct file_stream *stream, struct error *err)
 {
-    g_autoptr(GArray) open = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) targets = ARRAY_OF(struct named_count);
-    g_autoptr(GArray) last_line = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    g_autoptr(Uint32Array) open = array_new(Uint32Array);
+    g_autoptr(NamedCountArray) targets = array_new(NamedCountArray);
+    g_autoptr(Uint32Array) last_line = array_new(Uint32Array);
     struct reader in = {.builder = builder,
                         .profile = builder_profile(builder),
                         .err = err,

@@ -87,9 +87,9 @@ static void write_body(GString *out, const struct profile *profile, const struct
 GString *profile_write_text(const struct profile *profile)
 {
     GString *out = g_string_new(NULL);
-    g_autoptr(GArray) tops = profile_top_contexts(profile, true);
+    g_autoptr(Uint32Array) tops = profile_top_contexts(profile, true);
     for (guint i = 0; i < tops->len; i++) {
-        uint32_t id = ELEMENTS(tops, uint32_t)[i];
+        uint32_t id = tops->at[i];
         const struct context *context = &profile->contexts[id];
         g_string_append(out, profile->context_sensitive ? "[" : "");
         profile_append_context(out, profile, id);

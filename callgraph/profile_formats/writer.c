@@ -14,31 +14,31 @@ static int largest_total_first(const void *a, const void *b, void *data)
     return COMPARE(contexts[*(const uint32_t *)b].total, contexts[*(const uint32_t *)a].total);
 }
 
-static void push_children(GArray *stack, const struct profile *profile, uint32_t parent)
+static void push_children(Uint32Array *stack, const struct profile *profile, uint32_t parent)
 {
     struct span children = profile->contexts[parent].children;
     for (uint32_t child = children.first; child < span_end(children); child++)
-        g_array_append_val(stack, child);
+        array_push(stack, child);
     if (children.count)
-        qsort_r(ELEMENTS(stack, uint32_t) + stack->len - children.count, children.count, sizeof(uint32_t),
-                last_place_first, profile->contexts);
+        qsort_r(stack->at + stack->len - children.count, children.count, sizeof(uint32_t), last_place_first,
+                profile->contexts);
 }
 
-GArray *profile_top_contexts(const struct profile *profile, bool hottest_first)
+Uint32Array *profile_top_contexts(const struct profile *profile, bool hottest_first)
 {
-    GArray *list = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) stack = ARRAY_OF(uint32_t);
+    Uint32Array *list = array_new(Uint32Array);
+    g_autoptr(Uint32Array) stack = array_new(Uint32Array);
     push_children(stack, profile, ROOT_CONTEXT);
     while (stack->len) {
-        uint32_t id = ARRAY_POP(stack, uint32_t);
+        uint32_t id = array_pop(stack);
         const struct context *context = &profile->contexts[id];
         if (context->has_samples || (!profile->context_sensitive && context->children.count))
-            g_array_append_val(list, id);
+            array_push(list, id);
         if (profile->context_sensitive)
             push_children(stack, profile, id);
     }
     if (hottest_first)
-        g_array_sort_with_data(list, largest_total_first, profile->contexts); /* stable */
+        array_sort_with_data(list, largest_total_first, profile->contexts); /* stable */
     return list;
 }
 
@@ -51,11 +51,11 @@ void profile_append_location(GString *out, uint64_t location)
 
 void profile_append_context(GString *out, const struct profile *profile, uint32_t context)
 {
-    g_autoptr(GArray) frames = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) frames = array_new(Uint32Array);
     for (; context != ROOT_CONTEXT; context = profile->contexts[context].parent)
-        g_array_append_val(frames, context);
+        array_push(frames, context);
     while (frames->len) {
-        const struct context *frame = &profile->contexts[ARRAY_POP(frames, uint32_t)];
+        const struct context *frame = &profile->contexts[array_pop(frames)];
         if (frame->parent != ROOT_CONTEXT) {
             g_string_append_c(out, ':');
             profile_append_location(out, frame->location);

@@ -23,6 +23,6 @@ void profile_append_context(GString *out, const struct profile *profile, uint32_
  * The contexts that a file lists at its top level, as uint32_t: every sampled one if the profile is
  * context-sensitive, else the outermost. They are in name order, or hottest first.
  */
-GArray *profile_top_contexts(const struct profile *profile, bool hottest_first);
+Uint32Array *profile_top_contexts(const struct profile *profile, bool hottest_first);
 
 #endif

@@ -43,12 +43,12 @@ void facts_copy_function(struct facts_file *file, uint32_t id, uint32_t owner)
 
 struct check {
     struct facts_file *file;
-    GArray *marks; /* of uint32_t, for each scope or call of one function */
+    Uint32Array *marks; /* for each scope or call of one function */
 };
 
 static uint32_t *fresh_marks(struct check *check, uint32_t count)
 {
-    return ELEMENTS(g_array_set_size(g_array_set_size(check->marks, 0), count), uint32_t);
+    return array_resize_zeroed(array_resize(check->marks, 0), count)->at;
 }
 
 static bool check_index(struct check *check, const char *what, uint32_t index, uint32_t count)
@@ -177,7 +177,7 @@ static void match_callees(const struct program *program, const struct function *
 void facts_settle(struct facts_file *file)
 {
     const struct program *program = file->program;
-    g_autoptr(GArray) marks = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    g_autoptr(Uint32Array) marks = array_new(Uint32Array);
     struct check check = {file, marks};
     for (uint32_t f = file->first_function; f < program->function_count && !file->in.failed; f++) {
         const struct function *function = &program->functions[f];

@@ -180,7 +180,7 @@ static void read_calls(struct reader *r, uint32_t id, const json_t *list, const 
         function->body[i] = entry.step;
         if (json_object_get(object, "cost") || json_object_get(object, "growth") ||
             json_object_get(object, "verdict"))
-            g_array_append_vals(r->prices, &(struct call_price){id, i, json_incref(object)}, 1);
+            array_push(r->prices, (struct call_price){id, i, json_incref(object)});
     }
 }
 

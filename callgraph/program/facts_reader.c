@@ -93,12 +93,12 @@ static void end_module(struct reader *r, struct span listed)
     for (uint32_t f = listed.first; f < span_end(listed) && !r->file.in.failed; f++)
         look_up_variants(r, f);
     for (guint i = 0; i < r->prices->len; i++) {
-        const struct call_price *price = &ELEMENTS(r->prices, struct call_price)[i];
+        const struct call_price *price = &r->prices->at[i];
         if (!r->file.in.failed)
             facts_add_call_price(r, price);
         json_decref(price->object);
     }
-    g_array_set_size(r->prices, 0);
+    array_resize(r->prices, 0);
     g_ptr_array_set_size(r->names, 0);
 }
 
@@ -128,7 +128,7 @@ static void read_module(void *data, const json_t *root)
     facts_read_fields(r, OF_MODULE, object, module);
     field_array(&r->file.in, object, "functions");
     if (!json_object_get(object, "outdated"))
-        g_array_append_val(r->unsaid, id);
+        array_push(r->unsaid, id);
 }
 
 static void resolve(struct reader *r, const struct reference *reference)
@@ -159,11 +159,11 @@ static void read_root(struct reader *r)
     if (!r->indexes->len)
         fields_fail(in, "expected a list of \"modules\"");
     for (guint i = 0; i < r->unsaid->len && json_number_value(json_object_get(root, "version")) == 1; i++) {
-        struct module *module = &program->modules[ELEMENTS(r->unsaid, uint32_t)[i]];
+        struct module *module = &program->modules[r->unsaid->at[i]];
         module->outdated = was_imported(program, module->functions);
     }
     for (guint i = 0; i < r->references->len && !in->failed; i++)
-        resolve(r, &ELEMENTS(r->references, struct reference)[i]);
+        resolve(r, &r->references->at[i]);
     facts_settle(&r->file);
 }
 
@@ -172,10 +172,10 @@ static bool read_json(struct facts_file file, struct json_stream stream)
     if (file_is_utf16(stream.text, stream.size))
         return error_at(file.in.err, file.in.path, 0, "the file is UTF-16; save it as UTF-8");
     g_autoptr(GPtrArray) indexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
-    g_autoptr(GArray) references = ARRAY_OF(struct reference);
-    g_autoptr(GArray) unsaid = ARRAY_OF(uint32_t);
+    g_autoptr(ReferenceArray) references = array_new(ReferenceArray);
+    g_autoptr(Uint32Array) unsaid = array_new(Uint32Array);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GArray) prices = ARRAY_OF(struct call_price);
+    g_autoptr(CallPriceArray) prices = array_new(CallPriceArray);
     struct reader r = {file, stream, indexes, references, unsaid, names, prices};
     r.stream.in = &r.file.in;
     r.stream.at = file_mark_length(stream.text, stream.size);

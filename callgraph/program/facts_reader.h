@@ -5,17 +5,12 @@
 #include "callgraph/program/facts_check.h"
 #include "callgraph/program/json_stream.h"
 
-struct reader {
-    struct facts_file file;
-    struct json_stream stream;
-    GPtrArray
-        *indexes; /* for each module of the file: a name from program_text() to its function, plus one */
-    GArray *references; /* of struct reference */
-    GArray *unsaid;     /* of uint32_t: the modules that do not say whether they are outdated */
-    /* Calls may point forwards, so until their module ends, callees and `refs` are indexes of these. */
-    GPtrArray *names;
-    GArray *prices; /* of struct call_price, in this module */
+/* A cost, growth or verdict written on a call is short for a variant of its own. */
+struct call_price {
+    uint32_t function, call;
+    json_t *object;
 };
+DEFINE_ARRAY(CallPriceArray, struct call_price);
 
 /* A function that is named with its module, which may come later in the file. */
 struct reference {
@@ -24,11 +19,18 @@ struct reference {
     const char *name;
     uint32_t module;
 };
+DEFINE_ARRAY(ReferenceArray, struct reference);
 
-/* A cost, growth or verdict written on a call is short for a variant of its own. */
-struct call_price {
-    uint32_t function, call;
-    json_t *object;
+struct reader {
+    struct facts_file file;
+    struct json_stream stream;
+    GPtrArray
+        *indexes; /* for each module of the file: a name from program_text() to its function, plus one */
+    ReferenceArray *references;
+    Uint32Array *unsaid; /* the modules that do not say whether they are outdated */
+    /* Calls may point forwards, so until their module ends, callees and `refs` are indexes of these. */
+    GPtrArray *names;
+    CallPriceArray *prices; /* in this module */
 };
 
 static inline uint32_t length(const json_t *array)
@@ -55,7 +57,7 @@ static inline void refer(struct reader *r, struct reference reference, const jso
 {
     reference.module = read_index(r, module, "module", NONE);
     reference.name = program_text(r->file.program, reference.name);
-    g_array_append_val(r->references, reference);
+    array_push(r->references, reference);
 }
 
 /* NONE, and a failure, unless the module lists it. */

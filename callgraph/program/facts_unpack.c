@@ -22,8 +22,8 @@ struct unpacker {
     uint32_t module_start;     /* the first function of the module being read */
     uint32_t functions_needed; /* how many the file must have, for its owners and callees to be among them */
     size_t written_out;        /* the bytes that the file would take if it shared nothing */
-    GArray *descriptions;      /* of size_t: where that of each definition starts */
-    GArray *names;             /* of uint32_t: the text of each function of the file */
+    SizeArray *descriptions;   /* where that of each definition starts */
+    Uint32Array *names;        /* the text of each function of the file */
     struct columns columns[FACT_RECORDS];
     struct scope usual_scope;
     struct call_entry usual_call;
@@ -219,7 +219,7 @@ static void get_described(struct unpacker *u, struct function *function)
     if (owner)
         function->owner = function_numbered(u, owner - 1);
     if (function_defined(function))
-        g_array_append_val(u->descriptions, start);
+        array_push(u->descriptions, start);
 }
 
 static void get_repeated(struct unpacker *u, struct function *function)
@@ -227,7 +227,7 @@ static void get_repeated(struct unpacker *u, struct function *function)
     uint32_t number = get_below(u, u->descriptions->len);
     if (u->cursor.fault)
         return;
-    const uint8_t *next = u->cursor.at, *start = u->cursor.start + ELEMENTS(u->descriptions, size_t)[number];
+    const uint8_t *next = u->cursor.at, *start = u->cursor.start + u->descriptions->at[number];
     u->cursor.at = start;
     get_description(u, function);
     u->written_out += (size_t)(u->cursor.at - start);
@@ -237,9 +237,7 @@ static void get_repeated(struct unpacker *u, struct function *function)
 /* The function of this module that has the name of another module's. */
 static uint32_t namesake(struct unpacker *u, uint32_t function)
 {
-    return function == NONE
-               ? NONE
-               : symbol_named(u, ELEMENTS(u->names, uint32_t)[function - u->file->first_function]);
+    return function == NONE ? NONE : symbol_named(u, u->names->at[function - u->file->first_function]);
 }
 
 static void get_copy(struct unpacker *u, uint32_t id)
@@ -271,7 +269,7 @@ static void get_names(struct unpacker *u)
             cursor_fail(&u->cursor, "a function has no name of its own");
         u->symbols[text] = program_add_function(u->file->program, NULL) + 1;
         u->file->program->functions[u->symbols[text] - 1].name = u->texts[text];
-        g_array_append_val(u->names, text);
+        array_push(u->names, text);
     }
 }
 
@@ -362,8 +360,8 @@ bool facts_are_compact(const char *text, size_t size)
 
 bool facts_unpack(struct facts_file *file, const uint8_t *bytes, size_t size)
 {
-    g_autoptr(GArray) descriptions = ARRAY_OF(size_t);
-    g_autoptr(GArray) names = ARRAY_OF(uint32_t);
+    g_autoptr(SizeArray) descriptions = array_new(SizeArray);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
     struct unpacker u = {.file = file,
                          .cursor = cursor_over(bytes, size),
                          .written_out = size,

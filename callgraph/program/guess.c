@@ -13,6 +13,7 @@ struct sighting {
     uint64_t location;
     uint32_t callee;
 };
+DEFINE_ARRAY(SightingArray, struct sighting);
 
 static int sighting_order(const void *left, const void *right)
 {
@@ -20,13 +21,13 @@ static int sighting_order(const void *left, const void *right)
     return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->callee, b->callee);
 }
 
-static void sight(GArray *seen, uint64_t location, uint32_t callee)
+static void sight(SightingArray *seen, uint64_t location, uint32_t callee)
 {
     struct sighting sighting = {location, callee};
-    g_array_append_val(seen, sighting);
+    array_push(seen, sighting);
 }
 
-static void sight_context(GArray *seen, const struct profile *profile, const struct context *context)
+static void sight_context(SightingArray *seen, const struct profile *profile, const struct context *context)
 {
     for (uint32_t r = context->records.first; r < span_end(context->records); r++) {
         const struct record *record = &profile->records[r];
@@ -63,10 +64,10 @@ static void add_call(struct function *function, const struct profile *profile, c
 
 /* Each place becomes a block. One where several callees were seen is taken for an indirect call. */
 static void shape_function(struct function *function, const struct profile *profile, const bool *defined,
-                           GArray *seen)
+                           SightingArray *seen)
 {
-    g_array_sort(seen, sighting_order);
-    const struct sighting *all = (const struct sighting *)seen->data;
+    array_sort(seen, sighting_order);
+    const struct sighting *all = (const struct sighting *)seen->at;
     uint32_t places = 0, each = profile->probe_based ? INSTRUCTIONS_PER_PROBE : INSTRUCTIONS_PER_LINE;
     for (guint i = 0; i < seen->len; i++)
         places += !i || all[i].location != all[i - 1].location;
@@ -92,14 +93,14 @@ struct program *program_guess_some(const struct profile *profile, const bool *de
 {
     struct program *program = program_new(FACTS_GUESSED);
     program_add_module(program, "profile")->probes = profile->probe_based;
-    g_autoptr(GArray) seen = ARRAY_OF(struct sighting);
+    g_autoptr(SightingArray) seen = array_new(SightingArray);
     for (uint32_t name = 0; name < profile->name_count; name++) {
         program_add_function(program, profile->names[name].text);
         struct function *function = &program->functions[name];
         struct span list = profile->names[name].contexts;
         if (!defined[name])
             continue;
-        g_array_set_size(seen, 0);
+        array_resize(seen, 0);
         for (uint32_t i = list.first; i < span_end(list); i++)
             sight_context(seen, profile, &profile->contexts[profile->contexts_by_name[i]]);
         function->linkage = LINKAGE_EXTERNAL;

@@ -6,8 +6,8 @@ struct program *program_new(enum facts_source source)
 {
     struct program *program = g_new0(struct program, 1);
     program->source = source;
-    program->module_store = ARRAY_OF(struct module);
-    program->function_store = ARRAY_OF(struct function);
+    program->module_store = array_new(ModuleArray);
+    program->function_store = array_new(FunctionArray);
     program->strings = g_string_chunk_new(1 << 16);
     return program;
 }
@@ -39,8 +39,8 @@ void program_free(struct program *program)
         g_free(program->functions[i].body);
         g_free(program->functions[i].refs);
     }
-    g_array_unref(program->module_store);
-    g_array_unref(program->function_store);
+    array_unref(program->module_store);
+    array_unref(program->function_store);
     g_string_chunk_free(program->strings);
     g_free(program);
 }
@@ -53,7 +53,7 @@ const char *program_text(struct program *program, const char *text)
 struct module *program_add_module(struct program *program, const char *name)
 {
     struct module module = {.name = program_text(program, name), .functions.first = program->function_count};
-    program->modules = (struct module *)g_array_append_val(program->module_store, module)->data;
+    program->modules = array_push(program->module_store, module)->at;
     return &program->modules[program->module_count++];
 }
 
@@ -63,7 +63,7 @@ uint32_t program_add_function(struct program *program, const char *name)
                                 .module = program->module_count - 1,
                                 .owner = program->function_count,
                                 .linkage = LINKAGE_DECLARED};
-    program->functions = (struct function *)g_array_append_val(program->function_store, function)->data;
+    program->functions = array_push(program->function_store, function)->at;
     program->modules[function.module].functions.count++;
     return program->function_count++;
 }

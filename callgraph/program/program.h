@@ -32,6 +32,7 @@ struct scope {
     const char *name;
     struct place place;
 };
+DEFINE_ARRAY(ScopeArray, struct scope);
 
 enum call_kind {
     CALL_DIRECT,
@@ -58,6 +59,7 @@ struct call {
     bool dropped; /* Simplifying its function removes it, as with a clean-up that no exception can reach. */
     bool trivial; /* So cheap that any build inlines it; the function's bytes include it. */
 };
+DEFINE_ARRAY(CallArray, struct call);
 
 /* A call as it stands in one copy of its function's body. */
 struct step {
@@ -67,6 +69,7 @@ struct step {
     bool invoke;
     bool dead_end; /* Its block ends in `unreachable`. */
 };
+DEFINE_ARRAY(StepArray, struct step);
 
 /* Inlining `feeder` makes an argument of `call` constant, and so gives it another variant. */
 struct feed {
@@ -113,11 +116,13 @@ struct block {
                                        `has_work` */
     struct span locations;          /* in the function's `locations`: the block's probes, or else its lines */
 };
+DEFINE_ARRAY(BlockArray, struct block);
 
 /* A jump between two blocks of a function. */
 struct jump {
     uint32_t from, to;
 };
+DEFINE_ARRAY(JumpArray, struct jump);
 
 enum linkage {
     LINKAGE_EXTERNAL,
@@ -180,6 +185,7 @@ struct function {
     struct jump *jumps; /* but for those that LLVM takes to be unlikely: to a landing pad, or to a dead end */
     uint32_t *refs;     /* functions and variables whose address it takes */
 };
+DEFINE_ARRAY(FunctionArray, struct function);
 
 /* Where in a build a module's IR was taken. */
 enum lto_phase { PHASE_COMPILE, PHASE_THIN_PRELINK, PHASE_LINK, PHASE_FULL_PRELINK };
@@ -218,6 +224,7 @@ struct module {
     bool probes;
     bool outdated; /* The importer of facts version 1 made it, one module at a time. */
 };
+DEFINE_ARRAY(ModuleArray, struct module);
 
 /* rustc names a module "CRATE.HASH-cgu.N". */
 bool modules_share_crate(const struct module *a, const struct module *b);
@@ -229,7 +236,8 @@ struct program {
     uint32_t module_count, function_count;
     struct module *modules;
     struct function *functions;
-    GArray *module_store, *function_store;
+    ModuleArray *module_store;
+    FunctionArray *function_store;
     GStringChunk *strings;
 };
 

@@ -10,12 +10,12 @@ enum { YAML_DEPTH_LIMIT = 32 };
 
 struct remarks remarks_new(void)
 {
-    return (struct remarks){ARRAY_OF(struct remark), g_string_chunk_new(1 << 16)};
+    return (struct remarks){array_new(RemarkArray), g_string_chunk_new(1 << 16)};
 }
 
 void remarks_clear(struct remarks *remarks)
 {
-    g_array_unref(remarks->all);
+    array_unref(remarks->all);
     g_string_chunk_free(remarks->strings);
 }
 
@@ -60,7 +60,7 @@ static bool add_sentence(struct remarks *remarks, const char *text, bool at_link
         remark.cost = g_ascii_strtoll(cost + strlen("(cost="), NULL, 10);
         remark.threshold = g_ascii_strtoll(threshold + strlen(", threshold="), NULL, 10);
     }
-    g_array_append_val(remarks->all, remark);
+    array_push(remarks->all, remark);
     return true;
 }
 
@@ -196,7 +196,7 @@ bool remarks_load(struct remarks *remarks, const char *path, struct error *err)
 void remarks_set_step(struct remarks *remarks, guint first, bool at_link)
 {
     for (guint i = first; i < remarks->all->len; i++)
-        ELEMENTS(remarks->all, struct remark)[i].at_link = at_link;
+        remarks->all->at[i].at_link = at_link;
 }
 
 /*

@@ -12,9 +12,10 @@ struct remark {
     bool priced;                 /* False if it was inlined whatever it cost. */
     int64_t cost, threshold;
 };
+DEFINE_ARRAY(RemarkArray, struct remark);
 
 struct remarks {
-    GArray *all; /* of struct remark, in order */
+    RemarkArray *all; /* in order */
     GStringChunk *strings;
 };
 

@@ -16,25 +16,18 @@ struct unit_range {
     struct extent extent;
     const char *module;
 };
+DEFINE_ARRAY(UnitRangeArray, struct unit_range);
 
 int extent_compare(const void *a, const void *b)
 {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static int compare_to_extent(const void *key, const void *element)
+int compare_to_extent(const void *key, const void *element)
 {
     uint64_t address = *(const uint64_t *)key;
     const uint64_t *start_and_size = element;
     return address < start_and_size[0] ? -1 : address - start_and_size[0] >= start_and_size[1];
-}
-
-const void *extent_holding(const GArray *extents, uint64_t address)
-{
-    if (!extents->len)
-        return NULL;
-    return bsearch(&address, extents->data, extents->len, g_array_get_element_size((GArray *)extents),
-                   compare_to_extent);
 }
 
 const char *module_plain_name(const char *name)
@@ -56,10 +49,10 @@ static GHashTable *functions_by_address(const struct block_map *map)
 static void add_name(struct block_map *map, uint32_t index, const char *symbol, const char *file)
 {
     char *name = g_string_chunk_insert_const(map->strings, symbol);
-    GArray *bearers = g_hash_table_lookup(map->names, name);
+    Uint32Array *bearers = g_hash_table_lookup(map->names, name);
     if (!bearers)
-        g_hash_table_insert(map->names, name, bearers = ARRAY_OF(uint32_t));
-    g_array_append_val(bearers, index);
+        g_hash_table_insert(map->names, name, bearers = array_new(Uint32Array));
+    array_push(bearers, index);
     struct map_function *function = map_function(map, index);
     if (function->name)
         return;
@@ -70,9 +63,9 @@ static void add_name(struct block_map *map, uint32_t index, const char *symbol, 
 static bool read_symbols(struct block_map *map, const struct elf_file *file, struct error *err)
 {
     g_autoptr(GHashTable) functions = functions_by_address(map);
-    g_autoptr(GArray) symbols = elf_file_functions(file, err);
+    g_autoptr(ElfSymbolArray) symbols = elf_file_functions(file, err);
     for (guint i = 0; symbols && i < symbols->len; i++) {
-        const struct elf_symbol *symbol = &ELEMENTS(symbols, struct elf_symbol)[i];
+        const struct elf_symbol *symbol = &symbols->at[i];
         uint32_t function = GPOINTER_TO_UINT(g_hash_table_lookup(functions, &symbol->address)) - 1;
         if (function != NONE)
             add_name(map, function, symbol->name, symbol->source);
@@ -80,21 +73,22 @@ static bool read_symbols(struct block_map *map, const struct elf_file *file, str
     return symbols;
 }
 
-static void add_unit_ranges(GArray *ranges, Dwarf_Die *unit, const char *module, const GArray *code)
+static void add_unit_ranges(UnitRangeArray *ranges, Dwarf_Die *unit, const char *module,
+                            const MapCodeArray *code)
 {
     Dwarf_Addr base = 0, start = 0, end = 0;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(unit, at, &base, &start, &end)) > 0;) {
         /* The linker leaves the ranges of discarded code at an address where there is none. */
         struct unit_range range = {.extent = {start, end - start}, .module = module};
-        if (start < end && extent_holding(code, start))
-            g_array_append_val(ranges, range);
+        if (start < end && array_search(code, &start, compare_to_extent))
+            array_push(ranges, range);
     }
 }
 
-static void read_modules(struct block_map *map, Elf *elf, const GArray *code)
+static void read_modules(struct block_map *map, Elf *elf, const MapCodeArray *code)
 {
     g_autoptr(Dwarf) dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    g_autoptr(GArray) ranges = ARRAY_OF(struct unit_range);
+    g_autoptr(UnitRangeArray) ranges = array_new(UnitRangeArray);
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL; dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL);) {
         const char *name = dwarf_diename(&die);
@@ -102,10 +96,11 @@ static void read_modules(struct block_map *map, Elf *elf, const GArray *code)
             add_unit_ranges(ranges, &die, g_string_chunk_insert_const(map->strings, module_plain_name(name)),
                             code);
     }
-    g_array_sort(ranges, extent_compare);
+    array_sort(ranges, extent_compare);
     for (uint32_t f = 0; f < map->functions->len; f++) {
         struct map_function *function = map_function(map, f);
-        const struct unit_range *range = extent_holding(ranges, map_blocks(map, function)->address);
+        const struct unit_range *range =
+            array_search(ranges, &map_blocks(map, function)->address, compare_to_extent);
         function->module = range ? range->module : NULL;
     }
 }
@@ -138,7 +133,7 @@ uint32_t block_map_cap_counts(struct block_map *map, double most)
 }
 
 static bool read_section(struct block_map *map, const struct elf_file *file,
-                         const struct elf_section *section, GArray *code, struct error *err)
+                         const struct elf_section *section, MapCodeArray *code, struct error *err)
 {
     bool is_map = section->header.sh_type == BLOCK_MAP_SECTION_TYPE;
     bool is_code = section->header.sh_flags & SHF_EXECINSTR && section->header.sh_type != SHT_NOBITS;
@@ -149,7 +144,7 @@ static bool read_section(struct block_map *map, const struct elf_file *file,
         return false;
     struct map_code piece = {.address = section->header.sh_addr, .size = data->d_size, .bytes = data->d_buf};
     if (is_code && piece.size)
-        g_array_append_val(code, piece);
+        array_push(code, piece);
     struct map_section bytes = {.bytes = data->d_buf,
                                 .size = data->d_size,
                                 .address_bytes = gelf_fsize(file->elf, ELF_T_ADDR, 1, EV_CURRENT),
@@ -161,11 +156,11 @@ static bool read_elf(struct block_map *map, const struct elf_file *file, struct 
 {
     if (file->header.e_type != ET_EXEC && file->header.e_type != ET_DYN)
         return error_at(err, map->path, 0, "not a linked program or shared library; link it first");
-    g_autoptr(GArray) code = ARRAY_OF(struct map_code);
+    g_autoptr(MapCodeArray) code = array_new(MapCodeArray);
     for (size_t i = 0; i < file->section_count; i++)
         if (!read_section(map, file, &file->sections[i], code, err))
             return false;
-    g_array_sort(code, extent_compare);
+    array_sort(code, extent_compare);
     if (!map->functions->len)
         return error_at(err, map->path, 0, "no block address map; build it with -fbasic-block-address-map");
     if (!read_symbols(map, file, err))
@@ -185,11 +180,11 @@ struct block_map *block_map_read(const struct elf_file *file, struct error *err)
     g_autoptr(BlockMap) map = g_new0(struct block_map, 1);
     map->strings = g_string_chunk_new(1 << 16);
     map->path = g_string_chunk_insert(map->strings, file->path);
-    map->functions = ARRAY_OF(struct map_function);
-    map->blocks = ARRAY_OF(struct map_block);
-    map->edges = ARRAY_OF(struct map_edge);
-    map->by_id = ARRAY_OF(uint32_t);
-    map->names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
+    map->functions = array_new(MapFunctionArray);
+    map->blocks = array_new(MapBlockArray);
+    map->edges = array_new(MapEdgeArray);
+    map->by_id = array_new(Uint32Array);
+    map->names = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, array_unref);
     return read_elf(map, file, err) ? g_steal_pointer(&map) : NULL;
 }
 
@@ -203,10 +198,10 @@ void block_map_free(struct block_map *map)
 {
     if (!map)
         return;
-    g_array_unref(map->functions);
-    g_array_unref(map->blocks);
-    g_array_unref(map->edges);
-    g_array_unref(map->by_id);
+    array_unref(map->functions);
+    array_unref(map->blocks);
+    array_unref(map->edges);
+    array_unref(map->by_id);
     g_hash_table_unref(map->names);
     g_string_chunk_free(map->strings);
     g_free(map);

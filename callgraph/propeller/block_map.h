@@ -21,6 +21,7 @@ struct map_edge {
     enum map_edge_kind kind;
     double probability; /* 0 if the map has none */
 };
+DEFINE_ARRAY(MapEdgeArray, struct map_edge);
 
 /* As the map encodes them. */
 enum map_block_flag {
@@ -42,6 +43,7 @@ struct map_block {
     struct span edges;
     double count; /* how often it runs, in the map's unit */
 };
+DEFINE_ARRAY(MapBlockArray, struct map_block);
 
 struct map_function {
     const char *name;   /* the first of the symbols at its address; NULL if there is none */
@@ -53,15 +55,18 @@ struct map_function {
     bool has_counts;     /* of blocks and edges both */
     bool has_clones;     /* It was built with clone paths, so its ids repeat. */
 };
+DEFINE_ARRAY(MapFunctionArray, struct map_function);
 
 struct block_map {
     const char *path;
     bool decoded;  /* Whether the code is x86-64, whose branches are read. */
     bool profiled; /* Whether counts are the profile's. If not, they are for one call of each function. */
     uint64_t text_bytes; /* of .text and .text.* */
-    GArray *functions, *blocks, *edges;
-    GArray *by_id;     /* For each function's span, its blocks in order of id. */
-    GHashTable *names; /* from a symbol to a GArray of the functions that have it */
+    MapFunctionArray *functions;
+    MapBlockArray *blocks;
+    MapEdgeArray *edges;
+    Uint32Array *by_id; /* For each function's span, its blocks in order of id. */
+    GHashTable *names;  /* from a symbol to a Uint32Array of the functions that have it */
     GStringChunk *strings;
 };
 
@@ -81,17 +86,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BlockMap, block_map_free)
 
 static inline struct map_function *map_function(const struct block_map *map, uint32_t index)
 {
-    return &ELEMENTS(map->functions, struct map_function)[index];
+    return &map->functions->at[index];
 }
 
 static inline struct map_block *map_blocks(const struct block_map *map, const struct map_function *function)
 {
-    return &ELEMENTS(map->blocks, struct map_block)[function->blocks.first];
+    return &map->blocks->at[function->blocks.first];
 }
 
 static inline struct map_edge *map_edge(const struct block_map *map, uint32_t index)
 {
-    return &ELEMENTS(map->edges, struct map_edge)[index];
+    return &map->edges->at[index];
 }
 
 /* The block with this id, counted from the function's first; or NONE. */

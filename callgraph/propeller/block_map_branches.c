@@ -22,7 +22,7 @@ struct tracer {
     struct map_block *blocks, *block;
     const uint8_t *code; /* of the block; NULL if it cannot be decoded */
     GHashTable *starts;  /* from an address to one more than the function's first block there */
-    GArray *edges;       /* The map's new list. */
+    MapEdgeArray *edges; /* The map's new list. */
 };
 
 struct branch {
@@ -89,12 +89,12 @@ static void mark_edge(const struct tracer *tracer, uint32_t first, uint32_t targ
     if (target == NONE)
         return;
     uint32_t e = first;
-    while (e < tracer->edges->len && ELEMENTS(tracer->edges, struct map_edge)[e].target != target)
+    while (e < tracer->edges->len && tracer->edges->at[e].target != target)
         e++;
     struct map_edge unlisted = {.target = target};
     if (e == tracer->edges->len)
-        g_array_append_val(tracer->edges, unlisted);
-    ELEMENTS(tracer->edges, struct map_edge)[e].kind = kind;
+        array_push(tracer->edges, unlisted);
+    tracer->edges->at[e].kind = kind;
 }
 
 static void trace_block(const struct tracer *tracer, uint32_t index)
@@ -107,7 +107,7 @@ static void trace_block(const struct tracer *tracer, uint32_t index)
             edge.kind = MAP_UNWIND;
         else if (block->flags & MAP_INDIRECT_BRANCH)
             edge.kind = MAP_TABLE;
-        g_array_append_val(tracer->edges, edge);
+        array_push(tracer->edges, edge);
     }
     bool falls = block->flags & MAP_FALLS_THROUGH && index + 1 < tracer->function->blocks.count;
     struct branch jump = branch_before(tracer, block->bytes, false);
@@ -132,7 +132,7 @@ static void infer_alignment(const struct tracer *tracer)
         if (padding && padding < G_MAXUINT16 && blocks[b].range == blocks[b - 1].range)
             blocks[b].alignment = MAX(LOOP_ALIGNMENT, 1U << g_bit_storage(padding));
         for (uint32_t e = blocks[b].edges.first; e < span_end(blocks[b].edges); e++) {
-            uint32_t top = ELEMENTS(tracer->edges, struct map_edge)[e].target;
+            uint32_t top = tracer->edges->at[e].target;
             bool repeats = !tracer->function->has_counts || blocks[top].count > blocks[0].count;
             if (top <= b && repeats && blocks[top].address % LOOP_ALIGNMENT == 0)
                 blocks[top].alignment = MAX(blocks[top].alignment, LOOP_ALIGNMENT);
@@ -141,16 +141,16 @@ static void infer_alignment(const struct tracer *tracer)
     blocks[0].alignment = blocks[0].address % LOOP_ALIGNMENT ? 1 : LOOP_ALIGNMENT;
 }
 
-static const uint8_t *code_of(const struct map_block *block, const GArray *code_by_address)
+static const uint8_t *code_of(const struct map_block *block, const MapCodeArray *code_by_address)
 {
-    const struct map_code *code = extent_holding(code_by_address, block->address);
+    const struct map_code *code = array_search(code_by_address, &block->address, compare_to_extent);
     uint64_t offset = code ? block->address - code->address : 0;
     return code && block->bytes <= code->size - offset ? code->bytes + offset : NULL;
 }
 
-void block_map_trace_branches(struct block_map *map, const GArray *code_by_address)
+void block_map_trace_branches(struct block_map *map, const MapCodeArray *code_by_address)
 {
-    struct tracer tracer = {.map = map, .edges = ARRAY_OF(struct map_edge)};
+    struct tracer tracer = {.map = map, .edges = array_new(MapEdgeArray)};
     for (uint32_t f = 0; f < map->functions->len; f++) {
         tracer.function = map_function(map, f);
         tracer.blocks = map_blocks(map, tracer.function);
@@ -166,6 +166,6 @@ void block_map_trace_branches(struct block_map *map, const GArray *code_by_addre
         }
         infer_alignment(&tracer);
     }
-    g_array_unref(map->edges);
+    array_unref(map->edges);
     map->edges = tracer.edges;
 }

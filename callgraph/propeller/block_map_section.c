@@ -41,7 +41,7 @@ static void read_range(struct byte_cursor *in, struct block_map *map, struct map
         end = block.address + block.bytes;
         function->bytes += block.bytes;
         function->blocks.count++;
-        g_array_append_val(map->blocks, block);
+        array_push(map->blocks, block);
     }
 }
 
@@ -54,8 +54,8 @@ static int compare_ids(const void *a, const void *b, void *blocks)
 static void index_ids(struct block_map *map, struct map_function *function)
 {
     for (uint32_t b = 0; b < function->blocks.count; b++)
-        g_array_append_val(map->by_id, b);
-    uint32_t *order = &ELEMENTS(map->by_id, uint32_t)[function->blocks.first];
+        array_push(map->by_id, b);
+    uint32_t *order = &map->by_id->at[function->blocks.first];
     struct map_block *blocks = map_blocks(map, function);
     qsort_r(order, function->blocks.count, sizeof *order, compare_ids, blocks);
     for (uint32_t b = 1; b < function->blocks.count; b++)
@@ -64,7 +64,7 @@ static void index_ids(struct block_map *map, struct map_function *function)
 
 uint32_t map_find_block(const struct block_map *map, const struct map_function *function, uint32_t id)
 {
-    const uint32_t *order = &ELEMENTS(map->by_id, uint32_t)[function->blocks.first];
+    const uint32_t *order = &map->by_id->at[function->blocks.first];
     const struct map_block *blocks = map_blocks(map, function);
     for (uint32_t low = 0, high = function->blocks.count; low < high;) {
         uint32_t middle = low + ((high - low) / 2), found = blocks[order[middle]].id;
@@ -87,7 +87,7 @@ static struct span read_successors(struct byte_cursor *in, struct block_map *map
         edge.probability = fmin(read_small(in) / (double)CERTAIN, 1);
         if (edge.target == NONE)
             cursor_fail(in, "a successor is not a block of its function");
-        g_array_append_val(map->edges, edge);
+        array_push(map->edges, edge);
     }
     return edges;
 }
@@ -123,7 +123,7 @@ static void read_function(struct byte_cursor *in, struct block_map *map, const s
         return;
     index_ids(map, &function);
     read_analyses(in, map, &function, features);
-    g_array_append_val(map->functions, function);
+    array_push(map->functions, function);
 }
 
 bool block_map_read_section(struct block_map *map, struct map_section section, struct error *err)

@@ -19,15 +19,14 @@ struct map_code {
     uint64_t address, size;
     const uint8_t *bytes;
 };
+DEFINE_ARRAY(MapCodeArray, struct map_code);
 
 /* Finds the kind of each edge, the edges that the map does not list, and each block's alignment. */
-void block_map_trace_branches(struct block_map *map, const GArray *code_by_address);
+void block_map_trace_branches(struct block_map *map, const MapCodeArray *code_by_address);
 
-/*
- * In an array of structs that start with their address and size and are sorted by address, the one that holds
- * an address; or NULL.
- */
-const void *extent_holding(const GArray *extents, uint64_t address);
+/* Both take structs that start with their address and size. This finds the one that holds an address. */
+int compare_to_extent(const void *key, const void *element);
+/* This sorts them by address. */
 int extent_compare(const void *a, const void *b);
 
 #endif

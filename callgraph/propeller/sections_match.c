@@ -80,11 +80,10 @@ static bool module_fits(struct matcher *matcher, const struct sections_entry *en
 static bool match_name(struct matcher *matcher, uint32_t index, char *const *name, bool *found)
 {
     const struct sections_entry *entry = sections_entry(matcher->profile, index);
-    const GArray *bearers = g_hash_table_lookup(matcher->map->names, *name);
+    const Uint32Array *bearers = g_hash_table_lookup(matcher->map->names, *name);
     bool alias = name != entry->names;
     for (guint i = 0; bearers && i < bearers->len; i++) {
-        uint32_t f = ELEMENTS(bearers, uint32_t)[i],
-                 *chosen = &ELEMENTS(matcher->profile->entry_of, uint32_t)[f];
+        uint32_t f = bearers->at[i], *chosen = &matcher->profile->entry_of->at[f];
         const struct map_function *function = map_function(matcher->map, f);
         const char *module = best_known_module(function);
         if (!module_fits(matcher, entry, function)) {
@@ -142,8 +141,8 @@ static bool match_entry(struct matcher *matcher, uint32_t index, bool *found)
 static void warn_of_shadowed(struct sections_profile *profile, bool *found)
 {
     for (guint f = 0; f < profile->entry_of->len; f++)
-        if (ELEMENTS(profile->entry_of, uint32_t)[f] != NONE)
-            found[ELEMENTS(profile->entry_of, uint32_t)[f]] = false;
+        if (profile->entry_of->at[f] != NONE)
+            found[profile->entry_of->at[f]] = false;
     for (uint32_t e = 0; e < profile->entries->len; e++)
         if (found[e])
             sections_warn(
@@ -156,7 +155,7 @@ bool sections_match(struct sections_profile *profile, const struct block_map *ma
 {
     const uint32_t functions = map ? map->functions->len : 0, none = NONE;
     for (uint32_t f = 0; f < functions; f++)
-        g_array_append_val(profile->entry_of, none);
+        array_push(profile->entry_of, none);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree bool *by_alias = g_new0(bool, functions + 1), *found = g_new0(bool, profile->entries->len + 1);
     struct matcher matcher = {

@@ -6,24 +6,24 @@
 struct sections_entry sections_entry_new(uint32_t line)
 {
     return (struct sections_entry){.line = line,
-                                   .ids = ARRAY_OF(struct block_id),
-                                   .clusters = ARRAY_OF(struct sections_row),
-                                   .paths = ARRAY_OF(struct sections_row)};
+                                   .ids = array_new(BlockIdArray),
+                                   .clusters = array_new(SectionsRowArray),
+                                   .paths = array_new(SectionsRowArray)};
 }
 
 void sections_entry_clear(struct sections_entry *entry)
 {
     g_strfreev(entry->names);
-    g_array_unref(entry->ids);
-    g_array_unref(entry->clusters);
-    g_array_unref(entry->paths);
+    array_unref(entry->ids);
+    array_unref(entry->clusters);
+    array_unref(entry->paths);
 }
 
-void sections_end_row(struct sections_entry *entry, GArray *rows, uint32_t line, uint32_t first)
+void sections_end_row(struct sections_entry *entry, SectionsRowArray *rows, uint32_t line, uint32_t first)
 {
     struct sections_row row = {.line = line, .ids = {first, entry->ids->len - first}};
     if (row.ids.count)
-        g_array_append_val(rows, row);
+        array_push(rows, row);
 }
 
 void sections_free(struct sections_profile *profile)
@@ -32,9 +32,9 @@ void sections_free(struct sections_profile *profile)
         return;
     for (uint32_t e = 0; e < profile->entries->len; e++)
         sections_entry_clear(sections_entry(profile, e));
-    g_array_unref(profile->entries);
-    g_array_unref(profile->entry_of);
-    g_array_unref(profile->warnings);
+    array_unref(profile->entries);
+    array_unref(profile->entry_of);
+    array_unref(profile->warnings);
     g_string_chunk_free(profile->strings);
     g_free(profile);
 }
@@ -50,7 +50,7 @@ void sections_warn(struct sections_profile *profile, uint32_t line, const char *
     va_end(arguments);
     struct sections_warning warning = {
         .line = line, .kind = kind, .message = g_string_chunk_insert(profile->strings, text.message)};
-    g_array_append_val(profile->warnings, warning);
+    array_push(profile->warnings, warning);
 }
 
 void sections_append_row(GString *out, const struct sections_entry *entry, const struct sections_row *row)
@@ -63,7 +63,7 @@ void sections_append_row(GString *out, const struct sections_entry *entry, const
     }
 }
 
-static void write_rows(GString *out, const struct sections_entry *entry, const GArray *rows,
+static void write_rows(GString *out, const struct sections_entry *entry, const SectionsRowArray *rows,
                        const char *specifier)
 {
     for (uint32_t r = 0; r < rows->len; r++) {

@@ -10,35 +10,39 @@ enum { SECTIONS_FUNCTION_LIMIT = 2000000, SECTIONS_WARNING_LIMIT = 100000 };
 struct block_id {
     uint32_t base, clone; /* Clone 0 is the original. */
 };
+DEFINE_ARRAY(BlockIdArray, struct block_id);
 
 /* A cluster or a path. */
 struct sections_row {
     uint32_t line;
     struct span ids;
 };
+DEFINE_ARRAY(SectionsRowArray, struct sections_row);
 
 /* The lines of one function. */
 struct sections_entry {
     uint32_t line;
     const char *module; /* NULL fits any */
     GStrv names;
-    GArray *ids;              /* of struct block_id, for all its rows */
-    GArray *clusters, *paths; /* of struct sections_row */
+    BlockIdArray *ids; /* for all its rows */
+    SectionsRowArray *clusters, *paths;
     uint32_t fault_line; /* of the first row that LLVM refuses, if it has the function; 0 if there is none */
     const char *fault;
 };
+DEFINE_ARRAY(SectionsEntryArray, struct sections_entry);
 
 struct sections_warning {
     uint32_t line;
     const char *kind, *message; /* docs/layout.md lists the kinds. */
 };
+DEFINE_ARRAY(SectionsWarningArray, struct sections_warning);
 
 struct sections_profile {
     const char *path;
     unsigned version;
-    GArray *entries;
-    GArray *entry_of; /* For each function of the map, the entry that LLVM applies to it, or NONE. */
-    GArray *warnings; /* the first SECTIONS_WARNING_LIMIT of them */
+    SectionsEntryArray *entries;
+    Uint32Array *entry_of; /* For each function of the map, the entry that LLVM applies to it, or NONE. */
+    SectionsWarningArray *warnings; /* the first SECTIONS_WARNING_LIMIT of them */
     size_t warning_count;
     GStringChunk *strings;
 };
@@ -70,24 +74,24 @@ typedef struct sections_entry SectionsEntry;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SectionsEntry, sections_entry_clear)
 
 /* Adds the ids from `first` on, if any, as a row of the entry's clusters or paths. */
-void sections_end_row(struct sections_entry *entry, GArray *rows, uint32_t line, uint32_t first);
+void sections_end_row(struct sections_entry *entry, SectionsRowArray *rows, uint32_t line, uint32_t first);
 
 /* Appends the row's ids as the profile spells them. */
 void sections_append_row(GString *out, const struct sections_entry *entry, const struct sections_row *row);
 
 static inline struct sections_entry *sections_entry(const struct sections_profile *profile, uint32_t index)
 {
-    return &ELEMENTS(profile->entries, struct sections_entry)[index];
+    return &profile->entries->at[index];
 }
 
-static inline const struct sections_row *sections_row(const GArray *rows, uint32_t index)
+static inline const struct sections_row *sections_row(const SectionsRowArray *rows, uint32_t index)
 {
-    return &ELEMENTS(rows, struct sections_row)[index];
+    return &rows->at[index];
 }
 
 static inline struct block_id sections_id(const struct sections_entry *entry, uint32_t index)
 {
-    return ELEMENTS(entry->ids, struct block_id)[index];
+    return entry->ids->at[index];
 }
 
 /* The last step of sections_parse(): decides which entries LLVM reads, and fills `entry_of`. */

@@ -91,7 +91,7 @@ static void read_row(struct reader *in, char *words, bool is_path)
                         word);
             return;
         }
-        g_array_append_val(entry->ids, id);
+        array_push(entry->ids, id);
     }
     sections_end_row(entry, is_path ? entry->paths : entry->clusters, in->line, first);
 }
@@ -110,7 +110,7 @@ static bool start_function(struct reader *in, const char *names, const char *sep
     struct sections_entry entry = sections_entry_new(in->line);
     entry.names = g_strsplit(names, separator, -1);
     entry.module = g_steal_pointer(&in->module);
-    g_array_append_val(in->profile->entries, entry);
+    array_push(in->profile->entries, entry);
     g_hash_table_remove_all(in->listed);
     if (*in->hint && strpbrk(names, "\t\v\f\r"))
         sections_warn(in->profile, in->line, "white-space",
@@ -242,9 +242,9 @@ struct sections_profile *sections_parse(const char *text, size_t size, const cha
     g_autoptr(SectionsProfile) profile = g_new0(struct sections_profile, 1);
     profile->strings = g_string_chunk_new(1 << 12);
     profile->path = g_string_chunk_insert(profile->strings, path);
-    profile->entries = ARRAY_OF(struct sections_entry);
-    profile->entry_of = ARRAY_OF(uint32_t);
-    profile->warnings = ARRAY_OF(struct sections_warning);
+    profile->entries = array_new(SectionsEntryArray);
+    profile->entry_of = array_new(Uint32Array);
+    profile->warnings = array_new(SectionsWarningArray);
 
     g_autoptr(GHashTable) listed = id_set_new();
     g_autofree char *copy = g_strndup(size ? text : "", size);

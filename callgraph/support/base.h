@@ -2,6 +2,8 @@
 #ifndef CALLGRAPH_SUPPORT_BASE_H
 #define CALLGRAPH_SUPPORT_BASE_H
 
+#include "callgraph/containers/array.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,6 +16,7 @@
 struct span {
     uint32_t first, count;
 };
+DEFINE_ARRAY(SpanArray, struct span);
 
 static inline uint32_t span_end(struct span span)
 {
@@ -44,13 +47,6 @@ static inline int compare_text_elements(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
-
-/* A GArray of `type`, and its elements. An empty one has storage too, as C allows no arithmetic on NULL. */
-#define ARRAY_OF(type) g_array_sized_new(FALSE, FALSE, sizeof(type), 1)
-#define ELEMENTS(array, type) ((type *)(void *)(array)->data)
-
-/* Removes the last element of a GArray that is used as a stack, and gives it. */
-#define ARRAY_POP(array, type) (ELEMENTS(array, type)[--(array)->len])
 
 /* -1, 0 or 1, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -12,7 +12,7 @@ struct digraph {
      * Gets each component after all that it reaches, as uint32_t nodes, the last discovered first. It may
      * reorder them.
      */
-    void (*complete)(void *data, GArray *members);
+    void (*complete)(void *data, Uint32Array *members);
     void *data;
 };
 

@@ -50,6 +50,7 @@ struct group {
     struct span keys;
     uint32_t known;
 };
+DEFINE_ARRAY(GroupArray, struct group);
 
 static uint32_t common_prefix(const struct sort_key *keys, uint32_t count, uint32_t known)
 {
@@ -66,10 +67,11 @@ static uint32_t common_prefix(const struct sort_key *keys, uint32_t count, uint3
 
 void sort_by_text(struct sort_key *keys, uint32_t count)
 {
-    g_autoptr(GArray) pending = ARRAY_OF(struct group);
-    g_array_append_vals(pending, &(struct group){{0, count}, 0}, count > 1);
+    g_autoptr(GroupArray) pending = array_new(GroupArray);
+    if (count > 1)
+        array_push(pending, (struct group){{0, count}, 0});
     while (pending->len) {
-        struct group group = ARRAY_POP(pending, struct group);
+        struct group group = array_pop(pending);
         uint32_t first = group.keys.first, end = span_end(group.keys);
         uint32_t at = common_prefix(&keys[first], group.keys.count, group.known);
         for (uint32_t i = first; i < end; i++)
@@ -80,7 +82,7 @@ void sort_by_text(struct sort_key *keys, uint32_t count)
                 next++;
             /* A last byte of zero means that the texts have ended. */
             if (next - first > 1 && (uint8_t)keys[first].number)
-                g_array_append_vals(pending, &(struct group){{first, next - first}, at + 8}, 1);
+                array_push(pending, (struct group){{first, next - first}, at + 8});
         }
     }
 }

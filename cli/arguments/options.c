@@ -44,15 +44,18 @@ static char *describe_formats(unsigned formats)
     return g_string_free(text, FALSE);
 }
 
-static void add_option(GArray *options, const char *name, int key, const char *argument, const char *help)
+DEFINE_ARRAY(ArgpOptionArray, struct argp_option);
+
+static void add_option(ArgpOptionArray *options, const char *name, int key, const char *argument,
+                       const char *help)
 {
     struct argp_option option = {.name = name, .key = key, .arg = argument, .doc = help};
-    g_array_append_val(options, option);
+    array_push(options, option);
 }
 
-static GArray *list_options(const struct common_options *common, const char *formats)
+static ArgpOptionArray *list_options(const struct common_options *common, const char *formats)
 {
-    GArray *options = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
+    ArgpOptionArray *options = array_new(ArgpOptionArray);
     if (common->formats)
         add_option(options, "format", OPTION_FORMAT, "FORMAT",
                    common->format_help ? common->format_help : formats);
@@ -105,11 +108,11 @@ void parse_command(const struct argp *parser, int argc, char **argv, void *argum
 {
     g_autofree char *formats = describe_formats(common->formats);
     common->has_jobs |= inputs != NULL;
-    g_autoptr(GArray) options = list_options(common, formats);
+    g_autoptr(ArgpOptionArray) options = list_options(common, formats);
     common->format = common->formats & -common->formats;
     const struct argp own = {.options = parser->options, .parser = parser->parser};
     /* glibc leaks an empty list. */
-    const struct argp shared = {.options = options->len ? ELEMENTS(options, struct argp_option) : NULL,
+    const struct argp shared = {.options = options->len ? array_terminated(options) : NULL,
                                 .parser = parse_common};
     const struct argp_child children[] = {
         {.argp = &own},

@@ -7,7 +7,7 @@
 struct arguments {
     struct common_options common;
     struct inputs *inputs;
-    GArray *growths; /* of double */
+    DoubleArray *growths;
     bool exact;
     unsigned max_depth;
 };
@@ -22,7 +22,7 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static void parse_growths(const struct argp_state *state, const char *text, GArray *growths)
+static void parse_growths(const struct argp_state *state, const char *text, DoubleArray *growths)
 {
     static const struct param param = {"--at", PARAM_REAL, 0, -100, 1e9, .percent = true};
     g_auto(GStrv) words = g_strsplit(*text ? text : " ", ",", -1);
@@ -32,7 +32,7 @@ static void parse_growths(const struct argp_state *state, const char *text, GArr
         if (!param_parse(&param, *word, &growth, &err))
             argp_error(state, "%s", err.message);
         growth /= 100;
-        g_array_append_val(growths, growth);
+        array_push(growths, growth);
     }
 }
 
@@ -59,22 +59,23 @@ static const struct argp parser = {.options = options,
                                           "  inlinesim bound app.afdo --program app.json --at 0,10,50\n"
                                           "  inlinesim bound small.prof --program small.json --exact"};
 
-static void choose_growths(const struct arguments *arguments, const GArray *curve, const GArray *frontier)
+static void choose_growths(const struct arguments *arguments, const BoundPointArray *curve,
+                           const BoundPointArray *frontier)
 {
     static const double usual[] = {-0.05, 0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1};
-    const GArray *points = frontier ? frontier : curve;
+    const BoundPointArray *points = frontier ? frontier : curve;
     if (!frontier && arguments->common.format == FORMAT_TEXT) {
-        g_array_append_vals(arguments->growths, usual, G_N_ELEMENTS(usual));
+        array_append(arguments->growths, usual, G_N_ELEMENTS(usual));
         return;
     }
     for (guint i = 0; i < points->len; i++)
-        g_array_append_val(arguments->growths, ELEMENTS(points, struct bound_point)[i].ir_growth);
+        array_push(arguments->growths, points->at[i].ir_growth);
 }
 
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {0};
-    g_autoptr(GArray) growths = ARRAY_OF(double);
+    g_autoptr(DoubleArray) growths = array_new(DoubleArray);
     struct arguments arguments = {.inputs = &inputs,
                                   .growths = growths,
                                   .max_depth = 8,
@@ -86,8 +87,9 @@ static int run(int argc, char **argv)
         return fail(&err);
     g_autoptr(Runner) runner = runner_new(testbed);
     runner_start(runner, inputs_setting(&inputs, 0));
-    g_autoptr(GArray) curve = bound_curve_of(runner);
-    g_autoptr(GArray) frontier = arguments.exact ? optimum_frontier(runner, arguments.max_depth, &err) : NULL;
+    g_autoptr(BoundPointArray) curve = bound_curve_of(runner);
+    g_autoptr(BoundPointArray) frontier =
+        arguments.exact ? optimum_frontier(runner, arguments.max_depth, &err) : NULL;
     if (arguments.exact && !frontier)
         return fail(&err);
     if (!growths->len)

@@ -101,7 +101,7 @@ static bool read_measure(const char *typed, struct measured_build *build, struct
     return ok;
 }
 
-static bool simulate(const struct arguments *arguments, struct testbed *testbed, GArray *builds,
+static bool simulate(const struct arguments *arguments, struct testbed *testbed, MeasuredBuildArray *builds,
                      struct error *err)
 {
     g_autoptr(Runner) runner = runner_new(testbed);
@@ -112,7 +112,7 @@ static bool simulate(const struct arguments *arguments, struct testbed *testbed,
             (!baseline && !runner_run(runner, inputs_setting(arguments->inputs, i), err)))
             return false;
         build.terms = baseline ? testbed->baseline : runner->terms;
-        g_array_append_val(builds, build);
+        array_push(builds, build);
     }
     return true;
 }
@@ -129,11 +129,11 @@ static int run(int argc, char **argv)
     parse_command(&parser, argc, argv, &arguments, &arguments.common, &inputs);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    g_autoptr(GArray) builds = ARRAY_OF(struct measured_build);
+    g_autoptr(MeasuredBuildArray) builds = array_new(MeasuredBuildArray);
     if (!testbed || !simulate(&arguments, testbed, builds, &err))
         return fail(&err);
     json_auto_t *rows = calibration_rows(testbed, builds, inputs_setting(&inputs, 0), measured->len);
-    calibration_fit(testbed, ELEMENTS(builds, struct measured_build), builds->len);
+    calibration_fit(testbed, builds->at, builds->len);
     g_autoptr(GString) file = calibration_print(testbed, builds->len);
     if (!guard_write(arguments.common.output, file->str, file->len, &err))
         return fail(&err);

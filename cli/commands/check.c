@@ -98,9 +98,9 @@ static bool check_dates(const struct origin *origin, const struct source_changes
     return true;
 }
 
-static GArray *compare_binaries(const struct arguments *arguments, const struct origin *origin,
-                                const struct source_changes *changes, const struct profile *profile,
-                                struct error *err)
+static StaleFunctionArray *compare_binaries(const struct arguments *arguments, const struct origin *origin,
+                                            const struct source_changes *changes,
+                                            const struct profile *profile, struct error *err)
 {
     const char *program = arguments->binaries->pdata[0];
     g_autoptr(ElfFacts) binaries = elf_facts_new();
@@ -120,7 +120,7 @@ static GArray *compare_binaries(const struct arguments *arguments, const struct 
 }
 
 static int report(const struct arguments *arguments, const struct origin *origin,
-                  const struct source_changes *changes, const GArray *functions)
+                  const struct source_changes *changes, const StaleFunctionArray *functions)
 {
     json_auto_t *result = check_json(origin, changes, functions, arguments->max_stale / 100);
     g_autoptr(GString) out = g_string_new(NULL);
@@ -164,7 +164,7 @@ static int run(int argc, char **argv)
     g_auto(SourceChanges) changes =
         origin.folder ? sources_compare(origin.sources, origin.folder) : (SourceChanges){0};
     g_autoptr(Profile) profile = binaries->len ? profile_load(origin.profile, &err) : NULL;
-    g_autoptr(GArray) functions =
+    g_autoptr(StaleFunctionArray) functions =
         profile ? compare_binaries(&arguments, &origin, &changes, profile, &err) : NULL;
     if (binaries->len && !functions)
         return fail(&err);

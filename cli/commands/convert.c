@@ -18,10 +18,11 @@ struct source {
     const char *path;
     uint64_t weight;
 };
+DEFINE_ARRAY(SourceArray, struct source);
 
 struct arguments {
     struct common_options common;
-    GArray *sources;
+    SourceArray *sources;
     GPtrArray *programs;
     enum encoding encoding;
     enum layout layout;
@@ -57,17 +58,19 @@ static bool is_trimming(uint32_t param)
     return param < COMMON_PARAM_COUNT && common_params[param].phase == PARAM_TRIMMING;
 }
 
-static GArray *all_options(void)
+DEFINE_ARRAY(ArgpOptionArray, struct argp_option);
+
+static ArgpOptionArray *all_options(void)
 {
-    GArray *all = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
-    g_array_append_vals(all, options, G_N_ELEMENTS(options));
+    ArgpOptionArray *all = array_new(ArgpOptionArray);
+    array_append(all, options, G_N_ELEMENTS(options));
     for (int i = 0; i < COMMON_PARAM_COUNT; i++) {
         if (common_params[i].phase != PARAM_TRIMMING)
             continue;
         const struct param *param = &common_params[i];
         struct argp_option option = {param->name, OPTION_PARAM + i, param->kind == PARAM_FLAG ? NULL : "N",
                                      0,           param->help,      1};
-        g_array_append_val(all, option);
+        array_push(all, option);
     }
     return all;
 }
@@ -82,7 +85,7 @@ static unsigned parse_word(const struct argp_state *state, const char *option, c
     return (unsigned)index;
 }
 
-static void parse_weighted(const struct argp_state *state, GArray *sources, const char *text)
+static void parse_weighted(const struct argp_state *state, SourceArray *sources, const char *text)
 {
     const char *comma = strchr(text, ',');
     if (!comma) {
@@ -91,7 +94,7 @@ static void parse_weighted(const struct argp_state *state, GArray *sources, cons
     }
     g_autofree char *weight = g_strndup(text, (size_t)(comma - text));
     struct source source = {guard_input(comma + 1), parse_count(state, "--weighted", weight, 1, UINT32_MAX)};
-    g_array_append_val(sources, source);
+    array_push(sources, source);
 }
 
 static void parse_assignment(const struct argp_state *state, struct setting *setting, const char *text)
@@ -121,7 +124,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     struct error err;
     int param = key - OPTION_PARAM;
     if (key == ARGP_KEY_ARG)
-        g_array_append_vals(arguments->sources, &(struct source){guard_input(argument), 1}, 1);
+        array_push(arguments->sources, (struct source){guard_input(argument), 1});
     else if (key == OPTION_WEIGHTED)
         parse_weighted(state, arguments->sources, argument);
     else if (key == OPTION_TO)
@@ -163,12 +166,12 @@ static bool has_saturated(const struct profile *profile)
     return found;
 }
 
-static struct profile *load_merged(const GArray *sources, struct error *err)
+static struct profile *load_merged(const SourceArray *sources, struct error *err)
 {
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
     g_autofree struct weighted_profile *inputs = g_new(struct weighted_profile, sources->len);
     for (guint i = 0; i < sources->len; i++) {
-        const struct source *source = &ELEMENTS(sources, struct source)[i];
+        const struct source *source = &sources->at[i];
         g_autoptr(GPtrArray) warnings = warnings_new();
         struct profile *profile = open_profile(source->path, warnings, err);
         warn_all(warnings);
@@ -252,16 +255,16 @@ static GString *convert(const struct arguments *arguments, struct error *err)
 
 static int run(int argc, char **argv)
 {
-    g_autoptr(GArray) sources = ARRAY_OF(struct source);
+    g_autoptr(SourceArray) sources = array_new(SourceArray);
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
-    g_autoptr(GArray) all = all_options();
+    g_autoptr(ArgpOptionArray) all = all_options();
     struct arguments arguments = {
         .sources = sources,
         .programs = programs,
         .trimming = setting_default(&policy_llvm),
         .common = {.output_help = "write there, not to standard output; a name that ends in .gz is packed"}};
     const struct argp parser = {
-        .options = ELEMENTS(all, struct argp_option), .parser = parse, .args_doc = "PROFILE...", .doc = doc};
+        .options = array_terminated(all), .parser = parse, .args_doc = "PROFILE...", .doc = doc};
     parse_command(&parser, argc, argv, &arguments, &arguments.common, NULL);
     struct error err;
     g_autoptr(GString) out = convert(&arguments, &err);

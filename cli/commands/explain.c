@@ -61,14 +61,14 @@ static const struct argp parser = {
         "  inlinesim explain app.afdo --program app.json 'main:3 @ parse @ next'\n"
         "  inlinesim explain app.afdo --program app.json '*' --only refused"};
 
-static void keep_only(GArray *matches, enum only only)
+static void keep_only(MatchArray *matches, enum only only)
 {
-    struct match *all = ELEMENTS(matches, struct match);
+    struct match *all = matches->at;
     guint kept = 0;
     for (guint i = 0; i < matches->len; i++)
         if (only == ONLY_ANY || (all[i].outcome->inliner == BY_POLICY) == (only == ONLY_INLINED))
             all[kept++] = all[i];
-    g_array_set_size(matches, kept);
+    array_resize(matches, kept);
 }
 
 static int run(int argc, char **argv)
@@ -92,10 +92,9 @@ static int run(int argc, char **argv)
 
     keep_only(query->matches, arguments.only);
     keep_only(query->inside, arguments.only);
-    const GArray *matches = query->matches->len ? query->matches : query->inside;
-    g_autoptr(GArray) explanations =
-        explain_matches(outcomes, ELEMENTS(matches, struct match), MIN(matches->len, arguments.common.top),
-                        !arguments.no_flip);
+    const MatchArray *matches = query->matches->len ? query->matches : query->inside;
+    g_autoptr(ExplanationArray) explanations =
+        explain_matches(outcomes, matches->at, MIN(matches->len, arguments.common.top), !arguments.no_flip);
     const struct answer answer = {outcomes, arguments.query, query, explanations};
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.common.format == FORMAT_JSON)

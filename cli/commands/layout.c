@@ -202,7 +202,7 @@ static const struct argp parser = {
 static bool print_warnings(const struct sections_profile *profile, bool strict, struct error *err)
 {
     for (guint w = 0; w < MIN(profile->warnings->len, WARNINGS_SHOWN); w++) {
-        const struct sections_warning *warning = &ELEMENTS(profile->warnings, struct sections_warning)[w];
+        const struct sections_warning *warning = &profile->warnings->at[w];
         error_format(err, profile->path, warning->line, "%s", warning->message);
         warn("%s", err->message);
     }
@@ -218,7 +218,7 @@ static bool draw(GString *out, const struct layout_account *account, const struc
     uint32_t function = layout_find_function(account->map, arguments->draw, err);
     if (function == NONE)
         return false;
-    uint32_t entry = ELEMENTS(account->profile->entry_of, uint32_t)[function];
+    uint32_t entry = account->profile->entry_of->at[function];
     if (entry == NONE)
         warn("no entry applies to %s, so it is drawn as the binary has it", arguments->draw);
     g_autoptr(Arrangement) arrangement =

@@ -24,7 +24,7 @@ static json_t *describe(const struct profile *profile, const struct program *pro
     json_t *view = profile_view_json(profile, &statistics, &rules);
     if (program) {
         graph_match(&graph, build_salvage(&rules.build, profile, values));
-        g_autoptr(GArray) mismatches = graph_mismatches(&graph);
+        g_autoptr(MismatchArray) mismatches = graph_mismatches(&graph);
         json_object_set_new(view, "match", profile_view_match(&graph, mismatches));
     }
     if (!statistics.samples)

@@ -169,7 +169,7 @@ static struct sweep_options options_for(const struct job *job, uint32_t study, u
 static bool has_points(const struct job *job, uint32_t study)
 {
     const struct sweep_options own = options_for(job, study, 0);
-    g_autoptr(GArray) points = sweep_pending(job->sweep, &own);
+    g_autoptr(SizeArray) points = sweep_pending(job->sweep, &own);
     return points->len;
 }
 

@@ -314,10 +314,10 @@ static struct tuner *new_tuner(const struct arguments *arguments, struct error *
 {
     const struct inputs *inputs = arguments->inputs;
     struct testbed *testbed = arguments->builds.testbed;
-    g_autoptr(GArray) bases =
-        inputs->specs->len ? g_array_copy(inputs->settings)
+    g_autoptr(SettingArray) bases =
+        inputs->specs->len ? array_copy(inputs->settings)
                            : tune_bases(testbed, inputs_setting(inputs, 0), arguments->tune.flags_only);
-    return tuner_new(testbed, ELEMENTS(bases, struct setting), bases->len, &arguments->tune, err);
+    return tuner_new(testbed, bases->at, bases->len, &arguments->tune, err);
 }
 
 static struct hand_over hand_over_of(const struct arguments *arguments, const char *shown_folder)

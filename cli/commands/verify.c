@@ -129,9 +129,9 @@ static bool gather_remarks(const struct arguments *arguments, const struct runne
 /* That the compiler leaves such a call too is a prediction, which its remarks could have proved wrong. */
 static bool loader_refused_by_price(const struct runner *runner)
 {
-    g_autoptr(GArray) all = runner_planned_decisions(runner);
+    g_autoptr(ListedDecisionArray) all = runner_planned_decisions(runner);
     for (guint i = 0; i < all->len; i++) {
-        enum reason reason = ELEMENTS(all, struct listed_decision)[i].decision.reason;
+        enum reason reason = all->at[i].decision.reason;
         if (reason == REASON_NEVER || reason == REASON_TOO_COSTLY)
             return true;
     }

@@ -26,6 +26,7 @@ struct attempt {
     struct measurement measured;
     double seconds;
 };
+DEFINE_ARRAY(AttemptArray, struct attempt);
 
 bool builds_check(const struct builds *builds, bool flags_only, struct error *err)
 {
@@ -238,15 +239,15 @@ static void clear_attempt(void *element)
     g_free(attempt->plan);
 }
 
-bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *candidates, struct error *err)
+bool builds_make(void *data, struct tuner *tuner, unsigned first, const Uint32Array *candidates,
+                 struct error *err)
 {
     struct builds *builds = data;
     unsigned count = candidates->len;
-    g_autoptr(GArray) round = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct attempt)), count);
-    g_array_set_clear_func(round, clear_attempt);
-    struct attempt *attempts = ELEMENTS(round, struct attempt);
+    g_autoptr(AttemptArray) round = array_resize_zeroed(array_new_owning(AttemptArray, clear_attempt), count);
+    struct attempt *attempts = round->at;
     for (unsigned i = 0; i < count; i++) {
-        attempts[i].candidate = ELEMENTS(candidates, uint32_t)[i];
+        attempts[i].candidate = candidates->at[i];
         attempts[i].number = first + i;
         attempts[i].trial = (struct trial){.slot = i, .timeout = timeout_of(builds)};
         if (!prepare(builds, tuner, &attempts[i], err))

@@ -28,7 +28,7 @@ bool builds_check(const struct builds *builds, bool flags_only, struct error *er
 void builds_find_earlier(struct builds *builds);
 
 /* The `build` of a struct schedule, whose `data` is a struct builds. */
-bool builds_make(void *data, struct tuner *tuner, unsigned first, const GArray *candidates,
+bool builds_make(void *data, struct tuner *tuner, unsigned first, const Uint32Array *candidates,
                  struct error *err);
 
 /* Adds a candidate's files for `folder` to a set. `named` is as in an export request. NULL on failure. */

@@ -13,24 +13,24 @@ enum { RECORD_VERSION = 1 };
 /* Two counts of the same work differ by less. */
 #define SAME_COUNT 0.01
 
-static json_t *orders_json(const GArray *orders)
+static json_t *orders_json(const OrderArray *orders)
 {
     json_t *list = orders ? json_array() : json_null();
     for (guint i = 0; orders && i < orders->len; i++) {
-        const struct order *order = &ELEMENTS(orders, struct order)[i];
+        const struct order *order = &orders->at[i];
         json_array_append_new(list, json_sprintf("%" PRIx64 " %d", order->key, (int)order->kind));
     }
     return list;
 }
 
-static GArray *orders_from(const json_t *list)
+static OrderArray *orders_from(const json_t *list)
 {
-    GArray *orders = json_is_array(list) ? ARRAY_OF(struct order) : NULL;
+    OrderArray *orders = json_is_array(list) ? array_new(OrderArray) : NULL;
     for (size_t i = 0; i < json_array_size(list); i++) {
         char *text = (char *)json_string_value(json_array_get(list, i));
         uint64_t key = text ? g_ascii_strtoull(text, &text, 16) : 0,
                  kind = text ? g_ascii_strtoull(text, NULL, 10) : 0;
-        g_array_append_vals(orders, &(struct order){key, (enum order_kind)MIN(kind, ORDER_MINSIZE)}, 1);
+        array_push(orders, (struct order){key, (enum order_kind)MIN(kind, ORDER_MINSIZE)});
     }
     return orders;
 }
@@ -131,8 +131,8 @@ static const struct policy *policy_of(const struct tuner *tuner, const char *spe
 {
     g_autofree char *name = spec_name(spec);
     for (guint i = 0; i < tuner->space.bases->len; i++)
-        if (g_str_equal(name, ELEMENTS(tuner->space.bases, struct setting)[i].policy->name))
-            return ELEMENTS(tuner->space.bases, struct setting)[i].policy;
+        if (g_str_equal(name, tuner->space.bases->at[i].policy->name))
+            return tuner->space.bases->at[i].policy;
     if (!plugin_named(name))
         return spec_policy(spec, err);
     error_format(err, NULL, 0, "a build was made with the plugin %s; give that with --policy", name);

@@ -59,29 +59,29 @@ struct build_step {
     const char *name;
     GPtrArray *options;
 };
+DEFINE_ARRAY(BuildStepArray, struct build_step);
 
 static void clear_step(void *data)
 {
     g_ptr_array_unref(((struct build_step *)data)->options);
 }
 
-static GArray *list_steps(const struct notes *notes)
+static BuildStepArray *list_steps(const struct notes *notes)
 {
-    GArray *steps = ARRAY_OF(struct build_step);
-    g_array_set_clear_func(steps, clear_step);
+    BuildStepArray *steps = array_new_owning(BuildStepArray, clear_step);
     for (guint i = 0; i < notes->compiles->len; i++) {
         const struct clang_command *command =
             ((const struct compile_note *)notes->compiles->pdata[i])->command;
         if (!command || !command->sources->len || command->level == '0')
             continue;
         struct build_step step = {false, command->sources->pdata[0], of_compile(command)};
-        g_array_append_val(steps, step);
+        array_push(steps, step);
     }
     bool lto = build_kind_lto(notes);
     for (guint b = 0; lto && b < notes->binaries->len; b++) {
         const struct link_command *command = notes->links[b].command;
         struct build_step step = {true, command->output, by_parameter(command->llvm_options, false)};
-        g_array_append_val(steps, step);
+        array_push(steps, step);
     }
     return steps;
 }
@@ -90,11 +90,11 @@ static GArray *list_steps(const struct notes *notes)
  * An option that all the compiles have and no link has, or the other way round, is taken for the whole build.
  * The default build and every result then give it to both.
  */
-static bool check_agreement(const GArray *steps, const struct build_step *giver, guint index,
+static bool check_agreement(const BuildStepArray *steps, const struct build_step *giver, guint index,
                             struct error *err)
 {
     static const char *const verbs[] = {"compiles", "links"};
-    const struct build_step *all = ELEMENTS(steps, struct build_step), *end = all + steps->len;
+    const struct build_step *all = steps->at, *end = all + steps->len;
     bool kind_has_it[2] = {false, false};
     for (const struct build_step *step = all; step < end; step++)
         kind_has_it[step->links] |= step->options->pdata[index] != NULL;
@@ -114,10 +114,10 @@ static bool check_agreement(const GArray *steps, const struct build_step *giver,
 
 GStrv llvm_options_of_build(const struct notes *notes, struct error *err)
 {
-    g_autoptr(GArray) steps = list_steps(notes);
+    g_autoptr(BuildStepArray) steps = list_steps(notes);
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     for (guint index = 0; index < SETTING_PARAM_LIMIT; index++) {
-        const struct build_step *giver = ELEMENTS(steps, struct build_step), *end = giver + steps->len;
+        const struct build_step *giver = steps->at, *end = giver + steps->len;
         while (giver < end && !giver->options->pdata[index])
             giver++;
         if (giver == end || step_option_is_modelled(giver->options->pdata[index]))

@@ -18,7 +18,7 @@
 struct listing {
     const struct workspace *workspace;
     double started; /* the time at which the build began */
-    GArray *sources;
+    SourceFileArray *sources;
     GHashTable *by_name;      /* from a source's path to its index plus one */
     GHashTable *by_real_path; /* the same; 0 for a file that is not listed */
 };
@@ -48,12 +48,12 @@ static void count_shares(const struct shares *shares, const struct graph *graph,
         g_new0(uint32_t, profile->name_count + 1); /* a module's index plus one */
     for (uint32_t c = 1; c < profile->context_count; c++)
         samples[profile->contexts[c].name] += (double)profile_own_samples(profile, c);
-    g_autoptr(GArray) names = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
     for (uint32_t m = 0; m < of_module->len; m++) {
-        graph_add_module_names(graph, &graph->program->modules[m], g_array_set_size(names, 0));
+        graph_add_module_names(graph, &graph->program->modules[m], array_resize(names, 0));
         double share = 0;
         for (guint i = 0; i < names->len; i++) {
-            uint32_t name = ELEMENTS(names, uint32_t)[i];
+            uint32_t name = names->at[i];
             share += counted_in[name] == m + 1 ? 0 : samples[name] / (double)MAX(graph->samples, 1);
             counted_in[name] = m + 1;
         }
@@ -69,7 +69,7 @@ static guint list_source(struct listing *listing, const char *name, const char *
     if (place)
         return place;
     struct source_file source = {g_strdup(name), file ? file_digest(file) : NULL, 0};
-    place = g_array_append_val(listing->sources, source)->len;
+    place = array_push(listing->sources, source)->len;
     g_hash_table_insert(listing->by_name, source.path, GUINT_TO_POINTER(place));
     return place;
 }
@@ -142,7 +142,7 @@ static guint find_file(struct listing *listing, const char *real)
 
 static void add_share(struct listing *listing, guint place, double share)
 {
-    struct source_file *sources = ELEMENTS(listing->sources, struct source_file);
+    struct source_file *sources = listing->sources->at;
     if (place)
         sources[place - 1].share = MIN(sources[place - 1].share + share, 1);
 }
@@ -164,7 +164,7 @@ static void add_compile(struct listing *listing, const struct compile_note *comp
         g_autofree char *path = g_canonicalize_filename(sources->pdata[i], compile->command->directory),
                         *real = realpath(path, NULL);
         guint place = find_file(listing, real ? real : path);
-        const char *name = place ? ELEMENTS(listing->sources, struct source_file)[place - 1].path : "";
+        const char *name = place ? listing->sources->at[place - 1].path : "";
         if (g_hash_table_add(seen, GUINT_TO_POINTER(place)))
             add_share(listing, place,
                       g_hash_table_contains(shares->by_name, name)
@@ -178,7 +178,7 @@ static int by_path(const void *a, const void *b)
     return strcmp(((const struct source_file *)a)->path, ((const struct source_file *)b)->path);
 }
 
-GArray *source_list(const struct notes *notes, const struct graph *graph, const GPtrArray *of_module)
+SourceFileArray *source_list(const struct notes *notes, const struct graph *graph, const GPtrArray *of_module)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal),
                           by_real_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -192,6 +192,6 @@ GArray *source_list(const struct notes *notes, const struct graph *graph, const 
     g_autoptr(GPtrArray) included = included_files(notes);
     for (guint i = 0; i < notes->compiles->len; i++)
         add_compile(&listing, notes->compiles->pdata[i], included->pdata[i], &shares);
-    g_array_sort(listing.sources, by_path);
+    array_sort(listing.sources, by_path);
     return listing.sources;
 }

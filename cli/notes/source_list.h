@@ -5,10 +5,13 @@
 #include "callgraph/graph/graph.h"
 #include "cli/notes/note_folders.h"
 
+typedef union SourceFileArray SourceFileArray;
+
 /*
  * Of struct source_file, by path. `of_module` has the struct compile_note of each module in the graph.
  * Without those two, the shares are 0.
  */
-GArray *source_list(const struct notes *notes, const struct graph *graph, const GPtrArray *of_module);
+SourceFileArray *source_list(const struct notes *notes, const struct graph *graph,
+                             const GPtrArray *of_module);
 
 #endif

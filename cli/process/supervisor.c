@@ -59,19 +59,18 @@ static void end_element(void *supervisor)
     supervisor_end(supervisor);
 }
 
-GArray *supervisors_new(void)
+SupervisorArray *supervisors_new(void)
 {
-    GArray *supervisors = ARRAY_OF(struct supervisor);
-    g_array_set_clear_func(supervisors, end_element);
+    SupervisorArray *supervisors = array_new_owning(SupervisorArray, end_element);
     return supervisors;
 }
 
 /* They would end without this too, but only a moment after inlinesim. */
-static GArray *lasting;
+static SupervisorArray *lasting;
 
 static void end_lasting(void)
 {
-    g_array_unref(lasting);
+    array_unref(lasting);
 }
 
 void supervisor_end_at_exit(const struct supervisor *supervisor)
@@ -82,6 +81,6 @@ void supervisor_end_at_exit(const struct supervisor *supervisor)
         lasting = supervisors_new();
         atexit(end_lasting);
     }
-    g_array_append_vals(lasting, supervisor, 1);
+    array_push(lasting, *supervisor);
     g_mutex_unlock(&lock);
 }

@@ -10,6 +10,7 @@ struct supervisor {
     int lifeline; /* It can be read once the command has ended. */
     pid_t group;
 };
+DEFINE_ARRAY(SupervisorArray, struct supervisor);
 
 /*
  * `argv` is the supervisor's path, SUPERVISOR_NAME and then the command. An `input` of -1 is /dev/null. The
@@ -25,7 +26,7 @@ struct supervisor_report supervisor_wait(struct supervisor *supervisor);
 void supervisor_end(struct supervisor *supervisor);
 
 /* An empty list of struct supervisor, which ends each of them when it is freed. */
-GArray *supervisors_new(void);
+SupervisorArray *supervisors_new(void);
 
 /* Ends it when inlinesim exits. Any thread may call this. */
 void supervisor_end_at_exit(const struct supervisor *supervisor);

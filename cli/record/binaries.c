@@ -75,7 +75,7 @@ static struct elf_file *open_named(const struct workspace *workspace, const char
         return NULL;
     }
     g_autoptr(ElfFile) file = elf_file_open(path, err);
-    g_autoptr(GArray) functions = file ? elf_file_functions(file, err) : NULL;
+    g_autoptr(ElfSymbolArray) functions = file ? elf_file_functions(file, err) : NULL;
     g_autoptr(GPtrArray) commands = functions ? elf_file_commands(file) : NULL;
     bool ours = commands && (workspace->cc->rust ? crates_check(workspace, err)
                                                  : workspace_check_objects(workspace, name, commands, err));

@@ -136,14 +136,14 @@ static bool record_with_perf(GPtrArray *parts, struct profiler *profiler, struct
 
 static struct profile *merge(const GPtrArray *parts, struct error *err)
 {
-    g_autoptr(GArray) inputs = ARRAY_OF(struct weighted_profile);
+    g_autoptr(WeightedProfileArray) inputs = array_new(WeightedProfileArray);
     for (guint i = 0; i < parts->len; i++) {
         struct weighted_profile input = {parts->pdata[i], 1};
         if (input.profile->context_count > 1)
-            g_array_append_val(inputs, input);
+            array_push(inputs, input);
     }
     if (inputs->len)
-        return profile_merge(ELEMENTS(inputs, struct weighted_profile), inputs->len, err);
+        return profile_merge(inputs->at, inputs->len, err);
     error_format(err, NULL, 0, "the workload gave no sample of the project's code; give it more work");
     return NULL;
 }

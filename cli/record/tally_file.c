@@ -11,23 +11,24 @@ struct named_function {
     uint64_t start, end;
     const char *name;
 };
+DEFINE_ARRAY(NamedFunctionArray, struct named_function);
 
 static int by_start(const void *a, const void *b)
 {
     return COMPARE(((const struct named_function *)a)->start, ((const struct named_function *)b)->start);
 }
 
-static void add_functions(GArray *functions, const struct elf_file *file, uint32_t binary)
+static void add_functions(NamedFunctionArray *functions, const struct elf_file *file, uint32_t binary)
 {
     struct error ignored; /* The code of a stripped library counts only in the totals. */
-    g_autoptr(GArray) symbols = elf_file_functions(file, &ignored);
+    g_autoptr(ElfSymbolArray) symbols = elf_file_functions(file, &ignored);
     GElf_Phdr code;
     for (guint i = 0; symbols && (i || elf_file_code_segment(file, &code)) && i < symbols->len; i++) {
-        const struct elf_symbol *symbol = &ELEMENTS(symbols, struct elf_symbol)[i];
+        const struct elf_symbol *symbol = &symbols->at[i];
         uint64_t start = tally_address(binary, symbol->address - code.p_vaddr + code.p_offset);
         struct named_function function = {start, start + symbol->bytes, symbol->name};
         if (symbol->bytes && symbol->primary == i && symbol->address >= code.p_vaddr)
-            g_array_append_val(functions, function);
+            array_push(functions, function);
     }
 }
 
@@ -53,10 +54,10 @@ struct tally_file *tally_file_new(const char *path, const GPtrArray *binaries, u
                      TALLY_BINARIES);
         return NULL;
     }
-    g_autoptr(GArray) functions = ARRAY_OF(struct named_function);
+    g_autoptr(NamedFunctionArray) functions = array_new(NamedFunctionArray);
     for (guint i = 0; i < binaries->len; i++)
         add_functions(functions, binaries->pdata[i], i);
-    g_array_sort(functions, by_start);
+    array_sort(functions, by_start);
     size_t size = tally_size(functions->len, capacity);
     struct tally *tally = map_new(path, size, err);
     if (!tally)
@@ -70,7 +71,7 @@ struct tally_file *tally_file_new(const char *path, const GPtrArray *binaries, u
     for (guint i = 0; i < binaries->len; i++)
         g_strlcpy(tally->binaries[i], ((const struct elf_file *)binaries->pdata[i])->path, PATH_MAX);
     for (guint i = 0; i < functions->len; i++) {
-        const struct named_function *function = &ELEMENTS(functions, struct named_function)[i];
+        const struct named_function *function = &functions->at[i];
         tally_functions(tally)[i].start = function->start;
         tally_functions(tally)[i].end = function->end;
         g_ptr_array_add(file->names, (char *)function->name);

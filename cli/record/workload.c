@@ -37,8 +37,8 @@ static char *library_path(const struct workload *workload)
     return g_string_free(value, FALSE);
 }
 
-static bool run_one(struct workload *workload, const char *command, char **environment, GArray *leftovers,
-                    struct error *err)
+static bool run_one(struct workload *workload, const char *command, char **environment,
+                    SupervisorArray *leftovers, struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
     g_autofree char *started = workspace_path(workspace, "started");
@@ -121,10 +121,10 @@ static bool run_all(struct workload *workload, GString *starter, struct error *e
     unlink(workload->log);
     bool ok = workspace_write_script(workspace, "run", script, err);
     /* One command may start a server for the next. */
-    GArray *leftovers = supervisors_new();
+    SupervisorArray *leftovers = supervisors_new();
     for (guint i = 0; ok && i < workload->commands->len; i++)
         ok = run_one(workload, workload->commands->pdata[i], environment, leftovers, err);
-    g_array_unref(leftovers);
+    array_unref(leftovers);
     if (workload->paths)
         take_lists(workload);
     return ok;

@@ -178,7 +178,7 @@ bool finish_study(struct recording *recording, const GPtrArray *of_module, GStri
     name_profile(testbed, "", study->profile);
     json_t *verified = verification_json(testbed, &verification);
     calibration_fit(testbed, &real, 1);
-    g_array_unref(study->build.sources);
+    array_unref(study->build.sources);
     study->build.sources = source_list(&recording->notes, testbed->graph, of_module);
     return write_study(recording, testbed, verified, err);
 }

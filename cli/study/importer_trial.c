@@ -17,8 +17,8 @@ static const char in_rust[] = "#[no_mangle] pub fn f(p: &f64) -> f64 { std::hint
 bool importer_try(const struct workspace *workspace, struct error *err)
 {
     const struct compiler *cc = workspace->cc;
-    g_autoptr(GArray) importers = release_candidates(cc->release, err);
-    if (!importers || ELEMENTS(importers, uint32_t)[importers->len - 1] >= cc->release)
+    g_autoptr(Uint32Array) importers = release_candidates(cc->release, err);
+    if (!importers || importers->at[importers->len - 1] >= cc->release)
         return importers;
     g_autoptr(GString) command = g_string_new(NULL);
     for (char **word = cc->command; *word; word++)

@@ -135,7 +135,7 @@ static enum attempt profile_and_build(struct recording *recording, bool may_resu
             !resume_save(recording, err))
             return ATTEMPT_FAILED;
     }
-    g_autoptr(GArray) sources = source_list(&recording->notes, NULL, NULL);
+    g_autoptr(SourceFileArray) sources = source_list(&recording->notes, NULL, NULL);
     if (!resume_watch_reads(recording, &kept, err))
         return ATTEMPT_OUTDATED;
     if (!announce(recording, 2, err) || !record_profile(recording, err))

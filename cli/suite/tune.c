@@ -25,7 +25,7 @@ static bool check(const struct inputs *inputs, struct error *err)
 static bool write_folder(struct out_folder *folder, const struct suite_tuning *tuning, const char *json,
                          struct error *err)
 {
-    const struct setting *chosen = &ELEMENTS(tuning->candidates, struct setting)[tuning->chosen];
+    const struct setting *chosen = &tuning->candidates->at[tuning->chosen];
     g_autofree char *compile = export_portable_flags(chosen, AT_COMPILE),
                     *link = export_portable_flags(chosen, AT_LINK);
     g_autoptr(GTree) files = out_files_new();

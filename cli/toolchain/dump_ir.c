@@ -17,6 +17,7 @@ struct job {
     GPtrArray *dropped; /* the options that clang refused; the command owns them */
     char *failure;      /* NULL if it left a dump */
 };
+DEFINE_ARRAY(JobArray, struct job);
 
 static void clear_job(void *data)
 {
@@ -113,12 +114,12 @@ static void compile(struct job *job, const char *profile)
             "clang ran no sample loader on it; configure a build with optimisation, such as Release");
 }
 
-static void warn_of_dropped(const GArray *jobs)
+static void warn_of_dropped(const JobArray *jobs)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint j = 0; j < jobs->len; j++) {
-        const GPtrArray *dropped = ELEMENTS(jobs, struct job)[j].dropped;
+        const GPtrArray *dropped = jobs->at[j].dropped;
         for (guint i = 0; i < dropped->len; i++)
             if (g_hash_table_add(seen, dropped->pdata[i]))
                 g_string_append_printf(list, " %s", (const char *)dropped->pdata[i]);
@@ -128,12 +129,12 @@ static void warn_of_dropped(const GArray *jobs)
 }
 
 /* A few odd files are skipped. If most fail, the fault is the database's. */
-static bool collect(const GArray *jobs, GPtrArray *folders, struct error *err)
+static bool collect(const JobArray *jobs, GPtrArray *folders, struct error *err)
 {
     const struct job *first = NULL;
     guint failed = 0;
     for (guint i = 0; i < jobs->len; i++) {
-        const struct job *job = &ELEMENTS(jobs, struct job)[i];
+        const struct job *job = &jobs->at[i];
         first = first || !job->failure ? first : job;
         failed += job->failure != NULL;
         if (!job->failure)
@@ -152,17 +153,16 @@ bool dump_ir(const char *path, GBytes *database, const char *scratch, GPtrArray 
              enum known *function_sections, struct error *err)
 {
     static const char stub[] = "f:1:1\n 1: 1\n"; /* The loader's input is the same for any profile. */
-    g_autoptr(GArray) commands =
+    g_autoptr(CompileCommandArray) commands =
         compile_commands_parse(path, g_bytes_get_data(database, NULL), g_bytes_get_size(database), err);
     g_autofree char *profile = g_build_filename(scratch, "stub.prof", NULL);
     if (!commands || !file_write(profile, stub, strlen(stub), err))
         return false;
     g_autoptr(GHashTable) clangs = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    g_autoptr(GArray) jobs = ARRAY_OF(struct job);
-    g_array_set_clear_func(jobs, clear_job);
+    g_autoptr(JobArray) jobs = array_new_owning(JobArray, clear_job);
     *function_sections = *function_sections == UNKNOWN ? KNOWN_NO : *function_sections;
     for (guint i = 0; i < commands->len; i++) {
-        const struct compile_command *command = &ELEMENTS(commands, struct compile_command)[i];
+        const struct compile_command *command = &commands->at[i];
         guard_input(command->file);
         if (clang_command_flag(command->arguments, "function-sections"))
             *function_sections = KNOWN_YES;
@@ -170,10 +170,10 @@ bool dump_ir(const char *path, GBytes *database, const char *scratch, GPtrArray 
             g_hash_table_insert(clangs, command->compiler, clang_for(command));
         struct job job = {command, g_hash_table_lookup(clangs, command->compiler),
                           g_strdup_printf("%s/%u-%u", scratch, g_str_hash(path), i), g_ptr_array_new(), NULL};
-        g_array_append_val(jobs, job);
+        array_push(jobs, job);
     }
 #pragma omp parallel for schedule(dynamic)
     for (guint i = 0; i < jobs->len; i++)
-        compile(&ELEMENTS(jobs, struct job)[i], profile);
+        compile(&jobs->at[i], profile);
     return collect(jobs, folders, err);
 }

@@ -25,9 +25,9 @@ void import_set_options(const struct import_options *given)
 static bool run_importer(const GPtrArray *paths, const char *scratch, struct error *err)
 {
     uint32_t release = release_of_files(paths);
-    g_autoptr(GArray) candidates = release_candidates(release, err);
+    g_autoptr(Uint32Array) candidates = release_candidates(release, err);
     for (guint i = 0; candidates && i < candidates->len; i++) {
-        g_autofree char *importer = release_importer(ELEMENTS(candidates, uint32_t)[i]);
+        g_autofree char *importer = release_importer(candidates->at[i]);
         g_autoptr(GBytes) output =
             run_program_with_warnings((const char *[]){importer, "--control", scratch, NULL}, err);
         if (output || release >= OLDEST_LLVM || !strstr(err->message, IR_UNREADABLE))

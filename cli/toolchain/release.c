@@ -47,24 +47,25 @@ char *release_importer(uint32_t release)
     return release == MAIN_LLVM ? helper_find(&import_helper, &ignored) : private_file(name, &ignored);
 }
 
-static GArray *importers_from(uint32_t first, uint32_t last)
+static Uint32Array *importers_from(uint32_t first, uint32_t last)
 {
-    GArray *found = ARRAY_OF(uint32_t);
+    Uint32Array *found = array_new(Uint32Array);
     for (uint32_t release = first; release <= last; release++) {
         g_autofree char *path = release_importer(release);
         if (path)
-            g_array_append_val(found, release);
+            array_push(found, release);
     }
     return found;
 }
 
-GArray *release_candidates(uint32_t release, struct error *err)
+Uint32Array *release_candidates(uint32_t release, struct error *err)
 {
-    g_autoptr(GArray) all = importers_from(OLDEST_LLVM, LAST_SOUGHT);
-    g_autoptr(GArray) fit = chosen ? importers_from(chosen, chosen) : importers_from(release, LAST_SOUGHT);
+    g_autoptr(Uint32Array) all = importers_from(OLDEST_LLVM, LAST_SOUGHT);
+    g_autoptr(Uint32Array) fit =
+        chosen ? importers_from(chosen, chosen) : importers_from(release, LAST_SOUGHT);
     /* An older LLVM often can read it, and says so if not. */
     if (all->len && !fit->len && !chosen)
-        g_array_append_val(fit, ELEMENTS(all, uint32_t)[all->len - 1]);
+        array_push(fit, all->at[all->len - 1]);
     if (fit->len)
         return g_steal_pointer(&fit);
     if (all->len)

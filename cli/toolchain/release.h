@@ -20,7 +20,7 @@ uint32_t release_of_files(const GPtrArray *paths);
  * Of uint32_t, oldest first: the releases with an importer that may read IR of this release, or of an unknown
  * one given 0. LLVM reads older IR, but not newer. NULL if there is none.
  */
-GArray *release_candidates(uint32_t release, struct error *err);
+Uint32Array *release_candidates(uint32_t release, struct error *err);
 
 /* The importer of one of those. To be freed. */
 char *release_importer(uint32_t release);

@@ -111,7 +111,7 @@ static bool await(struct child *child, const struct shell_job *job, struct super
     if (!report->left_processes || WIFSTOPPED(report->status))
         supervisor_end(&child->supervisor);
     else if (job->leftovers)
-        g_array_append_val(job->leftovers, child->supervisor);
+        array_push(job->leftovers, child->supervisor);
     else
         supervisor_end_at_exit(&child->supervisor);
     return true;

@@ -8,6 +8,8 @@
 #include "callgraph/support/error.h"
 #include "cli/process/digest.h"
 
+typedef union SupervisorArray SupervisorArray;
+
 struct shell_job {
     const char *command;
     char **environment;   /* NULL for ours */
@@ -19,7 +21,7 @@ struct shell_job {
     const char *masked;   /* A text that the digests do not depend on; may be NULL. */
     /* From supervisors_new(), for the processes that it leaves running. With NULL they last as long as
      * inlinesim. */
-    GArray *leftovers;
+    SupervisorArray *leftovers;
 };
 
 enum { SHELL_OUTPUT, SHELL_ERRORS, SHELL_STREAMS };

@@ -67,7 +67,7 @@ static void read_symbols(const struct slice_job *job, LLVMMemoryBufferRef object
     }
 }
 
-static void weigh_blocks(void *data, uint32_t id, const GArray *frequencies)
+static void weigh_blocks(void *data, uint32_t id, const FloatArray *frequencies)
 {
     const struct slice_job *job = data;
     g_autofree char *name = g_strdup_printf(BODY_PREFIX "%u", id);
@@ -126,13 +126,13 @@ static uint64_t code_in(const struct unit *unit, struct span functions)
 }
 
 /* Into runs of functions with about the same amount of code. */
-static void cut_module(GArray *slices, const struct unit *unit, struct span functions, uint64_t total)
+static void cut_module(SpanArray *slices, const struct unit *unit, struct span functions, uint64_t total)
 {
     uint64_t count = MIN(total / SLICE_INSTRUCTIONS, MOST_SLICES), sum = 0;
     for (uint32_t f = functions.first, first = f, made = 0; f < span_end(functions) && made < count; f++) {
         sum += code_in(unit, (struct span){f, 1});
         if (sum * count >= total * (made + 1)) {
-            g_array_append_vals(slices, &(struct span){first, f + 1 - first}, 1);
+            array_push(slices, (struct span){first, f + 1 - first});
             first = f + 1;
             made++;
         }
@@ -143,12 +143,12 @@ static void cut_module(GArray *slices, const struct unit *unit, struct span func
  * Of struct span. A function's code may depend on what else of its module is in the slice. So a module is cut
  * only if it is large, and then whatever the others are.
  */
-static GArray *cut_into_slices(const struct unit *unit, const bool *known)
+static SpanArray *cut_into_slices(const struct unit *unit, const bool *known)
 {
     const struct program *program = unit->program;
     uint64_t enough =
         MAX(code_in(unit, (struct span){0, unit->bodies->len}) / MOST_SLICES, SLICE_INSTRUCTIONS);
-    GArray *slices = ARRAY_OF(struct span);
+    SpanArray *slices = array_new(SpanArray);
     uint64_t held = enough; /* by the last slice */
     for (uint32_t m = 0; m < program->module_count; m++) {
         struct span functions = program->modules[m].functions;
@@ -158,10 +158,10 @@ static GArray *cut_into_slices(const struct unit *unit, const bool *known)
             held = enough;
         } else if (code) {
             if (held >= enough) {
-                g_array_append_val(slices, functions);
+                array_push(slices, functions);
                 held = 0;
             }
-            struct span *last = &ELEMENTS(slices, struct span)[slices->len - 1];
+            struct span *last = &slices->at[slices->len - 1];
             last->count = span_end(functions) - last->first;
             held += code;
         }
@@ -178,7 +178,8 @@ static bool wait_for_child(struct unit *unit)
 }
 
 /* Gives how many children were not started, or died. Each comes to copy nearly all of its parent's memory. */
-static guint compile_slices(struct unit *unit, const GArray *slices, const bool *known, struct measured *all)
+static guint compile_slices(struct unit *unit, const SpanArray *slices, const bool *known,
+                            struct measured *all)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
@@ -191,7 +192,7 @@ static guint compile_slices(struct unit *unit, const GArray *slices, const bool 
         pid_t parent = getpid(), child = fork();
         if (!child) {
             helper_die_with(parent);
-            struct span slice = ELEMENTS(slices, struct span)[job / MEASURED_LEVELS];
+            struct span slice = slices->at[job / MEASURED_LEVELS];
             compile_slice(&(struct slice_job){unit, slice, job % MEASURED_LEVELS, all, NULL}, known);
             _exit(0);
         }
@@ -239,7 +240,7 @@ void unit_measure_bytes(struct unit *unit, const bool *known)
     struct measured *all = map_results(unit, &size);
     if (!all)
         return;
-    g_autoptr(GArray) slices = cut_into_slices(unit, known);
+    g_autoptr(SpanArray) slices = cut_into_slices(unit, known);
     guint lost = unit->machine ? compile_slices(unit, slices, known, all) : 0;
     if (lost)
         fprintf(stderr,

@@ -144,7 +144,7 @@ static void add_instructions(const struct weighing *weighing, LLVMValueRef compi
     }
 }
 
-bool work_of_blocks(const struct function *function, LLVMValueRef compiled, const GArray *frequencies,
+bool work_of_blocks(const struct function *function, LLVMValueRef compiled, const FloatArray *frequencies,
                     GHashTable *lengths, enum optimize_for level, struct block *blocks)
 {
     g_autoptr(GHashTable) by_probe = g_hash_table_new(NULL, NULL);
@@ -159,8 +159,8 @@ bool work_of_blocks(const struct function *function, LLVMValueRef compiled, cons
             g_hash_table_insert(
                 by_probe, GUINT_TO_POINTER(location_offset(function->locations[probes.first])), &sources[b]);
     }
-    add_frequencies(&weighing, compiled, ELEMENTS(frequencies, float));
-    add_instructions(&weighing, compiled, ELEMENTS(frequencies, float), lengths);
+    add_frequencies(&weighing, compiled, frequencies->at);
+    add_instructions(&weighing, compiled, frequencies->at, lengths);
     for (uint32_t b = 0; b < function->block_count; b++) {
         double each = sources[b].frequency > 0 ? sources[b].instructions / sources[b].frequency : 0;
         blocks[b].work[level] = (uint16_t)MIN(round(each * WORK_UNITS), UINT16_MAX);

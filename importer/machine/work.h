@@ -19,7 +19,7 @@ void work_read_remark(GHashTable *lengths, const char *text);
  * Afterwards: sets one level's work in `blocks`, which stand for the function's own. `frequencies` are those
  * of the compiled function's blocks. False if it has no probes.
  */
-bool work_of_blocks(const struct function *function, LLVMValueRef compiled, const GArray *frequencies,
+bool work_of_blocks(const struct function *function, LLVMValueRef compiled, const FloatArray *frequencies,
                     GHashTable *lengths, enum optimize_for level, struct block *blocks);
 
 #endif

@@ -150,7 +150,11 @@ static const char *signature_of(struct source *source, LLVMTypeRef type)
 struct body {
     struct source *source;
     bool probes;
-    GArray *calls, *steps, *scopes, *blocks, *locations;
+    CallArray *calls;
+    StepArray *steps;
+    ScopeArray *scopes;
+    BlockArray *blocks;
+    Uint64Array *locations;
     GHashTable *scope_index; /* inlined-at location to scope, plus one */
 };
 
@@ -171,7 +175,7 @@ static uint32_t scope_of(struct body *body, LLVMMetadataRef location)
             ir_place(body->source->program, body->source->context, frames->pdata[i - 1], &scope.name,
                      &factor);
             scope.name = scope.name ? scope.name : "";
-            known = g_array_append_val(body->scopes, scope)->len;
+            known = array_push(body->scopes, scope)->len;
             g_hash_table_insert(body->scope_index, frames->pdata[i], GUINT_TO_POINTER(known));
         }
         parent = known - 1;
@@ -209,8 +213,8 @@ static void describe_call(struct body *body, LLVMValueRef instruction)
                         .block = body->blocks->len,
                         .invoke = LLVMIsAInvokeInst(instruction),
                         .dead_end = ir_dead_end(instruction)};
-    g_array_append_val(body->calls, call);
-    g_array_append_val(body->steps, step);
+    array_push(body->calls, call);
+    array_push(body->steps, step);
 }
 
 /* Notes the location at which a profile counts this instruction, if it is one that weighs its block. */
@@ -231,17 +235,10 @@ static void describe_location(struct body *body, struct block *block, LLVMValueR
         location = location_make((uint32_t)place.offset & 0xffff, place.discriminator);
     }
     /* Neighbours mostly share a line, and a repeat does no harm. */
-    if (block->locations.count &&
-        g_array_index(body->locations, uint64_t, body->locations->len - 1) == location)
+    if (block->locations.count && body->locations->at[body->locations->len - 1] == location)
         return;
-    g_array_append_val(body->locations, location);
+    array_push(body->locations, location);
     block->locations.count++;
-}
-
-static void *take(GArray *array, uint32_t *count)
-{
-    *count = array->len;
-    return g_array_free(array, FALSE);
 }
 
 static void describe_body(struct source *source, struct function *function, LLVMValueRef value)
@@ -249,11 +246,11 @@ static void describe_body(struct source *source, struct function *function, LLVM
     g_autoptr(GHashTable) scope_index = g_hash_table_new(NULL, NULL);
     struct body body = {source,
                         source->program->modules[function->module].probes,
-                        ARRAY_OF(struct call),
-                        ARRAY_OF(struct step),
-                        ARRAY_OF(struct scope),
-                        ARRAY_OF(struct block),
-                        ARRAY_OF(uint64_t),
+                        array_new(CallArray),
+                        array_new(StepArray),
+                        array_new(ScopeArray),
+                        array_new(BlockArray),
+                        array_new(Uint64Array),
                         scope_index};
     FOR_EACH_BLOCK (ir_block, value) {
         struct block block = {.size = ir_block_size(ir_block), .locations = {body.locations->len, 0}};
@@ -268,16 +265,22 @@ static void describe_body(struct source *source, struct function *function, LLVM
                 describe_call(&body, instruction);
         }
         function->size += block.size;
-        g_array_append_val(body.blocks, block);
+        array_push(body.blocks, block);
     }
     function->simplified_size = function->size;
     function->stack_bytes = function->simplified_stack_bytes = ir_stack_bytes(value);
-    function->calls = take(body.calls, &function->call_count);
-    function->body = take(body.steps, &function->call_count);
-    function->scopes = take(body.scopes, &function->scope_count);
-    function->blocks = take(body.blocks, &function->block_count);
-    function->locations = take(body.locations, &function->location_count);
-    function->jumps = take(ir_jumps(value, true), &function->jump_count);
+    function->call_count = body.calls->len;
+    function->calls = array_steal(body.calls);
+    function->body = array_steal(body.steps);
+    function->scope_count = body.scopes->len;
+    function->scopes = array_steal(body.scopes);
+    function->block_count = body.blocks->len;
+    function->blocks = array_steal(body.blocks);
+    function->location_count = body.locations->len;
+    function->locations = array_steal(body.locations);
+    JumpArray *jumps = ir_jumps(value, true);
+    function->jump_count = jumps->len;
+    function->jumps = array_steal(jumps);
 }
 
 static void describe_function(struct source *source, struct function *function, LLVMValueRef value)

@@ -108,9 +108,9 @@ bool ir_dead_end(LLVMValueRef call)
     return LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block));
 }
 
-GArray *ir_jumps(LLVMValueRef function, bool likely)
+JumpArray *ir_jumps(LLVMValueRef function, bool likely)
 {
-    GArray *jumps = ARRAY_OF(struct jump);
+    JumpArray *jumps = array_new(JumpArray);
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     FOR_EACH_BLOCK (block, function)
         g_hash_table_insert(numbers, block, GUINT_TO_POINTER(g_hash_table_size(numbers)));
@@ -122,8 +122,7 @@ GArray *ir_jumps(LLVMValueRef function, bool likely)
             bool unlikely =
                 LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(to)) || (i && LLVMIsAInvokeInst(end));
             if (!likely || !unlikely)
-                g_array_append_vals(
-                    jumps, &(struct jump){from, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, to))}, 1);
+                array_push(jumps, (struct jump){from, GPOINTER_TO_UINT(g_hash_table_lookup(numbers, to))});
         }
         from++;
     }

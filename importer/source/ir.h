@@ -51,7 +51,7 @@ bool ir_dead_end(LLVMValueRef call);
 
 /* Of struct jump: the function's edges, in the order of their blocks. `likely` leaves out those to a landing
  * pad or a dead end. */
-GArray *ir_jumps(LLVMValueRef function, bool likely);
+JumpArray *ir_jumps(LLVMValueRef function, bool likely);
 
 /* Instructions, as the sample loader counts them. */
 uint32_t ir_block_size(LLVMBasicBlockRef block);

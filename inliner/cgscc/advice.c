@@ -53,9 +53,9 @@ static uint32_t threshold_at(const struct cgscc *cgscc, uint32_t index, const st
 static const struct body_tally *tally_at(struct cgscc *cgscc, const struct site *site)
 {
     struct plan *plan = cgscc->plan;
-    struct known_tally *known = &ELEMENTS(
-        cgscc->tallies, struct known_tally)[member_state(cgscc, site->callee)->first_tally +
-                                            (site->variant - plan_facts(plan, site->callee)->variants)];
+    struct known_tally *known =
+        &cgscc->tallies->at[member_state(cgscc, site->callee)->first_tally +
+                            (site->variant - plan_facts(plan, site->callee)->variants)];
     uint32_t changes = plan->functions[site->callee].changes;
     bool simplified = member_state(cgscc, site->callee)->simplified;
     if (known->run != cgscc->run || known->changes != changes || known->simplified != simplified)
@@ -106,16 +106,16 @@ static void list_outer_calls(struct cgscc *cgscc, uint32_t function)
     cgscc->outer_calls_of = function;
     cgscc->added_cost = 0;
     cgscc->outer_single_block = false;
-    g_array_set_size(cgscc->outer_calls, 0);
+    array_resize(cgscc->outer_calls, 0);
     for (uint32_t edge = member_state(cgscc, function)->callers; edge != NONE;
-         edge = ELEMENTS(cgscc->same_callee, uint32_t)[edge]) {
+         edge = cgscc->same_callee->at[edge]) {
         struct decision outer = {.site = ir_edge(cgscc->module, edge)->site, .cost = NO_FIGURE};
         if (!calls_member(cgscc, outer.site) || member_state(cgscc, plan_root(plan, outer.site))->deleted)
             continue;
         uint32_t threshold = weigh(cgscc, &outer);
         if (threshold == NONE)
             continue;
-        g_array_append_vals(cgscc->outer_calls, &(struct outer_call){outer.cost, threshold}, 1);
+        array_push(cgscc->outer_calls, (struct outer_call){outer.cost, threshold});
         cgscc->outer_single_block |= !tally_at(cgscc, &plan->sites[outer.site])->branches;
     }
 }
@@ -133,7 +133,7 @@ static bool deferred(struct cgscc *cgscc, uint32_t caller, int64_t cost)
         state->linkage == LINKAGE_LOCAL && state->uses > 1 && state->uses == cgscc->outer_calls->len;
     int64_t total = 0, prevented = 0;
     for (guint i = 0; i < cgscc->outer_calls->len; i++) {
-        const struct outer_call *outer = &ELEMENTS(cgscc->outer_calls, struct outer_call)[i];
+        const struct outer_call *outer = &cgscc->outer_calls->at[i];
         int64_t outer_cost = outer->cost + cgscc->added_cost;
         bool fits = answer_under(cgscc->answers, outer->threshold, outer_cost);
         would_vanish &= fits;

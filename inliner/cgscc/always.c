@@ -8,10 +8,11 @@ struct always_call {
     uint32_t site;
     uint32_t next; /* to the same callee, or NONE */
 };
+DEFINE_ARRAY(AlwaysCallArray, struct always_call);
 
 struct always {
     struct cgscc *cgscc;
-    GArray *calls;
+    AlwaysCallArray *calls;
     uint32_t *first; /* for each member, in `calls`, plus one */
     bool *gone;      /* for each member */
 };
@@ -22,7 +23,7 @@ static void note_call(struct always *always, uint32_t site)
     if (!calls_member(cgscc, site) || cgscc->plan->sites[site].variant->verdict != VERDICT_ALWAYS)
         return;
     uint32_t *first = &always->first[cgscc->module->places[cgscc->plan->sites[site].callee]];
-    g_array_append_vals(always->calls, &(struct always_call){site, *first - 1}, 1);
+    array_push(always->calls, (struct always_call){site, *first - 1});
     *first = always->calls->len;
 }
 
@@ -30,9 +31,8 @@ static void inline_calls_to(struct always *always, uint32_t place)
 {
     struct cgscc *cgscc = always->cgscc;
     struct plan *plan = cgscc->plan;
-    for (uint32_t i = always->first[place] - 1; i != NONE;
-         i = ELEMENTS(always->calls, struct always_call)[i].next) {
-        uint32_t site = ELEMENTS(always->calls, struct always_call)[i].site;
+    for (uint32_t i = always->first[place] - 1; i != NONE; i = always->calls->at[i].next) {
+        uint32_t site = always->calls->at[i].site;
         if (always->gone[cgscc->module->places[plan_root(plan, site)]])
             continue;
         struct decision decision = cgscc_advise(cgscc, site);
@@ -40,7 +40,7 @@ static void inline_calls_to(struct always *always, uint32_t place)
             continue;
         cgscc_record(cgscc, decision);
         for (guint e = 0; e < cgscc->exposed->len; e++)
-            note_call(always, ELEMENTS(cgscc->exposed, uint32_t)[e]);
+            note_call(always, cgscc->exposed->at[e]);
     }
     /* One in a comdat stays until the end. */
     const struct plan_function *function = &plan->functions[ir_member(cgscc->module, place)->function];
@@ -52,7 +52,7 @@ static void inline_calls_to(struct always *always, uint32_t place)
 bool cgscc_inline_always(struct cgscc *cgscc)
 {
     const struct ir_module *module = cgscc->module;
-    g_autoptr(GArray) calls = ARRAY_OF(struct always_call);
+    g_autoptr(AlwaysCallArray) calls = array_new(AlwaysCallArray);
     g_autofree uint32_t *first = g_new0(uint32_t, module->members->len + 1);
     g_autofree bool *gone = g_new0(bool, module->members->len + 1);
     struct always always = {cgscc, calls, first, gone};

@@ -4,8 +4,8 @@
 
 void answers_clear(struct answers *answers)
 {
-    vector_clear(&answers->thresholds);
-    vector_clear(&answers->sought);
+    array_clear(&answers->thresholds);
+    array_clear(&answers->sought);
     *answers = NO_ANSWERS;
 }
 
@@ -16,8 +16,8 @@ uint32_t answer_threshold(struct answers *answers, const struct rules *rules, co
     while (index < answers->thresholds.len && answered_threshold(answers, index)->key != key)
         index++;
     if (index == answers->thresholds.len)
-        VECTOR_PUSH(&answers->thresholds, struct answered_threshold, key, *call, cgscc_threshold(rules, call),
-                    ANY_LEEWAY);
+        array_push(&answers->thresholds,
+                   (struct answered_threshold){key, *call, cgscc_threshold(rules, call), ANY_LEEWAY});
     return index;
 }
 
@@ -28,7 +28,7 @@ static bool threshold_holds(const struct answered_threshold *answered, const str
            (shown ? now.value == answered->given.value : leeway_allows(answered->leeway, now.value));
 }
 
-bool answers_hold(const struct answers *answers, const struct rules *rules, const GArray *changed_vetoes,
+bool answers_hold(const struct answers *answers, const struct rules *rules, const OrderArray *changed_vetoes,
                   bool shown)
 {
     bool hold = leeway_allows(answers->hot_count, signed_count(rules->hot_count)) &&
@@ -36,6 +36,6 @@ bool answers_hold(const struct answers *answers, const struct rules *rules, cons
     for (uint32_t i = 0; hold && i < answers->thresholds.len; i++)
         hold = threshold_holds(answered_threshold(answers, i), rules, shown);
     for (uint32_t i = 0; hold && changed_vetoes->len && i < answers->sought.len; i++)
-        hold = !orders_find(changed_vetoes, ELEMENTS(&answers->sought, uint64_t)[i]);
+        hold = !orders_find(changed_vetoes, answers->sought.at[i]);
     return hold;
 }

@@ -5,7 +5,6 @@
 #ifndef INLINER_CGSCC_ANSWERS_H
 #define INLINER_CGSCC_ANSWERS_H
 
-#include "callgraph/containers/vector.h"
 #include "inliner/cgscc/threshold.h"
 #include "inliner/leeway.h"
 
@@ -16,11 +15,12 @@ struct answered_threshold {
     struct threshold given;
     struct leeway leeway;
 };
+DEFINE_ARRAY(AnsweredThresholdArray, struct answered_threshold);
 
 struct answers {
     struct leeway hot_count, cold_count;
-    struct vector thresholds; /* of struct answered_threshold */
-    struct vector sought;     /* of uint64_t: the keys that were looked for among the vetoes */
+    AnsweredThresholdArray thresholds;
+    Uint64Array sought; /* the keys that were looked for among the vetoes */
 };
 
 #define NO_ANSWERS ((struct answers){.hot_count = ANY_LEEWAY, .cold_count = ANY_LEEWAY})
@@ -47,7 +47,7 @@ uint32_t answer_threshold(struct answers *answers, const struct rules *rules, co
 
 static inline struct answered_threshold *answered_threshold(const struct answers *answers, uint32_t index)
 {
-    return &ELEMENTS(&answers->thresholds, struct answered_threshold)[index];
+    return &answers->thresholds.at[index];
 }
 
 static inline bool answer_under(struct answers *answers, uint32_t threshold, int64_t cost)
@@ -56,11 +56,13 @@ static inline bool answer_under(struct answers *answers, uint32_t threshold, int
     return leeway_under(&answered->leeway, cost, answered->given.value);
 }
 
+typedef union OrderArray OrderArray;
+
 /*
  * `changed_vetoes` are from orders_changed(). With `shown`, the thresholds must be the very same, since
  * decisions have recorded them.
  */
-bool answers_hold(const struct answers *answers, const struct rules *rules, const GArray *changed_vetoes,
+bool answers_hold(const struct answers *answers, const struct rules *rules, const OrderArray *changed_vetoes,
                   bool shown);
 
 #endif

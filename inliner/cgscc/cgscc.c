@@ -13,30 +13,28 @@ struct cgscc *cgscc_new(struct ir_module *module)
     struct cgscc *cgscc = g_new(struct cgscc, 1);
     *cgscc = (struct cgscc){.module = module,
                             .plan = module->plan,
-                            .states = ARRAY_OF(struct member_state),
-                            .same_callee = ARRAY_OF(uint32_t),
-                            .tallies = g_array_new(FALSE, TRUE, sizeof(struct known_tally)),
-                            .exposed = ARRAY_OF(uint32_t),
-                            .outer_calls = ARRAY_OF(struct outer_call)};
+                            .states = array_new(MemberStateArray),
+                            .same_callee = array_new(Uint32Array),
+                            .tallies = array_new(KnownTallyArray),
+                            .exposed = array_new(Uint32Array),
+                            .outer_calls = array_new(OuterCallArray)};
     return cgscc;
 }
 
 void cgscc_free(struct cgscc *cgscc)
 {
-    GArray *arrays[] = {cgscc->states, cgscc->tallies, cgscc->same_callee, cgscc->exposed,
-                        cgscc->outer_calls};
+    void *arrays[] = {cgscc->states, cgscc->tallies, cgscc->same_callee, cgscc->exposed, cgscc->outer_calls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
-    vector_clear(&cgscc->calls);
-    vector_clear(&cgscc->histories);
+        array_unref(arrays[i]);
+    array_clear(&cgscc->calls);
+    array_clear(&cgscc->histories);
     g_free(cgscc);
 }
 
 static void start_states(struct cgscc *cgscc)
 {
-    const GArray *members = cgscc->module->members;
-    struct member_state *states =
-        ELEMENTS(g_array_set_size(cgscc->states, members->len), struct member_state);
+    const MemberArray *members = cgscc->module->members;
+    struct member_state *states = array_resize(cgscc->states, members->len)->at;
     uint32_t tallies = 0;
     for (guint i = 0; i < members->len; i++) {
         uint32_t function = ir_member(cgscc->module, i)->function;
@@ -49,7 +47,7 @@ static void start_states(struct cgscc *cgscc)
         tallies += plan_facts(cgscc->plan, function)->variant_count;
     }
     /* Those of an earlier run are known by their number. */
-    g_array_set_size(cgscc->tallies, MAX(cgscc->tallies->len, tallies));
+    array_resize_zeroed(cgscc->tallies, MAX(cgscc->tallies->len, tallies));
 }
 
 static void start_pass(struct cgscc *cgscc)
@@ -59,7 +57,7 @@ static void start_pass(struct cgscc *cgscc)
     cgscc->run++;
     cgscc->outer_calls_of = NONE;
     start_states(cgscc);
-    uint32_t *same_callee = ELEMENTS(g_array_set_size(cgscc->same_callee, module->edges.len), uint32_t);
+    uint32_t *same_callee = array_resize(cgscc->same_callee, module->edges.len)->at;
     for (guint i = 0; i < module->edges.len; i++) {
         const struct edge *edge = ir_edge(module, i);
         if (edge->site == NONE || !calls_member(cgscc, edge->site))
@@ -77,8 +75,8 @@ static void end_pass(struct cgscc *cgscc)
 
 static bool in_history(const struct cgscc *cgscc, uint32_t history, uint32_t callee)
 {
-    for (; history != NONE; history = ELEMENTS(&cgscc->histories, struct history)[history].earlier)
-        if (ELEMENTS(&cgscc->histories, struct history)[history].callee == callee)
+    for (; history != NONE; history = cgscc->histories.at[history].earlier)
+        if (cgscc->histories.at[history].callee == callee)
             return true;
     return false;
 }
@@ -89,15 +87,15 @@ static void queue_exposed(struct cgscc *cgscc, struct waiting_call call)
     const struct site *inlined = &plan->sites[call.site];
     uint32_t cycle = member_state(cgscc, inlined->callee)->component;
     bool other_cycle = cycle != member_state(cgscc, plan_root(plan, call.site))->component;
-    VECTOR_PUSH(&cgscc->histories, struct history, inlined->callee, call.history);
+    array_push(&cgscc->histories, (struct history){inlined->callee, call.history});
     for (guint i = cgscc->exposed->len; i-- > 0;) {
-        struct waiting_call exposed = {ELEMENTS(cgscc->exposed, uint32_t)[i], cgscc->histories.len - 1};
+        struct waiting_call exposed = {cgscc->exposed->at[i], cgscc->histories.len - 1};
         if (!calls_member(cgscc, exposed.site))
             continue;
         struct site *site = &plan->sites[exposed.site];
         if (other_cycle && member_state(cgscc, site->callee)->component == cycle)
             site->doublings = (uint8_t)MIN(inlined->doublings + 1, MOST_DOUBLINGS);
-        VECTOR_PUSH(&cgscc->calls, struct waiting_call, exposed.site, exposed.history);
+        array_push(&cgscc->calls, (struct waiting_call){exposed.site, exposed.history});
     }
 }
 
@@ -108,10 +106,10 @@ static void delete_if_unused(struct cgscc *cgscc, uint32_t function)
     if (plan->functions[function].uses || !linkage_discardable(plan->functions[function].linkage))
         return;
     member_state(cgscc, function)->deleted = true;
-    plan_list_sites(plan, plan->functions[function].instance, g_array_set_size(cgscc->exposed, 0));
+    plan_list_sites(plan, plan->functions[function].instance, array_resize(cgscc->exposed, 0));
     for (guint i = 0; i < cgscc->exposed->len; i++)
-        if (plan->sites[ELEMENTS(cgscc->exposed, uint32_t)[i]].callee != NONE)
-            plan->functions[plan->sites[ELEMENTS(cgscc->exposed, uint32_t)[i]].callee].uses--;
+        if (plan->sites[cgscc->exposed->at[i]].callee != NONE)
+            plan->functions[plan->sites[cgscc->exposed->at[i]].callee].uses--;
 }
 
 /* Gives whether it was inlined. */
@@ -142,14 +140,14 @@ static bool inline_in_component(struct cgscc *cgscc, const uint32_t *functions, 
     cgscc->histories.len = 0;
     for (uint32_t f = 0; f < count; f++) {
         member_state(cgscc, functions[f])->component = component;
-        plan_list_sites(plan, plan->functions[functions[f]].instance, g_array_set_size(cgscc->exposed, 0));
+        plan_list_sites(plan, plan->functions[functions[f]].instance, array_resize(cgscc->exposed, 0));
         for (guint i = 0; i < cgscc->exposed->len; i++)
-            if (calls_member(cgscc, ELEMENTS(cgscc->exposed, uint32_t)[i]))
-                VECTOR_PUSH(&cgscc->calls, struct waiting_call, ELEMENTS(cgscc->exposed, uint32_t)[i], NONE);
+            if (calls_member(cgscc, cgscc->exposed->at[i]))
+                array_push(&cgscc->calls, (struct waiting_call){cgscc->exposed->at[i], NONE});
     }
     bool internal = false;
     for (guint i = 0; i < cgscc->calls.len && !plan->overflowed; i++) {
-        struct waiting_call call = ELEMENTS(&cgscc->calls, struct waiting_call)[i];
+        struct waiting_call call = cgscc->calls.at[i];
         if (try_call(cgscc, call))
             internal |= member_state(cgscc, plan->sites[call.site].callee)->component == component;
     }
@@ -158,10 +156,10 @@ static bool inline_in_component(struct cgscc *cgscc, const uint32_t *functions, 
 }
 
 /* `order` has NONE after each SCC. */
-static uint32_t component_length(const GArray *order, guint first)
+static uint32_t component_length(const Uint32Array *order, guint first)
 {
     uint32_t count = 0;
-    while (ELEMENTS(order, uint32_t)[first + count] != NONE)
+    while (order->at[first + count] != NONE)
         count++;
     return count;
 }
@@ -193,21 +191,21 @@ static void mark_dead_ends(struct cgscc *cgscc, uint32_t function)
     struct plan *plan = cgscc->plan;
     if (!cgscc->has_noreturn || plan->functions[function].instance == NONE)
         return;
-    g_autoptr(GArray) open = ARRAY_OF(struct open_site);
+    g_autoptr(OpenSiteArray) open = array_new(OpenSiteArray);
     plan_open_sites(plan, plan->functions[function].instance, open);
     bool dead_end = false;
     for (guint i = open->len; i-- > 0;) {
-        struct site *site = &plan->sites[ELEMENTS(open, struct open_site)[i].site];
+        struct site *site = &plan->sites[open->at[i].site];
         dead_end |= never_returns(cgscc, site->callee);
         site->dead_end |= dead_end;
-        dead_end &= !site->invoke && !ELEMENTS(open, struct open_site)[i].starts_block;
+        dead_end &= !site->invoke && !open->at[i].starts_block;
     }
 }
 
 /* A link begins with code that is simplified, and its imports may show that a callee never returns. */
 static void find_noreturn(struct cgscc *cgscc)
 {
-    const GArray *members = cgscc->module->members;
+    const MemberArray *members = cgscc->module->members;
     cgscc->has_noreturn = false;
     for (guint i = 0; i < members->len; i++)
         cgscc->has_noreturn |= never_returns(cgscc, ir_member(cgscc->module, i)->function);
@@ -223,9 +221,9 @@ static void simplify(struct cgscc *cgscc, uint32_t function)
     if (state->simplified || state->deleted)
         return;
     state->simplified = true;
-    plan_list_instances(plan, plan->functions[function].instance, g_array_set_size(cgscc->exposed, 0));
+    plan_list_instances(plan, plan->functions[function].instance, array_resize(cgscc->exposed, 0));
     for (guint i = cgscc->exposed->len; i-- > 0;) {
-        const struct instance *instance = &plan->instances[ELEMENTS(cgscc->exposed, uint32_t)[i]];
+        const struct instance *instance = &plan->instances[cgscc->exposed->at[i]];
         uint32_t end = instance->first_site + instance->call_count;
         for (uint32_t site = instance->first_site; site < end; site++)
             if (simplifies_away(plan, instance, &plan->sites[site]))
@@ -243,23 +241,23 @@ static void mark_simplified(struct cgscc *cgscc, const uint32_t *functions, uint
 /* When inlining has split an SCC, the pass manager visits each of its parts. */
 static void visit_parts(struct cgscc *cgscc, const uint32_t *functions, uint32_t count)
 {
-    g_autoptr(GArray) parts = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) parts = array_new(Uint32Array);
     cgscc_split(cgscc, functions, count, parts);
     if (parts->len == count + 1 && component_length(parts, 0) == count)
         return;
     for (guint first = 0, length = 0; first < parts->len; first += length + 1) {
         length = component_length(parts, first);
-        inline_in_component(cgscc, &ELEMENTS(parts, uint32_t)[first], length);
-        mark_simplified(cgscc, &ELEMENTS(parts, uint32_t)[first], length);
+        inline_in_component(cgscc, &parts->at[first], length);
+        mark_simplified(cgscc, &parts->at[first], length);
     }
 }
 
 static void inline_bottom_up(struct cgscc *cgscc)
 {
-    g_autoptr(GArray) order = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) order = array_new(Uint32Array);
     cgscc_order(cgscc, order);
     for (guint first = 0, length = 0; first < order->len; first += length + 1) {
-        const uint32_t *functions = &ELEMENTS(order, uint32_t)[first];
+        const uint32_t *functions = &order->at[first];
         length = component_length(order, first);
         if (inline_in_component(cgscc, functions, length))
             visit_parts(cgscc, functions, length);

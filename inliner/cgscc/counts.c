@@ -5,10 +5,10 @@
  */
 #include "inliner/cgscc/parts.h"
 
-static void scale_counts(struct plan *plan, const GArray *sites, uint64_t part, uint64_t whole)
+static void scale_counts(struct plan *plan, const Uint32Array *sites, uint64_t part, uint64_t whole)
 {
     for (guint i = 0; i < sites->len && whole; i++) {
-        struct site *site = &plan->sites[ELEMENTS(sites, uint32_t)[i]];
+        struct site *site = &plan->sites[sites->at[i]];
         site->count = (uint32_t)((double)site->count * (double)part / (double)whole);
     }
 }
@@ -19,7 +19,7 @@ void cgscc_settle_counts(struct cgscc *cgscc, uint32_t function)
     uint64_t *counted = &member_state(cgscc, function)->counted_entries;
     if (*counted == state->entry_count)
         return;
-    plan_list_sites(cgscc->plan, state->instance, g_array_set_size(cgscc->exposed, 0));
+    plan_list_sites(cgscc->plan, state->instance, array_resize(cgscc->exposed, 0));
     scale_counts(cgscc->plan, cgscc->exposed, state->entry_count, *counted);
     *counted = state->entry_count;
 }
@@ -33,7 +33,7 @@ bool cgscc_inline(struct cgscc *cgscc, uint32_t index)
     if (plan->overflowed)
         return false;
     plan->instances[instance].inliner = BY_CGSCC;
-    plan_list_sites(plan, instance, g_array_set_size(cgscc->exposed, 0));
+    plan_list_sites(plan, instance, array_resize(cgscc->exposed, 0));
     struct plan_function *callee = &plan->functions[site.callee];
     uint64_t taken = MIN(site.counted ? site.count : 0, callee->entry_count);
     scale_counts(plan, cgscc->exposed, taken, member_state(cgscc, site.callee)->counted_entries);

@@ -7,10 +7,10 @@ struct ir_module *ir_module_new(struct plan *plan)
     uint32_t count = plan->graph->program->function_count;
     struct ir_module *module = g_new(struct ir_module, 1);
     *module = (struct ir_module){.plan = plan,
-                                 .members = ARRAY_OF(struct member),
+                                 .members = array_new(MemberArray),
                                  .places = g_new(uint32_t, count + 1),
                                  .copies = g_new(uint32_t, count + 1),
-                                 .listed = ARRAY_OF(uint32_t)};
+                                 .listed = array_new(Uint32Array)};
     memset(module->places, 0xff, count * sizeof *module->places);
     memset(module->copies, 0xff, count * sizeof *module->copies);
     return module;
@@ -18,10 +18,10 @@ struct ir_module *ir_module_new(struct plan *plan)
 
 void ir_module_free(struct ir_module *module)
 {
-    g_array_unref(module->members);
-    vector_clear(&module->edges);
-    vector_clear(&module->pending);
-    g_array_unref(module->listed);
+    array_unref(module->members);
+    array_clear(&module->edges);
+    array_clear(&module->pending);
+    array_unref(module->listed);
     g_free(module->places);
     g_free(module->copies);
     g_free(module);
@@ -39,7 +39,7 @@ static void remove_member(struct ir_module *module, uint32_t function)
 void ir_module_start(struct ir_module *module, uint32_t index, enum lto_step step)
 {
     while (module->members->len)
-        remove_member(module, ARRAY_POP(module->members, struct member).function);
+        remove_member(module, array_pop(module->members).function);
     plan_clear(module->plan);
     module->plan->module = index;
     module->plan->step = step;
@@ -53,7 +53,7 @@ bool ir_module_add(struct ir_module *module, uint32_t function, enum linkage lin
     if (definition != NONE && module->copies[definition] == NONE)
         module->copies[definition] = function;
     module->places[function] = module->members->len;
-    g_array_append_vals(module->members, &(struct member){.function = function}, 1);
+    array_push(module->members, (struct member){.function = function});
     if (plan_facts(module->plan, function)->variants)
         plan_add_root(module->plan, function);
     module->plan->functions[function].linkage = (uint8_t)linkage;
@@ -82,10 +82,10 @@ void ir_module_resolve_calls(struct ir_module *module)
 static void add_edge(struct ir_module *module, uint32_t target, uint32_t site)
 {
     target = member_for(module, target);
-    VECTOR_PUSH(&module->edges, struct edge, target, site);
+    array_push(&module->edges, (struct edge){target, site});
     if (target != NONE && module->places[target] != NONE && !module->plan->functions[target].uses++ &&
         linkage_discardable(module->plan->functions[target].linkage))
-        VECTOR_PUSH(&module->pending, uint32_t, target);
+        array_push(&module->pending, target);
 }
 
 static void add_refs(struct ir_module *module, uint32_t function)
@@ -102,9 +102,9 @@ static void list_edges(struct ir_module *module, uint32_t function)
     if (root == NONE) {
         add_refs(module, function);
     } else {
-        plan_list_sites(plan, root, g_array_set_size(module->listed, 0));
+        plan_list_sites(plan, root, array_resize(module->listed, 0));
         for (guint i = 0; i < module->listed->len; i++) {
-            uint32_t site = ELEMENTS(module->listed, uint32_t)[i];
+            uint32_t site = module->listed->at[i];
             add_edge(module, plan->sites[site].callee, site);
             /* The guard of a promoted call compares with its target's address. */
             FOR_EACH_PROMOTION (direct, plan, &plan->sites[site])
@@ -112,9 +112,9 @@ static void list_edges(struct ir_module *module, uint32_t function)
                     add_edge(module, plan->sites[direct].callee, NONE);
         }
         if (plan->functions[function].takes_addresses) {
-            plan_list_instances(plan, root, g_array_set_size(module->listed, 0));
+            plan_list_instances(plan, root, array_resize(module->listed, 0));
             for (guint i = 0; i < module->listed->len; i++)
-                add_refs(module, plan->instances[ELEMENTS(module->listed, uint32_t)[i]].function);
+                add_refs(module, plan->instances[module->listed->at[i]].function);
         }
     }
     ir_member(module, module->places[function])->edges = (struct span){first, module->edges.len - first};
@@ -138,10 +138,10 @@ void ir_module_prune(struct ir_module *module)
         uint32_t function = ir_member(module, i)->function;
         functions[function].uses = 0;
         if (!linkage_discardable(functions[function].linkage))
-            VECTOR_PUSH(&module->pending, uint32_t, function);
+            array_push(&module->pending, function);
     }
     while (module->pending.len)
-        list_edges(module, ARRAY_POP(&module->pending, uint32_t));
+        list_edges(module, array_pop(&module->pending));
     guint kept = 0;
     for (guint i = 0; i < module->members->len; i++) {
         struct member member = *ir_member(module, i);
@@ -152,5 +152,5 @@ void ir_module_prune(struct ir_module *module)
         module->places[member.function] = kept;
         *ir_member(module, kept++) = member;
     }
-    g_array_set_size(module->members, kept);
+    array_resize(module->members, kept);
 }

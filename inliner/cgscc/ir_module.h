@@ -4,7 +4,6 @@
 #ifndef INLINER_CGSCC_IR_MODULE_H
 #define INLINER_CGSCC_IR_MODULE_H
 
-#include "callgraph/containers/vector.h"
 #include "inliner/plan/plan.h"
 
 /* A use of a function or a variable. */
@@ -12,20 +11,22 @@ struct edge {
     uint32_t target; /* NONE for an indirect call */
     uint32_t site;   /* NONE if it only takes the address */
 };
+DEFINE_ARRAY(EdgeArray, struct edge);
 
 struct member {
     uint32_t function;
     struct span edges; /* its calls in order, and then its other uses */
 };
+DEFINE_ARRAY(MemberArray, struct member);
 
 struct ir_module {
-    struct plan *plan;   /* of PLAN_BUILD; it has the state of each member */
-    GArray *members;     /* of struct member, in the module's order */
-    struct vector edges; /* as of the last ir_module_prune() */
-    uint32_t *places;    /* for each function of the program: its index in `members`, or NONE */
+    struct plan *plan;    /* of PLAN_BUILD; it has the state of each member */
+    MemberArray *members; /* in the module's order */
+    EdgeArray edges;      /* as of the last ir_module_prune() */
+    uint32_t *places;     /* for each function of the program: its index in `members`, or NONE */
     uint32_t *copies; /* for each definition that the linker knows: a member that is a copy of it, or NONE */
-    struct vector pending; /* of uint32_t */
-    GArray *listed;
+    Uint32Array pending;
+    Uint32Array *listed;
 };
 
 struct ir_module *ir_module_new(struct plan *plan);
@@ -48,12 +49,12 @@ void ir_module_prune(struct ir_module *module);
 
 static inline struct member *ir_member(const struct ir_module *module, uint32_t place)
 {
-    return &ELEMENTS(module->members, struct member)[place];
+    return &module->members->at[place];
 }
 
 static inline const struct edge *ir_edge(const struct ir_module *module, uint32_t index)
 {
-    return &ELEMENTS(&module->edges, struct edge)[index];
+    return &module->edges.at[index];
 }
 
 static inline bool linkage_discardable(enum linkage linkage)

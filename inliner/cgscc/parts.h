@@ -14,6 +14,7 @@ struct member_state {
     bool simplified;          /* The passes between inlinings have run on it. */
     bool deleted;
 };
+DEFINE_ARRAY(MemberStateArray, struct member_state);
 
 /* A callee's tally, which holds until something more is inlined into it. */
 struct known_tally {
@@ -21,23 +22,27 @@ struct known_tally {
     uint32_t run, changes;
     bool simplified;
 };
+DEFINE_ARRAY(KnownTallyArray, struct known_tally);
 
 /* A call that waits to be tried. */
 struct waiting_call {
     uint32_t site;
     uint32_t history; /* the inlining that exposed it, or NONE */
 };
+DEFINE_ARRAY(WaitingCallArray, struct waiting_call);
 
 struct history {
     uint32_t callee;
     uint32_t earlier; /* the inlining that had exposed the call to it, or NONE */
 };
+DEFINE_ARRAY(HistoryArray, struct history);
 
 /* A call to the function that is being inlined into. Its cost rises with each inlining there. */
 struct outer_call {
     int64_t cost;
     uint32_t threshold; /* among the answers */
 };
+DEFINE_ARRAY(OuterCallArray, struct outer_call);
 
 struct cgscc {
     struct ir_module *module;
@@ -48,12 +53,13 @@ struct cgscc {
     uint32_t run, component_count;
     bool has_noreturn; /* The module has the body of a function that never returns. */
 
-    GArray *states;      /* of struct member_state, beside the module's members */
-    GArray *same_callee; /* of uint32_t, beside its edges */
-    GArray *tallies;     /* of struct known_tally */
-    struct vector calls, histories;
-    GArray *exposed;     /* of uint32_t: the open sites that the last inlining made */
-    GArray *outer_calls; /* to `outer_calls_of`, which may be NONE */
+    MemberStateArray *states; /* beside the module's members */
+    Uint32Array *same_callee; /* beside its edges */
+    KnownTallyArray *tallies;
+    WaitingCallArray calls;
+    HistoryArray histories;
+    Uint32Array *exposed;        /* the open sites that the last inlining made */
+    OuterCallArray *outer_calls; /* to `outer_calls_of`, which may be NONE */
     uint32_t outer_calls_of;
     bool outer_single_block; /* Any of them has the bonus for a callee without branches. */
     int64_t added_cost;      /* by the inlinings into it since they were listed */
@@ -61,7 +67,7 @@ struct cgscc {
 
 static inline struct member_state *member_state(const struct cgscc *cgscc, uint32_t function)
 {
-    return &ELEMENTS(cgscc->states, struct member_state)[cgscc->module->places[function]];
+    return &cgscc->states->at[cgscc->module->places[function]];
 }
 
 /* Whether a site is open, and calls a body of the module. */
@@ -81,8 +87,8 @@ bool cgscc_inline_always(struct cgscc *cgscc);
  * order.c: both append functions to `out`, callees first, with NONE after each SCC. The second takes the
  * functions of an SCC that inlining may have split.
  */
-void cgscc_order(struct cgscc *cgscc, GArray *out);
-void cgscc_split(struct cgscc *cgscc, const uint32_t *functions, uint32_t count, GArray *out);
+void cgscc_order(struct cgscc *cgscc, Uint32Array *out);
+void cgscc_split(struct cgscc *cgscc, const uint32_t *functions, uint32_t count, Uint32Array *out);
 
 /* advice.c */
 struct decision cgscc_advise(struct cgscc *cgscc, uint32_t site);

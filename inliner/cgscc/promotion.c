@@ -17,8 +17,7 @@ static unsigned worthwhile_targets(const struct value_profile *profile)
 
 static void promote_targets(struct plan *plan, uint32_t index)
 {
-    const struct value_profile profile =
-        ELEMENTS(plan->value_profiles, struct value_profile)[plan->sites[index].targets];
+    const struct value_profile profile = plan->value_profiles->at[plan->sites[index].targets];
     double all = plan->sites[index].count;
     for (unsigned i = 0; i < worthwhile_targets(&profile); i++) {
         double count = MIN(round(all * profile.shares[i]), plan->sites[index].count);
@@ -50,9 +49,9 @@ void cgscc_promote(struct cgscc *cgscc)
         const struct plan_function *function = &plan->functions[ir_member(cgscc->module, m)->function];
         if (function->instance == NONE || !function->profiled)
             continue;
-        plan_list_sites(plan, function->instance, g_array_set_size(cgscc->exposed, 0));
+        plan_list_sites(plan, function->instance, array_resize(cgscc->exposed, 0));
         for (guint i = 0; i < cgscc->exposed->len; i++) {
-            uint32_t index = ELEMENTS(cgscc->exposed, uint32_t)[i];
+            uint32_t index = cgscc->exposed->at[i];
             const struct site *site = &plan->sites[index];
             if (site->callee == NONE && site->targets != NONE && is_hot(cgscc, site->count))
                 promote_targets(plan, index);

@@ -23,14 +23,13 @@ static double gather_targets(struct loader *loader, uint32_t node, uint64_t loca
 {
     bool nested = !loader->plan->graph->profile->context_sensitive;
     double total = 0;
-    g_array_set_size(loader->call_targets, 0);
+    array_resize(loader->call_targets, 0);
     FOR_EACH_FLOW_OF (flow, loader, node) {
         if (flow->location != location)
             continue;
         total += nested && flow->child != NONE ? flow->weight : (double)flow->recorded;
         if (flow->recorded)
-            g_array_append_vals(loader->call_targets,
-                                &(struct call_target){flow->name, (double)flow->recorded}, 1);
+            array_push(loader->call_targets, (struct call_target){flow->name, (double)flow->recorded});
     }
     call_targets_merge(loader->call_targets);
     return total;
@@ -48,7 +47,7 @@ static void set_count(struct site *site, uint64_t count)
 static void annotate_indirect(struct loader *loader, uint32_t index, uint32_t node)
 {
     struct plan *plan = loader->plan;
-    GArray *targets = loader->call_targets;
+    CallTargetArray *targets = loader->call_targets;
     double total = gather_targets(loader, node, graph_location(plan->graph, &plan_call(plan, index)->place));
     /* A target that has been promoted keeps its place in the value profile, so that it is not promoted again.
      */
@@ -56,16 +55,16 @@ static void annotate_indirect(struct loader *loader, uint32_t index, uint32_t no
     FOR_EACH_PROMOTION (direct, plan, &plan->sites[index]) {
         places--;
         for (guint i = 0; i < targets->len; i++) {
-            const struct call_target *target = &ELEMENTS(targets, struct call_target)[i];
+            const struct call_target *target = &targets->at[i];
             if (target->name != plan->graph->functions[plan->sites[direct].callee].own_name)
                 continue;
             set_count(&plan->sites[direct], count_from_real(target->weight));
             total -= target->weight;
-            g_array_remove_index(targets, i);
+            array_remove(targets, i);
             break;
         }
     }
-    plan_set_targets(plan, index, g_array_set_size(targets, (guint)CLAMP(places, 0, targets->len)), total);
+    plan_set_targets(plan, index, array_resize(targets, (guint)CLAMP(places, 0, targets->len)), total);
 }
 
 /* The count of each call of a function, in the contexts that a node holds. NULL if they say nothing of it. */
@@ -77,8 +76,7 @@ static const uint64_t *call_counts_in(struct loader *loader, uint32_t node, cons
         graph->program->functions[home].call_count != function->call_count)
         return NULL;
     const struct function *counted = &graph->program->functions[home];
-    uint64_t *slots =
-        ELEMENTS(g_array_set_size(g_array_set_size(loader->counts, 0), graph_slot_count(counted)), uint64_t);
+    uint64_t *slots = array_resize_zeroed(array_resize(loader->counts, 0), graph_slot_count(counted))->at;
     FOR_EACH_MEMBER (member, tracker_pieces, loader, node) {
         struct span span = graph->context_counts[*member].calls;
         for (uint32_t i = span.first; i < span_end(span); i++)
@@ -189,8 +187,8 @@ static int by_name(const void *a, const void *b)
 /* LLVM keeps a set of them, so the order in which contexts were merged leaves no trace. */
 static void sort_requests(struct loader *loader)
 {
-    GArray *requests = loader->plan->import_requests;
-    struct import_request *all = ELEMENTS(requests, struct import_request);
+    ImportRequestArray *requests = loader->plan->import_requests;
+    struct import_request *all = requests->at;
     guint first = requests->len;
     while (first && all[first - 1].function == loader->function)
         first--;
@@ -201,7 +199,7 @@ static void sort_requests(struct loader *loader)
     for (guint i = count; i < requests->len; i++)
         if (all[i].name != all[count - 1].name)
             all[count++] = all[i];
-    g_array_set_size(requests, count);
+    array_resize(requests, count);
 }
 
 void loader_annotate(struct loader *loader)
@@ -217,13 +215,13 @@ void loader_annotate(struct loader *loader)
     function->entry_count =
         entry_block ? entry_block : count_add(tracker_samples(loader->tracker, loader->base).head, 1);
     for (guint i = 0; i < loader->instances->len; i++)
-        annotate_instance(loader, &plan->instances[ELEMENTS(loader->instances, uint32_t)[i]]);
+        annotate_instance(loader, &plan->instances[loader->instances->at[i]]);
 }
 
 static void request(struct loader *loader, uint32_t name)
 {
     struct import_request wanted = {loader->function, name};
-    g_array_append_val(loader->plan->import_requests, wanted);
+    array_push(loader->plan->import_requests, wanted);
 }
 
 static int by_target(const void *left, const void *right)
@@ -258,8 +256,8 @@ void loader_request_imports(struct loader *loader, uint32_t first)
     bool nested = !plan->graph->profile->context_sensitive,
          marks = rules_flag(&plan->rules, P_USE_PREINLINER);
     uint64_t threshold = nested && marks ? 0 : plan->rules.hot_count;
-    for (g_array_append_val(loader->pending, first); loader->pending->len;) {
-        uint32_t node = ARRAY_POP(loader->pending, uint32_t);
+    for (array_push(loader->pending, first); loader->pending->len;) {
+        uint32_t node = array_pop(loader->pending);
         struct samples samples = tracker_samples(loader->tracker, node);
         bool hot = nested ? samples.total > threshold
                           : (marks && samples.marked) || tracker_entry(loader->tracker, node) >= threshold;

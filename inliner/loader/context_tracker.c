@@ -27,14 +27,14 @@ struct context_tracker *tracker_new(const struct profile *profile)
                                         .nodes = g_new0(struct node, profile->context_count),
                                         .epoch = 1,
                                         .moved = g_hash_table_new(hash_node, same_node),
-                                        .pending = ARRAY_OF(struct merge),
-                                        .children = ARRAY_OF(uint32_t),
-                                        .locations = {ARRAY_OF(uint64_t), ARRAY_OF(uint64_t)},
+                                        .pending = array_new(MergeArray),
+                                        .children = array_new(Uint32Array),
+                                        .locations = {array_new(Uint64Array), array_new(Uint64Array)},
                                         .noted = g_new0(struct noted, profile->name_count + 1),
                                         .pooled.element_size = sizeof(struct pooled_node),
-                                        .runs = ARRAY_OF(struct span),
-                                        .pieces = ARRAY_OF(uint32_t),
-                                        .held = ARRAY_OF(struct span)};
+                                        .runs = array_new(SpanArray),
+                                        .pieces = array_new(Uint32Array),
+                                        .held = array_new(SpanArray)};
     return tracker;
 }
 
@@ -42,11 +42,11 @@ void tracker_free(struct context_tracker *tracker)
 {
     g_free(tracker->nodes);
     g_hash_table_unref(tracker->moved);
-    GArray *arrays[] = {tracker->pending, tracker->children, tracker->locations[0], tracker->locations[1],
-                        tracker->runs,    tracker->pieces,   tracker->held};
+    void *arrays[] = {tracker->pending, tracker->children, tracker->locations[0], tracker->locations[1],
+                      tracker->runs,    tracker->pieces,   tracker->held};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
-    vector_clear(&tracker->members);
+        array_unref(arrays[i]);
+    array_clear(&tracker->members);
     g_free(tracker->noted);
     pile_clear(&tracker->pooled);
     g_free(tracker);
@@ -56,8 +56,8 @@ void tracker_reset(struct context_tracker *tracker, const struct pools *pools)
 {
     tracker->pools = pools;
     tracker->pooled.count = 0;
-    g_array_set_size(tracker->runs, 0);
-    g_array_set_size(tracker->pieces, 0);
+    array_resize(tracker->runs, 0);
+    array_resize(tracker->pieces, 0);
     tracker->epoch++;
     g_hash_table_remove_all(tracker->moved);
 }
@@ -141,7 +141,7 @@ uint32_t tracker_child(struct context_tracker *tracker, uint32_t parent, uint64_
     return child;
 }
 
-void tracker_children(struct context_tracker *tracker, uint32_t parent, GArray *out)
+void tracker_children(struct context_tracker *tracker, uint32_t parent, Uint32Array *out)
 {
     if (is_pooled(tracker, parent)) {
         pooled_children(tracker, parent, NULL, out);
@@ -150,25 +150,26 @@ void tracker_children(struct context_tracker *tracker, uint32_t parent, GArray *
     struct span own = tracker->profile->contexts[parent].children;
     for (uint32_t child = own.first; child < span_end(own); child++)
         if (still_under(tracker, child, parent))
-            g_array_append_val(out, child);
+            array_push(out, child);
     for (uint32_t child = at(tracker, parent)->adopted; child != NONE; child = tracker->nodes[child].next)
-        g_array_append_val(out, child);
+        array_push(out, child);
 }
 
-void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint64_t location, GArray *out)
+void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint64_t location,
+                         Uint32Array *out)
 {
     if (is_pooled(tracker, parent)) {
         pooled_children(tracker, parent, &location, out);
         return;
     }
-    g_array_set_size(tracker->children, 0);
+    array_resize(tracker->children, 0);
     tracker_children(tracker, parent, tracker->children);
     for (guint i = 0; i < tracker->children->len; i++) {
-        uint32_t child = ELEMENTS(tracker->children, uint32_t)[i];
+        uint32_t child = tracker->children->at[i];
         if (tracker->profile->contexts[child].location != location || !at(tracker, child)->present)
             continue;
         at(tracker, child)->all_synthetic |= at(tracker, parent)->all_synthetic;
-        g_array_append_val(out, child);
+        array_push(out, child);
     }
 }
 
@@ -234,7 +235,7 @@ static void place(struct context_tracker *tracker, uint32_t source, uint32_t par
     if (merge.destination == NONE)
         move_under(tracker, source, parent, location, name);
     else if (merge.destination != source)
-        g_array_append_val(tracker->pending, merge);
+        array_push(tracker->pending, merge);
 }
 
 static void promote(struct context_tracker *tracker, uint32_t source, uint32_t name)
@@ -243,19 +244,19 @@ static void promote(struct context_tracker *tracker, uint32_t source, uint32_t n
     bool merges = tracker->pending->len;
     /* Level by level, so that a node has merged before anything deeper merges into it. */
     for (guint i = 0; i < tracker->pending->len; i++) {
-        struct merge merge = ELEMENTS(tracker->pending, struct merge)[i];
+        struct merge merge = tracker->pending->at[i];
         if (!add_samples(tracker, merge) && !tracker->profile->context_sensitive)
             continue;
-        g_array_set_size(tracker->children, 0);
+        array_resize(tracker->children, 0);
         tracker_children(tracker, merge.source, tracker->children);
         for (guint c = 0; c < tracker->children->len; c++) {
-            uint32_t child = ELEMENTS(tracker->children, uint32_t)[c];
+            uint32_t child = tracker->children->at[c];
             if (!at(tracker, child)->merged)
                 place(tracker, child, merge.destination, tracker->nodes[child].location,
                       tracker->nodes[child].name);
         }
     }
-    g_array_set_size(tracker->pending, 0);
+    array_resize(tracker->pending, 0);
     if (merges)
         cut_off(tracker, source);
 }
@@ -294,25 +295,24 @@ void tracker_merge_inlinee(struct context_tracker *tracker, uint32_t index, uint
 
 const uint32_t *tracker_members(struct context_tracker *tracker, uint32_t node)
 {
-    struct vector *members = &tracker->members;
+    Uint32Array *members = &tracker->members;
     struct span runs = is_pooled(tracker, node) ? pooled_at(tracker, node)->runs : (struct span){0, 0};
     members->len = 0;
     for (uint32_t member = node; !runs.count && member != NONE; member = at(tracker, member)->next_member)
-        VECTOR_PUSH(members, uint32_t, member);
+        array_push(members, member);
     for (uint32_t i = runs.first; i < span_end(runs); i++) {
-        struct span run = ELEMENTS(tracker->runs, struct span)[i];
+        struct span run = tracker->runs->at[i];
         for (uint32_t place = run.first; place < span_end(run); place++)
-            VECTOR_PUSH(members, uint32_t, tracker->pools->contexts[place]);
+            array_push(members, tracker->pools->contexts[place]);
     }
-    VECTOR_PUSH(members, uint32_t, NONE);
-    return ELEMENTS(members, uint32_t);
+    array_push(members, NONE);
+    return members->at;
 }
 
 const uint32_t *tracker_pieces(struct context_tracker *tracker, uint32_t node)
 {
-    return is_pooled(tracker, node)
-               ? &ELEMENTS(tracker->pieces, uint32_t)[pooled_at(tracker, node)->pieces.first]
-               : tracker_members(tracker, node);
+    return is_pooled(tracker, node) ? &tracker->pieces->at[pooled_at(tracker, node)->pieces.first]
+                                    : tracker_members(tracker, node);
 }
 
 void tracker_mark_inlined(struct context_tracker *tracker, uint32_t index)
@@ -347,12 +347,12 @@ static struct record first_record(struct context_tracker *tracker, uint32_t inde
 }
 
 /* Works out a merged inlinee's entry count, or else pushes the inlinees whose counts it needs first. */
-static void settle_entry(struct context_tracker *tracker, uint32_t index, GArray *stack)
+static void settle_entry(struct context_tracker *tracker, uint32_t index, Uint32Array *stack)
 {
     struct node *node = &tracker->nodes[index];
-    g_array_set_size(tracker->children, 0);
+    array_resize(tracker->children, 0);
     tracker_children(tracker, index, tracker->children);
-    const uint32_t *children = ELEMENTS(tracker->children, uint32_t);
+    const uint32_t *children = tracker->children->at;
     struct record first = first_record(tracker, index);
     uint64_t lowest = first.location, sum = 0;
     for (guint i = 0; i < tracker->children->len; i++)
@@ -365,7 +365,7 @@ static void settle_entry(struct context_tracker *tracker, uint32_t index, GArray
         inlinees++;
         sum = count_add(sum, child->entry);
         if (child->dirty)
-            g_array_append_val(stack, children[i]);
+            array_push(stack, children[i]);
     }
     if (stack->len > depth)
         return;
@@ -385,18 +385,18 @@ uint64_t tracker_entry(struct context_tracker *tracker, uint32_t index)
         node->dirty = false;
         return node->entry = entry ? entry : node->total > 0;
     }
-    g_autoptr(GArray) stack = ARRAY_OF(uint32_t);
-    g_array_append_val(stack, index);
+    g_autoptr(Uint32Array) stack = array_new(Uint32Array);
+    array_push(stack, index);
     while (stack->len)
-        settle_entry(tracker, ELEMENTS(stack, uint32_t)[stack->len - 1], stack);
+        settle_entry(tracker, stack->at[stack->len - 1], stack);
     return node->entry;
 }
 
 /* The sorted union of `known` and a context's locations. */
-static void unite(GArray *out, const GArray *known, const struct record *records, uint32_t count)
+static void unite(Uint64Array *out, const Uint64Array *known, const struct record *records, uint32_t count)
 {
-    const uint64_t *old = ELEMENTS(known, uint64_t);
-    uint64_t *all = ELEMENTS(g_array_set_size(out, known->len + count), uint64_t);
+    const uint64_t *old = known->at;
+    uint64_t *all = array_resize(out, known->len + count)->at;
     guint i = 0, j = 0, length = 0;
     while (i < known->len || j < count) {
         bool from_old = j == count || (i < known->len && old[i] <= records[j].location);
@@ -404,7 +404,7 @@ static void unite(GArray *out, const GArray *known, const struct record *records
         j += j < count && records[j].location == all[length];
         length++;
     }
-    g_array_set_size(out, length);
+    array_resize(out, length);
 }
 
 uint32_t tracker_record_count(struct context_tracker *tracker, uint32_t index)
@@ -413,7 +413,7 @@ uint32_t tracker_record_count(struct context_tracker *tracker, uint32_t index)
     if (node->records != NONE)
         return node->records;
     unsigned turn = 0;
-    g_array_set_size(tracker->locations[0], 0);
+    array_resize(tracker->locations[0], 0);
     for (const uint32_t *member = tracker_pieces(tracker, index); *member != NONE; member++, turn ^= 1) {
         struct piece piece = piece_of(tracker->profile, tracker->pools, *member);
         unite(tracker->locations[turn ^ 1], tracker->locations[turn], piece.records, piece.record_count);

@@ -33,8 +33,9 @@ uint32_t tracker_base(struct context_tracker *tracker, uint32_t name);
 uint32_t tracker_child(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name);
 
 /* Appends, as uint32_t, every child, or only those with samples at one location. */
-void tracker_children(struct context_tracker *tracker, uint32_t parent, GArray *out);
-void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint64_t location, GArray *out);
+void tracker_children(struct context_tracker *tracker, uint32_t parent, Uint32Array *out);
+void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint64_t location,
+                         Uint32Array *out);
 
 struct samples tracker_samples(struct context_tracker *tracker, uint32_t node);
 /* LLVM's estimate of how often it was entered. */

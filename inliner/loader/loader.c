@@ -45,7 +45,7 @@ static uint32_t callee_context(struct loader *loader, uint32_t site)
 static uint32_t find_targets(struct loader *loader, uint32_t site)
 {
     uint32_t caller = caller_context(loader, site);
-    g_array_set_size(loader->targets, 0);
+    array_resize(loader->targets, 0);
     if (caller != NONE)
         tracker_children_at(loader->tracker, caller, location_of(loader, site), loader->targets);
     return caller;
@@ -60,7 +60,7 @@ static uint32_t hottest_target(struct loader *loader, uint32_t site)
     struct samples most = {0};
     find_targets(loader, site);
     for (guint i = 0; i < loader->targets->len; i++) {
-        uint32_t node = ELEMENTS(loader->targets, uint32_t)[i];
+        uint32_t node = loader->targets->at[i];
         struct samples samples = tracker_samples(loader->tracker, node);
         bool earlier =
             best != NONE && profile_child_order(profile, location, samples.name, location, most.name) < 0;
@@ -100,8 +100,8 @@ uint64_t loader_targets(struct loader *loader, uint32_t site)
     uint64_t sum =
         nested ? tracker_target_count(loader->tracker, caller, location_of(loader, site), NONE) : 0;
     for (guint i = 0; i < loader->targets->len; i++)
-        sum = count_add(sum, tracker_entry(loader->tracker, ELEMENTS(loader->targets, uint32_t)[i]));
-    g_array_sort_with_data(loader->targets, target_order, loader);
+        sum = count_add(sum, tracker_entry(loader->tracker, loader->targets->at[i]));
+    array_sort_with_data(loader->targets, target_order, loader);
     return sum;
 }
 
@@ -190,7 +190,7 @@ static void adopt_instances(struct loader *loader)
 {
     for (; loader->first_new < loader->plan->instance_count; loader->first_new++) {
         find_context(loader, loader->first_new);
-        g_array_append_val(loader->instances, loader->first_new);
+        array_push(loader->instances, loader->first_new);
     }
 }
 
@@ -237,7 +237,7 @@ static void merge_refused(struct loader *loader)
 {
     const struct plan *plan = loader->plan;
     for (guint i = 0; i < loader->refused->len; i++) {
-        struct candidate candidate = ELEMENTS(loader->refused, struct candidate)[i];
+        struct candidate candidate = loader->refused->at[i];
         const struct site *site = &plan->sites[candidate.site];
         uint32_t name = site->variant && plan->functions[site->callee].instance != NONE
                             ? plan->graph->functions[site->callee].own_name
@@ -269,11 +269,11 @@ static bool start_function(struct loader *loader, uint32_t function)
         !plan_can_change(plan, function))
         return false;
     loader->first_new = plan->instance_count;
-    g_array_set_size(loader->refused, 0);
+    array_resize(loader->refused, 0);
     plan->instances[loader_root(loader)].context = loader->base;
-    plan_list_instances(plan, loader_root(loader), g_array_set_size(loader->instances, 0));
+    plan_list_instances(plan, loader_root(loader), array_resize(loader->instances, 0));
     for (guint i = 1; i < loader->instances->len; i++)
-        find_context(loader, ELEMENTS(loader->instances, uint32_t)[i]);
+        find_context(loader, loader->instances->at[i]);
     return true;
 }
 
@@ -285,7 +285,7 @@ static void finish_function(struct loader *loader)
         merge_refused(loader);
     /* Code that the IR had inlined already keeps its contexts too. */
     for (guint i = 0; i < loader->instances->len; i++) {
-        const struct instance *instance = &plan->instances[ELEMENTS(loader->instances, uint32_t)[i]];
+        const struct instance *instance = &plan->instances[loader->instances->at[i]];
         uint32_t function = instance->function, outer = instance->context;
         for (uint32_t scope = 0; scope < plan_facts(plan, function)->scope_count; scope++) {
             uint32_t node = loader_scope_context(loader, outer, function, scope);
@@ -313,12 +313,12 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
                 void *data)
 {
     const struct graph *graph = plan->graph;
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) refused = ARRAY_OF(struct candidate);
-    g_autoptr(GArray) targets = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) counts = g_array_new(FALSE, TRUE, sizeof(uint64_t));
-    g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) call_targets = ARRAY_OF(struct call_target);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
+    g_autoptr(CandidateArray) refused = array_new(CandidateArray);
+    g_autoptr(Uint32Array) targets = array_new(Uint32Array);
+    g_autoptr(Uint64Array) counts = array_new(Uint64Array);
+    g_autoptr(Uint32Array) pending = array_new(Uint32Array);
+    g_autoptr(CallTargetArray) call_targets = array_new(CallTargetArray);
     g_autoptr(GPtrArray) flows = g_ptr_array_new();
     if (!plan->loader_memory) {
         plan->loader_memory = tracker_new(graph->profile);
@@ -336,12 +336,12 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
                             .flows = flows};
     bool pooled = rules_flag(&plan->rules, P_TOP_DOWN) && !rules_flag(&plan->rules, P_USE_PREINLINER);
     for (uint32_t m = 0; m < (plan->order ? 1 : graph->program->module_count); m++) {
-        const GArray *order = plan->order ? plan->order : graph->orders[m];
+        const Uint32Array *order = plan->order ? plan->order : graph->orders[m];
         struct span all = graph->program->modules[m].functions;
         tracker_reset(loader.tracker, pooled ? graph->pools : NULL);
         if (plan->order || rules_flag(&plan->rules, P_TOP_DOWN))
             for (guint i = 0; i < order->len; i++)
-                run_function(&loader, ELEMENTS(order, uint32_t)[i], inline_function, data);
+                run_function(&loader, order->at[i], inline_function, data);
         else
             for (uint32_t f = all.first; f < span_end(all) && graph_simulates(graph, m); f++)
                 run_function(&loader, f, inline_function, data);

@@ -7,6 +7,12 @@
 #include "inliner/loader/context_tracker.h"
 #include "inliner/plan/plan.h"
 
+struct candidate {
+    uint32_t site, node;
+    uint64_t count;
+};
+DEFINE_ARRAY(CandidateArray, struct candidate);
+
 struct loader {
     struct plan *plan;
     struct context_tracker *tracker;
@@ -14,17 +20,14 @@ struct loader {
     uint32_t function, base; /* the one being worked on, and its profile */
     int64_t limit;           /* on its size; NO_FIGURE if there is none */
 
-    uint32_t first_new; /* the first instance whose context is yet to be found */
-    GArray *instances;  /* of uint32_t: the function's, each after the one that holds it */
-    GArray *refused;    /* of struct candidate, to be merged in a nested profile */
-    GArray *targets;    /* what loader_targets() found */
-    GArray *counts, *pending, *call_targets; /* scratch memory of annotate.c */
-    GPtrArray *flows;                        /* likewise */
-};
-
-struct candidate {
-    uint32_t site, node;
-    uint64_t count;
+    uint32_t first_new;      /* the first instance whose context is yet to be found */
+    Uint32Array *instances;  /* the function's, each after the one that holds it */
+    CandidateArray *refused; /* to be merged in a nested profile */
+    Uint32Array *targets;    /* what loader_targets() found */
+    Uint64Array *counts;
+    Uint32Array *pending;
+    CallTargetArray *call_targets; /* scratch memory of annotate.c */
+    GPtrArray *flows;              /* likewise */
 };
 
 static inline uint32_t loader_root(const struct loader *loader)

@@ -14,15 +14,14 @@ static uint32_t add_node(struct context_tracker *tracker, uint32_t name, uint32_
     if (!pooled.runs.count)
         return NONE;
     for (uint32_t i = first_run; i < tracker->runs->len; i++)
-        pools_list_pieces(tracker->pools, name, ELEMENTS(tracker->runs, struct span)[i], tracker->pieces);
+        pools_list_pieces(tracker->pools, name, tracker->runs->at[i], tracker->pieces);
     pooled.pieces.count = tracker->pieces->len - pooled.pieces.first;
     for (uint32_t i = pooled.pieces.first; i < span_end(pooled.pieces); i++) {
-        struct piece piece =
-            piece_of(tracker->profile, tracker->pools, ELEMENTS(tracker->pieces, uint32_t)[i]);
+        struct piece piece = piece_of(tracker->profile, tracker->pools, tracker->pieces->at[i]);
         pooled.node.total = count_add(pooled.node.total, piece.total);
         pooled.node.head = count_add(pooled.node.head, piece.head);
     }
-    g_array_append_vals(tracker->pieces, &(uint32_t){NONE}, 1);
+    array_push(tracker->pieces, NONE);
     *(struct pooled_node *)pile_add(&tracker->pooled) = pooled;
     return tracker->profile->context_count + tracker->pooled.count - 1;
 }
@@ -33,7 +32,7 @@ static uint32_t next_noted(const struct context_tracker *tracker, uint32_t node)
 }
 
 /* Appends the runs of the contexts that are inlined, or that a merge has lost. They may overlap. */
-static void list_held_back(struct context_tracker *tracker, uint32_t name, GArray *out)
+static void list_held_back(struct context_tracker *tracker, uint32_t name, SpanArray *out)
 {
     struct node *nodes = tracker->nodes;
     uint32_t first = tracker->noted[name].epoch == tracker->epoch ? tracker->noted[name].first : NONE;
@@ -44,9 +43,9 @@ static void list_held_back(struct context_tracker *tracker, uint32_t name, GArra
     for (uint32_t node = first; node != NONE; node = next_noted(tracker, node)) {
         if (is_pooled(tracker, node)) {
             struct span runs = pooled_at(tracker, node)->runs;
-            g_array_append_vals(out, &ELEMENTS(tracker->runs, struct span)[runs.first], runs.count);
+            array_append(out, &tracker->runs->at[runs.first], runs.count);
         } else if (!nodes[node].joins_base) {
-            g_array_append_vals(out, &(struct span){tracker->pools->places[node], 1}, 1);
+            array_push(out, (struct span){tracker->pools->places[node], 1});
         }
     }
 }
@@ -59,15 +58,15 @@ static int by_start(const void *a, const void *b)
 uint32_t pooled_base(struct context_tracker *tracker, uint32_t name)
 {
     struct span places = tracker->profile->names[name].contexts;
-    GArray *held = g_array_set_size(tracker->held, 0);
+    SpanArray *held = array_resize(tracker->held, 0);
     list_held_back(tracker, name, held);
-    g_array_sort(held, by_start);
-    g_array_append_vals(held, &(struct span){span_end(places), 0}, 1);
+    array_sort(held, by_start);
+    array_push(held, (struct span){span_end(places), 0});
     uint32_t first_run = tracker->runs->len, place = places.first;
     for (guint i = 0; i < held->len; i++) {
-        struct span gap = ELEMENTS(held, struct span)[i];
+        struct span gap = held->at[i];
         if (gap.first > place)
-            g_array_append_vals(tracker->runs, &(struct span){place, gap.first - place}, 1);
+            array_push(tracker->runs, (struct span){place, gap.first - place});
         place = MAX(place, span_end(gap));
     }
     return add_node(tracker, name, first_run);
@@ -91,7 +90,8 @@ uint32_t pooled_child(struct context_tracker *tracker, uint32_t parent, uint64_t
     return found ? child_at(tracker, parent, call) : NONE;
 }
 
-void pooled_children(struct context_tracker *tracker, uint32_t parent, const uint64_t *location, GArray *out)
+void pooled_children(struct context_tracker *tracker, uint32_t parent, const uint64_t *location,
+                     Uint32Array *out)
 {
     const struct pools *pools = tracker->pools;
     uint32_t caller = pooled_at(tracker, parent)->node.name;
@@ -100,6 +100,6 @@ void pooled_children(struct context_tracker *tracker, uint32_t parent, const uin
          i++) {
         uint32_t child = child_at(tracker, parent, &pools->calls[i]);
         if (child != NONE)
-            g_array_append_val(out, child);
+            array_push(out, child);
     }
 }

@@ -1,8 +1,8 @@
 #include "inliner/loader/preinliner.h"
 
+#include "callgraph/containers/heap.h"
 #include "callgraph/elf/inline_tree.h"
 #include "callgraph/graph/top_down.h"
-#include "callgraph/support/heap.h"
 #include "inliner/loader/context_tracker.h"
 
 /* Hotness is measured against the count at this cutoff, as the greatest count is not steady. */
@@ -14,13 +14,17 @@ struct entry {
     struct mark mark;
     uint32_t node;
 };
+DEFINE_ARRAY(EntryArray, struct entry);
 
 struct marker {
     const struct graph *graph;
     const struct rules *rules;
     const struct preinliner_options *options;
     struct context_tracker *tracker;
-    GArray *marks, *queue, *children, *frames;
+    MarkArray *marks;
+    EntryArray *queue;
+    Uint32Array *children;
+    SizeFrameArray *frames;
 };
 
 /* Contexts with no code go first, then larger counts, smaller sizes and larger GUIDs. */
@@ -42,15 +46,14 @@ static bool was_inlined(const struct marker *marker, uint32_t node)
 
 static bool bytes_in_binary(struct marker *marker, const struct mark *mark, uint64_t *bytes)
 {
-    g_array_set_size(marker->frames, 0);
-    for (;; mark = &ELEMENTS(marker->marks, struct mark)[mark->parent]) {
+    array_resize(marker->frames, 0);
+    for (;; mark = &marker->marks->at[mark->parent]) {
         struct size_frame frame = {marker->graph->profile->names[mark->name].guid, mark->location};
-        g_array_append_val(marker->frames, frame);
+        array_push(marker->frames, frame);
         if (mark->parent == NONE || marker->frames->len > INLINE_TREE_DEPTH_LIMIT)
             break;
     }
-    return context_sizes_find(marker->options->sizes, ELEMENTS(marker->frames, struct size_frame),
-                              marker->frames->len, bytes);
+    return context_sizes_find(marker->options->sizes, marker->frames->at, marker->frames->len, bytes);
 }
 
 static int64_t size_of(struct marker *marker, const struct entry *entry)
@@ -82,11 +85,11 @@ static int child_order(const void *left, const void *right, void *data)
 static void queue_children(struct marker *marker, uint32_t parent)
 {
     const struct profile *profile = marker->graph->profile;
-    g_array_set_size(marker->children, 0);
+    array_resize(marker->children, 0);
     tracker_children(marker->tracker, parent, marker->children);
-    g_array_sort_with_data(marker->children, child_order, (void *)profile);
+    array_sort_with_data(marker->children, child_order, (void *)profile);
     for (guint i = 0; i < marker->children->len; i++) {
-        uint32_t node = ELEMENTS(marker->children, uint32_t)[i];
+        uint32_t node = marker->children->at[i];
         const struct context *context = &profile->contexts[node];
         if (!tracker_samples(marker->tracker, node).present)
             continue;
@@ -95,7 +98,7 @@ static void queue_children(struct marker *marker, uint32_t parent)
         struct entry entry = {
             {marker->marks->len - 1, context->name, context->location, .count = MAX(entries, calls)}, node};
         entry.mark.size = size_of(marker, &entry);
-        heap_push(marker->queue, &entry, sizeof entry, lower, profile->names);
+        heap_push(marker->queue, &entry, lower, profile->names);
     }
 }
 
@@ -131,17 +134,17 @@ static void mark_function(struct marker *marker, uint32_t name)
     int64_t limit =
         (int64_t)MIN((double)total * marker->rules->values[P_GROWTH_LIMIT], marker->options->limit_max);
     limit = MAX(limit, marker->options->limit_min);
-    g_array_append_val(marker->marks, entry.mark);
+    array_push(marker->marks, entry.mark);
     queue_children(marker, entry.node);
-    g_autoptr(GArray) refused = ARRAY_OF(struct entry);
+    g_autoptr(EntryArray) refused = array_new(EntryArray);
     while (marker->queue->len) {
-        heap_pop(marker->queue, &entry, sizeof entry, lower, profile->names);
+        heap_pop(marker->queue, &entry, lower, profile->names);
         entry.mark.total = total;
         entry.mark.limit = limit;
         judge(marker, &entry);
-        g_array_append_val(marker->marks, entry.mark);
+        array_push(marker->marks, entry.mark);
         if (entry.mark.reason != REASON_MARKED) {
-            g_array_append_val(refused, entry);
+            array_push(refused, entry);
             continue;
         }
         total += entry.mark.size;
@@ -149,22 +152,21 @@ static void mark_function(struct marker *marker, uint32_t name)
         queue_children(marker, entry.node);
     }
     for (guint i = 0; i < refused->len && !profile->context_sensitive; i++)
-        tracker_merge_inlinee(marker->tracker, ELEMENTS(refused, struct entry)[i].node,
-                              ELEMENTS(refused, struct entry)[i].mark.name);
+        tracker_merge_inlinee(marker->tracker, refused->at[i].node, refused->at[i].mark.name);
 }
 
-GArray *preinliner_run(const struct graph *graph, const struct rules *rules,
-                       const struct preinliner_options *options)
+MarkArray *preinliner_run(const struct graph *graph, const struct rules *rules,
+                          const struct preinliner_options *options)
 {
-    g_autoptr(GArray) order =
+    g_autoptr(Uint32Array) order =
         profile_order(graph->profile, NULL, NULL, rules->cold_count ? count_add(rules->cold_count, 1) : 0);
-    g_autoptr(GArray) queue = ARRAY_OF(struct entry);
-    g_autoptr(GArray) children = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) frames = ARRAY_OF(struct size_frame);
-    struct marker marker = {graph, rules,    options, tracker_new(graph->profile), ARRAY_OF(struct mark),
+    g_autoptr(EntryArray) queue = array_new(EntryArray);
+    g_autoptr(Uint32Array) children = array_new(Uint32Array);
+    g_autoptr(SizeFrameArray) frames = array_new(SizeFrameArray);
+    struct marker marker = {graph, rules,    options, tracker_new(graph->profile), array_new(MarkArray),
                             queue, children, frames};
     for (guint i = 0; i < order->len; i++)
-        mark_function(&marker, ELEMENTS(order, uint32_t)[i]);
+        mark_function(&marker, order->at[i]);
     tracker_free(marker.tracker);
     return marker.marks;
 }

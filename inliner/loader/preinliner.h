@@ -17,6 +17,7 @@ struct mark {
     int64_t total, limit; /* of the function, at that moment */
     enum reason reason;   /* REASON_MARKED, or why not */
 };
+DEFINE_ARRAY(MarkArray, struct mark);
 
 struct preinliner_options {
     double hot_threshold, cold_threshold, inlined_multiplier;
@@ -27,8 +28,8 @@ struct preinliner_options {
 };
 
 /* Of struct mark. */
-GArray *preinliner_run(const struct graph *graph, const struct rules *rules,
-                       const struct preinliner_options *options);
+MarkArray *preinliner_run(const struct graph *graph, const struct rules *rules,
+                          const struct preinliner_options *options);
 
 /* The options that the values of the policy's own parameters give. */
 struct preinliner_options preinliner_options_of(const double *param, const struct context_sizes *sizes);

@@ -3,7 +3,6 @@
 #define INLINER_LOADER_TRACKER_PARTS_H
 
 #include "callgraph/containers/pile.h"
-#include "callgraph/containers/vector.h"
 #include "callgraph/graph/pools.h"
 
 struct node {
@@ -33,17 +32,23 @@ struct noted {
     uint32_t epoch, first;
 };
 
+DEFINE_ARRAY(MergeArray, struct merge);
+
 struct context_tracker {
     const struct profile *profile;
     const struct pools *pools; /* may be NULL */
     struct node *nodes;
     uint32_t epoch;
     GHashTable *moved; /* the nodes that moved, by parent, location and name */
-    GArray *pending, *children, *locations[2];
-    struct vector members; /* of uint32_t */
-    struct noted *noted;   /* for each name */
-    struct pile pooled;    /* of struct pooled_node */
-    GArray *runs, *pieces, *held;
+    MergeArray *pending;
+    Uint32Array *children;
+    Uint64Array *locations[2];
+    Uint32Array members;
+    struct noted *noted; /* for each name */
+    struct pile pooled;  /* of struct pooled_node */
+    SpanArray *runs;
+    Uint32Array *pieces;
+    SpanArray *held;
 };
 
 static inline bool is_pooled(const struct context_tracker *tracker, uint32_t node)
@@ -66,6 +71,7 @@ static inline void note_node(struct context_tracker *tracker, uint32_t index, st
 /* pooled_nodes.c: as the tracker's functions of like names. `location` may be NULL for all of them. */
 uint32_t pooled_base(struct context_tracker *tracker, uint32_t name);
 uint32_t pooled_child(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name);
-void pooled_children(struct context_tracker *tracker, uint32_t parent, const uint64_t *location, GArray *out);
+void pooled_children(struct context_tracker *tracker, uint32_t parent, const uint64_t *location,
+                     Uint32Array *out);
 
 #endif

@@ -46,7 +46,7 @@ static bool is_dead(const struct pipeline_work *work, uint32_t function)
 }
 
 static void list_inputs(const struct pipeline_work *work, const void *data G_GNUC_UNUSED, uint32_t module,
-                        GArray *inputs)
+                        InputArray *inputs)
 {
     const struct graph *graph = work->plan->graph;
     const struct function *functions = graph->program->functions;
@@ -60,14 +60,14 @@ static void list_inputs(const struct pipeline_work *work, const void *data G_GNU
         struct input input = input_of(graph->functions[f].body, functions[f].linkage);
         if (functions[f].variants && work->options.profile)
             take_plan(work, f, &input);
-        g_array_append_val(inputs, input);
+        array_push(inputs, input);
     }
     /* A body stays for as long as any name for it. */
     for (uint32_t f = entries.first; f < span_end(entries); f++) {
         struct input input = input_of(graph->functions[f].body, LINKAGE_EXTERNAL);
         input.other_name = true;
         if (functions[f].linkage == LINKAGE_EXTERNAL && function_is_alias(graph->program, f))
-            g_array_append_val(inputs, input);
+            array_push(inputs, input);
     }
 }
 

@@ -20,12 +20,14 @@ struct visit {
     struct owner owner;
     double share;
 };
+DEFINE_ARRAY(VisitArray, struct visit);
 
 /* A copy of a function that calls without a context have entered. */
 struct receiver {
     uint32_t instance, next;
     double weight;
 };
+DEFINE_ARRAY(ReceiverArray, struct receiver);
 
 /* What has entered the functions of one name. */
 struct arrivals {
@@ -39,8 +41,8 @@ struct execution {
     struct pipeline *pipeline;
     struct plan *plan;
     bool record;
-    struct vector *visits;
-    GArray *receivers;
+    VisitArray *visits;
+    ReceiverArray *receivers;
     struct arrivals *arrivals; /* for each name */
     double *flow_shares; /* if it records: the share of each flow that passes its site in `flow_sites` */
 };
@@ -53,7 +55,7 @@ static struct final_function *final_of(const struct pipeline *pipeline, uint32_t
 
 static void add_visit(struct execution *run, uint32_t context, struct owner owner, double share)
 {
-    VECTOR_PUSH(run->visits, struct visit, context, owner, share);
+    array_push(run->visits, (struct visit){context, owner, share});
 }
 
 static void count_flow(struct execution *run, const struct visit *visit, uint32_t flow, uint32_t index)
@@ -92,7 +94,7 @@ static void note_arrival(struct execution *run, const struct flow *flow, uint32_
         arrivals->called += weight;
         return;
     }
-    g_array_append_vals(run->receivers, &(struct receiver){copy, arrivals->receivers, weight}, 1);
+    array_push(run->receivers, (struct receiver){copy, arrivals->receivers, weight});
     arrivals->receivers = run->receivers->len - 1;
     arrivals->inlined += weight;
 }
@@ -127,8 +129,8 @@ static void count_samples(const struct execution *run, const struct visit *visit
     double samples = visit->share * (double)counts->samples;
     final_of(pipeline, run->plan->instances[instance].root)->samples += samples;
     if (run->record)
-        ELEMENTS(pipeline->instance_samples, double)[instance] += samples;
-    struct instance_work *work = &ELEMENTS(pipeline->instance_work, struct instance_work)[instance];
+        pipeline->instance_samples->at[instance] += samples;
+    struct instance_work *work = &pipeline->instance_work->at[instance];
     for (int level = 0; level < MEASURED_LEVELS; level++)
         work->at[level] += (float)visit->share * counts->work[level];
 }
@@ -164,9 +166,8 @@ static void start_outermost(struct execution *run, uint32_t context)
     bool linked = home != NONE && final_of(run->pipeline, home)->linked;
     double in_body = linked ? MAX(arrivals->called, (double)outermost->entry - arrivals->inlined) : 0;
     double all = in_body + arrivals->inlined, left = 1;
-    for (uint32_t i = arrivals->receivers; i != NONE && all > 0;
-         i = ELEMENTS(run->receivers, struct receiver)[i].next) {
-        const struct receiver *receiver = &ELEMENTS(run->receivers, struct receiver)[i];
+    for (uint32_t i = arrivals->receivers; i != NONE && all > 0; i = run->receivers->at[i].next) {
+        const struct receiver *receiver = &run->receivers->at[i];
         if (receiver->weight / all < LEAST_SHARE)
             continue;
         add_visit(run, context, (struct owner){receiver->instance, NONE}, receiver->weight / all);
@@ -181,7 +182,7 @@ static void run_outermost(struct execution *run, uint32_t context)
 {
     start_outermost(run, context);
     while (run->visits->len) {
-        struct visit visit = ARRAY_POP(run->visits, struct visit);
+        struct visit visit = array_pop(run->visits);
         run_context(run, &visit);
     }
 }
@@ -191,8 +192,8 @@ void count_calls(struct pipeline_work *work)
     struct pipeline *pipeline = work->pipeline;
     const struct graph *graph = work->plan->graph;
     const struct profile *profile = graph->profile;
-    g_auto(Vector) visits = {0};
-    g_autoptr(GArray) receivers = ARRAY_OF(struct receiver);
+    g_auto(VisitArray) visits = {0};
+    g_autoptr(ReceiverArray) receivers = array_new(ReceiverArray);
     g_autofree struct arrivals *arrivals = g_new0(struct arrivals, profile->name_count + 1);
     g_autofree double *flow_shares = work->options.record ? g_new0(double, graph->flow_count + 1) : NULL;
     struct execution run = {pipeline,  work->plan, work->options.record, &visits,
@@ -201,11 +202,11 @@ void count_calls(struct pipeline_work *work)
         arrivals[name] = (struct arrivals){.receivers = NONE, .busiest = NONE};
     if (run.record)
         memset(pipeline->flow_sites, 0xff, graph->flow_count * sizeof *pipeline->flow_sites);
-    g_array_set_size(g_array_set_size(pipeline->instance_samples, 0),
-                     run.record ? work->plan->instance_count : 0);
-    g_array_set_size(g_array_set_size(pipeline->instance_work, 0), work->plan->instance_count);
+    array_resize_zeroed(array_resize(pipeline->instance_samples, 0),
+                        run.record ? work->plan->instance_count : 0);
+    array_resize_zeroed(array_resize(pipeline->instance_work, 0), work->plan->instance_count);
     pipeline->calls = pipeline->outside_calls = 0;
     for (guint i = 0; i < graph->outermost->len; i++)
-        run_outermost(&run, ELEMENTS(graph->outermost, uint32_t)[i]);
+        run_outermost(&run, graph->outermost->at[i]);
     pipeline->calls += pipeline->outside_calls;
 }

@@ -8,13 +8,14 @@
 struct twins {
     uint32_t built, planned; /* instances */
 };
+DEFINE_ARRAY(TwinsArray, struct twins);
 
 static bool can_inline(struct plan *plan, uint32_t site)
 {
     return !plan->sites[site].aliased && plan_price(plan, site, BODY_CURRENT).verdict != VERDICT_NEVER;
 }
 
-static void follow_site(struct plan *plan, uint32_t call, const struct site *wanted, GArray *pending)
+static void follow_site(struct plan *plan, uint32_t call, const struct site *wanted, TwinsArray *pending)
 {
     uint32_t callee = wanted->callee == NONE ? NONE : plan->graph->functions[wanted->callee].body;
     uint32_t site = plan_site_in(plan, plan->sites[call].instance, plan->sites[call].call, callee);
@@ -31,7 +32,7 @@ static void follow_site(struct plan *plan, uint32_t call, const struct site *wan
     if (wanted->state == SITE_INLINED && plan->sites[site].state == SITE_OPEN && can_inline(plan, site))
         plan_inline(plan, site, BODY_CURRENT);
     if (wanted->state == SITE_INLINED && plan->sites[site].state == SITE_INLINED)
-        g_array_append_vals(pending, &(struct twins){plan->sites[site].inlined, wanted->inlined}, 1);
+        array_push(pending, (struct twins){plan->sites[site].inlined, wanted->inlined});
 }
 
 void follow_plan(struct plan *plan, uint32_t function, const struct plan *planned, uint32_t tree)
@@ -39,10 +40,10 @@ void follow_plan(struct plan *plan, uint32_t function, const struct plan *planne
     if (plan->functions[function].alias != NONE)
         return;
     plan->functions[function].entry_count = planned->functions[tree].entry_count;
-    g_autoptr(GArray) pending = ARRAY_OF(struct twins);
-    g_array_append_vals(pending, &(struct twins){plan->functions[function].instance, tree}, 1);
+    g_autoptr(TwinsArray) pending = array_new(TwinsArray);
+    array_push(pending, (struct twins){plan->functions[function].instance, tree});
     while (pending->len) {
-        struct twins twins = ARRAY_POP(pending, struct twins);
+        struct twins twins = array_pop(pending);
         uint32_t calls = plan_facts(plan, plan->instances[twins.built].function)->call_count;
         if (calls != plan_facts(planned, planned->instances[twins.planned].function)->call_count)
             continue;

@@ -18,10 +18,11 @@ static struct input copy_of(const struct pipeline_work *work, uint32_t index, en
     return input;
 }
 
-static void add_copy(const struct pipeline_work *work, uint32_t index, enum linkage linkage, GArray *inputs)
+static void add_copy(const struct pipeline_work *work, uint32_t index, enum linkage linkage,
+                     InputArray *inputs)
 {
     struct input input = copy_of(work, index, linkage);
-    g_array_append_val(inputs, input);
+    array_push(inputs, input);
 }
 
 static struct job link_job(bool full)
@@ -59,18 +60,18 @@ struct thin_link {
 };
 
 static void list_thin_inputs(const struct pipeline_work *work, const void *data, uint32_t module,
-                             GArray *inputs)
+                             InputArray *inputs)
 {
     const struct thin_link *link = data;
-    const GArray *imports = link->imports->pdata[module];
+    const ThinImportArray *imports = link->imports->pdata[module];
     for (uint32_t i = link->bodies[module].first; i < span_end(link->bodies[module]); i++)
         if (body_is_live(work, pipeline_body(work->pipeline, i)))
             add_copy(work, i, thin_linkage(work, i), inputs);
     for (guint i = 0; i < imports->len; i++) {
-        struct thin_import import = ELEMENTS(imports, struct thin_import)[i];
+        struct thin_import import = imports->at[i];
         struct input input = copy_of(work, import.body, LINKAGE_AVAILABLE_EXTERNALLY);
         input.alias = import.aliased ? alias_of(work->plan->graph, input.function) : NONE;
-        g_array_append_val(inputs, input);
+        array_push(inputs, input);
     }
 }
 
@@ -116,7 +117,7 @@ struct full_link {
 
 /* An inline function that several binaries define counts as the first one's, and the rest may inline it. */
 static void list_full_inputs(const struct pipeline_work *work, const void *data, uint32_t index,
-                             GArray *inputs)
+                             InputArray *inputs)
 {
     const struct full_link *link = data;
     const char *binary = work->plan->graph->program->modules[link->modules[index]].binary;
@@ -136,10 +137,10 @@ void link_full(struct pipeline_work *work)
 {
     g_autofree bool *exported = find_exported(work);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) firsts = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) firsts = array_new(Uint32Array);
     for (uint32_t i = 0; i < work->pipeline->bodies->len; i++)
         if (g_hash_table_add(seen, (char *)binary_of(work, i)))
-            g_array_append_val(firsts, pipeline_body(work->pipeline, i)->module);
-    const struct full_link link = {ELEMENTS(firsts, uint32_t), exported, work->pipeline->bodies->len};
+            array_push(firsts, pipeline_body(work->pipeline, i)->module);
+    const struct full_link link = {firsts->at, exported, work->pipeline->bodies->len};
     run_step(work, &(struct step_jobs){link_job(true), firsts->len, list_full_inputs, &link, link.modules});
 }

@@ -7,9 +7,9 @@ struct object *object_new(void)
 {
     struct object *object = g_new(struct object, 1);
     *object = (struct object){.answers = NO_ANSWERS,
-                              .bodies = ARRAY_OF(struct object_body),
-                              .uses = ARRAY_OF(struct use),
-                              .trees = ARRAY_OF(struct started_tree)};
+                              .bodies = array_new(ObjectBodyArray),
+                              .uses = array_new(UseArray),
+                              .trees = array_new(StartedTreeArray)};
     return object;
 }
 
@@ -19,16 +19,16 @@ void object_free(struct object *object)
         return;
     answers_clear(&object->answers);
     forest_clear(&object->forest);
-    g_array_unref(object->bodies);
-    g_array_unref(object->uses);
-    g_array_unref(object->trees);
+    array_unref(object->bodies);
+    array_unref(object->uses);
+    array_unref(object->trees);
     g_free(object);
 }
 
 static void add_use(struct object *object, struct use use)
 {
     if (use.function != NONE)
-        g_array_append_val(object->uses, use);
+        array_push(object->uses, use);
 }
 
 static uint8_t kind_for(struct object *object, const struct plan *plan, double count)
@@ -42,8 +42,7 @@ static uint8_t kind_for(struct object *object, const struct plan *plan, double c
 static void add_targets(struct object *object, const struct plan *plan, uint32_t index)
 {
     const struct site *site = &plan->sites[index];
-    const struct value_profile *profile =
-        &ELEMENTS(plan->value_profiles, struct value_profile)[site->targets];
+    const struct value_profile *profile = &plan->value_profiles->at[site->targets];
     for (unsigned i = 0; i < VALUE_PROFILE_TARGETS && profile->names[i] != NONE; i++)
         add_use(object, (struct use){plan_symbol(plan, plan_root(plan, index), profile->names[i]),
                                      kind_for(object, plan, site->count * (double)profile->shares[i]),
@@ -89,16 +88,16 @@ static void take_bodies(struct object *object, struct workshop *workshop, const 
         body.uses.count = object->uses->len - body.uses.first;
         if (for_link && body.state.instance != NONE)
             body.digest = tree_digest(plan, body.state.instance, workshop->scratch, &workshop->words);
-        g_array_append_val(object->bodies, body);
+        array_push(object->bodies, body);
     }
 }
 
 /* Most trees were made only to be inlined, and need not be kept. */
 static void take_forest(struct object *object, struct workshop *workshop, bool copy)
 {
-    struct object_body *bodies = ELEMENTS(object->bodies, struct object_body);
-    struct started_tree *trees = ELEMENTS(object->trees, struct started_tree);
-    uint32_t *places = VECTOR_RESIZE(&workshop->words, uint32_t, workshop->plan->instance_count);
+    struct object_body *bodies = object->bodies->at;
+    struct started_tree *trees = object->trees->at;
+    uint32_t *places = array_resize(&workshop->words, workshop->plan->instance_count)->at;
     memset(places, 0xff, workshop->plan->instance_count * sizeof *places);
     for (guint i = 0; i < object->bodies->len; i++)
         if (bodies[i].state.instance != NONE)

@@ -29,6 +29,7 @@ struct use {
     bool profiled; /* Only the profile shows it, so the linker does not see it. */
     bool aliased;
 };
+DEFINE_ARRAY(UseArray, struct use);
 
 /* A function or a variable as a step gets it. */
 struct input {
@@ -42,6 +43,7 @@ struct input {
     bool profiled;
     bool other_name; /* It brings no body, but gives its linkage to one that is there. */
 };
+DEFINE_ARRAY(InputArray, struct input);
 
 static inline struct input input_of(uint32_t function, enum linkage linkage)
 {
@@ -57,7 +59,7 @@ struct job {
     struct pipeline_options options;
     struct rules rules;                 /* with the level and options of its own command */
     const struct plan *planned, *built; /* the policy's, and the pipeline's with the steps so far */
-    const GArray *inputs;               /* of struct input, in the module's order */
+    const InputArray *inputs;           /* in the module's order */
 };
 
 /* What a step leaves of a module. Its bodies and trees count their indices from its own start. */
@@ -69,7 +71,9 @@ struct object {
     uint64_t made;           /* sites or instances, whichever are more, with those that did not last */
     uint64_t cgscc_inlined, link_inlined, link_promoted;
     struct forest forest;
-    GArray *bodies, *uses, *trees; /* as in the pipeline */
+    ObjectBodyArray *bodies;
+    UseArray *uses;
+    StartedTreeArray *trees; /* as in the pipeline */
 };
 
 void object_free(struct object *object);
@@ -78,9 +82,10 @@ struct workshop {
     struct plan *plan;
     struct ir_module *module;
     struct cgscc *cgscc;
-    GArray *inputs;  /* for its jobs */
-    GArray *scratch; /* of uint32_t */
-    struct vector words, digests;
+    InputArray *inputs; /* for its jobs */
+    Uint32Array *scratch;
+    Uint32Array words;
+    Uint64Array digests;
 };
 
 struct workshop *workshop_new(const struct graph *graph);

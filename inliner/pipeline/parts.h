@@ -17,7 +17,7 @@ struct earlier_run {
     struct rules rules;
     struct pipeline_options options;
     enum plan_scope scope;
-    GArray *vetoes;
+    OrderArray *vetoes;
 };
 
 /* Each takes memory for every function of the program, and the rest of a run would not keep up with more. */
@@ -32,27 +32,28 @@ struct pipeline_work {
     GPtrArray *objects[2];                      /* of the compile step and of the link, by job */
     uint64_t made;                              /* by the objects so far */
     struct earlier_run earlier;
-    GArray *changed_vetoes; /* since then */
-    bool same_loader;       /* Likewise, nothing has changed that the sample loader reads. */
+    OrderArray *changed_vetoes; /* since then */
+    bool same_loader;           /* Likewise, nothing has changed that the sample loader reads. */
 
-    GArray *uses;            /* of struct use */
+    UseArray *uses;
     struct symbol *symbols;  /* by definition */
     uint32_t *first_request; /* for each function: in `planned`'s import requests, which lie side by side */
     uint32_t *planned_as;    /* for each member of the present module: its root in `planned` */
     uint32_t *defined_in;    /* for each function: the last module so far whose IR came with its body */
-    GArray *pending;         /* of uint32_t */
+    Uint32Array *pending;
 };
 
 static inline const struct use *work_use(const struct pipeline_work *work, uint32_t index)
 {
-    return &ELEMENTS(work->uses, struct use)[index];
+    return &work->uses->at[index];
 }
 
 /* The jobs of one step. Threads list their inputs at once. */
 struct step_jobs {
     struct job common;
     uint32_t count;
-    void (*list_inputs)(const struct pipeline_work *work, const void *data, uint32_t index, GArray *inputs);
+    void (*list_inputs)(const struct pipeline_work *work, const void *data, uint32_t index,
+                        InputArray *inputs);
     const void *data;
     const uint32_t *modules; /* for each job, one of the modules that it links; NULL if job i is module i's */
 };
@@ -82,8 +83,10 @@ struct thin_import {
     uint32_t body;
     bool aliased; /* It comes under another name. */
 };
+DEFINE_ARRAY(ThinImportArray, struct thin_import);
 
-/* thin_import.c: for each module, a GArray of what it imports. Marks the symbols that this exports. */
+/* thin_import.c: for each module, a ThinImportArray of what it imports. Marks the symbols that this exports.
+ */
 GPtrArray *find_imports(struct pipeline_work *work);
 
 /* link_step.c: both make a new body of each function that is left. */

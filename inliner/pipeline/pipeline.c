@@ -13,24 +13,24 @@ struct pipeline *pipeline_new(const struct graph *graph)
     uint32_t count = graph->program->function_count;
     struct pipeline *pipeline = g_new(struct pipeline, 1);
     *pipeline = (struct pipeline){.plan = plan_new(graph, PLAN_BUILD),
-                                  .bodies = ARRAY_OF(struct object_body),
-                                  .trees = ARRAY_OF(struct started_tree),
+                                  .bodies = array_new(ObjectBodyArray),
+                                  .trees = array_new(StartedTreeArray),
                                   .functions = g_new0(struct final_function, count + 1),
                                   .flow_sites = g_new(uint32_t, graph->flow_count + 1),
-                                  .instance_samples = g_array_new(FALSE, TRUE, sizeof(double)),
-                                  .instance_work = g_array_new(FALSE, TRUE, sizeof(struct instance_work)),
+                                  .instance_samples = array_new(DoubleArray),
+                                  .instance_work = array_new(InstanceWorkArray),
                                   .work = g_new(struct pipeline_work, 1)};
     *pipeline->work = (struct pipeline_work){.pipeline = pipeline,
                                              .plan = pipeline->plan,
                                              .objects = {new_objects(), new_objects()},
-                                             .earlier.vetoes = ARRAY_OF(struct order),
-                                             .changed_vetoes = ARRAY_OF(struct order),
-                                             .uses = ARRAY_OF(struct use),
+                                             .earlier.vetoes = array_new(OrderArray),
+                                             .changed_vetoes = array_new(OrderArray),
+                                             .uses = array_new(UseArray),
                                              .symbols = g_new(struct symbol, count + 1),
                                              .first_request = g_new(uint32_t, count + 1),
                                              .planned_as = g_new(uint32_t, count + 1),
                                              .defined_in = g_new(uint32_t, count + 1),
-                                             .pending = ARRAY_OF(uint32_t)};
+                                             .pending = array_new(Uint32Array)};
     return pipeline;
 }
 
@@ -43,39 +43,38 @@ void pipeline_free(struct pipeline *pipeline)
         workshop_free(work->workshops[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(work->objects); i++)
         g_ptr_array_unref(work->objects[i]);
-    g_array_unref(work->earlier.vetoes);
-    g_array_unref(work->changed_vetoes);
-    g_array_unref(work->uses);
-    g_array_unref(work->pending);
+    array_unref(work->earlier.vetoes);
+    array_unref(work->changed_vetoes);
+    array_unref(work->uses);
+    array_unref(work->pending);
     g_free(work->symbols);
     g_free(work->planned_as);
     g_free(work->defined_in);
     g_free(work->first_request);
     g_free(work);
     plan_free(pipeline->plan);
-    g_array_unref(pipeline->bodies);
-    g_array_unref(pipeline->trees);
+    array_unref(pipeline->bodies);
+    array_unref(pipeline->trees);
     g_free(pipeline->functions);
     g_free(pipeline->flow_sites);
-    g_array_unref(pipeline->instance_samples);
-    g_array_unref(pipeline->instance_work);
+    array_unref(pipeline->instance_samples);
+    array_unref(pipeline->instance_work);
     g_free(pipeline);
 }
 
 static void start(struct pipeline_work *work)
 {
     struct pipeline *pipeline = work->pipeline;
-    const GArray *requests = work->planned->import_requests;
+    const ImportRequestArray *requests = work->planned->import_requests;
     plan_clear(work->plan);
     work->plan->rules = work->planned->rules;
     work->plan->rules.values[P_MAX_BLOAT] = INFINITY;
-    g_array_set_size(work->plan->vetoes, 0);
-    orders_settle(
-        g_array_append_vals(work->plan->vetoes, work->planned->vetoes->data, work->planned->vetoes->len));
+    array_resize(work->plan->vetoes, 0);
+    orders_settle(array_append(work->plan->vetoes, work->planned->vetoes->at, work->planned->vetoes->len));
     plan_copy_levels(work->plan, work->planned);
-    g_array_set_size(pipeline->bodies, 0);
-    g_array_set_size(pipeline->trees, 0);
-    g_array_set_size(work->uses, 0);
+    array_resize(pipeline->bodies, 0);
+    array_resize(pipeline->trees, 0);
+    array_resize(work->uses, 0);
     pipeline->cgscc_inlined = pipeline->link_inlined = pipeline->link_promoted = work->made = 0;
     pipeline->jobs = pipeline->jobs_run = 0;
     for (uint32_t f = 0; f <= work->plan->graph->program->function_count; f++) {
@@ -83,7 +82,7 @@ static void start(struct pipeline_work *work)
         work->first_request[f] = work->defined_in[f] = NONE;
     }
     for (guint i = requests->len; i-- > 0;)
-        work->first_request[ELEMENTS(requests, struct import_request)[i].function] = i;
+        work->first_request[requests->at[i].function] = i;
     if (work->options.profile && !work->planned->annotated)
         plan_annotate(work->planned);
 }

@@ -23,6 +23,7 @@ struct object_body {
     enum lto_step step;
     uint64_t digest; /* of its tree, if a link is to come */
 };
+DEFINE_ARRAY(ObjectBodyArray, struct object_body);
 
 /* A function of the program, in the binary. */
 struct final_function {
@@ -40,22 +41,25 @@ struct started_tree {
     uint32_t known_as; /* the function, or the alias that it was imported under */
     enum lto_step step;
 };
+DEFINE_ARRAY(StartedTreeArray, struct started_tree);
 
 /* The instructions that an instance's contexts would execute at each level, if it were compiled by itself. */
 struct instance_work {
     float at[MEASURED_LEVELS];
 };
+DEFINE_ARRAY(InstanceWorkArray, struct instance_work);
 
 struct pipeline {
     struct plan *plan; /* After a run, a site's weight is the calls that really pass it. */
-    GArray *bodies;    /* of struct object_body */
-    GArray *trees;     /* of struct started_tree, if it records */
+    ObjectBodyArray *bodies;
+    StartedTreeArray *trees; /* if it records */
     struct final_function
         *functions; /* by definition; one more, after the last, is called by the indirect calls */
     uint32_t *
         flow_sites; /* if it records: for each flow, the site that most of it passes in the binary, or NONE */
-    GArray *instance_samples; /* if it records: of double, the samples that each instance of `plan` holds */
-    GArray *instance_work;    /* of struct instance_work, for each instance of `plan` */
+    DoubleArray
+        *instance_samples; /* if it records: of double, the samples that each instance of `plan` holds */
+    InstanceWorkArray *instance_work; /* for each instance of `plan` */
     uint64_t cgscc_inlined;
     uint64_t link_inlined, link_promoted; /* by LLVM's sample loader at the link */
     double calls;                         /* still made, in samples */
@@ -83,7 +87,7 @@ bool pipeline_run(struct pipeline *pipeline, struct plan *planned, struct pipeli
 
 static inline struct object_body *pipeline_body(const struct pipeline *pipeline, uint32_t index)
 {
-    return &ELEMENTS(pipeline->bodies, struct object_body)[index];
+    return &pipeline->bodies->at[index];
 }
 
 /* The entry that the linker knows a callee by; NONE if it is outside the program. */

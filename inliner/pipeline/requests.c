@@ -18,7 +18,7 @@ void start_requests(struct pipeline_work *work, uint32_t module)
 static void add_request(struct pipeline_work *work, uint32_t function)
 {
     if (function != NONE)
-        g_array_append_vals(work->uses, &(struct use){function, USE_CRITICAL, .profiled = true}, 1);
+        array_push(work->uses, (struct use){function, USE_CRITICAL, .profiled = true});
 }
 
 static bool is_outside(const struct pipeline_work *work, uint32_t function)
@@ -63,15 +63,15 @@ void add_requests(struct pipeline_work *work, uint32_t function)
     const struct plan *planned = work->planned;
     uint32_t root = work->planned_as[function];
     if (work->options.loader) {
-        const struct import_request *all = ELEMENTS(planned->import_requests, struct import_request);
+        const struct import_request *all = planned->import_requests->at;
         for (uint32_t i = work->first_request[root];
              i < planned->import_requests->len && all[i].function == root; i++)
             add_request(work, plan_symbol(work->plan, function, all[i].name));
         return;
     }
-    plan_list_instances(planned, root, g_array_set_size(work->pending, 0));
+    plan_list_instances(planned, root, array_resize(work->pending, 0));
     while (work->pending->len) {
-        uint32_t instance = ARRAY_POP(work->pending, uint32_t);
+        uint32_t instance = array_pop(work->pending);
         if (waits_for_link(work, instance))
             request_instance(work, instance);
     }

@@ -43,11 +43,11 @@ void compare_with_earlier_run(struct pipeline_work *work)
     if (!work->options.keep || !same_passes(work, &plan->rules))
         forget_objects(work);
     work->same_loader = same_loader(&earlier->rules, &plan->rules);
-    g_array_unref(work->changed_vetoes);
+    array_unref(work->changed_vetoes);
     work->changed_vetoes = orders_changed(earlier->vetoes, plan->vetoes);
-    g_array_unref(earlier->vetoes);
+    array_unref(earlier->vetoes);
     *earlier =
-        (struct earlier_run){plan->rules, work->options, work->planned->scope, g_array_copy(plan->vetoes)};
+        (struct earlier_run){plan->rules, work->options, work->planned->scope, array_copy(plan->vetoes)};
 }
 
 static bool still_holds(const struct pipeline_work *work, const struct object *object, const struct job *job,
@@ -69,7 +69,7 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
                            job.step == AT_LINK);
     job.planned = work->planned;
     job.built = work->plan;
-    job.inputs = g_array_set_size(workshop->inputs, 0);
+    job.inputs = array_resize(workshop->inputs, 0);
     jobs->list_inputs(work, jobs->data, index, workshop->inputs);
     uint64_t digest = work->options.keep ? workshop_digest(workshop, &job) : 0;
     if (still_holds(work, *object, &job, digest))
@@ -109,18 +109,17 @@ static void add_bodies(struct pipeline_work *work, const struct object *object, 
                        bool requests)
 {
     for (guint i = 0; i < object->bodies->len; i++) {
-        struct object_body body = ELEMENTS(object->bodies, struct object_body)[i];
+        struct object_body body = object->bodies->at[i];
         uint32_t first_use = work->uses->len;
         if (body.uses.count)
-            g_array_append_vals(work->uses, &ELEMENTS(object->uses, struct use)[body.uses.first],
-                                body.uses.count);
+            array_append(work->uses, &object->uses->at[body.uses.first], body.uses.count);
         if (body.state.instance != NONE) {
             body.state.instance += first_instance;
             if (requests)
                 add_requests(work, body.function);
         }
         body.uses = (struct span){first_use, work->uses->len - first_use};
-        g_array_append_val(work->pipeline->bodies, body);
+        array_push(work->pipeline->bodies, body);
     }
 }
 
@@ -130,9 +129,9 @@ static void add_object(struct pipeline_work *work, struct object *object, bool r
     uint32_t first_instance = forest_plant(&object->forest, work->plan, work->options.keep);
     add_bodies(work, object, first_instance, requests);
     for (guint i = 0; i < object->trees->len; i++) {
-        struct started_tree tree = ELEMENTS(object->trees, struct started_tree)[i];
+        struct started_tree tree = object->trees->at[i];
         tree.instance += first_instance;
-        g_array_append_val(pipeline->trees, tree);
+        array_push(pipeline->trees, tree);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(object->leeway); i++)
         work->plan->leeway[i] = leeway_of_both(work->plan->leeway[i], object->leeway[i]);

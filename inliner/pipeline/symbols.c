@@ -17,7 +17,7 @@ static void reach(struct pipeline_work *work, uint32_t function)
     if (id == NONE || work->symbols[id].live)
         return;
     work->symbols[id].live = true;
-    g_array_append_val(work->pending, id);
+    array_push(work->pending, id);
 }
 
 static void add_body(struct pipeline_work *work, uint32_t index)
@@ -61,7 +61,7 @@ void resolve_symbols(struct pipeline_work *work, uint32_t first, bool lto)
     }
     /* LTO keeps what any copy needs. The linker has only the one that prevails. */
     while (work->pending->len) {
-        uint32_t copy = work->symbols[ARRAY_POP(work->pending, uint32_t)].copies;
+        uint32_t copy = work->symbols[array_pop(work->pending)].copies;
         for (; copy != NONE; copy = lto ? pipeline_body(pipeline, copy)->next : NONE)
             for (uint32_t i = pipeline_body(pipeline, copy)->uses.first;
                  i < span_end(pipeline_body(pipeline, copy)->uses); i++)

@@ -13,6 +13,7 @@ struct candidate_body {
     uint32_t body;
     double limit; /* for its own calls, before their hotness scales it */
 };
+DEFINE_ARRAY(CandidateBodyArray, struct candidate_body);
 
 /* What one module has made of a callee so far. */
 struct attempt {
@@ -25,7 +26,8 @@ struct importer {
     struct pipeline_work *work;
     uint32_t module;
     struct attempt *attempts; /* for each function */
-    GArray *candidates, *imports;
+    CandidateBodyArray *candidates;
+    ThinImportArray *imports;
     struct rules rules; /* of the module's link */
 };
 
@@ -71,8 +73,7 @@ static void try_callee(struct importer *importer, const struct use *use, double 
     double limit = caller_limit * multiplier_of(&importer->rules, use->kind);
     if (attempt->module != importer->module)
         *attempt = (struct attempt){importer->module, NONE, -1};
-    struct thin_import *known =
-        attempt->import == NONE ? NULL : &ELEMENTS(importer->imports, struct thin_import)[attempt->import];
+    struct thin_import *known = attempt->import == NONE ? NULL : &importer->imports->at[attempt->import];
     if (known && (double)pipeline_body(importer->work->pipeline, known->body)->state.size <= limit)
         known->aliased &= use->aliased;
     if (limit <= attempt->limit)
@@ -83,12 +84,11 @@ static void try_callee(struct importer *importer, const struct use *use, double 
         return;
     if (!known) {
         attempt->import = importer->imports->len;
-        g_array_append_vals(importer->imports, &(struct thin_import){body, use->aliased}, 1);
+        array_push(importer->imports, (struct thin_import){body, use->aliased});
     }
-    g_array_append_vals(importer->candidates,
-                        &(struct candidate_body){
-                            body, use->kind == USE_HOT ? caller_limit : floor(caller_limit * LIMIT_DECAY)},
-                        1);
+    array_push(importer->candidates,
+               (struct candidate_body){body, use->kind == USE_HOT ? caller_limit
+                                                                  : floor(caller_limit * LIMIT_DECAY)});
 }
 
 static void try_callees(struct importer *importer, struct candidate_body candidate)
@@ -129,11 +129,10 @@ static void import_for(struct importer *importer, struct span bodies)
         if (body_is_live(work, pipeline_body(work->pipeline, i)))
             try_callees(importer, (struct candidate_body){i, importer->rules.values[P_IMPORT_LIMIT]});
     while (importer->candidates->len)
-        try_callees(importer, ARRAY_POP(importer->candidates, struct candidate_body));
-    g_array_sort(importer->imports, by_body);
+        try_callees(importer, array_pop(importer->candidates));
+    array_sort(importer->imports, by_body);
     for (guint i = 0; i < importer->imports->len; i++)
-        export_body(work,
-                    pipeline_body(work->pipeline, ELEMENTS(importer->imports, struct thin_import)[i].body));
+        export_body(work, pipeline_body(work->pipeline, importer->imports->at[i].body));
 }
 
 /* A summary has one edge for each callee, as hot as the hottest of the calls to it. */
@@ -142,7 +141,7 @@ static void merge_hotness(struct pipeline_work *work)
     g_autofree uint8_t *hottest = g_new0(uint8_t, work->plan->graph->program->function_count + 1);
     for (guint b = 0; b < work->pipeline->bodies->len; b++) {
         struct span span = pipeline_body(work->pipeline, b)->uses;
-        struct use *uses = ELEMENTS(work->uses, struct use) + span.first;
+        struct use *uses = work->uses->at + span.first;
         for (uint32_t i = 0; i < span.count; i++)
             hottest[uses[i].function] = MAX(hottest[uses[i].function], uses[i].kind);
         for (uint32_t i = 0; i < span.count; i++)
@@ -157,13 +156,13 @@ GPtrArray *find_imports(struct pipeline_work *work)
     merge_hotness(work);
     const struct program *program = work->plan->graph->program;
     g_autofree struct attempt *attempts = g_new0(struct attempt, program->function_count + 1);
-    g_autoptr(GArray) candidates = ARRAY_OF(struct candidate_body);
+    g_autoptr(CandidateBodyArray) candidates = array_new(CandidateBodyArray);
     for (uint32_t f = 0; f < program->function_count; f++)
         attempts[f].module = NONE;
-    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GPtrArray *all = g_ptr_array_new_with_free_func(array_unref);
     struct span bodies = {0, 0};
     for (uint32_t m = 0; m < program->module_count; m++) {
-        g_ptr_array_add(all, ARRAY_OF(struct thin_import));
+        g_ptr_array_add(all, array_new(ThinImportArray));
         bodies = bodies_of_module(work, span_end(bodies), m);
         const struct rules rules = step_rules(&work->plan->rules, &program->modules[m], true);
         import_for(&(struct importer){work, m, attempts, candidates, all->pdata[m], rules}, bodies);

@@ -11,8 +11,8 @@ struct workshop *workshop_new(const struct graph *graph)
     workshop->plan = plan_new(graph, PLAN_BUILD);
     workshop->module = ir_module_new(workshop->plan);
     workshop->cgscc = cgscc_new(workshop->module);
-    workshop->inputs = ARRAY_OF(struct input);
-    workshop->scratch = ARRAY_OF(uint32_t);
+    workshop->inputs = array_new(InputArray);
+    workshop->scratch = array_new(Uint32Array);
     return workshop;
 }
 
@@ -23,10 +23,10 @@ void workshop_free(struct workshop *workshop)
     cgscc_free(workshop->cgscc);
     ir_module_free(workshop->module);
     plan_free(workshop->plan);
-    g_array_unref(workshop->inputs);
-    g_array_unref(workshop->scratch);
-    vector_clear(&workshop->words);
-    vector_clear(&workshop->digests);
+    array_unref(workshop->inputs);
+    array_unref(workshop->scratch);
+    array_clear(&workshop->words);
+    array_clear(&workshop->digests);
     g_free(workshop);
 }
 
@@ -34,7 +34,7 @@ void workshop_start(struct workshop *workshop, const struct plan *built)
 {
     struct plan *plan = workshop->plan;
     plan->frame_floors = built->frame_floors;
-    g_array_append_vals(g_array_set_size(plan->vetoes, 0), built->vetoes->data, built->vetoes->len);
+    array_append(array_resize(plan->vetoes, 0), built->vetoes->at, built->vetoes->len);
     plan_copy_levels(plan, built);
 }
 
@@ -48,7 +48,7 @@ uint64_t workshop_digest(struct workshop *workshop, const struct job *job)
     const float *floors = job->built->frame_floors;
     workshop->digests.len = 0;
     for (guint i = 0; i < job->inputs->len; i++) {
-        const struct input *input = &ELEMENTS(job->inputs, struct input)[i];
+        const struct input *input = &job->inputs->at[i];
         const union {
             double bytes;
             uint64_t bits;
@@ -65,19 +65,19 @@ uint64_t workshop_digest(struct workshop *workshop, const struct job *job)
             input->digest,
             planned_digest(workshop, job, job->links ? input->followed : input->tree),
             input->followed == NONE ? 0 : job->planned->functions[input->followed].entry_count};
-        VECTOR_PUSH(&workshop->digests, uint64_t, XXH3_64bits(parts, sizeof parts));
+        array_push(&workshop->digests, XXH3_64bits(parts, sizeof parts));
     }
-    VECTOR_PUSH(&workshop->digests, uint64_t, job->module);
+    array_push(&workshop->digests, job->module);
     /* Without this threshold, no call is asked whether it is locally hot. */
-    VECTOR_PUSH(&workshop->digests, uint64_t, isfinite(job->rules.values[P_LOCALLY_HOT_THRESHOLD]) != 0);
-    return XXH3_64bits(workshop->digests.data, workshop->digests.len * sizeof(uint64_t));
+    array_push(&workshop->digests, isfinite(job->rules.values[P_LOCALLY_HOT_THRESHOLD]) != 0);
+    return XXH3_64bits(workshop->digests.at, workshop->digests.len * sizeof(uint64_t));
 }
 
 /* Every root comes before any tree, since a policy's plan is followed only where the module has the body. */
 static void add_inputs(struct workshop *workshop, const struct job *job)
 {
     struct plan *plan = workshop->plan;
-    const struct input *inputs = ELEMENTS(job->inputs, struct input);
+    const struct input *inputs = job->inputs->at;
     g_autofree bool *added = g_new(bool, job->inputs->len + 1);
     for (guint i = 0; i < job->inputs->len; i++) {
         struct plan_function *state = &plan->functions[inputs[i].function];
@@ -111,30 +111,30 @@ static int by_rank(const void *a, const void *b, void *plan)
 }
 
 /* Of struct input: the functions that the profile names, each once. */
-static GArray *loader_order(struct workshop *workshop, const struct job *job)
+static InputArray *loader_order(struct workshop *workshop, const struct job *job)
 {
     struct plan *plan = workshop->plan;
-    GArray *order = ARRAY_OF(struct input);
+    InputArray *order = array_new(InputArray);
     for (guint i = 0, members = 0; i < job->inputs->len; i++) {
-        const struct input *input = &ELEMENTS(job->inputs, struct input)[i];
+        const struct input *input = &job->inputs->at[i];
         if (workshop->module->places[input->function] != members)
             continue;
         members++;
         if (plan->functions[input->function].instance != NONE && rank_of(plan, input) != NONE)
-            g_array_append_val(order, *input);
+            array_push(order, *input);
     }
     if (rules_flag(&plan->rules, P_TOP_DOWN) || !job->options.loader)
-        g_array_sort_with_data(order, by_rank, plan);
+        array_sort_with_data(order, by_rank, plan);
     return order;
 }
 
-static void run_loader(struct workshop *workshop, const struct policy *loader, const GArray *order,
+static void run_loader(struct workshop *workshop, const struct policy *loader, const InputArray *order,
                        struct object *object)
 {
     struct plan *plan = workshop->plan;
-    g_autoptr(GArray) functions = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) functions = array_new(Uint32Array);
     for (guint i = 0; i < order->len; i++)
-        g_array_append_val(functions, ELEMENTS(order, struct input)[i].function);
+        array_push(functions, order->at[i].function);
     struct error ignored; /* It can only overflow, which the plan remembers. */
     uint32_t first_site = plan->site_count;
     ir_module_count_uses(workshop->module);
@@ -142,25 +142,25 @@ static void run_loader(struct workshop *workshop, const struct policy *loader, c
     policy_run(&(struct policy_job){.policy = loader, .plan = plan}, &ignored);
     plan->order = NULL;
     for (guint i = 0; i < plan->decisions->len; i++)
-        object->link_inlined += ELEMENTS(plan->decisions, struct decision)[i].inlined;
+        object->link_inlined += plan->decisions->at[i].inlined;
     for (uint32_t site = first_site; site < plan->site_count; site++)
         object->link_promoted += plan->sites[site].is_promotion && plan->sites[site].decision != NONE;
 }
 
 static void load_profile(struct workshop *workshop, const struct job *job, struct object *object)
 {
-    g_autoptr(GArray) order = loader_order(workshop, job);
+    g_autoptr(InputArray) order = loader_order(workshop, job);
     object->loaded = order->len;
     if (job->options.loader && order->len)
         run_loader(workshop, job->options.loader, order, object);
     for (guint i = 0; i < order->len; i++) {
-        const struct input *input = &ELEMENTS(order, struct input)[i];
+        const struct input *input = &order->at[i];
         if (input->followed != NONE)
             follow_plan(workshop->plan, input->function, job->planned, input->followed);
     }
 }
 
-static void list_trees(const struct workshop *workshop, GArray *trees)
+static void list_trees(const struct workshop *workshop, StartedTreeArray *trees)
 {
     const struct plan *plan = workshop->plan;
     for (guint i = 0; i < workshop->module->members->len; i++) {
@@ -171,7 +171,7 @@ static void list_trees(const struct workshop *workshop, GArray *trees)
                                     .known_as = plan_known_as(plan, function),
                                     .step = plan->step};
         if (tree.instance != NONE)
-            g_array_append_val(trees, tree);
+            array_push(trees, tree);
     }
 }
 

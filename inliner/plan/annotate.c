@@ -4,14 +4,13 @@
  */
 #include "inliner/plan/choices.h"
 
-void plan_set_targets(struct plan *plan, uint32_t index, const GArray *targets, double total)
+void plan_set_targets(struct plan *plan, uint32_t index, const CallTargetArray *targets, double total)
 {
     if (!targets->len || total < 1)
         return;
     struct value_profile profile;
     for (guint i = 0; i < VALUE_PROFILE_TARGETS; i++) {
-        const struct call_target *target =
-            i < targets->len ? &ELEMENTS(targets, struct call_target)[i] : NULL;
+        const struct call_target *target = i < targets->len ? &targets->at[i] : NULL;
         profile.names[i] = target ? target->name : NONE;
         profile.shares[i] = target ? (float)(target->weight / total) : 0;
     }
@@ -19,13 +18,13 @@ void plan_set_targets(struct plan *plan, uint32_t index, const GArray *targets, 
     site->targets = plan->value_profiles->len;
     site->count = (uint32_t)MIN(total, UINT32_MAX);
     site->counted = true;
-    g_array_append_val(plan->value_profiles, profile);
+    array_push(plan->value_profiles, profile);
 }
 
 void plan_annotate(struct plan *plan)
 {
     g_autofree bool *sampled = plan_sampled_functions(plan);
-    g_array_set_size(plan->value_profiles, 0);
+    array_resize(plan->value_profiles, 0);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++) {
         /* Marks need a profile to stand in, and one without samples makes the function cold. */
         plan->functions[f].profiled = sampled[f] || plan->functions[f].changes;
@@ -37,7 +36,7 @@ void plan_annotate(struct plan *plan)
         site->count = site->counted ? (uint32_t)MIN(site->weight, UINT32_MAX) : 0;
         site->targets = NONE;
         if (site->counted && site->callee == NONE) {
-            g_autoptr(GArray) targets = plan_targets(plan, index);
+            g_autoptr(CallTargetArray) targets = plan_targets(plan, index);
             plan_set_targets(plan, index, targets, site->weight);
         }
     }

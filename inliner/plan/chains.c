@@ -15,18 +15,18 @@ struct pending {
 struct chains *chains_new(void)
 {
     struct chains *chains = g_new(struct chains, 1);
-    *chains = (struct chains){ARRAY_OF(struct link), ARRAY_OF(uint32_t), ARRAY_OF(struct span),
-                              ARRAY_OF(struct hop), ARRAY_OF(struct pending)};
+    *chains = (struct chains){array_new(LinkArray), array_new(Uint32Array), array_new(SpanArray),
+                              array_new(HopArray), array_new(PendingArray)};
     return chains;
 }
 
 void chains_free(struct chains *chains)
 {
-    g_array_unref(chains->links);
-    g_array_unref(chains->members);
-    g_array_unref(chains->spans);
-    g_array_unref(chains->hops);
-    g_array_unref(chains->pending);
+    array_unref(chains->links);
+    array_unref(chains->members);
+    array_unref(chains->spans);
+    array_unref(chains->hops);
+    array_unref(chains->pending);
     g_free(chains);
 }
 
@@ -41,7 +41,7 @@ static int hop_order(const void *left, const void *right)
 static void add_hop(struct chains *chains, uint32_t call, uint32_t name, uint32_t flow)
 {
     struct hop hop = {call, name, flow};
-    g_array_append_val(chains->hops, hop);
+    array_push(chains->hops, hop);
 }
 
 /* Adds the link for some hops, unless nothing at or under it can reach `min_count`. */
@@ -51,13 +51,13 @@ static void add_link(struct chains *chains, const struct plan *plan, struct link
     struct span members = {chains->members->len, 0};
     double below = 0;
     for (uint32_t i = hops.first; i < span_end(hops); i++) {
-        uint32_t index = ELEMENTS(chains->hops, struct hop)[i].flow, site = plan->links[index].site;
+        uint32_t index = chains->hops->at[i].flow, site = plan->links[index].site;
         const struct flow *flow = &plan->graph->flows[index];
         link.count += flow->weight;
         link.fresh += site != NONE && plan->sites[site].state == SITE_INLINED ? 0 : flow->weight;
         if (flow->child != NONE) {
             below += plan->graph->hottest_below[flow->child];
-            g_array_append_val(chains->members, flow->child);
+            array_push(chains->members, flow->child);
             members.count++;
         }
     }
@@ -66,8 +66,8 @@ static void add_link(struct chains *chains, const struct plan *plan, struct link
     if (below < min_count)
         members.count = 0;
     link.growth += link.variant ? link.variant->growth : 0;
-    g_array_append_val(chains->links, link);
-    g_array_append_val(chains->spans, members);
+    array_push(chains->links, link);
+    array_push(chains->spans, members);
 }
 
 static int heaviest_first(const void *a, const void *b)
@@ -81,7 +81,7 @@ static void keep_heaviest(struct chains *chains, guint first, guint most)
     guint count = chains->links->len - first, kept = first;
     if (count <= most)
         return;
-    struct link *links = ELEMENTS(chains->links, struct link);
+    struct link *links = chains->links->at;
     g_autofree double *counts = g_new0(double, count);
     for (guint i = 0; i < count; i++)
         counts[i] = links[first + i].count;
@@ -93,18 +93,18 @@ static void keep_heaviest(struct chains *chains, guint first, guint most)
         if (links[i].count < counts[most - 1] || (links[i].count == counts[most - 1] && !ties))
             continue;
         ties -= links[i].count == counts[most - 1];
-        ELEMENTS(chains->spans, struct span)[kept] = ELEMENTS(chains->spans, struct span)[i];
+        chains->spans->at[kept] = chains->spans->at[i];
         links[kept++] = links[i];
     }
-    g_array_set_size(chains->links, kept);
-    g_array_set_size(chains->spans, kept);
+    array_resize(chains->links, kept);
+    array_resize(chains->spans, kept);
 }
 
 /* Adds a link for each target among the hops of one call. */
 static void add_targets(struct chains *chains, const struct plan *plan, struct link link, uint32_t caller,
                         struct span hops, double min_count)
 {
-    const struct hop *all = ELEMENTS(chains->hops, struct hop);
+    const struct hop *all = chains->hops->at;
     const struct function *function = plan_facts(plan, caller);
     link.indirect = true;
     link.growth += promotion_growth(&function->calls[link.call], function->body[link.call].invoke);
@@ -130,23 +130,22 @@ static void add_hops(struct chains *chains, const struct graph *graph, uint32_t 
         if (anchor && anchor->kind != ANCHOR_SCOPE)
             add_hop(chains, anchor->index, graph->flows[f].name, f);
         else if (anchor && inner.context != NONE)
-            g_array_append_val(chains->pending, inner);
+            array_push(chains->pending, inner);
     }
 }
 
 static void extend(struct chains *chains, const struct plan *plan, uint32_t index, double min_count)
 {
-    const struct link parent = ELEMENTS(chains->links, struct link)[index];
-    struct span members = ELEMENTS(chains->spans, struct span)[index];
-    g_array_set_size(chains->hops, 0);
+    const struct link parent = chains->links->at[index];
+    struct span members = chains->spans->at[index];
+    array_resize(chains->hops, 0);
     for (uint32_t i = members.first; i < span_end(members); i++)
-        add_hops(chains, plan->graph, parent.callee,
-                 (struct pending){ELEMENTS(chains->members, uint32_t)[i], NONE});
+        add_hops(chains, plan->graph, parent.callee, (struct pending){chains->members->at[i], NONE});
     while (chains->pending->len)
-        add_hops(chains, plan->graph, parent.callee, ARRAY_POP(chains->pending, struct pending));
-    g_array_sort(chains->hops, hop_order);
+        add_hops(chains, plan->graph, parent.callee, array_pop(chains->pending));
+    array_sort(chains->hops, hop_order);
 
-    const struct hop *all = ELEMENTS(chains->hops, struct hop);
+    const struct hop *all = chains->hops->at;
     for (uint32_t first = 0, end = 0; first < chains->hops->len; first = end) {
         while (end < chains->hops->len && all[end].call == all[first].call)
             end++;
@@ -172,23 +171,23 @@ void chains_explore(struct chains *chains, const struct plan *plan, uint32_t ind
                     double min_count)
 {
     const struct site *site = &plan->sites[index];
-    g_array_set_size(chains->links, 0);
-    g_array_set_size(chains->members, 0);
-    g_array_set_size(chains->spans, 0);
-    g_array_set_size(chains->hops, 0);
+    array_resize(chains->links, 0);
+    array_resize(chains->members, 0);
+    array_resize(chains->spans, 0);
+    array_resize(chains->hops, 0);
     FOR_EACH_FLOW (f, plan, site)
         add_hop(chains, site->call, plan->graph->flows[f].name, f);
     struct link first = {NONE, site->call, site->callee, 1, site->variant, .growth = 0};
     struct span all = {0, chains->hops->len};
     if (site->callee == NONE) {
-        g_array_sort(chains->hops, hop_order);
+        array_sort(chains->hops, hop_order);
         add_targets(chains, plan, first, plan->instances[site->instance].function, all, min_count);
     } else {
         first.count = first.fresh = plan_borrowed(plan, (uint32_t)(site - plan->sites));
         add_link(chains, plan, first, all, min_count);
     }
     for (uint32_t i = 0; i < chains->links->len; i++) {
-        const struct link *link = &ELEMENTS(chains->links, struct link)[i];
+        const struct link *link = &chains->links->at[i];
         bool legal = link->variant && link->variant->verdict != VERDICT_NEVER &&
                      link->callee != plan_root(plan, index);
         if (legal && link->depth < max_depth)
@@ -223,7 +222,7 @@ static uint32_t inline_link(struct plan *plan, uint32_t site, const struct link 
 bool chains_inline(const struct chains *chains, struct plan *plan, uint32_t site, uint32_t last,
                    enum reason *reason)
 {
-    const struct link *links = ELEMENTS(chains->links, struct link);
+    const struct link *links = chains->links->at;
     g_autofree uint32_t *chain = g_new0(uint32_t, links[last].depth);
     for (uint32_t link = last; link != NONE; link = links[link].parent)
         chain[links[link].depth - 1] = link;

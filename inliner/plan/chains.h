@@ -16,10 +16,18 @@ struct link {
     double fresh;   /* those of them that no inlining has removed yet */
     int64_t growth; /* of the whole chain, promotions included */
 };
+DEFINE_ARRAY(LinkArray, struct link);
+
+DEFINE_ARRAY(HopArray, struct hop);
+
+DEFINE_ARRAY(PendingArray, struct pending);
 
 struct chains {
-    GArray *links; /* of struct link; a parent comes before its children */
-    GArray *members, *spans, *hops, *pending;
+    LinkArray *links; /* a parent comes before its children */
+    Uint32Array *members;
+    SpanArray *spans;
+    HopArray *hops;
+    PendingArray *pending;
 };
 
 struct chains *chains_new(void);

@@ -21,25 +21,25 @@ static struct choice direct_choice(const struct plan *plan, uint32_t index)
     return (struct choice){index, site->callee, site->variant, MAX(site->weight, 0), site->variant->growth};
 }
 
-static void add_targets(const struct plan *plan, uint32_t site, GArray *out)
+static void add_targets(const struct plan *plan, uint32_t site, ChoiceArray *out)
 {
     if (plan->sites[site].flows == NONE)
         return;
     uint32_t first = out->len;
-    g_autoptr(GArray) targets = plan_targets(plan, site);
+    g_autoptr(CallTargetArray) targets = plan_targets(plan, site);
     for (guint i = 0; i < targets->len; i++) {
-        const struct call_target *target = &ELEMENTS(targets, struct call_target)[i];
+        const struct call_target *target = &targets->at[i];
         uint32_t callee = plan_symbol(plan, plan_root(plan, site), target->name);
         if (callee != NONE && function_defined(plan_facts(plan, callee))) {
             struct choice choice = target_choice(plan, site, callee, target->weight);
-            g_array_append_val(out, choice);
+            array_push(out, choice);
         }
     }
     if (out->len > first)
-        qsort(&ELEMENTS(out, struct choice)[first], out->len - first, sizeof(struct choice), heaviest_first);
+        qsort(&out->at[first], out->len - first, sizeof(struct choice), heaviest_first);
 }
 
-void choices_at(const struct plan *plan, uint32_t index, GArray *out)
+void choices_at(const struct plan *plan, uint32_t index, ChoiceArray *out)
 {
     const struct site *site = &plan->sites[index];
     if (site->state != SITE_OPEN)
@@ -48,7 +48,7 @@ void choices_at(const struct plan *plan, uint32_t index, GArray *out)
         add_targets(plan, index, out);
     } else if (site->variant) {
         struct choice choice = direct_choice(plan, index);
-        g_array_append_val(out, choice);
+        array_push(out, choice);
     }
 }
 
@@ -63,15 +63,15 @@ bool choice_for(const struct plan *plan, uint32_t index, uint32_t callee, struct
     return true;
 }
 
-void choices_under(struct plan *plan, uint32_t instance, GArray *out)
+void choices_under(struct plan *plan, uint32_t instance, ChoiceArray *out)
 {
-    g_autoptr(GArray) open = ARRAY_OF(struct open_site);
+    g_autoptr(OpenSiteArray) open = array_new(OpenSiteArray);
     plan_open_sites(plan, instance, open);
     for (guint i = 0; i < open->len; i++)
-        choices_at(plan, ELEMENTS(open, struct open_site)[i].site, out);
+        choices_at(plan, open->at[i].site, out);
 }
 
-void choices_in_program(struct plan *plan, GArray *out)
+void choices_in_program(struct plan *plan, ChoiceArray *out)
 {
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (plan->functions[f].live && plan_can_change(plan, f))

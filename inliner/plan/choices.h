@@ -13,18 +13,19 @@ struct choice {
     double count;   /* calls that it removes, in samples */
     int64_t growth; /* with the callee's original body, and the promotion if it needs one */
 };
+DEFINE_ARRAY(ChoiceArray, struct choice);
 
 /* Appends the choices at a site, heaviest first. A callee without a body gives none. */
-void choices_at(const struct plan *plan, uint32_t site, GArray *out);
+void choices_at(const struct plan *plan, uint32_t site, ChoiceArray *out);
 
 /* The choice of one callee at a site. False if the site is not open, or the callee has no body. */
 bool choice_for(const struct plan *plan, uint32_t site, uint32_t callee, struct choice *choice);
 
 /* Appends the choices at every open site under an instance, in instruction order. */
-void choices_under(struct plan *plan, uint32_t instance, GArray *out);
+void choices_under(struct plan *plan, uint32_t instance, ChoiceArray *out);
 
 /* The same for every function that is in the program and that the sample loader may change. */
-void choices_in_program(struct plan *plan, GArray *out);
+void choices_in_program(struct plan *plan, ChoiceArray *out);
 
 /* Brings its count up to date. False if it has been taken, or its function has left the program. */
 bool choice_refresh(const struct plan *plan, struct choice *choice);

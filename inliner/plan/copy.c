@@ -35,8 +35,7 @@ static void copy_annotation(const struct copier *copier, struct site *site, cons
     site->targets = source->targets;
     if (copier->from != copier->plan && source->targets != NONE) {
         site->targets = copier->plan->value_profiles->len;
-        g_array_append_val(copier->plan->value_profiles,
-                           ELEMENTS(copier->from->value_profiles, struct value_profile)[source->targets]);
+        array_push(copier->plan->value_profiles, copier->from->value_profiles->at[source->targets]);
     }
 }
 
@@ -71,7 +70,7 @@ static void copy_site(const struct copier *copier, uint32_t site, uint32_t sourc
     plan->instances[pair.copy].inliner = copier->from->instances[pair.source].inliner;
     plan->instances[pair.copy].reason = copier->from->instances[pair.source].reason;
     plan->instances[pair.copy].step = copier->from->instances[pair.source].step;
-    VECTOR_PUSH(&plan->work->pairs, struct pair, NULL, pair.copy, pair.source);
+    array_push(&plan->work->pairs, (struct pair){NULL, pair.copy, pair.source});
 }
 
 static void copy_promotion(const struct copier *copier, uint32_t site, uint32_t source)
@@ -97,13 +96,13 @@ void plan_drop(struct plan *plan, uint32_t index)
     if (site->state == SITE_OPEN) {
         sizes_count_call(plan, index, -1);
     } else if (site->state == SITE_INLINED) {
-        g_autoptr(GArray) below = ARRAY_OF(uint32_t);
+        g_autoptr(Uint32Array) below = array_new(Uint32Array);
         plan_list_sites(plan, site->inlined, below);
         for (guint i = 0; i < below->len; i++)
-            sizes_count_call(plan, ELEMENTS(below, uint32_t)[i], -1);
-        plan_list_instances(plan, site->inlined, g_array_set_size(below, 0));
+            sizes_count_call(plan, below->at[i], -1);
+        plan_list_instances(plan, site->inlined, array_resize(below, 0));
         for (guint i = 0; i < below->len; i++) {
-            const struct site *above = &plan->sites[plan->instances[ELEMENTS(below, uint32_t)[i]].site];
+            const struct site *above = &plan->sites[plan->instances[below->at[i]].site];
             sizes_grow(plan, plan_root(plan, index), -site_growth(plan, above, above->variant));
         }
     }
@@ -138,7 +137,7 @@ void plan_copy_tree(struct plan *plan, uint32_t root, const struct plan *from, u
     const struct copier copier = {plan, from};
     copy_instance(&copier, (struct pair){.copy = root, .source = instance});
     while (plan->work->pairs.len)
-        copy_instance(&copier, ARRAY_POP(&plan->work->pairs, struct pair));
+        copy_instance(&copier, array_pop(&plan->work->pairs));
 }
 
 uint32_t plan_inline(struct plan *plan, uint32_t site, enum body body)

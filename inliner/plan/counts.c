@@ -88,7 +88,7 @@ static void hand_over(struct plan *plan, uint32_t context, struct owner owner)
 {
     if (plan->owners[context].instance != owner.instance || plan->owners[context].scope != owner.scope) {
         plan->owners[context] = owner;
-        VECTOR_PUSH(&plan->work->moves, struct owner_change, context, owner);
+        array_push(&plan->work->moves, (struct owner_change){context, owner});
     }
 }
 
@@ -142,7 +142,7 @@ static void route_context(struct plan *plan, struct owner_change move)
 static void settle(struct plan *plan)
 {
     while (plan->work->moves.len) {
-        struct owner_change move = ARRAY_POP(&plan->work->moves, struct owner_change);
+        struct owner_change move = array_pop(&plan->work->moves);
         move.owner = plan->owners[move.context]; /* It may have been handed on since. */
         route_context(plan, move);
     }
@@ -200,16 +200,16 @@ void counts_start(struct plan *plan)
 
 double plan_borrowed(const struct plan *plan, uint32_t site)
 {
-    return site < plan->work->borrowed->len ? ELEMENTS(plan->work->borrowed, double)[site] : 0;
+    return site < plan->work->borrowed->len ? plan->work->borrowed->at[site] : 0;
 }
 
 static void add_borrowed(struct plan *plan, struct site *site, double weight)
 {
-    GArray *borrowed = plan->work->borrowed;
+    DoubleArray *borrowed = plan->work->borrowed;
     guint index = (guint)(site - plan->sites);
     if (index >= borrowed->len)
-        g_array_set_size(borrowed, index + 1);
-    ELEMENTS(borrowed, double)[index] += weight;
+        array_resize_zeroed(borrowed, index + 1);
+    borrowed->at[index] += weight;
     add_weight(plan, site, weight);
 }
 

@@ -65,7 +65,8 @@ static void add_call(struct tallying *tallying, const struct site *source, const
     tally->growth += site_growth(tallying->plan, source, variant);
     tally->branches |= !variant->single_block && !source->trivial;
     if (variant->step_count)
-        VECTOR_PUSH(&tallying->plan->work->pairs, struct pair, .variant = variant, .source = source->inlined);
+        array_push(&tallying->plan->work->pairs,
+                   (struct pair){.variant = variant, .source = source->inlined});
 }
 
 /* Adds what has been inlined into an instance, wherever it survives this variant's folding. */
@@ -116,7 +117,7 @@ struct body_tally plan_tally(struct plan *plan, uint32_t function, const struct 
     tallying.tally.cost = cost_of(&tallying, root, variant);
     add_inlined(&tallying, (struct pair){.variant = variant, .source = root});
     while (plan->work->pairs.len)
-        add_inlined(&tallying, ARRAY_POP(&plan->work->pairs, struct pair));
+        add_inlined(&tallying, array_pop(&plan->work->pairs));
     return tallying.tally;
 }
 
@@ -301,12 +302,11 @@ struct decision plan_decision(const struct plan *plan, uint32_t site, enum reaso
 void plan_record(struct plan *plan, struct decision decision)
 {
     struct site *site = &plan->sites[decision.site];
-    struct decision *latest =
-        site->decision == NONE ? NULL : &ELEMENTS(plan->decisions, struct decision)[site->decision];
+    struct decision *latest = site->decision == NONE ? NULL : &plan->decisions->at[site->decision];
     /* A policy that tries a call in every round leaves one refusal, not one for each round. */
     if (latest && !decision.inlined && !latest->inlined && latest->callee == decision.callee &&
         latest->inliner == decision.inliner) {
-        g_array_append_vals(plan->work->replaced, &(struct replaced){site->decision, *latest}, 1);
+        array_push(plan->work->replaced, (struct replaced){site->decision, *latest});
         decision.earlier = latest->earlier;
         *latest = decision;
         return;
@@ -315,7 +315,7 @@ void plan_record(struct plan *plan, struct decision decision)
         plan->instances[site->inlined].reason = (uint8_t)decision.reason;
     decision.earlier = site->decision;
     site->decision = plan->decisions->len;
-    g_array_append_val(plan->decisions, decision);
+    array_push(plan->decisions, decision);
 }
 
 uint32_t plan_take(struct plan *plan, struct decision decision, enum body body)

@@ -16,7 +16,7 @@ static uint32_t placed(const uint32_t *places, uint32_t index)
 static uint32_t place_instances(const struct plan *plan, uint32_t *places)
 {
     for (guint i = 0; i < plan->decisions->len; i++) {
-        uint32_t instance = plan->sites[ELEMENTS(plan->decisions, struct decision)[i].site].instance;
+        uint32_t instance = plan->sites[plan->decisions->at[i].site].instance;
         while (plan->instances[instance].site != NONE)
             instance = plan->sites[plan->instances[instance].site].instance;
         places[instance] = 0;
@@ -55,15 +55,10 @@ static void pack_trees(struct plan *plan, uint32_t *places)
         site.promoted = placed(site_places, site.promoted);
         plan->sites[site_places[i]] = site;
     }
-    struct decision *decisions = ELEMENTS(plan->decisions, struct decision);
+    struct decision *decisions = plan->decisions->at;
     for (guint i = 0; i < plan->decisions->len; i++)
         decisions[i].site = site_places[decisions[i].site];
     plan_resize(plan, sites, instances);
-}
-
-static struct vector copy_of(const struct vector *vector, size_t element_size)
-{
-    return (struct vector){g_memdup2(vector->data, vector->len * element_size), vector->len, vector->len};
 }
 
 static void swap_trees(struct forest *forest, struct plan *plan)
@@ -81,22 +76,25 @@ static void swap_trees(struct forest *forest, struct plan *plan)
 struct forest forest_take(struct plan *plan, uint32_t *places, bool copy)
 {
     pack_trees(plan, places);
-    if (copy)
-        return (struct forest){copy_of(&plan->work->sites, sizeof(struct site)),
-                               copy_of(&plan->work->instances, sizeof(struct instance)),
-                               g_array_copy(plan->decisions), g_array_copy(plan->value_profiles)};
-    struct forest forest = {.decisions = ARRAY_OF(struct decision),
-                            .value_profiles = ARRAY_OF(struct value_profile)};
+    if (copy) {
+        struct forest forest = {.decisions = array_copy(plan->decisions),
+                                .value_profiles = array_copy(plan->value_profiles)};
+        array_append(&forest.sites, plan->sites, plan->site_count);
+        array_append(&forest.instances, plan->instances, plan->instance_count);
+        return forest;
+    }
+    struct forest forest = {.decisions = array_new(DecisionArray),
+                            .value_profiles = array_new(ValueProfileArray)};
     swap_trees(&forest, plan);
     return forest;
 }
 
 void forest_clear(struct forest *forest)
 {
-    vector_clear(&forest->sites);
-    vector_clear(&forest->instances);
-    g_clear_pointer(&forest->decisions, g_array_unref);
-    g_clear_pointer(&forest->value_profiles, g_array_unref);
+    array_clear(&forest->sites);
+    array_clear(&forest->instances);
+    g_clear_pointer(&forest->decisions, array_unref);
+    g_clear_pointer(&forest->value_profiles, array_unref);
 }
 
 static uint32_t moved(uint32_t index, uint32_t first)
@@ -111,7 +109,7 @@ static void append_trees(const struct forest *forest, struct plan *plan)
     plan_resize(plan, first_site + forest->sites.len, first_instance + forest->instances.len);
     for (uint32_t i = 0; i < forest->sites.len; i++) {
         struct site *site = &plan->sites[first_site + i];
-        *site = ELEMENTS(&forest->sites, struct site)[i];
+        *site = forest->sites.at[i];
         site->instance += first_instance;
         site->inlined = moved(site->inlined, first_instance);
         site->promoted = moved(site->promoted, first_site);
@@ -120,14 +118,14 @@ static void append_trees(const struct forest *forest, struct plan *plan)
     }
     for (uint32_t i = 0; i < forest->instances.len; i++) {
         struct instance *instance = &plan->instances[first_instance + i];
-        *instance = ELEMENTS(&forest->instances, struct instance)[i];
+        *instance = forest->instances.at[i];
         instance->site = moved(instance->site, first_site);
         instance->first_site += first_site;
     }
-    g_array_append_vals(plan->value_profiles, forest->value_profiles->data, forest->value_profiles->len);
-    g_array_append_vals(plan->decisions, forest->decisions->data, forest->decisions->len);
+    array_append(plan->value_profiles, forest->value_profiles->at, forest->value_profiles->len);
+    array_append(plan->decisions, forest->decisions->at, forest->decisions->len);
     for (guint i = first_decision; i < plan->decisions->len; i++) {
-        struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        struct decision *decision = &plan->decisions->at[i];
         decision->site += first_site;
         decision->earlier = moved(decision->earlier, first_decision);
     }
@@ -143,13 +141,13 @@ uint32_t forest_plant(struct forest *forest, struct plan *plan, bool copy)
     return first;
 }
 
-static inline void add_words(struct vector *words, const void *bytes, size_t size)
+static inline void add_words(Uint32Array *words, const void *bytes, size_t size)
 {
     uint32_t first = words->len;
-    memcpy(VECTOR_RESIZE(words, uint32_t, first + (uint32_t)(size / sizeof(uint32_t))) + first, bytes, size);
+    memcpy(array_resize(words, first + (uint32_t)(size / sizeof(uint32_t)))->at + first, bytes, size);
 }
 
-static void describe_site(const struct plan *plan, const struct site *site, struct vector *words)
+static void describe_site(const struct plan *plan, const struct site *site, Uint32Array *words)
 {
     const bool flags[] = {site->counted,      site->barred,          site->aliased,         site->dead_end,
                           site->is_promotion, site->targets != NONE, site->promoted != NONE};
@@ -159,16 +157,15 @@ static void describe_site(const struct plan *plan, const struct site *site, stru
     const uint32_t own[] = {state, site->callee, site->count};
     add_words(words, own, sizeof own);
     if (site->targets != NONE)
-        add_words(words, &ELEMENTS(plan->value_profiles, struct value_profile)[site->targets],
-                  sizeof(struct value_profile));
+        add_words(words, &plan->value_profiles->at[site->targets], sizeof(struct value_profile));
 }
 
-uint64_t tree_digest(const struct plan *plan, uint32_t root, GArray *instances, struct vector *words)
+uint64_t tree_digest(const struct plan *plan, uint32_t root, Uint32Array *instances, Uint32Array *words)
 {
-    plan_list_instances(plan, root, g_array_set_size(instances, 0));
+    plan_list_instances(plan, root, array_resize(instances, 0));
     words->len = 0;
     for (guint i = 0; i < instances->len; i++) {
-        const struct instance *instance = &plan->instances[ELEMENTS(instances, uint32_t)[i]];
+        const struct instance *instance = &plan->instances[instances->at[i]];
         const uint32_t own[] = {instance->function, instance->first_depth, instance->inliner, instance->step,
                                 instance->reason};
         add_words(words, own, sizeof own);
@@ -176,5 +173,5 @@ uint64_t tree_digest(const struct plan *plan, uint32_t root, GArray *instances, 
             for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted)
                 describe_site(plan, &plan->sites[s], words);
     }
-    return XXH3_64bits(words->data, words->len * sizeof(uint32_t));
+    return XXH3_64bits(words->at, words->len * sizeof(uint32_t));
 }

@@ -2,12 +2,13 @@
 #ifndef INLINER_PLAN_FOREST_H
 #define INLINER_PLAN_FOREST_H
 
-#include "callgraph/containers/vector.h"
 #include "inliner/plan/plan.h"
 
 struct forest {
-    struct vector sites, instances;
-    GArray *decisions, *value_profiles;
+    SiteArray sites;
+    InstanceArray instances;
+    DecisionArray *decisions;
+    ValueProfileArray *value_profiles;
 };
 
 /*
@@ -25,6 +26,6 @@ void forest_clear(struct forest *forest);
 uint32_t forest_plant(struct forest *forest, struct plan *plan, bool copy);
 
 /* A hash of all that a copy of the tree takes from it. The last two are scratch memory, of uint32_t. */
-uint64_t tree_digest(const struct plan *plan, uint32_t root, GArray *instances, struct vector *words);
+uint64_t tree_digest(const struct plan *plan, uint32_t root, Uint32Array *instances, Uint32Array *words);
 
 #endif

@@ -77,7 +77,7 @@ bool plan_set_level(struct plan *plan, uint32_t function, enum optimize_for leve
         (!function_defined(plan_facts(plan, plan->graph->functions[function].body)) ||
          plan->graph->functions[slot].namesakes_flags & FUNCTION_OPTNONE || !plan_can_name(plan, slot)))
         return false;
-    VECTOR_PUSH(&plan->work->level_changes, struct level_change, slot, plan->levels[slot]);
+    array_push(&plan->work->level_changes, (struct level_change){slot, plan->levels[slot]});
     plan->levels[slot] = (uint8_t)level;
     return true;
 }
@@ -99,7 +99,7 @@ void plan_copy_levels(struct plan *plan, const struct plan *from)
 void levels_roll_back(struct plan *plan, uint32_t changes)
 {
     while (plan->work->level_changes.len > changes) {
-        struct level_change undone = ARRAY_POP(&plan->work->level_changes, struct level_change);
+        struct level_change undone = array_pop(&plan->work->level_changes);
         plan->levels[undone.slot] = undone.before;
     }
 }
@@ -107,8 +107,8 @@ void levels_roll_back(struct plan *plan, uint32_t changes)
 void levels_repeat(const struct plan *from, struct plan *to)
 {
     for (uint32_t i = 0; i < from->work->level_changes.len; i++) {
-        uint32_t slot = ELEMENTS(&from->work->level_changes, struct level_change)[i].slot;
-        VECTOR_PUSH(&to->work->level_changes, struct level_change, slot, to->levels[slot]);
+        uint32_t slot = from->work->level_changes.at[i].slot;
+        array_push(&to->work->level_changes, (struct level_change){slot, to->levels[slot]});
         to->levels[slot] = from->levels[slot];
     }
 }

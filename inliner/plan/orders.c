@@ -51,26 +51,24 @@ static int by_key(const void *a, const void *b)
     return COMPARE(((const struct order *)a)->key, ((const struct order *)b)->key);
 }
 
-void orders_settle(GArray *orders)
+void orders_settle(OrderArray *orders)
 {
-    g_array_sort(orders, by_key); /* It is stable. */
-    struct order *all = ELEMENTS(orders, struct order);
+    array_sort(orders, by_key); /* It is stable. */
+    struct order *all = orders->at;
     guint kept = 0;
     for (guint i = 0; i < orders->len; i++)
         if (i + 1 == orders->len || all[i + 1].key != all[i].key)
             all[kept++] = all[i];
-    g_array_set_size(orders, kept);
+    array_resize(orders, kept);
 }
 
-const struct order *orders_find(const GArray *orders, uint64_t key)
+const struct order *orders_find(const OrderArray *orders, uint64_t key)
 {
-    return orders->len
-               ? bsearch(&(struct order){.key = key}, orders->data, orders->len, sizeof(struct order), by_key)
-               : NULL;
+    return array_search(orders, &(struct order){.key = key}, by_key);
 }
 
-struct order_match orders_seek(const GArray *orders, const struct plan *plan, uint32_t site, uint32_t callee,
-                               struct vector *sought)
+struct order_match orders_seek(const OrderArray *orders, const struct plan *plan, uint32_t site,
+                               uint32_t callee, Uint64Array *sought)
 {
     struct order_match match = {0};
     if (!orders->len)
@@ -79,7 +77,7 @@ struct order_match orders_seek(const GArray *orders, const struct plan *plan, ui
     while (site != NONE) {
         site = add_frame_of(&key, plan, site);
         if (sought)
-            VECTOR_PUSH(sought, uint64_t, key.value);
+            array_push(sought, key.value);
         const struct order *order = orders_find(orders, key.value);
         if (order)
             match = (struct order_match){order, key.frames};
@@ -87,24 +85,24 @@ struct order_match orders_seek(const GArray *orders, const struct plan *plan, ui
     return match;
 }
 
-struct order_match orders_match(const GArray *orders, const struct plan *plan, uint32_t site, uint32_t callee)
+struct order_match orders_match(const OrderArray *orders, const struct plan *plan, uint32_t site,
+                                uint32_t callee)
 {
     return orders_seek(orders, plan, site, callee, NULL);
 }
 
-static void add_unmatched(GArray *out, const GArray *orders, const GArray *others)
+static void add_unmatched(OrderArray *out, const OrderArray *orders, const OrderArray *others)
 {
     for (guint i = 0; i < orders->len; i++) {
-        const struct order *order = &ELEMENTS(orders, struct order)[i],
-                           *other = orders_find(others, order->key);
+        const struct order *order = &orders->at[i], *other = orders_find(others, order->key);
         if (!other || other->kind != order->kind)
-            g_array_append_val(out, *order);
+            array_push(out, *order);
     }
 }
 
-GArray *orders_changed(const GArray *before, const GArray *after)
+OrderArray *orders_changed(const OrderArray *before, const OrderArray *after)
 {
-    GArray *changed = ARRAY_OF(struct order);
+    OrderArray *changed = array_new(OrderArray);
     add_unmatched(changed, before, after);
     add_unmatched(changed, after, before);
     orders_settle(changed);
@@ -116,32 +114,32 @@ struct chain_key level_key(const struct plan *plan, uint32_t function)
     return key_start(function == NONE ? "" : key_name(plan, function));
 }
 
-GArray *plan_list_levels(const struct plan *plan)
+Uint32Array *plan_list_levels(const struct plan *plan)
 {
-    GArray *functions = ARRAY_OF(uint32_t);
+    Uint32Array *functions = array_new(Uint32Array);
     if (plan_asked_level(plan, NONE) != OPTIMIZE_UNSET)
-        g_array_append_vals(functions, &(uint32_t){NONE}, 1);
+        array_push(functions, NONE);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (plan->levels[f] != OPTIMIZE_UNSET)
-            g_array_append_val(functions, f);
+            array_push(functions, f);
     return functions;
 }
 
-static void take_level(struct plan *plan, const GArray *orders, uint32_t function)
+static void take_level(struct plan *plan, const OrderArray *orders, uint32_t function)
 {
     const struct order *order = orders_find(orders, level_key(plan, function).value);
     if (order && order->kind >= ORDER_SPEED)
         plan_set_level(plan, function, (enum optimize_for)(order->kind - ORDER_SPEED));
 }
 
-void plan_take_orders(struct plan *plan, const GArray *orders)
+void plan_take_orders(struct plan *plan, const OrderArray *orders)
 {
     bool has_levels = false;
     for (guint i = 0; i < orders->len; i++) {
-        const struct order *order = &ELEMENTS(orders, struct order)[i];
+        const struct order *order = &orders->at[i];
         has_levels |= order->kind >= ORDER_SPEED;
         if (order->kind < ORDER_FORCE)
-            g_array_append_vals(plan->vetoes, order, 1);
+            array_push(plan->vetoes, *order);
     }
     if (!has_levels)
         return;
@@ -151,19 +149,19 @@ void plan_take_orders(struct plan *plan, const GArray *orders)
             take_level(plan, orders, f);
 }
 
-void plan_list_level_orders(const struct plan *plan, GArray *orders)
+void plan_list_level_orders(const struct plan *plan, OrderArray *orders)
 {
-    g_autoptr(GArray) levelled = plan_list_levels(plan);
+    g_autoptr(Uint32Array) levelled = plan_list_levels(plan);
     for (guint i = 0; i < levelled->len; i++) {
-        uint32_t function = ELEMENTS(levelled, uint32_t)[i];
+        uint32_t function = levelled->at[i];
         orders_add(orders, level_key(plan, function), level_order(plan_asked_level(plan, function)));
     }
 }
 
-void plan_list_orders(const struct plan *plan, GArray *orders)
+void plan_list_orders(const struct plan *plan, OrderArray *orders)
 {
     plan_list_level_orders(plan, orders);
-    g_array_append_vals(orders, plan->vetoes->data, plan->vetoes->len);
+    array_append(orders, plan->vetoes->at, plan->vetoes->len);
     FOR_EACH_INLINED (i, plan)
         orders_add(orders, site_key(plan, plan->instances[i].site, plan->instances[i].function, NONE),
                    ORDER_FORCE);
@@ -191,12 +189,12 @@ void plan_veto_growth(struct plan *plan)
     /* ThinLTO imports a body as its own module has left it, even if every call to it is inlined. */
     FOR_EACH_INLINED (i, plan)
         decided[plan->instances[i].function] = true;
-    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
     for (uint32_t site = 0; site < plan->site_count; site++)
         if (decided[plan_root(plan, site)])
             choices_at(plan, site, choices);
     for (guint i = 0; i < choices->len; i++) {
-        const struct choice *choice = &ELEMENTS(choices, struct choice)[i];
+        const struct choice *choice = &choices->at[i];
         plan_veto(plan, choice->site, choice->callee, grows(plan, choice) ? ORDER_VETO : ORDER_LEAVE);
     }
 }

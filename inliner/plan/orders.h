@@ -9,7 +9,6 @@
 #ifndef INLINER_PLAN_ORDERS_H
 #define INLINER_PLAN_ORDERS_H
 
-#include "callgraph/containers/vector.h"
 #include "inliner/plan/plan.h"
 
 /* A key in the making. It takes frames from the innermost outwards. */
@@ -30,16 +29,16 @@ struct chain_key site_key(const struct plan *plan, uint32_t site, uint32_t calle
 /* Adds the frames of a site. */
 void key_add_site(struct chain_key *key, const struct plan *plan, uint32_t site, uint32_t frames);
 
-static inline void orders_add(GArray *orders, struct chain_key key, enum order_kind kind)
+static inline void orders_add(OrderArray *orders, struct chain_key key, enum order_kind kind)
 {
-    g_array_append_vals(orders, &(struct order){key.value, kind}, 1);
+    array_push(orders, (struct order){key.value, kind});
 }
 
 /* Sorts an array of struct order, and keeps the last for each key. The functions below need that. */
-void orders_settle(GArray *orders);
+void orders_settle(OrderArray *orders);
 
 /* NULL if there is none. */
-const struct order *orders_find(const GArray *orders, uint64_t key);
+const struct order *orders_find(const OrderArray *orders, uint64_t key);
 
 struct order_match {
     const struct order *order; /* NULL if none speaks for the call */
@@ -47,18 +46,18 @@ struct order_match {
 };
 
 /* The order with the longest chain that ends in a call to `callee` at a site. */
-struct order_match orders_match(const GArray *orders, const struct plan *plan, uint32_t site,
+struct order_match orders_match(const OrderArray *orders, const struct plan *plan, uint32_t site,
                                 uint32_t callee);
 
 /* The same, and appends the keys that it looks for, as uint64_t. */
-struct order_match orders_seek(const GArray *orders, const struct plan *plan, uint32_t site, uint32_t callee,
-                               struct vector *sought);
+struct order_match orders_seek(const OrderArray *orders, const struct plan *plan, uint32_t site,
+                               uint32_t callee, Uint64Array *sought);
 
 /* A new, settled array, with an order for each key on which the two differ. */
-GArray *orders_changed(const GArray *before, const GArray *after);
+OrderArray *orders_changed(const OrderArray *before, const OrderArray *after);
 
 /* Fills an empty array with the orders that give a policy's plan again, and settles them. */
-void plan_list_orders(const struct plan *plan, GArray *orders);
+void plan_list_orders(const struct plan *plan, OrderArray *orders);
 
 /* The key for a function's level; with NONE, for that of all the rest. */
 struct chain_key level_key(const struct plan *plan, uint32_t function);
@@ -69,13 +68,13 @@ static inline enum order_kind level_order(enum optimize_for level)
 }
 
 /* Of uint32_t: a function of each name that a level is asked for, after NONE if one is for all. */
-GArray *plan_list_levels(const struct plan *plan);
+Uint32Array *plan_list_levels(const struct plan *plan);
 
 /* Appends an order for each of those. */
-void plan_list_level_orders(const struct plan *plan, GArray *orders);
+void plan_list_level_orders(const struct plan *plan, OrderArray *orders);
 
 /* Takes the vetoes and levels among settled orders into a policy's plan. */
-void plan_take_orders(struct plan *plan, const GArray *orders);
+void plan_take_orders(struct plan *plan, const OrderArray *orders);
 
 /* Gives a call of a policy's plan a veto, or ORDER_LEAVE. */
 void plan_veto(struct plan *plan, uint32_t site, uint32_t callee, enum order_kind kind);

@@ -2,22 +2,55 @@
 #ifndef INLINER_PLAN_PARTS_H
 #define INLINER_PLAN_PARTS_H
 
-#include "callgraph/containers/vector.h"
 #include "inliner/plan/plan.h"
+
+struct level_change {
+    uint32_t slot; /* in the plan's `levels` */
+    uint8_t before;
+};
+DEFINE_ARRAY(LevelChangeArray, struct level_change);
+
+struct owner_change {
+    uint32_t context;
+    struct owner owner;
+};
+DEFINE_ARRAY(OwnerChangeArray, struct owner_change);
+
+/* One copy of a body beside the instance that it follows. */
+struct pair {
+    const struct variant *variant;
+    uint32_t copy, source;
+};
+DEFINE_ARRAY(PairArray, struct pair);
+
+/* A refusal as it was before it was repeated. */
+struct replaced {
+    uint32_t index;
+    struct decision decision;
+};
+DEFINE_ARRAY(ReplacedArray, struct replaced);
+
+/* A frame of the walk over open sites. */
+struct walk_frame {
+    uint32_t instance, step, block;
+    uint32_t site; /* the next of a step's promoted calls and the call itself; NONE between steps */
+};
+DEFINE_ARRAY(WalkFrameArray, struct walk_frame);
 
 /* Memory that the plan's operations reuse. */
 struct plan_work {
     uint32_t site_limit;
-    struct vector sites, instances; /* behind the plan's two pointers */
-    GArray *history;                /* of uint32_t: the site of each inlining and promotion, in order */
-    GArray *replaced;               /* of struct replaced */
-    struct vector moves;            /* of struct owner_change: contexts whose flows are yet to follow them */
-    struct vector walk;             /* of struct walk_frame */
-    struct vector pairs;            /* of struct pair */
-    struct vector ranges;           /* of struct span: sites that are yet to be listed */
-    struct vector level_changes;    /* of struct level_change */
-    GArray *borrowed;               /* of double, for each site up to the last that has lent or borrowed */
-    GArray *dying; /* of uint32_t: sites in functions that have left the program, or come back */
+    SiteArray sites;
+    InstanceArray instances; /* behind the plan's two pointers */
+    Uint32Array *history;    /* the site of each inlining and promotion, in order */
+    ReplacedArray *replaced;
+    OwnerChangeArray moves; /* contexts whose flows are yet to follow them */
+    WalkFrameArray walk;
+    PairArray pairs;
+    SpanArray ranges; /* sites that are yet to be listed */
+    LevelChangeArray level_changes;
+    DoubleArray *borrowed; /* for each site up to the last that has lent or borrowed */
+    Uint32Array *dying;    /* sites in functions that have left the program, or come back */
 };
 
 /* counts.c: gives every context to its first owner. */
@@ -34,37 +67,9 @@ void counts_repay(struct plan *plan, uint32_t instance);
 void sizes_count_call(struct plan *plan, uint32_t site, int change);
 void sizes_grow(struct plan *plan, uint32_t function, int64_t growth);
 
-struct level_change {
-    uint32_t slot; /* in the plan's `levels` */
-    uint8_t before;
-};
-
 /* levels.c: their parts of plan_rollback() and plan_repeat(). */
 void levels_roll_back(struct plan *plan, uint32_t changes);
 void levels_repeat(const struct plan *from, struct plan *to);
-
-/* A refusal as it was before it was repeated. */
-struct replaced {
-    uint32_t index;
-    struct decision decision;
-};
-
-struct owner_change {
-    uint32_t context;
-    struct owner owner;
-};
-
-/* A frame of the walk over open sites. */
-struct walk_frame {
-    uint32_t instance, step, block;
-    uint32_t site; /* the next of a step's promoted calls and the call itself; NONE between steps */
-};
-
-/* One copy of a body beside the instance that it follows. */
-struct pair {
-    const struct variant *variant;
-    uint32_t copy, source;
-};
 
 /* plan.c: new sites and instances are not cleared. */
 void plan_resize(struct plan *plan, uint32_t sites, uint32_t instances);

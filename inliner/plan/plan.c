@@ -5,9 +5,8 @@
 
 void plan_resize(struct plan *plan, uint32_t sites, uint32_t instances)
 {
-    plan->sites = VECTOR_RESIZE(&plan->work->sites, struct site, plan->site_count = sites);
-    plan->instances =
-        VECTOR_RESIZE(&plan->work->instances, struct instance, plan->instance_count = instances);
+    plan->sites = array_resize(&plan->work->sites, plan->site_count = sites)->at;
+    plan->instances = array_resize(&plan->work->instances, plan->instance_count = instances)->at;
 }
 
 uint32_t plan_site_limit(const struct graph *graph)
@@ -27,9 +26,9 @@ static struct plan *allocate(const struct graph *graph, enum plan_scope scope)
     plan->leeway[0] = plan->leeway[1] = ANY_LEEWAY;
     plan->step = graph->link_only ? AT_LINK : AT_COMPILE;
     plan->order = scope == PLAN_PROGRAM ? graph->program_order : NULL;
-    plan->value_profiles = ARRAY_OF(struct value_profile);
-    plan->import_requests = ARRAY_OF(struct import_request);
-    plan->vetoes = ARRAY_OF(struct order);
+    plan->value_profiles = array_new(ValueProfileArray);
+    plan->import_requests = array_new(ImportRequestArray);
+    plan->vetoes = array_new(OrderArray);
     plan->work = g_new0(struct plan_work, 1);
     plan->work->site_limit = plan_site_limit(graph);
     plan->functions = g_new0(struct plan_function, graph->program->function_count + 1);
@@ -37,11 +36,11 @@ static struct plan *allocate(const struct graph *graph, enum plan_scope scope)
     memset(plan->levels, OPTIMIZE_UNSET, graph->program->function_count + 1);
     plan->owners = g_new(struct owner, graph->profile->context_count);
     plan->links = g_new(struct flow_link, graph->flow_count + 1);
-    plan->decisions = ARRAY_OF(struct decision);
-    plan->work->history = ARRAY_OF(uint32_t);
-    plan->work->replaced = ARRAY_OF(struct replaced);
-    plan->work->dying = ARRAY_OF(uint32_t);
-    plan->work->borrowed = g_array_new(FALSE, TRUE, sizeof(double));
+    plan->decisions = array_new(DecisionArray);
+    plan->work->history = array_new(Uint32Array);
+    plan->work->replaced = array_new(ReplacedArray);
+    plan->work->dying = array_new(Uint32Array);
+    plan->work->borrowed = array_new(DoubleArray);
     return plan;
 }
 
@@ -49,15 +48,15 @@ void plan_free(struct plan *plan)
 {
     if (!plan)
         return;
-    GArray *arrays[] = {plan->decisions,      plan->work->history,   plan->work->dying, plan->work->replaced,
-                        plan->value_profiles, plan->import_requests, plan->vetoes,      plan->work->borrowed};
+    void *arrays[] = {plan->decisions,      plan->work->history,   plan->work->dying, plan->work->replaced,
+                      plan->value_profiles, plan->import_requests, plan->vetoes,      plan->work->borrowed};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_array_unref(arrays[i]);
-    struct vector *vectors[] = {&plan->work->sites,        &plan->work->instances, &plan->work->moves,
-                                &plan->work->walk,         &plan->work->pairs,     &plan->work->ranges,
-                                &plan->work->level_changes};
+        array_unref(arrays[i]);
+    void *vectors[] = {&plan->work->sites,        &plan->work->instances, &plan->work->moves,
+                       &plan->work->walk,         &plan->work->pairs,     &plan->work->ranges,
+                       &plan->work->level_changes};
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
-        vector_clear(vectors[i]);
+        array_clear(vectors[i]);
     if (plan->loader_memory)
         plan->free_loader_memory(plan->loader_memory);
     g_free(plan->work);
@@ -215,10 +214,8 @@ struct plan *plan_new(const struct graph *graph, enum plan_scope scope)
 void plan_clear(struct plan *plan)
 {
     plan_resize(plan, 0, 0);
-    GArray *emptied[] = {plan->decisions,     plan->value_profiles, plan->import_requests,
-                         plan->work->history, plan->work->replaced, plan->work->borrowed};
-    for (size_t i = 0; i < G_N_ELEMENTS(emptied); i++)
-        g_array_set_size(emptied[i], 0);
+    plan->decisions->len = plan->value_profiles->len = plan->import_requests->len = 0;
+    plan->work->history->len = plan->work->replaced->len = plan->work->borrowed->len = 0;
     plan->calls_removed = 0;
     plan->overflowed = plan->annotated = false;
     plan->leeway[0] = plan->leeway[1] = ANY_LEEWAY;
@@ -228,7 +225,7 @@ void plan_reset(struct plan *plan, const struct plan *blank)
 {
     const struct graph *graph = plan->graph;
     plan_clear(plan);
-    g_array_set_size(plan->vetoes, 0);
+    array_resize(plan->vetoes, 0);
     levels_roll_back(plan, 0);
     plan_resize(plan, blank->site_count, blank->instance_count);
     memcpy(plan->sites, blank->sites, blank->site_count * sizeof *plan->sites);
@@ -313,7 +310,7 @@ uint32_t plan_inline_original(struct plan *plan, uint32_t index)
     sizes_count_call(plan, index, -1);
     counts_reroute(plan, index);
     plan->functions[root].stack_bytes += plan_facts(plan, site.callee)->stack_bytes;
-    g_array_append_val(plan->work->history, index);
+    array_push(plan->work->history, index);
     return instance;
 }
 
@@ -360,7 +357,7 @@ uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
     sizes_grow(plan, root, promotion_growth(plan_call(plan, index), indirect.invoke));
     sizes_count_call(plan, direct, +1);
     counts_reroute(plan, index);
-    g_array_append_val(plan->work->history, direct);
+    array_push(plan->work->history, direct);
     return direct;
 }
 
@@ -393,10 +390,10 @@ bool plan_changed_since(const struct plan *plan, struct checkpoint checkpoint)
 /* The same steps in the same order give the same site numbers. */
 void plan_repeat(const struct plan *from, struct plan *to)
 {
-    g_array_append_vals(to->vetoes, from->vetoes->data, from->vetoes->len);
+    array_append(to->vetoes, from->vetoes->at, from->vetoes->len);
     levels_repeat(from, to);
     for (guint i = 0; i < from->work->history->len; i++) {
-        uint32_t index = ELEMENTS(from->work->history, uint32_t)[i];
+        uint32_t index = from->work->history->at[i];
         const struct site *site = &from->sites[index];
         if (index < to->site_count)
             plan_inline(to, index, BODY_ORIGINAL);
@@ -408,18 +405,18 @@ void plan_repeat(const struct plan *from, struct plan *to)
 void plan_rollback(struct plan *plan, struct checkpoint checkpoint)
 {
     while (plan->work->replaced->len > checkpoint.replaced) {
-        struct replaced replaced = ARRAY_POP(plan->work->replaced, struct replaced);
-        ELEMENTS(plan->decisions, struct decision)[replaced.index] = replaced.decision;
+        struct replaced replaced = array_pop(plan->work->replaced);
+        plan->decisions->at[replaced.index] = replaced.decision;
     }
     while (plan->decisions->len > checkpoint.decisions) {
-        struct decision undone = ARRAY_POP(plan->decisions, struct decision);
+        struct decision undone = array_pop(plan->decisions);
         plan->sites[undone.site].decision = undone.earlier;
     }
-    g_array_set_size(plan->vetoes, checkpoint.vetoes);
+    array_resize(plan->vetoes, checkpoint.vetoes);
     levels_roll_back(plan, checkpoint.levels);
     while (plan->work->history->len > checkpoint.history) {
         plan->annotated = false;
-        uint32_t site = ARRAY_POP(plan->work->history, uint32_t);
+        uint32_t site = array_pop(plan->work->history);
         if (plan->sites[site].state == SITE_INLINED)
             undo_inline(plan, site);
         else

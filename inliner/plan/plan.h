@@ -56,6 +56,7 @@ struct site {
     bool barred : 1;   /* The CGSCC inliner has found it to unroll a recursion. */
     uint8_t doublings; /* of its cost, one for each step round a cycle that its function is not part of */
 };
+DEFINE_ARRAY(SiteArray, struct site);
 
 /* In a policy's plan, instance f is the root of function f. */
 struct instance {
@@ -71,6 +72,7 @@ struct instance {
     bool copied;          /* It came with a callee that had it inlined already. */
     bool as_written;      /* In a build: the compile step began with it, so it was not simplified then. */
 };
+DEFINE_ARRAY(InstanceArray, struct instance);
 
 struct plan_function {
     int64_t size;
@@ -95,11 +97,13 @@ struct value_profile {
     uint32_t names[VALUE_PROFILE_TARGETS]; /* in the profile; NONE after the last */
     float shares[VALUE_PROFILE_TARGETS];
 };
+DEFINE_ARRAY(ValueProfileArray, struct value_profile);
 
 /* A callee that the sample loader asks ThinLTO to import for a function. */
 struct import_request {
     uint32_t function, name;
 };
+DEFINE_ARRAY(ImportRequestArray, struct import_request);
 
 /* What is to become of one call: see orders.h. */
 enum order_kind {
@@ -118,6 +122,7 @@ struct order {
     uint64_t key;
     enum order_kind kind;
 };
+DEFINE_ARRAY(OrderArray, struct order);
 
 #define NO_FIGURE INT64_MIN
 
@@ -135,6 +140,7 @@ struct decision {
     bool exposed;     /* The call came into the function with another that the CGSCC inliner inlined. */
     uint32_t earlier; /* its site's decision before it, or NONE */
 };
+DEFINE_ARRAY(DecisionArray, struct decision);
 
 /* The copy of a body that a context runs in. */
 struct owner {
@@ -152,22 +158,23 @@ struct plan {
     struct rules rules;
     enum plan_scope scope;
     enum lto_step step;
-    uint32_t module;     /* that a build is working on; NONE for the one of a full LTO link */
-    const GArray *order; /* of uint32_t: the functions for the loader, unless it goes module by module */
+    uint32_t module;          /* that a build is working on; NONE for the one of a full LTO link */
+    const Uint32Array *order; /* the functions for the loader, unless it goes module by module */
 
     /* Inlining and promoting may move these two arrays. */
     struct site *sites;
     struct instance *instances;
     uint32_t site_count, instance_count;
     struct plan_function *functions;
-    struct owner *owners;    /* for each context */
-    struct flow_link *links; /* for each flow */
-    GArray *decisions;       /* of struct decision, in order */
+    struct owner *owners;     /* for each context */
+    struct flow_link *links;  /* for each flow */
+    DecisionArray *decisions; /* in order */
 
-    GArray *vetoes;  /* of struct order, for the CGSCC inliner: see orders.h */
+    OrderArray *vetoes; /* for the CGSCC inliner: see orders.h */
     uint8_t *levels; /* of enum optimize_for: what is asked for each name, and last for all; see levels.h */
 
-    GArray *value_profiles, *import_requests;
+    ValueProfileArray *value_profiles;
+    ImportRequestArray *import_requests;
     bool annotated; /* The sample loader has left its counts, and nothing has changed since. */
 
     int64_t size, initial_size;  /* IR instructions in live functions */
@@ -256,11 +263,12 @@ struct call_target {
     uint32_t name; /* in the profile */
     double weight;
 };
+DEFINE_ARRAY(CallTargetArray, struct call_target);
 
 /* Of struct call_target: those that have not been promoted, heaviest first. */
-GArray *plan_targets(const struct plan *plan, uint32_t site);
+CallTargetArray *plan_targets(const struct plan *plan, uint32_t site);
 /* Joins those of one name, and sorts them that way. */
-void call_targets_merge(GArray *targets);
+void call_targets_merge(CallTargetArray *targets);
 
 /* Where a flow of a context goes, if the context runs in `owner`. */
 struct flow_route {
@@ -276,19 +284,20 @@ struct open_site {
     uint32_t site;
     bool starts_block; /* Whether a basic block begins between it and the one before. */
 };
+DEFINE_ARRAY(OpenSiteArray, struct open_site);
 
 /*
  * Appends the calls that are left under an instance, or that a site has become, in instruction order.
  * Both give whether a block begins after the last.
  */
-bool plan_open_sites(struct plan *plan, uint32_t instance, GArray *out);
-bool plan_expand_site(struct plan *plan, uint32_t site, GArray *out);
+bool plan_open_sites(struct plan *plan, uint32_t instance, OpenSiteArray *out);
+bool plan_expand_site(struct plan *plan, uint32_t site, OpenSiteArray *out);
 
 /* Appends the same sites as uint32_t, in the order of the calls. It is faster, and knows no blocks. */
-void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out);
+void plan_list_sites(struct plan *plan, uint32_t instance, Uint32Array *out);
 
 /* Appends an instance and all that hang under it, as uint32_t, each after the one that holds it. */
-void plan_list_instances(const struct plan *plan, uint32_t instance, GArray *out);
+void plan_list_instances(const struct plan *plan, uint32_t instance, Uint32Array *out);
 
 /* Whether the sample loader would work on this function, so that a real build can follow a plan for it. */
 bool plan_can_change(const struct plan *plan, uint32_t function);
@@ -377,7 +386,7 @@ void plan_drop(struct plan *plan, uint32_t site);
 /* Gives the calls the counts that the sample loader would write, if it had followed this plan. */
 void plan_annotate(struct plan *plan);
 /* Keeps the hottest of an indirect call's targets, which are sorted, and makes `total` its count. */
-void plan_set_targets(struct plan *plan, uint32_t site, const GArray *targets, double total);
+void plan_set_targets(struct plan *plan, uint32_t site, const CallTargetArray *targets, double total);
 
 /* Splits a direct call off an indirect one, and gives its site. */
 uint32_t plan_promote(struct plan *plan, uint32_t site, uint32_t target);

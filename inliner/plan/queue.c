@@ -1,6 +1,6 @@
 #include "inliner/plan/queue.h"
 
-#include "callgraph/support/heap.h"
+#include "callgraph/containers/heap.h"
 
 /* Each inlining may worsen the rank of every other call in its function, which would take quadratic time. */
 enum { MOST_RETURNS = 100 };
@@ -10,12 +10,14 @@ struct entry {
     struct choice choice;
     uint32_t returns; /* to the queue */
 };
+DEFINE_ARRAY(EntryArray, struct entry);
 
 struct queue {
     struct plan *plan;
     const struct queue_rules *rules;
     void *data;
-    GArray *heap, *exposed;
+    EntryArray *heap;
+    ChoiceArray *exposed;
 };
 
 static int rank_order(struct rank a, struct rank b)
@@ -33,14 +35,14 @@ static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
 static void push_exposed(struct queue *queue)
 {
     for (guint i = 0; i < queue->exposed->len; i++) {
-        struct entry entry = {.choice = ELEMENTS(queue->exposed, struct choice)[i]};
+        struct entry entry = {.choice = queue->exposed->at[i]};
         if (!queue->rules->promotes && queue->plan->sites[entry.choice.site].callee == NONE)
             continue;
         struct price price = choice_price(queue->plan, &entry.choice, BODY_CURRENT);
         entry.rank = queue->rules->rank(queue->data, &entry.choice, price);
-        heap_push(queue->heap, &entry, sizeof entry, lower, NULL);
+        heap_push(queue->heap, &entry, lower, NULL);
     }
-    g_array_set_size(queue->exposed, 0);
+    array_resize(queue->exposed, 0);
 }
 
 static void take(struct queue *queue, struct entry entry)
@@ -50,7 +52,7 @@ static void take(struct queue *queue, struct entry entry)
     struct rank rank = queue->rules->rank(queue->data, &entry.choice, price);
     if (rank_order(rank, entry.rank) > 0 && entry.returns++ < MOST_RETURNS) {
         entry.rank = rank;
-        heap_push(queue->heap, &entry, sizeof entry, lower, NULL);
+        heap_push(queue->heap, &entry, lower, NULL);
         return;
     }
     struct decision decision = choice_decision(plan, &entry.choice, price, REASON_RECURSIVE);
@@ -67,13 +69,13 @@ static void take(struct queue *queue, struct entry entry)
 
 void queue_run(struct plan *plan, const struct queue_rules *rules, void *data)
 {
-    g_autoptr(GArray) heap = ARRAY_OF(struct entry);
-    g_autoptr(GArray) exposed = ARRAY_OF(struct choice);
+    g_autoptr(EntryArray) heap = array_new(EntryArray);
+    g_autoptr(ChoiceArray) exposed = array_new(ChoiceArray);
     struct queue queue = {plan, rules, data, heap, exposed};
     choices_in_program(plan, exposed);
     for (push_exposed(&queue); heap->len && !plan->overflowed; push_exposed(&queue)) {
         struct entry entry;
-        heap_pop(heap, &entry, sizeof entry, lower, NULL);
+        heap_pop(heap, &entry, lower, NULL);
         if (choice_refresh(plan, &entry.choice))
             take(&queue, entry);
     }

@@ -39,7 +39,7 @@ void sizes_count_call(struct plan *plan, uint32_t site, int change)
         return;
     plan_list_sites(plan, changed, plan->work->dying);
     while (plan->work->dying->len) {
-        changed = count_caller(plan, ARRAY_POP(plan->work->dying, uint32_t), change);
+        changed = count_caller(plan, array_pop(plan->work->dying), change);
         if (changed != NONE)
             plan_list_sites(plan, changed, plan->work->dying);
     }

@@ -22,18 +22,16 @@ double stack_copy_bytes(const struct plan *plan, uint32_t instance, double spill
 struct stack_chain stack_heaviest_chain(const struct plan *plan, uint32_t top, double spill_share)
 {
     struct stack_chain heaviest = {0, top};
-    g_autoptr(GArray) pending = g_array_append_val(ARRAY_OF(struct stack_chain), heaviest);
+    g_autoptr(StackChainArray) pending = array_push(array_new(StackChainArray), heaviest);
     while (pending->len) {
-        struct stack_chain chain = ARRAY_POP(pending, struct stack_chain);
+        struct stack_chain chain = array_pop(pending);
         heaviest = chain.bytes > heaviest.bytes ? chain : heaviest;
         const struct instance *instance = &plan->instances[chain.last];
         for (uint32_t call = 0; call < instance->call_count; call++)
             for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted)
                 if (plan->sites[s].state == SITE_INLINED)
-                    g_array_append_vals(pending,
-                                        &(struct stack_chain){chain.bytes + bytes_at(plan, s, spill_share),
-                                                              plan->sites[s].inlined},
-                                        1);
+                    array_push(pending, (struct stack_chain){chain.bytes + bytes_at(plan, s, spill_share),
+                                                             plan->sites[s].inlined});
     }
     return heaviest;
 }

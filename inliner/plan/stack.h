@@ -21,6 +21,7 @@ struct stack_chain {
     double bytes;  /* that its copies add */
     uint32_t last; /* the innermost of them; or the top, if none adds anything */
 };
+DEFINE_ARRAY(StackChainArray, struct stack_chain);
 
 /* The heaviest under an instance. */
 struct stack_chain stack_heaviest_chain(const struct plan *plan, uint32_t top, double spill_share);

@@ -3,7 +3,7 @@
 
 struct walker {
     struct plan *plan;
-    GArray *out;
+    OpenSiteArray *out;
     bool new_block;
 };
 
@@ -11,10 +11,10 @@ static void visit(struct walker *walker, uint32_t index)
 {
     const struct site *site = &walker->plan->sites[index];
     if (site->state == SITE_INLINED) {
-        VECTOR_PUSH(&walker->plan->work->walk, struct walk_frame, site->inlined, 0, 0, NONE);
+        array_push(&walker->plan->work->walk, (struct walk_frame){site->inlined, 0, 0, NONE});
     } else if (site->state == SITE_OPEN) {
         struct open_site open = {index, walker->new_block};
-        g_array_append_val(walker->out, open);
+        array_push(walker->out, open);
         walker->new_block = false;
     }
 }
@@ -53,9 +53,9 @@ static void advance(struct walker *walker, struct walk_frame *frame)
 
 static bool finish(struct walker *walker)
 {
-    struct vector *walk = &walker->plan->work->walk;
+    WalkFrameArray *walk = &walker->plan->work->walk;
     while (walk->len) {
-        struct walk_frame *frame = &ELEMENTS(walk, struct walk_frame)[walk->len - 1];
+        struct walk_frame *frame = &walk->at[walk->len - 1];
         if (frame->site != NONE)
             visit_promoted(walker, frame);
         else if (frame->instance != NONE)
@@ -66,20 +66,20 @@ static bool finish(struct walker *walker)
     return walker->new_block;
 }
 
-bool plan_open_sites(struct plan *plan, uint32_t instance, GArray *out)
+bool plan_open_sites(struct plan *plan, uint32_t instance, OpenSiteArray *out)
 {
-    VECTOR_PUSH(&plan->work->walk, struct walk_frame, instance, 0, 0, NONE);
+    array_push(&plan->work->walk, (struct walk_frame){instance, 0, 0, NONE});
     return finish(&(struct walker){plan, out, false});
 }
 
-bool plan_expand_site(struct plan *plan, uint32_t site, GArray *out)
+bool plan_expand_site(struct plan *plan, uint32_t site, OpenSiteArray *out)
 {
     struct walker walker = {plan, out, false};
     uint32_t promoted = plan->sites[site].is_promotion ? NONE : plan->sites[site].promoted;
     if (promoted == NONE)
         visit(&walker, site);
     else
-        VECTOR_PUSH(&plan->work->walk, struct walk_frame, NONE, 0, 0, promoted);
+        array_push(&plan->work->walk, (struct walk_frame){NONE, 0, 0, promoted});
     return finish(&walker);
 }
 
@@ -92,28 +92,28 @@ static struct span sites_of(const struct plan *plan, uint32_t instance)
 enum { BATCH = 256 };
 
 /* Goes on with `next`, and comes back to the rest of `range`. */
-static inline void descend(struct vector *waiting, struct span *range, struct span next)
+static inline void descend(SpanArray *waiting, struct span *range, struct span next)
 {
     if (!next.count)
         return;
     if (range->count)
-        VECTOR_PUSH(waiting, struct span, range->first, range->count);
+        array_push(waiting, (struct span){range->first, range->count});
     *range = next;
 }
 
-void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out)
+void plan_list_sites(struct plan *plan, uint32_t instance, Uint32Array *out)
 {
-    struct vector *waiting = &plan->work->ranges;
+    SpanArray *waiting = &plan->work->ranges;
     uint32_t found[BATCH], count = 0;
     for (struct span range = sites_of(plan, instance); range.count || waiting->len;) {
         if (!range.count)
-            range = ARRAY_POP(waiting, struct span);
+            range = array_pop(waiting);
         const struct site *site = &plan->sites[range.first];
         found[count] = range.first++;
         count += site->state == SITE_OPEN;
         range.count--;
         if (count == BATCH) {
-            g_array_append_vals(out, found, count);
+            array_append(out, found, count);
             count = 0;
         }
         if (site->promoted != NONE)
@@ -122,7 +122,7 @@ void plan_list_sites(struct plan *plan, uint32_t instance, GArray *out)
             descend(waiting, &range, sites_of(plan, site->inlined));
     }
     if (count)
-        g_array_append_vals(out, found, count);
+        array_append(out, found, count);
 }
 
 uint32_t plan_site_in(const struct plan *plan, uint32_t instance, uint32_t call, uint32_t callee)
@@ -152,10 +152,10 @@ static int heaviest_first(const void *a, const void *b)
     return COMPARE(((const struct call_target *)b)->weight, ((const struct call_target *)a)->weight);
 }
 
-void call_targets_merge(GArray *targets)
+void call_targets_merge(CallTargetArray *targets)
 {
-    g_array_sort(targets, by_name);
-    struct call_target *all = ELEMENTS(targets, struct call_target);
+    array_sort(targets, by_name);
+    struct call_target *all = targets->at;
     guint count = 0;
     for (guint i = 0; i < targets->len; i++) {
         if (count && all[count - 1].name == all[i].name)
@@ -163,38 +163,37 @@ void call_targets_merge(GArray *targets)
         else
             all[count++] = all[i];
     }
-    g_array_sort(g_array_set_size(targets, count), heaviest_first);
+    array_sort(array_resize(targets, count), heaviest_first);
 }
 
-GArray *plan_targets(const struct plan *plan, uint32_t site)
+CallTargetArray *plan_targets(const struct plan *plan, uint32_t site)
 {
-    GArray *targets = ARRAY_OF(struct call_target);
+    CallTargetArray *targets = array_new(CallTargetArray);
     FOR_EACH_FLOW (f, plan, &plan->sites[site]) {
         struct call_target target = {plan->graph->flows[f].name, plan->graph->flows[f].weight};
         if (target.name != NONE)
-            g_array_append_val(targets, target);
+            array_push(targets, target);
     }
     call_targets_merge(targets);
     return targets;
 }
 
-void plan_list_instances(const struct plan *plan, uint32_t instance, GArray *out)
+void plan_list_instances(const struct plan *plan, uint32_t instance, Uint32Array *out)
 {
     uint32_t found[BATCH], count = 0;
     found[count++] = instance;
     for (guint next = out->len; next < out->len + count; next++) {
-        struct span sites =
-            sites_of(plan, next < out->len ? ELEMENTS(out, uint32_t)[next] : found[next - out->len]);
+        struct span sites = sites_of(plan, next < out->len ? out->at[next] : found[next - out->len]);
         for (uint32_t call = sites.first; call < span_end(sites); call++) {
             for (uint32_t site = call; site != NONE; site = plan->sites[site].promoted) {
                 found[count] = plan->sites[site].inlined;
                 count += plan->sites[site].state == SITE_INLINED;
                 if (count == BATCH) {
-                    g_array_append_vals(out, found, count);
+                    array_append(out, found, count);
                     count = 0;
                 }
             }
         }
     }
-    g_array_append_vals(out, found, count);
+    array_append(out, found, count);
 }

@@ -57,6 +57,7 @@ struct trial {
     struct state before;
     uint32_t first, next;
 };
+DEFINE_ARRAY(TrialArray, struct trial);
 
 struct search {
     struct plan *plan;
@@ -67,8 +68,10 @@ struct search {
     double most_size;               /* of the program */
     double *all_below, *left_below; /* for each context: the calls under it, and those not yet removed */
     bool *sampled;                  /* for each function: whether a real build can follow a plan for it */
-    GArray *freed;                  /* the bodies that have died at this price, in order */
-    GArray *trials, *choices, *starts, *pending;
+    Uint32Array *freed;             /* the bodies that have died at this price, in order */
+    TrialArray *trials;
+    ChoiceArray *choices, *starts;
+    Uint32Array *pending;
 };
 
 static struct state state_of(const struct search *search)
@@ -88,13 +91,13 @@ static double calls_in(struct search *search, uint32_t function)
 {
     const struct plan *plan = search->plan;
     double calls = 0;
-    for (g_array_append_val(search->pending, function); search->pending->len;) {
-        const struct instance *instance = &plan->instances[ARRAY_POP(search->pending, uint32_t)];
+    for (array_push(search->pending, function); search->pending->len;) {
+        const struct instance *instance = &plan->instances[array_pop(search->pending)];
         for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
             for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted) {
                 calls += plan->sites[s].weight;
                 if (plan->sites[s].state == SITE_INLINED)
-                    g_array_append_val(search->pending, plan->sites[s].inlined);
+                    array_push(search->pending, plan->sites[s].inlined);
             }
         }
     }
@@ -109,7 +112,7 @@ static double stranded_since(struct search *search, struct state before)
 {
     double calls = 0;
     for (guint i = before.freed; i < search->freed->len; i++)
-        calls += MAX(calls_in(search, ELEMENTS(search->freed, uint32_t)[i]), 0);
+        calls += MAX(calls_in(search, search->freed->at[i]), 0);
     return calls;
 }
 
@@ -126,7 +129,7 @@ static void keep_if_it_pays(struct search *search, struct state before, bool mus
     }
     plan_rollback(plan, before.checkpoint);
     search->sunk = before.sunk;
-    g_array_set_size(search->freed, before.freed);
+    array_resize(search->freed, before.freed);
 }
 
 /*
@@ -190,10 +193,10 @@ static void begin_trial(struct search *search, struct choice choice)
     struct plan *plan = search->plan;
     struct trial trial = {state_of(search), search->choices->len, search->choices->len};
     if (choice_frees_callee(plan, &choice))
-        g_array_append_val(search->freed, plan->graph->functions[choice.callee].definition);
+        array_push(search->freed, plan->graph->functions[choice.callee].definition);
     uint32_t instance = choice_inline(plan, &choice, BODY_ORIGINAL);
     search->sunk += sunk_growth(search, choice.site, choice.variant, choice.count);
-    g_array_append_val(search->trials, trial);
+    array_push(search->trials, trial);
     if (instance == NONE)
         return;
     for (uint32_t site = plan->instances[instance].first_site; site < plan->site_count; site++)
@@ -208,14 +211,14 @@ static void grow(struct search *search, struct choice first, struct state start,
 {
     begin_trial(search, first);
     while (search->trials->len) {
-        struct trial *trial = &ELEMENTS(search->trials, struct trial)[search->trials->len - 1];
+        struct trial *trial = &search->trials->at[search->trials->len - 1];
         if (trial->next == search->choices->len) {
-            g_array_set_size(search->choices, trial->first);
+            array_resize(search->choices, trial->first);
             if (--search->trials->len)
                 keep_if_it_pays(search, trial->before, false);
             continue;
         }
-        struct choice choice = ELEMENTS(search->choices, struct choice)[trial->next++];
+        struct choice choice = search->choices->at[trial->next++];
         double charge = net_charge(search, &choice);
         if (search->price * (spent_since(search, start) + charge) < most &&
             promise(search, &choice, search->all_below) > search->price * charge && allowed(search, &choice))
@@ -279,7 +282,7 @@ static void sum_below(const struct plan *plan, double *below)
 static void list_starts(struct search *search)
 {
     const struct plan *plan = search->plan;
-    g_array_set_size(search->starts, 0);
+    array_resize(search->starts, 0);
     for (uint32_t site = 0; site < plan->site_count; site++)
         if (search->sampled[plan_root(plan, site)] && plan->functions[plan_root(plan, site)].live)
             choices_at(plan, site, search->starts);
@@ -298,16 +301,16 @@ static int best_first(const void *left, const void *right)
 
 static void try_everything(struct search *search)
 {
-    g_array_set_size(search->freed, 0);
+    array_resize(search->freed, 0);
     sum_below(search->plan, search->left_below);
     list_starts(search);
-    g_array_sort(search->starts, best_first);
+    array_sort(search->starts, best_first);
     for (guint i = 0; i < search->starts->len; i++)
-        try_call(search, ELEMENTS(search->starts, struct choice)[i]);
+        try_call(search, search->starts->at[i]);
 
     list_starts(search);
-    g_array_sort(search->starts, by_callee);
-    struct choice *all = ELEMENTS(search->starts, struct choice);
+    array_sort(search->starts, by_callee);
+    struct choice *all = search->starts->at;
     for (uint32_t first = 0, end = 0; first < search->starts->len; first = end) {
         while (end < search->starts->len && all[end].callee == all[first].callee)
             end++;
@@ -374,12 +377,12 @@ static void remake(struct search *search, struct checkpoint empty)
 static void record_outcome(struct search *search)
 {
     struct plan *plan = search->plan;
-    struct decision *decisions = ELEMENTS(plan->decisions, struct decision);
+    struct decision *decisions = plan->decisions->at;
     for (guint i = 0; i < plan->decisions->len; i++)
         decisions[i].count = count_from_real(plan->sites[decisions[i].site].weight);
     list_starts(search);
     for (guint i = 0; i < search->starts->len; i++) {
-        const struct choice *choice = &ELEMENTS(search->starts, struct choice)[i];
+        const struct choice *choice = &search->starts->at[i];
         if (choice->count <= 0)
             continue;
         enum reason reason = REASON_LOW_GAIN;
@@ -418,11 +421,11 @@ static void search_plan(struct plan *plan, const double *given, double hopeless_
     g_autofree double *all_below = g_new0(double, profile->context_count);
     g_autofree double *left_below = g_new0(double, profile->context_count);
     g_autofree bool *sampled = plan_sampled_functions(plan);
-    g_autoptr(GArray) trials = ARRAY_OF(struct trial);
-    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
-    g_autoptr(GArray) starts = ARRAY_OF(struct choice);
-    g_autoptr(GArray) freed = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
+    g_autoptr(TrialArray) trials = array_new(TrialArray);
+    g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
+    g_autoptr(ChoiceArray) starts = array_new(ChoiceArray);
+    g_autoptr(Uint32Array) freed = array_new(Uint32Array);
+    g_autoptr(Uint32Array) pending = array_new(Uint32Array);
     double bloat = plan->rules.values[P_MAX_BLOAT];
     double param[PARAM_COUNT] = {[MIN_GAIN] = isinf(bloat) ? USUAL_MIN_GAIN : 0,
                                  [ANTICIPATE] = isinf(bloat) && given[WHOLE] == 0 ? USUAL_ANTICIPATE : 0};

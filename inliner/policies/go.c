@@ -20,9 +20,9 @@ enum { CALL_COST = 57, BIG_FUNCTION = 5000, BIG_FUNCTION_BUDGET = 20 };
 struct go {
     struct plan *plan;
     const double *param;
-    bool *hot;     /* for each call of the program, without context: a site of the empty plan */
-    int64_t *cost; /* for each function; 0 until it is known */
-    GArray *order; /* of the functions, callees first */
+    bool *hot;          /* for each call of the program, without context: a site of the empty plan */
+    int64_t *cost;      /* for each function; 0 until it is known */
+    Uint32Array *order; /* of the functions, callees first */
 };
 
 static int heaviest_first(const void *left, const void *right, void *data)
@@ -34,17 +34,17 @@ static int heaviest_first(const void *left, const void *right, void *data)
 static void find_hot_calls(struct go *go)
 {
     const struct plan *plan = go->plan;
-    g_autoptr(GArray) calls = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) calls = array_new(Uint32Array);
     double total = 0, sum = 0;
     for (uint32_t site = 0; site < plan->site_count; site++) {
         total += plan->sites[site].weight;
         if (plan->sites[site].weight > 0)
-            g_array_append_val(calls, site);
+            array_push(calls, site);
     }
-    g_array_sort_with_data(calls, heaviest_first, plan->sites);
+    array_sort_with_data(calls, heaviest_first, plan->sites);
     for (guint i = 0; i < calls->len && sum * 100 <= total * go->param[CDF]; i++) {
-        go->hot[ELEMENTS(calls, uint32_t)[i]] = true;
-        sum += plan->sites[ELEMENTS(calls, uint32_t)[i]].weight;
+        go->hot[calls->at[i]] = true;
+        sum += plan->sites[calls->at[i]].weight;
     }
 }
 
@@ -70,13 +70,13 @@ static int64_t cost_of(const struct go *go, uint32_t id)
     return cost;
 }
 
-static void inline_into(const struct go *go, uint32_t root, GArray *choices)
+static void inline_into(const struct go *go, uint32_t root, ChoiceArray *choices)
 {
     struct plan *plan = go->plan;
-    g_array_set_size(choices, 0);
+    array_resize(choices, 0);
     choices_under(plan, root, choices);
     for (guint i = 0; i < choices->len && !plan->overflowed; i++) {
-        struct choice choice = ELEMENTS(choices, struct choice)[i];
+        struct choice choice = choices->at[i];
         const struct site *site = &plan->sites[choice.site];
         if (site->callee == NONE)
             continue;
@@ -106,12 +106,12 @@ static uint32_t follow(void *data, uint32_t id, uint32_t call)
     return function->body[call].callee == NONE ? id : function->body[call].callee;
 }
 
-static void complete(void *data, GArray *members)
+static void complete(void *data, Uint32Array *members)
 {
     struct go *go = data;
     for (guint i = 0; i < members->len; i++)
-        go->cost[ELEMENTS(members, uint32_t)[i]] = cost_of(go, ELEMENTS(members, uint32_t)[i]);
-    g_array_append_vals(go->order, members->data, members->len);
+        go->cost[members->at[i]] = cost_of(go, members->at[i]);
+    array_append(go->order, members->at, members->len);
 }
 
 static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
@@ -121,14 +121,14 @@ static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
     uint32_t count = plan->graph->program->function_count;
     g_autofree bool *hot = g_new0(bool, plan->site_count + 1);
     g_autofree int64_t *cost = g_new0(int64_t, count + 1);
-    g_autoptr(GArray) order = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    g_autoptr(Uint32Array) order = array_new(Uint32Array);
+    g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
     struct go go = {plan, param, hot, cost, order};
     find_hot_calls(&go);
     components_visit(&(struct digraph){count, follow, complete, &go});
     /* The order changes no verdict. Callers go first, so that no work goes into bodies that then die. */
     for (guint i = order->len; i-- > 0;) {
-        uint32_t f = ELEMENTS(order, uint32_t)[i];
+        uint32_t f = order->at[i];
         if (plan->functions[f].live && plan_can_change(plan, f))
             inline_into(&go, f, choices);
     }

@@ -5,7 +5,7 @@
  * It makes two passes. The first counts only calls that are still made, which is the best use of a
  * budget. The second counts them all, and so copies hot code up into its callers while room is left.
  */
-#include "callgraph/support/heap.h"
+#include "callgraph/containers/heap.h"
 #include "inliner/plan/chains.h"
 #include "inliner/policy.h"
 
@@ -28,6 +28,7 @@ struct entry {
     double priority;
     uint32_t site;
 };
+DEFINE_ARRAY(EntryArray, struct entry);
 
 struct search {
     struct plan *plan;
@@ -35,7 +36,8 @@ struct search {
     double hot;
     bool climbing;
     struct chains *chains;
-    GArray *queue, *under, *exposed;
+    EntryArray *queue, *under;
+    OpenSiteArray *exposed;
 };
 
 static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
@@ -46,7 +48,7 @@ static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
 
 static const struct link *link_at(const struct search *search, uint32_t index)
 {
-    return &ELEMENTS(search->chains->links, struct link)[index];
+    return &search->chains->links->at[index];
 }
 
 static double priority_of(const struct search *search, const struct link *link)
@@ -80,19 +82,19 @@ static void enqueue(struct search *search, uint32_t site, double ceiling)
 {
     struct entry entry = {best_priority(search, ceiling), site};
     if (entry.priority > 0)
-        heap_push(search->queue, &entry, sizeof entry, lower, NULL);
+        heap_push(search->queue, &entry, lower, NULL);
 }
 
 static void enqueue_exposed(struct search *search)
 {
     for (guint i = 0; i < search->exposed->len; i++) {
-        uint32_t site = ELEMENTS(search->exposed, struct open_site)[i].site;
+        uint32_t site = search->exposed->at[i].site;
         if (search->plan->sites[site].flows == NONE && search->plan->sites[site].weight < search->hot)
             continue;
         explore(search, site);
         enqueue(search, site, INFINITY);
     }
-    g_array_set_size(search->exposed, 0);
+    array_resize(search->exposed, 0);
 }
 
 static bool try_chain(struct search *search, uint32_t site, uint32_t last, enum reason *reason)
@@ -131,7 +133,7 @@ static void refuse(struct search *search, uint32_t site, uint32_t link, enum rea
 /* Takes the next site from the queue, with its chains explored. False if it has been inlined since. */
 static bool next_site(struct search *search, struct entry *entry)
 {
-    heap_pop(search->queue, entry, sizeof *entry, lower, NULL);
+    heap_pop(search->queue, entry, lower, NULL);
     if (search->plan->sites[entry->site].state != SITE_OPEN)
         return false;
     explore(search, entry->site);
@@ -173,8 +175,8 @@ static bool try_without_loss(struct search *search, struct entry entry)
             try_site(&under, next);
     bool lost = plan->calls_removed < removed;
     for (guint i = 0; i < under.queue->len && !lost; i++)
-        heap_push(search->queue, &ELEMENTS(under.queue, struct entry)[i], sizeof entry, lower, NULL);
-    g_array_set_size(under.queue, 0);
+        heap_push(search->queue, &under.queue->at[i], lower, NULL);
+    array_resize(under.queue, 0);
     if (lost) {
         plan_rollback(plan, checkpoint);
         explore(search, entry.site);
@@ -211,9 +213,9 @@ static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
     struct plan *plan = job->plan;
     const double *param = job->param;
-    g_autoptr(GArray) queue = ARRAY_OF(struct entry);
-    g_autoptr(GArray) under = ARRAY_OF(struct entry);
-    g_autoptr(GArray) exposed = ARRAY_OF(struct open_site);
+    g_autoptr(EntryArray) queue = array_new(EntryArray);
+    g_autoptr(EntryArray) under = array_new(EntryArray);
+    g_autoptr(OpenSiteArray) exposed = array_new(OpenSiteArray);
     struct search search = {plan,  param,  (double)MAX(plan->rules.hot_count, 1), false, chains_new(), queue,
                             under, exposed};
     run_pass(&search);

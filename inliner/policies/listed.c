@@ -9,11 +9,11 @@ static const struct param params[] = {
                      .help = "the list of calls, such as the calls.txt that export and tune write"},
 };
 
-static void force_at(struct plan *plan, const GArray *orders, uint32_t site, GArray *choices)
+static void force_at(struct plan *plan, const OrderArray *orders, uint32_t site, ChoiceArray *choices)
 {
-    choices_at(plan, site, g_array_set_size(choices, 0));
+    choices_at(plan, site, array_resize(choices, 0));
     for (guint i = 0; i < choices->len; i++) {
-        const struct choice *choice = &ELEMENTS(choices, struct choice)[i];
+        const struct choice *choice = &choices->at[i];
         const struct order *order = orders_find(orders, site_key(plan, site, choice->callee, NONE).value);
         if (order && order->kind == ORDER_FORCE)
             plan_take(plan,
@@ -23,10 +23,10 @@ static void force_at(struct plan *plan, const GArray *orders, uint32_t site, GAr
 }
 
 /* `only` may be NULL; or else it says which functions to change. */
-static void follow(struct plan *plan, const GArray *orders, const bool *only)
+static void follow(struct plan *plan, const OrderArray *orders, const bool *only)
 {
     plan_take_orders(plan, orders);
-    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
     /* Inlining adds sites at the end, so this meets them too. Of a function's copies, one has the profile. */
     for (uint32_t site = 0; site < plan->site_count && orders->len && !plan->overflowed; site++) {
         uint32_t root = plan_root(plan, site);
@@ -35,7 +35,7 @@ static void follow(struct plan *plan, const GArray *orders, const bool *only)
     }
     /* A caller that comes later takes counts away. */
     for (guint i = 0; i < plan->decisions->len; i++) {
-        struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        struct decision *decision = &plan->decisions->at[i];
         decision->count = count_from_real(plan->sites[decision->site].weight);
     }
 }
@@ -44,7 +44,7 @@ static void follow(struct plan *plan, const GArray *orders, const bool *only)
  * A mark would make a function without samples cold. A search leaves orders for such functions behind, as its
  * moves take their samples away, and means no such thing.
  */
-static void follow_where_sampled(struct plan *plan, const GArray *orders)
+static void follow_where_sampled(struct plan *plan, const OrderArray *orders)
 {
     struct checkpoint empty = plan_checkpoint(plan);
     follow(plan, orders, NULL);
@@ -65,7 +65,7 @@ static bool run(const struct policy_job *job, struct error *err)
         follow_where_sampled(job->plan, job->orders);
     if (job->orders || !*path)
         return true;
-    g_autoptr(GArray) orders = order_file_read(path, job->plan, err);
+    g_autoptr(OrderArray) orders = order_file_read(path, job->plan, err);
     if (orders)
         follow(job->plan, orders, NULL);
     return orders;

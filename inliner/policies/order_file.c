@@ -24,7 +24,7 @@ struct reader {
     size_t line;
     const struct plan *plan;
     GHashTable *functions; /* from a name to its body, plus one */
-    GArray *orders;
+    OrderArray *orders;
     struct error *err;
 };
 
@@ -98,7 +98,8 @@ static bool parse_frame(const struct reader *reader, char *text, bool last, stru
                     location_offset(frame->location));
 }
 
-static void add_chain(GArray *orders, const struct named_frame *frames, guint callee, enum order_kind kind)
+static void add_chain(OrderArray *orders, const struct named_frame *frames, guint callee,
+                      enum order_kind kind)
 {
     struct chain_key key = key_start(frames[callee].name);
     while (callee--)
@@ -182,13 +183,13 @@ static char *read_text(const char *path, struct error *err)
     return NULL;
 }
 
-GArray *order_file_read(const char *path, const struct plan *plan, struct error *err)
+OrderArray *order_file_read(const char *path, const struct plan *plan, struct error *err)
 {
     g_autofree char *text = read_text(path, err);
     if (!text)
         return NULL;
     g_autoptr(GHashTable) functions = index_functions(plan->graph);
-    g_autoptr(GArray) orders = ARRAY_OF(struct order);
+    g_autoptr(OrderArray) orders = array_new(OrderArray);
     struct reader reader = {path, 1, plan, functions, orders, err};
     const char *ending = strchr(text, '\n') ? "\n" : "\r";
     for (char *rest = text; rest; reader.line++)
@@ -202,12 +203,12 @@ static void write_order(GString *out, const struct plan *plan, uint32_t site, ui
                         enum order_kind kind)
 {
     const char *callee = key_name(plan, plan->sites[site].callee);
-    g_autoptr(GArray) chain = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) chain = array_new(Uint32Array);
     for (; site != NONE && chain->len < frames; site = plan->instances[plan->sites[site].instance].site)
-        g_array_append_val(chain, site);
+        array_push(chain, site);
     g_string_append_printf(out, "%s ", kind_words[kind]);
     while (chain->len) {
-        site = ARRAY_POP(chain, uint32_t);
+        site = array_pop(chain);
         uint64_t location = graph_location(plan->graph, &plan_call(plan, site)->place);
         g_string_append_printf(out, "%s:%u",
                                key_name(plan, plan->instances[plan->sites[site].instance].function),
@@ -232,9 +233,9 @@ static void write_forced(GString *out, const struct plan *plan)
 
 static void write_levels(GString *out, const struct plan *plan)
 {
-    g_autoptr(GArray) functions = plan_list_levels(plan);
+    g_autoptr(Uint32Array) functions = plan_list_levels(plan);
     for (guint i = 0; i < functions->len; i++) {
-        uint32_t function = ELEMENTS(functions, uint32_t)[i];
+        uint32_t function = functions->at[i];
         g_string_append_printf(out, "%s %s\n", kind_words[level_order(plan_asked_level(plan, function))],
                                function == NONE ? ALL_FUNCTIONS : key_name(plan, function));
     }

@@ -7,7 +7,7 @@
 
 /* Of struct order, settled. Forcing a call forces those above it. NULL if a line names no call of the
  * program. */
-GArray *order_file_read(const char *path, const struct plan *plan, struct error *err);
+OrderArray *order_file_read(const char *path, const struct plan *plan, struct error *err);
 
 /* Appends the orders that make the same run again. `built` is the pipeline's plan. With `planned` NULL,
  * nothing is forced. */

@@ -66,17 +66,17 @@ static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
     struct plan *plan = job->plan;
     const struct graph *graph = plan->graph;
     struct preinliner_options options = preinliner_options_of(job->param, job->sizes);
-    g_autoptr(GArray) list = preinliner_run(graph, &plan->rules, &options);
-    const struct mark *marks = ELEMENTS(list, struct mark);
+    g_autoptr(MarkArray) list = preinliner_run(graph, &plan->rules, &options);
+    const struct mark *marks = list->at;
     g_autofree struct owner *owners = g_new0(struct owner, list->len + 1);
     g_autofree uint32_t *starts = g_new0(uint32_t, graph->profile->name_count + 1);
     for (uint32_t i = 0; i < list->len; i++)
         if (marks[i].parent == NONE)
             starts[marks[i].name] = i + 1;
     for (uint32_t m = 0; m < (plan->order ? 1 : graph->program->module_count); m++) {
-        const GArray *order = plan->order ? plan->order : graph->orders[m];
+        const Uint32Array *order = plan->order ? plan->order : graph->orders[m];
         for (guint i = 0; i < order->len; i++) {
-            uint32_t function = ELEMENTS(order, uint32_t)[i];
+            uint32_t function = order->at[i];
             uint32_t next = starts[graph->functions[function].own_name];
             if (!next || !plan_can_change(plan, function))
                 continue;

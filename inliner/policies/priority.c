@@ -1,10 +1,11 @@
 /* LLVM's call-site-prioritised inliner (inlineHotFunctionsWithPriority, LLVM 19). */
-#include "callgraph/support/heap.h"
+#include "callgraph/containers/heap.h"
 #include "inliner/loader/loader.h"
 #include "inliner/policy.h"
 
 struct scratch {
-    GArray *queue, *exposed;
+    CandidateArray *queue;
+    Uint32Array *exposed;
 };
 
 /* Larger counts go first, then callees with fewer records, then larger GUIDs. */
@@ -33,16 +34,16 @@ static uint64_t scaled_count(struct loader *loader, uint32_t site, uint32_t node
 static void queue_calls(struct loader *loader, struct scratch *scratch, uint32_t instance)
 {
     struct plan *plan = loader->plan;
-    g_array_set_size(scratch->exposed, 0);
+    array_resize(scratch->exposed, 0);
     /* In the order of the calls: LLVM lists them before it moves the callee's return block to the end. */
     plan_list_sites(plan, instance, scratch->exposed);
     for (guint i = 0; i < scratch->exposed->len; i++) {
-        uint32_t site = ELEMENTS(scratch->exposed, uint32_t)[i];
+        uint32_t site = scratch->exposed->at[i];
         struct candidate candidate = {site, loader_context(loader, site), 0};
         if (candidate.node == NONE)
             continue;
         candidate.count = scaled_count(loader, site, candidate.node);
-        heap_push(scratch->queue, &candidate, sizeof candidate, lower, loader);
+        heap_push(scratch->queue, &candidate, lower, loader);
     }
 }
 
@@ -51,10 +52,10 @@ static void promote_targets(struct loader *loader, struct scratch *scratch, uint
     const struct rules *rules = &loader->plan->rules;
     uint64_t sum = loader_targets(loader, site),
              share = (uint64_t)rules_integer(rules, P_ICP_RELATIVE_HOTNESS);
-    g_autoptr(GArray) targets = g_array_copy(loader->targets);
+    g_autoptr(Uint32Array) targets = array_copy(loader->targets);
     int64_t inlined = 0;
     for (guint i = 0; i < targets->len; i++) {
-        uint32_t node = ELEMENTS(targets, uint32_t)[i];
+        uint32_t node = targets->at[i];
         struct candidate candidate = {site, node, scaled_count(loader, site, node)};
         bool minor =
             inlined >= rules_integer(rules, P_ICP_RELATIVE_SKIP) && candidate.count * 100 < sum * share;
@@ -83,7 +84,7 @@ static void try_candidate(struct loader *loader, struct scratch *scratch, struct
         queue_calls(loader, scratch, instance);
     else if (callee != NONE && callee != loader->function &&
              !(plan_facts(plan, callee)->flags & FUNCTION_NO_DEBUG_INFO))
-        g_array_append_val(loader->refused, candidate);
+        array_push(loader->refused, candidate);
 }
 
 static void inline_function(struct loader *loader, void *data)
@@ -94,19 +95,19 @@ static void inline_function(struct loader *loader, void *data)
     queue_calls(loader, scratch, loader_root(loader));
     while (scratch->queue->len && function->size < loader->limit) {
         struct candidate candidate;
-        heap_pop(scratch->queue, &candidate, sizeof candidate, lower, loader);
+        heap_pop(scratch->queue, &candidate, lower, loader);
         try_candidate(loader, scratch, candidate);
     }
     for (guint i = 0; i < scratch->queue->len; i++)
-        loader_refuse(loader, ELEMENTS(scratch->queue, struct candidate)[i], REASON_SIZE_LIMIT);
-    g_array_set_size(scratch->queue, 0);
+        loader_refuse(loader, scratch->queue->at[i], REASON_SIZE_LIMIT);
+    array_resize(scratch->queue, 0);
 }
 
 static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
     struct plan *plan = job->plan;
-    g_autoptr(GArray) queue = ARRAY_OF(struct candidate);
-    g_autoptr(GArray) exposed = ARRAY_OF(uint32_t);
+    g_autoptr(CandidateArray) queue = array_new(CandidateArray);
+    g_autoptr(Uint32Array) exposed = array_new(Uint32Array);
     loader_run(plan, true, inline_function, &(struct scratch){queue, exposed});
     return true;
 }

@@ -5,16 +5,17 @@
 #include "inliner/loader/loader.h"
 #include "inliner/policy.h"
 
-struct scratch {
-    GArray *open, *next; /* of struct open_site: this round's calls, and the next one's */
-    GArray *found;       /* of struct candidate, beside `open` */
-    GArray *attempts;    /* of struct attempt */
-    uint32_t seen_sites; /* The sites from here on are new in this round. */
-};
-
 struct attempt {
     struct candidate candidate;
     enum reason reason;
+};
+DEFINE_ARRAY(AttemptArray, struct attempt);
+
+struct scratch {
+    OpenSiteArray *open, *next; /* this round's calls, and the next one's */
+    CandidateArray *found;      /* beside `open` */
+    AttemptArray *attempts;
+    uint32_t seen_sites; /* The sites from here on are new in this round. */
 };
 
 static bool is_hot(struct loader *loader, uint32_t node)
@@ -42,22 +43,21 @@ static bool is_cheap(struct loader *loader, uint32_t site)
 
 static void find_contexts(struct loader *loader, struct scratch *scratch)
 {
-    g_array_set_size(scratch->found, scratch->open->len);
+    array_resize(scratch->found, scratch->open->len);
     for (guint i = 0; i < scratch->open->len; i++) {
-        uint32_t site = ELEMENTS(scratch->open, struct open_site)[i].site,
-                 node = loader_context(loader, site);
+        uint32_t site = scratch->open->at[i].site, node = loader_context(loader, site);
         struct candidate candidate = {site, node,
                                       node == NONE ? 0 : tracker_samples(loader->tracker, node).total};
-        ELEMENTS(scratch->found, struct candidate)[i] = candidate;
+        scratch->found->at[i] = candidate;
         if (node != NONE && site >= scratch->seen_sites && tracker_entry(loader->tracker, node))
-            g_array_append_val(loader->refused, candidate);
+            array_push(loader->refused, candidate);
     }
     scratch->seen_sites = loader->plan->site_count;
 }
 
 static void choose_in_block(struct loader *loader, struct scratch *scratch, guint first, guint end)
 {
-    const struct candidate *found = ELEMENTS(scratch->found, struct candidate);
+    const struct candidate *found = scratch->found->at;
     bool hot_block = false;
     for (guint i = first; i < end; i++)
         hot_block |= found[i].node != NONE && is_hot(loader, found[i].node);
@@ -68,7 +68,7 @@ static void choose_in_block(struct loader *loader, struct scratch *scratch, guin
         if (is_hot(loader, found[i].node))
             attempt.reason = REASON_HOT;
         if (hot_block || is_cheap(loader, found[i].site))
-            g_array_append_val(scratch->attempts, attempt);
+            array_push(scratch->attempts, attempt);
         else
             loader_refuse(loader, found[i], REASON_COLD);
     }
@@ -77,9 +77,9 @@ static void choose_in_block(struct loader *loader, struct scratch *scratch, guin
 /* The last block comes first. */
 static void choose_attempts(struct loader *loader, struct scratch *scratch)
 {
-    g_array_set_size(scratch->attempts, 0);
+    array_resize(scratch->attempts, 0);
     for (guint end = scratch->open->len, first = end; first-- > 0;) {
-        if (!first || ELEMENTS(scratch->open, struct open_site)[first].starts_block) {
+        if (!first || scratch->open->at[first].starts_block) {
             choose_in_block(loader, scratch, first, end);
             end = first;
         }
@@ -94,7 +94,7 @@ static bool try_attempt(struct loader *loader, struct attempt attempt)
     uint64_t sum = loader_targets(loader, site);
     bool changed = false, tried = false;
     for (guint i = 0; i < loader->targets->len; i++) {
-        uint32_t node = ELEMENTS(loader->targets, uint32_t)[i];
+        uint32_t node = loader->targets->at[i];
         if (!is_hot(loader, node))
             continue;
         tried = true;
@@ -116,19 +116,19 @@ static void expand_indirect(struct loader *loader, struct scratch *scratch, uint
         if (direct >= scratch->seen_sites)
             plan_expand_site(plan, direct, scratch->next);
         if (scratch->next->len > first)
-            ELEMENTS(scratch->next, struct open_site)[first].starts_block = true;
+            scratch->next->at[first].starts_block = true;
     }
     struct open_site itself = {site, true};
-    g_array_append_val(scratch->next, itself);
+    array_push(scratch->next, itself);
 }
 
 /* Replaces each inlined call by the calls that it exposed. */
 static void expand(struct loader *loader, struct scratch *scratch)
 {
     bool new_block = false;
-    g_array_set_size(scratch->next, 0);
+    array_resize(scratch->next, 0);
     for (guint i = 0; i < scratch->open->len; i++) {
-        struct open_site open = ELEMENTS(scratch->open, struct open_site)[i];
+        struct open_site open = scratch->open->at[i];
         const struct site *site = &loader->plan->sites[open.site];
         guint first = scratch->next->len;
         bool after = site->callee == NONE && site->promoted != NONE;
@@ -138,10 +138,10 @@ static void expand(struct loader *loader, struct scratch *scratch)
             after = plan_expand_site(loader->plan, open.site, scratch->next);
         new_block |= open.starts_block;
         if (scratch->next->len > first)
-            ELEMENTS(scratch->next, struct open_site)[first].starts_block |= new_block;
+            scratch->next->at[first].starts_block |= new_block;
         new_block = after || (new_block && scratch->next->len == first);
     }
-    GArray *done = scratch->open;
+    OpenSiteArray *done = scratch->open;
     scratch->open = scratch->next;
     scratch->next = done;
 }
@@ -150,24 +150,24 @@ static void inline_function(struct loader *loader, void *data)
 {
     struct scratch *scratch = data;
     scratch->seen_sites = 0;
-    g_array_set_size(scratch->open, 0);
+    array_resize(scratch->open, 0);
     plan_open_sites(loader->plan, loader_root(loader), scratch->open);
     for (bool changed = true; changed; expand(loader, scratch)) {
         find_contexts(loader, scratch);
         choose_attempts(loader, scratch);
         changed = false;
         for (guint i = 0; i < scratch->attempts->len; i++)
-            changed |= try_attempt(loader, ELEMENTS(scratch->attempts, struct attempt)[i]);
+            changed |= try_attempt(loader, scratch->attempts->at[i]);
     }
 }
 
 static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
     struct plan *plan = job->plan;
-    g_autoptr(GArray) open = ARRAY_OF(struct open_site);
-    g_autoptr(GArray) next = ARRAY_OF(struct open_site);
-    g_autoptr(GArray) found = ARRAY_OF(struct candidate);
-    g_autoptr(GArray) attempts = ARRAY_OF(struct attempt);
+    g_autoptr(OpenSiteArray) open = array_new(OpenSiteArray);
+    g_autoptr(OpenSiteArray) next = array_new(OpenSiteArray);
+    g_autoptr(CandidateArray) found = array_new(CandidateArray);
+    g_autoptr(AttemptArray) attempts = array_new(AttemptArray);
     loader_run(plan, false, inline_function, &(struct scratch){open, next, found, attempts, 0});
     return true;
 }

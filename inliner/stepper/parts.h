@@ -8,33 +8,22 @@ struct saved {
     struct checkpoint checkpoint;
     uint32_t candidates, next, logged;
 };
-
-/* One call of the table that changed the plan. */
-struct logged_step {
-    enum __attribute__((packed)) {
-        LOGGED_ACCEPT,
-        LOGGED_REFUSE,
-        LOGGED_VETO,
-        LOGGED_FOLLOW,
-        LOGGED_LEVEL
-    } kind;
-    uint8_t argument; /* the body, the steps or the level */
-    uint32_t candidate;
-    const char *text; /* the policy that was followed, or the function's name; both outlive the run */
-};
+DEFINE_ARRAY(SavedArray, struct saved);
 
 struct inlinesim_run {
     const struct policy_job *job;
     struct plan *plan;
     struct feature_source features;
-    GArray *choices, *parents, *saved;
-    uint32_t next;       /* the first candidate that has not been offered */
-    GArray *log;         /* of struct logged_step; NULL if none is kept */
-    const char *adviser; /* the policy that was last consulted, or NULL */
-    GArray *advice;      /* of struct order, settled: what it has ordered */
-    GArray *functions;   /* of uint32_t: one of each name, once they are asked for */
-    GHashTable *by_name; /* from each of those names to its function, plus one */
-    double *samples;     /* by function of that list; NULL if the plan has changed since they were counted */
+    ChoiceArray *choices;
+    Uint32Array *parents;
+    SavedArray *saved;
+    uint32_t next;          /* the first candidate that has not been offered */
+    LoggedStepArray *log;   /* NULL if none is kept */
+    const char *adviser;    /* the policy that was last consulted, or NULL */
+    OrderArray *advice;     /* settled: what it has ordered */
+    Uint32Array *functions; /* one of each name, once they are asked for */
+    GHashTable *by_name;    /* from each of those names to its function, plus one */
+    double *samples; /* by function of that list; NULL if the plan has changed since they were counted */
     struct estimate estimate;
     bool estimated; /* Nothing has changed since. */
     bool failed;
@@ -45,7 +34,7 @@ struct inlinesim_run {
 static inline void stepper_adopt(struct inlinesim_run *run, uint32_t parent)
 {
     while (run->parents->len < run->choices->len)
-        g_array_append_val(run->parents, parent);
+        array_push(run->parents, parent);
 }
 
 #endif

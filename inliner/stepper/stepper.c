@@ -7,11 +7,11 @@ struct inlinesim_run *stepper_new(const struct policy_job *job, struct error *er
         .job = job,
         .plan = job->plan,
         .features = {job->plan, function_features_of(job->plan->graph), job->estimator},
-        .choices = ARRAY_OF(struct choice),
-        .parents = ARRAY_OF(uint32_t),
-        .saved = ARRAY_OF(struct saved),
-        .advice = ARRAY_OF(struct order),
-        .functions = ARRAY_OF(uint32_t),
+        .choices = array_new(ChoiceArray),
+        .parents = array_new(Uint32Array),
+        .saved = array_new(SavedArray),
+        .advice = array_new(OrderArray),
+        .functions = array_new(Uint32Array),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .err = err};
     choices_in_program(job->plan, run->choices);
@@ -24,12 +24,12 @@ void stepper_free(struct inlinesim_run *run)
     if (!run)
         return;
     g_free((void *)run->features.functions);
-    g_array_unref(run->choices);
-    g_array_unref(run->parents);
-    g_array_unref(run->saved);
-    g_array_unref(run->advice);
-    g_array_unref(run->functions);
-    g_clear_pointer(&run->log, g_array_unref);
+    array_unref(run->choices);
+    array_unref(run->parents);
+    array_unref(run->saved);
+    array_unref(run->advice);
+    array_unref(run->functions);
+    g_clear_pointer(&run->log, array_unref);
     g_hash_table_unref(run->by_name);
     g_free(run->samples);
     g_free(run);
@@ -63,7 +63,7 @@ uint32_t stepper_offer(struct inlinesim_run *run)
 const struct choice *stepper_choice(struct inlinesim_run *run, uint32_t candidate)
 {
     stepper_api.is_open(run, candidate);
-    return candidate < run->choices->len ? &ELEMENTS(run->choices, struct choice)[candidate] : NULL;
+    return candidate < run->choices->len ? &run->choices->at[candidate] : NULL;
 }
 
 void stepper_features(struct inlinesim_run *run, uint32_t candidate, double *values)
@@ -80,6 +80,7 @@ struct answer {
     double value;
     uint32_t candidate;
 };
+DEFINE_ARRAY(AnswerArray, struct answer);
 
 static int highest_first(const void *a, const void *b)
 {
@@ -106,28 +107,28 @@ void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const
         take_answer(run, (struct answer){*answers, *candidates});
         return;
     }
-    g_autoptr(GArray) wanted = ARRAY_OF(struct answer);
+    g_autoptr(AnswerArray) wanted = array_new(AnswerArray);
     for (size_t i = 0; i < count; i++) {
         const struct answer answer = {answers[i], candidates[i]};
         if (answer.value > 0)
-            g_array_append_val(wanted, answer);
+            array_push(wanted, answer);
         else
             take_answer(run, answer);
     }
-    g_array_sort(wanted, highest_first); /* It is stable. */
+    array_sort(wanted, highest_first); /* It is stable. */
     for (guint i = 0; i < wanted->len; i++)
-        take_answer(run, ELEMENTS(wanted, struct answer)[i]);
+        take_answer(run, wanted->at[i]);
 }
 
-GArray *stepper_start_log(struct inlinesim_run *run)
+LoggedStepArray *stepper_start_log(struct inlinesim_run *run)
 {
-    return run->log = ARRAY_OF(struct logged_step);
+    return run->log = array_new(LoggedStepArray);
 }
 
-void stepper_replay(struct inlinesim_run *run, const GArray *log)
+void stepper_replay(struct inlinesim_run *run, const LoggedStepArray *log)
 {
     for (guint i = 0; i < log->len; i++) {
-        const struct logged_step *step = &ELEMENTS(log, struct logged_step)[i];
+        const struct logged_step *step = &log->at[i];
         switch (step->kind) {
         case LOGGED_ACCEPT:
             stepper_api.accept(run, step->candidate, step->argument);

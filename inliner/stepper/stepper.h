@@ -35,10 +35,25 @@ void stepper_features(struct inlinesim_run *run, uint32_t candidate, double *val
 void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const double *answers,
                     size_t count);
 
+/* One call of the table that changed the plan. */
+struct logged_step {
+    enum __attribute__((packed)) {
+        LOGGED_ACCEPT,
+        LOGGED_REFUSE,
+        LOGGED_VETO,
+        LOGGED_FOLLOW,
+        LOGGED_LEVEL
+    } kind;
+    uint8_t argument; /* the body, the steps or the level */
+    uint32_t candidate;
+    const char *text; /* the policy that was followed, or the function's name; both outlive the run */
+};
+DEFINE_ARRAY(LoggedStepArray, struct logged_step);
+
 /* Starts a log of the steps that stand. It is far smaller than their plan, and lasts while it has a
  * reference. */
-GArray *stepper_start_log(struct inlinesim_run *run);
+LoggedStepArray *stepper_start_log(struct inlinesim_run *run);
 /* Takes the logged steps in a new run of the same setting. */
-void stepper_replay(struct inlinesim_run *run, const GArray *log);
+void stepper_replay(struct inlinesim_run *run, const LoggedStepArray *log);
 
 #endif

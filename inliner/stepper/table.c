@@ -19,16 +19,14 @@ static bool exists(struct inlinesim_run *run, const char *what, int64_t number, 
 
 static struct choice *choice_of(struct inlinesim_run *run, uint32_t candidate)
 {
-    return exists(run, "candidate", candidate, run->choices->len)
-               ? &ELEMENTS(run->choices, struct choice)[candidate]
-               : NULL;
+    return exists(run, "candidate", candidate, run->choices->len) ? &run->choices->at[candidate] : NULL;
 }
 
 /* An episode keeps its steps, to take them again. */
 static void note(struct inlinesim_run *run, struct logged_step step)
 {
     if (run->log)
-        g_array_append_val(run->log, step);
+        array_push(run->log, step);
 }
 
 static uint32_t candidates(struct inlinesim_run *run)
@@ -45,7 +43,7 @@ static int is_open(struct inlinesim_run *run, uint32_t candidate)
 
 static uint32_t parent(struct inlinesim_run *run, uint32_t candidate)
 {
-    return choice_of(run, candidate) ? ELEMENTS(run->parents, uint32_t)[candidate] : NONE;
+    return choice_of(run, candidate) ? run->parents->at[candidate] : NONE;
 }
 
 static const char *caller(struct inlinesim_run *run, uint32_t candidate)
@@ -99,7 +97,7 @@ static bool settle(struct inlinesim_run *run, uint32_t candidate, enum body body
     if (!is_open(run, candidate))
         return false;
     struct plan *plan = run->plan;
-    const struct choice *choice = &ELEMENTS(run->choices, struct choice)[candidate];
+    const struct choice *choice = &run->choices->at[candidate];
     struct decision decision = choice_decision(plan, choice, choice_price(plan, choice, body), reason);
     uint32_t instance = plan_take(plan, decision, body);
     if (instance != NONE)
@@ -130,19 +128,19 @@ static uint32_t checkpoint(struct inlinesim_run *run)
 {
     struct saved saved = {plan_checkpoint(run->plan), run->choices->len, run->next,
                           run->log ? run->log->len : 0};
-    return g_array_append_val(run->saved, saved)->len - 1;
+    return array_push(run->saved, saved)->len - 1;
 }
 
 static void rollback(struct inlinesim_run *run, uint32_t index)
 {
     if (!exists(run, "checkpoint", index, run->saved->len))
         return;
-    struct saved saved = ELEMENTS(g_array_set_size(run->saved, index + 1), struct saved)[index];
+    struct saved saved = array_resize(run->saved, index + 1)->at[index];
     plan_rollback(run->plan, saved.checkpoint);
-    g_array_set_size(run->choices, saved.candidates);
-    g_array_set_size(run->parents, saved.candidates);
+    array_resize(run->choices, saved.candidates);
+    array_resize(run->parents, saved.candidates);
     if (run->log)
-        g_array_set_size(run->log, saved.logged);
+        array_resize(run->log, saved.logged);
     run->next = saved.next;
     g_clear_pointer(&run->samples, g_free);
     run->estimated = false;
@@ -197,7 +195,7 @@ static bool take_advice(struct inlinesim_run *run, const char *spec, struct erro
                                    .param = setting.values + COMMON_PARAM_COUNT,
                                    .sizes = run->job->sizes};
     bool ok = policy_run(&job, err);
-    plan_list_orders(plan, g_array_set_size(run->advice, 0));
+    plan_list_orders(plan, array_resize(run->advice, 0));
     plan_free(plan);
     return ok;
 }
@@ -222,7 +220,7 @@ static int advised(struct inlinesim_run *run, uint32_t candidate)
 static void follow(struct inlinesim_run *run)
 {
     note(run, (struct logged_step){.kind = LOGGED_FOLLOW, .text = run->adviser});
-    g_autoptr(GArray) own = g_array_copy(run->plan->vetoes);
+    g_autoptr(OrderArray) own = array_copy(run->plan->vetoes);
     orders_settle(own);
     for (uint32_t i = 0; i < run->choices->len; i++) {
         const struct choice *choice = choice_of(run, i);
@@ -232,11 +230,11 @@ static void follow(struct inlinesim_run *run)
     }
     plan_list_level_orders(run->plan, own);
     orders_settle(own);
-    g_autoptr(GArray) taken = ARRAY_OF(struct order);
+    g_autoptr(OrderArray) taken = array_new(OrderArray);
     for (guint i = 0; i < run->advice->len; i++) {
-        const struct order *order = &ELEMENTS(run->advice, struct order)[i];
+        const struct order *order = &run->advice->at[i];
         if (!orders_find(own, order->key))
-            g_array_append_vals(taken, order, 1);
+            array_push(taken, *order);
     }
     plan_take_orders(run->plan, taken);
     run->estimated = false;
@@ -265,7 +263,7 @@ static uint32_t functions(struct inlinesim_run *run)
     for (uint32_t f = 0; f < run->plan->graph->program->function_count; f++) {
         if (!graph_is_first_of_name(run->plan->graph, f))
             continue;
-        g_array_append_val(run->functions, f);
+        array_push(run->functions, f);
         g_hash_table_insert(run->by_name, (char *)plan_facts(run->plan, f)->name, GUINT_TO_POINTER(f + 1));
     }
     return run->functions->len;
@@ -273,7 +271,7 @@ static uint32_t functions(struct inlinesim_run *run)
 
 static uint32_t function_at(struct inlinesim_run *run, uint32_t index)
 {
-    return exists(run, "function", index, functions(run)) ? ELEMENTS(run->functions, uint32_t)[index] : NONE;
+    return exists(run, "function", index, functions(run)) ? run->functions->at[index] : NONE;
 }
 
 static uint32_t function_named(struct inlinesim_run *run, const char *name)

@@ -70,13 +70,13 @@ static char *compiler_names(char *const *cc, char *const *cxx)
     return g_string_free(names, FALSE);
 }
 
-static void add_file(GArray *files, const char *name, char *text)
+static void add_file(BuildFileArray *files, const char *name, char *text)
 {
     struct build_file file = {name, text};
-    g_array_append_val(files, file);
+    array_push(files, file);
 }
 
-static void add_build_systems(GArray *files, const struct build_plan *plan)
+static void add_build_systems(BuildFileArray *files, const struct build_plan *plan)
 {
     g_auto(GStrv) cc = compiler_words(plan, "CC", "clang"), cxx = compiler_words(plan, "CXX", "clang++");
     g_autofree char *archiver = archiver_for_meson(plan), *make_cc = words_for_make(cc),
@@ -89,7 +89,7 @@ static void add_build_systems(GArray *files, const struct build_plan *plan)
                            (const char *[]){"@NAMES@", names, "@CC@", make_cc, "@CXX@", make_cxx, NULL}));
 }
 
-static void add_clang_files(GArray *files, const struct build_plan *plan)
+static void add_clang_files(BuildFileArray *files, const struct build_plan *plan)
 {
     char *link = clang_link_config(plan);
     add_file(files, LINK_CONFIG, link);
@@ -103,7 +103,7 @@ static void add_clang_files(GArray *files, const struct build_plan *plan)
     add_build_systems(files, plan);
     g_autoptr(GString) everything = g_string_new(plan->digest);
     for (guint i = 0; i < files->len; i++)
-        g_string_append(everything, ELEMENTS(files, struct build_file)[i].text);
+        g_string_append(everything, files->at[i].text);
     add_file(files, STAMP, clang_stamp(everything->str));
 }
 
@@ -128,7 +128,7 @@ static GStrv rustc_own_flags(const struct build_plan *plan)
     return g_strv_builder_end(flags);
 }
 
-static void add_cargo_files(GArray *files, const struct build_plan *plan)
+static void add_cargo_files(BuildFileArray *files, const struct build_plan *plan)
 {
     const struct export *export = plan->export;
     g_autoptr(GPtrArray) options = flags_for_llvm(&export->for_clang);
@@ -155,10 +155,9 @@ static void clear_file(void *element)
     g_free(((struct build_file *)element)->text);
 }
 
-GArray *build_files_new(const struct build_plan *plan)
+BuildFileArray *build_files_new(const struct build_plan *plan)
 {
-    GArray *files = ARRAY_OF(struct build_file);
-    g_array_set_clear_func(files, clear_file);
+    BuildFileArray *files = array_new_owning(BuildFileArray, clear_file);
     if (plan->export->rust)
         add_cargo_files(files, plan);
     else

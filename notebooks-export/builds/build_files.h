@@ -11,9 +11,10 @@ struct build_file {
     const char *name;
     char *text;
 };
+DEFINE_ARRAY(BuildFileArray, struct build_file);
 
 /* Of struct build_file: the files for clang's build systems, or those for Cargo. To be freed. */
-GArray *build_files_new(const struct build_plan *plan);
+BuildFileArray *build_files_new(const struct build_plan *plan);
 
 /* Fails, naming the cause, if a build could not use a result at this absolute path. It need not exist. */
 bool build_files_check_folder(const char *path, struct error *err);

@@ -58,7 +58,7 @@ static json_t *sections_json(const struct profile *profile)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < profile->sections->len; i++) {
-        const struct profile_section *section = &ELEMENTS(profile->sections, struct profile_section)[i];
+        const struct profile_section *section = &profile->sections->at[i];
         json_array_append_new(
             rows, json_pack("{ss so so so so sb}", "name", section->name ? section->name : "unknown", "type",
                             json_count(section->type), "offset", json_count(section->offset), "bytes",
@@ -107,12 +107,12 @@ static json_t *depth_label(const struct profile *profile G_GNUC_UNUSED, uint32_t
     return json_pack("{so}", "depth", json_count(depth));
 }
 
-static json_t *shares_json(const struct profile *profile, const GArray *shares, uint64_t whole,
+static json_t *shares_json(const struct profile *profile, const SampleShareArray *shares, uint64_t whole,
                            json_t *(*label)(const struct profile *, uint32_t))
 {
     json_t *rows = json_array();
     for (guint i = 0; i < shares->len; i++) {
-        const struct sample_share *share = &ELEMENTS(shares, struct sample_share)[i];
+        const struct sample_share *share = &shares->at[i];
         json_t *row = label(profile, share->id);
         json_object_set_new(row, "samples", json_count(share->samples));
         json_object_set_new(row, "share", json_share(share->samples, whole));
@@ -126,7 +126,7 @@ static json_t *shares_json(const struct profile *profile, const GArray *shares, 
 json_t *profile_view_json(const struct profile *profile, const struct statistics *statistics,
                           const struct rules *rules)
 {
-    const GArray *depths = statistics->depths;
+    const SampleShareArray *depths = statistics->depths;
     const struct {
         const char *key;
         json_t *value;
@@ -147,8 +147,7 @@ json_t *profile_view_json(const struct profile *profile, const struct statistics
         {"vtable_samples", json_count(profile->vtable_samples)},
         {"functions", json_count(statistics->functions)},
         {"contexts", json_count(statistics->contexts)},
-        {"max_depth",
-         json_count(depths->len ? ELEMENTS(depths, struct sample_share)[depths->len - 1].id : 0)},
+        {"max_depth", json_count(depths->len ? depths->at[depths->len - 1].id : 0)},
         {"summary_stored", json_boolean(rules->summary == &profile->stored_summary)},
         {"total_count", json_count(rules->summary->total)},
         {"hot_count", json_count(rules->hot_count)},
@@ -185,11 +184,11 @@ static json_t *salvage_json(const struct graph *graph)
                      json_count(salvage->renamed_functions));
 }
 
-json_t *profile_view_match(const struct graph *graph, const GArray *mismatches)
+json_t *profile_view_match(const struct graph *graph, const MismatchArray *mismatches)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < mismatches->len; i++) {
-        const struct mismatch *each = &ELEMENTS(mismatches, struct mismatch)[i];
+        const struct mismatch *each = &mismatches->at[i];
         json_t *counterpart =
             each->function == NONE ? json_null() : json_text(graph->program->functions[each->function].name);
         json_array_append_new(

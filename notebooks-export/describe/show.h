@@ -14,7 +14,7 @@ json_t *profile_view_json(const struct profile *profile, const struct statistics
                           const struct rules *rules);
 
 /* The value of its "match" field. `mismatches` is from graph_mismatches(). */
-json_t *profile_view_match(const struct graph *graph, const GArray *mismatches);
+json_t *profile_view_match(const struct graph *graph, const MismatchArray *mismatches);
 
 /* `rows` bounds the list of functions that do not match. */
 void profile_view_text(GString *out, const json_t *view, unsigned rows, struct display display);

@@ -105,10 +105,10 @@ json_t *explanation_flips(const struct setting *setting, const struct what_ifs *
 static json_t *explained(const struct outcomes *outcomes, const struct explanation *explanation)
 {
     const struct runner *runner = outcomes->runner;
-    const GArray *earlier = explanation->earlier;
+    const EarlierArray *earlier = explanation->earlier;
     json_t *object = described(outcomes, explanation->outcome), *before = json_array();
     for (guint i = earlier->len - MIN(earlier->len, MOST_EARLIER); i < earlier->len; i++) {
-        const struct earlier *each = &ELEMENTS(earlier, struct earlier)[i];
+        const struct earlier *each = &earlier->at[i];
         const struct listed_decision listed = listed_of(runner, each->decision);
         json_t *item = result_decision(&listed);
         json_object_set_new(item, "growth", json_integer(each->growth));
@@ -128,11 +128,11 @@ static json_t *explained(const struct outcomes *outcomes, const struct explanati
     return object;
 }
 
-static json_t *calls_json(const struct outcomes *outcomes, const GArray *matches)
+static json_t *calls_json(const struct outcomes *outcomes, const MatchArray *matches)
 {
     json_t *array = json_array();
     for (guint i = 0; i < matches->len; i++)
-        json_array_append_new(array, explanation_call(outcomes, ELEMENTS(matches, struct match)[i].outcome));
+        json_array_append_new(array, explanation_call(outcomes, matches->at[i].outcome));
     return array;
 }
 
@@ -141,8 +141,7 @@ json_t *explanation_json(const struct answer *answer)
     const struct runner *runner = answer->outcomes->runner;
     json_t *object = result_header(runner->testbed, "explain"), *list = json_array(), *function = NULL;
     for (guint i = 0; i < answer->explanations->len; i++)
-        json_array_append_new(
-            list, explained(answer->outcomes, &ELEMENTS(answer->explanations, struct explanation)[i]));
+        json_array_append_new(list, explained(answer->outcomes, &answer->explanations->at[i]));
     if (answer->query->names) {
         struct function_summary summary = explain_function(runner, answer->query->names);
         function = json_pack("{sI sI so so sI sI ss?}", "names", (json_int_t)summary.functions, "linked",

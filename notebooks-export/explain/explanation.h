@@ -9,7 +9,8 @@ struct answer {
     const struct outcomes *outcomes;
     const char *text; /* of the query */
     const struct query *query;
-    const GArray *explanations; /* of the first matches or, if nothing calls the function, of its own calls */
+    const ExplanationArray
+        *explanations; /* of the first matches or, if nothing calls the function, of its own calls */
 };
 
 /* Why two inliners may go by different counts for one call. */

@@ -64,11 +64,11 @@ static void row(const struct page *page, const char *label, const char *format, 
 /* In a form that `explain` takes back. */
 static const char *context_text(const struct page *page, const struct outcome *outcome)
 {
-    g_autoptr(GArray) frames =
+    g_autoptr(FrameArray) frames =
         site_frames(site_of_outcome(page->outcomes, outcome).trees, outcome->site, FRAMES_SHOWN + 1);
     GString *text = g_string_new(frames->len > FRAMES_SHOWN ? "... @ " : "");
     for (guint i = MIN(frames->len, FRAMES_SHOWN); i-- > 0;) {
-        const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
+        const struct frame *frame = &frames->at[i];
         frame_append(text, name(page, frame->function),
                      graph_location(runner_graph(page->runner), frame->place));
     }
@@ -137,11 +137,11 @@ static void write_queue(const struct page *page, const struct explanation *expla
     row(page, "queue", "%s inlined into %s before it, from a start of %s instructions",
         count == 1 ? "1 call was" : held(page, g_strdup_printf("%u calls were", count)),
         name(page, caller.name), number(page, (double)caller.ir_size_before));
-    g_autoptr(GArray) sorted = g_array_copy(explanation->earlier);
-    write_earlier(page, "the last:    ", &ELEMENTS(sorted, struct earlier)[count - 1]);
-    g_array_sort(sorted, largest_growth_first);
+    g_autoptr(EarlierArray) sorted = array_copy(explanation->earlier);
+    write_earlier(page, "the last:    ", &sorted->at[count - 1]);
+    array_sort(sorted, largest_growth_first);
     for (guint i = 0; i < MIN(count, EARLIER_SHOWN) && count > 1; i++)
-        write_earlier(page, i ? "             " : "the largest: ", &ELEMENTS(sorted, struct earlier)[i]);
+        write_earlier(page, i ? "             " : "the largest: ", &sorted->at[i]);
 }
 
 static void write_cause(const struct page *page, const char *cause)
@@ -288,7 +288,7 @@ static void write_explanation(const struct page *page, const struct explanation 
         write_flips(page, outcome, &explanation->what_ifs[question], (enum what_if_question)question);
 }
 
-static void write_calls(const struct page *page, const char *title, const GArray *matches)
+static void write_calls(const struct page *page, const char *title, const MatchArray *matches)
 {
     static const struct column columns[] = {{"count", "count", CELL_COUNT},
                                             {"by", "inlined by", CELL_TEXT},
@@ -302,7 +302,7 @@ static void write_calls(const struct page *page, const char *title, const GArray
     unsigned fates[G_N_ELEMENTS(words)] = {0};
     json_auto_t *rows = json_array();
     for (guint i = 0; i < matches->len; i++) {
-        const struct outcome *outcome = ELEMENTS(matches, struct match)[i].outcome;
+        const struct outcome *outcome = matches->at[i].outcome;
         fates[outcome->inliner]++;
         if (i >= ROWS_SHOWN)
             continue;
@@ -362,7 +362,7 @@ void explanation_text(GString *out, const struct answer *answer, struct display 
     if (query->inside->len && (!query->matches->len || g_hash_table_size(query->names) <= ROWS_SHOWN))
         write_calls(&page, "Calls that it makes, in all its copies", query->inside);
     for (guint i = 0; i < answer->explanations->len; i++)
-        write_explanation(&page, &ELEMENTS(answer->explanations, struct explanation)[i]);
+        write_explanation(&page, &answer->explanations->at[i]);
     guint others = (query->matches->len ? query->matches : query->inside)->len - answer->explanations->len;
     if (others)
         g_string_append_printf(

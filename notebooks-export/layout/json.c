@@ -41,7 +41,7 @@ static json_t *function_object(const char *name, const char *module, const struc
 
 /* Appends an object for each of the rows to the report's list, and gives the index of the first. */
 static size_t add_rows(json_t *list, const json_t *function, const struct sections_entry *entry,
-                       const GArray *rows)
+                       const SectionsRowArray *rows)
 {
     size_t first = json_array_size(list);
     g_autoptr(GString) ids = g_string_new(NULL);
@@ -66,15 +66,14 @@ static void add_function(json_t *report, const struct layout_account *account,
     json_t *clusters = json_object_get(report, "clusters"), *paths = json_object_get(report, "paths");
     size_t first = add_rows(clusters, object, row->entry, row->entry->clusters);
     for (uint32_t c = 0; c < row->clusters.count; c++) {
-        const struct layout_cluster *cluster =
-            &ELEMENTS(account->clusters, struct layout_cluster)[row->clusters.first + c];
+        const struct layout_cluster *cluster = &account->clusters->at[row->clusters.first + c];
         json_object_update_new(json_array_get(clusters, first + c),
                                json_pack("{so so}", "bytes", json_figure(cluster->bytes), "saves",
                                          count_figure(cluster->saves)));
     }
     first = add_rows(paths, object, row->entry, row->entry->paths);
     for (uint32_t p = 0; p < row->paths.count; p++) {
-        const struct layout_path *path = &ELEMENTS(account->paths, struct layout_path)[row->paths.first + p];
+        const struct layout_path *path = &account->paths->at[row->paths.first + p];
         json_object_update_new(json_array_get(paths, first + p),
                                json_pack("{sb so so so so}", "cloned", path->fault == PATH_CLONED,
                                          "cloned_bytes", json_figure(path->cloned_bytes), "growth",
@@ -128,7 +127,7 @@ json_t *layout_json(const struct layout_account *account)
     for (uint32_t e = 0; !account->map && e < profile->entries->len; e++)
         add_entry(report, sections_entry(profile, e));
     for (uint32_t w = 0; w < profile->warnings->len; w++) {
-        const struct sections_warning *warning = &ELEMENTS(profile->warnings, struct sections_warning)[w];
+        const struct sections_warning *warning = &profile->warnings->at[w];
         json_array_append_new(json_object_get(report, "warnings"),
                               json_pack("{sI ss so}", "line", (json_int_t)warning->line, "kind",
                                         warning->kind, "message", json_text(warning->message)));

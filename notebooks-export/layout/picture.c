@@ -12,7 +12,7 @@ static struct picture_item *draw_section(struct picture *picture, const struct a
                                          uint32_t section)
 {
     struct picture_item *box = picture_cluster(picture);
-    const GArray *clusters = arrangement->entry ? arrangement->entry->clusters : NULL;
+    const SectionsRowArray *clusters = arrangement->entry ? arrangement->entry->clusters : NULL;
     if (section == SECTION_COLD)
         picture_label(box, "cold");
     else if (section == SECTION_EXCEPTIONS)

@@ -91,7 +91,7 @@ static void round_column(const json_t *rows, const char *key)
 static void append_table(GString *out, const struct column *all, const json_t *rows, bool per_call,
                          struct display display)
 {
-    g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    g_autoptr(ColumnArray) columns = array_new(ColumnArray);
     for (; all->key; all++) {
         struct column column = *all;
         if (per_call && (g_str_has_suffix(column.key, "saves") || g_str_equal(column.key, "count")))
@@ -99,10 +99,10 @@ static void append_table(GString *out, const struct column *all, const json_t *r
         if (column.style == CELL_COUNT)
             round_column(rows, column.key);
         if (column.title && any_value(rows, column.key))
-            g_array_append_val(columns, column);
+            array_push(columns, column);
     }
     g_string_append_c(out, '\n');
-    table_text(out, ELEMENTS(columns, struct column), rows, display);
+    table_text(out, array_terminated(columns), rows, display);
 }
 
 static void append_list(GString *out, const json_t *report, enum layout_rows which, unsigned top,

@@ -85,9 +85,9 @@ static void add_stop(GString *html, const struct decision *decision)
 }
 
 /* A long queue keeps its start, and what lies around the place where it was stopped, or else its end. */
-static void add_step(struct drawing drawing, const GArray *picks, unsigned rows)
+static void add_step(struct drawing drawing, const PickArray *picks, unsigned rows)
 {
-    drawing.picks = ELEMENTS(picks, struct pick);
+    drawing.picks = picks->at;
     guint stop = picks->len;
     for (guint i = picks->len; i-- > 0;) {
         const struct pick *pick = &drawing.picks[i];

@@ -146,13 +146,13 @@ static struct picture_item *draw_edge(struct drawing *drawing, const struct sket
 }
 
 /* Whether no path along these edges has more nodes than a page has columns. False if they form a cycle. */
-static bool has_room(const GArray *edges)
+static bool has_room(const SketchEdgeArray *edges)
 {
     g_autoptr(GHashTable) ends = NULL;
     for (int length = 1; length <= STACKED_COLUMNS; length++) {
         GHashTable *next = g_hash_table_new(NULL, NULL);
         for (guint i = 0; i < edges->len; i++) {
-            const struct sketch_edge *edge = &ELEMENTS(edges, struct sketch_edge)[i];
+            const struct sketch_edge *edge = &edges->at[i];
             if (!ends || g_hash_table_contains(ends, GUINT_TO_POINTER(edge->from)))
                 g_hash_table_add(next, GUINT_TO_POINTER(edge->to));
         }
@@ -165,19 +165,19 @@ static bool has_room(const GArray *edges)
 static void draw_edges(struct drawing *drawing, enum arrangement arrangement)
 {
     const struct sketch *sketch = drawing->sketch;
-    g_autoptr(GArray) edges = ARRAY_OF(struct sketch_edge);
+    g_autoptr(SketchEdgeArray) edges = array_new(SketchEdgeArray);
     for (uint32_t n = 0; n < sketch->nodes->len; n++)
         if (sketch_node(sketch, n)->shown && sketch_node(sketch, n)->entry.from != NONE)
-            g_array_append_val(edges, sketch_node(sketch, n)->entry);
-    g_array_append_vals(edges, sketch->edges->data, sketch->edges->len);
+            array_push(edges, sketch_node(sketch, n)->entry);
+    array_append(edges, sketch->edges->at, sketch->edges->len);
     double heaviest = 1;
     for (guint i = 0; i < edges->len; i++)
-        heaviest = MAX(heaviest, ELEMENTS(edges, struct sketch_edge)[i].calls);
-    g_autoptr(GArray) ranking = ARRAY_OF(struct sketch_edge);
+        heaviest = MAX(heaviest, edges->at[i].calls);
+    g_autoptr(SketchEdgeArray) ranking = array_new(SketchEdgeArray);
     for (guint i = 0; i < edges->len; i++) {
-        const struct sketch_edge *edge = &ELEMENTS(edges, struct sketch_edge)[i];
+        const struct sketch_edge *edge = &edges->at[i];
         struct picture_item *arrow = draw_edge(drawing, edge, heaviest);
-        if (arrangement == STACKED && !has_room(g_array_append_vals(ranking, edge, 1))) {
+        if (arrangement == STACKED && !has_room(array_push(ranking, *edge))) {
             picture_set(arrow, "constraint", "false");
             ranking->len--;
         }

@@ -24,16 +24,16 @@ static void add_contexts(json_t *data, const struct outcomes *outcomes, struct p
 {
     const struct profile *profile = names->graph->profile;
     struct context_outcome *contexts = outcomes->contexts;
-    g_autoptr(GArray) order = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) order = array_new(Uint32Array);
     for (uint32_t c = 0; c < profile->context_count; c++)
         if (c == ROOT_CONTEXT || contexts[c].samples > 0)
-            g_array_append_val(order, c);
-    g_array_sort_with_data(order, widest_first, contexts);
+            array_push(order, c);
+    array_sort_with_data(order, widest_first, contexts);
 
     g_autofree int *row_of = g_new0(int, profile->context_count);
     json_t *rows = json_array();
     for (guint i = 0; i < MIN(order->len, most); i++) {
-        uint32_t c = ELEMENTS(order, uint32_t)[i];
+        uint32_t c = order->at[i];
         const struct context *context = &profile->contexts[c];
         row_of[c] = (int)i;
         json_array_append_new(rows,
@@ -59,31 +59,31 @@ static int largest_first(const void *a, const void *b, void *shares)
 }
 
 /* Those in either binary, and those that are left only as copies or as calls. */
-static GArray *list_functions(const struct findings *findings)
+static FunctionGrowthArray *list_functions(const struct findings *findings)
 {
     uint32_t count = findings->overview->runner->testbed->program->function_count;
-    GArray *list = g_array_copy(findings->overview->function_growth);
+    FunctionGrowthArray *list = array_copy(findings->overview->function_growth);
     g_autofree bool *listed = g_new0(bool, count + 1);
     for (guint i = 0; i < list->len; i++)
-        listed[ELEMENTS(list, struct function_growth)[i].function] = true;
+        listed[list->at[i].function] = true;
     for (uint32_t f = 0; f < count; f++)
         if (!listed[f] &&
             (round(findings->shares[f].text_bytes) != 0 || round(findings->shares[f].calls) != 0))
-            g_array_append_vals(list, &(struct function_growth){.function = f}, 1);
-    g_array_sort_with_data(list, largest_first, findings->shares);
+            array_push(list, (struct function_growth){.function = f});
+    array_sort_with_data(list, largest_first, findings->shares);
     return list;
 }
 
 /* Takes the parts. */
-static json_t *parts_json(GArray *parts, struct page_names *names)
+static json_t *parts_json(StackPartArray *parts, struct page_names *names)
 {
     json_t *rows = json_array();
     for (guint i = 0; parts && i < parts->len; i++) {
-        const struct stack_part *part = &ELEMENTS(parts, struct stack_part)[i];
+        const struct stack_part *part = &parts->at[i];
         json_array_append_new(
             rows, json_pack("[io]", page_function(names, part->function), json_figure(part->bytes)));
     }
-    g_clear_pointer(&parts, g_array_unref);
+    g_clear_pointer(&parts, array_unref);
     return rows;
 }
 
@@ -108,11 +108,10 @@ static json_t *function_json(const struct findings *findings, const struct funct
 static void add_functions(json_t *data, const struct findings *findings, struct page_names *names,
                           unsigned most)
 {
-    g_autoptr(GArray) list = list_functions(findings);
+    g_autoptr(FunctionGrowthArray) list = list_functions(findings);
     json_t *rows = json_array();
     for (guint i = 0; i < MIN(list->len, most); i++)
-        json_array_append_new(rows,
-                              function_json(findings, &ELEMENTS(list, struct function_growth)[i], names));
+        json_array_append_new(rows, function_json(findings, &list->at[i], names));
     json_object_set_new(data, "functions", rows);
     json_object_set_new(data, "functions_left_out", json_integer(list->len - MIN(list->len, most)));
 }

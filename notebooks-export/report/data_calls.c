@@ -77,7 +77,7 @@ void data_add_calls(json_t *data, const struct findings *findings, struct page_n
     json_t *rows = json_array(), *fates = json_array(), *reasons = json_array();
     json_int_t counts[FATE_COUNT] = {0};
     for (guint i = 0; i < findings->calls->len; i++) {
-        const struct final_call *call = &ELEMENTS(findings->calls, struct final_call)[i];
+        const struct final_call *call = &findings->calls->at[i];
         counts[call->fate]++;
         if (i < most)
             json_array_append_new(rows, call_json(findings->overview->outcomes, call, names));

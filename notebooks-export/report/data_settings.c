@@ -15,7 +15,7 @@ static json_t *axis_json(const struct axis *axis)
 {
     json_t *values = json_array();
     for (guint i = 0; i < axis->values->len; i++) {
-        g_autofree char *text = param_format(axis->param, ELEMENTS(axis->values, double)[i]);
+        g_autofree char *text = param_format(axis->param, axis->values->at[i]);
         json_array_append_new(values, json_text(text));
     }
     return json_pack("{soso}", "key", json_text(axis->param->name), "values", values);
@@ -27,7 +27,7 @@ static json_t *changes_json(const struct examined *examined, struct page_names *
     json_t *rows = json_array();
     struct function_shift rest = {0};
     for (guint i = 0; i < examined->changes->len; i++) {
-        const struct function_shift *change = &ELEMENTS(examined->changes, struct function_shift)[i];
+        const struct function_shift *change = &examined->changes->at[i];
         if (i < MOST_CHANGES &&
             (change->bytes[0] != change->bytes[1] || change->calls[0] != change->calls[1])) {
             json_array_append_new(rows,
@@ -84,8 +84,7 @@ void data_add_settings(json_t *data, const struct report_source *source, struct 
     const struct error_bars bars = runner_error_bars(runner);
     json_t *examined = json_array();
     for (guint i = 0; i < findings->examined->len; i++)
-        json_array_append_new(examined,
-                              changes_json(&ELEMENTS(findings->examined, struct examined)[i], names));
+        json_array_append_new(examined, changes_json(&findings->examined->at[i], names));
     json_object_set_new(data, "policies", policies_json());
     json_object_update_new(data, result_header(runner->testbed, "report"));
     json_object_update_new(data, json_pack("{so so sb so so}", "title", json_text(source->title), "arguments",

@@ -8,19 +8,19 @@
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static GArray *columns_named(const char *const *keys)
+static ColumnArray *columns_named(const char *const *keys)
 {
-    GArray *columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    ColumnArray *columns = array_new(ColumnArray);
     for (; *keys; keys++)
-        g_array_append_vals(columns, &(struct column){.key = *keys}, 1);
+        array_push(columns, (struct column){.key = *keys});
     return columns;
 }
 
 /* Takes the columns and the rows. */
-static void write_table(GString *out, GArray *columns, json_t *rows)
+static void write_table(GString *out, ColumnArray *columns, json_t *rows)
 {
-    table_csv(out, ELEMENTS(columns, struct column), rows);
-    g_array_unref(columns);
+    table_csv(out, array_terminated(columns), rows);
+    array_unref(columns);
     json_decref(rows);
 }
 
@@ -50,7 +50,8 @@ static void write_inputs(GString *out, const struct notebook_source *source)
 
 static void write_settings(GString *out, const struct notebook_source *source)
 {
-    GArray *columns = columns_named(COLUMNS("policy", "series", "is_default", "frontier", "flags", "advice"));
+    ColumnArray *columns =
+        columns_named(COLUMNS("policy", "series", "is_default", "frontier", "flags", "advice"));
     result_figure_columns(columns);
     write_table(out, columns, overview_point_rows(source->overview, source->recipes));
 }
@@ -73,7 +74,7 @@ static void write_grid(GString *out, const struct notebook_source *source)
         }
         json_array_append_new(rows, row);
     }
-    GArray *columns = columns_named(
+    ColumnArray *columns = columns_named(
         COLUMNS(sweep_axis(overview->grid, 0)->param->name, sweep_axis(overview->grid, 1)->param->name));
     result_figure_columns(columns);
     write_table(out, columns, rows);
@@ -89,13 +90,13 @@ static void write_bound(GString *out, const struct notebook_source *source)
 static void write_contexts(GString *out, const struct notebook_source *source)
 {
     const struct profile *profile = runner_graph(source->overview->runner)->profile;
-    g_autoptr(GArray) columns =
+    g_autoptr(ColumnArray) columns =
         columns_named(COLUMNS("id", "parent", "depth", "location", "samples", "own_samples", "calls", "fate",
                               "reason", "label", "name"));
     json_auto_t *labels = json_array();
     for (uint32_t n = 0; n < profile->name_count; n++)
         json_array_append_new(labels, label_of(source, profile->names[n].text));
-    table_csv_header(out, ELEMENTS(columns, struct column));
+    table_csv_header(out, array_terminated(columns));
     for (uint32_t c = 1; c < profile->context_count; c++) {
         const struct context *context = &profile->contexts[c];
         const struct context_outcome *outcome = &source->overview->outcomes->contexts[c];
@@ -106,7 +107,7 @@ static void write_contexts(GString *out, const struct notebook_source *source)
             json_figure(round(outcome->calls)), "fate", context_outcome_word(outcome), "reason",
             outcome->call ? reason_name(outcome->reason) : "", "label", json_array_get(labels, context->name),
             "name", json_text(profile->names[context->name].text));
-        table_csv_row(out, ELEMENTS(columns, struct column), row);
+        table_csv_row(out, array_terminated(columns), row);
     }
 }
 
@@ -114,12 +115,12 @@ static void write_contexts(GString *out, const struct notebook_source *source)
 static void write_steps(GString *out, const struct notebook_source *source)
 {
     const struct context_outcome *outcomes = source->overview->outcomes->contexts;
-    g_autoptr(GArray) columns = columns_named(COLUMNS("id", "step"));
-    table_csv_header(out, ELEMENTS(columns, struct column));
+    g_autoptr(ColumnArray) columns = columns_named(COLUMNS("id", "step"));
+    table_csv_header(out, array_terminated(columns));
     for (uint32_t c = 1; c < runner_graph(source->overview->runner)->profile->context_count; c++) {
         json_auto_t *row = json_pack("{sI ss}", "id", (json_int_t)c, "step",
                                      outcomes[c].call ? lto_step_word(outcomes[c].step) : "");
-        table_csv_row(out, ELEMENTS(columns, struct column), row);
+        table_csv_row(out, array_terminated(columns), row);
     }
 }
 
@@ -133,10 +134,10 @@ static json_t *function_row(const struct notebook_source *source, uint32_t index
 
 static void write_functions(GString *out, const struct notebook_source *source)
 {
-    const GArray *list = source->overview->function_growth;
+    const FunctionGrowthArray *list = source->overview->function_growth;
     json_t *rows = json_array();
     for (guint i = 0; i < list->len; i++) {
-        const struct function_growth *growth = &ELEMENTS(list, struct function_growth)[i];
+        const struct function_growth *growth = &list->at[i];
         json_t *row = function_row(source, growth->function);
         json_object_set_new(row, "text_bytes_before", json_figure(round(growth->bytes_before)));
         json_object_set_new(row, "text_bytes", json_figure(round(growth->bytes)));
@@ -150,10 +151,10 @@ static void write_functions(GString *out, const struct notebook_source *source)
 
 static void write_callees(GString *out, const struct notebook_source *source)
 {
-    const GArray *list = source->overview->callee_growth;
+    const CalleeGrowthArray *list = source->overview->callee_growth;
     json_t *rows = json_array();
     for (guint i = 0; i < list->len; i++) {
-        const struct callee_growth *growth = &ELEMENTS(list, struct callee_growth)[i];
+        const struct callee_growth *growth = &list->at[i];
         json_t *row = function_row(source, growth->function);
         json_object_set_new(row, "copies", json_figure(growth->copies));
         json_object_set_new(row, "ir_added", json_figure(growth->ir_growth));
@@ -166,14 +167,14 @@ static void write_callees(GString *out, const struct notebook_source *source)
 
 static void write_calls(GString *out, const struct notebook_source *source)
 {
-    g_autoptr(GArray) calls = final_calls(source->overview->outcomes);
-    g_autoptr(GArray) columns = columns_named(
+    g_autoptr(FinalCallArray) calls = final_calls(source->overview->outcomes);
+    g_autoptr(ColumnArray) columns = columns_named(
         COLUMNS("count", "label", "caller_label", "outcome", "step", "reason", "called_copies",
                 "inlined_copies", "file", "line", "column", "module", "callee", "caller", "context"));
     json_auto_t *labels = json_object();
-    table_csv_header(out, ELEMENTS(columns, struct column));
+    table_csv_header(out, array_terminated(columns));
     for (guint i = 0; i < calls->len; i++) {
-        const struct final_call *call = &ELEMENTS(calls, struct final_call)[i];
+        const struct final_call *call = &calls->at[i];
         json_auto_t *row = result_decision(call->last);
         json_object_update_new(
             row, json_pack("{so sO sO ss ss ss sI sI}", "count", json_figure((double)call->count), "label",
@@ -182,7 +183,7 @@ static void write_calls(GString *out, const struct notebook_source *source)
                            fate_word(call->fate), "step", lto_step_word(call->step), "reason",
                            reason_name(call->reason), "called_copies", (json_int_t)call->called_copies,
                            "inlined_copies", (json_int_t)call->inlined_copies));
-        table_csv_row(out, ELEMENTS(columns, struct column), row);
+        table_csv_row(out, array_terminated(columns), row);
     }
 }
 

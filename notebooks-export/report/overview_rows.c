@@ -24,7 +24,7 @@ json_t *overview_bound_rows(const struct overview *overview)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < overview->bound->len; i++) {
-        const struct bound_point *point = &ELEMENTS(overview->bound, struct bound_point)[i];
+        const struct bound_point *point = &overview->bound->at[i];
         json_array_append_new(rows, json_pack("{soso}", "ir_growth", json_figure(point->ir_growth),
                                               "calls_removed", json_figure(point->calls)));
     }

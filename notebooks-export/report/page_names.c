@@ -80,10 +80,10 @@ int page_text(struct page_names *names, const char *text)
 
 int page_frame(struct page_names *names, const struct plan *plan, uint32_t site)
 {
-    g_autoptr(GArray) frames = site_frames(plan, site, LONGEST_CHAIN);
+    g_autoptr(FrameArray) frames = site_frames(plan, site, LONGEST_CHAIN);
     int outer = -1;
     for (guint i = frames->len; i-- > 0;) {
-        const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
+        const struct frame *frame = &frames->at[i];
         int name = page_name(names, frame->function);
         uint64_t location = graph_location(names->graph, frame->place);
         uint64_t key = (uint64_t)(outer + 1) << 32 | (uint32_t)name;

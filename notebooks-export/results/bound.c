@@ -15,12 +15,13 @@ static const struct column columns[] = {BOUND_COLUMNS, {0}};
 static const struct column exact_columns[] = {BOUND_COLUMNS, {"optimum", "exact optimum", CELL_COUNT}, {0}};
 
 /* Where no plan is that small, there is no figure. */
-json_t *bound_rows(const GArray *growths, const GArray *curve, const GArray *frontier, double calls)
+json_t *bound_rows(const DoubleArray *growths, const BoundPointArray *curve, const BoundPointArray *frontier,
+                   double calls)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < growths->len; i++) {
-        double growth = ELEMENTS(growths, double)[i];
-        bool possible = growth + ROUNDING >= ELEMENTS(curve, struct bound_point)->ir_growth;
+        double growth = growths->at[i];
+        bool possible = growth + ROUNDING >= curve->at->ir_growth;
         double bound = possible ? bound_at(curve, growth) : NAN;
         json_t *row = json_pack("{sososo}", "ir_growth", json_figure(growth), "bound", json_figure(bound),
                                 "share_of_calls", json_figure(bound / calls));

@@ -2,10 +2,10 @@
 
 #include "sim/calibration/calibration.h"
 
-json_t *calibration_rows(struct testbed *testbed, const GArray *builds, const struct setting *settings,
-                         size_t count)
+json_t *calibration_rows(struct testbed *testbed, const MeasuredBuildArray *builds,
+                         const struct setting *settings, size_t count)
 {
-    const struct measured_build *all = ELEMENTS(builds, struct measured_build);
+    const struct measured_build *all = builds->at;
     json_t *rows = json_array();
     for (guint i = 0; i < builds->len; i++) {
         g_autofree char *name = i < count ? setting_spec(&settings[i]) : g_strdup("no profile");

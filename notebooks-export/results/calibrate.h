@@ -3,13 +3,14 @@
 #define NOTEBOOKS_EXPORT_RESULTS_CALIBRATE_H
 
 #include "notebooks-export/results/run.h"
+#include "sim/calibration/calibration.h"
 
 /*
  * `builds` has a struct measured_build for each setting, and then perhaps one for the build without a
  * profile.
  */
-json_t *calibration_rows(struct testbed *testbed, const GArray *builds, const struct setting *settings,
-                         size_t count);
+json_t *calibration_rows(struct testbed *testbed, const MeasuredBuildArray *builds,
+                         const struct setting *settings, size_t count);
 
 /* For a testbed that has been calibrated. */
 void calibration_text(GString *out, const struct testbed *testbed, const json_t *rows,

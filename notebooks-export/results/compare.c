@@ -25,25 +25,25 @@ void compare_text(GString *out, const struct testbed *testbed, const json_t *row
 
 void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *study)
 {
-    g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
-    g_array_append_vals(columns, &(struct column){.key = "policy"}, 1);
+    g_autoptr(ColumnArray) columns = array_new(ColumnArray);
+    array_push(columns, (struct column){.key = "policy"});
     result_figure_columns(columns);
     static const struct column bound[] = {{.key = "bound"}, {.key = "bound_share"}};
-    g_array_append_vals(columns, bound, G_N_ELEMENTS(bound));
+    array_append(columns, bound, G_N_ELEMENTS(bound));
     static const struct column scored[] = {{.key = "scored_calls_removed"},
                                            {.key = "scored_share"},
                                            {.key = "scored_replanned"},
                                            {.key = "scored_retained"}};
-    g_array_append_vals(columns, scored, scores ? G_N_ELEMENTS(scored) : 0);
+    array_append(columns, scored, scores ? G_N_ELEMENTS(scored) : 0);
     for (size_t i = 0; i < json_array_size(scores); i++)
         for (size_t c = 0; c < G_N_ELEMENTS(scored); c++)
             json_object_set(json_array_get(rows, i), scored[c].key,
                             json_object_get(json_array_get(scores, i), scored[c].key + strlen("scored_")));
     if (study)
-        g_array_append_vals(columns, &(struct column){.key = "study"}, 1);
+        array_push(columns, (struct column){.key = "study"});
     for (size_t i = 0; study && i < json_array_size(rows); i++)
         json_object_set_new(json_array_get(rows, i), "study", json_text(study));
-    table_csv(out, ELEMENTS(columns, struct column), rows);
+    table_csv(out, array_terminated(columns), rows);
 }
 
 /* Each setting is held against the bound of its own graph. */
@@ -51,13 +51,13 @@ json_t *compare_rows(struct testbed *testbed, const struct setting *settings, co
                      size_t count, const json_t *scores)
 {
     g_autoptr(Runner) runner = runner_new(testbed);
-    g_autoptr(GArray) curve = NULL;
+    g_autoptr(BoundPointArray) curve = NULL;
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++) {
         const struct graph *before = i ? runner_graph(runner) : NULL;
         runner_start(runner, &settings[i]);
         if (runner_graph(runner) != before) {
-            g_clear_pointer(&curve, g_array_unref);
+            g_clear_pointer(&curve, array_unref);
             curve = bound_curve_of(runner);
         }
         g_autofree char *spec = setting_spec(&settings[i]);

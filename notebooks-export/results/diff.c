@@ -56,14 +56,14 @@ static json_t *call_row(const struct diff *diff, const struct changed_call *call
 
 static json_t *rows_of(const struct diff *diff, enum diff_table table)
 {
-    const GArray *list = table == DIFF_DECISIONS ? diff->calls
-                         : table == DIFF_CALLEES ? diff->callees
-                                                 : diff->functions;
+    const ChangeArray *changes = table == DIFF_CALLEES ? diff->callees : diff->functions;
     json_t *rows = json_array();
-    for (guint i = 0; i < list->len; i++)
-        json_array_append_new(rows, table == DIFF_DECISIONS
-                                        ? call_row(diff, &ELEMENTS(list, struct changed_call)[i])
-                                        : table_row(table, &ELEMENTS(list, struct change)[i]));
+    if (table == DIFF_DECISIONS)
+        for (guint i = 0; i < diff->calls->len; i++)
+            json_array_append_new(rows, call_row(diff, &diff->calls->at[i]));
+    else
+        for (guint i = 0; i < changes->len; i++)
+            json_array_append_new(rows, table_row(table, &changes->at[i]));
     return rows;
 }
 
@@ -99,11 +99,11 @@ void diff_csv(GString *out, const struct diff *diff, enum diff_table table)
         table == DIFF_DECISIONS
             ? call_row(diff, &(struct changed_call){.sides = {{.outcome = ""}, {.outcome = ""}}})
             : table_row(table, &(struct change){.name = ""});
-    g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    g_autoptr(ColumnArray) columns = array_new(ColumnArray);
     for (void *at = json_object_iter(blank); at; at = json_object_iter_next(blank, at))
-        g_array_append_vals(columns, &(struct column){.key = json_object_iter_key(at)}, 1);
+        array_push(columns, (struct column){.key = json_object_iter_key(at)});
     json_auto_t *rows = rows_of(diff, table);
-    table_csv(out, ELEMENTS(columns, struct column), rows);
+    table_csv(out, array_terminated(columns), rows);
 }
 
 static void write_totals(GString *out, const struct diff *diff, struct display display)
@@ -154,7 +154,7 @@ static json_t *sum_row(const struct change *sum)
     return row;
 }
 
-static void write_changes(GString *out, const char *title, const GArray *changes, unsigned top,
+static void write_changes(GString *out, const char *title, const ChangeArray *changes, unsigned top,
                           struct display display)
 {
     static const struct column columns[] = {{"text_bytes_change", "bytes", CELL_DIFFERENCE},
@@ -169,7 +169,7 @@ static void write_changes(GString *out, const char *title, const GArray *changes
     struct change rest = {.name = rest_name}, total = {.name = "(total)"};
     json_auto_t *rows = json_array();
     for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = &ELEMENTS(changes, struct change)[i];
+        const struct change *change = &changes->at[i];
         add_change(&total, change);
         if (i >= top)
             add_change(&rest, change);
@@ -184,7 +184,7 @@ static void write_changes(GString *out, const char *title, const GArray *changes
     table_text(out, columns, rows, display);
 }
 
-static void write_levels(GString *out, const GArray *changes, unsigned top, struct display display)
+static void write_levels(GString *out, const ChangeArray *changes, unsigned top, struct display display)
 {
     static const struct column columns[] = {{"text_bytes_change", "bytes", CELL_DIFFERENCE},
                                             {"old_optimize_for", "old", CELL_TEXT},
@@ -194,7 +194,7 @@ static void write_levels(GString *out, const GArray *changes, unsigned top, stru
     json_auto_t *rows = json_array();
     guint count = 0;
     for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = &ELEMENTS(changes, struct change)[i];
+        const struct change *change = &changes->at[i];
         if (change_moves_level(change) && count++ < top)
             json_array_append_new(rows, table_row(DIFF_FUNCTIONS, change));
     }
@@ -223,11 +223,11 @@ static void write_calls(GString *out, const struct diff *diff, unsigned top, str
     static const struct column columns[] = {{"count", "count", CELL_COUNT}, {"old", "old", CELL_TEXT},
                                             {"new", "new", CELL_TEXT},      {"callee", "callee", CELL_NAME},
                                             {"caller", "in", CELL_NAME},    {0}};
-    const GArray *calls = diff->calls;
+    const ChangedCallArray *calls = diff->calls;
     json_auto_t *rows = json_array();
     guint knock_on = 0;
     for (guint i = 0; i < calls->len; i++) {
-        const struct changed_call *call = &ELEMENTS(calls, struct changed_call)[i];
+        const struct changed_call *call = &calls->at[i];
         knock_on += call->knock_on;
         if (i >= top)
             continue;

@@ -16,7 +16,7 @@ void export_departures_csv(GString *out, const struct export *export)
 
     table_csv_header(out, columns);
     for (guint i = 0; i < export->departures->len; i++) {
-        const struct departure *each = &ELEMENTS(export->departures, struct departure)[i];
+        const struct departure *each = &export->departures->at[i];
         json_auto_t *row =
             json_pack("{ss so so so so ss}", "kind", kinds[each->kind], "caller", json_text(each->caller),
                       "callee", json_text(each->callee), "context", json_text(each->context), "count",

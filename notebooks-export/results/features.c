@@ -3,7 +3,7 @@
 #include "notebooks-export/results/run.h"
 #include "sim/stepping/examples.h"
 
-static GArray *make_columns(void)
+static ColumnArray *make_columns(void)
 {
     static const struct column names[] = {
         {.key = "module"}, {.key = "caller"}, {.key = "callee"}, {.key = "context"}};
@@ -11,15 +11,15 @@ static GArray *make_columns(void)
         {.key = "inlined"}, {.key = "reason"}, {.key = "cleanup_inlined"}};
     static const struct column endings[] = {
         {.key = "file"}, {.key = "outcome"}, {.key = "outcome_step"}, {.key = "outcome_reason"}};
-    GArray *columns = g_array_new(TRUE, TRUE, sizeof(struct column));
-    g_array_append_vals(columns, names, G_N_ELEMENTS(names));
+    ColumnArray *columns = array_new(ColumnArray);
+    array_append(columns, names, G_N_ELEMENTS(names));
     for (int i = 0; i < FEATURE_COUNT; i++) {
         /* The released columns keep their places. */
         if (i == INLINESIM_LOOP_DEPTH)
-            g_array_append_vals(columns, outcomes, G_N_ELEMENTS(outcomes));
-        g_array_append_vals(columns, &(struct column){.key = feature_names[i]}, 1);
+            array_append(columns, outcomes, G_N_ELEMENTS(outcomes));
+        array_push(columns, (struct column){.key = feature_names[i]});
     }
-    return g_array_append_vals(columns, endings, G_N_ELEMENTS(endings));
+    return array_append(columns, endings, G_N_ELEMENTS(endings));
 }
 
 struct sheet {
@@ -45,8 +45,8 @@ static void add_row(void *data, const struct example *example)
 
 void features_csv(GString *out, const struct runner *runner)
 {
-    g_autoptr(GArray) columns = make_columns();
-    struct sheet sheet = {out, ELEMENTS(columns, struct column)};
+    g_autoptr(ColumnArray) columns = make_columns();
+    struct sheet sheet = {out, array_terminated(columns)};
     table_csv_header(out, sheet.columns);
     examples_each(runner, add_row, &sheet);
 }

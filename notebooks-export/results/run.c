@@ -106,13 +106,13 @@ json_t *result_summary(const struct totals *totals)
     return object;
 }
 
-void result_figure_columns(GArray *columns)
+void result_figure_columns(ColumnArray *columns)
 {
     static const enum cell_style styles[] = {
         [FIGURE_COUNT] = CELL_COUNT, [FIGURE_CHANGE] = CELL_CHANGE, [FIGURE_RATIO] = CELL_RATIO};
     for (const struct figure *figure = figures; figure->key; figure++) {
         struct column column = {figure->key, figure->key, styles[figure->style]};
-        g_array_append_val(columns, column);
+        array_push(columns, column);
     }
 }
 

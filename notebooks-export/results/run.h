@@ -33,7 +33,7 @@ void result_describe_inputs(GString *out, const struct testbed *testbed);
 json_t *result_figures(const struct totals *totals);
 json_t *result_summary(const struct totals *totals);
 /* Appends a struct column for each figure. */
-void result_figure_columns(GArray *columns);
+void result_figure_columns(ColumnArray *columns);
 
 /* Null for NO_FIGURE. */
 json_t *result_optional(int64_t value);

@@ -52,10 +52,10 @@ static void append_remark(GString *out, const char *prefix, const struct runner 
 
 void result_replay(GString *out, const struct runner *runner)
 {
-    g_autoptr(GArray) all = runner_planned_decisions(runner);
+    g_autoptr(ListedDecisionArray) all = runner_planned_decisions(runner);
     for (guint i = 0; i < all->len; i++)
-        if (ELEMENTS(all, struct listed_decision)[i].decision.inlined)
-            append_remark(out, "remark: ", runner, &ELEMENTS(all, struct listed_decision)[i]);
+        if (all->at[i].decision.inlined)
+            append_remark(out, "remark: ", runner, &all->at[i]);
 }
 
 void result_remarks(GString *out, const struct runner *runner)
@@ -130,11 +130,11 @@ void result_text(GString *out, const struct runner *runner, unsigned rows, struc
     append_totals(out, &runner->totals);
     stack_text(out, runner, display);
 
-    g_autoptr(GArray) list = outcomes_list_policy(runner);
-    g_array_sort(list, largest_count_first);
+    g_autoptr(ListedDecisionArray) list = outcomes_list_policy(runner);
+    array_sort(list, largest_count_first);
     json_auto_t *shown = json_array();
     for (guint i = 0; i < MIN(list->len, rows); i++)
-        json_array_append_new(shown, result_decision(&ELEMENTS(list, struct listed_decision)[i]));
+        json_array_append_new(shown, result_decision(&list->at[i]));
     if (!json_array_size(shown))
         return;
     if (list->len > rows)

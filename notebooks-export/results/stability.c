@@ -21,7 +21,7 @@ static json_t *flip_rows(const struct stability *stability, unsigned most)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < MIN(stability->flips->len, most); i++) {
-        const struct unsteady *flip = &ELEMENTS(stability->flips, struct unsteady)[i];
+        const struct unsteady *flip = &stability->flips->at[i];
         json_array_append_new(rows,
                               json_pack("{so so so so sb so}", "caller", json_text(flip->caller), "callee",
                                         json_text(flip->callee), "context", json_text(flip->context), "count",

@@ -2,15 +2,15 @@
 
 #include "sim/sweep/rows.h"
 
-static void add_column(GArray *columns, const char *key, const char *title, enum cell_style style)
+static void add_column(ColumnArray *columns, const char *key, const char *title, enum cell_style style)
 {
     struct column column = {.key = key, .title = title, .style = style};
-    g_array_append_val(columns, column);
+    array_push(columns, column);
 }
 
-static GArray *key_columns(const struct sweep *sweep)
+static ColumnArray *key_columns(const struct sweep *sweep)
 {
-    GArray *columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    ColumnArray *columns = array_new(ColumnArray);
     if (sweep->bases->len > 1)
         add_column(columns, "policy", "policy", CELL_TEXT);
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
@@ -24,7 +24,7 @@ json_t *sweep_varied_values(const struct sweep *sweep, size_t point)
 {
     json_t *object = json_object();
     if (sweep->bases->len > 1) {
-        const struct setting *base = &ELEMENTS(sweep->bases, struct setting)[sweep_base(sweep, point)];
+        const struct setting *base = &sweep->bases->at[sweep_base(sweep, point)];
         json_object_set_new(object, "policy", json_text(setting_name(base)));
     }
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
@@ -44,11 +44,11 @@ static json_t *flat_row(const struct sweep *sweep, size_t point)
 }
 
 /* All but the last, `row_check`, which is worked out from these. */
-static GArray *csv_columns(const struct sweep *sweep)
+static ColumnArray *csv_columns(const struct sweep *sweep)
 {
-    GArray *columns = key_columns(sweep);
+    ColumnArray *columns = key_columns(sweep);
     if (sweep->studies)
-        g_array_prepend_vals(columns, &(struct column){.key = "study"}, 1);
+        array_insert(columns, 0, &(struct column){.key = "study"}, 1);
     result_figure_columns(columns);
     add_column(columns, "point", NULL, CELL_COUNT);
     add_column(columns, "points", NULL, CELL_COUNT);
@@ -63,14 +63,14 @@ static void add_last_cell(GString *out, const char *cell)
 
 void sweep_csv_header(GString *out, const struct sweep *sweep)
 {
-    g_autoptr(GArray) columns = csv_columns(sweep);
-    table_csv_header(out, ELEMENTS(columns, struct column));
+    g_autoptr(ColumnArray) columns = csv_columns(sweep);
+    table_csv_header(out, array_terminated(columns));
     add_last_cell(out, "row_check");
 }
 
 void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const char *identity)
 {
-    g_autoptr(GArray) columns = csv_columns(sweep);
+    g_autoptr(ColumnArray) columns = csv_columns(sweep);
     json_auto_t *row = flat_row(sweep, point);
     if (sweep->studies) {
         /* Rows are read back line by line. */
@@ -80,9 +80,9 @@ void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const 
     json_object_update_new(row, json_pack("{sI sI ss}", "point", (json_int_t)point + 1, "points",
                                           (json_int_t)sweep->count, "sweep", identity));
     g_autoptr(GString) header = g_string_new(NULL);
-    table_csv_header(header, ELEMENTS(columns, struct column));
+    table_csv_header(header, array_terminated(columns));
     size_t start = out->len;
-    table_csv_row(out, ELEMENTS(columns, struct column), row);
+    table_csv_row(out, array_terminated(columns), row);
     g_autofree char *check = sweep_row_check(header->str, out->str + start);
     add_last_cell(out, check);
 }
@@ -99,10 +99,10 @@ GString *sweep_csv(const struct sweep *sweep, const char *identity)
 
 bool *sweep_frontier_marks(const struct sweep *sweep)
 {
-    g_autoptr(GArray) frontier = frontier_of(sweep->totals, sweep->done, sweep->count);
+    g_autoptr(SizeArray) frontier = frontier_of(sweep->totals, sweep->done, sweep->count);
     bool *marks = g_new0(bool, sweep->count);
     for (guint i = 0; i < frontier->len; i++)
-        marks[ELEMENTS(frontier, size_t)[i]] = true;
+        marks[frontier->at[i]] = true;
     return marks;
 }
 
@@ -121,10 +121,10 @@ static size_t count_better(const struct sweep *sweep, const struct totals *usual
 
 json_t *sweep_influence_rows(const struct sweep *sweep)
 {
-    g_autoptr(GArray) list = sweep_influences(sweep);
+    g_autoptr(InfluenceArray) list = sweep_influences(sweep);
     json_t *rows = json_array();
     for (guint i = 0; i < list->len; i++) {
-        const struct influence *each = &ELEMENTS(list, struct influence)[i];
+        const struct influence *each = &list->at[i];
         json_array_append_new(
             rows, json_pack("{ss so so so so}", "key", each->key, "size_share", json_figure(each->size_share),
                             "speed_share", json_figure(each->speed_share), "size_spread",
@@ -165,15 +165,15 @@ static int by_bytes(const void *a, const void *b, void *data)
 static json_t *text_rows(const struct sweep *sweep, const struct totals *usual, bool all)
 {
     g_autofree bool *frontier = sweep_frontier_marks(sweep);
-    g_autoptr(GArray) shown = ARRAY_OF(size_t);
+    g_autoptr(SizeArray) shown = array_new(SizeArray);
     for (size_t point = 0; point < sweep->count; point++)
         if (all ? sweep->done[point] : frontier[point])
-            g_array_append_val(shown, point);
-    g_array_sort_with_data(shown, by_bytes, sweep->totals);
+            array_push(shown, point);
+    array_sort_with_data(shown, by_bytes, sweep->totals);
     json_t *rows = json_array();
     size_t smaller = 0;
     for (guint i = 0; i < shown->len; i++) {
-        size_t point = ELEMENTS(shown, size_t)[i];
+        size_t point = shown->at[i];
         json_t *row = flat_row(sweep, point);
         json_object_set_new(row, "mark", json_string(frontier[point] ? "frontier" : ""));
         json_array_append_new(rows, row);
@@ -210,14 +210,14 @@ void sweep_text(GString *out, const struct sweep *sweep, const struct runner *us
                                count_better(sweep, &usual->totals));
     g_string_append(out,
                     done > SMALL_SWEEP ? "This is the frontier; --format csv gives every point.\n\n" : "\n");
-    g_autoptr(GArray) columns = key_columns(sweep);
+    g_autoptr(ColumnArray) columns = key_columns(sweep);
     add_column(columns, "inlined", "inlined", CELL_COUNT);
     add_column(columns, "text_bytes", ".text", CELL_COUNT);
     add_column(columns, "bloat", "bloat", CELL_CHANGE);
     add_column(columns, "speedup", "speed-up", CELL_RATIO);
     add_column(columns, "mark", "", CELL_TEXT);
     json_auto_t *rows = text_rows(sweep, &usual->totals, done <= SMALL_SWEEP);
-    table_text(out, ELEMENTS(columns, struct column), rows, display);
+    table_text(out, array_terminated(columns), rows, display);
     sweep_influence_text(out, sweep, display);
     g_string_append(out, "\n.text, bloat and speed-up are estimates, against a build without a profile.\n");
 }

@@ -115,6 +115,7 @@ struct near_miss {
     uint32_t index;
     double change[JUDGED], tolerance;
 };
+DEFINE_ARRAY(NearMissArray, struct near_miss);
 
 static int least_tolerance_first(const void *a, const void *b)
 {
@@ -134,20 +135,20 @@ static bool change_of(const struct tuner *tuner, uint32_t index, double change[J
 static json_t *near_misses(const struct tuner *tuner, struct ending ending)
 {
     enum { MOST_SHOWN = 3 };
-    g_autoptr(GArray) misses = ARRAY_OF(struct near_miss);
+    g_autoptr(NearMissArray) misses = array_new(NearMissArray);
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
         struct near_miss miss = {.index = i};
         if (change_of(tuner, i, miss.change) &&
             (miss.tolerance = tolerance_for(tuner, miss.change)) > tuner->options.tolerance)
-            g_array_append_val(misses, miss);
+            array_push(misses, miss);
     }
-    g_array_sort(misses, least_tolerance_first);
+    array_sort(misses, least_tolerance_first);
     double best[JUDGED];
     change_of(tuner, ending.winner, best);
     int goal = (int)tuner->options.goal;
     json_t *rows = json_array();
     for (guint i = 0; i < misses->len && json_array_size(rows) < MOST_SHOWN; i++) {
-        const struct near_miss *miss = &ELEMENTS(misses, struct near_miss)[i];
+        const struct near_miss *miss = &misses->at[i];
         if (miss->change[goal] >= best[goal])
             continue;
         best[goal] = miss->change[goal];

@@ -13,7 +13,7 @@ static json_t *check_json(const struct inliner_check *check)
 {
     json_t *object = counts_json(&check->all), *divergences = json_array(), *steps = json_object();
     for (guint i = 0; i < check->all.divergences->len; i++) {
-        const struct divergence *first = &ELEMENTS(check->all.divergences, struct divergence)[i];
+        const struct divergence *first = &check->all.divergences->at[i];
         json_array_append_new(divergences,
                               json_pack("{so sI so so ss so}", "function", json_text(first->function),
                                         "differences", (json_int_t)first->differences, "callee",
@@ -39,7 +39,7 @@ static json_t *function_rows(const struct binary_check *check, size_t most)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < MIN(check->functions->len, most); i++) {
-        const struct function_bytes *function = &ELEMENTS(check->functions, struct function_bytes)[i];
+        const struct function_bytes *function = &check->functions->at[i];
         json_array_append_new(rows, json_pack("{so so so}", "name", json_text(function->name), "real_bytes",
                                               json_figure(function->real), "estimated_bytes",
                                               json_figure(round(function->estimated))));
@@ -109,7 +109,7 @@ static void append_divergences(GString *out, const char *inliner, const struct a
                                unsigned rows, bool raw_names)
 {
     for (guint i = 0; i < MIN(agreement->divergences->len, rows); i++) {
-        const struct divergence *first = &ELEMENTS(agreement->divergences, struct divergence)[i];
+        const struct divergence *first = &agreement->divergences->at[i];
         g_autofree char *function = readable_name(first->function, raw_names),
                         *callee = readable_name(first->callee, raw_names);
         g_autofree char *chain = readable_name(first->chain, true);

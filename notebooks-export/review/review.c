@@ -27,7 +27,7 @@ static json_t *call_row(const struct call_change *change, const struct program *
 json_t *review_json(const struct review *review, const struct program *program)
 {
     json_t *shrank = json_array(), *grew = json_array(), *calls = json_array();
-    const struct function_change *functions = ELEMENTS(review->functions, struct function_change);
+    const struct function_change *functions = review->functions->at;
     for (guint i = 0; i < MIN(review->functions->len, MOST_LISTED); i++) {
         const struct function_change *first = &functions[i],
                                      *last = &functions[review->functions->len - 1 - i];
@@ -37,7 +37,7 @@ json_t *review_json(const struct review *review, const struct program *program)
             json_array_append_new(grew, function_row(last, program));
     }
     for (guint i = 0; i < MIN(review->calls->len, MOST_LISTED); i++)
-        json_array_append_new(calls, call_row(&ELEMENTS(review->calls, struct call_change)[i], program));
+        json_array_append_new(calls, call_row(&review->calls->at[i], program));
     double lost = 0, gained = 0;
     for (guint i = 0; i < review->functions->len; i++) {
         double change = functions[i].bytes[REVIEW_AFTER] - functions[i].bytes[REVIEW_BEFORE];

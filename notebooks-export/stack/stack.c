@@ -7,11 +7,11 @@
 
 enum { FRAMES_SHOWN = 3, SOURCES_SHOWN = 3 };
 
-static json_t *parts_json(const struct runner *runner, const GArray *parts)
+static json_t *parts_json(const struct runner *runner, const StackPartArray *parts)
 {
     json_t *rows = json_array();
     for (guint i = 0; i < parts->len; i++) {
-        const struct stack_part *part = &ELEMENTS(parts, struct stack_part)[i];
+        const struct stack_part *part = &parts->at[i];
         json_array_append_new(rows,
                               json_pack("{so so}", "name", json_text(runner_name(runner, part->function)),
                                         "bytes", json_figure(part->bytes)));
@@ -25,21 +25,21 @@ void stack_add_frame(json_t *row, const struct runner *runner, uint32_t function
     json_object_set_new(row, "stack_bytes", json_figure(bytes));
     if (bytes < LARGE_FRAME)
         return;
-    g_autoptr(GArray) parts = stack_frame_parts(runner, function);
+    g_autoptr(StackPartArray) parts = stack_frame_parts(runner, function);
     json_object_set_new(row, "stack_from", parts_json(runner, parts));
 }
 
-static double sum_of(const GArray *parts)
+static double sum_of(const StackPartArray *parts)
 {
     double bytes = 0;
     for (guint i = 0; i < parts->len; i++)
-        bytes += ELEMENTS(parts, struct stack_part)[i].bytes;
+        bytes += parts->at[i].bytes;
     return bytes;
 }
 
 json_t *stack_json(const struct runner *runner)
 {
-    g_autoptr(GArray) deepest = stack_deepest(runner);
+    g_autoptr(StackPartArray) deepest = stack_deepest(runner);
     return json_pack("{so so}", "deepest_bytes", json_figure(sum_of(deepest)), "deepest",
                      parts_json(runner, deepest));
 }
@@ -93,11 +93,11 @@ static void append_frame(GString *out, const struct runner *runner, struct stack
 
 void stack_text(GString *out, const struct runner *runner, struct display display)
 {
-    g_autoptr(GArray) frames = stack_largest_frames(runner);
-    const struct stack_part *largest = ELEMENTS(frames, struct stack_part);
+    g_autoptr(StackPartArray) frames = stack_largest_frames(runner);
+    const struct stack_part *largest = frames->at;
     if (!frames->len || largest->bytes <= 0)
         return;
-    g_autoptr(GArray) deepest = stack_deepest(runner);
+    g_autoptr(StackPartArray) deepest = stack_deepest(runner);
     g_string_append_printf(out, "  stack     %.0f bytes in the profile's deepest context, of %u frames\n",
                            sum_of(deepest), deepest->len);
     for (guint i = 0; i < MIN(frames->len, FRAMES_SHOWN) && largest[i].bytes >= LARGE_FRAME; i++)

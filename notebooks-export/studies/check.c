@@ -13,14 +13,14 @@ static json_t *source_rows(const GPtrArray *sources)
     return rows;
 }
 
-json_t *check_json(const struct origin *origin, const struct source_changes *changes, const GArray *functions,
-                   double most_stale)
+json_t *check_json(const struct origin *origin, const struct source_changes *changes,
+                   const StaleFunctionArray *functions, double most_stale)
 {
     json_t *stale = functions ? json_array() : NULL;
     double unwatched = changes && !functions ? MIN(changes->most_unwatched + origin->unlisted, 1) : 0;
     double share = changes && !functions ? MIN(changes->most_stale + unwatched, 1) : 0;
     for (guint i = 0; functions && i < functions->len; i++) {
-        const struct stale_function *function = &ELEMENTS(functions, struct stale_function)[i];
+        const struct stale_function *function = &functions->at[i];
         share += function->share;
         json_array_append_new(stale, json_pack("{so so ss}", "name", json_text(function->name), "share",
                                                json_figure(function->share), "cause",

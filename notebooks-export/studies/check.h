@@ -7,8 +7,8 @@
 #include "sim/study/origin.h"
 
 /* `changes` is NULL if the sources were not found, and `functions` if no binary was given; but not both. */
-json_t *check_json(const struct origin *origin, const struct source_changes *changes, const GArray *functions,
-                   double most_stale);
+json_t *check_json(const struct origin *origin, const struct source_changes *changes,
+                   const StaleFunctionArray *functions, double most_stale);
 void check_text(GString *out, const json_t *result, unsigned rows, struct display display);
 
 #endif

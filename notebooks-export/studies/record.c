@@ -25,7 +25,7 @@ static void warn_of_low_agreement(GPtrArray *warnings, const struct inliner_chec
     const struct agreement *compile = &loader->each[AT_COMPILE];
     if (!(loader->steps & STEPS_COMPILE) || compile->score >= LOW_AGREEMENT || !compile->divergences->len)
         return;
-    const struct divergence *first = ELEMENTS(compile->divergences, struct divergence);
+    const struct divergence *first = compile->divergences->at;
     g_autofree char *name = short_name(first->function, false);
     warning_add(warnings,
                 "the simulated sample loader agrees with LLVM's on only %.0f%%, and differs most in %s: %s. "

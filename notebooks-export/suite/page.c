@@ -44,7 +44,7 @@ static void add_mean_row(const struct page *page, guint setting)
     g_string_append(out, "</tr>\n");
 }
 
-static void add_means(const struct page *page, const GArray *settings, bool with_ids)
+static void add_means(const struct page *page, const Uint32Array *settings, bool with_ids)
 {
     g_string_append(page->out,
                     "<div class=\"scroll\"><table class=\"means\">\n<tr><th class=\"text\">Setting</th>");
@@ -55,14 +55,14 @@ static void add_means(const struct page *page, const GArray *settings, bool with
                                titles[measure]);
     g_string_append(page->out, "</tr>\n");
     for (guint i = 0; i < settings->len; i++) {
-        guint setting = ELEMENTS(settings, guint)[i];
+        guint setting = settings->at[i];
         g_string_append_printf(page->out, with_ids ? "<tr id=\"setting-%u\">" : "<tr>", setting + 1);
         add_mean_row(page, setting);
     }
     g_string_append(page->out, "</table></div>\n");
 }
 
-static void add_studies(const struct page *page, const GArray *settings, enum measure measure)
+static void add_studies(const struct page *page, const Uint32Array *settings, enum measure measure)
 {
     GString *out = page->out;
     g_string_append_printf(
@@ -70,13 +70,13 @@ static void add_studies(const struct page *page, const GArray *settings, enum me
         "<div><h3>%s</h3><div class=\"scroll\"><table class=\"means\">\n<tr><th class=\"text\">Study</th>",
         titles[measure]);
     for (guint i = 0; i < settings->len; i++)
-        g_string_append(markup_append(g_string_append(out, "<th>"),
-                                      page->suite->settings->pdata[ELEMENTS(settings, guint)[i]]),
-                        "</th>");
+        g_string_append(
+            markup_append(g_string_append(out, "<th>"), page->suite->settings->pdata[settings->at[i]]),
+            "</th>");
     for (guint study = 0; study < page->suite->studies->len; study++) {
         add_text_cell(g_string_append(out, "</tr>\n<tr>"), page->suite->short_names->pdata[study]);
         for (guint i = 0; i < settings->len; i++)
-            add_change(out, suite_change(page->suite, study, ELEMENTS(settings, guint)[i], measure),
+            add_change(out, suite_change(page->suite, study, settings->at[i], measure),
                        page->suite->errors[study][measure]);
     }
     g_string_append(out, "</tr>\n</table></div></div>\n");
@@ -84,7 +84,7 @@ static void add_studies(const struct page *page, const GArray *settings, enum me
 
 static void add_value(GString *out, const struct axis *axis, guint index)
 {
-    g_autofree char *value = param_format(axis->param, ELEMENTS(axis->values, double)[index]);
+    g_autofree char *value = param_format(axis->param, axis->values->at[index]);
     g_string_append(markup_append(g_string_append(out, "<th>"), value), "</th>");
 }
 
@@ -142,19 +142,20 @@ static int by_size(const void *a, const void *b, void *suite)
 void suite_page(GString *out, const struct overview *overview, const struct suite *suite)
 {
     const struct page page = {out, overview, suite};
-    g_autoptr(GArray) all = ARRAY_OF(guint), compared = ARRAY_OF(guint), frontier = ARRAY_OF(guint);
+    g_autoptr(Uint32Array) all = array_new(Uint32Array), compared = array_new(Uint32Array),
+                           frontier = array_new(Uint32Array);
     guint grid = NONE;
     for (guint i = 0; i < overview->points->len; i++) {
         const struct overview_point *point = overview_point(overview, i);
-        g_array_append_val(all, i);
+        array_push(all, i);
         if (point->series == SERIES_COMPARED && !overview_is_default(overview, i))
-            g_array_append_val(compared, i);
+            array_push(compared, i);
         if (point->frontier)
-            g_array_append_val(frontier, i);
+            array_push(frontier, i);
         if (point->series == SERIES_GRID)
             grid = MIN(grid, i);
     }
-    g_array_sort_with_data(frontier, by_size, (void *)suite);
+    array_sort_with_data(frontier, by_size, (void *)suite);
     add_opening(&page);
     g_string_append(out, "<h2>Policies</h2>\n");
     add_means(&page, compared, false);

@@ -82,12 +82,12 @@ json_t *suite_header(const struct suite *suite, const char *kind)
 
 void rows_csv(GString *out, const json_t *rows)
 {
-    g_autoptr(GArray) columns = g_array_new(TRUE, TRUE, sizeof(struct column));
+    g_autoptr(ColumnArray) columns = array_new(ColumnArray);
     const char *key = NULL;
     json_t *value = NULL, *first = json_array_get(rows, 0);
     json_object_foreach (first, key, value)
         if (!json_is_object(value) && !json_is_array(value))
-            g_array_append_vals(columns, &(struct column){.key = key}, 1);
+            array_push(columns, (struct column){.key = key});
     if (columns->len)
-        table_csv(out, ELEMENTS(columns, struct column), rows);
+        table_csv(out, array_terminated(columns), rows);
 }

@@ -6,7 +6,7 @@
 static json_t *spec_of(const struct suite_tuning *tuning, uint32_t candidate)
 {
     /* A folder that was given as a --policy may be gone when this is read. */
-    struct setting setting = ELEMENTS(tuning->candidates, struct setting)[candidate];
+    struct setting setting = tuning->candidates->at[candidate];
     setting.named = NULL;
     g_autofree char *spec = setting_spec(&setting);
     return json_text(spec);

@@ -16,12 +16,13 @@ static double instance_bytes(const struct runner *runner, uint32_t function, uin
  * What such a copy saves comes off the others in proportion. A trivial call's bytes go to its caller, whose
  * measured code holds them.
  */
-static void share_bytes(const struct runner *runner, uint32_t function, double *shares, GArray *instances)
+static void share_bytes(const struct runner *runner, uint32_t function, double *shares,
+                        Uint32Array *instances)
 {
     const struct pipeline *pipeline = runner->pipeline;
     uint32_t root = pipeline_tree(pipeline, function);
-    plan_list_instances(pipeline->plan, root, g_array_set_size(instances, 0));
-    const uint32_t *all = ELEMENTS(instances, uint32_t);
+    plan_list_instances(pipeline->plan, root, array_resize(instances, 0));
+    const uint32_t *all = instances->at;
     double bytes = runner_function_bytes(runner, function), whole = 0;
     for (guint i = 0; i < instances->len; i++)
         whole += shares[all[i]] = instance_bytes(runner, function, all[i]);
@@ -34,7 +35,7 @@ static void share_bytes(const struct runner *runner, uint32_t function, double *
 double *bytes_by_instance(const struct runner *runner)
 {
     double *shares = g_new0(double, runner->pipeline->plan->instance_count + 1);
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
         if (runner->pipeline->functions[f].linked)
             share_bytes(runner, f, shares, instances);
@@ -63,7 +64,7 @@ static int most_bytes_first(const void *a, const void *b)
     return COMPARE(y->bytes - y->bytes_before, x->bytes - x->bytes_before);
 }
 
-GArray *growth_by_function(const struct runner *runner)
+FunctionGrowthArray *growth_by_function(const struct runner *runner)
 {
     const struct plan *plan = runner->plan;
     uint32_t count = plan->graph->program->function_count;
@@ -74,14 +75,14 @@ GArray *growth_by_function(const struct runner *runner)
     FOR_EACH_INLINED (i, plan)
         inlined[plan->instances[i].root]++;
 
-    GArray *list = ARRAY_OF(struct function_growth);
+    FunctionGrowthArray *list = array_new(FunctionGrowthArray);
     for (uint32_t f = 0; f < count; f++) {
         struct function_growth growth = {f, runner_function_bytes(baseline, f),
                                          runner_function_bytes(runner, f), inlined[f]};
         if (growth.bytes_before > 0 || growth.bytes > 0)
-            g_array_append_val(list, growth);
+            array_push(list, growth);
     }
-    g_array_sort(list, most_bytes_first);
+    array_sort(list, most_bytes_first);
     return list;
 }
 
@@ -91,7 +92,7 @@ static int most_ir_first(const void *a, const void *b)
                    ((const struct callee_growth *)a)->ir_growth);
 }
 
-GArray *growth_by_callee(const struct plan *plan)
+CalleeGrowthArray *growth_by_callee(const struct plan *plan)
 {
     uint32_t count = plan->graph->program->function_count;
     g_autofree struct callee_growth *all = g_new0(struct callee_growth, count + 1);
@@ -107,12 +108,12 @@ GArray *growth_by_callee(const struct plan *plan)
         growth->ir_growth += site->variant ? site->variant->growth : 0;
         growth->calls_removed += site->weight;
     }
-    GArray *list = ARRAY_OF(struct callee_growth);
+    CalleeGrowthArray *list = array_new(CalleeGrowthArray);
     for (uint32_t f = 0; f < count; f++) {
         all[f].function = f;
         if (all[f].copies > 0)
-            g_array_append_val(list, all[f]);
+            array_push(list, all[f]);
     }
-    g_array_sort(list, most_ir_first);
+    array_sort(list, most_ir_first);
     return list;
 }

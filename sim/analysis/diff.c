@@ -24,14 +24,14 @@ static int largest_first(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
-static void keep_if_changed(GArray *changes, const struct change *change)
+static void keep_if_changed(ChangeArray *changes, const struct change *change)
 {
     if (change->text_bytes[OLD] != change->text_bytes[NEW] || change->calls[OLD] != change->calls[NEW] ||
         change_moves_level(change))
-        g_array_append_vals(changes, change, 1);
+        array_push(changes, *change);
 }
 
-static GArray *changes_in(const struct diff *diff, const char *list)
+static ChangeArray *changes_in(const struct diff *diff, const char *list)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     struct change other = {.name = DIFF_OTHER};
@@ -53,12 +53,12 @@ static GArray *changes_in(const struct diff *diff, const char *list)
             other.calls[side] -= number_in(row, "calls");
         }
     }
-    GArray *changes = ARRAY_OF(struct change);
+    ChangeArray *changes = array_new(ChangeArray);
     GHashTableIter each;
     g_hash_table_iter_init(&each, by_name);
     for (void *change = NULL; g_hash_table_iter_next(&each, NULL, &change);)
         keep_if_changed(changes, change);
-    g_array_sort(changes, largest_first);
+    array_sort(changes, largest_first);
     keep_if_changed(changes, &other);
     return changes;
 }
@@ -89,6 +89,7 @@ struct tally {
     unsigned inlined[2][2]; /* by side and inliner */
     guint seen[2][2][2];    /* by side, inliner, and whether inlined: the `after` of the last */
 };
+DEFINE_ARRAY(TallyArray, struct tally);
 
 /* An exposed call has the context of the one that exposed it, and a very long context is cut. */
 static XXH128_hash_t context_digest(const json_t *decision)
@@ -98,7 +99,7 @@ static XXH128_hash_t context_digest(const json_t *decision)
     return XXH3_128bits(key, strlen(key));
 }
 
-static void tally_decisions(const struct diff *diff, GHashTable *by_context, GArray *tallies, int side,
+static void tally_decisions(const struct diff *diff, GHashTable *by_context, TallyArray *tallies, int side,
                             int inliner)
 {
     const struct decision_source *source = &diff->sources[side];
@@ -109,9 +110,9 @@ static void tally_decisions(const struct diff *diff, GHashTable *by_context, GAr
         uint32_t index = pair_map_get(by_context, key.high64, key.low64);
         if (index == NONE) {
             pair_map_set(by_context, key.high64, key.low64, index = tallies->len);
-            g_array_append_vals(tallies, &(struct tally){.any = place}, 1);
+            array_push(tallies, (struct tally){.any = place});
         }
-        struct tally *tally = &ELEMENTS(tallies, struct tally)[index];
+        struct tally *tally = &tallies->at[index];
         bool inlined = json_is_true(json_object_get(decision, "inlined"));
         tally->inlined[side][inliner] += inlined;
         tally->seen[side][inliner][inlined] = place.after;
@@ -139,7 +140,7 @@ static struct verdict_of_side next_verdict(struct tally *tally, int side)
     return (struct verdict_of_side){refused.after || left.after ? "called" : "absent", refused, left};
 }
 
-static void add_differences(const struct diff *diff, GArray *calls, struct tally *tally)
+static void add_differences(const struct diff *diff, ChangedCallArray *calls, struct tally *tally)
 {
     unsigned left[2] = {0};
     for (int inliner = POLICY; inliner <= CGSCC; inliner++) {
@@ -156,7 +157,7 @@ static void add_differences(const struct diff *diff, GArray *calls, struct tally
             call.count = MAX(call.count, number_in(decision, "count"));
             call.knock_on |= !decision;
         }
-        g_array_append_val(calls, call);
+        array_push(calls, call);
     }
 }
 
@@ -166,17 +167,17 @@ static int most_telling_first(const void *left, const void *right)
     return a->knock_on != b->knock_on ? COMPARE(a->knock_on, b->knock_on) : COMPARE(b->count, a->count);
 }
 
-static GArray *changed_calls(const struct diff *diff)
+static ChangedCallArray *changed_calls(const struct diff *diff)
 {
     g_autoptr(GHashTable) by_context = pair_map_new();
-    g_autoptr(GArray) tallies = ARRAY_OF(struct tally);
+    g_autoptr(TallyArray) tallies = array_new(TallyArray);
     for (int side = OLD; side <= NEW; side++)
         for (int inliner = POLICY; inliner <= CGSCC; inliner++)
             tally_decisions(diff, by_context, tallies, side, inliner);
-    GArray *calls = ARRAY_OF(struct changed_call);
+    ChangedCallArray *calls = array_new(ChangedCallArray);
     for (guint i = 0; i < tallies->len; i++)
-        add_differences(diff, calls, &ELEMENTS(tallies, struct tally)[i]);
-    g_array_sort(calls, most_telling_first);
+        add_differences(diff, calls, &tallies->at[i]);
+    array_sort(calls, most_telling_first);
     return calls;
 }
 
@@ -195,8 +196,8 @@ void diff_free(struct diff *diff)
 {
     json_decref(diff->results[OLD]);
     json_decref(diff->results[NEW]);
-    g_array_unref(diff->functions);
-    g_array_unref(diff->callees);
-    g_array_unref(diff->calls);
+    array_unref(diff->functions);
+    array_unref(diff->callees);
+    array_unref(diff->calls);
     g_free(diff);
 }

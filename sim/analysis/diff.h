@@ -14,6 +14,7 @@ struct change {
     /* NULL for a callee, and where a side lacks the function or its result has no levels. */
     const char *levels[2];
 };
+DEFINE_ARRAY(ChangeArray, struct change);
 
 static inline bool change_moves_level(const struct change *change)
 {
@@ -52,12 +53,13 @@ struct changed_call {
     double count;  /* the larger of the two sides' */
     bool knock_on; /* It is absent from one side: another decision exposed it, or took its samples away. */
 };
+DEFINE_ARRAY(ChangedCallArray, struct changed_call);
 
 struct diff {
     json_t *results[2];
     struct decision_source sources[2];
-    GArray *functions, *callees; /* of struct change, largest first; each adds up to the whole change */
-    GArray *calls;               /* of struct changed_call, hottest first, with the knock-on ones last */
+    ChangeArray *functions, *callees; /* largest first; each adds up to the whole change */
+    ChangedCallArray *calls;          /* hottest first, with the knock-on ones last */
 };
 
 /* The sources must outlive it. */

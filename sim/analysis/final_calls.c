@@ -13,11 +13,12 @@ struct chain {
     const struct listed_decision *speaker; /* a decision in the module that speaks for the call */
     const struct site *own;                /* in the binary, in the function's own body */
 };
+DEFINE_ARRAY(ChainArray, struct chain);
 
 struct trie {
     const struct outcomes *outcomes;
     GHashTable *children;
-    GArray *chains; /* of struct chain, for each node */
+    ChainArray *chains; /* for each node */
 };
 
 const char *fate_word(enum fate fate)
@@ -28,7 +29,7 @@ const char *fate_word(enum fate fate)
 
 static struct chain *chain_at(const struct trie *trie, uint32_t node)
 {
-    return &ELEMENTS(trie->chains, struct chain)[node];
+    return &trie->chains->at[node];
 }
 
 static uint32_t child_of(struct trie *trie, uint32_t node, uint64_t key, bool add)
@@ -36,7 +37,7 @@ static uint32_t child_of(struct trie *trie, uint32_t node, uint64_t key, bool ad
     uint32_t child = pair_map_get(trie->children, node, key);
     if (child == NONE && add) {
         pair_map_set(trie->children, node, key, child = trie->chains->len);
-        g_array_append_vals(trie->chains, &(struct chain){0}, 1);
+        array_push(trie->chains, (struct chain){0});
     }
     return child;
 }
@@ -140,16 +141,16 @@ static void count_copy(struct trie *trie, const struct plan *built, uint32_t ind
 /* An indirect call that is left goes on calling each target that was not split off it. */
 static void count_targets(struct trie *trie, const struct plan *built, uint32_t site, GHashTable *targets)
 {
-    const GArray *list = g_hash_table_lookup(targets, plan_call(built, site));
+    const Uint32Array *list = g_hash_table_lookup(targets, plan_call(built, site));
     for (guint i = 0; list && i < list->len; i++)
-        if (!plan_promoted_to(built, site, ELEMENTS(list, uint32_t)[i]))
-            count_copy(trie, built, site, ELEMENTS(list, uint32_t)[i]);
+        if (!plan_promoted_to(built, site, list->at[i]))
+            count_copy(trie, built, site, list->at[i]);
 }
 
 /* For each indirect call of the facts, the targets that were weighed. */
 static GHashTable *weighed_targets(const struct outcomes *outcomes)
 {
-    GHashTable *targets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    GHashTable *targets = g_hash_table_new_full(NULL, NULL, NULL, array_unref);
     g_autoptr(GHashTable) seen = pair_map_new();
     for (guint i = 0; i < outcomes->decisions->len; i++) {
         const struct listed_decision *listed = outcomes_decision(outcomes, i);
@@ -161,8 +162,8 @@ static GHashTable *weighed_targets(const struct outcomes *outcomes)
             continue;
         pair_map_set(seen, (uintptr_t)call, body, 0);
         if (!g_hash_table_contains(targets, call))
-            g_hash_table_insert(targets, (void *)call, ARRAY_OF(uint32_t));
-        g_array_append_val(g_hash_table_lookup(targets, call), body);
+            g_hash_table_insert(targets, (void *)call, array_new(Uint32Array));
+        array_push((Uint32Array *)g_hash_table_lookup(targets, call), body);
     }
     return targets;
 }
@@ -185,7 +186,7 @@ static void count_instance(struct trie *trie, const struct plan *built, uint32_t
 static void count_binary(struct trie *trie)
 {
     const struct pipeline *pipeline = trie->outcomes->runner->pipeline;
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     g_autoptr(GHashTable) targets = weighed_targets(trie->outcomes);
     for (uint32_t f = 0; f < pipeline->plan->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
@@ -193,7 +194,7 @@ static void count_binary(struct trie *trie)
                                 pipeline_body(pipeline, pipeline->functions[f].body)->state.instance,
                                 instances);
     for (guint i = 0; i < instances->len; i++)
-        count_instance(trie, pipeline->plan, ELEMENTS(instances, uint32_t)[i], targets);
+        count_instance(trie, pipeline->plan, instances->at[i], targets);
 }
 
 static void settle(struct chain *chain, const struct plan *built)
@@ -230,22 +231,22 @@ static int hottest_first(const void *a, const void *b)
     return COMPARE(((const struct final_call *)b)->count, ((const struct final_call *)a)->count);
 }
 
-GArray *final_calls(const struct outcomes *outcomes)
+FinalCallArray *final_calls(const struct outcomes *outcomes)
 {
     g_autoptr(GHashTable) children = pair_map_new();
-    g_autoptr(GArray) chains = ARRAY_OF(struct chain);
+    g_autoptr(ChainArray) chains = array_new(ChainArray);
     struct trie trie = {outcomes, children, chains};
     add_decisions(&trie);
     add_outcomes(&trie);
     count_binary(&trie);
-    GArray *calls = ARRAY_OF(struct final_call);
+    FinalCallArray *calls = array_new(FinalCallArray);
     for (guint node = 0; node < chains->len; node++) {
         struct chain *chain = chain_at(&trie, node);
         if (!chain->speaker)
             continue;
         settle(chain, outcomes->runner->pipeline->plan);
-        g_array_append_val(calls, chain->call);
+        array_push(calls, chain->call);
     }
-    g_array_sort(calls, hottest_first);
+    array_sort(calls, hottest_first);
     return calls;
 }

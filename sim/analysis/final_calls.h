@@ -34,8 +34,9 @@ struct final_call {
     uint32_t decisions;                     /* with those on other modules' copies */
     uint32_t called_copies, inlined_copies; /* in the binary, wherever its function was inlined too */
 };
+DEFINE_ARRAY(FinalCallArray, struct final_call);
 
 /* Of struct final_call, hottest first. It points into `outcomes`. */
-GArray *final_calls(const struct outcomes *outcomes);
+FinalCallArray *final_calls(const struct outcomes *outcomes);
 
 #endif

@@ -2,9 +2,9 @@
 
 enum { CONTEXT_FRAMES = 100 };
 
-GArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit)
+FrameArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit)
 {
-    GArray *frames = ARRAY_OF(struct frame);
+    FrameArray *frames = array_new(FrameArray);
     for (; site != NONE && frames->len < limit; site = plan->instances[plan->sites[site].instance].site) {
         const struct function *function =
             plan_facts(plan, plan->instances[plan->sites[site].instance].function);
@@ -12,12 +12,12 @@ GArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit)
         for (uint32_t scope = plan_call(plan, site)->scope; scope != NONE;
              scope = function->scopes[scope].parent) {
             frame.function = frame.debug_name = function->scopes[scope].name;
-            g_array_append_val(frames, frame);
+            array_push(frames, frame);
             frame.place = &function->scopes[scope].place;
         }
         frame.function = function->name;
         frame.debug_name = function->debug_name ? function->debug_name : function->name;
-        g_array_append_val(frames, frame);
+        array_push(frames, frame);
     }
     return frames;
 }
@@ -32,10 +32,10 @@ void frame_append(GString *text, const char *function, uint64_t location)
 
 char *site_context(const struct plan *plan, uint32_t site, const char *callee)
 {
-    g_autoptr(GArray) frames = site_frames(plan, site, CONTEXT_FRAMES + 1);
+    g_autoptr(FrameArray) frames = site_frames(plan, site, CONTEXT_FRAMES + 1);
     GString *text = g_string_new(frames->len > CONTEXT_FRAMES ? "... @ " : "");
     for (guint i = MIN(frames->len, CONTEXT_FRAMES); i-- > 0;) {
-        const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
+        const struct frame *frame = &frames->at[i];
         frame_append(text, frame->function, graph_location(plan->graph, frame->place));
     }
     return g_string_free(g_string_append(text, callee), FALSE);
@@ -43,10 +43,10 @@ char *site_context(const struct plan *plan, uint32_t site, const char *callee)
 
 char *site_chain(const struct plan *plan, uint32_t site)
 {
-    g_autoptr(GArray) frames = site_frames(plan, site, UINT32_MAX);
+    g_autoptr(FrameArray) frames = site_frames(plan, site, UINT32_MAX);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < frames->len; i++) {
-        const struct frame *frame = &ELEMENTS(frames, struct frame)[i];
+        const struct frame *frame = &frames->at[i];
         g_string_append(text, i ? " @ " : "");
         /* Debug information has the name from before ThinLTO renamed a static. */
         g_string_append_len(text, frame->debug_name, (gssize)name_length_before_lto(frame->debug_name));

@@ -9,9 +9,10 @@ struct frame {
     const char *function, *debug_name;
     const struct place *place; /* of the call in it */
 };
+DEFINE_ARRAY(FrameArray, struct frame);
 
 /* Of struct frame, innermost first. It ends after `limit` frames. */
-GArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit);
+FrameArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit);
 
 /* Appends "parse:7.1 @ ". */
 void frame_append(GString *text, const char *function, uint64_t location);

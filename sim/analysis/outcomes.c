@@ -56,9 +56,9 @@ static enum reason why_untried(const struct plan *plan, uint32_t site)
     return reason_untried(plan, site, plan->sites[site].weight, context);
 }
 
-static GArray *standing_decisions(const struct plan *plan)
+static DecisionArray *standing_decisions(const struct plan *plan)
 {
-    const struct decision *all = ELEMENTS(plan->decisions, struct decision);
+    const struct decision *all = plan->decisions->at;
     g_autoptr(GHashTable) later = pair_map_new();
     g_autofree bool *kept = g_new0(bool, plan->decisions->len + 1);
     g_autofree bool *decided = g_new0(bool, plan->site_count + 1);
@@ -66,17 +66,17 @@ static GArray *standing_decisions(const struct plan *plan)
         kept[i] = all[i].inlined || still_stands(plan, &all[i], later);
         decided[all[i].site] |= kept[i];
     }
-    GArray *list = ARRAY_OF(struct decision);
+    DecisionArray *list = array_new(DecisionArray);
     for (guint i = 0; i < plan->decisions->len; i++)
         if (kept[i])
-            g_array_append_val(list, all[i]);
+            array_push(list, all[i]);
     for (uint32_t site = 0; site < plan->site_count; site++) {
         if (decided[site] || plan->sites[site].state != SITE_OPEN || plan->sites[site].weight <= 0)
             continue;
         struct decision decision = plan_decision(plan, site, why_untried(plan, site));
         decision.cause = plan_legality(plan, site).cause;
         decision.cost = plan->sites[site].variant ? plan->sites[site].variant->cost : NO_FIGURE;
-        g_array_append_val(list, decision);
+        array_push(list, decision);
     }
     return list;
 }
@@ -84,7 +84,7 @@ static GArray *standing_decisions(const struct plan *plan)
 struct builder {
     struct outcomes *outcomes;
     const struct plan *plan;
-    GArray *all;
+    OutcomeArray *all;
     const struct twins *twins;
     GHashTable *decided; /* by site and callee */
     GHashTable *targets; /* by site and name */
@@ -110,7 +110,7 @@ static enum lto_step step_of(const struct builder *builder, uint32_t index)
 static uint32_t add(struct builder *builder, uint32_t site, uint32_t callee, const char *name)
 {
     struct outcome outcome = {site, callee, name, NONE, .reason = REASON_NO_CONTEXT};
-    g_array_append_val(builder->all, outcome);
+    array_push(builder->all, outcome);
     return builder->all->len - 1;
 }
 
@@ -138,7 +138,7 @@ static void add_site(struct builder *builder, uint32_t index)
                          : NONE;
     FOR_EACH_FLOW (f, plan, site) {
         builder->outcomes->of_flow[f] = whole != NONE ? whole : target_of(builder, index, flows[f].name);
-        struct outcome *outcome = &ELEMENTS(builder->all, struct outcome)[builder->outcomes->of_flow[f]];
+        struct outcome *outcome = &builder->all->at[builder->outcomes->of_flow[f]];
         outcome->weight += flows[f].weight;
         if (outcome->flow == NONE || flows[f].weight > flows[outcome->flow].weight)
             outcome->flow = f;
@@ -146,7 +146,7 @@ static void add_site(struct builder *builder, uint32_t index)
             outcome->reason = REASON_NOT_CHOSEN;
     }
     if (whole != NONE)
-        ELEMENTS(builder->all, struct outcome)[whole].weight = site->weight;
+        builder->all->at[whole].weight = site->weight;
 }
 
 /* A policy that gives up on an indirect call names one target, and means all that are left. */
@@ -157,7 +157,7 @@ static enum reason reason_of_unweighed(const struct plan *plan, const struct out
     if (site->state == SITE_INLINED)
         return REASON_CHOSEN;
     if (site->callee == NONE && site->decision != NONE && has_context) {
-        enum reason last = ELEMENTS(plan->decisions, struct decision)[site->decision].reason;
+        enum reason last = plan->decisions->at[site->decision].reason;
         if (last == REASON_SIZE_LIMIT || last == REASON_MINOR_TARGET || last == REASON_DISABLED)
             return last;
         if (outcome->callee == NONE)
@@ -168,7 +168,7 @@ static enum reason reason_of_unweighed(const struct plan *plan, const struct out
 
 const struct decision *decision_at(const struct plan *built, const struct site *site, enum inliner inliner)
 {
-    const struct decision *all = ELEMENTS(built->decisions, struct decision);
+    const struct decision *all = built->decisions->at;
     for (uint32_t index = site ? site->decision : NONE; index != NONE; index = all[index].earlier)
         if (all[index].inliner == inliner)
             return &all[index];
@@ -200,8 +200,8 @@ static void judge(const struct builder *builder, struct outcome *outcome)
     const struct plan *plan = builder->plan;
     bool inlined = plan->sites[outcome->site].state == SITE_INLINED;
     uint32_t decided = pair_map_get(builder->decided, outcome->site, outcome->callee);
-    if (decided != NONE && ELEMENTS(plan->decisions, struct decision)[decided].inlined == inlined)
-        outcome->decision = &ELEMENTS(plan->decisions, struct decision)[decided];
+    if (decided != NONE && plan->decisions->at[decided].inlined == inlined)
+        outcome->decision = &plan->decisions->at[decided];
     outcome->reason = outcome->decision ? outcome->decision->reason : reason_of_unweighed(plan, outcome);
     outcome->step = step_of(builder, outcome->site);
     outcome->cause = outcome->decision ? outcome->decision->cause : plan_legality(plan, outcome->site).cause;
@@ -225,7 +225,7 @@ const struct decision *outcome_last_decision(const struct outcome *outcome)
 static void index_decisions(struct builder *builder)
 {
     for (guint i = 0; i < builder->plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(builder->plan->decisions, struct decision)[i];
+        const struct decision *decision = &builder->plan->decisions->at[i];
         pair_map_set(builder->decided, decision->site, decision->callee, i);
     }
 }
@@ -236,35 +236,32 @@ static void list_policy_decisions(const struct builder *builder)
     g_autoptr(GHashTable) calls = pair_map_new();
     for (uint32_t i = 0; i < outcomes->count; i++)
         pair_map_set(calls, outcomes->all[i].site, outcomes->all[i].callee, i);
-    g_autoptr(GArray) list = standing_decisions(builder->plan);
+    g_autoptr(DecisionArray) list = standing_decisions(builder->plan);
     for (guint i = 0; i < list->len; i++) {
-        struct listed_decision listed = {builder->plan, ELEMENTS(list, struct decision)[i],
-                                         .inliner = BY_POLICY};
+        struct listed_decision listed = {builder->plan, list->at[i], .inliner = BY_POLICY};
         uint32_t call = pair_map_get(calls, listed.decision.site, listed.decision.callee);
         listed.call = call == NONE ? NULL : &outcomes->all[call];
         listed.decision.step = (uint8_t)step_of(builder, listed.decision.site);
-        g_array_append_val(outcomes->decisions, listed);
+        array_push(outcomes->decisions, listed);
     }
 }
 
-static void list_later_decisions(GArray *out, const struct plan *built, enum inliner inliner)
+static void list_later_decisions(ListedDecisionArray *out, const struct plan *built, enum inliner inliner)
 {
     for (guint i = 0; i < built->decisions->len; i++) {
-        struct listed_decision listed = {built, ELEMENTS(built->decisions, struct decision)[i],
-                                         .inliner = inliner};
+        struct listed_decision listed = {built, built->decisions->at[i], .inliner = inliner};
         /* A refusal is void if the same inliner came back to the call. */
         const struct site *site = &built->sites[listed.decision.site];
-        bool stands = site->callee == NONE ||
-                      decision_at(built, site, inliner) == &ELEMENTS(built->decisions, struct decision)[i];
+        bool stands = site->callee == NONE || decision_at(built, site, inliner) == &built->decisions->at[i];
         if (listed.decision.inliner == inliner && stands)
-            g_array_append_val(out, listed);
+            array_push(out, listed);
     }
 }
 
 static void list_decisions(const struct builder *builder)
 {
     struct outcomes *outcomes = builder->outcomes;
-    outcomes->decisions = ARRAY_OF(struct listed_decision);
+    outcomes->decisions = array_new(ListedDecisionArray);
     list_policy_decisions(builder);
     outcomes->planned_decisions = outcomes->decisions->len;
     list_later_decisions(outcomes->decisions, outcomes->runner->pipeline->plan, BY_POLICY);
@@ -272,15 +269,12 @@ static void list_decisions(const struct builder *builder)
     list_later_decisions(outcomes->decisions, outcomes->runner->pipeline->plan, BY_CGSCC);
 }
 
-GArray *outcomes_list_policy(const struct runner *runner)
+ListedDecisionArray *outcomes_list_policy(const struct runner *runner)
 {
-    g_autoptr(GArray) standing = standing_decisions(runner->plan);
-    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(struct listed_decision), standing->len);
+    g_autoptr(DecisionArray) standing = standing_decisions(runner->plan);
+    ListedDecisionArray *list = array_new(ListedDecisionArray);
     for (guint i = 0; i < standing->len; i++)
-        g_array_append_vals(list,
-                            &(struct listed_decision){runner->plan, ELEMENTS(standing, struct decision)[i],
-                                                      .inliner = BY_POLICY},
-                            1);
+        array_push(list, (struct listed_decision){runner->plan, standing->at[i], .inliner = BY_POLICY});
     list_later_decisions(list, runner->pipeline->plan, BY_POLICY);
     return list;
 }
@@ -299,8 +293,8 @@ static void settle_context(const struct builder *builder, struct context_outcome
         context->reason = built->instances[site->inlined].reason;
         context->step = built->instances[site->inlined].step;
     } else if (site && site->callee != NONE && site->decision != NONE && !context->call->not_imported) {
-        context->reason = ELEMENTS(built->decisions, struct decision)[site->decision].reason;
-        context->step = ELEMENTS(built->decisions, struct decision)[site->decision].step;
+        context->reason = built->decisions->at[site->decision].reason;
+        context->step = built->decisions->at[site->decision].step;
     }
 }
 
@@ -349,13 +343,13 @@ struct outcomes *outcomes_new(const struct runner *runner)
     g_autoptr(GHashTable) decided = pair_map_new();
     g_auto(Twins) twins = twins_find(runner);
     g_autoptr(GHashTable) targets = pair_map_new();
-    struct builder builder = {outcomes, plan, ARRAY_OF(struct outcome), &twins, decided, targets};
+    struct builder builder = {outcomes, plan, array_new(OutcomeArray), &twins, decided, targets};
     index_decisions(&builder);
     for (uint32_t site = 0; site < plan->site_count; site++)
         if (plan->sites[site].state != SITE_FOLDED)
             add_site(&builder, site);
     outcomes->count = builder.all->len;
-    outcomes->all = (struct outcome *)(void *)g_array_free(builder.all, FALSE);
+    outcomes->all = array_steal(builder.all);
     for (uint32_t i = 0; i < outcomes->count; i++)
         judge(&builder, &outcomes->all[i]);
     list_decisions(&builder);
@@ -369,7 +363,7 @@ void outcomes_free(struct outcomes *outcomes)
         return;
     g_free(outcomes->all);
     g_free(outcomes->contexts);
-    g_array_unref(outcomes->decisions);
+    array_unref(outcomes->decisions);
     g_free(outcomes->of_flow);
     g_free(outcomes->flow_into);
     g_free(outcomes->sampled);

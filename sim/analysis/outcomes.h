@@ -31,6 +31,7 @@ struct outcome {
     const struct decision *link_loader; /* the sample loader at an LTO link */
     const struct decision *link_late;   /* the CGSCC inliner there */
 };
+DEFINE_ARRAY(OutcomeArray, struct outcome);
 
 /* A decision as results list it. */
 struct listed_decision {
@@ -39,6 +40,7 @@ struct listed_decision {
     enum inliner inliner;       /* that made it */
     const struct outcome *call; /* for one of the policy's; may be NULL */
 };
+DEFINE_ARRAY(ListedDecisionArray, struct listed_decision);
 
 /* What became of the call that enters a context. */
 struct context_outcome {
@@ -63,7 +65,7 @@ struct outcomes {
      * of each call that is left, and then the sampled calls that it never looked at. The same for the sample
      * loader at an LTO link counts as the policy's too.
      */
-    GArray *decisions;
+    ListedDecisionArray *decisions;
     uint32_t planned_decisions, policy_decisions; /* how many are in the policy's plan; and with the link's */
     uint32_t *flow_into;                          /* for each context; NONE for an outermost one */
     bool *sampled; /* for each instance of the policy's plan: whether it owns a context with samples */
@@ -73,7 +75,7 @@ struct outcomes {
 struct outcomes *outcomes_new(const struct runner *runner);
 /* The first `policy_decisions` alone, without their calls or steps. It is far cheaper, and needs no
  * recording. */
-GArray *outcomes_list_policy(const struct runner *runner);
+ListedDecisionArray *outcomes_list_policy(const struct runner *runner);
 void outcomes_free(struct outcomes *outcomes);
 typedef struct outcomes Outcomes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcomes, outcomes_free)
@@ -85,7 +87,7 @@ static inline const struct outcome *outcome_of_flow(const struct outcomes *outco
 
 static inline const struct listed_decision *outcomes_decision(const struct outcomes *outcomes, size_t index)
 {
-    return &ELEMENTS(outcomes->decisions, struct listed_decision)[index];
+    return &outcomes->decisions->at[index];
 }
 
 /* An inliner's last decision at a site of the pipeline, which may be NULL; or NULL. */

@@ -95,13 +95,12 @@ struct listed_decision listed_for_outcome(const struct outcomes *outcomes, const
                                     outcome};
 }
 
-GArray *runner_planned_decisions(const struct runner *runner)
+ListedDecisionArray *runner_planned_decisions(const struct runner *runner)
 {
-    GArray *list = ARRAY_OF(struct listed_decision);
+    ListedDecisionArray *list = array_new(ListedDecisionArray);
     for (guint i = 0; i < runner->plan->decisions->len; i++) {
-        const struct listed_decision listed =
-            listed_of(runner, &ELEMENTS(runner->plan->decisions, struct decision)[i]);
-        g_array_append_val(list, listed);
+        const struct listed_decision listed = listed_of(runner, &runner->plan->decisions->at[i]);
+        array_push(list, listed);
     }
     return list;
 }

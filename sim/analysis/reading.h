@@ -59,6 +59,6 @@ struct listed_decision listed_of(const struct runner *runner, const struct decis
 struct listed_decision listed_for_outcome(const struct outcomes *outcomes, const struct outcome *outcome);
 
 /* Of struct listed_decision: all that the policy itself decided, in order. */
-GArray *runner_planned_decisions(const struct runner *runner);
+ListedDecisionArray *runner_planned_decisions(const struct runner *runner);
 
 #endif

@@ -25,13 +25,13 @@ static void add_inlining(struct stability *stability, const struct plan *plan, u
                             count_from_real(plan->sites[site].weight),
                             original,
                             0};
-    g_array_append_val(stability->flips, flip);
+    array_push(stability->flips, flip);
 }
 
 /* What is inlined into a function that then leaves the program makes no difference. */
 static void enter_plan(struct ledger *ledger, const struct plan *plan, bool original)
 {
-    GArray *flips = ledger->stability->flips;
+    UnsteadyArray *flips = ledger->stability->flips;
     g_autofree uint32_t *numbers = g_new0(uint32_t, plan->instance_count + 1);
     FOR_EACH_INLINED (i, plan) {
         const struct instance *instance = &plan->instances[i];
@@ -46,7 +46,7 @@ static void enter_plan(struct ledger *ledger, const struct plan *plan, bool orig
             numbers[i] = flips->len;
             g_hash_table_insert(ledger->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(numbers[i]));
         }
-        ELEMENTS(flips, struct unsteady)[numbers[i] - 1].flips += !original;
+        flips->at[numbers[i] - 1].flips += !original;
     }
 }
 
@@ -58,7 +58,7 @@ static int most_calls_moved_first(const void *left, const void *right)
 
 static void keep_flips(struct stability *stability)
 {
-    struct unsteady *all = ELEMENTS(stability->flips, struct unsteady);
+    struct unsteady *all = stability->flips->at;
     guint kept = 0;
     for (guint i = 0; i < stability->flips->len; i++) {
         all[i].flips = all[i].inlined ? stability->resamples - all[i].flips : all[i].flips;
@@ -66,7 +66,7 @@ static void keep_flips(struct stability *stability)
         if (all[i].flips)
             all[kept++] = all[i];
     }
-    g_array_sort(g_array_set_size(stability->flips, kept), most_calls_moved_first);
+    array_sort(array_resize(stability->flips, kept), most_calls_moved_first);
 }
 
 static uint32_t *make_seeds(struct stability_options options)
@@ -117,8 +117,8 @@ struct stability *stability_measure(struct testbed *testbed, const struct settin
         return NULL;
     g_autoptr(Stability) stability = g_new(struct stability, 1);
     *stability = (struct stability){
-        options.resamples,         runner->totals,          g_new(struct totals, options.resamples), 0,
-        ARRAY_OF(struct unsteady), g_string_chunk_new(4096)};
+        options.resamples,        runner->totals,          g_new(struct totals, options.resamples), 0,
+        array_new(UnsteadyArray), g_string_chunk_new(4096)};
     g_autoptr(GHashTable) numbers =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     struct ledger ledger = {stability, numbers};
@@ -131,7 +131,7 @@ struct stability *stability_measure(struct testbed *testbed, const struct settin
 
 void stability_drop_flips(struct stability *stability)
 {
-    g_clear_pointer(&stability->flips, g_array_unref);
+    g_clear_pointer(&stability->flips, array_unref);
     g_clear_pointer(&stability->strings, g_string_chunk_free);
 }
 

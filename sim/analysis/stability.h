@@ -17,12 +17,13 @@ struct unsteady {
     bool inlined;   /* with the profile as it is */
     unsigned flips; /* resamples that decide otherwise */
 };
+DEFINE_ARRAY(UnsteadyArray, struct unsteady);
 
 struct stability {
     unsigned resamples;
     struct totals original, *resampled;
-    unsigned steady; /* calls that every run inlines */
-    GArray *flips;   /* of struct unsteady, those that move most calls first */
+    unsigned steady;      /* calls that every run inlines */
+    UnsteadyArray *flips; /* those that move most calls first */
     GStringChunk *strings;
 };
 

@@ -12,10 +12,10 @@ double stack_frame_bytes(const struct runner *runner, uint32_t function)
                : 0;
 }
 
-GArray *stack_frame_parts(const struct runner *runner, uint32_t function)
+StackPartArray *stack_frame_parts(const struct runner *runner, uint32_t function)
 {
     const struct plan *built = runner->pipeline->plan;
-    GArray *parts = ARRAY_OF(struct stack_part);
+    StackPartArray *parts = array_new(StackPartArray);
     if (!runner->pipeline->functions[function].linked)
         return parts;
     for (uint32_t at = pipeline_frame_chain(runner->pipeline, function, SPILL_SHARE).last;
@@ -23,7 +23,7 @@ GArray *stack_frame_parts(const struct runner *runner, uint32_t function)
         struct stack_part part = {built->instances[at].function,
                                   round(stack_copy_bytes(built, at, SPILL_SHARE))};
         if (part.bytes > 0)
-            g_array_prepend_val(parts, part);
+            array_insert(parts, 0, &part, 1);
     }
     return parts;
 }
@@ -33,13 +33,13 @@ static int largest_first(const void *a, const void *b)
     return COMPARE(((const struct stack_part *)b)->bytes, ((const struct stack_part *)a)->bytes);
 }
 
-GArray *stack_largest_frames(const struct runner *runner)
+StackPartArray *stack_largest_frames(const struct runner *runner)
 {
-    GArray *frames = ARRAY_OF(struct stack_part);
+    StackPartArray *frames = array_new(StackPartArray);
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
         if (runner->pipeline->functions[f].linked)
-            g_array_append_vals(frames, &(struct stack_part){f, stack_frame_bytes(runner, f)}, 1);
-    g_array_sort(frames, largest_first);
+            array_push(frames, (struct stack_part){f, stack_frame_bytes(runner, f)});
+    array_sort(frames, largest_first);
     return frames;
 }
 
@@ -48,17 +48,18 @@ struct level {
     uint32_t function, caller; /* The second is a level, or NONE. */
     double depth;              /* with all its callers */
 };
+DEFINE_ARRAY(LevelArray, struct level);
 
 struct descent {
     const struct runner *runner;
     double *frames; /* for each function; negative until it is asked for */
-    GArray *levels;
+    LevelArray *levels;
     uint32_t deepest;
 };
 
 static const struct level *level_at(const struct descent *descent, uint32_t index)
 {
-    return &ELEMENTS(descent->levels, struct level)[index];
+    return &descent->levels->at[index];
 }
 
 /* Gives the level that a call ends on. Code that the program lacks adds none. */
@@ -73,7 +74,7 @@ static uint32_t enter(struct descent *descent, uint32_t caller, uint32_t callee)
     struct level level = {function, caller,
                           descent->frames[function] +
                               (caller == NONE ? 0 : level_at(descent, caller)->depth)};
-    uint32_t index = g_array_append_val(descent->levels, level)->len - 1;
+    uint32_t index = array_push(descent->levels, level)->len - 1;
     if (descent->deepest == NONE || level.depth > level_at(descent, descent->deepest)->depth)
         descent->deepest = index;
     return index;
@@ -123,11 +124,11 @@ static void descend(struct descent *descent)
     }
 }
 
-GArray *stack_deepest(const struct runner *runner)
+StackPartArray *stack_deepest(const struct runner *runner)
 {
     uint32_t count = runner->testbed->program->function_count;
     g_autofree double *frames = g_new(double, count + 1);
-    g_autoptr(GArray) levels = ARRAY_OF(struct level);
+    g_autoptr(LevelArray) levels = array_new(LevelArray);
     for (uint32_t f = 0; f < count; f++)
         frames[f] = -1;
     struct descent descent = {runner, frames, levels, NONE};
@@ -135,10 +136,9 @@ GArray *stack_deepest(const struct runner *runner)
     guint length = 0;
     for (uint32_t at = descent.deepest; at != NONE; at = level_at(&descent, at)->caller)
         length++;
-    GArray *chain = g_array_set_size(ARRAY_OF(struct stack_part), length);
+    StackPartArray *chain = array_resize(array_new(StackPartArray), length);
     for (uint32_t at = descent.deepest; at != NONE; at = level_at(&descent, at)->caller)
-        ELEMENTS(chain, struct stack_part)
-    [--length] =
-        (struct stack_part){level_at(&descent, at)->function, frames[level_at(&descent, at)->function]};
+        chain->at[--length] =
+            (struct stack_part){level_at(&descent, at)->function, frames[level_at(&descent, at)->function]};
     return chain;
 }

@@ -12,18 +12,19 @@ struct stack_part {
     uint32_t function;
     double bytes;
 };
+DEFINE_ARRAY(StackPartArray, struct stack_part);
 
 /* Estimated and rounded; 0 if the function is not in the binary. */
 double stack_frame_bytes(const struct runner *runner, uint32_t function);
 
 /* Of struct stack_part: the inlined callees that add to a frame, outermost first. */
-GArray *stack_frame_parts(const struct runner *runner, uint32_t function);
+StackPartArray *stack_frame_parts(const struct runner *runner, uint32_t function);
 
 /* Of struct stack_part: the functions of the binary, the largest frame first. */
-GArray *stack_largest_frames(const struct runner *runner);
+StackPartArray *stack_largest_frames(const struct runner *runner);
 
 /* Of struct stack_part, outermost first: the frames of the profile's deepest context, each with its return
  * address. */
-GArray *stack_deepest(const struct runner *runner);
+StackPartArray *stack_deepest(const struct runner *runner);
 
 #endif

@@ -17,10 +17,10 @@ const struct site *twin_site(const struct twins *twins, enum lto_step step, uint
 static void find_step(struct twins *twins, enum lto_step step)
 {
     const struct plan *plan = twins->runner->plan, *built = twins->runner->pipeline->plan;
-    const GArray *trees = twins->runner->pipeline->trees;
+    const StartedTreeArray *trees = twins->runner->pipeline->trees;
     g_autoptr(GHashTable) roots = pair_map_new();
     for (guint i = 0; i < trees->len; i++) {
-        const struct started_tree *tree = &ELEMENTS(trees, struct started_tree)[i];
+        const struct started_tree *tree = &trees->at[i];
         if (tree->step == step)
             pair_map_set(roots, tree->function, tree->module, tree->instance);
     }

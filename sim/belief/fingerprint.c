@@ -3,23 +3,23 @@
 #include "inliner/plan/levels.h"
 #include "sim/export/flags.h"
 
-GArray *work_by_source(const struct runner *runner, uint32_t function)
+SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    GArray *parts = ARRAY_OF(struct source_work);
+    SourceWorkArray *parts = array_new(SourceWorkArray);
     if (!pipeline->functions[function].linked || pipeline->functions[function].samples <= 0)
         return parts;
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     plan_list_instances(pipeline->plan,
                         pipeline_body(pipeline, pipeline->functions[function].body)->state.instance,
                         instances);
     for (guint i = 0; i < instances->len; i++) {
-        uint32_t instance = ELEMENTS(instances, uint32_t)[i];
+        uint32_t instance = instances->at[i];
         struct source_work part = {
             pipeline->plan->graph->functions[pipeline->plan->instances[instance].function].body,
-            ELEMENTS(pipeline->instance_work, struct instance_work)[instance].at[OPTIMIZE_FOR_SPEED]};
+            pipeline->instance_work->at[instance].at[OPTIMIZE_FOR_SPEED]};
         if (part.work > 0)
-            g_array_append_val(parts, part);
+            array_push(parts, part);
     }
     return parts;
 }
@@ -30,9 +30,9 @@ static void add_levels(struct fingerprint *fingerprint, const struct runner *run
     enum optimize_for level = plan_level(runner->pipeline->plan, function);
     if (level == OPTIMIZE_FOR_SPEED || runner->pipeline->functions[function].samples <= 0)
         return;
-    g_autoptr(GArray) parts = work_by_source(runner, function);
+    g_autoptr(SourceWorkArray) parts = work_by_source(runner, function);
     for (guint i = 0; i < parts->len; i++) {
-        const struct source_work *part = &ELEMENTS(parts, struct source_work)[i];
+        const struct source_work *part = &parts->at[i];
         float share = (float)(part->work / instructions);
         fingerprint->bins[TRAIT_SIZE_WORK][fingerprint_bin(part->source)] += share;
         fingerprint->bins[TRAIT_MINSIZE_WORK][fingerprint_bin(part->source)] +=

@@ -39,9 +39,10 @@ struct source_work {
     uint32_t source;
     double work; /* in the model's instructions, as compiled for speed */
 };
+DEFINE_ARRAY(SourceWorkArray, struct source_work);
 
 /* Of those, for the parts of a function that ran. */
-GArray *work_by_source(const struct runner *runner, uint32_t function);
+SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function);
 
 /* Each is the square of a Euclidean distance, so that it can stand for a variance. */
 enum gap {

@@ -34,8 +34,8 @@ void penalties_learn_default(struct penalties *penalties, const struct runner *r
     g_autofree double *modelled = g_new0(double, count + 1);
     double *real = g_new0(double, count + 1);
     for (uint32_t f = 0; f < count; f++) {
-        g_autoptr(GArray) parts = work_by_source(runner, f);
-        const struct source_work *part = ELEMENTS(parts, struct source_work);
+        g_autoptr(SourceWorkArray) parts = work_by_source(runner, f);
+        const struct source_work *part = parts->at;
         double whole = 0;
         for (guint i = 0; i < parts->len; i++)
             whole += part[i].work;
@@ -61,8 +61,8 @@ void penalties_learn_default(struct penalties *penalties, const struct runner *r
 static double add_excess(struct penalties *shape, const struct penalties *known, const struct runner *runner,
                          uint32_t function, double count)
 {
-    g_autoptr(GArray) parts = work_by_source(runner, function);
-    const struct source_work *part = ELEMENTS(parts, struct source_work);
+    g_autoptr(SourceWorkArray) parts = work_by_source(runner, function);
+    const struct source_work *part = parts->at;
     double expected = 0, whole = 0, squares = 0;
     for (guint i = 0; i < parts->len; i++) {
         expected += known->scales[part[i].source] * part[i].work;
@@ -147,10 +147,10 @@ double penalty_at_level(const struct penalties *penalties, const struct runner *
 {
     if (!penalties || !penalties->scales || level == OPTIMIZE_FOR_SPEED)
         return 0;
-    g_autoptr(GArray) parts = work_by_source(runner, function);
+    g_autoptr(SourceWorkArray) parts = work_by_source(runner, function);
     double cost = 0;
     for (guint i = 0; i < parts->len; i++) {
-        const struct source_work *part = &ELEMENTS(parts, struct source_work)[i];
+        const struct source_work *part = &parts->at[i];
         uint32_t bin = fingerprint_bin(part->source);
         cost += part->work * (penalties->for_size[bin] +
                               (level == OPTIMIZE_FOR_MINSIZE ? penalties->for_minsize[bin] : 0));

@@ -29,6 +29,7 @@ struct residual {
     const struct fingerprint *fingerprint;
     double share;
 };
+DEFINE_ARRAY(ResidualArray, struct residual);
 
 /* The first residual is this build's, and the rest the earlier ones'. `all` is the default's instructions,
  * with its libraries'. */

@@ -12,6 +12,7 @@
 struct segment {
     double size, calls;
 };
+DEFINE_ARRAY(SegmentArray, struct segment);
 
 static int steepest_first(const void *left, const void *right)
 {
@@ -37,18 +38,19 @@ static int smallest_first(const void *left, const void *right)
 }
 
 /* Appends the running totals of the items in order. With `dead`, the needed ones are taken from the start. */
-static void add_totals(GArray *totals, const struct bound_item *items, uint32_t count, bool dead, double body)
+static void add_totals(SegmentArray *totals, const struct bound_item *items, uint32_t count, bool dead,
+                       double body)
 {
     struct segment sum = {dead ? -body : 0, 0};
     for (uint32_t i = 0; i < count && dead; i++)
         if (items[i].needed)
             sum = (struct segment){sum.size + items[i].size, sum.calls + items[i].calls};
-    g_array_append_val(totals, sum);
+    array_push(totals, sum);
     for (uint32_t i = 0; i < count; i++) {
         if (dead && items[i].needed)
             continue;
         sum = (struct segment){sum.size + items[i].size, sum.calls + items[i].calls};
-        g_array_append_val(totals, sum);
+        array_push(totals, sum);
     }
 }
 
@@ -58,10 +60,10 @@ static struct segment between(struct segment from, struct segment to)
 }
 
 /* Appends the steps of the totals' concave envelope, and gives the point at which it starts. */
-static struct segment add_envelope(GArray *segments, GArray *totals)
+static struct segment add_envelope(SegmentArray *segments, SegmentArray *totals)
 {
-    g_array_sort(totals, smallest_first);
-    struct segment *hull = ELEMENTS(totals, struct segment);
+    array_sort(totals, smallest_first);
+    struct segment *hull = totals->at;
     uint32_t count = 1;
     for (guint i = 1; i < totals->len; i++) {
         if (hull[i].calls <= hull[count - 1].calls)
@@ -76,22 +78,23 @@ static struct segment add_envelope(GArray *segments, GArray *totals)
     }
     for (uint32_t i = 1; i < count; i++) {
         struct segment step = between(hull[i - 1], hull[i]);
-        g_array_append_val(segments, step);
+        array_push(segments, step);
     }
     return hull[0];
 }
 
-static struct segment add_groups(GArray *segments, const struct plan *blank, const struct bound_items *items)
+static struct segment add_groups(SegmentArray *segments, const struct plan *blank,
+                                 const struct bound_items *items)
 {
-    g_autoptr(GArray) totals = ARRAY_OF(struct segment);
+    g_autoptr(SegmentArray) totals = array_new(SegmentArray);
     struct segment start = {items->least_growth, 0};
-    g_array_sort(items->list, item_order);
-    const struct bound_item *all = ELEMENTS(items->list, struct bound_item);
+    array_sort(items->list, item_order);
+    const struct bound_item *all = items->list->at;
     for (uint32_t first = 0, end = 0; first < items->list->len; first = end) {
         uint32_t body = all[first].body;
         while (end < items->list->len && all[end].body == body)
             end++;
-        g_array_set_size(totals, 0);
+        array_resize(totals, 0);
         add_totals(totals, all + first, end - first, false, 0);
         if (body != NONE)
             add_totals(totals, all + first, end - first, true, (double)blank->functions[body].size);
@@ -101,34 +104,34 @@ static struct segment add_groups(GArray *segments, const struct plan *blank, con
     return start;
 }
 
-GArray *bound_curve(const struct plan *blank)
+BoundPointArray *bound_curve(const struct plan *blank)
 {
     struct bound_items items = bound_items_of(blank);
-    g_autoptr(GArray) segments = ARRAY_OF(struct segment);
+    g_autoptr(SegmentArray) segments = array_new(SegmentArray);
     struct segment sum = add_groups(segments, blank, &items);
-    g_array_unref(items.list);
-    g_array_sort(segments, steepest_first);
+    array_unref(items.list);
+    array_sort(segments, steepest_first);
 
-    GArray *curve = ARRAY_OF(struct bound_point);
+    BoundPointArray *curve = array_new(BoundPointArray);
     for (guint i = 0; i <= segments->len; i++) {
         struct bound_point point = {sum.size / (double)MAX(blank->size, 1), sum.calls};
-        g_array_append_val(curve, point);
+        array_push(curve, point);
         if (i < segments->len) {
-            sum.size += ELEMENTS(segments, struct segment)[i].size;
-            sum.calls += ELEMENTS(segments, struct segment)[i].calls;
+            sum.size += segments->at[i].size;
+            sum.calls += segments->at[i].calls;
         }
     }
     return curve;
 }
 
-GArray *bound_curve_of(const struct runner *runner)
+BoundPointArray *bound_curve_of(const struct runner *runner)
 {
     return bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
 }
 
-double bound_at(const GArray *curve, double ir_growth)
+double bound_at(const BoundPointArray *curve, double ir_growth)
 {
-    const struct bound_point *points = ELEMENTS(curve, struct bound_point);
+    const struct bound_point *points = curve->at;
     guint next = 0;
     while (next < curve->len && points[next].ir_growth < ir_growth)
         next++;
@@ -140,7 +143,7 @@ double bound_at(const GArray *curve, double ir_growth)
     return MIN(floor(((from->calls + (share * (to->calls - from->calls))) * (1 + 1e-9)) + 1e-6), to->calls);
 }
 
-double bound_share(const GArray *curve, double ir_growth, double calls_removed)
+double bound_share(const BoundPointArray *curve, double ir_growth, double calls_removed)
 {
     double most = bound_at(curve, ir_growth);
     return most > 0 ? calls_removed / most : 1;

@@ -11,20 +11,21 @@ struct bound_point {
     double ir_growth; /* 0.1 is 10% more IR */
     double calls;     /* in samples */
 };
+DEFINE_ARRAY(BoundPointArray, struct bound_point);
 
 /*
  * A concave, rising curve of struct bound_point, with straight lines between them; it has at least one.
  * No plan is smaller than the first, and the curve is flat after the last. `blank` is a plan in which
- * nothing is inlined, such as runner->prepared->blank. Free it with g_array_unref().
+ * nothing is inlined, such as runner->prepared->blank. Free it with array_unref().
  */
-GArray *bound_curve(const struct plan *blank);
+BoundPointArray *bound_curve(const struct plan *blank);
 
 /* That, for the graph of a runner that has started a run. */
-GArray *bound_curve_of(const struct runner *runner);
+BoundPointArray *bound_curve_of(const struct runner *runner);
 
-double bound_at(const GArray *curve, double ir_growth);
+double bound_at(const BoundPointArray *curve, double ir_growth);
 
 /* The calls removed, over the bound at that growth; 1 if no call can be removed. */
-double bound_share(const GArray *curve, double ir_growth, double calls_removed);
+double bound_share(const BoundPointArray *curve, double ir_growth, double calls_removed);
 
 #endif

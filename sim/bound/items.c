@@ -129,24 +129,24 @@ static bool always_there(const struct census *census, uint32_t site)
     return census->stays[caller] || (census->present[caller] && !view->may_vanish && !view->may_change);
 }
 
-static void reach(struct census *census, GArray *pending, uint32_t function, bool stays)
+static void reach(struct census *census, Uint32Array *pending, uint32_t function, bool stays)
 {
     if (function == NONE || (stays ? census->stays : census->present)[function])
         return;
     census->present[function] = true;
     census->stays[function] = stays;
-    g_array_append_val(pending, function);
+    array_push(pending, function);
 }
 
 static void find_present(struct census *census)
 {
     const struct plan *plan = census->plan;
-    g_autoptr(GArray) pending = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) pending = array_new(Uint32Array);
     for (uint32_t f = 0; f < census->program->function_count; f++)
         if (plan->graph->functions[f].pinned)
             reach(census, pending, f, true);
     while (pending->len) {
-        uint32_t caller = ARRAY_POP(pending, uint32_t), first = plan->instances[caller].first_site;
+        uint32_t caller = array_pop(pending), first = plan->instances[caller].first_site;
         for (uint32_t site = first; site < first + plan_facts(plan, caller)->call_count; site++)
             if (always_there(census, site))
                 reach(census, pending, body_of(census, plan->sites[site].callee),
@@ -159,12 +159,12 @@ static bool may_go(const struct census *census, uint32_t body)
     return body != NONE && census->plan->functions[body].live && !census->stays[body];
 }
 
-static void add_targets(const struct census *census, uint32_t site, GArray *items)
+static void add_targets(const struct census *census, uint32_t site, BoundItemArray *items)
 {
-    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
+    g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
     choices_at(census->plan, site, choices);
     for (guint i = 0; i < choices->len; i++) {
-        const struct choice *choice = &ELEMENTS(choices, struct choice)[i];
+        const struct choice *choice = &choices->at[i];
         const struct function *target = &census->program->functions[choice->callee];
         double size = INFINITY;
         /* A call in an inlined copy may have become an invoke. */
@@ -175,11 +175,11 @@ static void add_targets(const struct census *census, uint32_t site, GArray *item
         }
         struct bound_item item = {NONE, false, MAX(size, 0), choice->count};
         if (isfinite(size))
-            g_array_append_val(items, item);
+            array_push(items, item);
     }
 }
 
-static void add_site(const struct census *census, uint32_t index, GArray *items)
+static void add_site(const struct census *census, uint32_t index, BoundItemArray *items)
 {
     const struct site *site = &census->plan->sites[index];
     const struct call_view *view = &census->views[index];
@@ -194,7 +194,7 @@ static void add_site(const struct census *census, uint32_t index, GArray *items)
     else if (site->callee == NONE)
         add_targets(census, index, items);
     if (isfinite(item.size))
-        g_array_append_val(items, item);
+        array_push(items, item);
 }
 
 struct bound_items bound_items_of(const struct plan *blank)
@@ -212,18 +212,18 @@ struct bound_items bound_items_of(const struct plan *blank)
     view_calls(&census);
     find_present(&census);
 
-    struct bound_items items = {ARRAY_OF(struct bound_item), 0};
+    struct bound_items items = {array_new(BoundItemArray), 0};
     for (uint32_t site = 0; site < blank->site_count; site++)
         add_site(&census, site, items.list);
     for (uint32_t f = 0; f < count; f++) {
         /* A body may go without any inlining, when the calls to it are folded away. */
         if (may_go(&census, f))
-            g_array_append_vals(items.list, &(struct bound_item){.body = f}, 1);
+            array_push(items.list, (struct bound_item){.body = f});
         if (blank->functions[f].live)
             items.least_growth +=
                 shrinkage(&census, f, program->functions[f].body, program->functions[f].call_count);
     }
     for (guint i = 0; i < items.list->len && !settled; i++)
-        ELEMENTS(items.list, struct bound_item)[i].size = 0;
+        items.list->at[i].size = 0;
     return items;
 }

@@ -10,9 +10,10 @@ struct bound_item {
     double size;   /* the least that inlining any copy of the call adds; never negative */
     double calls;
 };
+DEFINE_ARRAY(BoundItemArray, struct bound_item);
 
 struct bound_items {
-    GArray *list;        /* of struct bound_item */
+    BoundItemArray *list;
     double least_growth; /* what inlinings that shrink their callers can give back; never positive */
 };
 

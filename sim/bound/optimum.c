@@ -7,11 +7,13 @@ struct taken {
     struct checkpoint checkpoint;
     uint32_t choice, choices;
 };
+DEFINE_ARRAY(TakenArray, struct taken);
 
 struct search {
     struct plan *plan;
     uint32_t max_depth;
-    GArray *choices, *taken;
+    ChoiceArray *choices;
+    TakenArray *taken;
     GHashTable *best; /* from a growth to the struct bound_point with most calls */
 };
 
@@ -30,7 +32,7 @@ static void note_plan(struct search *search)
 static bool legal(const struct search *search, uint32_t index)
 {
     struct plan *plan = search->plan;
-    const struct choice *choice = &ELEMENTS(search->choices, struct choice)[index];
+    const struct choice *choice = &search->choices->at[index];
     return plan->instances[plan->sites[choice->site].instance].depth < search->max_depth &&
            choice_price(plan, choice, BODY_ORIGINAL).verdict != VERDICT_NEVER;
 }
@@ -42,17 +44,16 @@ static bool try_plans(struct search *search)
     note_plan(search);
     for (uint32_t next = 0, plans = 1; next < search->choices->len || search->taken->len; next++) {
         if (next == search->choices->len) {
-            struct taken taken = ARRAY_POP(search->taken, struct taken);
+            struct taken taken = array_pop(search->taken);
             plan_rollback(plan, taken.checkpoint);
-            g_array_set_size(search->choices, taken.choices);
+            array_resize(search->choices, taken.choices);
             next = taken.choice;
         } else if (legal(search, next)) {
             struct taken taken = {plan_checkpoint(plan), next, search->choices->len};
-            uint32_t instance =
-                choice_inline(plan, &ELEMENTS(search->choices, struct choice)[next], BODY_ORIGINAL);
+            uint32_t instance = choice_inline(plan, &search->choices->at[next], BODY_ORIGINAL);
             if (++plans > OPTIMUM_PLAN_LIMIT || instance == NONE)
                 return false;
-            g_array_append_val(search->taken, taken);
+            array_push(search->taken, taken);
             choices_under(plan, instance, search->choices);
             note_plan(search);
         }
@@ -74,27 +75,27 @@ static int smallest_first(const void *a, const void *b)
     return COMPARE(((const struct bound_point *)a)->ir_growth, ((const struct bound_point *)b)->ir_growth);
 }
 
-static GArray *frontier_of(GHashTable *best)
+static BoundPointArray *frontier_of(GHashTable *best)
 {
-    GArray *points = ARRAY_OF(struct bound_point);
+    BoundPointArray *points = array_new(BoundPointArray);
     GHashTableIter each;
     g_hash_table_iter_init(&each, best);
     for (void *point = NULL; g_hash_table_iter_next(&each, NULL, &point);)
-        g_array_append_vals(points, point, 1);
-    g_array_sort(points, smallest_first);
-    struct bound_point *all = ELEMENTS(points, struct bound_point);
+        array_push(points, *(struct bound_point *)point);
+    array_sort(points, smallest_first);
+    struct bound_point *all = points->at;
     guint kept = 1;
     for (guint i = 1; i < points->len; i++)
         if (all[i].calls > all[kept - 1].calls)
             all[kept++] = all[i];
-    return g_array_set_size(points, kept);
+    return array_resize(points, kept);
 }
 
-GArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err)
+BoundPointArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err)
 {
     struct plan *plan = runner->plan;
-    g_autoptr(GArray) choices = ARRAY_OF(struct choice);
-    g_autoptr(GArray) taken = ARRAY_OF(struct taken);
+    g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
+    g_autoptr(TakenArray) taken = array_new(TakenArray);
     g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct search search = {plan, max_depth, choices, taken, best};
     struct checkpoint empty = plan_checkpoint(plan);
@@ -108,11 +109,11 @@ GArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error
     return NULL;
 }
 
-double optimum_at(const GArray *frontier, double ir_growth)
+double optimum_at(const BoundPointArray *frontier, double ir_growth)
 {
     double calls = NAN;
     for (guint i = 0; i < frontier->len; i++)
-        if (ELEMENTS(frontier, struct bound_point)[i].ir_growth <= ir_growth + 1e-12)
-            calls = ELEMENTS(frontier, struct bound_point)[i].calls;
+        if (frontier->at[i].ir_growth <= ir_growth + 1e-12)
+            calls = frontier->at[i].calls;
     return calls;
 }

@@ -11,9 +11,9 @@ enum { OPTIMUM_PLAN_LIMIT = 1 << 21 };
  * It covers the plans of legal inlinings that are up to `max_depth` deep. The runner must be fresh from
  * runner_start(), and is left so. NULL if there are more than OPTIMUM_PLAN_LIMIT plans.
  */
-GArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err);
+BoundPointArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err);
 
 /* NaN if no plan is that small. */
-double optimum_at(const GArray *frontier, double ir_growth);
+double optimum_at(const BoundPointArray *frontier, double ir_growth);
 
 #endif

@@ -41,7 +41,7 @@ bool climb_start(struct climb *climb, const struct setting *from)
 {
     bool goes_on = from->orders && from->policy == &policy_listed;
     climb->tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    climb->orders = goes_on ? g_array_ref((GArray *)from->orders) : ARRAY_OF(struct order);
+    climb->orders = goes_on ? array_ref((OrderArray *)from->orders) : array_new(OrderArray);
     climb->setting = setting_as_listed(from, climb->orders);
     if (!simulate(climb, from, &climb->first))
         return false;
@@ -57,12 +57,12 @@ bool climb_start(struct climb *climb, const struct setting *from)
 void climb_clear(struct climb *climb)
 {
     g_hash_table_unref(climb->tried);
-    g_array_unref(climb->orders);
+    array_unref(climb->orders);
 }
 
 bool climb_try(struct climb *climb, const struct order *orders, size_t count)
 {
-    g_autoptr(GArray) next = g_array_append_vals(g_array_copy(climb->orders), orders, (guint)count);
+    g_autoptr(OrderArray) next = array_append(array_copy(climb->orders), orders, (guint)count);
     orders_settle(next);
     struct setting setting = setting_as_listed(&climb->setting, next);
     struct delta figures, before = climb->figures;
@@ -70,7 +70,7 @@ bool climb_try(struct climb *climb, const struct order *orders, size_t count)
                      figures.bytes - before.bytes + (climb->rate * (figures.cost - before.cost)) < 0;
     if (!climb->current)
         return false;
-    g_array_unref(climb->orders);
+    array_unref(climb->orders);
     climb->orders = g_steal_pointer(&next);
     climb->setting = setting;
     climb->figures = figures;
@@ -79,7 +79,7 @@ bool climb_try(struct climb *climb, const struct order *orders, size_t count)
 
 /* A higher rate gives less cost and more bytes. This finds the one at which the moves just meet the
  * target. */
-static void set_rate(struct climb *climb, const struct moves *moves, struct delta target, GArray *picked)
+static void set_rate(struct climb *climb, const struct moves *moves, struct delta target, MoveArray *picked)
 {
     double unit = climb->figures.bytes / MAX(climb->figures.cost, 1);
     double low = LEAST_RATE * unit, high = (climb->most_rate > 0 ? climb->most_rate : MOST_RATE) * unit;
@@ -96,8 +96,9 @@ static void set_rate(struct climb *climb, const struct moves *moves, struct delt
 
 /* The moves that pay now, with their orders, which outlast the run that they were read from. */
 struct offers {
-    GArray *moves, *orders;
-    GArray *ends; /* of uint32_t: where each move's orders end */
+    MoveArray *moves;
+    OrderArray *orders;
+    Uint32Array *ends; /* where each move's orders end */
 };
 
 /*
@@ -119,33 +120,31 @@ static void list_offers(struct climb *climb, struct delta target, guint most, st
     set_rate(climb, &moves, step, offers->moves);
     if (!offers->moves->len)
         set_rate(climb, &moves, target, offers->moves);
-    g_array_set_size(offers->moves, MIN(offers->moves->len, most));
-    g_array_set_size(offers->orders, 0);
-    g_array_set_size(offers->ends, 0);
+    array_resize(offers->moves, MIN(offers->moves->len, most));
+    array_resize(offers->orders, 0);
+    array_resize(offers->ends, 0);
     for (guint i = 0; i < offers->moves->len; i++) {
-        edit_for_move(&moves, &ELEMENTS(offers->moves, struct move)[i], climb->orders, offers->orders);
-        g_array_append_val(offers->ends, offers->orders->len);
+        edit_for_move(&moves, &offers->moves->at[i], climb->orders, offers->orders);
+        array_push(offers->ends, offers->orders->len);
     }
 }
 
 static bool try_offers(struct climb *climb, const struct offers *offers, struct span batch)
 {
-    const uint32_t *ends = ELEMENTS(offers->ends, uint32_t);
+    const uint32_t *ends = offers->ends->at;
     uint32_t first = batch.first ? ends[batch.first - 1] : 0;
-    bool kept =
-        climb_try(climb, &ELEMENTS(offers->orders, struct order)[first], ends[span_end(batch) - 1] - first);
+    bool kept = climb_try(climb, &offers->orders->at[first], ends[span_end(batch) - 1] - first);
     for (uint32_t i = batch.first; i < span_end(batch) && (kept || batch.count <= BLAMED_BATCH); i++)
-        g_hash_table_add(climb->tried,
-                         g_memdup2(&ELEMENTS(offers->moves, struct move)[i].key, sizeof(uint64_t)));
+        g_hash_table_add(climb->tried, g_memdup2(&offers->moves->at[i].key, sizeof(uint64_t)));
     climb->moves += kept ? batch.count : 0;
     return kept;
 }
 
 void climb_to(struct climb *climb, struct delta target, size_t runs)
 {
-    g_autoptr(GArray) moves = ARRAY_OF(struct move);
-    g_autoptr(GArray) orders = ARRAY_OF(struct order);
-    g_autoptr(GArray) ends = ARRAY_OF(uint32_t);
+    g_autoptr(MoveArray) moves = array_new(MoveArray);
+    g_autoptr(OrderArray) orders = array_new(OrderArray);
+    g_autoptr(Uint32Array) ends = array_new(Uint32Array);
     struct offers offers = {moves, orders, ends};
     size_t reserve = climb->runs_left - MIN(climb->runs_left, runs);
     g_hash_table_remove_all(climb->tried);

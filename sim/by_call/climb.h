@@ -25,7 +25,7 @@ struct climb {
     void *data;
 
     struct setting setting; /* with the orders below */
-    GArray *orders;         /* the best so far; they are replaced, never changed */
+    OrderArray *orders;     /* the best so far; they are replaced, never changed */
     struct delta figures;   /* theirs */
     struct delta first;     /* those of the setting that it started from */
     double rate;

@@ -13,7 +13,7 @@ static uint32_t site_above(const struct plan *plan, uint32_t site)
  * `outer` site, that function's copy there is meant.
  */
 static void force_chain(const struct plan *plan, uint32_t site, uint32_t frames, uint32_t outer,
-                        GArray *orders)
+                        OrderArray *orders)
 {
     for (; site != NONE && frames; site = site_above(plan, site), frames--) {
         struct chain_key key = site_key(plan, site, plan->sites[site].callee, frames);
@@ -29,12 +29,12 @@ enum carried {
 
 /* Forces what hangs under an instance in another copy of its function: at `outer`, or with NONE in its own
  * body. */
-static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint32_t outer, GArray *orders)
+static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint32_t outer, OrderArray *orders)
 {
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     plan_list_instances(plan, top, instances);
     for (guint i = 1; i < instances->len; i++) {
-        const struct instance *instance = &plan->instances[ELEMENTS(instances, uint32_t)[i]];
+        const struct instance *instance = &plan->instances[instances->at[i]];
         const struct site *site = &plan->sites[instance->site];
         if ((carried & CARRY_MARKS && instance->inliner == BY_POLICY) ||
             (carried & CARRY_SAMPLED && site->weight > 0 && !site->trivial))
@@ -42,26 +42,26 @@ static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint3
     }
 }
 
-void edit_from_run(const struct trees *trees, GArray *orders)
+void edit_from_run(const struct trees *trees, OrderArray *orders)
 {
     const struct plan *plan = trees->plan;
     /* What LLVM's own loader does at a link is in no plan. */
     for (guint i = 0; i < trees->instances->len && trees->runner->pipeline->link_inlined; i++) {
-        const struct instance *instance = &plan->instances[ELEMENTS(trees->instances, uint32_t)[i]];
+        const struct instance *instance = &plan->instances[trees->instances->at[i]];
         if (instance->inliner == BY_POLICY && instance->step == AT_LINK)
             force_chain(plan, instance->site, instance->first_depth, NONE, orders);
     }
     plan_list_orders(trees->runner->plan, orders);
 }
 
-static bool is_forced(const struct plan *plan, uint32_t site, uint32_t frames, const GArray *orders)
+static bool is_forced(const struct plan *plan, uint32_t site, uint32_t frames, const OrderArray *orders)
 {
     const struct order *order =
         orders_find(orders, site_key(plan, site, plan->sites[site].callee, frames).value);
     return order && order->kind == ORDER_FORCE;
 }
 
-static void veto(const struct moves *moves, uint32_t site, const GArray *before, GArray *orders)
+static void veto(const struct moves *moves, uint32_t site, const OrderArray *before, OrderArray *orders)
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
@@ -77,7 +77,7 @@ static void veto(const struct moves *moves, uint32_t site, const GArray *before,
         carry(plan, plan->sites[site].inlined, CARRY_SAMPLED, NONE, orders);
 }
 
-static void force(const struct moves *moves, uint32_t site, const GArray *before, GArray *orders)
+static void force(const struct moves *moves, uint32_t site, const OrderArray *before, OrderArray *orders)
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
@@ -96,17 +96,18 @@ static void force(const struct moves *moves, uint32_t site, const GArray *before
  * A level for size lowers the CGSCC inliner's thresholds. The move was priced with the function's copies as
  * they are, so those that ran are forced.
  */
-static void set_level(const struct trees *trees, const struct move *move, GArray *orders)
+static void set_level(const struct trees *trees, const struct move *move, OrderArray *orders)
 {
     orders_add(orders, level_key(trees->plan, move->function), level_order(move->level));
     if (move->level > plan_level(trees->plan, move->function))
         carry(trees->plan, trees_root(trees, move->function), CARRY_SAMPLED, NONE, orders);
 }
 
-void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders)
+void edit_for_move(const struct moves *moves, const struct move *move, const OrderArray *before,
+                   OrderArray *orders)
 {
     if (move->kind == MOVE_LEVEL)
         set_level(moves->trees, move, orders);
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++)
-        (move->kind == MOVE_FORCE ? force : veto)(moves, ELEMENTS(moves->sites, uint32_t)[i], before, orders);
+        (move->kind == MOVE_FORCE ? force : veto)(moves, moves->sites->at[i], before, orders);
 }

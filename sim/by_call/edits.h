@@ -6,9 +6,10 @@
 #include "sim/by_call/moves.h"
 
 /* The orders with which the policy `listed` comes as close as it can to this run. It settles them. */
-void edit_from_run(const struct trees *trees, GArray *orders);
+void edit_from_run(const struct trees *trees, OrderArray *orders);
 
 /* `before` has the settled orders of the run that the move is from. */
-void edit_for_move(const struct moves *moves, const struct move *move, const GArray *before, GArray *orders);
+void edit_for_move(const struct moves *moves, const struct move *move, const OrderArray *before,
+                   OrderArray *orders);
 
 #endif

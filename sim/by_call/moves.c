@@ -17,6 +17,7 @@ struct use {
     uint32_t callee, site;
     uint64_t key; /* Copies that one decision made have the same. */
 };
+DEFINE_ARRAY(UseArray, struct use);
 
 static int by_callee(const void *left, const void *right)
 {
@@ -35,16 +36,17 @@ static double call_price(const struct moves *moves, uint32_t site)
 struct twin {
     uint32_t copy, body; /* instances; the second may be NONE */
 };
+DEFINE_ARRAY(TwinArray, struct twin);
 
 /* The cost of the calls that come back if a copy gives way to its callee's body, which may inline less. */
-static double lost_inside(const struct moves *moves, uint32_t copy, GArray *pending)
+static double lost_inside(const struct moves *moves, uint32_t copy, TwinArray *pending)
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
     double lost = 0;
-    g_array_append_vals(pending, &(struct twin){copy, trees_root(trees, plan->instances[copy].function)}, 1);
+    array_push(pending, (struct twin){copy, trees_root(trees, plan->instances[copy].function)});
     while (pending->len) {
-        struct twin twin = ARRAY_POP(pending, struct twin);
+        struct twin twin = array_pop(pending);
         const struct instance *instance = &plan->instances[twin.copy];
         if (twin.body == NONE || plan->instances[twin.body].function != instance->function)
             continue;
@@ -56,10 +58,8 @@ static double lost_inside(const struct moves *moves, uint32_t copy, GArray *pend
                 const struct site *there = &plan->sites[plan_site_in(plan, twin.body, call, site->callee)];
                 bool kept = there->state == SITE_INLINED;
                 lost += kept ? 0 : site->weight * call_price(moves, s);
-                g_array_append_vals(
-                    pending,
-                    &(struct twin){site->inlined, kept ? there->inlined : trees_root(trees, site->callee)},
-                    1);
+                array_push(pending, (struct twin){site->inlined,
+                                                  kept ? there->inlined : trees_root(trees, site->callee)});
             }
         }
     }
@@ -91,7 +91,7 @@ static struct span add_sites(struct moves *moves, const struct use *uses, uint32
 {
     struct span span = {moves->sites->len, count};
     for (uint32_t i = 0; i < count; i++)
-        g_array_append_val(moves->sites, uses[i].site);
+        array_push(moves->sites, uses[i].site);
     return span;
 }
 
@@ -102,9 +102,10 @@ struct decided {
     struct delta change;
     double largest; /* the bytes of one copy */
 };
+DEFINE_ARRAY(DecidedArray, struct decided);
 
 static struct decided price_veto(const struct moves *moves, const struct use *uses, uint32_t count,
-                                 GArray *pending)
+                                 TwinArray *pending)
 {
     const struct trees *trees = moves->trees;
     struct decided decided = {.uses = uses, .count = count};
@@ -129,14 +130,14 @@ static int cheapest_first(const void *left, const void *right)
 }
 
 /* A body that has to come back pays only if several copies go, so these moves take the cheapest few each. */
-static void add_revivals(struct moves *moves, GArray *decisions)
+static void add_revivals(struct moves *moves, DecidedArray *decisions)
 {
-    g_array_sort(decisions, cheapest_first);
+    array_sort(decisions, cheapest_first);
     const struct model *model = &moves->trees->runner->testbed->model;
     struct move move = {MOVE_VETO, .sites.first = moves->sites->len};
     double largest = 0;
     for (guint i = 0; i < decisions->len; i++) {
-        const struct decided *decided = &ELEMENTS(decisions, struct decided)[i];
+        const struct decided *decided = &decisions->at[i];
         move.function = decided->uses->callee;
         move.sites.count += add_sites(moves, decided->uses, decided->count).count;
         move.change.bytes += decided->change.bytes;
@@ -150,30 +151,30 @@ static void add_revivals(struct moves *moves, GArray *decisions)
                               (model->weights.size[CODE_ARGUMENTS] * callee->parameters) +
                               (model->weights.size[CODE_REGISTERS] * code_saved_registers(callee));
         if (whole.change.bytes < 0)
-            g_array_append_val(moves->all, whole);
+            array_push(moves->all, whole);
     }
 }
 
 static void add_vetoes(struct moves *moves, const struct use *uses, uint32_t count)
 {
-    g_autoptr(GArray) decisions = ARRAY_OF(struct decided);
-    g_autoptr(GArray) pending = ARRAY_OF(struct twin);
+    g_autoptr(DecidedArray) decisions = array_new(DecidedArray);
+    g_autoptr(TwinArray) pending = array_new(TwinArray);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && uses[end].key == uses[first].key)
             end++;
         struct decided decided = price_veto(moves, uses + first, end - first, pending);
         if (decided.change.bytes < -LEAST_GAIN_BYTES * decided.count)
-            g_array_append_val(decisions, decided);
+            array_push(decisions, decided);
     }
     if (trees_root(moves->trees, uses->callee) == NONE) {
         add_revivals(moves, decisions);
         return;
     }
     for (guint i = 0; i < decisions->len; i++) {
-        const struct decided *decided = &ELEMENTS(decisions, struct decided)[i];
+        const struct decided *decided = &decisions->at[i];
         struct move move = {MOVE_VETO, uses->callee, add_sites(moves, decided->uses, decided->count),
                             decided->change, .key = decided->uses->key};
-        g_array_append_val(moves->all, move);
+        array_push(moves->all, move);
     }
 }
 
@@ -234,43 +235,40 @@ static void add_forces(struct moves *moves, const struct use *uses, uint32_t cou
         all.key += key + 1;
         if (site->weight > 0) {
             one.sites = add_sites(moves, &uses[i], 1);
-            g_array_append_val(moves->all, one);
+            array_push(moves->all, one);
         }
     }
     if (frees) {
         all.sites = add_sites(moves, uses, count);
-        g_array_append_val(moves->all, all);
+        array_push(moves->all, all);
     }
 }
 
-static void list_uses(const struct trees *trees, GArray *copies, GArray *calls)
+static void list_uses(const struct trees *trees, UseArray *copies, UseArray *calls)
 {
     const struct plan *plan = trees->plan;
     for (guint i = 0; i < trees->instances->len; i++) {
-        uint32_t index = ELEMENTS(trees->instances, uint32_t)[i];
+        uint32_t index = trees->instances->at[i];
         const struct instance *instance = &plan->instances[index];
         if (can_veto(trees, index))
-            g_array_append_vals(
-                copies,
-                &(struct use){
-                    instance->function, instance->site,
-                    site_key(plan, instance->site, instance->function, instance->first_depth).value},
-                1);
+            array_push(copies,
+                       (struct use){
+                           instance->function, instance->site,
+                           site_key(plan, instance->site, instance->function, instance->first_depth).value});
         for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++)
             for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted)
                 if (plan->sites[s].state == SITE_OPEN && plan->sites[s].callee != NONE &&
                     trees_root(trees, plan->sites[s].callee) != NONE)
-                    g_array_append_vals(calls, &(struct use){plan->sites[s].callee, s, 0}, 1);
+                    array_push(calls, (struct use){plan->sites[s].callee, s, 0});
     }
-    g_array_sort(copies, by_callee);
-    g_array_sort(calls, by_callee);
+    array_sort(copies, by_callee);
+    array_sort(calls, by_callee);
 }
 
-static uint32_t run_length(const GArray *uses, guint first)
+static uint32_t run_length(const UseArray *uses, guint first)
 {
     guint end = first;
-    while (end < uses->len &&
-           ELEMENTS(uses, struct use)[end].callee == ELEMENTS(uses, struct use)[first].callee)
+    while (end < uses->len && uses->at[end].callee == uses->at[first].callee)
         end++;
     return end - first;
 }
@@ -301,7 +299,7 @@ static void add_levels(struct moves *moves, uint32_t function)
         struct move move = {MOVE_LEVEL, function,
                             .change = {after.bytes - before.bytes, after.cost - before.cost},
                             .key = level_key(moves->trees->plan, function).value + 1 + level, .level = level};
-        g_array_append_val(moves->all, move);
+        array_push(moves->all, move);
     }
 }
 
@@ -316,15 +314,15 @@ static bool has_own_level(const struct trees *trees, uint32_t function)
 struct moves moves_list(const struct trees *trees, enum cost cost, const struct penalties *penalties,
                         bool with_levels)
 {
-    struct moves moves = {trees, cost, penalties, ARRAY_OF(struct move), ARRAY_OF(uint32_t)};
-    g_autoptr(GArray) copies = ARRAY_OF(struct use);
-    g_autoptr(GArray) calls = ARRAY_OF(struct use);
+    struct moves moves = {trees, cost, penalties, array_new(MoveArray), array_new(Uint32Array)};
+    g_autoptr(UseArray) copies = array_new(UseArray);
+    g_autoptr(UseArray) calls = array_new(UseArray);
     g_autofree bool *sampled = plan_sampled_functions(trees->runner->plan);
     list_uses(trees, copies, calls);
     for (guint first = 0; first < copies->len; first += run_length(copies, first))
-        add_vetoes(&moves, &ELEMENTS(copies, struct use)[first], run_length(copies, first));
+        add_vetoes(&moves, &copies->at[first], run_length(copies, first));
     for (guint first = 0; first < calls->len; first += run_length(calls, first))
-        add_forces(&moves, &ELEMENTS(calls, struct use)[first], run_length(calls, first), sampled);
+        add_forces(&moves, &calls->at[first], run_length(calls, first), sampled);
     for (uint32_t f = 0; with_levels && f < trees->runner->testbed->program->function_count; f++)
         if (has_own_level(trees, f))
             add_levels(&moves, f);
@@ -333,8 +331,8 @@ struct moves moves_list(const struct trees *trees, enum cost cost, const struct 
 
 void moves_clear(struct moves *moves)
 {
-    g_array_unref(moves->all);
-    g_array_unref(moves->sites);
+    array_unref(moves->all);
+    array_unref(moves->sites);
 }
 
 static double loss_of(const struct move *move, double rate)
@@ -380,7 +378,7 @@ static bool is_free(const struct claims *claims, const struct move *move)
         claims->instances[trees_root(claims->moves->trees, move->function)] & CHANGES)
         return false;
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {
-        const struct site *site = &plan->sites[ELEMENTS(claims->moves->sites, uint32_t)[i]];
+        const struct site *site = &plan->sites[claims->moves->sites->at[i]];
         if (claims->instances[site->instance] & GOES ||
             (move->kind == MOVE_VETO && claims->instances[site->inlined]))
             return false;
@@ -403,7 +401,7 @@ static void claim(struct claims *claims, const struct move *move)
     if (move->kind == MOVE_FORCE)
         claims->instances[trees_root(trees, move->function)] |= GOES;
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {
-        const struct site *site = &trees->plan->sites[ELEMENTS(claims->moves->sites, uint32_t)[i]];
+        const struct site *site = &trees->plan->sites[claims->moves->sites->at[i]];
         if (move->kind == MOVE_VETO)
             claims->instances[site->inlined] |= GOES;
         for (uint32_t instance = site->instance; instance != NONE; instance = above(trees->plan, instance))
@@ -411,31 +409,31 @@ static void claim(struct claims *claims, const struct move *move)
     }
 }
 
-struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, GArray *picked)
+struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, MoveArray *picked)
 {
     const struct plan *plan = moves->trees->plan;
-    g_array_set_size(picked, 0);
+    array_resize(picked, 0);
     for (guint i = 0; i < moves->all->len; i++) {
-        const struct move *move = &ELEMENTS(moves->all, struct move)[i];
+        const struct move *move = &moves->all->at[i];
         if (loss_of(move, rate) < -LEAST_GAIN_BYTES * MAX(move->sites.count, 1) &&
             !g_hash_table_contains(tried, &move->key))
-            g_array_append_vals(picked, move, 1);
+            array_push(picked, *move);
     }
-    g_array_sort_with_data(picked, best_first, &rate);
+    array_sort_with_data(picked, best_first, &rate);
     g_autofree uint8_t *instances = g_new0(uint8_t, plan->instance_count + 1);
     g_autofree uint8_t *callees = g_new0(uint8_t, plan->graph->program->function_count + 1);
     struct claims claims = {moves, instances, callees};
     struct delta sum = {0, 0};
     guint kept = 0;
     for (guint i = 0; i < picked->len; i++) {
-        const struct move move = ELEMENTS(picked, struct move)[i];
+        const struct move move = picked->at[i];
         if (!is_free(&claims, &move))
             continue;
         claim(&claims, &move);
         sum.bytes += move.change.bytes;
         sum.cost += move.change.cost;
-        ELEMENTS(picked, struct move)[kept++] = move;
+        picked->at[kept++] = move;
     }
-    g_array_set_size(picked, kept);
+    array_resize(picked, kept);
     return sum;
 }

@@ -19,12 +19,14 @@ struct move {
     uint64_t key; /* the same in any run */
     enum optimize_for level;
 };
+DEFINE_ARRAY(MoveArray, struct move);
 
 struct moves {
     const struct trees *trees;
     enum cost cost;
     const struct penalties *penalties; /* may be NULL */
-    GArray *all, *sites;
+    MoveArray *all;
+    Uint32Array *sites;
 };
 
 struct moves moves_list(const struct trees *trees, enum cost cost, const struct penalties *penalties,
@@ -37,6 +39,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Moves, moves_clear)
  * Fills `picked` with the moves that pay when a unit of cost is worth `rate` bytes, the best first, and none
  * that touches what a better one does. `tried` has keys to pass over. Gives the sum of their changes.
  */
-struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, GArray *picked);
+struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, MoveArray *picked);
 
 #endif

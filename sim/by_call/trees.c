@@ -19,7 +19,7 @@ static void add_tree(struct trees *trees, uint32_t function, double factor)
     guint first = trees->instances->len;
     plan_list_instances(trees->plan, body->state.instance, trees->instances);
     for (guint i = trees->instances->len; i-- > first;) {
-        uint32_t instance = ELEMENTS(trees->instances, uint32_t)[i];
+        uint32_t instance = trees->instances->at[i];
         struct code code =
             code_of_instance(runner->pipeline, body, instance, plan_level(trees->plan, body->function));
         code_crowd(&code, &runner->code[function]);
@@ -33,7 +33,7 @@ static void add_tree(struct trees *trees, uint32_t function, double factor)
 struct trees trees_of(const struct runner *runner)
 {
     struct plan *plan = runner->pipeline->plan;
-    struct trees trees = {runner, plan, ARRAY_OF(uint32_t), g_new0(float, plan->instance_count + 1),
+    struct trees trees = {runner, plan, array_new(Uint32Array), g_new0(float, plan->instance_count + 1),
                           g_new0(float, plan->instance_count + 1)};
     const struct model *model = &runner->testbed->model;
     double scale =
@@ -46,7 +46,7 @@ struct trees trees_of(const struct runner *runner)
 
 void trees_clear(struct trees *trees)
 {
-    g_array_unref(trees->instances);
+    array_unref(trees->instances);
     g_free(trees->own);
     g_free(trees->below);
 }

@@ -7,9 +7,9 @@
 
 struct trees {
     const struct runner *runner;
-    struct plan *plan;  /* the pipeline's */
-    GArray *instances;  /* of uint32_t: all that are in the binary, each after the one that holds it */
-    float *own, *below; /* for each instance: its estimated bytes; and with all that hangs under it */
+    struct plan *plan;      /* the pipeline's */
+    Uint32Array *instances; /* all that are in the binary, each after the one that holds it */
+    float *own, *below;     /* for each instance: its estimated bytes; and with all that hangs under it */
 };
 
 /* It lasts until the runner's next run. */

@@ -14,6 +14,7 @@ struct measured_build {
     double bytes;
     double cost; /* instructions, cycles or time; 0 if it was not measured */
 };
+DEFINE_ARRAY(MeasuredBuildArray, struct measured_build);
 
 /* Sets the scale and the gains of the testbed's model so as to fit these builds. */
 void calibration_fit(struct testbed *testbed, const struct measured_build *builds, size_t count);

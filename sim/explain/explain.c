@@ -42,17 +42,18 @@ static int64_t *growths_of(const struct plan *plan)
     return growths;
 }
 
-static GArray *earlier_than(const struct plan *plan, const struct outcome *outcome, const int64_t *growths)
+static EarlierArray *earlier_than(const struct plan *plan, const struct outcome *outcome,
+                                  const int64_t *growths)
 {
-    GArray *earlier = ARRAY_OF(struct earlier);
-    const struct decision *own = outcome->decision, *all = ELEMENTS(plan->decisions, struct decision);
+    EarlierArray *earlier = array_new(EarlierArray);
+    const struct decision *own = outcome->decision, *all = plan->decisions->at;
     for (const struct decision *each = all; own && each < all + plan->decisions->len; each++) {
         if (!each->inlined || plan_root(plan, each->site) != plan_root(plan, own->site))
             continue;
         /* A refusal that was repeated keeps its first place in the list, but has the later size. */
         if (each >= own && each->size >= own->size)
             break;
-        g_array_append_vals(earlier, &(struct earlier){each, growths[plan->sites[each->site].inlined]}, 1);
+        array_push(earlier, (struct earlier){each, growths[plan->sites[each->site].inlined]});
     }
     return earlier;
 }
@@ -83,26 +84,25 @@ static const struct outcome *blocker_of(const struct outcomes *outcomes, const s
 static void clear_explanation(void *data)
 {
     struct explanation *explanation = data;
-    g_array_unref(explanation->earlier);
+    array_unref(explanation->earlier);
     for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
         what_ifs_clear(&explanation->what_ifs[question]);
 }
 
-GArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
-                        bool find_flips)
+ExplanationArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
+                                  bool find_flips)
 {
     const struct plan *plan = outcomes->runner->plan;
     g_autofree int64_t *growths = growths_of(plan);
     g_autofree struct what_ifs(*what_ifs)[WHAT_IF_QUESTIONS] = g_malloc0_n(count + 1, sizeof *what_ifs);
     if (find_flips)
         what_ifs_find(outcomes, matches, count, (struct what_if_effort){WORK_LIMIT, LEAST_RUNS}, what_ifs);
-    GArray *explanations = ARRAY_OF(struct explanation);
-    g_array_set_clear_func(explanations, clear_explanation);
+    ExplanationArray *explanations = array_new_owning(ExplanationArray, clear_explanation);
     for (size_t i = 0; i < count; i++) {
         struct explanation explanation = {matches[i].outcome, earlier_than(plan, matches[i].outcome, growths),
                                           .blocker = blocker_of(outcomes, &matches[i])};
         memcpy(explanation.what_ifs, what_ifs[i], sizeof explanation.what_ifs);
-        g_array_append_val(explanations, explanation);
+        array_push(explanations, explanation);
     }
     return explanations;
 }

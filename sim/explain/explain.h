@@ -23,18 +23,20 @@ struct earlier {
     const struct decision *decision;
     int64_t growth; /* in IR instructions, with all that came along */
 };
+DEFINE_ARRAY(EarlierArray, struct earlier);
 
 struct explanation {
     const struct outcome *outcome;
-    GArray *earlier; /* of struct earlier, in order */
+    EarlierArray *earlier; /* in order */
     /* The call that was left further out in its context, so that it is not decided there. May be NULL. */
     const struct outcome *blocker;
     struct what_ifs what_ifs[WHAT_IF_QUESTIONS];
 };
+DEFINE_ARRAY(ExplanationArray, struct explanation);
 
 /* Of struct explanation, for the first `count` matches. */
-GArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
-                        bool find_flips);
+ExplanationArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
+                                  bool find_flips);
 
 /* A function, or several that one name means. */
 struct function_summary {

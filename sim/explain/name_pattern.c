@@ -112,6 +112,7 @@ struct suggestion {
     const char *text;
     size_t distance;
 };
+DEFINE_ARRAY(SuggestionArray, struct suggestion);
 
 static int nearest_first(const void *left, const void *right)
 {
@@ -136,13 +137,13 @@ static struct suggestion suggestion_for(char *const *spellings, const char *type
 void name_index_suggest(const struct name_index *index, const char *pattern, struct error *err)
 {
     g_autofree char *typed = g_strstrip(g_strdelimit(g_strdup(pattern), "*", ' '));
-    g_autoptr(GArray) all = ARRAY_OF(struct suggestion);
+    g_autoptr(SuggestionArray) all = array_new(SuggestionArray);
     for (guint i = 0; i < index->spellings->len; i += SPELLINGS) {
         struct suggestion suggestion = suggestion_for((char *const *)&index->spellings->pdata[i], typed);
-        g_array_append_val(all, suggestion);
+        array_push(all, suggestion);
     }
-    g_array_sort(all, nearest_first);
-    const struct suggestion *list = ELEMENTS(all, struct suggestion);
+    array_sort(all, nearest_first);
+    const struct suggestion *list = all->at;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0, given = 0;
          i < all->len && given < SUGGESTIONS && list[i].distance <= list[0].distance + 1; i++)

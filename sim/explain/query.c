@@ -13,14 +13,15 @@ struct wanted {
     uint64_t location;
     bool placed, discriminated;
 };
+DEFINE_ARRAY(WantedArray, struct wanted);
 
 struct search {
     const struct outcomes *outcomes;
     const struct plan *plan;
     struct name_index *index;
     struct query *query;
-    GArray *frames; /* of struct wanted, innermost first: the callee, then its caller */
-    bool anchored;  /* The outermost frame is the function that holds the call. */
+    WantedArray *frames; /* innermost first: the callee, then its caller */
+    bool anchored;       /* The outermost frame is the function that holds the call. */
 };
 
 static void clear_wanted(void *wanted)
@@ -30,7 +31,7 @@ static void clear_wanted(void *wanted)
 
 static bool fits(const struct search *search, guint level, const char *name, uint64_t location)
 {
-    const struct wanted *wanted = &ELEMENTS(search->frames, struct wanted)[level];
+    const struct wanted *wanted = &search->frames->at[level];
     bool here = wanted->discriminated ? location == wanted->location
                                       : location_offset(location) == location_offset(wanted->location);
     return (!wanted->placed || here) && (!wanted->names || g_hash_table_contains(wanted->names, name));
@@ -74,26 +75,26 @@ static bool parse_frames(struct search *search, const char *text, struct error *
             return false;
         }
         if (wanted.placed && !search->frames->len)
-            g_array_append_vals(search->frames, &(struct wanted){0}, 1);
-        g_array_append_val(search->frames, wanted);
+            array_push(search->frames, (struct wanted){0});
+        array_push(search->frames, wanted);
     }
     return true;
 }
 
-static void add_match(GArray *matches, const struct outcome *outcome, uint32_t flow)
+static void add_match(MatchArray *matches, const struct outcome *outcome, uint32_t flow)
 {
-    g_array_append_vals(matches, &(struct match){outcome, flow}, 1);
+    array_push(matches, (struct match){outcome, flow});
 }
 
 static bool chain_fits(const struct search *search, const struct outcome *outcome)
 {
     if (!fits(search, 0, outcome->name, 0))
         return false;
-    g_autoptr(GArray) frames = site_frames(search->plan, outcome->site, search->frames->len);
+    g_autoptr(FrameArray) frames = site_frames(search->plan, outcome->site, search->frames->len);
     if (search->anchored && frames->len >= search->frames->len)
         return false;
     for (guint i = 1; i < search->frames->len; i++) {
-        const struct frame *frame = i <= frames->len ? &ELEMENTS(frames, struct frame)[i - 1] : NULL;
+        const struct frame *frame = i <= frames->len ? &frames->at[i - 1] : NULL;
         if (!frame || !fits(search, i, frame->function, graph_location(search->plan->graph, frame->place)))
             return false;
     }
@@ -192,11 +193,11 @@ static void suggest_calls(struct search *search, const char *text, struct error 
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) list = g_string_new(NULL);
-    search->query->names = g_hash_table_ref(ELEMENTS(search->frames, struct wanted)[1].names);
+    search->query->names = g_hash_table_ref(search->frames->at[1].names);
     match_inside(search);
-    g_array_sort(search->query->inside, hottest_first);
+    array_sort(search->query->inside, hottest_first);
     for (guint i = 0; i < search->query->inside->len && g_hash_table_size(seen) < PLACES_SHOWN; i++) {
-        const struct outcome *outcome = ELEMENTS(search->query->inside, struct match)[i].outcome;
+        const struct outcome *outcome = search->query->inside->at[i].outcome;
         g_autofree char *plain = name_plain(outcome->name);
         uint64_t location =
             graph_location(search->plan->graph, &plan_call(search->plan, outcome->site)->place);
@@ -214,11 +215,11 @@ static bool find(struct search *search, const char *text, struct error *err)
     struct query *query = search->query;
     query->names = name_index_match(search->index, text);
     if (query->names)
-        g_array_append_vals(search->frames, &(struct wanted){.names = g_hash_table_ref(query->names)}, 1);
+        array_push(search->frames, (struct wanted){.names = g_hash_table_ref(query->names)});
     else if (!parse_frames(search, text + (*text == '^'), err))
         return match_line(search, text, err);
     else if (search->frames->len == 1)
-        query->names = g_hash_table_ref(ELEMENTS(search->frames, struct wanted)[0].names);
+        query->names = g_hash_table_ref(search->frames->at[0].names);
     search->anchored = *text == '^' && !query->names;
     match_frames(search);
     if (query->names)
@@ -232,17 +233,16 @@ static bool find(struct search *search, const char *text, struct error *err)
 struct query *query_run(const struct outcomes *outcomes, const char *text, struct error *err)
 {
     struct query *query = g_new(struct query, 1);
-    *query = (struct query){.matches = ARRAY_OF(struct match), .inside = ARRAY_OF(struct match)};
+    *query = (struct query){.matches = array_new(MatchArray), .inside = array_new(MatchArray)};
     g_autoptr(NameIndex) index = name_index_new(outcomes->runner->plan->graph);
-    g_autoptr(GArray) frames = ARRAY_OF(struct wanted);
-    g_array_set_clear_func(frames, clear_wanted);
+    g_autoptr(WantedArray) frames = array_new_owning(WantedArray, clear_wanted);
     g_autofree char *typed = g_strstrip(g_strdup(text));
     if (!find(&(struct search){outcomes, outcomes->runner->plan, index, query, frames, false}, typed, err)) {
         query_free(query);
         return NULL;
     }
-    g_array_sort(query->matches, hottest_first);
-    g_array_sort(query->inside, hottest_first);
+    array_sort(query->matches, hottest_first);
+    array_sort(query->inside, hottest_first);
     return query;
 }
 
@@ -251,7 +251,7 @@ void query_free(struct query *query)
     if (!query)
         return;
     g_clear_pointer(&query->names, g_hash_table_unref);
-    g_array_unref(query->matches);
-    g_array_unref(query->inside);
+    array_unref(query->matches);
+    array_unref(query->inside);
     g_free(query);
 }

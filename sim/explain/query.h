@@ -12,12 +12,13 @@ struct match {
     const struct outcome *outcome;
     uint32_t flow; /* of the profile's context that was asked for, if the plan has no such chain; else NONE */
 };
+DEFINE_ARRAY(MatchArray, struct match);
 
 struct query {
-    GHashTable *names; /* of the functions, if the query is a name alone; else NULL */
-    GArray *matches;   /* of struct match, hottest first */
-    GArray *inside;    /* for a name: the calls that it makes, the same way */
-    double unplaced;   /* calls that match in the profile, but are no call in the program */
+    GHashTable *names;   /* of the functions, if the query is a name alone; else NULL */
+    MatchArray *matches; /* hottest first */
+    MatchArray *inside;  /* for a name: the calls that it makes, the same way */
+    double unplaced;     /* calls that match in the profile, but are no call in the program */
 };
 
 /* NULL, with suggestions in the error, if a name or a place does not exist. */

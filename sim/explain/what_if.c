@@ -20,14 +20,22 @@ static const double rungs[] = {0.25, 1, 2, 3, 4, 6, 8, 10, 13, 64};
  */
 enum { GROWTH_LIMIT = 3, SMALL_PLAN = 10000 };
 
+/* What the last run did with a call. */
+struct answer {
+    uint32_t site;
+    bool flipped, moved;
+    bool swollen; /* The run made too much code to go on in that direction. */
+};
+DEFINE_ARRAY(AnswerArray, struct answer);
+
 struct search {
     const struct outcomes *base;
     const struct match *matches;
     size_t count;
     struct runner *runner;
-    struct twins twins; /* of its last whole run */
-    GHashTable *tried;  /* by parameter with question, and value: where its answers start */
-    GArray *answers;    /* of struct answer, one for each match */
+    struct twins twins;   /* of its last whole run */
+    GHashTable *tried;    /* by parameter with question, and value: where its answers start */
+    AnswerArray *answers; /* one for each match */
     size_t ended[WHAT_IF_QUESTIONS][SETTING_PARAM_LIMIT][2]; /* the first rung not to take, down and up */
     struct what_if_effort effort;
     uint64_t work, runs;
@@ -58,12 +66,12 @@ static double present_value(const struct search *search, uint32_t param)
  */
 static uint32_t follow_chain(const struct plan *old, const struct outcome *outcome, const struct plan *plan)
 {
-    g_autoptr(GArray) chain = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) chain = array_new(Uint32Array);
     for (uint32_t site = outcome->site; site != NONE; site = old->instances[old->sites[site].instance].site)
-        g_array_append_val(chain, site);
+        array_push(chain, site);
     uint32_t instance = plan_root(old, outcome->site);
     while (chain->len > 1) {
-        const struct site *step = &old->sites[ARRAY_POP(chain, uint32_t)];
+        const struct site *step = &old->sites[array_pop(chain)];
         const struct site *site = &plan->sites[plan_site_in(plan, instance, step->call, step->callee)];
         instance = site->state == SITE_INLINED && site->callee == step->callee ? site->inlined : step->callee;
     }
@@ -81,13 +89,6 @@ static bool is_inlined(const struct search *search, uint32_t index, uint32_t cal
     }
     return inlined;
 }
-
-/* What the last run did with a call. */
-struct answer {
-    uint32_t site;
-    bool flipped, moved;
-    bool swollen; /* The run made too much code to go on in that direction. */
-};
 
 /* A change can also hand most of a call's samples to a copy of it in another function, which then counts. */
 static struct answer look_for(const struct search *search, const struct match *match,
@@ -167,10 +168,10 @@ static struct answer try_value(struct search *search, size_t match, enum what_if
             answer.swollen =
                 bulk_of(search->runner, question == WHAT_IF_CGSCC) >
                 (GROWTH_LIMIT * bulk_of(search->base->runner, question == WHAT_IF_CGSCC)) + SMALL_PLAN;
-            g_array_append_val(search->answers, answer);
+            array_push(search->answers, answer);
         }
     }
-    return ELEMENTS(search->answers, struct answer)[first + match];
+    return search->answers->at[first + match];
 }
 
 /* Changes are measured as factors, on a scale that goes on through zero. */
@@ -351,7 +352,7 @@ void what_ifs_find(const struct outcomes *outcomes, const struct match *matches,
 {
     g_autoptr(Runner) runner = runner_new(outcomes->runner->testbed);
     g_autoptr(GHashTable) tried = pair_map_new();
-    g_autoptr(GArray) answers = ARRAY_OF(struct answer);
+    g_autoptr(AnswerArray) answers = array_new(AnswerArray);
     struct search search = {outcomes,           matches,         count, runner, .tried = tried,
                             .answers = answers, .effort = effort};
     runner->record = runner->keep = true;

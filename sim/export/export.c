@@ -31,8 +31,7 @@ static struct export *blank_export(const struct runner *runner, bool forced)
     export->levels = level_options_for(runner);
     export->level_file = level_file_for(&export->levels, export->rust);
     export->link_stack_limit = stack_link_limit(&runner->plan->rules);
-    export->departures = ARRAY_OF(struct departure);
-    g_array_set_clear_func(export->departures, clear_departure);
+    export->departures = array_new_owning(DepartureArray, clear_departure);
     export->planned = runner->plan->instance_count - runner->plan->graph->program->function_count;
     return export;
 }
@@ -49,7 +48,7 @@ void export_free(struct export *export)
     if (!export)
         return;
     profile_free(export->profile);
-    g_array_unref(export->departures);
+    array_unref(export->departures);
     replay_clear(&export->replays[AT_COMPILE]);
     replay_clear(&export->replays[AT_LINK]);
     level_options_clear(&export->levels);
@@ -68,7 +67,7 @@ static void depart(struct export *export, const struct plan *plan, uint32_t site
                                   cause,
                                   site_context(plan, site, callee),
                                   round(plan->sites[site].weight)};
-    g_array_append_val(export->departures, departure);
+    array_push(export->departures, departure);
     export->missed += kind == DEPARTURE_MISSED;
     export->extra += kind == DEPARTURE_EXTRA;
 }
@@ -82,7 +81,7 @@ static const char *why_missed(const struct plan *plan, const struct plan *real, 
     if (!plan_can_mark(plan, site))
         return "the call has no probe or no line, so a nested profile cannot name it";
     if (real->sites[twin].decision != NONE)
-        return reason_meaning(ELEMENTS(real->decisions, struct decision)[real->sites[twin].decision].reason);
+        return reason_meaning(real->decisions->at[real->sites[twin].decision].reason);
     return "the sample loader does not consider this call";
 }
 

@@ -22,6 +22,7 @@ struct departure {
     char *context;
     double count;
 };
+DEFINE_ARRAY(DepartureArray, struct departure);
 
 /* What a user might build with no search, beside LLVM's default. */
 enum rival {
@@ -45,7 +46,7 @@ struct export
     double link_stack_limit;       /* for -inline-max-stacksize at the link; infinite for none */
     bool rust;                     /* rustc takes one replay file for both steps, which is then the first. */
     struct profile *profile;       /* NULL if the flags suffice */
-    GArray *departures;            /* of struct departure, found by simulating LLVM on that profile */
+    DepartureArray *departures;    /* found by simulating LLVM on that profile */
     size_t planned, missed, extra; /* inlinings */
     struct replay replays[AT_LINK + 1]; /* for each step */
     struct level_options levels;

@@ -29,7 +29,7 @@ bool setting_always_needs_profile(const struct setting *setting)
     return setting_needs_profile(&unlimited);
 }
 
-struct setting setting_as_listed(const struct setting *from, const GArray *orders)
+struct setting setting_as_listed(const struct setting *from, const OrderArray *orders)
 {
     struct setting setting = setting_default(&policy_listed);
     for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)

@@ -12,15 +12,15 @@ struct compiled {
     uint32_t function;
     enum optimize_for built, wanted;
 };
+DEFINE_ARRAY(CompiledArray, struct compiled);
 
-static GArray *list_compiled(const struct plan *plan)
+static CompiledArray *list_compiled(const struct plan *plan)
 {
-    GArray *all = ARRAY_OF(struct compiled);
+    CompiledArray *all = array_new(CompiledArray);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (function_defined(plan_facts(plan, f)) &&
             graph_simulates(plan->graph, plan_facts(plan, f)->module))
-            g_array_append_vals(all, &(struct compiled){f, plan_built_level(plan, f), plan_level(plan, f)},
-                                1);
+            array_push(all, (struct compiled){f, plan_built_level(plan, f), plan_level(plan, f)});
     return all;
 }
 
@@ -28,11 +28,12 @@ static GArray *list_compiled(const struct plan *plan)
  * An option for all functions also reaches the code that is written later. Gives it, or NULL. A removal for
  * all would win over every addition, so it serves only if no function is to keep the attribute.
  */
-static const char *option_for_all(const GArray *compiled, enum optimize_for asked, enum optimize_for level)
+static const char *option_for_all(const CompiledArray *compiled, enum optimize_for asked,
+                                  enum optimize_for level)
 {
     bool gained = false, lost = false, kept = false;
     for (guint i = 0; i < compiled->len; i++) {
-        const struct compiled *each = &ELEMENTS(compiled, struct compiled)[i];
+        const struct compiled *each = &compiled->at[i];
         gained |= each->built < level && each->wanted >= level;
         lost |= each->built >= level && each->wanted < level;
         kept |= each->wanted >= level;
@@ -50,7 +51,7 @@ static char *option_by_name(const char *option, const char *name, enum optimize_
     return g_strdup_printf("%s%.*s:%s", option, (int)name_length_before_lto(name), name, attributes[level]);
 }
 
-static void add_options(struct level_options *options, const struct plan *plan, const GArray *compiled,
+static void add_options(struct level_options *options, const struct plan *plan, const CompiledArray *compiled,
                         enum optimize_for level)
 {
     const char *for_all = option_for_all(compiled, plan_asked_level(plan, NONE), level);
@@ -60,7 +61,7 @@ static void add_options(struct level_options *options, const struct plan *plan, 
         g_ptr_array_add(options->for_all, g_strconcat(for_all, attributes[level], NULL));
     g_autofree bool *named = g_new0(bool, plan->graph->program->function_count + 1);
     for (guint i = 0; i < compiled->len; i++) {
-        const struct compiled *each = &ELEMENTS(compiled, struct compiled)[i];
+        const struct compiled *each = &compiled->at[i];
         uint32_t namesake = plan->graph->functions[each->function].namesake;
         bool has = for_all ? all_marked : each->built >= level, wants = each->wanted >= level;
         if (has == wants || named[namesake] || !plan_can_name(plan, namesake))
@@ -72,12 +73,12 @@ static void add_options(struct level_options *options, const struct plan *plan, 
     }
 }
 
-static size_t count_changed(const struct plan *plan, const GArray *compiled)
+static size_t count_changed(const struct plan *plan, const CompiledArray *compiled)
 {
     g_autofree bool *counted = g_new0(bool, plan->graph->program->function_count + 1);
     size_t count = 0;
     for (guint i = 0; i < compiled->len; i++) {
-        const struct compiled *each = &ELEMENTS(compiled, struct compiled)[i];
+        const struct compiled *each = &compiled->at[i];
         uint32_t namesake = plan->graph->functions[each->function].namesake;
         if (each->built != each->wanted && !counted[namesake]) {
             counted[namesake] = true;
@@ -90,7 +91,7 @@ static size_t count_changed(const struct plan *plan, const GArray *compiled)
 struct level_options level_options_for(const struct runner *runner)
 {
     const struct plan *plan = runner->plan;
-    g_autoptr(GArray) compiled = list_compiled(plan);
+    g_autoptr(CompiledArray) compiled = list_compiled(plan);
     struct level_options options = {.for_all = g_ptr_array_new_with_free_func(g_free),
                                     .by_name = g_ptr_array_new_with_free_func(g_free),
                                     .changed = count_changed(plan, compiled)};

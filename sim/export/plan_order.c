@@ -4,7 +4,7 @@
  */
 #include "sim/export/plan_profile.h"
 
-#include "callgraph/support/heap.h"
+#include "callgraph/containers/heap.h"
 
 enum { OUT, IN };
 
@@ -19,6 +19,7 @@ struct waiting {
     double urgency;
     uint32_t function;
 };
+DEFINE_ARRAY(WaitingArray, struct waiting);
 
 static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
 {
@@ -34,11 +35,11 @@ static double urgency(const struct member *member)
                : INFINITY;
 }
 
-static void offer(GArray *heap, const struct member *members, uint32_t function)
+static void offer(WaitingArray *heap, const struct member *members, uint32_t function)
 {
     struct waiting waiting = {urgency(&members[function]), function};
     if (members[function].inlined && !members[function].placed)
-        heap_push(heap, &waiting, sizeof waiting, lower, NULL);
+        heap_push(heap, &waiting, lower, NULL);
 }
 
 static uint32_t end_of(const struct plan *plan, uint32_t instance, int side)
@@ -60,26 +61,26 @@ static void link_edges(const struct plan *plan, struct member *members, uint32_t
     }
 }
 
-GArray *plan_visit_order(const struct plan *plan)
+Uint32Array *plan_visit_order(const struct plan *plan)
 {
     uint32_t count = plan->graph->program->function_count;
     g_autofree struct member *members = g_new0(struct member, count + 1);
     g_autofree uint32_t *next = g_new0(uint32_t, (2 * (size_t)plan->instance_count) + 1);
     link_edges(plan, members, next);
-    g_autoptr(GArray) heap = ARRAY_OF(struct waiting);
+    g_autoptr(WaitingArray) heap = array_new(WaitingArray);
     for (uint32_t function = 0; function < count; function++)
         offer(heap, members, function);
 
-    GArray *order = ARRAY_OF(uint32_t);
-    g_autoptr(GArray) last = ARRAY_OF(uint32_t);
+    Uint32Array *order = array_new(Uint32Array);
+    g_autoptr(Uint32Array) last = array_new(Uint32Array);
     while (heap->len) {
         struct waiting top;
-        heap_pop(heap, &top, sizeof top, lower, NULL);
+        heap_pop(heap, &top, lower, NULL);
         struct member *member = &members[top.function];
         if (member->placed || top.urgency != urgency(member))
             continue;
         member->placed = true;
-        g_array_append_val(member->weight[OUT] ? order : last, top.function);
+        array_push(member->weight[OUT] ? order : last, top.function);
         for (int side = OUT; side <= IN; side++) {
             for (uint32_t i = member->first[side]; i; i = next[(2 * (size_t)i) + (size_t)side]) {
                 members[end_of(plan, i, !side)].weight[!side] -= members[plan->instances[i].function].inlined;
@@ -88,6 +89,6 @@ GArray *plan_visit_order(const struct plan *plan)
         }
     }
     while (last->len)
-        g_array_append_val(order, ARRAY_POP(last, uint32_t));
+        array_push(order, array_pop(last));
     return order;
 }

@@ -64,11 +64,11 @@ static uint32_t scope_node(const struct draft *draft, uint32_t instance, uint32_
     if (scope == NONE)
         return node;
     const struct scope *scopes = plan_facts(draft->plan, function)->scopes;
-    g_autoptr(GArray) inwards = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) inwards = array_new(Uint32Array);
     for (; scope != NONE; scope = scopes[scope].parent)
-        g_array_append_val(inwards, scope);
+        array_push(inwards, scope);
     while (inwards->len) {
-        scope = ARRAY_POP(inwards, uint32_t);
+        scope = array_pop(inwards);
         uint32_t name = graph->scope_names[graph->functions[function].first_scope + scope];
         node = add_node(draft, node, graph_location(graph, &scopes[scope].place),
                         code_name(draft, name, scopes[scope].name, ELIDE_SELECTED));
@@ -262,10 +262,10 @@ static void hint_promotion(const struct draft *draft, uint32_t instance)
 static void steer_order(const struct draft *draft)
 {
     const struct plan *plan = draft->plan;
-    g_autoptr(GArray) order = plan_visit_order(plan);
+    g_autoptr(Uint32Array) order = plan_visit_order(plan);
     g_autofree uint32_t *last = g_new0(uint32_t, plan->graph->program->module_count + 1);
     for (guint i = 0; i < order->len; i++) {
-        uint32_t function = ELEMENTS(order, uint32_t)[i], node = draft->nodes[function];
+        uint32_t function = order->at[i], node = draft->nodes[function];
         uint32_t *before = &last[plan_facts(plan, function)->module];
         if (node == NONE)
             continue;

@@ -18,6 +18,6 @@ bool plan_can_mark(const struct plan *plan, uint32_t site);
  * those that are inlined into it. This gives the changed functions, as uint32_t, in an order that breaks
  * that rule as little as it can.
  */
-GArray *plan_visit_order(const struct plan *plan);
+Uint32Array *plan_visit_order(const struct plan *plan);
 
 #endif

@@ -65,8 +65,7 @@ static bool is_sure(const struct writer *writer, const struct site *site, int64_
 static void add_decisions(struct writer *writer, enum lto_step first, enum lto_step last)
 {
     const struct plan *plan = writer->plan;
-    const struct decision *all = ELEMENTS(plan->decisions, struct decision),
-                          *end = all + plan->decisions->len;
+    const struct decision *all = plan->decisions->at, *end = all + plan->decisions->len;
     for (const struct decision *decision = all; decision < end; decision++) {
         if (decision->step < first || decision->step > last || decision->inliner != BY_CGSCC ||
             !decision->inlined)
@@ -93,13 +92,13 @@ static int64_t link_threshold(const struct plan *plan, uint32_t site)
 static void add_unseen(struct writer *writer, const struct pipeline *pipeline)
 {
     struct plan *plan = pipeline->plan;
-    g_autoptr(GArray) sites = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) sites = array_new(Uint32Array);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
             plan_list_sites(plan, pipeline_body(pipeline, pipeline->functions[f].body)->state.instance,
                             sites);
     for (guint i = 0; i < sites->len; i++) {
-        uint32_t index = ELEMENTS(sites, uint32_t)[i];
+        uint32_t index = sites->at[i];
         const struct site *site = &plan->sites[index];
         if (!site->variant || site->variant->simplified_verdict != VERDICT_BY_COST || site->decision != NONE)
             continue;

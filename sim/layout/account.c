@@ -39,7 +39,7 @@ static void add_clusters(struct layout_account *account, const struct arrangemen
         struct layout_cluster cluster = {.bytes = 0, .saves = counted(full->function, 0)};
         for (uint32_t i = row->ids.first; i < span_end(row->ids); i++)
             cluster.bytes += full->members[i] == NONE ? 0 : node_block(full, full->members[i])->bytes;
-        const GArray *rows = ordered->entry->clusters;
+        const SectionsRowArray *rows = ordered->entry->clusters;
         struct span ids = {0};
         if (kept < rows->len && sections_row(rows, kept)->line == row->line)
             ids = sections_row(rows, kept++)->ids;
@@ -49,7 +49,7 @@ static void add_clusters(struct layout_account *account, const struct arrangemen
                 cluster.saves +=
                     arrangement_node(built, node)->taken - arrangement_node(ordered, node)->taken;
         }
-        g_array_append_val(account->clusters, cluster);
+        array_push(account->clusters, cluster);
     }
 }
 
@@ -69,7 +69,7 @@ static void add_paths(struct layout_account *account, const struct arrangement *
         path.growth = (double)(after.text_bytes - before.text_bytes);
         path.saves = counted(full->function, before.taken - after.taken);
         path.count = counted(full->function, path.count);
-        g_array_append_val(account->paths, path);
+        array_push(account->paths, path);
         before = after;
     }
 }
@@ -127,7 +127,7 @@ static void add_function(struct layout_account *account, struct sections_profile
                                   .clusters = {account->clusters->len, entry->clusters->len},
                                   .paths = {account->paths->len, entry->paths->len},
                                   .figures = figures_of(full, built->cost, ordered->cost)};
-    g_array_append_val(account->functions, row);
+    array_push(account->functions, row);
     add_to_total(&account->total, &row.figures);
     add_clusters(account, built, ordered, full);
     add_paths(account, full, ordered->cost, keep);
@@ -152,13 +152,13 @@ struct layout_account *layout_account_new(const struct block_map *map, struct se
     *account = (struct layout_account){
         .map = map,
         .profile = profile,
-        .functions = ARRAY_OF(struct layout_function),
-        .clusters = ARRAY_OF(struct layout_cluster),
-        .paths = ARRAY_OF(struct layout_path),
+        .functions = array_new(LayoutFunctionArray),
+        .clusters = array_new(LayoutClusterArray),
+        .paths = array_new(LayoutPathArray),
         .total = {.taken = NAN, .order_saves = NAN, .cloning_saves = NAN, .inlining_growth = NAN},
         .baseline_bytes = NAN};
     for (uint32_t f = 0; map && f < map->functions->len; f++) {
-        uint32_t index = ELEMENTS(profile->entry_of, uint32_t)[f];
+        uint32_t index = profile->entry_of->at[f];
         if (index == NONE)
             continue;
         const struct sections_entry *entry = sections_entry(profile, index);
@@ -173,8 +173,8 @@ struct layout_account *layout_account_new(const struct block_map *map, struct se
             return NULL;
         add_function(account, profile, f, entry);
     }
-    g_array_sort(account->functions, compare_functions);
-    g_array_sort(profile->warnings, compare_warnings);
+    array_sort(account->functions, compare_functions);
+    array_sort(profile->warnings, compare_warnings);
     return g_steal_pointer(&account);
 }
 
@@ -182,8 +182,8 @@ void layout_account_free(struct layout_account *account)
 {
     if (!account)
         return;
-    g_array_unref(account->functions);
-    g_array_unref(account->clusters);
-    g_array_unref(account->paths);
+    array_unref(account->functions);
+    array_unref(account->clusters);
+    array_unref(account->paths);
     g_free(account);
 }

@@ -23,11 +23,13 @@ struct layout_function {
     struct span clusters, paths; /* one for each of the entry's */
     struct layout_figures figures;
 };
+DEFINE_ARRAY(LayoutFunctionArray, struct layout_function);
 
 struct layout_cluster {
     double bytes; /* of its blocks and clones, as the map has them */
     double saves; /* taken branches out of its blocks, before any cloning */
 };
+DEFINE_ARRAY(LayoutClusterArray, struct layout_cluster);
 
 /* A path's figures are what it adds to the paths above it, so they sum to the function's. */
 struct layout_path {
@@ -36,11 +38,14 @@ struct layout_path {
     double count;         /* how often its hottest clone runs */
     double growth, saves; /* its effect on bytes and on taken branches */
 };
+DEFINE_ARRAY(LayoutPathArray, struct layout_path);
 
 struct layout_account {
     const struct block_map *map; /* NULL, with no functions, if there is no binary */
     const struct sections_profile *profile;
-    GArray *functions, *clusters, *paths;
+    LayoutFunctionArray *functions;
+    LayoutClusterArray *clusters;
+    LayoutPathArray *paths;
     struct layout_figures total;
     double baseline_bytes; /* the estimated build without any profile; NAN without layout_add_inlining() */
 };
@@ -55,7 +60,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LayoutAccount, layout_account_free)
 
 static inline struct layout_function *layout_function(const struct layout_account *account, uint32_t index)
 {
-    return &ELEMENTS(account->functions, struct layout_function)[index];
+    return &account->functions->at[index];
 }
 
 /*

@@ -12,16 +12,16 @@ static void add_originals(struct arrangement *arrangement)
                                    .section = blocks[b].range,
                                    .first_target = arrangement->targets->len,
                                    .count = blocks[b].count};
-        g_array_append_val(arrangement->nodes, node);
+        array_push(arrangement->nodes, node);
         for (uint32_t e = blocks[b].edges.first; e < span_end(blocks[b].edges); e++)
-            g_array_append_val(arrangement->targets, map_edge(arrangement->map, e)->target);
+            array_push(arrangement->targets, map_edge(arrangement->map, e)->target);
     }
 }
 
 /* Sets each listed node's `position`, which orders it within its cluster. */
 static void assign_sections(struct arrangement *arrangement, uint32_t *positions)
 {
-    const GArray *clusters = arrangement->entry->clusters;
+    const SectionsRowArray *clusters = arrangement->entry->clusters;
     for (uint32_t n = 0; n < arrangement->nodes->len; n++) {
         arrangement_node(arrangement, n)->section = clusters->len ? SECTION_COLD : n;
         arrangement_node(arrangement, n)->listed = !clusters->len;
@@ -84,8 +84,8 @@ struct arrangement *arrangement_new(const struct block_map *map, const struct ma
     *arrangement = (struct arrangement){.map = map,
                                         .function = function,
                                         .entry = entry,
-                                        .nodes = ARRAY_OF(struct layout_node),
-                                        .targets = ARRAY_OF(uint32_t)};
+                                        .nodes = array_new(LayoutNodeArray),
+                                        .targets = array_new(Uint32Array)};
     add_originals(arrangement);
     if (entry)
         arrangement_clone(arrangement);
@@ -106,8 +106,8 @@ struct arrangement *arrangement_new(const struct block_map *map, const struct ma
 
 void arrangement_free(struct arrangement *arrangement)
 {
-    g_array_unref(arrangement->nodes);
-    g_array_unref(arrangement->targets);
+    array_unref(arrangement->nodes);
+    array_unref(arrangement->targets);
     g_free(arrangement->order);
     g_free(arrangement->members);
     g_free(arrangement->verdicts);

@@ -21,6 +21,7 @@ struct layout_node {
     uint64_t bytes;        /* with the branches that it needs here */
     double count, taken;   /* how often it runs, and how often it leaves by a taken branch */
 };
+DEFINE_ARRAY(LayoutNodeArray, struct layout_node);
 
 /* Why LLVM drops a path. */
 enum path_fault { PATH_CLONED, PATH_UNKNOWN_BLOCK, PATH_NO_EDGE, PATH_INDIRECT, PATH_EXCEPTIONS };
@@ -41,8 +42,8 @@ struct arrangement {
     const struct block_map *map;
     const struct map_function *function;
     const struct sections_entry *entry; /* NULL for the function as the binary has it */
-    GArray *nodes;                      /* the originals as the map has them, then the clones */
-    GArray *targets;
+    LayoutNodeArray *nodes;             /* the originals as the map has them, then the clones */
+    Uint32Array *targets;
     uint32_t *order;               /* the nodes as they are placed */
     uint32_t *members;             /* for each of the entry's ids that is in a cluster, its node or NONE */
     struct path_verdict *verdicts; /* for each path */
@@ -70,7 +71,7 @@ struct layout_cost layout_cost_of(const struct block_map *map, const struct map_
 
 static inline struct layout_node *arrangement_node(const struct arrangement *arrangement, uint32_t index)
 {
-    return &ELEMENTS(arrangement->nodes, struct layout_node)[index];
+    return &arrangement->nodes->at[index];
 }
 
 static inline const struct map_block *node_block(const struct arrangement *arrangement, uint32_t node)
@@ -87,8 +88,7 @@ static inline const struct map_edge *node_edge(const struct arrangement *arrange
 
 static inline uint32_t *node_target(const struct arrangement *arrangement, uint32_t node, uint32_t edge)
 {
-    return &ELEMENTS(arrangement->targets,
-                     uint32_t)[arrangement_node(arrangement, node)->first_target + edge];
+    return &arrangement->targets->at[arrangement_node(arrangement, node)->first_target + edge];
 }
 
 /* The node that follows the one at this place in the order, if it is in the same section; or NONE. */

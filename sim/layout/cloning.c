@@ -59,7 +59,7 @@ static uint32_t add_clone(struct arrangement *arrangement, uint32_t previous, st
     clone.first_target = arrangement->targets->len;
     for (uint32_t e = 0; e < node_block(arrangement, clone.block)->edges.count; e++) {
         uint32_t target = *node_target(arrangement, clone.block, e);
-        g_array_append_val(arrangement->targets, target);
+        array_push(arrangement->targets, target);
     }
     if (edge != NONE) {
         struct layout_node *original = arrangement_node(arrangement, clone.block);
@@ -70,7 +70,7 @@ static uint32_t add_clone(struct arrangement *arrangement, uint32_t previous, st
         original->count -= clone.count;
         *node_target(arrangement, previous, edge) = index;
     }
-    g_array_append_val(arrangement->nodes, clone);
+    array_push(arrangement->nodes, clone);
     return index;
 }
 
@@ -157,7 +157,7 @@ static void keep_cluster(const struct arrangement *arrangement, const struct sec
                 continue;
             placed[original] = true;
         }
-        g_array_append_val(subset->ids, id);
+        array_push(subset->ids, id);
     }
     sections_end_row(subset, subset->clusters, row->line, first);
 }
@@ -170,7 +170,7 @@ static void keep_whole(const struct arrangement *arrangement, const uint32_t *nu
     for (uint32_t n = 0; n < arrangement->nodes->len; n++) {
         struct block_id id = {.base = node_block(arrangement, n)->id, .clone = numbers[n]};
         if (id.clone || !arrangement_node(arrangement, n)->clone)
-            g_array_append_val(subset->ids, id);
+            array_push(subset->ids, id);
     }
     sections_end_row(subset, subset->clusters, sections_row(arrangement->entry->clusters, 0)->line, first);
 }
@@ -182,8 +182,7 @@ struct sections_entry arrangement_subset(const struct arrangement *arrangement, 
     for (uint32_t p = 0; p < entry->paths->len; p++) {
         const struct sections_row *row = sections_row(entry->paths, p);
         uint32_t first = subset.ids->len;
-        g_array_append_vals(subset.ids, &ELEMENTS(entry->ids, struct block_id)[row->ids.first],
-                            keep[p] ? row->ids.count : 0);
+        array_append(subset.ids, &entry->ids->at[row->ids.first], keep[p] ? row->ids.count : 0);
         sections_end_row(&subset, subset.paths, row->line, first);
     }
     uint32_t count = arrangement->nodes->len;

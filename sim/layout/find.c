@@ -21,9 +21,9 @@ static const char *module_of(const struct map_function *function)
 
 uint32_t layout_find_function(const struct block_map *map, const char *typed, struct error *err)
 {
-    const GArray *exact = g_hash_table_lookup(map->names, typed);
+    const Uint32Array *exact = g_hash_table_lookup(map->names, typed);
     if (exact && exact->len == 1)
-        return ELEMENTS(exact, uint32_t)[0];
+        return exact->at[0];
     g_autoptr(GString) choices = g_string_new(NULL);
     struct nearest nearest = {.typed = typed};
     uint32_t found = NONE, count = 0;

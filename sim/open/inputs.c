@@ -11,7 +11,7 @@ struct inputs inputs_new(void)
                            .llvm_options = g_ptr_array_new_with_free_func(g_free),
                            .import = program_from_facts,
                            .owned = g_ptr_array_new_with_free_func(g_free),
-                           .settings = ARRAY_OF(struct setting)};
+                           .settings = array_new(SettingArray)};
 }
 
 void inputs_clear(struct inputs *inputs)
@@ -26,7 +26,7 @@ void inputs_clear(struct inputs *inputs)
     g_clear_pointer(&inputs->suite, g_ptr_array_unref);
     g_clear_pointer(&inputs->study, study_free);
     g_clear_pointer(&inputs->owned, g_ptr_array_unref);
-    g_clear_pointer(&inputs->settings, g_array_unref);
+    g_clear_pointer(&inputs->settings, array_unref);
 }
 
 /* Build flags reach LLVM through the compiler or the linker; both wrappings are taken off. */
@@ -186,7 +186,7 @@ static enum input_fault make_settings(struct inputs *inputs, GPtrArray *warnings
         enum input_fault fault = inputs_make_setting(inputs, spec, &setting, inputs->owned, err);
         if (fault)
             return fault;
-        g_array_append_val(inputs->settings, setting);
+        array_push(inputs->settings, setting);
     }
     take_calibration(inputs);
     for (char *const *option = study_options(inputs); *option; option++)
@@ -213,7 +213,7 @@ bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const c
                              .release = inputs->release,
                              .import = inputs->import,
                              .owned = g_ptr_array_new_with_free_func(g_free),
-                             .settings = ARRAY_OF(struct setting)};
+                             .settings = array_new(SettingArray)};
     return make_settings(other, warnings, err) == NO_FAULT;
 }
 

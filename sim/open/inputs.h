@@ -21,7 +21,7 @@ struct inputs {
     bool own_facts;                /* Whether the program is the study's. */
     const char *study_calibration; /* NULL if it has none that holds for the settings */
     GPtrArray *owned;              /* the study's paths, and the settings of results' folders */
-    GArray *settings;              /* of struct setting: one for each spec, or the default alone */
+    SettingArray *settings;        /* one for each spec, or the default alone */
     struct runner *runner;         /* if one is put here, it and its testbed are freed with the inputs */
 };
 
@@ -60,7 +60,7 @@ bool inputs_apply_study(const struct inputs *inputs, struct setting *setting, st
 
 static inline struct setting *inputs_setting(const struct inputs *inputs, unsigned index)
 {
-    return &ELEMENTS(inputs->settings, struct setting)[index];
+    return &inputs->settings->at[index];
 }
 
 struct input_files inputs_files(const struct inputs *inputs);

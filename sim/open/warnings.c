@@ -39,10 +39,10 @@ void warn_of_joined_names(GPtrArray *warnings, const struct graph *graph)
         warn_of_dotted_names(warnings, graph->profile);
         return;
     }
-    g_autoptr(GArray) list = graph_joined_names(graph);
+    g_autoptr(JoinedNameArray) list = graph_joined_names(graph);
     if (!list->len)
         return;
-    const struct joined_name *first = ELEMENTS(list, struct joined_name);
+    const struct joined_name *first = list->at;
     const char *name = graph->profile->names[first->name].text;
     g_autofree char *more =
         list->len > 1 ? g_strdup_printf(" (and %u more such functions)", list->len - 1) : g_strdup("");
@@ -89,11 +89,11 @@ static const char *mismatch_advice(const struct graph *graph)
         [MISMATCH_NO_PROBES] =
             "Most are in files that lack pseudo probes; compile with -fpseudo-probe-for-profiling",
     };
-    g_autoptr(GArray) mismatches = graph_mismatches(graph);
+    g_autoptr(MismatchArray) mismatches = graph_mismatches(graph);
     double samples[MISMATCH_KINDS] = {0};
     int most = MISMATCH_MISSING;
     for (guint i = 0; i < mismatches->len; i++) {
-        const struct mismatch *mismatch = &ELEMENTS(mismatches, struct mismatch)[i];
+        const struct mismatch *mismatch = &mismatches->at[i];
         samples[mismatch->kind] += (double)mismatch->samples;
         most = samples[mismatch->kind] > samples[most] ? (int)mismatch->kind : most;
     }

@@ -95,9 +95,9 @@ static int greatest_change_first(const void *a, const void *b)
     return order ? order : COMPARE(fabs(y->calls[1] - y->calls[0]), fabs(x->calls[1] - x->calls[0]));
 }
 
-GArray *advice_changes(const struct runner *usual, const struct runner *other)
+FunctionShiftArray *advice_changes(const struct runner *usual, const struct runner *other)
 {
-    GArray *list = ARRAY_OF(struct function_shift);
+    FunctionShiftArray *list = array_new(FunctionShiftArray);
     for (uint32_t f = 0; f < usual->testbed->program->function_count; f++) {
         const struct final_function *before = &usual->pipeline->functions[f],
                                     *after = &other->pipeline->functions[f];
@@ -106,8 +106,8 @@ GArray *advice_changes(const struct runner *usual, const struct runner *other)
             {round(runner_function_bytes(usual, f)), round(runner_function_bytes(other, f))},
             {before->linked ? round(before->calls) : 0, after->linked ? round(after->calls) : 0}};
         if (before->linked || after->linked)
-            g_array_append_val(list, change);
+            array_push(list, change);
     }
-    g_array_sort(list, greatest_change_first);
+    array_sort(list, greatest_change_first);
     return list;
 }

@@ -30,8 +30,9 @@ struct function_shift {
     uint32_t function;
     double bytes[2], calls[2]; /* under LLVM's default, and under the setting; the calls are those it makes */
 };
+DEFINE_ARRAY(FunctionShiftArray, struct function_shift);
 
 /* Of struct function_shift, for each function in either binary; the greatest change of bytes first. */
-GArray *advice_changes(const struct runner *usual, const struct runner *other);
+FunctionShiftArray *advice_changes(const struct runner *usual, const struct runner *other);
 
 #endif

@@ -6,7 +6,7 @@ enum { SEARCH_WORK = 2000000, FEWEST_USEFUL_RUNS = 30 };
 static bool examine(struct findings *findings, const struct runner *usual, uint32_t point, struct error *err)
 {
     for (guint i = 0; i < findings->examined->len; i++)
-        if (ELEMENTS(findings->examined, struct examined)[i].point == point)
+        if (findings->examined->at[i].point == point)
             return true;
     if (point == NONE || point == findings->usual)
         return true;
@@ -15,7 +15,7 @@ static bool examine(struct findings *findings, const struct runner *usual, uint3
     if (runner && !runner_run(runner, &overview_point(overview, point)->setting, err))
         return false;
     struct examined examined = {point, advice_changes(usual, runner ? runner : overview->runner)};
-    g_array_append_val(findings->examined, examined);
+    array_push(findings->examined, examined);
     return true;
 }
 
@@ -44,7 +44,7 @@ static void search_flips(struct findings *findings)
         return;
     struct match matches[SEARCHED_CALLS];
     for (guint i = 0; i < findings->calls->len && findings->searched_count < SEARCHED_CALLS; i++) {
-        const struct final_call *call = &ELEMENTS(findings->calls, struct final_call)[i];
+        const struct final_call *call = &findings->calls->at[i];
         if (call->fate != FATE_CALLED || !call->count || !call->outcome ||
             call->outcome->inliner != BY_NEITHER || !a_parameter_is_likely(call))
             continue;
@@ -70,7 +70,7 @@ struct findings *findings_new(const struct overview *overview, const struct tune
     *findings = (struct findings){overview,
                                   advice_default(overview),
                                   {pick(overview, tuned, AIM_SIZE), pick(overview, tuned, AIM_SPEED)},
-                                  ARRAY_OF(struct examined),
+                                  array_new(ExaminedArray),
                                   final_calls(overview->outcomes),
                                   .shares = callee_shares(overview->runner)};
     if (!examine_all(findings, tuned->result, err))
@@ -82,12 +82,12 @@ struct findings *findings_new(const struct overview *overview, const struct tune
 void findings_free(struct findings *findings)
 {
     for (guint i = 0; i < findings->examined->len; i++)
-        g_array_unref(ELEMENTS(findings->examined, struct examined)[i].changes);
+        array_unref(findings->examined->at[i].changes);
     for (uint32_t i = 0; i < findings->searched_count; i++)
         for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
             what_ifs_clear(&findings->what_ifs[i][question]);
-    g_array_unref(findings->examined);
-    g_array_unref(findings->calls);
+    array_unref(findings->examined);
+    array_unref(findings->calls);
     g_free(findings->shares);
     g_free(findings);
 }

@@ -9,9 +9,10 @@
 
 /* A setting whose changes from LLVM's default are known function by function. */
 struct examined {
-    uint32_t point;  /* in the overview */
-    GArray *changes; /* of struct function_shift */
+    uint32_t point; /* in the overview */
+    FunctionShiftArray *changes;
 };
+DEFINE_ARRAY(ExaminedArray, struct examined);
 
 /* The search for a change that flips a call is run for this many: the hottest that stay calls. */
 enum { SEARCHED_CALLS = 5 };
@@ -26,8 +27,8 @@ struct tuned_points {
 struct findings {
     const struct overview *overview;
     uint32_t usual, picks[AIM_COUNT]; /* points; a pick may be NONE */
-    GArray *examined;                 /* of struct examined: the subject, the picks and a tuning's result */
-    GArray *calls;                    /* of struct final_call */
+    ExaminedArray *examined;          /* the subject, the picks and a tuning's result */
+    FinalCallArray *calls;
     struct callee_share *shares;
     uint32_t searched[SEARCHED_CALLS], searched_count; /* indexes into `calls` */
     struct what_ifs what_ifs[SEARCHED_CALLS][WHAT_IF_QUESTIONS];

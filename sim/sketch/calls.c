@@ -90,9 +90,8 @@ static struct sketch_edge left_call(const struct builder *builder, unsigned run,
                                .reason = left->callee == NONE ? REASON_NOT_PROMOTABLE : REASON_NO_DEFINITION};
     uint32_t index = pair_map_get(builder->reasons, run, site);
     const struct outcome *call = index == NONE ? NULL : &builder->sketch->runs[run]->all[index];
-    const struct decision *last = left->callee == NONE || left->decision == NONE
-                                      ? NULL
-                                      : &ELEMENTS(built->decisions, struct decision)[left->decision];
+    const struct decision *last =
+        left->callee == NONE || left->decision == NONE ? NULL : &built->decisions->at[left->decision];
     bool unseen = built->rules.build.lto == LTO_THIN && rules_flag(&built->rules, P_CGSCC) && left->variant &&
                   (!last || last->step != AT_LINK);
     if (left->callee != NONE && graph_same_symbol(built->graph, left->callee, plan_root(built, site))) {
@@ -112,14 +111,14 @@ static struct sketch_edge left_call(const struct builder *builder, unsigned run,
 
 /* --- One run --- */
 
-static void add_tree(struct builder *builder, uint32_t function, GArray *instances)
+static void add_tree(struct builder *builder, uint32_t function, Uint32Array *instances)
 {
     const struct side *side = &builder->sides[0];
     const struct plan *built = side->built;
-    plan_list_instances(built, tree_of(side, function), g_array_set_size(instances, 0));
+    plan_list_instances(built, tree_of(side, function), array_resize(instances, 0));
     side->nodes[tree_of(side, function)] = root_node(builder, function, plan_facts(built, function)->name);
     for (guint i = 1; i < instances->len; i++) {
-        uint32_t instance = ELEMENTS(instances, uint32_t)[i];
+        uint32_t instance = instances->at[i];
         const struct site *site = &built->sites[built->instances[instance].site];
         side->nodes[instance] = add_copy(builder, side->nodes[site->instance], site,
                                          inliner_lines[built->instances[instance].inliner]);
@@ -134,7 +133,7 @@ static void add_call(struct builder *builder, uint32_t index, uint32_t callee, c
         return;
     struct sketch_edge edge = left_call(builder, 0, index, side->nodes[site->instance], calls);
     edge.to = root_node(builder, callee, name);
-    g_array_append_val(builder->sketch->edges, edge);
+    array_push(builder->sketch->edges, edge);
 }
 
 /* An indirect call's targets are known only from the profile's flows. */
@@ -159,6 +158,7 @@ static void add_open_calls(struct builder *builder)
 struct pair {
     uint32_t instances[2];
 };
+DEFINE_ARRAY(PairArray, struct pair);
 
 static void add_difference(struct builder *builder, unsigned run, uint32_t index, uint32_t left)
 {
@@ -175,11 +175,11 @@ static void add_difference(struct builder *builder, unsigned run, uint32_t index
     edge.bytes = side->bytes[site->inlined];
     edge.time = edge.calls * price_of_call(model, COST_TIME, side->built, index, site->callee) /
                 MAX(model_cost(model, COST_TIME, &side->runner->terms), 1);
-    g_array_append_val(builder->sketch->edges, edge);
+    array_push(builder->sketch->edges, edge);
 }
 
 static void compare_site(struct builder *builder, struct pair pair, unsigned run, uint32_t index,
-                         GArray *pending)
+                         PairArray *pending)
 {
     const struct side *side = &builder->sides[run], *other = &builder->sides[!run];
     const struct site *site = &side->built->sites[index];
@@ -193,11 +193,11 @@ static void compare_site(struct builder *builder, struct pair pair, unsigned run
                graph_same_symbol(side->built->graph, same->callee, site->callee)) {
         side->nodes[site->inlined] = other->nodes[same->inlined] =
             add_copy(builder, side->nodes[site->instance], site, LINE_BOTH);
-        g_array_append_vals(pending, &(struct pair){{site->inlined, same->inlined}}, 1);
+        array_push(pending, (struct pair){{site->inlined, same->inlined}});
     }
 }
 
-static void compare_bodies(struct builder *builder, struct pair pair, GArray *pending)
+static void compare_bodies(struct builder *builder, struct pair pair, PairArray *pending)
 {
     /* Two modules' copies of one function need not have the same calls. */
     if (builder->sides[0].built->instances[pair.instances[0]].call_count !=
@@ -212,7 +212,7 @@ static void compare_bodies(struct builder *builder, struct pair pair, GArray *pe
     }
 }
 
-static void add_trees_of_both(struct builder *builder, uint32_t function, GArray *pending)
+static void add_trees_of_both(struct builder *builder, uint32_t function, PairArray *pending)
 {
     const struct pair roots = {
         {tree_of(&builder->sides[0], function), tree_of(&builder->sides[1], function)}};
@@ -221,9 +221,9 @@ static void add_trees_of_both(struct builder *builder, uint32_t function, GArray
             builder->sides[run].nodes[roots.instances[run]] =
                 root_node(builder, function, plan_facts(builder->sides[0].built, function)->name);
     if (roots.instances[0] != NONE && roots.instances[1] != NONE)
-        g_array_append_val(pending, roots);
+        array_push(pending, roots);
     while (pending->len)
-        compare_bodies(builder, ARRAY_POP(pending, struct pair), pending);
+        compare_bodies(builder, array_pop(pending), pending);
 }
 
 /* --- Both --- */
@@ -245,13 +245,13 @@ static struct side side_of(const struct runner *runner, bool with_bytes)
 static void add_samples(struct builder *builder, unsigned run)
 {
     const struct side *side = &builder->sides[run];
-    const GArray *samples = side->runner->pipeline->instance_samples;
+    const DoubleArray *samples = side->runner->pipeline->instance_samples;
     for (uint32_t i = 0; i < side->built->instance_count; i++) {
         uint32_t site = side->built->instances[i].site;
         if (side->nodes[i] == NONE && site != NONE)
             side->nodes[i] = side->nodes[side->built->sites[site].instance];
         if (side->nodes[i] != NONE && i < samples->len)
-            sketch_node(builder->sketch, side->nodes[i])->own[run] += ELEMENTS(samples, double)[i];
+            sketch_node(builder->sketch, side->nodes[i])->own[run] += samples->at[i];
     }
     const struct profile *profile = side->built->graph->profile;
     for (uint32_t c = 1; c < profile->context_count; c++) {
@@ -265,7 +265,8 @@ static void add_samples(struct builder *builder, unsigned run)
 void sketch_add_calls(struct sketch *sketch, GHashTable *changed)
 {
     g_autoptr(GHashTable) roots = pair_map_new(), children = pair_map_new(), reasons = pair_map_new();
-    g_autoptr(GArray) instances = ARRAY_OF(uint32_t), pending = ARRAY_OF(struct pair);
+    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
+    g_autoptr(PairArray) pending = array_new(PairArray);
     struct builder builder = {sketch, changed, roots, children, .reasons = reasons};
     g_assert(sketch->run_count > 0);
     for (unsigned r = 0; r < sketch->run_count; r++) {

@@ -7,8 +7,8 @@
 struct picker {
     struct sketch *sketch;
     struct sketch_limits limits;
-    GArray *changes; /* of struct sketch_edge */
-    bool *taken;     /* for each of those */
+    SketchEdgeArray *changes;
+    bool *taken; /* for each of those */
 };
 
 static uint32_t depth_of(const struct sketch *sketch, uint32_t node)
@@ -31,19 +31,19 @@ static bool is_wanted(const struct picker *picker, const struct sketch_edge *edg
 }
 
 /* Calls of one callee from one box, which the same build inlines, are one arrow. */
-static GArray *merge_changes(const struct picker *picker)
+static SketchEdgeArray *merge_changes(const struct picker *picker)
 {
     g_autoptr(GHashTable) known = pair_map_new();
-    GArray *merged = ARRAY_OF(struct sketch_edge);
+    SketchEdgeArray *merged = array_new(SketchEdgeArray);
     for (guint i = 0; i < picker->sketch->edges->len; i++) {
-        const struct sketch_edge *edge = &ELEMENTS(picker->sketch->edges, struct sketch_edge)[i];
+        const struct sketch_edge *edge = &picker->sketch->edges->at[i];
         uint64_t kind = ((uint64_t)edge->to * LINE_COUNT) + edge->line;
         uint32_t index = pair_map_get(known, edge->from, kind);
         if (index == NONE && is_wanted(picker, edge)) {
             pair_map_set(known, edge->from, kind, merged->len);
-            g_array_append_vals(merged, edge, 1);
+            array_push(merged, *edge);
         } else if (index != NONE) {
-            struct sketch_edge *sum = &ELEMENTS(merged, struct sketch_edge)[index];
+            struct sketch_edge *sum = &merged->at[index];
             sum->reason = edge->calls > sum->calls ? edge->reason : sum->reason;
             sum->calls += edge->calls;
             sum->bytes += edge->bytes;
@@ -72,22 +72,22 @@ static bool show(struct picker *picker, const uint32_t *nodes, size_t count)
 
 static void take(struct picker *picker, guint index)
 {
-    const struct sketch_edge *edge = &ELEMENTS(picker->changes, struct sketch_edge)[index];
+    const struct sketch_edge *edge = &picker->changes->at[index];
     const uint32_t nodes[] = {edge->from, sketch_node(picker->sketch, edge->from)->root, edge->to};
     if (picker->taken[index] || picker->sketch->edges->len >= picker->limits.nodes ||
         !show(picker, nodes, G_N_ELEMENTS(nodes)))
         return;
     picker->taken[index] = true;
-    g_array_append_vals(picker->sketch->edges, edge, 1);
+    array_push(picker->sketch->edges, *edge);
 }
 
 /* Of uint32_t. Several static functions may share a name, and the one whose size changes most stands for
  * them. */
-static GArray *largest_changes(const struct sketch *sketch)
+static Uint32Array *largest_changes(const struct sketch *sketch)
 {
-    GArray *nodes = ARRAY_OF(uint32_t);
+    Uint32Array *nodes = array_new(Uint32Array);
     for (guint i = 0; i < MIN(sketch->diff->functions->len, LARGEST_CHANGES); i++) {
-        const char *name = ELEMENTS(sketch->diff->functions, struct change)[i].name;
+        const char *name = sketch->diff->functions->at[i].name;
         uint32_t best = NONE;
         double most = -1;
         for (uint32_t n = 0; n < sketch->nodes->len; n++) {
@@ -100,7 +100,7 @@ static GArray *largest_changes(const struct sketch *sketch)
             most = MAX(most, change);
         }
         if (best != NONE)
-            g_array_append_val(nodes, best);
+            array_push(nodes, best);
     }
     return nodes;
 }
@@ -119,12 +119,12 @@ static int most_time_first(const void *a, const void *b, void *changes)
 /* Each comes with the largest call that leaves or enters it. */
 static void take_largest(struct picker *picker)
 {
-    g_autoptr(GArray) largest = largest_changes(picker->sketch);
-    const struct sketch_edge *changes = ELEMENTS(picker->changes, struct sketch_edge);
+    g_autoptr(Uint32Array) largest = largest_changes(picker->sketch);
+    const struct sketch_edge *changes = picker->changes->at;
     for (guint i = 0; i < largest->len; i++)
-        show(picker, &ELEMENTS(largest, uint32_t)[i], 1);
+        show(picker, &largest->at[i], 1);
     for (guint i = 0; i < largest->len; i++) {
-        uint32_t node = ELEMENTS(largest, uint32_t)[i];
+        uint32_t node = largest->at[i];
         guint change = 0;
         while (change < picker->changes->len && changes[change].to != node &&
                sketch_node(picker->sketch, changes[change].from)->root != node)
@@ -139,19 +139,20 @@ void sketch_pick_changes(struct sketch *sketch, struct sketch_limits limits)
     struct picker picker = {.sketch = sketch, .limits = limits};
     for (uint32_t n = 0; limits.focus && n < sketch->nodes->len; n++)
         sketch_node(sketch, n)->in_focus = g_hash_table_contains(limits.focus, sketch_node(sketch, n)->name);
-    g_autoptr(GArray) changes = picker.changes = merge_changes(&picker), by_time = ARRAY_OF(guint);
+    g_autoptr(SketchEdgeArray) changes = picker.changes = merge_changes(&picker);
+    g_autoptr(Uint32Array) by_time = array_new(Uint32Array);
     g_autofree bool *taken G_GNUC_UNUSED = picker.taken = g_new0(bool, changes->len + 1);
-    g_array_set_size(sketch->edges, 0);
-    g_array_sort(changes, most_bytes_first);
+    array_resize(sketch->edges, 0);
+    array_sort(changes, most_bytes_first);
     for (guint i = 0; i < changes->len; i++)
-        g_array_append_val(by_time, i);
-    g_array_sort_with_data(by_time, most_time_first, changes->data);
+        array_push(by_time, i);
+    array_sort_with_data(by_time, most_time_first, changes->at);
     if (!limits.focus && limits.threshold == 0)
         take_largest(&picker);
     /* Bytes and time have no common unit, so the two rankings take turns. */
     for (guint i = 0; i < MIN(changes->len, limits.nodes); i++) {
-        if (ELEMENTS(changes, struct sketch_edge)[ELEMENTS(by_time, guint)[i]].time > 0)
-            take(&picker, ELEMENTS(by_time, guint)[i]);
+        if (changes->at[by_time->at[i]].time > 0)
+            take(&picker, by_time->at[i]);
         take(&picker, i);
     }
     sketch->hidden_edges = changes->len - sketch->edges->len;

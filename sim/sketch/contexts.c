@@ -59,7 +59,7 @@ static void add_targets(struct sketch *sketch, GHashTable *changed, const struct
         if (top == NONE)
             sketch_add_node(sketch, profile->names[flow->name].text, edge);
         else
-            g_array_append_val(sketch->edges, edge);
+            array_push(sketch->edges, edge);
     }
 }
 

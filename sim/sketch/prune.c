@@ -24,7 +24,7 @@ static uint32_t parent_of(const struct sketch *sketch, uint32_t node)
 static void weigh(const struct sketch *sketch, struct rank *ranks)
 {
     for (guint i = 0; i < sketch->edges->len; i++) {
-        const struct sketch_edge *edge = &ELEMENTS(sketch->edges, struct sketch_edge)[i];
+        const struct sketch_edge *edge = &sketch->edges->at[i];
         ranks[edge->to].weight += edge->calls;
         ranks[edge->from].weight += edge->calls;
     }
@@ -53,7 +53,7 @@ static void find_eligible(struct sketch *sketch, struct rank *ranks, struct sket
                             (ranks[node->root].weight > 0 || node->in_focus);
     }
     for (guint i = 0; i < sketch->edges->len && limits.focus; i++) {
-        const struct sketch_edge *edge = &ELEMENTS(sketch->edges, struct sketch_edge)[i];
+        const struct sketch_edge *edge = &sketch->edges->at[i];
         ranks[edge->to].eligible |= ranks[edge->from].depth < limits.depth;
         ranks[edge->from].eligible |= sketch_node(sketch, edge->to)->in_focus;
     }
@@ -111,13 +111,13 @@ static int heaviest_first(const void *a, const void *b)
 }
 
 /* A call from a hidden body starts at the nearest shown one around it. */
-static GArray *merge_edges(const struct sketch *sketch)
+static SketchEdgeArray *merge_edges(const struct sketch *sketch)
 {
     g_autoptr(GHashTable) known = pair_map_new();
-    GArray *merged = ARRAY_OF(struct sketch_edge);
-    g_array_sort(sketch->edges, heaviest_first);
+    SketchEdgeArray *merged = array_new(SketchEdgeArray);
+    array_sort(sketch->edges, heaviest_first);
     for (guint i = 0; i < sketch->edges->len; i++) {
-        struct sketch_edge edge = ELEMENTS(sketch->edges, struct sketch_edge)[i];
+        struct sketch_edge edge = sketch->edges->at[i];
         if (!sketch_node(sketch, edge.from)->shown)
             edge.from = parent_of(sketch, edge.from);
         if (edge.from == NONE || !sketch_node(sketch, edge.to)->shown)
@@ -125,30 +125,30 @@ static GArray *merge_edges(const struct sketch *sketch)
         uint64_t kind = ((uint64_t)edge.to * LINE_COUNT) + edge.line;
         uint32_t index = pair_map_get(known, edge.from, kind);
         if (index != NONE) {
-            ELEMENTS(merged, struct sketch_edge)[index].calls += edge.calls;
+            merged->at[index].calls += edge.calls;
             continue;
         }
         pair_map_set(known, edge.from, kind, merged->len);
-        g_array_append_val(merged, edge);
+        array_push(merged, edge);
     }
-    g_array_sort(merged, heaviest_first);
+    array_sort(merged, heaviest_first);
     return merged;
 }
 
 /* Each tree keeps the heaviest call into it and out of it; the rest must be heavy. */
 static void keep_edges(struct sketch *sketch, unsigned most)
 {
-    g_autoptr(GArray) merged = merge_edges(sketch);
+    g_autoptr(SketchEdgeArray) merged = merge_edges(sketch);
     g_autofree bool *entered = g_new0(bool, sketch->nodes->len + 1),
                     *left = g_new0(bool, sketch->nodes->len + 1);
-    g_array_set_size(sketch->edges, 0);
+    array_resize(sketch->edges, 0);
     for (guint i = 0; i < merged->len; i++) {
-        const struct sketch_edge *edge = &ELEMENTS(merged, struct sketch_edge)[i];
+        const struct sketch_edge *edge = &merged->at[i];
         uint32_t root = sketch_node(sketch, edge->from)->root;
         bool across = root != edge->to;
-        bool heavy = i < most && edge->calls >= ELEMENTS(merged, struct sketch_edge)[0].calls * LIGHT_EDGE;
+        bool heavy = i < most && edge->calls >= merged->at[0].calls * LIGHT_EDGE;
         if (heavy || (across && (!entered[edge->to] || !left[root])))
-            g_array_append_vals(sketch->edges, edge, 1);
+            array_push(sketch->edges, *edge);
         entered[edge->to] |= across;
         left[root] |= across;
     }

@@ -29,7 +29,7 @@ static uint32_t choose_function(const struct runner *runner, GHashTable *names)
     for (enum lto_step step = AT_COMPILE; step <= AT_LINK; step++) {
         const struct plan *plan = plan_at(runner, step);
         for (guint i = 0; i < plan->decisions->len; i++) {
-            const struct pick pick = {.decision = &ELEMENTS(plan->decisions, struct decision)[i]};
+            const struct pick pick = {.decision = &plan->decisions->at[i]};
             if (!counts(plan, pick.decision))
                 continue;
             struct stake *stake = &stakes[pick.decision->caller];
@@ -48,15 +48,15 @@ static uint32_t choose_function(const struct runner *runner, GHashTable *names)
     return best;
 }
 
-static GArray *list_picks(const struct plan *plan, uint32_t function, bool is_loader)
+static PickArray *list_picks(const struct plan *plan, uint32_t function, bool is_loader)
 {
-    GArray *picks = ARRAY_OF(struct pick);
+    PickArray *picks = array_new(PickArray);
     for (guint i = 0; i < plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        const struct decision *decision = &plan->decisions->at[i];
         if (decision->caller != function || !counts(plan, decision))
             continue;
         const struct site *site = &plan->sites[decision->site];
-        struct pick *before = picks->len ? &ELEMENTS(picks, struct pick)[picks->len - 1] : NULL;
+        struct pick *before = picks->len ? &picks->at[picks->len - 1] : NULL;
         /* A callee may bring bodies of its own along, which only the next decision's size shows. Other
          * policies than LLVM's may have renewed a refusal later. */
         if (before && before->decision->inlined && (decision->inlined || is_loader))
@@ -64,7 +64,7 @@ static GArray *list_picks(const struct plan *plan, uint32_t function, bool is_lo
         const struct pick pick = {
             callee_name(plan, decision->callee), plan->instances[site->instance].depth + 1, decision,
             decision->size + (decision->inlined && site->variant ? site->variant->growth : 0)};
-        g_array_append_val(picks, pick);
+        array_push(picks, pick);
     }
     return picks;
 }
@@ -84,5 +84,5 @@ bool queue_trace_find(struct queue_trace *trace, const struct runner *runner, GH
 void queue_trace_clear(struct queue_trace *trace)
 {
     for (enum lto_step step = AT_COMPILE; step <= AT_LINK; step++)
-        g_clear_pointer(&trace->picks[step], g_array_unref);
+        g_clear_pointer(&trace->picks[step], array_unref);
 }

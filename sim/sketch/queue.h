@@ -10,10 +10,11 @@ struct pick {
     const struct decision *decision;
     int64_t size_after; /* of the function, in IR instructions */
 };
+DEFINE_ARRAY(PickArray, struct pick);
 
 struct queue_trace {
     const char *function;
-    GArray *picks[AT_LINK + 1]; /* of struct pick, for each step */
+    PickArray *picks[AT_LINK + 1]; /* for each step */
 };
 
 /*

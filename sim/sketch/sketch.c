@@ -8,7 +8,7 @@ uint32_t sketch_add_node(struct sketch *sketch, const char *name, struct sketch_
     entry.to = sketch->nodes->len;
     struct sketch_node node = {
         name, entry, entry.from == NONE ? entry.to : sketch_node(sketch, entry.from)->root, .function = NONE};
-    g_array_append_val(sketch->nodes, node);
+    array_push(sketch->nodes, node);
     return entry.to;
 }
 
@@ -25,7 +25,7 @@ GHashTable *changed_calls_of(const struct diff *diff)
 {
     GHashTable *changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < diff->calls->len; i++) {
-        const struct changed_call *call = &ELEMENTS(diff->calls, struct changed_call)[i];
+        const struct changed_call *call = &diff->calls->at[i];
         if (is_inlined(&call->sides[OLD]) == is_inlined(&call->sides[NEW]))
             continue;
         json_auto_t *decision = diff_decision(diff, call->decision);
@@ -40,8 +40,8 @@ GHashTable *changed_calls_of(const struct diff *diff)
 
 bool changed_calls_have(GHashTable *changed, const struct plan *plan, uint32_t site, const char *callee)
 {
-    g_autoptr(GArray) frames = site_frames(plan, site, 1);
-    const struct frame *frame = ELEMENTS(frames, struct frame);
+    g_autoptr(FrameArray) frames = site_frames(plan, site, 1);
+    const struct frame *frame = frames->at;
     g_autoptr(GString) text = g_string_new(NULL);
     frame_append(text, frame->function, graph_location(plan->graph, frame->place));
     json_auto_t *key = json_text(g_string_append(text, callee)->str);
@@ -55,8 +55,8 @@ struct sketch *sketch_new(const struct outcomes *const runs[2], const struct dif
                               diff ? 2 : 1,
                               {runs[0], runs[1]},
                               diff,
-                              ARRAY_OF(struct sketch_node),
-                              .edges = ARRAY_OF(struct sketch_edge)};
+                              array_new(SketchNodeArray),
+                              .edges = array_new(SketchEdgeArray)};
     g_autoptr(GHashTable) changed = diff ? changed_calls_of(diff) : NULL;
     (view == VIEW_CONTEXTS ? sketch_add_contexts : sketch_add_calls)(sketch, changed);
     for (uint32_t n = sketch->nodes->len; n-- > 0;) {
@@ -74,14 +74,14 @@ struct sketch *sketch_new(const struct outcomes *const runs[2], const struct dif
 struct sketch *sketch_copy(const struct sketch *sketch)
 {
     struct sketch *copy = g_memdup2(sketch, sizeof *sketch);
-    copy->nodes = g_array_copy(sketch->nodes);
-    copy->edges = g_array_copy(sketch->edges);
+    copy->nodes = array_copy(sketch->nodes);
+    copy->edges = array_copy(sketch->edges);
     return copy;
 }
 
 void sketch_free(struct sketch *sketch)
 {
-    g_array_unref(sketch->nodes);
-    g_array_unref(sketch->edges);
+    array_unref(sketch->nodes);
+    array_unref(sketch->edges);
     g_free(sketch);
 }

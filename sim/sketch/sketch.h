@@ -39,6 +39,7 @@ struct sketch_edge {
         time; /* If it differs among the calls: what the copies add, and the share of time that they save. */
     uint32_t skipped; /* nodes between the two that are not shown */
 };
+DEFINE_ARRAY(SketchEdgeArray, struct sketch_edge);
 
 struct sketch_node {
     const char *name;
@@ -50,14 +51,15 @@ struct sketch_node {
     double own[2], total[2]; /* samples in each run: its own, and with all that is under it */
     bool shown, in_focus;
 };
+DEFINE_ARRAY(SketchNodeArray, struct sketch_node);
 
 struct sketch {
     enum view view;
     unsigned run_count;
     const struct outcomes *runs[2];
     const struct diff *diff; /* NULL for one run */
-    GArray *nodes;           /* of struct sketch_node */
-    GArray *edges;           /* of struct sketch_edge: the calls across */
+    SketchNodeArray *nodes;
+    SketchEdgeArray *edges; /* the calls across */
     double samples;
     uint32_t shown_nodes, hidden_edges;
     double shown_samples;
@@ -85,7 +87,7 @@ void sketch_prune(struct sketch *sketch, struct sketch_limits limits);
 
 static inline struct sketch_node *sketch_node(const struct sketch *sketch, uint32_t index)
 {
-    return &ELEMENTS(sketch->nodes, struct sketch_node)[index];
+    return &sketch->nodes->at[index];
 }
 
 /* Of all samples, in the run where it is larger. */

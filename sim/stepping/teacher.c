@@ -109,13 +109,13 @@ struct label teacher_label(const struct teacher *teacher, const struct runner *l
                            const struct choice *choice)
 {
     const struct plan *student = learner->plan;
-    g_autoptr(GArray) chain = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) chain = array_new(Uint32Array);
     for (uint32_t site = student->instances[student->sites[choice->site].instance].site; site != NONE;
          site = student->instances[student->sites[site].instance].site)
-        g_array_append_val(chain, site);
+        array_push(chain, site);
     struct copy copy = {teacher->runner->plan, plan_root(student, choice->site)};
     while (chain->len) {
-        uint32_t site = ARRAY_POP(chain, uint32_t);
+        uint32_t site = array_pop(chain);
         descend(teacher, &copy, student, site, student->sites[site].callee);
     }
     return descend(teacher, &copy, student, choice->site, choice->callee);

@@ -10,12 +10,12 @@ static int largest_share_first(const void *a, const void *b)
 }
 
 /* Statics of several files may share a name, so one name may have several checksums. */
-GArray *stale_functions(const struct profile *profile, const struct elf_facts *binaries)
+StaleFunctionArray *stale_functions(const struct profile *profile, const struct elf_facts *binaries)
 {
     g_autoptr(GHashTable) checksums = pair_map_new();
     g_autofree bool *present = g_new0(bool, profile->name_count + 1);
     for (guint i = 0; i < binaries->functions->len; i++) {
-        const struct elf_function *function = &ELEMENTS(binaries->functions, struct elf_function)[i];
+        const struct elf_function *function = &binaries->functions->at[i];
         uint32_t name =
             function->checksum ? profile_find_name(profile, function->name, strlen(function->name)) : NONE;
         if (name != NONE) {
@@ -32,12 +32,11 @@ GArray *stale_functions(const struct profile *profile, const struct elf_facts *b
         lost[context->name] +=
             pair_map_get(checksums, context->name, context->checksum) == NONE ? samples : 0;
     }
-    GArray *stale = ARRAY_OF(struct stale_function);
+    StaleFunctionArray *stale = array_new(StaleFunctionArray);
     for (uint32_t name = 0; name < profile->name_count; name++)
         if (lost[name] > 0)
-            g_array_append_vals(
-                stale, &(struct stale_function){profile->names[name].text, lost[name] / all, !present[name]},
-                1);
-    g_array_sort(stale, largest_share_first);
+            array_push(stale,
+                       (struct stale_function){profile->names[name].text, lost[name] / all, !present[name]});
+    array_sort(stale, largest_share_first);
     return stale;
 }

@@ -9,8 +9,9 @@ struct stale_function {
     double share;
     bool gone; /* or else its control flow has changed */
 };
+DEFINE_ARRAY(StaleFunctionArray, struct stale_function);
 
 /* Of struct stale_function, by the checksums of pseudo probes; the largest share of the samples first. */
-GArray *stale_functions(const struct profile *profile, const struct elf_facts *binaries);
+StaleFunctionArray *stale_functions(const struct profile *profile, const struct elf_facts *binaries);
 
 #endif

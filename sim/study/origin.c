@@ -10,10 +10,10 @@
 #define ROUNDING 0.001
 
 /* A header repeats the shares of the modules that read it, so only the files that are compiled add up. */
-static double unlisted_share(const GArray *sources, double compiled)
+static double unlisted_share(const SourceFileArray *sources, double compiled)
 {
     for (guint i = 0; i < sources->len; i++) {
-        const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+        const struct source_file *source = &sources->at[i];
         compiled -= clang_is_source(source->path) ? source->share : 0;
     }
     return compiled > ROUNDING ? compiled : 0;
@@ -24,8 +24,8 @@ GString *origin_print(const struct study *study, const struct graph *graph, cons
 {
     g_autofree char *found = study ? study_find_sources(study) : NULL;
     g_autofree char *way = found ? path_between(folder, found) : g_strdup("..");
-    g_autoptr(GArray) sources =
-        study && study->build.sources ? g_array_ref(study->build.sources) : sources_new();
+    g_autoptr(SourceFileArray) sources =
+        study && study->build.sources ? array_ref(study->build.sources) : sources_new();
     json_t *binaries = json_array();
     for (char **name = study ? study->build.binaries : NULL; name && *name; name++)
         json_array_append_new(binaries, json_text(*name));
@@ -67,7 +67,7 @@ static void read_contents(struct fields *in, const json_t *root, struct origin *
 
 /* Version 1 does not say how many samples are in code from elsewhere, which is little for clang, and much for
  * Rust. */
-static double guess_unlisted(const GArray *sources, const char *folder)
+static double guess_unlisted(const SourceFileArray *sources, const char *folder)
 {
     g_autofree char *for_clang = g_build_filename(folder, "inlinesim-compile.cfg", NULL);
     return g_file_test(for_clang, G_FILE_TEST_EXISTS) ? unlisted_share(sources, 1) : 0;
@@ -116,7 +116,7 @@ void origin_clear(struct origin *origin)
     g_free(origin->folder);
     g_strfreev(origin->binaries);
     json_decref(origin->files);
-    g_clear_pointer(&origin->sources, g_array_unref);
+    g_clear_pointer(&origin->sources, array_unref);
 }
 
 static bool check_file(const char *folder, const char *name, const char *digest, struct error *err)

@@ -9,9 +9,9 @@
 enum { ORIGIN_VERSION = 2 };
 
 struct origin {
-    char *profile;   /* the path of the one that it builds with */
-    char *folder;    /* where the sources are now; NULL if none are known or found */
-    GArray *sources; /* of struct source_file */
+    char *profile; /* the path of the one that it builds with */
+    char *folder;  /* where the sources are now; NULL if none are known or found */
+    SourceFileArray *sources;
     double unlisted; /* the share of the samples in code that was compiled from none of them */
     GStrv binaries;  /* as the study has them; empty if they are not known */
     char *policy;    /* the spec that simulates it, with the folder's own calls.txt; NULL if it has none */

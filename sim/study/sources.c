@@ -15,10 +15,9 @@ static void clear_source(void *data)
     g_free(source->digest);
 }
 
-GArray *sources_new(void)
+SourceFileArray *sources_new(void)
 {
-    GArray *sources = ARRAY_OF(struct source_file);
-    g_array_set_clear_func(sources, clear_source);
+    SourceFileArray *sources = array_new_owning(SourceFileArray, clear_source);
     return sources;
 }
 
@@ -65,20 +64,20 @@ bool file_matches(const char *path, const char *digest)
     return has_digest(converted, digest);
 }
 
-json_t *sources_json(const GArray *sources)
+json_t *sources_json(const SourceFileArray *sources)
 {
     json_t *list = json_array();
     for (guint i = 0; i < sources->len; i++) {
-        const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+        const struct source_file *source = &sources->at[i];
         json_array_append_new(list, json_pack("{so ss* sf}", "path", json_text(source->path), "xxh3",
                                               source->digest, "share", source->share));
     }
     return list;
 }
 
-GArray *sources_read(struct fields *in, const json_t *list)
+SourceFileArray *sources_read(struct fields *in, const json_t *list)
 {
-    GArray *sources = sources_new();
+    SourceFileArray *sources = sources_new();
     for (size_t i = 0; i < json_array_size(list) && !in->failed; i++) {
         json_t *entry = json_array_get(list, i);
         g_snprintf(in->where, sizeof in->where, "source %zu", i + 1);
@@ -88,7 +87,7 @@ GArray *sources_read(struct fields *in, const json_t *list)
                                      field_real(in, entry, "share", 1)};
         if (!source.path || source.share < 0 || source.share > 1)
             fields_fail(in, "expected a \"path\", and a \"share\" from 0 to 1");
-        g_array_append_val(sources, source);
+        array_push(sources, source);
     }
     *in->where = '\0';
     return sources;
@@ -100,19 +99,19 @@ static int largest_share_first(const void *a, const void *b)
                    (*(const struct source_file *const *)a)->share);
 }
 
-const char *sources_first_watched(const GArray *sources)
+const char *sources_first_watched(const SourceFileArray *sources)
 {
     for (guint i = 0; i < sources->len; i++)
-        if (ELEMENTS(sources, struct source_file)[i].digest)
-            return ELEMENTS(sources, struct source_file)[i].path;
+        if (sources->at[i].digest)
+            return sources->at[i].path;
     return NULL;
 }
 
-struct source_changes sources_compare(const GArray *sources, const char *folder)
+struct source_changes sources_compare(const SourceFileArray *sources, const char *folder)
 {
     struct source_changes changes = {.changed = g_ptr_array_new(), .unwatched = g_ptr_array_new()};
     for (guint i = 0; i < sources->len; i++) {
-        struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+        struct source_file *source = &sources->at[i];
         if (!source->digest) {
             g_ptr_array_add(changes.unwatched, source);
             changes.most_unwatched = MIN(changes.most_unwatched + source->share, 1);
@@ -135,13 +134,13 @@ void source_changes_clear(struct source_changes *changes)
     g_clear_pointer(&changes->unwatched, g_ptr_array_unref);
 }
 
-const char *sources_locate(const GArray *sources, const char *const *folders)
+const char *sources_locate(const SourceFileArray *sources, const char *const *folders)
 {
     const char *best = NULL;
     for (guint most = 0; *folders; folders++) {
         guint present = 0, watched = 0;
         for (guint i = 0; i < sources->len; i++) {
-            const struct source_file *source = &ELEMENTS(sources, struct source_file)[i];
+            const struct source_file *source = &sources->at[i];
             g_autofree char *path = g_build_filename(*folders, source->path, NULL);
             watched += source->digest ? 1 : 0;
             present += source->digest && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? 1 : 0;

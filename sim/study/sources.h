@@ -9,9 +9,10 @@ struct source_file {
     char *digest; /* of its bytes; NULL if the build generated it, so that it cannot be watched */
     double share; /* of the samples: those in the modules that read it */
 };
+DEFINE_ARRAY(SourceFileArray, struct source_file);
 
 /* An empty list of struct source_file, which owns their texts. */
-GArray *sources_new(void);
+SourceFileArray *sources_new(void);
 
 /* To be freed. NULL if it is no regular file, or cannot be read. */
 char *file_digest(const char *path);
@@ -20,11 +21,11 @@ char *bytes_digest(GBytes *bytes);
 /* Whether it has that digest. Text that git has checked out with CR LF counts, but a script would not run. */
 bool file_matches(const char *path, const char *digest);
 
-json_t *sources_json(const GArray *sources);
-GArray *sources_read(struct fields *in, const json_t *list);
+json_t *sources_json(const SourceFileArray *sources);
+SourceFileArray *sources_read(struct fields *in, const json_t *list);
 
 /* The path of the first that has a digest; NULL if the build generated or copied them all. */
-const char *sources_first_watched(const GArray *sources);
+const char *sources_first_watched(const SourceFileArray *sources);
 
 struct source_changes {
     GPtrArray *changed;   /* of const struct source_file: edited or gone, the largest share first */
@@ -33,13 +34,13 @@ struct source_changes {
     double most_unwatched;
 };
 
-struct source_changes sources_compare(const GArray *sources, const char *folder);
+struct source_changes sources_compare(const SourceFileArray *sources, const char *folder);
 void source_changes_clear(struct source_changes *changes);
 typedef struct source_changes SourceChanges;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SourceChanges, source_changes_clear)
 
 /* The first of some folders in which most of the watched files lie. NULL if none has half of them. */
-const char *sources_locate(const GArray *sources, const char *const *folders);
+const char *sources_locate(const SourceFileArray *sources, const char *const *folders);
 
 /* What follows the folder in a path: "" or "/...". NULL if the path is neither the folder nor in it. */
 const char *path_within(const char *path, const char *folder);

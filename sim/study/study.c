@@ -179,7 +179,7 @@ void study_free(struct study *study)
         g_free(texts[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
-    g_clear_pointer(&build->sources, g_array_unref);
+    g_clear_pointer(&build->sources, array_unref);
     g_free(study);
 }
 

@@ -26,7 +26,7 @@ struct study_build {
     bool links_with_cc; /* If not, a link may get its flags only from $LDFLAGS. */
     bool unplaced; /* It names its sources' folder, whose path here would change what the command means. */
     char *compiler, *compiler_version, *compiler_digest;
-    GArray *sources; /* of struct source_file */
+    SourceFileArray *sources;
 };
 
 struct study {

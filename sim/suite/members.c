@@ -66,11 +66,12 @@ struct turn {
     uint64_t weight;
     uint32_t study;
 };
+DEFINE_ARRAY(TurnArray, struct turn);
 
 struct round {
     const struct members *members;
     const struct visitor *visitor;
-    GArray *turns;
+    TurnArray *turns;
     unsigned jobs_each;
     GMutex lock; /* for the rest */
     guint next;
@@ -99,7 +100,7 @@ static void *take_turns(void *data)
     omp_set_num_threads((int)round->jobs_each);
     g_mutex_lock(&round->lock);
     while (round->failed == NONE && round->next < round->turns->len) {
-        uint32_t study = ELEMENTS(round->turns, struct turn)[round->next++].study;
+        uint32_t study = round->turns->at[round->next++].study;
         struct error cause;
         g_mutex_unlock(&round->lock);
         bool ok = visit_one(round, study, &cause);
@@ -119,14 +120,14 @@ static int heaviest_first(const void *a, const void *b)
 /* These are threads of their own, and not OpenMP's, so that each can start a team for its study. */
 bool members_visit(const struct members *members, const struct visitor *visitor, struct error *err)
 {
-    g_autoptr(GArray) turns = ARRAY_OF(struct turn);
+    g_autoptr(TurnArray) turns = array_new(TurnArray);
     for (uint32_t study = 0; study < members->paths->len; study++)
-        g_array_append_vals(turns, &(struct turn){members_weight(members, study), study}, 1);
+        array_push(turns, (struct turn){members_weight(members, study), study});
     unsigned jobs = members->jobs ? members->jobs : g_get_num_processors();
     unsigned open =
         visitor->runs >= (size_t)MANY_RUNS * jobs ? 1 : CLAMP(MIN(jobs, turns->len), 1, MOST_OPEN);
     if (open > 1)
-        g_array_sort(turns, heaviest_first);
+        array_sort(turns, heaviest_first);
     struct round round = {members, visitor, turns, jobs / open, .failed = NONE, .err = err};
     g_mutex_init(&round.lock);
     meter_start(members->meter, METER_RUNS, turns->len * visitor->runs);

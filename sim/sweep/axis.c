@@ -63,7 +63,7 @@ static bool add_range(struct axis *axis, const struct range *range, struct error
         value = axis->param->kind == PARAM_REAL ? round_to_digits(value, STEP_DIGITS) : round(value);
         value = CLAMP(value, range->low, range->high);
         if (value != last)
-            g_array_append_val(axis->values, value);
+            array_push(axis->values, value);
         last = value;
     }
     return true;
@@ -74,7 +74,7 @@ static bool add_item(struct axis *axis, const char *item, bool may_be_continuous
     if (!strstr(item, "..")) {
         double value = 0;
         bool ok = param_parse(axis->param, item, &value, err);
-        g_array_append_val(axis->values, value);
+        array_push(axis->values, value);
         return ok;
     }
     struct range range;
@@ -90,7 +90,7 @@ static bool add_item(struct axis *axis, const char *item, bool may_be_continuous
 bool axis_parse(struct axis *axis, const struct param *param, const char *text, bool sampled,
                 struct error *err)
 {
-    *axis = (struct axis){.param = param, .values = ARRAY_OF(double)};
+    *axis = (struct axis){.param = param, .values = array_new(DoubleArray)};
     if (param->kind == PARAM_TEXT)
         return error_set(err, "%s is a text, which cannot be varied; give a --policy for each value",
                          param->name);
@@ -105,13 +105,13 @@ bool axis_parse(struct axis *axis, const struct param *param, const char *text, 
 
 void axis_clear(struct axis *axis)
 {
-    g_clear_pointer(&axis->values, g_array_unref);
+    g_clear_pointer(&axis->values, array_unref);
 }
 
 double axis_at(const struct axis *axis, double place)
 {
     if (axis->values)
-        return ELEMENTS(axis->values, double)[(size_t)(place * axis->values->len)];
+        return axis->values->at[(size_t)(place * axis->values->len)];
     bool whole = axis->param->kind != PARAM_REAL;
     double top = axis->high + (whole ? 1 : 0); /* so that rounding down gives the last its share */
     double value =

@@ -9,10 +9,11 @@ enum { SWEEP_POINT_LIMIT = 1000000 };
 
 struct axis {
     const struct param *param;
-    GArray *values; /* of double; NULL for a range that is sampled anywhere from `low` to `high` */
+    DoubleArray *values; /* NULL for a range that is sampled anywhere from `low` to `high` */
     double low, high;
     bool logarithmic;
 };
+DEFINE_ARRAY(AxisArray, struct axis);
 
 /*
  * Reads a list of values and ranges, LOW..HIGH[:STEP|:xFACTOR|:log]. If `sampled`, a lone range with no

@@ -12,19 +12,19 @@ static int by_size(const void *a, const void *b, void *data)
     return COMPARE(i, j);
 }
 
-GArray *frontier_of(const struct totals *totals, const bool *done, size_t count)
+SizeArray *frontier_of(const struct totals *totals, const bool *done, size_t count)
 {
-    GArray *points = ARRAY_OF(size_t);
+    SizeArray *points = array_new(SizeArray);
     for (size_t point = 0; point < count; point++)
         if (!done || done[point])
-            g_array_append_val(points, point);
-    g_array_sort_with_data(points, by_size, (void *)totals);
-    size_t *sorted = ELEMENTS(points, size_t);
+            array_push(points, point);
+    array_sort_with_data(points, by_size, (void *)totals);
+    size_t *sorted = points->at;
     guint kept = 0;
     for (guint i = 0; i < points->len; i++)
         if (!kept || totals[sorted[i]].speedup > totals[sorted[kept - 1]].speedup)
             sorted[kept++] = sorted[i];
-    return g_array_set_size(points, kept);
+    return array_resize(points, kept);
 }
 
 /* A sample is cut into bands, few enough that chance does not pass for influence. */
@@ -32,7 +32,7 @@ static size_t level_count(const struct sweep *sweep, unsigned axis)
 {
     if (axis == sweep->axes->len)
         return sweep->bases->len;
-    const GArray *values = sweep_axis(sweep, axis)->values;
+    const DoubleArray *values = sweep_axis(sweep, axis)->values;
     size_t bands = MAX((size_t)cbrt((double)sweep->samples), 2);
     return values && (!sweep->samples || values->len <= 2 * bands) ? values->len : bands;
 }
@@ -81,16 +81,16 @@ static int by_strength(const void *a, const void *b)
     return COMPARE(y->size_share + y->speed_share, x->size_share + x->speed_share);
 }
 
-GArray *sweep_influences(const struct sweep *sweep)
+InfluenceArray *sweep_influences(const struct sweep *sweep)
 {
-    GArray *list = ARRAY_OF(struct influence);
+    InfluenceArray *list = array_new(InfluenceArray);
     for (unsigned axis = 0; axis < sweep->axes->len + (sweep->bases->len > 1); axis++) {
         struct effect size = main_effect(sweep, axis, true), speed = main_effect(sweep, axis, false);
         struct influence influence = {axis < sweep->axes->len ? sweep_axis(sweep, axis)->param->name
                                                               : "policy",
                                       size.share, speed.share, size.spread, speed.spread};
-        g_array_append_val(list, influence);
+        array_push(list, influence);
     }
-    g_array_sort(list, by_strength);
+    array_sort(list, by_strength);
     return list;
 }

@@ -84,7 +84,7 @@ static void add_axis(GChecksum *hash, const struct axis *axis, size_t samples)
     add_numbers(hash, &(double){(double)samples}, 1);
     const double range[] = {axis->low, axis->high, axis->logarithmic};
     if (axis->values)
-        add_numbers(hash, ELEMENTS(axis->values, double), axis->values->len);
+        add_numbers(hash, axis->values->at, axis->values->len);
     else
         add_numbers(hash, range, G_N_ELEMENTS(range));
 }
@@ -104,7 +104,7 @@ static char *identity_of(GChecksum *hash, const struct sweep *sweep, struct test
     g_autoptr(Runner) runner = runner_new(testbed);
     add_figures(hash, runner, setting_default(&policy_llvm));
     for (guint i = 0; i < sweep->bases->len; i++) {
-        if (!add_policy(hash, &ELEMENTS(sweep->bases, struct setting)[i], err))
+        if (!add_policy(hash, &sweep->bases->at[i], err))
             return NULL;
         add_figures(hash, runner,
                     sweep_setting(sweep, (study * sweep->study_points) +

@@ -52,7 +52,7 @@ static void add_point(struct overview *overview, struct setting setting, enum se
         if (same_setting(&overview_point(overview, i)->setting, &setting))
             return;
     struct overview_point point = {setting, series, false};
-    g_array_append_val(overview->points, point);
+    array_push(overview->points, point);
 }
 
 uint32_t overview_add(struct overview *overview, const struct setting *setting)
@@ -121,7 +121,7 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
                               struct error *err)
 {
     g_autoptr(Overview) overview = g_new0(struct overview, 1);
-    overview->points = ARRAY_OF(struct overview_point);
+    overview->points = array_new(OverviewPointArray);
     if (!(overview->grid = make_grid(settings, varied, err)))
         return NULL;
     for (size_t i = 0; i < count; i++)
@@ -148,20 +148,20 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
 }
 
 /* The whole curve may have a corner for every call, and run far past any policy; so it is sampled. */
-static GArray *bound_over_points(const struct overview *overview)
+static BoundPointArray *bound_over_points(const struct overview *overview)
 {
-    g_autoptr(GArray) curve = bound_curve_of(overview->runner);
+    g_autoptr(BoundPointArray) curve = bound_curve_of(overview->runner);
     double low = 0, high = 0;
     for (guint i = 0; i < overview->points->len; i++) {
         low = MIN(low, overview->totals[i].ir_growth);
         high = MAX(high, overview->totals[i].ir_growth);
     }
-    low = MAX(low, ELEMENTS(curve, struct bound_point)[0].ir_growth);
-    GArray *sampled = ARRAY_OF(struct bound_point);
+    low = MAX(low, curve->at[0].ir_growth);
+    BoundPointArray *sampled = array_new(BoundPointArray);
     for (int step = 0; step <= bound_steps; step++) {
         double growth = low + ((high - low) * step / bound_steps);
         struct bound_point point = {growth, ceil(bound_at(curve, growth))};
-        g_array_append_val(sampled, point);
+        array_push(sampled, point);
     }
     return sampled;
 }
@@ -176,9 +176,9 @@ static struct setting *list_settings(const struct overview *overview)
 
 static void mark_frontier(struct overview *overview, const struct totals *totals)
 {
-    g_autoptr(GArray) frontier = frontier_of(totals, NULL, overview->points->len);
+    g_autoptr(SizeArray) frontier = frontier_of(totals, NULL, overview->points->len);
     for (guint i = 0; i < frontier->len; i++)
-        overview_point(overview, ELEMENTS(frontier, size_t)[i])->frontier = true;
+        overview_point(overview, frontier->at[i])->frontier = true;
 }
 
 struct suite *overview_run_suite(struct overview *overview, const struct members *members, struct error *err)
@@ -213,10 +213,10 @@ void overview_free(struct overview *overview)
 {
     if (!overview)
         return;
-    g_array_unref(overview->points);
-    g_clear_pointer(&overview->bound, g_array_unref);
-    g_clear_pointer(&overview->function_growth, g_array_unref);
-    g_clear_pointer(&overview->callee_growth, g_array_unref);
+    array_unref(overview->points);
+    g_clear_pointer(&overview->bound, array_unref);
+    g_clear_pointer(&overview->function_growth, array_unref);
+    g_clear_pointer(&overview->callee_growth, array_unref);
     outcomes_free(overview->outcomes);
     sweep_free(overview->grid);
     runner_free(overview->runner);

@@ -22,15 +22,23 @@ struct overview_point {
     enum series series;
     bool frontier;
 };
+DEFINE_ARRAY(OverviewPointArray, struct overview_point);
+
+typedef union BoundPointArray BoundPointArray;
+
+typedef union CalleeGrowthArray CalleeGrowthArray;
+
+typedef union FunctionGrowthArray FunctionGrowthArray;
 
 struct overview {
-    GArray *points;            /* of struct overview_point; the first is the subject */
-    struct sweep *grid;        /* Its points are those of SERIES_GRID, in order. */
-    struct totals *totals;     /* for each point */
-    struct runner *runner;     /* the subject's run, recorded */
-    struct outcomes *outcomes; /* of that run, as are the two lists of attribution.h */
-    GArray *function_growth, *callee_growth;
-    GArray *bound; /* of struct bound_point, over the points' range of growth */
+    OverviewPointArray *points; /* the first is the subject */
+    struct sweep *grid;         /* Its points are those of SERIES_GRID, in order. */
+    struct totals *totals;      /* for each point */
+    struct runner *runner;      /* the subject's run, recorded */
+    struct outcomes *outcomes;  /* of that run, as are the two lists of attribution.h */
+    FunctionGrowthArray *function_growth;
+    CalleeGrowthArray *callee_growth;
+    BoundPointArray *bound; /* over the points' range of growth */
 };
 
 /*
@@ -51,7 +59,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Overview, overview_free)
 
 static inline struct overview_point *overview_point(const struct overview *overview, size_t index)
 {
-    return &ELEMENTS(overview->points, struct overview_point)[index];
+    return &overview->points->at[index];
 }
 
 /* Whether a point is LLVM's policy with no options, in the first point's build. */

@@ -16,9 +16,9 @@ static bool add_axis(struct sweep *sweep, const char *text, struct error *err)
         return error_set(err, "expected KEY=A,B,C or KEY=LOW..HIGH[:STEP], found \"%s\"", text);
     const struct param *param = NULL;
     for (guint i = 0; i < sweep->bases->len; i++) {
-        const struct setting *base = &ELEMENTS(sweep->bases, struct setting)[i];
+        const struct setting *base = &sweep->bases->at[i];
         uint32_t index = setting_find(base, parts[0], err);
-        g_array_append_val(sweep->indexes, index);
+        array_push(sweep->indexes, index);
         if (index == NONE)
             continue;
         /* Policies may give one key different ranges, and the values must suit them all. */
@@ -36,7 +36,7 @@ static bool add_axis(struct sweep *sweep, const char *text, struct error *err)
             return error_set(err, "%s is varied twice; list all its values at once", param->name);
     struct axis axis;
     bool ok = axis_parse(&axis, param, parts[1], sweep->samples, err);
-    g_array_append_val(sweep->axes, axis);
+    array_push(sweep->axes, axis);
     return ok;
 }
 
@@ -71,10 +71,9 @@ struct sweep *sweep_new(const struct setting *bases, size_t base_count, const ch
                         size_t samples, struct error *err)
 {
     g_autoptr(Sweep) sweep = g_new0(struct sweep, 1);
-    sweep->bases = g_array_append_vals(ARRAY_OF(struct setting), bases, (guint)base_count);
-    sweep->axes = ARRAY_OF(struct axis);
-    g_array_set_clear_func(sweep->axes, (GDestroyNotify)axis_clear);
-    sweep->indexes = ARRAY_OF(uint32_t);
+    sweep->bases = array_append(array_new(SettingArray), bases, (guint)base_count);
+    sweep->axes = array_new_owning(AxisArray, (GDestroyNotify)axis_clear);
+    sweep->indexes = array_new(Uint32Array);
     sweep->samples = samples;
     g_mutex_init(&sweep->lock);
     for (; *varied; varied++)
@@ -106,9 +105,9 @@ void sweep_free(struct sweep *sweep)
 {
     if (!sweep)
         return;
-    g_array_unref(sweep->bases);
-    g_array_unref(sweep->axes);
-    g_array_unref(sweep->indexes);
+    array_unref(sweep->bases);
+    array_unref(sweep->axes);
+    array_unref(sweep->indexes);
     g_clear_pointer(&sweep->studies, g_ptr_array_unref);
     g_clear_pointer(&sweep->study_bases, g_ptr_array_unref);
     g_mutex_clear(&sweep->lock);
@@ -138,12 +137,12 @@ double sweep_value(const struct sweep *sweep, size_t point, unsigned axis)
     return axis_at(sweep_axis(sweep, axis), sweep_place(sweep, point, axis));
 }
 
-static struct setting setting_from(const struct sweep *sweep, const GArray *bases, size_t point)
+static struct setting setting_from(const struct sweep *sweep, const SettingArray *bases, size_t point)
 {
     size_t base = sweep_base(sweep, point);
-    struct setting setting = ELEMENTS(bases, struct setting)[base];
+    struct setting setting = bases->at[base];
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
-        uint32_t index = ELEMENTS(sweep->indexes, uint32_t)[((size_t)axis * sweep->bases->len) + base];
+        uint32_t index = sweep->indexes->at[((size_t)axis * sweep->bases->len) + base];
         if (index != NONE)
             setting_set(&setting, index, sweep_value(sweep, point, axis));
     }
@@ -197,14 +196,14 @@ static bool keep_point(void *data, size_t index, const struct runner *runner)
     return !running->options->on_point || running->options->on_point(running->options->data, point);
 }
 
-GArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options)
+SizeArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options)
 {
-    GArray *points = ARRAY_OF(size_t);
+    SizeArray *points = array_new(SizeArray);
     size_t first = options->study * sweep->study_points;
     g_mutex_lock(&sweep->lock);
     for (size_t point = first; point < first + sweep->study_points; point++)
         if (point % MAX(options->shards, 1) == options->shard && !sweep->done[point])
-            g_array_append_val(points, point);
+            array_push(points, point);
     g_mutex_unlock(&sweep->lock);
     return points;
 }
@@ -212,8 +211,8 @@ GArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options)
 bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
                struct error *err)
 {
-    g_autoptr(GArray) points = sweep_pending(sweep, options);
-    struct running running = {.sweep = sweep, .options = options, .points = ELEMENTS(points, size_t)};
+    g_autoptr(SizeArray) points = sweep_pending(sweep, options);
+    struct running running = {.sweep = sweep, .options = options, .points = points->at};
     struct batch batch = {.count = points->len,
                           .jobs = options->jobs,
                           .data = &running,

@@ -9,12 +9,12 @@
 enum { SWEEP_DIGITS = 9 };
 
 struct sweep {
-    GArray *bases;   /* of struct setting: each is swept over all the axes */
-    GArray *axes;    /* of struct axis; in a grid, the last changes fastest */
-    GArray *indexes; /* of uint32_t, by axis and then base: the parameter's; NONE if the policy lacks it */
-    size_t samples;  /* for each base; 0 for a grid */
-    double *places;  /* by sample and then axis, from 0 up to 1 */
-    size_t count;    /* of points, on all the studies */
+    SettingArray *bases;    /* each is swept over all the axes */
+    AxisArray *axes;        /* in a grid, the last changes fastest */
+    Uint32Array *indexes;   /* by axis and then base: the parameter's; NONE if the policy lacks it */
+    size_t samples;         /* for each base; 0 for a grid */
+    double *places;         /* by sample and then axis, from 0 up to 1 */
+    size_t count;           /* of points, on all the studies */
     size_t study_points;    /* of those, on each; a suite's are numbered study by study */
     GPtrArray *studies;     /* the names of a suite's; NULL for one program */
     GPtrArray *study_bases; /* for each of them: the same bases, with its own options */
@@ -34,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
 
 static inline const struct axis *sweep_axis(const struct sweep *sweep, unsigned axis)
 {
-    return &ELEMENTS(sweep->axes, struct axis)[axis];
+    return &sweep->axes->at[axis];
 }
 
 /* A point's base; where it lies on an axis, from 0 up to 1; its value there; and its whole setting. */
@@ -58,7 +58,7 @@ struct sweep_options {
 };
 
 /* Of size_t: the points that those options leave to be run. */
-GArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options);
+SizeArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options);
 
 /* Runs them. Threads may run different studies at once. */
 bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
@@ -71,7 +71,7 @@ struct suite *sweep_as_suite(const struct sweep *sweep);
  * Of size_t, smallest first: the points that no other beats in size or speed without losing in the other.
  * Of equal points, the first stands for all. Only those that are `done` count; NULL means all.
  */
-GArray *frontier_of(const struct totals *totals, const bool *done, size_t count);
+SizeArray *frontier_of(const struct totals *totals, const bool *done, size_t count);
 
 /* How much one parameter matters, averaged over the rest. */
 struct influence {
@@ -79,8 +79,9 @@ struct influence {
     double size_share, speed_share;   /* of the variance */
     double size_spread, speed_spread; /* between its best and worst values, relative to the mean */
 };
+DEFINE_ARRAY(InfluenceArray, struct influence);
 
 /* Of struct influence, strongest first: each axis, and "policy" if there are several bases. */
-GArray *sweep_influences(const struct sweep *sweep);
+InfluenceArray *sweep_influences(const struct sweep *sweep);
 
 #endif

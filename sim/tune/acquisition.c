@@ -29,7 +29,7 @@ static struct simulated_build simulated(const struct tuner *tuner, uint32_t inde
 
 static void update_beliefs(struct tuner *tuner, int by)
 {
-    g_autoptr(GArray) known = g_array_append_vals(ARRAY_OF(uint32_t), &(uint32_t){TUNE_DEFAULT}, 1);
+    g_autoptr(Uint32Array) known = array_push(array_new(Uint32Array), TUNE_DEFAULT);
     tuner_list_builds(tuner, CANDIDATE_MEASURED, known);
     size_t measured = known->len;
     tuner_list_builds(tuner, CANDIDATE_PENDING, known);
@@ -37,7 +37,7 @@ static void update_beliefs(struct tuner *tuner, int by)
     g_autofree struct observation *observed = g_new(struct observation, known->len);
     g_autofree struct measurement *measurements = g_new(struct measurement, known->len);
     for (guint i = 0; i < known->len; i++) {
-        uint32_t index = ELEMENTS(known, uint32_t)[i];
+        uint32_t index = known->at[i];
         builds[i] = simulated(tuner, index, by);
         observed[i] = (struct observation){tuner_outcome(tuner, index, by), 0};
         measurements[i] = tuner_candidate(tuner, index)->measured;

@@ -25,8 +25,8 @@ enum {
 
 struct generation {
     struct tuner *tuner;
-    GArray *children; /* of struct candidate_build */
-    GArray *batch;    /* of uint32_t: those of them that are being simulated */
+    CandidateBuildArray *children;
+    Uint32Array *batch; /* those of them that are being simulated */
     bool stopped;
 };
 
@@ -43,13 +43,12 @@ static void add_child(struct generation *generation, struct spot spot)
     char *key = levels_need_a_list(shares) ? g_strdup_printf("%s %g %g", spec, shares.speed, shares.size)
                                            : g_strdup(spec);
     if (g_hash_table_add(generation->tuner->seen, key))
-        g_array_append_val(generation->children, child);
+        array_push(generation->children, child);
 }
 
 static struct candidate_build *child_at(const struct generation *generation, size_t place)
 {
-    return &ELEMENTS(generation->children,
-                     struct candidate_build)[ELEMENTS(generation->batch, uint32_t)[place]];
+    return &generation->children->at[generation->batch->at[place]];
 }
 
 static struct setting own_setting(void *data, size_t place)
@@ -73,7 +72,7 @@ static bool keep_levels(void *data, size_t place, const struct runner *runner)
 {
     struct generation *generation = data;
     struct candidate_build *child = child_at(generation, place);
-    GArray *orders = ARRAY_OF(struct order);
+    OrderArray *orders = array_new(OrderArray);
     g_ptr_array_add(generation->tuner->orders, orders);
     if (setting_always_needs_profile(&child->setting)) {
         g_autofree char *spec = setting_spec(&child->setting);
@@ -98,11 +97,11 @@ static bool keep_run(void *data, size_t place, const struct runner *runner)
 /* Runs the children that still lack their list of levels, or the others. */
 static void run_batch(struct generation *generation, bool for_levels)
 {
-    g_array_set_size(generation->batch, 0);
+    array_resize(generation->batch, 0);
     for (uint32_t i = 0; i < generation->children->len; i++) {
-        const struct candidate_build *child = &ELEMENTS(generation->children, struct candidate_build)[i];
+        const struct candidate_build *child = &generation->children->at[i];
         if (for_levels == (levels_need_a_list(shares_of(generation, child)) && !child->setting.orders))
-            g_array_append_val(generation->batch, i);
+            array_push(generation->batch, i);
     }
     const struct batch batch = {.count = generation->batch->len,
                                 .jobs = generation->tuner->options.jobs,
@@ -119,11 +118,11 @@ static void simulate(struct generation *generation)
 {
     run_batch(generation, true);
     run_batch(generation, false);
-    const struct candidate_build *children = ELEMENTS(generation->children, struct candidate_build);
+    const struct candidate_build *children = generation->children->at;
     for (guint i = 0; i < generation->children->len; i++)
         if (children[i].fingerprint)
-            g_array_append_val(generation->tuner->candidates, children[i]);
-    g_array_set_size(generation->children, 0);
+            array_push(generation->tuner->candidates, children[i]);
+    array_resize(generation->children, 0);
 }
 
 static int best_first(const void *a, const void *b, void *tuner)
@@ -133,32 +132,32 @@ static int best_first(const void *a, const void *b, void *tuner)
 }
 
 /* Of struct spot: the best candidates', and that of the best in each of a few bases, lest one take over. */
-static GArray *pick_parents(struct tuner *tuner)
+static SpotArray *pick_parents(struct tuner *tuner)
 {
     tuner_appraise(tuner);
-    g_autoptr(GArray) ranked = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) ranked = array_new(Uint32Array);
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, i);
         if (candidate->spot.base != NONE && !candidate->moves && candidate->state != CANDIDATE_FAILED)
-            g_array_append_val(ranked, i);
+            array_push(ranked, i);
     }
-    g_array_sort_with_data(ranked, best_first, tuner);
-    GArray *parents = ARRAY_OF(struct spot);
+    array_sort_with_data(ranked, best_first, tuner);
+    SpotArray *parents = array_new(SpotArray);
     g_autofree bool *present = g_new0(bool, tuner->space.bases->len);
     for (guint i = 0, bases = 0; i < ranked->len; i++) {
-        const struct spot *spot = &tuner_candidate(tuner, ELEMENTS(ranked, uint32_t)[i])->spot;
+        const struct spot *spot = &tuner_candidate(tuner, ranked->at[i])->spot;
         if (i < PARENTS || (!present[spot->base] && bases < PARENT_BASES))
-            g_array_append_val(parents, *spot);
+            array_push(parents, *spot);
         bases += !present[spot->base];
         present[spot->base] = true;
     }
     return parents;
 }
 
-static struct spot mutate(const struct tuner *tuner, const GArray *parents)
+static struct spot mutate(const struct tuner *tuner, const SpotArray *parents)
 {
     gsl_rng *random = tuner->random;
-    struct spot spot = ELEMENTS(parents, struct spot)[gsl_rng_uniform_int(random, parents->len)];
+    struct spot spot = parents->at[gsl_rng_uniform_int(random, parents->len)];
     /* What suits the CGSCC inliner after one policy is a good start for another. */
     if (gsl_rng_uniform(random) < SWITCH_CHANCE)
         spot.base = (uint32_t)gsl_rng_uniform_int(random, tuner->space.bases->len);
@@ -192,12 +191,12 @@ static size_t start_search(struct generation *generation, size_t points)
 
 void tuner_search(struct tuner *tuner, size_t points)
 {
-    g_autoptr(GArray) children = ARRAY_OF(struct candidate_build);
-    g_autoptr(GArray) batch = ARRAY_OF(uint32_t);
+    g_autoptr(CandidateBuildArray) children = array_new(CandidateBuildArray);
+    g_autoptr(Uint32Array) batch = array_new(Uint32Array);
     struct generation generation = {tuner, children, batch, false};
     size_t spent = tuner->has_searched ? 0 : start_search(&generation, points);
     while (spent < points && !generation.stopped) {
-        g_autoptr(GArray) parents = pick_parents(tuner);
+        g_autoptr(SpotArray) parents = pick_parents(tuner);
         if (!parents->len)
             return;
         for (int i = 0; i < GENERATION && spent < points; i++, spent++)

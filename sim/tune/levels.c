@@ -19,6 +19,7 @@ struct stake {
     uint32_t function;
     double cost, per_byte;
 };
+DEFINE_ARRAY(StakeArray, struct stake);
 
 static int highest_first(const void *a, const void *b)
 {
@@ -26,42 +27,42 @@ static int highest_first(const void *a, const void *b)
 }
 
 /* Of struct stake. What a function executes beyond its fixed work is all that another level could save. */
-static GArray *rank(const struct runner *runner, enum cost cost, double *all)
+static StakeArray *rank(const struct runner *runner, enum cost cost, double *all)
 {
-    GArray *ranked = ARRAY_OF(struct stake);
+    StakeArray *ranked = array_new(StakeArray);
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++) {
         if (runner->pipeline->functions[f].samples <= 0 || !runner->pipeline->functions[f].linked ||
             !plan_can_name(runner->plan, f))
             continue;
         double overhead = model_overhead_cost(&runner->testbed->model, cost, &runner->overhead[f]);
         struct stake stake = {f, overhead, overhead / MAX(runner_function_bytes(runner, f), 1)};
-        g_array_append_val(ranked, stake);
+        array_push(ranked, stake);
         *all += overhead;
     }
-    g_array_sort(ranked, highest_first);
+    array_sort(ranked, highest_first);
     return ranked;
 }
 
 /* How many of the first functions it takes to hold this much of the cost. */
-static guint count_holding(const GArray *ranked, double cost)
+static guint count_holding(const StakeArray *ranked, double cost)
 {
     guint count = 0;
     double held = 0;
     while (count < ranked->len && held < cost)
-        held += ELEMENTS(ranked, struct stake)[count++].cost;
+        held += ranked->at[count++].cost;
     return count;
 }
 
-void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, GArray *orders)
+void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, OrderArray *orders)
 {
     double all = 0, listed = shares.size < 1 ? MAX(shares.speed, shares.size) : shares.speed;
-    g_autoptr(GArray) ranked = rank(runner, cost, &all);
+    g_autoptr(StakeArray) ranked = rank(runner, cost, &all);
     orders_add(orders, level_key(runner->plan, NONE),
                level_order((enum optimize_for)levels_for_the_rest(shares)));
     guint for_speed = count_holding(ranked, shares.speed * all);
     /* Statics of one name share a level, and the last order for it counts, so the busiest must come last. */
     for (guint i = count_holding(ranked, listed * all); i-- > 0;)
-        orders_add(orders, level_key(runner->plan, ELEMENTS(ranked, struct stake)[i].function),
+        orders_add(orders, level_key(runner->plan, ranked->at[i].function),
                    i < for_speed ? ORDER_SPEED : ORDER_SIZE);
     orders_settle(orders);
 }

@@ -23,6 +23,6 @@ double levels_for_the_rest(struct level_shares shares);
 bool levels_need_a_list(struct level_shares shares);
 
 /* Appends the orders for those. The runner has run the same setting with `minsize` for all. */
-void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, GArray *orders);
+void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, OrderArray *orders);
 
 #endif

@@ -14,7 +14,7 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by);
  * Appends the indices of the builds in one state that the search learns from. That leaves out LLVM's default,
  * whose residual is 0, and the build without a profile, which is estimated by terms of its own.
  */
-void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, GArray *indices);
+void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, Uint32Array *indices);
 
 /* Brings the beliefs and the acquisitions up to date. */
 void tuner_appraise(struct tuner *tuner);

@@ -56,13 +56,13 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
         climb_to(&climb, target_from(tuner, last, figures, stops[stop].margin), RUNS_TO_A_STOP);
         if (climb.moves == before || !climb_restore(&climb))
             continue;
-        g_ptr_array_add(tuner->orders, g_array_ref(climb.orders));
+        g_ptr_array_add(tuner->orders, array_ref(climb.orders));
         struct candidate_build reached = {.spot = spot,
                                           .setting = climb.setting,
                                           .origin = from.origin ? from.origin : g_intern_string(spec),
                                           .moves = from.moves + climb.moves};
         candidate_take_run(&reached, tuner, runner);
-        last = g_array_append_val(tuner->candidates, reached)->len - 1;
+        last = array_push(tuner->candidates, reached)->len - 1;
         figures = climb.figures;
         tuner_appraise(tuner);
     }

@@ -4,29 +4,30 @@
 #include "sim/by_call/trees.h"
 #include "sim/tune/symbols.h"
 
+/* The code that one function of the binary has from one function of the source. */
+struct part {
+    uint32_t holder, source;
+    double change; /* in estimated bytes */
+};
+DEFINE_ARRAY(PartArray, struct part);
+
 struct reviewer {
     struct review *review;
     GHashTable *rows;             /* in the review's calls */
     double *bodies[REVIEW_SIDES]; /* for each function: the bytes of its own body, without what is inlined */
     struct function_change *functions;
     GHashTable *part_rows; /* in `parts` */
-    GArray *parts;         /* of struct part */
-};
-
-/* The code that one function of the binary has from one function of the source. */
-struct part {
-    uint32_t holder, source;
-    double change; /* in estimated bytes */
+    PartArray *parts;
 };
 
 static void add_to_part(const struct reviewer *reviewer, uint32_t holder, uint32_t source, double bytes)
 {
     uint32_t row = pair_map_get(reviewer->part_rows, holder, source);
     if (row == NONE) {
-        row = g_array_append_vals(reviewer->parts, &(struct part){holder, source, 0}, 1)->len - 1;
+        row = array_push(reviewer->parts, (struct part){holder, source, 0})->len - 1;
         pair_map_set(reviewer->part_rows, holder, source, row);
     }
-    ELEMENTS(reviewer->parts, struct part)[row].change += bytes;
+    reviewer->parts->at[row].change += bytes;
 }
 
 static struct call_change *row_for(const struct reviewer *reviewer, const struct plan *plan,
@@ -37,11 +38,10 @@ static struct call_change *row_for(const struct reviewer *reviewer, const struct
     uint32_t row = pair_map_get(reviewer->rows, place, site->callee);
     if (row == NONE) {
         row = reviewer->review->calls->len;
-        g_array_append_vals(reviewer->review->calls,
-                            &(struct call_change){.caller = caller, site->call, site->callee}, 1);
+        array_push(reviewer->review->calls, (struct call_change){.caller = caller, site->call, site->callee});
         pair_map_set(reviewer->rows, place, site->callee, row);
     }
-    return &ELEMENTS(reviewer->review->calls, struct call_change)[row];
+    return &reviewer->review->calls->at[row];
 }
 
 static void add_instance(const struct reviewer *reviewer, const struct trees *trees, uint32_t index, int side)
@@ -77,7 +77,7 @@ static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner,
         return false;
     g_auto(Trees) trees = trees_of(runner);
     for (guint i = 0; i < trees.instances->len; i++)
-        add_instance(reviewer, &trees, ELEMENTS(trees.instances, uint32_t)[i], side);
+        add_instance(reviewer, &trees, trees.instances->at[i], side);
     g_autofree double *real = reviewer->review->measured ? symbols_by_function(runner, symbols) : NULL;
     reviewer->review->measured = real;
     for (uint32_t f = 0; f < tuner->testbed->program->function_count; f++) {
@@ -98,7 +98,7 @@ static void settle_moves(const struct reviewer *reviewer, uint32_t count)
         double of_source[2], of_holder[2], moved[2];
     };
     g_autofree struct flow *flows = g_new0(struct flow, count + 1);
-    const struct part *parts = ELEMENTS(reviewer->parts, struct part);
+    const struct part *parts = reviewer->parts->at;
     for (guint i = 0; i < reviewer->parts->len; i++) {
         flows[parts[i].source].of_source[parts[i].change > 0] += fabs(parts[i].change);
         flows[parts[i].holder].of_holder[parts[i].change > 0] += fabs(parts[i].change);
@@ -126,8 +126,8 @@ static bool changed(const struct call_change *row)
 
 static void settle_calls(const struct reviewer *reviewer, uint32_t function_count)
 {
-    GArray *calls = reviewer->review->calls;
-    struct call_change *rows = ELEMENTS(calls, struct call_change);
+    CallChangeArray *calls = reviewer->review->calls;
+    struct call_change *rows = calls->at;
     g_autofree uint32_t *sharers = g_new0(uint32_t, function_count + 1);
     guint kept = 0;
     for (guint i = 0; i < calls->len; i++) {
@@ -136,7 +136,7 @@ static void settle_calls(const struct reviewer *reviewer, uint32_t function_coun
         sharers[rows[i].callee]++;
         rows[kept++] = rows[i];
     }
-    g_array_set_size(calls, kept);
+    array_resize(calls, kept);
     for (guint i = 0; i < kept; i++) {
         uint32_t callee = rows[i].callee;
         double before = reviewer->bodies[REVIEW_BEFORE][callee],
@@ -166,9 +166,9 @@ bool review_make(struct review *review, const struct tuner *tuner, uint32_t winn
                  json_t *const symbols[REVIEW_SIDES], struct error *err)
 {
     uint32_t count = tuner->testbed->program->function_count;
-    *review = (struct review){symbols[REVIEW_BEFORE] && symbols[REVIEW_AFTER],
-                              ARRAY_OF(struct function_change), ARRAY_OF(struct call_change)};
-    g_autoptr(GArray) parts = ARRAY_OF(struct part);
+    *review = (struct review){symbols[REVIEW_BEFORE] && symbols[REVIEW_AFTER], array_new(FunctionChangeArray),
+                              array_new(CallChangeArray)};
+    g_autoptr(PartArray) parts = array_new(PartArray);
     g_autoptr(GHashTable) part_rows = pair_map_new();
     g_autoptr(GHashTable) rows = pair_map_new();
     g_autofree double *before = g_new0(double, count + 1), *after = g_new0(double, count + 1);
@@ -180,15 +180,15 @@ bool review_make(struct review *review, const struct tuner *tuner, uint32_t winn
     settle_moves(&reviewer, count);
     for (uint32_t f = 0; f < count; f++)
         if (functions[f].bytes[REVIEW_BEFORE] != functions[f].bytes[REVIEW_AFTER])
-            g_array_append_val(review->functions, functions[f]);
+            array_push(review->functions, functions[f]);
     settle_calls(&reviewer, count);
-    g_array_sort(review->functions, shrank_most_first);
-    g_array_sort(review->calls, tuner->options.goal == GOAL_SIZE ? by_bytes : by_calls);
+    array_sort(review->functions, shrank_most_first);
+    array_sort(review->calls, tuner->options.goal == GOAL_SIZE ? by_bytes : by_calls);
     return true;
 }
 
 void review_clear(struct review *review)
 {
-    g_clear_pointer(&review->functions, g_array_unref);
-    g_clear_pointer(&review->calls, g_array_unref);
+    g_clear_pointer(&review->functions, array_unref);
+    g_clear_pointer(&review->calls, array_unref);
 }

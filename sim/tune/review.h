@@ -13,6 +13,7 @@ struct function_change {
     double bytes[REVIEW_SIDES]; /* 0 if it is not in that binary */
     double moved; /* of the difference, by estimate: the bytes that went to or came from other functions */
 };
+DEFINE_ARRAY(FunctionChangeArray, struct function_change);
 
 /* One call of the source, to one callee, over all of its copies. Its figures are estimates. */
 struct call_change {
@@ -22,11 +23,13 @@ struct call_change {
     double bytes;
     double calls; /* the change in those that are made, in samples */
 };
+DEFINE_ARRAY(CallChangeArray, struct call_change);
 
 struct review {
-    bool measured;     /* The functions' bytes are those of real builds. */
-    GArray *functions; /* those that changed, the one that shrank most first */
-    GArray *calls; /* those that are inlined more or less often, the one that did most for the goal first */
+    bool measured;                  /* The functions' bytes are those of real builds. */
+    FunctionChangeArray *functions; /* those that changed, the one that shrank most first */
+    CallChangeArray
+        *calls; /* those that are inlined more or less often, the one that did most for the goal first */
 };
 
 /* `symbols` are objects from each name to its bytes in the two real builds; either may be NULL. */

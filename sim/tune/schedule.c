@@ -12,16 +12,16 @@ enum { DEFAULT_TRIES = 2 };
 enum { FIRST_POINTS_ONE_IN = 2 }; /* are simulated before any build */
 
 /* `llvm` stands for whichever of LLVM's two inliners it picks. */
-GArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only)
+SettingArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only)
 {
     struct rules rules = rules_resolve(testbed->graph, given->values);
     const struct policy *picked = rules_flag(&rules, P_PRIORITIZED) ? &policy_priority : &policy_replay;
-    GArray *bases = ARRAY_OF(struct setting);
+    SettingArray *bases = array_new(SettingArray);
     for (const struct policy *const *policy = policies; *policy; policy++) {
         struct setting base = setting_default(*policy);
         memcpy(base.values, given->values, COMMON_PARAM_COUNT * sizeof *given->values);
         if (*policy != picked && *policy != &policy_listed && !(flags_only && setting_needs_profile(&base)))
-            g_array_append_val(bases, base);
+            array_push(bases, base);
     }
     return bases;
 }
@@ -47,7 +47,7 @@ void schedule_search(const struct schedule *schedule, struct tuner *tuner)
 struct builder {
     const struct schedule *schedule;
     struct tuner *tuner;
-    GArray *round;            /* of uint32_t: the candidates that are built at once */
+    Uint32Array *round;       /* the candidates that are built at once */
     unsigned spent;           /* builds before those, failed ones too */
     size_t points, call_runs; /* that are left */
 };
@@ -73,7 +73,7 @@ static void add_to_round(struct builder *builder, uint32_t candidate)
     if (candidate == NONE || !has_room(builder) ||
         tuner_candidate(builder->tuner, candidate)->state != CANDIDATE_SIMULATED)
         return;
-    g_array_append_val(builder->round, candidate);
+    array_push(builder->round, candidate);
     tuner_expect(builder->tuner, candidate);
 }
 
@@ -115,12 +115,12 @@ static void add_proposals(struct builder *builder)
 
 bool schedule_run_builds(const struct schedule *schedule, struct tuner *tuner, struct error *err)
 {
-    g_autoptr(GArray) round = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) round = array_new(Uint32Array);
     struct builder builder = {
         schedule, tuner, round, 0, schedule->points - first_settings(schedule), schedule->call_runs};
     for (unsigned rounds = 0; !schedule->stopped() && (has_default(&builder) || rounds < DEFAULT_TRIES);
          rounds++) {
-        g_array_set_size(round, 0);
+        array_resize(round, 0);
         add_references(&builder);
         if (has_room(&builder))
             add_proposals(&builder);

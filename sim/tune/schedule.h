@@ -5,7 +5,7 @@
 #include "sim/tune/choice.h"
 
 /* Of struct setting: every built-in policy, with the common values of `given`. */
-GArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only);
+SettingArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only);
 
 struct schedule {
     size_t points;      /* settings to simulate in all */
@@ -18,7 +18,7 @@ struct schedule {
      * from an earlier tune. Until LLVM's default is measured, it gives none. It fails if the tune cannot go
      * on.
      */
-    bool (*build)(void *data, struct tuner *tuner, unsigned first, const GArray *candidates,
+    bool (*build)(void *data, struct tuner *tuner, unsigned first, const Uint32Array *candidates,
                   struct error *err);
     bool (*stopped)(void); /* Whether to end early, with the builds so far. */
     void *data;

@@ -16,7 +16,7 @@
 
 static const struct setting *base_of(const struct space *space, uint32_t base)
 {
-    return &ELEMENTS(space->bases, struct setting)[base];
+    return &space->bases->at[base];
 }
 
 static bool is_for(const struct space *space, const struct setting *base, enum tuned_for when)

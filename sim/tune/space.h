@@ -10,7 +10,7 @@
 #include <gsl/gsl_rng.h>
 
 struct space {
-    GArray *bases;                /* of struct setting; what one of them sets is not searched */
+    SettingArray *bases;          /* what one of them sets is not searched */
     double hot_count, cold_count; /* of LLVM's default */
     bool allow_accurate;
     bool lists_in_flags,
@@ -25,6 +25,7 @@ struct spot {
     double places[SETTING_PARAM_LIMIT]; /* for each parameter of that base */
     double cuts[CUTS];
 };
+DEFINE_ARRAY(SpotArray, struct spot);
 
 /* Every parameter as the base has it. */
 struct spot space_origin(const struct space *space, uint32_t base);

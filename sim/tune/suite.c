@@ -29,21 +29,21 @@ static uint64_t fixed_by_builds(const struct members *members)
     return fixed;
 }
 
-static GArray *draw_candidates(const struct members *members, const struct inputs *common,
-                               const struct tune_options *options, size_t points)
+static SettingArray *draw_candidates(const struct members *members, const struct inputs *common,
+                                     const struct tune_options *options, size_t points)
 {
     const struct space space = {.bases = common->settings,
                                 .allow_accurate = options->allow_accurate,
                                 .fixed = fixed_by_builds(members) | param_bit(P_HOT_COUNT) |
                                          param_bit(P_COLD_COUNT)};
     const struct setting usual = setting_default_for(&policy_llvm, inputs_setting(common, 0));
-    GArray *candidates = g_array_append_vals(ARRAY_OF(struct setting), &usual, 1);
-    g_array_append_vals(candidates, common->settings->data, common->settings->len);
+    SettingArray *candidates = array_push(array_new(SettingArray), usual);
+    array_append(candidates, common->settings->at, common->settings->len);
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     gsl_rng_set(random, options->seed + 1);
     for (uint32_t i = 0; candidates->len < points; i++) {
         struct setting setting = draw_candidate(&space, i % common->settings->len, random);
-        g_array_append_val(candidates, setting);
+        array_push(candidates, setting);
     }
     gsl_rng_free(random);
     return candidates;
@@ -92,8 +92,7 @@ struct suite_tuning *suite_tune(const struct members *members, const struct inpu
 {
     g_autoptr(SuiteTuning) tuning = g_new0(struct suite_tuning, 1);
     tuning->candidates = draw_candidates(members, common, options, points);
-    tuning->suite =
-        members_run(members, ELEMENTS(tuning->candidates, struct setting), tuning->candidates->len, err);
+    tuning->suite = members_run(members, tuning->candidates->at, tuning->candidates->len, err);
     if (!tuning->suite)
         return NULL;
     tuning->chosen = suite_choose(tuning->suite, options, NONE);
@@ -117,7 +116,7 @@ void suite_tuning_free(struct suite_tuning *tuning)
 {
     if (!tuning)
         return;
-    g_array_unref(tuning->candidates);
+    array_unref(tuning->candidates);
     suite_free(tuning->suite);
     g_free(tuning->chosen_without);
     g_free(tuning);

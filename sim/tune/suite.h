@@ -12,8 +12,8 @@
 enum { WORST_TOLERANCES = 3 };
 
 struct suite_tuning {
-    GArray *candidates;  /* of struct setting; the first is LLVM's default */
-    struct suite *suite; /* with a setting for each */
+    SettingArray *candidates; /* the first is LLVM's default */
+    struct suite *suite;      /* with a setting for each */
     uint32_t chosen;
     uint32_t *chosen_without; /* for each study: the choice on the others alone */
 };

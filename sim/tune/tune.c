@@ -38,16 +38,16 @@ bool candidate_run(const struct candidate_build *candidate, struct runner *runne
 uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct error *err)
 {
     if (candidate.setting.orders)
-        g_ptr_array_add(tuner->orders, (GArray *)candidate.setting.orders);
+        g_ptr_array_add(tuner->orders, (OrderArray *)candidate.setting.orders);
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     if (!candidate_run(&candidate, runner, err))
         return NONE;
     candidate.spot.base = NONE;
     candidate_take_run(&candidate, tuner, runner);
-    double limit = ELEMENTS(tuner->space.bases, struct setting)->values[P_MAX_FRAME];
+    double limit = tuner->space.bases->at->values[P_MAX_FRAME];
     candidate.barred =
         isnan(candidate.setting.values[P_MAX_FRAME]) && pipeline_worst_frame(runner->pipeline, limit) != NONE;
-    return g_array_append_val(tuner->candidates, candidate)->len - 1;
+    return array_push(tuner->candidates, candidate)->len - 1;
 }
 
 static void set_limits(struct tuner *tuner, double default_bloat)
@@ -93,25 +93,25 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
         if (!can_hand_back(testbed, &bases[i], err))
             return NULL;
     g_autoptr(Tuner) tuner = g_new(struct tuner, 1);
-    *tuner = (struct tuner){
-        .testbed = testbed,
-        .options = *options,
-        .space = {.bases = g_array_append_vals(ARRAY_OF(struct setting), bases, (guint)base_count),
-                  .allow_accurate = options->allow_accurate,
-                  .lists_in_flags = !options->flags_only,
-                  .lists_in_plans = options->by_call,
-                  .fixed = step_options_params(testbed->program)},
-        .judge = options->cost == COST_TIME ? JUDGE_TIME : JUDGE_INSTRUCTIONS,
-        .candidates = ARRAY_OF(struct candidate_build),
-        .builds = ARRAY_OF(uint32_t),
-        .first_base = NONE,
-        .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .random = gsl_rng_alloc(gsl_rng_mt19937),
-        .orders = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    *tuner =
+        (struct tuner){.testbed = testbed,
+                       .options = *options,
+                       .space = {.bases = array_append(array_new(SettingArray), bases, (guint)base_count),
+                                 .allow_accurate = options->allow_accurate,
+                                 .lists_in_flags = !options->flags_only,
+                                 .lists_in_plans = options->by_call,
+                                 .fixed = step_options_params(testbed->program)},
+                       .judge = options->cost == COST_TIME ? JUDGE_TIME : JUDGE_INSTRUCTIONS,
+                       .candidates = array_new(CandidateBuildArray),
+                       .builds = array_new(Uint32Array),
+                       .first_base = NONE,
+                       .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       .random = gsl_rng_alloc(gsl_rng_mt19937),
+                       .orders = g_ptr_array_new_with_free_func(array_unref)};
     gsl_rng_set(tuner->random, options->seed);
     /* The folder that a base is named by may be the one that the result replaces. */
     for (size_t i = 0; i < base_count; i++)
-        ELEMENTS(tuner->space.bases, struct setting)[i].named = NULL;
+        tuner->space.bases->at[i].named = NULL;
     const struct setting usual = setting_default_for(&policy_llvm, bases);
     if (tuner_add(tuner, (struct candidate_build){.setting = usual}, err) == NONE ||
         (options->will_build && !add_rivals(tuner, &usual, err)))
@@ -132,9 +132,9 @@ void tuner_free(struct tuner *tuner)
         g_free(tuner_candidate(tuner, i)->fingerprint);
     penalties_clear(&tuner->penalties);
     g_ptr_array_unref(tuner->orders);
-    g_array_unref(tuner->space.bases);
-    g_array_unref(tuner->candidates);
-    g_array_unref(tuner->builds);
+    array_unref(tuner->space.bases);
+    array_unref(tuner->candidates);
+    array_unref(tuner->builds);
     g_hash_table_unref(tuner->seen);
     gsl_rng_free(tuner->random);
     g_free(tuner);
@@ -164,7 +164,7 @@ static void set_state(struct tuner *tuner, uint32_t index, enum candidate_state 
 {
     struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (candidate->state == CANDIDATE_SIMULATED)
-        g_array_append_val(tuner->builds, index);
+        array_push(tuner->builds, index);
     candidate->state = state;
     tuner->believed = 0;
 }
@@ -179,7 +179,7 @@ void tuner_forget_pending(struct tuner *tuner)
 {
     while (tuner->builds->len &&
            tuner_candidate(tuner, tuner_build(tuner, tuner->builds->len - 1))->state == CANDIDATE_PENDING)
-        tuner_candidate(tuner, ARRAY_POP(tuner->builds, uint32_t))->state = CANDIDATE_SIMULATED;
+        tuner_candidate(tuner, array_pop(tuner->builds))->state = CANDIDATE_SIMULATED;
     tuner->believed = 0;
 }
 
@@ -208,13 +208,13 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by)
         1 + penalties_share(&tuner->penalties, tuner_candidate(tuner, TUNE_DEFAULT)->fingerprint));
 }
 
-void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, GArray *indices)
+void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, Uint32Array *indices)
 {
     for (guint place = 0; place < tuner->builds->len; place++) {
         uint32_t index = tuner_build(tuner, place);
         const struct candidate_build *built = tuner_candidate(tuner, index);
         if (index != TUNE_DEFAULT && built->state == state && built->rival != RIVAL_NO_PROFILE)
-            g_array_append_val(indices, index);
+            array_push(indices, index);
     }
 }
 
@@ -226,16 +226,15 @@ static struct residual residual_of(const struct tuner *tuner, uint32_t index)
 }
 
 /* Of struct residual: this build's, and then the other measured ones'. */
-static GArray *list_residuals(const struct tuner *tuner, uint32_t first)
+static ResidualArray *list_residuals(const struct tuner *tuner, uint32_t first)
 {
-    g_autoptr(GArray) measured = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) measured = array_new(Uint32Array);
     tuner_list_builds(tuner, CANDIDATE_MEASURED, measured);
-    GArray *residuals =
-        g_array_append_vals(ARRAY_OF(struct residual), (struct residual[]){residual_of(tuner, first)}, 1);
+    ResidualArray *residuals = array_push(array_new(ResidualArray), residual_of(tuner, first));
     for (guint i = 0; i < measured->len; i++) {
-        uint32_t index = ELEMENTS(measured, uint32_t)[i];
+        uint32_t index = measured->at[i];
         if (index != first)
-            g_array_append_vals(residuals, (struct residual[]){residual_of(tuner, index)}, 1);
+            array_push(residuals, *(struct residual[]){residual_of(tuner, index)});
     }
     return residuals;
 }
@@ -249,12 +248,12 @@ void tuner_learn_counts(struct tuner *tuner, uint32_t index, json_t *counts)
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     g_autofree double *by_function =
         candidate_run(candidate, runner, &ignored) ? symbols_by_function(runner, counts) : NULL;
-    g_autoptr(GArray) residuals = list_residuals(tuner, index);
+    g_autoptr(ResidualArray) residuals = list_residuals(tuner, index);
     if (by_function && index == TUNE_DEFAULT)
         penalties_learn_default(&tuner->penalties, runner, by_function);
     else if (by_function)
         penalties_learn(&tuner->penalties, runner, by_function,
-                        tuner_candidate(tuner, TUNE_DEFAULT)->measured.instructions,
-                        ELEMENTS(residuals, struct residual), residuals->len);
+                        tuner_candidate(tuner, TUNE_DEFAULT)->measured.instructions, residuals->at,
+                        residuals->len);
     tuner->believed = 0;
 }

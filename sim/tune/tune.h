@@ -56,6 +56,7 @@ struct candidate_build {
     double forecast[JUDGED];       /* their means before its own build */
     double acquisition;            /* its expected improvement, times its chance of keeping to the limits */
 };
+DEFINE_ARRAY(CandidateBuildArray, struct candidate_build);
 
 /* The first candidate is LLVM's default. With real builds, the rivals follow. */
 enum { TUNE_DEFAULT = 0 };
@@ -64,9 +65,9 @@ struct tuner {
     struct testbed *testbed;
     struct tune_options options;
     struct space space;
-    enum judge judge;    /* Set it before LLVM's default is learnt. */
-    GArray *candidates;  /* of struct candidate_build */
-    GArray *builds;      /* of uint32_t: those that were tried or are pending, in order */
+    enum judge judge; /* Set it before LLVM's default is learnt. */
+    CandidateBuildArray *candidates;
+    Uint32Array *builds; /* those that were tried or are pending, in order */
     uint32_t first_base; /* the candidate that is the first base as it was given; or NONE */
     bool has_searched;
     unsigned climbs;       /* the turns that the search by call has taken among its kinds of start */
@@ -88,12 +89,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
 /* Searching moves the candidates. */
 static inline struct candidate_build *tuner_candidate(const struct tuner *tuner, uint32_t index)
 {
-    return &ELEMENTS(tuner->candidates, struct candidate_build)[index];
+    return &tuner->candidates->at[index];
 }
 
 static inline uint32_t tuner_build(const struct tuner *tuner, guint place)
 {
-    return ELEMENTS(tuner->builds, uint32_t)[place];
+    return tuner->builds->at[place];
 }
 
 /* Whether builds are held to their instructions, as they are or scaled to time. */

@@ -13,11 +13,14 @@ struct item {
     const struct remark *remark;
     const struct listed_decision *listed;
 };
+DEFINE_ARRAY(ItemArray, struct item);
+
+DEFINE_ARRAY(ListedDecisionPointerArray, const struct listed_decision *);
 
 struct sides {
     const char *function;
-    GArray *real, *simulated; /* of struct item, in order */
-    GArray *refused;          /* of const struct listed_decision * */
+    ItemArray *real, *simulated;         /* in order */
+    ListedDecisionPointerArray *refused; /* of const struct listed_decision * */
 };
 
 struct comparison {
@@ -34,9 +37,9 @@ struct comparison {
 static void sides_free(void *data)
 {
     struct sides *sides = data;
-    g_array_unref(sides->real);
-    g_array_unref(sides->simulated);
-    g_array_unref(sides->refused);
+    array_unref(sides->real);
+    array_unref(sides->simulated);
+    array_unref(sides->refused);
     g_free(sides);
 }
 
@@ -45,8 +48,8 @@ static struct sides *sides_of(struct comparison *comparison, const char *functio
     struct sides *sides = g_hash_table_lookup(comparison->by_function, function);
     if (!sides) {
         sides = g_new(struct sides, 1);
-        *sides = (struct sides){function, ARRAY_OF(struct item), ARRAY_OF(struct item),
-                                ARRAY_OF(const struct listed_decision *)};
+        *sides = (struct sides){function, array_new(ItemArray), array_new(ItemArray),
+                                array_new(ListedDecisionPointerArray)};
         g_hash_table_insert(comparison->by_function, (char *)function, sides);
         g_ptr_array_add(comparison->functions, sides);
     }
@@ -88,18 +91,19 @@ static void *key_of(const struct item *item, bool by_pair)
 }
 
 /* Gives the position of the first of `items` that `others` lacks, or NONE, and counts those that it has. */
-static uint32_t first_unmatched(const GArray *items, const GArray *others, bool by_pair, uint32_t *common)
+static uint32_t first_unmatched(const ItemArray *items, const ItemArray *others, bool by_pair,
+                                uint32_t *common)
 {
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < others->len; i++) {
-        void *key = key_of(&ELEMENTS(others, struct item)[i], by_pair);
+        void *key = key_of(&others->at[i], by_pair);
         g_hash_table_insert(left, key,
                             GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(left, key)) + 1));
     }
     uint32_t first = NONE;
     *common = 0;
     for (guint i = 0; i < items->len; i++) {
-        void *key = key_of(&ELEMENTS(items, struct item)[i], by_pair);
+        void *key = key_of(&items->at[i], by_pair);
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(left, key));
         if (count)
             g_hash_table_insert(left, key, GUINT_TO_POINTER(count - 1));
@@ -109,11 +113,11 @@ static uint32_t first_unmatched(const GArray *items, const GArray *others, bool 
     return first;
 }
 
-static GHashTable *pairs_of(const GArray *items)
+static GHashTable *pairs_of(const ItemArray *items)
 {
     GHashTable *pairs = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < items->len; i++)
-        g_hash_table_add(pairs, key_of(&ELEMENTS(items, struct item)[i], true));
+        g_hash_table_add(pairs, key_of(&items->at[i], true));
     return pairs;
 }
 
@@ -122,15 +126,14 @@ static void count_distinct(struct comparison *comparison, const struct sides *si
     g_autoptr(GHashTable) real = pairs_of(sides->real), simulated = pairs_of(sides->simulated);
     comparison->distinct_pairs += g_hash_table_size(real) + g_hash_table_size(simulated);
     for (guint i = 0; i < sides->real->len; i++)
-        comparison->distinct_common +=
-            g_hash_table_remove(simulated, key_of(&ELEMENTS(sides->real, struct item)[i], true)) != 0;
+        comparison->distinct_common += g_hash_table_remove(simulated, key_of(&sides->real->at[i], true)) != 0;
 }
 
 static const struct decision *refusal_of(struct comparison *comparison, const struct sides *sides,
                                          const struct item *item)
 {
     for (guint i = 0; i < sides->refused->len; i++) {
-        const struct listed_decision *listed = ELEMENTS(sides->refused, const struct listed_decision *)[i];
+        const struct listed_decision *listed = sides->refused->at[i];
         const struct decision *decision = &listed->decision;
         if (decision->step != item->step)
             continue;
@@ -179,7 +182,7 @@ static char *why_extra(const struct comparison *comparison, const struct sides *
 {
     bool last = sides->real->len && sides->real->len <= sides->simulated->len;
     for (guint i = 0; last && i < sides->real->len; i++)
-        last = ELEMENTS(sides->real, struct item)[i].key == ELEMENTS(sides->simulated, struct item)[i].key;
+        last = sides->real->at[i].key == sides->simulated->at[i].key;
     if (comparison->inliner == BY_CGSCC)
         return decision->cost == NO_FIGURE
                    ? g_strdup("the compiler had no such call left")
@@ -205,8 +208,7 @@ static char *why_extra(const struct comparison *comparison, const struct sides *
 static void compare_function(struct comparison *comparison, const struct sides *sides)
 {
     struct agreement *agreement = comparison->agreement;
-    const struct item *real = ELEMENTS(sides->real, struct item),
-                      *simulated = ELEMENTS(sides->simulated, struct item);
+    const struct item *real = sides->real->at, *simulated = sides->simulated->at;
     uint32_t common = 0;
     first_unmatched(sides->real, sides->simulated, true, &common);
     comparison->common_pairs += common;
@@ -228,7 +230,7 @@ static void compare_function(struct comparison *comparison, const struct sides *
                                     intern(comparison, cause),
                                     item->remark != NULL,
                                     sides->real->len + sides->simulated->len - (2 * common)};
-    g_array_append_val(agreement->divergences, divergence);
+    array_push(agreement->divergences, divergence);
 }
 
 static void add_decisions(struct comparison *comparison, const struct outcomes *outcomes, unsigned steps)
@@ -242,13 +244,13 @@ static void add_decisions(struct comparison *comparison, const struct outcomes *
         struct sides *sides =
             sides_of(comparison, plain_name(comparison, plan_facts(plan, decision->caller)->name));
         if (!decision->inlined) {
-            g_array_append_val(sides->refused, listed);
+            array_push(sides->refused, listed);
             continue;
         }
         struct item item = item_of(comparison, callee_name(plan, decision->callee),
                                    site_chain(listed->plan, decision->site), decision->step);
         item.listed = listed;
-        g_array_append_val(sides->simulated, item);
+        array_push(sides->simulated, item);
         comparison->agreement->simulated++;
     }
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
@@ -268,8 +270,8 @@ unsigned remarks_steps(const struct outcomes *outcomes, const struct remarks *re
 {
     unsigned steps = 0;
     for (guint i = 0; i < remarks->all->len; i++)
-        if (ELEMENTS(remarks->all, struct remark)[i].by_loader == (inliner == BY_POLICY))
-            steps |= 1U << step_of(outcomes, &ELEMENTS(remarks->all, struct remark)[i]);
+        if (remarks->all->at[i].by_loader == (inliner == BY_POLICY))
+            steps |= 1U << step_of(outcomes, &remarks->all->at[i]);
     return steps;
 }
 
@@ -292,7 +294,7 @@ struct agreement agreement_measure(const struct outcomes *outcomes, const struct
                                    enum inliner inliner, unsigned steps)
 {
     struct agreement agreement = {.same_order = true,
-                                  .divergences = ARRAY_OF(struct divergence),
+                                  .divergences = array_new(DivergenceArray),
                                   .strings = g_string_chunk_new(1 << 16)};
     g_autoptr(GHashTable) by_function = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) defined = g_hash_table_new(g_str_hash, g_str_equal);
@@ -301,19 +303,19 @@ struct agreement agreement_measure(const struct outcomes *outcomes, const struct
     struct comparison comparison = {
         outcomes->runner->plan, inliner, .agreement = &agreement, by_function, defined, aliasees, functions};
     for (guint i = 0; i < remarks->all->len; i++) {
-        const struct remark *remark = &ELEMENTS(remarks->all, struct remark)[i];
+        const struct remark *remark = &remarks->all->at[i];
         enum lto_step step = step_of(outcomes, remark);
         if (remark->by_loader != (inliner == BY_POLICY) || !(steps & 1U << step))
             continue;
         agreement.real++;
         struct item item = item_of(&comparison, remark->callee, g_strdup(remark->chain), step);
         item.remark = remark;
-        g_array_append_val(sides_of(&comparison, plain_name(&comparison, remark->caller))->real, item);
+        array_push(sides_of(&comparison, plain_name(&comparison, remark->caller))->real, item);
     }
     add_decisions(&comparison, outcomes, steps);
     for (guint i = 0; i < functions->len; i++)
         compare_function(&comparison, functions->pdata[i]);
-    g_array_sort(agreement.divergences, most_differences_first);
+    array_sort(agreement.divergences, most_differences_first);
     double all = (double)agreement.real + agreement.simulated;
     agreement.score = all > 0 ? 2.0 * agreement.common / all : 1;
     agreement.pair_score = all > 0 ? 2.0 * comparison.common_pairs / all : 1;
@@ -324,6 +326,6 @@ struct agreement agreement_measure(const struct outcomes *outcomes, const struct
 
 void agreement_clear(struct agreement *agreement)
 {
-    g_array_unref(agreement->divergences);
+    array_unref(agreement->divergences);
     g_string_chunk_free(agreement->strings);
 }

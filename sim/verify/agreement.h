@@ -11,14 +11,15 @@ struct divergence {
     bool by_compiler;
     uint32_t differences; /* how many such the function has */
 };
+DEFINE_ARRAY(DivergenceArray, struct divergence);
 
 struct agreement {
     uint32_t real, simulated, common;
-    double score;          /* F1 over callee, caller and the whole chain of call sites */
-    double pair_score;     /* F1 over callee and caller alone */
-    double distinct_score; /* the same with each such pair counted once */
-    bool same_order;       /* Whether every function has the same inlinings in the same order. */
-    GArray *divergences;   /* of struct divergence, most differences first */
+    double score;                 /* F1 over callee, caller and the whole chain of call sites */
+    double pair_score;            /* F1 over callee and caller alone */
+    double distinct_score;        /* the same with each such pair counted once */
+    bool same_order;              /* Whether every function has the same inlinings in the same order. */
+    DivergenceArray *divergences; /* most differences first */
     GStringChunk *strings;
 };
 

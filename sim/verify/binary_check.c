@@ -17,7 +17,7 @@ void index_aliases(GHashTable *index, const struct graph *graph)
 }
 
 /* A function of the facts, by name. Statics of one name count together. */
-static GHashTable *list_functions(const struct runner *runner, GArray *functions)
+static GHashTable *list_functions(const struct runner *runner, FunctionBytesArray *functions)
 {
     const struct program *program = runner->testbed->program;
     GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
@@ -29,10 +29,9 @@ static GHashTable *list_functions(const struct runner *runner, GArray *functions
         if (!g_hash_table_contains(index, name))
             g_hash_table_insert(
                 index, name,
-                GUINT_TO_POINTER(
-                    g_array_append_vals(functions, &(struct function_bytes){.name = name}, 1)->len));
+                GUINT_TO_POINTER(array_push(functions, (struct function_bytes){.name = name})->len));
         guint row = GPOINTER_TO_UINT(g_hash_table_lookup(index, name)) - 1;
-        ELEMENTS(functions, struct function_bytes)[row].estimated += runner_function_bytes(runner, f);
+        functions->at[row].estimated += runner_function_bytes(runner, f);
     }
     index_aliases(index, runner->plan->graph);
     return index;
@@ -46,15 +45,15 @@ uint32_t find_symbol(GHashTable *index, const char *symbol)
     return GPOINTER_TO_UINT(g_hash_table_lookup(index, name)) - 1;
 }
 
-static void add_symbols(struct binary_check *check, GHashTable *index, const GArray *symbols)
+static void add_symbols(struct binary_check *check, GHashTable *index, const ElfSymbolArray *symbols)
 {
-    const struct elf_symbol *all = ELEMENTS(symbols, struct elf_symbol);
+    const struct elf_symbol *all = symbols->at;
     g_autofree bool *counted = g_new0(bool, symbols->len + 1);
     for (guint i = 0; i < symbols->len; i++) {
         uint32_t row = counted[all[i].primary] ? NONE : find_symbol(index, all[i].name);
         if (row == NONE)
             continue;
-        ELEMENTS(check->functions, struct function_bytes)[row].real += (double)all[i].bytes;
+        check->functions->at[row].real += (double)all[i].bytes;
         counted[all[i].primary] = true;
     }
     for (guint i = 0; i < symbols->len; i++)
@@ -71,15 +70,15 @@ bool binary_check_run(struct binary_check *check, const struct runner *runner, c
                       struct error *err)
 {
     g_autoptr(ElfFile) file = elf_file_open(path, err);
-    g_autoptr(GArray) symbols = file ? elf_file_functions(file, err) : NULL;
+    g_autoptr(ElfSymbolArray) symbols = file ? elf_file_functions(file, err) : NULL;
     if (!symbols)
         return false;
     *check = (struct binary_check){.text_bytes = (double)elf_file_text_bytes(file),
                                    .estimated_bytes = runner->totals.text_bytes,
-                                   .functions = ARRAY_OF(struct function_bytes)};
+                                   .functions = array_new(FunctionBytesArray)};
     g_autoptr(GHashTable) index = list_functions(runner, check->functions);
     add_symbols(check, index, symbols);
-    struct function_bytes *all = ELEMENTS(check->functions, struct function_bytes);
+    struct function_bytes *all = check->functions->at;
     guint kept = 0;
     for (guint i = 0; i < check->functions->len; i++) {
         check->left.real += all[i].real > 0;
@@ -89,10 +88,10 @@ bool binary_check_run(struct binary_check *check, const struct runner *runner, c
         if (all[i].real > 0 || all[i].estimated != 0)
             all[kept++] = all[i];
     }
-    g_array_sort(g_array_set_size(check->functions, kept), largest_difference_first);
+    array_sort(array_resize(check->functions, kept), largest_difference_first);
     if (check->left.real)
         return true;
-    g_clear_pointer(&check->functions, g_array_unref);
+    g_clear_pointer(&check->functions, array_unref);
     return error_at(err, path, 0,
                     "it has none of the program's functions: it is stripped, or from other sources");
 }
@@ -115,7 +114,7 @@ struct overlap link_dumps_check(const struct runner *runner)
             g_hash_table_add(dumped, link_key(program, program->functions[f].module, thin, f));
     struct overlap overlap = {.real = g_hash_table_size(dumped)};
     for (guint i = 0; i < runner->pipeline->trees->len && overlap.real; i++) {
-        const struct started_tree *tree = &ELEMENTS(runner->pipeline->trees, struct started_tree)[i];
+        const struct started_tree *tree = &runner->pipeline->trees->at[i];
         if (tree->step != AT_LINK)
             continue;
         g_autofree char *key = link_key(program, tree->module, thin, tree->known_as);

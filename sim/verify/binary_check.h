@@ -18,13 +18,14 @@ struct function_bytes {
     const char *name;
     double real, estimated; /* 0 where a side lacks it */
 };
+DEFINE_ARRAY(FunctionBytesArray, struct function_bytes);
 
 struct binary_check {
     struct overlap left;
     double text_bytes, estimated_bytes;
     double function_error; /* the sum of the functions' differences, over `text_bytes` */
     double foreign_bytes; /* of functions that the facts do not have, such as the C library's start-up code */
-    GArray *functions;    /* of struct function_bytes, largest difference first */
+    FunctionBytesArray *functions; /* largest difference first */
 };
 
 /* LTO can leave a body under its alias's name alone. This gives each alias its body's entry in a table by

@@ -41,5 +41,5 @@ void verification_clear(struct verification *verification)
 {
     clear_check(&verification->loader);
     clear_check(&verification->cgscc);
-    g_clear_pointer(&verification->binary.functions, g_array_unref);
+    g_clear_pointer(&verification->binary.functions, array_unref);
 }

@@ -18,11 +18,11 @@ static void build_app(void)
 
 TestSuite(elf, .init = build_app);
 
-static const struct elf_symbol *symbol_named(const GArray *symbols, const char *name)
+static const struct elf_symbol *symbol_named(const ElfSymbolArray *symbols, const char *name)
 {
     for (guint i = 0; i < symbols->len; i++)
-        if (g_str_equal(ELEMENTS(symbols, struct elf_symbol)[i].name, name))
-            return &ELEMENTS(symbols, struct elf_symbol)[i];
+        if (g_str_equal(symbols->at[i].name, name))
+            return &symbols->at[i];
     return NULL;
 }
 
@@ -31,12 +31,12 @@ Test(elf, lists_defined_functions_as_nm_does)
     struct error err;
     g_autoptr(ElfFile) file = elf_file_open(scratch_path("app"), &err);
     cr_assert(file, "%s", err.message);
-    g_autoptr(GArray) symbols = elf_file_functions(file, &err);
+    g_autoptr(ElfSymbolArray) symbols = elf_file_functions(file, &err);
     const struct elf_symbol *work = symbol_named(symbols, "work"), *leaf = symbol_named(symbols, "leaf");
     expect_contains(shell_ok("nm -S $T/app"),
                     keep(g_strdup_printf("%016lx %016lx T work\n", work->address, work->bytes)));
     cr_expect_eq(symbol_named(symbols, "twin")->primary, work->primary);
-    cr_expect_eq(&ELEMENTS(symbols, struct elf_symbol)[leaf->primary], leaf);
+    cr_expect_eq(&symbols->at[leaf->primary], leaf);
     cr_expect_str_eq(leaf->source, "a.c");
     cr_expect_null(work->source);
     cr_expect_null(symbol_named(symbols, "puts"));

@@ -87,8 +87,8 @@ void check_runs(struct profile *profile, struct program *program)
     g_autoptr(Testbed) testbed = testbed_new(profile, program, &err);
     if (!testbed)
         return;
-    g_array_unref(graph_mismatches(testbed->graph));
-    g_array_unref(graph_joined_names(testbed->graph));
+    array_unref(graph_mismatches(testbed->graph));
+    array_unref(graph_joined_names(testbed->graph));
     g_autoptr(Runner) runner = runner_new(testbed);
     for (size_t i = 0; i < G_N_ELEMENTS(policies); i++) {
         struct setting setting = setting_default(policy_find(policies[i], &err));

@@ -5,7 +5,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct error err;
-    GArray *commands = compile_commands_parse("input", (const char *)data, size, &err);
-    g_clear_pointer(&commands, g_array_unref);
+    CompileCommandArray *commands = compile_commands_parse("input", (const char *)data, size, &err);
+    g_clear_pointer(&commands, array_unref);
     return 0;
 }

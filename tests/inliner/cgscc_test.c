@@ -14,7 +14,7 @@ static const char *judged(const char *profile, const char *functions, const char
     run_spec(runner, keep(g_strconcat("none:hot-count=100,cold-count=1,", parameters, NULL)));
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < runner->pipeline->plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(runner->pipeline->plan->decisions, struct decision)[i];
+        const struct decision *decision = &runner->pipeline->plan->decisions->at[i];
         g_string_append_printf(text, "%s%s", i ? "; " : "", plan_facts(runner->plan, decision->callee)->name);
         if (decision->cost != NO_FIGURE)
             g_string_append_printf(text, " %" PRId64 "/%" PRId64, decision->cost, decision->threshold);
@@ -96,7 +96,7 @@ Test(cgscc, a_build_without_a_profile_defers_only_if_it_is_compiled_for_profilin
         struct error err;
         runner->profiling_flags = profiling;
         cr_assert(runner_run_baseline(runner, &testbed->usual_setting, &err));
-        cr_expect_eq(ELEMENTS(runner->pipeline->plan->decisions, struct decision)[0].reason,
+        cr_expect_eq(runner->pipeline->plan->decisions->at[0].reason,
                      profiling ? REASON_DEFERRED : REASON_CHEAP);
     }
 }
@@ -140,10 +140,10 @@ static const char *promoted(const char *profile, const char *spec)
     g_autoptr(Runner) runner = runner_new(testbed);
     runner->record = true;
     run_spec(runner, spec);
-    const GArray *decisions = runner->pipeline->plan->decisions;
+    const DecisionArray *decisions = runner->pipeline->plan->decisions;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < decisions->len; i++)
-        g_string_append(text, plan_facts(runner->plan, ELEMENTS(decisions, struct decision)[i].callee)->name);
+        g_string_append(text, plan_facts(runner->plan, decisions->at[i].callee)->name);
     return keep(g_string_free(text, FALSE));
 }
 

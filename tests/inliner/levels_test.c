@@ -41,11 +41,10 @@ static void expect_cases(const char *modules, const struct levels_case *cases,
 
 static const char *thresholds(const struct runner *runner)
 {
-    const GArray *decisions = runner->pipeline->plan->decisions;
+    const DecisionArray *decisions = runner->pipeline->plan->decisions;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < decisions->len; i++)
-        g_string_append_printf(text, "%s%" PRId64, i ? " " : "",
-                               ELEMENTS(decisions, struct decision)[i].threshold);
+        g_string_append_printf(text, "%s%" PRId64, i ? " " : "", decisions->at[i].threshold);
     return keep(g_string_free(text, FALSE));
 }
 

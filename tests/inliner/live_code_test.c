@@ -25,12 +25,12 @@ Test(live_code, a_function_that_is_inlined_everywhere_still_has_its_bytes_under_
 static unsigned expect_callees_linked(const struct pipeline *pipeline, const char *label)
 {
     struct plan *plan = pipeline->plan;
-    g_autoptr(GArray) sites = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) sites = array_new(Uint32Array);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
             plan_list_sites(plan, pipeline_tree(pipeline, f), sites);
     for (guint i = 0; i < sites->len; i++) {
-        const struct site *site = &plan->sites[ELEMENTS(sites, uint32_t)[i]];
+        const struct site *site = &plan->sites[sites->at[i]];
         uint32_t symbol = site->variant ? pipeline_symbol(pipeline, site->callee) : NONE;
         cr_assert(symbol == NONE || pipeline->functions[symbol].linked, "%s: %s is called, and not linked",
                   label, plan_facts(plan, site->callee)->name);

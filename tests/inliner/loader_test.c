@@ -112,12 +112,12 @@ Test(loader, a_call_without_a_probe_is_found_only_in_a_context_sensitive_profile
 
 static uint64_t total_in_trie(struct context_tracker *tracker)
 {
-    g_autoptr(GArray) nodes = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) nodes = array_new(Uint32Array);
     uint64_t total = 0;
     tracker_children(tracker, ROOT_CONTEXT, nodes);
     for (guint i = 0; i < nodes->len; i++) {
-        total += tracker_samples(tracker, ELEMENTS(nodes, uint32_t)[i]).total;
-        tracker_children(tracker, ELEMENTS(nodes, uint32_t)[i], nodes);
+        total += tracker_samples(tracker, nodes->at[i]).total;
+        tracker_children(tracker, nodes->at[i], nodes);
     }
     return total;
 }

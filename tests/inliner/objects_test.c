@@ -38,7 +38,7 @@ static GByteArray *describe(const struct runner *runner)
         g_byte_array_append(out, (const guint8 *)fields, sizeof fields);
     }
     for (guint i = 0; i < plan->decisions->len; i++)
-        put_decision(out, &ELEMENTS(plan->decisions, struct decision)[i]);
+        put_decision(out, &plan->decisions->at[i]);
     for (guint i = 0; i < pipeline->bodies->len; i++) {
         const struct object_body *body = pipeline_body(pipeline, i);
         const uint64_t fields[] = {body->function,      body->module,
@@ -71,13 +71,13 @@ static void move_parameter(struct setting *setting, const struct rules *rules, G
 }
 
 /* Vetoes a call that the last run inlined, by a chain of any length, or takes a veto back. */
-static void move_veto(GArray *orders, const struct plan *built, GRand *random)
+static void move_veto(OrderArray *orders, const struct plan *built, GRand *random)
 {
     uint32_t pick = (uint32_t)g_rand_int_range(random, 0, (int32_t)built->instance_count);
     while (pick < built->instance_count && built->instances[pick].inliner != BY_CGSCC)
         pick++;
     if (orders->len && !g_rand_int_range(random, 0, 4))
-        g_array_remove_index(orders, (guint)g_rand_int_range(random, 0, (int32_t)orders->len));
+        array_remove(orders, (guint)g_rand_int_range(random, 0, (int32_t)orders->len));
     else if (pick < built->instance_count)
         orders_add(orders,
                    site_key(built, built->instances[pick].site, built->instances[pick].function,
@@ -87,7 +87,7 @@ static void move_veto(GArray *orders, const struct plan *built, GRand *random)
 }
 
 /* Gives a level to a function of the last run, most often a large one. */
-static void move_level(GArray *orders, const struct plan *built, GRand *random)
+static void move_level(OrderArray *orders, const struct plan *built, GRand *random)
 {
     uint32_t function = built->instances[g_rand_int_range(random, 0, (int32_t)built->instance_count)].root;
     orders_add(orders, level_key(built, function),
@@ -101,7 +101,7 @@ static double walk(const char *dataset, const char *spec, bool record, unsigned 
     g_autoptr(Testbed) testbed = testbed_of_dataset(dataset);
     g_autoptr(Runner) walker = runner_new(testbed);
     g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(spec));
-    g_autoptr(GArray) orders = ARRAY_OF(struct order);
+    g_autoptr(OrderArray) orders = array_new(OrderArray);
     walker->record = record;
     walker->keep = true;
     run_spec(walker, spec);

@@ -74,7 +74,7 @@ Test(plan, rolling_back_restores_the_decisions)
     plan_rollback(plan, checkpoint);
     cr_assert_eq(plan->decisions->len, 1);
     cr_expect_eq(plan->sites[0].decision, 0);
-    cr_expect_eq(ELEMENTS(plan->decisions, struct decision)[0].reason, REASON_COLD);
+    cr_expect_eq(plan->decisions->at[0].reason, REASON_COLD);
 }
 
 Test(plan, a_call_without_a_context_takes_its_share_of_the_callees_counts)
@@ -98,7 +98,7 @@ static void expect_growth_limits(const struct runner *runner, bool may_overshoot
 {
     const struct plan *plan = runner->plan;
     for (guint i = 0; i < plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        const struct decision *decision = &plan->decisions->at[i];
         uint32_t root = plan_root(plan, decision->site);
         int64_t limit = MAX(15, 2 * (int64_t)plan_facts(plan, root)->size);
         if (decision->inlined)

@@ -8,7 +8,7 @@
 static void describe_plan(GString *out, const struct plan *plan)
 {
     for (guint i = 0; i < plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        const struct decision *decision = &plan->decisions->at[i];
         g_string_append_printf(out, "%u %u %lu %d\n", decision->site, decision->callee, decision->count,
                                decision->reason);
     }
@@ -17,7 +17,7 @@ static void describe_plan(GString *out, const struct plan *plan)
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         g_string_append_printf(out, "%lu ", plan->functions[f].entry_count);
     for (guint i = 0; i < plan->import_requests->len; i++)
-        g_string_append_printf(out, "%u ", ELEMENTS(plan->import_requests, struct import_request)[i].name);
+        g_string_append_printf(out, "%u ", plan->import_requests->at[i].name);
 }
 
 static GString *describe_run(struct testbed *testbed, const char *spec)
@@ -78,12 +78,12 @@ Test(pools, a_long_run_is_a_few_pieces_with_the_right_sum)
     const struct pools *pools = testbed->graph->pools;
     uint32_t leaf = profile_find_name(testbed->profile, "leaf", 4);
     struct span all = testbed->profile->names[leaf].contexts;
-    g_autoptr(GArray) pieces = ARRAY_OF(uint32_t);
+    g_autoptr(Uint32Array) pieces = array_new(Uint32Array);
     pools_list_pieces(pools, leaf, (struct span){all.first + 63, 1000 - 63}, pieces);
     /* One context, 14 blocks of 64 and 5 of 8 */
     cr_expect_eq(pieces->len, 20);
     uint64_t total = 0;
     for (guint i = 0; i < pieces->len; i++)
-        total += piece_of(testbed->profile, pools, ELEMENTS(pieces, uint32_t)[i]).records[0].count;
+        total += piece_of(testbed->profile, pools, pieces->at[i]).records[0].count;
     cr_expect_eq(total, (1000 * 1001 / 2) - (63 * 64 / 2));
 }

@@ -38,10 +38,10 @@ static struct testbed *linked(const char *stage, const char *fields)
 /* "callee threshold" for each call that the CGSCC inliner priced. */
 static const char *thresholds_of(const struct runner *runner)
 {
-    const GArray *decisions = runner->pipeline->plan->decisions;
+    const DecisionArray *decisions = runner->pipeline->plan->decisions;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(decisions, struct decision)[i];
+        const struct decision *decision = &decisions->at[i];
         if (decision->inliner == BY_CGSCC && decision->cost != NO_FIGURE)
             g_string_append_printf(text, "%s%s %" PRId64, text->len ? ", " : "",
                                    plan_facts(runner->plan, decision->callee)->name, decision->threshold);

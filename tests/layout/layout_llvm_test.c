@@ -214,12 +214,12 @@ static const char *random_profile(GRand *random, const struct block_map *map)
         g_string_append_printf(text, "f %s\n", function->name);
         for (uint32_t paths = below(random, 6); paths; paths--)
             append_path(text, random, map, function);
-        g_autoptr(GArray) ids = ARRAY_OF(uint32_t);
+        g_autoptr(Uint32Array) ids = array_new(Uint32Array);
         for (uint32_t id = 0; f && id < 3 * function->blocks.count; id++)
             if (below(random, 6))
-                g_array_insert_val(ids, below(random, ids->len + 1), id);
+                array_insert(ids, below(random, ids->len + 1), &id, 1);
         for (uint32_t i = 0; i < ids->len; i++) {
-            uint32_t id = ELEMENTS(ids, uint32_t)[i];
+            uint32_t id = ids->at[i];
             g_string_append_printf(text, "%s %u.%u", i && below(random, 20) ? "" : "\nc",
                                    map_blocks(map, function)[id / 3].id, id % 3);
         }
@@ -236,8 +236,8 @@ struct tally {
 static void compare_function(const struct arrangement *ours, const struct block_map *built,
                              struct tally *tally)
 {
-    const GArray *named = g_hash_table_lookup(built->names, ours->function->name);
-    const struct map_function *theirs = map_function(built, ELEMENTS(named, uint32_t)[0]);
+    const Uint32Array *named = g_hash_table_lookup(built->names, ours->function->name);
+    const struct map_function *theirs = map_function(built, named->at[0]);
     const struct map_block *blocks = map_blocks(built, theirs);
     cr_assert_eq(ours->nodes->len, theirs->blocks.count, "%s", theirs->name);
     for (uint32_t b = 0; b < theirs->blocks.count; b++) {

@@ -42,9 +42,9 @@ Test(report, each_context_gets_the_fate_of_its_call)
     }
     cr_expect_eq(profile->context_count, 7);
 
-    g_autoptr(GArray) callees = growth_by_callee(runner->plan);
+    g_autoptr(CalleeGrowthArray) callees = growth_by_callee(runner->plan);
     cr_assert_eq(callees->len, 1);
-    const struct callee_growth *hot = ELEMENTS(callees, struct callee_growth);
+    const struct callee_growth *hot = callees->at;
     cr_expect(hot->copies == 2 && hot->ir_growth == 35 && hot->calls_removed == 1500);
 }
 
@@ -53,11 +53,11 @@ Test(report, growth_by_function_adds_up_to_the_bloat)
     g_autoptr(Testbed) testbed = testbed_of_dataset("stb");
     g_autoptr(Runner) runner = runner_new(testbed);
     run_spec(runner, "replay");
-    g_autoptr(GArray) list = growth_by_function(runner);
+    g_autoptr(FunctionGrowthArray) list = growth_by_function(runner);
     double before = 0, after = 0;
     for (guint i = 0; i < list->len; i++) {
-        before += ELEMENTS(list, struct function_growth)[i].bytes_before;
-        after += ELEMENTS(list, struct function_growth)[i].bytes;
+        before += list->at[i].bytes_before;
+        after += list->at[i].bytes;
     }
     cr_expect_float_eq(after, runner->totals.text_bytes, 1);
     cr_expect_float_eq((after / before) - 1, runner->totals.bloat, 1e-4);

@@ -11,8 +11,8 @@ static void expect_bounds(const char *profile, const char *functions, const doub
     g_autoptr(Runner) runner = runner_new(testbed);
     struct error err;
     run_spec(runner, "none");
-    g_autoptr(GArray) curve = bound_curve(runner->plan);
-    g_autoptr(GArray) frontier = optimum_frontier(runner, 8, &err);
+    g_autoptr(BoundPointArray) curve = bound_curve(runner->plan);
+    g_autoptr(BoundPointArray) frontier = optimum_frontier(runner, 8, &err);
     for (size_t i = 0; i < count; i++) {
         cr_expect_eq(bound_at(curve, rows[i][0]), rows[i][1], "at %g: %g", rows[i][0],
                      bound_at(curve, rows[i][0]));
@@ -45,8 +45,8 @@ Test(bound, a_dead_body_gives_its_size_back)
         rows, G_N_ELEMENTS(rows));
 }
 
-static void expect_policies_under(struct runner *runner, const GArray *curve, const GArray *frontier,
-                                  uint32_t depth, unsigned seed)
+static void expect_policies_under(struct runner *runner, const BoundPointArray *curve,
+                                  const BoundPointArray *frontier, uint32_t depth, unsigned seed)
 {
     static const double budgets[] = {0, 15, 60, 1000};
     for (size_t p = 0; policies[p]; p++) {
@@ -74,13 +74,13 @@ static void check_random_program(unsigned seed, unsigned size, uint32_t depth)
     g_autoptr(Runner) runner = runner_new(testbed);
     struct error err;
     run_spec(runner, "none");
-    g_autoptr(GArray) curve = bound_curve(runner->plan);
-    g_autoptr(GArray) frontier = depth ? optimum_frontier(runner, depth, &err) : NULL;
+    g_autoptr(BoundPointArray) curve = bound_curve(runner->plan);
+    g_autoptr(BoundPointArray) frontier = depth ? optimum_frontier(runner, depth, &err) : NULL;
     cr_assert(frontier || !depth, "seed %u: %s", seed, err.message);
     for (guint i = 0; frontier && i < frontier->len; i++) {
-        struct bound_point best = ELEMENTS(frontier, struct bound_point)[i];
+        struct bound_point best = frontier->at[i];
         cr_assert_leq(best.calls, bound_at(curve, best.ir_growth), "seed %u", seed);
-        cr_assert_geq(best.ir_growth + 1e-9, ELEMENTS(curve, struct bound_point)->ir_growth, "seed %u", seed);
+        cr_assert_geq(best.ir_growth + 1e-9, curve->at->ir_growth, "seed %u", seed);
     }
     expect_policies_under(runner, curve, frontier, depth, seed);
 }
@@ -102,7 +102,8 @@ Test(bound, no_policy_beats_it_on_a_real_program)
     g_autoptr(Testbed) testbed = testbed_of_dataset("toml");
     g_autoptr(Runner) runner = runner_new(testbed);
     run_spec(runner, "none");
-    g_autoptr(GArray) curve = bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
+    g_autoptr(BoundPointArray) curve =
+        bound_curve(prepared_graph_blank(runner->prepared, runner->prepared->scope));
     for (const struct policy *const *policy = policies; *policy; policy++) {
         run_spec(runner, keep(g_strdup_printf("%s:max-bloat=20", (*policy)->name)));
         cr_expect_leq(runner->totals.calls_removed, ceil(bound_at(curve, runner->totals.ir_growth)), "%s",

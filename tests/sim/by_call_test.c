@@ -89,7 +89,7 @@ Test(by_call, cut_offs_give_the_busiest_functions_the_highest_levels)
     g_autoptr(Runner) runner = runner_new(testbed);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         run_spec(runner, UNINLINED);
-        g_autoptr(GArray) orders = ARRAY_OF(struct order);
+        g_autoptr(OrderArray) orders = array_new(OrderArray);
         levels_list(runner, COST_TIME, cases[i].shares, orders);
         struct setting setting = setting_of(UNINLINED);
         setting.values[P_OPTIMIZE_FOR] = levels_for_the_rest(cases[i].shares);
@@ -128,9 +128,9 @@ Test(by_call, the_function_that_paid_for_a_level_gets_the_penalty)
                   taught = moves_list(&trees, COST_TIME, &penalties, true);
     unsigned mending = 0;
     for (guint i = 0; i < plain.all->len; i++) {
-        const struct move *move = &ELEMENTS(taught.all, struct move)[i];
+        const struct move *move = &taught.all->at[i];
         bool mends = move->kind == MOVE_LEVEL && move->function == WARM;
-        cr_expect_float_eq(ELEMENTS(plain.all, struct move)[i].change.cost - move->change.cost,
+        cr_expect_float_eq(plain.all->at[i].change.cost - move->change.cost,
                            mends ? penalties_cost(&penalties, runner) : 0, 1e-3);
         mending += mends;
     }

@@ -110,10 +110,10 @@ Test(explain, every_flip_on_random_programs_holds_in_a_fresh_run)
         g_autoptr(Outcomes) outcomes = outcomes_new(runner);
         struct error err;
         g_autoptr(Query) query = query_run(outcomes, "*", &err);
-        g_autoptr(GArray) all = explain_matches(outcomes, ELEMENTS(query->matches, struct match),
-                                                MIN(query->matches->len, 6), true);
+        g_autoptr(ExplanationArray) all =
+            explain_matches(outcomes, query->matches->at, MIN(query->matches->len, 6), true);
         for (guint i = 0; i < all->len; i++)
-            checked += check_flips(runner, &ELEMENTS(all, struct explanation)[i]);
+            checked += check_flips(runner, &all->at[i]);
     }
     cr_expect_gt(checked, 50);
 }

@@ -168,7 +168,7 @@ Test(export, a_call_without_a_probe_is_listed_as_missed)
     testbed->program->functions[0].calls[0].place.stray = true;
     g_autoptr(Export) export = export_of(runner, (const char *[]){"a1", NULL});
     cr_assert_eq(export->missed, 1);
-    expect_contains(ELEMENTS(export->departures, struct departure)[0].cause, "no probe");
+    expect_contains(export->departures->at[0].cause, "no probe");
 }
 
 Test(export, the_input_is_never_replaced)

@@ -13,10 +13,10 @@ static const char *listed(const char *profile, const char *program, const char *
     runner->record = true;
     run_spec(runner, spec);
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
-    g_autoptr(GArray) calls = final_calls(outcomes);
+    g_autoptr(FinalCallArray) calls = final_calls(outcomes);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < calls->len; i++) {
-        const struct final_call *call = &ELEMENTS(calls, struct final_call)[i];
+        const struct final_call *call = &calls->at[i];
         const struct listed_decision *last = call->last;
         g_autofree char *context =
             site_context(last->plan, last->decision.site, callee_name(last->plan, last->decision.callee));

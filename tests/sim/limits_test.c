@@ -22,8 +22,8 @@ static const char *outcome(struct runner *runner, const char *spec)
 
 static double largest_frame(const struct runner *runner)
 {
-    g_autoptr(GArray) frames = stack_largest_frames(runner);
-    return frames->len ? ELEMENTS(frames, struct stack_part)[0].bytes : 0;
+    g_autoptr(StackPartArray) frames = stack_largest_frames(runner);
+    return frames->len ? frames->at[0].bytes : 0;
 }
 
 /* Each limit is tried alone, and then all together. Where it can be, it is as tight as the run allows. */

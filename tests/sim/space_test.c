@@ -11,8 +11,8 @@ Test(space, a_policys_own_parameters_move_within_their_ranges)
     };
     const struct policy policy = {.name = "mine", .params = params, .param_count = G_N_ELEMENTS(params)};
     const struct setting base = setting_default(&policy);
-    g_autoptr(GArray) bases = ARRAY_OF(struct setting);
-    const struct space space = {.bases = g_array_append_val(bases, base), .hot_count = 100};
+    g_autoptr(SettingArray) bases = array_new(SettingArray);
+    const struct space space = {.bases = array_push(bases, base), .hot_count = 100};
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     double least = INFINITY, most = 0;
     for (int i = 0; i < 200; i++) {

@@ -24,14 +24,13 @@ static const char profile[] =
     "[main:2 @ right:2 @ apart]:9:9\n 0: 9\n";
 
 /* Takes the parts. */
-static const char *named(const struct runner *runner, GArray *parts)
+static const char *named(const struct runner *runner, StackPartArray *parts)
 {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < parts->len; i++)
-        g_string_append_printf(text, "%s=%.0f ",
-                               plan_facts(runner->plan, ELEMENTS(parts, struct stack_part)[i].function)->name,
-                               ELEMENTS(parts, struct stack_part)[i].bytes);
-    g_array_unref(parts);
+        g_string_append_printf(text, "%s=%.0f ", plan_facts(runner->plan, parts->at[i].function)->name,
+                               parts->at[i].bytes);
+    array_unref(parts);
     return keep(g_strchomp(g_string_free(text, FALSE)));
 }
 

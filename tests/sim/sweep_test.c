@@ -77,10 +77,10 @@ Test(sweep, the_frontier_keeps_what_nothing_beats)
     const struct totals totals[] = {{.text_bytes = 30, .speedup = 1.2}, {.text_bytes = 10, .speedup = 0.9},
                                     {.text_bytes = 20, .speedup = 1.0}, {.text_bytes = 10, .speedup = 1.0},
                                     {.text_bytes = 30, .speedup = 1.2}, {.text_bytes = 40, .speedup = 1.1}};
-    g_autoptr(GArray) frontier = frontier_of(totals, NULL, G_N_ELEMENTS(totals));
+    g_autoptr(SizeArray) frontier = frontier_of(totals, NULL, G_N_ELEMENTS(totals));
     cr_assert_eq(frontier->len, 2);
-    cr_expect_eq(ELEMENTS(frontier, size_t)[0], 3);
-    cr_expect_eq(ELEMENTS(frontier, size_t)[1], 0);
+    cr_expect_eq(frontier->at[0], 3);
+    cr_expect_eq(frontier->at[1], 0);
 }
 
 Test(sweep, influence_is_the_share_of_the_variance)
@@ -92,8 +92,8 @@ Test(sweep, influence_is_the_share_of_the_variance)
             (struct totals){.text_bytes = (double[]){80, 110, 90, 120}[point], .speedup = 1};
         sweep->done[point] = true;
     }
-    g_autoptr(GArray) list = sweep_influences(sweep);
-    const struct influence *ranked = ELEMENTS(list, struct influence);
+    g_autoptr(InfluenceArray) list = sweep_influences(sweep);
+    const struct influence *ranked = list->at;
     cr_expect_str_eq(ranked[0].key, "max-depth");
     cr_expect_float_eq(ranked[0].size_share, 0.9, 1e-9);
     cr_expect_float_eq(ranked[0].size_spread, 0.3, 1e-9);
@@ -126,16 +126,16 @@ Test(sweep, a_plan_that_is_kept_for_other_clean_ups_gives_what_a_new_one_would)
                                           "cleanup=1",
                                           "gc-sections=0"};
     g_autoptr(Testbed) testbed = testbed_of_dataset("stb");
-    g_autoptr(GArray) settings = ARRAY_OF(struct setting);
+    g_autoptr(SettingArray) settings = array_new(SettingArray);
     struct error err;
     for (const struct policy *const *policy = policies; *policy; policy++) {
         struct setting setting = setting_default(*policy);
         for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
             cr_assert(setting_assign(&setting, changes[i], &err), "%s", err.message);
-            g_array_append_val(settings, setting);
+            array_push(settings, setting);
         }
     }
-    const struct setting *all = ELEMENTS(settings, struct setting);
+    const struct setting *all = settings->at;
     cr_expect(setting_same_plan(&all[0], &all[8]) && !setting_same_plan(&all[8], &all[9]));
     g_autofree struct totals *totals = g_new(struct totals, settings->len);
     cr_assert(batch_run(testbed, all, totals, settings->len, 1, &err));

@@ -66,7 +66,7 @@ const char *inlinings(const struct runner *runner)
     const struct plan *plan = runner->plan;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < plan->decisions->len; i++) {
-        const struct decision *decision = &ELEMENTS(plan->decisions, struct decision)[i];
+        const struct decision *decision = &plan->decisions->at[i];
         if (decision->inlined)
             g_string_append_printf(
                 text, "%s%s", text->len ? "; " : "",
