@@ -141,7 +141,7 @@ static void add_build_files(GTree *files, const struct export *export, const str
 static bool follows_own_list(const struct setting *setting, const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, CALLS_FILE, NULL);
-    return !setting->orders && file_same(path, param_text(setting->values[setting_list_param(setting)]));
+    return !setting->directives && file_same(path, param_text(setting->values[setting_list_param(setting)]));
 }
 
 /* No digest goes with a file that no build reads, such as an earlier one that stays as it is an input. */

@@ -29,7 +29,7 @@ struct estimator {
     double (*body_bytes)(void *data, uint32_t function);
 };
 
-typedef union OrderArray OrderArray;
+typedef union DirectiveArray DirectiveArray;
 
 /* All that one run of a policy is given. */
 struct policy_job {
@@ -38,7 +38,7 @@ struct policy_job {
     const double *param;               /* the values of its own parameters */
     const struct context_sizes *sizes; /* from the profiled binary; NULL if none was given */
     const double *common;              /* the values of the common parameters, before any "auto" is decided */
-    const OrderArray *orders;          /* as in a setting */
+    const DirectiveArray *directives;  /* as in a setting */
     const struct estimator *estimator; /* NULL for the sample loader's own runs */
     const char *name;                  /* of the setting, for messages; may be NULL */
 };

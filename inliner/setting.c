@@ -321,7 +321,7 @@ bool setting_same_plan(const struct setting *a, const struct setting *b)
 {
     /* What the CGSCC inliner does decides whether a max-frame binds, and so whether the policy is held to it.
      */
-    bool same = a->policy == b->policy && a->orders == b->orders && a->policy->ignores_cgscc &&
+    bool same = a->policy == b->policy && a->directives == b->directives && a->policy->ignores_cgscc &&
                 isnan(a->values[P_MAX_FRAME]) && a->values[P_VETOES] == b->values[P_VETOES];
     for (uint32_t i = 0; same && i < setting_param_count(a); i++)
         same = param_values_equal(a->values[i], b->values[i]) || param_follows_policy(setting_param(a, i));

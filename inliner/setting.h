@@ -9,7 +9,7 @@ enum { SETTING_PARAM_LIMIT = COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT };
 struct setting {
     const struct policy *policy;
     double values[SETTING_PARAM_LIMIT]; /* the common ones, then the policy's own */
-    const OrderArray *orders;           /* settled: what a search has in the place of a list of calls */
+    const DirectiveArray *directives;   /* settled: what a search has in the place of a list of calls */
     uint64_t given; /* of param_bit(): what setting_set() has set, if only to its initial value */
     const struct named_setting *named; /* if it was given by a name, such as a result's folder; or NULL */
 };

@@ -3,7 +3,7 @@
 
 #include "inliner/pipeline/frames.h"
 #include "inliner/plan/choices.h"
-#include "inliner/policies/order_file.h"
+#include "inliner/policies/directive_file.h"
 #include "sim/estimator.h"
 
 #include <omp.h>
@@ -35,7 +35,7 @@ void runner_free(struct runner *runner)
 
 static bool same_setting(const struct setting *a, const struct setting *b)
 {
-    bool same = a->policy == b->policy && a->orders == b->orders;
+    bool same = a->policy == b->policy && a->directives == b->directives;
     for (uint32_t i = 0; same && i < setting_param_count(a); i++)
         same = param_values_equal(a->values[i], b->values[i]) &&
                !(setting_param(a, i)->per_step && (a->given ^ b->given) & param_bit(i));
@@ -133,15 +133,15 @@ bool runner_add_vetoes(struct runner *runner, struct error *err)
     struct plan *plan = runner->plan;
     const struct setting *setting = &runner->applied;
     const char *path = param_text(setting->values[P_VETOES]);
-    g_autoptr(OrderArray) read = *path ? order_file_read(path, plan, err) : array_new(OrderArray);
+    g_autoptr(DirectiveArray) read = *path ? directive_file_read(path, plan, err) : array_new(DirectiveArray);
     for (guint i = 0; read && i < read->len; i++)
-        if (read->at[i].kind == ORDER_FORCE)
+        if (read->at[i].kind == DIRECTIVE_FORCE)
             return error_at(err, path, 0,
                             "`vetoes` takes no `force` line; the policy `listed` follows those");
     if (read)
-        plan_take_orders(plan, read);
-    if (setting->orders && setting->policy != &policy_listed)
-        plan_take_orders(plan, setting->orders);
+        plan_take_directives(plan, read);
+    if (setting->directives && setting->policy != &policy_listed)
+        plan_take_directives(plan, setting->directives);
     return read;
 }
 
@@ -153,7 +153,7 @@ struct policy_job runner_job(struct runner *runner, const struct estimator *esti
                                .param = setting->values + COMMON_PARAM_COUNT,
                                .sizes = runner->testbed->sizes,
                                .common = setting->values,
-                               .orders = setting->orders,
+                               .directives = setting->directives,
                                .estimator = estimator,
                                .name = setting_name(setting)};
 }
@@ -189,7 +189,7 @@ static bool build(struct runner *runner, bool profiled, struct error *err)
 /* Without a profile, the pipeline reads no tree of the plan. */
 static bool build_baseline(struct runner *runner, struct plan empty, struct terms *terms, struct error *err)
 {
-    g_autoptr(OrderArray) none = array_new(OrderArray);
+    g_autoptr(DirectiveArray) none = array_new(DirectiveArray);
     empty.vetoes = none;
     empty.import_requests = &(ImportRequestArray){0};
     const struct pipeline_options options = {.loader = &policy_llvm};

@@ -4,7 +4,7 @@
  * batch.
  */
 #include "bench/fit/builds.h"
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 #include "sim/by_call/climb.h"
 #include "sim/by_call/edits.h"
 
@@ -31,15 +31,15 @@ static double time_pricing(const struct runner *runner)
     return seconds_since(start) / priced;
 }
 
-/* Of OrderArray: the orders of moves from all over the list. */
+/* Of DirectiveArray: the directives of moves from all over the list. */
 static GPtrArray *pick_edits(const struct climb *climb)
 {
     GPtrArray *edits = g_ptr_array_new_with_free_func(array_unref);
     g_auto(Trees) trees = trees_of(climb->runner);
     g_auto(Moves) moves = moves_list(&trees, COST_TIME, NULL, false);
     for (size_t i = 0; i < RUNS && moves.all->len; i++) {
-        g_ptr_array_add(edits, array_new(OrderArray));
-        edit_for_move(&moves, &moves.all->at[i * moves.all->len / RUNS], climb->orders, edits->pdata[i]);
+        g_ptr_array_add(edits, array_new(DirectiveArray));
+        edit_for_move(&moves, &moves.all->at[i * moves.all->len / RUNS], climb->directives, edits->pdata[i]);
     }
     return edits;
 }
@@ -49,8 +49,8 @@ static double time_running(struct climb *climb)
     g_autoptr(GPtrArray) edits = pick_edits(climb);
     clock_t start = clock();
     for (guint i = 0; i < edits->len; i++) {
-        const OrderArray *orders = edits->pdata[i];
-        climb_try(climb, orders->at, orders->len);
+        const DirectiveArray *directives = edits->pdata[i];
+        climb_try(climb, directives->at, directives->len);
     }
     return seconds_since(start) / edits->len;
 }

@@ -80,7 +80,7 @@ static void read_row(struct reader *in, char *words, bool is_path)
     g_autoptr(GHashTable) seen = is_path ? id_set_new() : g_hash_table_ref(in->listed);
     uint32_t first = entry->ids->len;
     for (const char *word = NULL; (word = strsep(&words, " "));) {
-        struct block_id id;
+        struct block_id id = {0};
         if (!read_id(in, word, !is_path && in->profile->version, &id))
             return;
         /* A path's first block is not cloned, so it may come again. */

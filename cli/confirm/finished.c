@@ -13,26 +13,26 @@ enum { RECORD_VERSION = 1 };
 /* Two counts of the same work differ by less. */
 #define SAME_COUNT 0.01
 
-static json_t *orders_json(const OrderArray *orders)
+static json_t *directives_json(const DirectiveArray *directives)
 {
-    json_t *list = orders ? json_array() : json_null();
-    for (guint i = 0; orders && i < orders->len; i++) {
-        const struct order *order = &orders->at[i];
-        json_array_append_new(list, json_sprintf("%" PRIx64 " %d", order->key, (int)order->kind));
+    json_t *list = directives ? json_array() : json_null();
+    for (guint i = 0; directives && i < directives->len; i++) {
+        const struct directive *directive = &directives->at[i];
+        json_array_append_new(list, json_sprintf("%" PRIx64 " %d", directive->key, (int)directive->kind));
     }
     return list;
 }
 
-static OrderArray *orders_from(const json_t *list)
+static DirectiveArray *directives_from(const json_t *list)
 {
-    OrderArray *orders = json_is_array(list) ? array_new(OrderArray) : NULL;
+    DirectiveArray *directives = json_is_array(list) ? array_new(DirectiveArray) : NULL;
     for (size_t i = 0; i < json_array_size(list); i++) {
         char *text = (char *)json_string_value(json_array_get(list, i));
         uint64_t key = text ? g_ascii_strtoull(text, &text, 16) : 0,
                  kind = text ? g_ascii_strtoull(text, NULL, 10) : 0;
-        array_push(orders, (struct order){key, (enum order_kind)MIN(kind, ORDER_MINSIZE)});
+        array_push(directives, (struct directive){key, (enum directive_kind)MIN(kind, DIRECTIVE_MINSIZE)});
     }
-    return orders;
+    return directives;
 }
 
 static json_t *measurement_json(const struct measurement *measured)
@@ -80,7 +80,7 @@ bool finished_write(const char *folder, const struct tuner *tuner, uint32_t inde
                          (int)candidate->moves, "measured",
                          candidate->state == CANDIDATE_MEASURED ? measurement_json(&candidate->measured)
                                                                 : json_null(),
-                         "orders", orders_json(candidate->setting.orders), "symbols", notes->symbols,
+                         "orders", directives_json(candidate->setting.directives), "symbols", notes->symbols,
                          "counted", notes->counted),
                JSON_COMPACT);
     return guard_write(path, out->str, out->len, err);
@@ -155,7 +155,7 @@ static uint32_t add_candidate(struct tuner *tuner, struct fields *in, const json
                                         .moves = field_unsigned(in, record, "moves", UINT32_MAX, 0)};
     if (!setting_apply_spec(&candidate.setting, spec, in->err))
         return NONE;
-    candidate.setting.orders = orders_from(json_object_get(record, "orders"));
+    candidate.setting.directives = directives_from(json_object_get(record, "orders"));
     return tuner_add(tuner, candidate, in->err);
 }
 

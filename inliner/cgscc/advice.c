@@ -1,7 +1,7 @@
 /* Whether to inline a call (shouldInline and shouldBeDeferred, LLVM 19). */
 #include "inliner/cgscc/parts.h"
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 #include "inliner/plan/stack.h"
 
 enum { DEFERRAL_SCALE = 2 };
@@ -162,9 +162,10 @@ static bool is_vetoed(struct cgscc *cgscc, const struct decision *decision)
     const struct plan *plan = cgscc->plan;
     if (!can_be_vetoed(plan, decision))
         return false;
-    const struct order *order =
-        orders_seek(plan->vetoes, plan, decision->site, decision->callee, &cgscc->answers->sought).order;
-    return order && order->kind & 1U << plan->step;
+    const struct directive *directive =
+        directives_seek(plan->vetoes, plan, decision->site, decision->callee, &cgscc->answers->sought)
+            .directive;
+    return directive && directive->kind & 1U << plan->step;
 }
 
 static bool breaks_max_frame(const struct plan *plan, const struct decision *decision)

@@ -1,6 +1,6 @@
 #include "inliner/cgscc/answers.h"
 
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 
 void answers_clear(struct answers *answers)
 {
@@ -28,14 +28,14 @@ static bool threshold_holds(const struct answered_threshold *answered, const str
            (shown ? now.value == answered->given.value : leeway_allows(answered->leeway, now.value));
 }
 
-bool answers_hold(const struct answers *answers, const struct rules *rules, const OrderArray *changed_vetoes,
-                  bool shown)
+bool answers_hold(const struct answers *answers, const struct rules *rules,
+                  const DirectiveArray *changed_vetoes, bool shown)
 {
     bool hold = leeway_allows(answers->hot_count, signed_count(rules->hot_count)) &&
                 leeway_allows(answers->cold_count, signed_count(rules->cold_count));
     for (uint32_t i = 0; hold && i < answers->thresholds.len; i++)
         hold = threshold_holds(answered_threshold(answers, i), rules, shown);
     for (uint32_t i = 0; hold && changed_vetoes->len && i < answers->sought.len; i++)
-        hold = !orders_find(changed_vetoes, answers->sought.at[i]);
+        hold = !directives_find(changed_vetoes, answers->sought.at[i]);
     return hold;
 }

@@ -56,13 +56,13 @@ static inline bool answer_under(struct answers *answers, uint32_t threshold, int
     return leeway_under(&answered->leeway, cost, answered->given.value);
 }
 
-typedef union OrderArray OrderArray;
+typedef union DirectiveArray DirectiveArray;
 
 /*
- * `changed_vetoes` are from orders_changed(). With `shown`, the thresholds must be the very same, since
+ * `changed_vetoes` are from directives_changed(). With `shown`, the thresholds must be the very same, since
  * decisions have recorded them.
  */
-bool answers_hold(const struct answers *answers, const struct rules *rules, const OrderArray *changed_vetoes,
-                  bool shown);
+bool answers_hold(const struct answers *answers, const struct rules *rules,
+                  const DirectiveArray *changed_vetoes, bool shown);
 
 #endif

@@ -17,7 +17,7 @@ struct earlier_run {
     struct rules rules;
     struct pipeline_options options;
     enum plan_scope scope;
-    OrderArray *vetoes;
+    DirectiveArray *vetoes;
 };
 
 /* Each takes memory for every function of the program, and the rest of a run would not keep up with more. */
@@ -32,8 +32,8 @@ struct pipeline_work {
     GPtrArray *objects[2];                      /* of the compile step and of the link, by job */
     uint64_t made;                              /* by the objects so far */
     struct earlier_run earlier;
-    OrderArray *changed_vetoes; /* since then */
-    bool same_loader;           /* Likewise, nothing has changed that the sample loader reads. */
+    DirectiveArray *changed_vetoes; /* since then */
+    bool same_loader;               /* Likewise, nothing has changed that the sample loader reads. */
 
     UseArray *uses;
     struct symbol *symbols;  /* by definition */

@@ -1,6 +1,6 @@
 #include "inliner/pipeline/parts.h"
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 #include "inliner/plan/stack.h"
 
 static GPtrArray *new_objects(void)
@@ -23,8 +23,8 @@ struct pipeline *pipeline_new(const struct graph *graph)
     *pipeline->work = (struct pipeline_work){.pipeline = pipeline,
                                              .plan = pipeline->plan,
                                              .objects = {new_objects(), new_objects()},
-                                             .earlier.vetoes = array_new(OrderArray),
-                                             .changed_vetoes = array_new(OrderArray),
+                                             .earlier.vetoes = array_new(DirectiveArray),
+                                             .changed_vetoes = array_new(DirectiveArray),
                                              .uses = array_new(UseArray),
                                              .symbols = g_new(struct symbol, count + 1),
                                              .first_request = g_new(uint32_t, count + 1),
@@ -70,7 +70,8 @@ static void start(struct pipeline_work *work)
     work->plan->rules = work->planned->rules;
     work->plan->rules.values[P_MAX_BLOAT] = INFINITY;
     array_resize(work->plan->vetoes, 0);
-    orders_settle(array_append(work->plan->vetoes, work->planned->vetoes->at, work->planned->vetoes->len));
+    directives_normalize(
+        array_append(work->plan->vetoes, work->planned->vetoes->at, work->planned->vetoes->len));
     plan_copy_levels(work->plan, work->planned);
     array_resize(pipeline->bodies, 0);
     array_resize(pipeline->trees, 0);

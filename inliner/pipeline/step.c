@@ -3,7 +3,7 @@
  * of the run before is taken again if its job would come to the same.
  */
 #include "inliner/pipeline/parts.h"
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 #include "inliner/step_options.h"
 
 #include <omp.h>
@@ -44,7 +44,7 @@ void compare_with_earlier_run(struct pipeline_work *work)
         forget_objects(work);
     work->same_loader = same_loader(&earlier->rules, &plan->rules);
     array_unref(work->changed_vetoes);
-    work->changed_vetoes = orders_changed(earlier->vetoes, plan->vetoes);
+    work->changed_vetoes = directives_changed(earlier->vetoes, plan->vetoes);
     array_unref(earlier->vetoes);
     *earlier =
         (struct earlier_run){plan->rules, work->options, work->planned->scope, array_copy(plan->vetoes)};

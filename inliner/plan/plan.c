@@ -28,7 +28,7 @@ static struct plan *allocate(const struct graph *graph, enum plan_scope scope)
     plan->order = scope == PLAN_PROGRAM ? graph->program_order : NULL;
     plan->value_profiles = array_new(ValueProfileArray);
     plan->import_requests = array_new(ImportRequestArray);
-    plan->vetoes = array_new(OrderArray);
+    plan->vetoes = array_new(DirectiveArray);
     plan->work = g_new0(struct plan_work, 1);
     plan->work->site_limit = plan_site_limit(graph);
     plan->functions = g_new0(struct plan_function, graph->program->function_count + 1);

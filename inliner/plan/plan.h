@@ -105,24 +105,24 @@ struct import_request {
 };
 DEFINE_ARRAY(ImportRequestArray, struct import_request);
 
-/* What is to become of one call: see orders.h. */
-enum order_kind {
-    ORDER_LEAVE, /* LLVM decides. */
-    ORDER_VETO_COMPILE = 1 << AT_COMPILE,
-    ORDER_VETO_LINK = 1 << AT_LINK,
-    ORDER_VETO = ORDER_VETO_COMPILE | ORDER_VETO_LINK,
-    ORDER_FORCE = 4,
+/* What is to become of one call: see directives.h. */
+enum directive_kind {
+    DIRECTIVE_LEAVE, /* LLVM decides. */
+    DIRECTIVE_VETO_COMPILE = 1 << AT_COMPILE,
+    DIRECTIVE_VETO_LINK = 1 << AT_LINK,
+    DIRECTIVE_VETO = DIRECTIVE_VETO_COMPILE | DIRECTIVE_VETO_LINK,
+    DIRECTIVE_FORCE = 4,
     /* These are for a function, and in the order of enum optimize_for. */
-    ORDER_SPEED,
-    ORDER_SIZE,
-    ORDER_MINSIZE,
+    DIRECTIVE_SPEED,
+    DIRECTIVE_SIZE,
+    DIRECTIVE_MINSIZE,
 };
 
-struct order {
+struct directive {
     uint64_t key;
-    enum order_kind kind;
+    enum directive_kind kind;
 };
-DEFINE_ARRAY(OrderArray, struct order);
+DEFINE_ARRAY(DirectiveArray, struct directive);
 
 #define NO_FIGURE INT64_MIN
 
@@ -170,7 +170,7 @@ struct plan {
     struct flow_link *links;  /* for each flow */
     DecisionArray *decisions; /* in order */
 
-    OrderArray *vetoes; /* for the CGSCC inliner: see orders.h */
+    DirectiveArray *vetoes; /* for the CGSCC inliner: see directives.h */
     uint8_t *levels; /* of enum optimize_for: what is asked for each name, and last for all; see levels.h */
 
     ValueProfileArray *value_profiles;

@@ -8,8 +8,8 @@
  */
 #include "inliner/cgscc/threshold.h"
 #include "inliner/plan/choices.h"
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 #include "inliner/policy.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
-/* Follows a list of orders: it inlines the calls that are forced, sets the levels, and hands the vetoes to
- * the CGSCC inliner. */
+/* Follows a list of directives: it inlines the calls that are forced, sets the levels, and hands the vetoes
+ * to the CGSCC inliner. */
 #include "inliner/plan/choices.h"
-#include "inliner/policies/order_file.h"
+#include "inliner/policies/directive_file.h"
 #include "inliner/policy.h"
 
 static const struct param params[] = {
@@ -9,13 +9,14 @@ static const struct param params[] = {
                      .help = "the list of calls, such as the calls.txt that export and tune write"},
 };
 
-static void force_at(struct plan *plan, const OrderArray *orders, uint32_t site, ChoiceArray *choices)
+static void force_at(struct plan *plan, const DirectiveArray *directives, uint32_t site, ChoiceArray *choices)
 {
     choices_at(plan, site, array_resize(choices, 0));
     for (guint i = 0; i < choices->len; i++) {
         const struct choice *choice = &choices->at[i];
-        const struct order *order = orders_find(orders, site_key(plan, site, choice->callee, NONE).value);
-        if (order && order->kind == ORDER_FORCE)
+        const struct directive *directive =
+            directives_find(directives, site_key(plan, site, choice->callee, NONE).value);
+        if (directive && directive->kind == DIRECTIVE_FORCE)
             plan_take(plan,
                       choice_decision(plan, choice, choice_price(plan, choice, BODY_ORIGINAL), REASON_CHOSEN),
                       BODY_ORIGINAL);
@@ -23,15 +24,15 @@ static void force_at(struct plan *plan, const OrderArray *orders, uint32_t site,
 }
 
 /* `only` may be NULL; or else it says which functions to change. */
-static void follow(struct plan *plan, const OrderArray *orders, const bool *only)
+static void follow(struct plan *plan, const DirectiveArray *directives, const bool *only)
 {
-    plan_take_orders(plan, orders);
+    plan_take_directives(plan, directives);
     g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
     /* Inlining adds sites at the end, so this meets them too. Of a function's copies, one has the profile. */
-    for (uint32_t site = 0; site < plan->site_count && orders->len && !plan->overflowed; site++) {
+    for (uint32_t site = 0; site < plan->site_count && directives->len && !plan->overflowed; site++) {
         uint32_t root = plan_root(plan, site);
         if ((!only || only[root]) && plan_owns_profile(plan, root) && plan_can_change(plan, root))
-            force_at(plan, orders, site, choices);
+            force_at(plan, directives, site, choices);
     }
     /* A caller that comes later takes counts away. */
     for (guint i = 0; i < plan->decisions->len; i++) {
@@ -41,34 +42,34 @@ static void follow(struct plan *plan, const OrderArray *orders, const bool *only
 }
 
 /*
- * A mark would make a function without samples cold. A search leaves orders for such functions behind, as its
- * moves take their samples away, and means no such thing.
+ * A mark would make a function without samples cold. A search leaves directives for such functions behind, as
+ * its moves take their samples away, and means no such thing.
  */
-static void follow_where_sampled(struct plan *plan, const OrderArray *orders)
+static void follow_where_sampled(struct plan *plan, const DirectiveArray *directives)
 {
     struct checkpoint empty = plan_checkpoint(plan);
-    follow(plan, orders, NULL);
+    follow(plan, directives, NULL);
     g_autofree bool *sampled = plan_sampled_functions(plan);
     bool strayed = false;
     FOR_EACH_INLINED (i, plan)
         strayed |= !sampled[plan->instances[i].root];
     if (strayed && !plan->overflowed) {
         plan_rollback(plan, empty);
-        follow(plan, orders, sampled);
+        follow(plan, directives, sampled);
     }
 }
 
 static bool run(const struct policy_job *job, struct error *err)
 {
     const char *path = param_text(job->param[LISTED_FILE]);
-    if (job->orders)
-        follow_where_sampled(job->plan, job->orders);
-    if (job->orders || !*path)
+    if (job->directives)
+        follow_where_sampled(job->plan, job->directives);
+    if (job->directives || !*path)
         return true;
-    g_autoptr(OrderArray) orders = order_file_read(path, job->plan, err);
-    if (orders)
-        follow(job->plan, orders, NULL);
-    return orders;
+    g_autoptr(DirectiveArray) directives = directive_file_read(path, job->plan, err);
+    if (directives)
+        follow(job->plan, directives, NULL);
+    return directives;
 }
 
 const struct policy policy_listed = {

@@ -20,7 +20,7 @@ struct inlinesim_run {
     uint32_t next;          /* the first candidate that has not been offered */
     LoggedStepArray *log;   /* NULL if none is kept */
     const char *adviser;    /* the policy that was last consulted, or NULL */
-    OrderArray *advice;     /* settled: what it has ordered */
+    DirectiveArray *advice; /* settled: what it has ordered */
     Uint32Array *functions; /* one of each name, once they are asked for */
     GHashTable *by_name;    /* from each of those names to its function, plus one */
     double *samples; /* by function of that list; NULL if the plan has changed since they were counted */

@@ -10,7 +10,7 @@ struct inlinesim_run *stepper_new(const struct policy_job *job, struct error *er
         .choices = array_new(ChoiceArray),
         .parents = array_new(Uint32Array),
         .saved = array_new(SavedArray),
-        .advice = array_new(OrderArray),
+        .advice = array_new(DirectiveArray),
         .functions = array_new(Uint32Array),
         .by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .err = err};

@@ -1,8 +1,8 @@
 /* The table of functions that a plugin works through. Nothing that it passes is trusted to be in range. */
 #include "inliner/stepper/parts.h"
 
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 #include "inliner/setting.h"
 
 #include <string.h>
@@ -158,7 +158,7 @@ static void veto(struct inlinesim_run *run, uint32_t candidate, int steps)
     note(run, (struct logged_step){LOGGED_VETO, (uint8_t)steps, candidate, NULL});
     settle(run, candidate, BODY_ORIGINAL, steps ? REASON_VETOED : REASON_NOT_CHOSEN);
     const struct choice *choice = choice_of(run, candidate);
-    plan_veto(run->plan, choice->site, choice->callee, (enum order_kind)steps);
+    plan_veto(run->plan, choice->site, choice->callee, (enum directive_kind)steps);
     run->estimated = false;
 }
 
@@ -195,7 +195,7 @@ static bool take_advice(struct inlinesim_run *run, const char *spec, struct erro
                                    .param = setting.values + COMMON_PARAM_COUNT,
                                    .sizes = run->job->sizes};
     bool ok = policy_run(&job, err);
-    plan_list_orders(plan, array_resize(run->advice, 0));
+    plan_list_directives(plan, array_resize(run->advice, 0));
     plan_free(plan);
     return ok;
 }
@@ -213,30 +213,31 @@ static void consult(struct inlinesim_run *run, const char *spec)
 static int advised(struct inlinesim_run *run, uint32_t candidate)
 {
     const struct choice *choice = choice_of(run, candidate);
-    const struct order *order = choice ? orders_find(run->advice, key_of(run, choice)) : NULL;
-    return order && order->kind == ORDER_FORCE;
+    const struct directive *directive = choice ? directives_find(run->advice, key_of(run, choice)) : NULL;
+    return directive && directive->kind == DIRECTIVE_FORCE;
 }
 
 static void follow(struct inlinesim_run *run)
 {
     note(run, (struct logged_step){.kind = LOGGED_FOLLOW, .text = run->adviser});
-    g_autoptr(OrderArray) own = array_copy(run->plan->vetoes);
-    orders_settle(own);
+    g_autoptr(DirectiveArray) own = array_copy(run->plan->vetoes);
+    directives_normalize(own);
     for (uint32_t i = 0; i < run->choices->len; i++) {
         const struct choice *choice = choice_of(run, i);
-        const struct order *order = orders_match(own, run->plan, choice->site, choice->callee).order;
-        if (advised(run, i) && (!order || order->kind == ORDER_LEAVE))
+        const struct directive *directive =
+            directives_match(own, run->plan, choice->site, choice->callee).directive;
+        if (advised(run, i) && (!directive || directive->kind == DIRECTIVE_LEAVE))
             settle(run, i, BODY_ORIGINAL, REASON_CHOSEN);
     }
-    plan_list_level_orders(run->plan, own);
-    orders_settle(own);
-    g_autoptr(OrderArray) taken = array_new(OrderArray);
+    plan_list_level_directives(run->plan, own);
+    directives_normalize(own);
+    g_autoptr(DirectiveArray) taken = array_new(DirectiveArray);
     for (guint i = 0; i < run->advice->len; i++) {
-        const struct order *order = &run->advice->at[i];
-        if (!orders_find(own, order->key))
-            array_push(taken, *order);
+        const struct directive *directive = &run->advice->at[i];
+        if (!directives_find(own, directive->key))
+            array_push(taken, *directive);
     }
-    plan_take_orders(run->plan, taken);
+    plan_take_directives(run->plan, taken);
     run->estimated = false;
 }
 

@@ -57,7 +57,7 @@ char *tune_build_name(const struct tuner *tuner, uint32_t index)
         return g_strdup_printf("-%s with the profile", rival_names[candidate->rival]);
     g_autofree char *policy =
         candidate->origin ? spec_name(candidate->origin) : g_strdup(candidate->setting.policy->name);
-    const char *kind = candidate->setting.orders ? ", with levels" : "";
+    const char *kind = candidate->setting.directives ? ", with levels" : "";
     return g_strconcat(policy, candidate->moves ? ", by call" : kind, NULL);
 }
 
@@ -72,7 +72,7 @@ static char *spec_of(const struct tuner *tuner, uint32_t index, struct ending en
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (candidate->rival == RIVAL_NO_PROFILE)
         return g_strdup("no profile");
-    if (!candidate->setting.orders || (index != ending.winner && !candidate->number))
+    if (!candidate->setting.directives || (index != ending.winner && !candidate->number))
         return candidate->origin ? g_strdup(candidate->origin) : setting_spec(&candidate->setting);
     g_autofree char *path = index == ending.winner ? g_build_filename(ending.folder, CALLS_FILE, NULL)
                                                    : g_strdup_printf("%s/builds/%u/" CALLS_FILE,

@@ -1,6 +1,6 @@
 #include "sim/by_call/climb.h"
 
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 #include "sim/by_call/edits.h"
 #include "sim/export/flags.h"
 
@@ -39,17 +39,17 @@ bool climb_restore(struct climb *climb)
 
 bool climb_start(struct climb *climb, const struct setting *from)
 {
-    bool goes_on = from->orders && from->policy == &policy_listed;
+    bool goes_on = from->directives && from->policy == &policy_listed;
     climb->tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    climb->orders = goes_on ? array_ref((OrderArray *)from->orders) : array_new(OrderArray);
-    climb->setting = setting_as_listed(from, climb->orders);
+    climb->directives = goes_on ? array_ref((DirectiveArray *)from->directives) : array_new(DirectiveArray);
+    climb->setting = setting_as_listed(from, climb->directives);
     if (!simulate(climb, from, &climb->first))
         return false;
     climb->figures = climb->first;
     climb->current = goes_on;
     if (!goes_on) {
         g_auto(Trees) trees = trees_of(climb->runner);
-        edit_from_run(&trees, climb->orders);
+        edit_from_run(&trees, climb->directives);
     }
     return climb_restore(climb);
 }
@@ -57,21 +57,21 @@ bool climb_start(struct climb *climb, const struct setting *from)
 void climb_clear(struct climb *climb)
 {
     g_hash_table_unref(climb->tried);
-    array_unref(climb->orders);
+    array_unref(climb->directives);
 }
 
-bool climb_try(struct climb *climb, const struct order *orders, size_t count)
+bool climb_try(struct climb *climb, const struct directive *directives, size_t count)
 {
-    g_autoptr(OrderArray) next = array_append(array_copy(climb->orders), orders, (guint)count);
-    orders_settle(next);
+    g_autoptr(DirectiveArray) next = array_append(array_copy(climb->directives), directives, (guint)count);
+    directives_normalize(next);
     struct setting setting = setting_as_listed(&climb->setting, next);
     struct delta figures, before = climb->figures;
     climb->current = simulate(climb, &setting, &figures) &&
                      figures.bytes - before.bytes + (climb->rate * (figures.cost - before.cost)) < 0;
     if (!climb->current)
         return false;
-    array_unref(climb->orders);
-    climb->orders = g_steal_pointer(&next);
+    array_unref(climb->directives);
+    climb->directives = g_steal_pointer(&next);
     climb->setting = setting;
     climb->figures = figures;
     return true;
@@ -94,11 +94,11 @@ static void set_rate(struct climb *climb, const struct moves *moves, struct delt
     moves_pick(moves, climb->rate, climb->tried, picked);
 }
 
-/* The moves that pay now, with their orders, which outlast the run that they were read from. */
+/* The moves that pay now, with their directives, which outlast the run that they were read from. */
 struct offers {
     MoveArray *moves;
-    OrderArray *orders;
-    Uint32Array *ends; /* where each move's orders end */
+    DirectiveArray *directives;
+    Uint32Array *ends; /* where each move's directives end */
 };
 
 /*
@@ -121,11 +121,11 @@ static void list_offers(struct climb *climb, struct delta target, guint most, st
     if (!offers->moves->len)
         set_rate(climb, &moves, target, offers->moves);
     array_resize(offers->moves, MIN(offers->moves->len, most));
-    array_resize(offers->orders, 0);
+    array_resize(offers->directives, 0);
     array_resize(offers->ends, 0);
     for (guint i = 0; i < offers->moves->len; i++) {
-        edit_for_move(&moves, &offers->moves->at[i], climb->orders, offers->orders);
-        array_push(offers->ends, offers->orders->len);
+        edit_for_move(&moves, &offers->moves->at[i], climb->directives, offers->directives);
+        array_push(offers->ends, offers->directives->len);
     }
 }
 
@@ -133,7 +133,7 @@ static bool try_offers(struct climb *climb, const struct offers *offers, struct 
 {
     const uint32_t *ends = offers->ends->at;
     uint32_t first = batch.first ? ends[batch.first - 1] : 0;
-    bool kept = climb_try(climb, &offers->orders->at[first], ends[span_end(batch) - 1] - first);
+    bool kept = climb_try(climb, &offers->directives->at[first], ends[span_end(batch) - 1] - first);
     for (uint32_t i = batch.first; i < span_end(batch) && (kept || batch.count <= BLAMED_BATCH); i++)
         g_hash_table_add(climb->tried, g_memdup2(&offers->moves->at[i].key, sizeof(uint64_t)));
     climb->moves += kept ? batch.count : 0;
@@ -143,9 +143,9 @@ static bool try_offers(struct climb *climb, const struct offers *offers, struct 
 void climb_to(struct climb *climb, struct delta target, size_t runs)
 {
     g_autoptr(MoveArray) moves = array_new(MoveArray);
-    g_autoptr(OrderArray) orders = array_new(OrderArray);
+    g_autoptr(DirectiveArray) directives = array_new(DirectiveArray);
     g_autoptr(Uint32Array) ends = array_new(Uint32Array);
-    struct offers offers = {moves, orders, ends};
+    struct offers offers = {moves, directives, ends};
     size_t reserve = climb->runs_left - MIN(climb->runs_left, runs);
     g_hash_table_remove_all(climb->tried);
     /* A batch doubles when it pays, and halves when it does not. */

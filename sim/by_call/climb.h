@@ -24,14 +24,14 @@ struct climb {
     bool (*on_run)(void *data); /* may be NULL; false ends the search */
     void *data;
 
-    struct setting setting; /* with the orders below */
-    OrderArray *orders;     /* the best so far; they are replaced, never changed */
-    struct delta figures;   /* theirs */
-    struct delta first;     /* those of the setting that it started from */
+    struct setting setting;     /* with the directives below */
+    DirectiveArray *directives; /* the best so far; they are replaced, never changed */
+    struct delta figures;       /* theirs */
+    struct delta first;         /* those of the setting that it started from */
     double rate;
     uint32_t moves; /* made so far */
     GHashTable *tried;
-    bool current; /* The runner holds the run of `orders`. */
+    bool current; /* The runner holds the run of `directives`. */
 };
 
 /* Starts from any setting. False if it cannot be simulated. */
@@ -41,10 +41,10 @@ void climb_clear(struct climb *climb);
 /* One figure of the target is infinite, and is the one to lower. It takes at most `runs` of those left. */
 void climb_to(struct climb *climb, struct delta target, size_t runs);
 
-/* Tries further orders, and keeps them if they pay at the present rate. */
-bool climb_try(struct climb *climb, const struct order *orders, size_t count);
+/* Tries further directives, and keeps them if they pay at the present rate. */
+bool climb_try(struct climb *climb, const struct directive *directives, size_t count);
 
-/* Makes the runner hold the run of the best orders. False if that fails. */
+/* Makes the runner hold the run of the best directives. False if that fails. */
 bool climb_restore(struct climb *climb);
 
 #endif

@@ -1,7 +1,7 @@
 #include "sim/by_call/edits.h"
 
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 
 static uint32_t site_above(const struct plan *plan, uint32_t site)
 {
@@ -13,12 +13,12 @@ static uint32_t site_above(const struct plan *plan, uint32_t site)
  * `outer` site, that function's copy there is meant.
  */
 static void force_chain(const struct plan *plan, uint32_t site, uint32_t frames, uint32_t outer,
-                        OrderArray *orders)
+                        DirectiveArray *directives)
 {
     for (; site != NONE && frames; site = site_above(plan, site), frames--) {
-        struct chain_key key = site_key(plan, site, plan->sites[site].callee, frames);
+        struct call_key key = site_key(plan, site, plan->sites[site].callee, frames);
         key_add_site(&key, plan, outer, NONE);
-        orders_add(orders, key, ORDER_FORCE);
+        directives_add(directives, key, DIRECTIVE_FORCE);
     }
 }
 
@@ -29,7 +29,8 @@ enum carried {
 
 /* Forces what hangs under an instance in another copy of its function: at `outer`, or with NONE in its own
  * body. */
-static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint32_t outer, OrderArray *orders)
+static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint32_t outer,
+                  DirectiveArray *directives)
 {
     g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     plan_list_instances(plan, top, instances);
@@ -38,46 +39,51 @@ static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint3
         const struct site *site = &plan->sites[instance->site];
         if ((carried & CARRY_MARKS && instance->inliner == BY_POLICY) ||
             (carried & CARRY_SAMPLED && site->weight > 0 && !site->trivial))
-            force_chain(plan, instance->site, instance->depth - plan->instances[top].depth, outer, orders);
+            force_chain(plan, instance->site, instance->depth - plan->instances[top].depth, outer,
+                        directives);
     }
 }
 
-void edit_from_run(const struct trees *trees, OrderArray *orders)
+void edit_from_run(const struct trees *trees, DirectiveArray *directives)
 {
     const struct plan *plan = trees->plan;
     /* What LLVM's own loader does at a link is in no plan. */
     for (guint i = 0; i < trees->instances->len && trees->runner->pipeline->link_inlined; i++) {
         const struct instance *instance = &plan->instances[trees->instances->at[i]];
         if (instance->inliner == BY_POLICY && instance->step == AT_LINK)
-            force_chain(plan, instance->site, instance->first_depth, NONE, orders);
+            force_chain(plan, instance->site, instance->first_depth, NONE, directives);
     }
-    plan_list_orders(trees->runner->plan, orders);
+    plan_list_directives(trees->runner->plan, directives);
 }
 
-static bool is_forced(const struct plan *plan, uint32_t site, uint32_t frames, const OrderArray *orders)
+static bool is_forced(const struct plan *plan, uint32_t site, uint32_t frames,
+                      const DirectiveArray *directives)
 {
-    const struct order *order =
-        orders_find(orders, site_key(plan, site, plan->sites[site].callee, frames).value);
-    return order && order->kind == ORDER_FORCE;
+    const struct directive *directive =
+        directives_find(directives, site_key(plan, site, plan->sites[site].callee, frames).value);
+    return directive && directive->kind == DIRECTIVE_FORCE;
 }
 
-static void veto(const struct moves *moves, uint32_t site, const OrderArray *before, OrderArray *orders)
+static void veto(const struct moves *moves, uint32_t site, const DirectiveArray *before,
+                 DirectiveArray *directives)
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
     const struct instance *instance = &plan->instances[plan->sites[site].inlined];
-    orders_add(orders, site_key(plan, site, instance->function, instance->first_depth), ORDER_VETO);
-    /* An order for a longer chain would win over that. */
+    directives_add(directives, site_key(plan, site, instance->function, instance->first_depth),
+                   DIRECTIVE_VETO);
+    /* A directive for a longer chain would win over that. */
     for (uint32_t frames = instance->first_depth + 1; frames <= instance->depth; frames++) {
-        struct chain_key key = site_key(plan, site, instance->function, frames);
-        if (orders_find(before, key.value))
-            orders_add(orders, key, ORDER_VETO);
+        struct call_key key = site_key(plan, site, instance->function, frames);
+        if (directives_find(before, key.value))
+            directives_add(directives, key, DIRECTIVE_VETO);
     }
     if (trees_root(trees, instance->function) == NONE)
-        carry(plan, plan->sites[site].inlined, CARRY_SAMPLED, NONE, orders);
+        carry(plan, plan->sites[site].inlined, CARRY_SAMPLED, NONE, directives);
 }
 
-static void force(const struct moves *moves, uint32_t site, const OrderArray *before, OrderArray *orders)
+static void force(const struct moves *moves, uint32_t site, const DirectiveArray *before,
+                  DirectiveArray *directives)
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
@@ -87,27 +93,27 @@ static void force(const struct moves *moves, uint32_t site, const OrderArray *be
     for (uint32_t at = site_above(plan, site); at != NONE; at = site_above(plan, at))
         outermost = is_forced(plan, at, NONE, before) ? outermost : at;
     if (outermost != NONE)
-        carry(plan, plan->sites[outermost].inlined, CARRY_MARKS, outermost, orders);
-    force_chain(plan, site, plan->instances[plan->sites[site].instance].depth + 1, NONE, orders);
-    carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, orders);
+        carry(plan, plan->sites[outermost].inlined, CARRY_MARKS, outermost, directives);
+    force_chain(plan, site, plan->instances[plan->sites[site].instance].depth + 1, NONE, directives);
+    carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, directives);
 }
 
 /*
  * A level for size lowers the CGSCC inliner's thresholds. The move was priced with the function's copies as
  * they are, so those that ran are forced.
  */
-static void set_level(const struct trees *trees, const struct move *move, OrderArray *orders)
+static void set_level(const struct trees *trees, const struct move *move, DirectiveArray *directives)
 {
-    orders_add(orders, level_key(trees->plan, move->function), level_order(move->level));
+    directives_add(directives, level_key(trees->plan, move->function), level_directive(move->level));
     if (move->level > plan_level(trees->plan, move->function))
-        carry(trees->plan, trees_root(trees, move->function), CARRY_SAMPLED, NONE, orders);
+        carry(trees->plan, trees_root(trees, move->function), CARRY_SAMPLED, NONE, directives);
 }
 
-void edit_for_move(const struct moves *moves, const struct move *move, const OrderArray *before,
-                   OrderArray *orders)
+void edit_for_move(const struct moves *moves, const struct move *move, const DirectiveArray *before,
+                   DirectiveArray *directives)
 {
     if (move->kind == MOVE_LEVEL)
-        set_level(moves->trees, move, orders);
+        set_level(moves->trees, move, directives);
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++)
-        (move->kind == MOVE_FORCE ? force : veto)(moves, moves->sites->at[i], before, orders);
+        (move->kind == MOVE_FORCE ? force : veto)(moves, moves->sites->at[i], before, directives);
 }

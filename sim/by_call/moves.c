@@ -1,7 +1,7 @@
 #include "sim/by_call/moves.h"
 
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 
 /* A smaller gain for each call is within the error of its estimate, and not worth a line in a file. */
 #define LEAST_GAIN_BYTES 12.0

@@ -1,7 +1,7 @@
 #include "sim/export/export.h"
 
 #include "inliner/plan/stack.h"
-#include "inliner/policies/order_file.h"
+#include "inliner/policies/directive_file.h"
 #include "sim/analysis/frames.h"
 #include "sim/export/plan_profile.h"
 
@@ -205,7 +205,7 @@ struct export *export_new(const struct runner *runner, bool force_profile)
         export->replays[step] =
             replay_for(built, step, export->rust ? AT_LINK : step, as_profile && !options.loader);
     GString *calls = g_string_new(NULL);
-    order_file_write(calls, as_profile ? runner->plan : NULL, built->plan);
+    directive_file_write(calls, as_profile ? runner->plan : NULL, built->plan);
     export->calls = g_string_free(calls, FALSE);
     pipeline_free(built);
     return export;

@@ -29,13 +29,13 @@ bool setting_always_needs_profile(const struct setting *setting)
     return setting_needs_profile(&unlimited);
 }
 
-struct setting setting_as_listed(const struct setting *from, const OrderArray *orders)
+struct setting setting_as_listed(const struct setting *from, const DirectiveArray *directives)
 {
     struct setting setting = setting_default(&policy_listed);
     for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
         if (i != P_MAX_BLOAT && !(common_params[i].superseded && common_params[i].phase == PARAM_LOADER))
             setting.values[i] = from->values[i];
-    setting.orders = orders;
+    setting.directives = directives;
     return setting;
 }
 
@@ -55,9 +55,9 @@ bool setting_is_portable(const struct setting *setting)
 
 struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list)
 {
-    bool stands_alone = !setting->orders && !setting->policy->is_external && !has_text(setting);
+    bool stands_alone = !setting->directives && !setting->policy->is_external && !has_text(setting);
     struct setting result = needs_profile && !stands_alone ? setting_as_listed(setting, NULL) : *setting;
-    result.orders = NULL;
+    result.directives = NULL;
     result.named = NULL;
     if (!stands_alone) {
         setting_set(&result, P_VETOES, param_from_text(""));

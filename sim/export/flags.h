@@ -15,10 +15,11 @@ bool setting_always_needs_profile(const struct setting *setting);
 /* Whether the same flags give it in any program, with no file beside them. */
 bool setting_is_portable(const struct setting *setting);
 
-/* The policy `listed` with these orders, and those values of another setting that a list does not replace. */
-struct setting setting_as_listed(const struct setting *from, const OrderArray *orders);
+/* The policy `listed` with these directives, and those values of another setting that a list does not
+ * replace. */
+struct setting setting_as_listed(const struct setting *from, const DirectiveArray *directives);
 
-/* The same run without any plugin, orders or file of the user's: `list` is its export's calls.txt. */
+/* The same run without any plugin, directives or file of the user's: `list` is its export's calls.txt. */
 struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list);
 
 /*

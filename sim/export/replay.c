@@ -1,6 +1,6 @@
 #include "sim/export/replay.h"
 
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 #include "inliner/plan/stack.h"
 #include "inliner/step_options.h"
 #include "sim/analysis/frames.h"
@@ -102,8 +102,10 @@ static void add_unseen(struct writer *writer, const struct pipeline *pipeline)
         const struct site *site = &plan->sites[index];
         if (!site->variant || site->variant->simplified_verdict != VERDICT_BY_COST || site->decision != NONE)
             continue;
-        const struct order *order = orders_match(plan->vetoes, plan, index, site->callee).order;
-        if ((order && order->kind & ORDER_VETO_LINK) || stack_over_limit(plan, index, BODY_ORIGINAL) ||
+        const struct directive *directive =
+            directives_match(plan->vetoes, plan, index, site->callee).directive;
+        if ((directive && directive->kind & DIRECTIVE_VETO_LINK) ||
+            stack_over_limit(plan, index, BODY_ORIGINAL) ||
             is_sure(writer, site, site->variant->simplified_cost, link_threshold(plan, index)))
             add_veto(writer, index, site->callee);
     }

@@ -39,7 +39,7 @@ struct setting teacher_student_setting(const struct teacher *teacher)
 {
     struct setting setting = setting_without_limits(&teacher->runner->setting);
     setting.policy = &policy_stepped;
-    setting.orders = NULL;
+    setting.directives = NULL;
     setting.named = NULL;
     setting_set(&setting, P_VETOES, param_from_text(""));
     return setting;

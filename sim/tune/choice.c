@@ -57,7 +57,7 @@ static enum complexity complexity_of(const struct tuner *tuner, uint32_t index)
         return ONE_FLAG;
     if (candidate->needs_profile)
         return MARKED_PROFILE;
-    return candidate->setting.orders ? LIST : FLAGS;
+    return candidate->setting.directives ? LIST : FLAGS;
 }
 
 static bool is_as_good(const struct tuner *tuner, uint32_t index, uint32_t best)

@@ -3,7 +3,7 @@
  * parents, and each child has a few of its parent's parameters moved. A child whose functions are to have
  * levels of their own is simulated twice: first with `minsize` for all, which shows where that would cost.
  */
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 #include "sim/batch.h"
 #include "sim/tune/parts.h"
 
@@ -72,16 +72,16 @@ static bool keep_levels(void *data, size_t place, const struct runner *runner)
 {
     struct generation *generation = data;
     struct candidate_build *child = child_at(generation, place);
-    OrderArray *orders = array_new(OrderArray);
-    g_ptr_array_add(generation->tuner->orders, orders);
+    DirectiveArray *directives = array_new(DirectiveArray);
+    g_ptr_array_add(generation->tuner->directives, directives);
     if (setting_always_needs_profile(&child->setting)) {
         g_autofree char *spec = setting_spec(&child->setting);
-        plan_list_orders(runner->plan, orders);
+        plan_list_directives(runner->plan, directives);
         child->origin = g_intern_string(spec);
-        child->setting = setting_as_listed(&child->setting, orders);
+        child->setting = setting_as_listed(&child->setting, directives);
     }
-    levels_list(runner, generation->tuner->options.cost, shares_of(generation, child), orders);
-    child->setting.orders = orders;
+    levels_list(runner, generation->tuner->options.cost, shares_of(generation, child), directives);
+    child->setting.directives = directives;
     return true;
 }
 
@@ -100,7 +100,7 @@ static void run_batch(struct generation *generation, bool for_levels)
     array_resize(generation->batch, 0);
     for (uint32_t i = 0; i < generation->children->len; i++) {
         const struct candidate_build *child = &generation->children->at[i];
-        if (for_levels == (levels_need_a_list(shares_of(generation, child)) && !child->setting.orders))
+        if (for_levels == (levels_need_a_list(shares_of(generation, child)) && !child->setting.directives))
             array_push(generation->batch, i);
     }
     const struct batch batch = {.count = generation->batch->len,

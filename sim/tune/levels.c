@@ -1,7 +1,7 @@
 #include "sim/tune/levels.h"
 
+#include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/orders.h"
 
 double levels_for_the_rest(struct level_shares shares)
 {
@@ -53,16 +53,18 @@ static guint count_holding(const StakeArray *ranked, double cost)
     return count;
 }
 
-void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, OrderArray *orders)
+void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares,
+                 DirectiveArray *directives)
 {
     double all = 0, listed = shares.size < 1 ? MAX(shares.speed, shares.size) : shares.speed;
     g_autoptr(StakeArray) ranked = rank(runner, cost, &all);
-    orders_add(orders, level_key(runner->plan, NONE),
-               level_order((enum optimize_for)levels_for_the_rest(shares)));
+    directives_add(directives, level_key(runner->plan, NONE),
+                   level_directive((enum optimize_for)levels_for_the_rest(shares)));
     guint for_speed = count_holding(ranked, shares.speed * all);
-    /* Statics of one name share a level, and the last order for it counts, so the busiest must come last. */
+    /* Statics of one name share a level, and the last directive for it counts, so the busiest must come last.
+     */
     for (guint i = count_holding(ranked, listed * all); i-- > 0;)
-        orders_add(orders, level_key(runner->plan, ranked->at[i].function),
-                   i < for_speed ? ORDER_SPEED : ORDER_SIZE);
-    orders_settle(orders);
+        directives_add(directives, level_key(runner->plan, ranked->at[i].function),
+                       i < for_speed ? DIRECTIVE_SPEED : DIRECTIVE_SIZE);
+    directives_normalize(directives);
 }

@@ -22,7 +22,8 @@ double levels_for_the_rest(struct level_shares shares);
 /* Whether any function is to differ from that. */
 bool levels_need_a_list(struct level_shares shares);
 
-/* Appends the orders for those. The runner has run the same setting with `minsize` for all. */
-void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares, OrderArray *orders);
+/* Appends the directives for those. The runner has run the same setting with `minsize` for all. */
+void levels_list(const struct runner *runner, enum cost cost, struct level_shares shares,
+                 DirectiveArray *directives);
 
 #endif

@@ -56,7 +56,7 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
         climb_to(&climb, target_from(tuner, last, figures, stops[stop].margin), RUNS_TO_A_STOP);
         if (climb.moves == before || !climb_restore(&climb))
             continue;
-        g_ptr_array_add(tuner->orders, array_ref(climb.orders));
+        g_ptr_array_add(tuner->directives, array_ref(climb.directives));
         struct candidate_build reached = {.spot = spot,
                                           .setting = climb.setting,
                                           .origin = from.origin ? from.origin : g_intern_string(spec),
@@ -79,7 +79,7 @@ static enum start_kind kind_of(const struct candidate_build *candidate)
     if (candidate->moves)
         return FROM_SEARCH_BY_CALL;
     return candidate->setting.values[P_OPTIMIZE_FOR] == (double)OPTIMIZE_FOR_MINSIZE &&
-                   !candidate->setting.orders
+                   !candidate->setting.directives
                ? FROM_MINSIZE
                : FROM_SETTING;
 }

@@ -37,8 +37,8 @@ bool candidate_run(const struct candidate_build *candidate, struct runner *runne
 
 uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct error *err)
 {
-    if (candidate.setting.orders)
-        g_ptr_array_add(tuner->orders, (OrderArray *)candidate.setting.orders);
+    if (candidate.setting.directives)
+        g_ptr_array_add(tuner->directives, (DirectiveArray *)candidate.setting.directives);
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     if (!candidate_run(&candidate, runner, err))
         return NONE;
@@ -107,7 +107,7 @@ struct tuner *tuner_new(struct testbed *testbed, const struct setting *bases, si
                        .first_base = NONE,
                        .seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                        .random = gsl_rng_alloc(gsl_rng_mt19937),
-                       .orders = g_ptr_array_new_with_free_func(array_unref)};
+                       .directives = g_ptr_array_new_with_free_func(array_unref)};
     gsl_rng_set(tuner->random, options->seed);
     /* The folder that a base is named by may be the one that the result replaces. */
     for (size_t i = 0; i < base_count; i++)
@@ -131,7 +131,7 @@ void tuner_free(struct tuner *tuner)
     for (uint32_t i = 0; i < tuner->candidates->len; i++)
         g_free(tuner_candidate(tuner, i)->fingerprint);
     penalties_clear(&tuner->penalties);
-    g_ptr_array_unref(tuner->orders);
+    g_ptr_array_unref(tuner->directives);
     array_unref(tuner->space.bases);
     array_unref(tuner->candidates);
     array_unref(tuner->builds);

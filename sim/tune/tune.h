@@ -76,7 +76,7 @@ struct tuner {
     double limits[JUDGED]; /* logarithms of the ratio to LLVM's default */
     struct penalties penalties;
     gsl_rng *random;
-    GPtrArray *orders; /* those that the candidates' settings point to */
+    GPtrArray *directives; /* those that the candidates' settings point to */
 };
 
 /* Searches around each of `bases`. NULL on failure. */
@@ -109,7 +109,7 @@ uint32_t tuner_rival(const struct tuner *tuner, enum rival rival);
 /* Runs a candidate's setting, or for the rival without a profile the baseline. */
 bool candidate_run(const struct candidate_build *candidate, struct runner *runner, struct error *err);
 
-/* Simulates a setting from elsewhere, and takes its orders over. Gives its index, or NONE on failure. */
+/* Simulates a setting from elsewhere, and takes its directives over. Gives its index, or NONE on failure. */
 uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct error *err);
 
 /* Simulates up to this many more settings. The outcome does not depend on the number of threads. */

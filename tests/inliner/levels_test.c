@@ -1,5 +1,5 @@
 /* Each function's level: what sets it, what it moves, and the options that give it to a build. */
-#include "inliner/policies/order_file.h"
+#include "inliner/policies/directive_file.h"
 #include "sim/export/export.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
@@ -215,7 +215,7 @@ Test(levels, a_bad_line_is_refused_with_its_cause)
                                            {"optsize *", "speed, size or minsize"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         struct error err;
-        cr_assert_null(order_file_read(scratch_file("list", cases[i][0]), runner->plan, &err));
+        cr_assert_null(directive_file_read(scratch_file("list", cases[i][0]), runner->plan, &err));
         expect_contains(err.message, cases[i][1]);
     }
 }

@@ -1,5 +1,5 @@
 /* Objects that are taken from the run before, or made on other threads, must leave no trace in a run. */
-#include "inliner/plan/orders.h"
+#include "inliner/plan/directives.h"
 #include "tests/support/fixtures.h"
 
 #include <criterion/criterion.h>
@@ -71,28 +71,29 @@ static void move_parameter(struct setting *setting, const struct rules *rules, G
 }
 
 /* Vetoes a call that the last run inlined, by a chain of any length, or takes a veto back. */
-static void move_veto(OrderArray *orders, const struct plan *built, GRand *random)
+static void move_veto(DirectiveArray *directives, const struct plan *built, GRand *random)
 {
     uint32_t pick = (uint32_t)g_rand_int_range(random, 0, (int32_t)built->instance_count);
     while (pick < built->instance_count && built->instances[pick].inliner != BY_CGSCC)
         pick++;
-    if (orders->len && !g_rand_int_range(random, 0, 4))
-        array_remove(orders, (guint)g_rand_int_range(random, 0, (int32_t)orders->len));
+    if (directives->len && !g_rand_int_range(random, 0, 4))
+        array_remove(directives, (guint)g_rand_int_range(random, 0, (int32_t)directives->len));
     else if (pick < built->instance_count)
-        orders_add(orders,
-                   site_key(built, built->instances[pick].site, built->instances[pick].function,
-                            (uint32_t)g_rand_int_range(random, 1, 3)),
-                   (enum order_kind)g_rand_int_range(random, ORDER_VETO_COMPILE, ORDER_VETO + 1));
-    orders_settle(orders);
+        directives_add(
+            directives,
+            site_key(built, built->instances[pick].site, built->instances[pick].function,
+                     (uint32_t)g_rand_int_range(random, 1, 3)),
+            (enum directive_kind)g_rand_int_range(random, DIRECTIVE_VETO_COMPILE, DIRECTIVE_VETO + 1));
+    directives_normalize(directives);
 }
 
 /* Gives a level to a function of the last run, most often a large one. */
-static void move_level(OrderArray *orders, const struct plan *built, GRand *random)
+static void move_level(DirectiveArray *directives, const struct plan *built, GRand *random)
 {
     uint32_t function = built->instances[g_rand_int_range(random, 0, (int32_t)built->instance_count)].root;
-    orders_add(orders, level_key(built, function),
-               level_order((enum optimize_for)g_rand_int_range(random, 0, OPTIMIZE_UNSET)));
-    orders_settle(orders);
+    directives_add(directives, level_key(built, function),
+                   level_directive((enum optimize_for)g_rand_int_range(random, 0, OPTIMIZE_UNSET)));
+    directives_normalize(directives);
 }
 
 /* Gives the share of the jobs that were not run again. */
@@ -101,18 +102,18 @@ static double walk(const char *dataset, const char *spec, bool record, unsigned 
     g_autoptr(Testbed) testbed = testbed_of_dataset(dataset);
     g_autoptr(Runner) walker = runner_new(testbed);
     g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(spec));
-    g_autoptr(OrderArray) orders = array_new(OrderArray);
+    g_autoptr(DirectiveArray) directives = array_new(DirectiveArray);
     walker->record = record;
     walker->keep = true;
     run_spec(walker, spec);
     struct setting setting = walker->setting;
-    setting.orders = orders;
+    setting.directives = directives;
     double jobs = 0, run = 0;
     for (unsigned step = 0; step < steps; step++) {
         if (step % 4 == 3)
-            move_veto(orders, walker->pipeline->plan, random);
+            move_veto(directives, walker->pipeline->plan, random);
         else if (step % 8 == 5)
-            move_level(orders, walker->pipeline->plan, random);
+            move_level(directives, walker->pipeline->plan, random);
         else
             move_parameter(&setting, &walker->plan->rules, random);
         struct error err;

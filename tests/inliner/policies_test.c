@@ -34,7 +34,7 @@ Test(policies, knapsack_goes_by_ratio_and_drops_what_does_not_fit)
     cr_expect_str_eq(of_three("knapsack"), "top:2 @ b");
 }
 
-Test(policies, module_has_three_orders_and_llvms_thresholds)
+Test(policies, module_has_three_directives_and_llvms_thresholds)
 {
     cr_expect_str_eq(of_three("module"), "top:2 @ b; top:3 @ c; top:1 @ a");
     cr_expect_str_eq(of_three("module:priority=cost"), "top:1 @ a; top:3 @ c; top:2 @ b");

@@ -89,11 +89,11 @@ Test(by_call, cut_offs_give_the_busiest_functions_the_highest_levels)
     g_autoptr(Runner) runner = runner_new(testbed);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         run_spec(runner, UNINLINED);
-        g_autoptr(OrderArray) orders = array_new(OrderArray);
-        levels_list(runner, COST_TIME, cases[i].shares, orders);
+        g_autoptr(DirectiveArray) directives = array_new(DirectiveArray);
+        levels_list(runner, COST_TIME, cases[i].shares, directives);
         struct setting setting = setting_of(UNINLINED);
         setting.values[P_OPTIMIZE_FOR] = levels_for_the_rest(cases[i].shares);
-        setting.orders = orders;
+        setting.directives = directives;
         cr_assert(runner_run(runner, &setting, &(struct error){0}));
         for (uint32_t f = MAIN; f <= WARM; f++)
             cr_expect_eq((int)plan_level(runner->plan, f), cases[i].levels[f] - '0', "case %zu, function %u",

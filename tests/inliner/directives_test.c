@@ -16,14 +16,14 @@ static const char *follow(const char *list)
     return shell_ok(RUN "--policy listed:file=$T/calls" BOTH);
 }
 
-Test(orders, forcing_a_chain_forces_each_call_on_it)
+Test(directives, forcing_a_chain_forces_each_call_on_it)
 {
     cr_expect_str_eq(follow("force wrapper:1 @ loop:3 @ leaf\n"),
                      "wrapper:1 @ loop; wrapper:1 @ loop:3 @ leaf | ");
     cr_expect_str_eq(follow("# inlinesim calls 1\n"), " | ");
 }
 
-Test(orders, a_veto_goes_with_its_call_until_a_longer_chain_lifts_it)
+Test(directives, a_veto_goes_with_its_call_until_a_longer_chain_lifts_it)
 {
     cr_expect_str_eq(follow("veto loop:3 @ leaf\n"),
                      " | loop:3 @ leaf; wrapper:1 @ loop:3 @ leaf; main:1 @ wrapper:1 @ loop:3 @ leaf");
@@ -31,7 +31,7 @@ Test(orders, a_veto_goes_with_its_call_until_a_longer_chain_lifts_it)
     cr_expect_str_eq(follow("veto-link loop:3 @ leaf\n"), " | ");
 }
 
-Test(orders, a_veto_holds_at_its_own_step)
+Test(directives, a_veto_holds_at_its_own_step)
 {
     scratch_file("calls", "veto-compile main:2 @ log\nveto-link main:1 @ wrapper\n");
     cr_expect_str_eq(shell_ok(RUN
@@ -40,7 +40,7 @@ Test(orders, a_veto_holds_at_its_own_step)
                      "compile false;link true;");
 }
 
-Test(orders, a_list_may_be_saved_or_typed_loosely)
+Test(directives, a_list_may_be_saved_or_typed_loosely)
 {
     const char *want = keep(g_strdup(follow("force main:2 @ log\nveto main:1 @ wrapper\n")));
     cr_expect_str_eq(want, "main:2 @ log | main:1 @ wrapper");
@@ -50,7 +50,7 @@ Test(orders, a_list_may_be_saved_or_typed_loosely)
     cr_expect_str_eq(follow("force main:2 @ log\rveto main:1 @ wrapper\r"), want);
 }
 
-Test(orders, a_bad_list_is_refused_with_the_line_and_the_cause)
+Test(directives, a_bad_list_is_refused_with_the_line_and_the_cause)
 {
     static const char *const cases[][2] = {
         {"\ninline main:2 @ log", "calls:2: a line starts with force"},
@@ -72,7 +72,7 @@ Test(orders, a_bad_list_is_refused_with_the_line_and_the_cause)
                     "cannot be varied");
 }
 
-Test(orders, a_whole_cluster_leaves_the_cgscc_inliner_nothing_that_grows)
+Test(directives, a_whole_cluster_leaves_the_cgscc_inliner_nothing_that_grows)
 {
     /* Only leaf pays, and the three other calls are each the one call to an external function. */
     const char *spec = "--set hot-count=100 --set gc-sections=0 --policy cluster:min-gain=10";
@@ -102,7 +102,7 @@ static void build_plugin(const char *body)
     shell_ok("cc -Iinclude -shared -fPIC $T/p.c -o $T/p.so");
 }
 
-Test(orders, a_plugin_vetoes_the_callee_that_a_text_names)
+Test(directives, a_plugin_vetoes_the_callee_that_a_text_names)
 {
     build_plugin(
         "api->veto(run, find(api, run, api->text(run, 0)), INLINESIM_AT_EVERY_STEP);"
@@ -116,7 +116,7 @@ Test(orders, a_plugin_vetoes_the_callee_that_a_text_names)
     expect_contains(shell(RUN "--policy $T/p.so").err, "asked for text parameter 1");
 }
 
-Test(orders, a_plugin_amends_the_plan_of_a_built_in_policy)
+Test(directives, a_plugin_amends_the_plan_of_a_built_in_policy)
 {
     build_plugin("api->consult(run, \"priority:hot-count=100\"); api->follow(run);");
     cr_expect_str_eq(shell_ok(RUN "--policy $T/p.so" BOTH), "main:2 @ log; loop:3 @ leaf | ");
@@ -128,7 +128,7 @@ Test(orders, a_plugin_amends_the_plan_of_a_built_in_policy)
     expect_contains(shell(RUN "--policy $T/p.so").err, "it consulted \"clutser\": there is no policy");
 }
 
-Test(orders, a_plugin_reads_the_estimates_that_the_run_ends_with)
+Test(directives, a_plugin_reads_the_estimates_that_the_run_ends_with)
 {
     build_plugin("uint32_t leaf = find(api, run, \"leaf\");"
                  "double before = api->total(run, INLINESIM_INSTRUCTIONS), move = api->feature(run, leaf, "
@@ -147,7 +147,7 @@ Test(orders, a_plugin_reads_the_estimates_that_the_run_ends_with)
     cr_expect_float_eq(move, change, -move / 100);
 }
 
-Test(orders, features_have_each_call_s_surroundings_and_its_end)
+Test(directives, features_have_each_call_s_surroundings_and_its_end)
 {
     scratch_file("a.c", "int ext(int, int);\n"
                         "int f(int a, int b) { return ext(a, b) + ext(b, a); }\n"

@@ -1,4 +1,4 @@
-#include "inliner/policies/order_file.h"
+#include "inliner/policies/directive_file.h"
 
 #include "callgraph/support/file.h"
 #include "inliner/plan/levels.h"
@@ -14,17 +14,17 @@
 enum { FRAME_LIMIT = 2000 };
 
 static const char *const kind_words[] = {
-    [ORDER_LEAVE] = "leave",         [ORDER_VETO_COMPILE] = "veto-compile",
-    [ORDER_VETO_LINK] = "veto-link", [ORDER_VETO] = "veto",
-    [ORDER_FORCE] = "force",         [ORDER_SPEED] = "speed",
-    [ORDER_SIZE] = "size",           [ORDER_MINSIZE] = "minsize"};
+    [DIRECTIVE_LEAVE] = "leave",         [DIRECTIVE_VETO_COMPILE] = "veto-compile",
+    [DIRECTIVE_VETO_LINK] = "veto-link", [DIRECTIVE_VETO] = "veto",
+    [DIRECTIVE_FORCE] = "force",         [DIRECTIVE_SPEED] = "speed",
+    [DIRECTIVE_SIZE] = "size",           [DIRECTIVE_MINSIZE] = "minsize"};
 
 struct reader {
     const char *path;
     size_t line;
     const struct plan *plan;
     GHashTable *functions; /* from a name to its body, plus one */
-    OrderArray *orders;
+    DirectiveArray *directives;
     struct error *err;
 };
 
@@ -98,16 +98,16 @@ static bool parse_frame(const struct reader *reader, char *text, bool last, stru
                     location_offset(frame->location));
 }
 
-static void add_chain(OrderArray *orders, const struct named_frame *frames, guint callee,
-                      enum order_kind kind)
+static void add_chain(DirectiveArray *directives, const struct named_frame *frames, guint callee,
+                      enum directive_kind kind)
 {
-    struct chain_key key = key_start(frames[callee].name);
+    struct call_key key = key_start(frames[callee].name);
     while (callee--)
         key_add_frame(&key, frames[callee].name, frames[callee].location);
-    orders_add(orders, key, kind);
+    directives_add(directives, key, kind);
 }
 
-static bool parse_level(const struct reader *reader, const char *name, enum order_kind kind)
+static bool parse_level(const struct reader *reader, const char *name, enum directive_kind kind)
 {
     uint32_t function = NONE;
     if (!*name)
@@ -118,11 +118,11 @@ static bool parse_level(const struct reader *reader, const char *name, enum orde
     if (function != NONE && !plan_can_name(reader->plan, function))
         return error_at(reader->err, reader->path, reader->line,
                         "LLVM's options cannot name \"%.300s\", so it can have no level of its own", name);
-    orders_add(reader->orders, level_key(reader->plan, function), kind);
+    directives_add(reader->directives, level_key(reader->plan, function), kind);
     return true;
 }
 
-static bool parse_order(const struct reader *reader, char *line)
+static bool parse_directive(const struct reader *reader, char *line)
 {
     size_t length = strcspn(line, " \t"), kind = 0;
     while (kind < G_N_ELEMENTS(kind_words) &&
@@ -132,8 +132,8 @@ static bool parse_order(const struct reader *reader, char *line)
         return error_at(
             reader->err, reader->path, reader->line,
             "a line starts with force, veto, veto-compile, veto-link, leave, speed, size or minsize");
-    if (kind >= ORDER_SPEED)
-        return parse_level(reader, g_strchug(line + length), (enum order_kind)kind);
+    if (kind >= DIRECTIVE_SPEED)
+        return parse_level(reader, g_strchug(line + length), (enum directive_kind)kind);
     g_auto(GStrv) parts = g_strsplit(line + length, "@", FRAME_LIMIT + 2);
     guint count = g_strv_length(parts);
     if (count < 2 || count > FRAME_LIMIT + 1)
@@ -143,8 +143,8 @@ static bool parse_order(const struct reader *reader, char *line)
     for (guint i = 0; i < count; i++)
         if (!parse_frame(reader, parts[i], i + 1 == count, &frames[i]))
             return false;
-    for (guint callee = kind == ORDER_FORCE ? 1 : count - 1; callee < count; callee++)
-        add_chain(reader->orders, frames, callee, (enum order_kind)kind);
+    for (guint callee = kind == DIRECTIVE_FORCE ? 1 : count - 1; callee < count; callee++)
+        add_chain(reader->directives, frames, callee, (enum directive_kind)kind);
     return true;
 }
 
@@ -153,7 +153,7 @@ static bool parse_line(const struct reader *reader, char *line)
     if (g_str_has_prefix(line, HEADING) && strcmp(line + strlen(HEADING), VERSION_READ) != 0)
         return error_at(reader->err, reader->path, reader->line,
                         "this release reads only version " VERSION_READ " of a list of calls");
-    return !*line || *line == '#' || parse_order(reader, line);
+    return !*line || *line == '#' || parse_directive(reader, line);
 }
 
 static char *read_text(const char *path, struct error *err)
@@ -183,24 +183,24 @@ static char *read_text(const char *path, struct error *err)
     return NULL;
 }
 
-OrderArray *order_file_read(const char *path, const struct plan *plan, struct error *err)
+DirectiveArray *directive_file_read(const char *path, const struct plan *plan, struct error *err)
 {
     g_autofree char *text = read_text(path, err);
     if (!text)
         return NULL;
     g_autoptr(GHashTable) functions = index_functions(plan->graph);
-    g_autoptr(OrderArray) orders = array_new(OrderArray);
-    struct reader reader = {path, 1, plan, functions, orders, err};
+    g_autoptr(DirectiveArray) directives = array_new(DirectiveArray);
+    struct reader reader = {path, 1, plan, functions, directives, err};
     const char *ending = strchr(text, '\n') ? "\n" : "\r";
     for (char *rest = text; rest; reader.line++)
         if (!parse_line(&reader, g_strstrip(strsep(&rest, ending))))
             return NULL;
-    orders_settle(orders);
-    return g_steal_pointer(&orders);
+    directives_normalize(directives);
+    return g_steal_pointer(&directives);
 }
 
-static void write_order(GString *out, const struct plan *plan, uint32_t site, uint32_t frames,
-                        enum order_kind kind)
+static void write_directive(GString *out, const struct plan *plan, uint32_t site, uint32_t frames,
+                            enum directive_kind kind)
 {
     const char *callee = key_name(plan, plan->sites[site].callee);
     g_autoptr(Uint32Array) chain = array_new(Uint32Array);
@@ -228,7 +228,7 @@ static void write_forced(GString *out, const struct plan *plan)
         inner[plan->sites[plan->instances[i].site].instance] = true;
     FOR_EACH_INLINED (i, plan)
         if (!inner[i])
-            write_order(out, plan, plan->instances[i].site, NONE, ORDER_FORCE);
+            write_directive(out, plan, plan->instances[i].site, NONE, DIRECTIVE_FORCE);
 }
 
 static void write_levels(GString *out, const struct plan *plan)
@@ -236,12 +236,12 @@ static void write_levels(GString *out, const struct plan *plan)
     g_autoptr(Uint32Array) functions = plan_list_levels(plan);
     for (guint i = 0; i < functions->len; i++) {
         uint32_t function = functions->at[i];
-        g_string_append_printf(out, "%s %s\n", kind_words[level_order(plan_asked_level(plan, function))],
+        g_string_append_printf(out, "%s %s\n", kind_words[level_directive(plan_asked_level(plan, function))],
                                function == NONE ? ALL_FUNCTIONS : key_name(plan, function));
     }
 }
 
-void order_file_write(GString *out, const struct plan *planned, const struct plan *built)
+void directive_file_write(GString *out, const struct plan *planned, const struct plan *built)
 {
     g_string_append(out, HEADING VERSION_READ "\n");
     write_levels(out, built);
@@ -250,9 +250,10 @@ void order_file_write(GString *out, const struct plan *planned, const struct pla
     for (uint32_t site = 0; site < built->site_count; site++) {
         if (built->sites[site].callee == NONE)
             continue;
-        struct order_match match = orders_match(built->vetoes, built, site, built->sites[site].callee);
-        if (match.order && g_hash_table_add(written, (void *)match.order))
-            write_order(out, built, site, match.frames, match.order->kind);
+        struct directive_match match =
+            directives_match(built->vetoes, built, site, built->sites[site].callee);
+        if (match.directive && g_hash_table_add(written, (void *)match.directive))
+            write_directive(out, built, site, match.frames, match.directive->kind);
     }
     if (planned)
         write_forced(out, planned);
