@@ -1,11 +1,10 @@
 #include "cli/confirm/trial.h"
 
+#include "cli/backends/backends.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
 #include "cli/sampling/tool_trial.h"
-#include "notebooks-export/builds/build_files.h"
-#include "notebooks-export/builds/cargo_files.h"
 #include "notebooks-export/table.h"
 #include "sim/export/flags.h"
 
@@ -57,11 +56,11 @@ static const struct workspace *workspace_of(const struct trials *trials, unsigne
 static bool open_workspaces(struct trials *trials, const char *owner, const char *sources, GStrv environment,
                             unsigned slots, struct error *err)
 {
-    bool rust = g_str_has_prefix(trials->study->build.compiler_version, "rustc");
+    const struct toolchain *toolchain = toolchain_of_version(trials->study->build.compiler_version);
     trials->workspaces = g_ptr_array_new_with_free_func((GDestroyNotify)workspace_free);
     for (unsigned slot = 0; slot < slots; slot++) {
         g_autofree char *name = slot ? g_strdup_printf("%s/%u", owner, slot) : g_strdup(owner);
-        struct workspace *workspace = workspace_open(name, sources, g_strdupv(environment), rust, err);
+        struct workspace *workspace = workspace_open(name, sources, g_strdupv(environment), toolchain, err);
         if (!workspace)
             return false;
         g_ptr_array_add(trials->workspaces, workspace);
@@ -123,29 +122,16 @@ void trials_clear(struct trials *trials)
         g_string_free(trials->functions, TRUE);
 }
 
-static char *include_line(const char *folder, const char *name)
-{
-    GString *line = g_string_new("@");
-    flags_append_quoted(line, folder);
-    g_string_append_printf(line, "/%s\n", name);
-    return g_string_free(line, FALSE);
-}
-
 bool trials_build(const struct trials *trials, const struct trial *trial, struct error *err)
 {
     g_autofree char *log = g_build_filename(trial->folder, "build.log", NULL);
-    g_autofree char *compile = include_line(trial->folder, COMPILE_CONFIG),
-                    *link = include_line(trial->folder, LINK_CONFIG);
-    g_autofree char *wrapper = g_build_filename(trial->folder, RUSTC_WRAPPER, NULL);
-    const struct build_job job = {trials->study->build.command,
-                                  log,
-                                  compile,
-                                  link,
-                                  "",
-                                  .links_with_cc = trials->study->build.links_with_cc,
+    const struct build_job job = {.kind = JOB_RESULT,
+                                  .command = trials->study->build.command,
+                                  .log = log,
                                   .timeout = trial->timeout,
                                   .launcher = trials->launcher,
-                                  .wrapper = wrapper};
+                                  .links_with_cc = trials->study->build.links_with_cc,
+                                  .result_folder = trial->folder};
     return workspace_build(workspace_of(trials, trial->slot), &job, err);
 }
 

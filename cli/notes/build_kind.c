@@ -61,8 +61,6 @@ static bool check_lto_link(const struct link_note *link, const struct elf_file *
 
 bool build_kind_check(const struct notes *notes, struct error *err)
 {
-    if (notes->workspace->cc->rust)
-        return true;
     for (guint i = 0; i < notes->compiles->len; i++) {
         const char *profile = clang_command_last(
             command_of(notes, i), "-fauto-profile* -fprofile-use* -fprofile-sample-use* -fprofile-instr-use* "
@@ -85,9 +83,12 @@ bool build_kind_check(const struct notes *notes, struct error *err)
 const char *build_kind_lto(const struct notes *notes)
 {
     guint thin = 0, full = 0;
-    for (guint i = 0; !notes->workspace->cc->rust && i < notes->compiles->len; i++) {
-        thin += word_in(command_of(notes, i)->lto, "-flto=thin");
-        full += word_in(command_of(notes, i)->lto, "-flto=full");
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        const struct clang_command *command = command_of(notes, i);
+        if (!command)
+            continue;
+        thin += word_in(command->lto, "-flto=thin");
+        full += word_in(command->lto, "-flto=full");
     }
     if (!thin && !full)
         return NULL;
@@ -122,7 +123,7 @@ static bool asks_for_probes(const struct notes *notes)
 
 bool build_kind_allows_probes(const struct notes *notes)
 {
-    for (guint b = 0; !notes->workspace->cc->rust && b < notes->binaries->len; b++)
+    for (guint b = 0; b < notes->binaries->len; b++)
         if (!notes->links[b].command->takes_a_script)
             return asks_for_probes(notes);
     return true;

@@ -143,7 +143,7 @@ static void add_lasting_notes(GHashTable *folders, const GPtrArray *all, struct 
 
 char *notes_fingerprint(const struct notes *notes)
 {
-    if (notes->workspace->cc->rust || !notes_are_whole(notes))
+    if (!notes_are_whole(notes))
         return NULL;
     g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                           outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),

@@ -1,6 +1,5 @@
 #include "cli/notes/module_facts.h"
 
-#include "callgraph/compiler/rustc_command.h"
 #include "callgraph/elf/linking.h"
 #include "cli/notes/build_kind.h"
 #include "cli/notes/llvm_options.h"
@@ -26,11 +25,9 @@ static GHashTable *list_candidates(const struct notes *notes)
         g_autofree char *dumps = compile->folder ? g_build_filename(compile->folder, NOTE_DUMPS, NULL) : NULL;
         if (dumps && !g_file_test(dumps, G_FILE_TEST_IS_DIR))
             continue;
-        for (guint s = 0; compile->command && s < compile->command->sources->len; s++)
-            add_candidate(candidates, compile->command->sources->pdata[s], compile);
-        g_auto(GStrv) crate = note_read(compile->command ? NULL : compile->folder, NOTE_ARGUMENTS, '\0');
-        if (rustc_option(crate, "--crate-name"))
-            add_candidate(candidates, rustc_option(crate, "--crate-name"), compile);
+        g_auto(GStrv) names = notes->workspace->toolchain->source_names(compile);
+        for (char **name = names; *name; name++)
+            add_candidate(candidates, *name, compile);
     }
     return candidates;
 }

@@ -5,7 +5,6 @@
 #ifndef CLI_NOTES_NOTES_H
 #define CLI_NOTES_NOTES_H
 
-#include "callgraph/program/remarks.h"
 #include "cli/notes/note_folders.h"
 
 /* `binaries` must outlast the notes. */
@@ -21,9 +20,5 @@ bool notes_are_whole(const struct notes *notes);
 
 /* The files and folders that hold the sample loader's input. NULL if there are none. */
 GPtrArray *notes_dumps(const struct notes *notes, struct error *err);
-
-/* `log` is the build's own, for the remarks of whatever did not go through the launcher. */
-bool notes_load_remarks(const struct notes *notes, const char *log, struct remarks *remarks,
-                        struct error *err);
 
 #endif

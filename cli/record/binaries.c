@@ -1,7 +1,6 @@
 #include "cli/record/binaries.h"
 
 #include "callgraph/support/file.h"
-#include "cli/record/crates.h"
 
 #include <string.h>
 
@@ -77,8 +76,7 @@ static struct elf_file *open_named(const struct workspace *workspace, const char
     g_autoptr(ElfFile) file = elf_file_open(path, err);
     g_autoptr(ElfSymbolArray) functions = file ? elf_file_functions(file, err) : NULL;
     g_autoptr(GPtrArray) commands = functions ? elf_file_commands(file) : NULL;
-    bool ours = commands && (workspace->cc->rust ? crates_check(workspace, err)
-                                                 : workspace_check_objects(workspace, name, commands, err));
+    bool ours = commands && workspace->toolchain->check_binary(workspace, name, commands, err);
     return ours ? g_steal_pointer(&file) : NULL;
 }
 

@@ -47,8 +47,7 @@ static struct profile *run_profgen(const struct profiler *profiler, const struct
     g_string_append_printf(command,
                            " --perfscript=%s --output=%s --csspgo-preinliner=0 --gen-cs-nested-profile=0",
                            trace, output);
-    /* Rust has no pseudo probes, and its precompiled code makes tail calls that would break the stacks. */
-    if (workspace->cc->rust)
+    if (!workspace->toolchain->has_call_stacks)
         g_string_append(command, " --ignore-stack-samples");
     g_auto(ShellResult) result = {0};
     struct error cause;
@@ -115,10 +114,9 @@ static bool record_with_perf(GPtrArray *parts, struct profiler *profiler, struct
     g_autofree char *folder = workspace_path(workspace, "perf"),
                     *prefix = perf_prefix(profiler->event, folder);
     struct perf_counts counts = {0};
-    /* A profile of Rust is made without the stacks. */
     bool ok = workspace_empty(workspace, "perf", err) && workload_run(workload, prefix, err) &&
               perf_write_traces(folder, workload->binaries, log, used, &counts, err) &&
-              (workspace->cc->rust || perf_check_callers(&counts, err));
+              (!workspace->toolchain->has_call_stacks || perf_check_callers(&counts, err));
     if (ok) {
         g_autofree char *samples = grouped_number((double)counts.samples);
         fprintf(stderr, "      %s samples\n", samples);

@@ -5,15 +5,18 @@
 #ifndef CLI_RECORD_WORKSPACE_H
 #define CLI_RECORD_WORKSPACE_H
 
+#include "cli/record/toolchain.h"
 #include "cli/toolchain/tools.h"
 
 struct workspace {
     char *folder;
-    char *build;               /* $INLINESIM_BUILD */
-    char *sources;             /* where commands run */
-    GStrv environment;         /* the user's */
-    struct compiler *cc, *cxx; /* For a Rust build, the first is rustc, and the second NULL. */
-    char *plain_linker;        /* The build's `ld`, once it is known to need a stand-in; else NULL. */
+    char *build;       /* $INLINESIM_BUILD */
+    char *sources;     /* where commands run */
+    GStrv environment; /* the user's */
+    const struct toolchain *toolchain;
+    struct compiler *cc;  /* the C compiler, or the only one that the toolchain has */
+    struct compiler *cxx; /* may be NULL */
+    char *plain_linker;   /* The build's `ld`, once it is known to need a stand-in; else NULL. */
     int lock;
     bool keep; /* Whether the folder outlives workspace_free(), for a later run to go on from. */
 };
@@ -25,8 +28,8 @@ extern const char *const build_variables[];
  * `owner` is the absolute path of the folder that the work is for: the same one gives the same workspace, to
  * one process at a time. This takes `environment` over. NULL on failure.
  */
-struct workspace *workspace_open(const char *owner, const char *sources, GStrv environment, bool rust,
-                                 struct error *err);
+struct workspace *workspace_open(const char *owner, const char *sources, GStrv environment,
+                                 const struct toolchain *toolchain, struct error *err);
 void workspace_free(struct workspace *workspace);
 typedef struct workspace Workspace;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
@@ -40,24 +43,55 @@ bool workspace_write_script(const struct workspace *workspace, const char *name,
 /* Leaves an empty folder of that name. */
 bool workspace_empty(const struct workspace *workspace, const char *name, struct error *err);
 
-/* Flags are lines of a clang configuration file. The user's own win over the first two, but not the last. */
+enum job_kind {
+    JOB_TRAINING, /* to record a profile with; it is linked without --icf */
+    JOB_DEFAULT,  /* with the profile, at LLVM's default; it keeps IR dumps and both inliners' remarks */
+    JOB_RESULT,   /* with the files that `tune` has exported for a candidate */
+};
+
+/* One build of the user's project. The toolchain turns it into flags. */
 struct build_job {
+    enum job_kind kind;
     const char *command, *log;
-    const char *compile_flags, *link_flags, *last_flags;
-    bool dumps;         /* Whether to keep the sample loader's input, and both inliners' remarks. */
-    bool links_with_cc; /* Whether the links are known to go through the launcher, or to need no flags. */
-    bool unfolded;      /* Whether to link without --icf. */
     double timeout;
-    const char *launcher; /* as a shell job has it */
-    const char *
-        wrapper; /* In a Rust build, the path of a script that adds the flags, in the place of those three. */
+    const char *launcher; /* as in struct shell_job */
+    bool links_with_cc;   /* Whether the links are known to go through the launcher, or to need no flags. */
+
+    /* For JOB_TRAINING and JOB_DEFAULT. */
+    char *const *flags; /* the study's */
+
+    /* For JOB_DEFAULT. */
+    const char *profile;       /* the name of a file in the workspace */
+    const char *lto;           /* "-flto=thin" or "-flto=full" if an earlier build has shown LTO; else NULL */
+    char *const *llvm_options; /* the user's; read only if `lto` is set */
+
+    /* For JOB_RESULT. */
+    const char *result_folder;
 };
 
 /* Builds from nothing, and leaves the launcher's notes in notes/. */
 bool workspace_build(const struct workspace *workspace, const struct build_job *job, struct error *err);
 
-/* Fails unless the recorded commands of a binary show that the last build compiled it. */
-bool workspace_check_objects(const struct workspace *workspace, const char *name, const GPtrArray *commands,
-                             struct error *err);
+/* The rest is for the toolchains. */
+
+/* The option that tags the objects of the last build, to be freed. NULL before the first build. */
+char *workspace_build_tag(const struct workspace *workspace);
+
+/*
+ * Writes a shim: a script that runs `command` through inlinesim-launcher in the given mode. The real program
+ * follows the first `launchers` words of the command.
+ */
+bool workspace_write_shim(const struct workspace *workspace, const char *name, const char *mode,
+                          char *const *command, unsigned launchers, struct error *err);
+
+/*
+ * Writes a shim for a compiler in bin/, and points `variable` at it. The shim has the compiler's own name, so
+ * with bin/ first on the PATH it also catches a build that ignores the variable.
+ */
+bool workspace_intercept(const struct workspace *workspace, const struct compiler *compiler,
+                         const char *variable, GStrv *environment, struct error *err);
+
+/* Puts texts before and after a variable's value. Like g_environ_setenv(), it gives the new environment. */
+GStrv environment_extend(GStrv environment, const char *variable, const char *before, const char *after);
 
 #endif

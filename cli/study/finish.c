@@ -3,8 +3,6 @@
 #include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "cli/cli.h"
-#include "cli/notes/build_kind.h"
-#include "cli/notes/crate_notes.h"
 #include "cli/notes/module_facts.h"
 #include "cli/notes/source_list.h"
 #include "cli/record/binaries.h"
@@ -30,12 +28,7 @@ static bool same_build(struct build a, struct build b)
 static GStrv study_options(const struct recording *recording, const struct program *program)
 {
     const struct notes *notes = &recording->notes;
-    char *lto = (char *)build_kind_lto(notes);
-    g_auto(GStrv) of_build =
-        notes->workspace->cc->rust
-            ? crate_notes_options(notes)
-            : g_strdupv(
-                  (char *[]){lto ? lto : "-fno-lto", build_kind_exports(notes) ? "-rdynamic" : NULL, NULL});
+    g_auto(GStrv) of_build = notes->workspace->toolchain->describe_build(notes);
     const struct setting usual = setting_default(&policy_llvm);
     const struct build known = build_resolve(program, usual.values);
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
@@ -160,7 +153,8 @@ bool finish_study(struct recording *recording, const GPtrArray *of_module, GStri
     g_autofree char *log = recording_log(recording, DEFAULT_LOG);
     g_autoptr(Runner) runner = runner_new(testbed);
     runner->record = true;
-    if (!notes_load_remarks(&recording->notes, log, &remarks, err) || !runner_run(runner, &setting, err))
+    if (!recording->workspace->toolchain->load_remarks(&recording->notes, log, &remarks, err) ||
+        !runner_run(runner, &setting, err))
         return false;
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     g_auto(Verification) verification = verification_new(outcomes, &remarks, 0);

@@ -8,11 +8,6 @@
 
 #include <string.h>
 
-/* Pointers' attributes, lifetimes and floating-point constants are what releases have spelled differently. */
-static const char in_c[] =
-    "void use(int *); double f(const double *p) { int x; use(&x); return *p * 0.1; }\n";
-static const char in_rust[] = "#[no_mangle] pub fn f(p: &f64) -> f64 { std::hint::black_box(*p) * 0.1 }\n";
-
 /* An importer is sure to read its own release and older ones, and often reads a newer one. */
 bool importer_try(const struct workspace *workspace, struct error *err)
 {
@@ -23,10 +18,9 @@ bool importer_try(const struct workspace *workspace, struct error *err)
     g_autoptr(GString) command = g_string_new(NULL);
     for (char **word = cc->command; *word; word++)
         shell_append(command, *word);
-    g_string_append(command,
-                    cc->rust ? " -O -g --crate-type=lib --emit=llvm-ir" : " -O2 -g -S -emit-llvm -x c");
-    g_string_append_printf(command, " %s/sample -o %s/sample.ll", workspace->folder, workspace->folder);
-    if (!workspace_write(workspace, "sample", cc->rust ? in_rust : in_c, err) ||
+    g_string_append_printf(command, " %s %s/sample -o %s/sample.ll", workspace->toolchain->emit_ir_options,
+                           workspace->folder, workspace->folder);
+    if (!workspace_write(workspace, "sample", workspace->toolchain->sample_source, err) ||
         !tool_try(command->str, workspace->sources, "the compiler cannot write IR", err))
         return false;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);

@@ -1,19 +1,17 @@
 #include "cli/study/recording.h"
 
 #include "callgraph/support/file.h"
+#include "cli/backends/backends.h"
 #include "cli/cli.h"
 #include "cli/guard.h"
-#include "cli/notes/build_kind.h"
 #include "cli/notes/source_list.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
-#include "cli/record/crates.h"
 #include "cli/study/builds.h"
 #include "cli/study/finish.h"
 #include "cli/study/importer_trial.h"
 #include "cli/study/resume.h"
 #include "sim/open/open.h"
-#include "sim/study/study_flags.h"
 #include "sim/study/study_profile.h"
 
 #include <stdio.h>
@@ -46,9 +44,7 @@ static void start_study(struct recording *recording)
                   .folder = path_between(recording->out->path, workspace->sources),
                   .environment = stored_variables(workspace),
                   .binaries = g_strdupv((char *[]){(char *)recording->request->binary, NULL}),
-                  .flags = workspace->cc->rust ? study_rust_flags(NULL)
-                                               : study_recording_flags(
-                                                     g_str_has_prefix(workspace->cc->target, "x86_64"), true),
+                  .flags = workspace->toolchain->recording_flags(workspace->cc->target),
                   .compiler = g_strdup(workspace->cc->name),
                   .compiler_version = g_strdup(workspace->cc->version),
                   .compiler_digest = digest ? digest : g_strdup("unreadable"),
@@ -107,14 +103,14 @@ static bool build_with_given_profile(struct recording *recording, struct error *
     warn_all(warnings);
     if (!given)
         return false;
-    bool rust = recording->workspace->cc->rust;
+    const struct toolchain *toolchain = recording->workspace->toolchain;
     g_strfreev(recording->study->build.flags);
-    recording->study->build.flags = rust ? study_rust_flags(given) : study_profile_flags(given);
+    recording->study->build.flags = toolchain->profile_flags(given);
     g_autoptr(Profile) plain = profile_without_unique_names(given);
     if (!keep_profile(recording, plain ? plain : given, err) || !announce(recording, 3, err) ||
         !build_default(recording, err))
         return false;
-    if (!plain || rust || !build_kind_has_flag(&recording->notes, "unique-internal-linkage-names"))
+    if (!plain || !toolchain->has_unique_names || !toolchain->has_unique_names(&recording->notes))
         return true;
     fputs("      again, now that the build is known to give statics unique names\n", stderr);
     return keep_profile(recording, given, err) && build_default(recording, err);
@@ -199,7 +195,7 @@ bool recording_run(const struct record_request *request, GString *out, struct er
     g_autofree char *sources = realpath(".", NULL);
     g_autoptr(Workspace) workspace =
         folder ? workspace_open(folder->path, sources ? sources : ".", g_get_environ(),
-                                crates_are_built(request->build, "."), err)
+                                toolchain_of_command(request->build, "."), err)
                : NULL;
     if (!workspace)
         return false;

@@ -1,7 +1,6 @@
 #include "cli/study/resume.h"
 
 #include "callgraph/elf/file.h"
-#include "cli/notes/fingerprint.h"
 #include "cli/record/binaries.h"
 #include "cli/study/builds.h"
 #include "folder/scratch.h"
@@ -26,6 +25,13 @@ void kept_build_clear(struct kept_build *kept)
     g_clear_pointer(&kept->read, g_ptr_array_unref);
 }
 
+/* To be freed. NULL if the build cannot be compared with another. */
+static char *fingerprint_of(const struct notes *notes)
+{
+    const struct toolchain *toolchain = notes->workspace->toolchain;
+    return toolchain->fingerprint ? toolchain->fingerprint(notes) : NULL;
+}
+
 static void add_text(GChecksum *sum, const char *text)
 {
     g_checksum_update(sum, (const guchar *)(text ? text : ""), (gssize)(text ? strlen(text) : 0) + 1);
@@ -36,7 +42,8 @@ static char *make_key(const struct recording *recording, const char *fingerprint
 {
     const struct workspace *workspace = recording->workspace;
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_autofree char *cc = file_digest(workspace->cc->path), *cxx = file_digest(workspace->cxx->path),
+    g_autofree char *cc = file_digest(workspace->cc->path),
+                    *cxx = workspace->cxx ? file_digest(workspace->cxx->path) : NULL,
                     *self = file_digest("/proc/self/exe");
     const char *texts[] = {recording->request->build,
                            recording->request->binary,
@@ -83,12 +90,12 @@ bool resume_restore(struct recording *recording, struct kept_build *kept)
 {
     struct workspace *workspace = recording->workspace;
     g_autofree char *path = workspace_path(workspace, KEY_FILE), *saved = NULL;
-    if (workspace->cc->rust || !g_file_get_contents(path, &saved, NULL, NULL))
+    if (!workspace->toolchain->fingerprint || !g_file_get_contents(path, &saved, NULL, NULL))
         return false;
     move_build(workspace, ASIDE, ".");
     struct error ignored;
     g_autofree char *fingerprint =
-        build_reopen_training(recording, &ignored) ? notes_fingerprint(&recording->notes) : NULL;
+        build_reopen_training(recording, &ignored) ? fingerprint_of(&recording->notes) : NULL;
     g_autofree char *key = fingerprint ? make_key(recording, fingerprint) : NULL;
     if (g_strcmp0(key, saved))
         return false;
@@ -108,7 +115,7 @@ bool resume_save(struct recording *recording, struct error *err)
 {
     struct statvfs system;
     bool shows_reads = !statvfs(recording->workspace->build, &system) && !(system.f_flag & ST_NOATIME);
-    g_autofree char *fingerprint = shows_reads ? notes_fingerprint(&recording->notes) : NULL;
+    g_autofree char *fingerprint = shows_reads ? fingerprint_of(&recording->notes) : NULL;
     g_autofree char *key = fingerprint ? make_key(recording, fingerprint) : NULL;
     recording->workspace->keep = key;
     return !key || workspace_write(recording->workspace, KEY_FILE, key, err);
@@ -153,7 +160,7 @@ bool resume_was_right(const struct recording *recording, const struct kept_build
     struct error ignored;
     g_autoptr(GPtrArray) binaries = binaries_find(workspace, recording->request->binary, &ignored);
     g_auto(Notes) notes = binaries ? notes_read(workspace, binaries) : (struct notes){0};
-    g_autofree char *fingerprint = binaries ? notes_fingerprint(&notes) : NULL;
+    g_autofree char *fingerprint = binaries ? fingerprint_of(&notes) : NULL;
     bool same = !g_strcmp0(fingerprint, kept->fingerprint);
     for (guint i = 0; same && i < kept->read->len; i++) {
         g_autofree char *old = path_aside(workspace, kept->read->pdata[i]), *then = file_digest(old),

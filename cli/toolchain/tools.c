@@ -17,8 +17,8 @@ char *tool_find(const char *name, const char *package, struct error *err)
     return path;
 }
 
-/* What the compiler prints for `option`, after `others`, which may be NULL. To be freed. */
-static char *ask(const struct compiler *compiler, char *const *others, const char *option, struct error *err)
+char *compiler_ask(const struct compiler *compiler, char *const *others, const char *option,
+                   struct error *err)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (char **word = compiler->command; *word; word++)
@@ -31,7 +31,7 @@ static char *ask(const struct compiler *compiler, char *const *others, const cha
     return output ? g_strstrip(g_strndup(g_bytes_get_data(output, NULL), g_bytes_get_size(output))) : NULL;
 }
 
-static char *find_in(const char *text, const char *pattern)
+char *regex_capture(const char *text, const char *pattern)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -49,7 +49,7 @@ static bool resolve_command(struct compiler *compiler, char **words, struct erro
         compiler->launchers++;
     }
     compiler->name = g_strdup(*words);
-    g_autofree char *suffix = find_in(compiler->name, "(-\\d+)$");
+    g_autofree char *suffix = regex_capture(compiler->name, "(-\\d+)$");
     g_autofree char *package = g_strconcat("clang", suffix ? suffix : "-19", NULL);
     if (!(compiler->path = tool_find(compiler->name, package, err)))
         return false;
@@ -62,10 +62,10 @@ static bool resolve_command(struct compiler *compiler, char **words, struct erro
 
 static bool read_version(struct compiler *compiler, const char *variable, const char *text, struct error *err)
 {
-    g_autofree char *release = find_in(text, "clang version (\\d+)");
+    g_autofree char *release = regex_capture(text, "clang version (\\d+)");
     compiler->version = g_strndup(text, strcspn(text, "\n"));
-    compiler->target = find_in(text, "^Target: (\\S+)");
-    compiler->folder = find_in(text, "^InstalledDir: (.+)");
+    compiler->target = regex_capture(text, "^Target: (\\S+)");
+    compiler->folder = regex_capture(text, "^InstalledDir: (.+)");
     compiler->release = release ? (unsigned)g_ascii_strtoull(release, NULL, 10) : 0;
     return (compiler->target && compiler->release >= OLDEST_LLVM) ||
            error_set(err, "$%s is %s, and it must be clang %d or later; set CC=clang-19 CXX=clang++-19",
@@ -83,29 +83,8 @@ struct compiler *compiler_find(const char *variable, const char *command, struct
     }
     g_autoptr(Compiler) compiler = g_new0(struct compiler, 1);
     g_autofree char *text =
-        resolve_command(compiler, words, err) ? ask(compiler, NULL, "--version", err) : NULL;
+        resolve_command(compiler, words, err) ? compiler_ask(compiler, NULL, "--version", err) : NULL;
     return text && read_version(compiler, variable, text, err) ? g_steal_pointer(&compiler) : NULL;
-}
-
-struct compiler *rustc_find(const char *name, struct error *err)
-{
-    g_autoptr(Compiler) compiler = g_new(struct compiler, 1);
-    *compiler =
-        (struct compiler){.name = g_strdup(name), .path = tool_find(name, "rustup", err), .rust = true};
-    compiler->command = g_strdupv((char *[]){compiler->path, NULL});
-    g_autofree char *text = compiler->path ? ask(compiler, NULL, "-vV", err) : NULL;
-    if (!text)
-        return NULL;
-    g_autofree char *release = find_in(text, "^LLVM version: (\\d+)");
-    compiler->version = g_strndup(text, strcspn(text, "\n"));
-    compiler->target = find_in(text, "^host: (\\S+)");
-    compiler->release = release ? (unsigned)g_ascii_strtoull(release, NULL, 10) : 0;
-    if (compiler->target && compiler->release >= OLDEST_LLVM)
-        return g_steal_pointer(&compiler);
-    error_format(err, NULL, 0,
-                 "%s is too old: inlinesim needs one with LLVM %d or later, as Rust has since 1.82",
-                 compiler->version, OLDEST_LLVM);
-    return NULL;
 }
 
 void compiler_free(struct compiler *compiler)
@@ -132,9 +111,9 @@ char *compiler_tool(const struct compiler *compiler, const char *name, const cha
     g_autofree char *beside = compiler->folder ? g_build_filename(compiler->folder, name, NULL) : NULL;
     if (beside && g_file_test(beside, G_FILE_TEST_IS_EXECUTABLE))
         return g_steal_pointer(&beside);
-    /* Rust comes without them. */
-    g_autofree char *numbered = compiler->rust ? release_tool(name, compiler->release)
-                                               : g_strdup_printf("%s-%u", name, compiler->release);
+    g_autofree char *numbered = compiler->lacks_llvm_tools
+                                    ? release_tool(name, compiler->release)
+                                    : g_strdup_printf("%s-%u", name, compiler->release);
     g_autofree char *its_package = g_strdup_printf("%s-%u", package, compiler->release);
     return tool_find(numbered, its_package, err);
 }
@@ -143,6 +122,6 @@ char *compiler_linker(const struct compiler *compiler, char *const *options, con
 {
     struct error ignored;
     g_autofree char *option = g_strconcat("-print-prog-name=", name, NULL),
-                    *path = ask(compiler, options, option, &ignored);
+                    *path = compiler_ask(compiler, options, option, &ignored);
     return path && g_path_is_absolute(path) ? g_steal_pointer(&path) : NULL;
 }

@@ -10,19 +10,25 @@ struct compiler {
     unsigned launchers; /* how many words come before the path */
     char *name;         /* as the user gave it */
     char *path;
-    char *folder;     /* where clang says that it is installed, even through a script; may be NULL */
-    char *version;    /* the first line of --version */
-    char *target;     /* its triple */
-    unsigned release; /* of its LLVM */
-    bool rust;
+    char *folder;          /* where clang says that it is installed, even through a script; may be NULL */
+    char *version;         /* the first line of --version */
+    char *target;          /* its triple */
+    unsigned release;      /* of its LLVM */
+    bool lacks_llvm_tools; /* It comes without programs such as llvm-profgen, so a newer LLVM's will do. */
 };
 
 /* `variable` is for messages. NULL on failure, as when it is no clang. */
 struct compiler *compiler_find(const char *variable, const char *command, struct error *err);
-struct compiler *rustc_find(const char *name, struct error *err);
 void compiler_free(struct compiler *compiler);
 typedef struct compiler Compiler;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Compiler, compiler_free)
+
+/* What the compiler prints for `option`, after `others`, which may be NULL. To be freed; NULL on failure. */
+char *compiler_ask(const struct compiler *compiler, char *const *others, const char *option,
+                   struct error *err);
+
+/* The first group of a regular expression that matches a line of the text, to be freed; or NULL. */
+char *regex_capture(const char *text, const char *pattern);
 
 /* Whether code for a target triple runs on this processor without an emulator. */
 bool target_runs_here(const char *target);
