@@ -3,6 +3,7 @@
 #include "callgraph/support/helper.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
+#include "inliner/setting.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -95,6 +96,27 @@ unsigned parse_count(const struct argp_state *state, const char *option, const c
     if (!g_ascii_string_to_unsigned(typed, 10, low, high, &value, NULL))
         argp_error(state, "%s takes a whole number from %u to %u, not \"%s\"", option, low, high, text);
     return (unsigned)value;
+}
+
+static double parse_value(const struct argp_state *state, const struct param *param, const char *text)
+{
+    double value = 0;
+    struct error err;
+    if (!param_parse(param, text, &value, &err))
+        argp_error(state, "%s", err.message);
+    return value;
+}
+
+unsigned parse_word(const struct argp_state *state, const char *option, const char *const *words,
+                    const char *text)
+{
+    return (unsigned)parse_value(state, &(struct param){option, PARAM_WORD, .words = words}, text);
+}
+
+double parse_percent(const struct argp_state *state, const char *option, const char *text, double low,
+                     double high)
+{
+    return parse_value(state, &(struct param){option, PARAM_REAL, 0, low, high, .percent = true}, text);
 }
 
 struct display display_for_output(bool raw_names)

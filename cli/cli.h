@@ -34,6 +34,14 @@ enum format parse_format(const struct argp_state *state, const char *word, unsig
 unsigned parse_count(const struct argp_state *state, const char *option, const char *text, unsigned low,
                      unsigned high);
 
+/* The index of `text` among `words`, which end with NULL. For argp parsers: bad usage ends the program. */
+unsigned parse_word(const struct argp_state *state, const char *option, const char *const *words,
+                    const char *text);
+
+/* A percentage from `low` to `high`, so 5 for "5" or "5%". For argp parsers: bad usage ends the program. */
+double parse_percent(const struct argp_state *state, const char *option, const char *text, double low,
+                     double high);
+
 /* How to draw a table on standard output. */
 struct display display_for_output(bool raw_names);
 

@@ -26,7 +26,7 @@ static void print_time(const char *what, double seconds)
     fprintf(stderr, ", %ld:%02ld %s\033[K", whole / 60, whole % 60, what);
 }
 
-static double seconds_since(gint64 start)
+double seconds_since(gint64 start)
 {
     return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }

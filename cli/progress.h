@@ -27,6 +27,9 @@ struct progress progress_start(size_t total, bool wanted);
 void progress_step(struct progress *progress);
 void progress_end(const struct progress *progress);
 
+/* `start` is from g_get_monotonic_time(). */
+double seconds_since(gint64 start);
+
 /* After this, a SIGINT, SIGTERM or SIGHUP is only noted, for the command to act on. */
 void interruption_watch(void);
 bool interrupted(void);

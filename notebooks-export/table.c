@@ -13,6 +13,21 @@ json_t *json_figure(double value)
     return value == floor(value) && fabs(value) < 0x1p63 ? json_integer((json_int_t)value) : json_real(value);
 }
 
+json_t *json_text_or_null(const char *text)
+{
+    return text ? json_text(text) : json_null();
+}
+
+bool table_has_values(const json_t *rows, const char *key)
+{
+    for (size_t r = 0; r < json_array_size(rows); r++) {
+        const json_t *value = json_object_get(json_array_get(rows, r), key);
+        if (value && !json_is_null(value))
+            return true;
+    }
+    return false;
+}
+
 void json_append(GString *out, json_t *value)
 {
     json_print(out, value, JSON_INDENT(1) | JSON_REAL_PRECISION(SIGNIFICANT_DIGITS));

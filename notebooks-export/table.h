@@ -42,6 +42,12 @@ void json_append(GString *out, json_t *value);
 /* A number that is whole where it can be and null where it is not finite. */
 json_t *json_figure(double value);
 
+/* json_text(), or null for NULL. */
+json_t *json_text_or_null(const char *text);
+
+/* Whether any row has a value other than null under this key. */
+bool table_has_values(const json_t *rows, const char *key);
+
 /* "12,345". To be freed. */
 char *grouped_number(double value);
 

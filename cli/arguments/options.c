@@ -44,8 +44,6 @@ static char *describe_formats(unsigned formats)
     return g_string_free(text, FALSE);
 }
 
-DEFINE_ARRAY(ArgpOptionArray, struct argp_option);
-
 static void add_option(ArgpOptionArray *options, const char *name, int key, const char *argument,
                        const char *help)
 {

@@ -6,6 +6,8 @@
 
 struct inputs;
 
+DEFINE_ARRAY(ArgpOptionArray, struct argp_option);
+
 struct common_options {
     /* The command sets these, to say which options it has. */
     unsigned formats;        /* of enum format, the first being the default; 0 for no --format */

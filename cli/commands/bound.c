@@ -24,16 +24,9 @@ static const struct argp_option options[] = {
 
 static void parse_growths(const struct argp_state *state, const char *text, DoubleArray *growths)
 {
-    static const struct param param = {"--at", PARAM_REAL, 0, -100, 1e9, .percent = true};
     g_auto(GStrv) words = g_strsplit(*text ? text : " ", ",", -1);
-    for (char **word = words; *word; word++) {
-        struct error err;
-        double growth = 0;
-        if (!param_parse(&param, *word, &growth, &err))
-            argp_error(state, "%s", err.message);
-        growth /= 100;
-        array_push(growths, growth);
-    }
+    for (char **word = words; *word; word++)
+        array_push(growths, parse_percent(state, "--at", *word, -100, 1e9) / 100);
 }
 
 static error_t parse(int key, char *argument, struct argp_state *state)

@@ -38,18 +38,16 @@ static void guard_result(const char *folder)
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
-    static const struct param max_stale = {"--max-stale", PARAM_REAL, 0, 0, 100, .percent = true};
     struct arguments *arguments = state->input;
-    struct error err;
     if (key == OPTION_BINARY)
         g_ptr_array_add(arguments->binaries, guard_input(argument));
-    else if (key == OPTION_MAX_STALE && !param_parse(&max_stale, argument, &arguments->max_stale, &err))
-        argp_error(state, "%s", err.message);
+    else if (key == OPTION_MAX_STALE)
+        arguments->max_stale = parse_percent(state, "--max-stale", argument, 0, 100);
     else if (key == ARGP_KEY_ARG && !arguments->folder)
         guard_result(arguments->folder = argument);
     else if (key == ARGP_KEY_END && !arguments->folder)
         argp_error(state, "give the folder that `tune` or `export` wrote");
-    else if (key != OPTION_MAX_STALE)
+    else
         return ARGP_ERR_UNKNOWN;
     return 0;
 }

@@ -58,8 +58,6 @@ static bool is_trimming(uint32_t param)
     return param < COMMON_PARAM_COUNT && common_params[param].phase == PARAM_TRIMMING;
 }
 
-DEFINE_ARRAY(ArgpOptionArray, struct argp_option);
-
 static ArgpOptionArray *all_options(void)
 {
     ArgpOptionArray *all = array_new(ArgpOptionArray);
@@ -73,16 +71,6 @@ static ArgpOptionArray *all_options(void)
         array_push(all, option);
     }
     return all;
-}
-
-static unsigned parse_word(const struct argp_state *state, const char *option, const char *const *words,
-                           const char *text)
-{
-    struct error err;
-    double index = 0;
-    if (!param_parse(&(struct param){option, PARAM_WORD, .words = words}, text, &index, &err))
-        argp_error(state, "%s", err.message);
-    return (unsigned)index;
 }
 
 static void parse_weighted(const struct argp_state *state, SourceArray *sources, const char *text)

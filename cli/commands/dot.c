@@ -60,16 +60,6 @@ static void parse_view(struct arguments *arguments, const struct argp_state *sta
     arguments->view = g_str_equal(typed, "calls") ? VIEW_CALLS : VIEW_CONTEXTS;
 }
 
-static double parse_threshold(const struct argp_state *state, const char *text)
-{
-    static const struct param percent = {"--threshold", PARAM_REAL, 0, 0, 100, .percent = true};
-    struct error err;
-    double value = 0;
-    if (!param_parse(&percent, text, &value, &err))
-        argp_error(state, "%s", err.message);
-    return value / 100;
-}
-
 static void finish(struct arguments *arguments, const struct argp_state *state)
 {
     bool to_file = arguments->common.output && !g_str_equal(arguments->common.output, "-");
@@ -98,7 +88,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_DEPTH)
         arguments->limits.depth = parse_count(state, "--depth", argument, 0, UINT32_MAX);
     else if (key == OPTION_THRESHOLD)
-        arguments->limits.threshold = parse_threshold(state, argument);
+        arguments->limits.threshold = parse_percent(state, "--threshold", argument, 0, 100) / 100;
     else if (key == OPTION_NODES)
         arguments->limits.nodes = parse_count(state, "--nodes", argument, 1, MOST_NODES);
     else if (key == OPTION_NO_TITLE)

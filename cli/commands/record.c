@@ -36,11 +36,7 @@ static const struct argp_option options[] = {
 static enum recorder parse_recorder(const struct argp_state *state, const char *text)
 {
     static const char *const names[] = {"perf", "qemu", NULL};
-    struct error err;
-    double value = 0;
-    if (!param_parse(&(struct param){"--recorder", PARAM_WORD, .words = names}, text, &value, &err))
-        argp_error(state, "%s", err.message);
-    return value > 0 ? RECORDER_QEMU : RECORDER_PERF;
+    return parse_word(state, "--recorder", names, text) > 0 ? RECORDER_QEMU : RECORDER_PERF;
 }
 
 static void check_arguments(const struct argp_state *state, const struct record_request *request)

@@ -20,16 +20,6 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static double parse_confidence(const struct argp_state *state, const char *text)
-{
-    static const struct param param = {"--confidence", PARAM_REAL, 95, 1, 100, .percent = true};
-    struct error err;
-    double value = 0;
-    if (!param_parse(&param, text, &value, &err))
-        argp_error(state, "%s", err.message);
-    return value;
-}
-
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
@@ -38,7 +28,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_SEED)
         arguments->options.seed = parse_count(state, "--seed", argument, 0, UINT32_MAX);
     else if (key == OPTION_CONFIDENCE)
-        arguments->confidence = parse_confidence(state, argument);
+        arguments->confidence = parse_percent(state, "--confidence", argument, 1, 100);
     else if (key == OPTION_CLUMP)
         arguments->options.clump = parse_count(state, "--clump", argument, 1, UINT32_MAX);
     else if (key == ARGP_KEY_END && !arguments->inputs->suite && arguments->inputs->specs->len > 1)

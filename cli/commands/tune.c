@@ -12,6 +12,7 @@ enum { USUAL_BUILDS = 12, BUILD_LIMIT = 200, POINT_LIMIT = 100000 };
 /* Instruction counts move by this much with the alignment of the stack alone. */
 #define COUNT_TOLERANCE 0.001
 #define TIME_TOLERANCE 0.01
+#define MOST_PERCENT 1e6
 
 struct arguments {
     struct common_options common;
@@ -94,22 +95,6 @@ static const struct argp_option options[] = {
     {0},
 };
 
-static double parse_value(const struct argp_state *state, const struct param *param, const char *text)
-{
-    double value = 0;
-    struct error err;
-    if (!param_parse(param, text, &value, &err))
-        argp_error(state, "%s", err.message);
-    return value;
-}
-
-static double parse_percent(const struct argp_state *state, const char *option, const char *text,
-                            double least)
-{
-    return parse_value(state, &(struct param){option, PARAM_REAL, 0, least, 1e6, .percent = true}, text) /
-           100;
-}
-
 static bool will_build(const struct arguments *arguments)
 {
     return arguments->builds.command || arguments->runs->len;
@@ -159,19 +144,16 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     struct arguments *arguments = state->input;
     arguments->has_goal |= key == OPTION_GOAL;
     if (key == OPTION_GOAL)
-        arguments->tune.goal =
-            (enum goal)parse_value(state, &(struct param){"--goal", PARAM_WORD, .words = goals}, argument);
+        arguments->tune.goal = (enum goal)parse_word(state, "--goal", goals, argument);
     else if (key == OPTION_MAX_BLOAT)
-        arguments->tune.max_bloat = parse_percent(state, "--max-bloat", argument, -99);
+        arguments->tune.max_bloat = parse_percent(state, "--max-bloat", argument, -99, MOST_PERCENT) / 100;
     else if (key == OPTION_TOLERANCE)
-        arguments->tune.tolerance = parse_percent(state, "--tolerance", argument, 0);
+        arguments->tune.tolerance = parse_percent(state, "--tolerance", argument, 0, MOST_PERCENT) / 100;
     else if (key == OPTION_RUN)
         g_ptr_array_add(arguments->runs, argument);
     else if (key == OPTION_COST)
         arguments->builds.trials.asked =
-            parse_value(state, &(struct param){"--cost", PARAM_WORD, .words = costs}, argument) > 0
-                ? ASKED_TIME
-                : ASKED_INSTRUCTIONS;
+            parse_word(state, "--cost", costs, argument) > 0 ? ASKED_TIME : ASKED_INSTRUCTIONS;
     else if (key == OPTION_OUTPUT_VARIES)
         arguments->builds.trials.output_varies = true;
     else if (key == OPTION_CONFIRM)

@@ -46,15 +46,6 @@ static bool has_remarks(const struct arguments *arguments)
     return arguments->remarks->len || arguments->link_remarks->len;
 }
 
-static double parse_percent(const struct argp_state *state, const char *option, const char *text)
-{
-    struct error err;
-    double value = 0;
-    if (!param_parse(&(struct param){option, PARAM_REAL, 0, 0, 100, .percent = true}, text, &value, &err))
-        argp_error(state, "%s", err.message);
-    return value;
-}
-
 static void check_arguments(const struct arguments *arguments, const struct argp_state *state)
 {
     if (has_remarks(arguments))
@@ -80,9 +71,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_BINARY)
         arguments->binary = guard_input(argument);
     else if (key == OPTION_THRESHOLD)
-        arguments->threshold = parse_percent(state, "--threshold", argument);
+        arguments->threshold = parse_percent(state, "--threshold", argument, 0, 100);
     else if (key == OPTION_CGSCC_THRESHOLD)
-        arguments->cgscc_threshold = parse_percent(state, "--cgscc-threshold", argument);
+        arguments->cgscc_threshold = parse_percent(state, "--cgscc-threshold", argument, 0, 100);
     else if (key == ARGP_KEY_END)
         check_arguments(arguments, state);
     else

@@ -86,11 +86,6 @@ static double timeout_of(const struct builds *builds)
                                : (double)FIRST_TIMEOUT;
 }
 
-static double seconds_since(gint64 started)
-{
-    return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-}
-
 static bool prepare(const struct builds *builds, const struct tuner *tuner, struct attempt *attempt,
                     struct error *err)
 {

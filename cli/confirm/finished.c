@@ -75,8 +75,7 @@ bool finished_write(const char *folder, const struct tuner *tuner, uint32_t inde
                          RECORD_VERSION, "request", notes->request, "judge", judge_names[tuner->judge],
                          "plan", notes->plan, "output", json_sprintf("%" PRIx64, notes->output), "default",
                          index == TUNE_DEFAULT, "rival", rival_names[candidate->rival], "policy",
-                         json_text(spec), "origin",
-                         candidate->origin ? json_text(candidate->origin) : json_null(), "moves",
+                         json_text(spec), "origin", json_text_or_null(candidate->origin), "moves",
                          (int)candidate->moves, "measured",
                          candidate->state == CANDIDATE_MEASURED ? measurement_json(&candidate->measured)
                                                                 : json_null(),

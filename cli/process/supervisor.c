@@ -61,8 +61,7 @@ static void end_element(void *supervisor)
 
 SupervisorArray *supervisors_new(void)
 {
-    SupervisorArray *supervisors = array_new_owning(SupervisorArray, end_element);
-    return supervisors;
+    return array_new_owning(SupervisorArray, end_element);
 }
 
 /* They would end without this too, but only a moment after inlinesim. */

@@ -134,7 +134,8 @@ bool workload_run(struct workload *workload, const char *prefix, struct error *e
 {
     g_autofree char *libraries = library_path(workload);
     g_autoptr(GString) starter = g_string_new("exec");
-    g_string_append_printf(starter, "%s%s", prefix ? " " : "", prefix ? prefix : "");
+    if (prefix)
+        g_string_append_printf(starter, " %s", prefix);
     if (*libraries) {
         shell_append(starter, "env");
         shell_append(starter, libraries);

@@ -72,11 +72,6 @@ static bool read_some(struct child *child, int milliseconds)
     return any;
 }
 
-static double seconds_since(gint64 started)
-{
-    return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
-}
-
 /* On a terminal, a command whose output goes to a log shows how long it has run, and its latest line. */
 static void show_activity(struct child *child, double seconds)
 {

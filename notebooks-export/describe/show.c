@@ -5,10 +5,6 @@
 
 static const char *const formats[] = {
     [PROFILE_TEXT] = "text", [PROFILE_RAW_BINARY] = "binary", [PROFILE_EXTBINARY] = "extbinary"};
-static const char *const sources[] = {[FACTS_FROM_IR] = "ir",
-                                      [FACTS_FROM_FILE] = "facts",
-                                      [FACTS_FROM_ELF] = "elf",
-                                      [FACTS_GUESSED] = "estimated"};
 
 static const struct {
     const char *word, *advice;
@@ -197,7 +193,7 @@ json_t *profile_view_match(const struct graph *graph, const MismatchArray *misma
                             "share", json_share(each->samples, graph->samples), "in_program", counterpart,
                             "advice", problems[each->kind].advice));
     }
-    return json_pack("{ss so so so so so}", "facts", sources[graph->program->source], "samples",
+    return json_pack("{ss so so so so so}", "facts", result_facts_words[graph->program->source], "samples",
                      json_count(graph->samples), "matched_samples", json_count(graph->matched_samples),
                      "matched",
                      graph->samples ? json_share(graph->matched_samples, graph->samples) : json_integer(1),

@@ -5,21 +5,6 @@
 
 enum { SHOWN_FRAMES = 4, PARAGRAPH_WIDTH = 78 };
 
-static double number(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-static const char *string(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static bool flag(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
 static void append_table(GString *out, const char *title, const struct column *columns, const json_t *rows,
                          struct display display)
 {
@@ -40,27 +25,27 @@ static void append_count(GString *out, const char *before, const json_t *view, c
 
 static void append_overview(GString *out, const json_t *view)
 {
-    g_autofree char *path = readable_name(string(view, "profile"), true);
-    g_string_append_printf(out, "%s: %s, %s, %s", path, string(view, "format"), string(view, "layout"),
-                           flag(view, "probe_based") ? "probe-based" : "line-based");
-    g_string_append(out, flag(view, "preinlined") ? ", pre-inlined" : "");
-    g_string_append(out, flag(view, "partial") ? ", partial" : "");
-    g_string_append(out, flag(view, "fs_discriminators") ? ", flow-sensitive discriminators" : "");
-    g_string_append(out, flag(view, "hashed_names") ? ", hashed names" : "");
+    g_autofree char *path = readable_name(text_in(view, "profile"), true);
+    g_string_append_printf(out, "%s: %s, %s, %s", path, text_in(view, "format"), text_in(view, "layout"),
+                           flag_in(view, "probe_based") ? "probe-based" : "line-based");
+    g_string_append(out, flag_in(view, "preinlined") ? ", pre-inlined" : "");
+    g_string_append(out, flag_in(view, "partial") ? ", partial" : "");
+    g_string_append(out, flag_in(view, "fs_discriminators") ? ", flow-sensitive discriminators" : "");
+    g_string_append(out, flag_in(view, "hashed_names") ? ", hashed names" : "");
     append_count(out, "\nfunctions ", view, "functions");
     append_count(out, ", contexts ", view, "contexts");
     append_count(out, ", greatest depth ", view, "max_depth");
-    if (number(view, "symbols") > 0)
+    if (number_in(view, "symbols") > 0)
         append_count(out, ", listed symbols ", view, "symbols");
-    if (number(view, "vtable_counts") > 0)
+    if (number_in(view, "vtable_counts") > 0)
         append_count(out, ", vtable counts ", view, "vtable_counts");
     append_count(out, "\ntotal count ", view, "total_count");
     append_count(out, ", hot count ", view, "hot_count");
     append_count(out, ", cold count ", view, "cold_count");
-    g_string_append(out, flag(view, "summary_stored") ? " (from the stored summary)\n" : "\n");
-    if (number(view, "unknown_names") > 0)
+    g_string_append(out, flag_in(view, "summary_stored") ? " (from the stored summary)\n" : "\n");
+    if (number_in(view, "unknown_names") > 0)
         append_count(out, "names known only by hash, until a --program has them: ", view, "unknown_names");
-    g_string_append(out, number(view, "unknown_names") > 0 ? "\n" : "");
+    g_string_append(out, number_in(view, "unknown_names") > 0 ? "\n" : "");
 }
 
 static void append_percentiles(GString *out, const json_t *view, struct display display)
@@ -70,7 +55,7 @@ static void append_percentiles(GString *out, const json_t *view, struct display 
         {"counts", "counts", CELL_COUNT},          {"merged_min_count", "merged: least", CELL_COUNT},
         {"merged_counts", "counts", CELL_COUNT},   {"unmerged_min_count", "unmerged: least", CELL_COUNT},
         {"unmerged_counts", "counts", CELL_COUNT}, {0}};
-    bool contexts = !strcmp(string(view, "layout"), "context-sensitive");
+    bool contexts = !strcmp(text_in(view, "layout"), "context-sensitive");
     if (!contexts)
         columns[3].key = NULL;
     append_table(out,
@@ -105,10 +90,10 @@ static json_t *banded_depths(const json_t *depths)
     for (size_t i = 0, low = 1, high = 1; i < json_array_size(depths); low = high + 1, high *= 2) {
         double contexts = 0, samples = 0, share = 0;
         for (const json_t *row = NULL;
-             (row = json_array_get(depths, i)) && number(row, "depth") <= (double)high; i++) {
-            contexts += number(row, "contexts");
-            samples += number(row, "samples");
-            share += number(row, "share");
+             (row = json_array_get(depths, i)) && number_in(row, "depth") <= (double)high; i++) {
+            contexts += number_in(row, "contexts");
+            samples += number_in(row, "samples");
+            share += number_in(row, "share");
         }
         if (contexts > 0)
             json_array_append_new(
@@ -136,15 +121,15 @@ static void append_paragraph(GString *out, const char *label, const char *text)
 
 static void append_salvage(GString *out, const json_t *salvage)
 {
-    if (number(salvage, "moved_sites") > 0)
+    if (number_in(salvage, "moved_sites") > 0)
         g_string_append_printf(out,
                                "%.0f call sites are no longer in their place; salvaging finds %.0f again, "
                                "with %.1f%% of their calls\n",
-                               number(salvage, "moved_sites"), number(salvage, "recovered_sites"),
-                               floor(number(salvage, "recovered") * 1000) / 10);
-    if (number(salvage, "renamed_functions") > 0)
+                               number_in(salvage, "moved_sites"), number_in(salvage, "recovered_sites"),
+                               floor(number_in(salvage, "recovered") * 1000) / 10);
+    if (number_in(salvage, "renamed_functions") > 0)
         g_string_append_printf(out, "%.0f renamed functions get their old profiles\n",
-                               number(salvage, "renamed_functions"));
+                               number_in(salvage, "renamed_functions"));
 }
 
 static void append_match(GString *out, const json_t *match, unsigned most, struct display display)
@@ -156,7 +141,7 @@ static void append_match(GString *out, const json_t *match, unsigned most, struc
                                             {0}};
     const json_t *all = json_object_get(match, "unmatched");
     g_string_append_printf(out, "\n%.1f%% of the samples match the program\n",
-                           floor(number(match, "matched") * 1000) / 10);
+                           floor(number_in(match, "matched") * 1000) / 10);
     append_salvage(out, json_object_get(match, "salvage"));
     json_auto_t *rows = json_array();
     json_auto_t *advice = json_object();
@@ -164,7 +149,7 @@ static void append_match(GString *out, const json_t *match, unsigned most, struc
         json_t *row = json_array_get(all, i);
         if (i < most)
             json_array_append(rows, row);
-        json_object_set(advice, string(row, "problem"), json_object_get(row, "advice"));
+        json_object_set(advice, text_in(row, "problem"), json_object_get(row, "advice"));
     }
     g_autofree char *title = g_strdup_printf("Functions that do not match, worst first (%zu of %zu)",
                                              json_array_size(rows), json_array_size(all));
@@ -200,7 +185,7 @@ void profile_view_text(GString *out, const json_t *view, unsigned rows, struct d
     append_table(out, "Sections", sections, json_object_get(view, "sections"), display);
     append_percentiles(out, view, display);
     append_table(out, "Hottest functions", functions, json_object_get(view, "hottest_functions"), display);
-    if (number(view, "max_depth") > 1) {
+    if (number_in(view, "max_depth") > 1) {
         json_auto_t *hottest =
             readable_contexts(json_object_get(view, "hottest_contexts"), display.raw_names);
         json_auto_t *bands = banded_depths(json_object_get(view, "depths"));

@@ -66,8 +66,7 @@ static json_t *later_json(const struct decision *decision)
     return json_pack("{sb ss so so so ss so}", "inlined", decision->inlined, "reason",
                      reason_name(decision->reason), "count", json_figure((double)decision->count), "cost",
                      result_optional(decision->cost), "threshold", result_optional(decision->threshold),
-                     "step", lto_step_word(decision->step), "cause",
-                     decision->cause ? json_text(decision->cause) : json_null());
+                     "step", lto_step_word(decision->step), "cause", json_text_or_null(decision->cause));
 }
 
 static json_t *described(const struct outcomes *outcomes, const struct outcome *outcome)

@@ -5,11 +5,6 @@
 
 const char *const layout_row_keys[] = {"functions", "clusters", "paths", NULL};
 
-static json_t *text_or_null(const char *text)
-{
-    return text ? json_text(text) : json_null();
-}
-
 /* Counts are estimates, whose last digits are the noise of rounded probabilities. */
 static json_t *count_figure(double count)
 {
@@ -35,7 +30,7 @@ static json_t *function_object(const char *name, const char *module, const struc
         if (**alias && !g_str_equal(*alias, name))
             json_array_append_new(aliases, json_text(*alias));
     return json_pack("{so so so sI sI sI}", "name", json_text(name), "aliases", aliases, "module",
-                     text_or_null(module), "line", (json_int_t)entry->line, "clusters",
+                     json_text_or_null(module), "line", (json_int_t)entry->line, "clusters",
                      (json_int_t)entry->clusters->len, "paths", (json_int_t)entry->paths->len);
 }
 
@@ -120,8 +115,8 @@ json_t *layout_json(const struct layout_account *account)
     json_t *report =
         json_pack("{si ss s{so si so so} sn s[] s[] s[] s[]}", "schema", RESULT_SCHEMA, "kind", "layout",
                   "inputs", "sections", json_text(profile->path), "version", (int)profile->version, "program",
-                  text_or_null(account->map ? account->map->path : NULL), "counts", text_or_null(unit),
-                  "summary", "functions", "clusters", "paths", "warnings");
+                  json_text_or_null(account->map ? account->map->path : NULL), "counts",
+                  json_text_or_null(unit), "summary", "functions", "clusters", "paths", "warnings");
     for (uint32_t f = 0; account->map && f < account->functions->len; f++)
         add_function(report, account, layout_function(account, f));
     for (uint32_t e = 0; !account->map && e < profile->entries->len; e++)

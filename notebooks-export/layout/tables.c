@@ -55,27 +55,12 @@ void layout_csv(GString *out, const json_t *report, enum layout_rows rows)
     table_csv(out, lists[rows].columns, json_object_get(report, layout_row_keys[rows]));
 }
 
-static double number(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static int largest_first(const void *left, const void *right, void *context)
 {
     const json_t *a = *(json_t *const *)left, *b = *(json_t *const *)right;
     const char *const *ranks = context;
-    int first = COMPARE(number(b, ranks[0]), number(a, ranks[0]));
-    return first ? first : COMPARE(number(b, ranks[1]), number(a, ranks[1]));
-}
-
-static bool any_value(const json_t *rows, const char *key)
-{
-    for (size_t r = 0; r < json_array_size(rows); r++) {
-        const json_t *value = json_object_get(json_array_get(rows, r), key);
-        if (value && !json_is_null(value))
-            return true;
-    }
-    return false;
+    int first = COMPARE(number_in(b, ranks[0]), number_in(a, ranks[0]));
+    return first ? first : COMPARE(number_in(b, ranks[1]), number_in(a, ranks[1]));
 }
 
 static void round_column(const json_t *rows, const char *key)
@@ -83,7 +68,7 @@ static void round_column(const json_t *rows, const char *key)
     for (size_t r = 0; r < json_array_size(rows); r++) {
         json_t *row = json_array_get(rows, r);
         if (json_is_real(json_object_get(row, key)))
-            json_object_set_new(row, key, json_figure(round(number(row, key))));
+            json_object_set_new(row, key, json_figure(round(number_in(row, key))));
     }
 }
 
@@ -98,7 +83,7 @@ static void append_table(GString *out, const struct column *all, const json_t *r
             column.style = CELL_NUMBER;
         if (column.style == CELL_COUNT)
             round_column(rows, column.key);
-        if (column.title && any_value(rows, column.key))
+        if (column.title && table_has_values(rows, column.key))
             array_push(columns, column);
     }
     g_string_append_c(out, '\n');
@@ -154,7 +139,7 @@ static void append_totals(GString *out, const json_t *summary, bool per_call, st
 
 static void append_count(GString *out, const json_t *summary, const char *key, const char *before)
 {
-    double count = number(summary, key);
+    double count = number_in(summary, key);
     g_string_append_printf(out, "%s%.0f %s", before, count, key);
     g_string_truncate(out, out->len - (count == 1));
 }
@@ -164,7 +149,7 @@ void layout_text(GString *out, const json_t *report, unsigned top, struct displa
     const json_t *inputs = json_object_get(report, "inputs"), *summary = json_object_get(report, "summary");
     const char *counts = json_string_value(json_object_get(inputs, "counts"));
     bool per_call = !g_strcmp0(counts, "call"), sized = json_is_string(json_object_get(inputs, "program"));
-    g_string_append_printf(out, "Version %.0f", number(inputs, "version"));
+    g_string_append_printf(out, "Version %.0f", number_in(inputs, "version"));
     append_count(out, summary, "functions", ": ");
     append_count(out, summary, "clusters", ", ");
     append_count(out, summary, "paths", ", ");
@@ -182,7 +167,7 @@ void layout_text(GString *out, const json_t *report, unsigned top, struct displa
     else if (counts)
         g_string_append_printf(out,
                                "\n~ marks an estimate. These functions now take about %.*f branches, %s.\n",
-                               per_call ? 1 : 0, number(summary, "taken"),
+                               per_call ? 1 : 0, number_in(summary, "taken"),
                                per_call ? "in one call of each" : "in the profile's counts");
     else
         g_string_append(out, "\n~ marks an estimate. For taken branches, build with\n"

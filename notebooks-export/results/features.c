@@ -34,8 +34,8 @@ static void add_row(void *data, const struct example *example)
     json_auto_t *row =
         json_pack("{so so so so so si ss si ss ss ss}", "module", json_text(example->module), "caller",
                   json_text(example->caller), "callee", json_text(example->callee), "context",
-                  json_text(example->context), "file", example->file ? json_text(example->file) : json_null(),
-                  "inlined", label->inlined, "reason", reason_name(label->reason), "cleanup_inlined",
+                  json_text(example->context), "file", json_text_or_null(example->file), "inlined",
+                  label->inlined, "reason", reason_name(label->reason), "cleanup_inlined",
                   label->inliner == BY_CGSCC, "outcome", inliner_word(label->inliner), "outcome_step",
                   lto_step_word(label->step), "outcome_reason", reason_name(label->last_reason));
     for (unsigned f = 0; f < FEATURE_COUNT; f++)

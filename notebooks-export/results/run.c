@@ -7,10 +7,10 @@
 
 #include <string.h>
 
-static const char *const source_words[] = {[FACTS_FROM_IR] = "ir",
-                                           [FACTS_FROM_FILE] = "facts",
-                                           [FACTS_FROM_ELF] = "elf",
-                                           [FACTS_GUESSED] = "estimated"};
+const char *const result_facts_words[] = {[FACTS_FROM_IR] = "ir",
+                                          [FACTS_FROM_FILE] = "facts",
+                                          [FACTS_FROM_ELF] = "elf",
+                                          [FACTS_GUESSED] = "estimated"};
 
 static const char *const source_phrases[] = {
     [FACTS_FROM_IR] = "sizes and costs from IR",
@@ -70,7 +70,7 @@ static void describe_build(GString *out, const struct testbed *testbed)
 json_t *result_inputs(const struct testbed *testbed)
 {
     return json_pack("{so ss ss so so so}", "profile", json_text(testbed->profile->path), "profile_kind",
-                     profile_kind(testbed->profile), "facts", source_words[testbed->program->source],
+                     profile_kind(testbed->profile), "facts", result_facts_words[testbed->program->source],
                      "samples", json_figure((double)testbed->graph->samples), "matched",
                      json_figure(matched_share(testbed->graph)), "build", build_json(&testbed->build));
 }
@@ -128,16 +128,15 @@ json_t *result_decision(const struct listed_decision *listed)
     const struct place *place = site.place;
     const struct decision_names names = names_of_decision(listed);
     g_autofree char *context = site_context(site.trees, site.site, names.callee);
-    return json_pack("{ss so so so so sb ss so so so si sb so sI sI ss so}", "stage",
-                     inliner_word(listed->inliner), "caller", json_text(names.caller), "callee",
-                     json_text(names.callee), "context", json_text(context), "module",
-                     json_text(names.module), "inlined", decision->inlined, "reason",
-                     reason_name(decision->reason), "count", json_figure((double)decision->count), "cost",
-                     result_optional(decision->cost), "threshold", result_optional(decision->threshold),
-                     "depth", (int)site.depth, "indirect", site.indirect, "file",
-                     place->file ? json_text(place->file) : json_null(), "line", (json_int_t)place->line,
-                     "column", (json_int_t)place->column, "step", lto_step_word(decision->step), "cause",
-                     decision->cause ? json_text(decision->cause) : json_null());
+    return json_pack(
+        "{ss so so so so sb ss so so so si sb so sI sI ss so}", "stage", inliner_word(listed->inliner),
+        "caller", json_text(names.caller), "callee", json_text(names.callee), "context", json_text(context),
+        "module", json_text(names.module), "inlined", decision->inlined, "reason",
+        reason_name(decision->reason), "count", json_figure((double)decision->count), "cost",
+        result_optional(decision->cost), "threshold", result_optional(decision->threshold), "depth",
+        (int)site.depth, "indirect", site.indirect, "file", json_text_or_null(place->file), "line",
+        (json_int_t)place->line, "column", (json_int_t)place->column, "step", lto_step_word(decision->step),
+        "cause", json_text_or_null(decision->cause));
 }
 
 json_t *result_next_decision(const struct outcomes *outcomes, enum inliner inliner, guint *next)
@@ -168,7 +167,7 @@ struct decision_source result_decision_source(const struct outcomes *outcomes)
     return (struct decision_source){next_of_run, outcomes};
 }
 
-json_t *result_functions(const struct runner *runner)
+static json_t *result_functions(const struct runner *runner)
 {
     const struct program *program = runner->testbed->program;
     json_t *array = json_array();
@@ -189,7 +188,7 @@ json_t *result_functions(const struct runner *runner)
     return array;
 }
 
-json_t *result_callees(const struct runner *runner)
+static json_t *result_callees(const struct runner *runner)
 {
     const struct program *program = runner->testbed->program;
     g_autofree struct callee_share *shares = callee_shares(runner);

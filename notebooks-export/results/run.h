@@ -8,6 +8,9 @@
 
 enum { RESULT_SCHEMA = 1 };
 
+/* The word for each source of facts, such as "ir" for FACTS_FROM_IR. */
+extern const char *const result_facts_words[];
+
 /* What the figures rest on. */
 json_t *result_inputs(const struct testbed *testbed);
 
@@ -46,10 +49,6 @@ json_t *result_next_decision(const struct outcomes *outcomes, enum inliner inlin
 
 /* The same, as a diff reads them. */
 struct decision_source result_decision_source(const struct outcomes *outcomes);
-
-/* Arrays of objects. The callees need such a runner too. */
-json_t *result_functions(const struct runner *runner);
-json_t *result_callees(const struct runner *runner);
 
 /* What `run --format json` prints, but with empty lists of decisions. */
 json_t *result_without_decisions(const struct runner *runner);

@@ -34,16 +34,6 @@ static json_t *build_row(const json_t *build)
     return row;
 }
 
-static bool any_has(const json_t *rows, const char *key)
-{
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *cell = json_object_get(json_array_get(rows, i), key);
-        if (cell && !json_is_null(cell))
-            return true;
-    }
-    return false;
-}
-
 static void write_builds(GString *out, const json_t *result, struct display display)
 {
     bool confirmed = is_judged_by(result, "confirm"), scaled = is_judged_by(result, "scaled-instructions");
@@ -63,11 +53,11 @@ static void write_builds(GString *out, const json_t *result, struct display disp
         json_array_append_new(rows, build_row(json_array_get(builds, i)));
     struct column shown[G_N_ELEMENTS(all) + 1] = {0};
     for (size_t i = 0, count = 0; i < G_N_ELEMENTS(all); i++)
-        if (any_has(rows, all[i].key))
+        if (table_has_values(rows, all[i].key))
             shown[count++] = all[i];
     g_string_append(out, "\nEach change is from LLVM's default with the profile.\n");
     table_text(out, shown, rows, display);
-    if (any_has(rows, "afresh"))
+    if (table_has_values(rows, "afresh"))
         g_string_append(out, "* Timed again, afresh, after a first timing had picked it out.\n");
     if (scaled)
         g_string_append(

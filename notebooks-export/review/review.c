@@ -15,13 +15,12 @@ static json_t *call_row(const struct call_change *change, const struct program *
 {
     const struct function *caller = &program->functions[change->caller];
     const struct place *place = &caller->calls[change->call].place;
-    return json_pack("{so so so sI sI sI so so}", "caller", json_text(caller->name), "callee",
-                     json_text(program->functions[change->callee].name), "file",
-                     place->file ? json_text(place->file) : json_null(), "line", (json_int_t)place->line,
-                     "copies_before", (json_int_t)change->inlined[REVIEW_BEFORE], "copies_after",
-                     (json_int_t)change->inlined[REVIEW_AFTER], "bytes_change",
-                     json_figure(round(change->bytes) + 0.0), "calls_change",
-                     json_figure(round(change->calls) + 0.0));
+    return json_pack(
+        "{so so so sI sI sI so so}", "caller", json_text(caller->name), "callee",
+        json_text(program->functions[change->callee].name), "file", json_text_or_null(place->file), "line",
+        (json_int_t)place->line, "copies_before", (json_int_t)change->inlined[REVIEW_BEFORE], "copies_after",
+        (json_int_t)change->inlined[REVIEW_AFTER], "bytes_change", json_figure(round(change->bytes) + 0.0),
+        "calls_change", json_figure(round(change->calls) + 0.0));
 }
 
 json_t *review_json(const struct review *review, const struct program *program)

@@ -44,14 +44,9 @@ json_t *stack_json(const struct runner *runner)
                      parts_json(runner, deepest));
 }
 
-static double figure(const json_t *row, const char *key)
-{
-    return json_number_value(json_object_get(row, key));
-}
-
 static int most_bytes_first(const void *a, const void *b)
 {
-    return COMPARE(figure(*(json_t *const *)b, "bytes"), figure(*(json_t *const *)a, "bytes"));
+    return COMPARE(number_in(*(json_t *const *)b, "bytes"), number_in(*(json_t *const *)a, "bytes"));
 }
 
 static GPtrArray *sorted_rows(const json_t *rows, GCompareFunc order)
@@ -74,7 +69,7 @@ char *stack_sources_text(const json_t *row, bool raw_names)
     g_autoptr(GPtrArray) parts = sorted_rows(json_object_get(row, "stack_from"), most_bytes_first);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < MIN(parts->len, SOURCES_SHOWN); i++) {
-        g_autofree char *bytes = grouped_number(figure(parts->pdata[i], "bytes")),
+        g_autofree char *bytes = grouped_number(number_in(parts->pdata[i], "bytes")),
                         *name = name_in(parts->pdata[i], raw_names);
         g_string_append_printf(text, "%s%s from %s", i ? ", " : ", of which ", bytes, name);
     }
@@ -117,16 +112,16 @@ static void add_side(json_t *by_name, const json_t *result, int side)
                 by_name, name,
                 json_pack("{ss si si s[]}", "name", name, keys[0], 0, keys[1], 0, "stack_from"));
         json_t *row = json_object_get(by_name, name), *sources = json_object_get(function, "stack_from");
-        double bytes = figure(function, "stack_bytes");
-        if (bytes > MAX(figure(row, keys[0]), figure(row, keys[1])) && json_is_array(sources))
+        double bytes = number_in(function, "stack_bytes");
+        if (bytes > MAX(number_in(row, keys[0]), number_in(row, keys[1])) && json_is_array(sources))
             json_object_set(row, "stack_from", sources);
-        json_object_set_new(row, keys[side], json_figure(MAX(bytes, figure(row, keys[side]))));
+        json_object_set_new(row, keys[side], json_figure(MAX(bytes, number_in(row, keys[side]))));
     }
 }
 
 static double change_in(const json_t *row)
 {
-    return figure(row, "new_stack_bytes") - figure(row, "old_stack_bytes");
+    return number_in(row, "new_stack_bytes") - number_in(row, "old_stack_bytes");
 }
 
 static int greatest_change_first(const void *a, const void *b)
@@ -148,7 +143,7 @@ json_t *stack_changes(json_t *const results[2])
     const char *name = NULL;
     json_t *row = NULL, *rows = json_array();
     json_object_foreach (by_name, name, row) {
-        double old = figure(row, "old_stack_bytes"), new = figure(row, "new_stack_bytes");
+        double old = number_in(row, "old_stack_bytes"), new = number_in(row, "new_stack_bytes");
         /* A function that comes or goes has taken its frame elsewhere. */
         if (old != new && MIN(old, new) > 0 && MAX(old, new) >= LARGE_FRAME)
             json_array_append(changed, row);
@@ -162,8 +157,8 @@ json_t *stack_changes(json_t *const results[2])
 void stack_changes_text(GString *out, json_t *const results[2], unsigned top, struct display display)
 {
     json_auto_t *rows = stack_changes(results);
-    double old = figure(json_object_get(results[0], "stack"), "deepest_bytes"),
-           new = figure(json_object_get(results[1], "stack"), "deepest_bytes");
+    double old = number_in(json_object_get(results[0], "stack"), "deepest_bytes"),
+           new = number_in(json_object_get(results[1], "stack"), "deepest_bytes");
     if (!both_have_frames(results) || (old == new && !json_array_size(rows)))
         return;
     g_string_append_printf(out, "\nEstimated stack in the profile's deepest context: %.0f bytes, then %.0f\n",
@@ -172,8 +167,8 @@ void stack_changes_text(GString *out, json_t *const results[2], unsigned top, st
         const json_t *row = json_array_get(rows, i);
         g_autofree char *name = name_in(row, display.raw_names),
                         *sources = stack_sources_text(row, display.raw_names);
-        g_autofree char *before = grouped_number(figure(row, "old_stack_bytes")),
-                        *after = grouped_number(figure(row, "new_stack_bytes"));
+        g_autofree char *before = grouped_number(number_in(row, "old_stack_bytes")),
+                        *after = grouped_number(number_in(row, "new_stack_bytes"));
         if (change_in(row) > 0)
             g_string_append_printf(out, "  %s's frame grows from %s bytes to %s%s\n", name, before, after,
                                    sources);
@@ -208,5 +203,5 @@ void stack_warn(GPtrArray *warnings, const struct runner *runner)
                 "inlining still takes the frame of %s past max-frame, to %.0f bytes%s. Nothing can veto "
                 "always_inline, a static that ThinLTO renames, or what a marked callee brings along; mark "
                 "the callee noinline",
-                name, figure(row, "stack_bytes"), sources);
+                name, number_in(row, "stack_bytes"), sources);
 }
