@@ -13,21 +13,21 @@
 
 #include <unistd.h>
 
-enum { SPARE_AFTER_MICROSECONDS = G_USEC_PER_SEC };
+enum { FALLBACK_AFTER_MICROSECONDS = G_USEC_PER_SEC };
 
 struct journal {
     struct sweep *sweep;
     const struct journal_options *options;
     struct row_file file;
-    bool spare;       /* Whether that file is the spare one. */
-    bool spare_tried; /* It is opened at most once. */
-    size_t next;      /* the first point of the shard that standard output lacks */
+    bool fallback;       /* Whether that file is the spare one. */
+    bool fallback_tried; /* It is opened at most once. */
+    size_t next;         /* the first point of the shard that standard output lacks */
     struct progress progress;
     bool failed;
     struct error failure;
 };
 
-static char *spare_name(const struct journal_options *options)
+static char *fallback_name(const struct journal_options *options)
 {
     const struct sweep_options *part = &options->sweep;
     return part->shards > 1
@@ -35,20 +35,20 @@ static char *spare_name(const struct journal_options *options)
                : g_strdup_printf("sweep-%s.csv", options->identity);
 }
 
-static void give_up_spare(struct journal *journal, const struct error *cause)
+static void give_up_fallback(struct journal *journal, const struct error *cause)
 {
     warn("%s; the sweep goes on, but will lose rows if it is stopped", cause->message);
     row_file_close(&journal->file);
 }
 
-static void open_spare(struct journal *journal)
+static void open_fallback(struct journal *journal)
 {
     struct error err;
-    if (!journal->spare || journal->spare_tried)
+    if (!journal->fallback || journal->fallback_tried)
         return;
-    journal->spare_tried = true;
+    journal->fallback_tried = true;
     if (!row_file_open(&journal->file, journal->sweep, journal->options->identity, &err))
-        give_up_spare(journal, &err);
+        give_up_fallback(journal, &err);
 }
 
 static void keep_row(struct journal *journal, size_t point)
@@ -57,8 +57,8 @@ static void keep_row(struct journal *journal, size_t point)
     sweep_csv_row(row, journal->sweep, point, journal->options->identity);
     if (file_append(journal->file.descriptor, journal->file.path, row->str, row->len, &journal->failure))
         return;
-    if (journal->spare)
-        give_up_spare(journal, &journal->failure);
+    if (journal->fallback)
+        give_up_fallback(journal, &journal->failure);
     else
         journal->failed = true;
 }
@@ -83,8 +83,8 @@ static bool on_point(void *data, size_t point)
         keep_row(journal, point);
     if (journal->options->stream && !journal->failed)
         stream_rows(journal, false);
-    if (g_get_monotonic_time() - journal->progress.started > SPARE_AFTER_MICROSECONDS)
-        open_spare(journal);
+    if (g_get_monotonic_time() - journal->progress.started > FALLBACK_AFTER_MICROSECONDS)
+        open_fallback(journal);
     progress_step(&journal->progress);
     return !journal->failed && !interrupted();
 }
@@ -117,7 +117,7 @@ static bool run_points(struct journal *journal, struct error *err)
     bool ok = !journal->failed && options->run(options->data, &watched, err);
     progress_end(&journal->progress);
     if (interrupted()) {
-        open_spare(journal);
+        open_fallback(journal);
         tell_how_to_go_on(journal, "interrupted");
     }
     interruption_obey();
@@ -143,18 +143,18 @@ static bool keep_to_shard(struct sweep *sweep, const struct sweep_options *part)
 int journal_run(struct sweep *sweep, const struct journal_options *options)
 {
     const char *path = options->resume ? options->resume : options->partial;
-    g_autofree char *spare = path || options->stream ? NULL : spare_name(options);
+    g_autofree char *fallback = path || options->stream ? NULL : fallback_name(options);
     struct journal journal = {
         .sweep = sweep,
         .options = options,
-        .file = {.path = spare ? spare : path, .named = options->resume, .descriptor = -1},
-        .spare = spare,
+        .file = {.path = fallback ? fallback : path, .named = options->resume, .descriptor = -1},
+        .fallback = fallback,
         .next = options->sweep.shard};
     struct error err;
     if (path && !row_file_open(&journal.file, sweep, options->identity, &err))
         return fail(&err);
-    if (spare && g_file_test(spare, G_FILE_TEST_EXISTS))
-        open_spare(&journal);
+    if (fallback && g_file_test(fallback, G_FILE_TEST_EXISTS))
+        open_fallback(&journal);
 
     int status = run_points(&journal, &err) ? EXIT_DONE : fail(&err);
     bool others = keep_to_shard(sweep, &options->sweep);

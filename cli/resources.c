@@ -27,7 +27,7 @@ void *libc_malloc(size_t size) __asm__("__libc_malloc");
 void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
 void *libc_realloc(void *memory, size_t size) __asm__("__libc_realloc");
 
-static void *granted(void *memory)
+static void *allocated_or_die(void *memory)
 {
     if (!memory)
         out_of_memory();
@@ -36,17 +36,17 @@ static void *granted(void *memory)
 
 void *malloc(size_t size)
 {
-    return granted(libc_malloc(size));
+    return allocated_or_die(libc_malloc(size));
 }
 
 void *calloc(size_t nmemb, size_t size)
 {
-    return granted(libc_calloc(nmemb, size));
+    return allocated_or_die(libc_calloc(nmemb, size));
 }
 
 void *realloc(void *ptr, size_t size)
 {
-    return size ? granted(libc_realloc(ptr, size)) : libc_realloc(ptr, 0);
+    return size ? allocated_or_die(libc_realloc(ptr, size)) : libc_realloc(ptr, 0);
 }
 #endif
 

@@ -58,13 +58,14 @@ static bool move_files(const char *from, const char *to)
 
 void build_folders_move_up(const char *builds)
 {
-    g_autofree char *waiting = g_build_filename(builds, NEW_BUILDS, NULL);
-    g_autoptr(GPtrArray) names = folder_names(waiting);
+    g_autofree char *pending = g_build_filename(builds, NEW_BUILDS, NULL);
+    g_autoptr(GPtrArray) names = folder_names(pending);
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *from = g_build_filename(waiting, names->pdata[i], NULL),
+        g_autofree char *from = g_build_filename(pending, names->pdata[i], NULL),
                         *to = g_build_filename(builds, names->pdata[i], NULL),
-                        *way = g_build_filename("..", names->pdata[i], NULL);
+                        *relative = g_build_filename("..", names->pdata[i], NULL);
         /* Where the file system has no links, the build is in its place all the same. */
-        bool linked G_GNUC_UNUSED = is_number(names->pdata[i]) && move_files(from, to) && !symlink(way, from);
+        bool linked G_GNUC_UNUSED =
+            is_number(names->pdata[i]) && move_files(from, to) && !symlink(relative, from);
     }
 }

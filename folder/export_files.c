@@ -111,8 +111,8 @@ static void add_flags(GTree *files, const struct export *export, const struct ex
     g_autofree char *link = export_flags(export, profile, request->named, AT_LINK);
     g_autofree char *copy = g_build_filename(request->named, name, NULL);
     bool has_copy = g_str_equal(profile, copy) && *compile;
-    g_autofree char *marked = has_copy ? flags_with_plan_mark(compile, digest) : g_strdup(compile);
-    out_files_add_text(files, "clang.flags", marked);
+    g_autofree char *tagged = has_copy ? flags_with_plan_tag(compile, digest) : g_strdup(compile);
+    out_files_add_text(files, "clang.flags", tagged);
     out_files_add_text(files, "link.flags", link);
     if (request->replay)
         add_replay(files, request, compile);

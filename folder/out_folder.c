@@ -100,16 +100,16 @@ static bool write_file(const char *folder, const char *shown_folder, const char 
 bool out_folder_start_logs(struct out_folder *folder, struct error *err)
 {
     g_autofree char *logs = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *mark = g_build_filename(logs, ".gitignore", NULL),
-                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL),
+                    *gitignore = g_build_filename(logs, ".gitignore", NULL),
+                    *pending = g_build_filename(logs, NEW_BUILDS, NULL),
                     *tuning = g_build_filename(folder->path, TUNING_FILE, NULL);
     g_autoptr(GBytes) text = g_bytes_new_static(IGNORE_ALL, strlen(IGNORE_ALL));
     if (g_mkdir_with_parents(logs, 0777))
         return cannot_use(logs, err);
-    if (access(mark, F_OK) && !write_file(logs, logs, ".gitignore", text, err))
+    if (access(gitignore, F_OK) && !write_file(logs, logs, ".gitignore", text, err))
         return false;
-    bool waits = folder->kind == FOLDER_RESULT && !access(tuning, F_OK);
-    folder->logs = g_strdup(waits ? waiting : logs);
+    bool is_pending = folder->kind == FOLDER_RESULT && !access(tuning, F_OK);
+    folder->logs = g_strdup(is_pending ? pending : logs);
     if (folder->kind == FOLDER_RESULT)
         build_folders_remove(folder->logs, 1, folder->inputs);
     return true;
@@ -118,11 +118,11 @@ bool out_folder_start_logs(struct out_folder *folder, struct error *err)
 char *out_folder_unfinished_logs(const struct out_folder *folder)
 {
     g_autofree char *logs = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL),
-                    *first = g_build_filename(waiting, "1", NULL),
+                    *pending = g_build_filename(logs, NEW_BUILDS, NULL),
+                    *first = g_build_filename(pending, "1", NULL),
                     *path = g_build_filename(folder->path, TUNING_FILE, NULL);
     if (g_file_test(first, G_FILE_TEST_IS_DIR) && !g_file_test(first, G_FILE_TEST_IS_SYMLINK))
-        return g_steal_pointer(&waiting);
+        return g_steal_pointer(&pending);
     json_auto_t *tuning = json_load_file(path, 0, NULL);
     return access(path, F_OK) || flag_in(tuning, "interrupted") ? g_steal_pointer(&logs) : NULL;
 }
@@ -190,13 +190,14 @@ static bool stage_files(const struct out_folder *folder, const char *staging, GT
 /* Gives `to` hard links to what is in `from`, but for the names in `skipped`, which may be NULL. */
 static bool link_all(const char *from, const char *to, GPtrArray *skipped)
 {
-    g_autoptr(GPtrArray) ways = folder_names(from);
-    for (guint i = 0; i < ways->len && ways->len < MOST_LINKED; i++) {
-        const char *way = ways->pdata[i];
-        if (g_str_equal(way, STAGING_FOLDER) ||
-            (skipped && g_ptr_array_find_with_equal_func(skipped, way, g_str_equal, NULL)))
+    g_autoptr(GPtrArray) relatives = folder_names(from);
+    for (guint i = 0; i < relatives->len && relatives->len < MOST_LINKED; i++) {
+        const char *relative = relatives->pdata[i];
+        if (g_str_equal(relative, STAGING_FOLDER) ||
+            (skipped && g_ptr_array_find_with_equal_func(skipped, relative, g_str_equal, NULL)))
             continue;
-        g_autofree char *old = g_build_filename(from, way, NULL), *new = g_build_filename(to, way, NULL);
+        g_autofree char *old = g_build_filename(from, relative, NULL),
+                        *new = g_build_filename(to, relative, NULL);
         struct stat status;
         if (lstat(old, &status))
             return false;
@@ -204,9 +205,9 @@ static bool link_all(const char *from, const char *to, GPtrArray *skipped)
             return false;
         g_autoptr(GPtrArray) inside = S_ISDIR(status.st_mode) ? folder_names(old) : g_ptr_array_new();
         for (guint k = 0; k < inside->len; k++)
-            g_ptr_array_add(ways, g_build_filename(way, inside->pdata[k], NULL));
+            g_ptr_array_add(relatives, g_build_filename(relative, inside->pdata[k], NULL));
     }
-    return ways->len < MOST_LINKED;
+    return relatives->len < MOST_LINKED;
 }
 
 static bool exchange(const char *a, const char *b)
@@ -240,22 +241,22 @@ static bool swap_files(const struct out_folder *folder, const char *staging, GPt
                        struct error *err)
 {
     g_autofree char *parent = g_path_get_dirname(folder->path), *name = g_path_get_basename(folder->path);
-    g_autofree char *stand_in = g_strdup_printf("%s/.%s" STAGING_FOLDER, parent, name);
+    g_autofree char *copy = g_strdup_printf("%s/.%s" STAGING_FOLDER, parent, name);
     g_autoptr(GPtrArray) staged = folder_names(staging);
-    scratch_remove(g_strdup(stand_in));
+    scratch_remove(g_strdup(copy));
     struct stat status;
-    int lock = mkdir(stand_in, 0700) ? -1 : open(stand_in, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool standing = lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB) && !fstat(folder->lock, &status) &&
-                    !fchmod(lock, status.st_mode) && link_all(staging, stand_in, NULL) &&
-                    link_all(folder->path, stand_in, outdated) && exchange(stand_in, folder->path);
+    int lock = mkdir(copy, 0700) ? -1 : open(copy, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool exchanged = lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB) && !fstat(folder->lock, &status) &&
+                     !fchmod(lock, status.st_mode) && link_all(staging, copy, NULL) &&
+                     link_all(folder->path, copy, outdated) && exchange(copy, folder->path);
     bool moved = move_in(folder, outdated, staged) || cannot_use(folder->typed, err);
-    if (standing && moved)
-        exchange(stand_in, folder->path);
+    if (exchanged && moved)
+        exchange(copy, folder->path);
     if (lock >= 0) {
-        scratch_remove(g_steal_pointer(&stand_in));
+        scratch_remove(g_steal_pointer(&copy));
         close(lock);
     }
-    return moved || standing;
+    return moved || exchanged;
 }
 
 /* Before and after the swap, so that no tuning is ever beside the builds of another. */
@@ -263,21 +264,21 @@ static bool swap_with_builds(const struct out_folder *folder, const char *stagin
                              struct error *err)
 {
     g_autofree char *builds = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *waiting = g_build_filename(builds, NEW_BUILDS, NULL),
-                    *mark = g_build_filename(builds, ".gitignore", NULL);
-    bool waited = !g_strcmp0(folder->logs, waiting);
-    if (waited || !folder->logs)
+                    *pending = g_build_filename(builds, NEW_BUILDS, NULL),
+                    *gitignore = g_build_filename(builds, ".gitignore", NULL);
+    bool were_pending = !g_strcmp0(folder->logs, pending);
+    if (were_pending || !folder->logs)
         build_folders_remove(builds, 1, folder->inputs);
-    if (!waited) {
-        build_folders_remove(waiting, 1, folder->inputs);
-        rmdir(waiting);
+    if (!were_pending) {
+        build_folders_remove(pending, 1, folder->inputs);
+        rmdir(pending);
     }
     g_autoptr(GPtrArray) left = folder_names(builds);
     if (left->len == 1)
-        unlink(mark);
+        unlink(gitignore);
     rmdir(builds);
     bool ok = swap_files(folder, staging, outdated, err);
-    if (ok && waited)
+    if (ok && were_pending)
         build_folders_move_up(builds);
     return ok;
 }

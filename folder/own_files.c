@@ -19,7 +19,7 @@
 static const struct known_file {
     const char *name, *text;
     enum folder_kind kind;
-    bool proves;
+    bool identifies_folder;
 } known_files[] = {
     {"profile.afdo", "", FOLDER_STUDY, false},
     {"program.facts", "", FOLDER_STUDY, false},
@@ -105,10 +105,10 @@ static bool has_text(const char *folder, const char *name, const char *pattern)
                           g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOTALL, 0)));
 }
 
-static bool is_proven(const char *folder, enum folder_kind kind)
+static bool is_of_kind(const char *folder, enum folder_kind kind)
 {
     for (const struct known_file *file = known_files; file < known_files + G_N_ELEMENTS(known_files); file++)
-        if (file->kind == kind && file->proves && has_text(folder, file->name, file->text))
+        if (file->kind == kind && file->identifies_folder && has_text(folder, file->name, file->text))
             return true;
     return false;
 }
@@ -116,7 +116,7 @@ static bool is_proven(const char *folder, enum folder_kind kind)
 GPtrArray *own_files(const char *folder, enum folder_kind kind)
 {
     GPtrArray *own = g_ptr_array_new_with_free_func(g_free);
-    if (!is_proven(folder, kind))
+    if (!is_of_kind(folder, kind))
         return own;
     g_autofree char *origin = g_build_filename(folder, ORIGIN_FILE, NULL);
     json_auto_t *root = kind == FOLDER_RESULT && has_type(folder, ORIGIN_FILE, S_IFREG)
@@ -131,7 +131,7 @@ GPtrArray *own_files(const char *folder, enum folder_kind kind)
                         ? json_object_get(listed, name) && has_type(folder, name, S_IFREG)
                         : known && has_text(folder, name, known->text);
         if (ours)
-            g_ptr_array_insert(own, known && known->proves ? -1 : 0, g_strdup(name));
+            g_ptr_array_insert(own, known && known->identifies_folder ? -1 : 0, g_strdup(name));
     }
     return own;
 }
@@ -164,7 +164,7 @@ bool own_folder_check(const char *folder, enum folder_kind kind, const GPtrArray
                                         [FOLDER_RESULT] = "result of `tune` or `export`",
                                         [FOLDER_SUITE] = "result for a suite"};
     for (enum folder_kind other = 0; other <= FOLDER_SUITE; other++)
-        if (other != kind && is_proven(folder, other))
+        if (other != kind && is_of_kind(folder, other))
             return error_at(err, folder, 0, "this folder holds a %s; give --out a new one", words[other]);
     g_autoptr(GPtrArray) names = folder_names(folder), own = own_files(folder, kind);
     bool ours = own->len || has_type(folder, STAGING_FOLDER, S_IFDIR);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The root is nobody's checkout, and gives NULL like any folder that the path is not under. */
-static char *way_down(const char *folder, const char *path)
+static char *relative_under(const char *folder, const char *path)
 {
     const char *rest = folder && path && folder[1] ? path_within(path, folder) : NULL;
     if (!rest)
@@ -22,9 +22,9 @@ char *portable_path(const char *typed)
         return g_strdup(typed);
     g_autofree char *here = g_get_current_dir(), *real_here = realpath(".", NULL),
                     *real = realpath(typed, NULL);
-    char *way = way_down(here, typed);
-    way = way ? way : way_down(real_here, real);
-    return way ? way : g_strdup(typed);
+    char *relative = relative_under(here, typed);
+    relative = relative ? relative : relative_under(real_here, real);
+    return relative ? relative : g_strdup(typed);
 }
 
 /* A path is a whole text, or a parameter's value in a setting. */

@@ -17,7 +17,7 @@ static void add_own_flags(struct launch *launch, const struct clang_command *com
         add_config(launch, command, WORK_LINK_FLAGS);
     add_word(launch, "--start-no-unused-arguments");
     add_word(launch, "@%s/" WORK_LAST_FLAGS, launch->workspace);
-    add_word(launch, NOTE_MARK "%s", strrchr(launch->note, '/') + 1);
+    add_word(launch, NOTE_TAG "%s", strrchr(launch->note, '/') + 1);
     if (workspace_has(launch, WORK_WANTS_DUMPS))
         add_word(launch, "-mllvm=-ir-dump-directory=%s/" NOTE_DUMPS, launch->note);
     add_word(launch, "--end-no-unused-arguments");
@@ -25,15 +25,15 @@ static void add_own_flags(struct launch *launch, const struct clang_command *com
 
 static void add_arguments(struct launch *launch, const struct clang_command *command)
 {
-    g_auto(GStrv) fewer =
+    g_auto(GStrv) filtered =
         command->step == CLANG_LINK ? clang_command_without(command, unwanted_link_effects(launch)) : NULL;
     g_autofree char *other_linkers = g_strdup_printf("-B%s/" WORK_LINKERS, launch->workspace);
-    g_autofree char *for_strays = g_strdup_printf("--config=%s/" WORK_STRAY_FLAGS, launch->workspace);
-    char **word = fewer ? fewer : command->words;
+    g_autofree char *bypass_config = g_strdup_printf("--config=%s/" WORK_BYPASS_FLAGS, launch->workspace);
+    char **word = filtered ? filtered : command->words;
     /* A link may have $LDFLAGS twice, and GNU ld refuses to read a result's script twice. */
     g_autofree char *link_config = g_strdup_printf("--config=%s/" WORK_LINK_FLAGS, launch->workspace);
     for (; *word && !g_str_equal(*word, "--"); word++)
-        if (!g_str_equal(*word, other_linkers) && !g_str_equal(*word, for_strays) &&
+        if (!g_str_equal(*word, other_linkers) && !g_str_equal(*word, bypass_config) &&
             !(g_str_equal(*word, link_config) && g_strv_contains((const char *const *)word + 1, link_config)))
             add_word(launch, "%s", *word);
     add_own_flags(launch, command);

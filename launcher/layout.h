@@ -10,8 +10,8 @@
 /* In the workspace. */
 #define WORK_COMPILE_FLAGS "compile.cfg"
 #define WORK_LINK_FLAGS "link.cfg"
-#define WORK_LAST_FLAGS "last.flags" /* These win over the build's own. */
-#define WORK_STRAY_FLAGS "stray.cfg" /* only for the compiles that go round the launcher */
+#define WORK_LAST_FLAGS "last.flags"  /* These win over the build's own. */
+#define WORK_BYPASS_FLAGS "stray.cfg" /* only for the compiles that go round the launcher */
 #define WORK_RUST_FLAGS "rust.flags"
 #define WORK_RUST_WRAPPER "wrapper" /* It runs the script that adds a crate's flags. */
 /* Given with -B, this folder has stand-ins for the links that go round the launcher. */
@@ -19,9 +19,9 @@
 #define WORK_NOTES "notes"
 
 /* Beside the notes' folders. */
-#define WORK_MARK WORK_NOTES "/mark" /* the option that marks this build's objects, written as it starts */
-#define WORK_STRAY_DUMPS WORK_NOTES "/dumps"           /* of the compiles that go round the launcher */
-#define WORK_STRAY_HEADERS WORK_NOTES "/" NOTE_HEADERS /* of all of those together */
+#define WORK_TAG WORK_NOTES "/mark" /* the option that marks this build's objects, written as it starts */
+#define WORK_BYPASS_DUMPS WORK_NOTES "/dumps"           /* of the compiles that go round the launcher */
+#define WORK_BYPASS_HEADERS WORK_NOTES "/" NOTE_HEADERS /* of all of those together */
 #define WORK_WANTS_DUMPS WORK_NOTES "/with-dumps"
 #define WORK_WANTS_NO_FOLDING WORK_NOTES "/without-icf"
 
@@ -38,7 +38,7 @@
  * clang ignores this option, but records it in each object with the rest of its command. One mark tells the
  * build by a random text, and the other the command by the name of its note's folder.
  */
-#define BUILD_MARK "-frandom-seed=inlinesim-"
-#define NOTE_MARK "-frandom-seed=note-"
+#define BUILD_TAG "-frandom-seed=inlinesim-"
+#define NOTE_TAG "-frandom-seed=note-"
 
 #endif

@@ -106,7 +106,7 @@ void note_start(struct launch *launch, const char *kind, char *const *arguments)
 }
 
 /* Remarks would swamp the log, and a configure script takes any message for a failure. */
-static void pass_on(char *text, FILE *stream)
+static void print_without_remarks(char *text, FILE *stream)
 {
     for (char *line = NULL; (line = strsep(&text, "\n")) && (*line || text);)
         if (!word_after(line, "remark:") && !strstr(line, ": remark: ") &&
@@ -123,7 +123,7 @@ static int open_stream(bool kept)
 }
 
 /* To be freed. A message that quotes a source may hold a NUL, which would end the text early. */
-static char *take_stream(int stream)
+static char *read_stream(int stream)
 {
     g_autoptr(GMappedFile) file = stream < 0 ? NULL : g_mapped_file_new_from_fd(stream, FALSE, NULL);
     size_t size = file ? g_mapped_file_get_length(file) : 0;
@@ -154,12 +154,12 @@ int run_command(struct launch *launch, enum kept_streams kept)
 {
     int output = open_stream(kept == KEEP_BOTH), errors = open_stream(kept != KEEP_NOTHING);
     int status = run(launch, output, errors);
-    g_autofree char *printed = take_stream(output), *said = take_stream(errors),
+    g_autofree char *printed = read_stream(output), *said = read_stream(errors),
                     *all = g_strconcat(said, printed, NULL);
     if (kept != KEEP_NOTHING)
         note_write(launch, NOTE_MESSAGES, all);
-    pass_on(printed, stdout);
-    pass_on(said, stderr);
+    print_without_remarks(printed, stdout);
+    print_without_remarks(said, stderr);
     return status;
 }
 
@@ -168,5 +168,5 @@ char *ask_command(struct launch *launch, guint place, const char *option)
     g_ptr_array_insert(launch->command, (int)place, g_strdup(option));
     int errors = open_stream(true);
     run(launch, errors, errors);
-    return take_stream(errors);
+    return read_stream(errors);
 }

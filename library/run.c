@@ -4,7 +4,7 @@
 #include "sim/stepping/episode.h"
 #include "sim/stepping/teacher.h"
 
-struct held_run {
+struct library_run {
     struct episode episode; /* first, so that episode_of() leads here */
     struct inlinesim_study *study;
     GPtrArray *owned;
@@ -13,14 +13,14 @@ struct held_run {
     struct teacher *teacher;
 };
 
-static struct held_run *held(struct inlinesim_run *run)
+static struct library_run *library_run_of(struct inlinesim_run *run)
 {
-    return (struct held_run *)episode_of(run);
+    return (struct library_run *)episode_of(run);
 }
 
-static struct held_run *start(struct inlinesim_study *study, const struct setting *setting)
+static struct library_run *start(struct inlinesim_study *study, const struct setting *setting)
 {
-    struct held_run *run = g_new0(struct held_run, 1);
+    struct library_run *run = g_new0(struct library_run, 1);
     run->study = study_hold(study);
     run->owned = g_ptr_array_new_with_free_func(g_free);
     episode_start(&run->episode, study_take_runner(study), setting);
@@ -41,7 +41,7 @@ struct inlinesim_run *inlinesim_start(struct inlinesim_study *study, const char 
         !setting_apply_spec(&setting, policy, library_error()))
         return NULL;
     setting.named = named;
-    struct held_run *run = start(study, &setting);
+    struct library_run *run = start(study, &setting);
     g_ptr_array_add(run->owned, g_steal_pointer(&named));
     return run->episode.run;
 }
@@ -54,7 +54,7 @@ struct inlinesim_run *inlinesim_imitate(const struct inlinesim_result *result)
         return NULL;
     struct teacher *teacher = teacher_new(runner);
     const struct setting setting = teacher_student_setting(teacher);
-    struct held_run *run = start(result->study, &setting);
+    struct library_run *run = start(result->study, &setting);
     run->taught_by = runner;
     run->teacher = teacher;
     return run->episode.run;
@@ -65,14 +65,14 @@ void inlinesim_run_free(struct inlinesim_run *run)
     LIBRARY_CALL;
     if (!run)
         return;
-    struct held_run *whole = held(run);
-    episode_clear(&whole->episode);
-    study_give_back(whole->study, whole->episode.runner);
-    teacher_free(whole->teacher);
-    runner_free(whole->taught_by);
-    g_ptr_array_unref(whole->owned);
-    inlinesim_close(whole->study);
-    g_free(whole);
+    struct library_run *owner = library_run_of(run);
+    episode_clear(&owner->episode);
+    study_give_back(owner->study, owner->episode.runner);
+    teacher_free(owner->teacher);
+    runner_free(owner->taught_by);
+    g_ptr_array_unref(owner->owned);
+    inlinesim_close(owner->study);
+    g_free(owner);
 }
 
 static int status_of(struct inlinesim_run *run)
@@ -80,7 +80,7 @@ static int status_of(struct inlinesim_run *run)
     if (run && !stepper_failed(run))
         return 0;
     error_format(library_error(), NULL, 0, "%s",
-                 run ? held(run)->episode.failure.message : "a run is needed");
+                 run ? library_run_of(run)->episode.failure.message : "a run is needed");
     return -1;
 }
 
@@ -173,13 +173,15 @@ int inlinesim_rollback(struct inlinesim_run *run, uint32_t checkpoint)
 int inlinesim_labels(struct inlinesim_run *run, size_t count, const uint32_t *candidates, double *labels)
 {
     LIBRARY_CALL;
-    if (run && !held(run)->teacher) {
+    if (run && !library_run_of(run)->teacher) {
         error_format(library_error(), NULL, 0, "only a run from inlinesim_imitate() has labels");
         return -1;
     }
     for (size_t i = 0; run && i < count; i++) {
         const struct choice *choice = stepper_choice(run, candidates[i]);
-        labels[i] = choice && teacher_label(held(run)->teacher, held(run)->episode.runner, choice).inlined;
+        labels[i] =
+            choice &&
+            teacher_label(library_run_of(run)->teacher, library_run_of(run)->episode.runner, choice).inlined;
     }
     return status_of(run);
 }
@@ -189,10 +191,10 @@ struct inlinesim_result *inlinesim_finish(struct inlinesim_run *run)
     LIBRARY_CALL;
     if (status_of(run))
         return NULL;
-    struct held_run *whole = held(run);
+    struct library_run *owner = library_run_of(run);
     /* The table could still add to the run's own log. */
-    g_autoptr(LoggedStepArray) steps = array_copy(whole->steps);
-    return episode_finish(&whole->episode, library_error())
-               ? result_new(whole->study, whole->episode.runner, whole->owned, steps)
+    g_autoptr(LoggedStepArray) steps = array_copy(owner->steps);
+    return episode_finish(&owner->episode, library_error())
+               ? result_new(owner->study, owner->episode.runner, owner->owned, steps)
                : NULL;
 }

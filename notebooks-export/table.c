@@ -39,7 +39,8 @@ char *grouped_number(double value)
     GString *text = g_string_new(NULL);
     value = round(value) + 0.0; /* The sum has no negative zero. */
     g_string_printf(text, "%.0f", value);
-    for (gssize at = (gssize)text->len - 3; at > (value < 0); at -= 3)
+    gssize first_digit = value < 0 ? 1 : 0;
+    for (gssize at = (gssize)text->len - 3; at > first_digit; at -= 3)
         g_string_insert_c(text, at, ',');
     return g_string_free(text, FALSE);
 }
@@ -165,7 +166,10 @@ static void append_csv_text(GString *out, const char *text)
     g_string_append(out, quoted ? "\"" : "");
     g_string_append(out, formula ? "'" : "");
     for (; *text; text++)
-        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+        if (*text == '"')
+            g_string_append(out, "\"\"");
+        else
+            g_string_append_c(out, *text);
     g_string_append(out, quoted ? "\"" : "");
 }
 

@@ -10,8 +10,8 @@ struct mapping {
     uint64_t address; /* of its start, in the tally; 0 if it is no binary's */
 };
 
-enum { REMEMBERED = 64 };
-static struct mapping remembered[REMEMBERED];
+enum { CACHED_MAPPINGS = 64 };
+static struct mapping cache[CACHED_MAPPINGS];
 static unsigned added;
 static atomic_bool outdated;
 
@@ -40,10 +40,10 @@ static bool parse_line(const struct tally *tally, char *line, uintptr_t place, s
 static struct mapping find_mapping(const struct tally *tally, uintptr_t place)
 {
     if (atomic_exchange(&outdated, false))
-        memset(remembered, 0, sizeof remembered);
-    for (size_t i = 0; i < REMEMBERED; i++)
-        if (place >= remembered[i].start && place < remembered[i].end)
-            return remembered[i];
+        memset(cache, 0, sizeof cache);
+    for (size_t i = 0; i < CACHED_MAPPINGS; i++)
+        if (place >= cache[i].start && place < cache[i].end)
+            return cache[i];
     FILE *maps = fopen("/proc/self/maps", "re");
     struct mapping mapping = {0};
     bool found = false;
@@ -51,7 +51,7 @@ static struct mapping find_mapping(const struct tally *tally, uintptr_t place)
         found = parse_line(tally, line, place, &mapping);
     if (maps)
         fclose(maps);
-    return found ? (remembered[added++ % REMEMBERED] = mapping) : (struct mapping){0};
+    return found ? (cache[added++ % CACHED_MAPPINGS] = mapping) : (struct mapping){0};
 }
 
 uint64_t mappings_address(const struct tally *tally, const void *code)

@@ -27,7 +27,8 @@ static _Atomic uint64_t handlers[NSIG];
 /* QEMU 9 brought this function and refuses version 1. Nothing that is used here changed with it. */
 __attribute__((constructor)) static void pick_version(void)
 {
-    qemu_plugin_version += dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new") != NULL;
+    if (dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new"))
+        qemu_plugin_version = 2;
 }
 
 static struct place place_after(struct place start, uint64_t guest)

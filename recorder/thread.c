@@ -28,7 +28,7 @@ struct thread {
         uint64_t instructions;
     } cache[CACHED_FUNCTIONS]; /* Threads would otherwise fight over the tally's counts. */
     struct tally_branch ring[TALLY_BRANCHES];
-    uint64_t taken, unbroken_from, due, random; /* The ring tells nothing of before `unbroken_from`. */
+    uint64_t taken, valid_from, next_sample, random; /* The ring tells nothing of before `unbroken_from`. */
     struct frame *frames;
     size_t depth, room;
 };
@@ -37,7 +37,7 @@ static struct tally *tally;
 static pthread_key_t owner;
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct thread *self;
 
-static void *granted(void *memory)
+static void *allocated_or_die(void *memory)
 {
     if (!memory)
         abort();
@@ -103,7 +103,7 @@ static void push(struct thread *thread, struct frame frame)
         thread->depth = 0;
     if (thread->depth == thread->room) {
         thread->room = thread->room ? 2 * thread->room : TALLY_FRAMES;
-        thread->frames = granted(realloc(thread->frames, thread->room * sizeof frame));
+        thread->frames = allocated_or_die(realloc(thread->frames, thread->room * sizeof frame));
     }
     thread->frames[thread->depth++] = frame;
 }
@@ -114,7 +114,7 @@ static bool return_to(struct thread *thread, uint64_t guest)
         if (thread->frames[i].back.guest != guest)
             continue;
         if (i + 1 < thread->depth)
-            thread->unbroken_from = thread->taken;
+            thread->valid_from = thread->taken;
         thread->depth = i;
         return true;
     }
@@ -127,7 +127,7 @@ static void land_in(struct thread *thread, const struct tally_function *function
     bool found = false;
     while (thread->depth && !found)
         found = thread->frames[--thread->depth].caller == function;
-    thread->unbroken_from = thread->taken;
+    thread->valid_from = thread->taken;
 }
 
 static void fill(struct tally_sample *sample, const struct thread *thread, uint16_t branches)
@@ -142,12 +142,12 @@ static void fill(struct tally_sample *sample, const struct thread *thread, uint1
 
 static void offer_sample(struct thread *thread)
 {
-    uint64_t known = thread->taken - thread->unbroken_from;
+    uint64_t known = thread->taken - thread->valid_from;
     uint16_t branches = (uint16_t)(known < TALLY_BRANCHES ? known : TALLY_BRANCHES);
     bool inside = false;
     for (size_t i = 0; i < branches && !inside; i++)
         inside = thread->ring[(thread->taken - 1 - i) % TALLY_BRANCHES].to != TALLY_OUTSIDE;
-    thread->due = thread->taken + (TALLY_PERIOD / 2) + (mix(++thread->random) % TALLY_PERIOD);
+    thread->next_sample = thread->taken + (TALLY_PERIOD / 2) + (mix(++thread->random) % TALLY_PERIOD);
     if (!inside || branches < 2)
         return;
     uint64_t number = tally->offered++;
@@ -172,14 +172,14 @@ static void take_branch(struct thread *thread, const struct block *from, const s
     else if (!enters && !returns && to->function &&
              (from->exit == EXIT_RETURN || to->function != from->function))
         land_in(thread, to->function);
-    if (thread->taken >= thread->due && !enters) /* llvm-profgen drops a sample in a prologue. */
+    if (thread->taken >= thread->next_sample && !enters) /* llvm-profgen drops a sample in a prologue. */
         offer_sample(thread);
 }
 
 static void enter_handler(struct thread *thread, const struct block *interrupted)
 {
     thread->interrupted = interrupted;
-    thread->unbroken_from = thread->taken;
+    thread->valid_from = thread->taken;
     if (tally->capacity)
         push(thread, (struct frame){.back = {SIGNAL_FRAME, TALLY_OUTSIDE}});
 }
@@ -189,7 +189,7 @@ void thread_leave_handler(void)
     if (!self)
         return;
     return_to(self, SIGNAL_FRAME);
-    self->unbroken_from = self->taken;
+    self->valid_from = self->taken;
     self->previous = self->interrupted;
     self->interrupted = NULL;
 }
@@ -197,7 +197,7 @@ void thread_leave_handler(void)
 void thread_enter_block(unsigned cpu __attribute__((unused)), void *data)
 {
     if (!self) {
-        self = granted(calloc(1, sizeof *self));
+        self = allocated_or_die(calloc(1, sizeof *self));
         pthread_setspecific(owner, self);
     }
     struct thread *thread = self;
@@ -205,7 +205,7 @@ void thread_enter_block(unsigned cpu __attribute__((unused)), void *data)
     thread->previous = to;
     /* qemu lists an instruction that crosses a page in both blocks, and runs it in the second. */
     bool split = from && from->length > 1 && from->exit != EXIT_REPEAT && from->last.guest == to->start.guest;
-    count(thread, to, to->length - split);
+    count(thread, to, split ? to->length - 1 : to->length);
     if (++thread->blocks % FLUSH_BLOCKS == 0)
         thread_flush();
     if (to->is_handler)

@@ -9,6 +9,12 @@
 enum { OPTION_FORMAT = 0x2000, OPTION_TOP, OPTION_MEANS };
 enum { MOST_JOBS = 1024 };
 
+static void set_jobs(struct common_options *common, unsigned jobs)
+{
+    common->jobs = jobs;
+    omp_set_num_threads((int)jobs);
+}
+
 static error_t parse_common(int key, char *argument, struct argp_state *state)
 {
     struct common_options *common = state->input;
@@ -18,7 +24,7 @@ static error_t parse_common(int key, char *argument, struct argp_state *state)
         common->top =
             parse_count(state, "--top", argument, 0, common->most_top ? common->most_top : UINT32_MAX);
     else if (key == 'j')
-        omp_set_num_threads((int)(common->jobs = parse_count(state, "--jobs", argument, 1, MOST_JOBS)));
+        set_jobs(common, parse_count(state, "--jobs", argument, 1, MOST_JOBS));
     else if (key == OPTION_MEANS)
         common->means = true;
     else if (key == 'o')
@@ -107,7 +113,7 @@ void parse_command(const struct argp *parser, int argc, char **argv, void *argum
     g_autofree char *formats = describe_formats(common->formats);
     common->has_jobs |= inputs != NULL;
     g_autoptr(ArgpOptionArray) options = list_options(common, formats);
-    common->format = common->formats & -common->formats;
+    common->format = common->formats & -common->formats; /* The lowest bit is the default. */
     const struct argp own = {.options = parser->options, .parser = parser->parser};
     /* glibc leaks an empty list. */
     const struct argp shared = {.options = options->len ? array_terminated(options) : NULL,

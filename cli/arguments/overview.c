@@ -28,7 +28,7 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     if (key == OPTION_VARY && overview_args->varied[1])
         argp_error(state, "a heat map has two axes, so give at most two --vary");
     else if (key == OPTION_VARY)
-        overview_args->varied[overview_args->varied[0] != NULL] = argument;
+        overview_args->varied[overview_args->varied[0] ? 1 : 0] = argument;
     else if (key == OPTION_OUT)
         overview_args->common.output = argument;
     else if (key == OPTION_TUNED)

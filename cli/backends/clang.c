@@ -87,7 +87,7 @@ static bool link_archiver(const struct workspace *workspace, struct error *err)
 static GStrv set_variables(const struct workspace *workspace, const struct build_job *job, GStrv environment)
 {
     g_autofree char *compile =
-        g_strdup_printf(" --config=%s/" WORK_COMPILE_FLAGS " --config=%s/" WORK_STRAY_FLAGS,
+        g_strdup_printf(" --config=%s/" WORK_COMPILE_FLAGS " --config=%s/" WORK_BYPASS_FLAGS,
                         workspace->folder, workspace->folder);
     g_autofree char *link = g_strdup_printf(" --config=%s/" WORK_LINK_FLAGS, workspace->folder);
     g_autofree char *first = g_strconcat(workspace->folder, "/bin:", NULL);
@@ -157,19 +157,19 @@ static bool write_flags(const struct workspace *workspace, const struct build_jo
     g_autoptr(GString) compile = g_string_new(first);
     bool dumps = job->kind == JOB_DEFAULT;
     /* A compile that bypasses the launcher gets the last flags from here, where its own can override them. */
-    g_autofree char *mark = workspace_build_tag(workspace);
-    g_string_append_printf(compile, "%s-frecord-command-line\n%s\n", flags.last, mark);
+    g_autofree char *tag = workspace_build_tag(workspace);
+    g_string_append_printf(compile, "%s-frecord-command-line\n%s\n", flags.last, tag);
     if (dumps)
         g_string_append_printf(compile,
                                "-Rpass=inline\n-fno-caret-diagnostics\n-mllvm=-print-before=sample-profile\n"
-                               "-mllvm=-ir-dump-directory=%s/" WORK_STRAY_DUMPS "\n",
+                               "-mllvm=-ir-dump-directory=%s/" WORK_BYPASS_DUMPS "\n",
                                workspace->folder);
     g_autofree char *last = g_strconcat(flags.last, dumps ? "-fno-color-diagnostics\n" : "", NULL);
-    g_autofree char *stray = g_strdup_printf(
-        "-Xclang -sys-header-deps -Xclang -header-include-file -Xclang %s/" WORK_STRAY_HEADERS "\n",
+    g_autofree char *bypass = g_strdup_printf(
+        "-Xclang -sys-header-deps -Xclang -header-include-file -Xclang %s/" WORK_BYPASS_HEADERS "\n",
         workspace->folder);
     return workspace_write(workspace, WORK_COMPILE_FLAGS, compile->str, err) &&
-           workspace_write(workspace, WORK_STRAY_FLAGS, dumps ? stray : "", err) &&
+           workspace_write(workspace, WORK_BYPASS_FLAGS, dumps ? bypass : "", err) &&
            workspace_write(workspace, WORK_LINK_FLAGS, link, err) &&
            workspace_write(workspace, WORK_LAST_FLAGS, last, err);
 }
@@ -187,11 +187,11 @@ static bool prepare_build(const struct workspace *workspace, const struct build_
 static bool check_binary(const struct workspace *workspace, const char *name, const GPtrArray *commands,
                          struct error *err)
 {
-    g_autofree char *mark = workspace_build_tag(workspace);
+    g_autofree char *tag = workspace_build_tag(workspace);
     guint fresh = 0, older = 0;
-    for (guint i = 0; mark && i < commands->len; i++) {
-        fresh += strstr(commands->pdata[i], mark) != NULL;
-        older += strstr(commands->pdata[i], BUILD_MARK) && !strstr(commands->pdata[i], mark);
+    for (guint i = 0; tag && i < commands->len; i++) {
+        fresh += strstr(commands->pdata[i], tag) != NULL;
+        older += strstr(commands->pdata[i], BUILD_TAG) && !strstr(commands->pdata[i], tag);
     }
     if (older)
         return error_set(

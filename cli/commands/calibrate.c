@@ -105,7 +105,7 @@ static bool simulate(const struct arguments *arguments, struct testbed *testbed,
                      struct error *err)
 {
     g_autoptr(Runner) runner = runner_new(testbed);
-    for (guint i = 0; i < arguments->measured->len + (arguments->baseline != NULL); i++) {
+    for (guint i = 0; i < arguments->measured->len + (arguments->baseline ? 1 : 0); i++) {
         bool baseline = i == arguments->measured->len;
         struct measured_build build = {0};
         if (!read_measure(baseline ? arguments->baseline : arguments->measured->pdata[i], &build, err) ||

@@ -63,16 +63,16 @@ static const struct argp parser = {
            "  inlinesim check tuned --binary release/app --max-stale 10"};
 
 /* A result's flags leave their mark at the end of a debug string, so a build without those passes. */
-static bool check_mark(const char *folder, const struct elf_facts *binaries, const char *program,
-                       struct error *err)
+static bool check_plan_tag(const char *folder, const struct elf_facts *binaries, const char *program,
+                           struct error *err)
 {
     g_autofree char *path = g_build_filename(folder, COMPILE_CONFIG, NULL), *flags = NULL;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &flags, NULL, NULL))
         return true;
     for (guint i = 0; i < binaries->names->len; i++) {
-        const char *mark = strstr(binaries->names->pdata[i], " inlinesim=");
-        if (mark && g_regex_match_simple("^ inlinesim=[0-9a-f]+$", mark, G_REGEX_RAW, 0) &&
-            !strstr(flags, mark + 1))
+        const char *tag = strstr(binaries->names->pdata[i], " inlinesim=");
+        if (tag && g_regex_match_simple("^ inlinesim=[0-9a-f]+$", tag, G_REGEX_RAW, 0) &&
+            !strstr(flags, tag + 1))
             return error_at(err, program, 0, "it was built with another result than %s; build it again",
                             folder);
     }
@@ -110,7 +110,7 @@ static StaleFunctionArray *compare_binaries(const struct arguments *arguments, c
               (binaries->has_probes ||
                error_at(err, program, 0,
                         "it has no pseudo probes, so it was stripped, or not built with this result")) &&
-              check_mark(arguments->folder, binaries, program, err) &&
+              check_plan_tag(arguments->folder, binaries, program, err) &&
               check_dates(origin, changes, binaries, program, err);
     if (ok)
         warn_all(warnings);

@@ -233,7 +233,8 @@ static int sweep_program(struct job job, const struct inputs *inputs, struct jou
     struct setting setting = setting_default(&policy_llvm);
     if (!runner_run(usual, &setting, &err))
         return fail(&err);
-    warn_of_axes(job.sweep, job.usual = usual);
+    job.usual = usual;
+    warn_of_axes(job.sweep, usual);
     g_autofree char *identity = sweep_identity(job.sweep, testbed, &err);
     journal.identity = job.identity = identity;
     journal.run = run_points;
@@ -247,9 +248,11 @@ static int sweep_suite(struct job job, const struct inputs *inputs, struct journ
     g_auto(Members) members = {0};
     if (!suite_arguments_open(&members, inputs, job.common, &err))
         return fail(&err);
-    if (!sweep_over_suite(job.sweep, job.members = &members, &err))
+    job.members = &members;
+    if (!sweep_over_suite(job.sweep, &members, &err))
         return fail_usage(&err);
-    g_autofree void *errors G_GNUC_UNUSED = job.errors = g_malloc0_n(members.paths->len, sizeof *job.errors);
+    g_autofree void *errors = g_malloc0_n(members.paths->len, sizeof *job.errors);
+    job.errors = errors;
     g_autofree char *identity = sweep_suite_identity(job.sweep, &members, &err);
     journal.identity = job.identity = identity;
     journal.run = run_studies;

@@ -194,11 +194,12 @@ static bool learn(struct builds *builds, struct tuner *tuner, struct attempt *at
     if (!worked && is_default)
         return true;
     tuner_learn(tuner, attempt->candidate, attempt->number, worked ? &attempt->measured : NULL);
-    const struct build_notes notes = {builds->request, attempt->plan, worked ? builds->trials.symbols : NULL,
-                                      worked ? builds->trials.counted : NULL, builds->trials.output};
-    tuner_learn_counts(tuner, attempt->candidate, notes.counted);
+    const struct build_details details = {builds->request, attempt->plan,
+                                          worked ? builds->trials.symbols : NULL,
+                                          worked ? builds->trials.counted : NULL, builds->trials.output};
+    tuner_learn_counts(tuner, attempt->candidate, details.counted);
     return (!worked && interrupted()) ||
-           finished_write(attempt->folder, tuner, attempt->candidate, &notes, err);
+           finished_write(attempt->folder, tuner, attempt->candidate, &details, err);
 }
 
 static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned default_number,
@@ -206,8 +207,8 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
 {
     json_auto_t *records = g_steal_pointer(&builds->earlier);
     json_auto_t *now = default_number == 1 ? finished_read(builds->out->logs, 1) : NULL;
-    const json_t *usual = json_array_get(records, 0);
-    if (!finished_agree(usual, now)) {
+    const json_t *default_record = json_array_get(records, 0);
+    if (!finished_agree(default_record, now)) {
         fputs("LLVM's default is not as it was, so the tune starts over.\n", stderr);
         build_folders_remove(builds->out->logs, default_number + 1, guard_list());
         return true;
@@ -216,12 +217,12 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
         g_autofree char *folder = g_strdup_printf("%s/%u", builds->out->logs, i + 1);
         /* The list of records leaves out the symbols, which are needed here. */
         json_auto_t *record = finished_read(builds->out->logs, i + 1);
-        const struct build_notes notes = {builds->request, text_in(record, "plan"),
-                                          json_object_get(record, "symbols"),
-                                          json_object_get(record, "counted"), 0};
+        const struct build_details details = {builds->request, text_in(record, "plan"),
+                                              json_object_get(record, "symbols"),
+                                              json_object_get(record, "counted"), 0};
         /* Its record is written again, as its cost now counts from the new default's. */
-        if (!finished_restore(tuner, record, usual, i + 1, err) ||
-            !finished_write(folder, tuner, tuner_build(tuner, i), &notes, err))
+        if (!finished_restore(tuner, record, default_record, i + 1, err) ||
+            !finished_write(folder, tuner, tuner_build(tuner, i), &details, err))
             return false;
     }
     return true;

@@ -120,7 +120,7 @@ static void scan(const struct file_watch *watch, GHashTable *states, const char 
     fts_close(walk);
 }
 
-static GHashTable *look(const struct file_watch *watch)
+static GHashTable *snapshot(const struct file_watch *watch)
 {
     GHashTable *states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     GHashTableIter next;
@@ -159,7 +159,7 @@ void file_watch_begin(struct file_watch *watch, const struct workload *workload,
     watch->workspace = workload->workspace;
     watch->wide = wide;
     claim_named(watch, workload, NULL);
-    watch->before = look(watch);
+    watch->before = snapshot(watch);
     wait_for_next_tick(watch->before);
     struct timespec now;
     clock_gettime(CLOCK_REALTIME_COARSE, &now);
@@ -204,7 +204,7 @@ static struct written_file *read_written(const struct file_watch *watch, const c
 GTree *file_watch_end(struct file_watch *watch, const struct workload *workload)
 {
     claim_named(watch, workload, workload->paths);
-    g_autoptr(GHashTable) before = g_steal_pointer(&watch->before), after = look(watch);
+    g_autoptr(GHashTable) before = g_steal_pointer(&watch->before), after = snapshot(watch);
     GTree *files = g_tree_new_full(compare_text_keys, NULL, g_free, g_free);
     GHashTableIter next;
     g_hash_table_iter_init(&next, after);

@@ -64,7 +64,7 @@ static struct measurement measurement_from(const json_t *record)
 }
 
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t index,
-                    const struct build_notes *notes, struct error *err)
+                    const struct build_details *details, struct error *err)
 {
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
     g_autofree char *spec = setting_spec(&candidate->setting),
@@ -72,15 +72,15 @@ bool finished_write(const char *folder, const struct tuner *tuner, uint32_t inde
     g_autoptr(GString) out = g_string_new(NULL);
     json_print(out,
                json_pack("{ss si sO ss ss so sb ss so so si so so sO? sO?}", "format", FORMAT, "version",
-                         RECORD_VERSION, "request", notes->request, "judge", judge_names[tuner->judge],
-                         "plan", notes->plan, "output", json_sprintf("%" PRIx64, notes->output), "default",
-                         index == TUNE_DEFAULT, "rival", rival_names[candidate->rival], "policy",
+                         RECORD_VERSION, "request", details->request, "judge", judge_names[tuner->judge],
+                         "plan", details->plan, "output", json_sprintf("%" PRIx64, details->output),
+                         "default", index == TUNE_DEFAULT, "rival", rival_names[candidate->rival], "policy",
                          json_text(spec), "origin", json_text_or_null(candidate->origin), "moves",
                          (int)candidate->moves, "measured",
                          candidate->state == CANDIDATE_MEASURED ? measurement_json(&candidate->measured)
                                                                 : json_null(),
-                         "orders", directives_json(candidate->setting.directives), "symbols", notes->symbols,
-                         "counted", notes->counted),
+                         "orders", directives_json(candidate->setting.directives), "symbols",
+                         details->symbols, "counted", details->counted),
                JSON_COMPACT);
     return guard_write(path, out->str, out->len, err);
 }
@@ -158,11 +158,11 @@ static uint32_t add_candidate(struct tuner *tuner, struct fields *in, const json
     return tuner_add(tuner, candidate, in->err);
 }
 
-bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *usual, unsigned number,
-                      struct error *err)
+bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *default_record,
+                      unsigned number, struct error *err)
 {
     struct fields in = {.path = FINISHED_FILE, .err = err};
-    tuner->judge = (enum judge)field_word(&in, usual, "judge", judge_names);
+    tuner->judge = (enum judge)field_word(&in, default_record, "judge", judge_names);
     uint32_t index = add_candidate(tuner, &in, record);
     if (index == NONE || in.failed)
         return false;
@@ -170,7 +170,7 @@ bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *u
     /* The default may have been measured again since, on a machine that runs at another pace. */
     if (index != TUNE_DEFAULT)
         measured.reported *=
-            tuner_candidate(tuner, TUNE_DEFAULT)->measured.reported / figure_in(usual, "reported");
+            tuner_candidate(tuner, TUNE_DEFAULT)->measured.reported / figure_in(default_record, "reported");
     tuner_learn(tuner, index, number, measured.size > 0 ? &measured : NULL);
     tuner_learn_counts(tuner, index, json_object_get(record, "counted"));
     return true;

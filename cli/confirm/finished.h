@@ -10,7 +10,7 @@
 #include <jansson.h>
 
 /* What a record holds beside the candidate itself. */
-struct build_notes {
+struct build_details {
     json_t *request;           /* the options that the tune's course depends on */
     const char *plan;          /* the digest of its exported files */
     json_t *symbols, *counted; /* as in a struct trials; each may be NULL */
@@ -18,7 +18,7 @@ struct build_notes {
 };
 
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t candidate,
-                    const struct build_notes *notes, struct error *err);
+                    const struct build_details *details, struct error *err);
 
 /* NULL if that build left none that can be read. `builds` is the folder that holds the numbered ones. */
 json_t *finished_read(const char *builds, unsigned number);
@@ -33,7 +33,7 @@ bool finished_agree(const json_t *earlier, const json_t *now);
  * Gives the tuner a recorded build. `usual` is the record of the default that it was measured against. A
  * plugin is only taken from among the tuner's bases, never loaded.
  */
-bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *usual, unsigned number,
-                      struct error *err);
+bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *default_record,
+                      unsigned number, struct error *err);
 
 #endif

@@ -46,22 +46,22 @@ static const char *first_changed(GTree *usual, GTree *files, GTree *skipped)
 }
 
 /* The files that one run has written and another has not. */
-struct strays {
+struct unmatched {
     const char *first; /* NULL if there are none */
     uint64_t sum;      /* of their digests */
 };
 
-static struct strays strays_of(GTree *files, GTree *other, GTree *allowed)
+static struct unmatched unmatched_files(GTree *files, GTree *other, GTree *allowed)
 {
-    struct strays strays = {0};
+    struct unmatched unmatched = {0};
     for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node)) {
         const char *name = g_tree_node_key(node);
         if (g_tree_lookup(other, name) || (allowed && g_tree_lookup(allowed, name)))
             continue;
-        strays.first = strays.first ? strays.first : name;
-        strays.sum += ((const struct written_file *)g_tree_node_value(node))->whole.hash;
+        unmatched.first = unmatched.first ? unmatched.first : name;
+        unmatched.sum += ((const struct written_file *)g_tree_node_value(node))->whole.hash;
     }
-    return strays;
+    return unmatched;
 }
 
 static bool has_output_or_files(const struct run_result *result)
@@ -80,7 +80,8 @@ static char *check_files(const struct expectation *expected, GTree *files, enum 
         changed = first_changed(usual, files, NULL);
     if (changed)
         return g_strdup_printf("file %s", changed);
-    struct strays missing = strays_of(usual, files, NULL), added = strays_of(files, usual, first);
+    struct unmatched missing = unmatched_files(usual, files, NULL),
+                     added = unmatched_files(files, usual, first);
     if (kind == RUN_WARM_UP || (!missing.first && !added.first) ||
         (expected->names_vary && (kind == RUN_TIMED || missing.sum == added.sum)))
         return NULL;
@@ -93,19 +94,19 @@ char *expectation_check(const struct expectation *expected, const struct run_res
 {
     const struct run_result *usual = &expected->usual;
     bool by_errors =
-        !expected->errors_vary && (kind == RUN_USUAL || (kind == RUN_TIMED && !has_output_or_files(usual)));
+        !expected->errors_vary && (kind == RUN_NORMAL || (kind == RUN_TIMED && !has_output_or_files(usual)));
     if (kind != RUN_WARM_UP && !same_stream(usual, result, SHELL_OUTPUT))
         return g_strdup("standard output");
     if (by_errors && !same_stream(usual, result, SHELL_ERRORS))
         return g_strdup("standard error");
-    if (kind == RUN_USUAL && !expected->statuses_vary && usual->statuses != result->statuses)
+    if (kind == RUN_NORMAL && !expected->statuses_vary && usual->statuses != result->statuses)
         return g_strdup("exit status");
     return check_files(expected, result->files, kind);
 }
 
 bool run_results_agree(const struct run_result *a, const struct run_result *b)
 {
-    g_autofree char *difference = expectation_check(&(struct expectation){.usual = *b}, a, RUN_USUAL);
+    g_autofree char *difference = expectation_check(&(struct expectation){.usual = *b}, a, RUN_NORMAL);
     return !difference;
 }
 
@@ -113,11 +114,12 @@ bool expectation_learn(struct expectation *expected, const struct run_result *ru
                        struct error *err)
 {
     const struct run_result *last = &runs[count - 1], *before = last - 1;
-    *expected = (struct expectation){*last, .errors_vary = !same_stream(before, last, SHELL_ERRORS),
-                                     .statuses_vary = before->statuses != last->statuses,
-                                     .names_vary = strays_of(last->files, before->files, NULL).first != NULL};
+    *expected =
+        (struct expectation){*last, .errors_vary = !same_stream(before, last, SHELL_ERRORS),
+                             .statuses_vary = before->statuses != last->statuses,
+                             .names_vary = unmatched_files(last->files, before->files, NULL).first != NULL};
     g_tree_ref(last->files);
-    g_autofree char *difference = expectation_check(expected, before, RUN_USUAL);
+    g_autofree char *difference = expectation_check(expected, before, RUN_NORMAL);
     expected->first_files = g_tree_ref(runs[0].files);
     if (difference)
         return error_set(

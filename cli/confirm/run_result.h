@@ -39,7 +39,7 @@ bool expectation_learn(struct expectation *expected, const struct run_result *ru
                        struct error *err);
 
 enum run_kind {
-    RUN_USUAL,
+    RUN_NORMAL,
     RUN_WARM_UP, /* It need not be like the usual ones, but what it prepares for them must be right. */
     RUN_TIMED,   /* It is one of many, and keeps no list of paths. */
 };

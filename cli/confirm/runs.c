@@ -57,7 +57,7 @@ static void discover_files(const struct runs *runs, const struct workload *workl
     emulated.uncounted = true;
     emulated.timeout = EMULATION_SECONDS + (EMULATION_FACTOR * workload->seconds);
     struct error ignored; /* qemu may be missing, or unable to run this program. */
-    begin_watch(runs, &emulated, RUN_USUAL, false);
+    begin_watch(runs, &emulated, RUN_NORMAL, false);
     tally_file_free(workload_emulate(&emulated, 0, &ignored));
     struct run_result result = end_watch(runs, &emulated);
     run_result_clear(&result);
@@ -66,7 +66,7 @@ static void discover_files(const struct runs *runs, const struct workload *workl
 /* The files that change while the workload does not run, for a little longer than it took. */
 static struct run_result watch_pause(const struct runs *runs, struct workload *workload)
 {
-    begin_watch(runs, workload, RUN_USUAL, true);
+    begin_watch(runs, workload, RUN_NORMAL, true);
     gint64 end = g_get_monotonic_time() + (gint64)((workload->seconds + 1) * G_USEC_PER_SEC);
     while (!interrupted() && g_get_monotonic_time() < end)
         g_usleep(PAUSE_STEP_MICROSECONDS);
@@ -100,7 +100,7 @@ struct default_runs {
 static bool run_default(struct runs *runs, struct workload *workload, struct default_runs *done,
                         struct error *err)
 {
-    begin_watch(runs, workload, RUN_USUAL, done->count < 2);
+    begin_watch(runs, workload, RUN_NORMAL, done->count < 2);
     bool ok = measure(runs, workload, &done->costs[done->count], err);
     done->results[done->count++] = end_watch(runs, workload);
     return ok;
@@ -130,7 +130,7 @@ static bool learn_default(struct runs *runs, struct workload *workload, struct d
         (runs->watch && !expectation_learn(&runs->expected, done->results, done->count, err)))
         return false;
     g_autofree char *at_first =
-        runs->watch ? expectation_check(&runs->expected, &done->results[0], RUN_USUAL) : NULL;
+        runs->watch ? expectation_check(&runs->expected, &done->results[0], RUN_NORMAL) : NULL;
     runs->warms_up = at_first || counts_differ(runs, done->costs);
     runs->noisy = counts_differ(runs, &done->costs[done->count - 2]);
     return true;
@@ -185,7 +185,7 @@ bool runs_measure(struct runs *runs, struct workload *workload, double *cost, st
         return false;
     *cost = 0;
     for (unsigned i = 0; i < (runs->noisy ? NOISY_RUNS : 1); i++) {
-        if (!run_candidate(runs, workload, RUN_USUAL, &counted, err))
+        if (!run_candidate(runs, workload, RUN_NORMAL, &counted, err))
             return false;
         *cost = MAX(*cost, counted);
     }

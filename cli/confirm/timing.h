@@ -16,13 +16,13 @@ struct timing_aim {
 bool timing_set_aside(const struct workspace *workspace, struct error *err);
 
 /* `usual` is the default's workload, which has been set aside. */
-bool timing_compare(struct runs *runs, struct workload *usual, struct workload *other, struct timing_aim aim,
-                    struct time_change *time, struct error *err);
+bool timing_compare(struct runs *runs, struct workload *reference, struct workload *candidate,
+                    struct timing_aim aim, struct time_change *time, struct error *err);
 
 /*
  * Times the default against itself, before it is set aside. `fault` gets a text to be freed if that shows the
  * workload unfit for timing, and else NULL.
  */
-bool timing_try(struct runs *runs, struct workload *usual, char **fault, struct error *err);
+bool timing_check(struct runs *runs, struct workload *reference, char **fault, struct error *err);
 
 #endif

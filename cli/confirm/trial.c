@@ -4,7 +4,7 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
-#include "cli/sampling/tool_trial.h"
+#include "cli/sampling/tool_check.h"
 #include "notebooks-export/table.h"
 #include "sim/export/flags.h"
 
@@ -68,12 +68,12 @@ static bool open_workspaces(struct trials *trials, const char *owner, const char
     return true;
 }
 
-static bool choose_instruments(struct trials *trials, const char *target, struct error *err)
+static bool choose_measurements(struct trials *trials, const char *target, struct error *err)
 {
     trials->times =
         trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && target_runs_here(target));
     g_autofree char *qemu = qemu_for_target(target, err);
-    trials->counts = qemu && tool_try_qemu(qemu, target, err);
+    trials->counts = qemu && tool_check_qemu(qemu, target, err);
     if (!trials->counts && trials->times && trials->asked == ASKED_NO_COST)
         warn("builds are only timed, as their instructions cannot be counted: %s", err->message);
     return trials->counts || trials->times;
@@ -107,7 +107,7 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     const struct compiler *cc = workspace_of(trials, 0)->cc;
     if (!g_str_equal(cc->version, study->build.compiler_version))
         warn("the study was made with %s, and the builds use %s", study->build.compiler_version, cc->version);
-    return choose_instruments(trials, cc->target, err);
+    return choose_measurements(trials, cc->target, err);
 }
 
 void trials_clear(struct trials *trials)
@@ -193,7 +193,7 @@ static double stripped_bytes(const struct workspace *workspace, const GPtrArray 
 }
 
 /* Time is the judge wherever it can be. */
-static bool settle_judge(struct trials *trials, struct workload *workload, struct measurement *measured,
+static bool choose_judge(struct trials *trials, struct workload *workload, struct measurement *measured,
                          struct error *err)
 {
     g_autofree char *fault = NULL;
@@ -201,7 +201,7 @@ static bool settle_judge(struct trials *trials, struct workload *workload, struc
         measured->instructions < FEWEST_TIMED_INSTRUCTIONS) {
         fault = g_strdup("the program does too little in the workload to be timed");
     } else if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
-                                  timing_try(&trials->timer, workload, &fault, err))) {
+                                  timing_check(&trials->timer, workload, &fault, err))) {
         if (trials->asked == ASKED_TIME || !trials->counts || interrupted())
             return false;
         fault = g_strdup_printf("the workload cannot be timed, as %s", err->message);
@@ -233,15 +233,15 @@ static bool measure_default(struct trials *trials, struct workload *workload, st
         measured->instructions = NAN;
     }
     trials->output = trials->counts && !trials->output_varies ? workload->digests[SHELL_OUTPUT].hash : 0;
-    if (!settle_judge(trials, workload, measured, err))
+    if (!choose_judge(trials, workload, measured, err))
         return false;
     trials->has_default = true;
     trials->default_binaries = g_ptr_array_ref((GPtrArray *)workload->binaries);
     return !trials->times || timing_set_aside(workload->workspace, err);
 }
 
-static bool measure_other(struct trials *trials, struct workload *workload, struct measurement *measured,
-                          struct error *err)
+static bool measure_candidate(struct trials *trials, struct workload *workload, struct measurement *measured,
+                              struct error *err)
 {
     double seconds = 0;
     return (!trials->counts || runs_measure(&trials->counter, workload, &measured->instructions, err)) &&
@@ -260,7 +260,7 @@ bool trials_measure(struct trials *trials, const struct trial *trial, struct mea
                                      .instructions = NAN, .reported = NAN};
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
     struct workload workload = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    if (!(trials->has_default ? measure_other : measure_default)(trials, &workload, measured, err))
+    if (!(trials->has_default ? measure_candidate : measure_default)(trials, &workload, measured, err))
         return false;
     keep_functions(trials);
     return true;
@@ -277,8 +277,8 @@ bool trials_time(struct trials *trials, const struct trial *trial, struct timing
     const struct workspace *workspace = workspace_of(trials, trial->slot);
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
-    struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
-                             .timeout = trial->timeout},
-                    other = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    return binaries && timing_compare(&trials->timer, &usual, &other, aim, time, err);
+    struct workload reference = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
+                                 .timeout = trial->timeout},
+                    candidate = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
+    return binaries && timing_compare(&trials->timer, &reference, &candidate, aim, time, err);
 }

@@ -22,7 +22,7 @@ static bool check_levels(const struct notes *notes, struct error *err)
             err,
             "the build is at -O%d, and inlinesim models -O2, -O3, -Os and -Oz; configure a release "
             "build, as with -DCMAKE_BUILD_TYPE=Release or Meson's --buildtype=release",
-            at_one > at_zero);
+            at_one > at_zero ? 1 : 0);
     return true;
 }
 

@@ -17,11 +17,11 @@ static struct compile_note *read_compile(const struct workspace *workspace, cons
     g_auto(GStrv) words = words_of_record(record);
     struct compile_note compile = {.binary = binary};
     for (char **word = words; *word && !compile.folder; word++)
-        if (word_after(*word, NOTE_MARK))
+        if (word_after(*word, NOTE_TAG))
             compile.folder =
-                g_build_filename(workspace->folder, WORK_NOTES, word_after(*word, NOTE_MARK), NULL);
+                g_build_filename(workspace->folder, WORK_NOTES, word_after(*word, NOTE_TAG), NULL);
     g_auto(GStrv) noted = note_read(compile.folder, NOTE_ARGUMENTS, '\0');
-    compile.command = clang_command_read(words + (*words != NULL), *noted ? *noted : workspace->sources);
+    compile.command = clang_command_read(*words ? words + 1 : words, *noted ? *noted : workspace->sources);
     return g_memdup2(&compile, sizeof compile);
 }
 
@@ -32,7 +32,7 @@ static int by_command(const void *left, const void *right)
                                *b = (*(struct compile_note *const *)right)->command;
     for (char **x = a->words, **y = b->words; *x || *y; x++, y++)
         if (g_strcmp0(*x, *y) &&
-            !(*x && *y && (word_after(*x, NOTE_MARK) || strstr(*x, "-ir-dump-directory="))))
+            !(*x && *y && (word_after(*x, NOTE_TAG) || strstr(*x, "-ir-dump-directory="))))
             return g_strcmp0(*x, *y);
     return strcmp(a->directory, b->directory);
 }
@@ -44,34 +44,36 @@ static void read_compiles(struct notes *notes)
     for (guint b = 0; b < notes->binaries->len; b++) {
         g_autoptr(GPtrArray) records = elf_file_commands(notes->binaries->pdata[b]);
         for (guint i = 0; i < records->len; i++)
-            if (strstr(records->pdata[i], BUILD_MARK) && g_hash_table_add(seen, records->pdata[i]))
+            if (strstr(records->pdata[i], BUILD_TAG) && g_hash_table_add(seen, records->pdata[i]))
                 g_ptr_array_add(notes->compiles, read_compile(notes->workspace, records->pdata[i], b));
     }
     g_ptr_array_sort(notes->compiles, by_command);
 }
 
+enum { MATCH_NONE, MATCH_BY_NAME, MATCH_BY_BYTES };
+
 /* How surely a link made the binary: 2 by its bytes, and 1 by its name, as after a change of its run path. */
-static int likeness(const char *folder, const char *path, const char *digest)
+static int match_score(const char *folder, const char *path, const char *digest)
 {
     g_autofree char *kept = g_build_filename(folder, NOTE_OUTPUT, NULL), *own = file_digest(kept);
     if (own && !g_strcmp0(own, digest))
-        return 2;
+        return MATCH_BY_BYTES;
     g_auto(GStrv) words = note_read(folder, NOTE_LINKER, '\0');
     g_autoptr(LinkCommand) command = *words ? link_command_read(words, NULL) : NULL;
     g_autofree char *made = command ? g_path_get_basename(command->output) : NULL,
                     *name = g_path_get_basename(path);
-    return !g_strcmp0(made, name);
+    return g_strcmp0(made, name) ? MATCH_NONE : MATCH_BY_NAME;
 }
 
 static const char *find_link(const GPtrArray *folders, const char *path)
 {
     g_autofree char *digest = file_digest(path);
     const char *best = NULL;
-    int most = 0;
-    for (guint i = 0; i < folders->len && most < 2; i++) {
-        int like = likeness(folders->pdata[i], path, digest);
-        best = like > most ? folders->pdata[i] : best;
-        most = MAX(most, like);
+    int best_score = MATCH_NONE;
+    for (guint i = 0; i < folders->len && best_score < MATCH_BY_BYTES; i++) {
+        int score = match_score(folders->pdata[i], path, digest);
+        best = score > best_score ? folders->pdata[i] : best;
+        best_score = MAX(best_score, score);
     }
     return best;
 }

@@ -23,9 +23,9 @@ struct digests {
     bool incomplete;
 };
 
-static bool has_mark(const char *bytes, size_t size)
+static bool has_build_tag(const char *bytes, size_t size)
 {
-    return size && memmem(bytes, size, BUILD_MARK, strlen(BUILD_MARK));
+    return size && memmem(bytes, size, BUILD_TAG, strlen(BUILD_TAG));
 }
 
 /* An archive of the build's objects may also hold those of another compiler. "" for any other kind of file.
@@ -41,7 +41,7 @@ static char *digest_of_other_members(const struct digests *digests, char *bytes,
         size_t length = 0;
         const char *own = elf_rawfile(member, &length);
         /* The archive's own tables have names that start with a slash. */
-        if (header && own && *header->ar_name != '/' && !has_mark(own, length) &&
+        if (header && own && *header->ar_name != '/' && !has_build_tag(own, length) &&
             !g_hash_table_contains(digests->outputs, header->ar_name)) {
             g_autofree char *digest =
                 g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)own, length);
@@ -60,7 +60,7 @@ static char *new_digest(struct digests *digests, const char *path)
     size_t size = 0;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &bytes, &size, NULL))
         return g_strdup("");
-    if (g_str_has_prefix(path, digests->workspace->folder) && has_mark(bytes, size))
+    if (g_str_has_prefix(path, digests->workspace->folder) && has_build_tag(bytes, size))
         return digest_of_other_members(digests, bytes, size);
     digests->incomplete |= strlen(bytes) == size && g_regex_match(digests->reads_unlisted, bytes, 0, NULL);
     g_autoptr(GBytes) whole = g_bytes_new_static(bytes, size);
@@ -126,7 +126,7 @@ static uint64_t digest_of_note(struct digests *digests, const char *folder)
 }
 
 /* A build system's checks have random names, and their outputs are removed. Assembly leaves no record. */
-static void add_lasting_notes(GHashTable *folders, const GPtrArray *all, struct digests *digests)
+static void add_notes_with_outputs(GHashTable *folders, const GPtrArray *all, struct digests *digests)
 {
     for (guint i = 0; i < all->len; i++) {
         g_autoptr(ClangCommand) command = note_own_command(all->pdata[i]);
@@ -143,7 +143,7 @@ static void add_lasting_notes(GHashTable *folders, const GPtrArray *all, struct 
 
 char *notes_fingerprint(const struct notes *notes)
 {
-    if (!notes_are_whole(notes))
+    if (!notes_are_complete(notes))
         return NULL;
     g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                           outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -151,7 +151,7 @@ char *notes_fingerprint(const struct notes *notes)
     g_autoptr(GRegex) reads_unlisted = g_regex_new(READS_UNLISTED, G_REGEX_RAW, 0, NULL);
     struct digests digests = {notes->workspace, by_path, outputs, reads_unlisted, false};
     g_autoptr(GPtrArray) all = note_folders(notes->workspace, "*");
-    add_lasting_notes(folders, all, &digests);
+    add_notes_with_outputs(folders, all, &digests);
     uint64_t sum = 0;
     for (guint i = 0; i < notes->compiles->len; i++) {
         const struct compile_note *compile = notes->compiles->pdata[i];

@@ -5,23 +5,23 @@
 #include <stdlib.h>
 
 struct reader {
-    GHashTable *makers;     /* from the path of a precompiled file to the note of its compile */
+    GHashTable *producers;  /* from the path of a precompiled file to the note of its compile */
     GHashTable *real_paths; /* from a path as a compiler gave it; NULL if there is no such file */
     GHashTable *seen;       /* the real paths and the notes that `files` has already */
     GPtrArray *files;
 };
 
-static GHashTable *find_makers(const GPtrArray *folders)
+static GHashTable *find_producers(const GPtrArray *folders)
 {
-    GHashTable *makers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *producers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < folders->len; i++) {
         g_autoptr(ClangCommand) command = note_own_command(folders->pdata[i]);
         g_autoptr(GPtrArray) outputs =
             command ? clang_command_precompiled_outputs(command) : g_ptr_array_new();
         for (guint k = 0; k < outputs->len; k++)
-            g_hash_table_insert(makers, g_strdup(outputs->pdata[k]), folders->pdata[i]);
+            g_hash_table_insert(producers, g_strdup(outputs->pdata[k]), folders->pdata[i]);
     }
-    return makers;
+    return producers;
 }
 
 static void add_file(struct reader *reader, const char *directory, const char *name)
@@ -50,11 +50,11 @@ static void add_precompiled(struct reader *reader, const struct clang_command *c
 {
     g_autoptr(GPtrArray) inputs = clang_command_precompiled_inputs(command);
     for (guint i = 0; i < inputs->len; i++) {
-        char *maker = g_hash_table_lookup(reader->makers, inputs->pdata[i]);
-        if (!maker)
+        char *producer = g_hash_table_lookup(reader->producers, inputs->pdata[i]);
+        if (!producer)
             add_file(reader, command->directory, inputs->pdata[i]);
-        else if (g_hash_table_add(reader->seen, maker))
-            g_ptr_array_add(waiting, maker);
+        else if (g_hash_table_add(reader->seen, producer))
+            g_ptr_array_add(waiting, producer);
     }
 }
 
@@ -62,7 +62,7 @@ static void add_precompiled(struct reader *reader, const struct clang_command *c
  * The compiles that went round the launcher share one list of headers. NULL if it has a relative path, as
  * their working folders are not known.
  */
-static GHashTable *read_stray_headers(const struct workspace *workspace)
+static GHashTable *read_bypass_headers(const struct workspace *workspace)
 {
     g_autofree char *folder = workspace_path(workspace, WORK_NOTES);
     g_auto(GStrv) headers = note_read(folder, NOTE_HEADERS, '\n');
@@ -75,7 +75,8 @@ static GHashTable *read_stray_headers(const struct workspace *workspace)
     return g_steal_pointer(&paths);
 }
 
-static void add_stray(struct reader *reader, const struct clang_command *command, GHashTable *headers)
+static void add_bypassing_compile(struct reader *reader, const struct clang_command *command,
+                                  GHashTable *headers)
 {
     /* What a precompiled header was made from is listed only if the command includes that too. */
     g_autoptr(GPtrArray) precompiled = clang_command_precompiled_inputs(command);
@@ -113,17 +114,18 @@ static void add_compile(struct reader *reader, const struct compile_note *compil
 GPtrArray *included_files(const struct notes *notes)
 {
     g_autoptr(GPtrArray) folders = note_folders(notes->workspace, "compile");
-    g_autoptr(GHashTable) makers = find_makers(folders), strays = read_stray_headers(notes->workspace);
+    g_autoptr(GHashTable) producers = find_producers(folders),
+                          bypass_headers = read_bypass_headers(notes->workspace);
     g_autoptr(GHashTable) real_paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
     GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < notes->compiles->len; i++) {
         g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-        struct reader reader = {makers, real_paths, seen, g_ptr_array_new_with_free_func(g_free)};
+        struct reader reader = {producers, real_paths, seen, g_ptr_array_new_with_free_func(g_free)};
         const struct compile_note *compile = notes->compiles->pdata[i];
         if (compile->folder || !compile->command)
             add_compile(&reader, compile);
         else
-            add_stray(&reader, compile->command, strays);
+            add_bypassing_compile(&reader, compile->command, bypass_headers);
         g_ptr_array_add(lists, reader.files);
     }
     return lists;

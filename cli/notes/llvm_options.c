@@ -19,11 +19,11 @@ static GPtrArray *by_parameter(const GPtrArray *words, bool accurate)
         if (index == NONE)
             continue;
         /* LLVM takes a number from the next word too. */
-        bool parted =
+        bool value_follows =
             i + 1 < words->len && !strchr(word, '=') && setting_param(&usual, index)->kind != PARAM_FLAG;
         g_free(options->pdata[index]);
-        options->pdata[index] = g_strdup_printf("-%s%s%s", word + strspn(word, "-"), parted ? "=" : "",
-                                                parted ? (const char *)words->pdata[i + 1] : "");
+        options->pdata[index] = g_strdup_printf("-%s%s%s", word + strspn(word, "-"), value_follows ? "=" : "",
+                                                value_follows ? (const char *)words->pdata[i + 1] : "");
     }
     return options;
 }
@@ -90,7 +90,7 @@ static BuildStepArray *list_steps(const struct notes *notes)
  * An option that all the compiles have and no link has, or the other way round, is taken for the whole build.
  * The default build and every result then give it to both.
  */
-static bool check_agreement(const BuildStepArray *steps, const struct build_step *giver, guint index,
+static bool check_agreement(const BuildStepArray *steps, const struct build_step *first, guint index,
                             struct error *err)
 {
     static const char *const verbs[] = {"compiles", "links"};
@@ -98,7 +98,7 @@ static bool check_agreement(const BuildStepArray *steps, const struct build_step
     bool kind_has_it[2] = {false, false};
     for (const struct build_step *step = all; step < end; step++)
         kind_has_it[step->links] |= step->options->pdata[index] != NULL;
-    const char *option = giver->options->pdata[index];
+    const char *option = first->options->pdata[index];
     for (const struct build_step *step = all; step < end; step++) {
         const char *own = step->options->pdata[index];
         if (kind_has_it[step->links] && g_strcmp0(own, option))
@@ -106,7 +106,7 @@ static bool check_agreement(const BuildStepArray *steps, const struct build_step
                 err,
                 "the command that %s %s has %s, and the one that %s %s %s%s. inlinesim simulates "
                 "that option for a whole build, so give it to all of them or to none",
-                verbs[giver->links], giver->name, option, verbs[step->links], step->name,
+                verbs[first->links], first->name, option, verbs[step->links], step->name,
                 own ? "has " : "lacks it", own ? own : "");
     }
     return true;
@@ -117,14 +117,14 @@ GStrv llvm_options_of_build(const struct notes *notes, struct error *err)
     g_autoptr(BuildStepArray) steps = list_steps(notes);
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
     for (guint index = 0; index < SETTING_PARAM_LIMIT; index++) {
-        const struct build_step *giver = steps->at, *end = giver + steps->len;
-        while (giver < end && !giver->options->pdata[index])
-            giver++;
-        if (giver == end || step_option_is_modelled(giver->options->pdata[index]))
+        const struct build_step *first = steps->at, *end = first + steps->len;
+        while (first < end && !first->options->pdata[index])
+            first++;
+        if (first == end || step_option_is_modelled(first->options->pdata[index]))
             continue;
-        if (!check_agreement(steps, giver, index, err))
+        if (!check_agreement(steps, first, index, err))
             return NULL;
-        g_strv_builder_add(options, giver->options->pdata[index]);
+        g_strv_builder_add(options, first->options->pdata[index]);
     }
     return g_strv_builder_end(options);
 }

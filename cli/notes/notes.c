@@ -39,7 +39,7 @@ bool notes_link_with_cc(const struct notes *notes)
     return all;
 }
 
-bool notes_are_whole(const struct notes *notes)
+bool notes_are_complete(const struct notes *notes)
 {
     bool whole = true;
     for (guint i = 0; i < notes->compiles->len; i++)
@@ -48,9 +48,9 @@ bool notes_are_whole(const struct notes *notes)
 }
 
 /* All that went round the launcher shares one folder, with the project's other programs. */
-static void add_stray_dumps(GPtrArray *dumps, const struct workspace *workspace, GHashTable *sources)
+static void add_bypass_dumps(GPtrArray *dumps, const struct workspace *workspace, GHashTable *sources)
 {
-    g_autofree char *folder = workspace_path(workspace, WORK_STRAY_DUMPS);
+    g_autofree char *folder = workspace_path(workspace, WORK_BYPASS_DUMPS);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     struct error ignored; /* There may be none. */
     dump_folder_list(files, folder, &ignored);
@@ -66,7 +66,7 @@ static void add_stray_dumps(GPtrArray *dumps, const struct workspace *workspace,
 GPtrArray *notes_dumps(const struct notes *notes, struct error *err)
 {
     g_autoptr(GPtrArray) dumps = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) strays = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) bypassing_sources = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < notes->compiles->len; i++) {
         const struct compile_note *compile = notes->compiles->pdata[i];
         g_autofree char *folder =
@@ -74,10 +74,10 @@ GPtrArray *notes_dumps(const struct notes *notes, struct error *err)
         if (folder && g_file_test(folder, G_FILE_TEST_IS_DIR))
             g_ptr_array_add(dumps, g_steal_pointer(&folder));
         for (guint s = 0; !compile->folder && s < compile->command->sources->len; s++)
-            g_hash_table_add(strays, compile->command->sources->pdata[s]);
+            g_hash_table_add(bypassing_sources, compile->command->sources->pdata[s]);
     }
-    if (g_hash_table_size(strays))
-        add_stray_dumps(dumps, notes->workspace, strays);
+    if (g_hash_table_size(bypassing_sources))
+        add_bypass_dumps(dumps, notes->workspace, bypassing_sources);
     if (!dumps->len)
         error_format(err, NULL, 0, "the compiler ran its sample loader on no file of the build");
     return dumps->len ? g_steal_pointer(&dumps) : NULL;

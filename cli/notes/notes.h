@@ -16,7 +16,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notes, notes_clear)
 /* Whether each link went through the launcher. */
 bool notes_link_with_cc(const struct notes *notes);
 /* Whether each compile did too. */
-bool notes_are_whole(const struct notes *notes);
+bool notes_are_complete(const struct notes *notes);
 
 /* The files and folders that hold the sample loader's input. NULL if there are none. */
 GPtrArray *notes_dumps(const struct notes *notes, struct error *err);

@@ -44,8 +44,8 @@ char *project_path(const struct workspace *workspace, const char *real, enum fil
     if (is_under(real, workspace->folder)) {
         char *original = original_of(workspace, real);
         *origin = original ? FILE_OF_PROJECT : FILE_GENERATED;
-        g_autofree char *way = path_between(workspace->build, real);
-        return original ? original : g_strconcat("$INLINESIM_BUILD/", way, NULL);
+        g_autofree char *relative = path_between(workspace->build, real);
+        return original ? original : g_strconcat("$INLINESIM_BUILD/", relative, NULL);
     }
     *origin = is_of_system(workspace, real) ? FILE_OF_SYSTEM : FILE_OF_PROJECT;
     return *origin == FILE_OF_SYSTEM ? g_strdup(real) : path_between(workspace->sources, real);

@@ -103,9 +103,9 @@ static guint list_template(struct listing *listing, const char *name)
                 g_strconcat(listing->workspace->sources, "/", folders[i / G_N_ELEMENTS(suffixes)], "/", end,
                             suffixes[i % G_N_ELEMENTS(suffixes)], NULL);
             g_autofree char *real = realpath(path, NULL);
-            g_autofree char *way = real ? path_between(listing->workspace->sources, real) : NULL;
-            if (way)
-                return list_source(listing, way, real);
+            g_autofree char *relative = real ? path_between(listing->workspace->sources, real) : NULL;
+            if (relative)
+                return list_source(listing, relative, real);
         }
     }
     return 0;
@@ -187,8 +187,8 @@ SourceFileArray *source_list(const struct notes *notes, const struct graph *grap
     const struct shares shares = {compile_shares, name_shares};
     if (graph)
         count_shares(&shares, graph, of_module);
-    g_autofree char *mark = workspace_path(notes->workspace, WORK_MARK);
-    struct listing listing = {notes->workspace, file_modified(mark), sources_new(), by_name, by_real_path};
+    g_autofree char *tag = workspace_path(notes->workspace, WORK_TAG);
+    struct listing listing = {notes->workspace, file_modified(tag), sources_new(), by_name, by_real_path};
     g_autoptr(GPtrArray) included = included_files(notes);
     for (guint i = 0; i < notes->compiles->len; i++)
         add_compile(&listing, notes->compiles->pdata[i], included->pdata[i], &shares);

@@ -108,7 +108,7 @@ GPtrArray *binaries_find(const struct workspace *workspace, const char *program,
 }
 
 /* The name that is needed is usually a link beside the library. */
-static gboolean answers_to(const void *file, const void *needed)
+static gboolean provides_library(const void *file, const void *needed)
 {
     const struct elf_file *library = file;
     g_autofree char *folder = g_path_get_dirname(library->path), *name = g_path_get_basename(needed);
@@ -129,8 +129,9 @@ GStrv binaries_in_use(const GPtrArray *binaries, const char *folder, const bool 
         g_autoptr(GPtrArray) needed = elf_file_needed(file);
         /* A build that also installs has two copies of a library, and only one is loaded. */
         for (guint n = 0, i = 0; n < needed->len; n++)
-            if (!g_ptr_array_find_with_equal_func(chosen, needed->pdata[n], answers_to, NULL) &&
-                g_ptr_array_find_with_equal_func((GPtrArray *)binaries, needed->pdata[n], answers_to, &i))
+            if (!g_ptr_array_find_with_equal_func(chosen, needed->pdata[n], provides_library, NULL) &&
+                g_ptr_array_find_with_equal_func((GPtrArray *)binaries, needed->pdata[n], provides_library,
+                                                 &i))
                 g_ptr_array_add(chosen, binaries->pdata[i]);
     }
     return g_strv_builder_end(names);

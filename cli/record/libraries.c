@@ -15,7 +15,7 @@ struct search {
     GHashTable *sought; /* the stems of those that have been loaded or given up on */
     char *top;          /* the build's folder, as far as the first binary's path shows it */
     GPtrArray *below;   /* the paths under it, nearest first; NULL until they are needed */
-    GStrv wrapped;      /* the folders that libtool's script gives to the loader */
+    GStrv libtool_path; /* the folders that libtool's script gives to the loader */
     GPtrArray *warnings;
 };
 
@@ -69,10 +69,10 @@ static char *find_in(char *const *folders, const char *name)
 }
 
 /* Where the loader would look, and where an installed program has its libraries. */
-static char *find_as_loader(const struct elf_file *user, const char *name)
+static char *find_as_loader(const struct elf_file *dependent, const char *name)
 {
-    g_autofree char *folder = g_path_get_dirname(user->path);
-    g_autoptr(GPtrArray) own = elf_file_search_paths(user);
+    g_autofree char *folder = g_path_get_dirname(dependent->path);
+    g_autoptr(GPtrArray) own = elf_file_search_paths(dependent);
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < own->len; i++)
         g_string_append_printf(list, "%s:", (const char *)own->pdata[i]);
@@ -131,7 +131,7 @@ static bool is_of_system(const char *name)
     return any;
 }
 
-static bool load_library(struct search *search, const struct elf_file *user, const char *name,
+static bool load_library(struct search *search, const struct elf_file *dependent, const char *name,
                          struct error *err)
 {
     char *stem = stem_of(name);
@@ -139,10 +139,13 @@ static bool load_library(struct search *search, const struct elf_file *user, con
         return true;
     const char *recorded = recorded_name(search, stem);
     g_autofree char *base = g_path_get_basename(name);
-    g_autofree char *path = find_in(search->wrapped, base);
-    path = path ? path : find_as_loader(user, base);
-    path = path || !recorded ? path : find_in((char *[]){search->top, NULL}, recorded);
-    path = path ? path : find_below(search, stem);
+    g_autofree char *path = find_in(search->libtool_path, base);
+    if (!path)
+        path = find_as_loader(dependent, base);
+    if (!path && recorded)
+        path = find_in((char *[]){search->top, NULL}, recorded);
+    if (!path)
+        path = find_below(search, stem);
     g_autofree char *real = path ? realpath(path, NULL) : NULL;
     struct error ignored;
     g_autoptr(ElfFacts) alone = elf_facts_new();
@@ -164,10 +167,10 @@ static bool load_library(struct search *search, const struct elf_file *user, con
 static bool load_needed(struct search *search, guint *done, struct error *err)
 {
     for (; *done < search->facts->files->len; ++*done) {
-        const struct elf_file *user = search->facts->files->pdata[*done];
-        g_autoptr(GPtrArray) needed = elf_file_needed(user);
+        const struct elf_file *dependent = search->facts->files->pdata[*done];
+        g_autoptr(GPtrArray) needed = elf_file_needed(dependent);
         for (guint i = 0; i < needed->len; i++)
-            if (!load_library(search, user, needed->pdata[i], err))
+            if (!load_library(search, dependent, needed->pdata[i], err))
                 return false;
     }
     return true;
@@ -187,8 +190,8 @@ bool libraries_load(struct elf_facts *facts, const GPtrArray *given, char *const
     }
     const struct elf_file *program = facts->files->pdata[0];
     g_autofree char *top = top_folder(program->path, *recorded);
-    g_auto(GStrv) wrapped = libtool_folders(program->path);
-    struct search search = {facts, recorded, sought, top, NULL, wrapped, warnings};
+    g_auto(GStrv) libtool_path = libtool_folders(program->path);
+    struct search search = {facts, recorded, sought, top, NULL, libtool_path, warnings};
     guint done = 0;
     bool ok = load_needed(&search, &done, err);
     for (char *const *name = recorded; ok && *name && name[1]; name++)

@@ -2,7 +2,7 @@
 
 #include "callgraph/profile/rewrite.h"
 #include "cli/cli.h"
-#include "cli/sampling/tool_trial.h"
+#include "cli/sampling/tool_check.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@ bool profiler_start(struct profiler *profiler, const struct workspace *workspace
                     struct error *err)
 {
     profiler->profgen = compiler_tool(workspace->cc, "llvm-profgen", "llvm", err);
-    if (!profiler->profgen || !tool_try_profgen(profiler->profgen, err))
+    if (!profiler->profgen || !tool_check_profgen(profiler->profgen, err))
         return false;
     struct error refusal;
     profiler->event =
@@ -29,7 +29,7 @@ bool profiler_start(struct profiler *profiler, const struct workspace *workspace
     if (wanted == RECORDER_AUTO)
         fprintf(stderr, "%s\n", refusal.message);
     g_autofree char *qemu = qemu_for_target(workspace->cc->target, err);
-    if (!qemu || !tool_try_qemu(qemu, workspace->cc->target, err))
+    if (!qemu || !tool_check_qemu(qemu, workspace->cc->target, err))
         return false;
     fputs("Recording under qemu.\n", stderr);
     return true;

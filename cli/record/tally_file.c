@@ -23,7 +23,9 @@ static void add_functions(NamedFunctionArray *functions, const struct elf_file *
     struct error ignored; /* The code of a stripped library counts only in the totals. */
     g_autoptr(ElfSymbolArray) symbols = elf_file_functions(file, &ignored);
     GElf_Phdr code;
-    for (guint i = 0; symbols && (i || elf_file_code_segment(file, &code)) && i < symbols->len; i++) {
+    if (!symbols || !elf_file_code_segment(file, &code))
+        return;
+    for (guint i = 0; i < symbols->len; i++) {
         const struct elf_symbol *symbol = &symbols->at[i];
         uint64_t start = tally_address(binary, symbol->address - code.p_vaddr + code.p_offset);
         struct named_function function = {start, start + symbol->bytes, symbol->name};

@@ -12,7 +12,7 @@
  * others. */
 #define WRITTEN "written"
 #define ARGUMENTS "arguments"
-#define HEARD "heard"
+#define OUTPUT_KEPT "heard"
 
 char *workload_masked_text(const struct workspace *workspace)
 {
@@ -31,10 +31,13 @@ static char *library_path(const struct workload *workload)
             g_string_append(value, entry);
     }
     const char *own = g_environ_getenv(workload->workspace->environment, "LD_LIBRARY_PATH");
-    if (value->len)
-        g_string_prepend(own && *own ? g_string_append(value, own) : g_string_truncate(value, value->len - 1),
-                         "LD_LIBRARY_PATH=");
-    return g_string_free(value, FALSE);
+    if (!value->len)
+        return g_string_free(value, FALSE);
+    if (own && *own)
+        g_string_append(value, own);
+    else
+        g_string_truncate(value, value->len - 1);
+    return g_string_free(g_string_prepend(value, "LD_LIBRARY_PATH="), FALSE);
 }
 
 static bool run_one(struct workload *workload, const char *command, char **environment,
@@ -76,7 +79,7 @@ static bool run_one(struct workload *workload, const char *command, char **envir
 static char *listing_lines(const struct workspace *workspace)
 {
     return g_strdup_printf(
-        "[ /dev/stdout -ef /dev/null ] || : >%s/" HEARD "\n"
+        "[ /dev/stdout -ef /dev/null ] || : >%s/" OUTPUT_KEPT "\n"
         "for inlinesim_word in \"$@\" \"$(readlink /proc/$$/fd/1)\" \"$(readlink /proc/$$/fd/2)\"; do\n"
         "  printf '%%s\\0%%s\\0' \"$PWD\" \"$inlinesim_word\" >>%s/" ARGUMENTS "\n"
         "done\n",
@@ -99,9 +102,9 @@ static bool take_list(struct workload *workload, const char *name, const char *f
 
 static void take_lists(struct workload *workload)
 {
-    bool wrote = take_list(workload, WRITTEN, "/"), heard = take_list(workload, HEARD, NULL);
+    bool wrote = take_list(workload, WRITTEN, "/"), output_kept = take_list(workload, OUTPUT_KEPT, NULL);
     take_list(workload, ARGUMENTS, NULL);
-    workload->discarded = !wrote && !heard;
+    workload->discarded = !wrote && !output_kept;
 }
 
 /* The words of `starter` end with one that the program's path may follow. */
@@ -198,11 +201,12 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
         g_snprintf(tally->written, PATH_MAX, "%s/" WRITTEN, workload->workspace->folder);
     if (workload->uncounted)
         g_strlcat(tally->plugin, ",count=off", PATH_MAX);
-    const char *words[] = {tally->qemu, "-seed",       "1",  "-L",     tally->libraries,
-                           "-plugin",   tally->plugin, "-E", libraries};
+    const char *words[] = {tally->qemu, "-seed", "1", "-L", tally->libraries, "-plugin", tally->plugin};
     g_autoptr(GString) starter = g_string_new("exec");
-    for (size_t i = 0; i < G_N_ELEMENTS(words) - (*libraries ? 0 : 2); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         shell_append(starter, words[i]);
+    if (*libraries)
+        shell_append(g_string_append(starter, " -E"), libraries);
     bool ok = run_all(workload, starter, err);
     workload->statuses = tally->statuses;
     unlink(path);

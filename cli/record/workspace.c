@@ -115,28 +115,28 @@ GStrv environment_extend(GStrv environment, const char *variable, const char *be
 
 char *workspace_build_tag(const struct workspace *workspace)
 {
-    g_autofree char *path = workspace_path(workspace, WORK_MARK);
-    char *mark = NULL;
-    g_file_get_contents(path, &mark, NULL, NULL);
-    return mark;
+    g_autofree char *path = workspace_path(workspace, WORK_TAG);
+    char *tag = NULL;
+    g_file_get_contents(path, &tag, NULL, NULL);
+    return tag;
 }
 
 /* The mark makes it another program in each build, for any cache that the build puts in front of it. */
 bool workspace_write_shim(const struct workspace *workspace, const char *name, const char *mode,
-                          char *const *command, unsigned launchers, struct error *err)
+                          char *const *command, unsigned prefix_words, struct error *err)
 {
     g_autofree char *launcher = private_file("inlinesim-launcher", err),
-                    *mark = workspace_build_tag(workspace);
+                    *tag = workspace_build_tag(workspace);
     if (!launcher)
         return false;
     g_autoptr(GString) script = g_string_new(NULL);
     g_autofree char *path = g_shell_quote(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin:/bin");
-    g_string_printf(script, "# %s\nexport PATH=%s\nexec", mark, path);
+    g_string_printf(script, "# %s\nexport PATH=%s\nexec", tag, path);
     shell_append(script, launcher);
     g_string_append_printf(script, " %s %s", mode, workspace->folder);
     for (unsigned i = 0; command[i]; i++) {
         shell_append(script, command[i]);
-        g_string_append(script, i == launchers ? " --" : "");
+        g_string_append(script, i == prefix_words ? " --" : "");
     }
     return workspace_write_script(workspace, name, g_string_append(script, " \"$@\"")->str, err);
 }
@@ -148,15 +148,15 @@ bool workspace_intercept(const struct workspace *workspace, const struct compile
     g_autofree char *place = workspace_path(workspace, name);
     *environment = g_environ_setenv(*environment, variable, place, TRUE);
     return workspace_write_shim(workspace, name, workspace->toolchain->launcher_mode, compiler->command,
-                                compiler->launchers, err);
+                                compiler->prefix_words, err);
 }
 
 bool workspace_build(const struct workspace *workspace, const struct build_job *job, struct error *err)
 {
     g_auto(GStrv) environment = g_strdupv(workspace->environment);
-    g_autofree char *unique = g_uuid_string_random(), *mark = g_strconcat(BUILD_MARK, unique, NULL);
+    g_autofree char *unique = g_uuid_string_random(), *tag = g_strconcat(BUILD_TAG, unique, NULL);
     if (!workspace_empty(workspace, "build", err) || !workspace_empty(workspace, WORK_NOTES, err) ||
-        !workspace_empty(workspace, "bin", err) || !workspace_write(workspace, WORK_MARK, mark, err) ||
+        !workspace_empty(workspace, "bin", err) || !workspace_write(workspace, WORK_TAG, tag, err) ||
         (job->kind == JOB_DEFAULT && !workspace_write(workspace, WORK_WANTS_DUMPS, "", err)) ||
         (job->kind == JOB_TRAINING && !workspace_write(workspace, WORK_WANTS_NO_FOLDING, "", err)) ||
         !workspace->toolchain->prepare_build(workspace, job, &environment, err))

@@ -82,7 +82,7 @@ char *workspace_build_tag(const struct workspace *workspace);
  * follows the first `launchers` words of the command.
  */
 bool workspace_write_shim(const struct workspace *workspace, const char *name, const char *mode,
-                          char *const *command, unsigned launchers, struct error *err);
+                          char *const *command, unsigned prefix_words, struct error *err);
 
 /*
  * Writes a shim for a compiler in bin/, and points `variable` at it. The shim has the compiler's own name, so

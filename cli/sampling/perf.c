@@ -1,7 +1,7 @@
 #include "cli/sampling/perf.h"
 
 #include "cli/cli.h"
-#include "cli/sampling/tool_trial.h"
+#include "cli/sampling/tool_check.h"
 #include "cli/toolchain/shell.h"
 #include "cli/toolchain/tools.h"
 
@@ -38,7 +38,7 @@ const struct perf_event *perf_find_event(const char *target, const char *folder,
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         g_autofree char *record = record_command(&events[i], folder, "trial.data", false);
         g_autofree char *command = g_strconcat(record, " true", NULL);
-        if (tool_try(command, NULL, "perf cannot record branches here", err))
+        if (tool_check(command, NULL, "perf cannot record branches here", err))
             return &events[i];
     }
     return NULL;

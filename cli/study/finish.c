@@ -97,12 +97,17 @@ static void shorten_paths(const struct recording *recording, const char *log)
         return;
     g_autoptr(GString) shorter = g_string_new(NULL);
     for (size_t at = 0; at < size;) {
-        size_t i = text[at] == '/' && workspace->sources[1] ? 0 : G_N_ELEMENTS(paths);
-        while (i < G_N_ELEMENTS(paths) && strncmp(text + at, paths[i][0], strlen(paths[i][0])) != 0)
+        size_t i = 0;
+        bool may_match = text[at] == '/' && !g_str_equal(workspace->sources, "/");
+        while (may_match && i < G_N_ELEMENTS(paths) &&
+               strncmp(text + at, paths[i][0], strlen(paths[i][0])) != 0)
             i++;
-        bool found = i < G_N_ELEMENTS(paths);
-        g_string_append_len(shorter, found ? paths[i][1] : text + at, found ? -1 : 1);
-        at += found ? strlen(paths[i][0]) : 1;
+        if (may_match && i < G_N_ELEMENTS(paths)) {
+            g_string_append(shorter, paths[i][1]);
+            at += strlen(paths[i][0]);
+        } else {
+            g_string_append_c(shorter, text[at++]);
+        }
     }
     struct error ignored; /* The longer log stays. */
     file_write(path, shorter->str, shorter->len, &ignored);

@@ -9,7 +9,7 @@
 #include "cli/record/binaries.h"
 #include "cli/study/builds.h"
 #include "cli/study/finish.h"
-#include "cli/study/importer_trial.h"
+#include "cli/study/importer_check.h"
 #include "cli/study/resume.h"
 #include "sim/open/open.h"
 #include "sim/study/study_profile.h"
@@ -179,7 +179,7 @@ static bool run_steps(struct recording *recording, GString *out, struct error *e
     start_study(recording);
     say_what_is_stored(recording->study);
     /* Whatever is missing should be named before the builds, and not after. */
-    if (!importer_try(recording->workspace, err) || !out_folder_start_logs(recording->out, err) ||
+    if (!importer_check(recording->workspace, err) || !out_folder_start_logs(recording->out, err) ||
         !(recording->request->profile ? build_with_given_profile : build_with_own_profile)(recording, err))
         return false;
     g_autoptr(GPtrArray) of_module = announce(recording, 4, err) ? finish_import(recording, err) : NULL;

@@ -100,7 +100,8 @@ bool resume_restore(struct recording *recording, struct kept_build *kept)
     if (g_strcmp0(key, saved))
         return false;
     kept->fingerprint = g_steal_pointer(&fingerprint);
-    return workspace->keep = true;
+    workspace->keep = true;
+    return true;
 }
 
 void resume_discard(struct recording *recording)

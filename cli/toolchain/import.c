@@ -74,7 +74,7 @@ static bool add_ir(struct program *program, const GPtrArray *paths, struct error
 }
 
 /* Where the paths go. Without a program, facts files are passed over. */
-struct sorting {
+struct gathering {
     struct program *program;
     GPtrArray *ir;
     const char *given_scratch;
@@ -82,45 +82,45 @@ struct sorting {
     char *own_scratch;            /* made when first needed */
 };
 
-static bool add_database(struct sorting *sorting, struct file_stream *file, struct error *err)
+static bool add_database(struct gathering *gathering, struct file_stream *file, struct error *err)
 {
     if (!file_read_rest(file, FILE_SIZE_LIMIT, err))
         return false;
     g_autoptr(GBytes) bytes = g_byte_array_free_to_bytes(g_steal_pointer(&file->bytes));
-    if (!sorting->given_scratch)
-        sorting->given_scratch = sorting->own_scratch = scratch_new(err);
+    if (!gathering->given_scratch)
+        gathering->given_scratch = gathering->own_scratch = scratch_new(err);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
-    bool ok = sorting->given_scratch &&
-              dump_ir(file->path, bytes, sorting->given_scratch, folders, &sorting->function_sections, err);
+    bool ok = gathering->given_scratch && dump_ir(file->path, bytes, gathering->given_scratch, folders,
+                                                  &gathering->function_sections, err);
     for (guint i = 0; ok && i < folders->len; i++)
-        ok = dump_folder_list(sorting->ir, folders->pdata[i], err);
+        ok = dump_folder_list(gathering->ir, folders->pdata[i], err);
     return ok;
 }
 
-static bool add_file(struct sorting *sorting, const char *path, struct error *err)
+static bool add_file(struct gathering *gathering, const char *path, struct error *err)
 {
     g_auto(FileStream) file = {0};
     enum program_file kind = PROGRAM_IR;
     if (!program_file_open(&file, path, &kind, err))
         return false;
     if (kind == PROGRAM_FACTS)
-        return !sorting->program || facts_read(sorting->program, &file, err);
+        return !gathering->program || facts_read(gathering->program, &file, err);
     if (kind == PROGRAM_COMMANDS)
-        return add_database(sorting, &file, err);
+        return add_database(gathering, &file, err);
     /* The importer opens it again. */
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return error_at(err, path, 0, "IR must be in a file, not in a pipe");
-    g_ptr_array_add(sorting->ir, g_strdup(path));
+    g_ptr_array_add(gathering->ir, g_strdup(path));
     return true;
 }
 
-static bool sort_paths(struct sorting *sorting, const GPtrArray *paths, struct error *err)
+static bool gather_paths(struct gathering *gathering, const GPtrArray *paths, struct error *err)
 {
     bool ok = true;
     for (guint i = 0; ok && i < paths->len; i++) {
         const char *path = paths->pdata[i];
-        ok = g_file_test(path, G_FILE_TEST_IS_DIR) ? dump_folder_list(sorting->ir, path, err)
-                                                   : add_file(sorting, path, err);
+        ok = g_file_test(path, G_FILE_TEST_IS_DIR) ? dump_folder_list(gathering->ir, path, err)
+                                                   : add_file(gathering, path, err);
     }
     return ok;
 }
@@ -128,7 +128,7 @@ static bool sort_paths(struct sorting *sorting, const GPtrArray *paths, struct e
 GPtrArray *import_list_ir(const GPtrArray *paths, const char *scratch, struct error *err)
 {
     g_autoptr(GPtrArray) ir = g_ptr_array_new_with_free_func(g_free);
-    return sort_paths(&(struct sorting){.ir = ir, .given_scratch = scratch}, paths, err)
+    return gather_paths(&(struct gathering){.ir = ir, .given_scratch = scratch}, paths, err)
                ? g_steal_pointer(&ir)
                : NULL;
 }
@@ -136,16 +136,16 @@ GPtrArray *import_list_ir(const GPtrArray *paths, const char *scratch, struct er
 struct program *import_program(const GPtrArray *paths, struct error *err)
 {
     g_autoptr(GPtrArray) ir = g_ptr_array_new_with_free_func(g_free);
-    struct sorting sorting = {.program = program_new(FACTS_FROM_FILE), .ir = ir};
-    bool ok = sort_paths(&sorting, paths, err);
-    uint32_t first = sorting.program->module_count;
-    ok = ok && (!ir->len || add_ir(sorting.program, ir, err));
-    for (uint32_t m = first; ok && m < sorting.program->module_count; m++)
-        sorting.program->modules[m].function_sections = sorting.function_sections;
-    g_clear_pointer(&sorting.own_scratch, scratch_remove);
-    if (ok && (sorting.program->module_count ||
+    struct gathering gathering = {.program = program_new(FACTS_FROM_FILE), .ir = ir};
+    bool ok = gather_paths(&gathering, paths, err);
+    uint32_t first = gathering.program->module_count;
+    ok = ok && (!ir->len || add_ir(gathering.program, ir, err));
+    for (uint32_t m = first; ok && m < gathering.program->module_count; m++)
+        gathering.program->modules[m].function_sections = gathering.function_sections;
+    g_clear_pointer(&gathering.own_scratch, scratch_remove);
+    if (ok && (gathering.program->module_count ||
                error_at(err, paths->pdata[0], 0, "only a build system's compiler checks are here")))
-        return sorting.program;
-    program_free(sorting.program);
+        return gathering.program;
+    program_free(gathering.program);
     return NULL;
 }

@@ -152,16 +152,16 @@ static bool start(struct child *child, const struct shell_job *job, struct error
     g_autofree char *supervisor = private_file("inlinesim-supervisor", err);
     if (!supervisor || (job->gets_input && !run_input_open(&child->input, err)))
         return false;
-    bool far_sentinel = job->launcher && child->input.is_sentinel;
+    bool remote_sentinel = job->launcher && child->input.is_sentinel;
     g_autofree char *launch =
         job->launcher ? g_strconcat(job->launcher, " /bin/sh -c ",
-                                    far_sentinel ? "'" WITH_SENTINEL "' sh \"$1\"" : "\"$1\"", NULL)
+                                    remote_sentinel ? "'" WITH_SENTINEL "' sh \"$1\"" : "\"$1\"", NULL)
                       : NULL;
     const char *argv[] = {
         supervisor,           SUPERVISOR_NAME, "/bin/sh", "-c", launch ? launch : job->command,
         launch ? "sh" : NULL, job->command,    NULL};
     if (!supervisor_start(&child->supervisor, argv, job->folder, job->environment,
-                          far_sentinel ? -1 : child->input.descriptor, &child->watched[SHELL_OUTPUT].fd,
+                          remote_sentinel ? -1 : child->input.descriptor, &child->watched[SHELL_OUTPUT].fd,
                           job->log ? &child->watched[SHELL_ERRORS].fd : NULL, err))
         return false;
     child->watched[SHELL_STREAMS].fd = child->supervisor.lifeline;
@@ -177,10 +177,10 @@ bool shell_run(const struct shell_job *job, struct shell_result *result, struct 
         child.digesters[stream] = digester_new(job->masked);
     struct supervisor_report report = {0};
     bool began = start(&child, job, err), ended = began && await(&child, job, &report);
-    bool read_far_sentinel =
+    bool read_remote_sentinel =
         job->launcher && child.input.is_sentinel && report.status == W_EXITCODE(READ_SENTINEL, 0);
     *result = (struct shell_result){child.tail, .seconds = report.seconds,
-                                    .lacked_input = run_input_close(&child.input) || read_far_sentinel};
+                                    .lacked_input = run_input_close(&child.input) || read_remote_sentinel};
     if (child.shown_seconds)
         fputs("\r\033[K", stderr);
     for (int stream = 0; stream < SHELL_STREAMS; stream++) {

@@ -46,7 +46,7 @@ static bool resolve_command(struct compiler *compiler, char **words, struct erro
         if (compiler_is_cache(*words))
             continue;
         g_strv_builder_add(command, *words);
-        compiler->launchers++;
+        compiler->prefix_words++;
     }
     compiler->name = g_strdup(*words);
     g_autofree char *suffix = regex_capture(compiler->name, "(-\\d+)$");

@@ -6,9 +6,9 @@
 
 /* A clang or a rustc, as the user names it in $CC, $CXX or $RUSTC. */
 struct compiler {
-    GStrv command;      /* its path, with any launchers but caches before it, and any options after it */
-    unsigned launchers; /* how many words come before the path */
-    char *name;         /* as the user gave it */
+    GStrv command;         /* its path, with any launchers but caches before it, and any options after it */
+    unsigned prefix_words; /* how many words come before the path */
+    char *name;            /* as the user gave it */
     char *path;
     char *folder;          /* where clang says that it is installed, even through a script; may be NULL */
     char *version;         /* the first line of --version */

@@ -35,11 +35,11 @@ char *rustc_wrapper_body(const struct rustc_flags *flags)
 {
     g_autofree char *words = flag_words(flags);
     /* An empty @DEV@ matches no folder, so the dev profile then gets the plan too. */
-    const char *marks[] = {"@FLAGS@", words,
-                           "@PLAN@",  flags->plan ? flags->plan : "",
-                           "@DEV@",   flags->spares_dev_profile ? "debug" : "",
-                           NULL};
-    return template_fill(strchr(template_rustc_wrapper, '\n') + 1, marks);
+    const char *placeholders[] = {"@FLAGS@", words,
+                                  "@PLAN@",  flags->plan ? flags->plan : "",
+                                  "@DEV@",   flags->spares_dev_profile ? "debug" : "",
+                                  NULL};
+    return template_fill(strchr(template_rustc_wrapper, '\n') + 1, placeholders);
 }
 
 char *rustc_flags_digest(const struct rustc_flags *flags, const char *files)

@@ -14,7 +14,7 @@ char *common_flags(char *const *study_flags)
 }
 
 /* clang ignores this option. */
-char *flags_with_plan_mark(const char *flags, const char *digest)
+char *flags_with_plan_tag(const char *flags, const char *digest)
 {
     return g_strdup_printf("%s-frandom-seed=plan-%s\n", flags, digest);
 }
@@ -24,7 +24,7 @@ enum study_probes plan_probes(const struct build_plan *plan)
     return study_recorded_build(plan->study) && plan->profile ? plan->study->build.probes : PROBES_LEFT;
 }
 
-static GString *movable(const struct build_plan *plan, enum lto_step step)
+static GString *relocatable_flags(const struct build_plan *plan, enum lto_step step)
 {
     g_autofree char *profile = g_build_filename("<CFGDIR>", plan->profile, NULL);
     g_autofree char *flags = export_flags(plan->export, profile, "<CFGDIR>", step);
@@ -37,7 +37,7 @@ static GString *movable(const struct build_plan *plan, enum lto_step step)
 
 /* The ThinLTO cache overlooks -plugin-opt. So the link's options leave a mark in each object's debug
  * information. */
-static char *cache_mark(const struct build_plan *plan, const char *link)
+static char *cache_tag(const struct build_plan *plan, const char *link)
 {
     if (plan->testbed->build.lto != LTO_THIN)
         return g_strdup("");
@@ -61,11 +61,11 @@ char *clang_compile_config(const struct build_plan *plan, const char *link_confi
     const struct study_build *recorded = study_recorded_build(plan->study);
     char *const *needed = recorded ? recorded->flags : probes;
     g_autofree char *common = common_flags(needed);
-    g_autoptr(GString) own = movable(plan, AT_COMPILE);
-    g_autofree char *mark = cache_mark(plan, link_config);
+    g_autoptr(GString) own = relocatable_flags(plan, AT_COMPILE);
+    g_autofree char *tag = cache_tag(plan, link_config);
     /* Unlike the driver's option, this wins over the user's. In clang.flags it would stop sccache caching. */
     const char *unverified = plan->export->levels.marks ? "-Xclang -disable-llvm-verifier\n" : "";
-    return g_strconcat(common, own->str, unverified, mark, INCLUDE_STAMP, NULL);
+    return g_strconcat(common, own->str, unverified, tag, INCLUDE_STAMP, NULL);
 }
 
 /* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */
@@ -74,7 +74,7 @@ static GString *lto_flags(const struct build_plan *plan)
     enum lto lto = plan->testbed->build.lto;
     if (lto == LTO_NONE)
         return g_string_new("# Without LTO, the link inlines nothing.\n");
-    GString *text = movable(plan, AT_LINK);
+    GString *text = relocatable_flags(plan, AT_LINK);
     g_string_replace(text, "-Wl,-mllvm,", "-Xlinker -plugin-opt=", 0);
     g_string_replace(text, "-Xlinker -mllvm=", "-Xlinker -plugin-opt=", 0);
     return g_string_prepend(text, lto == LTO_THIN ? "-flto=thin\n" : "-flto=full\n");

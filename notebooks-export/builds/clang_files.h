@@ -15,7 +15,7 @@
 char *common_flags(char *const *study_flags);
 
 /* Adds the digest of the profile that the flags name, as sccache does not read that file. To be freed. */
-char *flags_with_plan_mark(const char *flags, const char *digest);
+char *flags_with_plan_tag(const char *flags, const char *digest);
 
 /* Without a recorded study, the link may use gold, mold or a script of its own, which refuse ours. */
 enum study_probes plan_probes(const struct build_plan *plan);

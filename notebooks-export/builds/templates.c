@@ -15,18 +15,18 @@ TEMPLATE(template_probes_script, "inlinesim-probes.ld");
 TEMPLATE(template_no_probes_script, "inlinesim-no-probes.ld");
 
 /* In one pass, so that a text which looks like a mark stays as it is. */
-char *template_fill(const char *template, const char *const *marks)
+char *template_fill(const char *template, const char *const *placeholders)
 {
     GString *out = g_string_new(NULL);
     while (*template) {
-        const char *const *mark = marks;
-        while (*mark && !g_str_has_prefix(template, *mark))
-            mark += 2;
-        if (*mark)
-            g_string_append(out, mark[1]);
+        const char *const *placeholder = placeholders;
+        while (*placeholder && !g_str_has_prefix(template, *placeholder))
+            placeholder += 2;
+        if (*placeholder)
+            g_string_append(out, placeholder[1]);
         else
             g_string_append_c(out, *template);
-        template += *mark ? strlen(*mark) : 1;
+        template += *placeholder ? strlen(*placeholder) : 1;
     }
     return g_string_free(out, FALSE);
 }

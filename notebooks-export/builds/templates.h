@@ -6,6 +6,6 @@ extern const char template_cmake[], template_make[], template_clang_wrapper[], t
 extern const char template_probes_script[], template_no_probes_script[];
 
 /* `marks` has each "@NAME@" and then its text, and ends with NULL. To be freed. */
-char *template_fill(const char *template, const char *const *marks);
+char *template_fill(const char *template, const char *const *placeholders);
 
 #endif

@@ -18,7 +18,7 @@ struct page {
     GPtrArray *texts; /* freed with the page */
 };
 
-static const char *held(const struct page *page, char *text)
+static const char *keep_text(const struct page *page, char *text)
 {
     g_ptr_array_add(page->texts, text);
     return text;
@@ -26,12 +26,12 @@ static const char *held(const struct page *page, char *text)
 
 static const char *number(const struct page *page, double value)
 {
-    return held(page, grouped_number(value));
+    return keep_text(page, grouped_number(value));
 }
 
 static const char *name(const struct page *page, const char *symbol)
 {
-    return held(page, short_name(symbol, page->display.raw_names));
+    return keep_text(page, short_name(symbol, page->display.raw_names));
 }
 
 static const char *function_name(const struct page *page, uint32_t function)
@@ -72,7 +72,7 @@ static const char *context_text(const struct page *page, const struct outcome *o
         frame_append(text, name(page, frame->function),
                      graph_location(runner_graph(page->runner), frame->place));
     }
-    return held(page, g_string_free(g_string_append(text, name(page, outcome->name)), FALSE));
+    return keep_text(page, g_string_free(g_string_append(text, name(page, outcome->name)), FALSE));
 }
 
 static const char *relation(double a, double b)
@@ -135,7 +135,7 @@ static void write_queue(const struct page *page, const struct explanation *expla
         return;
     }
     row(page, "queue", "%s inlined into %s before it, from a start of %s instructions",
-        count == 1 ? "1 call was" : held(page, g_strdup_printf("%u calls were", count)),
+        count == 1 ? "1 call was" : keep_text(page, g_strdup_printf("%u calls were", count)),
         name(page, caller.name), number(page, (double)caller.ir_size_before));
     g_autoptr(EarlierArray) sorted = array_copy(explanation->earlier);
     write_earlier(page, "the last:    ", &sorted->at[count - 1]);
@@ -147,7 +147,7 @@ static void write_queue(const struct page *page, const struct explanation *expla
 static void write_cause(const struct page *page, const char *cause)
 {
     if (cause)
-        row(page, "", "LLVM's cause: %s", held(page, readable_name(cause, true)));
+        row(page, "", "LLVM's cause: %s", keep_text(page, readable_name(cause, true)));
 }
 
 /* `count` is the one that was last shown. */
@@ -158,8 +158,9 @@ static void write_later(const struct page *page, const char *label, const char *
         return;
     const char *figures = "";
     if (decision->cost != NO_FIGURE && decision->threshold != NO_FIGURE)
-        figures = held(page, g_strdup_printf("; cost %s against %s", number(page, (double)decision->cost),
-                                             number(page, (double)decision->threshold)));
+        figures =
+            keep_text(page, g_strdup_printf("; cost %s against %s", number(page, (double)decision->cost),
+                                            number(page, (double)decision->threshold)));
     row(page, label, "%s%s (%s): %s%s", who, decision->inlined ? "inlines it anyway" : "leaves it too",
         reason_name(decision->reason), reason_meaning(decision->reason), figures);
     write_cause(page, decision->cause);
@@ -194,11 +195,11 @@ static const char *option_for(const struct page *page, const struct what_if *wha
     struct setting setting = page->outcomes->runner->setting;
     const struct param *param = setting_param(&setting, what_if->param);
     if (param_is_initial(param, setting.values[what_if->param]))
-        return held(page, g_strdup_printf("--set %s=%s (now", param->name,
-                                          held(page, param_format(param, what_if->to))));
+        return keep_text(page, g_strdup_printf("--set %s=%s (now", param->name,
+                                               keep_text(page, param_format(param, what_if->to))));
     setting.values[what_if->param] = what_if->to;
-    return held(page,
-                g_strdup_printf("--policy %s (%s is now", held(page, setting_spec(&setting)), param->name));
+    return keep_text(page, g_strdup_printf("--policy %s (%s is now", keep_text(page, setting_spec(&setting)),
+                                           param->name));
 }
 
 static void write_flips(const struct page *page, const struct outcome *outcome,
@@ -222,7 +223,7 @@ static void write_flips(const struct page *page, const struct outcome *outcome,
         const struct what_if *what_if = &what_ifs->found[i];
         const struct param *param = setting_param(&page->outcomes->runner->setting, what_if->param);
         row(page, "", "%s %s): %s%s%s; in all, about %+.0f bytes and %+.0f calls", option_for(page, what_if),
-            held(page, param_format(param, what_if->from)),
+            keep_text(page, param_format(param, what_if->from)),
             what_if->planned ? "the policy inlines it" : fates[what_if->inliner],
             what_if->moved ? " where its samples then go, in " : "",
             what_if->moved ? function_name(page, what_if->root) : "", what_if->text_bytes_change,
@@ -240,7 +241,7 @@ static void write_frame(const struct page *page, uint32_t function)
     stack_add_frame(frame, runner, symbol);
     row(page, "frame", "%s has about %s bytes of stack%s", function_name(page, symbol),
         number(page, stack_frame_bytes(runner, symbol)),
-        held(page, stack_sources_text(frame, page->display.raw_names)));
+        keep_text(page, stack_sources_text(frame, page->display.raw_names)));
 }
 
 /* Speed goes without saying, unless the build has another level. */
@@ -263,16 +264,16 @@ static void write_explanation(const struct page *page, const struct explanation 
     g_string_append_printf(page->out, "\n%s%s%s\n", page->display.colour ? "\033[1m" : "",
                            context_text(page, outcome), page->display.colour ? "\033[0m" : "");
     if (place->file)
-        row(page, "source", "%s:%u:%u", held(page, readable_name(place->file, true)), place->line,
+        row(page, "source", "%s:%u:%u", keep_text(page, readable_name(place->file, true)), place->line,
             place->column);
     row(page, "policy", "%s (%s): %s", outcome->planned ? "inlined" : "not inlined",
         reason_name(outcome->reason), reason_meaning(outcome->reason));
     write_cause(page, outcome->cause);
-    const char *note = held(page, explanation_note(page->outcomes, outcome, page->display.raw_names));
+    const char *note = keep_text(page, explanation_note(page->outcomes, outcome, page->display.raw_names));
     if (note)
         row(page, "", "%s", note);
     if (blocker) {
-        note = held(page, explanation_note(page->outcomes, blocker, page->display.raw_names));
+        note = keep_text(page, explanation_note(page->outcomes, blocker, page->display.raw_names));
         row(page, "context", "not reached from %s, since the policy left %s (%s): %s",
             function_name(page, caller_of(page, blocker)), context_text(page, blocker),
             reason_name(blocker->reason), note ? note : reason_meaning(blocker->reason));
@@ -321,7 +322,7 @@ static void write_function(const struct page *page, const struct answer *answer)
 {
     struct function_summary summary = explain_function(page->outcomes->runner, answer->query->names);
     g_string_append_printf(page->out, "\n%s",
-                           held(page, readable_name(answer->text, page->display.raw_names)));
+                           keep_text(page, readable_name(answer->text, page->display.raw_names)));
     if (summary.functions > 1)
         g_string_append_printf(page->out, " (%u functions together)", summary.functions);
     g_string_append_printf(page->out, ": %s samples; ", number(page, summary.samples));
@@ -330,9 +331,10 @@ static void write_function(const struct page *page, const struct answer *answer)
     else
         g_string_append_printf(page->out, "%s instructions, %s after the policy; %s\n",
                                number(page, (double)summary.size_before), number(page, (double)summary.size),
-                               summary.linked ? held(page, g_strdup_printf("about %s bytes out of line",
-                                                                           number(page, summary.text_bytes)))
-                                              : "no out-of-line body is left");
+                               summary.linked
+                                   ? keep_text(page, g_strdup_printf("about %s bytes out of line",
+                                                                     number(page, summary.text_bytes)))
+                                   : "no out-of-line body is left");
     if (summary.level == OPTIMIZE_FOR_SIZE || summary.level == OPTIMIZE_FOR_MINSIZE)
         row(page, "level", "optimised for %s", optimize_for_words[summary.level]);
     write_frame(page, summary.largest_frame);
@@ -345,7 +347,7 @@ void explanation_text(GString *out, const struct answer *answer, struct display 
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     const struct page page = {out, answer->outcomes, runner, display, texts};
     result_describe_inputs(out, runner->testbed);
-    g_string_append_printf(out, "setting: %s\n", held(&page, setting_spec(&runner->setting)));
+    g_string_append_printf(out, "setting: %s\n", keep_text(&page, setting_spec(&runner->setting)));
     if (query->names)
         write_function(&page, answer);
     if (query->matches->len > 1)

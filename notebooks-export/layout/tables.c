@@ -141,7 +141,8 @@ static void append_count(GString *out, const json_t *summary, const char *key, c
 {
     double count = number_in(summary, key);
     g_string_append_printf(out, "%s%.0f %s", before, count, key);
-    g_string_truncate(out, out->len - (count == 1));
+    if (count == 1)
+        g_string_truncate(out, out->len - 1); /* The key is a plural. */
 }
 
 void layout_text(GString *out, const json_t *report, unsigned top, struct display display)

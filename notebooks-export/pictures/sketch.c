@@ -273,7 +273,7 @@ static struct picture *draw_for_page(const struct sketch *whole, struct sketch_l
         g_autoptr(Sketch) sketch = sketch_copy(whole);
         limits.nodes = counts[i];
         /* Among two runs' calls, the last column is for the callees. */
-        limits.levels = whole->view == VIEW_CALLS ? STACKED_COLUMNS - (whole->diff != NULL) : 0;
+        limits.levels = whole->view == VIEW_CALLS ? STACKED_COLUMNS - (whole->diff ? 1 : 0) : 0;
         sketch_prune(sketch, limits);
         for (enum arrangement d = 0; d < ARRANGEMENTS && best_scale < LEAST_SCALE; d++) {
             g_autoptr(Picture) picture = draw(sketch, style, d);

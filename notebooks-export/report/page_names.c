@@ -89,8 +89,8 @@ int page_frame(struct page_names *names, const struct plan *plan, uint32_t site)
         uint64_t key = (uint64_t)(outer + 1) << 32 | (uint32_t)name;
         uint32_t known = pair_map_get(names->frame_indexes, key, location);
         if (known == NONE) {
-            pair_map_set(names->frame_indexes, key, location,
-                         known = (uint32_t)json_array_size(names->frames));
+            known = (uint32_t)json_array_size(names->frames);
+            pair_map_set(names->frame_indexes, key, location, known);
             json_array_append_new(names->frames, json_pack("[iio]", outer, name, json_location(location)));
         }
         outer = (int)known;

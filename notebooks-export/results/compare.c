@@ -34,7 +34,8 @@ void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *s
                                            {.key = "scored_share"},
                                            {.key = "scored_replanned"},
                                            {.key = "scored_retained"}};
-    array_append(columns, scored, scores ? G_N_ELEMENTS(scored) : 0);
+    if (scores)
+        array_append(columns, scored, G_N_ELEMENTS(scored));
     for (size_t i = 0; i < json_array_size(scores); i++)
         for (size_t c = 0; c < G_N_ELEMENTS(scored); c++)
             json_object_set(json_array_get(rows, i), scored[c].key,

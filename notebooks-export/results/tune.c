@@ -187,10 +187,11 @@ json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct total
     for (guint place = 0; place < tuner->builds->len; place++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, tuner_build(tuner, place));
         json_array_append_new(builds, describe(tuner, tuner_build(tuner, place), ending));
-        json_auto_t *time = timing(&candidate->measured);
-        if (candidate->state == CANDIDATE_MEASURED &&
-            !json_object_set_new(time, "build", json_integer(candidate->number)))
-            json_array_append(timings, time);
+        if (candidate->state != CANDIDATE_MEASURED || !candidate->measured.time.pairs)
+            continue;
+        json_t *time = timing(&candidate->measured);
+        json_object_set_new(time, "build", json_integer(candidate->number));
+        json_array_append_new(timings, time);
     }
     double bytes = tuner_candidate(tuner, winner)->totals.text_bytes;
     json_t *object = result_header(tuner->testbed, "tune");

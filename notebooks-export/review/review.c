@@ -40,7 +40,10 @@ json_t *review_json(const struct review *review, const struct program *program)
     double lost = 0, gained = 0;
     for (guint i = 0; i < review->functions->len; i++) {
         double change = functions[i].bytes[REVIEW_AFTER] - functions[i].bytes[REVIEW_BEFORE];
-        *(change < 0 ? &lost : &gained) += fabs(change);
+        if (change < 0)
+            lost -= change;
+        else
+            gained += change;
     }
     return json_pack("{sb so so so so so}", "measured", review->measured, "bytes_lost", json_figure(lost),
                      "bytes_gained", json_figure(gained), "shrank", shrank, "grew", grew, "calls", calls);

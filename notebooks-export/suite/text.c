@@ -33,7 +33,7 @@ void suite_rows_text(GString *out, const struct suite *suite, const bool *shown,
 static json_t *score_rows(const struct suite *suite, const bool *shown, enum measure measure)
 {
     json_t *rows = json_array();
-    for (size_t setting = suite->against_first; setting < suite->settings->len; setting++) {
+    for (size_t setting = suite->against_first ? 1 : 0; setting < suite->settings->len; setting++) {
         const struct suite_score score = suite_score(suite, setting, measure, NONE);
         if ((shown && !shown[setting]) || isnan(score.mean))
             continue;

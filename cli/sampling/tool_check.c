@@ -1,4 +1,4 @@
-#include "cli/sampling/tool_trial.h"
+#include "cli/sampling/tool_check.h"
 
 #include "callgraph/support/file.h"
 #include "cli/toolchain/private_file.h"
@@ -10,18 +10,18 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { TRIAL_SECONDS = 60, SHOWN_BYTES = 1200, LOAD_ADDRESS = 0x400000, LARGEST_PAGE = 0x10000 };
+enum { CHECK_SECONDS = 60, SHOWN_BYTES = 1200, LOAD_ADDRESS = 0x400000, LARGEST_PAGE = 0x10000 };
 
 #define QEMU_REMEDY                                                                                          \
     "The recorder needs QEMU 7.2 to 11.0 with plugins, which a static build such as Debian 13's lacks. Put " \
     "one first on the PATH: that of Debian 12's qemu-user, or one built with --enable-plugins"
 
-bool tool_try(const char *command, const char *folder, const char *failure, struct error *err)
+bool tool_check(const char *command, const char *folder, const char *failure, struct error *err)
 {
     g_autofree char *joined = g_strconcat("exec 2>&1; ", command, NULL);
     g_auto(ShellResult) result = {0};
     struct error cause;
-    if (shell_run(&(struct shell_job){.command = joined, .folder = folder, .timeout = TRIAL_SECONDS}, &result,
+    if (shell_run(&(struct shell_job){.command = joined, .folder = folder, .timeout = CHECK_SECONDS}, &result,
                   &cause))
         return true;
     g_autofree char *said =
@@ -80,7 +80,7 @@ static bool run_with_plugin(const char *qemu, const char *plugin, uint16_t machi
     g_string_append(command, " -plugin ./recorder.so,tally=tally ./program");
     g_autofree char *failure = g_strconcat(qemu, " cannot load the recorder's plugin", NULL);
     struct error cause;
-    if (!tool_try(command->str, folder, failure, &cause))
+    if (!tool_check(command->str, folder, failure, &cause))
         return error_set(err, "%s\n" QEMU_REMEDY, cause.message);
     g_autoptr(GBytes) counted = file_read(path, err);
     if (!counted)
@@ -90,7 +90,7 @@ static bool run_with_plugin(const char *qemu, const char *plugin, uint16_t machi
            error_set(err, "%s: it ran a program without it.\n" QEMU_REMEDY, failure);
 }
 
-bool tool_try_qemu(const char *qemu, const char *target, struct error *err)
+bool tool_check_qemu(const char *qemu, const char *target, struct error *err)
 {
     g_autofree char *plugin = private_file("inlinesim-recorder.so", err);
     g_autoptr(Scratch) folder = plugin ? scratch_new(err) : NULL;
@@ -98,11 +98,11 @@ bool tool_try_qemu(const char *qemu, const char *target, struct error *err)
     return folder && run_with_plugin(qemu, plugin, machine, folder, err);
 }
 
-bool tool_try_profgen(const char *profgen, struct error *err)
+bool tool_check_profgen(const char *profgen, struct error *err)
 {
     g_autoptr(GString) command = g_string_new(NULL);
     shell_append(command, profgen);
     shell_append(command, "--version");
     g_autofree char *failure = g_strconcat(profgen, " does not run, so install its LLVM again", NULL);
-    return tool_try(command->str, NULL, failure, err);
+    return tool_check(command->str, NULL, failure, err);
 }

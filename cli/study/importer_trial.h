@@ -1,9 +1,0 @@
-/* Finds out before the builds whether the compiler's IR can be read. */
-#ifndef CLI_STUDY_IMPORTER_TRIAL_H
-#define CLI_STUDY_IMPORTER_TRIAL_H
-
-#include "cli/record/workspace.h"
-
-bool importer_try(const struct workspace *workspace, struct error *err);
-
-#endif
