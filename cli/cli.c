@@ -11,7 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* Messages quote their input, which must not drive the terminal. */
+/* Messages may quote an input file, so control characters are replaced before they reach the terminal. */
 static void print_message(const char *label, const char *message)
 {
     g_autofree char *text = g_utf8_make_valid(message, -1);

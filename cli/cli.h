@@ -16,7 +16,7 @@ struct command {
     int (*run)(int argc, char **argv); /* argv[0] is "inlinesim NAME"; gives the exit status */
 };
 
-/* Each prints to standard error. The last two give an exit status. */
+/* These print to standard error. fail() and fail_usage() give the exit status to return. */
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void print_note(const char *text);
 void warn_all(GPtrArray *warnings); /* It empties the list. */
@@ -47,7 +47,7 @@ struct display display_for_output(bool raw_names);
 
 /* Runs a program and waits for it. Its standard output is returned; NULL if it failed or could not start. */
 GBytes *run_program(const char *const *argv, struct error *err);
-/* The same. If it succeeds, the warnings of a helper are passed on. */
+/* Like run_program(), but if it succeeds, the warnings that one of our helpers printed are shown too. */
 GBytes *run_program_with_warnings(const char *const *argv, struct error *err);
 
 #endif

@@ -7,11 +7,10 @@
 
 #include "callgraph/support/error.h"
 
-/* Notes a file, "-" for standard input, the files of a study, or the IR in a folder of dumps. Gives `path`
- * back. */
+/* Notes an input: a file, "-" for standard input, a study or a folder of dumps. It returns `path`. */
 char *guard_input(const char *path);
 
-/* Fails if `path` is an input by any name. For a command to ask before its long work. */
+/* Fails if `path` leads to one of the inputs. A command calls this before its long work. */
 bool guard_check(const char *path, struct error *err);
 
 /* The inputs so far, as folder/guarded.h takes them. */

@@ -1,7 +1,7 @@
 /*
- * A sweep that has no file for its rows and does not print them gets a spare one in the current folder, named
- * by its identity so that the same command finds it again. The user did not ask for that file, so a short
- * sweep never makes it, and trouble with it is only a warning.
+ * A sweep that neither has a file for its rows nor prints them gets a fallback file in the current folder.
+ * That is named after the sweep's identity, so the same command finds it again. The user did not ask for it,
+ * so a short sweep never makes it, and a failure to write it is only a warning.
  */
 #include "cli/journal.h"
 
@@ -19,7 +19,7 @@ struct journal {
     struct sweep *sweep;
     const struct journal_options *options;
     struct row_file file;
-    bool fallback;       /* Whether that file is the spare one. */
+    bool fallback;       /* Whether `file` is the fallback. */
     bool fallback_tried; /* It is opened at most once. */
     size_t next;         /* the first point of the shard that standard output lacks */
     struct progress progress;
@@ -123,12 +123,12 @@ static bool run_points(struct journal *journal, struct error *err)
     interruption_obey();
     if (journal->failed)
         *err = journal->failure;
-    /* Threads finish out of order, and the user's file should not show it. */
+    /* Threads finish points out of order, so the user's file is rewritten in order. */
     return ok && !journal->failed &&
            (!journal->file.named || row_file_rewrite(&journal->file, sweep, options->identity, err));
 }
 
-/* The file may hold the rows of other shards. Gives whether it did. */
+/* Forgets the rows of other shards, which the file may have held. Gives whether there were any. */
 static bool keep_to_shard(struct sweep *sweep, const struct sweep_options *part)
 {
     bool others = false;

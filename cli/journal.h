@@ -8,7 +8,7 @@ struct journal_options {
     struct sweep_options sweep; /* without `on_point` */
     const char *identity;
     const char *resume;  /* the user's file of rows, or NULL */
-    const char *partial; /* without that, the file of rows beside the output, or NULL */
+    const char *partial; /* without `resume`, the file for rows beside the output; or NULL */
     bool stream;         /* Whether the shard's CSV goes to standard output, in order. */
     /* Runs the points that are left, with these options. */
     bool (*run)(void *data, const struct sweep_options *options, struct error *err);

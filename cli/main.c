@@ -36,7 +36,7 @@ static GString *help_text(void)
                            "Exit status: 0 done, 1 bad input or a failed check, 2 bad usage.\n");
 }
 
-/* Takes the text. */
+/* Prints and frees the text, and gives an exit status. */
 static int print(GString *text)
 {
     int status = emit(text, NULL);

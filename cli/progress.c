@@ -8,7 +8,7 @@
 
 enum { REDRAW_MICROSECONDS = 200000, QUIET_MICROSECONDS = 2 * G_USEC_PER_SEC };
 
-/* A signal handler has nowhere else to put it. */
+/* The signal that has arrived, or 0. It is global because a handler sets it. */
 static atomic_int noted_signal;
 
 static struct {
@@ -31,7 +31,7 @@ double seconds_since(gint64 start)
     return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }
 
-/* The time left is known once the stage has done some of a known amount. */
+/* The time left is extrapolated, so it is shown only once part of a known amount is done. */
 static void draw_meter(struct meter *meter, gint64 started, gint64 stage_started)
 {
     static const char *const words[] = {[METER_LOADING] = "loading",

@@ -6,8 +6,8 @@
 #include "callgraph/support/meter.h"
 
 /*
- * From two seconds after the first call, a terminal is shown how the meter that this gives stands, and the
- * time left. That ends with progress_unwatch(), with progress_start(), or with the program.
+ * Gives a meter for the command to count its work in. After two seconds, a thread starts to show it on the
+ * terminal, with the time left. That ends with progress_unwatch(), with progress_start(), or at exit.
  */
 struct meter *progress_watch(void);
 void progress_unwatch(void);
@@ -16,7 +16,7 @@ void progress_follow(struct meter *other);
 /* Erases the line, to make way for a message. The caller has locked standard error. */
 void progress_erase(void);
 
-/* The same for a command that counts its own points. */
+/* A line of progress for a command that counts its own points, and needs no thread. */
 struct progress {
     size_t done, total;
     gint64 started, shown; /* in microseconds; `shown` is 0 until a line is drawn */

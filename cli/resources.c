@@ -17,9 +17,9 @@ G_GNUC_NORETURN static void out_of_memory(void)
 }
 
 /*
- * No library can be left to handle a failed allocation: GLib recurses without end while it words its message,
- * jansson calls it bad JSON, and others crash. So these stand in for glibc's functions in the whole process.
- * A sanitizer puts its own there.
+ * No library handles a failed allocation well: GLib recurses without end while it formats its message,
+ * Jansson reports bad JSON, and others crash. So these replace glibc's functions in the whole process, except
+ * under a sanitizer, which has its own.
  */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) &&                                       \
     !g_macro__has_feature(address_sanitizer) && !g_macro__has_feature(thread_sanitizer)
@@ -66,7 +66,10 @@ static void on_gsl_error(const char *reason G_GNUC_UNUSED, const char *file G_GN
         out_of_memory();
 }
 
-/* The write then fails with a cause. Unlike SIG_IGN, a handler is not inherited. */
+/*
+ * With SIGXFSZ caught, the write fails with EFBIG instead. SIG_IGN would do that too, but children would
+ * inherit it.
+ */
 static void on_file_too_large(int number G_GNUC_UNUSED)
 {
 }

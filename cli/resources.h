@@ -1,4 +1,7 @@
-/* Running out of memory or of room for a file is no reason to dump core: both end with status 1. */
+/*
+ * Makes the program end with a message and status 1, and not a core dump, if memory or a file size limit runs
+ * out.
+ */
 #ifndef CLI_RESOURCES_H
 #define CLI_RESOURCES_H
 

@@ -24,7 +24,7 @@ void row_file_close(struct row_file *file)
     file->descriptor = -1;
 }
 
-/* Gives the file's size too. */
+/* Opens and locks the file, and sets `size`. */
 static bool lock(struct row_file *file, off_t *size, struct error *err)
 {
     row_file_close(file);
@@ -40,7 +40,10 @@ static bool lock(struct row_file *file, off_t *size, struct error *err)
     return true;
 }
 
-/* Renaming leaves the lock on the old file. Of two sweeps that then go for the new one, one is refused. */
+/*
+ * Replacing the file leaves the lock on the old one, so the new one is locked again. If another sweep gets to
+ * it first, this one fails.
+ */
 bool row_file_rewrite(struct row_file *file, const struct sweep *sweep, const char *identity,
                       struct error *err)
 {
@@ -85,7 +88,10 @@ static bool take_rows(const struct row_file *file, struct sweep *sweep, const ch
         return set_aside(file->path, "old", "is not of this sweep", err);
     if (!read)
         return false;
-    /* An earlier hash took in that release's estimates, so it cannot be worked out again. */
+    /*
+     * The identity of rows from an earlier release depends on that release's estimates, so it cannot be
+     * checked. If their columns fit, they are taken to be of this sweep, and are run again.
+     */
     if (!fits || sweep_origin_age(rows.origin) >= 0)
         return error_at(
             err, file->path, 0,

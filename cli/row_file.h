@@ -6,13 +6,14 @@
 
 struct row_file {
     const char *path;
-    bool named; /* by the user, with --resume; else it is the sweep's own, and goes when the sweep is done */
+    bool named; /* Whether the user named it with --resume. If not, it is removed when the sweep is done. */
     int descriptor; /* -1 unless it is open */
 };
 
 /*
- * Makes or opens the file, takes its rows as done, and leaves it holding all rows that are done. Rows that
- * cannot be used are first copied aside; but a named file of another sweep is refused.
+ * Opens or makes the file, marks the points of its rows as done, and rewrites it with all the rows that are
+ * done. Rows that cannot be used are first copied to another file. A --resume file of another sweep is
+ * refused.
  */
 bool row_file_open(struct row_file *file, struct sweep *sweep, const char *identity, struct error *err);
 

@@ -10,8 +10,9 @@
 #include <stdbool.h>
 
 /*
- * cgraph orders subgraphs by their ids, which are the addresses of their names and so differ by run. These
- * number the names in the order of their first use instead. Odd ids are cgraph's, for objects without a name.
+ * cgraph orders subgraphs by their ids, which by default are the addresses of their names and so differ
+ * between runs. These callbacks number the names in the order of their first use instead. They give even ids,
+ * as cgraph uses the odd ones for objects without a name.
  */
 static long id_of_name(void *state, int kind, char *name, IDTYPE *id, int create)
 {
@@ -21,7 +22,10 @@ static long id_of_name(void *state, int kind, char *name, IDTYPE *id, int create
     return TRUE;
 }
 
-/* cgraph looks before a name's first byte to see whether it is HTML, so it must be a string of its own. */
+/*
+ * cgraph reads a header before a name's first byte to see whether it is HTML, so the name must come from
+ * agstrdup().
+ */
 static char *name_of_id(void *state G_GNUC_UNUSED, int kind G_GNUC_UNUSED, IDTYPE id)
 {
     return id % 2 ? NULL : agstrdup(NULL, (char *)g_quark_to_string((GQuark)(id / 2)));

@@ -14,7 +14,10 @@
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
-/* Graphviz 2.42 dates a PDF, but one input must give one output. Blanks keep the offsets right. */
+/*
+ * Graphviz 2.42 puts the date in a PDF, which would make the output differ between runs. It is overwritten
+ * with spaces, so that the file's offsets stay right.
+ */
 static void blank_date(char *pdf, size_t size)
 {
     const char *key = "/CreationDate (";
@@ -28,14 +31,16 @@ static bool render(Agraph_t *graph, const char *format, FILE *file)
 {
     if (g_str_equal(format, "dot"))
         return agwrite(graph, file) == 0;
-    /* In inches: a bitmap of any graph stays within what viewers open. */
+    /* The size is in inches, and keeps the bitmap of any graph small enough for viewers to open. */
     const char *page = agget(graph, "size");
     if (g_str_equal(format, "png") && !(page && *page))
         agsafeset(graph, "size", "80,80", "");
-    /* A page has room for more dots than a screen. */
+    /* A picture that is fitted to a page is small, so it can have a higher resolution. */
     else if (g_str_equal(format, "png"))
         agsafeset(graph, "dpi", "140", "");
-    /* Later releases compress the date out of blank_date()'s reach, but take it from here. */
+    /*
+     * Later releases compress the date, so blank_date() cannot find it, but they take it from this variable.
+     */
     g_setenv("SOURCE_DATE_EPOCH", "0", TRUE);
     GVC_t *context = gvContext();
     return gvLayout(context, graph, "dot") == 0 && gvRender(context, graph, format, file) == 0;
@@ -72,6 +77,6 @@ int main(int argc, char **argv)
     }
     /* Graphviz then keeps its messages instead of printing them. */
     agseterr(AGMAX);
-    /* Its layout leaks whatever is freed, so this leaves without LeakSanitizer's check. */
+    /* Graphviz's layout always leaks memory, so this exits without LeakSanitizer's check. */
     _exit(draw(argv[1]));
 }

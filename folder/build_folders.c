@@ -43,7 +43,7 @@ void build_folders_remove(const char *builds, unsigned first, const GPtrArray *i
     }
 }
 
-/* File by file, as the user's files may have kept an earlier folder there. */
+/* The files are moved one by one, as `to` may still exist with files of the user's in it. */
 static bool move_files(const char *from, const char *to)
 {
     g_autoptr(GPtrArray) names = folder_names(from);
@@ -64,7 +64,7 @@ void build_folders_move_up(const char *builds)
         g_autofree char *from = g_build_filename(pending, names->pdata[i], NULL),
                         *to = g_build_filename(builds, names->pdata[i], NULL),
                         *relative = g_build_filename("..", names->pdata[i], NULL);
-        /* Where the file system has no links, the build is in its place all the same. */
+        /* A failure to make the link does no harm, as the build has been moved. */
         bool linked G_GNUC_UNUSED =
             is_number(names->pdata[i]) && move_files(from, to) && !symlink(relative, from);
     }

@@ -4,17 +4,22 @@
 
 #include <glib.h>
 
-/* In builds/: where they are made while those of an earlier tuning are still wanted. */
+/* The subfolder of builds/ in which a new tune builds, until it replaces an earlier tune's result. */
 #define NEW_BUILDS ".new"
 
-/* In each: see cli/confirm/finished.h. */
+/* The record in each build's folder; see cli/confirm/finished.h. */
 #define FINISHED_FILE "measured.json"
 
-/* Removes those in `builds` from this number on, but for inputs and for files that inlinesim did not write.
+/*
+ * Removes the folders in `builds` from number `first` on. Inputs, and files that inlinesim did not write,
+ * stay.
  */
 void build_folders_remove(const char *builds, unsigned first, const GPtrArray *inputs);
 
-/* Moves them up from NEW_BUILDS, and leaves links, since flags and messages have named that place. */
+/*
+ * Moves the folders from NEW_BUILDS up into `builds`. It leaves symbolic links behind, since flags and
+ * messages have named the old paths.
+ */
 void build_folders_move_up(const char *builds);
 
 #endif

@@ -21,7 +21,7 @@ bool export_allows(const struct setting *setting, struct error *err)
     return setting->values[P_CGSCC] != 0 || error_set(err, "no real build has cleanup=0");
 }
 
-/* A link may give the folder a second path, and builds may meet either. */
+/* A symbolic link may give the folder a second path. A build may use either, so both are checked. */
 struct out_folder *export_open_folder(const char *typed, const GPtrArray *inputs, struct error *err)
 {
     g_autofree char *absolute = g_canonicalize_filename(typed, NULL);
@@ -30,7 +30,10 @@ struct out_folder *export_open_folder(const char *typed, const GPtrArray *inputs
     return folder && build_files_check_folder(folder->path, err) ? g_steal_pointer(&folder) : NULL;
 }
 
-/* Whether clang takes the file as it lies: inlinesim also reads pipes, gzip, and text that clang refuses. */
+/*
+ * Whether clang can read the profile's file as it is. inlinesim also reads pipes, gzip, and text that clang
+ * refuses.
+ */
 static bool clang_can_read(const struct profile *profile)
 {
     if (!profile_file_suits_clang(profile))
@@ -50,7 +53,10 @@ static GBytes *encode(const struct profile *profile)
              : profile_write_extbinary(profile, profile->hashed_names ? EXTBINARY_MD5 : 0));
 }
 
-/* A binary file is only unpacked, as LLVM trusts the summary that it stores. */
+/*
+ * The bytes of a profile that clang can read. A binary profile is unpacked but not encoded again, since LLVM
+ * uses the summary that is stored in it.
+ */
 static GBytes *readable_copy(const struct profile *input, struct error *err)
 {
     bool as_it_is = input->format == PROFILE_TEXT ? clang_can_read(input) : profile_file_suits_clang(input);
@@ -74,8 +80,9 @@ bool export_check(const char *folder, const struct profile *input, bool flags_on
 }
 
 /*
- * The flags name the user's own profile where they can, so that they apply to a new recording too. That must
- * work from wherever their other paths do, and a recorded study need not be committed with its result.
+ * The path of the profile for clang.flags. That is the user's own file where possible, so that the flags also
+ * apply to a new recording. The folder's copy is named instead if the path could not be relative or absolute
+ * like the other paths, or if the file is in a recorded study, which may not be committed with the result.
  */
 static char *profile_in_flags(const struct export *export, const struct export_request *request,
                               const char *name)
@@ -144,7 +151,10 @@ static bool follows_own_list(const struct setting *setting, const char *folder)
     return !setting->directives && file_same(path, param_text(setting->values[setting_list_param(setting)]));
 }
 
-/* No digest goes with a file that no build reads, such as an earlier one that stays as it is an input. */
+/*
+ * The "files" of origin.json, from name to digest. The digest is null for a file that no build reads, and for
+ * an earlier file that stays only because it is an input.
+ */
 static json_t *list_files(GTree *files, const char *folder, const GPtrArray *inputs)
 {
     static const char *const unread[] = {CALLS_FILE, DEPARTURES, TUNING_FILE, NULL};
@@ -163,7 +173,9 @@ static json_t *list_files(GTree *files, const char *folder, const GPtrArray *inp
     return list;
 }
 
-/* NULL for the build without a profile, which no policy gives. To be freed. */
+/*
+ * The spec of the exported setting, to be freed. NULL for the build without a profile, which no policy gives.
+ */
 static char *own_spec(const struct export *export, const struct runner *runner)
 {
     struct setting setting =
@@ -185,7 +197,7 @@ bool export_add_files(GTree *files, const struct export *export, const struct ex
     GBytes *profile = export->profile ? encode(export->profile) : readable_copy(testbed->profile, err);
     if (!profile)
         return false;
-    /* The names of the other files hold their digests already, so the profile's stands for the whole plan. */
+    /* The plan's other files have a digest in their names, so only the profile needs one here. */
     g_autofree char *digest = bytes_digest(profile);
     out_files_add(files, name, profile);
     add_flags(files, export, request, name, digest);

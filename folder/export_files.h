@@ -12,7 +12,7 @@ bool export_allows(const struct setting *setting, struct error *err);
 /* out_folder_open() for a result, which also refuses a path that builds cannot use. */
 struct out_folder *export_open_folder(const char *typed, const GPtrArray *inputs, struct error *err);
 
-/* Fails if a result in the folder could replace an input. For `tune` to ask before it knows its result. */
+/* Fails if any result in the folder could replace an input. `tune` calls this before it knows its result. */
 bool export_check(const char *folder, const struct profile *input, bool flags_only, const GPtrArray *inputs,
                   struct error *err);
 
@@ -20,12 +20,15 @@ struct export_request {
     const struct runner *runner;
     const struct study *study; /* may be NULL */
     const char *folder;        /* absolute */
-    const char *named;         /* the same folder as clang.flags names it */
+    const char *named;         /* the folder's path as clang.flags should spell it */
     const GPtrArray *inputs;   /* as guarded.h keeps them */
-    bool replay;               /* whether to add a replay file that forces */
+    bool replay;               /* whether to add the replay file of --replay */
 };
 
-/* Adds them to a set from out_files_new(). Their list in origin.json takes in what the set holds already. */
+/*
+ * Adds an export's files to a set from out_files_new(). origin.json also lists the files that the set already
+ * has.
+ */
 bool export_add_files(GTree *files, const struct export *export, const struct export_request *request,
                       struct error *err);
 
@@ -33,7 +36,7 @@ struct export_options {
     bool force_profile, replay;
 };
 
-/* Exports a run, and adds the files that it takes in that folder. NULL on failure. */
+/* Exports a run, and adds its files for `folder` to the set. NULL on failure. */
 struct export *export_run(GTree *files, const struct out_folder *folder, const struct runner *runner,
                           const struct study *study, struct export_options options, struct error *err);
 

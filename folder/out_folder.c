@@ -1,3 +1,9 @@
+/*
+ * A folder is replaced in three steps. The new files are written to a staging folder inside it. A complete
+ * copy with those files, made of hard links, is exchanged with the folder by renameat2(). Then the real
+ * folder is updated out of sight, and exchanged back. So a reader, or a crash, meets either all the old files
+ * or all the new ones.
+ */
 #include "folder/out_folder.h"
 
 #include "callgraph/support/file.h"
@@ -15,7 +21,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A folder with more in it, such as a project's root, gets no stand-in. */
+/* A folder with more entries, such as a project's root, is updated in place, without the copy. */
 enum { MOST_LINKED = 10000 };
 
 static bool cannot_use(const char *folder, struct error *err)
@@ -142,7 +148,9 @@ void out_files_add_text(GTree *files, const char *name, const char *text)
     out_files_add(files, name, g_bytes_new(text, strlen(text)));
 }
 
-/* An input may be written over with its own bytes, by leaving it. */
+/*
+ * Whether the path is an input that has these bytes already. It is then left alone, which is no overwriting.
+ */
 static bool is_in_place(const GPtrArray *inputs, const char *path, GBytes *bytes)
 {
     g_autoptr(GMappedFile) file = guarded_has(inputs, path) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
@@ -165,7 +173,9 @@ bool out_files_write(GTree *files, const char *folder, const GPtrArray *inputs, 
     return true;
 }
 
-/* Even a file that is as it was gets today's date: a build may depend on any one of them for the plan. */
+/*
+ * Even an unchanged file is written again, since a build may go by the date of any one to notice a new plan.
+ */
 static bool stage_files(const struct out_folder *folder, const char *staging, GTree *files, GPtrArray *own,
                         struct error *err)
 {
@@ -215,7 +225,10 @@ static bool exchange(const char *a, const char *b)
     return !renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE);
 }
 
-/* The index changes between the two loops, so a folder that is left halfway lacks files but mixes none. */
+/*
+ * Removes the old files, and then moves the staged ones in, starting with the index (study.json or
+ * origin.json). If this stops halfway, the folder lacks some files, but never mixes old and new.
+ */
 static bool move_in(const struct out_folder *folder, const GPtrArray *outdated, const GPtrArray *staged)
 {
     const char *index = own_index_name(folder->kind);
@@ -233,9 +246,9 @@ static bool move_in(const struct out_folder *folder, const GPtrArray *outdated, 
 }
 
 /*
- * A finished copy of the folder, made of hard links, takes its place in one step while the files are moved
- * in. The folder itself then comes back, so it keeps its owner, its permissions, its lock and any shell that
- * is in it. A mount point, or a folder in one that is not ours to write, has to do without that stand-in.
+ * The real folder is exchanged back at the end, so that it keeps its owner, its permissions, its lock and any
+ * shell that is in it. If no copy can be exchanged with it, as for a mount point or in a read-only parent, it
+ * is updated in place.
  */
 static bool swap_files(const struct out_folder *folder, const char *staging, GPtrArray *outdated,
                        struct error *err)
@@ -259,7 +272,10 @@ static bool swap_files(const struct out_folder *folder, const char *staging, GPt
     return moved || exchanged;
 }
 
-/* Before and after the swap, so that no tuning is ever beside the builds of another. */
+/*
+ * The old builds are removed before the swap, and the new ones moved up after it, so that a tune.json never
+ * lies beside the builds of another tune.
+ */
 static bool swap_with_builds(const struct out_folder *folder, const char *staging, GPtrArray *outdated,
                              struct error *err)
 {

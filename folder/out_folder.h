@@ -1,6 +1,6 @@
 /*
- * The folder that `record`, `tune` or `export` writes. It is checked and locked before any work, and an
- * earlier study or result in it is replaced at once. Files that the user has added to one stay.
+ * The folder that `record`, `tune` or `export` writes. It is checked and locked before any work is done. An
+ * earlier study or result in it is replaced in one step, and files that the user has added stay.
  */
 #ifndef FOLDER_OUT_FOLDER_H
 #define FOLDER_OUT_FOLDER_H
@@ -22,21 +22,27 @@ struct out_folder *out_folder_open(const char *typed, enum folder_kind kind, con
                                    struct error *err);
 
 /*
- * Makes the place for what outlasts a failure, which git ignores: logs/ in a study, and builds/ in a result.
- * Until an earlier tuning is replaced it keeps builds/, and `logs` is a folder inside that.
+ * Makes the subfolder that git ignores and that outlasts a failure: logs/ in a study, or builds/ in a result.
+ * If builds/ belongs to an earlier tune, that keeps it until it is replaced, and `logs` is NEW_BUILDS inside
+ * it.
  */
 bool out_folder_start_logs(struct out_folder *folder, struct error *err);
 
 /* Where a tune that did not finish would have left its builds, to be freed; NULL if the last one finished. */
 char *out_folder_unfinished_logs(const struct out_folder *folder);
 
-/* An empty set of files, from name to GBytes. One that starts with "#!" is written as a program. */
+/* An empty set of files, from name to GBytes. A file that starts with "#!" is made executable. */
 GTree *out_files_new(void);
-/* Each copies the name. The first takes the bytes, and the second copies the text. */
+/* Adds a file, and takes ownership of `bytes`. */
 void out_files_add(GTree *files, const char *name, GBytes *bytes);
+
+/* Adds a file with a copy of the text. */
 void out_files_add_text(GTree *files, const char *name, const char *text);
 
-/* Puts these in place of all our earlier files but the inputs. A failure leaves the old ones. */
+/*
+ * Replaces the files that inlinesim wrote earlier, except any that are inputs. A failure leaves the old
+ * files.
+ */
 bool out_folder_replace(struct out_folder *folder, GTree *files, struct error *err);
 
 /* Unlocks it, and removes it if it is new and still empty. */

@@ -13,8 +13,9 @@
 #define SIGNED "Written by inlinesim"
 
 /*
- * A result lists its files since version 2 of its origin. Any other folder is known by the text of a file
- * that `proves` it, and its files by their names and a pattern for their text.
+ * A result's origin.json lists its files, from version 2 on. Other folders need this table. A folder is of a
+ * kind if it has a file with `identifies_folder`, and a file is ours if its name is here and it matches the
+ * regular expression `text`.
  */
 static const struct known_file {
     const char *name, *text;
@@ -89,7 +90,7 @@ bool own_name(const char *name, enum folder_kind kind)
     return known_file(name, kind) != NULL;
 }
 
-/* We write no symbolic link there, so one is the user's, wherever it leads. */
+/* inlinesim writes no symbolic link there, so a link is the user's, wherever it leads. */
 static bool has_type(const char *folder, const char *name, mode_t type)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -136,7 +137,10 @@ GPtrArray *own_files(const char *folder, enum folder_kind kind)
     return own;
 }
 
-/* Those from before the mark are known by their first file. */
+/*
+ * A folder of logs is ours if it is empty or has our .gitignore. Without that, it is known by its first log
+ * or build.
+ */
 static bool has_own_logs(const char *folder, enum folder_kind kind)
 {
     if (!has_type(folder, own_logs_name(kind), S_IFDIR))

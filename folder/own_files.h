@@ -11,8 +11,10 @@ enum folder_kind { FOLDER_STUDY, FOLDER_RESULT, FOLDER_SUITE /* the flags for a 
 /* The .gitignore of logs/ and builds/, which also marks them as ours. */
 #define IGNORE_ALL "# Written by inlinesim.\n*\n"
 
-/* The file by which a folder of that kind is known, and the subfolder for its logs. */
+/* The name of the file that identifies a folder of this kind. */
 const char *own_index_name(enum folder_kind kind);
+
+/* The name of its subfolder for logs. */
 const char *own_logs_name(enum folder_kind kind);
 
 /* The names in a folder, sorted; none if it cannot be read. */
@@ -21,7 +23,7 @@ GPtrArray *folder_names(const char *folder);
 /* Whether a folder of that kind can have a file of this name. */
 bool own_name(const char *name, enum folder_kind kind);
 
-/* The names of the files that inlinesim wrote there. Those by which the folder is known come last. */
+/* The names of the files that inlinesim wrote there. Those that identify the folder come last. */
 GPtrArray *own_files(const char *folder, enum folder_kind kind);
 
 /* Fails unless the folder is empty or ours, and no file of the user's is in the way. */

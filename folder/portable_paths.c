@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The root is nobody's checkout, and gives NULL like any folder that the path is not under. */
+/* The path relative to `folder`, or NULL if it is not under it. "/" is no checkout, so it gives NULL too. */
 static char *relative_under(const char *folder, const char *path)
 {
     const char *rest = folder && path && folder[1] ? path_within(path, folder) : NULL;
@@ -27,7 +27,7 @@ char *portable_path(const char *typed)
     return relative ? relative : g_strdup(typed);
 }
 
-/* A path is a whole text, or a parameter's value in a setting. */
+/* Replaces `folder` with "." where a path starts: at the start of a string, or after "=" or ":" in a spec. */
 static void shorten_texts(json_t *root, const char *folder)
 {
     g_autofree char *escaped = g_regex_escape_string(folder, -1),

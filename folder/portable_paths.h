@@ -1,13 +1,15 @@
-/* A result is for committing, so it names files in a way that holds in any checkout. */
+/* A result is meant to be committed, so its paths must be valid in any checkout. */
 #ifndef FOLDER_PORTABLE_PATHS_H
 #define FOLDER_PORTABLE_PATHS_H
 
 #include <jansson.h>
 
-/* From the current folder if it lies under that, and otherwise as it was typed. To be freed. */
+/*
+ * The path relative to the current folder if it lies under that, and otherwise as it was typed. To be freed.
+ */
 char *portable_path(const char *typed);
 
-/* Starts each path in a tuning's JSON at the current folder. A profile elsewhere keeps only its name. */
+/* Makes the paths in tune.json relative to the current folder. A profile elsewhere keeps only its name. */
 void portable_tuning(json_t *tuning);
 
 #endif

@@ -4,8 +4,10 @@
 
 #include "callgraph/support/error.h"
 
-/* Its path; NULL on failure. scratch_remove() takes it with all that is in it, and frees the path. */
+/* Makes the folder, and gives its path. NULL on failure. */
 char *scratch_new(struct error *err);
+
+/* Removes a folder with all that is in it, and frees the path. */
 void scratch_remove(char *folder);
 
 typedef char Scratch;

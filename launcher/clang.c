@@ -1,3 +1,7 @@
+/*
+ * Runs one command of clang with inlinesim's flags. It notes the arguments, the included headers, any remarks
+ * and, for a link, the linker's own command.
+ */
 #include "callgraph/compiler/clang_command.h"
 #include "launcher/note.h"
 
@@ -55,10 +59,16 @@ int launch_clang(struct launch *launch)
     g_autofree char *headers = note_path(launch, NOTE_HEADERS);
     g_setenv("CC_PRINT_HEADERS", "1", TRUE);
     g_setenv("CC_PRINT_HEADERS_FILE", headers, TRUE);
-    /* lld prints its remarks on standard output, which a compile may need for its result. */
+    /*
+     * lld prints its remarks on standard output. A compile may write its result there, as with -E, so only a
+     * link has that stream captured.
+     */
     enum kept_streams with_remarks = links ? KEEP_BOTH : KEEP_ERRORS;
     int status = run_command(launch, workspace_has(launch, WORK_WANTS_DUMPS) ? with_remarks : KEEP_NOTHING);
-    /* $CC_PRINT_OPTIONS would spare this run, but takes from -v the lines that CMake and libtool read. */
+    /*
+     * clang is run again with -### to learn the linker's command. $CC_PRINT_OPTIONS would give it in one run,
+     * but it removes the lines of -v that CMake and libtool read.
+     */
     g_autofree char *jobs = links && !status ? ask_command(launch, first, "-###") : NULL;
     g_autoptr(LinkCommand) link = jobs ? link_command_of_jobs(jobs, command->directory) : NULL;
     if (link)

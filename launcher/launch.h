@@ -7,12 +7,12 @@
 
 struct launch {
     const char *workspace;
-    GPtrArray *command;     /* It starts as the compiler, after any launchers of the user's. */
+    GPtrArray *command;     /* It starts with the compiler, after any prefix such as distcc. */
     char *const *arguments; /* as the build gave them */
-    char *note;             /* the folder for its notes, once there is one */
+    char *note;             /* the folder of its note; NULL before note_start() */
 };
 
-/* Each gives the exit status. */
+/* One function for each mode of the launcher. Each runs the command, and gives its exit status. */
 int launch_clang(struct launch *launch);
 int launch_linker(struct launch *launch);
 int launch_rustc(struct launch *launch);

@@ -1,8 +1,8 @@
 /*
- * The files through which inlinesim and its launcher talk. The launcher stands for the compiler in the builds
- * of `record` and `tune --run`. It adds inlinesim's flags where the build has dropped them, and keeps a
- * folder of notes on each command. A compile is "stray" if the build names the compiler by its path, and so
- * goes round the launcher.
+ * The files through which inlinesim and inlinesim-launcher communicate. In the builds of `record` and `tune
+ * --run`, $CC is a shim: a script that runs the real compiler through the launcher. The launcher adds
+ * inlinesim's flags, which the build may have dropped, and writes a "note" on each command: a folder with its
+ * arguments and its output. A compile "bypasses" the launcher if the build names the compiler by its path.
  */
 #ifndef LAUNCHER_LAYOUT_H
 #define LAUNCHER_LAYOUT_H
@@ -10,18 +10,18 @@
 /* In the workspace. */
 #define WORK_COMPILE_FLAGS "compile.cfg"
 #define WORK_LINK_FLAGS "link.cfg"
-#define WORK_LAST_FLAGS "last.flags"  /* These win over the build's own. */
-#define WORK_BYPASS_FLAGS "stray.cfg" /* only for the compiles that go round the launcher */
+#define WORK_LAST_FLAGS "last.flags"  /* These come last, and so override the build's own. */
+#define WORK_BYPASS_FLAGS "stray.cfg" /* only for the compiles that bypass the launcher */
 #define WORK_RUST_FLAGS "rust.flags"
-#define WORK_RUST_WRAPPER "wrapper" /* It runs the script that adds a crate's flags. */
-/* Given with -B, this folder has stand-ins for the links that go round the launcher. */
+#define WORK_RUST_WRAPPER "wrapper" /* This script runs the one that adds a crate's flags. */
+/* clang gets this folder with -B. Its linker shims catch the links that bypass the launcher. */
 #define WORK_LINKERS "linkers"
 #define WORK_NOTES "notes"
 
-/* Beside the notes' folders. */
-#define WORK_TAG WORK_NOTES "/mark" /* the option that marks this build's objects, written as it starts */
-#define WORK_BYPASS_DUMPS WORK_NOTES "/dumps"           /* of the compiles that go round the launcher */
-#define WORK_BYPASS_HEADERS WORK_NOTES "/" NOTE_HEADERS /* of all of those together */
+/* In the folder of notes. The last two are empty files, whose presence is a request to the launcher. */
+#define WORK_TAG WORK_NOTES "/mark"           /* the BUILD_TAG option, written when the build starts */
+#define WORK_BYPASS_DUMPS WORK_NOTES "/dumps" /* of the compiles that bypass the launcher */
+#define WORK_BYPASS_HEADERS WORK_NOTES "/" NOTE_HEADERS /* one list for all those compiles */
 #define WORK_WANTS_DUMPS WORK_NOTES "/with-dumps"
 #define WORK_WANTS_NO_FOLDING WORK_NOTES "/without-icf"
 
@@ -35,8 +35,9 @@
 #define NOTE_REMARKS "remarks"     /* rustc's own folder of remarks */
 
 /*
- * clang ignores this option, but records it in each object with the rest of its command. One mark tells the
- * build by a random text, and the other the command by the name of its note's folder.
+ * clang ignores -frandom-seed, but records it in each object with the rest of its command, so it can carry a
+ * tag. BUILD_TAG is followed by a random text that identifies the build, and NOTE_TAG by the name of the
+ * command's note.
  */
 #define BUILD_TAG "-frandom-seed=inlinesim-"
 #define NOTE_TAG "-frandom-seed=note-"

@@ -1,7 +1,7 @@
 #include "callgraph/compiler/link_command.h"
 #include "launcher/note.h"
 
-/* It stands for the linker of a compiler that the build has named by its path. */
+/* Runs the linker for a compiler that bypassed the launcher, so that the link is still noted. */
 int launch_linker(struct launch *launch)
 {
     guint first = launch->command->len;

@@ -37,7 +37,7 @@ char **command_words(struct launch *launch)
     return (char **)launch->command->pdata;
 }
 
-/* There may be more words than a command line holds. */
+/* Expanded, the arguments may be too long for a command line. */
 void keep_response_file(struct launch *launch, guint first, char *const *expanded)
 {
     if (g_strv_equal((const char *const *)expanded, (const char *const *)launch->arguments))
@@ -48,7 +48,10 @@ void keep_response_file(struct launch *launch, guint first, char *const *expande
     add_word(launch, "@%s/response", launch->note);
 }
 
-/* The symbols are needed. And where functions are folded, the samples of one would go to its twin. */
+/*
+ * inlinesim needs the symbols, so a link must not strip. A training build must not fold identical functions
+ * either, or the samples of one would be counted for the other.
+ */
 unsigned unwanted_link_effects(const struct launch *launch)
 {
     return LINK_STRIPS | (workspace_has(launch, WORK_WANTS_NO_FOLDING) ? LINK_FOLDS : 0);
@@ -134,7 +137,7 @@ static char *read_stream(int stream)
     return text;
 }
 
-/* A stream of -1 stays ours. make's job server is reached through inherited descriptors. */
+/* A stream of -1 is inherited. Other descriptors stay open too, as make's job server uses them. */
 static int run(struct launch *launch, int output, int errors)
 {
     g_autoptr(GError) failure = NULL;

@@ -3,7 +3,10 @@
 
 #include <string.h>
 
-/* LLVM's remarks from several threads would run into each other. It prints those of ThinLTO itself. */
+/*
+ * The back end runs on one thread, or its remarks would be interleaved. Those of ThinLTO come from LLVM
+ * itself, on standard error, which is why -pass-remarks is given too.
+ */
 static void ask_for_dumps(struct launch *launch)
 {
     add_words(launch, (char *[]){"-Zno-parallel-backend", "-Cremark=inline", "-Cremark=sample-profile-inline",

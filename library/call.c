@@ -1,8 +1,10 @@
 /*
- * The library lives in someone else's process, so a call leaves its locale and its OpenMP as they were.
+ * The library runs in the user's process, so each call restores the locale and the OpenMP settings that it
+ * changes.
  *
- * A child of fork() has only the thread that forked. OpenMP's would be waited for in vain, so a call uses
- * none; and a lock that another thread held would never be let go, so fork() waits for the calls in progress.
+ * It must also survive fork(), whose child has only the thread that forked. That child would wait for ever
+ * for OpenMP's threads, so calls use none. It would also wait for ever for a lock that another thread held,
+ * so fork() first waits for the calls in progress.
  */
 #include "library/call.h"
 

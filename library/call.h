@@ -6,10 +6,10 @@
 
 #include <locale.h>
 
-/* This thread's, which inlinesim_error() gives. */
+/* This thread's last error, which inlinesim_error() gives. */
 struct error *library_error(void);
 
-/* Sets it, and gives NULL. */
+/* Sets that error, and gives NULL. */
 #define LIBRARY_FAIL(...) (error_format(library_error(), NULL, 0, __VA_ARGS__), NULL)
 
 struct library_call {

@@ -17,11 +17,11 @@ struct inlinesim_result {
     char *policy, *warnings;
 };
 
-/* Of the runner's last run. It takes references to the study and the two lists. */
+/* The result of the runner's last run. It takes references to the study, `owned` and `steps`. */
 struct inlinesim_result *result_new(struct inlinesim_study *study, const struct runner *runner,
                                     GPtrArray *owned, LoggedStepArray *steps);
 
-/* A new runner with the same run, recorded. NULL on failure. */
+/* Simulates the result again in a new runner, which records its decisions. NULL on failure. */
 struct runner *result_run_again(const struct inlinesim_result *result);
 
 #endif

@@ -5,7 +5,7 @@
 #include "sim/stepping/teacher.h"
 
 struct library_run {
-    struct episode episode; /* first, so that episode_of() leads here */
+    struct episode episode; /* It must be first, so that a pointer to it is also one to this struct. */
     struct inlinesim_study *study;
     GPtrArray *owned;
     LoggedStepArray *steps;
@@ -84,7 +84,10 @@ static int status_of(struct inlinesim_run *run)
     return -1;
 }
 
-/* A plugin runs inside one call of the library, but here each function of the table is a call of its own. */
+/*
+ * A plugin runs inside one call of the library. But the library's user calls the functions of the table
+ * directly, so those that do more than read are wrapped in LIBRARY_CALL.
+ */
 #define RUN struct inlinesim_run *run
 #define EACH_FUNCTION(DO)                                                                                    \
     DO(int, accept, (RUN, uint32_t candidate, int body), (run, candidate, body))                             \
@@ -97,7 +100,7 @@ static int status_of(struct inlinesim_run *run)
     DO(void, follow, (RUN), (run))                                                                           \
     DO(int, set_level, (RUN, const char *name, int level), (run, name, level))
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): the lists bring their own. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macro's arguments are lists in parentheses already. */
 #define WRAP(type, name, parameters, arguments)                                                              \
     static type wrapped_##name parameters                                                                    \
     {                                                                                                        \
@@ -109,7 +112,6 @@ EACH_FUNCTION(WRAP)
 
 static struct inlinesim_api api;
 
-/* The rest only read. */
 __attribute__((constructor)) static void fill_api(void)
 {
     api = stepper_api;
@@ -192,7 +194,7 @@ struct inlinesim_result *inlinesim_finish(struct inlinesim_run *run)
     if (status_of(run))
         return NULL;
     struct library_run *owner = library_run_of(run);
-    /* The table could still add to the run's own log. */
+    /* The result gets a copy of the log, as calls through the plugin table could still add to the run's. */
     g_autoptr(LoggedStepArray) steps = array_copy(owner->steps);
     return episode_finish(&owner->episode, library_error())
                ? result_new(owner->study, owner->episode.runner, owner->owned, steps)

@@ -3,8 +3,7 @@
 #include "folder/guarded.h"
 #include "library/call.h"
 
-/* Each has a whole run in memory, so a burst of threads or of unfinished runs must not leave them all behind.
- */
+/* The most idle runners that a study keeps. Each holds a whole run in memory. */
 enum { MOST_IDLE = 8 };
 
 static void clear_study(void *data)
@@ -27,7 +26,7 @@ static char *keep(struct inlinesim_study *study, char *text)
     return text;
 }
 
-/* An export reads the profile again, and the program may have changed its folder by then. */
+/* Paths are made absolute, since an export reads the profile again, perhaps after a chdir(). */
 static char *keep_path(struct inlinesim_study *study, const char *path)
 {
     g_autofree char *here = g_get_current_dir();

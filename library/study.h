@@ -8,8 +8,8 @@
 struct inlinesim_study {
     struct inputs inputs;
     struct testbed *testbed;
-    GPtrArray *texts; /* that the inputs point to */
-    GPtrArray *files; /* which an export must not replace */
+    GPtrArray *texts; /* the texts that `inputs` points to */
+    GPtrArray *files; /* the input files, which an export must not replace */
     char *warnings;
     GMutex lock;
     GPtrArray *idle; /* runners whose last run may speed up the next */
@@ -17,7 +17,7 @@ struct inlinesim_study {
 
 struct inlinesim_study *study_hold(struct inlinesim_study *study);
 
-/* A runner for one thread, to be given back. */
+/* Takes an idle runner, or makes one, for one thread to use until study_give_back(). */
 struct runner *study_take_runner(struct inlinesim_study *study);
 void study_give_back(struct inlinesim_study *study, struct runner *runner);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Names are cut to this when there is no terminal to fit, and never to less than the other. */
+/* Without a terminal, names are cut to WIDEST_NAME. No column is narrowed below NARROWEST. */
 enum { WIDEST_NAME = 48, NARROWEST = 12, GAP = 2, SIGNIFICANT_DIGITS = 9 };
 
 json_t *json_figure(double value)
@@ -37,7 +37,7 @@ void json_append(GString *out, json_t *value)
 char *grouped_number(double value)
 {
     GString *text = g_string_new(NULL);
-    value = round(value) + 0.0; /* The sum has no negative zero. */
+    value = round(value) + 0.0; /* Adding 0.0 turns a negative zero into zero. */
     g_string_printf(text, "%.0f", value);
     gssize first_digit = value < 0 ? 1 : 0;
     for (gssize at = (gssize)text->len - 3; at > first_digit; at -= 3)
@@ -92,7 +92,7 @@ static void fit(glong *widths, const struct column *columns, size_t count, unsig
     }
 }
 
-/* Too long a text loses its middle: names differ at both ends. */
+/* A text that is too long loses its middle, since names may differ at either end. */
 static void append_cell(GString *out, const char *text, glong width, bool left)
 {
     glong length = g_utf8_strlen(text, -1), padding = MAX(width - length, 0);

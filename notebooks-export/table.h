@@ -36,7 +36,7 @@ void table_csv(GString *out, const struct column *columns, const json_t *rows);
 void table_csv_header(GString *out, const struct column *columns);
 void table_csv_row(GString *out, const struct column *columns, const json_t *row);
 
-/* Takes the value, and writes it with a newline at the end. */
+/* Appends the value as indented JSON with a final newline, and frees it. */
 void json_append(GString *out, json_t *value);
 
 /* A number that is whole where it can be and null where it is not finite. */

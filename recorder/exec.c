@@ -11,10 +11,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HEAD_BYTES = 256 }; /* of a file, which Linux reads to see what it is */
+enum { HEAD_BYTES = 256 }; /* as much of a file as Linux reads to see what it is */
 enum { QEMU_WORDS = 13 };  /* the most that go before the guest's arguments */
 
-/* A set-user-ID program would lose its rights under qemu. */
+/*
+ * Reads the start of an executable. It refuses a set-user-ID program, which would lose its rights under qemu.
+ */
 static bool read_head(const char *path, char head[HEAD_BYTES + 1])
 {
     struct stat status;
@@ -52,7 +54,10 @@ static char *split_script_line(char *head, char **argument)
     return interpreter;
 }
 
-/* Our pointers for a guest's list of texts, after `room` empty places. To be freed; NULL without memory. */
+/*
+ * Translates a guest's array of strings, such as argv, leaving `room` empty places before it. To be freed;
+ * NULL if memory runs out.
+ */
 static char **host_list(uintptr_t base, uint64_t address, size_t room)
 {
     const uint64_t *list = (const uint64_t *)(base + address);

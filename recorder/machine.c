@@ -21,7 +21,7 @@ static enum block_exit classify_x86(const unsigned char *code)
     return repeated && *code >= 0xa4 && *code <= 0xaf ? EXIT_REPEAT : EXIT_JUMP;
 }
 
-/* The second form of each is with pointer authentication. */
+/* `blr` and `ret` each have a second encoding, with pointer authentication. */
 static enum block_exit classify_aarch64(const unsigned char *code)
 {
     uint32_t word = 0;

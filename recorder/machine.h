@@ -16,7 +16,7 @@ enum file_call {
     CALL_OTHER,
     CALL_OPEN,    /* It gives a descriptor. */
     CALL_NAME,    /* A file gets the name in its second argument. */
-    CALL_NAME_AT, /* The same with its fourth, from the folder in its third. */
+    CALL_NAME_AT, /* A file gets the name in its fourth argument, relative to the folder in its third. */
 };
 
 struct machine {
@@ -25,7 +25,7 @@ struct machine {
     int64_t mmap, execve, sigaction, sigreturn, exit_group; /* the numbers of system calls */
 };
 
-/* By ELF's number; NULL for any but x86-64 and AArch64. */
+/* Takes ELF's e_machine. NULL for any but x86-64 and AArch64. */
 const struct machine *machine_find(uint16_t number);
 
 #endif

@@ -1,4 +1,7 @@
-/* Finds the binary and the function that some code belongs to. qemu translates on one thread at a time. */
+/*
+ * Finds the binary and the function that some code belongs to. It needs no lock, as qemu translates on one
+ * thread at a time.
+ */
 #ifndef RECORDER_MAPPINGS_H
 #define RECORDER_MAPPINGS_H
 

@@ -1,6 +1,7 @@
 /*
- * A last branch record in software: the qemu-user plugin behind `inlinesim record` and `tune --run`. It takes
- * tally=FILE, and count=off for a program that is only followed to those that it starts.
+ * The qemu-user plugin behind `record` and `tune --run`: a last branch record (LBR) in software. Its
+ * arguments are tally=FILE, and count=off for a program such as a shell, which is not counted but may start
+ * one that is.
  */
 #include "recorder/exec.h"
 #include "recorder/mappings.h"
@@ -24,7 +25,10 @@ static bool counted = true;
 static uintptr_t guest_base;
 static _Atomic uint64_t handlers[NSIG];
 
-/* QEMU 9 brought this function and refuses version 1. Nothing that is used here changed with it. */
+/*
+ * QEMU 9 and later refuse version 1 of the interface, and are recognised by a function that only they have.
+ * What this plugin uses is the same in both versions.
+ */
 __attribute__((constructor)) static void pick_version(void)
 {
     if (dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new"))
@@ -64,7 +68,7 @@ static void translate(uint64_t id __attribute__((unused)), struct qemu_block *co
     qemu_plugin_register_vcpu_tb_exec_cb(code, thread_enter_block, 0, block);
 }
 
-/* The higher statuses share the last bit. */
+/* Statuses from 63 up share the last bit. */
 static uint64_t status_bit(uint8_t status)
 {
     enum { LAST_BIT = 63 };

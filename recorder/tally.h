@@ -1,6 +1,7 @@
 /*
- * The file in which the recorder counts. inlinesim makes it, and every process of the workload maps it. So
- * its size is fixed however long they run, and nothing is lost when one is killed.
+ * The tally is the file in which the recorder counts instructions and keeps samples. inlinesim makes it, and
+ * every process of the workload maps it. So its size is fixed however long they run, and nothing is lost when
+ * one is killed.
  */
 #ifndef RECORDER_TALLY_H
 #define RECORDER_TALLY_H
@@ -17,7 +18,10 @@ enum {
     TALLY_PERIOD = 96, /* the mean number of taken branches from one offered sample to the next */
 };
 
-/* Addresses are the same in every process: a binary's number, from 1, above the offset in its file. */
+/*
+ * A tally address is the same in every process. Its high bits are a binary's number, from 1, and its low bits
+ * an offset in that file. TALLY_OUTSIDE stands for any code outside those binaries.
+ */
 enum { TALLY_OFFSET_BITS = 40, TALLY_OUTSIDE = 0x1000 };
 
 static inline uint64_t tally_address(uint32_t binary, uint64_t offset)
@@ -35,7 +39,7 @@ struct tally_branch {
 };
 
 struct tally_sample {
-    atomic_uint busy; /* It stays set if its writer was killed. */
+    atomic_uint busy; /* Set while it is being written, and for good if its writer was killed. */
     uint16_t branch_count, frame_count;
     struct tally_branch branches[TALLY_BRANCHES]; /* the latest first */
     uint64_t frames[TALLY_FRAMES];                /* return addresses, the innermost first */
@@ -45,7 +49,7 @@ struct tally_sample {
 struct tally {
     uint16_t machine; /* as ELF numbers it */
     uint32_t binary_count, function_count;
-    uint32_t capacity; /* of samples; with 0, it only counts */
+    uint32_t capacity; /* the most samples that it holds; with 0, it only counts */
     _Atomic uint64_t instructions, calls, offered, processes;
     _Atomic uint64_t statuses; /* a bit for each status that a counted program has ended with */
     char folder[PATH_MAX];     /* Programs elsewhere are followed, but not counted. */

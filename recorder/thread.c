@@ -1,7 +1,8 @@
 /*
- * A plugin cannot read registers, so the call stack is a shadow, kept from calls and returns. Samples are
- * offered at short, jittered intervals, and the tally keeps a uniform choice of them (reservoir sampling).
- * The period thus fits the workload's length, which nobody needs to know beforehand.
+ * A plugin cannot read registers, so each thread keeps a shadow stack from the calls and returns that it
+ * sees. Samples are offered at short, randomised intervals, and the tally keeps a uniform choice of them
+ * (reservoir sampling). So the sampling period adapts to the workload's length, which need not be known
+ * beforehand.
  */
 #include "recorder/thread.h"
 
@@ -23,12 +24,14 @@ struct frame {
 struct thread {
     const struct block *previous, *interrupted;
     uint64_t instructions, calls, blocks;
+    /* Counts are batched here, or threads would contend for the tally's atomic counters. */
     struct cached {
         struct tally_function *function;
         uint64_t instructions;
-    } cache[CACHED_FUNCTIONS]; /* Threads would otherwise fight over the tally's counts. */
+    } cache[CACHED_FUNCTIONS];
     struct tally_branch ring[TALLY_BRANCHES];
-    uint64_t taken, valid_from, next_sample, random; /* The ring tells nothing of before `unbroken_from`. */
+    /* `taken` counts branches. Those before `valid_from` do not fit the present stack. */
+    uint64_t taken, valid_from, next_sample, random;
     struct frame *frames;
     size_t depth, room;
 };
@@ -121,7 +124,10 @@ static bool return_to(struct thread *thread, uint64_t guest)
     return false;
 }
 
-/* A throw or a longjmp lands in the latest call of a function; a switch of stacks, perhaps in none. */
+/*
+ * After a throw or a longjmp, pops the shadow stack down to the latest call made by `function`. After a
+ * switch of stacks there may be none, and the stack is emptied.
+ */
 static void land_in(struct thread *thread, const struct tally_function *function)
 {
     bool found = false;
@@ -161,7 +167,10 @@ static void offer_sample(struct thread *thread)
 
 static void take_branch(struct thread *thread, const struct block *from, const struct block *to)
 {
-    /* The count starts in the program: how long the dynamic loader works depends on the environment. */
+    /*
+     * Branches are counted only once the program itself is reached. The dynamic loader's work depends on the
+     * environment, and would shift every sample.
+     */
     if (thread->taken || to->start.address != TALLY_OUTSIDE)
         thread->ring[thread->taken++ % TALLY_BRANCHES] =
             (struct tally_branch){from->last.address, to->start.address};
@@ -203,7 +212,9 @@ void thread_enter_block(unsigned cpu __attribute__((unused)), void *data)
     struct thread *thread = self;
     const struct block *from = thread->previous, *to = data;
     thread->previous = to;
-    /* qemu lists an instruction that crosses a page in both blocks, and runs it in the second. */
+    /*
+     * qemu lists an instruction that crosses a page boundary in two blocks, but runs it only in the second.
+     */
     bool split = from && from->length > 1 && from->exit != EXIT_REPEAT && from->last.guest == to->start.guest;
     count(thread, to, split ? to->length - 1 : to->length);
     if (++thread->blocks % FLUSH_BLOCKS == 0)

@@ -12,7 +12,7 @@ struct place {
     uint64_t guest, address;
 };
 
-/* Instructions that qemu runs in one piece. */
+/* A translation block: instructions that qemu runs in one piece. */
 struct block {
     struct place start, last, next;
     uint32_t length;
@@ -21,13 +21,16 @@ struct block {
     bool is_handler;                 /* It starts a signal handler. */
 };
 
-/* Once, before the others. */
+/* Call this once, before the other functions. */
 void threads_start(struct tally *tally);
 
 /* qemu's callback; `data` is the block that is about to run. */
 void thread_enter_block(unsigned cpu, void *data);
 
-/* Adds what this thread has counted to the tally. Any system call may be its last, or copy it in a fork. */
+/*
+ * Adds this thread's counts to the tally. It is called before each system call, which may end the thread, or
+ * fork and so copy its counts.
+ */
 void thread_flush(void);
 
 void thread_leave_handler(void);

@@ -13,8 +13,8 @@ struct input_arguments {
 };
 
 /*
- * The child parser that parse_command() adds. It takes the plain arguments
- * that the command's own parser leaves, and makes the settings, so a bad one ends the program there.
+ * The child parser that parse_command() adds. It takes the plain arguments that the command's own parser
+ * leaves. It also makes the settings, so a bad one ends the program during parsing.
  */
 extern const struct argp inputs_parser;
 
@@ -27,7 +27,7 @@ struct setting parse_policy(const struct argp_state *state, const char *spec);
 /* Loads the files, and warns of what would make the results misleading. NULL on failure. */
 struct testbed *inputs_load(const struct inputs *inputs, struct error *err);
 
-/* Prints what is amiss in a finished run. */
+/* Prints the warnings about a finished run, such as for a limit that it could not keep. */
 void warn_of_run(const struct runner *runner);
 
 /* Loads the files and runs the first setting. The runner lasts as long as `inputs`. NULL on failure. */

@@ -115,7 +115,7 @@ void parse_command(const struct argp *parser, int argc, char **argv, void *argum
     g_autoptr(ArgpOptionArray) options = list_options(common, formats);
     common->format = common->formats & -common->formats; /* The lowest bit is the default. */
     const struct argp own = {.options = parser->options, .parser = parser->parser};
-    /* glibc leaks an empty list. */
+    /* glibc's argp leaks memory for an empty list of options. */
     const struct argp shared = {.options = options->len ? array_terminated(options) : NULL,
                                 .parser = parse_common};
     const struct argp_child children[] = {

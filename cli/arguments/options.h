@@ -10,12 +10,12 @@ DEFINE_ARRAY(ArgpOptionArray, struct argp_option);
 
 struct common_options {
     /* The command sets these, to say which options it has. */
-    unsigned formats;        /* of enum format, the first being the default; 0 for no --format */
+    unsigned formats;        /* bits of enum format, the lowest being the default; 0 for no --format */
     const char *format_help; /* if a list of the formats does not say enough */
     const char *top_help;    /* NULL for no --top */
     unsigned most_top;       /* 0 for no limit */
     const char *output_help; /* if -o names more than the file for the result */
-    bool has_jobs;           /* as has every command that takes the common inputs */
+    bool has_jobs;           /* whether it has --jobs, which the shared inputs imply */
     unsigned most_policies;  /* 0 means one. */
     bool takes_suite;
     bool has_means; /* whether it has --means */
@@ -38,7 +38,7 @@ struct common_options {
 void parse_command(const struct argp *parser, int argc, char **argv, void *arguments,
                    struct common_options *common, struct inputs *inputs);
 
-/* The same check for another file that a command will write. NULL and "-" pass. */
+/* Ends the program if a file that it will write is an input, or cannot be written. NULL and "-" pass. */
 void require_output(const char *path);
 
 #endif

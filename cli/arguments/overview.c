@@ -85,7 +85,7 @@ int overview_args_run_suite(struct overview_args *overview_args)
     return overview_args->suite ? EXIT_DONE : fail(&err);
 }
 
-/* A study's own files need no mention. */
+/* The files that a study names itself are left out of the arguments. */
 static char *arguments_of(const struct inputs *inputs)
 {
     struct input_files files = inputs_files(inputs);

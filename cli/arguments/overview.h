@@ -14,21 +14,23 @@ struct overview_args {
     char *tuning_path; /* the file that `tune` saved, if that was given */
 
     struct overview *overview;
-    struct suite *suite; /* If there is one, the three below are NULL. */
+    struct suite *suite; /* For a suite; the three fields below are then NULL. */
     struct testbed *testbed;
     struct recipe *recipes; /* for each point */
-    char *arguments;        /* that name the inputs in a command */
+    char *arguments;        /* the arguments that name the inputs, for the commands that are shown */
 };
 
 /* Parses the command line. `command` gives only the usage and the description. */
 void overview_args_parse(struct overview_args *overview_args, const struct argp *command, int argc,
                          char **argv);
 
-/* The first lays the points out and loads the inputs, and the second runs them. Both give an exit status. */
+/* Chooses the settings to simulate, and loads the inputs. Gives an exit status. */
 int overview_args_load(struct overview_args *overview_args);
+
+/* Simulates those settings, and works out how to build each. Gives an exit status. */
 int overview_args_run(struct overview_args *overview_args);
 
-/* Both at once, for a suite. */
+/* Chooses the settings, and simulates them on each study of a suite. Gives an exit status. */
 int overview_args_run_suite(struct overview_args *overview_args);
 
 void overview_args_clear(struct overview_args *overview_args);

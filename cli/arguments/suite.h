@@ -6,11 +6,11 @@
 #include "cli/arguments/options.h"
 #include "sim/suite/members.h"
 
-/* Fills zeroed members for the suite that was given. */
+/* Fills `members`, which must be zeroed, with the studies that the user gave. */
 bool suite_arguments_open(struct members *members, const struct inputs *inputs,
                           const struct common_options *common, struct error *err);
 
-/* Writes a suite's result, from suite_header() on: as JSON, or its `results` or `means` as CSV. */
+/* Writes a result that suite_header() began: as JSON, or its `results` or `means` as CSV. */
 void suite_arguments_print(GString *out, json_t *result, const struct common_options *common);
 
 #endif

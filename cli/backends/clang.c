@@ -2,7 +2,7 @@
  * Builds of C and C++ with clang. inlinesim's flags are written to configuration files, which reach clang in
  * two ways, as build systems differ in what they respect: $CC and $CXX name shims that run the launcher, and
  * $CFLAGS and the like name the files with --config. A compile "bypasses" the launcher if the build names
- * clang by its path, and then gets only the second.
+ * clang by its path, and then gets only the variables' flags.
  */
 #include "cli/backends/backends.h"
 
@@ -113,8 +113,7 @@ static char *include_line(const char *folder, const char *name)
     return g_string_free(line, FALSE);
 }
 
-/* Lines of clang's configuration files. The build's own flags win over `compile` and `link`, but not `last`.
- */
+/* Lines of clang's configuration files. Only `last` overrides the build's own flags. */
 struct job_flags {
     char *compile, *link;
     const char *last;

@@ -62,7 +62,10 @@ static const struct argp parser = {
            "  inlinesim check tuned\n"
            "  inlinesim check tuned --binary release/app --max-stale 10"};
 
-/* A result's flags leave their mark at the end of a debug string, so a build without those passes. */
+/*
+ * Fails if the binary was built with another result. With ThinLTO, a result's flags put a tag at the end of a
+ * debug string; a binary that has no tag passes.
+ */
 static bool check_plan_tag(const char *folder, const struct elf_facts *binaries, const char *program,
                            struct error *err)
 {
@@ -79,7 +82,7 @@ static bool check_plan_tag(const char *folder, const struct elf_facts *binaries,
     return true;
 }
 
-/* A build from before an edit would vouch for the old code. */
+/* Fails if the binary is older than a changed source, as it would make the old code look current. */
 static bool check_dates(const struct origin *origin, const struct source_changes *changes,
                         const struct elf_facts *binaries, const char *program, struct error *err)
 {

@@ -30,7 +30,7 @@ static const struct argp parser = {
 
 struct comparison {
     struct suite *suite;
-    json_t **rows; /* for each study, as it would have them alone; NULL for text, which has no bounds */
+    json_t **rows; /* Each study's rows, with their bounds; NULL for text, which shows no bounds. */
 };
 
 static bool compare_study(void *data, const struct visit *visit, struct error *err)

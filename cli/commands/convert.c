@@ -30,7 +30,7 @@ struct arguments {
     struct setting trimming;
 };
 
-/* A trimming parameter's option has its index added to the last. */
+/* The key of a trimming parameter's option is OPTION_PARAM plus the parameter's index. */
 enum {
     OPTION_TO = 0x100,
     OPTION_LAYOUT,

@@ -227,7 +227,7 @@ static bool passes(const struct diff *diff, int gate, struct allowance allowance
     double old = gates[gate].figure ? diff_figure(diff, OLD, gates[gate].figure) : 0;
     double new = gates[gate].figure ? diff_figure(diff, NEW, gates[gate].figure) : diff->calls->len;
     double worse = gate == GATE_SPEED ? old - new : new - old, base = gate == GATE_SPEED ? new : old;
-    /* A saved speed-up has nine digits. */
+    /* A saved speed-up is rounded to nine digits, which must not count as a change. */
     double noise = gate == GATE_SPEED ? 1e-8 * base : 0;
     if (!allowance.typed ||
         worse - noise <= (allowance.percent ? allowance.amount * base / 100 : allowance.amount))

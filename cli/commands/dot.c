@@ -11,7 +11,7 @@ struct arguments {
     struct common_options common;
     struct inputs *inputs;
     enum view view;
-    bool queue; /* in the view's place */
+    bool queue; /* for --view queue, which `view` cannot say */
     struct picture_style style;
     enum picture_format format;
     bool format_given;

@@ -234,7 +234,7 @@ static bool draw(GString *out, const struct layout_account *account, const struc
     return picture_write(out, picture, arguments->picture, err);
 }
 
-/* Also holds the map's counts to what the samples allow. */
+/* Loads the sample profile, and scales down any counts of the block map that exceed the profile's highest. */
 static struct testbed *load_samples(struct block_map *map, const struct arguments *arguments,
                                     struct error *err)
 {
@@ -277,8 +277,8 @@ static bool report(GString *out, struct layout_account *account, struct testbed 
 }
 
 /*
- * Fills `written` with version 1. With a budget, the report is on that text, read back as a build will read
- * it.
+ * Fills `written` with the sections profile in version 1. With a budget, the report is made from that text,
+ * parsed again as a build would parse it.
  */
 static bool rewrite_and_report(GString *out, GString *written, const struct arguments *arguments,
                                struct error *err)

@@ -40,7 +40,9 @@ static char *text_of(const char *path)
                                                                                                      : NULL;
 }
 
-/* Columns change between releases, so a table is ours if it has today's, or lies beside one of our notebooks.
+/*
+ * A table may be replaced only if inlinesim wrote it. It must have the present header, or lie beside one of
+ * our notebooks, as another release may have had other columns.
  */
 static bool may_replace(const char *path, const GString *table, const char *notebook, bool of_suite,
                         struct error *err)
@@ -60,7 +62,7 @@ static bool stage_file(GPtrArray *staged, const char *path, const GString *text,
     return file_write(staged->pdata[staged->len - 1], text->str, text->len, err);
 }
 
-/* None takes its name until all are written, so that a full disk leaves no tables of two runs. */
+/* The files are renamed into place only once all are written, so that a full disk cannot mix two runs. */
 static int write_files(const struct notebook_source *source, const char *folder, const char *notebook)
 {
     g_autoptr(GString) out = g_string_new(NULL);

@@ -18,7 +18,10 @@ static const struct argp parser = {
            "  inlinesim report app.afdo --program dumps/ --policy priority \\\n"
            "      --vary growth-limit=2..12:2 -o report.html"};
 
-/* The folder may have moved since. A build that was not chosen has its list in builds/N. */
+/*
+ * The present path of a build's list of calls, as the tune's folder may have moved. That of a build which was
+ * not chosen is in builds/N.
+ */
 static char *list_now(const struct report_source *source, const char *list, bool chosen)
 {
     g_autofree char *folder = g_path_get_dirname(list), *number = g_path_get_basename(folder);
@@ -26,7 +29,10 @@ static char *list_now(const struct report_source *source, const char *list, bool
                   : g_build_filename(source->tuned_folder, "builds", number, CALLS_FILE, NULL);
 }
 
-/* NONE if its list is gone, or for a plugin's: only a path that the user typed is ever loaded as code. */
+/*
+ * Adds a tuned build to the overview, and gives its point. It gives NONE if the build's list of calls is
+ * gone, or if it used a plugin: only a path that the user typed is ever loaded as code.
+ */
 static uint32_t add_build(struct overview_args *overview_args, const struct report_source *source,
                           const json_t *build)
 {

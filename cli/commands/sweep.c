@@ -173,7 +173,10 @@ static bool has_points(const struct job *job, uint32_t study)
     return points->len;
 }
 
-/* Rows do not hold a study's error bars, so the means need it loaded even if it has no point left. */
+/*
+ * The means need each study's error bars, which the rows lack. So for those, a study is loaded even if all
+ * its points are done.
+ */
 static bool wants_study(void *data, uint32_t study)
 {
     struct job *job = data;
@@ -205,7 +208,7 @@ static bool run_studies(void *data, const struct sweep_options *chosen, struct e
     return members_visit(job->members, &visitor, err);
 }
 
-/* Says where the rows and the result go. False, with a message, if that would lose something. */
+/* Decides where the rows and the result are written. It fails if one would replace an input. */
 static bool choose_files(struct journal_options *journal, char **partial, const struct arguments *arguments,
                          struct error *err)
 {

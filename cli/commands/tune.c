@@ -212,8 +212,10 @@ static bool on_point(void *progress)
     return !interrupted();
 }
 
-/* The search by call ends with the policy `listed`, so it waits to be asked if the user has narrowed the
- * choice. */
+/*
+ * How many simulations the search by call gets. Its result has the policy `listed`, so it is off by default
+ * if the user has narrowed the choice of policies.
+ */
 static size_t call_runs_of(const struct arguments *arguments)
 {
     const struct inputs *inputs = arguments->inputs;
@@ -245,7 +247,7 @@ static bool search(struct tuner *tuner, struct arguments *arguments, struct erro
     return !schedule.builds || schedule_run_builds(&schedule, tuner, err);
 }
 
-/* It fails if a file there that may be written is an input. */
+/* Fails if the tune could overwrite one of its inputs in the folder. */
 static bool prepare_folder(struct arguments *arguments, struct error *err)
 {
     struct builds *builds = &arguments->builds;
@@ -258,7 +260,10 @@ static bool prepare_folder(struct arguments *arguments, struct error *err)
     return true;
 }
 
-/* All that decides which builds are made and how they are measured, but for how many there are. */
+/*
+ * The options that an interrupted tune must share to be continued: all that decide which builds are made and
+ * how they are measured, except their number.
+ */
 static json_t *request_of(const struct arguments *arguments)
 {
     const struct tune_options *tune = &arguments->tune;

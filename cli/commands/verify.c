@@ -117,7 +117,10 @@ static bool gather_remarks(const struct arguments *arguments, const struct runne
     return load_all(remarks, arguments->remarks, err);
 }
 
-/* That the compiler leaves such a call too is a prediction, which its remarks could have proved wrong. */
+/*
+ * Whether the simulated loader refused a call by LLVM's cost analysis. If neither side inlined anything, such
+ * a refusal is still a prediction that the remarks have confirmed.
+ */
 static bool loader_refused_by_price(const struct runner *runner)
 {
     g_autoptr(ListedDecisionArray) all = runner_planned_decisions(runner);
@@ -149,7 +152,9 @@ static bool agrees(const struct arguments *arguments, const struct verification 
     const struct inliner_check *loader = &verification->loader;
     bool usual = isnan(arguments->threshold);
     double threshold = usual ? (double)USUAL_THRESHOLD : arguments->threshold;
-    /* A link that follows from the compile step's IR differs more, even where the build is described rightly.
+    /*
+     * By default only the compile step is judged. The link is simulated from that step's IR, so it agrees
+     * less even if the build is described rightly.
      */
     double score =
         usual && loader->steps & 1U << AT_COMPILE ? loader->each[AT_COMPILE].score : loader->all.score;

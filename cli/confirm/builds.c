@@ -13,7 +13,10 @@
 
 #include <stdio.h>
 
-/* In seconds, but for the factor, which is over the longest build so far. */
+/*
+ * Without --timeout, the first build gets FIRST_TIMEOUT seconds. Later ones get TIMEOUT_FACTOR times the
+ * longest so far, and at least LEAST_TIMEOUT seconds.
+ */
 enum { FIRST_TIMEOUT = 4 * 3600, LEAST_TIMEOUT = 60, TIMEOUT_FACTOR = 10 };
 
 struct attempt {
@@ -71,7 +74,7 @@ struct export *builds_export(const struct builds *builds, const struct candidate
     return export_add_files(files, export, &request, err) ? g_steal_pointer(&export) : NULL;
 }
 
-/* Each of these holds a digest of all that a build reads, and no path. */
+/* The stamp for clang and the wrapper for rustc each hold a digest of all that a build reads, and no path. */
 char *builds_plan_digest(GTree *files)
 {
     GBytes *stamp = g_tree_lookup(files, STAMP);
@@ -132,8 +135,9 @@ static bool measure_trial(struct builds *builds, struct attempt *attempt)
 }
 
 /*
- * The default gets a second try, since a build may fail by chance. A result may also hold the build's path in
- * a form that cannot be masked, such as a checksum; so one that differs is made again where the default was.
+ * LLVM's default gets a second try, since a build may fail by chance. So does a build in another workspace
+ * whose output differs: it may depend on the build's path in a way that cannot be masked, as through a
+ * checksum. That one is made again in the default's workspace.
  */
 static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
 {
@@ -154,8 +158,9 @@ static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
 }
 
 /*
- * A short timing is enough to teach the search. It flatters the builds that it picks out, so one that may be
- * chosen is timed again, for as long as it takes, and that figure stands.
+ * A short timing is enough to guide the search. But the builds that look best in it are partly the lucky ones
+ * (selection bias). So a build that may be chosen is timed again, with more pairs, and only that timing
+ * counts.
  */
 static bool time_trial(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
 {
@@ -220,7 +225,7 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
         const struct build_details details = {builds->request, text_in(record, "plan"),
                                               json_object_get(record, "symbols"),
                                               json_object_get(record, "counted"), 0};
-        /* Its record is written again, as its cost now counts from the new default's. */
+        /* The record is written again, as its cost is now relative to the new measurement of the default. */
         if (!finished_restore(tuner, record, default_record, i + 1, err) ||
             !finished_write(folder, tuner, tuner_build(tuner, i), &details, err))
             return false;
@@ -255,7 +260,7 @@ bool builds_make(void *data, struct tuner *tuner, unsigned first, const Uint32Ar
     for (unsigned i = 0; i < count; i++) {
         if (!learn(builds, tuner, &attempts[i], err))
             return false;
-        /* Without the default, the others of its round have nothing to count from. */
+        /* If the default failed, the other builds of its round have nothing to be compared with. */
         if (!tuner->builds->len)
             return true;
     }

@@ -1,12 +1,15 @@
-/* Guesses which files a line of shell names. A word that is no file does no harm, so it errs on that side. */
+/*
+ * Guesses which files a shell command names. It errs towards too many, as a word that is no file does no
+ * harm.
+ */
 #ifndef CLI_CONFIRM_COMMAND_PATHS_H
 #define CLI_CONFIRM_COMMAND_PATHS_H
 
 #include "callgraph/support/base.h"
 
 /*
- * Adds, as an absolute path to be freed, each word and each target of a redirection, with variables expanded;
- * and the same for the scripts that it names.
+ * Adds each word of the command, and each target of a redirection, as an absolute path to be freed. Variables
+ * are expanded, and the scripts that the command names are searched too.
  */
 void command_add_paths(GPtrArray *paths, const char *command, const char *folder, char **environment);
 

@@ -31,7 +31,8 @@ struct state {
     gint64 changed; /* its ctime, which no program can set, in nanoseconds */
     off_t size;
     ino_t inode;
-    bool in_whole_scan; /* If it was there before the run, it was seen. */
+    /* Whether its folder is scanned in full, so that it must be new if the first snapshot lacks it. */
+    bool in_whole_scan;
 };
 
 struct file_watch *file_watch_new(const char *skipped)
@@ -166,7 +167,7 @@ void file_watch_begin(struct file_watch *watch, const struct workload *workload,
     watch->started = nanoseconds(now);
 }
 
-/* A file that cannot be read counts as empty, so it is never all that builds are compared by. */
+/* An unreadable file counts as empty, so it can never be the only result that builds are compared by. */
 static struct digest digest_from(const char *path, off_t offset, const char *masked)
 {
     struct digester *digester = digester_new(masked);

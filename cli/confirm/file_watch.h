@@ -1,9 +1,10 @@
 /*
- * Finds the files that a run of the workload writes, by looking at them before and after. Only one workload
- * runs at a time, and no build meanwhile. Other programs may write too, so a file is the workload's own only
- * if it lies in the build tree, or has been claimed.
+ * Finds the files that a run of the workload writes, by comparing snapshots from before and after it. Only
+ * one workload runs at a time, and no build meanwhile. But unrelated programs may write too, so a file counts
+ * as the workload's only if it lies in the build tree or has been "claimed" for it.
  *
- * A file's name is its real path, but starts with "$INLINESIM_BUILD" in the build tree, whichever that is.
+ * A file is named by its real path. In the build tree, the name starts with "$INLINESIM_BUILD" instead, so
+ * that builds in different workspaces can be compared.
  */
 #ifndef CLI_CONFIRM_FILE_WATCH_H
 #define CLI_CONFIRM_FILE_WATCH_H
@@ -20,10 +21,12 @@ struct file_watch *file_watch_new(const char *skipped);
 void file_watch_free(struct file_watch *watch);
 
 /*
- * Call these around a run. What its commands and its `paths` name is claimed. A `wide` look also covers the
- * project, and the folders that are named. The second gives a tree from name to struct written_file.
+ * Takes the snapshot before a run, and claims the files that its commands name. A `wide` snapshot also covers
+ * the project's sources, and the folders that the commands name.
  */
 void file_watch_begin(struct file_watch *watch, const struct workload *workload, bool wide);
+
+/* Claims the workload's `paths`, and gives the files that the run wrote, from name to struct written_file. */
 GTree *file_watch_end(struct file_watch *watch, const struct workload *workload);
 
 void file_watch_claim(struct file_watch *watch, const char *name);

@@ -10,7 +10,7 @@
 
 #define FORMAT "inlinesim-build"
 enum { RECORD_VERSION = 1 };
-/* Two counts of the same work differ by less. */
+/* Two instruction counts of the same work differ by less than this share. */
 #define SAME_COUNT 0.01
 
 static json_t *directives_json(const DirectiveArray *directives)
@@ -88,7 +88,7 @@ bool finished_write(const char *folder, const struct tuner *tuner, uint32_t inde
 json_t *finished_read(const char *builds, unsigned number)
 {
     g_autofree char *path = g_strdup_printf("%s/%u/" FINISHED_FILE, builds, number);
-    struct error ignored; /* Such a build is made again. */
+    struct error ignored; /* A build with an unreadable record is made again. */
     json_auto_t *record = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? json_load_file(path, 0, NULL) : NULL;
     return record && fields_check_format(&(struct fields){.path = path, .err = &ignored}, record, FORMAT,
                                          RECORD_VERSION)
@@ -110,7 +110,7 @@ json_t *finished_read_all(const char *builds)
                                    : have_same(record, json_array_get(records, 0), "request");
         if (!follows)
             return records;
-        /* Those of a large program take much memory, and only the default's are compared. */
+        /* The symbols of a large program take much memory, and only the default's are compared. */
         if (number > 1)
             json_object_del(record, "symbols");
         json_array_append(records, record);

@@ -1,6 +1,6 @@
 /*
- * The record that each finished build of a tune leaves in its folder. From those, an interrupted tune goes
- * on, and --pick makes another build the result.
+ * Each finished build of a tune leaves a record in its folder. The records let an interrupted tune go on, and
+ * let --pick make another build the result.
  */
 #ifndef CLI_CONFIRM_FINISHED_H
 #define CLI_CONFIRM_FINISHED_H
@@ -11,7 +11,7 @@
 
 /* What a record holds beside the candidate itself. */
 struct build_details {
-    json_t *request;           /* the options that the tune's course depends on */
+    json_t *request;           /* the options that decide which builds are made */
     const char *plan;          /* the digest of its exported files */
     json_t *symbols, *counted; /* as in a struct trials; each may be NULL */
     uint64_t output;           /* a digest of what the workload printed */
@@ -20,7 +20,7 @@ struct build_details {
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t candidate,
                     const struct build_details *details, struct error *err);
 
-/* NULL if that build left none that can be read. `builds` is the folder that holds the numbered ones. */
+/* The record of a build, or NULL if it has no readable one. `builds` holds the numbered folders. */
 json_t *finished_read(const char *builds, unsigned number);
 
 /* A list of the records from the first on, as far as they have no gap and the same request. */
@@ -30,8 +30,8 @@ json_t *finished_read_all(const char *builds);
 bool finished_agree(const json_t *earlier, const json_t *now);
 
 /*
- * Gives the tuner a recorded build. `usual` is the record of the default that it was measured against. A
- * plugin is only taken from among the tuner's bases, never loaded.
+ * Gives a recorded build to the tuner. `default_record` is that of the default which it was measured against.
+ * A plugin that the record names must already be among the tuner's policies; it is never loaded from here.
  */
 bool finished_restore(struct tuner *tuner, const json_t *record, const json_t *default_record,
                       unsigned number, struct error *err);

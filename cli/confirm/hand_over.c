@@ -18,7 +18,7 @@ static json_t *symbols_of(const struct builds *builds, const struct candidate_bu
     return json_is_object(symbols) ? json_incref(symbols) : NULL;
 }
 
-/* A pick searches nothing, and keeps these from the tune that it picks from. */
+/* --pick does no search, so these fields are copied from the tune that it picks from. */
 static void keep_earlier_fields(json_t *result, const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, TUNING_FILE, NULL);
@@ -32,7 +32,10 @@ static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uin
                         struct error *err)
 {
     const struct candidate_build *chosen = tuner_candidate(tuner, winner);
-    /* Unsampled code that is `minsize` already has nothing more to gain. */
+    /*
+     * profile-sample-accurate is not suggested if unsampled code is `minsize` already, as it would gain
+     * nothing.
+     */
     bool offer = !tuner->options.allow_accurate && chosen->setting.values[P_SAMPLE_ACCURATE] == 0 &&
                  !chosen->rival && chosen->setting.values[P_OPTIMIZE_FOR] != (double)OPTIMIZE_FOR_MINSIZE;
     struct setting with_accurate = chosen->setting;

@@ -8,8 +8,7 @@ struct hand_over {
     const struct builds *builds;
     const char *shown_folder;
     bool as_json, raw_names;
-    const char
-        *plan; /* For a build that the user picked: the digest of the files that it was measured with. */
+    const char *plan; /* With --pick: the digest of the files that the build was measured with. */
 };
 
 /* Gives the exit status. */

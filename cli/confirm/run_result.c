@@ -26,14 +26,20 @@ static bool same_stream(const struct run_result *a, const struct run_result *b, 
     return a->streams[stream].hash == b->streams[stream].hash;
 }
 
-/* A file that is rewritten has no tail in the usual run, since it is as long as the run before left it. */
+/*
+ * Two files match if their whole contents do or, for a file that grows with each run, if the appended parts
+ * do. A file that is rewritten has no such part, since its length stays the same.
+ */
 static bool same_file(const struct written_file *usual, const struct written_file *file)
 {
     return usual->whole.hash == file->whole.hash ||
            (usual->tail.bytes && usual->tail.hash == file->tail.hash);
 }
 
-/* Of the files that both have, and that `skipped`, which may be NULL, has not. */
+/*
+ * The first file that both runs wrote with different contents, or NULL. Those in `skipped`, which may be
+ * NULL, are ignored.
+ */
 static const char *first_changed(GTree *usual, GTree *files, GTree *skipped)
 {
     for (GTreeNode *node = g_tree_node_first(usual); node; node = g_tree_node_next(node)) {
@@ -88,7 +94,10 @@ static char *check_files(const struct expectation *expected, GTree *files, enum 
     return g_strdup_printf("set of files, as in %s,", missing.first ? missing.first : added.first);
 }
 
-/* A rounded time on standard error may hold still for two runs, but not for the dozens that are timed. */
+/*
+ * Timed runs are compared by standard error only if there is nothing else. It may hold a rounded time, which
+ * can stay the same for two runs but not for dozens.
+ */
 char *expectation_check(const struct expectation *expected, const struct run_result *result,
                         enum run_kind kind)
 {

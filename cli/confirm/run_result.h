@@ -16,32 +16,34 @@ void run_result_clear(struct run_result *result);
 typedef struct run_result RunResult;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunResult, run_result_clear)
 
-/* Leaves out the files that may be other programs'. */
+/* Removes the files that the watch does not attribute to the workload. */
 void run_result_keep_own(struct run_result *result, const struct file_watch *watch);
 
 /* What the default build gives every time. */
 struct expectation {
     struct run_result usual;
     GTree *first_files; /* of its first run, which may write what later ones find ready, such as a cache */
-    bool errors_vary;   /* Progress and times on standard error are common, so it is then left out. */
-    bool statuses_vary; /* as those of a client may, that waits for its server */
+    bool errors_vary;   /* If so, standard error is not compared. Progress and times there are common. */
+    bool statuses_vary; /* Exit statuses may vary, as when a client retries until its server is up. */
     bool names_vary; /* It writes the same bytes under other names each time, as in a new temporary folder. */
 };
 
 void expectation_clear(struct expectation *expected);
 
-/* Whether two runs agree in all, so that no third is needed. */
+/* Whether two runs agree in everything, so that no third is needed. */
 bool run_results_agree(const struct run_result *a, const struct run_result *b);
 
-/* From two or three runs of the default. Fails if the last two differ, or if they leave nothing to compare.
+/*
+ * Sets the expectation from two or three runs of the default. It fails if the last two differ, or if they
+ * leave nothing to compare.
  */
 bool expectation_learn(struct expectation *expected, const struct run_result *runs, unsigned count,
                        struct error *err);
 
 enum run_kind {
     RUN_NORMAL,
-    RUN_WARM_UP, /* It need not be like the usual ones, but what it prepares for them must be right. */
-    RUN_TIMED,   /* It is one of many, and keeps no list of paths. */
+    RUN_WARM_UP, /* A first run. Its output may differ, but files that only first runs write must match. */
+    RUN_TIMED,   /* One of the many runs of a timing, which does not list its paths. */
 };
 
 /* What differs, such as "standard output", to be freed; NULL if nothing does. */

@@ -6,7 +6,9 @@
 #include <math.h>
 
 enum { DEFAULT_RUNS = 3, NOISY_RUNS = 3, PAUSE_STEP_MICROSECONDS = 50000 };
-/* The time limit of a run under qemu that counts nothing, from that of a run without qemu. */
+/*
+ * A run under qemu that counts nothing may take these seconds, plus this many times as long as a native run.
+ */
 #define EMULATION_SECONDS 60.0
 #define EMULATION_FACTOR 30.0
 /* Instruction counts move by this much with the alignment of the stack alone. */
@@ -50,7 +52,10 @@ static struct run_result end_watch(const struct runs *runs, struct workload *wor
     return result;
 }
 
-/* Only the recorder sees a file whose name the program makes up, so even a tuning by time tries it once. */
+/*
+ * Only the qemu plugin sees a file whose name the program makes up. So the workload is run under qemu once,
+ * even if builds are only timed.
+ */
 static void discover_files(const struct runs *runs, const struct workload *workload)
 {
     struct workload emulated = *workload;
@@ -63,7 +68,7 @@ static void discover_files(const struct runs *runs, const struct workload *workl
     run_result_clear(&result);
 }
 
-/* The files that change while the workload does not run, for a little longer than it took. */
+/* Gives the files that change while the workload is not running, in a pause a little longer than one run. */
 static struct run_result watch_pause(const struct runs *runs, struct workload *workload)
 {
     begin_watch(runs, workload, RUN_NORMAL, true);
@@ -73,8 +78,10 @@ static struct run_result watch_pause(const struct runs *runs, struct workload *w
     return end_watch(runs, workload);
 }
 
-/* A file that nothing names, such as a script's, is the workload's if both runs write it and a pause does
- * not. */
+/*
+ * A file that no command names is claimed for the workload if both runs wrote it, and it stays unchanged
+ * during a pause. Otherwise another program may be writing it.
+ */
 static void claim_unnamed(const struct runs *runs, struct workload *workload, struct run_result results[2])
 {
     g_auto(RunResult) pause = {0};
@@ -155,7 +162,7 @@ bool runs_measure_default(struct runs *runs, struct workload *workload, double *
     return ok;
 }
 
-/* `cost` is NULL for a run of a pair. */
+/* `cost` is NULL for a run of a timed pair. */
 static bool run_checked(struct runs *runs, struct workload *workload, enum run_kind kind, double *cost,
                         char **difference, struct error *err)
 {

@@ -1,5 +1,4 @@
-/* Runs the workload on one build after another: counts or times it, and holds its results to the default's.
- */
+/* Runs the workload on each build, counts or times it, and checks its results against the default's. */
 #ifndef CLI_CONFIRM_RUNS_H
 #define CLI_CONFIRM_RUNS_H
 
@@ -11,21 +10,31 @@ struct runs {
     struct file_watch *watch; /* NULL if only exit statuses are checked; runs_clear() frees it. */
 
     struct expectation expected;
-    bool warms_up; /* The default's first run was unlike the rest, so that of each build does not count. */
+    bool warms_up; /* The default's first run was unlike the rest, so each build gets a warm-up run. */
     bool noisy;    /* Its instructions differ from run to run. */
     bool differed; /* The last failure was for a result that is not the default's. */
-    /* Of the last run that was not for timing. If the cost is time, it only lists the functions. */
+    /*
+     * The tally of the last run that was not part of a timing. If the cost is time, it has only the list of
+     * functions.
+     */
     struct tally_file *tally;
 };
 
 void runs_clear(struct runs *runs);
 
-/* The default comes first. Where instructions are noisy, it gets its lowest count, and the others their
- * highest. */
+/*
+ * Measures LLVM's default, and learns what results to expect. If its instruction count is noisy, `cost` is
+ * the lowest.
+ */
 bool runs_measure_default(struct runs *runs, struct workload *workload, double *cost, struct error *err);
+
+/*
+ * Measures another build, after the default. If counts are noisy, `cost` is the highest of several, so that
+ * noise is not taken for a gain.
+ */
 bool runs_measure(struct runs *runs, struct workload *workload, double *cost, struct error *err);
 
-/* One run of a pair; its time is in the workload. */
+/* Makes one run of a timed pair, and leaves its time in the workload. */
 bool runs_time(struct runs *runs, struct workload *workload, bool is_default, struct error *err);
 
 #endif

@@ -4,14 +4,19 @@
 #include <math.h>
 #include <stdio.h>
 
-/* Where the default's tree waits while a candidate's is in the place that both were built for. */
+/*
+ * A build runs only at the path that it was made for. So the default's tree is parked in this folder, and
+ * swapped in for each of its runs.
+ */
 #define PARKED "spare"
-/* For one comparison. */
+/* The time limit of one comparison. */
 #define MOST_SECONDS 120.0
 /* Starting the shell and the program takes a few milliseconds, which would hide a change in a shorter run. */
 #define SHORTEST_RUN 0.02
-/* Time can be the judge if a comparison can get its standard error down to this, which is half that of
- * instructions as a guide to time. */
+/*
+ * Builds are judged by time only if a comparison can get its standard error down to this. That is half the
+ * error of using instructions to predict time.
+ */
 #define STEADY_DEVIATION 0.008
 
 static bool swap_trees(const struct workspace *workspace, struct error *err)
@@ -28,7 +33,7 @@ bool timing_set_aside(const struct workspace *workspace, struct error *err)
     return workspace_empty(workspace, PARKED, err) && swap_trees(workspace, err);
 }
 
-/* The trees are as they were afterwards, even on failure. */
+/* The trees are swapped back afterwards, even on failure. */
 static bool time_default(struct runs *runs, struct workload *reference, struct error *err)
 {
     if (!swap_trees(reference->workspace, err))

@@ -1,5 +1,4 @@
-/* Times one build against LLVM's default in pairs of runs, and finds whether a workload can be timed at all.
- */
+/* Times a build against LLVM's default in pairs of runs, and checks that a workload can be timed at all. */
 #ifndef CLI_CONFIRM_TIMING_H
 #define CLI_CONFIRM_TIMING_H
 
@@ -7,15 +6,15 @@
 #include "sim/study/pairs.h"
 
 struct timing_aim {
-    double
-        turning_point; /* The pairs double while the change may lie on either side of this; it may be NAN. */
+    /* More pairs are run while the confidence interval of the change includes this. It may be NAN. */
+    double turning_point;
     unsigned most_pairs;
 };
 
 /* Moves the default's tree, which was just built and run, out of the way of the next build. */
 bool timing_set_aside(const struct workspace *workspace, struct error *err);
 
-/* `usual` is the default's workload, which has been set aside. */
+/* Times `candidate` against `reference`, the workload of the default, whose tree has been set aside. */
 bool timing_compare(struct runs *runs, struct workload *reference, struct workload *candidate,
                     struct timing_aim aim, struct time_change *time, struct error *err);
 

@@ -10,7 +10,7 @@
 
 #include <glib/gstdio.h>
 
-/* About 10 ms. With fewer, the time is that of whatever else the workload does. */
+/* This is about 10 ms of work. With less, a timing mostly measures whatever else the workload does. */
 #define FEWEST_TIMED_INSTRUCTIONS 3e7
 
 void trials_adopt_variables(struct study *study)
@@ -82,7 +82,10 @@ static bool choose_measurements(struct trials *trials, const char *target, struc
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
                   struct error *err)
 {
-    /* A build that copies its sources before it compiles them leaves none by which to know their folder. */
+    /*
+     * A study has no source to recognise its folder by if its build compiled only copies. The current folder
+     * is then used.
+     */
     const char *watched = sources_first_watched(study->build.sources);
     g_autofree char *sources = watched ? study_find_sources(study) : realpath(".", NULL);
     if (!sources)
@@ -164,8 +167,10 @@ static void keep_functions(struct trials *trials)
     }
 }
 
-/* Without the commands that only these builds record. NAN where there is no llvm-strip, which leaves a column
- * empty. */
+/*
+ * The size of the stripped binaries, without the command lines that only inlinesim's builds record. It is NAN
+ * if there is no llvm-strip, which leaves that column empty.
+ */
 static double stripped_bytes(const struct workspace *workspace, const GPtrArray *binaries)
 {
     struct error ignored;
@@ -192,7 +197,7 @@ static double stripped_bytes(const struct workspace *workspace, const GPtrArray 
     return bytes;
 }
 
-/* Time is the judge wherever it can be. */
+/* Builds are judged by time wherever the workload can be timed, unless --cost says otherwise. */
 static bool choose_judge(struct trials *trials, struct workload *workload, struct measurement *measured,
                          struct error *err)
 {

@@ -1,4 +1,4 @@
-/* Builds a study's program with a candidate's flags, and measures it: the work of `tune --run`. */
+/* For `tune --run`: a trial builds a study's program with a candidate's flags, and measures it. */
 #ifndef CLI_CONFIRM_TRIAL_H
 #define CLI_CONFIRM_TRIAL_H
 
@@ -18,22 +18,27 @@ struct trials {
 
     const struct study *study;
     GPtrArray *workspaces;       /* one for each of the builds that are made at once */
-    GPtrArray *default_binaries; /* if builds are timed; they were built in the first workspace */
+    GPtrArray *default_binaries; /* kept for timing; they were built in the first workspace */
     bool has_default;            /* The first build that works is LLVM's default. */
-    /* A program may print something else under qemu, so each way of running it keeps its own results. */
+    /*
+     * `counter` runs under qemu and `timer` natively. Each has its own expected results, as a program may
+     * print something else under qemu.
+     */
     struct runs counter, timer;
     bool counts, times;
     enum judge judge; /* once the default is measured */
 
     /* Of the last build that was measured. */
-    json_t *symbols,
-        *counted;       /* from each function's name to its bytes; and to its instructions, if it ran any */
+    json_t *symbols;    /* from each function's name to its bytes */
+    json_t *counted;    /* from each function's name to its instructions, if it ran any */
     GString *functions; /* as functions.csv has them */
     uint64_t output;    /* a digest of what the workload printed; 0 if that varies */
 };
 
-/* Variables such as CFLAGS that are set now replace the study's, so that the result names those it was built
- * with. */
+/*
+ * Replaces the study's variables, such as CFLAGS, with any that are set now, so that the result names those
+ * that it was really built with.
+ */
 void trials_adopt_variables(struct study *study);
 
 /* The study must have a build, whose command this prints. `owner` is the result's folder, absolute. */
@@ -50,7 +55,7 @@ struct trial {
 /* Trials of different slots may be built at once, and are then measured one by one. */
 bool trials_build(const struct trials *trials, const struct trial *trial, struct error *err);
 
-/* All but its time. For LLVM's default, this settles the judge. */
+/* Measures everything but the time. For LLVM's default, it also chooses what builds are judged by. */
 bool trials_measure(struct trials *trials, const struct trial *trial, struct measurement *measured,
                     struct error *err);
 

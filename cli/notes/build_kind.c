@@ -26,7 +26,10 @@ static bool check_levels(const struct notes *notes, struct error *err)
     return true;
 }
 
-/* With several configurations in one folder, CMake names the one in use on each command. */
+/*
+ * A multi-configuration generator defines CMAKE_INTDIR on each command. For the others, the build type is in
+ * the nearest CMakeCache.txt above the program.
+ */
 static bool is_cmake_debug(const struct notes *notes)
 {
     if (notes->compiles->len && clang_command_last(command_of(notes, 0), "-DCMAKE_INTDIR=*"))
@@ -100,7 +103,10 @@ bool build_kind_exports(const struct notes *notes)
     return notes->binaries->len > 1 || (notes->links->command && notes->links->command->exports_all);
 }
 
-/* The recorded commands have inlinesim's flags too. If one went round the launcher, the variables tell. */
+/*
+ * The commands that objects record include inlinesim's flags, so this reads the arguments that the launcher
+ * was given. For a compile that bypassed it, $CFLAGS or $CXXFLAGS is the best evidence.
+ */
 bool build_kind_has_flag(const struct notes *notes, const char *name)
 {
     for (guint i = 0; i < notes->compiles->len; i++) {

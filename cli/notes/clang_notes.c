@@ -25,7 +25,10 @@ static struct compile_note *read_compile(const struct workspace *workspace, cons
     return g_memdup2(&compile, sizeof compile);
 }
 
-/* The marks, and with them the paths of dumps, are random. */
+/*
+ * Orders compiles in the same way in every build. Tags and the paths of dumps are random, so they are
+ * skipped.
+ */
 static int by_command(const void *left, const void *right)
 {
     const struct clang_command *a = (*(struct compile_note *const *)left)->command,
@@ -52,7 +55,10 @@ static void read_compiles(struct notes *notes)
 
 enum { MATCH_NONE, MATCH_BY_NAME, MATCH_BY_BYTES };
 
-/* How surely a link made the binary: 2 by its bytes, and 1 by its name, as after a change of its run path. */
+/*
+ * How surely a link made this binary. Only the name matches if the build has edited the binary since, as
+ * CMake does to change its run path.
+ */
 static int match_score(const char *folder, const char *path, const char *digest)
 {
     g_autofree char *kept = g_build_filename(folder, NOTE_OUTPUT, NULL), *own = file_digest(kept);
@@ -78,7 +84,7 @@ static const char *find_link(const GPtrArray *folders, const char *path)
     return best;
 }
 
-/* For a link that left no note. */
+/* For a link that left no note, $LDFLAGS is all that is known. */
 static struct link_note link_of_variables(const struct workspace *workspace)
 {
     g_autoptr(ClangCommand) flags = study_variable_command(workspace->environment, "LDFLAGS");
@@ -86,7 +92,10 @@ static struct link_note link_of_variables(const struct workspace *workspace)
     return (struct link_note){.command = command, .strips = command->strips};
 }
 
-/* The note's arguments are the compiler's, or the linker's own if the compiler went round the launcher. */
+/*
+ * A note "link.*" has the compiler's arguments. A note "linker.*" has the linker's, as the compiler bypassed
+ * the launcher.
+ */
 static struct link_note read_link(const char *folder)
 {
     bool of_compiler = word_after(strrchr(folder, '/'), "/link.");
@@ -114,7 +123,7 @@ void clang_notes_read(struct notes *notes)
     read_links(notes);
 }
 
-/* One command may both compile and link. */
+/* A command that both compiles and links has one note, which must be read only once. */
 static bool load_messages(struct remarks *remarks, const char *folder, GHashTable *seen, struct error *err)
 {
     if (!folder || !g_hash_table_add(seen, (char *)folder))

@@ -7,9 +7,9 @@
 #include <libelf.h>
 #include <string.h>
 
-/* The compiler does not list the files that these read. */
+/* Directives that read a file which clang leaves out of its list of headers. */
 #define READS_UNLISTED "\\.incbin\\b|\\.include\\s+\\\\?\"|#\\s*embed\\b"
-/* What inlinesim gives to only one of its builds, or takes out of it. */
+/* The options that inlinesim adds to, or removes from, only one of its builds. */
 #define OPTIONS_THAT_DIFFER                                                                                  \
     "-frandom-seed=* -gline-tables-only -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "               \
     "-fno-optimize-sibling-calls -fprofile-sample-use=* -mllvm* -Rpass=* -fno-caret-diagnostics "            \
@@ -28,7 +28,9 @@ static bool has_build_tag(const char *bytes, size_t size)
     return size && memmem(bytes, size, BUILD_TAG, strlen(BUILD_TAG));
 }
 
-/* An archive of the build's objects may also hold those of another compiler. "" for any other kind of file.
+/*
+ * The digests of an archive's members that this build did not compile, such as another compiler's objects.
+ * The rest differ with inlinesim's flags. It gives "" for a file that is no archive.
  */
 static char *digest_of_other_members(const struct digests *digests, char *bytes, size_t size)
 {
@@ -82,7 +84,9 @@ static void add_word(GChecksum *sum, struct digests *digests, const char *direct
     g_checksum_update(sum, (const guchar *)digest_of(digests, path), -1);
 }
 
-/* Only their contents count, as the objects of a command that also compiles have random names. */
+/*
+ * Only the contents of a link's inputs count, as a command that also compiles gives its objects random names.
+ */
 static void add_link_inputs(GChecksum *sum, struct digests *digests, const char *folder,
                             const char *directory)
 {
@@ -93,14 +97,17 @@ static void add_link_inputs(GChecksum *sum, struct digests *digests, const char 
         g_checksum_update(sum, (const guchar *)digest_of(digests, inputs->pdata[i]), -1);
 }
 
-/* The commands of a parallel build come in any order, and a sum of these does not mind. */
+/* The commands of a parallel build come in any order, so their digests are added up as numbers. */
 static uint64_t as_number(GChecksum *sum)
 {
     g_autofree char *start = g_strndup(g_checksum_get_string(sum), 2 * sizeof(uint64_t));
     return g_ascii_strtoull(start, NULL, 16);
 }
 
-/* An object's record also has the options from a wrapper, a configuration file or clang's own variables. */
+/*
+ * The command that an object records has more than its note does: the options from a wrapper, a configuration
+ * file or clang's environment variables.
+ */
 static uint64_t digest_of_record(const struct clang_command *command)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -125,7 +132,10 @@ static uint64_t digest_of_note(struct digests *digests, const char *folder)
     return as_number(sum);
 }
 
-/* A build system's checks have random names, and their outputs are removed. Assembly leaves no record. */
+/*
+ * Adds the notes whose output still exists. That leaves out a build system's checks, which have random names
+ * and are cleaned up, and takes in assembly files, whose objects record no command.
+ */
 static void add_notes_with_outputs(GHashTable *folders, const GPtrArray *all, struct digests *digests)
 {
     for (guint i = 0; i < all->len; i++) {

@@ -7,7 +7,7 @@
 struct reader {
     GHashTable *producers;  /* from the path of a precompiled file to the note of its compile */
     GHashTable *real_paths; /* from a path as a compiler gave it; NULL if there is no such file */
-    GHashTable *seen;       /* the real paths and the notes that `files` has already */
+    GHashTable *seen;       /* the paths in `files`, and the notes that were queued */
     GPtrArray *files;
 };
 
@@ -45,7 +45,10 @@ static void add_headers(struct reader *reader, const char *folder)
     }
 }
 
-/* What this build precompiled has its note added to `waiting`. */
+/*
+ * Adds the precompiled headers and modules that a command uses. For one that this build made, the note of its
+ * compile is queued in `waiting` instead, so that its sources are listed.
+ */
 static void add_precompiled(struct reader *reader, const struct clang_command *command, GPtrArray *waiting)
 {
     g_autoptr(GPtrArray) inputs = clang_command_precompiled_inputs(command);
@@ -59,8 +62,8 @@ static void add_precompiled(struct reader *reader, const struct clang_command *c
 }
 
 /*
- * The compiles that went round the launcher share one list of headers. NULL if it has a relative path, as
- * their working folders are not known.
+ * The compiles that bypassed the launcher share one list of headers. This gives NULL if it has a relative
+ * path, as their working folders are not known.
  */
 static GHashTable *read_bypass_headers(const struct workspace *workspace)
 {
@@ -78,7 +81,10 @@ static GHashTable *read_bypass_headers(const struct workspace *workspace)
 static void add_bypassing_compile(struct reader *reader, const struct clang_command *command,
                                   GHashTable *headers)
 {
-    /* What a precompiled header was made from is listed only if the command includes that too. */
+    /*
+     * clang lists the sources of a precompiled header only if the command also has -include. Otherwise the
+     * precompiled file itself is listed.
+     */
     g_autoptr(GPtrArray) precompiled = clang_command_precompiled_inputs(command);
     bool has_text = clang_command_last(command, "-include-pch") && clang_command_last(command, "-include");
     for (guint i = 0; !has_text && i < precompiled->len; i++)

@@ -10,7 +10,7 @@
  */
 GPtrArray *included_files(const struct notes *notes);
 
-/* For a compile that went round the launcher, this stands among those paths if its headers are not known. */
+/* This takes the place of the headers of a compile that bypassed the launcher, if those are not known. */
 #define UNSEEN_HEADERS "(headers of the files that were compiled without $CC)"
 
 #endif

@@ -18,7 +18,7 @@ static GPtrArray *by_parameter(const GPtrArray *words, bool accurate)
         uint32_t index = *word == '-' ? setting_find_llvm(&usual, word) : NONE;
         if (index == NONE)
             continue;
-        /* LLVM takes a number from the next word too. */
+        /* LLVM also accepts an option's value as the next word. */
         bool value_follows =
             i + 1 < words->len && !strchr(word, '=') && setting_param(&usual, index)->kind != PARAM_FLAG;
         g_free(options->pdata[index]);
@@ -87,8 +87,8 @@ static BuildStepArray *list_steps(const struct notes *notes)
 }
 
 /*
- * An option that all the compiles have and no link has, or the other way round, is taken for the whole build.
- * The default build and every result then give it to both.
+ * If one compile has the option, all compiles must have it with the same value, and so for the links. It is
+ * allowed on only one of those two kinds; the default build and every result then give it to both.
  */
 static bool check_agreement(const BuildStepArray *steps, const struct build_step *first, guint index,
                             struct error *err)

@@ -15,7 +15,7 @@ static void add_candidate(GHashTable *candidates, const char *name, struct compi
     g_queue_push_tail(g_hash_table_lookup(candidates, name), compile);
 }
 
-/* From the name of a source or a crate to a queue of the compiles that dumped one of that name. */
+/* Maps the name of a source or a crate to a queue of the compiles that dumped IR under that name. */
 static GHashTable *list_candidates(const struct notes *notes)
 {
     GHashTable *candidates =
@@ -32,7 +32,10 @@ static GHashTable *list_candidates(const struct notes *notes)
     return candidates;
 }
 
-/* Sources may share a name, but the modules are in the order of their commands. A crate has several. */
+/*
+ * Several sources may have one name, but modules are in the order of their commands, so each takes the next
+ * compile in the queue. A crate's modules, named "CRATE.SUFFIX", all belong to one compile.
+ */
 GPtrArray *module_notes(const struct program *program, const struct notes *notes)
 {
     g_autoptr(GHashTable) candidates = list_candidates(notes);
@@ -45,7 +48,7 @@ GPtrArray *module_notes(const struct program *program, const struct notes *notes
     return found;
 }
 
-/* A version script, or a program's own link, keeps to itself names that the source left visible. */
+/* A function that is visible in the IR may still not be exported, as when a version script hides it. */
 static void hide_unexported(struct program *program, const struct module *module, GHashTable *exports)
 {
     for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
@@ -73,7 +76,7 @@ static void add_commands(struct program *program, struct module *module, const s
     module->link_level = compile->lto ? level_of(link->lto_level) : OPT_UNKNOWN;
     module->options = options ? program_text(program, options) : NULL;
     module->link_options = link_options ? program_text(program, link_options) : NULL;
-    /* LTO drops what nothing uses, with those options or without. */
+    /* LTO drops unused functions even without -ffunction-sections and --gc-sections. */
     bool collected = compile->lto || (link->gc_sections && clang_command_flag(compile, "function-sections"));
     module->function_sections = collected ? KNOWN_YES : KNOWN_NO;
 }
@@ -85,7 +88,7 @@ struct renaming {
     GHashTable *done;
 };
 
-/* Debug information names a file from the folder that it shares with the compile's own. */
+/* In debug information, a relative name starts from the compile's folder or from one above it. */
 static char *find_file(const char *directory, const char *name)
 {
     g_autofree char *folder = g_strdup(directory);

@@ -5,7 +5,7 @@
 #include <glob.h>
 #include <string.h>
 
-/* The workspace's own path is plain, so it is no pattern. */
+/* The workspace's path has no special character, so `folder` needs no escaping. */
 GPtrArray *note_files(const char *folder, const char *pattern)
 {
     g_autofree char *whole = g_build_filename(folder, pattern, NULL);

@@ -1,4 +1,6 @@
-/* The launcher's notes on some binaries. notes.h reads them. */
+/*
+ * The notes that the launcher wrote on a build's commands (see launcher/layout.h), and access to their files.
+ */
 #ifndef CLI_NOTES_NOTE_FOLDERS_H
 #define CLI_NOTES_NOTE_FOLDERS_H
 
@@ -7,7 +9,7 @@
 
 /* A command that compiled objects of the binaries, or a crate. */
 struct compile_note {
-    char *folder;                  /* NULL if it went round the launcher */
+    char *folder;                  /* NULL if it bypassed the launcher */
     struct clang_command *command; /* as the objects record it, with inlinesim's flags; NULL for a crate */
     guint binary;
 };
@@ -15,8 +17,8 @@ struct compile_note {
 struct link_note {
     char *folder;                 /* NULL unless the launcher saw the compiler's command for it */
     struct link_command *command; /* as it ran; NULL for a crate */
-    bool seen;                    /* If not, the command is only what $LDFLAGS says. */
-    bool strips;                  /* as the build asked, before the launcher took that option out */
+    bool seen;                    /* Whether the link was noted. If not, `command` is from $LDFLAGS. */
+    bool strips;                  /* Whether the build asked to strip, which the launcher prevented. */
 };
 
 struct notes {

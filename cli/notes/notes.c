@@ -47,7 +47,10 @@ bool notes_are_complete(const struct notes *notes)
     return whole && notes_link_with_cc(notes);
 }
 
-/* All that went round the launcher shares one folder, with the project's other programs. */
+/*
+ * The compiles that bypassed the launcher dump into one folder, which also has the dumps of the project's
+ * other programs. Those are told apart by the name of their source.
+ */
 static void add_bypass_dumps(GPtrArray *dumps, const struct workspace *workspace, GHashTable *sources)
 {
     g_autofree char *folder = workspace_path(workspace, WORK_BYPASS_DUMPS);

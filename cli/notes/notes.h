@@ -1,7 +1,4 @@
-/*
- * What went into some binaries. Each object records its command in them, so that the notes and dumps of the
- * project's other programs, and of the build system's checks, are left out.
- */
+/* Reads the launcher's notes on the commands that made some binaries. */
 #ifndef CLI_NOTES_NOTES_H
 #define CLI_NOTES_NOTES_H
 
@@ -15,7 +12,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notes, notes_clear)
 
 /* Whether each link went through the launcher. */
 bool notes_link_with_cc(const struct notes *notes);
-/* Whether each compile did too. */
+/* Whether every compile and every link went through the launcher. */
 bool notes_are_complete(const struct notes *notes);
 
 /* The files and folders that hold the sample loader's input. NULL if there are none. */

@@ -10,7 +10,10 @@ static bool is_under(const char *path, const char *folder)
     return rest && *rest;
 }
 
-/* An original has the copy's bytes, and the end of its path. */
+/*
+ * Finds the source that the build has copied: a file with the same bytes, whose relative path is a suffix of
+ * the copy's. NULL if there is none.
+ */
 static char *original_of(const struct workspace *workspace, const char *copy)
 {
     g_autofree char *digest = file_digest(copy);

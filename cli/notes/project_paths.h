@@ -11,8 +11,9 @@ enum file_origin {
 };
 
 /*
- * For a real path, to be freed. A file of the project is named from the folder in which the build runs, and
- * so is a copy of it in the build's folder. A generated one starts with "$INLINESIM_BUILD".
+ * The portable name for a real path, to be freed. A file of the project, or a copy of one in the build's
+ * folder, is named relative to the sources' folder. A generated file starts with "$INLINESIM_BUILD", and a
+ * file of the system keeps its path.
  */
 char *project_path(const struct workspace *workspace, const char *real, enum file_origin *origin);
 

@@ -20,10 +20,10 @@ struct listing {
     double started; /* the time at which the build began */
     SourceFileArray *sources;
     GHashTable *by_name;      /* from a source's path to its index plus one */
-    GHashTable *by_real_path; /* the same; 0 for a file that is not listed */
+    GHashTable *by_real_path; /* to that index plus one, or to 0 for a file that is not listed */
 };
 
-/* The shares of the samples. The modules of one compile, or of one name, have theirs added up. */
+/* Each module's share of all samples, added up by its compile and by its name. */
 struct shares {
     GHashTable *by_compile, *by_name; /* each to a double */
 };
@@ -62,7 +62,7 @@ static void count_shares(const struct shares *shares, const struct graph *graph,
     }
 }
 
-/* Gives its index plus one. `file` is NULL for a source that cannot be watched. */
+/* Lists a source once, and gives its index plus one. `file` is NULL if changes to it cannot be detected. */
 static guint list_source(struct listing *listing, const char *name, const char *file)
 {
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(listing->by_name, name));
@@ -81,7 +81,10 @@ static bool written_by_build(const struct listing *listing, const char *path)
     return written > listing->started && floor(written) <= floor(now);
 }
 
-/* A file that is no header is a source, or is included in the middle of one, so even its data counts. */
+/*
+ * A header has no code if it has no function body. In any other file even data may matter, as it may be
+ * included in the middle of a source, so that must have nothing but #include lines.
+ */
 static bool has_no_code(const char *path)
 {
     g_autofree char *text = NULL;
@@ -92,7 +95,10 @@ static bool has_no_code(const char *path)
     return g_regex_match_simple(ONLY_INCLUDES, text, G_REGEX_RAW, 0);
 }
 
-/* A configured header has a template whose path ends like its own, or which lies in a usual folder. */
+/*
+ * Lists the template from which a header was configured, such as config.h.in, and gives its index plus one.
+ * It looks for ever shorter ends of the header's path, in a few common folders, and gives 0 if there is none.
+ */
 static guint list_template(struct listing *listing, const char *name)
 {
     static const char *const suffixes[] = {".in", ".cmake", ".cmake.in", ".cmakein", ".meson"};
@@ -112,8 +118,9 @@ static guint list_template(struct listing *listing, const char *name)
 }
 
 /*
- * What the build generates cannot be watched without building again. Nearly every project generates a header
- * of macros, and would always count as stale, so for those the template is watched.
+ * Gives the file's index plus one, or 0 if it is not listed. Only a new build could show whether a generated
+ * file has changed, so such a file counts as stale. But nearly every project generates a header of macros, so
+ * for a generated file without code, its template is listed instead.
  */
 static guint list_file(struct listing *listing, const char *real)
 {
@@ -147,7 +154,10 @@ static void add_share(struct listing *listing, guint place, double share)
         sources[place - 1].share = MIN(sources[place - 1].share + share, 1);
 }
 
-/* A source has its own module's share. It is not known which of a command's sources included a file. */
+/*
+ * A source gets the share of its own module. An included file gets that of the whole command, as it is not
+ * known which of the command's sources included it.
+ */
 static void add_compile(struct listing *listing, const struct compile_note *compile,
                         const GPtrArray *included, const struct shares *shares)
 {
@@ -160,7 +170,7 @@ static void add_compile(struct listing *listing, const struct compile_note *comp
     }
     const GPtrArray *sources = compile->command ? compile->command->sources : NULL;
     for (guint i = 0; sources && i < sources->len; i++) {
-        /* One that the build has removed again is listed all the same. */
+        /* A source that the build has since removed is still listed. */
         g_autofree char *path = g_canonicalize_filename(sources->pdata[i], compile->command->directory),
                         *real = realpath(path, NULL);
         guint place = find_file(listing, real ? real : path);

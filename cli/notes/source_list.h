@@ -8,8 +8,8 @@
 typedef union SourceFileArray SourceFileArray;
 
 /*
- * Of struct source_file, by path. `of_module` has the struct compile_note of each module in the graph.
- * Without those two, the shares are 0.
+ * The sources, sorted by path, each with the share of the samples that a change to it could make stale.
+ * `of_module` has the struct compile_note of each module in the graph. If both are NULL, the shares are 0.
  */
 SourceFileArray *source_list(const struct notes *notes, const struct graph *graph,
                              const GPtrArray *of_module);

@@ -22,7 +22,7 @@ static bool is_empty(const struct stat *status)
     return poll(&end, 1, 0) > 0 && !bytes_waiting(STDIN_FILENO);
 }
 
-/* Opened anew, so that runs side by side have offsets of their own, and ours never moves. */
+/* The file is opened anew, so that parallel runs have their own offsets, and ours never moves. */
 static int reopen(void)
 {
     int file = open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC);

@@ -1,7 +1,8 @@
 /*
- * inlinesim's standard input, for commands that run many times. A file is given to each run from the same
- * place. A pipe or a terminal can be read only once, and may be meant for whatever follows inlinesim, so it
- * is never touched: the run gets a pipe with one byte, a sentinel, and is refused if it reads that.
+ * Gives inlinesim's standard input to commands that run many times. If it is a file, each run reads it from
+ * the same offset. A pipe or a terminal can be read only once, and may be meant for whatever follows
+ * inlinesim, so it is never read. The run then gets a pipe that holds one byte, the sentinel, and fails if it
+ * reads that.
  */
 #ifndef CLI_PROCESS_INPUT_H
 #define CLI_PROCESS_INPUT_H

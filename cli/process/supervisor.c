@@ -64,7 +64,7 @@ SupervisorArray *supervisors_new(void)
     return array_new_owning(SupervisorArray, end_element);
 }
 
-/* They would end without this too, but only a moment after inlinesim. */
+/* The supervisors to end at exit. They would end by themselves, but only a moment after inlinesim has. */
 static SupervisorArray *lasting;
 
 static void end_lasting(void)

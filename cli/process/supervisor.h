@@ -1,4 +1,6 @@
-/* Our side of recorder/supervisor: a running command, with all that it starts. */
+/*
+ * Runs a command under recorder/supervisor, which can end it together with all the processes that it starts.
+ */
 #ifndef CLI_PROCESS_SUPERVISOR_H
 #define CLI_PROCESS_SUPERVISOR_H
 
@@ -7,14 +9,14 @@
 
 struct supervisor {
     GPid pid;
-    int lifeline; /* It can be read once the command has ended. */
+    int lifeline; /* The socket to it, which becomes readable when the command ends. */
     pid_t group;
 };
 DEFINE_ARRAY(SupervisorArray, struct supervisor);
 
 /*
- * `argv` is the supervisor's path, SUPERVISOR_NAME and then the command. An `input` of -1 is /dev/null. The
- * last two get pipes from the command; if `errors` is NULL, it has our standard error.
+ * `argv` is the supervisor's path, SUPERVISOR_NAME and then the command. An `input` of -1 is /dev/null.
+ * `output` and `errors` get pipes from the command; if `errors` is NULL, it shares our standard error.
  */
 bool supervisor_start(struct supervisor *supervisor, const char *const *argv, const char *folder,
                       char **environment, int input, int *output, int *errors, struct error *err);
@@ -25,7 +27,7 @@ struct supervisor_report supervisor_wait(struct supervisor *supervisor);
 /* Kills whatever still runs, and waits until it has gone. */
 void supervisor_end(struct supervisor *supervisor);
 
-/* An empty list of struct supervisor, which ends each of them when it is freed. */
+/* An empty list, which ends each of its supervisors when it is freed. */
 SupervisorArray *supervisors_new(void);
 
 /* Ends it when inlinesim exits. Any thread may call this. */

@@ -30,7 +30,7 @@ bool binaries_is_library(const char *path)
     return g_regex_match_simple("\\.so(\\.\\d+)*$", path, G_REGEX_RAW, 0);
 }
 
-/* NULL unless it is a binary with code of our build's in it. */
+/* NULL unless it is a linked binary that has recorded command lines, as those of our builds do. */
 static struct elf_file *open_ours(const char *path)
 {
     struct error ignored;
@@ -107,7 +107,7 @@ GPtrArray *binaries_find(const struct workspace *workspace, const char *program,
     return binaries;
 }
 
-/* The name that is needed is usually a link beside the library. */
+/* A DT_NEEDED name is usually that of a symbolic link beside the library. */
 static gboolean provides_library(const void *file, const void *needed)
 {
     const struct elf_file *library = file;

@@ -12,10 +12,10 @@ enum { MOST_SEARCHED = 20000 };
 struct search {
     struct elf_facts *facts;
     char *const *recorded;
-    GHashTable *sought; /* the stems of those that have been loaded or given up on */
+    GHashTable *sought; /* the stems of the libraries that were loaded or given up on */
     char *top;          /* the build's folder, as far as the first binary's path shows it */
     GPtrArray *below;   /* the paths under it, nearest first; NULL until they are needed */
-    GStrv libtool_path; /* the folders that libtool's script gives to the loader */
+    GStrv libtool_path; /* the LD_LIBRARY_PATH of libtool's wrapper script */
     GPtrArray *warnings;
 };
 
@@ -68,7 +68,7 @@ static char *find_in(char *const *folders, const char *name)
     return NULL;
 }
 
-/* Where the loader would look, and where an installed program has its libraries. */
+/* Looks where the dynamic loader would, and then where an installed program has its libraries. */
 static char *find_as_loader(const struct elf_file *dependent, const char *name)
 {
     g_autofree char *folder = g_path_get_dirname(dependent->path);
@@ -104,7 +104,10 @@ static GPtrArray *list_below(const char *top)
     return paths;
 }
 
-/* Two files of one name belong to two builds, and the wrong one would vouch for old code. */
+/*
+ * Searches the whole build folder. If two different files match, it gives NULL: they belong to two builds,
+ * and the older one would make stale code look fresh.
+ */
 static char *find_below(struct search *search, const char *stem)
 {
     g_autofree char *found = NULL;

@@ -5,8 +5,8 @@
 #include "callgraph/elf/facts.h"
 
 /*
- * Loads the binaries that are given, the libraries with pseudo probes that these need, and the libraries
- * among `recorded`, a study's list of binaries. Each that cannot be found adds a text to `warnings`.
+ * Loads the `given` binaries, the libraries that they need, and those in `recorded`, a study's list of
+ * binaries. A library without pseudo probes is skipped. Each that cannot be found adds a text to `warnings`.
  */
 bool libraries_load(struct elf_facts *facts, const GPtrArray *given, char *const *recorded,
                     GPtrArray *warnings, struct error *err);

@@ -35,7 +35,10 @@ bool profiler_start(struct profiler *profiler, const struct workspace *workspace
     return true;
 }
 
-/* Its last two options keep every hot context; otherwise llvm-profgen makes most decisions itself. */
+/*
+ * The pre-inliner and nesting are switched off, which keeps every context in the profile. Otherwise
+ * llvm-profgen would make most inlining decisions itself.
+ */
 static struct profile *run_profgen(const struct profiler *profiler, const struct workspace *workspace,
                                    const struct elf_file *binary, const char *trace, const char *log,
                                    struct error *err)
@@ -62,7 +65,7 @@ static bool add_part(GPtrArray *parts, const struct profiler *profiler, const st
                      guint binary, const char *trace, const char *log, struct error *err)
 {
     const struct elf_file *file = workload->binaries->pdata[binary];
-    /* llvm-profgen would find no function in it, and say nothing. */
+    /* Without debug information, llvm-profgen silently writes an empty profile. */
     if (!elf_file_has_section(file, ".debug_info"))
         return error_at(err, file->path, 0,
                         "the build takes out its debug information, which the profile is made from; leave "

@@ -12,15 +12,17 @@ struct profiler {
     char *profgen;
     const struct perf_event *event; /* NULL under qemu */
     uint32_t samples;               /* the most that qemu keeps */
-    double library_share;           /* of the last recording: what ran outside the project's binaries */
+    double library_share;           /* the share of the last recording that ran outside the project */
 };
 
-/* Picks the recorder, says which, and tries the programs that it needs. */
+/* Picks the recorder, prints which, and checks that the programs that it needs work. */
 bool profiler_start(struct profiler *profiler, const struct workspace *workspace, enum recorder wanted,
                     struct error *err);
 
-/* Sets a flag in `used` for each of the workload's binaries that ran. `log` is llvm-profgen's. NULL on
- * failure. */
+/*
+ * Runs the workload and gives its profile, or NULL on failure. It sets the flag in `used` of each binary that
+ * ran. `log` gets llvm-profgen's output.
+ */
 struct profile *profiler_record(struct profiler *profiler, struct workload *workload, const char *log,
                                 bool *used, struct error *err);
 

@@ -34,7 +34,7 @@ static void add_functions(NamedFunctionArray *functions, const struct elf_file *
     }
 }
 
-/* The room is taken now, since a full disk would later kill the workload with SIGBUS. */
+/* The disk space is allocated now, since a full disk would later kill the workload with SIGBUS. */
 static struct tally *map_new(const char *path, size_t size, struct error *err)
 {
     unlink(path);

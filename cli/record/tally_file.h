@@ -1,4 +1,4 @@
-/* Our side of recorder/tally.h: makes the file that the qemu plugin counts in, and reads it. */
+/* Makes and reads the tally: the shared file in which the qemu plugin counts (see recorder/tally.h). */
 #ifndef CLI_RECORD_TALLY_FILE_H
 #define CLI_RECORD_TALLY_FILE_H
 
@@ -11,7 +11,10 @@ struct tally_file {
     GPtrArray *names; /* of its functions; they point into the binaries */
 };
 
-/* For these struct elf_file. The caller fills in the folder and qemu's arguments. NULL on failure. */
+/*
+ * Makes a tally for a list of struct elf_file, with room for `capacity` samples. The caller fills in the
+ * folder and qemu's arguments. NULL on failure.
+ */
 struct tally_file *tally_file_new(const char *path, const GPtrArray *binaries, uint32_t capacity,
                                   struct error *err);
 void tally_file_free(struct tally_file *file);
@@ -26,7 +29,7 @@ static inline uint32_t tally_sample_count(const struct tally *tally)
 /* Sets a flag for each binary in which an instruction ran. */
 void tally_mark_used(struct tally *tally, bool *used);
 
-/* The share of the instructions that ran in none of its functions. */
+/* The share of the instructions that ran outside the tally's functions, as in the C library. */
 double tally_library_share(struct tally *tally);
 
 /* Writes the samples that touch one binary as `perf script -F ip,brstack` would, and counts them. */

@@ -8,8 +8,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* Files in the workspace, for a workload's `paths`. The recorder writes the first, and $INLINESIM_RUN the
- * others. */
+/*
+ * Files in the workspace, from which a workload's `paths` and `discarded` are filled. The qemu plugin writes
+ * WRITTEN. The script $INLINESIM_RUN writes ARGUMENTS, and creates OUTPUT_KEPT unless its output is
+ * /dev/null.
+ */
 #define WRITTEN "written"
 #define ARGUMENTS "arguments"
 #define OUTPUT_KEPT "heard"
@@ -19,7 +22,10 @@ char *workload_masked_text(const struct workspace *workspace)
     return g_path_get_basename(workspace->folder);
 }
 
-/* For a program that has no run path to the project's libraries. Empty if there are none; to be freed. */
+/*
+ * "LD_LIBRARY_PATH=..." with the folders of the project's libraries, in case the program has no run path to
+ * them. It is empty if there are no libraries. To be freed.
+ */
 static char *library_path(const struct workload *workload)
 {
     GString *value = g_string_new(NULL);
@@ -75,7 +81,9 @@ static bool run_one(struct workload *workload, const char *command, char **envir
                                          ok ? "" : cause.message, advice);
 }
 
-/* The lines of $INLINESIM_RUN that see the arguments as the shell has expanded them. To be freed. */
+/*
+ * The lines of the script $INLINESIM_RUN that list its arguments and the targets of its output. To be freed.
+ */
 static char *listing_lines(const struct workspace *workspace)
 {
     return g_strdup_printf(
@@ -86,7 +94,10 @@ static char *listing_lines(const struct workspace *workspace)
         workspace->folder, workspace->folder);
 }
 
-/* Gives whether there was such a file. `folder` goes before each of its texts, unless it is NULL. */
+/*
+ * Moves the texts of a file into `paths`, each after `folder` unless that is NULL. Gives whether the file
+ * existed.
+ */
 static bool take_list(struct workload *workload, const char *name, const char *folder)
 {
     g_autofree char *path = workspace_path(workload->workspace, name), *texts = NULL;
@@ -107,7 +118,7 @@ static void take_lists(struct workload *workload)
     workload->discarded = !wrote && !output_kept;
 }
 
-/* The words of `starter` end with one that the program's path may follow. */
+/* `starter` is the start of the shell command that runs the program, whose path is added here. */
 static bool run_all(struct workload *workload, GString *starter, struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
@@ -170,7 +181,7 @@ static char *system_libraries(const char *machine)
                : g_strdup_printf("/usr/%s-linux-gnu", machine);
 }
 
-/* The plugin's own path may hold a comma, which would end qemu's option. */
+/* The plugin is reached by a link, as its own path may hold a comma, which would end qemu's option. */
 static bool describe_qemu(struct tally *tally, const struct workspace *workspace, const char *machine,
                           struct error *err)
 {

@@ -12,31 +12,35 @@ struct workload {
     const GPtrArray *binaries; /* of struct elf_file, the program first */
     const char *log;
     double timeout; /* for each command */
-    bool uncounted; /* Under qemu it is only followed, which is faster. */
+    bool uncounted; /* Whether qemu should follow its processes without counting, which is faster. */
     /*
-     * If it is not NULL, it gets pairs of texts to be freed: a folder, and what may be a path from there.
-     * They are the program's arguments, where its output goes and, under qemu, the files that it writes.
+     * If this is not NULL, a run adds the paths that the program may have written: its arguments, the targets
+     * of its output and, under qemu, the files that it opened for writing. Each takes two texts, to be freed:
+     * a folder, and a word that may be a path relative to it.
      */
     GPtrArray *paths;
 
     /* Of the last run. */
     struct digest digests[SHELL_STREAMS]; /* of what the commands printed */
-    uint64_t statuses; /* as in a tally, since a pipe or a script may hide them; 0 without qemu */
+    /* Exit statuses as in struct tally, since a pipe or a script may hide them; 0 without qemu. */
+    uint64_t statuses;
     double seconds;
-    bool discarded; /* With `paths`: the program's output always went to /dev/null, and it was seen to write
-                       no file. */
+    /* Set only with `paths`: all output went to /dev/null, and no file was seen to be written. */
+    bool discarded;
 };
 
-/* What the digests do not depend on, as it differs between workspaces: the folder's own name. To be freed. */
+/*
+ * The text to mask in a workload's output, as it differs between workspaces: the folder's name. To be freed.
+ */
 char *workload_masked_text(const struct workspace *workspace);
 
-/* `prefix` is the command that the program's own is added to; NULL runs it as it is. */
+/* Runs it natively. `prefix` is a command to start the program under, such as perf's, or NULL. */
 bool workload_run(struct workload *workload, const char *prefix, struct error *err);
 
 /* Runs it under qemu, with room for this many samples. NULL on failure. */
 struct tally_file *workload_emulate(struct workload *workload, uint32_t samples, struct error *err);
 
-/* The qemu for a target triple, to be freed. For a command to ask before its long work. NULL on failure. */
+/* The path of the qemu for a target triple, to be freed. NULL on failure. */
 char *qemu_for_target(const char *target, struct error *err);
 
 #endif

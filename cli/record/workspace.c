@@ -26,7 +26,7 @@ static char *folder_for(const char *owner)
     return g_strdup_printf("%s/inlinesim-%.12s", plain ? temporary : "/tmp", digest);
 }
 
-/* Its name can be foreseen, so one that somebody else made is refused. */
+/* Makes and locks the folder. Its name is predictable, so one that another user could write in is refused. */
 static bool claim_folder(struct workspace *workspace, const char *owner, struct error *err)
 {
     struct stat status;
@@ -121,7 +121,7 @@ char *workspace_build_tag(const struct workspace *workspace)
     return tag;
 }
 
-/* The mark makes it another program in each build, for any cache that the build puts in front of it. */
+/* The build's tag is in the script, so a compiler cache in front of it sees a new compiler in each build. */
 bool workspace_write_shim(const struct workspace *workspace, const char *name, const char *mode,
                           char *const *command, unsigned prefix_words, struct error *err)
 {

@@ -1,6 +1,6 @@
 /*
- * Where the user's project is built and run. It lies outside the sources, which a build may copy, and its
- * path is plain, since $CC, $CFLAGS and $INLINESIM_RUN are used unquoted.
+ * The temporary folder in which the user's project is built and run. It lies outside the sources, as a build
+ * may copy those. Its path needs no quotes, since builds use $CC, $CFLAGS and $INLINESIM_RUN unquoted.
  */
 #ifndef CLI_RECORD_WORKSPACE_H
 #define CLI_RECORD_WORKSPACE_H
@@ -16,7 +16,7 @@ struct workspace {
     const struct toolchain *toolchain;
     struct compiler *cc;  /* the C compiler, or the only one that the toolchain has */
     struct compiler *cxx; /* may be NULL */
-    char *plain_linker;   /* The build's `ld`, once it is known to need a stand-in; else NULL. */
+    char *plain_linker;   /* The build's `ld`, once it is known to need a shim; else NULL. */
     int lock;
     bool keep; /* Whether the folder outlives workspace_free(), for a later run to go on from. */
 };
@@ -25,8 +25,9 @@ struct workspace {
 extern const char *const build_variables[];
 
 /*
- * `owner` is the absolute path of the folder that the work is for: the same one gives the same workspace, to
- * one process at a time. This takes `environment` over. NULL on failure.
+ * `owner` is the absolute path of the study or result that the work is for. The same owner always gets the
+ * same workspace, which is locked against other processes. This takes ownership of `environment`. NULL on
+ * failure.
  */
 struct workspace *workspace_open(const char *owner, const char *sources, GStrv environment,
                                  const struct toolchain *toolchain, struct error *err);
@@ -34,7 +35,7 @@ void workspace_free(struct workspace *workspace);
 typedef struct workspace Workspace;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_free)
 
-/* To be freed. */
+/* The path of a file in it, to be freed. */
 char *workspace_path(const struct workspace *workspace, const char *name);
 bool workspace_write(const struct workspace *workspace, const char *name, const char *text,
                      struct error *err);

@@ -7,12 +7,15 @@
 
 #include <unistd.h>
 
-/* Of the samples that should have a caller. A handful may all lie in start-up code, which has none. */
+/*
+ * Limits on the share of samples that have lost their callers. Very few samples are not judged, as they may
+ * all lie in start-up code.
+ */
 enum { FEWEST_JUDGED = 10, REFUSED_PERCENT = 80, WARNED_PERCENT = 20 };
 
 /*
- * Taken branches on Intel, on AMD, and on Zen 3, whose branch sampling takes no frequency; then any branch,
- * as clang's manual advises. The period gives about that frequency.
+ * The events to try, in order: taken branches on Intel; on AMD; on AMD's Zen 3, whose branch sampling needs a
+ * period and not a frequency; and any branch, as clang's manual advises.
  */
 static const struct perf_event events[] = {{"br_inst_retired.near_taken:uppp", "-F 2500"},
                                            {"ex_ret_brn_tkn:u", "-F 2500"},
@@ -25,7 +28,10 @@ static char *record_command(const struct perf_event *event, const char *folder, 
                            event->rate, event->name, folder, name);
 }
 
-/* What perf says of the last event is kept: any processor knows that name, so it gets to the real cause. */
+/*
+ * The error is that of the last event. Every processor knows its name, so perf's message gives the real
+ * cause.
+ */
 const struct perf_event *perf_find_event(const char *target, const char *folder, struct error *err)
 {
     g_autofree char *perf = tool_find("perf", "linux-perf", err);

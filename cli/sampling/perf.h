@@ -15,10 +15,13 @@ struct perf_event {
  */
 const struct perf_event *perf_find_event(const char *target, const char *folder, struct error *err);
 
-/* The command that a program's own is added to, once for each time that it is started. To be freed. */
+/* The command to start a program under. Each start writes a file of its own. To be freed. */
 char *perf_prefix(const struct perf_event *event, const char *folder);
 
-/* Replaces what was recorded with the traces of perf_script_rewrite(). `log` is for `perf script`. */
+/*
+ * Turns perf's data files into a trace for each binary, as perf_script_rewrite() does, and removes them.
+ * `log` gets the messages of `perf script`.
+ */
 bool perf_write_traces(const char *folder, const GPtrArray *binaries, const char *log, bool *used,
                        struct perf_counts *counts, struct error *err);
 

@@ -33,7 +33,10 @@ bool tool_check(const char *command, const char *folder, const char *failure, st
     return error_set(err, "%s. It says:\n  | %s", failure, quoted);
 }
 
-/* A whole program that only calls exit(0). The project's compiler may need flags of the build to link one. */
+/*
+ * Writes an ELF program that only calls exit(0). It is made by hand, as the project's compiler may need the
+ * build's flags to link one.
+ */
 static bool write_program(const char *path, uint16_t machine, struct error *err)
 {
     struct program_image {
@@ -73,7 +76,7 @@ static bool run_with_plugin(const char *qemu, const char *plugin, uint16_t machi
     empty->machine = machine;
     if (!write_program(program, machine, err) || !file_write(path, empty, sizeof *empty, err))
         return false;
-    /* The plugin's own path may hold a comma, which would end qemu's option. */
+    /* The plugin is reached by a link, as its own path may hold a comma, which would end qemu's option. */
     g_autoptr(GString) command = g_string_new("chmod +x program && ln -s");
     shell_append(command, plugin);
     shell_append(g_string_append(command, " recorder.so &&"), qemu);

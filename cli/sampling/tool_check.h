@@ -1,10 +1,13 @@
-/* Tries the recorder's programs on next to nothing, so that one that cannot work is named before a build. */
+/* Quick checks that the recorder's tools work, so that a broken one is reported before a long build. */
 #ifndef CLI_SAMPLING_TOOL_CHECK_H
 #define CLI_SAMPLING_TOOL_CHECK_H
 
 #include "callgraph/support/error.h"
 
-/* Runs a line of sh, in `folder` unless that is NULL. An error is `failure`, and then what it printed. */
+/*
+ * Runs a shell command, in `folder` unless that is NULL. If it fails, the message is `failure` and its
+ * output.
+ */
 bool tool_check(const char *command, const char *folder, const char *failure, struct error *err);
 
 /* Whether this qemu runs a program for a target triple with our plugin. */

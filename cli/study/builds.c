@@ -24,7 +24,7 @@ static bool build(const struct recording *recording, struct build_job job, struc
     return workspace_build(recording->workspace, &job, err);
 }
 
-/* It takes the binaries over, which may be NULL after a failure. */
+/* Reads and checks the notes of a build. It takes ownership of `binaries`, which is NULL after a failure. */
 static bool read_build(struct recording *recording, GPtrArray *binaries, struct error *err)
 {
     build_forget(recording);
@@ -124,7 +124,10 @@ static bool build_with_profile(struct recording *recording, struct error *err)
     return ok;
 }
 
-/* Whether a build that knew nothing of the commands gave the links all that they need. */
+/*
+ * With a profile from elsewhere, the first build is made before it is known whether the project uses LTO.
+ * This gives whether its links still got all the flags that they need.
+ */
 static bool links_were_told(const struct recording *recording)
 {
     const struct notes *notes = &recording->notes;

@@ -4,11 +4,13 @@
 
 #include "cli/study/recording_state.h"
 
-/* The first is for the recorder. The second takes up one that an earlier run left in the workspace. */
+/* Makes the training build, on which the profile is recorded. */
 bool build_for_training(struct recording *recording, struct error *err);
+
+/* Opens and checks the training build that is in the workspace, which an earlier run may have left. */
 bool build_reopen_training(struct recording *recording, struct error *err);
 
-/* With the study's profile, at LLVM's default. The binaries are then only the study's. */
+/* Builds with the study's profile at LLVM's default, and opens only the binaries that the study lists. */
 bool build_default(struct recording *recording, struct error *err);
 
 /* Closes the last build's binaries. */

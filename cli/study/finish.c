@@ -15,7 +15,10 @@
 #include <string.h>
 
 #define VERIFICATION "verify.json"
-/* A smaller share of code from elsewhere is start-up code, which the fitted constants allow for. */
+/*
+ * Code that is not in the facts is calibrated apart only above this share of .text. Less than that is
+ * start-up code, which the model's constants already allow for.
+ */
 #define LEAST_FOREIGN 0.1
 
 static bool same_build(struct build a, struct build b)
@@ -24,7 +27,10 @@ static bool same_build(struct build a, struct build b)
            a.link.gc_sections == b.link.gc_sections && a.link.export_dynamic == b.link.export_dynamic;
 }
 
-/* Options show in every setting's name, so one that describes the build stays only if the facts differ. */
+/*
+ * A study's options appear in the name of every setting. So an option that describes the build is kept only
+ * if it says something that the facts do not.
+ */
 static GStrv study_options(const struct recording *recording, const struct program *program)
 {
     const struct notes *notes = &recording->notes;
@@ -84,7 +90,9 @@ static void name_profile(struct testbed *testbed, const char *folder, const char
     testbed->profile->path = g_build_filename(folder, name, NULL);
 }
 
-/* git ignores the logs, but a study is also passed on whole. */
+/*
+ * Replaces this machine's paths in a log. git ignores the logs, but a study may also be shared as a folder.
+ */
 static void shorten_paths(const struct recording *recording, const char *log)
 {
     const struct workspace *workspace = recording->workspace;
@@ -109,7 +117,7 @@ static void shorten_paths(const struct recording *recording, const char *log)
             g_string_append_c(shorter, text[at++]);
         }
     }
-    struct error ignored; /* The longer log stays. */
+    struct error ignored; /* On failure, the log stays as it was. */
     file_write(path, shorter->str, shorter->len, &ignored);
 }
 

@@ -4,7 +4,10 @@
 
 #include "cli/study/recording_state.h"
 
-/* Writes the facts in the workspace. Gives each module's struct compile_note; NULL on failure. */
+/*
+ * Imports the dumps, and writes the facts in the workspace. Gives each module's struct compile_note, or NULL
+ * on failure.
+ */
 GPtrArray *finish_import(struct recording *recording, struct error *err);
 
 /* Compares a simulation with the build, adds the findings to `out`, and writes the study. */

@@ -1,4 +1,4 @@
-/* Finds out before the builds whether the compiler's IR can be read. */
+/* Checks that an importer can read the compiler's IR, so that `record` can fail before its builds. */
 #ifndef CLI_STUDY_IMPORTER_CHECK_H
 #define CLI_STUDY_IMPORTER_CHECK_H
 

@@ -95,7 +95,10 @@ static bool record_profile(struct recording *recording, struct error *err)
     return keep_profile(recording, profile, err);
 }
 
-/* The names of statics lose their suffixes, unless the build's own flags turn out to ask for those. */
+/*
+ * Static functions in the profile lose their ".__uniq." suffixes. If the build's own flags turn out to add
+ * those, it is made again with the profile as it was given.
+ */
 static bool build_with_given_profile(struct recording *recording, struct error *err)
 {
     g_autoptr(GPtrArray) warnings = warnings_new();
@@ -118,7 +121,7 @@ static bool build_with_given_profile(struct recording *recording, struct error *
 
 enum attempt { ATTEMPT_FAILED, ATTEMPT_DONE, ATTEMPT_OUTDATED };
 
-/* With ATTEMPT_OUTDATED, the error says why the training build may not be of today's program. */
+/* ATTEMPT_OUTDATED means that the training build may not match the present sources; the error says why. */
 static enum attempt profile_and_build(struct recording *recording, bool may_resume, struct error *err)
 {
     g_auto(KeptBuild) kept = {0};
@@ -178,7 +181,7 @@ static bool run_steps(struct recording *recording, GString *out, struct error *e
     fprintf(stderr, "Compiling with %s.\n", recording->workspace->cc->version);
     start_study(recording);
     say_what_is_stored(recording->study);
-    /* Whatever is missing should be named before the builds, and not after. */
+    /* A missing tool should be reported before the long builds. */
     if (!importer_check(recording->workspace, err) || !out_folder_start_logs(recording->out, err) ||
         !(recording->request->profile ? build_with_given_profile : build_with_own_profile)(recording, err))
         return false;

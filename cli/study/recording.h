@@ -4,7 +4,7 @@
 
 #include "cli/study/recording_state.h"
 
-/* Says what it does on standard error, and adds its findings to `out`. */
+/* Prints its progress on standard error, and appends its findings to `out`. */
 bool recording_run(const struct record_request *request, GString *out, struct error *err);
 
 #endif

@@ -60,7 +60,7 @@ static char *make_key(const struct recording *recording, const char *fingerprint
     return g_strdup(g_checksum_get_string(sum));
 }
 
-/* A build works only at the path that it was made for. */
+/* A build works only at the path that it was made for, so it is moved aside and back. */
 static bool move_build(const struct workspace *workspace, const char *from, const char *to)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(kept_folders); i++) {
@@ -75,7 +75,10 @@ static bool move_build(const struct workspace *workspace, const char *from, cons
     return true;
 }
 
-/* Linux updates a time of access that is older than the file, unless it keeps none at all. */
+/*
+ * Even with relatime, Linux updates an access time that is older than the file. resume_save() rules out
+ * noatime.
+ */
 bool resume_watch_reads(const struct recording *recording, const struct kept_build *kept, struct error *err)
 {
     g_autoptr(GPtrArray) files = kept->fingerprint ? build_folder_files(recording->workspace->build) : NULL;

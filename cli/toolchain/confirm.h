@@ -6,7 +6,8 @@
 
 /*
  * Runs a shell command with `flags_path` in $INLINESIM_FLAGS, and reads a size and a cost from its last line.
- * The launcher may be NULL. It gets our standard input; `lacked_input` is as in a shell result.
+ * The command gets our standard input. `launcher` is as in struct shell_job, and `lacked_input` as in struct
+ * shell_result.
  */
 bool confirm_run(const char *command, const char *launcher, const char *flags_path, double timeout_seconds,
                  double figures[2], bool *lacked_input, struct error *err);

@@ -75,7 +75,7 @@ static GStrv command_line(const struct job *job, const char *profile)
     return g_strv_builder_end(words);
 }
 
-/* The driver quotes an option that it refuses, whole or as its name and its value. */
+/* Whether clang's driver has refused this option. Its messages quote it whole, or as a name and a value. */
 static bool is_refused(const char *option, const char *messages)
 {
     const char *equals = strchr(option, '=');
@@ -128,7 +128,7 @@ static void warn_of_dropped(const JobArray *jobs)
         warn("left out the options that clang does not take:%s", list->str);
 }
 
-/* A few odd files are skipped. If most fail, the fault is the database's. */
+/* A few files that fail are skipped with a warning. If most fail, the whole import does. */
 static bool collect(const JobArray *jobs, GPtrArray *folders, struct error *err)
 {
     const struct job *first = NULL;

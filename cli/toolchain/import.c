@@ -73,7 +73,10 @@ static bool add_ir(struct program *program, const GPtrArray *paths, struct error
             facts_read(program, &file, err));
 }
 
-/* Where the paths go. Without a program, facts files are passed over. */
+/*
+ * Facts files are read into `program`, or skipped if that is NULL. The paths of IR files are collected in
+ * `ir`.
+ */
 struct gathering {
     struct program *program;
     GPtrArray *ir;

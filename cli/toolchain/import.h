@@ -5,10 +5,10 @@
 #include "callgraph/compiler/import_control.h"
 #include "callgraph/program/program.h"
 
-/* IR goes through inlinesim-import. NULL on failure. */
+/* Reads the facts of all these paths, running inlinesim-import on any IR. NULL on failure. */
 struct program *import_program(const GPtrArray *paths, struct error *err);
 
-/* For every import from here on. */
+/* Sets the options of all later imports. */
 void import_set_options(const struct import_options *given);
 
 /* The IR files among those paths, to be freed. Any that it has to make go under `scratch`. */

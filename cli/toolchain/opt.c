@@ -1,7 +1,8 @@
 /*
- * The IR has had the passes before the sample loader, and its probes must not be inserted twice. So the
- * loader is named as a pass of its own, and followed by a pipeline that knows of no profile. That one finds
- * the counts in the IR, and options stand for the few things that a profile changes in it.
+ * The IR has already been through the passes before the sample loader, and its probes must not be inserted
+ * twice. So opt runs the loader as a single pass, and then a pipeline that is given no profile. That pipeline
+ * finds the counts in the IR's metadata, and options make up for the few other things that a profile would
+ * change in it.
  */
 #include "cli/toolchain/opt.h"
 
@@ -18,7 +19,10 @@
 
 #include <string.h>
 
-/* opt reads no gzip, and no dump with the tail of an earlier one. NULL on failure. */
+/*
+ * Copies a file in a form that opt can read: unpacked, and without any leftover end of a longer dump that it
+ * was written over. Gives the bytes that were read, or NULL on failure.
+ */
 static GBytes *copy_unpacked(const char *path, const char *scratch, const char *name, struct error *err)
 {
     g_autofree char *copy = g_build_filename(scratch, name, NULL);
@@ -28,7 +32,7 @@ static GBytes *copy_unpacked(const char *path, const char *scratch, const char *
     return bytes && file_write(copy, data, ir_file_length(data, size), err) ? g_steal_pointer(&bytes) : NULL;
 }
 
-/* They go in a response file, as they may be too many for a command. */
+/* The options that set the functions' levels go in a response file, as they may be too many for a command. */
 static bool write_levels(const struct runner *runner, const char *scratch, struct error *err)
 {
     struct level_options levels = level_options_for(runner);
@@ -50,7 +54,10 @@ static bool opt_knows(const char *opt, const char *option)
     return output || !strstr(err.message, "Unknown command line argument");
 }
 
-/* What the simulator ignores, the compiler must still obey. The rest reaches it through the setting. */
+/*
+ * The user's options that the simulator does not model. opt gets these as typed, and the others through the
+ * setting.
+ */
 static GPtrArray *unmodelled_options(const struct opt_job *job)
 {
     GPtrArray *options = g_ptr_array_new_with_free_func(g_free);

@@ -4,7 +4,7 @@
 
 #include "callgraph/support/error.h"
 
-/* A file that is installed with inlinesim, and that users never start themselves. */
+/* The path of a helper that users never start themselves, to be freed. NULL if it is missing. */
 char *private_file(const char *name, struct error *err);
 
 #endif

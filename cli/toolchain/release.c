@@ -63,7 +63,7 @@ Uint32Array *release_candidates(uint32_t release, struct error *err)
     g_autoptr(Uint32Array) all = importers_from(OLDEST_LLVM, LAST_SOUGHT);
     g_autoptr(Uint32Array) fit =
         chosen ? importers_from(chosen, chosen) : importers_from(release, LAST_SOUGHT);
-    /* An older LLVM often can read it, and says so if not. */
+    /* If no importer is new enough, the newest is tried. It often can read the IR, and says so if not. */
     if (all->len && !fit->len && !chosen)
         array_push(fit, all->at[all->len - 1]);
     if (fit->len)
@@ -87,7 +87,7 @@ char *release_tool(const char *name, uint32_t release)
         if (path)
             return g_steal_pointer(&numbered);
     }
-    /* Only Debian and its relatives number them. */
+    /* Only Debian and its relatives put the release in the programs' names. */
     g_autofree char *plain = g_find_program_in_path(name);
     return plain ? g_strdup(name) : g_strdup_printf("%s-%u", name, release);
 }

@@ -1,4 +1,4 @@
-/* Which release of LLVM serves a job. */
+/* Chooses the release of LLVM whose importer and tools are used. */
 #ifndef CLI_TOOLCHAIN_RELEASE_H
 #define CLI_TOOLCHAIN_RELEASE_H
 
@@ -13,16 +13,16 @@ void release_choose(const struct argp_state *state, const char *text);
 /* 0 unless the user has chosen one. */
 uint32_t release_chosen(void);
 
-/* The newest that wrote any of these IR files; 0 if none says. */
+/* The newest release that wrote any of these IR files; 0 if none names one. */
 uint32_t release_of_files(const GPtrArray *paths);
 
 /*
- * Of uint32_t, oldest first: the releases with an importer that may read IR of this release, or of an unknown
- * one given 0. LLVM reads older IR, but not newer. NULL if there is none.
+ * The releases, oldest first, whose importers may read IR of this release; 0 stands for an unknown one. LLVM
+ * reads IR of its own and older releases. NULL if there is no importer.
  */
 Uint32Array *release_candidates(uint32_t release, struct error *err);
 
-/* The importer of one of those. To be freed. */
+/* The path of a release's importer, to be freed. NULL if it is not installed. */
 char *release_importer(uint32_t release);
 
 /* The name of one of LLVM's programs for IR of this release, as "opt-22". To be freed. */

@@ -14,13 +14,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A pipe holds no more than DRAIN_READS of TAIL_BYTES. */
+/* After the command ends, DRAIN_READS reads of TAIL_BYTES are enough to empty a pipe. */
 enum { TAIL_BYTES = 1 << 16, DRAIN_READS = 32, POLL_MILLISECONDS = 10 };
 enum { SHOWN_LINES = 12, SHOWN_BYTES = 1200, ACTIVITY_BYTES = 60, LOG_BYTES = 256 << 20 };
 
 /*
- * A launcher such as srun reads its input whether or not the command does. So the command's sentinel is made
- * on the far side, and this status says that it was read.
+ * A launcher such as srun reads its input whether or not the command does, so it would always consume the
+ * sentinel of cli/process/input.h. WITH_SENTINEL therefore makes the sentinel on the remote side, and exits
+ * with READ_SENTINEL if the command has read it.
  */
 #define READ_SENTINEL 213
 #define WITH_SENTINEL                                                                                        \
@@ -62,7 +63,7 @@ static bool read_stream(struct child *child, int stream)
     return true;
 }
 
-/* Gives whether anything came. */
+/* Gives whether any output was read. */
 static bool read_some(struct child *child, int milliseconds)
 {
     bool any = false;

@@ -38,7 +38,10 @@ char *regex_capture(const char *text, const char *pattern)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* Launchers come before the compiler, and options after it. A cache would skip the compiler's notes. */
+/*
+ * The compiler is the last word before the first option. Prefixes such as distcc are kept, but caches such as
+ * ccache are dropped, as a cache hit would leave no dumps or remarks.
+ */
 static bool resolve_command(struct compiler *compiler, char **words, struct error *err)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();

@@ -6,7 +6,7 @@
 
 /* A clang or a rustc, as the user names it in $CC, $CXX or $RUSTC. */
 struct compiler {
-    GStrv command;         /* its path, with any launchers but caches before it, and any options after it */
+    GStrv command;         /* its path, after any prefix such as distcc, and before any options */
     unsigned prefix_words; /* how many words come before the path */
     char *name;            /* as the user gave it */
     char *path;
@@ -17,7 +17,10 @@ struct compiler {
     bool lacks_llvm_tools; /* It comes without programs such as llvm-profgen, so a newer LLVM's will do. */
 };
 
-/* `variable` is for messages. NULL on failure, as when it is no clang. */
+/*
+ * Finds the clang of a command such as $CC. `variable` is for messages. NULL on failure, as for another
+ * compiler.
+ */
 struct compiler *compiler_find(const char *variable, const char *command, struct error *err);
 void compiler_free(struct compiler *compiler);
 typedef struct compiler Compiler;
@@ -33,16 +36,20 @@ char *regex_capture(const char *text, const char *pattern);
 /* Whether code for a target triple runs on this processor without an emulator. */
 bool target_runs_here(const char *target);
 
-/* The next three give a path, to be freed, or NULL. */
-
-/* One of LLVM's programs, of the compiler's own release. `package` lacks the release, as in "llvm". */
+/*
+ * The path of one of LLVM's programs, of the compiler's own release. `package` is for the message, and lacks
+ * the release, as in "llvm". To be freed; NULL on failure.
+ */
 char *compiler_tool(const struct compiler *compiler, const char *name, const char *package,
                     struct error *err);
 
-/* The linker that clang takes for a name such as "ld.lld", with `options`, which may be NULL. */
+/*
+ * The path of the linker that clang takes for a name such as "ld.lld", given `options`, which may be NULL. To
+ * be freed; NULL if there is none.
+ */
 char *compiler_linker(const struct compiler *compiler, char *const *options, const char *name);
 
-/* A program on the PATH. */
+/* The path of a program on the PATH, to be freed. If there is none, it gives NULL and names the package. */
 char *tool_find(const char *name, const char *package, struct error *err);
 
 #endif

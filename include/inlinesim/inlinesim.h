@@ -21,14 +21,16 @@ extern "C" {
 
 #define INLINESIM_VERSION "0.1.0"
 
-/* That of the library which is loaded. */
+/* The version of the library that is loaded, which may be newer than this header. */
 const char *inlinesim_version(void);
 
 /* The cause of this thread's last failure, with the file and the place if there are any. */
 const char *inlinesim_error(void);
 
-/* The names of the built-in policies, and of each enum inlinesim_feature. NULL past the last. */
+/* The name of a built-in policy; NULL past the last. */
 const char *inlinesim_policy_name(size_t index);
+
+/* The name of an enum inlinesim_feature; NULL past the last. */
 const char *inlinesim_feature_name(size_t index);
 
 /* --- Studies --- */
@@ -45,7 +47,7 @@ struct inlinesim_study *inlinesim_open(const char *path, const char *const *opti
 /* What may make its results misleading, one to a line; or "". */
 const char *inlinesim_study_warnings(const struct inlinesim_study *study);
 
-/* Its results and runs stay usable. This and each function that frees take NULL too. */
+/* The study's results and runs stay usable. Like every function that frees, this accepts NULL. */
 void inlinesim_close(struct inlinesim_study *study);
 
 /* --- Results --- */
@@ -78,8 +80,10 @@ struct inlinesim_table *inlinesim_read(const struct inlinesim_result *result, co
 struct inlinesim_table *inlinesim_export(const struct inlinesim_result *result, const char *folder);
 
 size_t inlinesim_rows(const struct inlinesim_table *table);
-/* True is 1 and false is 0. An empty cell is NaN, or NULL. Texts last as long as the table. */
+/* A cell as a number. True is 1, false is 0, and an empty cell is NaN. */
 double inlinesim_number(const struct inlinesim_table *table, size_t row, const char *key);
+
+/* A cell as a text, which lasts as long as the table. NULL if the cell has none. */
 const char *inlinesim_text(const struct inlinesim_table *table, size_t row, const char *key);
 /* The whole table: an array of objects, or one object. */
 const char *inlinesim_json(struct inlinesim_table *table);
@@ -105,7 +109,7 @@ const struct inlinesim_api *inlinesim_plugin_api(void);
  */
 size_t inlinesim_offer(struct inlinesim_run *run, size_t most, uint32_t *candidates, double *features);
 
-/* As an answer, it also keeps LLVM's CGSCC inliner from the call. */
+/* The answer that leaves a call, and forbids LLVM's CGSCC inliner to inline it too. */
 #define INLINESIM_VETO (-HUGE_VAL)
 
 /*
@@ -115,12 +119,13 @@ size_t inlinesim_offer(struct inlinesim_run *run, size_t most, uint32_t *candida
 int inlinesim_decide(struct inlinesim_run *run, size_t count, const uint32_t *candidates,
                      const double *answers);
 
-/* Both in one, for one candidate: gives the next, or INLINESIM_NO_CANDIDATE at the end or on failure. */
+/* Decides one candidate and offers the next. Gives INLINESIM_NO_CANDIDATE at the end, or on failure. */
 uint32_t inlinesim_step(struct inlinesim_run *run, uint32_t candidate, double answer, double *features);
 
-/* Rolling back undoes all since the checkpoint, and what was offered since is offered again. Gives 0, or -1.
- */
+/* Gives a number for the present state of the plan, to roll back to. */
 uint32_t inlinesim_checkpoint(struct inlinesim_run *run);
+
+/* Undoes all since the checkpoint. What was offered since is offered again. Gives 0, or -1. */
 int inlinesim_rollback(struct inlinesim_run *run, uint32_t checkpoint);
 
 /* Simulates the rest of the build. The run takes no more steps, and must still be freed. */
@@ -128,11 +133,12 @@ struct inlinesim_result *inlinesim_finish(struct inlinesim_run *run);
 void inlinesim_run_free(struct inlinesim_run *run);
 
 /*
- * To learn from a result: starts a run for which inlinesim_labels() gives 1 where that result's policy
- * inlined the call, and 0 elsewhere. Deciding by those, one at a time, meets the rows of `inlinesim
- * features`.
+ * Starts a run for imitation learning, which takes its labels from the result's policy. Deciding one
+ * candidate at a time by those labels goes through the same rows as `inlinesim features`.
  */
 struct inlinesim_run *inlinesim_imitate(const struct inlinesim_result *result);
+
+/* Sets each label to 1 if the imitated policy inlined that candidate, and else to 0. Gives 0, or -1. */
 int inlinesim_labels(struct inlinesim_run *run, size_t count, const uint32_t *candidates, double *labels);
 
 /* --- Suites --- */

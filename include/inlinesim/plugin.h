@@ -26,14 +26,14 @@ struct inlinesim_run;
  */
 #define INLINESIM_NO_CANDIDATE UINT32_MAX
 
-/* What is known of a candidate now. `inlinesim features` writes the same, as columns in this order. */
+/* What is known of a candidate now. `inlinesim features` writes a column for each, in this order. */
 enum inlinesim_feature {
     INLINESIM_CALL_COUNT,        /* calls made there, in samples */
     INLINESIM_COST,              /* LLVM's inline cost of the callee as it was written */
     INLINESIM_GROWTH,            /* IR instructions that the caller gains */
     INLINESIM_DEPTH,             /* 1 for a call that the function was written with */
     INLINESIM_CALLER_SIZE,       /* IR instructions of the function that holds it, with what is inlined */
-    INLINESIM_CALLER_FIRST_SIZE, /* the same before any inlining */
+    INLINESIM_CALLER_FIRST_SIZE, /* that function's size before any inlining */
     INLINESIM_CALLER_ENTRIES,    /* how often that function ran, in all contexts */
     INLINESIM_CALLEE_SIZE,       /* IR instructions before any inlining */
     INLINESIM_CALLEE_ENTRIES,    /* how often it ran, in all contexts */
@@ -41,7 +41,7 @@ enum inlinesim_feature {
     INLINESIM_CALLEE_CALLERS,    /* direct calls to it in the program, before any inlining */
     INLINESIM_CALLEE_RAN,        /* the share of its instructions that were sampled, from 0 to 1 */
     INLINESIM_ARGUMENTS,         /* how many */
-    INLINESIM_IS_HOT,            /* This and the rest are 0 or 1. Its count reaches the hot count. */
+    INLINESIM_IS_HOT,            /* Its count reaches the hot count. All up to INLINESIM_NEVER are 0 or 1. */
     INLINESIM_IS_INDIRECT,       /* in the source */
     INLINESIM_IS_RECURSIVE,      /* The callee is already on the call's chain. */
     INLINESIM_CALLEE_REMOVABLE,  /* Its body goes once every call to it is inlined. */
@@ -49,14 +49,14 @@ enum inlinesim_feature {
     INLINESIM_ALWAYS,            /* An attribute demands inlining. */
     INLINESIM_NEVER,             /* An attribute, or the callee's body, forbids it. */
 
-    /* These came with `veto`, and `features` writes them after the outcome. Each is NaN if it is unknown. */
+    /* Each of the following is NaN if it is unknown. */
     INLINESIM_LOOP_DEPTH,         /* loops around it, in all the bodies on its chain */
     INLINESIM_CONSTANT_ARGUMENTS, /* how many, as the call was written */
     INLINESIM_LINE,
     INLINESIM_COLUMN,
     INLINESIM_MOVE_BYTES, /* estimated: what inlining the callee as it was written adds to the caller */
-    INLINESIM_MOVE_INSTRUCTIONS, /* the same for INLINESIM_INSTRUCTIONS, so 0 or less */
-    INLINESIM_CALLEE_BYTES       /* estimated: what goes with the callee's body, as it was written */
+    INLINESIM_MOVE_INSTRUCTIONS, /* estimated: what that changes in INLINESIM_INSTRUCTIONS, so 0 or less */
+    INLINESIM_CALLEE_BYTES       /* estimated: what removing the callee's body, as written, saves */
 };
 
 /* What is known of the whole run now. */
@@ -69,7 +69,9 @@ enum inlinesim_total {
     INLINESIM_COLD_COUNT,
     INLINESIM_MAX_BLOAT, /* in percent; infinite if none was set */
 
-    /* Estimates of the build if the policy ended now. After a change, the first to be read simulates it all.
+    /*
+     * Estimates of the build if the policy ended now. Reading one after a change simulates the rest of the
+     * build.
      */
     INLINESIM_TEXT_BYTES,
     INLINESIM_INSTRUCTIONS /* executed, as a share of those of a build without a profile */
@@ -88,7 +90,7 @@ enum inlinesim_level { INLINESIM_FOR_SPEED, INLINESIM_FOR_SIZE, INLINESIM_FOR_MI
 
 /* A number that names no candidate, function, checkpoint or enumerator makes the run fail, with a message. */
 struct inlinesim_api {
-    uint32_t size; /* of this table, in bytes: a function that a later release adds is there if it fits */
+    uint32_t size; /* The size of this table in bytes; see INLINESIM_HAS(). */
 
     uint32_t (*candidates)(struct inlinesim_run *run);
     /* False once it is inlined, or the function that holds it has left the program. */
@@ -106,32 +108,30 @@ struct inlinesim_api {
     /* Records that the policy looked at it and left it. It stays open. */
     void (*refuse)(struct inlinesim_run *run, uint32_t candidate);
 
-    /* Rolling back undoes all since the checkpoint, and drops the candidates and checkpoints made since. */
+    /* Gives a number for the present state of the plan, to roll back to. */
     uint32_t (*checkpoint)(struct inlinesim_run *run);
+    /* Undoes all since the checkpoint, and drops the candidates and checkpoints made since. */
     void (*rollback)(struct inlinesim_run *run, uint32_t checkpoint);
 
-    /* The next six came together: INLINESIM_HAS(api, veto) says whether they are there. */
-
     /*
-     * Forbids LLVM's CGSCC inliner an open candidate, at these steps, wherever its caller is copied to. With
-     * no step, it lifts a veto for this copy. It stays open to `accept`. No veto stops an always-inline
-     * callee.
+     * Forbids LLVM's CGSCC inliner to inline an open candidate at these steps, wherever its caller is copied
+     * to. With no step, it lifts a veto for this copy. `accept` can still inline the candidate. No veto stops
+     * an always-inline callee.
      */
     void (*veto)(struct inlinesim_run *run, uint32_t candidate, int steps);
-    /*
-     * Runs a built-in policy, such as "cluster:min-gain=4", on an empty plan of its own. `advised` then says
-     * whether that plan inlines a candidate, and `follow` accepts all such that have no veto, and takes over
-     * its vetoes and levels, but for those that the plugin has given itself.
-     */
+    /* Runs a built-in policy, such as "cluster:min-gain=4", on a separate, empty plan. */
     void (*consult)(struct inlinesim_run *run, const char *policy);
+    /* Whether the consulted policy's plan inlines the candidate. */
     int (*advised)(struct inlinesim_run *run, uint32_t candidate);
+    /*
+     * Accepts each candidate that the consulted plan inlines, unless it has a veto. It also takes over that
+     * plan's vetoes and levels, except where the plugin has set its own.
+     */
     void (*follow)(struct inlinesim_run *run);
     /* The source file of the call, or "". */
     const char *(*file)(struct inlinesim_run *run, uint32_t candidate);
     /* The value of one of inlinesim_plugin_texts, by its index. */
     const char *(*text)(struct inlinesim_run *run, uint32_t index);
-
-    /* The rest came together: INLINESIM_HAS(api, set_level) says whether they are there. */
 
     /* The functions that the program defines, numbered from 0. Those of one name count as one. */
     uint32_t (*functions)(struct inlinesim_run *run);
@@ -141,13 +141,14 @@ struct inlinesim_api {
     /* The level of the function with this linkage name; INLINESIM_NO_LEVEL if the program defines none. */
     int (*level)(struct inlinesim_run *run, const char *name);
     /*
-     * Asks for its level, which holds for all that is inlined into it; INLINESIM_NO_LEVEL takes that back.
-     * Gives 0 for a function that is `optnone`, is not defined, or has a name that LLVM's options cannot
-     * spell.
+     * Sets a function's level, which also holds for all that is inlined into it; INLINESIM_NO_LEVEL undoes
+     * that. Gives 0 for a function that is `optnone`, is not defined, or has a name that LLVM's options
+     * cannot spell.
      */
     int (*set_level)(struct inlinesim_run *run, const char *name, int level);
 };
 
+/* Whether the inlinesim that has loaded the plugin offers a function, as in INLINESIM_HAS(api, veto). */
 #define INLINESIM_HAS(api, function) ((api)->size > offsetof(struct inlinesim_api, function))
 
 struct inlinesim_param {

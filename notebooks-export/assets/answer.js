@@ -13,7 +13,8 @@ const goals = /** @type {Goal[]} */ (["size", "speed"]);
 const tuning = report.tuning;
 const measuredResult = tuning?.result.measured;
 
-// The real build of a setting, if tune made one. A list of calls may have moved since, so those go by their points.
+// The real build of a setting, if tune made one. It is matched by point before spec, as the path of a list of calls in
+// a spec may have changed.
 /** @param {Point} point @returns {TunedBuild | undefined} */
 function buildOf(point) {
   if (!measuredResult) return undefined;
@@ -39,7 +40,7 @@ function describeMeasurement(point) {
   return make("b", measured ? `Measured: ${asChange(measured.size_change)} size, ${asChange(measured.cost_change)} run cost.` : "Its real build failed.");
 }
 
-// What the page calls a setting, if it has more than its spec.
+// A setting's title, such as "Best for size". Most settings have none.
 /** @param {Point} point */
 function roleOf(point) {
   const index = report.points.indexOf(point);
@@ -66,7 +67,7 @@ function tuneCommand(goal, point) {
   // The default's parameters describe the build, which a search of all policies needs too.
   const build = usual.policy.split(/[:,]/).slice(1).map((assignment) => ` --set ${assignment}`).join("");
   const policy = point ? ` --policy ${quoted(point.policy)}` : build;
-  // The result that this page shows is not to be replaced.
+  // The command writes another folder, so that it does not replace the result that this page shows.
   const folder = tuning ? quoted(`${tuning.folder}-2`) : "tuned";
   return command(`inlinesim tune ${report.arguments} --goal ${goal}${tolerance}${policy} ${measure} --out ${folder}`, `the command for ${goal}`);
 }

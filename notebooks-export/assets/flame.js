@@ -12,7 +12,7 @@ const contexts = report.contexts.map(([parent, name, place, samples, own, calls,
 contexts.forEach((context, i) => i && contexts[context.parent].children.push(i));
 const allSamples = contexts[0].samples;
 
-// From the root down.
+// A context's callers, from the root down.
 /** @param {number} index */
 function callersOf(index) {
   const callers = [];

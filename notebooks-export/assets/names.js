@@ -22,8 +22,8 @@ const labels = report.names.map(([short], name) => {
 const hints = new Map();
 
 /**
- * Follows the names word by word. Wherever they part, each gets the words that begin there, and those that stay together
- * go on.
+ * Makes the hints that tell namesakes apart. It compares their full names word by word. Where they first differ, each
+ * hint gets the next few words, and the names that are still alike are compared further.
  * @param {{name: number, words: string[]}[]} group @param {number} at @param {number} shown the words before this are in the hint
  */
 function tellApart(group, at, shown) {
@@ -43,7 +43,7 @@ function tellApart(group, at, shown) {
 /** @param {number} name */
 const withoutScopes = (name) => fullName(name).replace(/\w+::/g, "").replaceAll(" >", ">");
 
-// Without their template arguments.
+// A function's parameter types, without their template arguments.
 /** @param {number} name */
 function parametersOf(name) {
   let text = withoutScopes(name).replace(/operator\W+?(?=\()/g, "");
@@ -90,7 +90,7 @@ function patternOf(text) {
   };
 }
 
-// Form 0 is the label.
+// For each name, whether one of its spellings matches the text. `form` is an index into a Name; 0 is the label.
 /** @param {number} form @param {string} text @returns {boolean[]} */
 function holding(form, text) {
   lowerCased[form] ??= labels.map((label, name) => (form ? spelling(name, form) : label).toLowerCase());
@@ -99,8 +99,8 @@ function holding(form, text) {
 }
 
 /**
- * For each name, whether the text is in it as it is shown. What is not shown counts only if the text has the look of it,
- * or the reader asks for that: else "vector" would find every function that takes one.
+ * For each name, whether its label matches the text. Scopes, parameters and symbols are searched only if the text looks
+ * like one, or if the reader asks for that. Otherwise "vector" would find every function that takes a vector.
  * @param {string} text
  */
 function namesMatching(text) {

@@ -60,7 +60,7 @@ interface Flip {
 
 type Goal = "size" | "speed";
 
-/** Each is empty if it is the one before. */
+/** A spelling is empty if it is the same as the one before. */
 type Name = [short: string, qualified: string, demangled: string, symbol: string];
 
 // In these, a function is an index into `names`, a text one into `texts`, and -1 stands for none. A step is 1 at the link.
@@ -102,7 +102,7 @@ interface Report {
   tolerance: number;
   change_errors: { size: number; instructions: number };
   examined: { point: number; functions: FunctionChange[]; others: FunctionChange }[];
-  /** Where it has a pick for a goal, that of the report is the same build's point. */
+  /** If the tune has a pick for a goal, the report's own pick is the point of that build. */
   tuning: { folder: string; point: number | null; goal: Goal; result: TunedBuild; builds: TunedBuild[];
             picks: Record<Goal, TunedBuild | null> } | null;
   axes: [rows: Axis, columns: Axis];

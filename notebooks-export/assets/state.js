@@ -1,4 +1,4 @@
-// All that a reader has chosen is in the address, so Back works and a view can be sent on. Each view draws itself from it.
+// All that a reader has chosen is in the URL's fragment, so Back works and a view can be shared. Each view draws from it.
 
 const PAGE_ROWS = 50;
 
@@ -69,7 +69,8 @@ let entry = 0;
 /** @param {string} address */
 const linksTo = (address) => /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("section:not([hidden]) a")]).filter((each) => each.hash === address);
 
-// Gives what is known of the new entry, if the reader has come back to it.
+// Notes how the last entry of the history was left. If the reader has come back to an earlier one, it gives that one's
+// departure.
 function changeEntry() {
   const link = linksTo(location.hash).findIndex((each) => each === document.activeElement);
   const fresh = typeof history.state !== "number";
@@ -90,7 +91,7 @@ function comeBack({ scroll, next, link }) {
 const shownRows = () => [...document.querySelectorAll("section:not([hidden]) tbody > tr:not(.total)")];
 
 /**
- * The last "Show more" goes away, and the first new row takes its place.
+ * Restores the keyboard focus after a redraw. If it was on a "Show more" that has gone, it moves to the first new row.
  * @param {string} id @param {number} rowsBefore
  */
 function keepFocus(id, rowsBefore) {

@@ -34,11 +34,11 @@ function describeTurns(call) {
   return lines;
 }
 
-// The one that inlined it, or else the last. A call that was weighed only in discarded copies has none.
+// The turn that inlined the call, or else the last. A call that was weighed only in discarded copies has none.
 /** @param {Call} call */
 const lastTurn = (call) => call.turns.find((turn) => report.reasons[turn[1]][2]) ?? call.turns[call.turns.length - 1];
 
-// Only what a search has found and run: a rule of thumb is false for too many calls.
+// Only changes that were simulated are listed, since a rule of thumb would be wrong for too many calls.
 /** @param {Call} call @returns {[Content, Content][]} */
 function describeFlips(call) {
   const flips = report.searches.find((each) => each.call === call.id)?.flips ?? [];
@@ -58,7 +58,7 @@ function framesOf(call) {
   return frames;
 }
 
-// `explain` knows the calls of the policy's plan, so a later one goes by its last frame.
+// `explain` knows only the contexts of the policy's plan. A call that arose later is named by its innermost frame.
 /** @param {Call} call */
 function explainQuery(call) {
   const frames = framesOf(call).slice(call.policyReason < 0 ? -1 : -MOST_FRAMES).map(([, name, place]) => `${symbolOf(name)}:${place}`);

@@ -56,7 +56,7 @@ static char *words_for_make(char *const *words)
     return g_string_free(value, FALSE);
 }
 
-/* The compilers' own names, where they are plain. To be freed. */
+/* The names of the clangs in these commands, if they need no quotes, with spaces between. To be freed. */
 static char *compiler_names(char *const *cc, char *const *cxx)
 {
     GString *names = g_string_new(NULL);
@@ -114,7 +114,7 @@ static bool studies_dev_profile(const struct study *study)
     return program && g_regex_match_simple("(^|/)debug/(deps/|examples/)?[^/]+\\z", program, G_REGEX_RAW, 0);
 }
 
-/* They follow Cargo's, and the last level wins. */
+/* The flags for rustc itself. They come after Cargo's, so an optimisation level among them wins. */
 static GStrv rustc_own_flags(const struct build_plan *plan)
 {
     enum rival rival = plan->export->rival;

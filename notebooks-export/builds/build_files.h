@@ -1,6 +1,6 @@
 /*
- * What CMake, Meson, make and Cargo take to build a result. The files find one another by their own place,
- * so the folder can be moved or committed.
+ * The files that CMake, Meson, make and Cargo need to build a result. They find one another relative to their
+ * own location, so the folder can be moved or committed.
  */
 #ifndef NOTEBOOKS_EXPORT_BUILDS_BUILD_FILES_H
 #define NOTEBOOKS_EXPORT_BUILDS_BUILD_FILES_H
@@ -13,7 +13,7 @@ struct build_file {
 };
 DEFINE_ARRAY(BuildFileArray, struct build_file);
 
-/* Of struct build_file: the files for clang's build systems, or those for Cargo. To be freed. */
+/* The files for clang's build systems, or those for Cargo. To be freed. */
 BuildFileArray *build_files_new(const struct build_plan *plan);
 
 /* Fails, naming the cause, if a build could not use a result at this absolute path. It need not exist. */

@@ -21,7 +21,7 @@ static char *flag_words(const struct rustc_flags *flags)
         append_word(out, "-Cllvm-args=", flags->for_llvm->pdata[i]);
     if (flags->levels)
         append_word(out, "@\"$here\"/", flags->levels);
-    /* rustc would split the file's path at its spaces. */
+    /* The replay file comes on standard input, as rustc would split its path at any spaces. */
     if (flags->replay)
         append_word(
             out,

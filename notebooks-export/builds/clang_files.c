@@ -2,7 +2,10 @@
 
 #include "sim/study/study_flags.h"
 
-/* A build's own level wins over this one. clang warns of a function that has samples and no lines. */
+/*
+ * -O2 is only a default, which the build's own level overrides. The warning that is switched off is for a
+ * function that has samples but no line information.
+ */
 char *common_flags(char *const *study_flags)
 {
     GString *out = g_string_new("-O2\n-Wno-backend-plugin\n");
@@ -13,7 +16,7 @@ char *common_flags(char *const *study_flags)
     return g_string_free(out, FALSE);
 }
 
-/* clang ignores this option. */
+/* clang ignores -frandom-seed, but caches hash it. */
 char *flags_with_plan_tag(const char *flags, const char *digest)
 {
     return g_strdup_printf("%s-frandom-seed=plan-%s\n", flags, digest);
@@ -30,13 +33,17 @@ static GString *relocatable_flags(const struct build_plan *plan, enum lto_step s
     g_autofree char *flags = export_flags(plan->export, profile, "<CFGDIR>", step);
     GString *text = g_string_new(flags);
     g_string_replace(text, "\\<CFGDIR\\>", "<CFGDIR>", 0);
-    /* There, clang would put its own folder before the path of another configuration. */
+    /*
+     * Inside a configuration, clang would put its own folder before the path of a --config, so "@" is used.
+     */
     g_string_replace(text, "--config=<CFGDIR>/", "@", 0);
     return text;
 }
 
-/* The ThinLTO cache overlooks -plugin-opt. So the link's options leave a mark in each object's debug
- * information. */
+/*
+ * ThinLTO's cache ignores -plugin-opt, and would reuse code that was made with other options. So a digest of
+ * the link's options goes into each object's debug information, which changes its cache key.
+ */
 static char *cache_tag(const struct build_plan *plan, const char *link)
 {
     if (plan->testbed->build.lto != LTO_THIN)
@@ -63,12 +70,15 @@ char *clang_compile_config(const struct build_plan *plan, const char *link_confi
     g_autofree char *common = common_flags(needed);
     g_autoptr(GString) own = relocatable_flags(plan, AT_COMPILE);
     g_autofree char *tag = cache_tag(plan, link_config);
-    /* Unlike the driver's option, this wins over the user's. In clang.flags it would stop sccache caching. */
+    /*
+     * Unlike the driver's option, this one overrides the user's. It is not in clang.flags, where it would
+     * stop sccache from caching.
+     */
     const char *unverified = plan->export->levels.marks ? "-Xclang -disable-llvm-verifier\n" : "";
     return g_strconcat(common, own->str, unverified, tag, INCLUDE_STAMP, NULL);
 }
 
-/* Unlike -mllvm, -plugin-opt suits every linker, once -flto has given it LLVM. */
+/* -plugin-opt is used because, unlike -mllvm, it works with every linker that -flto can use. */
 static GString *lto_flags(const struct build_plan *plan)
 {
     enum lto lto = plan->testbed->build.lto;
@@ -94,8 +104,9 @@ char *clang_link_config(const struct build_plan *plan)
 }
 
 /*
- * ccache and sccache read no configuration, and hash the output of -E, sccache with -P. An unknown pragma
- * gets there, and yet is no token: `module;` may still follow it, and to a linker it is a comment.
+ * ccache and sccache do not read configuration files. They hash the preprocessed source, sccache without line
+ * markers, so the digest must survive preprocessing. An unknown pragma does, and does no harm: `module;` may
+ * still follow it, and in a linker script it is a comment.
  */
 char *clang_stamp(const char *everything)
 {

@@ -1,4 +1,4 @@
-/* What clang takes to build a result, whichever build system runs it: two configurations and a header. */
+/* The files that clang needs to build a result under any build system: two configurations and a header. */
 #ifndef NOTEBOOKS_EXPORT_BUILDS_CLANG_FILES_H
 #define NOTEBOOKS_EXPORT_BUILDS_CLANG_FILES_H
 
@@ -14,10 +14,16 @@
 /* The lines that every build of a study starts with. To be freed. */
 char *common_flags(char *const *study_flags);
 
-/* Adds the digest of the profile that the flags name, as sccache does not read that file. To be freed. */
+/*
+ * Appends an option that holds the profile's digest. sccache does not read the profile, and would otherwise
+ * miss a change in it. To be freed.
+ */
 char *flags_with_plan_tag(const char *flags, const char *digest);
 
-/* Without a recorded study, the link may use gold, mold or a script of its own, which refuse ours. */
+/*
+ * What the link does with pseudo probes. Without a recorded study they are left, as the link may use gold,
+ * mold or a script of its own, which do not work with our linker script.
+ */
 enum study_probes plan_probes(const struct build_plan *plan);
 
 /* These texts are to be freed. */

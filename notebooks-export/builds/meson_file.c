@@ -4,9 +4,10 @@
 #include <string.h>
 
 /*
- * Its first argument is @DIRNAME@, which Meson before 1.3 does not replace. But build.ninja names the native
- * file, and the checks that run before there is one need no plan. Meson allows no line break here, and
- * would double a backslash.
+ * A shell script that finds CLANG_WRAPPER beside the native file, and runs it. $0 is @DIRNAME@, which Meson
+ * before 1.3 does not replace. The folder is then read from build.ninja; the checks that run before that
+ * exists need no plan. The script has no line break, which Meson forbids, and no backslash, which it would
+ * double.
  */
 static const char find_wrapper[] =
     "d=$0; if [ ! -d \"$d\" ]; then [ -f build.ninja ] && [ -f meson-private/coredata.dat ] || exec \"$@\"; "
@@ -24,7 +25,10 @@ static void append_command(GString *out, const char *name, const char *start, ch
     g_string_append(out, "]\n");
 }
 
-/* Flags under [built-in options] would replace the user's CFLAGS, and reach debug builds. */
+/*
+ * The flags come through a wrapper, since [built-in options] would replace the user's CFLAGS, and would apply
+ * to debug builds too.
+ */
 char *meson_file(char *const *cc, char *const *cxx, const char *archiver)
 {
     GString *out = g_string_new(NULL);

@@ -14,7 +14,7 @@ TEMPLATE(template_rustc_wrapper, "inlinesim-rustc");
 TEMPLATE(template_probes_script, "inlinesim-probes.ld");
 TEMPLATE(template_no_probes_script, "inlinesim-no-probes.ld");
 
-/* In one pass, so that a text which looks like a mark stays as it is. */
+/* This takes one pass, so that a text which looks like a placeholder is not replaced in turn. */
 char *template_fill(const char *template, const char *const *placeholders)
 {
     GString *out = g_string_new(NULL);

@@ -32,7 +32,7 @@ static const struct {
                             "-fpseudo-probe-for-profiling."},
 };
 
-/* Exact as far as JSON libraries go, which a double is not. */
+/* A count stays exact up to Jansson's largest integer, and only beyond that becomes a double. */
 static json_t *json_count(uint64_t count)
 {
     return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);

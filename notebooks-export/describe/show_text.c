@@ -64,7 +64,7 @@ static void append_percentiles(GString *out, const json_t *view, struct display 
                  columns, json_object_get(view, "percentiles"), display);
 }
 
-/* "leaf < caller < ...": the end that matters comes first, where a narrow table keeps it. */
+/* Shows each context as "leaf < caller < ...". The leaf matters most, and a narrow table keeps the start. */
 static json_t *readable_contexts(const json_t *contexts, bool raw_names)
 {
     json_t *rows = json_deep_copy(contexts);

@@ -9,8 +9,8 @@ struct answer {
     const struct outcomes *outcomes;
     const char *text; /* of the query */
     const struct query *query;
-    const ExplanationArray
-        *explanations; /* of the first matches or, if nothing calls the function, of its own calls */
+    /* These explain the first matches or, if nothing calls the function, its own calls. */
+    const ExplanationArray *explanations;
 };
 
 /* Why two inliners may go by different counts for one call. */
@@ -20,7 +20,7 @@ struct answer {
 
 /* What a person needs to know beside the reason. NULL if there is nothing. To be freed. */
 char *explanation_note(const struct outcomes *outcomes, const struct outcome *outcome, bool raw_names);
-/* The same, with these words for the two functions. */
+/* Like explanation_note(), but it calls the two functions by the given words. */
 char *explanation_note_about(const struct outcomes *outcomes, const struct outcome *outcome,
                              const char *caller, const char *callee);
 

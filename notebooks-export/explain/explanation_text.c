@@ -61,7 +61,7 @@ static void row(const struct page *page, const char *label, const char *format, 
     }
 }
 
-/* In a form that `explain` takes back. */
+/* The context, in a form that `explain` accepts as a query. */
 static const char *context_text(const struct page *page, const struct outcome *outcome)
 {
     g_autoptr(FrameArray) frames =
@@ -150,7 +150,10 @@ static void write_cause(const struct page *page, const char *cause)
         row(page, "", "LLVM's cause: %s", keep_text(page, readable_name(cause, true)));
 }
 
-/* `count` is the one that was last shown. */
+/*
+ * Writes a later inliner's decision. `count` is the call's count as last shown, so that a change can be
+ * explained.
+ */
 static void write_later(const struct page *page, const char *label, const char *who,
                         const struct decision *decision, double *count)
 {
@@ -189,7 +192,10 @@ static void write_cgscc(const struct page *page, const struct outcome *outcome)
         row(page, "clean-up", "cannot inline it either");
 }
 
-/* What a --policy says wins over --set, so a parameter that it may hold needs the whole spec. */
+/*
+ * The option that makes this change. --policy overrides --set, so a parameter that is not at its default, and
+ * may thus be in the user's spec, needs the whole spec.
+ */
 static const char *option_for(const struct page *page, const struct what_if *what_if)
 {
     struct setting setting = page->outcomes->runner->setting;
@@ -244,7 +250,7 @@ static void write_frame(const struct page *page, uint32_t function)
         keep_text(page, stack_sources_text(frame, page->display.raw_names)));
 }
 
-/* Speed goes without saying, unless the build has another level. */
+/* The level is not shown if it is speed, as in the user's build. */
 static void write_level(const struct page *page, uint32_t function)
 {
     enum optimize_for level = runner_function(page->runner, function).level,

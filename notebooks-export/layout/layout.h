@@ -13,8 +13,10 @@ extern const char *const layout_row_keys[];
 
 json_t *layout_json(const struct layout_account *account);
 
-/* Both take what layout_json() gave. The text has the `top` rows of each list that matter most. */
+/* `report` is from layout_json(). The text has the `top` rows of each list that matter most. */
 void layout_text(GString *out, const json_t *report, unsigned top, struct display display);
+
+/* Writes one list of a report from layout_json(). */
 void layout_csv(GString *out, const json_t *report, enum layout_rows rows);
 
 /* The most nodes and edges that Graphviz places in reasonable time. */

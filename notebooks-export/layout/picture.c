@@ -5,7 +5,9 @@
 
 #define CLONE_COLOUR "#1f5fbf"
 
-/* Past this many nodes, Graphviz is told to hurry: its best takes minutes for a few hundred. */
+/*
+ * Past this many nodes, Graphviz gets fewer iterations, as its best layout takes minutes for a few hundred.
+ */
 enum { CAREFUL_LIMIT = 120 };
 
 static struct picture_item *draw_section(struct picture *picture, const struct arrangement *arrangement,

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* The text shows those that have a title and a value. */
+/* CSV has all the columns. The text has only those with a title and at least one value. */
 static const struct column function_columns[] = {
     {"name", "function", CELL_NAME},
     {"module", "module", CELL_TEXT},
@@ -43,7 +43,7 @@ static const struct column path_columns[] = {
 
 static const struct {
     const struct column *columns;
-    const char *ranks[2]; /* The text has the largest first. */
+    const char *ranks[2]; /* The text sorts by these keys, the largest first. */
 } lists[] = {
     [LAYOUT_FUNCTIONS] = {function_columns, {"cloned_bytes", "cold_bytes"}},
     [LAYOUT_CLUSTERS] = {cluster_columns, {"saves", "bytes"}},
@@ -72,7 +72,10 @@ static void round_column(const json_t *rows, const char *key)
     }
 }
 
-/* Counts for one call are fractions; the others are rounded in `rows`. */
+/*
+ * With `per_call`, counts are averages for one call, and keep their fractions. Other counts are rounded,
+ * which changes `rows`.
+ */
 static void append_table(GString *out, const struct column *all, const json_t *rows, bool per_call,
                          struct display display)
 {

@@ -6,7 +6,7 @@
 #include "notebooks-export/pictures/picture.h"
 
 struct picture_style {
-    const char *program; /* a name for it, which is no path */
+    const char *program; /* the program's name, without a folder */
     bool raw_names, title, legend;
 };
 
@@ -16,7 +16,9 @@ char *caption_spec(const struct setting *setting);
 /* Appends lines of plain text to HTML, broken at spaces and commas to suit a page. */
 void caption_append(GString *html, const char *text);
 
-/* Sets the picture's label to the parts that the style asks for. Each is HTML, in lines that end with <br/>.
+/*
+ * Sets the picture's label to the parts that the style asks for. Each is HTML, whose lines end in
+ * CAPTION_BREAK.
  */
 void caption_set(struct picture *picture, const struct picture_style *style, const char *title,
                  const char *legend);

@@ -31,7 +31,10 @@ bool picture_format_of_path(const char *path, enum picture_format *format)
     return dot && picture_format_named(dot + 1, format);
 }
 
-/* Files in memory. g_spawn_sync() can neither feed a program nor give the length of binary output. */
+/*
+ * The helper's input and output are files in memory, as g_spawn_sync() can neither feed a program nor give
+ * the length of binary output.
+ */
 struct streams {
     int input, output;
     pid_t parent;

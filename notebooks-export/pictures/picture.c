@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Graphviz refuses a quoted string of over 16,384 bytes, and escaping can make a character 5. */
+/* Graphviz refuses a quoted string of over 16,384 bytes, and an escaped character can take 5. */
 enum { LONGEST_TEXT = 1500, NAME_LINE = 32, NAME_LINES = 8 };
 
 struct picture_item {
@@ -136,7 +136,7 @@ void picture_set(struct picture_item *item, const char *key, const char *format,
     json_object_set_new(item->attributes, key, json_string(value));
 }
 
-/* Graphviz expands HTML entities and backslash sequences; in a tooltip, the latter twice. */
+/* Graphviz expands HTML entities and backslash sequences. In a tooltip, it expands backslashes twice. */
 G_GNUC_PRINTF(3, 0)
 static void set_text(struct picture_item *item, const char *key, const char *format, va_list arguments)
 {

@@ -1,6 +1,6 @@
 /*
- * A graph in Graphviz's terms, whose text is safe whatever it holds. It is only described here, as JSON;
- * inlinesim-draw hands it to Graphviz, and writes DOT, SVG, PNG or PDF.
+ * Describes a graph in Graphviz's terms, and escapes its texts. The description is JSON, which inlinesim-draw
+ * hands to Graphviz to write DOT, SVG, PNG or PDF.
  */
 #ifndef NOTEBOOKS_EXPORT_PICTURES_PICTURE_H
 #define NOTEBOOKS_EXPORT_PICTURES_PICTURE_H
@@ -11,8 +11,10 @@
 
 enum picture_format { PICTURE_DOT, PICTURE_SVG, PICTURE_PNG, PICTURE_PDF };
 
-/* The format of a word such as "svg", or of a path's ending, in any letter case. False if there is none. */
+/* Finds the format of a word such as "svg", in any letter case. False if there is none. */
 bool picture_format_named(const char *word, enum picture_format *format);
+
+/* Finds the format of a path's extension. False if there is none. */
 bool picture_format_of_path(const char *path, enum picture_format *format);
 
 /* The whole graph, a cluster, a node or an edge. It belongs to its picture. */
@@ -31,7 +33,7 @@ void picture_free(struct picture *picture);
 typedef struct picture Picture;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
 
-/* Each makes a new one. `holder` is the graph or a cluster. */
+/* These add an item to the picture. `holder` is the graph or a cluster. */
 struct picture_item *picture_cluster(struct picture *picture);
 struct picture_item *picture_node(struct picture_item *holder);
 struct picture_item *picture_edge(struct picture_item *holder, const struct picture_item *from,
@@ -72,10 +74,10 @@ bool picture_write(GString *out, const struct picture *picture, enum picture_for
 /* The room for a picture on A4 or US Letter, in points. */
 enum { PAGE_WIDTH = 540, PAGE_HEIGHT = 720 };
 
-/* Has Graphviz scale it down to that, if need be. */
+/* Has Graphviz scale the picture down to a page, if need be. */
 void picture_fit_page(struct picture *picture);
 
-/* Lays it out, and gives by how much it must be scaled to fit there: 1 or more if it fits as it is. */
+/* Lays the picture out, and sets the scale at which it fits a page: 1 or more if it fits as it is. */
 bool picture_page_scale(const struct picture *picture, double *scale, struct error *err);
 
 #endif

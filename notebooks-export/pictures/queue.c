@@ -84,7 +84,10 @@ static void add_stop(GString *html, const struct decision *decision)
     g_string_append(html, "</b></td></tr>");
 }
 
-/* A long queue keeps its start, and what lies around the place where it was stopped, or else its end. */
+/*
+ * A queue with more picks than `rows` shows its start, and then the picks around the first that a limit
+ * stopped, or else its end.
+ */
 static void add_step(struct drawing drawing, const PickArray *picks, unsigned rows)
 {
     drawing.picks = picks->at;

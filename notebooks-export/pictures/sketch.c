@@ -7,7 +7,9 @@
 #include "notebooks-export/table.h"
 #include "sim/analysis/reading.h"
 
-/* Okabe and Ito's colours. No two lines differ by colour alone. */
+/*
+ * The colours are from Okabe and Ito's palette for colour-blind readers. No two lines differ by colour alone.
+ */
 static const struct {
     const char *style, *colour, *head;
     const char *sample, *meaning; /* for the legend */
@@ -24,7 +26,7 @@ static const struct {
     [LINE_NO_CALL] = {"solid", "#aaaaaa", "none", "&#8212;&#8212;", "no such call in the program"},
 };
 
-/* The smallest text has 10 points, and 7 can still be read in print. */
+/* The most that a picture may shrink: its smallest text has 10 points, and 7 can still be read in print. */
 #define LEAST_SCALE 0.7
 
 /* The share of all samples, in percent, at which each heat after the first begins. */
@@ -126,7 +128,10 @@ static struct picture_item *draw_edge(struct drawing *drawing, const struct sket
         picture_edge(drawing->picture->graph, drawing->nodes[edge->from], drawing->nodes[edge->to]);
     g_autofree char *calls = grouped_number(edge->calls);
     g_autoptr(GString) label = g_string_new(calls);
-    /* An arrow that passes hidden boxes is no one call, so it cannot be a difference. */
+    /*
+     * An arrow that skips hidden boxes stands for a chain of calls, so it is not drawn as a single
+     * difference.
+     */
     enum line line = line_differs(edge->line) && edge->skipped ? LINE_KNOCK_ON : edge->line;
     if (line_differs(line) && drawing->sketch->view == VIEW_CALLS)
         append_change(label, edge);
@@ -272,7 +277,7 @@ static struct picture *draw_for_page(const struct sketch *whole, struct sketch_l
     for (size_t i = 0; i < G_N_ELEMENTS(counts) && best_scale < LEAST_SCALE; i++) {
         g_autoptr(Sketch) sketch = sketch_copy(whole);
         limits.nodes = counts[i];
-        /* Among two runs' calls, the last column is for the callees. */
+        /* When two runs' calls are compared, the last column is kept for the callees. */
         limits.levels = whole->view == VIEW_CALLS ? STACKED_COLUMNS - (whole->diff ? 1 : 0) : 0;
         sketch_prune(sketch, limits);
         for (enum arrangement d = 0; d < ARRANGEMENTS && best_scale < LEAST_SCALE; d++) {

@@ -58,7 +58,9 @@ static int largest_first(const void *a, const void *b, void *shares)
     return COMPARE(weight_of(b, shares), weight_of(a, shares));
 }
 
-/* Those in either binary, and those that are left only as copies or as calls. */
+/*
+ * The functions that have a body in the baseline or in this build, and those that are only inlined or called.
+ */
 static FunctionGrowthArray *list_functions(const struct findings *findings)
 {
     uint32_t count = findings->overview->runner->testbed->program->function_count;
@@ -74,7 +76,7 @@ static FunctionGrowthArray *list_functions(const struct findings *findings)
     return list;
 }
 
-/* Takes the parts. */
+/* Frees `parts`, which may be NULL. */
 static json_t *parts_json(StackPartArray *parts, struct page_names *names)
 {
     json_t *rows = json_array();
@@ -122,7 +124,10 @@ json_t *report_data(const struct report_source *source, unsigned rows)
     json_t *data = json_object();
     g_auto(PageNames) names =
         page_names_start(data, runner_graph(findings->overview->runner), source->raw_names);
-    /* Overloads are numbered in the order that their names come, which is thus the hottest first. */
+    /*
+     * The page numbers overloads in the order in which they are first named. Contexts come first, so the
+     * hottest gets #1.
+     */
     add_contexts(data, findings->overview->outcomes, &names, rows);
     data_add_calls(data, findings, &names, rows);
     add_functions(data, findings, &names, rows);

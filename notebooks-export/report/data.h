@@ -8,7 +8,7 @@
 /* It has at most `rows` contexts, and as many calls and functions. */
 json_t *report_data(const struct report_source *source, unsigned rows);
 
-/* Its parts, each in a file of its own. */
+/* The parts of report_data() that have files of their own. */
 void data_add_settings(json_t *data, const struct report_source *source, struct page_names *names);
 void data_add_calls(json_t *data, const struct findings *findings, struct page_names *names, unsigned most);
 

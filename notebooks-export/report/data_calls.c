@@ -8,7 +8,7 @@ static json_t *turn_json(const struct listed_decision *listed, int turn, struct 
     const struct decision *decision = &listed->decision;
     json_t *row = json_pack("[ii ooo]", turn, decision->reason, json_figure((double)decision->count),
                             result_optional(decision->cost), result_optional(decision->threshold));
-    /* Most turns have none of the rest, and a page holds very many. */
+    /* A turn is one inliner's decision at one step. Most need no more fields, and a page holds very many. */
     bool limited =
         listed->inliner == BY_POLICY && decision->limit != NO_FIGURE && decision->limit != UINT32_MAX;
     if (limited || decision->cause)
@@ -32,7 +32,7 @@ static json_t *call_json(const struct outcomes *outcomes, const struct final_cal
             json_array_append_new(turns, turn_json(call->turns[turn], turn, names));
     g_autofree char *note =
         call->outcome ? explanation_note_about(outcomes, call->outcome, "the caller", "the callee") : NULL;
-    /* In statements of their own, so that the order of the names does not depend on the compiler. */
+    /* These calls add names as a side effect, and C leaves the order of a call's arguments open. */
     int callee = page_function(names, decision->callee);
     int caller = page_function(names, decision->caller);
     int frame = page_frame(names, site.trees, site.site);
@@ -53,7 +53,10 @@ static bool has_flip(const json_t *flips, const json_t *flip)
     return false;
 }
 
-/* This search is shorter than that of `explain`, so only what more work would not replace is kept. */
+/*
+ * The report searches less than `explain` does, so it shows only the flips that a longer search would not
+ * replace.
+ */
 static json_t *searches_json(const struct findings *findings, unsigned most)
 {
     json_t *searches = json_array();

@@ -16,7 +16,7 @@ static ColumnArray *columns_named(const char *const *keys)
     return columns;
 }
 
-/* Takes the columns and the rows. */
+/* Frees the columns and the rows. */
 static void write_table(GString *out, ColumnArray *columns, json_t *rows)
 {
     table_csv(out, array_terminated(columns), rows);
@@ -30,7 +30,7 @@ static json_t *label_of(const struct notebook_source *source, const char *name)
     return json_text(label);
 }
 
-/* Demangling is slow, so `labels` keeps each. */
+/* Demangling is slow, so `labels` caches the results. */
 static json_t *kept_label(const struct notebook_source *source, json_t *labels, const json_t *name)
 {
     if (!json_object_get(labels, json_string_value(name)))
@@ -86,7 +86,7 @@ static void write_bound(GString *out, const struct notebook_source *source)
                 overview_bound_rows(source->overview));
 }
 
-/* Row by row: a profile can have millions of contexts. */
+/* Each row is written and freed in turn, as a profile can have millions of contexts. */
 static void write_contexts(GString *out, const struct notebook_source *source)
 {
     const struct profile *profile = runner_graph(source->overview->runner)->profile;
@@ -111,7 +111,7 @@ static void write_contexts(GString *out, const struct notebook_source *source)
     }
 }
 
-/* It is apart from contexts.csv, whose released columns end with the name. */
+/* The steps have a file of their own, since the columns of contexts.csv are fixed, with the name last. */
 static void write_steps(GString *out, const struct notebook_source *source)
 {
     const struct context_outcome *outcomes = source->overview->outcomes->contexts;

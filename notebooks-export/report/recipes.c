@@ -52,7 +52,10 @@ static char *export_command(const struct recipe_inputs *inputs, const struct set
     return g_string_free(g_string_append(text, " --out plan"), FALSE);
 }
 
-/* The user's build. The arguments describe only what the study and the facts leave open. */
+/*
+ * The build that the user really has. The command line counts only for what the study and the facts leave
+ * open.
+ */
 static struct build known_build(const struct recipe_inputs *inputs)
 {
     struct setting setting = setting_default(&policy_llvm);
@@ -86,7 +89,10 @@ static char *other_build_flags(const struct recipe_inputs *inputs, const struct 
     return g_string_free(text, FALSE);
 }
 
-/* One line serves both steps, so neither can be forgotten; clang is told not to warn of the other's part. */
+/*
+ * One line of flags serves both the compile and the link, so that neither can be forgotten. clang is told not
+ * to warn of the flags that a step does not use.
+ */
 static char *flags_line(const struct recipe_inputs *inputs, const struct setting *for_clang, bool lto,
                         const char *other_build, const char *profile)
 {
@@ -100,7 +106,7 @@ static char *flags_line(const struct recipe_inputs *inputs, const struct setting
             append_argument(text, " ", *flag);
     else if (inputs->testbed->profile->probe_based)
         g_string_append(text, " " STUDY_PROBES_FLAG);
-    /* Both start with the profile's line. */
+    /* Both texts start with the profile's line, so that of the link is skipped. */
     g_string_append_printf(text, " %s%s--end-no-unused-arguments", compile,
                            lto ? strchr(link, '\n') + 1 : "");
     return g_strdelimit(g_string_free(text, FALSE), "\n", ' ');
@@ -125,7 +131,7 @@ struct recipe recipe_for(const struct recipe_inputs *inputs, const struct settin
             advice, "Flags alone cannot give this, as it needs %s. Run the command, and build as it says.",
             need);
     } else {
-        /* A build system compiles in folders of its own. */
+        /* The path must be absolute, as a build system compiles in folders of its own. */
         g_autofree char *path = g_canonicalize_filename(inputs->testbed->profile->path, NULL);
         bool packed = g_str_has_suffix(path, ".gz"), lto = build.lto != LTO_NONE;
         path[strlen(path) - (packed ? strlen(".gz") : 0)] = '\0';

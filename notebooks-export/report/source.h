@@ -9,8 +9,8 @@ struct report_source {
     const struct findings *findings;
     const struct recipe *recipes; /* for each point */
     const char *title;
-    const char *arguments; /* that name the inputs in a command */
-    bool can_build;        /* They are a study that knows how to build its program. */
+    const char *arguments; /* the arguments that name the inputs, for the commands that are shown */
+    bool can_build;        /* Whether the input is a study that knows how to build its program. */
     bool raw_names;
     struct tuned_points tuned;
     const char *tuned_folder;

@@ -14,7 +14,7 @@
 static const struct column columns[] = {BOUND_COLUMNS, {0}};
 static const struct column exact_columns[] = {BOUND_COLUMNS, {"optimum", "exact optimum", CELL_COUNT}, {0}};
 
-/* Where no plan is that small, there is no figure. */
+/* A growth that is smaller than any plan can reach has no bound. */
 json_t *bound_rows(const DoubleArray *growths, const BoundPointArray *curve, const BoundPointArray *frontier,
                    double calls)
 {

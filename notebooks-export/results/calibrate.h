@@ -5,10 +5,7 @@
 #include "notebooks-export/results/run.h"
 #include "sim/calibration/calibration.h"
 
-/*
- * `builds` has a struct measured_build for each setting, and then perhaps one for the build without a
- * profile.
- */
+/* A row for each build. `builds` has one for each setting, and then perhaps one without a profile. */
 json_t *calibration_rows(struct testbed *testbed, const MeasuredBuildArray *builds,
                          const struct setting *settings, size_t count);
 

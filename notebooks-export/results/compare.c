@@ -47,7 +47,7 @@ void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *s
     table_csv(out, array_terminated(columns), rows);
 }
 
-/* Each setting is held against the bound of its own graph. */
+/* A setting may change the call graph, so each is compared with the bound for its own graph. */
 json_t *compare_rows(struct testbed *testbed, const struct setting *settings, const struct totals *totals,
                      size_t count, const json_t *scores)
 {

@@ -94,7 +94,7 @@ json_t *diff_json(const struct diff *diff)
 
 void diff_csv(GString *out, const struct diff *diff, enum diff_table table)
 {
-    /* A row of nothing still has every key. */
+    /* The columns are taken from the keys of an empty row, as the table may have no rows. */
     json_auto_t *blank =
         table == DIFF_DECISIONS
             ? call_row(diff, &(struct changed_call){.sides = {{.outcome = ""}, {.outcome = ""}}})
@@ -207,7 +207,7 @@ static void write_levels(GString *out, const ChangeArray *changes, unsigned top,
         g_string_append_printf(out, "(%u more; --top N shows them)\n", count - top);
 }
 
-/* The reason is that of the inliner where the two sides part. */
+/* Shows the reason of the inliner at which the two sides first differ. */
 static json_t *verdict_text(const struct diff *diff, const struct changed_call *call, int side)
 {
     const struct verdict_of_side *verdict = &call->sides[side];

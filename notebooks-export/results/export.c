@@ -62,7 +62,7 @@ void export_describe(GString *out, const struct export *export, const struct stu
             "Cannot be forced: %zu inlinings missed, %zu extra, %zu bare promotions; see %s/unforced.csv.\n",
             export->missed, export->extra, export->departures->len - export->missed - export->extra, shown);
     build_files_describe(out, study, export->rust, folder);
-    if (export->rust || study_recorded_build(study)) /* Its builds need more than clang.flags holds. */
+    if (export->rust || study_recorded_build(study)) /* Those builds need more than clang.flags holds. */
         return;
     g_string_append_printf(
         out,

@@ -6,7 +6,7 @@
 #include "sim/export/export.h"
 #include "sim/study/study.h"
 
-/* What a build cannot be made to do as planned. */
+/* Writes unforced.csv: the calls for which a real build cannot be made to follow the plan. */
 void export_departures_csv(GString *out, const struct export *export);
 
 /* The inputs, and the run's estimates against LLVM's default. */

@@ -14,7 +14,7 @@ static ColumnArray *make_columns(void)
     ColumnArray *columns = array_new(ColumnArray);
     array_append(columns, names, G_N_ELEMENTS(names));
     for (int i = 0; i < FEATURE_COUNT; i++) {
-        /* The released columns keep their places. */
+        /* Users' scripts rely on the order of the columns, which has the outcomes here. */
         if (i == INLINESIM_LOOP_DEPTH)
             array_append(columns, outcomes, G_N_ELEMENTS(outcomes));
         array_push(columns, (struct column){.key = feature_names[i]});

@@ -237,7 +237,7 @@ json_t *result_field(const struct runner *runner, const char *key, struct error 
     return json_incref(field);
 }
 
-/* Indents them as the elements of a list at the top level. */
+/* Prints the decisions, indented as the elements of a list at the top level. */
 static void print_decisions(GString *out, const struct outcomes *outcomes, enum inliner inliner)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -260,7 +260,7 @@ void result_print_json(GString *out, const struct runner *runner, json_t *more)
     json_append(frame, object);
     const char *rest = frame->str;
     for (size_t i = 0; i < G_N_ELEMENTS(decision_lists); i++) {
-        /* No text in JSON holds a line break. */
+        /* This finds the empty list. It cannot match inside a string, as JSON escapes line breaks there. */
         g_autofree char *opening = g_strdup_printf("\n \"%s\": [", saved_result_list(decision_lists[i]));
         const char *inside = strstr(rest, opening) + strlen(opening);
         print_decisions(g_string_append_len(out, rest, inside - rest), outcomes, decision_lists[i]);

@@ -63,7 +63,10 @@ void result_remarks(GString *out, const struct runner *runner)
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     for (guint i = 0; i < outcomes->policy_decisions; i++) {
         const struct listed_decision *listed = outcomes_decision(outcomes, i);
-        /* As lld words them, which is how the steps are told apart. */
+        /*
+         * lld's remarks lack the prefix "remark: ", which is how `verify` tells the link's from the
+         * compiler's.
+         */
         bool by_linker = runner_rules(runner)->build.lto != LTO_NONE && listed->decision.step == AT_LINK;
         if (listed->decision.inlined)
             append_remark(out, by_linker ? "" : "remark: ", runner, listed);

@@ -9,7 +9,7 @@ struct stability_view {
     const struct testbed *testbed;
     const struct setting *setting;
     struct stability_options options;
-    const struct stability *stability; /* what those three gave */
+    const struct stability *stability; /* measured with the three fields above */
     double confidence;                 /* in percent */
 };
 

@@ -43,7 +43,7 @@ static json_t *flat_row(const struct sweep *sweep, size_t point)
     return row;
 }
 
-/* All but the last, `row_check`, which is worked out from these. */
+/* All columns but the last, `row_check`, which is a checksum of the others. */
 static ColumnArray *csv_columns(const struct sweep *sweep)
 {
     ColumnArray *columns = key_columns(sweep);
@@ -73,7 +73,7 @@ void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const 
     g_autoptr(ColumnArray) columns = csv_columns(sweep);
     json_auto_t *row = flat_row(sweep, point);
     if (sweep->studies) {
-        /* Rows are read back line by line. */
+        /* Rows are read back line by line, so a line break in a path must not reach the file. */
         g_autofree char *study = readable_name(sweep->studies->pdata[point / sweep->study_points], true);
         json_object_set_new(row, "study", json_text(study));
     }

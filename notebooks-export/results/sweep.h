@@ -11,11 +11,13 @@ void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const 
 /* The header, and the rows that are done. */
 GString *sweep_csv(const struct sweep *sweep, const char *identity);
 
-/* Both show the points that are done. `usual` is the run of LLVM's default. */
+/* The points that are done, as JSON. `usual` is the run of LLVM's default. */
 json_t *sweep_json(const struct sweep *sweep, const struct runner *usual);
+
+/* The points that are done, as a table. `usual` is the run of LLVM's default. */
 void sweep_text(GString *out, const struct sweep *sweep, const struct runner *usual, struct display display);
 
-/* Parts of those, which a suite has too. */
+/* The rest is shared with the sweep over a suite. */
 /* Text shows every point of a sweep up to this size, and the frontier of a larger one. */
 enum { SMALL_SWEEP = 40 };
 

@@ -20,7 +20,7 @@ static json_t *outcome(const struct tuner *tuner, uint32_t index)
     return changes(tuner_outcome(tuner, index, BY_SIZE), tuner_outcome(tuner, index, BY_COST));
 }
 
-/* In the judge's own unit. */
+/* A build's cost, in the unit that builds are judged by: instructions, seconds, or that of --confirm. */
 static double cost_of(const struct tuner *tuner, uint32_t index)
 {
     const struct measurement *own = &tuner_candidate(tuner, index)->measured;
@@ -66,7 +66,10 @@ struct ending {
     const char *folder;
 };
 
-/* A candidate that has a list is named by it, if that was written; else by the setting that it came from. */
+/*
+ * The spec of a candidate. One with directives names its list of calls, if that file was written. Otherwise
+ * it goes by the setting that it was derived from.
+ */
 static char *spec_of(const struct tuner *tuner, uint32_t index, struct ending ending)
 {
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
@@ -122,7 +125,10 @@ static int least_tolerance_first(const void *a, const void *b)
     return COMPARE(((const struct near_miss *)a)->tolerance, ((const struct near_miss *)b)->tolerance);
 }
 
-/* Measured if anything was built, and else predicted. */
+/*
+ * Sets a candidate's changes: measured if the tune made builds, and else predicted. Gives whether it could be
+ * chosen.
+ */
 static bool change_of(const struct tuner *tuner, uint32_t index, double change[JUDGED])
 {
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
@@ -131,7 +137,7 @@ static bool change_of(const struct tuner *tuner, uint32_t index, double change[J
     return !candidate->barred && (!tuner->builds->len || candidate->state == CANDIDATE_MEASURED);
 }
 
-/* Those that a larger --tolerance would make the winner, the nearest first. */
+/* The candidates that would win with a larger --tolerance, the nearest first. */
 static json_t *near_misses(const struct tuner *tuner, struct ending ending)
 {
     enum { MOST_SHOWN = 3 };

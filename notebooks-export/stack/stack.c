@@ -144,7 +144,9 @@ json_t *stack_changes(json_t *const results[2])
     json_t *row = NULL, *rows = json_array();
     json_object_foreach (by_name, name, row) {
         double old = number_in(row, "old_stack_bytes"), new = number_in(row, "new_stack_bytes");
-        /* A function that comes or goes has taken its frame elsewhere. */
+        /*
+         * A function with a body on only one side is skipped, as its frame has only moved into its callers.
+         */
         if (old != new && MIN(old, new) > 0 && MAX(old, new) >= LARGE_FRAME)
             json_array_append(changed, row);
     }

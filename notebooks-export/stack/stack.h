@@ -17,7 +17,9 @@ char *stack_sources_text(const json_t *row, bool raw_names);
 /* The lines of `run`; none if the facts say nothing of frames. */
 void stack_text(GString *out, const struct runner *runner, struct display display);
 
-/* From two saved runs: the large frames that differ, the greatest change first. Empty if either lacks frames.
+/*
+ * The large frames that differ between two runs, the greatest change first. It is empty if either has no
+ * frames.
  */
 json_t *stack_changes(json_t *const results[2]);
 void stack_changes_text(GString *out, json_t *const results[2], unsigned top, struct display display);

@@ -3,9 +3,11 @@
 #include "notebooks-export/results/run.h"
 #include "sim/open/warnings.h"
 
-/* Below the least that the benchmarks' programs score. */
+/* An agreement below this is warned of. Every program of the benchmarks scores higher. */
 #define LOW_AGREEMENT 0.95
-/* The share of the code that may come from elsewhere without a warning, and what the C library always adds.
+/*
+ * Code that the build did not compile is warned of above this share of .text, and above these bytes, which
+ * the C library may always add.
  */
 #define MOST_FOREIGN 0.2
 #define START_UP_BYTES 2000

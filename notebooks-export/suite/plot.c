@@ -20,7 +20,10 @@ static double mean_of(const struct suite *suite, size_t setting, enum measure me
     return 100 * suite_score(suite, setting, measure, NONE).mean;
 }
 
-/* It takes in the error bar around the reference, and ends at a tick: 1, 2 or 5 times a power of ten. */
+/*
+ * The scale covers all means and the error bar around the reference. Its ticks are 1, 2 or 5 times a power of
+ * ten apart.
+ */
 static struct scale scale_of(const struct suite *suite, enum measure measure, double from, double to)
 {
     double high = 100 * suite_score(suite, 0, measure, NONE).error, low = -high;
@@ -90,7 +93,7 @@ void suite_plot(GString *out, const struct overview *overview, const struct suit
                            WIDTH, HEIGHT, WIDTH);
     draw_error(out, suite, &x, &y);
     draw_axes(out, &x, &y);
-    /* The settings that were asked for come first, and belong on top. */
+    /* The points are drawn in reverse, so that the settings which the user asked for lie on top. */
     for (guint i = suite->settings->len; i-- > 0;)
         draw_point(out, overview, suite, i, place(&x, mean_of(suite, i, MEASURE_SIZE)),
                    place(&y, mean_of(suite, i, MEASURE_TIME)));

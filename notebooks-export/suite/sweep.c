@@ -2,7 +2,10 @@
 
 #include "notebooks-export/suite/text.h"
 
-/* The same axes, with each setting's means for its totals. Only its `totals` and `done` are its own. */
+/*
+ * A sweep with the same axes, whose totals are each setting's means over the suite. It borrows everything but
+ * `totals` and `done`, which the caller frees.
+ */
 static struct sweep sweep_of_means(const struct sweep *sweep, const struct suite *suite)
 {
     struct sweep means = {.bases = sweep->bases,
@@ -18,7 +21,10 @@ static struct sweep sweep_of_means(const struct sweep *sweep, const struct suite
     return means;
 }
 
-/* The values of the axes come first, and `policy` is the whole spec. It takes the row. */
+/*
+ * Gives a row with the values of the axes put first, and frees `row`. The `policy` of `row`, a whole spec,
+ * wins.
+ */
 static json_t *with_values(const struct sweep *sweep, size_t point, json_t *row)
 {
     json_t *whole = sweep_varied_values(sweep, point);

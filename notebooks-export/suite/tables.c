@@ -2,7 +2,7 @@
 
 const char *const measure_words[MEASURES] = {[MEASURE_SIZE] = "size", [MEASURE_TIME] = "time"};
 
-/* Takes the value. */
+/* Takes ownership of the value. */
 static void set_field(json_t *row, enum measure measure, const char *name, json_t *value)
 {
     g_autofree char *key = g_strconcat(measure_words[measure], "_", name, NULL);
@@ -51,7 +51,7 @@ json_t *suite_rows(const struct suite *suite)
     return rows;
 }
 
-/* A mean over some of the studies would pass for one over all. */
+/* A setting that has not run on every study is left out, as its mean would be mistaken for one over all. */
 json_t *suite_means(const struct suite *suite)
 {
     json_t *rows = json_array();

@@ -11,8 +11,10 @@ extern const char *const measure_words[MEASURES];
 json_t *suite_row(const struct suite *suite, size_t study, size_t setting);
 json_t *suite_mean_row(const struct suite *suite, size_t setting);
 
-/* Arrays of those: each run, by study; and each setting. */
+/* A suite_row() for each run, study by study. */
 json_t *suite_rows(const struct suite *suite);
+
+/* A suite_mean_row() for each setting. */
 json_t *suite_means(const struct suite *suite);
 
 /* Each study with its error bars. */

@@ -113,10 +113,12 @@ def text_list(texts: Iterable[Path]) -> "ctypes.Array[c_char_p]":
 
 
 def names(name_at: Callable[[int], bytes | None]) -> tuple[str, ...]:
+    """Calls name_at() with 0, 1 and so on, until it gives None."""
     return tuple(os.fsdecode(name) for name in iter(map(name_at, itertools.count()).__next__, None))
 
 
 def warn(lines: bytes, place: str = "") -> None:
+    """Issues a warning for each line, attributed to the first caller outside this package."""
     for line in os.fsdecode(lines).splitlines():
         frames = (frame.f_globals.get("__package__") for frame, _ in traceback.walk_stack(sys._getframe()))
         level = next((level for level, package in enumerate(frames, 1) if package != __package__), 1)

@@ -13,7 +13,7 @@ Value = TypeVar("Value")
 
 
 class Features(Generic[Value]):
-    """inlinesim/plugin.h defines each. An unknown one is -1."""
+    """The features of a call, as inlinesim/plugin.h defines them. An unknown one is -1."""
 
     __slots__ = ()
     call_count: Value

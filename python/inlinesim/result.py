@@ -48,12 +48,12 @@ class Result:
 
     @functools.cached_property
     def decisions(self) -> Table:
-        """The policy's."""
+        """The decisions of the policy."""
         return Table(self._read("decisions"))
 
     @functools.cached_property
     def cleanup_decisions(self) -> Table:
-        """Those of LLVM's CGSCC inliner, which runs after the policy."""
+        """The decisions of LLVM's CGSCC inliner, which runs after the policy."""
         return Table(self._read("cleanup_decisions"))
 
     def export(self, folder: Path) -> dict[str, Any]:

@@ -13,13 +13,14 @@ TEXT_BYTES, INSTRUCTIONS = 7, 8  # in enum inlinesim_total
 
 
 class Run:
-    """From Study.start(). It belongs to one thread at a time."""
+    """A plan in progress, from Study.start(). It belongs to one thread at a time."""
 
     def __init__(self, address: int | None) -> None:
         self._handle = Handle(address, c.inlinesim_run_free)
         self._row = (ctypes.c_double * len(FEATURES))()
 
     def _check(self) -> None:
+        """Raises the error of an earlier step, if there was one, by deciding no candidate."""
         check(c.inlinesim_decide(self._handle, 0, None, None))
 
     def _offer(self) -> int:
@@ -34,7 +35,7 @@ class Run:
         return None if candidate == NO_CANDIDATE else Call(self._handle, candidate, self._row[:])
 
     def next_batch(self, most: int | None = None) -> Calls:
-        """All that have not been offered yet, or at most so many. It is empty when none is left."""
+        """The candidates that were not offered yet, up to `most`. It is empty when none is left."""
         import numpy
         room = api.candidates(self._handle) if most is None else most
         candidates, features = numpy.empty(room, numpy.uint32), numpy.empty((room, len(FEATURES)))

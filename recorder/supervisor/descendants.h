@@ -2,7 +2,7 @@
 #ifndef RECORDER_SUPERVISOR_DESCENDANTS_H
 #define RECORDER_SUPERVISOR_DESCENDANTS_H
 
-/* Gives how many of them took the signal. */
+/* Sends a signal to each, and gives how many could be signalled. */
 unsigned descendants_signal(int number);
 
 #endif

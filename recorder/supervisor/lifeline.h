@@ -11,14 +11,14 @@
 
 enum { LIFELINE = 3 }; /* its descriptor in the supervisor */
 
-/* Without "inlinesim" in it, so that `pkill inlinesim` leaves the supervisor to clean up. */
+/* The name has no "inlinesim" in it, so that `pkill inlinesim` leaves the supervisor alive to clean up. */
 #define SUPERVISOR_NAME "run-supervisor"
 
 struct supervisor_report {
     pid_t group; /* the command's process group; only in the first */
-    int status;  /* as wait() gives it; a stop, if the command tried to use the terminal */
+    int status;  /* as wait() gives it; "stopped" if the command tried to use the terminal */
     double seconds;
-    bool left_processes; /* If it did not, the supervisor exits too. */
+    bool left_processes; /* Whether any descendant still runs. If none does, the supervisor exits. */
 };
 
 #endif

@@ -18,7 +18,10 @@
 #include <time.h>
 #include <unistd.h>
 
-/* From SIGTERM to SIGKILL. Once inlinesim has gone, nothing keeps the next one from using the same files. */
+/*
+ * The time from SIGTERM to SIGKILL. It is short once inlinesim has died, since its locks are gone and another
+ * run may start on the same files.
+ */
 #define GRACE_SECONDS 2.0
 #define ORPHANED_GRACE_SECONDS 0.1
 enum { STEP_MILLISECONDS = 5, CANNOT_RUN = 127 };
@@ -55,7 +58,10 @@ static bool stopped_by_terminal(int status)
     return WIFSTOPPED(status) && (WSTOPSIG(status) == SIGTTIN || WSTOPSIG(status) == SIGTTOU);
 }
 
-/* Takes the children that have ended, and reports the command if it is one. Gives whether any are left. */
+/*
+ * Reaps the children that have ended, and reports the command if it is among them. Gives whether any are
+ * left.
+ */
 static bool reap(pid_t *command, double started)
 {
     struct supervisor_report end = {0};
@@ -95,7 +101,7 @@ static void kill_descendants(void)
         pause_briefly();
 }
 
-/* A command that signals its parent means inlinesim. */
+/* A signal that the command sends to its parent is meant for inlinesim, so it is forwarded. */
 static void supervise(pid_t command, double started, pid_t parent, int signals)
 {
     struct pollfd watched[] = {{.fd = LIFELINE, .events = POLLIN}, {.fd = signals, .events = POLLIN}};
@@ -135,7 +141,7 @@ int main(int argc, char **argv)
         perror("cannot start the command");
         return CANNOT_RUN;
     }
-    /* Whoever reads the command's output must see it end. */
+    /* The supervisor must not hold the command's pipes open, or their reader would never see the end. */
     for (int stream = 0; stream < LIFELINE; stream++)
         close(stream);
     supervise(command, started, parent, signals);
