@@ -1,3 +1,9 @@
+/*
+ * A folder is replaced in three steps. The new files are written to a staging folder inside it. A complete
+ * copy with those files, made of hard links, is exchanged with the folder by renameat2(). Then the real
+ * folder is updated out of sight, and exchanged back. So a reader, or a crash, meets either all the old files
+ * or all the new ones.
+ */
 #include "folder/out_folder.h"
 
 #include "callgraph/support/file.h"
@@ -15,7 +21,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A folder with more in it, such as a project's root, gets no stand-in. */
+/* A folder with more entries, such as a project's root, is updated in place, without the copy. */
 enum { MOST_LINKED = 10000 };
 
 static bool cannot_use(const char *folder, struct error *err)
@@ -100,16 +106,16 @@ static bool write_file(const char *folder, const char *shown_folder, const char 
 bool out_folder_start_logs(struct out_folder *folder, struct error *err)
 {
     g_autofree char *logs = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *mark = g_build_filename(logs, ".gitignore", NULL),
-                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL),
+                    *gitignore = g_build_filename(logs, ".gitignore", NULL),
+                    *pending = g_build_filename(logs, NEW_BUILDS, NULL),
                     *tuning = g_build_filename(folder->path, TUNING_FILE, NULL);
     g_autoptr(GBytes) text = g_bytes_new_static(IGNORE_ALL, strlen(IGNORE_ALL));
     if (g_mkdir_with_parents(logs, 0777))
         return cannot_use(logs, err);
-    if (access(mark, F_OK) && !write_file(logs, logs, ".gitignore", text, err))
+    if (access(gitignore, F_OK) && !write_file(logs, logs, ".gitignore", text, err))
         return false;
-    bool waits = folder->kind == FOLDER_RESULT && !access(tuning, F_OK);
-    folder->logs = g_strdup(waits ? waiting : logs);
+    bool is_pending = folder->kind == FOLDER_RESULT && !access(tuning, F_OK);
+    folder->logs = g_strdup(is_pending ? pending : logs);
     if (folder->kind == FOLDER_RESULT)
         build_folders_remove(folder->logs, 1, folder->inputs);
     return true;
@@ -118,11 +124,11 @@ bool out_folder_start_logs(struct out_folder *folder, struct error *err)
 char *out_folder_unfinished_logs(const struct out_folder *folder)
 {
     g_autofree char *logs = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *waiting = g_build_filename(logs, NEW_BUILDS, NULL),
-                    *first = g_build_filename(waiting, "1", NULL),
+                    *pending = g_build_filename(logs, NEW_BUILDS, NULL),
+                    *first = g_build_filename(pending, "1", NULL),
                     *path = g_build_filename(folder->path, TUNING_FILE, NULL);
     if (g_file_test(first, G_FILE_TEST_IS_DIR) && !g_file_test(first, G_FILE_TEST_IS_SYMLINK))
-        return g_steal_pointer(&waiting);
+        return g_steal_pointer(&pending);
     json_auto_t *tuning = json_load_file(path, 0, NULL);
     return access(path, F_OK) || flag_in(tuning, "interrupted") ? g_steal_pointer(&logs) : NULL;
 }
@@ -142,7 +148,9 @@ void out_files_add_text(GTree *files, const char *name, const char *text)
     out_files_add(files, name, g_bytes_new(text, strlen(text)));
 }
 
-/* An input may be written over with its own bytes, by leaving it. */
+/*
+ * Whether the path is an input that has these bytes already. It is then left alone, which is no overwriting.
+ */
 static bool is_in_place(const GPtrArray *inputs, const char *path, GBytes *bytes)
 {
     g_autoptr(GMappedFile) file = guarded_has(inputs, path) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
@@ -165,7 +173,9 @@ bool out_files_write(GTree *files, const char *folder, const GPtrArray *inputs, 
     return true;
 }
 
-/* Even a file that is as it was gets today's date: a build may depend on any one of them for the plan. */
+/*
+ * Even an unchanged file is written again, since a build may go by the date of any one to notice a new plan.
+ */
 static bool stage_files(const struct out_folder *folder, const char *staging, GTree *files, GPtrArray *own,
                         struct error *err)
 {
@@ -190,13 +200,14 @@ static bool stage_files(const struct out_folder *folder, const char *staging, GT
 /* Gives `to` hard links to what is in `from`, but for the names in `skipped`, which may be NULL. */
 static bool link_all(const char *from, const char *to, GPtrArray *skipped)
 {
-    g_autoptr(GPtrArray) ways = folder_names(from);
-    for (guint i = 0; i < ways->len && ways->len < MOST_LINKED; i++) {
-        const char *way = ways->pdata[i];
-        if (g_str_equal(way, STAGING_FOLDER) ||
-            (skipped && g_ptr_array_find_with_equal_func(skipped, way, g_str_equal, NULL)))
+    g_autoptr(GPtrArray) relatives = folder_names(from);
+    for (guint i = 0; i < relatives->len && relatives->len < MOST_LINKED; i++) {
+        const char *relative = relatives->pdata[i];
+        if (g_str_equal(relative, STAGING_FOLDER) ||
+            (skipped && g_ptr_array_find_with_equal_func(skipped, relative, g_str_equal, NULL)))
             continue;
-        g_autofree char *old = g_build_filename(from, way, NULL), *new = g_build_filename(to, way, NULL);
+        g_autofree char *old = g_build_filename(from, relative, NULL),
+                        *new = g_build_filename(to, relative, NULL);
         struct stat status;
         if (lstat(old, &status))
             return false;
@@ -204,9 +215,9 @@ static bool link_all(const char *from, const char *to, GPtrArray *skipped)
             return false;
         g_autoptr(GPtrArray) inside = S_ISDIR(status.st_mode) ? folder_names(old) : g_ptr_array_new();
         for (guint k = 0; k < inside->len; k++)
-            g_ptr_array_add(ways, g_build_filename(way, inside->pdata[k], NULL));
+            g_ptr_array_add(relatives, g_build_filename(relative, inside->pdata[k], NULL));
     }
-    return ways->len < MOST_LINKED;
+    return relatives->len < MOST_LINKED;
 }
 
 static bool exchange(const char *a, const char *b)
@@ -214,7 +225,10 @@ static bool exchange(const char *a, const char *b)
     return !renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE);
 }
 
-/* The index changes between the two loops, so a folder that is left halfway lacks files but mixes none. */
+/*
+ * Removes the old files, and then moves the staged ones in, starting with the index (study.json or
+ * origin.json). If this stops halfway, the folder lacks some files, but never mixes old and new.
+ */
 static bool move_in(const struct out_folder *folder, const GPtrArray *outdated, const GPtrArray *staged)
 {
     const char *index = own_index_name(folder->kind);
@@ -232,52 +246,55 @@ static bool move_in(const struct out_folder *folder, const GPtrArray *outdated, 
 }
 
 /*
- * A finished copy of the folder, made of hard links, takes its place in one step while the files are moved
- * in. The folder itself then comes back, so it keeps its owner, its permissions, its lock and any shell that
- * is in it. A mount point, or a folder in one that is not ours to write, has to do without that stand-in.
+ * The real folder is exchanged back at the end, so that it keeps its owner, its permissions, its lock and any
+ * shell that is in it. If no copy can be exchanged with it, as for a mount point or in a read-only parent, it
+ * is updated in place.
  */
 static bool swap_files(const struct out_folder *folder, const char *staging, GPtrArray *outdated,
                        struct error *err)
 {
     g_autofree char *parent = g_path_get_dirname(folder->path), *name = g_path_get_basename(folder->path);
-    g_autofree char *stand_in = g_strdup_printf("%s/.%s" STAGING_FOLDER, parent, name);
+    g_autofree char *copy = g_strdup_printf("%s/.%s" STAGING_FOLDER, parent, name);
     g_autoptr(GPtrArray) staged = folder_names(staging);
-    scratch_remove(g_strdup(stand_in));
+    scratch_remove(g_strdup(copy));
     struct stat status;
-    int lock = mkdir(stand_in, 0700) ? -1 : open(stand_in, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    bool standing = lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB) && !fstat(folder->lock, &status) &&
-                    !fchmod(lock, status.st_mode) && link_all(staging, stand_in, NULL) &&
-                    link_all(folder->path, stand_in, outdated) && exchange(stand_in, folder->path);
+    int lock = mkdir(copy, 0700) ? -1 : open(copy, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool exchanged = lock >= 0 && !flock(lock, LOCK_EX | LOCK_NB) && !fstat(folder->lock, &status) &&
+                     !fchmod(lock, status.st_mode) && link_all(staging, copy, NULL) &&
+                     link_all(folder->path, copy, outdated) && exchange(copy, folder->path);
     bool moved = move_in(folder, outdated, staged) || cannot_use(folder->typed, err);
-    if (standing && moved)
-        exchange(stand_in, folder->path);
+    if (exchanged && moved)
+        exchange(copy, folder->path);
     if (lock >= 0) {
-        scratch_remove(g_steal_pointer(&stand_in));
+        scratch_remove(g_steal_pointer(&copy));
         close(lock);
     }
-    return moved || standing;
+    return moved || exchanged;
 }
 
-/* Before and after the swap, so that no tuning is ever beside the builds of another. */
+/*
+ * The old builds are removed before the swap, and the new ones moved up after it, so that a tune.json never
+ * lies beside the builds of another tune.
+ */
 static bool swap_with_builds(const struct out_folder *folder, const char *staging, GPtrArray *outdated,
                              struct error *err)
 {
     g_autofree char *builds = g_build_filename(folder->path, own_logs_name(folder->kind), NULL),
-                    *waiting = g_build_filename(builds, NEW_BUILDS, NULL),
-                    *mark = g_build_filename(builds, ".gitignore", NULL);
-    bool waited = !g_strcmp0(folder->logs, waiting);
-    if (waited || !folder->logs)
+                    *pending = g_build_filename(builds, NEW_BUILDS, NULL),
+                    *gitignore = g_build_filename(builds, ".gitignore", NULL);
+    bool were_pending = !g_strcmp0(folder->logs, pending);
+    if (were_pending || !folder->logs)
         build_folders_remove(builds, 1, folder->inputs);
-    if (!waited) {
-        build_folders_remove(waiting, 1, folder->inputs);
-        rmdir(waiting);
+    if (!were_pending) {
+        build_folders_remove(pending, 1, folder->inputs);
+        rmdir(pending);
     }
     g_autoptr(GPtrArray) left = folder_names(builds);
     if (left->len == 1)
-        unlink(mark);
+        unlink(gitignore);
     rmdir(builds);
     bool ok = swap_files(folder, staging, outdated, err);
-    if (ok && waited)
+    if (ok && were_pending)
         build_folders_move_up(builds);
     return ok;
 }

@@ -13,13 +13,14 @@
 #define SIGNED "Written by inlinesim"
 
 /*
- * A result lists its files since version 2 of its origin. Any other folder is known by the text of a file
- * that `proves` it, and its files by their names and a pattern for their text.
+ * A result's origin.json lists its files, from version 2 on. Other folders need this table. A folder is of a
+ * kind if it has a file with `identifies_folder`, and a file is ours if its name is here and it matches the
+ * regular expression `text`.
  */
 static const struct known_file {
     const char *name, *text;
     enum folder_kind kind;
-    bool proves;
+    bool identifies_folder;
 } known_files[] = {
     {"profile.afdo", "", FOLDER_STUDY, false},
     {"program.facts", "", FOLDER_STUDY, false},
@@ -89,7 +90,7 @@ bool own_name(const char *name, enum folder_kind kind)
     return known_file(name, kind) != NULL;
 }
 
-/* We write no symbolic link there, so one is the user's, wherever it leads. */
+/* inlinesim writes no symbolic link there, so a link is the user's, wherever it leads. */
 static bool has_type(const char *folder, const char *name, mode_t type)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -105,10 +106,10 @@ static bool has_text(const char *folder, const char *name, const char *pattern)
                           g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_DOTALL, 0)));
 }
 
-static bool is_proven(const char *folder, enum folder_kind kind)
+static bool is_of_kind(const char *folder, enum folder_kind kind)
 {
     for (const struct known_file *file = known_files; file < known_files + G_N_ELEMENTS(known_files); file++)
-        if (file->kind == kind && file->proves && has_text(folder, file->name, file->text))
+        if (file->kind == kind && file->identifies_folder && has_text(folder, file->name, file->text))
             return true;
     return false;
 }
@@ -116,7 +117,7 @@ static bool is_proven(const char *folder, enum folder_kind kind)
 GPtrArray *own_files(const char *folder, enum folder_kind kind)
 {
     GPtrArray *own = g_ptr_array_new_with_free_func(g_free);
-    if (!is_proven(folder, kind))
+    if (!is_of_kind(folder, kind))
         return own;
     g_autofree char *origin = g_build_filename(folder, ORIGIN_FILE, NULL);
     json_auto_t *root = kind == FOLDER_RESULT && has_type(folder, ORIGIN_FILE, S_IFREG)
@@ -131,12 +132,15 @@ GPtrArray *own_files(const char *folder, enum folder_kind kind)
                         ? json_object_get(listed, name) && has_type(folder, name, S_IFREG)
                         : known && has_text(folder, name, known->text);
         if (ours)
-            g_ptr_array_insert(own, known && known->proves ? -1 : 0, g_strdup(name));
+            g_ptr_array_insert(own, known && known->identifies_folder ? -1 : 0, g_strdup(name));
     }
     return own;
 }
 
-/* Those from before the mark are known by their first file. */
+/*
+ * A folder of logs is ours if it is empty or has our .gitignore. Without that, it is known by its first log
+ * or build.
+ */
 static bool has_own_logs(const char *folder, enum folder_kind kind)
 {
     if (!has_type(folder, own_logs_name(kind), S_IFDIR))
@@ -164,7 +168,7 @@ bool own_folder_check(const char *folder, enum folder_kind kind, const GPtrArray
                                         [FOLDER_RESULT] = "result of `tune` or `export`",
                                         [FOLDER_SUITE] = "result for a suite"};
     for (enum folder_kind other = 0; other <= FOLDER_SUITE; other++)
-        if (other != kind && is_proven(folder, other))
+        if (other != kind && is_of_kind(folder, other))
             return error_at(err, folder, 0, "this folder holds a %s; give --out a new one", words[other]);
     g_autoptr(GPtrArray) names = folder_names(folder), own = own_files(folder, kind);
     bool ours = own->len || has_type(folder, STAGING_FOLDER, S_IFDIR);

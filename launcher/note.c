@@ -37,7 +37,7 @@ char **command_words(struct launch *launch)
     return (char **)launch->command->pdata;
 }
 
-/* There may be more words than a command line holds. */
+/* Expanded, the arguments may be too long for a command line. */
 void keep_response_file(struct launch *launch, guint first, char *const *expanded)
 {
     if (g_strv_equal((const char *const *)expanded, (const char *const *)launch->arguments))
@@ -48,7 +48,10 @@ void keep_response_file(struct launch *launch, guint first, char *const *expande
     add_word(launch, "@%s/response", launch->note);
 }
 
-/* The symbols are needed. And where functions are folded, the samples of one would go to its twin. */
+/*
+ * inlinesim needs the symbols, so a link must not strip. A training build must not fold identical functions
+ * either, or the samples of one would be counted for the other.
+ */
 unsigned unwanted_link_effects(const struct launch *launch)
 {
     return LINK_STRIPS | (workspace_has(launch, WORK_WANTS_NO_FOLDING) ? LINK_FOLDS : 0);
@@ -106,7 +109,7 @@ void note_start(struct launch *launch, const char *kind, char *const *arguments)
 }
 
 /* Remarks would swamp the log, and a configure script takes any message for a failure. */
-static void pass_on(char *text, FILE *stream)
+static void print_without_remarks(char *text, FILE *stream)
 {
     for (char *line = NULL; (line = strsep(&text, "\n")) && (*line || text);)
         if (!word_after(line, "remark:") && !strstr(line, ": remark: ") &&
@@ -123,7 +126,7 @@ static int open_stream(bool kept)
 }
 
 /* To be freed. A message that quotes a source may hold a NUL, which would end the text early. */
-static char *take_stream(int stream)
+static char *read_stream(int stream)
 {
     g_autoptr(GMappedFile) file = stream < 0 ? NULL : g_mapped_file_new_from_fd(stream, FALSE, NULL);
     size_t size = file ? g_mapped_file_get_length(file) : 0;
@@ -134,7 +137,7 @@ static char *take_stream(int stream)
     return text;
 }
 
-/* A stream of -1 stays ours. make's job server is reached through inherited descriptors. */
+/* A stream of -1 is inherited. Other descriptors stay open too, as make's job server uses them. */
 static int run(struct launch *launch, int output, int errors)
 {
     g_autoptr(GError) failure = NULL;
@@ -154,12 +157,12 @@ int run_command(struct launch *launch, enum kept_streams kept)
 {
     int output = open_stream(kept == KEEP_BOTH), errors = open_stream(kept != KEEP_NOTHING);
     int status = run(launch, output, errors);
-    g_autofree char *printed = take_stream(output), *said = take_stream(errors),
+    g_autofree char *printed = read_stream(output), *said = read_stream(errors),
                     *all = g_strconcat(said, printed, NULL);
     if (kept != KEEP_NOTHING)
         note_write(launch, NOTE_MESSAGES, all);
-    pass_on(printed, stdout);
-    pass_on(said, stderr);
+    print_without_remarks(printed, stdout);
+    print_without_remarks(said, stderr);
     return status;
 }
 
@@ -168,5 +171,5 @@ char *ask_command(struct launch *launch, guint place, const char *option)
     g_ptr_array_insert(launch->command, (int)place, g_strdup(option));
     int errors = open_stream(true);
     run(launch, errors, errors);
-    return take_stream(errors);
+    return read_stream(errors);
 }

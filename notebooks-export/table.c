@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Names are cut to this when there is no terminal to fit, and never to less than the other. */
+/* Without a terminal, names are cut to WIDEST_NAME. No column is narrowed below NARROWEST. */
 enum { WIDEST_NAME = 48, NARROWEST = 12, GAP = 2, SIGNIFICANT_DIGITS = 9 };
 
 json_t *json_figure(double value)
@@ -11,6 +11,21 @@ json_t *json_figure(double value)
     if (!isfinite(value))
         return json_null();
     return value == floor(value) && fabs(value) < 0x1p63 ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *json_text_or_null(const char *text)
+{
+    return text ? json_text(text) : json_null();
+}
+
+bool table_has_values(const json_t *rows, const char *key)
+{
+    for (size_t r = 0; r < json_array_size(rows); r++) {
+        const json_t *value = json_object_get(json_array_get(rows, r), key);
+        if (value && !json_is_null(value))
+            return true;
+    }
+    return false;
 }
 
 void json_append(GString *out, json_t *value)
@@ -22,9 +37,10 @@ void json_append(GString *out, json_t *value)
 char *grouped_number(double value)
 {
     GString *text = g_string_new(NULL);
-    value = round(value) + 0.0; /* The sum has no negative zero. */
+    value = round(value) + 0.0; /* Adding 0.0 turns a negative zero into zero. */
     g_string_printf(text, "%.0f", value);
-    for (gssize at = (gssize)text->len - 3; at > (value < 0); at -= 3)
+    gssize first_digit = value < 0 ? 1 : 0;
+    for (gssize at = (gssize)text->len - 3; at > first_digit; at -= 3)
         g_string_insert_c(text, at, ',');
     return g_string_free(text, FALSE);
 }
@@ -76,7 +92,7 @@ static void fit(glong *widths, const struct column *columns, size_t count, unsig
     }
 }
 
-/* Too long a text loses its middle: names differ at both ends. */
+/* A text that is too long loses its middle, since names may differ at either end. */
 static void append_cell(GString *out, const char *text, glong width, bool left)
 {
     glong length = g_utf8_strlen(text, -1), padding = MAX(width - length, 0);
@@ -150,7 +166,10 @@ static void append_csv_text(GString *out, const char *text)
     g_string_append(out, quoted ? "\"" : "");
     g_string_append(out, formula ? "'" : "");
     for (; *text; text++)
-        g_string_append_len(out, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+        if (*text == '"')
+            g_string_append(out, "\"\"");
+        else
+            g_string_append_c(out, *text);
     g_string_append(out, quoted ? "\"" : "");
 }
 

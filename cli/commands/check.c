@@ -38,18 +38,16 @@ static void guard_result(const char *folder)
 
 static error_t parse(int key, char *argument, struct argp_state *state)
 {
-    static const struct param max_stale = {"--max-stale", PARAM_REAL, 0, 0, 100, .percent = true};
     struct arguments *arguments = state->input;
-    struct error err;
     if (key == OPTION_BINARY)
         g_ptr_array_add(arguments->binaries, guard_input(argument));
-    else if (key == OPTION_MAX_STALE && !param_parse(&max_stale, argument, &arguments->max_stale, &err))
-        argp_error(state, "%s", err.message);
+    else if (key == OPTION_MAX_STALE)
+        arguments->max_stale = parse_percent(state, "--max-stale", argument, 0, 100);
     else if (key == ARGP_KEY_ARG && !arguments->folder)
         guard_result(arguments->folder = argument);
     else if (key == ARGP_KEY_END && !arguments->folder)
         argp_error(state, "give the folder that `tune` or `export` wrote");
-    else if (key != OPTION_MAX_STALE)
+    else
         return ARGP_ERR_UNKNOWN;
     return 0;
 }
@@ -64,24 +62,27 @@ static const struct argp parser = {
            "  inlinesim check tuned\n"
            "  inlinesim check tuned --binary release/app --max-stale 10"};
 
-/* A result's flags leave their mark at the end of a debug string, so a build without those passes. */
-static bool check_mark(const char *folder, const struct elf_facts *binaries, const char *program,
-                       struct error *err)
+/*
+ * Fails if the binary was built with another result. With ThinLTO, a result's flags put a tag at the end of a
+ * debug string; a binary that has no tag passes.
+ */
+static bool check_plan_tag(const char *folder, const struct elf_facts *binaries, const char *program,
+                           struct error *err)
 {
     g_autofree char *path = g_build_filename(folder, COMPILE_CONFIG, NULL), *flags = NULL;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &flags, NULL, NULL))
         return true;
     for (guint i = 0; i < binaries->names->len; i++) {
-        const char *mark = strstr(binaries->names->pdata[i], " inlinesim=");
-        if (mark && g_regex_match_simple("^ inlinesim=[0-9a-f]+$", mark, G_REGEX_RAW, 0) &&
-            !strstr(flags, mark + 1))
+        const char *tag = strstr(binaries->names->pdata[i], " inlinesim=");
+        if (tag && g_regex_match_simple("^ inlinesim=[0-9a-f]+$", tag, G_REGEX_RAW, 0) &&
+            !strstr(flags, tag + 1))
             return error_at(err, program, 0, "it was built with another result than %s; build it again",
                             folder);
     }
     return true;
 }
 
-/* A build from before an edit would vouch for the old code. */
+/* Fails if the binary is older than a changed source, as it would make the old code look current. */
 static bool check_dates(const struct origin *origin, const struct source_changes *changes,
                         const struct elf_facts *binaries, const char *program, struct error *err)
 {
@@ -112,7 +113,7 @@ static StaleFunctionArray *compare_binaries(const struct arguments *arguments, c
               (binaries->has_probes ||
                error_at(err, program, 0,
                         "it has no pseudo probes, so it was stripped, or not built with this result")) &&
-              check_mark(arguments->folder, binaries, program, err) &&
+              check_plan_tag(arguments->folder, binaries, program, err) &&
               check_dates(origin, changes, binaries, program, err);
     if (ok)
         warn_all(warnings);

@@ -173,7 +173,10 @@ static bool has_points(const struct job *job, uint32_t study)
     return points->len;
 }
 
-/* Rows do not hold a study's error bars, so the means need it loaded even if it has no point left. */
+/*
+ * The means need each study's error bars, which the rows lack. So for those, a study is loaded even if all
+ * its points are done.
+ */
 static bool wants_study(void *data, uint32_t study)
 {
     struct job *job = data;
@@ -205,7 +208,7 @@ static bool run_studies(void *data, const struct sweep_options *chosen, struct e
     return members_visit(job->members, &visitor, err);
 }
 
-/* Says where the rows and the result go. False, with a message, if that would lose something. */
+/* Decides where the rows and the result are written. It fails if one would replace an input. */
 static bool choose_files(struct journal_options *journal, char **partial, const struct arguments *arguments,
                          struct error *err)
 {
@@ -233,7 +236,8 @@ static int sweep_program(struct job job, const struct inputs *inputs, struct jou
     struct setting setting = setting_default(&policy_llvm);
     if (!runner_run(usual, &setting, &err))
         return fail(&err);
-    warn_of_axes(job.sweep, job.usual = usual);
+    job.usual = usual;
+    warn_of_axes(job.sweep, usual);
     g_autofree char *identity = sweep_identity(job.sweep, testbed, &err);
     journal.identity = job.identity = identity;
     journal.run = run_points;
@@ -247,9 +251,11 @@ static int sweep_suite(struct job job, const struct inputs *inputs, struct journ
     g_auto(Members) members = {0};
     if (!suite_arguments_open(&members, inputs, job.common, &err))
         return fail(&err);
-    if (!sweep_over_suite(job.sweep, job.members = &members, &err))
+    job.members = &members;
+    if (!sweep_over_suite(job.sweep, &members, &err))
         return fail_usage(&err);
-    g_autofree void *errors G_GNUC_UNUSED = job.errors = g_malloc0_n(members.paths->len, sizeof *job.errors);
+    g_autofree void *errors = g_malloc0_n(members.paths->len, sizeof *job.errors);
+    job.errors = errors;
     g_autofree char *identity = sweep_suite_identity(job.sweep, &members, &err);
     journal.identity = job.identity = identity;
     journal.run = run_studies;

@@ -46,15 +46,6 @@ static bool has_remarks(const struct arguments *arguments)
     return arguments->remarks->len || arguments->link_remarks->len;
 }
 
-static double parse_percent(const struct argp_state *state, const char *option, const char *text)
-{
-    struct error err;
-    double value = 0;
-    if (!param_parse(&(struct param){option, PARAM_REAL, 0, 0, 100, .percent = true}, text, &value, &err))
-        argp_error(state, "%s", err.message);
-    return value;
-}
-
 static void check_arguments(const struct arguments *arguments, const struct argp_state *state)
 {
     if (has_remarks(arguments))
@@ -80,9 +71,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_BINARY)
         arguments->binary = guard_input(argument);
     else if (key == OPTION_THRESHOLD)
-        arguments->threshold = parse_percent(state, "--threshold", argument);
+        arguments->threshold = parse_percent(state, "--threshold", argument, 0, 100);
     else if (key == OPTION_CGSCC_THRESHOLD)
-        arguments->cgscc_threshold = parse_percent(state, "--cgscc-threshold", argument);
+        arguments->cgscc_threshold = parse_percent(state, "--cgscc-threshold", argument, 0, 100);
     else if (key == ARGP_KEY_END)
         check_arguments(arguments, state);
     else
@@ -126,7 +117,10 @@ static bool gather_remarks(const struct arguments *arguments, const struct runne
     return load_all(remarks, arguments->remarks, err);
 }
 
-/* That the compiler leaves such a call too is a prediction, which its remarks could have proved wrong. */
+/*
+ * Whether the simulated loader refused a call by LLVM's cost analysis. If neither side inlined anything, such
+ * a refusal is still a prediction that the remarks have confirmed.
+ */
 static bool loader_refused_by_price(const struct runner *runner)
 {
     g_autoptr(ListedDecisionArray) all = runner_planned_decisions(runner);
@@ -158,7 +152,9 @@ static bool agrees(const struct arguments *arguments, const struct verification 
     const struct inliner_check *loader = &verification->loader;
     bool usual = isnan(arguments->threshold);
     double threshold = usual ? (double)USUAL_THRESHOLD : arguments->threshold;
-    /* A link that follows from the compile step's IR differs more, even where the build is described rightly.
+    /*
+     * By default only the compile step is judged. The link is simulated from that step's IR, so it agrees
+     * less even if the build is described rightly.
      */
     double score =
         usual && loader->steps & 1U << AT_COMPILE ? loader->each[AT_COMPILE].score : loader->all.score;

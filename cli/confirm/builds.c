@@ -13,7 +13,10 @@
 
 #include <stdio.h>
 
-/* In seconds, but for the factor, which is over the longest build so far. */
+/*
+ * Without --timeout, the first build gets FIRST_TIMEOUT seconds. Later ones get TIMEOUT_FACTOR times the
+ * longest so far, and at least LEAST_TIMEOUT seconds.
+ */
 enum { FIRST_TIMEOUT = 4 * 3600, LEAST_TIMEOUT = 60, TIMEOUT_FACTOR = 10 };
 
 struct attempt {
@@ -71,7 +74,7 @@ struct export *builds_export(const struct builds *builds, const struct candidate
     return export_add_files(files, export, &request, err) ? g_steal_pointer(&export) : NULL;
 }
 
-/* Each of these holds a digest of all that a build reads, and no path. */
+/* The stamp for clang and the wrapper for rustc each hold a digest of all that a build reads, and no path. */
 char *builds_plan_digest(GTree *files)
 {
     GBytes *stamp = g_tree_lookup(files, STAMP);
@@ -84,11 +87,6 @@ static double timeout_of(const struct builds *builds)
         return builds->timeout;
     return builds->longest > 0 ? MAX(builds->longest * (double)TIMEOUT_FACTOR, (double)LEAST_TIMEOUT)
                                : (double)FIRST_TIMEOUT;
-}
-
-static double seconds_since(gint64 started)
-{
-    return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
 }
 
 static bool prepare(const struct builds *builds, const struct tuner *tuner, struct attempt *attempt,
@@ -137,8 +135,9 @@ static bool measure_trial(struct builds *builds, struct attempt *attempt)
 }
 
 /*
- * The default gets a second try, since a build may fail by chance. A result may also hold the build's path in
- * a form that cannot be masked, such as a checksum; so one that differs is made again where the default was.
+ * LLVM's default gets a second try, since a build may fail by chance. So does a build in another workspace
+ * whose output differs: it may depend on the build's path in a way that cannot be masked, as through a
+ * checksum. That one is made again in the default's workspace.
  */
 static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
 {
@@ -159,8 +158,9 @@ static bool measure_or_retry(struct builds *builds, struct attempt *attempt)
 }
 
 /*
- * A short timing is enough to teach the search. It flatters the builds that it picks out, so one that may be
- * chosen is timed again, for as long as it takes, and that figure stands.
+ * A short timing is enough to guide the search. But the builds that look best in it are partly the lucky ones
+ * (selection bias). So a build that may be chosen is timed again, with more pairs, and only that timing
+ * counts.
  */
 static bool time_trial(struct builds *builds, struct tuner *tuner, struct attempt *attempt)
 {
@@ -199,11 +199,12 @@ static bool learn(struct builds *builds, struct tuner *tuner, struct attempt *at
     if (!worked && is_default)
         return true;
     tuner_learn(tuner, attempt->candidate, attempt->number, worked ? &attempt->measured : NULL);
-    const struct build_notes notes = {builds->request, attempt->plan, worked ? builds->trials.symbols : NULL,
-                                      worked ? builds->trials.counted : NULL, builds->trials.output};
-    tuner_learn_counts(tuner, attempt->candidate, notes.counted);
+    const struct build_details details = {builds->request, attempt->plan,
+                                          worked ? builds->trials.symbols : NULL,
+                                          worked ? builds->trials.counted : NULL, builds->trials.output};
+    tuner_learn_counts(tuner, attempt->candidate, details.counted);
     return (!worked && interrupted()) ||
-           finished_write(attempt->folder, tuner, attempt->candidate, &notes, err);
+           finished_write(attempt->folder, tuner, attempt->candidate, &details, err);
 }
 
 static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned default_number,
@@ -211,8 +212,8 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
 {
     json_auto_t *records = g_steal_pointer(&builds->earlier);
     json_auto_t *now = default_number == 1 ? finished_read(builds->out->logs, 1) : NULL;
-    const json_t *usual = json_array_get(records, 0);
-    if (!finished_agree(usual, now)) {
+    const json_t *default_record = json_array_get(records, 0);
+    if (!finished_agree(default_record, now)) {
         fputs("LLVM's default is not as it was, so the tune starts over.\n", stderr);
         build_folders_remove(builds->out->logs, default_number + 1, guard_list());
         return true;
@@ -221,12 +222,12 @@ static bool restore_earlier(struct builds *builds, struct tuner *tuner, unsigned
         g_autofree char *folder = g_strdup_printf("%s/%u", builds->out->logs, i + 1);
         /* The list of records leaves out the symbols, which are needed here. */
         json_auto_t *record = finished_read(builds->out->logs, i + 1);
-        const struct build_notes notes = {builds->request, text_in(record, "plan"),
-                                          json_object_get(record, "symbols"),
-                                          json_object_get(record, "counted"), 0};
-        /* Its record is written again, as its cost now counts from the new default's. */
-        if (!finished_restore(tuner, record, usual, i + 1, err) ||
-            !finished_write(folder, tuner, tuner_build(tuner, i), &notes, err))
+        const struct build_details details = {builds->request, text_in(record, "plan"),
+                                              json_object_get(record, "symbols"),
+                                              json_object_get(record, "counted"), 0};
+        /* The record is written again, as its cost is now relative to the new measurement of the default. */
+        if (!finished_restore(tuner, record, default_record, i + 1, err) ||
+            !finished_write(folder, tuner, tuner_build(tuner, i), &details, err))
             return false;
     }
     return true;
@@ -259,7 +260,7 @@ bool builds_make(void *data, struct tuner *tuner, unsigned first, const Uint32Ar
     for (unsigned i = 0; i < count; i++) {
         if (!learn(builds, tuner, &attempts[i], err))
             return false;
-        /* Without the default, the others of its round have nothing to count from. */
+        /* If the default failed, the other builds of its round have nothing to be compared with. */
         if (!tuner->builds->len)
             return true;
     }

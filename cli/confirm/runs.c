@@ -6,7 +6,9 @@
 #include <math.h>
 
 enum { DEFAULT_RUNS = 3, NOISY_RUNS = 3, PAUSE_STEP_MICROSECONDS = 50000 };
-/* The time limit of a run under qemu that counts nothing, from that of a run without qemu. */
+/*
+ * A run under qemu that counts nothing may take these seconds, plus this many times as long as a native run.
+ */
 #define EMULATION_SECONDS 60.0
 #define EMULATION_FACTOR 30.0
 /* Instruction counts move by this much with the alignment of the stack alone. */
@@ -50,31 +52,36 @@ static struct run_result end_watch(const struct runs *runs, struct workload *wor
     return result;
 }
 
-/* Only the recorder sees a file whose name the program makes up, so even a tuning by time tries it once. */
+/*
+ * Only the qemu plugin sees a file whose name the program makes up. So the workload is run under qemu once,
+ * even if builds are only timed.
+ */
 static void discover_files(const struct runs *runs, const struct workload *workload)
 {
     struct workload emulated = *workload;
     emulated.uncounted = true;
     emulated.timeout = EMULATION_SECONDS + (EMULATION_FACTOR * workload->seconds);
     struct error ignored; /* qemu may be missing, or unable to run this program. */
-    begin_watch(runs, &emulated, RUN_USUAL, false);
+    begin_watch(runs, &emulated, RUN_NORMAL, false);
     tally_file_free(workload_emulate(&emulated, 0, &ignored));
     struct run_result result = end_watch(runs, &emulated);
     run_result_clear(&result);
 }
 
-/* The files that change while the workload does not run, for a little longer than it took. */
+/* Gives the files that change while the workload is not running, in a pause a little longer than one run. */
 static struct run_result watch_pause(const struct runs *runs, struct workload *workload)
 {
-    begin_watch(runs, workload, RUN_USUAL, true);
+    begin_watch(runs, workload, RUN_NORMAL, true);
     gint64 end = g_get_monotonic_time() + (gint64)((workload->seconds + 1) * G_USEC_PER_SEC);
     while (!interrupted() && g_get_monotonic_time() < end)
         g_usleep(PAUSE_STEP_MICROSECONDS);
     return end_watch(runs, workload);
 }
 
-/* A file that nothing names, such as a script's, is the workload's if both runs write it and a pause does
- * not. */
+/*
+ * A file that no command names is claimed for the workload if both runs wrote it, and it stays unchanged
+ * during a pause. Otherwise another program may be writing it.
+ */
 static void claim_unnamed(const struct runs *runs, struct workload *workload, struct run_result results[2])
 {
     g_auto(RunResult) pause = {0};
@@ -100,7 +107,7 @@ struct default_runs {
 static bool run_default(struct runs *runs, struct workload *workload, struct default_runs *done,
                         struct error *err)
 {
-    begin_watch(runs, workload, RUN_USUAL, done->count < 2);
+    begin_watch(runs, workload, RUN_NORMAL, done->count < 2);
     bool ok = measure(runs, workload, &done->costs[done->count], err);
     done->results[done->count++] = end_watch(runs, workload);
     return ok;
@@ -130,7 +137,7 @@ static bool learn_default(struct runs *runs, struct workload *workload, struct d
         (runs->watch && !expectation_learn(&runs->expected, done->results, done->count, err)))
         return false;
     g_autofree char *at_first =
-        runs->watch ? expectation_check(&runs->expected, &done->results[0], RUN_USUAL) : NULL;
+        runs->watch ? expectation_check(&runs->expected, &done->results[0], RUN_NORMAL) : NULL;
     runs->warms_up = at_first || counts_differ(runs, done->costs);
     runs->noisy = counts_differ(runs, &done->costs[done->count - 2]);
     return true;
@@ -155,7 +162,7 @@ bool runs_measure_default(struct runs *runs, struct workload *workload, double *
     return ok;
 }
 
-/* `cost` is NULL for a run of a pair. */
+/* `cost` is NULL for a run of a timed pair. */
 static bool run_checked(struct runs *runs, struct workload *workload, enum run_kind kind, double *cost,
                         char **difference, struct error *err)
 {
@@ -185,7 +192,7 @@ bool runs_measure(struct runs *runs, struct workload *workload, double *cost, st
         return false;
     *cost = 0;
     for (unsigned i = 0; i < (runs->noisy ? NOISY_RUNS : 1); i++) {
-        if (!run_candidate(runs, workload, RUN_USUAL, &counted, err))
+        if (!run_candidate(runs, workload, RUN_NORMAL, &counted, err))
             return false;
         *cost = MAX(*cost, counted);
     }

@@ -1,17 +1,16 @@
 #include "cli/confirm/trial.h"
 
+#include "cli/backends/backends.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
-#include "cli/sampling/tool_trial.h"
-#include "notebooks-export/builds/build_files.h"
-#include "notebooks-export/builds/cargo_files.h"
+#include "cli/sampling/tool_check.h"
 #include "notebooks-export/table.h"
 #include "sim/export/flags.h"
 
 #include <glib/gstdio.h>
 
-/* About 10 ms. With fewer, the time is that of whatever else the workload does. */
+/* This is about 10 ms of work. With less, a timing mostly measures whatever else the workload does. */
 #define FEWEST_TIMED_INSTRUCTIONS 3e7
 
 void trials_adopt_variables(struct study *study)
@@ -57,11 +56,11 @@ static const struct workspace *workspace_of(const struct trials *trials, unsigne
 static bool open_workspaces(struct trials *trials, const char *owner, const char *sources, GStrv environment,
                             unsigned slots, struct error *err)
 {
-    bool rust = g_str_has_prefix(trials->study->build.compiler_version, "rustc");
+    const struct toolchain *toolchain = toolchain_of_version(trials->study->build.compiler_version);
     trials->workspaces = g_ptr_array_new_with_free_func((GDestroyNotify)workspace_free);
     for (unsigned slot = 0; slot < slots; slot++) {
         g_autofree char *name = slot ? g_strdup_printf("%s/%u", owner, slot) : g_strdup(owner);
-        struct workspace *workspace = workspace_open(name, sources, g_strdupv(environment), rust, err);
+        struct workspace *workspace = workspace_open(name, sources, g_strdupv(environment), toolchain, err);
         if (!workspace)
             return false;
         g_ptr_array_add(trials->workspaces, workspace);
@@ -69,12 +68,12 @@ static bool open_workspaces(struct trials *trials, const char *owner, const char
     return true;
 }
 
-static bool choose_instruments(struct trials *trials, const char *target, struct error *err)
+static bool choose_measurements(struct trials *trials, const char *target, struct error *err)
 {
     trials->times =
         trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && target_runs_here(target));
     g_autofree char *qemu = qemu_for_target(target, err);
-    trials->counts = qemu && tool_try_qemu(qemu, target, err);
+    trials->counts = qemu && tool_check_qemu(qemu, target, err);
     if (!trials->counts && trials->times && trials->asked == ASKED_NO_COST)
         warn("builds are only timed, as their instructions cannot be counted: %s", err->message);
     return trials->counts || trials->times;
@@ -83,7 +82,10 @@ static bool choose_instruments(struct trials *trials, const char *target, struct
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
                   struct error *err)
 {
-    /* A build that copies its sources before it compiles them leaves none by which to know their folder. */
+    /*
+     * A study has no source to recognise its folder by if its build compiled only copies. The current folder
+     * is then used.
+     */
     const char *watched = sources_first_watched(study->build.sources);
     g_autofree char *sources = watched ? study_find_sources(study) : realpath(".", NULL);
     if (!sources)
@@ -108,7 +110,7 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     const struct compiler *cc = workspace_of(trials, 0)->cc;
     if (!g_str_equal(cc->version, study->build.compiler_version))
         warn("the study was made with %s, and the builds use %s", study->build.compiler_version, cc->version);
-    return choose_instruments(trials, cc->target, err);
+    return choose_measurements(trials, cc->target, err);
 }
 
 void trials_clear(struct trials *trials)
@@ -123,29 +125,16 @@ void trials_clear(struct trials *trials)
         g_string_free(trials->functions, TRUE);
 }
 
-static char *include_line(const char *folder, const char *name)
-{
-    GString *line = g_string_new("@");
-    flags_append_quoted(line, folder);
-    g_string_append_printf(line, "/%s\n", name);
-    return g_string_free(line, FALSE);
-}
-
 bool trials_build(const struct trials *trials, const struct trial *trial, struct error *err)
 {
     g_autofree char *log = g_build_filename(trial->folder, "build.log", NULL);
-    g_autofree char *compile = include_line(trial->folder, COMPILE_CONFIG),
-                    *link = include_line(trial->folder, LINK_CONFIG);
-    g_autofree char *wrapper = g_build_filename(trial->folder, RUSTC_WRAPPER, NULL);
-    const struct build_job job = {trials->study->build.command,
-                                  log,
-                                  compile,
-                                  link,
-                                  "",
-                                  .links_with_cc = trials->study->build.links_with_cc,
+    const struct build_job job = {.kind = JOB_RESULT,
+                                  .command = trials->study->build.command,
+                                  .log = log,
                                   .timeout = trial->timeout,
                                   .launcher = trials->launcher,
-                                  .wrapper = wrapper};
+                                  .links_with_cc = trials->study->build.links_with_cc,
+                                  .result_folder = trial->folder};
     return workspace_build(workspace_of(trials, trial->slot), &job, err);
 }
 
@@ -178,8 +167,10 @@ static void keep_functions(struct trials *trials)
     }
 }
 
-/* Without the commands that only these builds record. NAN where there is no llvm-strip, which leaves a column
- * empty. */
+/*
+ * The size of the stripped binaries, without the command lines that only inlinesim's builds record. It is NAN
+ * if there is no llvm-strip, which leaves that column empty.
+ */
 static double stripped_bytes(const struct workspace *workspace, const GPtrArray *binaries)
 {
     struct error ignored;
@@ -206,8 +197,8 @@ static double stripped_bytes(const struct workspace *workspace, const GPtrArray 
     return bytes;
 }
 
-/* Time is the judge wherever it can be. */
-static bool settle_judge(struct trials *trials, struct workload *workload, struct measurement *measured,
+/* Builds are judged by time wherever the workload can be timed, unless --cost says otherwise. */
+static bool choose_judge(struct trials *trials, struct workload *workload, struct measurement *measured,
                          struct error *err)
 {
     g_autofree char *fault = NULL;
@@ -215,7 +206,7 @@ static bool settle_judge(struct trials *trials, struct workload *workload, struc
         measured->instructions < FEWEST_TIMED_INSTRUCTIONS) {
         fault = g_strdup("the program does too little in the workload to be timed");
     } else if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
-                                  timing_try(&trials->timer, workload, &fault, err))) {
+                                  timing_check(&trials->timer, workload, &fault, err))) {
         if (trials->asked == ASKED_TIME || !trials->counts || interrupted())
             return false;
         fault = g_strdup_printf("the workload cannot be timed, as %s", err->message);
@@ -247,15 +238,15 @@ static bool measure_default(struct trials *trials, struct workload *workload, st
         measured->instructions = NAN;
     }
     trials->output = trials->counts && !trials->output_varies ? workload->digests[SHELL_OUTPUT].hash : 0;
-    if (!settle_judge(trials, workload, measured, err))
+    if (!choose_judge(trials, workload, measured, err))
         return false;
     trials->has_default = true;
     trials->default_binaries = g_ptr_array_ref((GPtrArray *)workload->binaries);
     return !trials->times || timing_set_aside(workload->workspace, err);
 }
 
-static bool measure_other(struct trials *trials, struct workload *workload, struct measurement *measured,
-                          struct error *err)
+static bool measure_candidate(struct trials *trials, struct workload *workload, struct measurement *measured,
+                              struct error *err)
 {
     double seconds = 0;
     return (!trials->counts || runs_measure(&trials->counter, workload, &measured->instructions, err)) &&
@@ -274,7 +265,7 @@ bool trials_measure(struct trials *trials, const struct trial *trial, struct mea
                                      .instructions = NAN, .reported = NAN};
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
     struct workload workload = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    if (!(trials->has_default ? measure_other : measure_default)(trials, &workload, measured, err))
+    if (!(trials->has_default ? measure_candidate : measure_default)(trials, &workload, measured, err))
         return false;
     keep_functions(trials);
     return true;
@@ -291,8 +282,8 @@ bool trials_time(struct trials *trials, const struct trial *trial, struct timing
     const struct workspace *workspace = workspace_of(trials, trial->slot);
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
     g_autofree char *log = g_build_filename(trial->folder, "workload.log", NULL);
-    struct workload usual = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
-                             .timeout = trial->timeout},
-                    other = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    return binaries && timing_compare(&trials->timer, &usual, &other, aim, time, err);
+    struct workload reference = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
+                                 .timeout = trial->timeout},
+                    candidate = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
+    return binaries && timing_compare(&trials->timer, &reference, &candidate, aim, time, err);
 }

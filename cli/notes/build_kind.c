@@ -22,11 +22,14 @@ static bool check_levels(const struct notes *notes, struct error *err)
             err,
             "the build is at -O%d, and inlinesim models -O2, -O3, -Os and -Oz; configure a release "
             "build, as with -DCMAKE_BUILD_TYPE=Release or Meson's --buildtype=release",
-            at_one > at_zero);
+            at_one > at_zero ? 1 : 0);
     return true;
 }
 
-/* With several configurations in one folder, CMake names the one in use on each command. */
+/*
+ * A multi-configuration generator defines CMAKE_INTDIR on each command. For the others, the build type is in
+ * the nearest CMakeCache.txt above the program.
+ */
 static bool is_cmake_debug(const struct notes *notes)
 {
     if (notes->compiles->len && clang_command_last(command_of(notes, 0), "-DCMAKE_INTDIR=*"))
@@ -61,8 +64,6 @@ static bool check_lto_link(const struct link_note *link, const struct elf_file *
 
 bool build_kind_check(const struct notes *notes, struct error *err)
 {
-    if (notes->workspace->cc->rust)
-        return true;
     for (guint i = 0; i < notes->compiles->len; i++) {
         const char *profile = clang_command_last(
             command_of(notes, i), "-fauto-profile* -fprofile-use* -fprofile-sample-use* -fprofile-instr-use* "
@@ -85,9 +86,12 @@ bool build_kind_check(const struct notes *notes, struct error *err)
 const char *build_kind_lto(const struct notes *notes)
 {
     guint thin = 0, full = 0;
-    for (guint i = 0; !notes->workspace->cc->rust && i < notes->compiles->len; i++) {
-        thin += word_in(command_of(notes, i)->lto, "-flto=thin");
-        full += word_in(command_of(notes, i)->lto, "-flto=full");
+    for (guint i = 0; i < notes->compiles->len; i++) {
+        const struct clang_command *command = command_of(notes, i);
+        if (!command)
+            continue;
+        thin += word_in(command->lto, "-flto=thin");
+        full += word_in(command->lto, "-flto=full");
     }
     if (!thin && !full)
         return NULL;
@@ -99,7 +103,10 @@ bool build_kind_exports(const struct notes *notes)
     return notes->binaries->len > 1 || (notes->links->command && notes->links->command->exports_all);
 }
 
-/* The recorded commands have inlinesim's flags too. If one went round the launcher, the variables tell. */
+/*
+ * The commands that objects record include inlinesim's flags, so this reads the arguments that the launcher
+ * was given. For a compile that bypassed it, $CFLAGS or $CXXFLAGS is the best evidence.
+ */
 bool build_kind_has_flag(const struct notes *notes, const char *name)
 {
     for (guint i = 0; i < notes->compiles->len; i++) {
@@ -122,7 +129,7 @@ static bool asks_for_probes(const struct notes *notes)
 
 bool build_kind_allows_probes(const struct notes *notes)
 {
-    for (guint b = 0; !notes->workspace->cc->rust && b < notes->binaries->len; b++)
+    for (guint b = 0; b < notes->binaries->len; b++)
         if (!notes->links[b].command->takes_a_script)
             return asks_for_probes(notes);
     return true;

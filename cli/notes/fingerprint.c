@@ -7,9 +7,9 @@
 #include <libelf.h>
 #include <string.h>
 
-/* The compiler does not list the files that these read. */
+/* Directives that read a file which clang leaves out of its list of headers. */
 #define READS_UNLISTED "\\.incbin\\b|\\.include\\s+\\\\?\"|#\\s*embed\\b"
-/* What inlinesim gives to only one of its builds, or takes out of it. */
+/* The options that inlinesim adds to, or removes from, only one of its builds. */
 #define OPTIONS_THAT_DIFFER                                                                                  \
     "-frandom-seed=* -gline-tables-only -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "               \
     "-fno-optimize-sibling-calls -fprofile-sample-use=* -mllvm* -Rpass=* -fno-caret-diagnostics "            \
@@ -23,12 +23,14 @@ struct digests {
     bool incomplete;
 };
 
-static bool has_mark(const char *bytes, size_t size)
+static bool has_build_tag(const char *bytes, size_t size)
 {
-    return size && memmem(bytes, size, BUILD_MARK, strlen(BUILD_MARK));
+    return size && memmem(bytes, size, BUILD_TAG, strlen(BUILD_TAG));
 }
 
-/* An archive of the build's objects may also hold those of another compiler. "" for any other kind of file.
+/*
+ * The digests of an archive's members that this build did not compile, such as another compiler's objects.
+ * The rest differ with inlinesim's flags. It gives "" for a file that is no archive.
  */
 static char *digest_of_other_members(const struct digests *digests, char *bytes, size_t size)
 {
@@ -41,7 +43,7 @@ static char *digest_of_other_members(const struct digests *digests, char *bytes,
         size_t length = 0;
         const char *own = elf_rawfile(member, &length);
         /* The archive's own tables have names that start with a slash. */
-        if (header && own && *header->ar_name != '/' && !has_mark(own, length) &&
+        if (header && own && *header->ar_name != '/' && !has_build_tag(own, length) &&
             !g_hash_table_contains(digests->outputs, header->ar_name)) {
             g_autofree char *digest =
                 g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)own, length);
@@ -60,7 +62,7 @@ static char *new_digest(struct digests *digests, const char *path)
     size_t size = 0;
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(path, &bytes, &size, NULL))
         return g_strdup("");
-    if (g_str_has_prefix(path, digests->workspace->folder) && has_mark(bytes, size))
+    if (g_str_has_prefix(path, digests->workspace->folder) && has_build_tag(bytes, size))
         return digest_of_other_members(digests, bytes, size);
     digests->incomplete |= strlen(bytes) == size && g_regex_match(digests->reads_unlisted, bytes, 0, NULL);
     g_autoptr(GBytes) whole = g_bytes_new_static(bytes, size);
@@ -82,7 +84,9 @@ static void add_word(GChecksum *sum, struct digests *digests, const char *direct
     g_checksum_update(sum, (const guchar *)digest_of(digests, path), -1);
 }
 
-/* Only their contents count, as the objects of a command that also compiles have random names. */
+/*
+ * Only the contents of a link's inputs count, as a command that also compiles gives its objects random names.
+ */
 static void add_link_inputs(GChecksum *sum, struct digests *digests, const char *folder,
                             const char *directory)
 {
@@ -93,14 +97,17 @@ static void add_link_inputs(GChecksum *sum, struct digests *digests, const char 
         g_checksum_update(sum, (const guchar *)digest_of(digests, inputs->pdata[i]), -1);
 }
 
-/* The commands of a parallel build come in any order, and a sum of these does not mind. */
+/* The commands of a parallel build come in any order, so their digests are added up as numbers. */
 static uint64_t as_number(GChecksum *sum)
 {
     g_autofree char *start = g_strndup(g_checksum_get_string(sum), 2 * sizeof(uint64_t));
     return g_ascii_strtoull(start, NULL, 16);
 }
 
-/* An object's record also has the options from a wrapper, a configuration file or clang's own variables. */
+/*
+ * The command that an object records has more than its note does: the options from a wrapper, a configuration
+ * file or clang's environment variables.
+ */
 static uint64_t digest_of_record(const struct clang_command *command)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -125,8 +132,11 @@ static uint64_t digest_of_note(struct digests *digests, const char *folder)
     return as_number(sum);
 }
 
-/* A build system's checks have random names, and their outputs are removed. Assembly leaves no record. */
-static void add_lasting_notes(GHashTable *folders, const GPtrArray *all, struct digests *digests)
+/*
+ * Adds the notes whose output still exists. That leaves out a build system's checks, which have random names
+ * and are cleaned up, and takes in assembly files, whose objects record no command.
+ */
+static void add_notes_with_outputs(GHashTable *folders, const GPtrArray *all, struct digests *digests)
 {
     for (guint i = 0; i < all->len; i++) {
         g_autoptr(ClangCommand) command = note_own_command(all->pdata[i]);
@@ -143,7 +153,7 @@ static void add_lasting_notes(GHashTable *folders, const GPtrArray *all, struct 
 
 char *notes_fingerprint(const struct notes *notes)
 {
-    if (notes->workspace->cc->rust || !notes_are_whole(notes))
+    if (!notes_are_complete(notes))
         return NULL;
     g_autoptr(GHashTable) by_path = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                           outputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -151,7 +161,7 @@ char *notes_fingerprint(const struct notes *notes)
     g_autoptr(GRegex) reads_unlisted = g_regex_new(READS_UNLISTED, G_REGEX_RAW, 0, NULL);
     struct digests digests = {notes->workspace, by_path, outputs, reads_unlisted, false};
     g_autoptr(GPtrArray) all = note_folders(notes->workspace, "*");
-    add_lasting_notes(folders, all, &digests);
+    add_notes_with_outputs(folders, all, &digests);
     uint64_t sum = 0;
     for (guint i = 0; i < notes->compiles->len; i++) {
         const struct compile_note *compile = notes->compiles->pdata[i];

@@ -10,7 +10,10 @@ static bool is_under(const char *path, const char *folder)
     return rest && *rest;
 }
 
-/* An original has the copy's bytes, and the end of its path. */
+/*
+ * Finds the source that the build has copied: a file with the same bytes, whose relative path is a suffix of
+ * the copy's. NULL if there is none.
+ */
 static char *original_of(const struct workspace *workspace, const char *copy)
 {
     g_autofree char *digest = file_digest(copy);
@@ -44,8 +47,8 @@ char *project_path(const struct workspace *workspace, const char *real, enum fil
     if (is_under(real, workspace->folder)) {
         char *original = original_of(workspace, real);
         *origin = original ? FILE_OF_PROJECT : FILE_GENERATED;
-        g_autofree char *way = path_between(workspace->build, real);
-        return original ? original : g_strconcat("$INLINESIM_BUILD/", way, NULL);
+        g_autofree char *relative = path_between(workspace->build, real);
+        return original ? original : g_strconcat("$INLINESIM_BUILD/", relative, NULL);
     }
     *origin = is_of_system(workspace, real) ? FILE_OF_SYSTEM : FILE_OF_PROJECT;
     return *origin == FILE_OF_SYSTEM ? g_strdup(real) : path_between(workspace->sources, real);

@@ -1,7 +1,6 @@
 #include "cli/record/binaries.h"
 
 #include "callgraph/support/file.h"
-#include "cli/record/crates.h"
 
 #include <string.h>
 
@@ -31,7 +30,7 @@ bool binaries_is_library(const char *path)
     return g_regex_match_simple("\\.so(\\.\\d+)*$", path, G_REGEX_RAW, 0);
 }
 
-/* NULL unless it is a binary with code of our build's in it. */
+/* NULL unless it is a linked binary that has recorded command lines, as those of our builds do. */
 static struct elf_file *open_ours(const char *path)
 {
     struct error ignored;
@@ -77,8 +76,7 @@ static struct elf_file *open_named(const struct workspace *workspace, const char
     g_autoptr(ElfFile) file = elf_file_open(path, err);
     g_autoptr(ElfSymbolArray) functions = file ? elf_file_functions(file, err) : NULL;
     g_autoptr(GPtrArray) commands = functions ? elf_file_commands(file) : NULL;
-    bool ours = commands && (workspace->cc->rust ? crates_check(workspace, err)
-                                                 : workspace_check_objects(workspace, name, commands, err));
+    bool ours = commands && workspace->toolchain->check_binary(workspace, name, commands, err);
     return ours ? g_steal_pointer(&file) : NULL;
 }
 
@@ -109,8 +107,8 @@ GPtrArray *binaries_find(const struct workspace *workspace, const char *program,
     return binaries;
 }
 
-/* The name that is needed is usually a link beside the library. */
-static gboolean answers_to(const void *file, const void *needed)
+/* A DT_NEEDED name is usually that of a symbolic link beside the library. */
+static gboolean provides_library(const void *file, const void *needed)
 {
     const struct elf_file *library = file;
     g_autofree char *folder = g_path_get_dirname(library->path), *name = g_path_get_basename(needed);
@@ -131,8 +129,9 @@ GStrv binaries_in_use(const GPtrArray *binaries, const char *folder, const bool 
         g_autoptr(GPtrArray) needed = elf_file_needed(file);
         /* A build that also installs has two copies of a library, and only one is loaded. */
         for (guint n = 0, i = 0; n < needed->len; n++)
-            if (!g_ptr_array_find_with_equal_func(chosen, needed->pdata[n], answers_to, NULL) &&
-                g_ptr_array_find_with_equal_func((GPtrArray *)binaries, needed->pdata[n], answers_to, &i))
+            if (!g_ptr_array_find_with_equal_func(chosen, needed->pdata[n], provides_library, NULL) &&
+                g_ptr_array_find_with_equal_func((GPtrArray *)binaries, needed->pdata[n], provides_library,
+                                                 &i))
                 g_ptr_array_add(chosen, binaries->pdata[i]);
     }
     return g_strv_builder_end(names);

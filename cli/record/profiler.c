@@ -2,7 +2,7 @@
 
 #include "callgraph/profile/rewrite.h"
 #include "cli/cli.h"
-#include "cli/sampling/tool_trial.h"
+#include "cli/sampling/tool_check.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,7 +15,7 @@ bool profiler_start(struct profiler *profiler, const struct workspace *workspace
                     struct error *err)
 {
     profiler->profgen = compiler_tool(workspace->cc, "llvm-profgen", "llvm", err);
-    if (!profiler->profgen || !tool_try_profgen(profiler->profgen, err))
+    if (!profiler->profgen || !tool_check_profgen(profiler->profgen, err))
         return false;
     struct error refusal;
     profiler->event =
@@ -29,13 +29,16 @@ bool profiler_start(struct profiler *profiler, const struct workspace *workspace
     if (wanted == RECORDER_AUTO)
         fprintf(stderr, "%s\n", refusal.message);
     g_autofree char *qemu = qemu_for_target(workspace->cc->target, err);
-    if (!qemu || !tool_try_qemu(qemu, workspace->cc->target, err))
+    if (!qemu || !tool_check_qemu(qemu, workspace->cc->target, err))
         return false;
     fputs("Recording under qemu.\n", stderr);
     return true;
 }
 
-/* Its last two options keep every hot context; otherwise llvm-profgen makes most decisions itself. */
+/*
+ * The pre-inliner and nesting are switched off, which keeps every context in the profile. Otherwise
+ * llvm-profgen would make most inlining decisions itself.
+ */
 static struct profile *run_profgen(const struct profiler *profiler, const struct workspace *workspace,
                                    const struct elf_file *binary, const char *trace, const char *log,
                                    struct error *err)
@@ -47,8 +50,7 @@ static struct profile *run_profgen(const struct profiler *profiler, const struct
     g_string_append_printf(command,
                            " --perfscript=%s --output=%s --csspgo-preinliner=0 --gen-cs-nested-profile=0",
                            trace, output);
-    /* Rust has no pseudo probes, and its precompiled code makes tail calls that would break the stacks. */
-    if (workspace->cc->rust)
+    if (!workspace->toolchain->has_call_stacks)
         g_string_append(command, " --ignore-stack-samples");
     g_auto(ShellResult) result = {0};
     struct error cause;
@@ -63,7 +65,7 @@ static bool add_part(GPtrArray *parts, const struct profiler *profiler, const st
                      guint binary, const char *trace, const char *log, struct error *err)
 {
     const struct elf_file *file = workload->binaries->pdata[binary];
-    /* llvm-profgen would find no function in it, and say nothing. */
+    /* Without debug information, llvm-profgen silently writes an empty profile. */
     if (!elf_file_has_section(file, ".debug_info"))
         return error_at(err, file->path, 0,
                         "the build takes out its debug information, which the profile is made from; leave "
@@ -115,10 +117,9 @@ static bool record_with_perf(GPtrArray *parts, struct profiler *profiler, struct
     g_autofree char *folder = workspace_path(workspace, "perf"),
                     *prefix = perf_prefix(profiler->event, folder);
     struct perf_counts counts = {0};
-    /* A profile of Rust is made without the stacks. */
     bool ok = workspace_empty(workspace, "perf", err) && workload_run(workload, prefix, err) &&
               perf_write_traces(folder, workload->binaries, log, used, &counts, err) &&
-              (workspace->cc->rust || perf_check_callers(&counts, err));
+              (!workspace->toolchain->has_call_stacks || perf_check_callers(&counts, err));
     if (ok) {
         g_autofree char *samples = grouped_number((double)counts.samples);
         fprintf(stderr, "      %s samples\n", samples);

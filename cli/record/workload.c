@@ -8,18 +8,24 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* Files in the workspace, for a workload's `paths`. The recorder writes the first, and $INLINESIM_RUN the
- * others. */
+/*
+ * Files in the workspace, from which a workload's `paths` and `discarded` are filled. The qemu plugin writes
+ * WRITTEN. The script $INLINESIM_RUN writes ARGUMENTS, and creates OUTPUT_KEPT unless its output is
+ * /dev/null.
+ */
 #define WRITTEN "written"
 #define ARGUMENTS "arguments"
-#define HEARD "heard"
+#define OUTPUT_KEPT "heard"
 
 char *workload_masked_text(const struct workspace *workspace)
 {
     return g_path_get_basename(workspace->folder);
 }
 
-/* For a program that has no run path to the project's libraries. Empty if there are none; to be freed. */
+/*
+ * "LD_LIBRARY_PATH=..." with the folders of the project's libraries, in case the program has no run path to
+ * them. It is empty if there are no libraries. To be freed.
+ */
 static char *library_path(const struct workload *workload)
 {
     GString *value = g_string_new(NULL);
@@ -31,10 +37,13 @@ static char *library_path(const struct workload *workload)
             g_string_append(value, entry);
     }
     const char *own = g_environ_getenv(workload->workspace->environment, "LD_LIBRARY_PATH");
-    if (value->len)
-        g_string_prepend(own && *own ? g_string_append(value, own) : g_string_truncate(value, value->len - 1),
-                         "LD_LIBRARY_PATH=");
-    return g_string_free(value, FALSE);
+    if (!value->len)
+        return g_string_free(value, FALSE);
+    if (own && *own)
+        g_string_append(value, own);
+    else
+        g_string_truncate(value, value->len - 1);
+    return g_string_free(g_string_prepend(value, "LD_LIBRARY_PATH="), FALSE);
 }
 
 static bool run_one(struct workload *workload, const char *command, char **environment,
@@ -72,18 +81,23 @@ static bool run_one(struct workload *workload, const char *command, char **envir
                                          ok ? "" : cause.message, advice);
 }
 
-/* The lines of $INLINESIM_RUN that see the arguments as the shell has expanded them. To be freed. */
+/*
+ * The lines of the script $INLINESIM_RUN that list its arguments and the targets of its output. To be freed.
+ */
 static char *listing_lines(const struct workspace *workspace)
 {
     return g_strdup_printf(
-        "[ /dev/stdout -ef /dev/null ] || : >%s/" HEARD "\n"
+        "[ /dev/stdout -ef /dev/null ] || : >%s/" OUTPUT_KEPT "\n"
         "for inlinesim_word in \"$@\" \"$(readlink /proc/$$/fd/1)\" \"$(readlink /proc/$$/fd/2)\"; do\n"
         "  printf '%%s\\0%%s\\0' \"$PWD\" \"$inlinesim_word\" >>%s/" ARGUMENTS "\n"
         "done\n",
         workspace->folder, workspace->folder);
 }
 
-/* Gives whether there was such a file. `folder` goes before each of its texts, unless it is NULL. */
+/*
+ * Moves the texts of a file into `paths`, each after `folder` unless that is NULL. Gives whether the file
+ * existed.
+ */
 static bool take_list(struct workload *workload, const char *name, const char *folder)
 {
     g_autofree char *path = workspace_path(workload->workspace, name), *texts = NULL;
@@ -99,12 +113,12 @@ static bool take_list(struct workload *workload, const char *name, const char *f
 
 static void take_lists(struct workload *workload)
 {
-    bool wrote = take_list(workload, WRITTEN, "/"), heard = take_list(workload, HEARD, NULL);
+    bool wrote = take_list(workload, WRITTEN, "/"), output_kept = take_list(workload, OUTPUT_KEPT, NULL);
     take_list(workload, ARGUMENTS, NULL);
-    workload->discarded = !wrote && !heard;
+    workload->discarded = !wrote && !output_kept;
 }
 
-/* The words of `starter` end with one that the program's path may follow. */
+/* `starter` is the start of the shell command that runs the program, whose path is added here. */
 static bool run_all(struct workload *workload, GString *starter, struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
@@ -134,7 +148,8 @@ bool workload_run(struct workload *workload, const char *prefix, struct error *e
 {
     g_autofree char *libraries = library_path(workload);
     g_autoptr(GString) starter = g_string_new("exec");
-    g_string_append_printf(starter, "%s%s", prefix ? " " : "", prefix ? prefix : "");
+    if (prefix)
+        g_string_append_printf(starter, " %s", prefix);
     if (*libraries) {
         shell_append(starter, "env");
         shell_append(starter, libraries);
@@ -166,7 +181,7 @@ static char *system_libraries(const char *machine)
                : g_strdup_printf("/usr/%s-linux-gnu", machine);
 }
 
-/* The plugin's own path may hold a comma, which would end qemu's option. */
+/* The plugin is reached by a link, as its own path may hold a comma, which would end qemu's option. */
 static bool describe_qemu(struct tally *tally, const struct workspace *workspace, const char *machine,
                           struct error *err)
 {
@@ -197,11 +212,12 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
         g_snprintf(tally->written, PATH_MAX, "%s/" WRITTEN, workload->workspace->folder);
     if (workload->uncounted)
         g_strlcat(tally->plugin, ",count=off", PATH_MAX);
-    const char *words[] = {tally->qemu, "-seed",       "1",  "-L",     tally->libraries,
-                           "-plugin",   tally->plugin, "-E", libraries};
+    const char *words[] = {tally->qemu, "-seed", "1", "-L", tally->libraries, "-plugin", tally->plugin};
     g_autoptr(GString) starter = g_string_new("exec");
-    for (size_t i = 0; i < G_N_ELEMENTS(words) - (*libraries ? 0 : 2); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         shell_append(starter, words[i]);
+    if (*libraries)
+        shell_append(g_string_append(starter, " -E"), libraries);
     bool ok = run_all(workload, starter, err);
     workload->statuses = tally->statuses;
     unlink(path);

@@ -3,8 +3,6 @@
 #include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "cli/cli.h"
-#include "cli/notes/build_kind.h"
-#include "cli/notes/crate_notes.h"
 #include "cli/notes/module_facts.h"
 #include "cli/notes/source_list.h"
 #include "cli/record/binaries.h"
@@ -17,7 +15,10 @@
 #include <string.h>
 
 #define VERIFICATION "verify.json"
-/* A smaller share of code from elsewhere is start-up code, which the fitted constants allow for. */
+/*
+ * Code that is not in the facts is calibrated apart only above this share of .text. Less than that is
+ * start-up code, which the model's constants already allow for.
+ */
 #define LEAST_FOREIGN 0.1
 
 static bool same_build(struct build a, struct build b)
@@ -26,16 +27,14 @@ static bool same_build(struct build a, struct build b)
            a.link.gc_sections == b.link.gc_sections && a.link.export_dynamic == b.link.export_dynamic;
 }
 
-/* Options show in every setting's name, so one that describes the build stays only if the facts differ. */
+/*
+ * A study's options appear in the name of every setting. So an option that describes the build is kept only
+ * if it says something that the facts do not.
+ */
 static GStrv study_options(const struct recording *recording, const struct program *program)
 {
     const struct notes *notes = &recording->notes;
-    char *lto = (char *)build_kind_lto(notes);
-    g_auto(GStrv) of_build =
-        notes->workspace->cc->rust
-            ? crate_notes_options(notes)
-            : g_strdupv(
-                  (char *[]){lto ? lto : "-fno-lto", build_kind_exports(notes) ? "-rdynamic" : NULL, NULL});
+    g_auto(GStrv) of_build = notes->workspace->toolchain->describe_build(notes);
     const struct setting usual = setting_default(&policy_llvm);
     const struct build known = build_resolve(program, usual.values);
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
@@ -91,7 +90,9 @@ static void name_profile(struct testbed *testbed, const char *folder, const char
     testbed->profile->path = g_build_filename(folder, name, NULL);
 }
 
-/* git ignores the logs, but a study is also passed on whole. */
+/*
+ * Replaces this machine's paths in a log. git ignores the logs, but a study may also be shared as a folder.
+ */
 static void shorten_paths(const struct recording *recording, const char *log)
 {
     const struct workspace *workspace = recording->workspace;
@@ -104,14 +105,19 @@ static void shorten_paths(const struct recording *recording, const char *log)
         return;
     g_autoptr(GString) shorter = g_string_new(NULL);
     for (size_t at = 0; at < size;) {
-        size_t i = text[at] == '/' && workspace->sources[1] ? 0 : G_N_ELEMENTS(paths);
-        while (i < G_N_ELEMENTS(paths) && strncmp(text + at, paths[i][0], strlen(paths[i][0])) != 0)
+        size_t i = 0;
+        bool may_match = text[at] == '/' && !g_str_equal(workspace->sources, "/");
+        while (may_match && i < G_N_ELEMENTS(paths) &&
+               strncmp(text + at, paths[i][0], strlen(paths[i][0])) != 0)
             i++;
-        bool found = i < G_N_ELEMENTS(paths);
-        g_string_append_len(shorter, found ? paths[i][1] : text + at, found ? -1 : 1);
-        at += found ? strlen(paths[i][0]) : 1;
+        if (may_match && i < G_N_ELEMENTS(paths)) {
+            g_string_append(shorter, paths[i][1]);
+            at += strlen(paths[i][0]);
+        } else {
+            g_string_append_c(shorter, text[at++]);
+        }
     }
-    struct error ignored; /* The longer log stays. */
+    struct error ignored; /* On failure, the log stays as it was. */
     file_write(path, shorter->str, shorter->len, &ignored);
 }
 
@@ -160,7 +166,8 @@ bool finish_study(struct recording *recording, const GPtrArray *of_module, GStri
     g_autofree char *log = recording_log(recording, DEFAULT_LOG);
     g_autoptr(Runner) runner = runner_new(testbed);
     runner->record = true;
-    if (!notes_load_remarks(&recording->notes, log, &remarks, err) || !runner_run(runner, &setting, err))
+    if (!recording->workspace->toolchain->load_remarks(&recording->notes, log, &remarks, err) ||
+        !runner_run(runner, &setting, err))
         return false;
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     g_auto(Verification) verification = verification_new(outcomes, &remarks, 0);

@@ -1,19 +1,17 @@
 #include "cli/study/recording.h"
 
 #include "callgraph/support/file.h"
+#include "cli/backends/backends.h"
 #include "cli/cli.h"
 #include "cli/guard.h"
-#include "cli/notes/build_kind.h"
 #include "cli/notes/source_list.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
-#include "cli/record/crates.h"
 #include "cli/study/builds.h"
 #include "cli/study/finish.h"
-#include "cli/study/importer_trial.h"
+#include "cli/study/importer_check.h"
 #include "cli/study/resume.h"
 #include "sim/open/open.h"
-#include "sim/study/study_flags.h"
 #include "sim/study/study_profile.h"
 
 #include <stdio.h>
@@ -46,9 +44,7 @@ static void start_study(struct recording *recording)
                   .folder = path_between(recording->out->path, workspace->sources),
                   .environment = stored_variables(workspace),
                   .binaries = g_strdupv((char *[]){(char *)recording->request->binary, NULL}),
-                  .flags = workspace->cc->rust ? study_rust_flags(NULL)
-                                               : study_recording_flags(
-                                                     g_str_has_prefix(workspace->cc->target, "x86_64"), true),
+                  .flags = workspace->toolchain->recording_flags(workspace->cc->target),
                   .compiler = g_strdup(workspace->cc->name),
                   .compiler_version = g_strdup(workspace->cc->version),
                   .compiler_digest = digest ? digest : g_strdup("unreadable"),
@@ -99,7 +95,10 @@ static bool record_profile(struct recording *recording, struct error *err)
     return keep_profile(recording, profile, err);
 }
 
-/* The names of statics lose their suffixes, unless the build's own flags turn out to ask for those. */
+/*
+ * Static functions in the profile lose their ".__uniq." suffixes. If the build's own flags turn out to add
+ * those, it is made again with the profile as it was given.
+ */
 static bool build_with_given_profile(struct recording *recording, struct error *err)
 {
     g_autoptr(GPtrArray) warnings = warnings_new();
@@ -107,14 +106,14 @@ static bool build_with_given_profile(struct recording *recording, struct error *
     warn_all(warnings);
     if (!given)
         return false;
-    bool rust = recording->workspace->cc->rust;
+    const struct toolchain *toolchain = recording->workspace->toolchain;
     g_strfreev(recording->study->build.flags);
-    recording->study->build.flags = rust ? study_rust_flags(given) : study_profile_flags(given);
+    recording->study->build.flags = toolchain->profile_flags(given);
     g_autoptr(Profile) plain = profile_without_unique_names(given);
     if (!keep_profile(recording, plain ? plain : given, err) || !announce(recording, 3, err) ||
         !build_default(recording, err))
         return false;
-    if (!plain || rust || !build_kind_has_flag(&recording->notes, "unique-internal-linkage-names"))
+    if (!plain || !toolchain->has_unique_names || !toolchain->has_unique_names(&recording->notes))
         return true;
     fputs("      again, now that the build is known to give statics unique names\n", stderr);
     return keep_profile(recording, given, err) && build_default(recording, err);
@@ -122,7 +121,7 @@ static bool build_with_given_profile(struct recording *recording, struct error *
 
 enum attempt { ATTEMPT_FAILED, ATTEMPT_DONE, ATTEMPT_OUTDATED };
 
-/* With ATTEMPT_OUTDATED, the error says why the training build may not be of today's program. */
+/* ATTEMPT_OUTDATED means that the training build may not match the present sources; the error says why. */
 static enum attempt profile_and_build(struct recording *recording, bool may_resume, struct error *err)
 {
     g_auto(KeptBuild) kept = {0};
@@ -182,8 +181,8 @@ static bool run_steps(struct recording *recording, GString *out, struct error *e
     fprintf(stderr, "Compiling with %s.\n", recording->workspace->cc->version);
     start_study(recording);
     say_what_is_stored(recording->study);
-    /* Whatever is missing should be named before the builds, and not after. */
-    if (!importer_try(recording->workspace, err) || !out_folder_start_logs(recording->out, err) ||
+    /* A missing tool should be reported before the long builds. */
+    if (!importer_check(recording->workspace, err) || !out_folder_start_logs(recording->out, err) ||
         !(recording->request->profile ? build_with_given_profile : build_with_own_profile)(recording, err))
         return false;
     g_autoptr(GPtrArray) of_module = announce(recording, 4, err) ? finish_import(recording, err) : NULL;
@@ -199,7 +198,7 @@ bool recording_run(const struct record_request *request, GString *out, struct er
     g_autofree char *sources = realpath(".", NULL);
     g_autoptr(Workspace) workspace =
         folder ? workspace_open(folder->path, sources ? sources : ".", g_get_environ(),
-                                crates_are_built(request->build, "."), err)
+                                toolchain_of_command(request->build, "."), err)
                : NULL;
     if (!workspace)
         return false;

@@ -14,13 +14,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A pipe holds no more than DRAIN_READS of TAIL_BYTES. */
+/* After the command ends, DRAIN_READS reads of TAIL_BYTES are enough to empty a pipe. */
 enum { TAIL_BYTES = 1 << 16, DRAIN_READS = 32, POLL_MILLISECONDS = 10 };
 enum { SHOWN_LINES = 12, SHOWN_BYTES = 1200, ACTIVITY_BYTES = 60, LOG_BYTES = 256 << 20 };
 
 /*
- * A launcher such as srun reads its input whether or not the command does. So the command's sentinel is made
- * on the far side, and this status says that it was read.
+ * A launcher such as srun reads its input whether or not the command does, so it would always consume the
+ * sentinel of cli/process/input.h. WITH_SENTINEL therefore makes the sentinel on the remote side, and exits
+ * with READ_SENTINEL if the command has read it.
  */
 #define READ_SENTINEL 213
 #define WITH_SENTINEL                                                                                        \
@@ -62,7 +63,7 @@ static bool read_stream(struct child *child, int stream)
     return true;
 }
 
-/* Gives whether anything came. */
+/* Gives whether any output was read. */
 static bool read_some(struct child *child, int milliseconds)
 {
     bool any = false;
@@ -70,11 +71,6 @@ static bool read_some(struct child *child, int milliseconds)
         for (int stream = 0; stream < SHELL_STREAMS; stream++)
             any |= child->watched[stream].revents && read_stream(child, stream);
     return any;
-}
-
-static double seconds_since(gint64 started)
-{
-    return (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
 }
 
 /* On a terminal, a command whose output goes to a log shows how long it has run, and its latest line. */
@@ -157,16 +153,16 @@ static bool start(struct child *child, const struct shell_job *job, struct error
     g_autofree char *supervisor = private_file("inlinesim-supervisor", err);
     if (!supervisor || (job->gets_input && !run_input_open(&child->input, err)))
         return false;
-    bool far_sentinel = job->launcher && child->input.is_sentinel;
+    bool remote_sentinel = job->launcher && child->input.is_sentinel;
     g_autofree char *launch =
         job->launcher ? g_strconcat(job->launcher, " /bin/sh -c ",
-                                    far_sentinel ? "'" WITH_SENTINEL "' sh \"$1\"" : "\"$1\"", NULL)
+                                    remote_sentinel ? "'" WITH_SENTINEL "' sh \"$1\"" : "\"$1\"", NULL)
                       : NULL;
     const char *argv[] = {
         supervisor,           SUPERVISOR_NAME, "/bin/sh", "-c", launch ? launch : job->command,
         launch ? "sh" : NULL, job->command,    NULL};
     if (!supervisor_start(&child->supervisor, argv, job->folder, job->environment,
-                          far_sentinel ? -1 : child->input.descriptor, &child->watched[SHELL_OUTPUT].fd,
+                          remote_sentinel ? -1 : child->input.descriptor, &child->watched[SHELL_OUTPUT].fd,
                           job->log ? &child->watched[SHELL_ERRORS].fd : NULL, err))
         return false;
     child->watched[SHELL_STREAMS].fd = child->supervisor.lifeline;
@@ -182,10 +178,10 @@ bool shell_run(const struct shell_job *job, struct shell_result *result, struct 
         child.digesters[stream] = digester_new(job->masked);
     struct supervisor_report report = {0};
     bool began = start(&child, job, err), ended = began && await(&child, job, &report);
-    bool read_far_sentinel =
+    bool read_remote_sentinel =
         job->launcher && child.input.is_sentinel && report.status == W_EXITCODE(READ_SENTINEL, 0);
     *result = (struct shell_result){child.tail, .seconds = report.seconds,
-                                    .lacked_input = run_input_close(&child.input) || read_far_sentinel};
+                                    .lacked_input = run_input_close(&child.input) || read_remote_sentinel};
     if (child.shown_seconds)
         fputs("\r\033[K", stderr);
     for (int stream = 0; stream < SHELL_STREAMS; stream++) {

@@ -15,13 +15,12 @@ static json_t *call_row(const struct call_change *change, const struct program *
 {
     const struct function *caller = &program->functions[change->caller];
     const struct place *place = &caller->calls[change->call].place;
-    return json_pack("{so so so sI sI sI so so}", "caller", json_text(caller->name), "callee",
-                     json_text(program->functions[change->callee].name), "file",
-                     place->file ? json_text(place->file) : json_null(), "line", (json_int_t)place->line,
-                     "copies_before", (json_int_t)change->inlined[REVIEW_BEFORE], "copies_after",
-                     (json_int_t)change->inlined[REVIEW_AFTER], "bytes_change",
-                     json_figure(round(change->bytes) + 0.0), "calls_change",
-                     json_figure(round(change->calls) + 0.0));
+    return json_pack(
+        "{so so so sI sI sI so so}", "caller", json_text(caller->name), "callee",
+        json_text(program->functions[change->callee].name), "file", json_text_or_null(place->file), "line",
+        (json_int_t)place->line, "copies_before", (json_int_t)change->inlined[REVIEW_BEFORE], "copies_after",
+        (json_int_t)change->inlined[REVIEW_AFTER], "bytes_change", json_figure(round(change->bytes) + 0.0),
+        "calls_change", json_figure(round(change->calls) + 0.0));
 }
 
 json_t *review_json(const struct review *review, const struct program *program)
@@ -41,7 +40,10 @@ json_t *review_json(const struct review *review, const struct program *program)
     double lost = 0, gained = 0;
     for (guint i = 0; i < review->functions->len; i++) {
         double change = functions[i].bytes[REVIEW_AFTER] - functions[i].bytes[REVIEW_BEFORE];
-        *(change < 0 ? &lost : &gained) += fabs(change);
+        if (change < 0)
+            lost -= change;
+        else
+            gained += change;
     }
     return json_pack("{sb so so so so so}", "measured", review->measured, "bytes_lost", json_figure(lost),
                      "bytes_gained", json_figure(gained), "shrank", shrank, "grew", grew, "calls", calls);
