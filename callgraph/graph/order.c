@@ -1,7 +1,18 @@
-/* The order of each module's functions. It depends on how much of the profile the compiler loads. */
+/*
+ * The order of each module's functions. It depends on how much of the profile the compiler loads. From text,
+ * that is all of it. From extbinary, each module loads its own part, and so has a call graph of its own.
+ *
+ * An inline function from a header may be in every module, and have contexts under callers in all of them.
+ * To build each module's graph from those contexts would take time in the square of the number of modules.
+ * So the subgraph that such a name brings in is found once, and a module's graph is a union of subgraphs.
+ */
 #include "callgraph/graph/graph.h"
 #include "callgraph/graph/top_down.h"
 
+/* A name's subgraph is cached if this many modules have the name, and it has this many contexts. */
+enum { LEAST_SHARED = 16 };
+
+/* The contexts that the compiler loads for some names. */
 struct selection {
     const struct profile *profile;
     Uint32Array *contexts;
@@ -19,13 +30,15 @@ static void list(struct selection *selection, uint32_t context)
  * From extbinary, LLVM loads only the profiles of the module's own functions, with all that is under them.
  * The frames above them exist, but without samples.
  */
-static void select_for_module(struct selection *selection, const struct graph *graph,
-                              const struct module *module)
+static void select_contexts(struct selection *selection, const uint32_t *names, uint32_t count)
 {
     const struct profile *profile = selection->profile;
-    for (uint32_t f = module->functions.first; f < span_end(module->functions); f++) {
-        uint32_t name = graph->functions[f].own_name;
-        struct span own = name == NONE ? (struct span){0, 0} : profile->names[name].contexts;
+    while (selection->contexts->len) {
+        uint32_t context = array_pop(selection->contexts);
+        selection->listed[context] = selection->sampled[context] = false;
+    }
+    for (uint32_t n = 0; n < count; n++) {
+        struct span own = profile->names[names[n]].contexts;
         for (uint32_t i = own.first; i < span_end(own); i++) {
             const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
             if (profile->context_sensitive ? context->has_samples : context->parent == ROOT_CONTEXT)
@@ -46,12 +59,91 @@ static void select_for_module(struct selection *selection, const struct graph *g
     }
 }
 
-static void clear(struct selection *selection)
+struct orderer {
+    struct selection selection;
+    uint32_t *module_counts;      /* for each name, how many modules have it */
+    Subgraph **cached;            /* for each name; NULL until it is needed */
+    struct profiled_graph *whole; /* NULL until it is needed */
+};
+
+static struct orderer orderer_new(const struct graph *graph)
 {
-    while (selection->contexts->len) {
-        uint32_t context = array_pop(selection->contexts);
-        selection->listed[context] = selection->sampled[context] = false;
+    const struct profile *profile = graph->profile;
+    struct orderer orderer = {.selection = {profile, array_new(Uint32Array),
+                                            g_new0(bool, profile->context_count),
+                                            g_new0(bool, profile->context_count)},
+                              .module_counts = g_new0(uint32_t, profile->name_count + 1),
+                              .cached = g_new0(Subgraph *, profile->name_count + 1)};
+    for (uint32_t i = 0; i < graph->symbol_count; i++)
+        orderer.module_counts[graph->symbols[i].name]++;
+    return orderer;
+}
+
+static void orderer_clear(struct orderer *orderer)
+{
+    array_unref(orderer->selection.contexts);
+    g_free(orderer->selection.listed);
+    g_free(orderer->selection.sampled);
+    g_free(orderer->module_counts);
+    for (uint32_t name = 0; name < orderer->selection.profile->name_count; name++)
+        array_unref(orderer->cached[name]);
+    g_free((void *)orderer->cached);
+    profiled_graph_free(orderer->whole);
+}
+
+/* From a nested profile, a name loads only one top-level profile, which does not grow with its callers. */
+static bool is_widely_shared(const struct orderer *orderer, uint32_t name)
+{
+    const struct profile *profile = orderer->selection.profile;
+    return profile->context_sensitive && orderer->module_counts[name] >= LEAST_SHARED &&
+           profile->names[name].contexts.count >= LEAST_SHARED;
+}
+
+static Subgraph *subgraph_of(struct orderer *orderer, const uint32_t *names, uint32_t count)
+{
+    if (!orderer->whole)
+        orderer->whole = profiled_graph_new(orderer->selection.profile);
+    select_contexts(&orderer->selection, names, count);
+    return profiled_graph_part(orderer->whole, orderer->selection.contexts);
+}
+
+/* NULL if none of the names is widely shared, or if the order needs weights that subgraphs lack. */
+static Uint32Array *order_by_subgraphs(struct orderer *orderer, const Uint32Array *names)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(array_unref);
+    g_autoptr(Uint32Array) others = array_new(Uint32Array);
+    for (guint i = 0; i < names->len; i++) {
+        uint32_t name = names->at[i];
+        if (!is_widely_shared(orderer, name)) {
+            array_push(others, name);
+            continue;
+        }
+        if (!orderer->cached[name])
+            orderer->cached[name] = subgraph_of(orderer, &name, 1);
+        g_ptr_array_add(parts, array_ref(orderer->cached[name]));
     }
+    if (!parts->len)
+        return NULL;
+    g_ptr_array_add(parts, subgraph_of(orderer, others->at, others->len));
+    return profiled_graph_order(orderer->whole, parts, names);
+}
+
+/*
+ * Gives a top-down order that has each of the module's names that it loads a context of. The loader finds no
+ * samples for its other names, so their order does not matter.
+ */
+static Uint32Array *order_module(struct orderer *orderer, const struct graph *graph,
+                                 const struct module *module)
+{
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
+    for (uint32_t f = module->functions.first; f < span_end(module->functions); f++)
+        if (graph->functions[f].own_name != NONE)
+            array_push(names, graph->functions[f].own_name);
+    Uint32Array *order = order_by_subgraphs(orderer, names);
+    if (order)
+        return order;
+    select_contexts(&orderer->selection, names->at, names->len);
+    return profile_order(graph->profile, orderer->selection.contexts, orderer->selection.sampled, 0);
 }
 
 static int by_rank(const void *a, const void *b, void *data)
@@ -104,10 +196,7 @@ void graph_order(struct graph *graph)
 {
     const struct profile *profile = graph->profile;
     g_autofree uint32_t *rank = g_new0(uint32_t, profile->name_count + 1);
-    g_autofree bool *listed = g_new0(bool, profile->context_count);
-    g_autofree bool *sampled = g_new0(bool, profile->context_count);
-    g_autoptr(Uint32Array) contexts = array_new(Uint32Array);
-    struct selection selection = {profile, contexts, listed, sampled};
+    struct orderer orderer = orderer_new(graph);
     bool selective = profile->format == PROFILE_EXTBINARY;
     graph->name_order = profile_order(profile, NULL, NULL, 0);
     rank_names(rank, array_ref(graph->name_order));
@@ -115,11 +204,9 @@ void graph_order(struct graph *graph)
 
     graph->orders = g_new(Uint32Array *, graph->program->module_count);
     for (uint32_t m = 0; m < graph->program->module_count; m++) {
-        if (selective && graph_simulates(graph, m)) {
-            select_for_module(&selection, graph, &graph->program->modules[m]);
-            rank_names(rank, profile_order(profile, contexts, sampled, 0));
-            clear(&selection);
-        }
+        if (selective && graph_simulates(graph, m))
+            rank_names(rank, order_module(&orderer, graph, &graph->program->modules[m]));
         graph->orders[m] = functions_in_order(graph, m, rank);
     }
+    orderer_clear(&orderer);
 }

@@ -1,3 +1,8 @@
+/*
+ * The graph has a node for each name, and an edge from each caller to each of its callees. Tarjan's method
+ * gives its strongly connected components bottom-up, and the order is the reverse of that. The members of a
+ * cycle are ordered along a maximum spanning tree of its edges, found by Kruskal's method.
+ */
 #include "callgraph/graph/top_down.h"
 
 #include "callgraph/support/components.h"
@@ -12,17 +17,49 @@ DEFINE_ARRAY(EdgeArray, struct edge);
 struct node {
     uint32_t name;
     struct span edges;
-    uint32_t component;       /* 0 until its component is complete */
-    uint32_t group, incoming; /* for the spanning tree */
+    /* The rest is for ordering a cycle. */
+    uint32_t component; /* the number of the last cycle that it was in, or 0 */
+    uint32_t group;     /* its parent in the union-find forest */
+    uint32_t incoming;  /* the edges of the spanning tree that enter it */
     bool queued;
 };
 
-struct walk {
+/* In a subgraph's bit set, the nodes come first and the edges follow. */
+struct profiled_graph {
+    const struct profile *profile;
+    uint32_t node_count;
     struct node *nodes;
-    struct edge *edges;
-    Uint32Array *order;
-    uint32_t components;
+    EdgeArray *edges;    /* sorted by both ends */
+    uint32_t components; /* how many cycles all walks have ordered, so that no number is used twice */
 };
+
+struct walk {
+    struct profiled_graph *graph;
+    Uint32Array *order; /* bottom-up */
+
+    /* These are for a walk over a subgraph. */
+    const uint64_t *subgraph; /* a bit set; NULL for the whole graph */
+    uint64_t *wanted;         /* a bit set of the nodes that are still to be ordered */
+    uint32_t wanted_count;
+    bool needs_weights; /* A cycle cannot be ordered by the whole graph's weights. */
+};
+
+enum { WORD_BITS = 64 };
+
+static bool has_bit(const uint64_t *set, uint32_t bit)
+{
+    return set[bit / WORD_BITS] >> (bit % WORD_BITS) & 1;
+}
+
+static void flip_bit(uint64_t *set, uint32_t bit)
+{
+    set[bit / WORD_BITS] ^= (uint64_t)1 << (bit % WORD_BITS);
+}
+
+static bool has_edge(const struct walk *walk, uint32_t edge)
+{
+    return !walk->subgraph || has_bit(walk->subgraph, walk->graph->node_count + edge);
+}
 
 static void add_edge(EdgeArray *edges, uint32_t from, uint32_t to, uint64_t weight)
 {
@@ -70,14 +107,14 @@ static void add_up_repeats(EdgeArray *array, uint64_t least_weight)
     array_resize(array, kept);
 }
 
-static int name_order(const void *a, const void *b)
+static int ascending(const void *a, const void *b)
 {
     return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 static uint32_t rank_of(const Uint32Array *names, uint32_t name)
 {
-    const uint32_t *found = bsearch(&name, names->at, names->len, sizeof name, name_order);
+    const uint32_t *found = bsearch(&name, names->at, names->len, sizeof name, ascending);
     return (uint32_t)(found - names->at);
 }
 
@@ -87,7 +124,7 @@ static struct node *make_nodes(Uint32Array *names, EdgeArray *edge_array)
     struct edge *edges = edge_array->at;
     for (guint i = 0; i < edge_array->len; i++)
         array_push(names, edges[i].to);
-    array_sort(names, name_order);
+    array_sort(names, ascending);
     guint count = 0;
     for (guint i = 0; i < names->len; i++)
         if (!count || names->at[count - 1] != names->at[i])
@@ -96,13 +133,49 @@ static struct node *make_nodes(Uint32Array *names, EdgeArray *edge_array)
 
     struct node *nodes = g_new0(struct node, count);
     for (uint32_t i = 0; i < count; i++)
-        nodes[i] = (struct node){.name = names->at[i], .group = i};
+        nodes[i] = (struct node){.name = names->at[i]};
     for (guint i = edge_array->len; i-- > 0;) {
         edges[i].from = rank_of(names, edges[i].from);
         edges[i].to = rank_of(names, edges[i].to);
         nodes[edges[i].from].edges = (struct span){i, nodes[edges[i].from].edges.count + 1};
     }
     return nodes;
+}
+
+static struct profiled_graph *build_graph(const struct profile *profile, const Uint32Array *contexts,
+                                          const bool *sampled, uint64_t least_weight)
+{
+    EdgeArray *edges = array_new(EdgeArray);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
+    for (uint32_t i = 0; i < (contexts ? contexts->len : profile->context_count - 1); i++) {
+        uint32_t context = contexts ? contexts->at[i] : i + 1;
+        add_context_edges(edges, profile, context, sampled);
+        if (contexts)
+            array_push(names, profile->contexts[context].name);
+    }
+    for (uint32_t name = 0; name < profile->name_count && !contexts; name++)
+        array_push(names, name);
+    add_up_repeats(edges, least_weight);
+
+    struct node *nodes = make_nodes(names, edges);
+    struct profiled_graph *graph = g_new(struct profiled_graph, 1);
+    *graph = (struct profiled_graph){profile, names->len, nodes, edges, 0};
+    return graph;
+}
+
+/* Every name is a node, so a node's number is its name. */
+struct profiled_graph *profiled_graph_new(const struct profile *profile)
+{
+    return build_graph(profile, NULL, NULL, 0);
+}
+
+void profiled_graph_free(struct profiled_graph *graph)
+{
+    if (!graph)
+        return;
+    g_free(graph->nodes);
+    array_unref(graph->edges);
+    g_free(graph);
 }
 
 static uint32_t group_of(struct node *nodes, uint32_t node)
@@ -118,88 +191,195 @@ static int heaviest_first(const void *a, const void *b)
 }
 
 /* The component's own edges, heaviest first, with those of a maximum spanning tree marked. */
-static GPtrArray *span_component(struct walk *walk, const Uint32Array *members)
+static GPtrArray *span_component(const struct walk *walk, const Uint32Array *members)
 {
+    struct node *nodes = walk->graph->nodes;
+    struct edge *edges = walk->graph->edges->at;
     GPtrArray *inner = g_ptr_array_new();
     for (guint i = 0; i < members->len; i++) {
-        const struct node *node = &walk->nodes[members->at[i]];
-        for (uint32_t e = node->edges.first; e < span_end(node->edges); e++)
-            if (walk->nodes[walk->edges[e].to].component == node->component)
-                g_ptr_array_add(inner, &walk->edges[e]);
+        const struct node *node = &nodes[members->at[i]];
+        for (uint32_t e = node->edges.first; e < span_end(node->edges); e++) {
+            edges[e].in_tree = false;
+            if (has_edge(walk, e) && nodes[edges[e].to].component == node->component)
+                g_ptr_array_add(inner, &edges[e]);
+        }
     }
     g_ptr_array_sort(inner, heaviest_first);
     for (guint i = 0; i < inner->len; i++) {
         struct edge *edge = inner->pdata[i];
-        uint32_t from = group_of(walk->nodes, edge->from), to = group_of(walk->nodes, edge->to);
+        uint32_t from = group_of(nodes, edge->from), to = group_of(nodes, edge->to);
         edge->in_tree = from != to;
-        walk->nodes[from].group = to;
-        walk->nodes[edge->to].incoming += edge->in_tree;
+        nodes[from].group = to;
+        nodes[edge->to].incoming += edge->in_tree;
     }
     return inner;
 }
 
 /* Puts the members of a cycle in an order that follows its heaviest edges. */
-static void sort_component(struct walk *walk, Uint32Array *members)
+static void sort_component(const struct walk *walk, Uint32Array *members)
 {
+    struct node *nodes = walk->graph->nodes;
+    const struct edge *edges = walk->graph->edges->at;
+    uint32_t component = ++walk->graph->components;
+    for (guint i = 0; i < members->len; i++) {
+        struct node *node = &nodes[members->at[i]];
+        *node = (struct node){node->name, node->edges, component, .group = members->at[i]};
+    }
     g_autoptr(GPtrArray) inner = span_component(walk, members);
     array_resize(members, 0);
     for (guint i = 0; i < inner->len; i++) {
         uint32_t from = ((struct edge *)inner->pdata[i])->from;
-        if (!walk->nodes[from].incoming && !walk->nodes[from].queued)
+        if (!nodes[from].incoming && !nodes[from].queued)
             array_push(members, from);
-        walk->nodes[from].queued = true;
+        nodes[from].queued = true;
     }
     for (guint i = 0; i < members->len; i++) {
-        struct span edges = walk->nodes[members->at[i]].edges;
-        for (uint32_t e = edges.first; e < span_end(edges); e++)
-            if (walk->edges[e].in_tree && !--walk->nodes[walk->edges[e].to].incoming)
-                array_push(members, walk->edges[e].to);
+        struct span out = nodes[members->at[i]].edges;
+        for (uint32_t e = out.first; e < span_end(out); e++)
+            if (edges[e].in_tree && !--nodes[edges[e].to].incoming)
+                array_push(members, edges[e].to);
     }
 }
 
-/* The order is built bottom-up, and turned round at the end. */
 static void complete_component(void *data, Uint32Array *members)
 {
-    struct walk *walk = data;
-    walk->components++;
-    for (guint i = 0; i < members->len; i++)
-        walk->nodes[members->at[i]].component = walk->components;
+    const struct walk *walk = data;
     if (members->len > 1)
         sort_component(walk, members);
     for (guint i = members->len; i-- > 0;)
-        array_push(walk->order, walk->nodes[members->at[i]].name);
+        array_push(walk->order, walk->graph->nodes[members->at[i]].name);
 }
 
+/* An edge that the subgraph lacks is given as a loop on its node, which changes no component. */
 static uint32_t follow(void *data, uint32_t node, uint32_t edge)
 {
     const struct walk *walk = data;
-    struct span edges = walk->nodes[node].edges;
-    return edge < edges.count ? walk->edges[edges.first + edge].to : NONE;
+    struct span out = walk->graph->nodes[node].edges;
+    if (edge >= out.count)
+        return NONE;
+    return has_edge(walk, out.first + edge) ? walk->graph->edges->at[out.first + edge].to : node;
+}
+
+static Uint32Array *reverse(Uint32Array *order)
+{
+    for (guint low = 0, high = order->len; low + 1 < high; low++, high--) {
+        uint32_t swapped = order->at[low];
+        order->at[low] = order->at[high - 1];
+        order->at[high - 1] = swapped;
+    }
+    return order;
 }
 
 Uint32Array *profile_order(const struct profile *profile, const Uint32Array *contexts, const bool *sampled,
                            uint64_t least_weight)
 {
-    g_autoptr(EdgeArray) edges = array_new(EdgeArray);
-    g_autoptr(Uint32Array) names = array_new(Uint32Array);
-    for (uint32_t i = 0; i < (contexts ? contexts->len : profile->context_count - 1); i++) {
-        uint32_t context = contexts ? contexts->at[i] : i + 1;
-        add_context_edges(edges, profile, context, sampled);
-        if (contexts)
-            array_push(names, profile->contexts[context].name);
-    }
-    for (uint32_t name = 0; name < profile->name_count && !contexts; name++)
-        array_push(names, name);
-    add_up_repeats(edges, least_weight);
+    struct walk walk = {build_graph(profile, contexts, sampled, least_weight),
+                        .order = array_new(Uint32Array)};
+    components_visit(&(struct digraph){walk.graph->node_count, follow, complete_component, &walk});
+    profiled_graph_free(walk.graph);
+    return reverse(walk.order);
+}
 
-    g_autofree struct node *nodes = make_nodes(names, edges);
-    struct walk walk = {nodes, edges->at, array_new(Uint32Array), 0};
-    components_visit(&(struct digraph){names->len, follow, complete_component, &walk});
-    uint32_t *order = walk.order->at;
-    for (guint low = 0, high = walk.order->len; low + 1 < high; low++, high--) {
-        uint32_t swapped = order[low];
-        order[low] = order[high - 1];
-        order[high - 1] = swapped;
+Subgraph *profiled_graph_part(const struct profiled_graph *graph, const Uint32Array *contexts)
+{
+    const struct context *all = graph->profile->contexts;
+    g_autoptr(Uint32Array) bits = array_new(Uint32Array);
+    for (guint i = 0; i < contexts->len; i++) {
+        const struct context *context = &all[contexts->at[i]];
+        array_push(bits, context->name);
+        if (context->parent == ROOT_CONTEXT)
+            continue;
+        const struct edge key = {.from = all[context->parent].name, .to = context->name};
+        const struct edge *edge = array_search(graph->edges, &key, edge_order);
+        array_push(bits, graph->node_count + (uint32_t)(edge - graph->edges->at));
     }
-    return walk.order;
+    array_sort(bits, ascending);
+    Subgraph *part = array_new(Subgraph);
+    for (guint i = 0; i < bits->len; i++) {
+        uint32_t index = bits->at[i] / WORD_BITS;
+        if (!part->len || part->at[part->len - 1].index != index)
+            array_push(part, (struct subgraph_word){index, 0});
+        part->at[part->len - 1].bits |= (uint64_t)1 << (bits->at[i] % WORD_BITS);
+    }
+    return part;
+}
+
+/* A single node that is left must be completed last, so the walk need not go on to find it. */
+static bool is_decided(const struct walk *walk)
+{
+    return walk->wanted_count <= 1 || walk->needs_weights;
+}
+
+static uint32_t next_start(void *data, uint32_t from)
+{
+    const struct walk *walk = data;
+    while (from < walk->graph->node_count && !is_decided(walk)) {
+        uint64_t rest = walk->subgraph[from / WORD_BITS] >> (from % WORD_BITS);
+        if (rest)
+            return from + (uint32_t)__builtin_ctzll(rest);
+        from += WORD_BITS - (from % WORD_BITS);
+    }
+    return NONE;
+}
+
+static uint32_t follow_until_decided(void *data, uint32_t node, uint32_t edge)
+{
+    return is_decided(data) ? NONE : follow(data, node, edge);
+}
+
+/*
+ * The module loads every sampled context of a wanted name. So the edges of a cycle that has only such names
+ * weigh what they do in the whole graph.
+ */
+static void complete_wanted(void *data, Uint32Array *members)
+{
+    struct walk *walk = data;
+    if (is_decided(walk))
+        return;
+    uint32_t wanted = 0;
+    for (guint i = 0; i < members->len; i++)
+        wanted += has_bit(walk->wanted, members->at[i]);
+    if (wanted > 1 && wanted < members->len)
+        walk->needs_weights = true;
+    else if (wanted > 1)
+        sort_component(walk, members);
+    for (guint i = members->len; i-- > 0;) {
+        if (has_bit(walk->wanted, members->at[i])) {
+            flip_bit(walk->wanted, members->at[i]);
+            array_push(walk->order, members->at[i]);
+        }
+    }
+    walk->wanted_count -= wanted;
+}
+
+Uint32Array *profiled_graph_order(struct profiled_graph *graph, const GPtrArray *parts,
+                                  const Uint32Array *names)
+{
+    g_autofree uint64_t *subgraph =
+        g_new0(uint64_t, ((graph->node_count + graph->edges->len) / WORD_BITS) + 1);
+    for (guint p = 0; p < parts->len; p++) {
+        const Subgraph *part = parts->pdata[p];
+        for (guint i = 0; i < part->len; i++)
+            subgraph[part->at[i].index] |= part->at[i].bits;
+    }
+    g_autofree uint64_t *wanted = g_new0(uint64_t, (graph->node_count / WORD_BITS) + 1);
+    g_autoptr(Uint32Array) order = array_new(Uint32Array);
+    struct walk walk = {.graph = graph, .order = order, .subgraph = subgraph, .wanted = wanted};
+    for (guint i = 0; i < names->len; i++) {
+        if (has_bit(subgraph, names->at[i]) && !has_bit(wanted, names->at[i])) {
+            flip_bit(wanted, names->at[i]);
+            walk.wanted_count++;
+        }
+    }
+    components_visit_from(&(struct digraph){graph->node_count, follow_until_decided, complete_wanted, &walk},
+                          next_start);
+    if (walk.needs_weights)
+        return NULL;
+    for (guint i = 0; i < names->len; i++) {
+        if (has_bit(wanted, names->at[i])) {
+            array_push(order, names->at[i]);
+            break;
+        }
+    }
+    return reverse(g_steal_pointer(&order));
 }

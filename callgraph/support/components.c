@@ -57,14 +57,24 @@ static void visit(struct search *search, uint32_t start)
     }
 }
 
-void components_visit(const struct digraph *graph)
+void components_visit_from(const struct digraph *graph, uint32_t (*next_start)(void *data, uint32_t from))
 {
     g_autofree struct mark *marks = g_new0(struct mark, graph->node_count);
     g_auto(Uint32Array) path = {0};
     g_auto(Uint32Array) stack = {0};
     g_autoptr(Uint32Array) members = array_new(Uint32Array);
     struct search search = {graph, marks, &path, &stack, members, 0};
-    for (uint32_t node = 0; node < graph->node_count; node++)
+    for (uint32_t node = 0; (node = next_start(graph->data, node)) < graph->node_count; node++)
         if (!marks[node].number)
             visit(&search, node);
+}
+
+static uint32_t every_node(void *data G_GNUC_UNUSED, uint32_t from)
+{
+    return from;
+}
+
+void components_visit(const struct digraph *graph)
+{
+    components_visit_from(graph, every_node);
 }

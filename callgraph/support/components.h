@@ -19,4 +19,10 @@ struct digraph {
 /* Start nodes and edges are taken in the order of their numbers. */
 void components_visit(const struct digraph *graph);
 
+/*
+ * Visits only what some start nodes reach. `next_start` gives the first of them that is at least `from`, or
+ * NONE to end the search.
+ */
+void components_visit_from(const struct digraph *graph, uint32_t (*next_start)(void *data, uint32_t from));
+
 #endif
