@@ -33,7 +33,7 @@ static void read_frequencies(const struct unit *unit, FILE *file, on_frequencies
             function = more ? unit_find_whole(unit, g_strchomp(line) + strlen(heading)) : NONE;
             array_resize(frequencies, 0);
         } else if (figure) {
-            array_push(frequencies, (float){(float)g_ascii_strtod(figure + strlen(label), NULL)});
+            array_push(frequencies, (float)g_ascii_strtod(figure + strlen(label), NULL));
         }
     }
 }

@@ -7,6 +7,7 @@
 #include "inliner/plan/stack.h"
 #include "sim/analysis/stack_use.h"
 
+#include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 #include <stdio.h>
 #include <string.h>
@@ -86,14 +87,9 @@ double frames_fit(const RealBuildArray *builds)
     return (double)best_step(builds, NULL) / STEPS;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static void print_errors(const char *title, DoubleArray *errors)
 {
-    array_sort(errors, ascending);
+    gsl_sort(errors->at, 1, errors->len);
     printf("| %s | %u | %.1f%% | %.1f%% |\n", title, errors->len,
            100 * gsl_stats_quantile_from_sorted_data(errors->at, 1, errors->len, 0.5),
            100 * gsl_stats_quantile_from_sorted_data(errors->at, 1, errors->len, 0.9));
@@ -108,11 +104,14 @@ bool frames_report(const RealBuildArray *builds)
         int step = build->frames->len ? best_step(builds, build->program) : 0;
         for (guint i = 0; i < build->frames->len; i++) {
             const struct frame_row *row = &build->frames->at[i];
+            if (row->real < LARGE_FRAME)
+                continue;
             double error = fabs((row->estimates[step] / row->real) - 1),
                    own_error = fabs((row->own / row->real) - 1);
-            array_append(all, &error, row->real >= LARGE_FRAME);
-            array_append(grown, &error, row->real >= MAX(LARGE_FRAME, 2 * row->own));
-            array_append(unmodelled, &own_error, row->real >= LARGE_FRAME);
+            array_push(all, error);
+            array_push(unmodelled, own_error);
+            if (row->real >= 2 * row->own)
+                array_push(grown, error);
         }
     }
     if (!all->len)

@@ -279,7 +279,7 @@ static void print_row(const struct selection *s)
         if (isnan(value))
             printf(" |");
         else
-            printf(" %.*f |", column->figure != build_count, value);
+            printf(" %.*f |", column->figure == build_count ? 0 : 1, value);
     }
     putchar('\n');
 }
@@ -289,7 +289,8 @@ static void print_table(struct selection all, enum quantity quantity, bool by_pr
     static const char *const titles[] = {
         [BYTES] = "`.text`", [INSTRUCTIONS] = "Instructions", [TIME] = "Time"};
     g_autoptr(GString) rule = g_string_new("|---|");
-    printf("\n| %s |", titles[all.quantity = quantity]);
+    all.quantity = quantity;
+    printf("\n| %s |", titles[quantity]);
     for (const struct column *column = tables[quantity]; column->heading; column++) {
         printf(" %s |", column->heading);
         g_string_append(rule, "--:|");

@@ -41,13 +41,13 @@ static struct clang_argument argument_at(char **words, uint32_t first, bool only
     if (only_inputs || **word != '-' || !(*word)[1])
         return (struct clang_argument){{first, 1}, NULL, *word};
     bool passed_on = word[1] && word_in(*word, "-Xclang -Xpreprocessor");
-    struct clang_argument argument = {{first, passed_on ? 2 : 1}, word[passed_on], NULL};
+    struct clang_argument argument = {{first, passed_on ? 2 : 1}, passed_on ? word[1] : word[0], NULL};
     word += argument.words.count;
     /* The preprocessor's own -MD takes a file. */
     bool wants_value =
         word_in(argument.option, with_value) || (passed_on && word_in(argument.option, "-MD -MMD"));
     if (wants_value && *word && (!passed_on || (word[1] && word_in(*word, "-Xclang -Xpreprocessor")))) {
-        argument.value = word[passed_on];
+        argument.value = passed_on ? word[1] : word[0];
         argument.words.count *= 2;
     }
     return argument;
@@ -264,8 +264,10 @@ GStrv clang_command_without(const struct clang_command *command, unsigned effect
     g_autofree bool *dropped = g_new0(bool, all->len);
     bool any = false;
     for (unsigned at = 0, effect = 0; all->pdata[at];)
-        for (unsigned end = at + link_argument_length((char **)all->pdata + at, &effect); at < end; at++)
-            any |= dropped[at] = effect & effects;
+        for (unsigned end = at + link_argument_length((char **)all->pdata + at, &effect); at < end; at++) {
+            dropped[at] = effect & effects;
+            any |= dropped[at];
+        }
     if (!any)
         return NULL;
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
@@ -294,12 +296,13 @@ GStrv clang_command_harmless(const struct clang_command *command)
             (for_llvm && word_in(for_llvm + strspn(for_llvm, "-"), harmful_for_llvm)))
             continue;
         /* The driver would look beside the header for one that another compiler has precompiled. */
-        bool header = each->words.count == 2 && word_in(each->option, "-include") && each->value;
-        const char *words[] = {"-Xclang", "-include", "-Xclang", each->value};
-        for (size_t i = 0; header && i < G_N_ELEMENTS(words); i++)
-            g_strv_builder_add(kept, words[i]);
-        if (!header)
+        if (each->words.count == 2 && word_in(each->option, "-include") && each->value) {
+            const char *words[] = {"-Xclang", "-include", "-Xclang", each->value};
+            for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+                g_strv_builder_add(kept, words[i]);
+        } else {
             add_words(kept, command, each);
+        }
     }
     return g_strv_builder_end(kept);
 }

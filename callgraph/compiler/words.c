@@ -98,8 +98,11 @@ char *words_to_response(char *const *words)
 {
     GString *text = g_string_new(NULL);
     for (; *words; words++) {
-        for (const char *at = *words; *at; at++)
-            g_string_append_c(strchr(" \t\r\n\\'\"", *at) ? g_string_append_c(text, '\\') : text, *at);
+        for (const char *at = *words; *at; at++) {
+            if (strchr(" \t\r\n\\'\"", *at))
+                g_string_append_c(text, '\\');
+            g_string_append_c(text, *at);
+        }
         g_string_append_c(text, '\n');
     }
     return g_string_free(text, FALSE);

@@ -7,6 +7,9 @@
 
 #include "callgraph/elf/inline_tree.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 /* The trie goes outwards: its top has the functions, and a node's children are the places that inline it. */
 struct size_node {
     const struct size_node *inner; /* the frame that this one inlines; NULL at the top */
@@ -23,7 +26,8 @@ struct context_sizes {
 static guint hash_node(const void *key)
 {
     const struct size_node *node = key;
-    return (guint)((node->guid + node->location + (uintptr_t)node->inner) * 0x9e3779b97f4a7c15 >> 32);
+    const uint64_t words[] = {node->guid, node->location, (uintptr_t)node->inner};
+    return (guint)XXH3_64bits(words, sizeof words);
 }
 
 static gboolean same_node(const void *left, const void *right)

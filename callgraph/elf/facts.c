@@ -67,20 +67,6 @@ static bool read_descriptors(struct elf_facts *facts, const struct elf_file *fil
     return true;
 }
 
-/* These only add names, so a section that cannot be read is no reason to refuse the binary. */
-static void read_debug_strings(struct elf_facts *facts, const struct elf_file *file,
-                               const struct elf_section *section)
-{
-    struct error ignored;
-    const Elf_Data *data = elf_file_read(file, section, &ignored);
-    for (size_t at = 0, length = 0; data && at < data->d_size; at += length + 1) {
-        char *text = (char *)data->d_buf + at;
-        length = strnlen(text, data->d_size - at);
-        if (length && at + length < data->d_size)
-            g_ptr_array_add(facts->names, text);
-    }
-}
-
 bool elf_facts_add(struct elf_facts *facts, struct elf_file *file, struct error *err)
 {
     g_ptr_array_add(facts->files, file);
@@ -94,8 +80,9 @@ bool elf_facts_add(struct elf_facts *facts, struct elf_file *file, struct error 
         if (holds_descriptors(section) && !read_descriptors(facts, file, section, err))
             return false;
     }
+    /* Debug strings only add names, so a section that cannot be read is no reason to refuse the binary. */
     if (strings)
-        read_debug_strings(facts, file, strings);
+        elf_file_add_strings(file, strings, facts->names);
     return read_symbols(facts, file, err);
 }
 

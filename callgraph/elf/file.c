@@ -155,6 +155,18 @@ const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_sect
     return (data && (data->d_buf || !data->d_size)) || cannot_read(file, section, NULL, err) ? data : NULL;
 }
 
+void elf_file_add_strings(const struct elf_file *file, const struct elf_section *section, GPtrArray *strings)
+{
+    struct error ignored;
+    const Elf_Data *data = elf_file_read(file, section, &ignored);
+    for (size_t at = 0, length = 0; data && at < data->d_size; at += length + 1) {
+        char *text = (char *)data->d_buf + at;
+        length = strnlen(text, data->d_size - at);
+        if (length && at + length < data->d_size)
+            g_ptr_array_add(strings, text);
+    }
+}
+
 bool elf_file_has_section(const struct elf_file *file, const char *name)
 {
     for (size_t i = 0; i < file->section_count; i++)
@@ -194,8 +206,10 @@ static void add_function(ElfSymbolArray *functions, GHashTable *primaries, const
                                   .address = symbol->st_value,
                                   .bytes = symbol->st_size,
                                   .primary = pair_map_get(primaries, symbol->st_shndx, symbol->st_value)};
-    if (function.primary == NONE)
-        pair_map_set(primaries, symbol->st_shndx, symbol->st_value, function.primary = functions->len);
+    if (function.primary == NONE) {
+        function.primary = functions->len;
+        pair_map_set(primaries, symbol->st_shndx, symbol->st_value, function.primary);
+    }
     array_push(functions, function);
 }
 

@@ -50,6 +50,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_section *section,
                               struct error *err);
 
+/* Appends the nonempty strings of a section that holds NUL-ended ones. It adds none if it cannot be read. */
+void elf_file_add_strings(const struct elf_file *file, const struct elf_section *section, GPtrArray *strings);
+
 bool elf_file_has_section(const struct elf_file *file, const char *name);
 
 /* Call this before dwarf_begin_elf(), which passes over a section that it cannot unpack. */

@@ -49,18 +49,9 @@ GHashTable *elf_file_exports(const struct elf_file *file)
 GPtrArray *elf_file_commands(const struct elf_file *file)
 {
     GPtrArray *commands = g_ptr_array_new();
-    for (size_t s = 0; s < file->section_count; s++) {
-        struct error ignored;
-        const Elf_Data *data = g_str_equal(file->sections[s].name, ".GCC.command.line")
-                                   ? elf_file_read(file, &file->sections[s], &ignored)
-                                   : NULL;
-        for (size_t at = 0, length = 0; data && at < data->d_size; at += length + 1) {
-            char *text = (char *)data->d_buf + at;
-            length = strnlen(text, data->d_size - at);
-            if (length && at + length < data->d_size)
-                g_ptr_array_add(commands, text);
-        }
-    }
+    for (size_t s = 0; s < file->section_count; s++)
+        if (g_str_equal(file->sections[s].name, ".GCC.command.line"))
+            elf_file_add_strings(file, &file->sections[s], commands);
     return commands;
 }
 

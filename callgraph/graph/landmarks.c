@@ -119,7 +119,6 @@ void landmarks_clear(struct landmarks *landmarks)
 uint32_t landmarks_find(const LandmarkArray *list, uint64_t location)
 {
     const struct landmark wanted = {.location = location};
-    const struct landmark *found =
-        list->len ? bsearch(&wanted, list->at, list->len, sizeof wanted, by_location) : NULL;
+    const struct landmark *found = array_search(list, &wanted, by_location);
     return found ? (uint32_t)(found - list->at) : NONE;
 }

@@ -34,14 +34,8 @@ static void match_function(struct graph *graph, uint32_t id)
     match->frame_name = function->debug_name ? name_for(graph, function->debug_name, ELIDE_SELECTED) : NONE;
     if (match->own_name == NONE || !function->checksum)
         return;
-    struct span list = graph->profile->names[match->own_name].contexts;
-    for (uint32_t i = list.first; i < span_end(list); i++) {
-        uint64_t checksum = graph->profile->contexts[graph->profile->contexts_by_name[i]].checksum;
-        if (checksum) {
-            match->stale = checksum != function->checksum;
-            return;
-        }
-    }
+    uint64_t checksum = profile_checksum(graph->profile, match->own_name);
+    match->stale = checksum && checksum != function->checksum;
 }
 
 static int symbol_order(const void *left, const void *right)

@@ -249,7 +249,8 @@ static void add_blocks(struct summer *summer, uint32_t name)
 {
     struct pools *pools = summer->pools;
     struct span places = pools->profile->names[name].contexts;
-    uint32_t below = pools->profile->context_count + (pools->of_name[name].first_block = summer->blocks);
+    pools->of_name[name].first_block = summer->blocks;
+    uint32_t below = pools->profile->context_count + summer->blocks;
     for (uint32_t b = 0; b < places.count >> BLOCK_BITS; b++)
         add_block(summer, &pools->contexts[places.first + (b * BLOCK_PIECES)]);
     for (uint32_t count = places.count >> BLOCK_BITS; count; below += count, count >>= BLOCK_BITS) {

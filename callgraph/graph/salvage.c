@@ -61,15 +61,6 @@ static char *base_name(const char *symbol)
     return g_strdup(colons ? colons + 2 : plain);
 }
 
-static uint64_t checksum_of(const struct profile *profile, uint32_t name)
-{
-    struct span list = profile->names[name].contexts;
-    uint64_t checksum = 0;
-    for (uint32_t i = list.first; i < span_end(list) && !checksum; i++)
-        checksum = profile->contexts[profile->contexts_by_name[i]].checksum;
-    return checksum;
-}
-
 /* NOLINTBEGIN(misc-no-recursion): the inner comparison seeks no renames, so it goes one level deep. */
 static bool resembles(struct matcher *matcher, uint32_t id, uint32_t name)
 {
@@ -84,7 +75,7 @@ static bool resembles(struct matcher *matcher, uint32_t id, uint32_t name)
     g_auto(Landmarks) recorded = landmarks_of_profile(graph, name, matcher->module);
     if (!recorded.all || recorded.all->len < FEWEST_BLOCKS)
         return false;
-    if (function->checksum && function->checksum == checksum_of(graph->profile, name))
+    if (function->checksum && function->checksum == profile_checksum(graph->profile, name))
         return true;
     g_auto(Landmarks) own = landmarks_of_function(graph, id);
     if (own.calls->len < FEWEST_CALLS || recorded.calls->len < FEWEST_CALLS)
@@ -202,9 +193,13 @@ static void tally(struct salvage *salvage, const struct landmarks *own, const La
         uint32_t before = landmarks_find(own->calls, old[i].location);
         if (found[i] && before != NONE && fits(&calls[before], &old[i]))
             continue;
-        uint64_t *count = found[i] ? &salvage->calls.recovered : &salvage->calls.lost;
-        *count = count_add(*count, old[i].count);
-        *(found[i] ? &salvage->sites.recovered : &salvage->sites.lost) += 1;
+        if (found[i]) {
+            salvage->calls.recovered = count_add(salvage->calls.recovered, old[i].count);
+            salvage->sites.recovered++;
+        } else {
+            salvage->calls.lost = count_add(salvage->calls.lost, old[i].count);
+            salvage->sites.lost++;
+        }
     }
 }
 

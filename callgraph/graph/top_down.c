@@ -114,7 +114,7 @@ static int ascending(const void *a, const void *b)
 
 static uint32_t rank_of(const Uint32Array *names, uint32_t name)
 {
-    const uint32_t *found = bsearch(&name, names->at, names->len, sizeof name, ascending);
+    const uint32_t *found = array_search(names, &name, ascending);
     return (uint32_t)(found - names->at);
 }
 

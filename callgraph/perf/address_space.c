@@ -177,9 +177,8 @@ static int against_function(const void *key, const void *element)
 const struct elf_symbol *address_space_function(const struct address_space *space, struct code_place place)
 {
     const struct binary *binary = place.binary < space->binary_count ? &space->binaries[place.binary] : NULL;
-    if (!binary || !binary->functions || !binary->functions->len)
+    if (!binary || !binary->functions)
         return NULL;
     uint64_t address = place.offset - binary->code.p_offset + binary->code.p_vaddr;
-    return bsearch(&address, binary->functions->at, binary->functions->len, sizeof(struct elf_symbol),
-                   against_function);
+    return array_search(binary->functions, &address, against_function);
 }

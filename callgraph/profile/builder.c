@@ -192,7 +192,9 @@ uint32_t builder_child(struct profile_builder *builder, uint32_t parent, uint64_
     struct draft_context *above = draft_context(builder, parent);
     if (parent == ROOT_CONTEXT && !location && name != NONE) {
         uint32_t *outermost = &draft_name(builder, name)->outermost;
-        return *outermost = *outermost == NONE ? add_child(builder, above, &key) : *outermost;
+        if (*outermost == NONE)
+            *outermost = add_child(builder, above, &key);
+        return *outermost;
     }
     uint32_t id = find_child(builder, above, &key);
     return id == NONE ? add_child(builder, above, &key) : id;
@@ -239,7 +241,10 @@ static uint32_t *sort_names(struct profile_builder *builder)
         const struct draft_name *draft = draft_name(builder, i);
         keys[i] = (struct sort_key){draft->guid, draft->text, draft->length, i};
     }
-    (profile->hashed_names ? sort_by_number : sort_by_text)(keys, count);
+    if (profile->hashed_names)
+        sort_by_number(keys, count);
+    else
+        sort_by_text(keys, count);
 
     profile->names = g_new0(struct name, count + 1);
     uint32_t *final = g_new0(uint32_t, count + 1);
@@ -262,8 +267,10 @@ static void relink_outermost(struct profile_builder *builder, const uint32_t *fi
     struct draft_context *root = draft_context(builder, ROOT_CONTEXT);
     g_autofree uint32_t *by_name = g_new0(uint32_t, builder->names.count + 1);
     uint32_t found = 0, newest = NONE;
-    for (uint32_t i = 0; i < builder->names.count; i++)
-        found += (by_name[final_name[i]] = draft_name(builder, i)->outermost) != NONE;
+    for (uint32_t i = 0; i < builder->names.count; i++) {
+        by_name[final_name[i]] = draft_name(builder, i)->outermost;
+        found += by_name[final_name[i]] != NONE;
+    }
     if (found != root->context.children.count)
         return;
     for (uint32_t i = 0; i < builder->names.count; i++) {
@@ -289,7 +296,8 @@ static void list_children(struct profile_builder *builder, struct span children,
 {
     bool sorted = true;
     for (uint32_t i = children.count, id = children.first; i-- > 0;) {
-        struct draft_context *draft = draft_context(builder, list[i] = id);
+        struct draft_context *draft = draft_context(builder, id);
+        list[i] = id;
         draft->context.name = final_name[draft->context.name];
         sorted = sorted && (i + 1 == children.count || sibling_order(&list[i], &list[i + 1], builder) < 0);
         id = draft->older;

@@ -138,6 +138,15 @@ uint64_t profile_target_count(const struct profile *profile, const struct record
     return target ? target->count : 0;
 }
 
+uint64_t profile_checksum(const struct profile *profile, uint32_t name)
+{
+    struct span list = profile->names[name].contexts;
+    uint64_t checksum = 0;
+    for (uint32_t i = list.first; i < span_end(list) && !checksum; i++)
+        checksum = profile->contexts[profile->contexts_by_name[i]].checksum;
+    return checksum;
+}
+
 uint64_t profile_own_samples(const struct profile *profile, uint32_t context)
 {
     struct span records = profile->contexts[context].records;

@@ -146,6 +146,9 @@ static inline void profile_prefetch_records(const struct profile *profile, uint3
         __builtin_prefetch(&profile->records[profile->contexts[context].records.first]);
 }
 
+/* The first nonzero checksum among a name's contexts; 0 if there is none. */
+uint64_t profile_checksum(const struct profile *profile, uint32_t name);
+
 /* The sum of a context's own records, without those of its children. */
 uint64_t profile_own_samples(const struct profile *profile, uint32_t context);
 

@@ -12,6 +12,9 @@
 #include <math.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 /* GSL's Poisson variate has 32 bits. Past this mean, the normal distribution is as good. */
 #define LARGEST_POISSON 1e9
 
@@ -33,7 +36,8 @@ struct resampler {
 static guint hash_draw(const void *key)
 {
     const struct draw *draw = key;
-    return (guint)((draw->count + ((uint64_t)draw->context << 32)) * 0x9e3779b97f4a7c15 >> 32);
+    const uint64_t words[] = {draw->count, draw->context};
+    return (guint)XXH3_64bits(words, sizeof words);
 }
 
 static gboolean same_draw(const void *left, const void *right)

@@ -33,8 +33,10 @@ static void add_count(struct tally *tally, uint64_t count)
     tally->summary.total += count; /* It wraps, as it does in LLVM. */
     tally->summary.max_count = MAX(tally->summary.max_count, count);
     struct level key = {.count = count, .records = 0}, *level = g_hash_table_lookup(tally->levels, &key);
-    if (!level)
-        g_hash_table_add(tally->levels, level = g_memdup2(&key, sizeof key));
+    if (!level) {
+        level = g_memdup2(&key, sizeof key);
+        g_hash_table_add(tally->levels, level);
+    }
     level->records++;
 }
 
@@ -96,7 +98,7 @@ static void tally_merged_function(struct tally *tally, const struct profile *pro
         add_function(tally, head);
 
     array_sort(merged, by_location);
-    const struct record *records = (const struct record *)merged->at;
+    const struct record *records = merged->at;
     uint64_t sum = 0;
     for (guint i = 0; i < merged->len; i++) {
         sum = count_add(sum, records[i].count);

@@ -2,6 +2,7 @@
 #include "callgraph/profile/summary_builder.h"
 #include "callgraph/profile_formats/binary_format.h"
 #include "callgraph/profile_formats/writer.h"
+#include "callgraph/support/byte_cursor.h"
 
 #include <string.h>
 #include <zlib.h>
@@ -13,13 +14,6 @@ struct writer {
     uint64_t *offsets; /* of each of them in the profile section */
     bool hashed, has_attributes;
 };
-
-static void put_number(GString *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        g_string_append_c(out, (char)(value | 0x80));
-    g_string_append_c(out, (char)value);
-}
 
 static void put_fixed(GString *out, uint64_t value)
 {
@@ -34,8 +28,8 @@ static void put_string(GString *out, const char *text)
 
 static void put_location(GString *out, uint64_t location)
 {
-    put_number(out, location_offset(location));
-    put_number(out, location_discriminator(location));
+    put_uleb128(out, location_offset(location));
+    put_uleb128(out, location_discriminator(location));
 }
 
 static const struct context *top_context(const struct writer *writer, guint index)
@@ -45,7 +39,7 @@ static const struct context *top_context(const struct writer *writer, guint inde
 
 static void put_top_id(const struct writer *writer, guint index)
 {
-    put_number(writer->out, writer->profile->context_sensitive ? index : top_context(writer, index)->name);
+    put_uleb128(writer->out, writer->profile->context_sensitive ? index : top_context(writer, index)->name);
 }
 
 /* Each of the section writers gives the flags of its type. */
@@ -56,11 +50,11 @@ static uint32_t write_summary(struct writer *writer)
     const uint64_t figures[] = {summary.total,  summary.max_count, summary.max_function_count,
                                 summary.counts, summary.functions, summary.entry_count};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        put_number(writer->out, figures[i]);
+        put_uleb128(writer->out, figures[i]);
     for (uint32_t i = 0; i < summary.entry_count; i++) {
-        put_number(writer->out, summary.entries[i].cutoff);
-        put_number(writer->out, summary.entries[i].min_count);
-        put_number(writer->out, summary.entries[i].counts);
+        put_uleb128(writer->out, summary.entries[i].cutoff);
+        put_uleb128(writer->out, summary.entries[i].min_count);
+        put_uleb128(writer->out, summary.entries[i].counts);
     }
     return (profile->partial ? SUMMARY_PARTIAL : 0U) |
            (profile->context_sensitive ? SUMMARY_CONTEXT_SENSITIVE : 0U) |
@@ -73,7 +67,7 @@ static uint32_t write_names(struct writer *writer)
     const struct profile *profile = writer->profile;
     /* Unlike llvm-profdata 19, keep this flag on hashes: without it the compiler finds no such function. */
     bool unique = profile->hashed_names && profile->unique_names;
-    put_number(writer->out, profile->name_count);
+    put_uleb128(writer->out, profile->name_count);
     for (uint32_t i = 0; i < profile->name_count; i++) {
         unique |= strstr(profile->names[i].text, ".__uniq.") != NULL;
         if (writer->hashed)
@@ -89,13 +83,13 @@ static uint32_t write_contexts(struct writer *writer)
     const struct context *contexts = writer->profile->contexts;
     guint count = writer->profile->context_sensitive ? writer->tops->len : 0;
     g_autoptr(Uint32Array) frames = array_new(Uint32Array);
-    put_number(writer->out, count);
+    put_uleb128(writer->out, count);
     for (guint i = 0; i < count; i++) {
         for (uint32_t id = writer->tops->at[i]; id != ROOT_CONTEXT; id = contexts[id].parent)
             array_push(frames, id);
-        put_number(writer->out, frames->len);
+        put_uleb128(writer->out, frames->len);
         while (frames->len) {
-            put_number(writer->out, contexts[array_pop(frames)].name);
+            put_uleb128(writer->out, contexts[array_pop(frames)].name);
             put_location(writer->out, frames->len ? contexts[frames->at[frames->len - 1]].location : 0);
         }
     }
@@ -122,7 +116,7 @@ static void put_tree(struct writer *writer, guint index,
     put_one(writer, top);
     for (const struct context *inlinee = top; (inlinee = next_inlinee(writer->profile, top, inlinee));) {
         put_location(writer->out, inlinee->location);
-        put_number(writer->out, inlinee->name);
+        put_uleb128(writer->out, inlinee->name);
         put_one(writer, inlinee);
     }
 }
@@ -130,26 +124,26 @@ static void put_tree(struct writer *writer, guint index,
 static void put_body(struct writer *writer, const struct context *context)
 {
     const struct profile *profile = writer->profile;
-    put_number(writer->out, context->total);
-    put_number(writer->out, context->records.count);
+    put_uleb128(writer->out, context->total);
+    put_uleb128(writer->out, context->records.count);
     for (uint32_t r = context->records.first; r < span_end(context->records); r++) {
         const struct record *record = &profile->records[r];
         put_location(writer->out, record->location);
-        put_number(writer->out, record->count);
-        put_number(writer->out, record->targets.count);
+        put_uleb128(writer->out, record->count);
+        put_uleb128(writer->out, record->targets.count);
         for (uint32_t t = record->targets.first; t < span_end(record->targets); t++) {
-            put_number(writer->out, profile->targets[t].name);
-            put_number(writer->out, profile->targets[t].count);
+            put_uleb128(writer->out, profile->targets[t].name);
+            put_uleb128(writer->out, profile->targets[t].count);
         }
     }
-    put_number(writer->out, profile->context_sensitive ? 0 : context->children.count);
+    put_uleb128(writer->out, profile->context_sensitive ? 0 : context->children.count);
 }
 
 static uint32_t write_profiles(struct writer *writer)
 {
     for (guint i = 0; i < writer->tops->len; i++) {
         writer->offsets[i] = writer->out->len;
-        put_number(writer->out, top_context(writer, i)->head);
+        put_uleb128(writer->out, top_context(writer, i)->head);
         put_tree(writer, i, put_body);
     }
     return 0;
@@ -157,24 +151,20 @@ static uint32_t write_profiles(struct writer *writer)
 
 static uint32_t write_offsets(struct writer *writer)
 {
-    put_number(writer->out, writer->tops->len);
+    put_uleb128(writer->out, writer->tops->len);
     for (guint i = 0; i < writer->tops->len; i++) {
         put_top_id(writer, i);
-        put_number(writer->out, writer->offsets[i]);
+        put_uleb128(writer->out, writer->offsets[i]);
     }
     return writer->profile->context_sensitive ? OFFSETS_ORDERED : 0;
-}
-
-static int text_order(const void *a, const void *b)
-{
-    return strcmp(a, b);
 }
 
 static uint32_t write_symbols(struct writer *writer)
 {
     if (!writer->profile->symbols)
         return 0;
-    g_autoptr(GList) symbols = g_list_sort(g_hash_table_get_keys(writer->profile->symbols), text_order);
+    g_autoptr(GList) symbols =
+        g_list_sort_with_data(g_hash_table_get_keys(writer->profile->symbols), compare_text_keys, NULL);
     for (const GList *each = symbols; each; each = each->next)
         put_string(writer->out, each->data);
     return 0;
@@ -183,11 +173,11 @@ static uint32_t write_symbols(struct writer *writer)
 static void put_metadata(struct writer *writer, const struct context *context)
 {
     if (writer->profile->probe_based)
-        put_number(writer->out, context->checksum);
+        put_uleb128(writer->out, context->checksum);
     if (writer->has_attributes)
-        put_number(writer->out, context->attributes);
+        put_uleb128(writer->out, context->attributes);
     if (!writer->profile->context_sensitive)
-        put_number(writer->out, context->children.count);
+        put_uleb128(writer->out, context->children.count);
 }
 
 static uint32_t write_metadata(struct writer *writer)
@@ -216,8 +206,8 @@ static void put_compressed(GString *file, const GString *section)
     uLongf size = compressBound(section->len);
     g_autofree Bytef *packed = g_malloc(size);
     compress(packed, &size, (const Bytef *)section->str, section->len);
-    put_number(file, section->len);
-    put_number(file, size);
+    put_uleb128(file, section->len);
+    put_uleb128(file, size);
     g_string_append_len(file, (const char *)packed, (gssize)size);
 }
 
@@ -238,7 +228,7 @@ GString *profile_write_extbinary(const struct profile *profile, unsigned options
         writer.has_attributes |= profile->contexts[i].attributes != 0;
 
     GString *file = g_string_new(EXTBINARY_MAGIC);
-    put_number(file, FORMAT_VERSION);
+    put_uleb128(file, FORMAT_VERSION);
     put_fixed(file, G_N_ELEMENTS(sections));
     size_t table = file->len;
     g_string_set_size(file, table + (G_N_ELEMENTS(sections) * SECTION_HEADER_SIZE));

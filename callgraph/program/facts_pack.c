@@ -1,6 +1,7 @@
 /* Writes the compact form of facts, which facts_compact.h describes. */
 #include "callgraph/profile/profile.h"
 #include "callgraph/program/facts_compact.h"
+#include "callgraph/support/byte_cursor.h"
 #include "callgraph/support/pair_map.h"
 
 #define XXH_INLINE_ALL
@@ -15,13 +16,6 @@ struct packer {
     struct variant usual_variant;
 };
 
-static void put_number(GString *out, uint64_t number)
-{
-    for (; number >= 0x80; number >>= 7)
-        g_string_append_c(out, (char)(number | 0x80));
-    g_string_append_c(out, (char)number);
-}
-
 static void put_text(struct packer *p, const char *text)
 {
     uint32_t number = text ? GPOINTER_TO_UINT(g_hash_table_lookup(p->numbers, text)) : 0;
@@ -30,7 +24,7 @@ static void put_text(struct packer *p, const char *text)
         g_hash_table_insert(p->numbers, (char *)text, GUINT_TO_POINTER(number));
         g_string_append_c(g_string_append(p->texts, text), '\0');
     }
-    put_number(p->out, number);
+    put_uleb128(p->out, number);
 }
 
 static void put_symbol(struct packer *p, uint32_t function)
@@ -41,35 +35,35 @@ static void put_symbol(struct packer *p, uint32_t function)
 static void put_record(struct packer *p, enum fact_record kind, const void *record, const void *usual)
 {
     uint64_t mask = facts_unusual(kind, record, usual);
-    put_number(p->out, mask);
+    put_uleb128(p->out, mask);
     for (; mask; mask &= mask - 1) {
         const struct fact *fact = &fact_tables[kind].facts[__builtin_ctzll(mask)];
         union fact_value value = fact_get(fact, record);
         if (fact->type == FACT_TEXT)
             put_text(p, value.text);
         else if (fact->low < 0)
-            put_number(p->out, (uint64_t)(value.number < 0 ? (-2 * value.number) - 1 : 2 * value.number));
+            put_uleb128(p->out, (uint64_t)(value.number < 0 ? (-2 * value.number) - 1 : 2 * value.number));
         else
-            put_number(p->out, (uint64_t)value.number);
+            put_uleb128(p->out, (uint64_t)value.number);
     }
 }
 
 static void put_blocks(GString *out, const struct function *function)
 {
-    put_number(out, function->block_count);
-    put_number(out, function->location_count);
+    put_uleb128(out, function->block_count);
+    put_uleb128(out, function->location_count);
     for (uint32_t b = 0; b < function->block_count; b++) {
         struct span locations = function->blocks[b].locations;
-        put_number(out, function->blocks[b].size);
+        put_uleb128(out, function->blocks[b].size);
         for (int level = 0; level < MEASURED_LEVELS && function->has_work; level++)
-            put_number(out, function->blocks[b].work[level]);
-        put_number(out, locations.count);
+            put_uleb128(out, function->blocks[b].work[level]);
+        put_uleb128(out, locations.count);
         /* The lowest bit says whether a discriminator follows. */
         for (uint32_t i = locations.first; i < span_end(locations); i++) {
             uint32_t discriminator = location_discriminator(function->locations[i]);
-            put_number(out, (uint64_t)location_offset(function->locations[i]) << 1 | (discriminator != 0));
+            put_uleb128(out, (uint64_t)location_offset(function->locations[i]) << 1 | (discriminator != 0));
             if (discriminator)
-                put_number(out, discriminator);
+                put_uleb128(out, discriminator);
         }
     }
 }
@@ -77,18 +71,18 @@ static void put_blocks(GString *out, const struct function *function)
 static void put_jumps(GString *out, const struct function *function)
 {
     for (uint32_t i = 0; i < function->jump_count; i++) {
-        put_number(out, function->jumps[i].from);
-        put_number(out, function->jumps[i].to);
+        put_uleb128(out, function->jumps[i].from);
+        put_uleb128(out, function->jumps[i].to);
     }
 }
 
 static void put_feeds(GString *out, struct feed_list feeds)
 {
-    put_number(out, feeds.count);
+    put_uleb128(out, feeds.count);
     for (uint32_t i = 0; i < feeds.count; i++) {
-        put_number(out, feeds.all[i].feeder);
-        put_number(out, feeds.all[i].call);
-        put_number(out, feeds.all[i].variant);
+        put_uleb128(out, feeds.all[i].feeder);
+        put_uleb128(out, feeds.all[i].call);
+        put_uleb128(out, feeds.all[i].variant);
     }
 }
 
@@ -97,26 +91,26 @@ static void put_step(struct packer *p, const struct function *function, const st
     unsigned flags = (step->invoke ? STEP_INVOKE : 0U) | (step->dead_end ? STEP_DEAD_END : 0U);
     if (step->callee != function->body[step->call].callee)
         flags |= p->program->functions[step->callee].module == function->module ? STEP_NAMED : STEP_NUMBERED;
-    put_number(p->out, step->call);
-    put_number(p->out, step->variant == NONE ? 0 : step->variant);
-    put_number(p->out, step->block);
-    put_number(p->out, flags);
+    put_uleb128(p->out, step->call);
+    put_uleb128(p->out, step->variant == NONE ? 0 : step->variant);
+    put_uleb128(p->out, step->block);
+    put_uleb128(p->out, flags);
     if (flags & STEP_NAMED)
         put_symbol(p, step->callee);
     if (flags & STEP_NUMBERED)
-        put_number(p->out, step->callee);
+        put_uleb128(p->out, step->callee);
 }
 
 static void put_variants(struct packer *p, const struct function *function)
 {
-    put_number(p->out, function->variant_count);
+    put_uleb128(p->out, function->variant_count);
     for (uint32_t v = 0; v < function->variant_count; v++) {
         const struct variant *variant = &function->variants[v];
         put_record(p, OF_VARIANT, variant, &p->usual_variant);
         put_feeds(p->out, variant->feeds);
         if (variant->whole)
             continue;
-        put_number(p->out, variant->step_count);
+        put_uleb128(p->out, variant->step_count);
         for (uint32_t i = 0; i < variant->step_count; i++)
             put_step(p, function, &variant->steps[i]);
     }
@@ -129,15 +123,15 @@ static void put_description(struct packer *p, const struct function *function)
     const struct call_entry usual_call = facts_usual_call(file);
     put_record(p, OF_FUNCTION, function, &p->usual_function);
     put_text(p, file);
-    put_number(p->out, function->ref_count);
+    put_uleb128(p->out, function->ref_count);
     for (uint32_t i = 0; i < function->ref_count; i++)
         put_symbol(p, function->refs[i]);
     put_blocks(p->out, function);
     put_jumps(p->out, function);
-    put_number(p->out, function->scope_count);
+    put_uleb128(p->out, function->scope_count);
     for (uint32_t i = 0; i < function->scope_count; i++)
         put_record(p, OF_SCOPE, &function->scopes[i], &usual_scope);
-    put_number(p->out, function->call_count);
+    put_uleb128(p->out, function->call_count);
     for (uint32_t i = 0; i < function->call_count; i++) {
         const struct call_entry entry = facts_call_entry(function, i);
         put_record(p, OF_CALL, &entry, &usual_call);
@@ -145,7 +139,7 @@ static void put_description(struct packer *p, const struct function *function)
     }
     put_variants(p, function);
     put_feeds(p->out, function->feeds);
-    put_number(p->out, function->invoked);
+    put_uleb128(p->out, function->invoked);
 }
 
 /* Takes back the entry that begins at `start`, if an earlier one has its bytes. */
@@ -157,23 +151,23 @@ static void store_once(struct packer *p, size_t start)
         pair_map_set(p->descriptions, hash.high64, hash.low64, g_hash_table_size(p->descriptions));
         return;
     }
-    put_number(g_string_truncate(p->out, start), ENTRY_REPEATED);
-    put_number(p->out, earlier);
+    put_uleb128(g_string_truncate(p->out, start), ENTRY_REPEATED);
+    put_uleb128(p->out, earlier);
 }
 
 static void put_entry(struct packer *p, uint32_t id)
 {
     const struct function *function = &p->program->functions[id];
     if (function->owner != id && function_defined(function)) {
-        put_number(p->out, ENTRY_COPY);
-        put_number(p->out, function->linkage);
-        put_number(p->out, function->owner);
+        put_uleb128(p->out, ENTRY_COPY);
+        put_uleb128(p->out, function->linkage);
+        put_uleb128(p->out, function->owner);
         return;
     }
     size_t start = p->out->len;
-    put_number(p->out, ENTRY_DESCRIBED);
+    put_uleb128(p->out, ENTRY_DESCRIBED);
     put_description(p, function);
-    put_number(p->out, function->owner == id ? 0 : function->owner + 1);
+    put_uleb128(p->out, function->owner == id ? 0 : function->owner + 1);
     if (function_defined(function))
         store_once(p, start);
 }
@@ -185,15 +179,15 @@ static void put_program(struct packer *p)
     facts_set_usual(OF_FUNCTION, &p->usual_function);
     facts_set_usual(OF_VARIANT, &p->usual_variant);
     for (int kind = 0; kind < FACT_RECORDS; kind++) {
-        put_number(p->out, fact_tables[kind].count);
+        put_uleb128(p->out, fact_tables[kind].count);
         for (uint32_t i = 0; i < fact_tables[kind].count; i++)
             put_text(p, fact_tables[kind].facts[i].key);
     }
-    put_number(p->out, p->program->module_count);
+    put_uleb128(p->out, p->program->module_count);
     for (uint32_t m = 0; m < p->program->module_count; m++) {
         struct span functions = p->program->modules[m].functions;
         put_record(p, OF_MODULE, &p->program->modules[m], &usual);
-        put_number(p->out, functions.count);
+        put_uleb128(p->out, functions.count);
         for (uint32_t f = functions.first; f < span_end(functions); f++)
             put_symbol(p, f);
         for (uint32_t f = functions.first; f < span_end(functions); f++)
@@ -210,7 +204,7 @@ GString *facts_pack(const struct program *program)
     put_program(&p);
 
     g_autoptr(GString) head = g_string_append_c(g_string_new(COMPACT_MAGIC), COMPACT_VERSION);
-    put_number(g_string_set_size(head, COMPACT_HEADER_SIZE), g_hash_table_size(numbers));
+    put_uleb128(g_string_set_size(head, COMPACT_HEADER_SIZE), g_hash_table_size(numbers));
     g_string_append_len(head, texts->str, (gssize)texts->len);
     GString *out = g_string_prepend_len(p.out, head->str, (gssize)head->len);
     size_t size = out->len - COMPACT_HEADER_SIZE;

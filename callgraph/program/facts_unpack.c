@@ -287,8 +287,10 @@ static void get_module(struct unpacker *u)
         enum entry_kind kind = get_below(u, ENTRY_COPY + 1);
         if (kind == ENTRY_COPY)
             get_copy(u, f);
+        else if (kind == ENTRY_REPEATED)
+            get_repeated(u, &program->functions[f]);
         else
-            (kind == ENTRY_REPEATED ? get_repeated : get_described)(u, &program->functions[f]);
+            get_described(u, &program->functions[f]);
         if (u->written_out > COMPACT_SIZE_LIMIT)
             fields_fail(&u->file->in,
                         "with its shared bodies written out, it is larger than the limit of %zu MB",

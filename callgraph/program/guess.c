@@ -67,7 +67,7 @@ static void shape_function(struct function *function, const struct profile *prof
                            SightingArray *seen)
 {
     array_sort(seen, sighting_order);
-    const struct sighting *all = (const struct sighting *)seen->at;
+    const struct sighting *all = seen->at;
     uint32_t places = 0, each = profile->probe_based ? INSTRUCTIONS_PER_PROBE : INSTRUCTIONS_PER_LINE;
     for (guint i = 0; i < seen->len; i++)
         places += !i || all[i].location != all[i - 1].location;

@@ -183,8 +183,10 @@ bool remarks_parse(struct remarks *remarks, const char *path, const char *text, 
             err, path, 0,
             "not UTF-8 text; remarks must be a build's messages or YAML, not UTF-16 or bitstream");
     size_t mark = file_mark_length(text, size);
-    return (is_yaml(text + mark, size - mark) ? parse_records : parse_messages)(remarks, path, text + mark,
-                                                                                size - mark, err);
+    text += mark;
+    size -= mark;
+    return is_yaml(text, size) ? parse_records(remarks, path, text, size, err)
+                               : parse_messages(remarks, path, text, size, err);
 }
 
 bool remarks_load(struct remarks *remarks, const char *path, struct error *err)

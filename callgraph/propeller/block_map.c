@@ -18,7 +18,8 @@ struct unit_range {
 };
 DEFINE_ARRAY(UnitRangeArray, struct unit_range);
 
-int extent_compare(const void *a, const void *b)
+/* For structs that start with their address. */
+static int extent_compare(const void *a, const void *b)
 {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }

@@ -99,6 +99,14 @@ static inline struct map_edge *map_edge(const struct block_map *map, uint32_t in
     return &map->edges->at[index];
 }
 
+/* Its module; without debug information, the base name of its file; or else "". */
+static inline const char *map_module_name(const struct map_function *function)
+{
+    if (function->module)
+        return function->module;
+    return function->file ? function->file : "";
+}
+
 /* The block with this id, counted from the function's first; or NONE. */
 uint32_t map_find_block(const struct block_map *map, const struct map_function *function, uint32_t id);
 

@@ -26,7 +26,5 @@ void block_map_trace_branches(struct block_map *map, const MapCodeArray *code_by
 
 /* Both take structs that start with their address and size. This finds the one that holds an address. */
 int compare_to_extent(const void *key, const void *element);
-/* This sorts them by address. */
-int extent_compare(const void *a, const void *b);
 
 #endif

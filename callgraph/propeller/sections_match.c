@@ -52,13 +52,6 @@ static bool match_blindly(const struct matcher *matcher, const struct sections_e
     return true;
 }
 
-static const char *best_known_module(const struct map_function *function)
-{
-    if (function->module)
-        return function->module;
-    return function->file ? function->file : "";
-}
-
 static bool module_fits(struct matcher *matcher, const struct sections_entry *entry,
                         const struct map_function *function)
 {
@@ -85,7 +78,7 @@ static bool match_name(struct matcher *matcher, uint32_t index, char *const *nam
     for (guint i = 0; bearers && i < bearers->len; i++) {
         uint32_t f = bearers->at[i], *chosen = &matcher->profile->entry_of->at[f];
         const struct map_function *function = map_function(matcher->map, f);
-        const char *module = best_known_module(function);
+        const char *module = map_module_name(function);
         if (!module_fits(matcher, entry, function)) {
             matcher->misfit = module;
             continue;
@@ -153,9 +146,9 @@ static void warn_of_shadowed(struct sections_profile *profile, bool *found)
 
 bool sections_match(struct sections_profile *profile, const struct block_map *map, struct error *err)
 {
-    const uint32_t functions = map ? map->functions->len : 0, none = NONE;
+    const uint32_t functions = map ? map->functions->len : 0;
     for (uint32_t f = 0; f < functions; f++)
-        array_push(profile->entry_of, none);
+        array_push(profile->entry_of, NONE);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree bool *by_alias = g_new0(bool, functions + 1), *found = g_new0(bool, profile->entries->len + 1);
     struct matcher matcher = {

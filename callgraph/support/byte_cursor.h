@@ -84,4 +84,12 @@ static inline uint64_t cursor_uleb128(struct byte_cursor *cursor)
     return cursor->at < cursor->end && *cursor->at < 0x80 ? *cursor->at++ : cursor_long_uleb128(cursor);
 }
 
+/* Writes a number as cursor_uleb128() reads it. */
+static inline void put_uleb128(GString *out, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        g_string_append_c(out, (char)(number | 0x80));
+    g_string_append_c(out, (char)number);
+}
+
 #endif

@@ -41,7 +41,8 @@ static char *without_brackets(const char *at)
     for (at += *at == '<'; *at; at++) {
         size_t length = operator_length(at);
         if (length) {
-            g_string_append_len(text, at, depth ? 0 : (gssize)length);
+            if (!depth)
+                g_string_append_len(text, at, (gssize)length);
             at += length - 1;
         } else if (strchr("<([", *at) || (!depth && g_str_has_prefix(at, " as "))) {
             depth++;

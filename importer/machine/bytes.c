@@ -173,7 +173,8 @@ static SpanArray *cut_into_slices(const struct unit *unit, const bool *known)
 static bool wait_for_child(struct unit *unit)
 {
     int status = 0;
-    meter_step(wait(&status) > 0 ? &unit->control->meter : NULL);
+    if (wait(&status) > 0)
+        meter_step(&unit->control->meter);
     return status == 0;
 }
 

@@ -21,9 +21,9 @@ static void note_plan(struct search *search)
 {
     const struct plan *plan = search->plan;
     void *key = GSIZE_TO_POINTER((gsize)plan->size);
-    struct bound_point point = {((double)plan->size / (double)MAX(plan->initial_size, 1)) -
-                                    !!plan->initial_size,
-                                round(plan_live_calls_removed(plan))};
+    double growth =
+        plan->initial_size ? ((double)plan->size / (double)plan->initial_size) - 1 : (double)plan->size;
+    struct bound_point point = {growth, round(plan_live_calls_removed(plan))};
     const struct bound_point *known = g_hash_table_lookup(search->best, key);
     if (!known || known->calls < point.calls)
         g_hash_table_insert(search->best, key, g_memdup2(&point, sizeof point));

@@ -106,7 +106,7 @@ static void apply_path(struct arrangement *arrangement, struct numbering numberi
     arrangement->verdicts[path] = judge_path(arrangement, ids);
     bool cloned = arrangement->verdicts[path].fault == PATH_CLONED;
     uint32_t previous = cloned ? block_at(arrangement, ids.first) : NONE;
-    for (uint32_t i = ids.first + cloned; i < span_end(ids); i++) {
+    for (uint32_t i = cloned ? ids.first + 1 : ids.first; i < span_end(ids); i++) {
         uint32_t block = block_at(arrangement, i);
         if (block == NONE)
             continue;
@@ -180,9 +180,11 @@ struct sections_entry arrangement_subset(const struct arrangement *arrangement, 
     const struct sections_entry *entry = arrangement->entry;
     struct sections_entry subset = sections_entry_new(entry->line);
     for (uint32_t p = 0; p < entry->paths->len; p++) {
+        if (!keep[p])
+            continue;
         const struct sections_row *row = sections_row(entry->paths, p);
         uint32_t first = subset.ids->len;
-        array_append(subset.ids, &entry->ids->at[row->ids.first], keep[p] ? row->ids.count : 0);
+        array_append(subset.ids, &entry->ids->at[row->ids.first], row->ids.count);
         sections_end_row(&subset, subset.paths, row->line, first);
     }
     uint32_t count = arrangement->nodes->len;

@@ -13,12 +13,6 @@ static bool is_called(const char *symbol, const char *typed, struct nearest *nea
     return !strcmp(symbol, typed) || !strcmp(demangled, typed) || !strcmp(brief, typed);
 }
 
-static const char *module_of(const struct map_function *function)
-{
-    const char *module = function->module ? function->module : function->file;
-    return module ? module : "";
-}
-
 uint32_t layout_find_function(const struct block_map *map, const char *typed, struct error *err)
 {
     const Uint32Array *exact = g_hash_table_lookup(map->names, typed);
@@ -29,7 +23,7 @@ uint32_t layout_find_function(const struct block_map *map, const char *typed, st
     uint32_t found = NONE, count = 0;
     for (uint32_t f = 0; f < map->functions->len; f++) {
         const struct map_function *function = map_function(map, f);
-        g_autofree char *prefix = g_strconcat(module_of(function), ":", NULL);
+        g_autofree char *prefix = g_strconcat(map_module_name(function), ":", NULL);
         const char *name = g_str_has_prefix(typed, prefix) ? typed + strlen(prefix) : typed;
         if (function->name && is_called(function->name, name, &nearest)) {
             g_string_append_printf(choices, "\n  %s%s", prefix, function->name);

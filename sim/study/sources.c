@@ -17,8 +17,7 @@ static void clear_source(void *data)
 
 SourceFileArray *sources_new(void)
 {
-    SourceFileArray *sources = array_new_owning(SourceFileArray, clear_source);
-    return sources;
+    return array_new_owning(SourceFileArray, clear_source);
 }
 
 char *bytes_digest(GBytes *bytes)

@@ -38,7 +38,8 @@ GStrv study_rust_flags(const struct profile *profile)
 {
     char *flags[] = {"-Zdebug-info-for-profiling", "-Zunstable-options", "-Csymbol-mangling-version=legacy",
                      NULL};
-    flags[1] = has_legacy_names(profile) ? flags[1] : NULL;
+    if (!has_legacy_names(profile))
+        flags[1] = NULL; /* This ends the list after its first flag. */
     return g_strdupv(flags);
 }
 

@@ -105,8 +105,10 @@ static void *take_turns(void *data)
         g_mutex_unlock(&round->lock);
         bool ok = visit_one(round, study, &cause);
         g_mutex_lock(&round->lock);
-        if (!ok && study < round->failed)
-            blame(round->members, round->failed = study, &cause, round->err);
+        if (!ok && study < round->failed) {
+            round->failed = study;
+            blame(round->members, study, &cause, round->err);
+        }
     }
     g_mutex_unlock(&round->lock);
     return NULL;

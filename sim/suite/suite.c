@@ -7,7 +7,7 @@ static bool share_name(const GPtrArray *paths, bool at_end)
 {
     g_autofree char *shared = NULL;
     for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i], *slash = (at_end ? strrchr : strchr)(path, '/');
+        const char *path = paths->pdata[i], *slash = at_end ? strrchr(path, '/') : strchr(path, '/');
         if (!slash)
             return false;
         g_autofree char *name = at_end ? g_strdup(slash) : g_strndup(path, (size_t)(slash - path));

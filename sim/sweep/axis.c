@@ -24,7 +24,7 @@ static bool parse_step(struct range *range, const struct param *param, const cha
     range->stepped = true;
     range->logarithmic = g_ascii_tolower(*text) == 'x';
     char *end = NULL;
-    range->step = g_ascii_strtod(text + range->logarithmic, &end);
+    range->step = g_ascii_strtod(range->logarithmic ? text + 1 : text, &end);
     if (*end || !isfinite(range->step) || range->step <= (range->logarithmic ? 1 : 0))
         return error_set(err, "%s: a step is a number above 0, a factor such as x2, or log, not \"%s\"",
                          param->name, text);

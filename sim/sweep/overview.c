@@ -91,8 +91,8 @@ static struct sweep *make_grid(const struct setting *subject, const char *const 
     for (; *varied; varied++)
         g_ptr_array_add(axes, g_strdup(*varied));
     /* A hot count replaces the percentile. */
-    bool pinned = !isnan(subject->values[P_HOT_COUNT]) || is_varied(axes, subject, P_HOT_COUNT);
-    for (size_t i = pinned; i < G_N_ELEMENTS(usual_axes) && axes->len < OVERVIEW_AXES; i++)
+    bool has_hot_count = !isnan(subject->values[P_HOT_COUNT]) || is_varied(axes, subject, P_HOT_COUNT);
+    for (size_t i = has_hot_count ? 1 : 0; i < G_N_ELEMENTS(usual_axes) && axes->len < OVERVIEW_AXES; i++)
         if (!is_varied(axes, subject, usual_axes[i].param))
             g_ptr_array_add(
                 axes, g_strconcat(common_params[usual_axes[i].param].name, "=", usual_axes[i].values, NULL));

@@ -50,7 +50,8 @@ static char *check_of(char *const *columns, char *const *cells)
 {
     uint32_t sum = 0;
     for (guint i = 0; columns[i] && cells[i]; i++) {
-        g_autofree char *pair = g_strconcat(columns[i], "=", cells[i] + (*cells[i] == '\''), NULL);
+        g_autofree char *pair =
+            g_strconcat(columns[i], "=", *cells[i] == '\'' ? cells[i] + 1 : cells[i], NULL);
         if (strcmp(columns[i], "row_check") != 0)
             sum += (uint32_t)crc32(0, (const Bytef *)pair, (uInt)strlen(pair));
     }

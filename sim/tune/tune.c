@@ -31,8 +31,8 @@ void candidate_take_run(struct candidate_build *candidate, const struct tuner *t
 
 bool candidate_run(const struct candidate_build *candidate, struct runner *runner, struct error *err)
 {
-    return (candidate->rival == RIVAL_NO_PROFILE ? runner_run_baseline
-                                                 : runner_run)(runner, &candidate->setting, err);
+    return candidate->rival == RIVAL_NO_PROFILE ? runner_run_baseline(runner, &candidate->setting, err)
+                                                : runner_run(runner, &candidate->setting, err);
 }
 
 uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct error *err)
@@ -234,7 +234,7 @@ static ResidualArray *list_residuals(const struct tuner *tuner, uint32_t first)
     for (guint i = 0; i < measured->len; i++) {
         uint32_t index = measured->at[i];
         if (index != first)
-            array_push(residuals, *(struct residual[]){residual_of(tuner, index)});
+            array_push(residuals, residual_of(tuner, index));
     }
     return residuals;
 }
