@@ -1,9 +1,11 @@
 /*
- * Flags such as -fno-builtin-NAME, -mavx2 and -finline-max-stacksize reach the inliner as text attributes, so
- * all of those are carried, bar a few that differ from one function to the next and that it never compares.
- * Most attributes that LLVM knows by number describe only their own function, and carrying them would
- * multiply the variants. Each release compares others, so the inliner is asked about each kind when it is
- * first met.
+ * Decides which of a caller's attributes are copied to the wrappers in which calls are priced.
+ *
+ * Flags such as -fno-builtin-NAME, -mavx2 and -finline-max-stacksize reach the inliner as string attributes.
+ * All of those are copied, except a few that vary between functions and that the inliner never compares.
+ *
+ * Most enum attributes describe only their own function, and copying them would multiply the variants. Which
+ * of them the inliner compares differs between releases, so each kind is tried on it when it is first met.
  */
 #include "importer/attributes.h"
 
@@ -15,13 +17,13 @@
 static const char *const ignored[] = {"min-legal-vector-width", "sample-profile-suffix-elision-policy",
                                       "frame-pointer", "alloc-family", NULL};
 
-/* These change the price of a body, which an empty one does not show. */
+/* These attributes change the cost of a real body, which a trial with empty functions cannot show. */
 static bool sets_size_goal(unsigned kind)
 {
     return kind == ir_attribute_kind("optsize") || kind == ir_attribute_kind("minsize");
 }
 
-static void mark_the_second(LLVMValueRef function, uint32_t kind, void *attribute)
+static void add_to_kind_one(LLVMValueRef function, uint32_t kind, void *attribute)
 {
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
     if (kind)
@@ -30,10 +32,13 @@ static void mark_the_second(LLVMValueRef function, uint32_t kind, void *attribut
                                                         LLVMGetEnumAttributeValue(attribute)));
 }
 
-/* Whether a caller that has it gets another answer than one that lacks it, for a callee of either sort. */
+/*
+ * Whether the inliner's answer depends on the caller having an attribute, for a callee with it or for one
+ * without.
+ */
 static bool changes_answer(struct unit *unit, LLVMAttributeRef attribute)
 {
-    g_autofree struct trial_result *results = trial_run(unit, NULL, 2, mark_the_second, attribute);
+    g_autofree struct trial_result *results = trial_run(unit, NULL, 2, add_to_kind_one, attribute);
     return !results || results[0].answer != results[2].answer || results[1].answer != results[3].answer;
 }
 
@@ -49,7 +54,7 @@ static void learn_kinds(struct unit *unit, LLVMValueRef function)
     }
 }
 
-/* "name=value", to be freed; NULL if it is not carried. */
+/* "name=value", to be freed; NULL if the attribute is not copied. */
 static char *text_of(const struct unit *unit, LLVMAttributeRef attribute)
 {
     if (LLVMIsEnumAttribute(attribute) && unit->compared[LLVMGetEnumAttributeKind(attribute)] == KNOWN_YES)

@@ -4,10 +4,13 @@
 
 #include "importer/unit.h"
 
-/* Gives each function of a described source a short word, which is the same where those attributes are. */
+/*
+ * Sets each function's `attribute_set`, a short name that is equal where those attributes are. The source
+ * must have been described.
+ */
 void attributes_name_sets(struct unit *unit, const struct source *source);
 
-/* `from` must be of such a source. */
+/* Copies those attributes. `from` must be in a source whose sets have been named. */
 void attributes_copy(const struct unit *unit, LLVMValueRef to, LLVMValueRef from);
 
 #endif

@@ -10,13 +10,13 @@ struct examples {
     GPtrArray *functions; /* one with each set */
 };
 
-static void dress_like_example(LLVMValueRef function, uint32_t kind, void *data)
+static void copy_example_attributes(LLVMValueRef function, uint32_t kind, void *data)
 {
     const struct examples *examples = data;
     attributes_copy(examples->unit, function, examples->functions->pdata[kind]);
 }
 
-/* The names of the sets that cannot inline one of them, or NULL. */
+/* The names of the attribute sets that cannot inline a callee with this set, or NULL if all can. */
 static const char *list_refusers(struct program *program, const GPtrArray *sets,
                                  const struct trial_result *results, guint callee)
 {
@@ -39,7 +39,7 @@ bool unit_find_conflicts(struct unit *unit)
         g_ptr_array_add(examples, unit_body(unit, f));
     }
     g_autofree struct trial_result *results =
-        trial_run(unit, unit->ir, sets->len, dress_like_example, &(struct examples){unit, examples});
+        trial_run(unit, unit->ir, sets->len, copy_example_attributes, &(struct examples){unit, examples});
     if (!results)
         return false;
     FOR_EACH_BODY (f, unit) {

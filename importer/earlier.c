@@ -21,7 +21,7 @@ uint64_t earlier_digest(LLVMModuleRef ir)
     return digest;
 }
 
-/* The file is about to be replaced, so whatever else it holds is no error. */
+/* The file is about to be replaced, so it is no error if it does not hold facts. */
 static struct program *read_earlier(const char *path)
 {
     struct error ignored;
@@ -34,15 +34,15 @@ static struct program *read_earlier(const char *path)
     return NULL;
 }
 
-static void take_bytes(struct function *function, const struct function *twin)
+static void take_bytes(struct function *function, const struct function *previous)
 {
-    function->bytes = twin->bytes;
-    function->small_bytes = twin->small_bytes;
-    function->split_bytes = twin->split_bytes;
-    function->frame_bytes = twin->frame_bytes;
-    function->has_work = twin->has_work && twin->block_count == function->block_count;
+    function->bytes = previous->bytes;
+    function->small_bytes = previous->small_bytes;
+    function->split_bytes = previous->split_bytes;
+    function->frame_bytes = previous->frame_bytes;
+    function->has_work = previous->has_work && previous->block_count == function->block_count;
     for (uint32_t b = 0; b < function->block_count && function->has_work; b++)
-        memcpy(function->blocks[b].work, twin->blocks[b].work, sizeof twin->blocks[b].work);
+        memcpy(function->blocks[b].work, previous->blocks[b].work, sizeof previous->blocks[b].work);
 }
 
 static bool take_module(struct unit *unit, struct span functions, struct earlier *earlier, struct span was)
@@ -51,16 +51,17 @@ static bool take_module(struct unit *unit, struct span functions, struct earlier
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t f = was.first; f < span_end(was); f++)
         g_hash_table_insert(by_name, (char *)old[f].name, (void *)&old[f]);
-    bool any_bytes = false; /* Without any, its compile may have died, and it gets another try. */
+    /* If no function has bytes, the earlier compile may have died, so the module is measured again. */
+    bool any_bytes = false;
     for (uint32_t f = functions.first; f < span_end(functions); f++) {
-        const struct function *twin = g_hash_table_lookup(by_name, unit->program->functions[f].name);
+        const struct function *previous = g_hash_table_lookup(by_name, unit->program->functions[f].name);
         if (!unit_body(unit, f))
             continue;
-        if (!twin)
+        if (!previous)
             return false;
-        any_bytes |= twin->bytes != 0;
-        take_bytes(&unit->program->functions[f], twin);
-        earlier->twins[f] = &old[twin->owner] == twin ? twin : NULL;
+        any_bytes |= previous->bytes != 0;
+        take_bytes(&unit->program->functions[f], previous);
+        earlier->previous[f] = &old[previous->owner] == previous ? previous : NULL;
     }
     return any_bytes;
 }
@@ -81,7 +82,7 @@ struct earlier earlier_take_bytes(struct unit *unit)
         const struct module *was = g_hash_table_lookup(by_digest, &program->modules[m].digest);
         earlier.unchanged[m] = was && take_module(unit, functions, &earlier, was->functions);
         for (uint32_t f = functions.first; f < span_end(functions) && !earlier.unchanged[m]; f++)
-            earlier.twins[f] = NULL;
+            earlier.previous[f] = NULL;
     }
     return earlier;
 }
@@ -90,5 +91,5 @@ void earlier_clear(struct earlier *earlier)
 {
     program_free(earlier->program);
     g_free(earlier->unchanged);
-    g_free((void *)earlier->twins);
+    g_free((void *)earlier->previous);
 }

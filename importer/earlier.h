@@ -1,7 +1,7 @@
 /*
- * What an earlier import has measured. A body is simplified and compiled with nothing of another module in
- * sight, so its figures hold for as long as its own module is unchanged. Its callers may still bring it new
- * variants.
+ * Reuses what an earlier import has measured. A body is simplified and compiled without sight of any other
+ * module, so its figures hold for as long as its own module is unchanged. Its callers may still need new
+ * variants of it.
  */
 #ifndef IMPORTER_EARLIER_H
 #define IMPORTER_EARLIER_H
@@ -9,12 +9,13 @@
 #include "importer/unit.h"
 
 struct earlier {
-    struct program *program;       /* NULL if there was none */
-    bool *unchanged;               /* for each module of the unit */
-    const struct function **twins; /* for each body of those: its entry in `program`, or NULL */
+    struct program *program; /* NULL if there was none */
+    bool *unchanged;         /* for each module of the unit */
+    /* For each function of an unchanged module: its entry in `program`, or NULL. */
+    const struct function **previous;
 };
 
-/* Of a module as it is read, once its debug information is gone. */
+/* The hash by which a module is known to be unchanged. Its debug information must have been stripped. */
 uint64_t earlier_digest(LLVMModuleRef ir);
 
 /* Finds the unchanged modules, and copies the bytes of their functions. */
@@ -26,12 +27,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Earlier, earlier_clear)
 
 DEFINE_ARRAY(HolderArray, struct holder);
 
-/* matches.c: the earlier variant that each of the unit's stands for. */
+/* Pairs each new variant with the earlier import's variant for the same shape of call: see matches.c. */
 struct matches {
     const struct program *program;
     const struct earlier *earlier;
-    uint32_t **variants; /* for each function with a twin, and each of its variants: the twin's, or NONE */
-    bool **taken;        /* likewise, for each variant of the twin */
+    uint32_t **variants; /* by function and variant: the previous entry's variant, or NONE */
+    bool **taken;        /* by function and variant of its previous entry: whether that has a match */
     bool *whole;         /* for each function: all its variants have a match */
     HolderArray *pending;
 };
@@ -39,7 +40,10 @@ struct matches {
 struct matches *matches_new(const struct unit *unit, const struct earlier *earlier);
 void matches_free(struct matches *matches);
 
-/* Copies the figures of each function that is matched whole, and whose body the unit has dropped. */
+/*
+ * Copies the earlier figures of each function whose variants all have a match, and whose body the unit has
+ * dropped.
+ */
 void matches_take_prices(const struct matches *matches, struct unit *unit);
 
 typedef struct matches Matches;

@@ -12,12 +12,18 @@ struct feeds;
 struct feeds *feeds_new(struct program *program);
 void feeds_free(struct feeds *feeds);
 
-/* Notes a call in a variant of `function`, or with NONE in its own body, if another call feeds it. */
+/*
+ * Notes a call if one of its arguments is the result of another call. It lies in a variant of `function`, or
+ * in its own body if `variant` is NONE.
+ */
 void feeds_note_call(struct feeds *feeds, uint32_t function, uint32_t variant, LLVMValueRef call,
                      const struct shape *shape);
 void feeds_note_result(struct feeds *feeds, uint32_t function, uint32_t variant, LLVMValueRef result);
 
-/* Records the waiting calls that do get a constant. `variant_for` takes their new shape, and a fallback. */
+/*
+ * Adds a struct feed for each waiting call that does get a constant. `variant_for` gives the variant for its
+ * new shape, and takes the variant to fall back on.
+ */
 void feeds_resolve(struct feeds *feeds, uint32_t (*variant_for)(void *, struct shape *, uint32_t),
                    void *data);
 

@@ -78,7 +78,9 @@ static uint32_t follow_edge(void *data, uint32_t block, uint32_t edge)
                : NONE;
 }
 
-/* A component with an edge back to its first block is a loop. Without those edges, the loops in it are left.
+/*
+ * A strongly connected component with an edge back to its header is a loop. This cuts those back edges, so
+ * that the next pass finds the loops nested in it.
  */
 static void peel_loop(void *data, Uint32Array *members)
 {
@@ -97,7 +99,7 @@ static void peel_loop(void *data, Uint32Array *members)
     graph->found |= is_loop;
 }
 
-/* For each block. To be freed. */
+/* The loop depth of each basic block. To be freed. */
 static uint32_t *loop_depths(LLVMValueRef body)
 {
     g_autoptr(JumpArray) jumps = ir_jumps(body, false);
@@ -117,7 +119,7 @@ static uint32_t *loop_depths(LLVMValueRef body)
     return graph.depths;
 }
 
-static void find_surroundings(struct function *function, LLVMValueRef body)
+static void find_loops_and_constants(struct function *function, LLVMValueRef body)
 {
     g_autofree uint32_t *depths = loop_depths(body);
     uint32_t index = 0, number = 0;
@@ -147,6 +149,6 @@ static void set_call_frequencies(void *data, uint32_t id, const FloatArray *freq
 bool unit_find_frequencies(struct unit *unit)
 {
     FOR_EACH_BODY (f, unit)
-        find_surroundings(&unit->program->functions[f], unit_body(unit, f));
+        find_loops_and_constants(&unit->program->functions[f], unit_body(unit, f));
     return unit_block_frequencies(unit, set_call_frequencies, unit->program);
 }

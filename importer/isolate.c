@@ -51,7 +51,10 @@ static void hide_self_call(LLVMValueRef function, LLVMValueRef call)
     LLVMSetOperand(call, (unsigned)LLVMGetNumOperands(call) - 1, stand_in);
 }
 
-/* Simplifying must see them, to make a loop of a tail recursion, and to inline no function that keeps one. */
+/*
+ * Undoes hide_self_call(). LLVM has to see recursion when it simplifies, to turn a tail recursion into a
+ * loop, and to avoid inlining a function that still calls itself.
+ */
 static void show_self_calls(LLVMValueRef function)
 {
     g_autofree char *name = stand_in_name(function);
@@ -85,7 +88,7 @@ static void isolate_function(struct source *source, uint32_t id)
             if (owner != id || !ir_is_call(call))
                 continue;
             tag_call(call, id, index++);
-            /* A hot call would be inlined. */
+            /* Profile metadata could make the call hot, and it would then be inlined. */
             LLVMSetMetadata(call, LLVMGetMDKindIDInContext(source->context, "prof", 4), NULL);
             if (ir_callee(call) == function)
                 hide_self_call(function, call);
@@ -93,7 +96,10 @@ static void isolate_function(struct source *source, uint32_t id)
     }
 }
 
-/* Another module may define the name too, and one that only declares it cannot see into it. */
+/*
+ * Renames a defined symbol. Another module may define the same name, and one that only declares it must not
+ * see its contents once they are joined.
+ */
 static void hide_symbol(LLVMValueRef global, uint32_t module)
 {
     if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) != LLVMExternalLinkage ||

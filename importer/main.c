@@ -100,7 +100,10 @@ static void note_rust_lto(struct program *program)
             program->modules[m].phase = PHASE_THIN_PRELINK;
 }
 
-/* The link step is simulated from the compile step's IR. Beside that, its own dumps only serve as a check. */
+/*
+ * The link step is simulated from the compile step's IR. If there is any of that, the link's own dumps only
+ * serve to check the results, and are not priced.
+ */
 static bool import_all(struct program *program, char **paths, struct import_control *control,
                        struct error *err)
 {

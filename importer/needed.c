@@ -1,6 +1,7 @@
 /*
- * The bodies that LLVM must see in order to measure some of them: all that those call or could come to call.
- * GlobalOpt draws on every use of a static variable, so such a variable needs all its users.
+ * When only some functions have to be measured again, the other bodies can be dropped, except those that they
+ * call or could come to call. GlobalOpt looks at every use of a static variable, so if such a variable is
+ * needed, all its users are too.
  */
 #include "importer/source/ir.h"
 #include "importer/unit.h"

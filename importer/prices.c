@@ -1,6 +1,7 @@
 /*
- * LLVM's inliner, held to a threshold that nothing meets, says in a remark what each variant costs: once as
- * written, and once simplified.
+ * Finds each variant's inline cost. LLVM's inliner is run on the wrappers with a threshold that no call
+ * meets, and its remark on each refusal gives the cost. That is done twice: on the bodies as they are
+ * written, and after they are simplified.
  */
 #include "callgraph/program/remarks.h"
 #include "importer/earlier.h"
@@ -10,7 +11,10 @@
 
 #include <string.h>
 
-/* Simplifying may replace a global by another. */
+/*
+ * Simplifying may replace one global with another, so a shape's constants are read back from the variables
+ * that pin them.
+ */
 static void follow_pins(const struct search *search, struct shape *shape)
 {
     for (uint32_t i = 0; i < shape->argument_count; i++) {
@@ -119,7 +123,10 @@ static bool price_simplified(struct search *search)
     return true;
 }
 
-/* A price depends on the callee, and on what the constants lead to. */
+/*
+ * Maps each body to the constants that its wrappers pass to it, since its price depends on what those point
+ * to.
+ */
 static GHashTable *uses_of_wrappers(const struct search *search)
 {
     GHashTable *uses = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);

@@ -26,11 +26,15 @@ struct search {
     GHashTable *callers;  /* set of attributes to an empty function that has it */
     GHashTable *pins;     /* constant to a variable that holds it */
     JobArray *jobs;
-    GHashTable *asleep;
-    GPtrArray *woken;
+    /* The functions that the always-inliner is made to skip: see SKIP_ATTRIBUTE in variants.c. */
+    GHashTable *skipped;
+    GPtrArray *unskipped; /* those that the current batch needs it to read */
     struct feeds *feeds;
-    uint32_t *deep_shapes; /* for each function */
-    /* Of callees whose wrappers exist at one time. Each batch takes passes over the whole unit. */
+    uint32_t *deep_shapes; /* for each function, how much of its quota of shapes is used */
+    /*
+     * The most IR instructions in one batch of wrappers. A batch should be large, since each takes passes
+     * over the whole unit.
+     */
     uint64_t batch_instructions;
     bool inlining; /* The wrappers will hold their callees' bodies. */
 };
@@ -48,7 +52,7 @@ static inline struct function *function_at(const struct search *search, uint32_t
 /* variants.c: builds wrappers for the jobs from the batch's first on, as many as make a batch. */
 void build_batch(struct search *search, struct span *batch);
 
-/* prices.c: all that is measured of bodies and variants, but for machine code. */
+/* prices.c: measures everything about the bodies and variants, except their machine code. */
 bool price_variants(struct search *search, const struct earlier *earlier);
 
 #endif

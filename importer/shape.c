@@ -19,7 +19,7 @@ static struct shape *shape_new(uint32_t callee, LLVMValueRef caller, bool invoke
     shape->invoke = invoke;
     shape->argument_count = argument_count;
     for (uint32_t i = 0; i < argument_count; i++)
-        shape->arguments[i].base = shape->arguments[i].twin = (uint16_t)i;
+        shape->arguments[i].base = shape->arguments[i].same_value = (uint16_t)i;
     return shape;
 }
 
@@ -47,7 +47,7 @@ static bool is_constant_offset(LLVMValueRef value)
 
 static LLVMValueRef object_of(LLVMValueRef pointer)
 {
-    /* Unreachable code may hold an offset from itself. */
+    /* In unreachable code, a GEP may be its own operand, so the steps are limited. */
     for (int steps = 0; steps < 64 && is_constant_offset(pointer); steps++)
         pointer = LLVMGetOperand(pointer, 0);
     return pointer;
@@ -62,7 +62,7 @@ static void describe_pointer(struct argument *argument, LLVMValueRef call, uint3
         if (object_of(LLVMGetOperand(call, i)) == object && !LLVMIsConstant(LLVMGetOperand(call, i)))
             argument->base = (uint16_t)i;
         if (LLVMGetOperand(call, i) == value)
-            argument->twin = (uint16_t)i;
+            argument->same_value = (uint16_t)i;
     }
 }
 
@@ -119,8 +119,8 @@ static LLVMValueRef build_argument(LLVMBuilderRef builder, LLVMValueRef wrapper,
     LLVMTypeRef byte = LLVMInt8TypeInContext(context);
     if (argument->constant)
         return argument->constant;
-    if (argument->twin != index)
-        return earlier[argument->twin];
+    if (argument->same_value != index)
+        return earlier[argument->same_value];
     if (argument->base != index) {
         LLVMValueRef offset =
             LLVMConstInt(LLVMInt64TypeInContext(context), (uint64_t)index * FIELD_BYTES, false);

@@ -11,11 +11,11 @@ struct argument {
     LLVMTypeRef type;
     LLVMValueRef constant; /* NULL if it is not one */
     uint16_t base;         /* the first argument that points into the same object */
-    uint16_t twin;         /* the first argument with the same value */
+    uint16_t same_value;   /* the first argument with the same value */
     bool on_stack, nonnull;
 };
 
-/* Compared as bytes, so it starts out zeroed. */
+/* Shapes are compared as bytes, so they must start out zeroed, padding included. */
 struct shape {
     uint32_t callee;
     enum verdict forced; /* by an attribute on the call */

@@ -11,7 +11,7 @@
 
 struct trial {
     uint32_t kinds;
-    trial_dresser *dress;
+    trial_setup *set_up;
     void *data;
     struct trial_result *results;
 };
@@ -23,7 +23,7 @@ static LLVMValueRef add_function(const struct trial *trial, LLVMModuleRef ir, LL
     g_autofree char *name = g_strdup_printf("%s%u", role, kind);
     LLVMValueRef function =
         LLVMAddFunction(ir, name, LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false));
-    trial->dress(function, kind, trial->data);
+    trial->set_up(function, kind, trial->data);
     LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, function, ""));
     return function;
 }
@@ -57,11 +57,11 @@ static void read_remark(void *data, const char *text)
         (struct trial_result){refusal.cause ? TRIAL_NEVER : TRIAL_PRICED, refusal.cost, refusal.threshold};
 }
 
-struct trial_result *trial_run(struct unit *unit, LLVMModuleRef like, uint32_t kinds, trial_dresser *dress,
+struct trial_result *trial_run(struct unit *unit, LLVMModuleRef like, uint32_t kinds, trial_setup *set_up,
                                void *data)
 {
     g_autofree struct trial_result *results = g_new0(struct trial_result, ((size_t)kinds * kinds) + 1);
-    struct trial trial = {kinds, dress, data, results};
+    struct trial trial = {kinds, set_up, data, results};
     LLVMModuleRef ir = LLVMModuleCreateWithNameInContext("", unit->context);
     if (like) {
         LLVMSetTarget(ir, LLVMGetTarget(like));
@@ -77,7 +77,7 @@ struct trial_result *trial_run(struct unit *unit, LLVMModuleRef like, uint32_t k
     return ok ? g_steal_pointer(&results) : NULL;
 }
 
-static void forbid_the_second(LLVMValueRef function, uint32_t kind, void *data G_GNUC_UNUSED)
+static void forbid_kind_one(LLVMValueRef function, uint32_t kind, void *data G_GNUC_UNUSED)
 {
     if (kind)
         ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, "noinline", NULL);
@@ -85,7 +85,7 @@ static void forbid_the_second(LLVMValueRef function, uint32_t kind, void *data G
 
 bool trial_check_llvm(struct unit *unit)
 {
-    g_autofree struct trial_result *results = trial_run(unit, NULL, 2, forbid_the_second, NULL);
+    g_autofree struct trial_result *results = trial_run(unit, NULL, 2, forbid_kind_one, NULL);
     if (!results)
         return false;
     /* An empty function costs nothing, saves the call, and gets half the threshold for having no branch. */

@@ -12,16 +12,20 @@ struct trial_result {
 };
 
 /* Gives the empty function of one kind its attributes. */
-typedef void trial_dresser(LLVMValueRef function, uint32_t kind, void *data);
+typedef void trial_setup(LLVMValueRef function, uint32_t kind, void *data);
 
 /*
- * Has a function of each kind call one of each kind, for the target of `like`. Gives the results, to be
- * freed, at [caller * kinds + callee]; NULL if LLVM failed.
+ * Makes a function of each kind call one of each kind, and asks the inliner about every call. The target is
+ * that of `like`, which may be NULL. Gives the results, to be freed, at [caller * kinds + callee]; NULL if
+ * LLVM failed.
  */
-struct trial_result *trial_run(struct unit *unit, LLVMModuleRef like, uint32_t kinds, trial_dresser *dress,
+struct trial_result *trial_run(struct unit *unit, LLVMModuleRef like, uint32_t kinds, trial_setup *set_up,
                                void *data);
 
-/* Fails unless two calls whose fate is known come out right, as they would not if LLVM's wording changed. */
+/*
+ * Checks the answers for two calls whose outcome is known, and so fails if the wording of LLVM's remarks has
+ * changed.
+ */
 bool trial_check_llvm(struct unit *unit);
 
 #endif

@@ -26,8 +26,8 @@ static bool is_trivial(const struct program *program, uint32_t caller, const str
 }
 
 /*
- * A call whose tag is gone from the simplified body was inlined or was dead. If nothing of its callee is
- * there either, the difference no longer matters.
+ * Marks each call as trivial or dropped. If its tag is gone from the simplified body, it was either inlined
+ * or deleted. One that is not trivial counts as deleted unless calls from its callee have appeared there.
  */
 static void classify_calls(struct unit *unit, uint32_t id)
 {
@@ -84,7 +84,7 @@ void unit_separate_trivial_calls(struct unit *unit)
             array_push(costs, cost);
         }
     }
-    /* Only now, since each of them was worked out from the others' measured costs. */
+    /* The costs are stored only now, since each was worked out from the others' measured costs. */
     uint32_t next = 0;
     FOR_EACH_BODY (f, unit)
         for (uint32_t v = 0; v < program->functions[f].variant_count; v++)

@@ -74,8 +74,8 @@ static bool same_processor(const char *a, const char *b)
 }
 
 /*
- * LLVM's linker goes through all of its destination for each module that it adds. So only parts of like size
- * are joined, until `all` must be.
+ * LLVM's linker walks the whole destination module for each module that it adds, so adding them one by one
+ * would be quadratic. As in a merge sort, only parts of similar size are joined, until `all` is set.
  */
 static bool join_parts(struct unit *unit, bool all)
 {

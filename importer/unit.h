@@ -49,9 +49,10 @@ bool unit_find_conflicts(struct unit *unit);
 /* Has LLVM price and inline each way that a function is called, before and after it is simplified. */
 bool unit_find_variants(struct unit *unit, const struct earlier *earlier);
 /*
- * On its way, it takes the next three steps. The first makes a declaration of each body that is `known`,
- * unless another needs it. `uses` maps a body to a GPtrArray of the values that it needs besides its
- * operands.
+ * unit_find_variants() calls the next three functions.
+ *
+ * This one turns each `known` body into a declaration, unless another body needs it. `uses` maps a body to a
+ * GPtrArray of the values that it needs besides its operands.
  */
 bool unit_drop_needless_bodies(struct unit *unit, const bool *known, GHashTable *uses);
 /* Notes how often LLVM expects each call to run when it has no profile. */
@@ -70,10 +71,10 @@ bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes);
 /* The function that a name of the unit's IR stands for, or NONE. */
 uint32_t unit_find(const struct unit *unit, const char *name);
 
-/* The same, but NONE for a part that LLVM has split off a function. */
+/* The function whose own symbol has this name; NONE for a part that LLVM has split off a function. */
 uint32_t unit_find_whole(const struct unit *unit, const char *name);
 
-/* Gives each function's block frequencies, as floats in the order of its blocks. The entry's is 1. */
+/* Receives a function's block frequencies, in the order of its blocks. The entry block's is 1. */
 typedef void on_frequencies(void *data, uint32_t function, const FloatArray *frequencies);
 bool unit_block_frequencies(struct unit *unit, on_frequencies *take, void *data);
 

@@ -8,17 +8,21 @@
 #include "importer/source/ir.h"
 
 /*
- * The always-inliner reads every function each time it runs, but for those with this attribute. A recursion
- * on a constant takes hundreds of runs, so all have it except those that a batch needs.
+ * Each run of the always-inliner reads every function, except those with this attribute. A recursion on a
+ * constant takes hundreds of runs, so to save time, every body has the attribute unless the current batch
+ * needs it.
  */
-#define ASLEEP "presplitcoroutine"
+#define SKIP_ATTRIBUTE "presplitcoroutine"
 
 enum {
     LEAST_BATCH = 500000,
-    /* Shapes below the first level can multiply without end, so a function gets a share of them. */
-    SHARE_INSTRUCTIONS = 40000,
-    SHARE_LEAST = 8,
-    SHARE_MOST = 400,
+    /*
+     * Shapes below the first level can multiply without end, so each function has a quota of them, which is
+     * smaller if it is large.
+     */
+    QUOTA_INSTRUCTIONS = 40000,
+    QUOTA_LEAST = 8,
+    QUOTA_MOST = 400,
 };
 
 static LLVMValueRef caller_like(struct search *search, uint32_t id)
@@ -56,13 +60,16 @@ static void pin_constants(struct search *search, const struct shape *shape)
     }
 }
 
-static bool take_share(struct search *search, uint32_t callee)
+static bool use_quota(struct search *search, uint32_t callee)
 {
-    uint32_t share = CLAMP(SHARE_INSTRUCTIONS / function_at(search, callee)->size, SHARE_LEAST, SHARE_MOST);
-    return search->deep_shapes[callee]++ < share;
+    uint32_t quota = CLAMP(QUOTA_INSTRUCTIONS / function_at(search, callee)->size, QUOTA_LEAST, QUOTA_MOST);
+    return search->deep_shapes[callee]++ < quota;
 }
 
-/* Takes the shape. A new one is queued, unless there is a `fallback` and the callee has had its share. */
+/*
+ * Gives the variant for a shape, which it takes over. A new shape gets a new variant and a job, unless there
+ * is a `fallback` and the callee has used up its quota.
+ */
 static uint32_t variant_for(void *data, struct shape *shape, uint32_t fallback)
 {
     struct search *search = data;
@@ -73,7 +80,7 @@ static uint32_t variant_for(void *data, struct shape *shape, uint32_t fallback)
     uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(search->variants, key));
     if (known)
         return known - 1;
-    if (fallback != NONE && !take_share(search, shape->callee))
+    if (fallback != NONE && !use_quota(search, shape->callee))
         return fallback;
 
     struct job job = {.shape = shape, .variant = callee->variant_count++};
@@ -152,20 +159,20 @@ static void queue_first_level(struct search *search)
         queue_own_calls(search, f);
 }
 
-static void wake(struct search *search, LLVMValueRef function)
+static void unskip(struct search *search, LLVMValueRef function)
 {
-    if (g_hash_table_remove(search->asleep, function)) {
-        ir_remove_attribute(function, ASLEEP);
-        g_ptr_array_add(search->woken, function);
+    if (g_hash_table_remove(search->skipped, function)) {
+        ir_remove_attribute(function, SKIP_ATTRIBUTE);
+        g_ptr_array_add(search->unskipped, function);
     }
 }
 
-static void put_to_sleep(struct search *search, LLVMValueRef function)
+static void skip(struct search *search, LLVMValueRef function)
 {
-    if (ir_attribute(function, IR_FUNCTION_ATTRIBUTES, ASLEEP))
+    if (ir_attribute(function, IR_FUNCTION_ATTRIBUTES, SKIP_ATTRIBUTE))
         return;
-    ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, ASLEEP, NULL);
-    g_hash_table_add(search->asleep, function);
+    ir_set_attribute(function, IR_FUNCTION_ATTRIBUTES, SKIP_ATTRIBUTE, NULL);
+    g_hash_table_add(search->skipped, function);
 }
 
 void build_batch(struct search *search, struct span *batch)
@@ -175,7 +182,7 @@ void build_batch(struct search *search, struct span *batch)
          batch->count++) {
         struct job *job = job_at(search, span_end(*batch));
         g_autofree char *name = g_strdup_printf(WRAPPER_PREFIX "%u", span_end(*batch));
-        wake(search, unit_body(search->unit, job->shape->callee));
+        unskip(search, unit_body(search->unit, job->shape->callee));
         job->call = shape_build_wrapper(search->unit, job->shape, name);
         job->wrapper = LLVMGetBasicBlockParent(LLVMGetInstructionParent(job->call));
         job->wrapper_size = ir_function_size(job->wrapper);
@@ -260,7 +267,7 @@ static bool inline_all(struct search *search)
 {
     search->inlining = true;
     FOR_EACH_BODY (f, search->unit)
-        put_to_sleep(search, unit_body(search->unit, f));
+        skip(search, unit_body(search->unit, f));
     for (struct span batch = {0, 0}; batch.first < search->jobs->len; batch.first += batch.count) {
         build_batch(search, &batch);
         for (uint32_t i = batch.first; i < span_end(batch); i++)
@@ -271,13 +278,13 @@ static bool inline_all(struct search *search)
             finish_job(search, i);
             LLVMDeleteFunction(job_at(search, i)->wrapper);
         }
-        while (search->woken->len)
-            put_to_sleep(search, g_ptr_array_steal_index(search->woken, search->woken->len - 1));
+        while (search->unskipped->len)
+            skip(search, g_ptr_array_steal_index(search->unskipped, search->unskipped->len - 1));
         if (span_end(batch) == search->jobs->len)
             feeds_resolve(search->feeds, variant_for, search);
     }
     FOR_EACH_BODY (f, search->unit)
-        wake(search, unit_body(search->unit, f));
+        unskip(search, unit_body(search->unit, f));
     search->inlining = false;
     return true;
 }
@@ -288,8 +295,8 @@ bool unit_find_variants(struct unit *unit, const struct earlier *earlier)
     g_autoptr(GHashTable) variants = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, free_key, NULL);
     g_autoptr(GHashTable) callers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) pins = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) asleep = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) woken = g_ptr_array_new();
+    g_autoptr(GHashTable) skipped = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) unskipped = g_ptr_array_new();
     g_autoptr(JobArray) jobs = array_new(JobArray);
     g_autofree uint32_t *deep_shapes = g_new0(uint32_t, unit->bodies->len);
     struct search search = {.unit = unit,
@@ -297,8 +304,8 @@ bool unit_find_variants(struct unit *unit, const struct earlier *earlier)
                             .callers = callers,
                             .pins = pins,
                             .jobs = jobs,
-                            .asleep = asleep,
-                            .woken = woken,
+                            .skipped = skipped,
+                            .unskipped = unskipped,
                             .feeds = feeds_new(unit->program),
                             .deep_shapes = deep_shapes};
     queue_first_level(&search);

@@ -15,8 +15,10 @@ GStrv table_lines(const char *path, struct error *err)
     return bytes ? g_strsplit_set(text && *text ? text : "\n", "\n", -1) : NULL;
 }
 
-/* Builds of one program at one level share their facts, whatever their kind of LTO. A large one has one
- * level. */
+/*
+ * Builds of one program at one level share their facts, whatever their kind of LTO. A large program has facts
+ * for only one level.
+ */
 static char *facts_path(const char *folder, const char *kind)
 {
     g_autofree char *own = g_strdup_printf("%s/%.2s-facts.json.gz", folder, kind);

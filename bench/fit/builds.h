@@ -4,7 +4,7 @@
 
 #include "sim/belief/fingerprint.h"
 
-/* The first two are an enum cost. */
+/* INSTRUCTIONS and TIME have the values of enum cost. */
 enum quantity { INSTRUCTIONS = COST_INSTRUCTIONS, TIME = COST_TIME, BYTES, QUANTITIES };
 
 /* A run, and what the model needs beside it. */
@@ -25,18 +25,19 @@ struct real_build {
     const char *program, *kind, *setting; /* interned */
     enum lto lto;
     bool for_aarch64;
-    bool is_repeat;                 /* It is the default again, and shows only the noise of timing. */
-    uint32_t usual;                 /* the program's build of the same kind with LLVM's defaults */
-    struct simulation run, guessed; /* with the program's facts, and with none, if it can be */
+    bool is_repeat; /* It is the default again, and shows only the noise of timing. */
+    uint32_t usual; /* the program's build of the same kind with LLVM's defaults */
+    /* `run` has the program's facts; `guessed` has none, and is zero if that cannot be simulated. */
+    struct simulation run, guessed;
     double library_share, inlined;
     double real[QUANTITIES]; /* The time is over the default's, and NAN if it was not measured. */
     struct fingerprint *fingerprint;
     FunctionRowArray *functions;   /* NULL if their real sizes were not kept */
     FrameRowArray *frames;         /* what frames.c keeps of its large stack frames */
     double estimate[QUANTITIES];   /* by weights that were fitted on the other programs */
-    double unrecorded[QUANTITIES]; /* the same without the recorder's share for libraries */
-    double guess[QUANTITIES];      /* and without facts either */
-    double function_error;         /* the sum of their differences, over `.text` */
+    double unrecorded[QUANTITIES]; /* the estimate without the recorder's share for libraries */
+    double guess[QUANTITIES];      /* the estimate without that share, and without facts */
+    double function_error;         /* the sum of the absolute errors of its functions' sizes, over `.text` */
 };
 DEFINE_ARRAY(RealBuildArray, struct real_build);
 
@@ -47,19 +48,25 @@ RealBuildArray *builds_read(const char *folder, struct error *err);
 bool build_read_functions(struct real_build *build, const char *path, const struct runner *runner,
                           struct error *err);
 
-/* The same for its stack frames. */
+/* Reads the real stack frames of a default build, if it has a table of them, beside the runner's. */
 bool build_read_frames(struct real_build *build, const char *path, const struct runner *runner,
                        struct error *err);
 
-/* Each gives NULL on failure. The facts may be NULL. */
+/* NULL on failure. */
 GStrv table_lines(const char *path, struct error *err);
+/* `facts_path` may be NULL. Gives NULL on failure. */
 struct testbed *testbed_load(const char *profile_path, const char *facts_path, struct error *err);
 
-/* SPILL_SHARE; and its errors with each program left out in turn, unless there are no frames. */
+/* The best value of SPILL_SHARE. */
 double frames_fit(const RealBuildArray *builds);
+/*
+ * Prints the errors of stack frames, with each program left out of the fit in turn. False if there are no
+ * frames.
+ */
 bool frames_report(const RealBuildArray *builds);
 
-/* The weights that best fit all builds but those of one program, which may be NULL. They lack the error bars.
+/*
+ * The weights that best fit all builds but those of one program, which may be NULL. They lack the error bars.
  */
 struct weights builds_fit(const RealBuildArray *builds, const char *left_out);
 

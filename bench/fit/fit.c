@@ -1,10 +1,10 @@
 /*
- * The estimates are fitted for the least absolute error, in relative terms: by rounds of least squares, in
- * which an equation weighs less the further off it was. One odd program then cannot bend the rest.
+ * Fits the model's weights for the least absolute relative error, by iteratively reweighted least squares. In
+ * each round, an equation weighs less the further off it was, so one odd program cannot bend the rest.
  *
- * For bytes, a build asks that its total is right, that its change from the default build is, and that each
- * function is. For instructions and time it can ask only for the change, since a profile does not say how
- * often it sampled. That is a ratio of two estimates, so each round is a Gauss-Newton step.
+ * For bytes, each build gives equations for its total, for its change from the default build, and for each
+ * function. For instructions and time it gives one only for the change, since a profile does not say how
+ * often it sampled. That change is a ratio of two estimates, so each round is a Gauss-Newton step.
  */
 #include "bench/fit/builds.h"
 #include "bench/fit/least_squares.h"
@@ -20,11 +20,13 @@
 /* A relative error that is under this is as good as none. */
 #define SMALL_ERROR 0.01
 #define SMALL_COST_ERROR 0.005
-/* For a weight of time that is off by the whole of that for instructions. A build that is one point off
- * weighs 0.01. */
-#define LIKENESS_WEIGHT 0.03
-/* Of a weight, to find a slope. */
-#define NUDGE 1e-5
+/*
+ * The weight of the prior that each weight for time equals that for instructions, when it is off by 100%. For
+ * comparison, a build that is off by one point weighs 0.01.
+ */
+#define TIME_PRIOR_WEIGHT 0.03
+/* The change of a weight by which a derivative is estimated. */
+#define DIFFERENCE_STEP 1e-5
 
 enum { SIZE_ROUNDS = 8, COST_ROUNDS = 30 };
 
@@ -35,8 +37,8 @@ struct sample {
 };
 
 /* `small` is the error that is as good as none. */
-static void ask(struct equations *equations, const struct weights *last, const double *parts, double wanted,
-                double weight, double small)
+static void add_size_equation(struct equations *equations, const struct weights *last, const double *parts,
+                              double wanted, double weight, double small)
 {
     double terms[CODE_PARTS], error = -wanted;
     for (int p = 0; p < CODE_PARTS; p++) {
@@ -46,18 +48,18 @@ static void ask(struct equations *equations, const struct weights *last, const d
     equations_add(equations, terms, wanted, weight / MAX(fabs(error), small));
 }
 
-static void ask_for_functions(struct equations *equations, const struct weights *last,
-                              const struct real_build *build)
+static void add_function_equations(struct equations *equations, const struct weights *last,
+                                   const struct real_build *build)
 {
     for (guint f = 0; build->functions && f < build->functions->len; f++) {
         const struct function_row *row = &build->functions->at[f];
         double parts[CODE_PARTS];
         for (int p = 0; p < CODE_PARTS; p++)
             parts[p] = row->code.parts[p];
-        /* That the real build has no such function says nothing of its size. */
+        /* If the real build has no such function, that says nothing about its size. */
         if (row->real > 0)
-            ask(equations, last, parts, row->real, FUNCTIONS_WEIGHT / build->real[BYTES],
-                SMALL_ERROR * MAX(row->real, SMALLEST_FUNCTION));
+            add_size_equation(equations, last, parts, row->real, FUNCTIONS_WEIGHT / build->real[BYTES],
+                              SMALL_ERROR * MAX(row->real, SMALLEST_FUNCTION));
     }
 }
 
@@ -73,9 +75,9 @@ static void fit_bytes(struct weights *weights, const struct sample *sample)
                 own[p] = build->run.terms.size[p] / build->real[BYTES];
                 change[p] = own[p] - (usual->run.terms.size[p] / usual->real[BYTES]);
             }
-            ask(&equations, weights, own, 1, 1, SMALL_ERROR);
-            ask(&equations, weights, change, 0, CHANGE_WEIGHT, SMALL_ERROR);
-            ask_for_functions(&equations, weights, build);
+            add_size_equation(&equations, weights, own, 1, 1, SMALL_ERROR);
+            add_size_equation(&equations, weights, change, 0, CHANGE_WEIGHT, SMALL_ERROR);
+            add_function_equations(&equations, weights, build);
         }
         equations_solve(&equations, weights->size);
     }
@@ -89,8 +91,10 @@ static struct model model_of(const struct weights *weights, const struct simulat
     return model;
 }
 
-/* Two profiles of one program may have taken different numbers of samples, so a cost is for each unit of
- * work. */
+/*
+ * Two profiles of one program may have taken different numbers of samples, so a cost is for each unit of
+ * work.
+ */
 static double cost_of(const struct model *model, enum cost cost, const struct simulation *run)
 {
     return model_cost(model, cost, &run->terms) / run->terms.work.instructions;
@@ -104,39 +108,44 @@ static double cost_change(const struct weights *weights, enum cost cost, const s
     return cost_of(&own, cost, &build->run) / cost_of(&other, cost, &usual->run);
 }
 
-/* The overhead's weights, and then the library's, which for instructions is 1 by its meaning. */
+/*
+ * The unknowns are the overhead's weights and then the library's. For instructions, the library's is 1 by
+ * definition.
+ */
 static double *cost_weight(struct weights *weights, enum cost cost, size_t index)
 {
     return index < OVERHEAD_PARTS ? &weights->costs[cost].overhead[index] : &weights->costs[cost].library;
 }
 
-static void ask_for_cost(struct equations *equations, const struct weights *last, enum cost cost,
-                         const struct real_build *build, const struct real_build *usual)
+static void add_cost_equation(struct equations *equations, const struct weights *last, enum cost cost,
+                              const struct real_build *build, const struct real_build *usual)
 {
     double change = cost_change(last, cost, build, usual), slopes[MOST_UNKNOWNS];
     double error = (build->real[cost] / usual->real[cost]) - change, wanted = error;
     for (size_t i = 0; i < equations->count; i++) {
         struct weights nudged = *last;
         double *weight = cost_weight(&nudged, cost, i), before = *weight;
-        *weight += NUDGE;
-        slopes[i] = (cost_change(&nudged, cost, build, usual) - change) / NUDGE;
+        *weight += DIFFERENCE_STEP;
+        slopes[i] = (cost_change(&nudged, cost, build, usual) - change) / DIFFERENCE_STEP;
         wanted += slopes[i] * before;
     }
     equations_add(equations, slopes, wanted, 1 / MAX(fabs(error), SMALL_COST_ERROR));
 }
 
-/* Times are noisy, and one program may be all that shows a part. So each weight is pulled towards that for
- * instructions. */
-static void ask_for_likeness(struct equations *equations, struct weights *weights)
+/*
+ * Times are noisy, and one program may be all that shows a part. So each weight is pulled towards that for
+ * instructions.
+ */
+static void add_time_prior(struct equations *equations, struct weights *weights)
 {
     for (size_t i = 0; i < equations->count; i++) {
         double usual = *cost_weight(weights, COST_INSTRUCTIONS, i), terms[MOST_UNKNOWNS] = {0};
         terms[i] = usual > 0 ? 1 / usual : 0;
-        equations_add(equations, terms, 1, LIKENESS_WEIGHT);
+        equations_add(equations, terms, 1, TIME_PRIOR_WEIGHT);
     }
 }
 
-/* Half steps keep it from swinging. */
+/* Each round moves the weights only half way, which keeps them from oscillating. */
 static void fit_cost(struct weights *weights, enum cost cost, const struct sample *sample)
 {
     weights->costs[cost] =
@@ -145,10 +154,10 @@ static void fit_cost(struct weights *weights, enum cost cost, const struct sampl
         struct equations equations = {.count = OVERHEAD_PARTS + (cost == COST_TIME)};
         for (guint b = 0; b < sample->chosen->len; b++) {
             const struct real_build *build = sample->chosen->pdata[b];
-            ask_for_cost(&equations, weights, cost, build, &sample->all[build->usual]);
+            add_cost_equation(&equations, weights, cost, build, &sample->all[build->usual]);
         }
         if (cost == COST_TIME)
-            ask_for_likeness(&equations, weights);
+            add_time_prior(&equations, weights);
         double solved[MOST_UNKNOWNS];
         for (size_t i = 0; i < equations.count; i++)
             solved[i] = *cost_weight(weights, cost, i);

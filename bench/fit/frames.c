@@ -67,7 +67,10 @@ bool build_read_frames(struct real_build *build, const char *path, const struct 
     return lines;
 }
 
-/* The one with the least relative error in all builds but those of one program, which may be NULL. */
+/*
+ * The step of the spill share with the least relative error, over all builds but those of one program, which
+ * may be NULL.
+ */
 static int best_step(const RealBuildArray *builds, const char *left_out)
 {
     double errors[STEPS + 1] = {0};

@@ -14,8 +14,10 @@ void equations_add(struct equations *equations, const double *terms, double want
     }
 }
 
-/* Coordinate descent: each unknown in turn takes its best value, or else 0. The problem is convex, so that
- * converges. */
+/*
+ * Coordinate descent: each unknown in turn takes its best value, or else 0. The problem is convex, so that
+ * converges.
+ */
 void equations_solve(const struct equations *equations, double *unknowns)
 {
     double moved = 1;

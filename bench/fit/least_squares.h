@@ -12,10 +12,13 @@ struct equations {
     double products[MOST_UNKNOWNS][MOST_UNKNOWNS], wanted[MOST_UNKNOWNS];
 };
 
-/* Asks that the sum of each term times its unknown is `wanted`. */
+/* Adds the equation that the sum of each term times its unknown is `wanted`. */
 void equations_add(struct equations *equations, const double *terms, double wanted, double weight);
 
-/* `unknowns` holds where to start. One that no equation has becomes 0. */
+/*
+ * `unknowns` holds the starting values, and receives the solution. An unknown that is in no equation becomes
+ * 0.
+ */
 void equations_solve(const struct equations *equations, double *unknowns);
 
 #endif

@@ -1,5 +1,7 @@
-/* fit-model DATASETS [--each]: the program behind bench/estimates. Its status is 1 if an error is past its
- * limit. */
+/*
+ * fit-model DATASETS [--each]: the program behind bench/estimates. Its status is 1 if an error is past its
+ * limit.
+ */
 #include "bench/fit/builds.h"
 
 #include <stdio.h>

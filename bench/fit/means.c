@@ -1,4 +1,7 @@
-/* How alike the estimate errs on different programs, which bounds what a suite's mean can average out. */
+/*
+ * Measures how the estimate's errors are correlated across programs, which limits how much of them a suite's
+ * mean can average out.
+ */
 #include "bench/fit/builds.h"
 
 #include <stdio.h>
@@ -12,7 +15,8 @@ static double error_of_change(const RealBuildArray *builds, guint index, enum qu
            log(build->real[quantity] / usual->real[quantity]);
 }
 
-/* The intraclass correlation: builds of two programs are in one class if they have the same kind and setting.
+/*
+ * The intraclass correlation: builds of two programs are in one class if they have the same kind and setting.
  */
 static double correlation(const RealBuildArray *builds, enum quantity quantity)
 {

@@ -1,5 +1,7 @@
-/* Fits the tuner's priors by maximum likelihood: each real build is predicted from those of its program
- * before it. */
+/*
+ * Fits the tuner's priors by maximum likelihood: each real build is predicted from those of its program
+ * before it.
+ */
 #include "bench/fit/builds.h"
 #include "sim/belief/correction.h"
 
@@ -9,7 +11,10 @@
 enum { MOST_BUILDS = 32, LEAST_BUILDS = 5, ITERATIONS = 600 };
 enum unknown { KEPT, SLOPE, FIRST_GAP, UNKNOWNS = FIRST_GAP + GAP_COUNT };
 
-/* A few hundred builds cannot fix every constant, so each is held to a guess, give or take a factor of e. */
+/*
+ * A few hundred builds cannot fix every constant, so each has a log-normal prior around a guess, give or take
+ * a factor of e.
+ */
 static const double guesses[UNKNOWNS] = {1, 0.2, 0.02, 0.02, 0.01, 0.01, 0.3, 0.01, 0.005};
 
 /* The builds of one program and kind, with the default first. */
@@ -57,11 +62,11 @@ static struct prior prior_of(const gsl_vector *logarithms)
 }
 
 struct score {
-    double surprise; /* the negative logarithm of the likelihood */
+    double negative_log_likelihood;
     double error, plain_error, within, builds;
 };
 
-/* The likelihood has Student's tails, so that one wild build does not widen every bar. */
+/* The likelihood is Student's t, so that one outlier does not widen every error bar. */
 static struct score score_of(const SeriesArray *all, const struct prior *prior)
 {
     const double freedom = 4;
@@ -73,7 +78,8 @@ static struct score score_of(const SeriesArray *all, const struct prior *prior)
             struct belief belief = correction_apply(correction, series->builds[known]);
             correction_free(correction);
             double real = series->observed[known].value, z = (real - belief.mean) / belief.deviation;
-            score.surprise += log(belief.deviation) + ((freedom + 1) / 2 * log1p(z * z / freedom));
+            score.negative_log_likelihood +=
+                log(belief.deviation) + ((freedom + 1) / 2 * log1p(z * z / freedom));
             score.error += fabs(real - belief.mean);
             score.plain_error += fabs(real - series->builds[known].estimate);
             score.within += fabs(z) < 2 ? 1 : 0;
@@ -86,7 +92,7 @@ static struct score score_of(const SeriesArray *all, const struct prior *prior)
 static double objective(const gsl_vector *logarithms, void *all)
 {
     const struct prior prior = prior_of(logarithms);
-    double sum = score_of(all, &prior).surprise;
+    double sum = score_of(all, &prior).negative_log_likelihood;
     for (size_t i = 0; i < UNKNOWNS; i++)
         sum += pow(gsl_vector_get(logarithms, i) - log(guesses[i]), 2) / 2;
     return sum;

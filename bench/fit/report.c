@@ -14,9 +14,9 @@ struct selection {
     const struct real_build *all;
     size_t count;
     const char *program, *kind; /* NULL for every one */
-    const enum lto *lto;        /* likewise */
+    const enum lto *lto;        /* NULL for every kind of LTO */
     enum quantity quantity;     /* that is asked about */
-    bool repeats;               /* Whether it is of the default against itself, and of no other build. */
+    bool repeats; /* Whether to select the repeats of the default build, in place of all the others. */
 };
 
 static bool selected(const struct selection *selection, const struct real_build *build)
@@ -138,7 +138,10 @@ static const struct real_build *sibling(const struct selection *selection, const
     return build;
 }
 
-/* By instructions, where there is no time. */
+/*
+ * The error of the speed-up over the build without a profile. It goes by instructions where time was not
+ * measured.
+ */
 static double speedup_off(const struct selection *selection, const struct real_build *build, bool guessed)
 {
     const struct real_build *plain = sibling(selection, build, "noprofile");
@@ -188,7 +191,10 @@ static double after_three_builds(const struct selection *selection, const struct
     return calibrated(selection, build, 3);
 }
 
-/* A tie is wrong for the estimate, but half right for the count of inlines, which ties often. */
+/*
+ * The percentage of pairs of builds that are ranked in their real order. A tie is wrong for the estimate, but
+ * half right for the count of inlinings, which ties often.
+ */
 static double in_order(const struct selection *selection, bool by_inlines)
 {
     enum quantity quantity = selection->quantity;
@@ -240,7 +246,7 @@ static double in_order_by_inlines(const struct selection *selection)
     return in_order(selection, true);
 }
 
-/* It has the mean of an error, or some other figure. */
+/* A column shows the mean of `error`, or else `figure`. */
 struct column {
     const char *heading;
     error_of *error;
@@ -347,8 +353,10 @@ static void print_each(const struct selection *selection)
     }
 }
 
-/* A little above what was measured, so that a change for the worse cannot pass by pasting in wider error
- * bars. */
+/*
+ * Each limit is a little above the measured error, so that a change for the worse fails even if its wider
+ * error bars are pasted in.
+ */
 static const struct {
     bool for_aarch64;
     const char *kind, *what;

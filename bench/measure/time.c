@@ -23,8 +23,10 @@ struct build {
     DoubleArray *log_ratios;
 };
 
-/* Where a file's pages lie in memory moves its time by a percent or so. Each run gets a new copy, to even
- * that out. */
+/*
+ * Where a file's pages lie in memory moves its time by a percent or so. Each run gets a new copy, to even
+ * that out.
+ */
 static double run(const struct build *build, char **arguments)
 {
     int copy = memfd_create("build", MFD_CLOEXEC), status = 1;

@@ -17,7 +17,10 @@ static const char with_value[] = OPTIONS_THAT_WRITE
 static const char queries[] = "-E -M -MM -fsyntax-only -### --version --help -print-* --print-* -dumpversion "
                               "-dumpfullversion -dumpmachine -dumpspecs --analyze";
 
-/* They write where they say, or are for another kind of profiling. All else is written beside the object. */
+/*
+ * These options write to a path of their own, or ask for another kind of profiling. Any other output lands
+ * beside the object, and so does no harm.
+ */
 static const char harmful[] =
     OPTIONS_THAT_WRITE " -- -o* --output=* -M* -Wp,-M* --write-dependencies --write-user-dependencies "
                        "-save-temps* --save-temps* -save-stats* --save-stats* -ftime-trace* "
@@ -28,7 +31,6 @@ static const char harmful[] =
                        "-fauto-profile*";
 static const char harmful_for_llvm[] = "ir-dump-directory* print-* info-output-file* pass-remarks-output*";
 
-/* The array of arguments ends with one that is all zeros. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_ARGUMENT(each, command)                                                                     \
     for (const struct clang_argument *each = (command)->arguments->at;                                       \
@@ -295,7 +297,10 @@ GStrv clang_command_harmless(const struct clang_command *command)
         if (word_in(each->option, harmful) || (has_header_text && word_in(each->option, "-include-pch")) ||
             (for_llvm && word_in(for_llvm + strspn(for_llvm, "-"), harmful_for_llvm)))
             continue;
-        /* The driver would look beside the header for one that another compiler has precompiled. */
+        /*
+         * -Xclang hides the header from the driver, which would use a precompiled copy that another compiler
+         * has left beside it.
+         */
         if (each->words.count == 2 && word_in(each->option, "-include") && each->value) {
             const char *words[] = {"-Xclang", "-include", "-Xclang", each->value};
             for (size_t i = 0; i < G_N_ELEMENTS(words); i++)

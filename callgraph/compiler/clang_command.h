@@ -1,4 +1,5 @@
-/* What a command of clang, or of GCC, says. This is the one place that knows how their options are spelled.
+/*
+ * What a command of clang, or of GCC, says. This is the one place that knows how their options are spelled.
  */
 #ifndef CALLGRAPH_COMPILER_CLANG_COMMAND_H
 #define CALLGRAPH_COMPILER_CLANG_COMMAND_H
@@ -42,24 +43,30 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClangCommand, clang_command_free)
 /* Whether clang takes a file of this name for C, C++ or Objective-C. */
 bool clang_is_source(const char *path);
 
-/* Its last option among those of a list, as word_in() takes one; NULL if it has none. */
+/*
+ * The command's last option that is in `options`, a list in the form that word_in() takes. NULL if it has
+ * none.
+ */
 const char *clang_command_last(const struct clang_command *command, const char *options);
 
 /* Whether "-fNAME" is there, and no "-fno-NAME" after it. */
 bool clang_command_flag(const struct clang_command *command, const char *name);
 
-/* Absolute paths, to be freed: the precompiled headers and modules that it may read, and those that it makes.
- */
+/* The absolute paths of the precompiled headers and modules that the command may read. To be freed. */
 GPtrArray *clang_command_precompiled_inputs(const struct clang_command *command);
+/* The absolute paths of the precompiled headers and modules that the command makes. To be freed. */
 GPtrArray *clang_command_precompiled_outputs(const struct clang_command *command);
 
-/* Its arguments that are among those of a list, as word_in() takes one, or else those that are not. */
+/* With `among`, the arguments that are in `options`, a word_in() list; without it, all the others. */
 GStrv clang_command_select(const struct clang_command *command, const char *options, bool among);
 
 /* Its link, as far as the command itself shows it. */
 struct link_command *clang_command_link(const struct clang_command *command);
 
-/* Its arguments without those that give the link some enum link_effect. NULL if it has no such argument. */
+/*
+ * The arguments less those with any of `effects`, a mask of enum link_effect. NULL if there is none to
+ * remove.
+ */
 GStrv clang_command_without(const struct clang_command *command, unsigned effects);
 
 /* Its arguments for compiling it again, in a way that leaves the build's own files as they are. */

@@ -38,7 +38,8 @@ static GStrv read_words(struct fields *in, const json_t *entry)
     return words;
 }
 
-/* Any launcher may come first. A compiler of an unusual name is taken to be the last word before an option.
+/*
+ * Any launcher may come first. A compiler of an unusual name is taken to be the last word before an option.
  */
 static char **find_compiler(char **words, const char *file)
 {
@@ -59,7 +60,7 @@ static char *target_in_name(const char *compiler)
     return g_regex_match(regex, name, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* Up to where a shell would end the command. */
+/* Reads the arguments up to the first shell operator or redirection. */
 static struct clang_command *read_arguments(char **words, const char *directory)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

@@ -16,7 +16,7 @@ struct compile_command {
 };
 DEFINE_ARRAY(CompileCommandArray, struct compile_command);
 
-/* Of struct compile_command: the first for each C or C++ file. NULL on failure. */
+/* The first command for each C or C++ file. NULL on failure. */
 CompileCommandArray *compile_commands_parse(const char *path, const char *text, size_t size,
                                             struct error *err);
 

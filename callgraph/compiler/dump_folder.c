@@ -5,18 +5,25 @@
 
 #include <string.h>
 
-/* The first that any file fits is the one. The linker's --save-temps leaves a file for every step. */
+/*
+ * Only the first pattern that matches any file is used, since the linker's --save-temps leaves a file for
+ * every step of LTO.
+ */
 static const char *const patterns[] = {"SampleProfileLoaderPass-before\\.ll(\\.gz)?$", "\\.3\\.import\\.bc$",
                                        "\\.0\\.2\\.internalize\\.bc$", "\\.(ll|bc)(\\.gz)?$"};
 
-/* A dump's name starts with a count of passes, which an edit can change, and goes on with a hash of its path.
+/*
+ * The part of a dump's name that identifies its module. The name starts with a count of passes, which an edit
+ * can change, and goes on with a hash of the source's path.
  */
 static const char *module_of(const char *name)
 {
     return g_regex_match_simple("^\\d+-[0-9a-f]+-module-", name, G_REGEX_RAW, 0) ? strchr(name, '-') : name;
 }
 
-/* That path is as typed, so recursive make gives it to several sources. Rust dumps one module at both steps.
+/*
+ * Tells apart dumps that have the same hash. The hash is of the path as it was typed, which under recursive
+ * make can be the same for sources in different directories. Rust also dumps one module at both steps of LTO.
  */
 static char *origin_of(const char *path)
 {

@@ -23,7 +23,7 @@ struct import_control {
     struct meter meter;
 };
 
-/* The file holds one. NULL on failure. */
+/* Maps IMPORT_CONTROL_FILE into memory that both processes share. NULL on failure. */
 struct import_control *import_control_map(const char *path, struct error *err);
 void import_control_unmap(struct import_control *control);
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Each of these gives the place after what it looks for, or NULL. `at` may be NULL too. */
+/* The place just after the first `text` from `at` on. NULL if there is none, or if `at` is NULL. */
 static const char *after(const char *at, const char *end, const char *text)
 {
     const char *found = at && at < end ? memmem(at, (size_t)(end - at), text, strlen(text)) : NULL;
@@ -85,7 +85,7 @@ char *ir_file_directory(const char *data, size_t size)
     return stop ? g_strndup(start, (size_t)(stop - 1 - start)) : g_strdup("");
 }
 
-/* The comment that gives the module's name has it as it is, where `source_filename` has escapes. */
+/* The name is read from the ModuleID comment, since `source_filename` has it with escapes. */
 char *ir_file_source(const char *data, size_t size)
 {
     const char *end = size ? data + size : data;

@@ -32,7 +32,7 @@ struct link_command *link_command_of_jobs(const char *text, const char *director
 
 enum link_effect { LINK_STRIPS = 1, LINK_FOLDS = 2 };
 
-/* Gives how many words the first argument has, and sets the enum link_effect that it has, or 0. */
+/* Gives how many words the first argument takes up, and sets `effect` to its enum link_effect, or to 0. */
 unsigned link_argument_length(char *const *words, unsigned *effect);
 
 #endif

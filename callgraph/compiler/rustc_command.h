@@ -10,7 +10,9 @@
  */
 const char *rustc_option(char *const *words, const char *name);
 
-/* Whether it optimises a crate of the program, as against a question of Cargo's, a build script or a macro.
+/*
+ * Whether the command optimises a crate of the program. Cargo's queries, build scripts and procedural macros
+ * do not.
  */
 bool rustc_optimises_crate(char *const *words);
 

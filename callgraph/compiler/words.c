@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* For one command; a file may name itself. */
+/* The most that one command may read. A response file may name itself, so there has to be a limit. */
 enum { MOST_RESPONSE_FILES = 1000 };
 
 static const char *find_entry(const char *word, const char *list, bool all_prefixes)

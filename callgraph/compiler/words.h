@@ -10,15 +10,19 @@ bool word_in(const char *word, const char *list);
 /* The rest of the word after the first such prefix that it has; NULL if it has none. */
 const char *word_after(const char *word, const char *prefixes);
 
-/* The three below give lists to be freed. */
-
-/* Splits the text of a response file, as clang, GCC and the linkers do. */
+/* Splits the text of a response file, as clang, GCC and the linkers do. To be freed. */
 GStrv words_of_response(const char *text, size_t size);
 
-/* Splits what -frecord-command-line keeps: there a backslash escapes a space, but quotes are plain. */
+/*
+ * Splits what -frecord-command-line keeps, where a backslash escapes a space and quotes are plain characters.
+ * To be freed.
+ */
 GStrv words_of_record(const char *text);
 
-/* Puts each "@FILE" in its place. One that cannot be read stays, and the compiler then says why. */
+/*
+ * Replaces each "@FILE" with the words in that file. One that cannot be read stays, so that the compiler
+ * reports it. To be freed.
+ */
 GStrv words_expand(char *const *words, const char *directory);
 
 /* The text of a response file with these words. To be freed. */

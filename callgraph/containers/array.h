@@ -1,6 +1,6 @@
 /*
  * Growing arrays whose type says what they hold, so that the compiler checks every use. GArray cannot do
- * that, and its call and division for each element took a quarter of a run.
+ * that, and its call and division for each element are too slow for the innermost loops.
  *
  *     DEFINE_ARRAY(SpanArray, struct span);
  *     g_autoptr(SpanArray) spans = array_new(SpanArray);
@@ -39,7 +39,8 @@ struct any_array {
 
 #define ARRAY_ELEMENT_SIZE(array) sizeof(*(array)->at)
 
-/* An empty array, whose `at` is never NULL. The owning kind calls `clear` on each element when it is freed.
+/*
+ * An empty array, whose `at` is never NULL. The owning kind calls `clear` on each element when it is freed.
  */
 #define array_new(Name) array_new_owning(Name, NULL)
 #define array_new_owning(Name, clear) ((Name *)any_array_new(ARRAY_ELEMENT_SIZE((Name *)NULL), clear))

@@ -36,6 +36,7 @@ static gboolean same_node(const void *left, const void *right)
     return a->inner == b->inner && a->guid == b->guid && a->location == b->location;
 }
 
+/* The key by which LLVM sorts a trie node's children (FunctionSamples::getCallSiteHash). */
 static uint64_t child_order(const struct size_node *node)
 {
     return node->guid +
@@ -138,7 +139,10 @@ bool context_sizes_find(const struct context_sizes *sizes, const struct size_fra
     return best;
 }
 
-/* A sum, since the table's order depends on addresses. */
+/*
+ * The nodes' hashes are added up, since the table's order depends on addresses. The result is part of a
+ * sweep's stored identity, so the method must not change.
+ */
 uint64_t context_sizes_hash(const struct context_sizes *sizes)
 {
     const uint64_t prime = 0x100000001b3; /* FNV's */

@@ -20,13 +20,13 @@ struct context_sizes *context_sizes_load(const char *path, const struct profile 
 void context_sizes_free(struct context_sizes *sizes);
 
 /*
- * The bytes of the first frame's own code, in the copy that shares most frames with this chain; failing that,
- * in some other copy. Frames go outwards. False if the binary has no copy.
+ * Finds the bytes of the first frame's own code. `frames` runs from the innermost outwards. It takes the
+ * inlined copy that shares the most frames with them, or else any other copy. False if the binary has none.
  */
 bool context_sizes_find(const struct context_sizes *sizes, const struct size_frame *frames, uint32_t count,
                         uint64_t *bytes);
 
-/* Of all the sizes with their contexts. It is the same on any machine. */
+/* A hash of all the sizes and their contexts, which is the same on any machine. */
 uint64_t context_sizes_hash(const struct context_sizes *sizes);
 
 #endif

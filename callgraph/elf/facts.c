@@ -37,14 +37,14 @@ static bool read_symbols(struct elf_facts *facts, const struct elf_file *file, s
     return symbols;
 }
 
-/* A result's link gives the section the second name, so that `strip` removes it. */
+/* The link of a result renames the section to start with ".debug", so that `strip` removes it. */
 static bool holds_descriptors(const struct elf_section *section)
 {
     return g_str_equal(section->name, ".pseudo_probe_desc") ||
            g_str_equal(section->name, ".debug_pseudo_probe_desc");
 }
 
-/* Each is a GUID and a checksum of 8 bytes, then the name after its length in ULEB128. */
+/* A descriptor is a GUID and a checksum of 8 bytes each, the name's length in ULEB128, and the name. */
 static bool read_descriptors(struct elf_facts *facts, const struct elf_file *file,
                              const struct elf_section *section, struct error *err)
 {

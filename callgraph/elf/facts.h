@@ -27,8 +27,9 @@ void elf_facts_free(struct elf_facts *facts);
 typedef struct elf_facts ElfFacts;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFacts, elf_facts_free)
 
-/* Each adds one binary. The first takes the file over. */
+/* Adds a binary that is already open, and takes the file over. */
 bool elf_facts_add(struct elf_facts *facts, struct elf_file *file, struct error *err);
+/* Opens a binary and adds it. */
 bool elf_facts_load(struct elf_facts *facts, const char *path, struct error *err);
 
 /* Gives a hashed profile the names that the binaries have. */

@@ -36,11 +36,12 @@ struct elf_symbol {
 };
 DEFINE_ARRAY(ElfSymbolArray, struct elf_symbol);
 
-/* Whether a file that starts so is ELF. */
+/* Whether a file that starts with these bytes is ELF. */
 bool elf_recognise(const void *data, size_t size);
 
-/* NULL on failure. The second takes the bytes over; `path` names them in messages. */
+/* NULL on failure. */
 struct elf_file *elf_file_open(const char *path, struct error *err);
+/* Opens a file in memory, and takes the bytes over. `path` names it in messages. NULL on failure. */
 struct elf_file *elf_file_of_bytes(GBytes *bytes, const char *path, struct error *err);
 void elf_file_close(struct elf_file *file);
 typedef struct elf_file ElfFile;
@@ -58,13 +59,15 @@ bool elf_file_has_section(const struct elf_file *file, const char *name);
 /* Call this before dwarf_begin_elf(), which passes over a section that it cannot unpack. */
 bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err);
 
-/* Each struct elf_symbol, in the table's order; to be freed. NULL if the table is missing or damaged. */
+/*
+ * The defined functions, in the symbol table's order. To be freed; NULL if the table is missing or damaged.
+ */
 ElfSymbolArray *elf_file_functions(const struct elf_file *file, struct error *err);
 
 /* The bytes of .text, with .text.hot, .text.unlikely and the like. */
 uint64_t elf_file_text_bytes(const struct elf_file *file);
 
-/* The same for a path. It is an error if there are none. */
+/* Opens a file and gives its elf_file_text_bytes(). It is an error if that is 0. */
 bool elf_text_size(const char *path, uint64_t *bytes, struct error *err);
 
 #endif

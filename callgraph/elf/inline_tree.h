@@ -18,9 +18,10 @@ struct inline_copy {
 };
 DEFINE_ARRAY(InlineCopyArray, struct inline_copy);
 
-/* Both append struct inline_copy. The profile says how names and places are written. */
+/* Appends the copies that the debug information lists. The profile says how names and places are written. */
 bool inline_tree_from_dwarf(const struct elf_file *file, const struct profile *profile,
                             InlineCopyArray *copies, struct error *err);
+/* Appends the copies that the pseudo probes list. These have no bytes. */
 bool inline_tree_from_probes(const struct elf_file *file, InlineCopyArray *copies, struct error *err);
 
 #endif

@@ -12,7 +12,7 @@ struct open_copy {
 };
 DEFINE_ARRAY(OpenCopyArray, struct open_copy);
 
-/* Gives whether there was a real one. A sentinel only names the piece of a function that was split off. */
+/* Gives whether any probe was not a sentinel, which only names a piece that was split off a function. */
 static bool skip_probes(struct byte_cursor *cursor, uint64_t count)
 {
     bool real = false;

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* The median function of duktape, json, stb and toml has from 2.8 to 4.6, with and without probes. */
+/*
+ * The median function of duktape, json, stb and toml has from 2.8 to 4.6 bytes for each IR instruction, with
+ * and without probes.
+ */
 enum { BYTES_PER_INSTRUCTION = 4, LARGEST_FUNCTION = 1 << 28 };
 
 /* What the binary has under one of the profile's names. */
@@ -41,7 +44,10 @@ static struct binary_name *look_up_names(const struct elf_facts *facts, const st
     return in_binary;
 }
 
-/* A binary with symbols alone cannot deny a function that the profile shows inlined in one that it has. */
+/*
+ * A function that was inlined everywhere has no symbol. So if the binary has only symbols, it is taken to
+ * have each function that the profile shows under one that it does have.
+ */
 static void trust_inlinees(struct binary_name *in_binary, const struct profile *profile)
 {
     for (uint32_t i = 1; i < profile->context_count; i++) {
@@ -71,7 +77,10 @@ static gboolean same_code(const void *left, const void *right)
     return a->address == b->address && a->bytes == b->bytes;
 }
 
-/* They count towards the program's size, and one may be a sampled function under another name. */
+/*
+ * Adds the functions that have no samples. They count towards the program's size, and one may be a sampled
+ * function under another name.
+ */
 static void add_unsampled(struct program *program, const struct elf_facts *facts,
                           const struct profile *profile, GHashTable *counted)
 {

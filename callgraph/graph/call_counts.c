@@ -1,11 +1,12 @@
 /*
- * The sample loader gives a call the weight of its block, which is the greatest count among the block's
- * probes or lines. Where the block has none, LLVM infers one from the flow of control: see
- * inference.h. If the facts lack the jumps for that, the callee's entries stand in.
+ * The sample loader gives a call the weight of its basic block, which is the greatest count among the block's
+ * probes or lines. If the block has no count, LLVM infers one from the control flow: see inference.h. If the
+ * facts lack the jumps for that, the callee's entry count is used.
  *
- * It takes that greatest count after it has merged contexts, and a sum of greatest counts would be too high.
- * So each context keeps its counts apart, in slots: the function's locations, then its calls' own records,
- * then what stands in for those.
+ * The loader takes that maximum after it has merged contexts, and a sum of maxima would be too high. So each
+ * context keeps its counts unreduced, in an array of slots that can be added up across contexts. There is a
+ * slot for each of the function's locations, then one for each call's own record, then one for each call's
+ * fallback count.
  */
 #include "callgraph/graph/inference.h"
 
@@ -26,7 +27,7 @@ uint32_t graph_slot_count(const struct function *function)
     return entries_slot(function, function->call_count);
 }
 
-/* The calls from `first` on that share its block. Facts without blocks do not say which do. */
+/* The calls from `first` on that share its basic block. In facts without blocks, each call is by itself. */
 static struct span calls_of_block(const struct function *function, uint32_t first)
 {
     uint32_t end = first + 1;
@@ -99,7 +100,7 @@ static void fill_block(const struct graph *graph, uint32_t context, const struct
         if (graph_counts_call(graph, &function->calls[i]) && function->calls[i].scope == NONE)
             slots[record_slot(function, i)] =
                 profile_count_at(graph->profile, context, graph_location(graph, &function->calls[i].place));
-    /* No merge with this context will need the entries. */
+    /* The block has a count, which any merge with this context keeps, so the fallback is never needed. */
     if (sampled_count(function, slots, calls))
         memset(slots + entries_slot(function, calls.first), 0, calls.count * sizeof *slots);
 }

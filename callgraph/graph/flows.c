@@ -43,7 +43,7 @@ struct tally {
 };
 DEFINE_ARRAY(TallyArray, struct tally);
 
-/* Raises each call to the count of its block. */
+/* A call runs as often as its basic block. Where its flows add up to less, this adds the difference. */
 static void add_block_counts(FlowArray *flows, uint32_t first, const struct graph *graph, uint32_t context,
                              TallyArray *tallies)
 {
@@ -85,8 +85,9 @@ static void note_home_calls(const struct graph *graph, FlowArray *flows, uint32_
 }
 
 /*
- * llvm-profgen writes a repeated run of frames once. So a call that has no context, and that also made one of
- * the frames above it, goes back into that frame's.
+ * llvm-profgen compresses recursion: it writes a repeated run of frames only once. So if a call has no
+ * context of its own, and the same call made one of the frames above, it is taken to re-enter that frame's
+ * context.
  */
 static void note_reentry(struct graph *graph, uint32_t context, const struct flow *flow)
 {
@@ -112,7 +113,10 @@ static void trace_reentries(struct graph *graph)
                 note_reentry(graph, c, &graph->flows[f]);
 }
 
-/* A context's entries include those from deeper in its recursion, and each of those has a flow of its own. */
+/*
+ * A context's entry count includes the re-entries from deeper in its recursion. Those have flows of their
+ * own, so they are taken off the flow that enters it from above.
+ */
 static void discount_reentries(struct graph *graph, uint32_t context, struct flow *flow)
 {
     const struct profile *profile = graph->profile;
@@ -121,6 +125,7 @@ static void discount_reentries(struct graph *graph, uint32_t context, struct flo
     flow->weight = MAX(flow->weight - graph->reentries[flow->child], MIN(counted, flow->weight));
 }
 
+/* A call at the end of a chain of frames: it has a callee, but enters no context. */
 struct last_call {
     uint64_t location;
     uint32_t caller, callee;
@@ -136,7 +141,7 @@ static int last_call_order(const void *left, const void *right)
     return COMPARE(a->location, b->location);
 }
 
-/* Of struct last_call, sorted: the calls that enter no context, summed by caller, place and callee. */
+/* The calls that enter no context, sorted, and summed by caller, place and callee. */
 static LastCallArray *last_calls_of(const struct graph *graph)
 {
     LastCallArray *calls = array_new(LastCallArray);
@@ -162,8 +167,8 @@ static LastCallArray *last_calls_of(const struct graph *graph)
 }
 
 /*
- * A context that was cut to a depth starts with frames that have no samples. The call that enters it is
- * counted already, as the last call of the context that its caller ran in.
+ * Avoids counting a call twice. A context that was cut to a maximum depth starts with frames that have no
+ * samples. The call into it is already counted, as a last call of the context that its caller really ran in.
  */
 static void discount_repeats(struct graph *graph)
 {

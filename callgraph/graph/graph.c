@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Fewer contexts of one name are merged as fast one by one. */
+/* With fewer contexts than this, a name's are merged as fast one by one as from a pool. */
 enum { LEAST_POOL = 16 };
 
 static int anchor_order(const void *left, const void *right)

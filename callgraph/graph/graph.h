@@ -5,13 +5,16 @@
 #include "callgraph/profile/profile.h"
 #include "callgraph/program/program.h"
 
-/* The calls that one context makes from one place to one callee. */
+/* A flow is the calls that one context makes from one place to one callee. */
 struct flow {
     uint64_t location;
     uint32_t name;  /* NONE where the profile shows only that the call's block ran */
     uint32_t child; /* the context that they enter; NONE if the profile does not tell them apart */
-    uint32_t home,
-        home_call;     /* the context's out-of-line function and the call in it, or NONE: saves a search */
+    /*
+     * The context's out-of-line function and the index of the call in it, or NONE. They are kept here to save
+     * a search.
+     */
+    uint32_t home, home_call;
     double weight;     /* how many, in samples, by the best evidence */
     uint64_t recorded; /* how many the call's record lists for this target, which is all that LLVM reads */
 };
@@ -27,14 +30,14 @@ struct anchor {
 DEFINE_ARRAY(AnchorArray, struct anchor);
 
 struct graph_function {
-    uint32_t own_name;    /* The profile's name for its own samples, or NONE. */
-    uint32_t callee_name; /* The name under which its callers' contexts know it, or NONE. */
-    uint32_t frame_name;  /* The name under which LLVM seeks the contexts of its inlined code, or NONE. */
-    uint32_t definition;  /* The copy that the linker keeps; NONE if it is outside the program. */
-    uint32_t body;        /* The entry whose facts a call to it brings in, once modules can see each other. */
-    uint32_t rank;        /* its place in the sample loader's order for the whole program */
-    uint32_t namesake;    /* The first entry that defines a function of its name, or else itself. */
-    uint32_t namesakes_flags; /* On that entry: the function_own_size_flags() of them all. */
+    uint32_t own_name;        /* The profile's name for its own samples, or NONE. */
+    uint32_t callee_name;     /* The name under which its callers' contexts know it, or NONE. */
+    uint32_t frame_name;      /* The name under which LLVM seeks the contexts of its inlined code, or NONE. */
+    uint32_t definition;      /* The copy that the linker keeps; NONE if it is outside the program. */
+    uint32_t body;            /* The entry whose facts are used when it is inlined across modules. */
+    uint32_t rank;            /* its place in the sample loader's order for the whole program */
+    uint32_t namesake;        /* The first entry that defines a function of its name, or else itself. */
+    uint32_t namesakes_flags; /* On that first entry, the union of function_own_size_flags() over the name. */
     struct span anchors;
     uint32_t first_scope; /* in scope_names */
     uint32_t refs;        /* how many functions and variables of its module take its address */
@@ -47,10 +50,10 @@ struct graph_function {
     bool live;            /* It is in the binary before any inlining. */
     bool pinned;          /* It stays even when every call to it is inlined. */
     bool stale;           /* Its checksum is not the profile's. */
-    bool renamed;         /* It has the profile of a name that the program has lost. */
+    bool renamed;         /* It was renamed, and has taken the profile of its old name. */
 };
 
-/* One of a context's counts from which the sample loader works out those of its calls: see call_counts.c. */
+/* One slot of a context's counts, from which those of its calls are worked out: see call_counts.c. */
 struct call_count {
     uint32_t slot, count;
 };
@@ -91,7 +94,10 @@ struct salvage_options {
     bool by_base_name; /* For that, it is enough that only the scope or the parameters differ. */
 };
 
-/* Of the profile's calls that no longer fit their place, in the functions that were matched anew. */
+/*
+ * Counts the profile's calls that no longer fit their place, in the functions that stale profile matching
+ * handled.
+ */
 struct salvage_tally {
     uint64_t lost, recovered;
 };
@@ -120,14 +126,16 @@ struct graph {
     struct graph_symbol *symbols;
     uint32_t symbol_count;
     struct salvage salvage;
-    /* From the address of a place, or of a block's location, to where the profile has it. NULL if none moved.
+    /*
+     * Maps the address of a struct place, or of a block's location, to the location that a stale profile has
+     * for it. NULL if nothing has moved.
      */
     GHashTable *moved;
     Uint32Array **orders; /* For each module, its functions in the order that the sample loader takes them. */
 
-    Uint32Array *program_order; /* the same for all of them at once, with one copy of each */
-    Uint32Array *outermost;     /* the contexts at the top of the profile, in that order */
-    Uint32Array *name_order;    /* the profile's names, likewise */
+    Uint32Array *program_order; /* the whole program's functions top-down, with one copy of each */
+    Uint32Array *outermost;     /* the contexts at the top of the profile, top-down */
+    Uint32Array *name_order;    /* the profile's names, top-down */
     bool link_only;             /* The facts are of an LTO link alone. */
 
     struct context_counts *context_counts; /* for each context */
@@ -137,20 +145,23 @@ struct graph {
     uint32_t flow_count;
     struct span *context_flows;
     double *hottest_below; /* For each context, its heaviest flow or that of any context under it. */
-    double
-        *reentries; /* For each context, the calls from deeper in a recursion that are compressed into it. */
+    /* For each context, the calls from deeper in a recursion that are compressed into it. */
+    double *reentries;
     struct pools *pools; /* may be NULL */
 
     struct work work;
     uint64_t samples, matched_samples; /* in records; matched if the function is defined and not stale */
 };
 
-/* Both must outlive the graph. */
+/* The profile and the program must outlive the graph. */
 struct graph *graph_build(const struct profile *profile, const struct program *program,
                           struct link_options options, struct salvage_options salvage);
 void graph_free(struct graph *graph);
 
-/* Beside the compile step's modules, those of an LTO link are only there to be compared with. */
+/*
+ * Whether a module is simulated. If the facts have the compile step's modules, those of an LTO link are only
+ * there to check the results against.
+ */
 static inline bool graph_simulates(const struct graph *graph, uint32_t module)
 {
     return graph->link_only || graph->program->modules[module].phase != PHASE_LINK;
@@ -169,7 +180,7 @@ static inline bool graph_same_symbol(const struct graph *graph, uint32_t a, uint
     return a == b || graph_kept_copy(graph, a) == graph_kept_copy(graph, b);
 }
 
-/* Whether an entry stands for all the functions of its name that the build compiles. */
+/* Whether an entry is the first simulated definition of its name, and so stands for all of them. */
 static inline bool graph_is_first_of_name(const struct graph *graph, uint32_t function)
 {
     const struct function *facts = &graph->program->functions[function];
@@ -177,7 +188,7 @@ static inline bool graph_is_first_of_name(const struct graph *graph, uint32_t fu
            graph_simulates(graph, facts->module);
 }
 
-/* Where a profile of this very source has a call. */
+/* The location that a call has in a profile that is not stale. */
 static inline uint64_t graph_source_location(const struct graph *graph, const struct place *place)
 {
     return graph->profile->probe_based
@@ -191,7 +202,10 @@ static inline uint64_t graph_follow_move(const struct graph *graph, const void *
     return moved ? *moved : location;
 }
 
-/* Where the profile has a call. The place must be the program's own, and no copy. */
+/*
+ * The location that a call has in the profile. `place` must point into the program, since moves are looked up
+ * by its address.
+ */
 static inline uint64_t graph_location(const struct graph *graph, const struct place *place)
 {
     return graph_follow_move(graph, place, graph_source_location(graph, place));
@@ -210,7 +224,9 @@ static inline bool graph_counts_call(const struct graph *graph, const struct cal
     return call->placed && !(graph->profile->probe_based && (call->place.stray || !call->place.probe));
 }
 
-/* What a flow goes through, in a function or in one of its scopes. NULL if nothing fits. */
+/*
+ * The call or inlined scope that a flow belongs to, in a function or in one of its scopes. NULL if none fits.
+ */
 const struct anchor *graph_anchor(const struct graph *graph, uint32_t function, uint32_t scope,
                                   const struct flow *flow);
 
@@ -224,11 +240,17 @@ uint64_t graph_block_count(const struct graph *graph, uint32_t context, const st
 /* Whether a call has a count only by inference, as no context has a record of its block. */
 bool graph_infers_call(const struct graph *graph, uint32_t function, uint32_t call);
 
-/* Given the sums, slot by slot, of some contexts of a function: the count of each call, among those slots. */
+/* How many slots a function's counts have: see call_counts.c. */
 uint32_t graph_slot_count(const struct function *function);
+/*
+ * Takes the slots of some contexts of a function, added up, and gives the count of each call. The result lies
+ * within `slots`, which it overwrites.
+ */
 const uint64_t *graph_counts_from_slots(const struct function *function, uint64_t *slots);
 
-/* The steps of graph_build(), in order. The first can stand alone, with graph_unmatch() to free what it made.
+/*
+ * The steps of graph_build(), in order. graph_match() can also be used alone, and graph_unmatch() frees what
+ * it made.
  */
 void graph_match(struct graph *graph, struct salvage_options salvage);
 void graph_unmatch(struct graph *graph);

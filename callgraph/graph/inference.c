@@ -7,7 +7,7 @@ enum { ROUNDS = 30 };
 struct node {
     double count; /* in all contexts, if it is `recorded` */
     double inflow, outflow;
-    uint32_t ways; /* its jumps that may carry a flow */
+    uint32_t ways; /* how many of its jumps lead to a block that may run */
     bool recorded, has_jump;
 };
 
@@ -76,7 +76,9 @@ static void sum_flows(const struct fitting *fitting)
     }
 }
 
-/* What should pass a block: its count, or else something between what enters it and what leaves. */
+/*
+ * The flow that should pass through a block: its count, or else the geometric mean of its inflow and outflow.
+ */
 static double wanted_flow(const struct fitting *fitting, uint32_t block)
 {
     const struct node *node = &fitting->nodes[block];
@@ -99,7 +101,7 @@ static void scale_flows(const struct fitting *fitting, bool outgoing)
     }
 }
 
-/* A block's source is found through the jump that brings it most. */
+/* Each block without a record takes its source from the predecessor that sends it the most flow. */
 static struct inferred_block *list_shares(const struct fitting *fitting)
 {
     const struct function *function = fitting->function;
@@ -119,7 +121,7 @@ static struct inferred_block *list_shares(const struct fitting *fitting)
     return blocks;
 }
 
-static bool lacks_a_call(const struct function *function, const struct node *nodes)
+static bool has_unrecorded_call(const struct function *function, const struct node *nodes)
 {
     for (uint32_t i = 0; i < function->call_count; i++)
         if (function->body[i].block < function->block_count && !nodes[function->body[i].block].recorded)
@@ -137,7 +139,7 @@ struct inferred_block *graph_infer_blocks(const struct graph *graph, uint32_t na
     struct span contexts = graph->profile->names[name].contexts;
     for (uint32_t i = contexts.first; i < span_end(contexts); i++)
         add_context(graph, graph->profile->contexts_by_name[i], function, nodes);
-    if (!lacks_a_call(function, nodes))
+    if (!has_unrecorded_call(function, nodes))
         return NULL;
     g_autofree double *flows = g_new(double, function->jump_count);
     const struct fitting fitting = {function, nodes, flows};

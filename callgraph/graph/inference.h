@@ -8,14 +8,19 @@
 
 #include "callgraph/graph/graph.h"
 
-/* In any context, such a block runs a fixed share as often as a block that leads to it. */
+/*
+ * In every context, a block without a record is taken to run `share` times as often as its `source`, a block
+ * with a record that leads to it.
+ */
 struct inferred_block {
     uint32_t source; /* NONE for a block that has a record, or that none with a record leads to */
     double share;
 };
 
-/* For each block of the function of that name, from all its contexts together. To be freed; NULL if no call
- * needs it. */
+/*
+ * Infers each block of the function with this name, from all its contexts together. To be freed; NULL if
+ * every call's block has a record.
+ */
 struct inferred_block *graph_infer_blocks(const struct graph *graph, uint32_t name);
 
 #endif

@@ -30,7 +30,7 @@ static bool find_definitions(struct graph *graph)
 static void find_namesakes(struct graph *graph)
 {
     const struct program *program = graph->program;
-    /* A program holds each name once. */
+    /* Names are interned, so they can be compared as pointers. */
     g_autoptr(GHashTable) first = g_hash_table_new(NULL, NULL);
     for (uint32_t f = 0; f < program->function_count; f++) {
         const struct function *function = &program->functions[f];
@@ -55,7 +55,7 @@ static void find_homes(struct graph *graph)
         uint32_t name = graph->functions[f].own_name;
         if (name == NONE || !function_defined(function) || !graph_simulates(graph, function->module))
             continue;
-        /* A copy for inlining will do if the real one is in a library. */
+        /* An available_externally copy will do if the real definition is in a library. */
         bool kept = graph->functions[f].definition == f && graph_symbol(graph, function->module, name) == f;
         if (kept || graph->home[name] == NONE)
             graph->home[name] = f;

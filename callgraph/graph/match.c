@@ -11,7 +11,9 @@ static uint32_t name_for(const struct graph *graph, const char *text, enum elisi
                              name_canonical_length(text, elision, graph->profile->unique_names));
 }
 
-/* Such a program took its names from a profile, so none of them is cut, and some may be hashes. */
+/*
+ * A program with estimated facts took its names from a profile, so no suffix is cut, and some may be hashes.
+ */
 static uint32_t estimated_name(const struct graph *graph, const char *text)
 {
     const struct profile *profile = graph->profile;
@@ -44,7 +46,10 @@ static int symbol_order(const void *left, const void *right)
     return a->module != b->module ? COMPARE(a->module, b->module) : COMPARE(a->name, b->name);
 }
 
-/* Of the functions that share a name once suffixes are cut, only one that has it outright can be found. */
+/*
+ * If several functions have one name once their suffixes are cut, the loader finds only the one that never
+ * had a suffix.
+ */
 static uint32_t resolve_clash(const struct graph *graph, const struct graph_symbol *symbols, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)

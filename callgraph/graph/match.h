@@ -10,7 +10,7 @@ void restore_names_from_program(struct profile *profile, const struct program *p
 /* For each of the profile's names, whether the program has code that its samples apply to. To be freed. */
 bool *graph_matched_names(const struct graph *graph);
 
-/* Appends, as uint32_t, the profile's names whose code is in a module. A name may come several times. */
+/* Appends the profile's names whose code is in a module. A name may come several times. */
 void graph_add_module_names(const struct graph *graph, const struct module *module, Uint32Array *names);
 
 enum mismatch_kind {
@@ -30,19 +30,19 @@ struct mismatch {
 };
 DEFINE_ARRAY(MismatchArray, struct mismatch);
 
-/* A struct mismatch for each name that has samples and is not matched, with the most samples first. */
+/* The names that have samples and are not matched, with the most samples first. */
 MismatchArray *graph_mismatches(const struct graph *graph);
 
 /*
- * A function that is looked up under `name`, which `other` has too; NONE if only the profile tells them
- * apart.
+ * `function` and `other` are both looked up under `name`, once suffixes are cut. `other` is NONE if the clash
+ * is only with a name in the profile.
  */
 struct joined_name {
     uint32_t function, other, name;
 };
 DEFINE_ARRAY(JoinedNameArray, struct joined_name);
 
-/* A struct joined_name wherever cutting a suffix makes one name of two. */
+/* Lists each case in which cutting a suffix makes two names into one. */
 JoinedNameArray *graph_joined_names(const struct graph *graph);
 
 #endif

@@ -15,7 +15,7 @@ static uint32_t find_exactly(const struct profile *profile, const char *name)
 
 static void blame(struct mismatch *mismatch, enum mismatch_kind kind, uint32_t function)
 {
-    /* Later kinds say more. */
+    /* The later kinds in the enum are the more specific. */
     if (kind > mismatch->kind) {
         mismatch->kind = kind;
         mismatch->function = function;
@@ -27,7 +27,7 @@ static void blame_function(const struct graph *graph, uint32_t id, struct mismat
     const struct function *function = &graph->program->functions[id];
     const struct graph_function *match = &graph->functions[id];
     if (!function_defined(function)) {
-        /* Facts from a binary declare just what the binary lacks. */
+        /* In facts from a binary, a declaration only means that the binary lacks the function. */
         if (match->callee_name != NONE && graph->program->source != FACTS_FROM_ELF)
             blame(&by_name[match->callee_name], MISMATCH_DECLARED, id);
         return;
@@ -75,9 +75,9 @@ MismatchArray *graph_mismatches(const struct graph *graph)
         if (matched[name] || !by_name[name].samples)
             continue;
         g_autofree char *bare = without_unique_hash(profile->names[name].text);
-        uint32_t twin = GPOINTER_TO_UINT(g_hash_table_lookup(unsampled, bare)) - 1;
-        if (twin != NONE && by_name[name].kind <= MISMATCH_DECLARED)
-            blame(&by_name[name], MISMATCH_UNIQUE_HASH, twin);
+        uint32_t lookalike = GPOINTER_TO_UINT(g_hash_table_lookup(unsampled, bare)) - 1;
+        if (lookalike != NONE && by_name[name].kind <= MISMATCH_DECLARED)
+            blame(&by_name[name], MISMATCH_UNIQUE_HASH, lookalike);
         array_push(list, by_name[name]);
     }
     array_sort(list, most_samples_first);
@@ -94,7 +94,7 @@ static bool was_cut(const struct graph *graph, uint32_t function)
 JoinedNameArray *graph_joined_names(const struct graph *graph)
 {
     const struct program *program = graph->program;
-    /* For each name, a function that has it; one that has it outright if there is any. */
+    /* For each name, a function that is looked up under it; if possible, one whose name was not cut. */
     g_autofree uint32_t *holders = g_new(uint32_t, graph->profile->name_count + 1);
     memset(holders, 0xff, graph->profile->name_count * sizeof *holders);
     g_autoptr(Uint32Array) cut = array_new(Uint32Array);

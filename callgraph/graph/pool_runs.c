@@ -15,7 +15,7 @@ uint32_t pools_seek_call(const struct pools *pools, uint32_t name, uint64_t loca
     return low;
 }
 
-/* The first place from `low` to `high` whose parent's is not before `parent`. */
+/* The first place from `low` up to `high` whose parent's place is at least `parent`. */
 static uint32_t seek_child(const struct pools *pools, uint32_t low, uint32_t high, uint32_t parent)
 {
     while (low < high) {

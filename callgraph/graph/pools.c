@@ -1,6 +1,10 @@
+/* Builds the pools: chooses the names, sorts their contexts into places, and sums the blocks. */
 #include "callgraph/graph/pools.h"
 
-/* `adds_up` is known for the names that come later in the top-down order, and false for the rest. */
+/*
+ * Whether merging a name's contexts is plain addition. `adds_up` has the answer for the names that are later
+ * in the top-down order, and is false for the rest, which rules out recursion.
+ */
 static bool merges_plainly(const struct profile *profile, uint32_t name, const bool *adds_up)
 {
     struct span list = profile->names[name].contexts;
@@ -67,7 +71,7 @@ static int call_order(const void *left, const void *right)
                                                 : COMPARE(a->call.name, b->call.name);
 }
 
-/* Its callers have their places already. */
+/* Sorts a name's contexts into places. Its callers' contexts must have theirs already. */
 static void place_contexts(struct pools *pools, uint32_t name, FoundCallArray *calls)
 {
     const struct profile *profile = pools->profile;
@@ -123,12 +127,13 @@ struct term {
 };
 DEFINE_ARRAY(TermArray, struct term);
 
-struct summer {
+struct adder {
     struct graph *graph;
     struct pools *pools;
     RecordArray records;
     FlowArray flows;
-    CallCountArray call_counts; /* behind the pointers of those two */
+    /* This and `flows` grow the graph's own arrays, and `records` that of the pools. */
+    CallCountArray call_counts;
     TermArray terms;
     uint32_t blocks;
 };
@@ -145,120 +150,122 @@ static void absorb(struct term *sum, const struct term *term)
     sum->recorded = count_add(sum->recorded, term->recorded);
 }
 
-/* Pieces have mostly the same terms in the same order, so `*next` is the one to try. */
-static void add_term(struct summer *summer, struct term term, uint32_t *next)
+/*
+ * Pieces mostly have the same terms in the same order. So this tries the term at `*next`, and otherwise
+ * leaves the adding to take_terms().
+ */
+static void add_term(struct adder *adder, struct term term, uint32_t *next)
 {
-    struct term *all = summer->terms.at;
-    if (*next < summer->terms.len && !term_order(&all[*next], &term)) {
+    struct term *all = adder->terms.at;
+    if (*next < adder->terms.len && !term_order(&all[*next], &term)) {
         absorb(&all[*next], &term);
         ++*next;
     } else {
-        array_push(&summer->terms, (struct term){term.location, term.count, term.name, term.recorded});
+        array_push(&adder->terms, (struct term){term.location, term.count, term.name, term.recorded});
     }
 }
 
 /* Sorts the terms and adds up the equal ones. Gives how many are left, and starts afresh. */
-static uint32_t take_terms(struct summer *summer)
+static uint32_t take_terms(struct adder *adder)
 {
-    struct term *all = summer->terms.at;
+    struct term *all = adder->terms.at;
     uint32_t count = 0;
-    if (summer->terms.len > 1)
-        qsort(all, summer->terms.len, sizeof *all, term_order);
-    for (uint32_t i = 0; i < summer->terms.len; i++) {
+    if (adder->terms.len > 1)
+        qsort(all, adder->terms.len, sizeof *all, term_order);
+    for (uint32_t i = 0; i < adder->terms.len; i++) {
         if (count && !term_order(&all[count - 1], &all[i]))
             absorb(&all[count - 1], &all[i]);
         else
             all[count++] = all[i];
     }
-    summer->terms.len = 0;
+    adder->terms.len = 0;
     return count;
 }
 
-static void sum_records(struct summer *summer, const uint32_t *pieces, struct pool_block *block)
+static void sum_records(struct adder *adder, const uint32_t *pieces, struct pool_block *block)
 {
-    struct pools *pools = summer->pools;
+    struct pools *pools = adder->pools;
     for (uint32_t p = 0; p < BLOCK_PIECES; p++) {
         struct piece piece = piece_of(pools->profile, pools, pieces[p]);
         block->total = count_add(block->total, piece.total);
         block->head = count_add(block->head, piece.head);
         for (uint32_t i = 0, next = 0; i < piece.record_count; i++)
-            add_term(summer, (struct term){piece.records[i].location, .count = piece.records[i].count},
-                     &next);
+            add_term(adder, (struct term){piece.records[i].location, .count = piece.records[i].count}, &next);
     }
-    block->records = (struct span){summer->records.len, take_terms(summer)};
-    pools->records = array_resize(&summer->records, span_end(block->records))->at;
-    const struct term *terms = summer->terms.at;
+    block->records = (struct span){adder->records.len, take_terms(adder)};
+    pools->records = array_resize(&adder->records, span_end(block->records))->at;
+    const struct term *terms = adder->terms.at;
     for (uint32_t i = 0; i < block->records.count; i++)
         pools->records[block->records.first + i] = (struct record){terms[i].location, terms[i].count, {0, 0}};
 }
 
-static struct span sum_flows(struct summer *summer, const uint32_t *pieces)
+static struct span sum_flows(struct adder *adder, const uint32_t *pieces)
 {
-    struct graph *graph = summer->graph;
+    struct graph *graph = adder->graph;
     for (uint32_t p = 0; p < BLOCK_PIECES; p++) {
         struct span own = graph->context_flows[pieces[p]];
         for (uint32_t f = own.first, next = 0; f < span_end(own); f++) {
             const struct flow *flow = &graph->flows[f];
             if (flow->name != NONE)
                 add_term(
-                    summer,
+                    adder,
                     (struct term){flow->location, count_from_real(flow->weight), flow->name, flow->recorded},
                     &next);
         }
     }
-    struct span sums = {summer->flows.len, take_terms(summer)};
-    graph->flows = array_resize(&summer->flows, span_end(sums))->at;
-    const struct term *terms = summer->terms.at;
+    struct span sums = {adder->flows.len, take_terms(adder)};
+    graph->flows = array_resize(&adder->flows, span_end(sums))->at;
+    const struct term *terms = adder->terms.at;
     for (uint32_t i = 0; i < sums.count; i++)
         graph->flows[sums.first + i] = (struct flow){
             terms[i].location, terms[i].name, NONE, NONE, NONE, (double)terms[i].count, terms[i].recorded};
     return sums;
 }
 
-static struct context_counts sum_counts(struct summer *summer, const uint32_t *pieces)
+static struct context_counts sum_counts(struct adder *adder, const uint32_t *pieces)
 {
-    struct graph *graph = summer->graph;
+    struct graph *graph = adder->graph;
     struct context_counts sums = {0};
     for (uint32_t p = 0; p < BLOCK_PIECES; p++) {
         const struct context_counts *own = &graph->context_counts[pieces[p]];
         sums.entry_block = count_add(sums.entry_block, own->entry_block);
         sums.samples = count_add(sums.samples, own->samples);
         for (uint32_t i = own->calls.first, next = 0; i < span_end(own->calls); i++)
-            add_term(summer, (struct term){graph->call_counts[i].slot, .count = graph->call_counts[i].count},
+            add_term(adder, (struct term){graph->call_counts[i].slot, .count = graph->call_counts[i].count},
                      &next);
     }
-    sums.calls = (struct span){summer->call_counts.len, take_terms(summer)};
-    graph->call_counts = array_resize(&summer->call_counts, span_end(sums.calls))->at;
-    const struct term *terms = summer->terms.at;
+    sums.calls = (struct span){adder->call_counts.len, take_terms(adder)};
+    graph->call_counts = array_resize(&adder->call_counts, span_end(sums.calls))->at;
+    const struct term *terms = adder->terms.at;
     for (uint32_t i = 0; i < sums.calls.count; i++)
         graph->call_counts[sums.calls.first + i] =
             (struct call_count){(uint32_t)terms[i].location, (uint32_t)MIN(terms[i].count, UINT32_MAX)};
     return sums;
 }
 
-static void add_block(struct summer *summer, const uint32_t *pieces)
+static void add_block(struct adder *adder, const uint32_t *pieces)
 {
-    uint32_t piece = summer->pools->profile->context_count + summer->blocks;
-    sum_records(summer, pieces, &summer->pools->blocks[summer->blocks++]);
-    summer->graph->context_flows[piece] = sum_flows(summer, pieces);
-    summer->graph->context_counts[piece] = sum_counts(summer, pieces);
+    uint32_t piece = adder->pools->profile->context_count + adder->blocks;
+    sum_records(adder, pieces, &adder->pools->blocks[adder->blocks++]);
+    adder->graph->context_flows[piece] = sum_flows(adder, pieces);
+    adder->graph->context_counts[piece] = sum_counts(adder, pieces);
 }
 
 /* A name's blocks lie level by level, the smallest first. */
-static void add_blocks(struct summer *summer, uint32_t name)
+static void add_blocks(struct adder *adder, uint32_t name)
 {
-    struct pools *pools = summer->pools;
+    struct pools *pools = adder->pools;
     struct span places = pools->profile->names[name].contexts;
-    pools->of_name[name].first_block = summer->blocks;
-    uint32_t below = pools->profile->context_count + summer->blocks;
+    pools->of_name[name].first_block = adder->blocks;
+    uint32_t below = pools->profile->context_count + adder->blocks;
     for (uint32_t b = 0; b < places.count >> BLOCK_BITS; b++)
-        add_block(summer, &pools->contexts[places.first + (b * BLOCK_PIECES)]);
+        add_block(adder, &pools->contexts[places.first + (b * BLOCK_PIECES)]);
     for (uint32_t count = places.count >> BLOCK_BITS; count; below += count, count >>= BLOCK_BITS) {
         for (uint32_t b = 0; b < count >> BLOCK_BITS; b++) {
             uint32_t pieces[BLOCK_PIECES];
             for (uint32_t p = 0; p < BLOCK_PIECES; p++)
                 pieces[p] = below + (b * BLOCK_PIECES) + p;
-            add_block(summer, pieces);
+            add_block(adder, pieces);
         }
     }
 }
@@ -268,18 +275,18 @@ static void sum_blocks(struct graph *graph, struct pools *pools)
     const struct profile *profile = graph->profile;
     uint32_t most = (profile->context_count / (BLOCK_PIECES - 1)) + 1;
     uint32_t call_counts = span_end(graph->context_counts[profile->context_count - 1].calls);
-    struct summer summer = {.graph = graph,
-                            .pools = pools,
-                            .flows.any = {graph->flows, graph->flow_count, graph->flow_count},
-                            .call_counts.any = {graph->call_counts, call_counts, call_counts}};
+    struct adder adder = {.graph = graph,
+                          .pools = pools,
+                          .flows.any = {graph->flows, graph->flow_count, graph->flow_count},
+                          .call_counts.any = {graph->call_counts, call_counts, call_counts}};
     pools->blocks = g_new0(struct pool_block, most);
     graph->context_flows = g_renew(struct span, graph->context_flows, profile->context_count + most);
     graph->context_counts =
         g_renew(struct context_counts, graph->context_counts, profile->context_count + most);
     for (uint32_t name = 0; name < profile->name_count; name++)
         if (pools->of_name[name].exists)
-            add_blocks(&summer, name);
-    array_clear(&summer.terms);
+            add_blocks(&adder, name);
+    array_clear(&adder.terms);
 }
 
 struct pools *pools_new(struct graph *graph, uint32_t least_contexts)

@@ -1,10 +1,13 @@
 /*
- * Sums over sets of contexts, so that a function which many modules define need not have its contexts merged
- * one by one in each of them.
+ * Precomputed sums over ranges of contexts, so that a function which many modules define need not have its
+ * contexts merged one by one in each of them. A name's sums are its pool.
  *
- * A name's contexts are put in the order of their frames, read from the innermost. Those that end in the same
- * frames are then a run of places, and the children that a run has at one call are a run too. Every 8 places,
- * every 64 and so on are summed into a block, so a run of any length is a few pieces.
+ * A name's contexts are sorted by their frames, read from the innermost, as in a suffix array. A context's
+ * index in that order is its place, and a range of places is a run. The contexts that end in the same frames
+ * form a run, and so do the children that a run has at one call.
+ *
+ * As in a segment tree, every 8 places, every 64 and so on are summed into a block. A piece is a single
+ * context or a block, and a run of any length is covered by a few pieces.
  *
  * Merging is plain addition only if every context has samples and the same checksum, and no recursion brings
  * a context back into one above it. A name has a pool only if that holds for it and for all that it calls.
@@ -46,13 +49,16 @@ struct pools {
     struct record *records; /* of the blocks, without targets */
 };
 
-/* Of a name's calls, the first that is not before this location and callee. */
+/* The index of a name's first call that does not sort before this location and callee. */
 uint32_t pools_seek_call(const struct pools *pools, uint32_t name, uint64_t location, uint32_t callee);
 
-/* `parents` is some of `runs`, which ascend. Appends the runs that lie under them at a call. */
+/*
+ * `parents` is a span of `runs`, in ascending order. Appends to `runs` the runs of their children at one
+ * call.
+ */
 void pools_follow(const struct pools *pools, const struct pool_call *call, SpanArray *runs,
                   struct span parents);
-/* Appends, as uint32_t, the contexts and blocks that make up a run of a name's places. */
+/* Appends the pieces that make up a run of a name's places. */
 void pools_list_pieces(const struct pools *pools, uint32_t name, struct span run, Uint32Array *out);
 
 /* What a context or a block holds. `pools` may be NULL for a context. */

@@ -1,8 +1,13 @@
-/* Follows SampleProfileMatcher, LLVM 19 to 22. */
+/*
+ * Stale profile matching, after SampleProfileMatcher of LLVM 19 to 22. A function's calls and those in its
+ * profile are aligned by the longest common subsequence of their callees. Every other location then moves as
+ * far as a matched call near it did. A new function that stands where the profile has an unused name, and
+ * resembles that profile, is taken to have been renamed.
+ */
 #include "callgraph/graph/salvage.h"
 
-#include "callgraph/graph/landmarks.h"
 #include "callgraph/graph/sequence.h"
+#include "callgraph/graph/stale_anchors.h"
 #include "callgraph/support/demangle.h"
 
 #include <string.h>
@@ -14,19 +19,19 @@ struct matcher {
     struct graph *graph;
     struct salvage_options options;
     uint32_t module;
-    GHashTable *verdicts; /* for a function and a name, as one number: whether they are one */
+    GHashTable *verdicts; /* caches resembles(), by function and name */
     uint32_t *old_names;  /* for each function: the name that it was found to have had, or NONE */
     Uint32Array *queue;   /* the module's functions to match */
 };
 
 struct comparison {
     struct matcher *matcher;
-    const struct landmark *calls, *recorded;
-    bool seeks_renames; /* or else knows only those that were found */
+    const struct stale_anchor *calls, *recorded;
+    bool seeks_renames; /* If false, only the renames that are already known count. */
 };
 
-static uint32_t *match_calls(struct matcher *matcher, const LandmarkArray *calls,
-                             const LandmarkArray *recorded, bool seeks_renames);
+static uint32_t *match_calls(struct matcher *matcher, const StaleAnchorArray *calls,
+                             const StaleAnchorArray *recorded, bool seeks_renames);
 
 static void move(struct graph *graph, const void *address, uint64_t location)
 {
@@ -35,7 +40,10 @@ static void move(struct graph *graph, const void *address, uint64_t location)
     g_hash_table_insert(graph->moved, (void *)address, g_memdup2(&location, sizeof location));
 }
 
-/* Whether the compiler sees no trace of a defined function in the profile. Text has no table of names. */
+/*
+ * Whether the compiler sees no trace of a defined function in the profile. A text profile has no table of
+ * names, so a name that is only a call target does not count there.
+ */
 static bool is_new(const struct graph *graph, uint32_t id)
 {
     const struct profile *profile = graph->profile;
@@ -72,12 +80,12 @@ static bool resembles(struct matcher *matcher, uint32_t id, uint32_t name)
         return true;
     if (function->block_count < FEWEST_BLOCKS)
         return false;
-    g_auto(Landmarks) recorded = landmarks_of_profile(graph, name, matcher->module);
+    g_auto(StaleAnchors) recorded = stale_anchors_of_profile(graph, name, matcher->module);
     if (!recorded.all || recorded.all->len < FEWEST_BLOCKS)
         return false;
     if (function->checksum && function->checksum == profile_checksum(graph->profile, name))
         return true;
-    g_auto(Landmarks) own = landmarks_of_function(graph, id);
+    g_auto(StaleAnchors) own = stale_anchors_of_function(graph, id);
     if (own.calls->len < FEWEST_CALLS || recorded.calls->len < FEWEST_CALLS)
         return false;
     g_autofree uint32_t *partners = match_calls(matcher, own.calls, recorded.calls, false);
@@ -110,8 +118,8 @@ static bool same_callee(uint32_t left, uint32_t right, void *data)
     return same;
 }
 
-static uint32_t *match_calls(struct matcher *matcher, const LandmarkArray *calls,
-                             const LandmarkArray *recorded, bool seeks_renames)
+static uint32_t *match_calls(struct matcher *matcher, const StaleAnchorArray *calls,
+                             const StaleAnchorArray *recorded, bool seeks_renames)
 {
     struct comparison comparison = {matcher, calls->at, recorded->at, seeks_renames};
     return sequence_match(calls->len, recorded->len, same_callee, &comparison);
@@ -124,17 +132,18 @@ static uint64_t shifted(uint64_t location, uint32_t lines)
 }
 
 /*
- * Where the profile has each of a function's landmarks. One without a partner moves as the last one with a
- * partner did. In the later half of a gap, one that would stay moves as the next one does.
+ * Gives the profile's location for each of a function's anchors (matchNonCallsiteLocs). An unmatched anchor
+ * shifts as far as the last matched one did. In the later half of a gap between two matches, one that would
+ * not move shifts with the next match.
  */
-static uint64_t *place_landmarks(const struct landmarks *own, const LandmarkArray *recorded,
-                                 const uint32_t *partners)
+static uint64_t *place_anchors(const struct stale_anchors *own, const StaleAnchorArray *recorded,
+                               const uint32_t *partners)
 {
-    const struct landmark *all = own->all->at;
+    const struct stale_anchor *all = own->all->at;
     uint64_t *places = g_new(uint64_t, own->all->len);
     uint32_t lines = 0;
     for (guint i = 0, gap = 0; i < own->all->len; i++) {
-        uint32_t call = landmarks_find(own->calls, all[i].location);
+        uint32_t call = stale_anchors_find(own->calls, all[i].location);
         if (call == NONE || partners[call] == NONE) {
             places[i] = shifted(all[i].location, lines);
             continue;
@@ -148,15 +157,15 @@ static uint64_t *place_landmarks(const struct landmarks *own, const LandmarkArra
     return places;
 }
 
-static void follow(struct graph *graph, const void *address, uint64_t location, const LandmarkArray *all,
+static void follow(struct graph *graph, const void *address, uint64_t location, const StaleAnchorArray *all,
                    const uint64_t *places)
 {
-    uint32_t index = landmarks_find(all, location);
+    uint32_t index = stale_anchors_find(all, location);
     if (index != NONE && places[index] != location)
         move(graph, address, places[index]);
 }
 
-static void move_function(struct graph *graph, const struct function *function, const LandmarkArray *all,
+static void move_function(struct graph *graph, const struct function *function, const StaleAnchorArray *all,
                           const uint64_t *places)
 {
     for (uint32_t i = 0; i < function->call_count; i++) {
@@ -174,23 +183,23 @@ static void move_function(struct graph *graph, const struct function *function, 
 }
 
 /* An indirect call fits whatever the profile saw there. */
-static bool fits(const struct landmark *call, const struct landmark *recorded)
+static bool fits(const struct stale_anchor *call, const struct stale_anchor *recorded)
 {
     return call->name == recorded->name || call->name == ANY_CALLEE;
 }
 
-static void tally(struct salvage *salvage, const struct landmarks *own, const LandmarkArray *recorded,
+static void tally(struct salvage *salvage, const struct stale_anchors *own, const StaleAnchorArray *recorded,
                   const uint32_t *partners, const uint64_t *places)
 {
-    const struct landmark *calls = own->calls->at, *old = recorded->at;
+    const struct stale_anchor *calls = own->calls->at, *old = recorded->at;
     g_autofree bool *found = g_new0(bool, recorded->len + 1);
     for (guint i = 0; i < own->calls->len; i++) {
-        uint32_t now = landmarks_find(recorded, places[landmarks_find(own->all, calls[i].location)]);
+        uint32_t now = stale_anchors_find(recorded, places[stale_anchors_find(own->all, calls[i].location)]);
         if (now != NONE && (now == partners[i] || fits(&calls[i], &old[now])))
             found[now] = true;
     }
     for (guint i = 0; i < recorded->len; i++) {
-        uint32_t before = landmarks_find(own->calls, old[i].location);
+        uint32_t before = stale_anchors_find(own->calls, old[i].location);
         if (found[i] && before != NONE && fits(&calls[before], &old[i]))
             continue;
         if (found[i]) {
@@ -211,7 +220,7 @@ static bool calls_new_function(const struct graph *graph, const struct function 
     return false;
 }
 
-static bool has_unused_name(const struct matcher *matcher, const LandmarkArray *recorded)
+static bool has_unused_name(const struct matcher *matcher, const StaleAnchorArray *recorded)
 {
     for (guint i = 0; i < recorded->len; i++)
         if (is_unused(matcher, recorded->at[i].name))
@@ -224,22 +233,22 @@ static void match_function(struct matcher *matcher, uint32_t id)
     struct graph *graph = matcher->graph;
     const struct function *function = &graph->program->functions[id];
     bool renamed = matcher->old_names[id] != NONE;
-    /* LLVM files a renamed function's moves under its new name, where no profile finds them. */
+    /* LLVM stores a renamed function's new locations under its new name, where no profile looks for them. */
     bool moves =
         (!graph->profile->probe_based || graph->functions[id].stale) && !renamed && function->owner == id;
     bool seeks = matcher->options.renamed && calls_new_function(graph, function);
     if (function->flags & FUNCTION_NO_PROFILE || (!moves && !seeks))
         return;
-    g_auto(Landmarks) recorded = landmarks_of_profile(
+    g_auto(StaleAnchors) recorded = stale_anchors_of_profile(
         graph, renamed ? matcher->old_names[id] : graph->functions[id].own_name, matcher->module);
     if (!recorded.calls || (!moves && !has_unused_name(matcher, recorded.calls)))
         return;
-    g_auto(Landmarks) own = landmarks_of_function(graph, id);
+    g_auto(StaleAnchors) own = stale_anchors_of_function(graph, id);
     g_autofree uint32_t *partners = match_calls(matcher, own.calls, recorded.calls, true);
     graph->salvage.abandoned += !partners;
     if (!partners || !moves)
         return;
-    g_autofree uint64_t *places = place_landmarks(&own, recorded.calls, partners);
+    g_autofree uint64_t *places = place_anchors(&own, recorded.calls, partners);
     tally(&graph->salvage, &own, recorded.calls, partners, places);
     move_function(graph, function, own.all, places);
 }
@@ -273,7 +282,7 @@ static void rename_functions(struct graph *graph, const uint32_t *old_names)
 void graph_salvage(struct graph *graph, struct salvage_options options)
 {
     const struct program *program = graph->program;
-    /* Estimated facts have their calls from the profile. */
+    /* Estimated facts take their calls from the profile, so they cannot be stale. */
     if (!options.moved || program->source == FACTS_GUESSED || program->source == FACTS_FROM_ELF)
         return;
     graph->salvage.options = options;

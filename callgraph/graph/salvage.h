@@ -1,4 +1,5 @@
-/* Fits a profile to source that has changed since, as -salvage-stale-profile and -salvage-unused-profile do.
+/*
+ * Fits a profile to source that has changed since, as -salvage-stale-profile and -salvage-unused-profile do.
  */
 #ifndef CALLGRAPH_GRAPH_SALVAGE_H
 #define CALLGRAPH_GRAPH_SALVAGE_H

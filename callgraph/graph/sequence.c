@@ -1,6 +1,7 @@
 /*
- * Row E of a triangle holds the paths with E edits. Its cell S is the path on which S of those skip an
- * element on the left, and says how many elements on the left the best such path has passed.
+ * An edit skips one element, on the left or on the right. The search fills a triangular table, in which row E
+ * is for the paths with E edits, and its cell S for those on which S of the edits are on the left. The cell
+ * holds how many elements on the left the furthest such path has passed.
  */
 #include "callgraph/graph/sequence.h"
 

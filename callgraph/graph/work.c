@@ -1,11 +1,14 @@
 /*
- * What the profile says of each function's blocks: how much of it runs, and how many instructions that takes
- * if it is compiled by itself. That code holds its trivial calls already, with one pass through each loop, so
- * a callee's work counts only as far as other calls enter it, or its loops repeat.
+ * Weighs each function's basic blocks by the profile: how much of the function runs, and how many machine
+ * instructions it executes if it is compiled by itself.
+ *
+ * That machine code already has the function's trivial calls inlined, with one pass through each of their
+ * loops. So a callee's own work is counted only for the calls to it that are not trivial, and for the further
+ * passes through its loops.
  */
 #include "callgraph/graph/graph.h"
 
-/* The calls that enter some samples, and those of them that are trivial. */
+/* How often a context is entered: by all calls, and by trivial ones. */
 struct entries {
     double all, trivial;
 };
@@ -36,7 +39,10 @@ static double trivial_share(const struct graph *graph, uint32_t context, struct 
     return all > 0 ? entries.trivial / all : 0;
 }
 
-/* Without a measure, a block has its share of the simplified function's IR, at any level. */
+/*
+ * If the importer did not measure it, a block's work is its share of the simplified function's IR
+ * instructions, at any level.
+ */
 static double block_work(const struct function *function, uint32_t block, int level)
 {
     return function->has_work

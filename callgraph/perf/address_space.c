@@ -12,7 +12,9 @@ struct binary {
     bool mapped;
 };
 
-/* A process is a chain of these, the latest first. A child's chain goes on into its parent's. */
+/*
+ * A process's mappings form a linked list, the latest first. A forked child's list goes on into its parent's.
+ */
 struct mapping {
     uint64_t start, size;
     struct code_place place;

@@ -4,7 +4,10 @@
 
 #include "callgraph/elf/file.h"
 
-/* In the place of a binary's index: a file from elsewhere, and memory where nothing is known to be. */
+/*
+ * These stand in for a binary's index. FOREIGN_FILE is any other file, and UNMAPPED is memory with no known
+ * mapping.
+ */
 #define FOREIGN_FILE (NONE - 1)
 #define UNMAPPED NONE
 

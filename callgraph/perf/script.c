@@ -23,7 +23,7 @@ enum { NEAR_BYTES = 1 << 12 };
 
 struct frame {
     uint64_t printed;
-    bool named; /* If so, the place has its binary from the start. */
+    bool named; /* perf named its file, so `place.binary` is known at once. */
     struct code_place place;
 };
 DEFINE_ARRAY(FrameArray, struct frame);
@@ -109,7 +109,10 @@ static uint64_t distance(uint64_t a, uint64_t b)
     return a > b ? a - b : b - a;
 }
 
-/* An offset whose file is not named is taken to be in the file of the frame within it, if it fits there. */
+/*
+ * If perf names no file for an offset, it is taken to be in the same binary as the next frame inwards, if it
+ * fits there.
+ */
 static uint32_t guess_binary(const struct rewriter *in, uint32_t inner, uint64_t offset)
 {
     if (address_space_is_code(in->space, (struct code_place){inner, offset}))
@@ -121,8 +124,9 @@ static uint32_t guess_binary(const struct rewriter *in, uint32_t inner, uint64_t
 }
 
 /*
- * A number alone does not tell an offset from an address, since a large program that is not
- * position-independent has both in one range. But branches are always addresses, and end at the first frame.
+ * Finds each frame's binary and offset. perf may print frames as offsets or as addresses, and in a large
+ * program that is not position-independent, both lie in one range. But branches are always addresses, and the
+ * latest one ends near the first frame, which shows which it is.
  */
 static void place_frames(struct rewriter *in, struct code_place target)
 {
@@ -143,8 +147,8 @@ static void place_frames(struct rewriter *in, struct code_place target)
 }
 
 /*
- * llvm-profgen 19 puts the latest branch's target in the place of the first frame, whichever function that
- * is in, and so would invent a context. Such a sample keeps its branches, and loses its stack.
+ * llvm-profgen 19 replaces the first frame with the latest branch's target. If those are in different
+ * functions, that would invent a context. So such a sample keeps its branches and loses its stack.
  */
 static void check_stack(struct rewriter *in, struct code_place target)
 {
@@ -206,7 +210,7 @@ static bool take_sample(struct rewriter *in, struct error *err)
     return true;
 }
 
-/* NONE if the line does not start with one. */
+/* The process id at the start of a line, or NONE. */
 static uint32_t process_of(const char *line)
 {
     char *end = NULL;

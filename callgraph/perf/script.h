@@ -12,12 +12,13 @@
 #define PERF_SCRIPT_OPTIONS "--show-mmap-events --show-task-events --no-inline -F pid,ip,dso,brstack"
 
 struct perf_counts {
-    uint64_t all, in_libraries; /* every sample, and those whose last branch leads to none of the binaries */
-    uint64_t samples;           /* with a branch into one of the binaries */
-    /* Of those, the ones that end in a function of a binary other than main, and so should have a caller. */
+    /* `in_libraries` counts the samples whose last branch leads to none of the binaries. */
+    uint64_t all, in_libraries;
+    uint64_t samples; /* with a branch into one of the binaries */
+    /* The samples that end in a function of a binary other than main, and so should have a caller. */
     uint64_t called;
-    uint64_t no_caller;   /* of those, with none in the stack */
-    uint64_t stack_apart; /* and those whose stack was dropped, as it is not where the branches end */
+    uint64_t no_caller;   /* of `called`, those with no caller in their stack */
+    uint64_t stack_apart; /* of `called`, those whose stack was dropped for not matching their branches */
 };
 
 /*

@@ -27,8 +27,9 @@ struct draft_name {
 };
 
 /*
- * Until the trie is laid out, `children.first` is the newest child, and each child leads to the one before.
- * Files list children by location, so one look at the newest mostly shows that a child is new.
+ * Until the trie is laid out, a context's children are a linked list: `children.first` is the newest, and
+ * `older` leads on. Files list children by location, so one look at the newest mostly shows that a child is
+ * new.
  */
 struct draft_context {
     struct context context;
@@ -41,7 +42,7 @@ struct draft_context {
 struct profile_builder {
     struct profile *profile;
     struct pile names, contexts;        /* of drafts, which never move, so the sets can point to them */
-    GHashTable *name_set, *context_set; /* the second has only the children of indexed parents */
+    GHashTable *name_set, *context_set; /* `context_set` has only the children of indexed parents. */
     struct count_store counts;
 };
 
@@ -306,7 +307,10 @@ static void list_children(struct profile_builder *builder, struct span children,
         qsort_r(list, children.count, sizeof *list, sibling_order, builder);
 }
 
-/* The drafts, breadth-first. They are visited in their own order, in which relatives are near in memory. */
+/*
+ * Lists the drafts breadth-first. Their children are sorted in a pass over the drafts as they were added,
+ * since related ones are then close in memory.
+ */
 static uint32_t *order_drafts(struct profile_builder *builder, const uint32_t *final_name)
 {
     uint32_t count = builder->contexts.count;

@@ -30,8 +30,9 @@ void builder_count(struct profile_builder *builder, uint32_t context, uint64_t l
 /* Adds a function to the symbol list. */
 void builder_symbol(struct profile_builder *builder, const char *name);
 
-/* The most that a file may hold. Readers ask as they go, and get the excess in words, or NULL. */
+/* The most that a file may hold. */
 enum { PROFILE_NAME_LIMIT = 20000000, PROFILE_CONTEXT_LIMIT = 50000000, PROFILE_COUNT_LIMIT = 200000000 };
+/* A message that names a limit which has been passed, or NULL. Readers ask as they go. */
 const char *builder_excess(const struct profile_builder *builder);
 
 /* Frees the builder. NULL on failure. */

@@ -20,8 +20,9 @@ void copier_switch(struct copier *copier, const struct profile *from);
 struct profile *copier_finish(struct copier *copier);
 
 uint32_t copier_name(struct copier *copier, uint32_t name);
-/* Find or add the like of a source context: under `parent` of the builder, or as an outermost frame. */
+/* Finds or adds the copy of a source context under `parent`, which is one of the builder's contexts. */
 uint32_t copier_child(struct copier *copier, uint32_t parent, const struct context *source);
+/* Finds or adds the top-level context with a source context's name. */
 uint32_t copier_outermost(struct copier *copier, const struct context *source);
 
 /* Adds total and head; the first source also gives checksum and attributes. False if checksums differ. */

@@ -2,7 +2,6 @@
 
 struct count_store counts_new(void)
 {
-    /* Reserving one element keeps the arrays' data from being NULL. */
     return (struct count_store){.records = array_new(RecordArray),
                                 .targets = array_new(TargetArray),
                                 .loose = array_new(LooseCountArray)};
@@ -55,7 +54,7 @@ static int target_order(const void *a, const void *b)
     return COMPARE(((const struct target *)a)->name, ((const struct target *)b)->name);
 }
 
-/* Whether each record has each target once. */
+/* Sorts each record's targets by their final names. False if a record has one twice. */
 static bool sort_targets(struct count_store *store, const uint32_t *final_name)
 {
     struct target *targets = store->targets->at;

@@ -20,7 +20,7 @@ struct count_store {
     TargetArray *targets;
     LooseCountArray *loose;
     uint64_t added; /* how many counts */
-    uint64_t sum;   /* of them all. Until it saturates, no smaller sum can overflow. */
+    uint64_t sum;   /* The sum of all counts. Until it saturates, no smaller sum can overflow. */
 };
 
 struct count_store counts_new(void);

@@ -104,7 +104,7 @@ struct profile {
 
 /* Reads any supported format, recognised by content. NULL on failure. */
 struct profile *profile_load(const char *path, struct error *err);
-/* The same from memory; `path` is only for messages. */
+/* Reads a profile of any supported format from memory. `path` is only for messages. */
 struct profile *profile_parse(const char *path, const void *data, size_t size, struct error *err);
 void profile_free(struct profile *profile);
 typedef struct profile Profile;
@@ -125,7 +125,7 @@ uint32_t profile_find_name(const struct profile *profile, const char *text, size
 uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint64_t location, uint32_t name);
 const struct record *profile_find_record(const struct profile *profile, uint32_t context, uint64_t location);
 
-/* 0 if it has no record there. */
+/* The count of a context's record at a location; 0 if it has none. */
 static inline uint64_t profile_count_at(const struct profile *profile, uint32_t context, uint64_t location)
 {
     const struct record *record = profile_find_record(profile, context, location);

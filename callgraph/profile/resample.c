@@ -1,7 +1,7 @@
 /*
- * One branch sample counts a whole run of blocks, the call at its end, and the callee's entry. So equal
- * counts in a context get one draw, and a callee's entry follows the count of the call that leads to it.
- * Separate draws would make counts disagree that the recording always has equal.
+ * A parametric bootstrap of the profile. One branch sample counts a whole run of blocks, the call at its end,
+ * and the callee's entry. So equal counts in a context share one draw, and a callee's entry follows the count
+ * of the call that leads to it. Separate draws would pull apart counts that are equal in any real recording.
  */
 #include "callgraph/profile/resample.h"
 
@@ -113,7 +113,10 @@ static void add_context(struct resampler *resampler, uint32_t index)
         count_from_real(round(whole && before > 0 ? total * after / before : total + after - before));
 }
 
-/* A stored summary may be of the profile before it was nested. It moves as far as a computed one does. */
+/*
+ * A stored summary may describe the profile before it was nested, so it cannot be computed again. Each of its
+ * counts is scaled by as much as the resampling changed the computed one.
+ */
 static void move_summary(const struct profile *profile, struct profile *drawn)
 {
     struct summary before = summary_compute(profile, profile->context_sensitive);

@@ -56,7 +56,7 @@ static bool becomes_inlinee(const struct profile *profile, uint32_t parent, uint
     return child != NONE && profile->contexts[child].has_samples;
 }
 
-/* What a record loses when its callees move in: the calls to them. */
+/* The calls that a record no longer makes once its callees have become inlinees. */
 static uint64_t nested_calls(const struct profile *profile, uint32_t context, const struct record *record)
 {
     uint64_t calls = 0;
@@ -167,8 +167,9 @@ struct profile *profile_flatten(const struct profile *profile)
         struct context source = profile->contexts[i];
         if (!source.has_samples)
             continue;
+        /* The attributes held only under its old callers. */
         if (profile->context_sensitive)
-            source.attributes = 0; /* They were about the callers that it had. */
+            source.attributes = 0;
         else
             source.total = 0; /* It is added below, without the inlinees. */
         uint32_t to = copier_outermost(&copier, &source);

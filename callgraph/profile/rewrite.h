@@ -22,7 +22,7 @@ struct profile *profile_merge(const struct weighted_profile *inputs, size_t coun
 /* Turns the contexts of a context-sensitive profile into inlinees. */
 struct profile *profile_nest(const struct profile *profile);
 
-/* The other way round: turns inlinees into contexts. */
+/* Turns the inlinees of a nested profile into contexts. */
 struct profile *profile_unnest(const struct profile *profile);
 
 /* Leaves one profile for each function, with no contexts and no inlinees. */

@@ -11,24 +11,24 @@ static int hottest_first(const void *a, const void *b)
 struct ranking {
     SampleShareArray *list;
     uint32_t top;
-    uint64_t bar; /* what a newcomer has to beat */
+    uint64_t threshold; /* what a newcomer has to beat */
 };
 
-static void settle(struct ranking *ranking)
+static void keep_hottest(struct ranking *ranking)
 {
     array_sort(ranking->list, hottest_first);
     if (ranking->list->len > ranking->top) {
-        ranking->bar = ranking->list->at[ranking->top].samples;
+        ranking->threshold = ranking->list->at[ranking->top].samples;
         array_resize(ranking->list, ranking->top);
     }
 }
 
 static void offer(struct ranking *ranking, struct sample_share share)
 {
-    if (share.samples > ranking->bar)
+    if (share.samples > ranking->threshold)
         array_push(ranking->list, share);
     if (ranking->list->len / 2 > ranking->top)
-        settle(ranking);
+        keep_hottest(ranking);
 }
 
 static void add_context(struct sample_share *share, uint32_t id, uint64_t samples)
@@ -80,8 +80,8 @@ struct statistics statistics_of(const struct profile *profile, uint32_t top)
         statistics.hashes += profile_name_is_hash(profile, name);
         offer(&functions, by_name[name]);
     }
-    settle(&functions);
-    settle(&contexts);
+    keep_hottest(&functions);
+    keep_hottest(&contexts);
     return statistics;
 }
 

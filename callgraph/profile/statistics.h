@@ -17,7 +17,7 @@ struct statistics {
     uint32_t functions, contexts;                           /* that have a profile */
     uint32_t hashes;                                        /* names that are known only by their hashes */
     SampleShareArray *hottest_functions, *hottest_contexts; /* hottest first */
-    SampleShareArray *depths;                               /* the same, for every depth that has a profile */
+    SampleShareArray *depths;                               /* one for every depth that has a profile */
 };
 
 /* `top` bounds the two lists of the hottest. */

@@ -4,25 +4,25 @@
 static const uint32_t cutoffs[] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
                                    800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
 
-/* How many records have one count. */
-struct level {
+/* A bucket of the histogram: how many records have one count. */
+struct bucket {
     uint64_t count, records;
 };
 
 struct tally {
     struct summary summary;
-    GHashTable *levels; /* Zeros reach no cutoff, so they are only counted. */
+    GHashTable *buckets; /* Zeros reach no cutoff, so they are only counted. */
 };
 
-static guint hash_level(const void *level)
+static guint hash_bucket(const void *bucket)
 {
-    uint64_t count = ((const struct level *)level)->count;
+    uint64_t count = ((const struct bucket *)bucket)->count;
     return (guint)(count ^ count >> 32);
 }
 
-static gboolean same_level(const void *a, const void *b)
+static gboolean same_bucket(const void *a, const void *b)
 {
-    return ((const struct level *)a)->count == ((const struct level *)b)->count;
+    return ((const struct bucket *)a)->count == ((const struct bucket *)b)->count;
 }
 
 static void add_count(struct tally *tally, uint64_t count)
@@ -32,12 +32,12 @@ static void add_count(struct tally *tally, uint64_t count)
         return;
     tally->summary.total += count; /* It wraps, as it does in LLVM. */
     tally->summary.max_count = MAX(tally->summary.max_count, count);
-    struct level key = {.count = count, .records = 0}, *level = g_hash_table_lookup(tally->levels, &key);
-    if (!level) {
-        level = g_memdup2(&key, sizeof key);
-        g_hash_table_add(tally->levels, level);
+    struct bucket key = {.count = count, .records = 0}, *bucket = g_hash_table_lookup(tally->buckets, &key);
+    if (!bucket) {
+        bucket = g_memdup2(&key, sizeof key);
+        g_hash_table_add(tally->buckets, bucket);
     }
-    level->records++;
+    bucket->records++;
 }
 
 static void add_function(struct tally *tally, uint64_t head)
@@ -111,21 +111,21 @@ static void tally_merged_function(struct tally *tally, const struct profile *pro
 
 static int largest_first(const void *a, const void *b)
 {
-    return COMPARE(((const struct level *)b)->count, ((const struct level *)a)->count);
+    return COMPARE(((const struct bucket *)b)->count, ((const struct bucket *)a)->count);
 }
 
-static void fill_entries(struct summary *summary, GHashTable *levels)
+static void fill_entries(struct summary *summary, GHashTable *buckets)
 {
-    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(levels), largest_first);
+    g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(buckets), largest_first);
     const GList *next = sorted;
     struct summary_entry entry = {0};
     uint64_t sum = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(cutoffs); i++) {
         for (; next && sum < (__uint128_t)summary->total * cutoffs[i] / CUTOFF_SCALE; next = next->next) {
-            const struct level *level = next->data;
-            sum += level->count * level->records;
-            entry.min_count = level->count;
-            entry.counts += level->records;
+            const struct bucket *bucket = next->data;
+            sum += bucket->count * bucket->records;
+            entry.min_count = bucket->count;
+            entry.counts += bucket->records;
         }
         entry.cutoff = cutoffs[i];
         summary->entries[summary->entry_count++] = entry;
@@ -134,14 +134,14 @@ static void fill_entries(struct summary *summary, GHashTable *levels)
 
 struct summary summary_compute(const struct profile *profile, bool contextless)
 {
-    g_autoptr(GHashTable) levels = g_hash_table_new_full(hash_level, same_level, g_free, NULL);
-    struct tally tally = {.levels = levels};
+    g_autoptr(GHashTable) buckets = g_hash_table_new_full(hash_bucket, same_bucket, g_free, NULL);
+    struct tally tally = {.buckets = buckets};
     if (contextless && profile->context_sensitive) {
         for (uint32_t name = 0; name < profile->name_count; name++)
             tally_merged_function(&tally, profile, profile->names[name].contexts);
     } else {
         tally_each_context(&tally, profile);
     }
-    fill_entries(&tally.summary, levels);
+    fill_entries(&tally.summary, buckets);
     return tally.summary;
 }

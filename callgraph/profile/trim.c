@@ -14,7 +14,7 @@ static void copy_to_suffix(struct copier *copier, uint32_t id, uint32_t depth)
     while (count)
         to = copier_child(copier, to, &contexts[frames[--count]]);
     struct context source = contexts[id];
-    source.attributes = 0; /* They were about the callers that it had. */
+    source.attributes = 0; /* The attributes held only under its old callers. */
     if (copier_add_header(copier, to, &source))
         copier_add_records(copier, to, &source);
 }
@@ -44,7 +44,10 @@ static struct profile *cap_depth(const struct profile *profile, uint32_t frames)
     return cuts ? cut_contexts(profile, kept, frames) : NULL;
 }
 
-/* An inlinee shares the fate of its function. With `bases_only`, contexts that have callers all stay. */
+/*
+ * An inlinee is kept only if its top-level function is. With `bases_only`, every context that has a caller is
+ * kept.
+ */
 static struct profile *cut_cold(const struct profile *profile, uint64_t cold_count, uint32_t depth,
                                 bool bases_only)
 {

@@ -20,7 +20,7 @@ enum section_type {
     SECTION_PROFILES = 32,
 };
 
-/* The low half of a section's flags means the same for all; the high half depends on its type. */
+/* The low half of a section's flags is common to every type of section; the high half depends on its type. */
 enum { SECTION_COMPRESSED = 1 };
 enum {
     SUMMARY_PARTIAL = 1,

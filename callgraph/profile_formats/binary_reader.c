@@ -25,20 +25,20 @@ struct frame {
 };
 DEFINE_ARRAY(FrameArray, struct frame);
 
-struct level {
+struct nesting {
     uint32_t context;
     uint32_t left; /* how many of its inlinees are still to be read */
 };
-DEFINE_ARRAY(LevelArray, struct level);
+DEFINE_ARRAY(NestingArray, struct nesting);
 
-/* What sections pass on to later ones. */
+/* What one section reads and later sections need. */
 struct tables {
     TableNameArray *names;
-    Uint32Array *contexts; /* The builder's index for each index in the file. */
-    Uint64Array *offsets;  /* where the next profile section is said to have its functions */
-    LevelArray *levels;    /* scratch for read_tree() */
-    GPtrArray *unpacked;   /* the sections that were compressed; names point into them */
-    size_t unpacked_size;  /* of them all */
+    Uint32Array *contexts;  /* The builder's index for each index in the file. */
+    Uint64Array *offsets;   /* where the next profile section is said to have its functions */
+    NestingArray *nestings; /* scratch for read_tree() */
+    GPtrArray *unpacked;    /* the sections that were compressed; names point into them */
+    size_t unpacked_size;   /* of them all */
     bool has_vtables;
     bool before_14; /* Contexts are spelled out in the name table, and inlinees have no metadata. */
 };
@@ -203,6 +203,7 @@ static bool has_context_table(const struct reader *in)
     return in->profile->context_sensitive && !in->tables->before_14;
 }
 
+/* Before LLVM 14, the name table holds each context as text. */
 static uint32_t read_spelled_context(struct reader *in)
 {
     uint32_t index = read_index(in, in->tables->names->len);
@@ -248,22 +249,22 @@ static void read_vtables(struct reader *in)
 static void read_tree(struct reader *in, uint32_t top, uint32_t (*open)(struct reader *, uint32_t),
                       void (*close)(struct reader *))
 {
-    LevelArray *outer = in->tables->levels;
-    struct level level = {.context = top, .left = open(in, top)};
+    NestingArray *outer = in->tables->nestings;
+    struct nesting nesting = {.context = top, .left = open(in, top)};
     for (check_limits(in); !in->bytes.fault; check_limits(in)) {
-        if (level.left) {
-            level.left--;
-            array_push(outer, level);
+        if (nesting.left) {
+            nesting.left--;
+            array_push(outer, nesting);
             uint64_t location = read_location(in);
-            level.context = builder_child(in->builder, level.context, location, read_name(in));
-            level.left = open(in, level.context);
+            nesting.context = builder_child(in->builder, nesting.context, location, read_name(in));
+            nesting.left = open(in, nesting.context);
             continue;
         }
         if (close)
             close(in);
         if (!outer->len)
             return;
-        level = array_pop(outer);
+        nesting = array_pop(outer);
     }
 }
 
@@ -449,7 +450,10 @@ static void read_extbinary(struct reader *in)
         fail(in, "the offset table lists functions that the file does not hold");
 }
 
-/* Nothing gives a raw file's length, so only its summary shows a cut between two functions. */
+/*
+ * A raw file does not store its length. If it is cut short between two functions, only the summary's count of
+ * them shows it.
+ */
 static void read_raw(struct reader *in)
 {
     read_summary(in);
@@ -473,10 +477,10 @@ bool binary_profile_read(struct profile_builder *builder, const uint8_t *data, s
     g_autoptr(TableNameArray) names = array_new(TableNameArray);
     g_autoptr(Uint32Array) contexts = array_new(Uint32Array);
     g_autoptr(Uint64Array) offsets = array_new(Uint64Array);
-    g_autoptr(LevelArray) levels = array_new(LevelArray);
+    g_autoptr(NestingArray) nestings = array_new(NestingArray);
     g_autoptr(GPtrArray) unpacked = g_ptr_array_new_with_free_func(g_free);
     struct tables tables = {
-        .names = names, .contexts = contexts, .offsets = offsets, .levels = levels, .unpacked = unpacked};
+        .names = names, .contexts = contexts, .offsets = offsets, .nestings = nestings, .unpacked = unpacked};
     struct reader in = {.bytes = cursor_over(data, size),
                         .part = "file",
                         .builder = builder,

@@ -65,7 +65,10 @@ static uint32_t write_summary(struct writer *writer)
 static uint32_t write_names(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
-    /* Unlike llvm-profdata 19, keep this flag on hashes: without it the compiler finds no such function. */
+    /*
+     * Unlike llvm-profdata 19, this keeps NAMES_UNIQUE when names are hashed. Without it, the compiler would
+     * find no function that has a unique suffix.
+     */
     bool unique = profile->hashed_names && profile->unique_names;
     put_uleb128(writer->out, profile->name_count);
     for (uint32_t i = 0; i < profile->name_count; i++) {

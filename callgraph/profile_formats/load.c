@@ -14,12 +14,12 @@
 #define PACKED(tool) "packed with " tool "; unpack it first, or pipe it in as \"-\""
 #define SIGN(bytes, what) {bytes, sizeof(bytes) - 1, what}
 
-/* What people bring by mistake, by its first bytes. */
-static const struct stranger {
+/* Files that users give by mistake, and the first bytes by which each is known. */
+static const struct wrong_format {
     const char *start;
     size_t size;
     const char *what;
-} strangers[] = {
+} wrong_formats[] = {
     SIGN("PERFILE2", PERF_DATA),
     SIGN("2ELIFREP", PERF_DATA),
     SIGN("PERFFILE", PERF_DATA),
@@ -49,11 +49,11 @@ static const struct stranger {
     SIGN("version https://git-lfs", "a Git LFS pointer; run `git lfs pull`"),
 };
 
-static const char *identify_stranger(const uint8_t *data, size_t size)
+static const char *identify_wrong_format(const uint8_t *data, size_t size)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
-        if (size >= strangers[i].size && !memcmp(data, strangers[i].start, strangers[i].size))
-            return strangers[i].what;
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong_formats); i++)
+        if (size >= wrong_formats[i].size && !memcmp(data, wrong_formats[i].start, wrong_formats[i].size))
+            return wrong_formats[i].what;
     if (memchr(data, '\r', size - 1) && !memchr(data, '\n', size) && !memchr(data, 0, size))
         return "text whose lines end in CR alone; save it with LF or CRLF";
     /* The front end's instrumentation profile, as text, has no header: a name, then this. */
@@ -69,9 +69,9 @@ static bool read_any(struct profile_builder *builder, struct file_stream *stream
     if (binary_profile_recognise(bytes->data, bytes->len))
         return file_read_rest(stream, FILE_SIZE_LIMIT, err) &&
                binary_profile_read(builder, bytes->data, bytes->len, err);
-    const char *stranger = identify_stranger(bytes->data, bytes->len);
-    if (stranger)
-        return error_at(err, stream->path, 0, "this is %s", stranger);
+    const char *wrong_format = identify_wrong_format(bytes->data, bytes->len);
+    if (wrong_format)
+        return error_at(err, stream->path, 0, "this is %s", wrong_format);
     return text_profile_read(builder, stream, err);
 }
 

@@ -41,7 +41,7 @@ static void warn_once(struct reader *in, bool *told, const char *what, const cha
     *told = true;
 }
 
-/* For what has one plain meaning, but would stop a build. */
+/* Warns of input whose meaning is clear, but which LLVM would refuse. */
 static void tolerate(struct reader *in, const char *what)
 {
     warn_once(in, &in->told_of_refusal, what,
@@ -137,7 +137,10 @@ static bool parse_frame_location(struct slice text, uint64_t *location)
     return true;
 }
 
-/* No symbol is a number. Fewer digits than this would be one hash in ten billion. */
+/*
+ * A name that is a number is an MD5 hash, since no symbol is one. Only one hash in ten billion has fewer
+ * digits than this asks for.
+ */
 static bool parse_hash(struct slice name, uint64_t *guid)
 {
     enum { FEWEST_DIGITS = 10 };
@@ -275,7 +278,7 @@ static bool parse_targets(struct reader *in, struct slice rest)
     return true;
 }
 
-/* Of a target that one line gives twice, LLVM keeps the last. */
+/* If a line gives a target twice, LLVM keeps the last. */
 static void add_targets(struct reader *in, uint32_t context, uint64_t location)
 {
     while (in->targets->len) {

@@ -15,13 +15,14 @@ enum extbinary_option { EXTBINARY_COMPRESS = 1, EXTBINARY_MD5 = 2 };
 /* The summary is computed afresh. Names are also hashed if any is known only by its hash. */
 GString *profile_write_extbinary(const struct profile *profile, unsigned options);
 
-/* Append "3.1", and "main:3.1 @ step:2 @ leaf". */
+/* Appends a location, such as "3.1". */
 void profile_append_location(GString *out, uint64_t location);
+/* Appends a context, such as "main:3.1 @ step:2 @ leaf". */
 void profile_append_context(GString *out, const struct profile *profile, uint32_t context);
 
 /*
- * The contexts that a file lists at its top level, as uint32_t: every sampled one if the profile is
- * context-sensitive, else the outermost. They are in name order, or hottest first.
+ * The contexts that a file lists at its top level: every sampled one if the profile is context-sensitive, and
+ * else the outermost. They are in name order, or hottest first.
  */
 Uint32Array *profile_top_contexts(const struct profile *profile, bool hottest_first);
 

@@ -10,13 +10,16 @@
 
 enum { FACTS_VERSION = 3 };
 
-/* That JSON keeps of a real number. The importer gives no more, so both forms hold the same. */
+/*
+ * The significant digits that JSON keeps of a real number. The importer rounds to as many, so both forms hold
+ * the same values.
+ */
 enum { FACTS_DIGITS = 4 };
 
 /* Adds the modules of a file in either form to `program`, which is only fit to be freed after a failure. */
 bool facts_parse(struct program *program, const char *path, const char *text, size_t size, struct error *err);
 
-/* The same from a file whose first piece has been read. JSON is never held whole. */
+/* Adds the modules of an open file whose first piece has been read. JSON is never held in memory whole. */
 bool facts_read(struct program *program, struct file_stream *file, struct error *err);
 
 /* Whether a file starts as the compact form does. */

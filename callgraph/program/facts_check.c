@@ -159,7 +159,10 @@ static void settle_function(struct check *check, uint32_t id)
     }
 }
 
-/* A copy's module may have another body under a callee's name, of which no variant but the first is known. */
+/*
+ * Sets the variants of a copy's calls. In the copy's module, a callee's name may stand for another body than
+ * in the owner's. The call then gets that body's first variant, the one for unknown arguments.
+ */
 static void match_callees(const struct program *program, const struct function *copy)
 {
     for (uint32_t i = 0; i < copy->call_count; i++) {

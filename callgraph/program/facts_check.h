@@ -6,7 +6,7 @@
 #include "callgraph/support/json_fields.h"
 
 struct facts_file {
-    struct fields in; /* first, as its `locate` finds the rest by it */
+    struct fields in; /* This must be the first member, since its `locate` casts it to the whole struct. */
     struct program *program;
     uint32_t first_module, first_function; /* of this file */
     struct {
@@ -25,7 +25,10 @@ static inline void facts_at(struct facts_file *file, uint32_t function, const ch
     file->at.index = index;
 }
 
-/* Makes an entry a copy of a definition in an earlier module, with that one's callees and `refs` for now. */
+/*
+ * Makes an entry a copy of a definition in an earlier module. Its callees and `refs` still point into that
+ * module, and the caller has to redirect them.
+ */
 void facts_copy_function(struct facts_file *file, uint32_t id, uint32_t owner);
 
 /*

@@ -19,7 +19,7 @@
 #include "callgraph/program/facts_check.h"
 
 #define COMPACT_MAGIC "\x89inlinesim-facts"
-/* It holds for the file, and for the file as it would be with every shared body written out. */
+/* This limit holds for the file itself, and also for its size with every shared body written out. */
 #define COMPACT_SIZE_LIMIT ((size_t)3000 << 20)
 
 enum { COMPACT_VERSION = 2, COMPACT_MAGIC_SIZE = sizeof COMPACT_MAGIC - 1 };
@@ -32,7 +32,10 @@ enum entry_kind {
     ENTRY_COPY,      /* its linkage and its owner */
 };
 
-/* Beside a step's own flags: a callee follows, as a text or as the number of a function in the file. */
+/*
+ * These go with a step's own flags, and say that a callee follows: as a text, or as the number of a function
+ * in the file.
+ */
 enum { STEP_NAMED = 4, STEP_NUMBERED = 8 };
 
 bool facts_unpack(struct facts_file *file, const uint8_t *bytes, size_t size);

@@ -15,7 +15,10 @@ const char *const facts_phases[] = {"compile", "thin-prelink", "link", "full-pre
 const char *const facts_opt_levels[] = {"unknown", "O2", "O3", "Os", "Oz", NULL};
 static const char *const link_levels[] = {"unknown", "O2", "O3", NULL};
 
-/* The bits of two floats. Those of floats that are not negative sort as their values do. */
+/*
+ * The bit patterns of 1 and of FLT_MAX. Floats that are not negative sort as their bits do, so ranges are
+ * checked on the bits.
+ */
 enum { FLOAT_ONE = 0x3f800000, FLOAT_LARGEST = 0x7f7fffff };
 
 /* Each names a member of RECORD. */
@@ -31,7 +34,7 @@ enum { FLOAT_ONE = 0x3f800000, FLOAT_LARGEST = 0x7f7fffff };
 #define TEXT(member) FACT_TEXT, MEMBER(member)
 #define DECIMAL(member) FACT_DECIMAL, MEMBER(member)
 #define REAL(member) FACT_REAL, MEMBER(member), .high = FLOAT_LARGEST
-/* After one of those: its default is the value of an earlier row. */
+/* Follows one of the macros above, to say that the default is the value of an earlier row. */
 #define LIKE(row) .like = (&(const struct fact){NULL, row})
 
 #define RECORD struct module

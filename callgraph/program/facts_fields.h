@@ -50,7 +50,7 @@ struct fact_table {
     const char *other_keys; /* JSON's lists and short forms, which have code of their own */
 };
 
-/* What the file calls a call. */
+/* A call in the file has the fields of both these structs. */
 struct call_entry {
     struct call call;
     struct step step;
@@ -65,14 +65,20 @@ const struct fact *fact_named(enum fact_record kind, const char *key);
 /* Gives each fact its usual value, and leaves the record's other members. */
 void facts_set_usual(enum fact_record kind, void *record);
 
-/* Fills in the facts that are like another, unless the mask says that they were given. */
+/*
+ * Copies the default of each fact that has a `like` from that other member, unless its bit is set in `given`.
+ */
 void facts_set_alike(enum fact_record kind, void *record, uint64_t given);
 
-/* A mask of the facts that a reader could not tell from `usual`, a record of the same kind. */
+/*
+ * A mask of the facts that have to be written, as they differ from their defaults. `usual` is a record that
+ * holds those.
+ */
 uint64_t facts_unusual(enum fact_record kind, const void *record, const void *usual);
 
-/* The records that a function's scopes and calls start from, given the file that most of them are in. */
+/* A scope with every default, given the source file that most of its function is in. */
 struct scope facts_usual_scope(const char *file);
+/* A call with every default, given the source file that most of its function is in. */
 struct call_entry facts_usual_call(const char *file);
 
 static inline const char *facts_usual_file(const struct function *function)

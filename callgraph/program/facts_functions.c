@@ -207,7 +207,7 @@ static void read_description(struct reader *r, uint32_t id, json_t *object)
 }
 
 /* An entry with "same_as" is a declaration, an alias, or a copy of a definition in an earlier module. */
-static void read_borrower(struct reader *r, uint32_t id, json_t *object)
+static void read_same_as(struct reader *r, uint32_t id, json_t *object)
 {
     struct fields *in = &r->file.in;
     struct function *function = &r->file.program->functions[id];
@@ -231,7 +231,7 @@ void facts_read_function(struct reader *r, uint32_t id, json_t *object)
 {
     facts_at(&r->file, id, NULL, 0);
     if (json_object_get(object, "same_as"))
-        read_borrower(r, id, object);
+        read_same_as(r, id, object);
     else if (json_object_get(object, "aliasee"))
         fields_fail(&r->file.in, "\"aliasee\" needs \"same_as\", the number of its module");
     else

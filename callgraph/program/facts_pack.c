@@ -142,7 +142,7 @@ static void put_description(struct packer *p, const struct function *function)
     put_uleb128(p->out, function->invoked);
 }
 
-/* Takes back the entry that begins at `start`, if an earlier one has its bytes. */
+/* Replaces the entry that begins at `start` with a reference, if an earlier one has the same bytes. */
 static void store_once(struct packer *p, size_t start)
 {
     XXH128_hash_t hash = XXH3_128bits(p->out->str + start, p->out->len - start);
@@ -208,9 +208,9 @@ GString *facts_pack(const struct program *program)
     g_string_append_len(head, texts->str, (gssize)texts->len);
     GString *out = g_string_prepend_len(p.out, head->str, (gssize)head->len);
     size_t size = out->len - COMPACT_HEADER_SIZE;
-    const uint64_t seal[] = {GUINT64_TO_LE(size),
-                             GUINT64_TO_LE(XXH3_64bits(out->str + COMPACT_HEADER_SIZE, size))};
-    memcpy(out->str + COMPACT_HEADER_SIZE - sizeof seal, seal, sizeof seal);
+    const uint64_t size_and_hash[] = {GUINT64_TO_LE(size),
+                                      GUINT64_TO_LE(XXH3_64bits(out->str + COMPACT_HEADER_SIZE, size))};
+    memcpy(out->str + COMPACT_HEADER_SIZE - sizeof size_and_hash, size_and_hash, sizeof size_and_hash);
     return out;
 }
 

@@ -15,7 +15,7 @@ static bool has_probes(const struct program *program, struct span functions)
     return false;
 }
 
-/* Only the importer writes these. */
+/* Whether the importer made a module. Hand-written facts do not have both signatures and blocks. */
 static bool was_imported(const struct program *program, struct span functions)
 {
     for (uint32_t f = functions.first; f < span_end(functions); f++)
@@ -53,7 +53,10 @@ static void read_entry(void *data, const json_t *members G_GNUC_UNUSED)
         facts_read_function(r, id, object);
 }
 
-/* A copy came with its owner's symbols, and gets those of its own module. */
+/*
+ * Resolves a symbol in this module. In a copy, it starts as the function that the owner's module has under
+ * that name.
+ */
 static void look_up(struct reader *r, bool copy, uint32_t *symbol)
 {
     if (*symbol != NONE)
@@ -112,7 +115,10 @@ static void read_module(void *data, const json_t *root)
 {
     struct reader *r = data;
     struct program *program = r->file.program;
-    /* A newer file's version says more than the first field that is unknown. It may also come last. */
+    /*
+     * The version is checked early, since it explains a newer file better than an unknown field does. It may
+     * also come after the modules.
+     */
     if (json_object_get(root, "format") && json_object_get(root, "version") && !check_format(r, root))
         return;
     uint32_t id = program->module_count;
@@ -128,7 +134,7 @@ static void read_module(void *data, const json_t *root)
     facts_read_fields(r, OF_MODULE, object, module);
     field_array(&r->file.in, object, "functions");
     if (!json_object_get(object, "outdated"))
-        array_push(r->unsaid, id);
+        array_push(r->without_outdated, id);
 }
 
 static void resolve(struct reader *r, const struct reference *reference)
@@ -158,8 +164,9 @@ static void read_root(struct reader *r)
         return;
     if (!r->indexes->len)
         fields_fail(in, "expected a list of \"modules\"");
-    for (guint i = 0; i < r->unsaid->len && json_number_value(json_object_get(root, "version")) == 1; i++) {
-        struct module *module = &program->modules[r->unsaid->at[i]];
+    for (guint i = 0;
+         i < r->without_outdated->len && json_number_value(json_object_get(root, "version")) == 1; i++) {
+        struct module *module = &program->modules[r->without_outdated->at[i]];
         module->outdated = was_imported(program, module->functions);
     }
     for (guint i = 0; i < r->references->len && !in->failed; i++)
@@ -173,10 +180,10 @@ static bool read_json(struct facts_file file, struct json_stream stream)
         return error_at(file.in.err, file.in.path, 0, "the file is UTF-16; save it as UTF-8");
     g_autoptr(GPtrArray) indexes = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     g_autoptr(ReferenceArray) references = array_new(ReferenceArray);
-    g_autoptr(Uint32Array) unsaid = array_new(Uint32Array);
+    g_autoptr(Uint32Array) without_outdated = array_new(Uint32Array);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(CallPriceArray) prices = array_new(CallPriceArray);
-    struct reader r = {file, stream, indexes, references, unsaid, names, prices};
+    struct reader r = {file, stream, indexes, references, without_outdated, names, prices};
     r.stream.in = &r.file.in;
     r.stream.at = file_mark_length(stream.text, stream.size);
     read_root(&r);

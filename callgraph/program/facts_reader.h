@@ -24,10 +24,10 @@ DEFINE_ARRAY(ReferenceArray, struct reference);
 struct reader {
     struct facts_file file;
     struct json_stream stream;
-    GPtrArray
-        *indexes; /* for each module of the file: a name from program_text() to its function, plus one */
+    /* For each module of the file: a name from program_text() to its function, plus one. */
+    GPtrArray *indexes;
     ReferenceArray *references;
-    Uint32Array *unsaid; /* the modules that do not say whether they are outdated */
+    Uint32Array *without_outdated; /* the modules that do not say whether they are outdated */
     /* Calls may point forwards, so until their module ends, callees and `refs` are indexes of these. */
     GPtrArray *names;
     CallPriceArray *prices; /* in this module */

@@ -1,4 +1,7 @@
-/* Reads the compact form of facts, which facts_compact.h describes. The hash only tells of accidents. */
+/*
+ * Reads the compact form of facts, which facts_compact.h describes. Its hash only catches accidental damage,
+ * so every number is still checked.
+ */
 #include "callgraph/profile/profile.h"
 #include "callgraph/program/facts_compact.h"
 #include "callgraph/support/byte_cursor.h"
@@ -59,7 +62,7 @@ static uint32_t get_symbol(struct unpacker *u)
     return symbol_named(u, get_below(u, u->text_count + 1));
 }
 
-/* It may lie ahead. */
+/* The function may come later in the file, so the number is checked at the end. */
 static uint32_t function_numbered(struct unpacker *u, uint32_t number)
 {
     u->functions_needed = MAX(u->functions_needed, number + 1);
@@ -77,7 +80,7 @@ static union fact_value get_value(struct unpacker *u, const struct fact *fact)
     return (union fact_value){number};
 }
 
-/* The record has its usual values. */
+/* `record` must hold its defaults already. */
 static void get_record(struct unpacker *u, enum fact_record kind, void *record)
 {
     const struct columns *columns = &u->columns[kind];

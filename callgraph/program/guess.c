@@ -9,38 +9,38 @@
 enum { INSTRUCTIONS_PER_PROBE = 3, INSTRUCTIONS_PER_LINE = 4, GUESSED_ARGUMENTS = 2 };
 
 /* A place in a function, with a callee seen there or NONE. */
-struct sighting {
+struct sampled_place {
     uint64_t location;
     uint32_t callee;
 };
-DEFINE_ARRAY(SightingArray, struct sighting);
+DEFINE_ARRAY(SampledPlaceArray, struct sampled_place);
 
-static int sighting_order(const void *left, const void *right)
+static int place_order(const void *left, const void *right)
 {
-    const struct sighting *a = left, *b = right;
+    const struct sampled_place *a = left, *b = right;
     return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->callee, b->callee);
 }
 
-static void sight(SightingArray *seen, uint64_t location, uint32_t callee)
+static void add_place(SampledPlaceArray *seen, uint64_t location, uint32_t callee)
 {
-    struct sighting sighting = {location, callee};
-    array_push(seen, sighting);
+    array_push(seen, (struct sampled_place){location, callee});
 }
 
-static void sight_context(SightingArray *seen, const struct profile *profile, const struct context *context)
+static void add_context_places(SampledPlaceArray *seen, const struct profile *profile,
+                               const struct context *context)
 {
     for (uint32_t r = context->records.first; r < span_end(context->records); r++) {
         const struct record *record = &profile->records[r];
-        sight(seen, record->location, NONE);
+        add_place(seen, record->location, NONE);
         for (uint32_t t = record->targets.first; t < span_end(record->targets); t++)
-            sight(seen, record->location, profile->targets[t].name);
+            add_place(seen, record->location, profile->targets[t].name);
     }
     for (uint32_t c = context->children.first; c < span_end(context->children); c++)
-        sight(seen, profile->contexts[c].location, profile->contexts[c].name);
+        add_place(seen, profile->contexts[c].location, profile->contexts[c].name);
 }
 
 static void add_call(struct function *function, const struct profile *profile, const bool *defined,
-                     struct sighting first, bool indirect)
+                     struct sampled_place first, bool indirect)
 {
     uint32_t offset = location_offset(first.location), index = function->call_count++;
     function->calls[index] = (struct call){
@@ -64,10 +64,10 @@ static void add_call(struct function *function, const struct profile *profile, c
 
 /* Each place becomes a block. One where several callees were seen is taken for an indirect call. */
 static void shape_function(struct function *function, const struct profile *profile, const bool *defined,
-                           SightingArray *seen)
+                           SampledPlaceArray *seen)
 {
-    array_sort(seen, sighting_order);
-    const struct sighting *all = seen->at;
+    array_sort(seen, place_order);
+    const struct sampled_place *all = seen->at;
     uint32_t places = 0, each = profile->probe_based ? INSTRUCTIONS_PER_PROBE : INSTRUCTIONS_PER_LINE;
     for (guint i = 0; i < seen->len; i++)
         places += !i || all[i].location != all[i - 1].location;
@@ -93,7 +93,7 @@ struct program *program_guess_some(const struct profile *profile, const bool *de
 {
     struct program *program = program_new(FACTS_GUESSED);
     program_add_module(program, "profile")->probes = profile->probe_based;
-    g_autoptr(SightingArray) seen = array_new(SightingArray);
+    g_autoptr(SampledPlaceArray) seen = array_new(SampledPlaceArray);
     for (uint32_t name = 0; name < profile->name_count; name++) {
         program_add_function(program, profile->names[name].text);
         struct function *function = &program->functions[name];
@@ -102,7 +102,7 @@ struct program *program_guess_some(const struct profile *profile, const bool *de
             continue;
         array_resize(seen, 0);
         for (uint32_t i = list.first; i < span_end(list); i++)
-            sight_context(seen, profile, &profile->contexts[profile->contexts_by_name[i]]);
+            add_context_places(seen, profile, &profile->contexts[profile->contexts_by_name[i]]);
         function->linkage = LINKAGE_EXTERNAL;
         function->elision = ELIDE_NONE;
         function->parameters = GUESSED_ARGUMENTS;

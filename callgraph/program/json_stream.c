@@ -37,7 +37,7 @@ static bool refill(struct json_stream *stream)
     stream->in->failed = !file_read_piece(file, JSON_STREAM_LIMIT, stream->in->err);
     stream->text = (const char *)file->bytes->data;
     stream->size = file->bytes->len;
-    stream->lent -= MIN(stream->at, stream->lent);
+    stream->fed -= MIN(stream->at, stream->fed);
     stream->at = 0;
     return !stream->in->failed && stream->size > kept;
 }
@@ -66,14 +66,14 @@ static void expect(struct json_stream *stream, char wanted, const char *cause)
         fail_at(stream, 1, peek(stream) == EOF ? "the file is cut short" : cause);
 }
 
-static size_t lend(void *buffer, size_t room, void *data)
+static size_t feed_parser(void *buffer, size_t room, void *data)
 {
     struct json_stream *stream = data;
-    if (stream->lent == stream->size && !refill(stream))
+    if (stream->fed == stream->size && !refill(stream))
         return 0;
-    size_t size = MIN(room, stream->size - stream->lent);
-    memcpy(buffer, stream->text + stream->lent, size);
-    stream->lent += size;
+    size_t size = MIN(room, stream->size - stream->fed);
+    memcpy(buffer, stream->text + stream->fed, size);
+    stream->fed += size;
     return size;
 }
 
@@ -82,9 +82,9 @@ json_t *json_stream_value(struct json_stream *stream)
     if (stream->in->failed)
         return NULL;
     json_error_t failure;
-    stream->lent = stream->at;
+    stream->fed = stream->at;
     json_t *value = json_load_callback(
-        lend, stream, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &failure);
+        feed_parser, stream, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &failure);
     if (value)
         stream->at += (size_t)failure.position;
     else

@@ -16,7 +16,7 @@ struct json_stream {
     struct file_stream *file; /* NULL if `text` is all there is */
     const char *text;
     size_t size, at;
-    size_t lent;  /* how far Jansson has been given the text */
+    size_t fed;   /* how far Jansson has been given the text */
     size_t lines; /* in what has been dropped */
 };
 
@@ -24,8 +24,9 @@ struct json_stream {
 json_t *json_stream_value(struct json_stream *stream);
 
 /*
- * The same, but if it is an object with a list under `key`, that list is left empty. `element` is called for
- * each of its elements instead, with the members so far, and must read one value.
+ * Reads the next value. If it is an object with a list under `key`, that list is left empty, and `element` is
+ * called for each of its elements instead. `element` gets the object's members so far, and must read one
+ * value.
  */
 json_t *json_stream_object(struct json_stream *stream, const char *key,
                            void (*element)(void *data, const json_t *members), void *data);

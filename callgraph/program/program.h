@@ -61,7 +61,7 @@ struct call {
 };
 DEFINE_ARRAY(CallArray, struct call);
 
-/* A call as it stands in one copy of its function's body. */
+/* A step is a call as it stands in one variant of its function, or in the function's own body. */
 struct step {
     uint32_t call;
     uint32_t callee, variant; /* NONE if unknown; folding can make an indirect call direct */
@@ -71,7 +71,10 @@ struct step {
 };
 DEFINE_ARRAY(StepArray, struct step);
 
-/* Inlining `feeder` makes an argument of `call` constant, and so gives it another variant. */
+/*
+ * The result of the call `feeder` is an argument of `call`. Inlining the feeder makes that argument constant,
+ * and so gives the call another variant.
+ */
 struct feed {
     uint32_t feeder, call, variant;
 };
@@ -87,10 +90,10 @@ enum __attribute__((packed)) verdict { VERDICT_BY_COST, VERDICT_ALWAYS, VERDICT_
 struct variant {
     const char *cause;       /* of VERDICT_NEVER, in LLVM's words; may be NULL */
     int32_t cost;            /* without the bonus for the last call to a local function */
-    int32_t simplified_cost; /* the same once the callee is simplified, as the CGSCC inliner sees it */
+    int32_t simplified_cost; /* the cost once the callee is simplified, as the CGSCC inliner sees it */
     int32_t growth;          /* IR instructions that the caller gains */
     uint32_t share;          /* of the callee's machine code that is left, in percent */
-    uint32_t vector_bonus;   /* that its vector code adds to the threshold, in percent */
+    uint32_t vector_bonus;   /* what its vector code adds to the threshold, in percent */
     uint32_t exit_block;     /* the block in which the caller's code goes on */
     enum verdict verdict, simplified_verdict;
     bool single_block; /* Whether what is left of the callee has no branch. */
@@ -103,8 +106,10 @@ struct variant {
 /* A function's level: as with no attribute, with `optsize`, and with `minsize` too. */
 enum optimize_for { OPTIMIZE_FOR_SPEED, OPTIMIZE_FOR_SIZE, OPTIMIZE_FOR_MINSIZE, OPTIMIZE_UNSET };
 
-/* The importer compiles for the first two. Code for `minsize` differs from that for `size` mostly by what is
- * inlined. */
+/*
+ * The importer compiles for speed and for size only. Code for `minsize` differs from that for `size` mostly
+ * by what is inlined.
+ */
 enum { MEASURED_LEVELS = OPTIMIZE_FOR_SIZE + 1 };
 
 /* A block's `work` is in tenths of an instruction. */
@@ -112,9 +117,9 @@ enum { MEASURED_LEVELS = OPTIMIZE_FOR_SIZE + 1 };
 
 struct block {
     uint32_t size;
-    uint16_t work[MEASURED_LEVELS]; /* machine instructions for each time that it runs, if its function
-                                       `has_work` */
-    struct span locations;          /* in the function's `locations`: the block's probes, or else its lines */
+    /* Machine instructions for each time that it runs, if its function `has_work`. */
+    uint16_t work[MEASURED_LEVELS];
+    struct span locations; /* in the function's `locations`: the block's probes, or else its lines */
 };
 DEFINE_ARRAY(BlockArray, struct block);
 
@@ -152,12 +157,15 @@ enum function_flag {
 
 struct function {
     const char *name;
-    const char
-        *debug_name;       /* NULL unless its debug information has another, by which LLVM knows its frames */
+    /* NULL unless its debug information has another, by which LLVM knows its frames. */
+    const char *debug_name;
     const char *signature; /* NULL fits any call */
     uint32_t module;
     uint32_t owner; /* itself, unless another entry has its variants */
-    /* Its attributes that inlining compares, as a word; and the words of the callers that cannot take it. */
+    /*
+     * `attribute_set` is a short name for the attributes that inlining compares. `conflicts` lists the sets
+     * of the callers that it cannot be inlined into.
+     */
     const char *attribute_set, *conflicts;
     enum linkage linkage;
     enum elision elision;
@@ -165,7 +173,7 @@ struct function {
     uint32_t size;        /* IR instructions */
     uint32_t parameters;  /* how many */
     uint32_t bytes;       /* of machine code, with only the trivial calls inlined; 0 if unknown */
-    uint32_t small_bytes; /* the same when compiled for size */
+    uint32_t small_bytes; /* `bytes` when it is compiled for size */
     uint32_t split_bytes; /* of the functions that LLVM splits off it, such as a coroutine's resume part */
     uint32_t frame_bytes; /* its stack frame in that code for speed; 0 if unknown, or if it needs none */
     uint32_t simplified_size; /* IR instructions once it is simplified, with the trivial calls inlined */
@@ -182,8 +190,11 @@ struct function {
     struct scope *scopes;
     struct block *blocks;
     uint64_t *locations;
-    struct jump *jumps; /* but for those that LLVM takes to be unlikely: to a landing pad, or to a dead end */
-    uint32_t *refs;     /* functions and variables whose address it takes */
+    /*
+     * Its control-flow edges, less those that LLVM takes to be unlikely: to a landing pad, or to a dead end.
+     */
+    struct jump *jumps;
+    uint32_t *refs; /* functions and variables whose address it takes */
 };
 DEFINE_ARRAY(FunctionArray, struct function);
 
@@ -247,8 +258,9 @@ void program_free(struct program *program);
 /* Equal texts give equal pointers. */
 const char *program_text(struct program *program, const char *text);
 
-/* Both may move their array. A function joins the last module, as a declaration. */
+/* This may move the array of modules. */
 struct module *program_add_module(struct program *program, const char *name);
+/* Adds a declaration to the last module. This may move the array of functions. */
 uint32_t program_add_function(struct program *program, const char *name);
 
 /*
@@ -268,8 +280,9 @@ static inline bool function_is_alias(const struct program *program, uint32_t id)
 }
 
 /*
- * The attributes for size that a function has from its source, and FUNCTION_OPTNONE. The IR does not tell
- * them from those of -Os and -Oz, except that clang makes a `cold` function `optsize`.
+ * The size attributes that a function has from its source, and FUNCTION_OPTNONE. -Os and -Oz put the same
+ * attributes on every function, so at those levels they are left out. The exception is a `cold` function,
+ * which clang always makes `optsize`.
  */
 static inline uint32_t function_own_size_flags(const struct program *program, uint32_t id)
 {
@@ -308,7 +321,7 @@ bool function_conflicts(const struct function *caller, const struct function *ca
 
 /* A variant that keeps every call, with cost and growth estimated from the function's size. */
 struct variant variant_estimate(const struct function *function);
-/* Makes that the function's only variant. */
+/* Gives a function the result of variant_estimate() as its only variant. */
 void function_estimate_variant(struct function *function);
 
 /* Facts estimated from a profile alone. Function i is the profile's name i. */

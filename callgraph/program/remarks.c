@@ -64,7 +64,10 @@ static bool add_sentence(struct remarks *remarks, const char *text, bool at_link
     return true;
 }
 
-/* Under -fmessage-length, clang goes on after six spaces. So does the caret under a line of source. */
+/*
+ * Under -fmessage-length, clang wraps a message onto lines that start with six spaces. The caret under a line
+ * of source starts so too, and must not be joined on.
+ */
 static bool continues(const GString *message, const char *line)
 {
     enum { INDENT = 6 };

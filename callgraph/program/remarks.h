@@ -25,9 +25,9 @@ typedef struct remarks Remarks;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Remarks, remarks_clear)
 
 /*
- * Adds those in a build's messages or in a YAML optimisation record, and passes over everything else. A
- * message is the linker's if it lacks the compiler's "remark:", and a record if its file is named as the
- * linker's are.
+ * Adds the inlinings in a build's messages or in a YAML optimisation record, and skips everything else. A
+ * message is taken for the link's if it lacks the compiler's "remark:". A record is if its file has a name
+ * such as the linker gives.
  */
 bool remarks_parse(struct remarks *remarks, const char *path, const char *text, size_t size,
                    struct error *err);
@@ -37,7 +37,8 @@ bool remarks_load(struct remarks *remarks, const char *path, struct error *err);
 /* Says which step the remarks from `first` on are from, whatever they look like. */
 void remarks_set_step(struct remarks *remarks, guint first, bool at_link);
 
-/* A call that the CGSCC inliner left. The names point into the remark, and run on past their closing quote.
+/*
+ * A call that the CGSCC inliner left. The names point into the remark, and run on past their closing quote.
  */
 struct refusal {
     const char *callee, *caller;

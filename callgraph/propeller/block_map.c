@@ -50,10 +50,10 @@ static GHashTable *functions_by_address(const struct block_map *map)
 static void add_name(struct block_map *map, uint32_t index, const char *symbol, const char *file)
 {
     char *name = g_string_chunk_insert_const(map->strings, symbol);
-    Uint32Array *bearers = g_hash_table_lookup(map->names, name);
-    if (!bearers)
-        g_hash_table_insert(map->names, name, bearers = array_new(Uint32Array));
-    array_push(bearers, index);
+    Uint32Array *named = g_hash_table_lookup(map->names, name);
+    if (!named)
+        g_hash_table_insert(map->names, name, named = array_new(Uint32Array));
+    array_push(named, index);
     struct map_function *function = map_function(map, index);
     if (function->name)
         return;

@@ -48,7 +48,7 @@ DEFINE_ARRAY(MapBlockArray, struct map_block);
 struct map_function {
     const char *name;   /* the first of the symbols at its address; NULL if there is none */
     const char *module; /* its compile unit's file, without "./"; NULL if there is no debug information */
-    const char *file;   /* what the symbol table has of that, for a local function: the base name; or NULL */
+    const char *file;   /* for a local function, that file's base name from the symbol table; or NULL */
     struct span blocks; /* in address order within each range, the entry first */
     uint64_t bytes, entry_count;
     bool has_successors; /* Without them, the edges are those that the code shows. */

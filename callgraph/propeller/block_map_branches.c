@@ -1,7 +1,8 @@
 /*
- * How each block leaves. The map does not say which successor is reached by which instruction, and without
- * br-prob it lists no successors at all. x86-64 cannot be disassembled backwards, but it need not be: bytes
- * at a block's end that spell a branch to exactly the start of one of its successors are that branch.
+ * Finds the branch instructions that end each basic block. The map does not say which successor is reached by
+ * which instruction, and without br-prob it lists no successors at all. x86-64 cannot be disassembled
+ * backwards, but it need not be: if the bytes at a block's end spell a branch to exactly the start of one of
+ * its successors, they are taken for that branch.
  */
 #include "callgraph/propeller/parts.h"
 
@@ -121,8 +122,8 @@ static void trace_block(const struct tracer *tracer, uint32_t index)
 }
 
 /*
- * Padding proves alignment. One aligned block in sixteen needs none; of those, the tops of loops are taken to
- * be aligned.
+ * A block with padding before it must be aligned. But one aligned block in sixteen happens to need no
+ * padding, so a loop header at an aligned address is taken to be aligned too.
  */
 static void infer_alignment(const struct tracer *tracer)
 {

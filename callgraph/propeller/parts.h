@@ -24,7 +24,7 @@ DEFINE_ARRAY(MapCodeArray, struct map_code);
 /* Finds the kind of each edge, the edges that the map does not list, and each block's alignment. */
 void block_map_trace_branches(struct block_map *map, const MapCodeArray *code_by_address);
 
-/* Both take structs that start with their address and size. This finds the one that holds an address. */
+/* For array_search(): compares an address with a struct that starts with its own address and size. */
 int compare_to_extent(const void *key, const void *element);
 
 #endif

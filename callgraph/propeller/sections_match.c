@@ -38,10 +38,10 @@ static void remember(const struct matcher *matcher, const struct sections_entry 
 }
 
 /*
- * With no binary, every name is taken to exist in every module. A module's name has no newline and is not
- * empty.
+ * With no binary, every name is taken to exist in every module. Two keys that no real module can have stand
+ * for an entry that fits any module, and for an entry of some module.
  */
-static bool match_blindly(const struct matcher *matcher, const struct sections_entry *entry)
+static bool match_without_map(const struct matcher *matcher, const struct sections_entry *entry)
 {
     const char *any = "", *some = "\n";
     if (!check_unique(matcher, entry, any) ||
@@ -73,10 +73,10 @@ static bool module_fits(struct matcher *matcher, const struct sections_entry *en
 static bool match_name(struct matcher *matcher, uint32_t index, char *const *name, bool *found)
 {
     const struct sections_entry *entry = sections_entry(matcher->profile, index);
-    const Uint32Array *bearers = g_hash_table_lookup(matcher->map->names, *name);
+    const Uint32Array *named = g_hash_table_lookup(matcher->map->names, *name);
     bool alias = name != entry->names;
-    for (guint i = 0; bearers && i < bearers->len; i++) {
-        uint32_t f = bearers->at[i], *chosen = &matcher->profile->entry_of->at[f];
+    for (guint i = 0; named && i < named->len; i++) {
+        uint32_t f = named->at[i], *chosen = &matcher->profile->entry_of->at[f];
         const struct map_function *function = map_function(matcher->map, f);
         const char *module = map_module_name(function);
         if (!module_fits(matcher, entry, function)) {
@@ -125,7 +125,7 @@ static bool match_entry(struct matcher *matcher, uint32_t index, bool *found)
         warn_of_absence(matcher, entry);
         return true;
     }
-    if (!matcher->map && !match_blindly(matcher, entry))
+    if (!matcher->map && !match_without_map(matcher, entry))
         return false;
     return !entry->fault ||
            error_at(matcher->err, matcher->profile->path, entry->fault_line, "%s", entry->fault);

@@ -1,6 +1,6 @@
 /*
- * Both versions of the text, with the verdicts of LLVM 19's BasicBlockSectionsProfileReader. A bad cluster or
- * path matters only to a module that has the function, so it is kept as the entry's fault for
+ * Reads versions 0 and 1 of the text, and accepts what LLVM 19's BasicBlockSectionsProfileReader does. A bad
+ * cluster or path matters only to a module that has the function, so it is kept as the entry's fault for
  * sections_match() to judge.
  */
 #include "callgraph/propeller/sections_profile.h"
@@ -251,7 +251,10 @@ struct sections_profile *sections_parse(const char *text, size_t size, const cha
     bool whole = strlen(copy) == size;
     struct reader in = {.profile = profile, .listed = listed, .err = err};
     bool read = read_lines(&in, copy, repair);
-    /* What matching refuses comes before the line at which reading stopped, so its message wins. */
+    /*
+     * Any error from matching is on an earlier line than the one at which reading stopped, so its message
+     * wins.
+     */
     if (!sections_match(profile, map, err) || !read)
         return NULL;
     if (!whole && !in.ended)

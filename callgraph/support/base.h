@@ -37,12 +37,13 @@ static inline uint64_t count_from_real(double value)
     return value >= 0x1p64 ? UINT64_MAX : (uint64_t)value;
 }
 
-/* The order of strcmp(): for the keys of a GTree, and for sorting an array of texts. */
+/* strcmp() for the keys of a GTree. */
 static inline int compare_text_keys(const void *a, const void *b, void *data G_GNUC_UNUSED)
 {
     return strcmp(a, b);
 }
 
+/* strcmp() for sorting an array of texts. */
 static inline int compare_text_elements(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
@@ -51,7 +52,7 @@ static inline int compare_text_elements(const void *a, const void *b)
 /* -1, 0 or 1, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* To significant digits, as it would be read back from text. */
+/* Rounds to a number of significant digits, as printing the value and reading it back would. */
 static inline double round_to_digits(double value, int digits)
 {
     char format[16], text[G_ASCII_DTOSTR_BUF_SIZE];

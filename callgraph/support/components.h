@@ -9,8 +9,8 @@ struct digraph {
     /* The end of a node's `edge`th edge; NONE after its last. */
     uint32_t (*follow)(void *data, uint32_t node, uint32_t edge);
     /*
-     * Gets each component after all that it reaches, as uint32_t nodes, the last discovered first. It may
-     * reorder them.
+     * Is called for each component, after all those that it reaches. The member that was discovered last
+     * comes first, and it may reorder them.
      */
     void (*complete)(void *data, Uint32Array *members);
     void *data;

@@ -7,7 +7,10 @@
 
 enum { LONGEST_MANGLED = 1000 };
 
-/* cplus_demangle() does the same, but links code that exits. Rust's older names are valid C++ ones too. */
+/*
+ * cplus_demangle() would link in code that exits. Rust is tried first, since its older names are valid C++
+ * ones too.
+ */
 static char *demangle(const char *symbol, int options)
 {
     char *rust = rust_demangle(symbol, options | DMGL_AUTO);

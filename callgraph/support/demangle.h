@@ -12,14 +12,12 @@ char *name_demangle(const char *text);
 /* "std::vector::push_back": no return type, parameters or template arguments. NULL if it is not mangled. */
 char *name_plain(const char *name);
 
-/* The end of that: "vector::push_back". */
+/* The end of a plain name, such as "vector::push_back". */
 const char *name_tail(const char *plain);
 
-/*
- * For printing, so valid UTF-8 with no control characters: the first form and the last. `raw` keeps the
- * symbol.
- */
+/* name_demangle() for printing: valid UTF-8 with no control characters. `raw` keeps the symbol mangled. */
 char *readable_name(const char *name, bool raw);
+/* name_tail() for printing: valid UTF-8 with no control characters. `raw` keeps the symbol mangled. */
 char *short_name(const char *name, bool raw);
 
 #endif

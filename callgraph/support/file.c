@@ -10,7 +10,7 @@
 #include <zlib.h>
 
 enum { PIECE = 1 << 18, GZIP_WINDOW_BITS = 15 + 16, ZLIB_MEMORY_LEVEL = 8 };
-enum { HELD_UNMEASURED = 32 << 20, GZIP_BEST_RATIO = 1032 };
+enum { SIZE_CHECK_AFTER = 32 << 20, GZIP_BEST_RATIO = 1032 };
 enum { MOST_LINKS = 40 }; /* in a row, as in Linux */
 
 bool file_open(struct file_stream *stream, const char *path, struct error *err)
@@ -55,7 +55,10 @@ bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err
     return stream->size <= limit || too_large(stream, limit, err);
 }
 
-/* gzip keeps no size that can be trusted, so this unpacks ahead without keeping anything, and goes back. */
+/*
+ * Whether a file unpacks to more than `limit`. gzip stores no size that can be trusted, so this unpacks ahead
+ * without keeping anything, and goes back.
+ */
 static bool unpacks_past(struct file_stream *stream, size_t limit)
 {
     if (gzdirect(stream->source) || stream->stored < limit / GZIP_BEST_RATIO)
@@ -69,7 +72,7 @@ static bool unpacks_past(struct file_stream *stream, size_t limit)
 bool file_read_rest(struct file_stream *stream, size_t limit, struct error *err)
 {
     while (!stream->ended) {
-        if (stream->size == HELD_UNMEASURED && unpacks_past(stream, limit))
+        if (stream->size == SIZE_CHECK_AFTER && unpacks_past(stream, limit))
             return too_large(stream, limit, err);
         if (!file_read_piece(stream, limit, err))
             return false;
@@ -110,7 +113,10 @@ static GBytes *pack(const void *data, size_t size)
     return g_bytes_new_take(packed, stream.total_out);
 }
 
-/* The number of one of this process's descriptors, if a path with no link in its folder names one; or -1. */
+/*
+ * The descriptor that a path such as /proc/PID/fd/1 names, or -1. The links in the path's folder must be
+ * resolved already.
+ */
 static int descriptor_named(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
@@ -122,7 +128,8 @@ static int descriptor_named(const char *path)
 }
 
 /*
- * Where a write lands. Unlike realpath(), it takes a file that is not there yet, and stops at a descriptor.
+ * The file that a write to this path reaches. Unlike realpath(), this takes a file that is not there yet, and
+ * stops at a descriptor.
  */
 static char *follow_links(const char *path)
 {

@@ -11,7 +11,7 @@
 GBytes *file_read(const char *path, struct error *err);
 GBytes *file_read_up_to(const char *path, size_t limit, struct error *err);
 
-/* The same piece by piece, for input that is too large to hold. */
+/* A file that is read piece by piece, for input that is too large to hold. */
 struct file_stream {
     const char *path;
     struct gzFile_s *source;
@@ -22,7 +22,10 @@ struct file_stream {
 };
 
 bool file_open(struct file_stream *stream, const char *path, struct error *err);
-/* Each fails if the whole input is larger than `limit`; for a regular file, long before it is all held. */
+/*
+ * Reading fails if the whole input is larger than `limit`. For a regular file, it fails long before that much
+ * is held.
+ */
 bool file_read_piece(struct file_stream *stream, size_t limit, struct error *err);
 bool file_read_rest(struct file_stream *stream, size_t limit, struct error *err);
 void file_close(struct file_stream *stream);
@@ -35,7 +38,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileStream, file_close)
  */
 bool file_write(const char *path, const void *data, size_t size, struct error *err);
 
-/* Whether file_write() has a chance, for a caller to ask before its long work. */
+/* Whether file_write() is likely to succeed, so that a command can fail before it does its long work. */
 bool file_can_write(const char *path, struct error *err);
 
 /* Whether it is a device, a pipe or an open descriptor such as /dev/stdout, which cannot be replaced. */

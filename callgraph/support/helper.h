@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* A line of its standard error that starts so is for the user, unlike what its libraries print. */
+/* A helper starts its warnings with this, to tell them from whatever its libraries print. */
 #define HELPER_WARNING "inlinesim warning: "
 
 struct helper {

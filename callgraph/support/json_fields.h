@@ -17,11 +17,12 @@ struct fields {
     bool failed;
 };
 
-/* Both parse a whole file, and give NULL on failure. The second checks its "format" and "version". */
+/* Parses a whole file. NULL on failure. */
 json_t *fields_parse(struct fields *in, const char *text, size_t size);
+/* Parses a whole file and checks its "format" and "version". NULL on failure. */
 json_t *fields_open(struct fields *in, const char *text, size_t size, const char *format, int newest_version);
 
-/* That check alone. */
+/* Checks the "format" and "version" of a file that is already parsed. */
 bool fields_check_format(struct fields *in, const json_t *root, const char *format, int newest_version);
 
 void fields_fail(struct fields *in, const char *format, ...) G_GNUC_PRINTF(2, 3);

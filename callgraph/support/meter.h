@@ -1,4 +1,5 @@
-/* How far a long job has come. Those who work count here, and another thread or process may look at any time.
+/*
+ * The progress of a long job. The workers count here, and another thread or process may read it at any time.
  */
 #ifndef CALLGRAPH_SUPPORT_METER_H
 #define CALLGRAPH_SUPPORT_METER_H

@@ -65,6 +65,7 @@ static uint32_t common_prefix(const struct sort_key *keys, uint32_t count, uint3
     return MAX(common, known);
 }
 
+/* A most-significant-digit radix sort, in which a digit is the eight bytes after a group's common prefix. */
 void sort_by_text(struct sort_key *keys, uint32_t count)
 {
     g_autoptr(GroupArray) pending = array_new(GroupArray);

@@ -4,7 +4,10 @@
 
 enum { MD5_BYTES = 16 };
 
-/* Each thread keeps one, as making one for each name adds much to the cost of hashing it. */
+/*
+ * Each thread reuses one checksum object, since allocating one for each name costs much more than resetting
+ * it.
+ */
 static GChecksum *fresh_md5(void)
 {
     static GPrivate kept = G_PRIVATE_INIT((GDestroyNotify)g_checksum_free);

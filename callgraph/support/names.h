@@ -19,7 +19,8 @@ uint64_t name_as_guid(const char *text);
  */
 size_t name_canonical_length(const char *text, enum elision elision, bool keep_unique);
 
-/* How much of a name is left without the ".llvm.HASH" that ThinLTO gives a static, and all that follows it.
+/*
+ * How much of a name is left without the ".llvm.HASH" that ThinLTO gives a static, and all that follows it.
  */
 size_t name_length_before_lto(const char *text);
 

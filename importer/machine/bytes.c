@@ -1,8 +1,8 @@
 /*
- * The machine code of each function with only its trivial calls inlined, read from a compiled object's
- * symbols. This is most of an import's time, so the bodies are cut into slices, and child processes compile
- * each for speed and for size. The cut depends on the program alone, so the result is the same on any
- * machine.
+ * Measures the machine code of each function with only its trivial calls inlined, from the symbols of a
+ * compiled object. This is most of an import's time, so the bodies are cut into slices, and child processes
+ * compile each slice for speed and for size. The slices depend on the program alone, so the result is the
+ * same on any machine.
  */
 #include "callgraph/support/helper.h"
 #include "importer/machine/work.h"
@@ -21,7 +21,7 @@ enum { SLICE_INSTRUCTIONS = 100000, MOST_SLICES = 64 };
 /* What the children write, for each function. */
 struct measured {
     uint32_t bytes[MEASURED_LEVELS], split_bytes, frame_bytes;
-    struct block *blocks; /* They get only their work. */
+    struct block *blocks; /* Only their `work` is filled in. */
     bool has_work[MEASURED_LEVELS];
 };
 
@@ -125,7 +125,7 @@ static uint64_t code_in(const struct unit *unit, struct span functions)
     return sum;
 }
 
-/* Into runs of functions with about the same amount of code. */
+/* Cuts a module into runs of functions with about the same amount of code. */
 static void cut_module(SpanArray *slices, const struct unit *unit, struct span functions, uint64_t total)
 {
     uint64_t count = MIN(total / SLICE_INSTRUCTIONS, MOST_SLICES), sum = 0;
@@ -140,8 +140,8 @@ static void cut_module(SpanArray *slices, const struct unit *unit, struct span f
 }
 
 /*
- * Of struct span. A function's code may depend on what else of its module is in the slice. So a module is cut
- * only if it is large, and then whatever the others are.
+ * A function's code may depend on which other functions of its module are in its slice. So a module is cut
+ * only if it is large, and the cuts do not depend on any other module.
  */
 static SpanArray *cut_into_slices(const struct unit *unit, const bool *known)
 {
@@ -169,7 +169,7 @@ static SpanArray *cut_into_slices(const struct unit *unit, const bool *known)
     return slices;
 }
 
-/* Gives whether the child came to its end. */
+/* Gives whether the child succeeded. */
 static bool wait_for_child(struct unit *unit)
 {
     int status = 0;
@@ -178,7 +178,10 @@ static bool wait_for_child(struct unit *unit)
     return status == 0;
 }
 
-/* Gives how many children were not started, or died. Each comes to copy nearly all of its parent's memory. */
+/*
+ * Gives how many children were not started, or died. Each ends up copying nearly all of its parent's memory,
+ * which limits how many run at once.
+ */
 static guint compile_slices(struct unit *unit, const SpanArray *slices, const bool *known,
                             struct measured *all)
 {

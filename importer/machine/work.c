@@ -55,7 +55,9 @@ void work_read_remark(GHashTable *lengths, const char *text)
     length->instructions += (uint32_t)strtoul(count + strlen("\n: "), NULL, 10);
 }
 
-/* Where one block became many, as a switch does, they are taken for a binary tree with one path through it.
+/*
+ * The instructions that one pass through a block executes. If it became many machine blocks, as a switch
+ * does, those are taken to form a binary tree, of which one path runs.
  */
 static double instructions_run(GHashTable *lengths, LLVMBasicBlockRef block)
 {
@@ -63,7 +65,8 @@ static double instructions_run(GHashTable *lengths, LLVMBasicBlockRef block)
     return length ? length->instructions * (1 + log2(length->blocks)) / length->blocks : 0;
 }
 
-/* How often LLVM expects a block of the source to run for each entry, and the instructions that go with that.
+/*
+ * How often LLVM expects a block of the source to run for each entry, and the instructions that go with that.
  */
 struct source_block {
     double frequency, instructions;
@@ -83,7 +86,8 @@ static struct source_block *source_of(const struct weighing *weighing, LLVMValue
                                GUINT_TO_POINTER(LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 1))));
 }
 
-/* Unrolling and vectorising repeat a probe for each iteration, so the sum counts the source's own iterations.
+/*
+ * Unrolling and vectorising repeat a probe for each iteration, so the sum counts the source's own iterations.
  */
 static void add_frequencies(const struct weighing *weighing, LLVMValueRef compiled, const float *frequency)
 {
@@ -120,8 +124,9 @@ struct origin {
 };
 
 /*
- * A block without such probes goes with the first block that leads to it. It is taken to run no more often
- * than that, since only the profile knows how long the loop of a trivial callee runs.
+ * Charges each compiled block's instructions to blocks of the source. A block with none of the function's own
+ * probes is charged to the first block that leads to it. It is taken to run no more often than that one,
+ * since only the profile knows how long the loop of a trivial callee runs.
  */
 static void add_instructions(const struct weighing *weighing, LLVMValueRef compiled, const float *frequency,
                              GHashTable *lengths)

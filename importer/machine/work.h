@@ -8,16 +8,19 @@
 
 #include "importer/unit.h"
 
-/* Before code is generated: names the blocks of the functions that have probes, and gives an empty table of
- * lengths. */
+/*
+ * Before code is generated: names the blocks of the functions that have probes, and gives an empty table of
+ * lengths.
+ */
 GHashTable *work_name_blocks(LLVMModuleRef ir);
 
 /* Adds to that table, if the remark is about one of those blocks. */
 void work_read_remark(GHashTable *lengths, const char *text);
 
 /*
- * Afterwards: sets one level's work in `blocks`, which stand for the function's own. `frequencies` are those
- * of the compiled function's blocks. False if it has no probes.
+ * After code is generated: sets the work at one level in `blocks`, which has an element for each of the
+ * function's own blocks. `frequencies` are those of the compiled function's blocks. False if it has no
+ * probes.
  */
 bool work_of_blocks(const struct function *function, LLVMValueRef compiled, const FloatArray *frequencies,
                     GHashTable *lengths, enum optimize_for level, struct block *blocks);

@@ -1,6 +1,6 @@
 /*
- * Tells from the IR itself what kind of build it is from, and where in it, and refuses what the loader never
- * sees.
+ * Works out from the IR itself what kind of build it is from, and at which point in the pipeline it was
+ * taken. IR that the sample loader would never see is refused.
  */
 #include "callgraph/compiler/ir_file.h"
 #include "importer/source/ir.h"
@@ -9,6 +9,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+/* The evidence in a module: how many of its functions have each property. */
 struct signs {
     uint32_t defined, profiled, with_debug_info, with_parameters, unpromoted, optsize, minsize;
     bool optimised;
@@ -73,8 +74,9 @@ static bool has_discriminators(LLVMModuleRef ir)
 
 /*
  * Nothing in the IR tells -O3 from -O2. But a dump's name starts with the number of passes that have run, and
- * -O3 runs one more on each function before the loader. Any count but those two says nothing. The passes
- * are counted for LLVM 19 to 22; a later release may run a few more on the module than 19 does.
+ * before the loader, -O3 runs one more pass on each function. A count that fits neither level gives
+ * OPT_UNKNOWN. The passes are known for LLVM 19 to 22; a later release is allowed a few more module passes
+ * than 19 has.
  */
 static enum opt_level level_from_name(const struct source *source, const struct module *build,
                                       uint32_t functions)
@@ -103,7 +105,7 @@ static enum opt_level level_of(const struct source *source, const struct module 
         return OPT_UNKNOWN;
     if (signs.optsize > signs.defined / 2)
         return signs.minsize > signs.defined / 2 ? OPT_OZ : OPT_OS;
-    /* Rust has no such sign, and this is the level of Cargo's releases. */
+    /* Nothing tells Rust's levels apart, so it gets O3, which Cargo's release builds use. */
     return source->rust ? OPT_O3 : level_from_name(source, build, signs.defined);
 }
 

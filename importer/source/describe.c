@@ -217,7 +217,10 @@ static void describe_call(struct body *body, LLVMValueRef instruction)
     array_push(body->steps, step);
 }
 
-/* Notes the location at which a profile counts this instruction, if it is one that weighs its block. */
+/*
+ * Notes the location at which a profile counts this instruction, if the loader uses it for the weight of its
+ * block.
+ */
 static void describe_location(struct body *body, struct block *block, LLVMValueRef instruction)
 {
     LLVMMetadataRef debug = LLVMInstructionGetDebugLoc(instruction);
@@ -359,7 +362,7 @@ void source_describe(struct source *source)
     for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(source->ir); alias;
          alias = LLVMGetNextGlobalAlias(alias))
         declare(source, alias);
-    /* An ifunc keeps its resolver alive, and that the functions which it chooses from. */
+    /* An ifunc keeps its resolver alive, and the resolver keeps alive the functions that it chooses from. */
     for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(source->ir); ifunc;
          ifunc = LLVMGetNextGlobalIFunc(ifunc))
         declare(source, ifunc);

@@ -66,8 +66,10 @@ bool ir_is_call(LLVMValueRef instruction)
            !calls_intrinsic(instruction, "llvm.");
 }
 
-/* LLVM 23 splits the branch in two and deprecates its test, so this rules out the other ways to leave a
- * block. */
+/*
+ * LLVM 23 splits the branch in two and deprecates its test, so this rules out the other ways to leave a
+ * block.
+ */
 bool ir_is_branch(LLVMValueRef instruction)
 {
     return LLVMIsATerminatorInst(instruction) && LLVMGetNumSuccessors(instruction) &&

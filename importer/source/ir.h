@@ -42,15 +42,23 @@ bool ir_is_probe(LLVMValueRef instruction);
 LLVMValueRef ir_callee(LLVMValueRef call);
 /* The function behind an alias that the linker cannot replace, or NULL. */
 LLVMValueRef ir_aliasee(LLVMValueRef value);
-/* Points the uses of an alias at what it names, and leaves it to GlobalDCE. It must not outlive that body. */
+/*
+ * Replaces the uses of an alias with its aliasee, and leaves it for GlobalDCE to delete. An alias must not
+ * outlive its aliasee's body.
+ */
 void ir_dissolve_alias(LLVMValueRef alias);
-/* As ir_callee(), but it may be such an alias. */
+/*
+ * The function that a call directly calls, or the alias if it goes through one that ir_aliasee() accepts;
+ * else NULL.
+ */
 LLVMValueRef ir_direct_target(LLVMValueRef call);
 /* Whether the code after the call ends in `unreachable`. */
 bool ir_dead_end(LLVMValueRef call);
 
-/* Of struct jump: the function's edges, in the order of their blocks. `likely` leaves out those to a landing
- * pad or a dead end. */
+/*
+ * The function's control-flow edges, in the order of their blocks. `likely` leaves out those to a landing pad
+ * or a dead end.
+ */
 JumpArray *ir_jumps(LLVMValueRef function, bool likely);
 
 /* Instructions, as the sample loader counts them. */
@@ -59,8 +67,10 @@ uint32_t ir_function_size(LLVMValueRef function);
 /* The bytes of its stack slots of fixed size. */
 uint64_t ir_stack_bytes(LLVMValueRef function);
 
-/* What a debug location of the program's last module says, but for the frames above it. `function` receives
- * the name of its function. */
+/*
+ * Decodes a debug location in the program's last module, ignoring the frames that it is inlined into.
+ * `function` receives the name of its function, and `factor` its probe's distribution factor.
+ */
 struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetadataRef location,
                       const char **function, uint32_t *factor);
 

@@ -1,4 +1,4 @@
-/* The files of a program that are not quite what the sample loader should get. */
+/* Counts the IR files that are not what the sample loader should get, by what is wrong with them. */
 #ifndef IMPORTER_SOURCE_ODDITIES_H
 #define IMPORTER_SOURCE_ODDITIES_H
 

@@ -65,7 +65,8 @@ const char *ir_debug_name(struct program *program, LLVMValueRef function)
     return subprogram ? name_of(program, LLVMGetTypeContext(LLVMTypeOf(function)), subprogram) : NULL;
 }
 
-/* A line's first discriminator is written as 1 if it is flow-sensitive. The usual encoding never gives that.
+/*
+ * A line's first discriminator is written as 1 if it is flow-sensitive. The usual encoding never gives that.
  */
 enum known ir_find_fs_discriminators(LLVMModuleRef ir)
 {

@@ -24,19 +24,22 @@ static bool same_body(const struct program *program, const struct function *a, c
     return same;
 }
 
-/* A copy is the same only if the bodies that it calls are. Gives whether that left any more unshared. */
-static bool follow_callees(const struct source *source, uint32_t *twins, GHashTable *owners)
+/*
+ * A function can share an earlier body only if the functions that it calls do too. Clears the `originals`
+ * that break this rule, and gives whether there were any.
+ */
+static bool follow_callees(const struct source *source, uint32_t *originals, GHashTable *owners)
 {
     const struct program *program = source->program;
     bool changed = false;
     for (uint32_t f = program->function_count; f-- > source->first;) {
         const struct function *function = &program->functions[f];
-        for (uint32_t i = 0; i < function->call_count && twins[f - source->first] != NONE; i++) {
+        for (uint32_t i = 0; i < function->call_count && originals[f - source->first] != NONE; i++) {
             uint32_t callee = function->body[i].callee;
             if (callee != NONE && function_defined(&program->functions[callee]) &&
-                twins[callee - source->first] == NONE &&
+                originals[callee - source->first] == NONE &&
                 g_hash_table_contains(owners, program->functions[callee].name)) {
-                twins[f - source->first] = NONE;
+                originals[f - source->first] = NONE;
                 changed = true;
             }
         }
@@ -47,20 +50,20 @@ static bool follow_callees(const struct source *source, uint32_t *twins, GHashTa
 void source_share(struct source *source, GHashTable *owners)
 {
     struct program *program = source->program;
-    g_autofree uint32_t *twins = g_new(uint32_t, program->function_count - source->first + 1);
+    g_autofree uint32_t *originals = g_new(uint32_t, program->function_count - source->first + 1);
     for (uint32_t f = source->first; f < program->function_count; f++) {
         const struct function *function = &program->functions[f];
         uint32_t first = GPOINTER_TO_UINT(g_hash_table_lookup(owners, function->name)) - 1;
         bool same = first != NONE && function_defined(function) && function->linkage != LINKAGE_LOCAL &&
                     same_body(program, function, &program->functions[first]);
-        twins[f - source->first] = same ? first : NONE;
+        originals[f - source->first] = same ? first : NONE;
     }
-    while (follow_callees(source, twins, owners))
+    while (follow_callees(source, originals, owners))
         continue;
     for (uint32_t f = source->first; f < program->function_count; f++) {
         const struct function *function = &program->functions[f];
-        if (twins[f - source->first] != NONE)
-            program_share(program, f, twins[f - source->first]);
+        if (originals[f - source->first] != NONE)
+            program_share(program, f, originals[f - source->first]);
         else if (function_is_alias(program, f))
             program->functions[f].owner = program->functions[function->owner].owner;
         bool has_body = function_defined(function) || function_is_alias(program, f);

@@ -5,8 +5,11 @@
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_randist.h>
 
-/* No estimated change is more in doubt than this one, or a ruinous setting might seem worth a try. */
-#define MOST_DOUBTED 0.15
+/*
+ * The linear kernel treats any larger estimated change as this one. Otherwise a very bad setting would have
+ * so much variance that it seemed worth a build.
+ */
+#define LINEAR_KERNEL_CAP 0.15
 /* A variance that keeps the covariance positive definite through rounding. */
 #define JITTER 1e-10
 
@@ -14,11 +17,12 @@ struct correction {
     const struct prior *prior;
     const struct simulated_build *builds;
     size_t count;
-    double *from_default;  /* each build's distance */
-    gsl_matrix *factor;    /* Cholesky's, of the builds' covariance */
-    gsl_vector *residuals; /* divided by that factor */
+    double *from_default;  /* each build's distance() from LLVM's default */
+    gsl_matrix *factor;    /* the Cholesky factor of the builds' covariance matrix */
+    gsl_vector *residuals; /* multiplied by that factor's inverse */
 };
 
+/* The prior mean. Only a part of an estimated improvement tends to be real. */
 static double expected(const struct prior *prior, double estimate)
 {
     return estimate < 0 ? estimate * prior->gains_kept : estimate;
@@ -34,19 +38,23 @@ static double distance(const struct prior *prior, struct simulated_build a, stru
     return variance;
 }
 
-/* Falls and rises are kept apart, lest a false gain make every loss look like a gain. */
-static double shared_slope(const struct prior *prior, double a, double b)
+/*
+ * Estimated decreases and increases do not covary. Otherwise one decrease that proved false would make every
+ * increase look like a decrease.
+ */
+static double linear_kernel(const struct prior *prior, double a, double b)
 {
-    return a * b > 0 ? MIN(fabs(a), MOST_DOUBTED) * MIN(fabs(b), MOST_DOUBTED) * prior->slope * prior->slope
+    return a * b > 0 ? MIN(fabs(a), LINEAR_KERNEL_CAP) * MIN(fabs(b), LINEAR_KERNEL_CAP) * prior->slope *
+                           prior->slope
                      : 0;
 }
 
-/* Between a measured build and any other, which is this far from the default. */
+/* The covariance of a measured build and any other, whose distance from the default is `from_default`. */
 static double covariance(const struct correction *correction, size_t index, struct simulated_build other,
                          double from_default)
 {
     const struct simulated_build build = correction->builds[index];
-    return shared_slope(correction->prior, build.estimate, other.estimate) +
+    return linear_kernel(correction->prior, build.estimate, other.estimate) +
            ((correction->from_default[index] + from_default - distance(correction->prior, build, other)) / 2);
 }
 
@@ -66,7 +74,7 @@ struct correction *correction_new(const struct prior *prior, const struct simula
         for (size_t j = 1; j < i; j++)
             gsl_matrix_set(correction->factor, i, j, covariance(correction, j, builds[i], away));
         gsl_matrix_set(correction->factor, i, i,
-                       shared_slope(prior, builds[i].estimate, builds[i].estimate) + away +
+                       linear_kernel(prior, builds[i].estimate, builds[i].estimate) + away +
                            observed[i].variance + JITTER);
         gsl_vector_set(correction->residuals, i, observed[i].value - expected(prior, builds[i].estimate));
     }
@@ -94,7 +102,7 @@ struct belief correction_apply(const struct correction *correction, struct simul
     gsl_blas_ddot(shared, correction->residuals, &residual);
     gsl_blas_ddot(shared, shared, &explained);
     gsl_vector_free(shared);
-    double variance = shared_slope(prior, build.estimate, build.estimate) + away - explained;
+    double variance = linear_kernel(prior, build.estimate, build.estimate) + away - explained;
     return (struct belief){expected(prior, build.estimate) + residual, sqrt(MAX(variance, JITTER))};
 }
 
@@ -103,7 +111,7 @@ double belief_chance_under(struct belief belief, double limit)
     return isinf(limit) ? 1 : gsl_cdf_gaussian_P(limit - belief.mean, belief.deviation);
 }
 
-double belief_gain_under(struct belief belief, double limit)
+double belief_expected_improvement(struct belief belief, double limit)
 {
     double z = (limit - belief.mean) / belief.deviation;
     return belief.deviation * ((z * gsl_cdf_ugaussian_P(z)) + gsl_ran_ugaussian_pdf(z));

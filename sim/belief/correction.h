@@ -1,8 +1,11 @@
 /*
- * Corrects estimates from a few measured builds, and says how sure the result is. This is Gaussian process
- * regression on the residual, which is the logarithm of a measured change less that of the estimated one.
- * Part of the residual grows with the estimate. The rest is a Brownian motion over fingerprints: it is 0 for
- * LLVM's default, and two builds differ in it by a variance that grows with the gaps between them.
+ * Corrects the simulator's estimates from a few measured builds, and says how certain the result is.
+ *
+ * This is Gaussian process regression on the residual: the logarithm of a build's measured ratio to LLVM's
+ * default, less that of its estimated ratio. The kernel has two parts. One is linear in the estimate, for
+ * changes that are all off by one factor. The other is a Brownian motion over fingerprints: it is 0 at LLVM's
+ * default, and the variance of its difference between two builds grows with the distances between their
+ * fingerprints.
  */
 #ifndef SIM_BELIEF_CORRECTION_H
 #define SIM_BELIEF_CORRECTION_H
@@ -10,11 +13,11 @@
 #include "sim/belief/fingerprint.h"
 #include "sim/belief/judge.h"
 
-/* What is expected of the residuals before any build. */
+/* The hyperparameters: what is expected of the residuals before any build is measured. */
 struct prior {
     double gains_kept;      /* the share of an estimated fall that is real */
-    double slope;           /* the deviation of the factor by which changes are off */
-    double gaps[GAP_COUNT]; /* the deviation that a gap of 1 brings */
+    double slope;           /* the standard deviation of the factor by which changes are off */
+    double gaps[GAP_COUNT]; /* the standard deviation that a gap of 1 adds */
 };
 
 /* bench/fit/priors.c fits them to real builds. */
@@ -26,6 +29,7 @@ struct simulated_build {
     const struct fingerprint *fingerprint;
 };
 
+/* A posterior: the normal distribution of the logarithm of a build's real ratio to LLVM's default. */
 struct belief {
     double mean, deviation;
 };
@@ -37,11 +41,15 @@ struct correction *correction_new(const struct prior *prior, const struct simula
                                   const struct observation *observed, size_t count);
 void correction_free(struct correction *correction);
 
-/* For a build that has not been made. */
+/* The posterior for a build that has not been made. */
 struct belief correction_apply(const struct correction *correction, struct simulated_build build);
 
-/* The chance that the truth is at most `limit`, and the expected improvement on it. */
+/* The probability that the real value is at most `limit`. */
 double belief_chance_under(struct belief belief, double limit);
-double belief_gain_under(struct belief belief, double limit);
+/*
+ * The expected improvement: the mean amount by which the real value is under `limit`, counting 0 where it is
+ * over.
+ */
+double belief_expected_improvement(struct belief belief, double limit);
 
 #endif

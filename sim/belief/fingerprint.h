@@ -1,6 +1,7 @@
 /*
- * A small sketch of the binary that a run predicts. Settings that are far apart often give the same hot code,
- * and a small step can rearrange it, so builds are compared by this and not by their parameters.
+ * A feature vector for the binary that a run predicts, with its functions hashed into a fixed number of bins.
+ * Settings that are far apart often give the same hot code, and a small change of setting can rearrange it.
+ * So builds are compared by their fingerprints and not by their parameters.
  */
 #ifndef SIM_BELIEF_FINGERPRINT_H
 #define SIM_BELIEF_FINGERPRINT_H
@@ -15,14 +16,15 @@ static inline uint32_t fingerprint_bin(uint32_t function)
 }
 
 /*
- * Bytes are shares of the size of LLVM's default build; the others, of its instructions executed. Those go by
- * the function of the source, which stays the same whatever it is inlined into.
+ * What each bin holds. Bytes are a share of the size of LLVM's default build, and the others are shares of
+ * the instructions that it executes. Work is binned by the source function, which stays the same whatever it
+ * is inlined into.
  */
 enum trait {
     TRAIT_BYTES,
-    TRAIT_CALLS,        /* to it */
+    TRAIT_CALLS,        /* the calls to the function */
     TRAIT_SIZE_WORK,    /* its work in functions whose level is `size` or `minsize` */
-    TRAIT_MINSIZE_WORK, /* and for `minsize` alone */
+    TRAIT_MINSIZE_WORK, /* its work in functions whose level is `minsize` */
     TRAITS
 };
 
@@ -34,27 +36,39 @@ struct fingerprint {
 /* To be freed. */
 struct fingerprint *fingerprint_of(const struct runner *runner);
 
-/* A copy in a function of the binary, or its own body. */
+/*
+ * The work of one source function's code within a function of the binary: an inlined copy, or the function's
+ * own body.
+ */
 struct source_work {
     uint32_t source;
     double work; /* in the model's instructions, as compiled for speed */
 };
 DEFINE_ARRAY(SourceWorkArray, struct source_work);
 
-/* Of those, for the parts of a function that ran. */
+/* Lists the parts of a function of the binary that ran. */
 SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function);
 
-/* Each is the square of a Euclidean distance, so that it can stand for a variance. */
+/*
+ * The gaps are the distances between two fingerprints. Each can be written as a squared Euclidean distance,
+ * which makes it valid as the variance of a Brownian motion.
+ */
 enum gap {
-    GAP_BYTES,      /* the bytes that one build has in a function and the other lacks */
-    GAP_CALLS,      /* likewise for the calls to each function */
-    GAP_LEVELS,     /* and for the work at each level */
-    GAP_ALL_LEVELS, /* the squares of the changes in all work at each level, whose price may be off everywhere
-                     */
-    GAP_ALL_CALLS,  /* likewise for all calls */
-    GAP_MARKS, /* 1 if only one has a marked profile: a search by call seeks out the model's errors, and so
-                  shares them */
-    GAP_ANY,   /* 1 for any two builds: their code lies at other addresses, and has other registers */
+    GAP_BYTES,  /* the sum of the absolute differences in each function's bytes */
+    GAP_CALLS,  /* the sum of the absolute differences in the calls to each function */
+    GAP_LEVELS, /* the sum of the absolute differences in each function's work at each level */
+    /*
+     * The squared differences in the total work at each level, since the model may misprice a level
+     * everywhere.
+     */
+    GAP_ALL_LEVELS,
+    GAP_ALL_CALLS, /* the squared difference in the total calls */
+    /*
+     * 1 if only one build has a marked profile. The search by call exploits the model's errors, so its
+     * results share them.
+     */
+    GAP_MARKS,
+    GAP_ANY, /* 1 for any two builds: their code lies at other addresses, and has other registers */
     GAP_COUNT
 };
 

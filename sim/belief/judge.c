@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* The fitted slope counts for as much as one build with this change of instructions. */
+/* The prior slope, TIME_PER_INSTRUCTION, weighs as much as one build with this change of instructions. */
 #define SLOPE_PRIOR_CHANGE 0.04
 
 const char *const judge_names[] = {[JUDGE_COMMAND] = "confirm",
@@ -40,7 +40,7 @@ static struct observation timing_of(const struct measurement *build)
     return (struct observation){build->time.median, pow(time_change_deviation(build->time), 2)};
 }
 
-/* By weighted least squares through the origin. */
+/* This program's own slope of time against instructions, by weighted least squares through the origin. */
 static double own_slope(const struct measurement *builds, size_t count)
 {
     double squares = pow(SLOPE_PRIOR_CHANGE / TIME_SCATTER, 2), products = squares * TIME_PER_INSTRUCTION;
@@ -65,8 +65,8 @@ void judge_observe(enum judge judge, const struct measurement *builds, size_t co
                            : (struct observation){judged_cost(judge, &builds[i], builds), 0};
         if (isnan(slope))
             continue;
-        double trust = seen->variance / (seen->variance + (TIME_SCATTER * TIME_SCATTER));
-        seen->value += trust * ((slope * instructions_change(&builds[i], builds)) - seen->value);
-        seen->variance *= 1 - trust;
+        double line_weight = seen->variance / (seen->variance + (TIME_SCATTER * TIME_SCATTER));
+        seen->value += line_weight * ((slope * instructions_change(&builds[i], builds)) - seen->value);
+        seen->variance *= 1 - line_weight;
     }
 }

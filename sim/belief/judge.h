@@ -9,7 +9,8 @@ enum judge {
     JUDGE_INSTRUCTIONS, /* as the user asked */
     JUDGE_TIME,
     JUDGE_SCALED_INSTRUCTIONS, /* Time is too noisy, so instructions are scaled to it. */
-    JUDGE_NOISY_TIME,          /* The same with no instructions: the top of the time's interval counts. */
+    /* Time is too noisy, and instructions were not counted, so the top of the time's interval is used. */
+    JUDGE_NOISY_TIME,
 };
 
 /* As tune.json has them; ended by NULL. */
@@ -20,27 +21,29 @@ struct measurement {
     double size, file_bytes, instructions;
     double reported;         /* by a --confirm command; or for LLVM's default, the seconds of one run */
     struct time_change time; /* against LLVM's default; its `pairs` is 0 if it was not timed */
-    bool timed_afresh;       /* That timing had no part in picking it out. */
+    bool timed_afresh; /* It was timed again after it was picked, so this timing has no selection bias. */
 };
 
 /* The logarithm of the ratio of its cost to that of `usual`, which is LLVM's default. */
 double judged_cost(enum judge judge, const struct measurement *build, const struct measurement *usual);
 
-/* The same logarithm, as a search should learn it. */
+/* The logarithm of a build's ratio to LLVM's default, with the variance of its measurement. */
 struct observation {
     double value, variance;
 };
 
 /*
- * Timings are noisy and instructions are not, so a search learns from both. This fits the program's own time
- * for an instruction to the builds, of which LLVM's default is the first, and weighs each timing against that
- * line by their variances.
+ * Gives an observation for each build, of which the first is LLVM's default. Timings are noisy and
+ * instruction counts are not, so both are used. The change of time is regressed on the change of
+ * instructions, and each timing is combined with that line by inverse-variance weighting.
  */
 void judge_observe(enum judge judge, const struct measurement *builds, size_t count,
                    struct observation *observations);
 
-/* Over real builds: the change of time for a change of instructions, and the deviation from that line.
- * bench/fit/priors.c fits both. */
+/*
+ * The slope of the change of time against the change of instructions, over real builds, and the standard
+ * deviation about that line. bench/fit/priors.c fits both.
+ */
 #define TIME_PER_INSTRUCTION 0.76
 #define TIME_SCATTER 0.018
 

@@ -5,14 +5,19 @@
 /* A function may run this much more than expected for ordinary reasons. */
 #define ORDINARY_EXCESS 1.2
 /*
- * This share of a residual becomes penalties. The Gaussian process learns the rest, so that it still expects
- * a miss of the candidates that avoid the penalised code.
+ * This share of a residual becomes penalties. The Gaussian process learns the rest, so it still expects some
+ * error in the candidates that avoid the penalised code.
  */
 #define BLAMED_SHARE 0.5
-/* An earlier build's estimate may be pushed this far past what was measured, as it is no more exact. */
+/*
+ * Penalties may push an earlier build's estimate this far past its measurement, which is no more exact than
+ * that.
+ */
 #define OVERSHOOT 0.005
-/* No level triples a function's work, and no call costs ten times the usual. Such an excess is the input's
- * doing. */
+/*
+ * No level triples a function's work, and no call costs ten times the usual. A larger excess comes from the
+ * workload, and not from the build.
+ */
 #define MOST_FOR_LEVEL 2.0F
 #define MOST_FOR_CALLS 9.0F
 /* An excess instruction is taken to cost at most this many times an average one. */
@@ -54,11 +59,11 @@ void penalties_learn_default(struct penalties *penalties, const struct runner *r
 }
 
 /*
- * Gives the instructions that a function ran beyond those expected, and adds them to `shape`. They are split
+ * Gives the instructions that a function ran beyond those expected, and adds them to `added`. They are split
  * between its level and the calls to it that the default did not make, in the ratio of what the model charges
  * for each. The level's part is spread over the source functions inlined there, the busiest getting most.
  */
-static double add_excess(struct penalties *shape, const struct penalties *known, const struct runner *runner,
+static double add_excess(struct penalties *added, const struct penalties *known, const struct runner *runner,
                          uint32_t function, double count)
 {
     g_autoptr(SourceWorkArray) parts = work_by_source(runner, function);
@@ -79,44 +84,43 @@ static double add_excess(struct penalties *shape, const struct penalties *known,
         return 0;
     double each = excess / (by_calls + by_level);
     if (by_calls > 0)
-        shape->for_calls[fingerprint_bin(function)] +=
+        added->for_calls[fingerprint_bin(function)] +=
             (float)(each * by_calls / (entries * call_instructions(runner)));
+    float *for_level = level == OPTIMIZE_FOR_SIZE ? added->for_size : added->for_minsize;
     for (guint i = 0; i < parts->len; i++)
-        (level == OPTIMIZE_FOR_SIZE ? shape->for_size
-                                    : shape->for_minsize)[fingerprint_bin(part[i].source)] +=
-            (float)(each * by_level * part[i].work / squares);
+        for_level[fingerprint_bin(part[i].source)] += (float)(each * by_level * part[i].work / squares);
     return excess;
 }
 
-static void scale_within_bounds(struct penalties *shape, float factor)
+static void scale_within_bounds(struct penalties *added, float factor)
 {
     for (int bin = 0; bin < FINGERPRINT_BINS; bin++) {
-        shape->for_size[bin] = MIN(factor * shape->for_size[bin], MOST_FOR_LEVEL);
-        shape->for_minsize[bin] = MIN(factor * shape->for_minsize[bin], MOST_FOR_LEVEL);
-        shape->for_calls[bin] = MIN(factor * shape->for_calls[bin], MOST_FOR_CALLS);
+        added->for_size[bin] = MIN(factor * added->for_size[bin], MOST_FOR_LEVEL);
+        added->for_minsize[bin] = MIN(factor * added->for_minsize[bin], MOST_FOR_LEVEL);
+        added->for_calls[bin] = MIN(factor * added->for_calls[bin], MOST_FOR_CALLS);
     }
 }
 
 void penalties_learn(struct penalties *penalties, const struct runner *runner, const double *counts,
                      double all, const struct residual *residuals, size_t count)
 {
-    struct penalties shape = {.scales = NULL};
+    struct penalties added = {.scales = NULL};
     double excess = 0;
     for (uint32_t f = 0; penalties->scales && f < runner->testbed->program->function_count; f++)
-        excess += add_excess(&shape, penalties, runner, f, counts[f]);
+        excess += add_excess(&added, penalties, runner, f, counts[f]);
     double blame = MIN(BLAMED_SHARE * residuals->share, MOST_BLAME * excess / all), kept = 1;
     if (!(blame > 0))
         return;
-    scale_within_bounds(&shape, (float)(blame / penalties_share(&shape, residuals->fingerprint)));
+    scale_within_bounds(&added, (float)(blame / penalties_share(&added, residuals->fingerprint)));
     /* The penalties shrink until no earlier build with the same code is estimated over what it measured. */
     for (size_t i = 1; i < count; i++)
         kept = fmin(kept, MAX(residuals[i].share + OVERSHOOT, 0) /
-                              penalties_share(&shape, residuals[i].fingerprint));
-    scale_within_bounds(&shape, (float)kept);
+                              penalties_share(&added, residuals[i].fingerprint));
+    scale_within_bounds(&added, (float)kept);
     for (int bin = 0; bin < FINGERPRINT_BINS; bin++) {
-        penalties->for_size[bin] += shape.for_size[bin];
-        penalties->for_minsize[bin] += shape.for_minsize[bin];
-        penalties->for_calls[bin] += shape.for_calls[bin];
+        penalties->for_size[bin] += added.for_size[bin];
+        penalties->for_minsize[bin] += added.for_minsize[bin];
+        penalties->for_calls[bin] += added.for_calls[bin];
     }
 }
 

@@ -1,14 +1,18 @@
 /*
- * The relaxation has one tree for each function, as contexts that are not inlined merge into the callee's
- * own body. Every deeper node repeats a call that is also at the top of some tree, so counting each call
- * once leaves a knapsack of the program's calls: each has the count of all its contexts, and the growth of
- * its cheapest copy. The calls to one function form a group, which may also take that function's body back.
+ * The bound is the linear relaxation of a knapsack problem. Contexts that are not inlined merge into the
+ * callee's own body, so each function has one inline tree. Every deeper node of a tree repeats a call that is
+ * also at the top of some tree, so each call of the program is one item. Its value is the count of all its
+ * contexts, and its weight is the growth of its cheapest copy.
+ *
+ * The calls to one function form a group, since inlining all the needed ones also removes that function's
+ * body. Each group gives a concave envelope, and the segments of all envelopes, steepest first, make the
+ * curve.
  */
 #include "sim/bound/bound.h"
 
 #include "sim/bound/items.h"
 
-/* So many more calls for so many more instructions. */
+/* A piece of the curve: the further calls that are removed for some further IR instructions. */
 struct segment {
     double size, calls;
 };
@@ -37,7 +41,10 @@ static int smallest_first(const void *left, const void *right)
     return a->size != b->size ? COMPARE(a->size, b->size) : COMPARE(b->calls, a->calls);
 }
 
-/* Appends the running totals of the items in order. With `dead`, the needed ones are taken from the start. */
+/*
+ * Appends the running totals of the items in order. With `dead`, they are for the case that the callee's body
+ * is removed: its size is credited, and all the needed items are taken first.
+ */
 static void add_totals(SegmentArray *totals, const struct bound_item *items, uint32_t count, bool dead,
                        double body)
 {

@@ -1,6 +1,7 @@
 /*
- * The ceiling: the most calls that any policy can remove for each size of the program, both measured before
- * the CGSCC inliner, as totals.calls_removed and totals.ir_growth are. docs/bound.md says what it covers.
+ * An upper bound on the calls that any policy can remove, for each size of the program. Both are measured
+ * before the CGSCC inliner, as totals.calls_removed and totals.ir_growth are. docs/bound.md says what it
+ * covers.
  */
 #ifndef SIM_BOUND_BOUND_H
 #define SIM_BOUND_BOUND_H
@@ -14,13 +15,13 @@ struct bound_point {
 DEFINE_ARRAY(BoundPointArray, struct bound_point);
 
 /*
- * A concave, rising curve of struct bound_point, with straight lines between them; it has at least one.
- * No plan is smaller than the first, and the curve is flat after the last. `blank` is a plan in which
- * nothing is inlined, such as runner->prepared->blank. Free it with array_unref().
+ * The bound as a concave, rising, piecewise linear curve of at least one point. No plan is smaller than the
+ * first point, and the curve is flat after the last. `blank` is a plan in which nothing is inlined. Free the
+ * result with array_unref().
  */
 BoundPointArray *bound_curve(const struct plan *blank);
 
-/* That, for the graph of a runner that has started a run. */
+/* The bound for the graph of a runner that has started a run. */
 BoundPointArray *bound_curve_of(const struct runner *runner);
 
 double bound_at(const BoundPointArray *curve, double ir_growth);

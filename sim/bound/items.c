@@ -2,7 +2,10 @@
 
 #include "inliner/plan/choices.h"
 
-/* Callees that shrink their callers settle in a few rounds. In hand-written facts they may never. */
+/*
+ * The least growths are found by fixed-point iteration, which takes a few rounds. With hand-written facts it
+ * may never converge.
+ */
 enum { MOST_ROUNDS = 64 };
 
 /* One call of the program, over all the copies and variants of its function. */
@@ -12,7 +15,7 @@ struct call_view {
     bool may_change; /* Some copy has another callee. */
 };
 
-struct census {
+struct analysis {
     const struct plan *plan;
     const struct program *program;
     uint32_t *first_variant;
@@ -23,37 +26,37 @@ struct census {
 };
 
 /* `function` holds the step, and is NONE for a promoted call. */
-static double least_growth(const struct census *census, uint32_t function, const struct step *written)
+static double least_growth(const struct analysis *analysis, uint32_t function, const struct step *written)
 {
-    const struct step resolved = function == NONE ? *written : plan_step(census->plan, function, written),
+    const struct step resolved = function == NONE ? *written : plan_step(analysis->plan, function, written),
                       *step = &resolved;
-    const struct variant *variant = step_variant(census->program, step);
+    const struct variant *variant = step_variant(analysis->program, step);
     bool legal = variant && variant->verdict != VERDICT_NEVER &&
-                 !(census->program->functions[step->callee].flags & FUNCTION_NO_DEBUG_INFO);
-    return legal ? census->least[census->first_variant[step->callee] + step->variant] : INFINITY;
+                 !(analysis->program->functions[step->callee].flags & FUNCTION_NO_DEBUG_INFO);
+    return legal ? analysis->least[analysis->first_variant[step->callee] + step->variant] : INFINITY;
 }
 
-static double shrinkage(const struct census *census, uint32_t function, const struct step *steps,
+static double shrinkage(const struct analysis *analysis, uint32_t function, const struct step *steps,
                         uint32_t count)
 {
     double sum = 0;
     for (uint32_t i = 0; i < count; i++)
-        sum += MIN(least_growth(census, function, &steps[i]), 0);
+        sum += MIN(least_growth(analysis, function, &steps[i]), 0);
     return sum;
 }
 
-/* Gives whether they settled. */
-static bool find_least_growths(struct census *census)
+/* Gives whether the iteration converged. */
+static bool find_least_growths(struct analysis *analysis)
 {
     for (int round = 0; round < MOST_ROUNDS; round++) {
         bool changed = false;
-        for (uint32_t f = 0; f < census->program->function_count; f++) {
-            const struct function *function = &census->program->functions[f];
+        for (uint32_t f = 0; f < analysis->program->function_count; f++) {
+            const struct function *function = &analysis->program->functions[f];
             for (uint32_t v = 0; v < function->variant_count; v++) {
                 const struct variant *variant = &function->variants[v];
-                double least = variant->growth + shrinkage(census, f, variant->steps, variant->step_count);
-                changed |= least != census->least[census->first_variant[f] + v];
-                census->least[census->first_variant[f] + v] = least;
+                double least = variant->growth + shrinkage(analysis, f, variant->steps, variant->step_count);
+                changed |= least != analysis->least[analysis->first_variant[f] + v];
+                analysis->least[analysis->first_variant[f] + v] = least;
             }
         }
         if (!changed)
@@ -62,22 +65,22 @@ static bool find_least_growths(struct census *census)
     return false;
 }
 
-static uint32_t body_of(const struct census *census, uint32_t callee)
+static uint32_t body_of(const struct analysis *analysis, uint32_t callee)
 {
-    return callee == NONE ? NONE : census->plan->graph->functions[callee].definition;
+    return callee == NONE ? NONE : analysis->plan->graph->functions[callee].definition;
 }
 
-static void view_steps(struct census *census, uint32_t owner, uint32_t copy, const struct step *steps,
+static void view_steps(struct analysis *analysis, uint32_t owner, uint32_t copy, const struct step *steps,
                        uint32_t count)
 {
-    const struct function *function = &census->program->functions[owner];
-    struct call_view *views = &census->views[census->plan->instances[owner].first_site];
+    const struct function *function = &analysis->program->functions[owner];
+    struct call_view *views = &analysis->views[analysis->plan->instances[owner].first_site];
     g_autofree bool *seen = count < function->call_count ? g_new0(bool, function->call_count) : NULL;
     for (uint32_t i = 0; i < count; i++) {
         struct call_view *view = &views[steps[i].call];
         uint32_t callee = function->body[steps[i].call].callee;
-        view->size = MIN(view->size, MAX(least_growth(census, copy, &steps[i]), 0));
-        view->may_change |= body_of(census, steps[i].callee) != body_of(census, callee);
+        view->size = MIN(view->size, MAX(least_growth(analysis, copy, &steps[i]), 0));
+        view->may_change |= body_of(analysis, steps[i].callee) != body_of(analysis, callee);
         if (seen)
             seen[steps[i].call] = true;
     }
@@ -86,92 +89,92 @@ static void view_steps(struct census *census, uint32_t owner, uint32_t copy, con
 }
 
 /* Adds one module's copy of a function to the views of the copy that holds the counts, or the body. */
-static void view_copy(struct census *census, uint32_t owner, uint32_t copy)
+static void view_copy(struct analysis *analysis, uint32_t owner, uint32_t copy)
 {
     if (owner == NONE)
         return;
-    const struct function *function = &census->program->functions[copy];
-    uint32_t calls = census->program->functions[owner].call_count;
+    const struct function *function = &analysis->program->functions[copy];
+    uint32_t calls = analysis->program->functions[owner].call_count;
     if (function->call_count != calls) {
         for (uint32_t call = 0; call < calls; call++)
-            census->views[census->plan->instances[owner].first_site + call] =
+            analysis->views[analysis->plan->instances[owner].first_site + call] =
                 (struct call_view){0, true, true};
         return;
     }
-    view_steps(census, owner, copy, function->body, calls);
+    view_steps(analysis, owner, copy, function->body, calls);
     for (uint32_t v = 0; v < function->variant_count; v++)
-        view_steps(census, owner, copy, function->variants[v].steps, function->variants[v].step_count);
+        view_steps(analysis, owner, copy, function->variants[v].steps, function->variants[v].step_count);
 }
 
-static void view_calls(struct census *census)
+static void view_calls(struct analysis *analysis)
 {
-    const struct graph *graph = census->plan->graph;
-    for (uint32_t site = 0; site < census->plan->site_count; site++)
-        census->views[site].size = INFINITY;
-    for (uint32_t f = 0; f < census->program->function_count; f++) {
-        const struct function *function = &census->program->functions[f];
+    const struct graph *graph = analysis->plan->graph;
+    for (uint32_t site = 0; site < analysis->plan->site_count; site++)
+        analysis->views[site].size = INFINITY;
+    for (uint32_t f = 0; f < analysis->program->function_count; f++) {
+        const struct function *function = &analysis->program->functions[f];
         if (!function_defined(function))
             continue;
         uint32_t name = graph->functions[f].own_name;
-        view_copy(census, f, f);
-        if (body_of(census, f) != f)
-            view_copy(census, body_of(census, f), f);
-        if (name != NONE && function->linkage != LINKAGE_LOCAL && graph->home[name] != body_of(census, f))
-            view_copy(census, graph->home[name], f);
+        view_copy(analysis, f, f);
+        if (body_of(analysis, f) != f)
+            view_copy(analysis, body_of(analysis, f), f);
+        if (name != NONE && function->linkage != LINKAGE_LOCAL && graph->home[name] != body_of(analysis, f))
+            view_copy(analysis, graph->home[name], f);
     }
 }
 
 /* Whether every plan has this call somewhere in the program, open or inlined. */
-static bool always_there(const struct census *census, uint32_t site)
+static bool always_there(const struct analysis *analysis, uint32_t site)
 {
-    uint32_t caller = census->plan->sites[site].instance;
-    const struct call_view *view = &census->views[site];
-    return census->stays[caller] || (census->present[caller] && !view->may_vanish && !view->may_change);
+    uint32_t caller = analysis->plan->sites[site].instance;
+    const struct call_view *view = &analysis->views[site];
+    return analysis->stays[caller] || (analysis->present[caller] && !view->may_vanish && !view->may_change);
 }
 
-static void reach(struct census *census, Uint32Array *pending, uint32_t function, bool stays)
+static void reach(struct analysis *analysis, Uint32Array *pending, uint32_t function, bool stays)
 {
-    if (function == NONE || (stays ? census->stays : census->present)[function])
+    if (function == NONE || (stays ? analysis->stays : analysis->present)[function])
         return;
-    census->present[function] = true;
-    census->stays[function] = stays;
+    analysis->present[function] = true;
+    analysis->stays[function] = stays;
     array_push(pending, function);
 }
 
-static void find_present(struct census *census)
+static void find_present(struct analysis *analysis)
 {
-    const struct plan *plan = census->plan;
+    const struct plan *plan = analysis->plan;
     g_autoptr(Uint32Array) pending = array_new(Uint32Array);
-    for (uint32_t f = 0; f < census->program->function_count; f++)
+    for (uint32_t f = 0; f < analysis->program->function_count; f++)
         if (plan->graph->functions[f].pinned)
-            reach(census, pending, f, true);
+            reach(analysis, pending, f, true);
     while (pending->len) {
         uint32_t caller = array_pop(pending), first = plan->instances[caller].first_site;
         for (uint32_t site = first; site < first + plan_facts(plan, caller)->call_count; site++)
-            if (always_there(census, site))
-                reach(census, pending, body_of(census, plan->sites[site].callee),
-                      isinf(census->views[site].size));
+            if (always_there(analysis, site))
+                reach(analysis, pending, body_of(analysis, plan->sites[site].callee),
+                      isinf(analysis->views[site].size));
     }
 }
 
-static bool may_go(const struct census *census, uint32_t body)
+static bool may_go(const struct analysis *analysis, uint32_t body)
 {
-    return body != NONE && census->plan->functions[body].live && !census->stays[body];
+    return body != NONE && analysis->plan->functions[body].live && !analysis->stays[body];
 }
 
-static void add_targets(const struct census *census, uint32_t site, BoundItemArray *items)
+static void add_targets(const struct analysis *analysis, uint32_t site, BoundItemArray *items)
 {
     g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
-    choices_at(census->plan, site, choices);
+    choices_at(analysis->plan, site, choices);
     for (guint i = 0; i < choices->len; i++) {
         const struct choice *choice = &choices->at[i];
-        const struct function *target = &census->program->functions[choice->callee];
+        const struct function *target = &analysis->program->functions[choice->callee];
         double size = INFINITY;
         /* A call in an inlined copy may have become an invoke. */
         for (int invoke = 0; invoke < 2; invoke++) {
             struct step step = {.callee = choice->callee, .variant = invoke ? target->invoked : 0};
-            size = MIN(size, least_growth(census, NONE, &step) +
-                                 (double)promotion_growth(plan_call(census->plan, site), invoke));
+            size = MIN(size, least_growth(analysis, NONE, &step) +
+                                 (double)promotion_growth(plan_call(analysis->plan, site), invoke));
         }
         struct bound_item item = {NONE, false, MAX(size, 0), choice->count};
         if (isfinite(size))
@@ -179,20 +182,20 @@ static void add_targets(const struct census *census, uint32_t site, BoundItemArr
     }
 }
 
-static void add_site(const struct census *census, uint32_t index, BoundItemArray *items)
+static void add_site(const struct analysis *analysis, uint32_t index, BoundItemArray *items)
 {
-    const struct site *site = &census->plan->sites[index];
-    const struct call_view *view = &census->views[index];
-    uint32_t body = body_of(census, site->callee);
-    struct bound_item item = {may_go(census, body) ? body : NONE, always_there(census, index), view->size,
+    const struct site *site = &analysis->plan->sites[index];
+    const struct call_view *view = &analysis->views[index];
+    uint32_t body = body_of(analysis, site->callee);
+    struct bound_item item = {may_go(analysis, body) ? body : NONE, always_there(analysis, index), view->size,
                               site->weight};
-    bool copied_abroad = census->program->module_count > 1 &&
-                         plan_facts(census->plan, site->instance)->linkage != LINKAGE_LOCAL;
+    bool copied_abroad = analysis->program->module_count > 1 &&
+                         plan_facts(analysis->plan, site->instance)->linkage != LINKAGE_LOCAL;
     /* An indirect call that folding resolves, or that other modules may promote, is taken as free. */
     if (site->callee == NONE && (view->may_change || copied_abroad))
         item.size = 0;
     else if (site->callee == NONE)
-        add_targets(census, index, items);
+        add_targets(analysis, index, items);
     if (isfinite(item.size))
         array_push(items, item);
 }
@@ -207,21 +210,21 @@ struct bound_items bound_items_of(const struct plan *blank)
     g_autofree double *least = g_new0(double, first_variant[count] + 1);
     g_autofree struct call_view *views = g_new0(struct call_view, blank->site_count + 1);
     g_autofree bool *present = g_new0(bool, count + 1), *stays = g_new0(bool, count + 1);
-    struct census census = {blank, program, first_variant, least, views, present, stays};
-    bool settled = find_least_growths(&census);
-    view_calls(&census);
-    find_present(&census);
+    struct analysis analysis = {blank, program, first_variant, least, views, present, stays};
+    bool settled = find_least_growths(&analysis);
+    view_calls(&analysis);
+    find_present(&analysis);
 
     struct bound_items items = {array_new(BoundItemArray), 0};
     for (uint32_t site = 0; site < blank->site_count; site++)
-        add_site(&census, site, items.list);
+        add_site(&analysis, site, items.list);
     for (uint32_t f = 0; f < count; f++) {
         /* A body may go without any inlining, when the calls to it are folded away. */
-        if (may_go(&census, f))
+        if (may_go(&analysis, f))
             array_push(items.list, (struct bound_item){.body = f});
         if (blank->functions[f].live)
             items.least_growth +=
-                shrinkage(&census, f, program->functions[f].body, program->functions[f].call_count);
+                shrinkage(&analysis, f, program->functions[f].body, program->functions[f].call_count);
     }
     for (guint i = 0; i < items.list->len && !settled; i++)
         items.list->at[i].size = 0;

@@ -1,4 +1,6 @@
-/* The program's calls as the bound sees them: no count understated, and no growth overstated. */
+/*
+ * The program's calls as items of the bound's knapsack. No count is understated, and no growth is overstated.
+ */
 #ifndef SIM_BOUND_ITEMS_H
 #define SIM_BOUND_ITEMS_H
 

@@ -2,7 +2,7 @@
 
 #include "inliner/plan/choices.h"
 
-/* A choice that is taken; every plan that has it is tried before those that leave it. */
+/* A frame of the backtracking search: every plan with this choice is tried before those without it. */
 struct taken {
     struct checkpoint checkpoint;
     uint32_t choice, choices;
@@ -37,7 +37,7 @@ static bool legal(const struct search *search, uint32_t index)
            choice_price(plan, choice, BODY_ORIGINAL).verdict != VERDICT_NEVER;
 }
 
-/* Each plan is a rising sequence of choices, and is met once. Gives whether it met them all. */
+/* Tries each plan once, as an ascending sequence of choices. Gives whether it tried them all. */
 static bool try_plans(struct search *search)
 {
     struct plan *plan = search->plan;
@@ -61,7 +61,10 @@ static bool try_plans(struct search *search)
     return true;
 }
 
-/* The calls that a program is written with can be chosen freely, so a large one shows at once. */
+/*
+ * Any subset of the program's own calls is a plan, so their number alone can show that there are too many
+ * plans.
+ */
 static bool may_be_small(const struct search *search)
 {
     uint64_t plans = 1;

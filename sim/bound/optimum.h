@@ -7,9 +7,9 @@
 enum { OPTIMUM_PLAN_LIMIT = 1 << 21 };
 
 /*
- * Of struct bound_point: for each size at which more calls can be removed than at any smaller one, the most.
- * It covers the plans of legal inlinings that are up to `max_depth` deep. The runner must be fresh from
- * runner_start(), and is left so. NULL if there are more than OPTIMUM_PLAN_LIMIT plans.
+ * The Pareto frontier of growth against calls removed, over all plans of legal inlinings that are up to
+ * `max_depth` deep. The runner must be fresh from runner_start(), and is left so. NULL if there are more than
+ * OPTIMUM_PLAN_LIMIT plans.
  */
 BoundPointArray *optimum_frontier(struct runner *runner, uint32_t max_depth, struct error *err);
 

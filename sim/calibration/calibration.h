@@ -1,4 +1,4 @@
-/* Anchors the estimates to builds that a user has measured. */
+/* Fits the estimates to builds that a user has measured. */
 #ifndef SIM_CALIBRATION_CALIBRATION_H
 #define SIM_CALIBRATION_CALIBRATION_H
 
@@ -27,7 +27,7 @@ struct calibration_errors {
 struct calibration_errors calibration_errors(struct testbed *testbed, const struct measured_build *builds,
                                              size_t count, size_t index);
 
-/* The file that holds them. */
+/* The text of a calibration file for the testbed's model. */
 GString *calibration_print(const struct testbed *testbed, size_t builds);
 bool calibration_load(struct testbed *testbed, const char *path, struct error *err);
 

@@ -1,6 +1,7 @@
 /*
- * In logarithms, a measured figure is taken to be a line through the estimates: its height is the scale,
- * and its slope the gain. A few noisy builds cannot fix a slope, so it is pulled towards 1.
+ * A linear regression of measured figures on their estimates, in logarithms. The intercept is the model's
+ * scale, and the slope is its gain. A few noisy builds cannot fix a slope, so it is shrunk towards 1, as in
+ * ridge regression.
  */
 #include "sim/calibration/calibration.h"
 
@@ -11,7 +12,7 @@
 #define SPEED_PRIOR 0.03
 
 struct line {
-    double height, slope;
+    double intercept, slope;
 };
 
 static struct line fit_line(const double *x, const double *y, size_t count, double prior)
@@ -22,7 +23,7 @@ static struct line fit_line(const double *x, const double *y, size_t count, doub
     double together = count > 1 ? gsl_stats_covariance(x, 1, y, 1, count) * (double)(count - 1) : 0;
     double slope = (together + (prior * prior)) / (gsl_stats_tss(x, 1, count) + (prior * prior));
     slope = CLAMP(slope, LEAST_GAIN, MOST_GAIN);
-    return (struct line){.height = mean_y - (slope * mean_x), .slope = slope};
+    return (struct line){.intercept = mean_y - (slope * mean_x), .slope = slope};
 }
 
 void calibration_fit(struct testbed *testbed, const struct measured_build *builds, size_t count)
@@ -35,7 +36,7 @@ void calibration_fit(struct testbed *testbed, const struct measured_build *build
         y[i] = log(MAX(builds[i].bytes - model->foreign_bytes, 1) / usual);
     }
     struct line size = fit_line(x, y, count, SIZE_PRIOR);
-    model->size_scale = exp(size.height);
+    model->size_scale = exp(size.intercept);
     model->size_gain = size.slope;
 
     /* A measured cost may be of either kind, so both estimates are made to follow it. */

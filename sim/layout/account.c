@@ -24,7 +24,7 @@ static bool check_work(const struct layout_account *account, const struct map_fu
                     entry->paths->len, size, LAYOUT_WORK_LIMIT);
 }
 
-/* NAN where the map has no counts. */
+/* Gives the value, or NAN if the map has no counts for the function. */
 static double counted(const struct map_function *function, double value)
 {
     return function->has_counts ? value : NAN;

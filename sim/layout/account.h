@@ -50,7 +50,10 @@ struct layout_account {
     double baseline_bytes; /* the estimated build without any profile; NAN without layout_add_inlining() */
 };
 
-/* Adds to the profile's warnings, and sorts them. Both must outlive the account. NULL on failure. */
+/*
+ * Adds to the profile's warnings, and sorts them. The map and the profile must outlive the account. NULL on
+ * failure.
+ */
 struct layout_account *layout_account_new(const struct block_map *map, struct sections_profile *profile,
                                           struct error *err);
 void layout_account_free(struct layout_account *account);

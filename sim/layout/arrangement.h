@@ -7,7 +7,7 @@
 
 #include "callgraph/propeller/sections_profile.h"
 
-/* Other sections have their cluster's index. */
+/* A section is numbered by its cluster's index, except for these two. */
 #define SECTION_EXCEPTIONS (NONE - 1)
 #define SECTION_COLD NONE
 
@@ -59,9 +59,9 @@ typedef struct arrangement Arrangement;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arrangement, arrangement_free)
 
 /*
- * The entry with only the paths to `keep`, which LLVM must not drop, and with their clones renumbered. A lost
- * clone gives its place to its original if no cluster has that, so that hot code does not turn cold. It has
- * no names.
+ * A copy of the entry with only the paths to `keep`, none of which may be one that LLVM drops. Their clones
+ * are renumbered. Where a cluster loses a clone, the original block takes its place unless it is in a cluster
+ * already, so that hot code does not turn cold. The copy has no names.
  */
 struct sections_entry arrangement_subset(const struct arrangement *arrangement, const bool *keep);
 

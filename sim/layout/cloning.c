@@ -6,7 +6,10 @@ static uint32_t block_at(const struct arrangement *arrangement, uint32_t id)
     return map_find_block(arrangement->map, arrangement->function, sections_id(arrangement->entry, id).base);
 }
 
-/* An edge read from the code cannot tell an empty block from the next, at the same address. */
+/*
+ * The index of a node's edge to a block, or NONE. An empty block has the same address as the next, so an edge
+ * that was decoded from the code may stand for either.
+ */
 static uint32_t edge_between(const struct arrangement *arrangement, uint32_t from, uint32_t original)
 {
     uint32_t alike = NONE;

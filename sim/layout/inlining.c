@@ -13,13 +13,13 @@ static bool same_file(const char *a, const char *b)
 static uint32_t find_in_map(const struct block_map *map, const struct program *program, uint32_t index)
 {
     const struct function *function = &program->functions[index];
-    const Uint32Array *bearers =
+    const Uint32Array *named =
         function_defined(function) ? g_hash_table_lookup(map->names, function->name) : NULL;
-    for (guint i = 0; bearers && i < bearers->len; i++) {
-        const struct map_function *found = map_function(map, bearers->at[i]);
+    for (guint i = 0; named && i < named->len; i++) {
+        const struct map_function *found = map_function(map, named->at[i]);
         const char *file = found->module ? found->module : found->file;
-        if (bearers->len == 1 || (file && same_file(file, program->modules[function->module].name)))
-            return bearers->at[i];
+        if (named->len == 1 || (file && same_file(file, program->modules[function->module].name)))
+            return named->at[i];
     }
     return NONE;
 }

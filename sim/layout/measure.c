@@ -1,7 +1,7 @@
 /*
- * The bytes and taken branches of an order of nodes. Copied bytes alone miss much of what cloning costs:
- * jumps come and go, and short branches grow long. So this does what the compiler and the assembler do to the
- * ends of blocks.
+ * Measures the bytes and taken branches of an order of nodes. Copied bytes alone miss much of what cloning
+ * costs: jumps come and go, and short branches grow long. So this redoes the branches at the end of each
+ * block as the compiler would, and then the assembler's branch relaxation.
  */
 #include "sim/layout/arrangement.h"
 
@@ -122,17 +122,17 @@ void arrangement_measure(struct arrangement *arrangement)
 {
     uint32_t count = arrangement->nodes->len;
     g_autofree struct ending *endings = g_new0(struct ending, count);
-    for (uint32_t place = 0, opener = 0; place < count; place++) {
+    for (uint32_t place = 0, section_start = 0; place < count; place++) {
         uint32_t node = arrangement->order[place];
         endings[node] = end_node(arrangement, node, arrangement_next(arrangement, place));
         if (place && arrangement_next(arrangement, place - 1) == NONE) {
-            opener = node;
+            section_start = node;
             /* A landing pad at offset 0 would read as none, so it gets a no-op in front. */
             endings[node].fixed_bytes +=
                 arrangement->entry && node_block(arrangement, node)->flags & MAP_LANDING_PAD;
         }
         /* A section is aligned as strictly as any block in it. */
-        endings[opener].alignment = MAX(endings[opener].alignment, endings[node].alignment);
+        endings[section_start].alignment = MAX(endings[section_start].alignment, endings[node].alignment);
     }
     uint64_t end = place_nodes(arrangement, endings);
     for (unsigned pass = 0; pass < RELAXATION_PASSES && relax_all(arrangement, endings); pass++)

@@ -1,6 +1,7 @@
 /*
- * Trims paths to a budget, greedily. What a path costs and saves depends on the paths already kept in its
- * function, so each is weighed again when its turn comes, and waits if it is no longer the best.
+ * Trims paths to a budget, by a lazy greedy algorithm. What a path costs and saves depends on the paths
+ * already kept in its function. So each is weighed again when it reaches the head of the queue, and goes back
+ * in if it is no longer the best.
  */
 #include "sim/layout/account.h"
 
@@ -40,7 +41,10 @@ static struct layout_cost group_cost(const struct layout_account *account, const
     return sum;
 }
 
-/* Gives the group's cost with the path. Padding is luck, so the worth leaves it out. */
+/*
+ * Sets a path's worth, and gives its group's cost with it. Padding changes by chance, so the worth leaves it
+ * out.
+ */
 static struct layout_cost weigh(const struct layout_account *account, struct candidate *candidate)
 {
     struct group *group = candidate->group;

@@ -29,7 +29,7 @@ void inputs_clear(struct inputs *inputs)
     g_clear_pointer(&inputs->settings, array_unref);
 }
 
-/* Build flags reach LLVM through the compiler or the linker; both wrappings are taken off. */
+/* Build flags reach LLVM through the compiler's -mllvm or the linker's -Wl, so those words are dropped. */
 void inputs_add_llvm(struct inputs *inputs, const char *text)
 {
     g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n,", -1);

@@ -9,10 +9,10 @@ struct inputs {
     /* What was asked for. The texts must outlive it. */
     const char *profile; /* or the study; NULL makes the settings alone, for no program in particular */
     const char *calibration, *profiled_binary;
-    GPtrArray *programs, *specs, *assignments,
-        *llvm_options; /* the texts of --program, --policy, --set and --llvm */
-    uint32_t release;  /* of LLVM; 0 for the program's own */
-    GPtrArray *suite;  /* the paths of several studies, in the profile's place; or NULL */
+    /* The texts of --program, --policy, --set and --llvm. */
+    GPtrArray *programs, *specs, *assignments, *llvm_options;
+    uint32_t release; /* of LLVM; 0 for the program's own */
+    GPtrArray *suite; /* the paths of several studies, in the profile's place; or NULL */
     bool raw_names;
     import_function *import;
 
@@ -25,16 +25,18 @@ struct inputs {
     struct runner *runner;         /* if one is put here, it and its testbed are freed with the inputs */
 };
 
-/* With empty lists. Facts files are all that it can import. */
+/*
+ * Inputs with empty lists. Until `import` is replaced, the only programs that they can read are facts files.
+ */
 struct inputs inputs_new(void);
 void inputs_clear(struct inputs *inputs);
 typedef struct inputs Inputs;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inputs, inputs_clear)
 
-/* Takes one option or several, as a compiler's or a linker's command has them. */
+/* Adds one LLVM option or several, spelled as in a compiler's or a linker's command. */
 void inputs_add_llvm(struct inputs *inputs, const char *text);
 
-/* Whose fault a failure is: a file's, or that of the words that the user typed. */
+/* What caused a failure: a file, or an option that the user typed. */
 enum input_fault { NO_FAULT, FAULT_IN_FILE, FAULT_IN_OPTION };
 
 /* Opens the study, if there is one, and makes the settings. It loads no profile. */
@@ -44,11 +46,14 @@ enum input_fault inputs_resolve(struct inputs *inputs, GPtrArray *warnings, stru
 bool inputs_for_study(struct inputs *other, const struct inputs *inputs, const char *path,
                       GPtrArray *warnings, struct error *err);
 
-/* The default setting of a spec's NAME. For a result's folder, `owned` gets the named setting, to be freed.
+/*
+ * The default setting of a spec's NAME. For a result's folder, `owned` gets the named setting, to be freed.
  */
 enum input_fault spec_default(const char *spec, struct setting *setting, GPtrArray *owned, struct error *err);
 
-/* One more setting of resolved inputs. An assignment is passed over if the policy lacks its key. */
+/*
+ * Makes a setting from a spec, once the inputs are resolved. A --set is skipped if the policy lacks its key.
+ */
 enum input_fault inputs_make_setting(const struct inputs *inputs, const char *spec, struct setting *setting,
                                      GPtrArray *owned, struct error *err);
 

@@ -49,7 +49,7 @@ struct program *open_program(const struct input_files *files, struct profile *pr
             return NULL;
     }
     elf_restore_names(binaries, profile);
-    /* Beside better facts, a binary only gives names. */
+    /* If other files give the facts, a binary is used only for its names. */
     if (!others->len)
         return elf_program(binaries, profile);
     struct program *program = files->import(others, err);

@@ -25,11 +25,12 @@ struct testbed *testbed_open(const struct input_files *files, const struct setti
 struct testbed *testbed_open_sibling(const struct testbed *first, const char *path, GPtrArray *warnings,
                                      struct error *err);
 
-/*
- * The first two steps of testbed_open(). The second needs a program, and gives the profile its hashed names
- * back.
- */
+/* A step of testbed_open(): loads a profile, or that of a study. */
 struct profile *open_profile(const char *path, GPtrArray *warnings, struct error *err);
+/*
+ * A step of testbed_open(): loads the program, of which `files` must name one, and restores the profile's
+ * hashed names.
+ */
 struct program *open_program(const struct input_files *files, struct profile *profile, struct error *err);
 
 #endif

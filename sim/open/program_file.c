@@ -2,7 +2,7 @@
 
 #include "callgraph/program/facts.h"
 
-/* Reads until it finds one that is not white space. NUL if there is none. */
+/* Reads up to the first character that is not white space. `first` is NUL if there is none. */
 static bool find_first_character(struct file_stream *file, char *first, struct error *err)
 {
     for (size_t at = 0; !file->ended;) {

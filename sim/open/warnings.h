@@ -13,16 +13,19 @@ static inline GPtrArray *warnings_new(void)
 
 void warning_add(GPtrArray *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* All that is known of a testbed, and of these settings on it. */
+/* Adds every warning that applies to a testbed, and to these settings on it. */
 void warn_of_inputs(GPtrArray *warnings, const struct testbed *testbed, const struct setting *settings,
                     size_t count);
 
-/* Tells when a limit has changed more than the calls that pass it. */
+/*
+ * Warns if a limit has made LLVM's loader plan across all modules, which changes more than the calls that
+ * exceed it.
+ */
 void warn_of_limits(GPtrArray *warnings, const struct runner *runner);
 
 void warn_of_build(GPtrArray *warnings, const struct testbed *testbed);
 
-/* Parts of that, for a caller that has no testbed. */
+/* These are parts of warn_of_inputs(), for a caller that has no testbed. */
 void warn_of_joined_names(GPtrArray *warnings, const struct graph *graph);
 void warn_of_staleness(GPtrArray *warnings, const struct graph *graph, const struct summary *summary);
 void warn_of_idle_trimming(GPtrArray *warnings, const struct profile *profile, const double *values);

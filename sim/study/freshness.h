@@ -11,7 +11,10 @@ struct stale_function {
 };
 DEFINE_ARRAY(StaleFunctionArray, struct stale_function);
 
-/* Of struct stale_function, by the checksums of pseudo probes; the largest share of the samples first. */
+/*
+ * The functions whose pseudo-probe checksums no longer match the profile's, with the largest share of the
+ * samples first.
+ */
 StaleFunctionArray *stale_functions(const struct profile *profile, const struct elf_facts *binaries);
 
 #endif

@@ -9,7 +9,10 @@
 /* Each share is stored to four digits. */
 #define ROUNDING 0.001
 
-/* A header repeats the shares of the modules that read it, so only the files that are compiled add up. */
+/*
+ * The share of the samples that is in none of the listed sources. A header's share repeats those of the
+ * modules that read it, so only the files that are compiled are counted.
+ */
 static double unlisted_share(const SourceFileArray *sources, double compiled)
 {
     for (guint i = 0; i < sources->len; i++) {
@@ -65,8 +68,10 @@ static void read_contents(struct fields *in, const json_t *root, struct origin *
         fields_fail(in, "\"files\" has no digest for the \"profile\"");
 }
 
-/* Version 1 does not say how many samples are in code from elsewhere, which is little for clang, and much for
- * Rust. */
+/*
+ * Version 1 does not say how many samples are in code from elsewhere, which is little for clang, and much for
+ * Rust.
+ */
 static double guess_unlisted(const SourceFileArray *sources, const char *folder)
 {
     g_autofree char *for_clang = g_build_filename(folder, "inlinesim-compile.cfg", NULL);
@@ -132,7 +137,10 @@ static bool check_file(const char *folder, const char *name, const char *digest,
                     "this file of the result has been changed; restore it, or run `tune` or `export` again");
 }
 
-/* Version 1 has no list, but its files for build systems name the others. */
+/*
+ * Version 1 does not list a result's files. So this checks that each file which a build system's file names
+ * is there.
+ */
 static bool check_named_files(const char *folder, const char *name, struct error *err)
 {
     g_autoptr(GRegex) named = g_regex_new("\\binlinesim-(compile\\.cfg|link\\.cfg|plan\\.h|rustc)|"

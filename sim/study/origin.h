@@ -19,8 +19,10 @@ struct origin {
     json_t *files;        /* from each file's name to its digest, or to null; NULL in version 1 */
 };
 
-/* The text of the file for a result in `folder`, which is absolute. `study` and `policy` may be NULL. It
- * takes `files`. */
+/*
+ * The text of the file for a result in `folder`, which is absolute. `study` and `policy` may be NULL. It
+ * takes `files`.
+ */
 GString *origin_print(const struct study *study, const struct graph *graph, const char *folder,
                       const char *profile, const char *policy, json_t *files);
 bool origin_open(struct origin *origin, const char *folder, struct error *err);

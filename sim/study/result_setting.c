@@ -12,7 +12,10 @@ bool result_folder_named(const char *name)
     return g_file_test(name, G_FILE_TEST_IS_DIR) && (plugin_named(name) || !policy_find(name, &unknown));
 }
 
-/* A folder may come from anyone, so it names no plugin, and no file but its own list. */
+/*
+ * A folder may come from anyone, so its spec may not load a plugin, or any file but the folder's own list of
+ * calls.
+ */
 static bool read_setting(struct setting *setting, const char *spec, const char *folder, struct error *err)
 {
     g_autofree char *name = spec_name(spec), *list = g_build_filename(folder, CALLS_FILE, NULL);

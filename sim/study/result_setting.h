@@ -12,7 +12,7 @@ enum { SUITE_TUNING_VERSION = 1 };
 /* Whether a policy's name is a folder's. A built-in policy wins over a folder of its name. */
 bool result_folder_named(const char *name);
 
-/* It has the folder as its name. To be freed; NULL on failure. */
+/* Reads the setting of a result's folder, and names it after the folder. To be freed; NULL on failure. */
 struct named_setting *result_setting_open(const char *folder, struct error *err);
 
 #endif

@@ -11,14 +11,17 @@ struct source_file {
 };
 DEFINE_ARRAY(SourceFileArray, struct source_file);
 
-/* An empty list of struct source_file, which owns their texts. */
+/* An empty list, which owns its elements' texts. */
 SourceFileArray *sources_new(void);
 
 /* To be freed. NULL if it is no regular file, or cannot be read. */
 char *file_digest(const char *path);
 char *bytes_digest(GBytes *bytes);
 
-/* Whether it has that digest. Text that git has checked out with CR LF counts, but a script would not run. */
+/*
+ * Whether a file has this digest. Text that git has checked out with CR LF still matches, unless it is a
+ * script, which would then not run.
+ */
 bool file_matches(const char *path, const char *digest);
 
 json_t *sources_json(const SourceFileArray *sources);
@@ -28,9 +31,9 @@ SourceFileArray *sources_read(struct fields *in, const json_t *list);
 const char *sources_first_watched(const SourceFileArray *sources);
 
 struct source_changes {
-    GPtrArray *changed;   /* of const struct source_file: edited or gone, the largest share first */
-    GPtrArray *unwatched; /* the same, of those without a digest */
-    double most_stale;    /* No larger share of the samples can have been touched by the changed ones. */
+    GPtrArray *changed;   /* the source files that were edited or are gone, the largest share first */
+    GPtrArray *unwatched; /* the source files without a digest, the largest share first */
+    double most_stale;    /* an upper bound on the share of the samples that the changed files affect */
     double most_unwatched;
 };
 
@@ -45,7 +48,7 @@ const char *sources_locate(const SourceFileArray *sources, const char *const *fo
 /* What follows the folder in a path: "" or "/...". NULL if the path is neither the folder nor in it. */
 const char *path_within(const char *path, const char *folder);
 
-/* The way from one folder to a path, as in "../src". Both are absolute and canonical. To be freed. */
+/* The relative path from a folder to a path, as in "../src". Both are absolute and canonical. To be freed. */
 char *path_between(const char *folder, const char *path);
 
 #endif

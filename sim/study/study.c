@@ -31,7 +31,7 @@ static char *needed_text(struct fields *in, const json_t *object, const char *ke
     return g_strdup(text);
 }
 
-/* Version 1 did not say. Its command and its variables are all that is known of its link. */
+/* Version 1 has no "probes", so it is worked out from the build's command and variables. */
 static enum study_probes guess_probes(const struct study_build *build)
 {
     g_autofree char *variables = g_strjoinv(" ", build->environment),
@@ -96,7 +96,7 @@ static GPtrArray *texts_with_paths(struct study_build *build)
     return texts;
 }
 
-/* Any other path needs quotes, which the text around the mark may not have. */
+/* Whether a path is safe in a shell command without quotes, which the text around the mark may not have. */
 static bool is_plain(const char *path)
 {
     return g_regex_match_simple("^/[A-Za-z0-9_./+@\\x80-\\xff-]+\\z", path, G_REGEX_RAW, 0);

@@ -24,7 +24,8 @@ struct study_build {
     GStrv flags;       /* what every compile with the profile needs */
     enum study_probes probes;
     bool links_with_cc; /* If not, a link may get its flags only from $LDFLAGS. */
-    bool unplaced; /* It names its sources' folder, whose path here would change what the command means. */
+    /* SOURCES_MARK is still in it, since the sources were not found, or their path would need quotes. */
+    bool unplaced;
     char *compiler, *compiler_version, *compiler_digest;
     SourceFileArray *sources;
 };
@@ -61,7 +62,10 @@ void study_mark_sources(struct study *study, const char *folder);
 /* The path of a file in it, to be freed. NULL for NULL. */
 char *study_path(const struct study *study, const char *name);
 
-/* Where its sources are now: here, or where they were, seen from the study. To be freed; NULL if neither. */
+/*
+ * The folder of its sources: the current directory, or the place where they were relative to the study. To be
+ * freed; NULL if they are in neither.
+ */
 char *study_find_sources(const struct study *study);
 
 /* Adds a text to `warnings` if its sources or its compiler have changed. It starts no program. */

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-/* LLVM gives calls their probes only on x86. Elsewhere, probes would leave no contexts, and lines do. */
+/*
+ * LLVM gives calls their pseudo probes only on x86. Elsewhere a profile by probes would have no contexts, so
+ * source lines are used.
+ */
 GStrv study_recording_flags(bool for_x86, bool may_have_probes)
 {
     return study_profile_flags(&(struct profile){.probe_based = may_have_probes && for_x86});
@@ -32,8 +35,10 @@ static bool has_legacy_names(const struct profile *profile)
     return profile && count > profile->name_count / 2;
 }
 
-/* rustc's unstable features change its default scheme of names, and a profile may be from a build without
- * them. */
+/*
+ * Turning on rustc's unstable features changes its default name mangling, and the profile may be from a build
+ * without them.
+ */
 GStrv study_rust_flags(const struct profile *profile)
 {
     char *flags[] = {"-Zdebug-info-for-profiling", "-Zunstable-options", "-Csymbol-mangling-version=legacy",

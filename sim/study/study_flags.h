@@ -7,10 +7,11 @@
 
 #define STUDY_PROBES_FLAG "-fpseudo-probe-for-profiling"
 
-/* What a compile needs to use a profile, and what it needs to make one. */
+/* The flags that a compile needs to use a profile. */
 GStrv study_profile_flags(const struct profile *profile);
+/* The flags that a compile needs for a profile to be made of its binary. */
 GStrv study_recording_flags(bool for_x86, bool may_have_probes);
-/* The same for rustc, where the profile may be NULL. */
+/* The flags that rustc needs to use a profile, or with NULL to make one. */
 GStrv study_rust_flags(const struct profile *profile);
 
 /* Whether one of those functions can give this flag. */

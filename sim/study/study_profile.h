@@ -11,8 +11,8 @@
 struct profile *profile_without_unique_names(const struct profile *profile);
 
 /*
- * As extbinary. Every compile reads it whole, so a huge one has its contexts cut short: `depth` is then the
- * callers that they keep, and else NONE.
+ * The profile as extbinary. Every compile reads the file, so a huge one has its contexts cut short. `depth`
+ * is then how many callers they keep, and otherwise NONE.
  */
 GString *study_profile_bytes(const struct profile *profile, uint32_t *depth);
 

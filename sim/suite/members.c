@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 /*
- * Loading a study keeps one thread busy, so a few are open at once. With this many runs for each thread,
- * loading hardly counts, and one study at a time takes less memory.
+ * Loading a study uses only one thread, so up to MOST_OPEN studies are open at once. But with MANY_RUNS for
+ * each thread, loading hardly counts, and one study at a time takes less memory.
  */
 enum { MOST_OPEN = 4, MANY_RUNS = 32 };
 
@@ -62,18 +62,18 @@ uint64_t members_weight(const struct members *members, uint32_t study)
     return bytes_in(inputs->profile) + bytes_in(inputs->programs->pdata[0]);
 }
 
-struct turn {
+struct queued_study {
     uint64_t weight;
     uint32_t study;
 };
-DEFINE_ARRAY(TurnArray, struct turn);
+DEFINE_ARRAY(QueuedStudyArray, struct queued_study);
 
 struct round {
     const struct members *members;
     const struct visitor *visitor;
-    TurnArray *turns;
+    QueuedStudyArray *queue;
     unsigned jobs_each;
-    GMutex lock; /* for the rest */
+    GMutex lock; /* guards the fields below */
     guint next;
     uint32_t failed; /* the first study that failed, or NONE */
     struct error *err;
@@ -94,13 +94,13 @@ static bool visit_one(const struct round *round, uint32_t study, struct error *e
     return ok;
 }
 
-static void *take_turns(void *data)
+static void *work_through_queue(void *data)
 {
     struct round *round = data;
     omp_set_num_threads((int)round->jobs_each);
     g_mutex_lock(&round->lock);
-    while (round->failed == NONE && round->next < round->turns->len) {
-        uint32_t study = round->turns->at[round->next++].study;
+    while (round->failed == NONE && round->next < round->queue->len) {
+        uint32_t study = round->queue->at[round->next++].study;
         struct error cause;
         g_mutex_unlock(&round->lock);
         bool ok = visit_one(round, study, &cause);
@@ -116,27 +116,27 @@ static void *take_turns(void *data)
 
 static int heaviest_first(const void *a, const void *b)
 {
-    return COMPARE(((const struct turn *)b)->weight, ((const struct turn *)a)->weight);
+    return COMPARE(((const struct queued_study *)b)->weight, ((const struct queued_study *)a)->weight);
 }
 
 /* These are threads of their own, and not OpenMP's, so that each can start a team for its study. */
 bool members_visit(const struct members *members, const struct visitor *visitor, struct error *err)
 {
-    g_autoptr(TurnArray) turns = array_new(TurnArray);
+    g_autoptr(QueuedStudyArray) queue = array_new(QueuedStudyArray);
     for (uint32_t study = 0; study < members->paths->len; study++)
-        array_push(turns, (struct turn){members_weight(members, study), study});
+        array_push(queue, (struct queued_study){members_weight(members, study), study});
     unsigned jobs = members->jobs ? members->jobs : g_get_num_processors();
     unsigned open =
-        visitor->runs >= (size_t)MANY_RUNS * jobs ? 1 : CLAMP(MIN(jobs, turns->len), 1, MOST_OPEN);
+        visitor->runs >= (size_t)MANY_RUNS * jobs ? 1 : CLAMP(MIN(jobs, queue->len), 1, MOST_OPEN);
     if (open > 1)
-        array_sort(turns, heaviest_first);
-    struct round round = {members, visitor, turns, jobs / open, .failed = NONE, .err = err};
+        array_sort(queue, heaviest_first);
+    struct round round = {members, visitor, queue, jobs / open, .failed = NONE, .err = err};
     g_mutex_init(&round.lock);
-    meter_start(members->meter, METER_RUNS, turns->len * visitor->runs);
+    meter_start(members->meter, METER_RUNS, queue->len * visitor->runs);
     GThread *others[MOST_OPEN] = {0};
     for (unsigned i = 1; i < open; i++)
-        others[i] = g_thread_try_new("study", take_turns, &round, NULL);
-    take_turns(&round);
+        others[i] = g_thread_try_new("study", work_through_queue, &round, NULL);
+    work_through_queue(&round);
     for (unsigned i = 1; i < open; i++)
         if (others[i])
             g_thread_join(others[i]);

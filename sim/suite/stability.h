@@ -1,4 +1,4 @@
-/* How much a suite's means owe to the chance of sampling. */
+/* How much of a suite's means is due to sampling noise, by a bootstrap over each study's profile. */
 #ifndef SIM_SUITE_STABILITY_H
 #define SIM_SUITE_STABILITY_H
 
@@ -18,7 +18,9 @@ void suite_stability_free(struct suite_stability *stability);
 typedef struct suite_stability SuiteStability;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteStability, suite_stability_free)
 
-/* A setting's mean change, over suites that each take one resample of every study. */
+/*
+ * The confidence interval of a setting's mean change, over suites that each take one resample of every study.
+ */
 struct interval suite_stability_interval(const struct suite_stability *stability, size_t setting,
                                          enum measure measure, double confidence);
 

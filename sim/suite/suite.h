@@ -14,7 +14,7 @@ struct suite {
     bool against_first;            /* Changes are from the first setting; or else from LLVM's default. */
 };
 
-/* It keeps a reference to the first list, and takes the second over. */
+/* It keeps a reference to `studies`, and takes `settings` over. */
 struct suite *suite_new(GPtrArray *studies, GPtrArray *settings, bool against_first);
 void suite_free(struct suite *suite);
 typedef struct suite Suite;
@@ -40,7 +40,9 @@ double suite_change(const struct suite *suite, size_t study, size_t setting, enu
 /* Whether a change is too small to show in tenths of a percent. */
 bool change_is_tie(double change);
 
-/* Whether it is no tie, and real builds could well have it the other way round. */
+/*
+ * Whether a change is no tie but is within its error bar, so that real builds could well show the opposite.
+ */
 static inline bool change_is_unclear(double change, double error)
 {
     return !change_is_tie(change) && fabs(change) <= error;
@@ -49,18 +51,19 @@ static inline bool change_is_unclear(double change, double error)
 /* One setting over the whole suite. Less is better. */
 struct suite_score {
     double mean;  /* geometric, as a change; NaN if a run is missing */
-    double error; /* the bar of that mean */
+    double error; /* the error bar of that mean */
     double worst;
     uint32_t worst_study;
     unsigned wins, losses;
-    unsigned unclear; /* those of both that are within their study's error bar */
+    unsigned unclear; /* the wins and losses that are within their study's error bar */
 };
 
 /* `left_out` is a study, or NONE. */
 struct suite_score suite_score(const struct suite *suite, size_t setting, enum measure measure,
                                uint32_t left_out);
 
-/* For each setting: totals with its mean size and speed over the reference's, in `text_bytes` and `speedup`.
+/*
+ * For each setting: totals with its mean size and speed over the reference's, in `text_bytes` and `speedup`.
  */
 struct totals *suite_mean_totals(const struct suite *suite);
 

@@ -23,7 +23,7 @@ bool axis_parse(struct axis *axis, const struct param *param, const char *text, 
                 struct error *err);
 void axis_clear(struct axis *axis);
 
-/* The value at a place from 0 up to 1. */
+/* The value at a fraction of the way along the axis, from 0 up to but not including 1. */
 double axis_at(const struct axis *axis, double place);
 
 #endif

@@ -27,7 +27,10 @@ SizeArray *frontier_of(const struct totals *totals, const bool *done, size_t cou
     return array_resize(points, kept);
 }
 
-/* A sample is cut into bands, few enough that chance does not pass for influence. */
+/*
+ * How many levels an axis has as a factor in the analysis of variance. A sampled range is cut into bands, few
+ * enough that chance does not look like influence.
+ */
 static size_t level_count(const struct sweep *sweep, unsigned axis)
 {
     if (axis == sweep->axes->len)
@@ -45,7 +48,10 @@ struct level {
     double sum, points;
 };
 
-/* The main effect of an axis, or of the base if `axis` is one past the last. */
+/*
+ * The main effect of an axis, by a one-way analysis of variance; or that of the base, if `axis` is one past
+ * the last.
+ */
 static struct effect main_effect(const struct sweep *sweep, unsigned axis, bool of_size)
 {
     size_t count = level_count(sweep, axis);

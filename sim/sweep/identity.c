@@ -60,7 +60,9 @@ static bool add_file(GChecksum *hash, const char *path, struct error *err)
     return bytes;
 }
 
-/* A line of a list of calls may move other points than the first, whose figures are hashed. */
+/*
+ * A list of calls is hashed itself, since a line of it may affect only points whose figures are not hashed.
+ */
 static void add_list(GChecksum *hash, double value)
 {
     struct error ignored; /* Each run reports it. */
@@ -132,7 +134,10 @@ static bool add_study(GChecksum *hash, const struct inputs *inputs, struct error
            (!inputs->study_calibration || add_file(hash, inputs->study_calibration, err));
 }
 
-/* Every shard must have this before its first row, so the files are only read, and one small study is run. */
+/*
+ * Every shard needs the identity before its first row. To keep that quick, the files are hashed without being
+ * parsed, and only the smallest study is run.
+ */
 char *sweep_suite_identity(const struct sweep *sweep, const struct members *members, struct error *err)
 {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);

@@ -4,7 +4,10 @@
 
 #include "sim/sweep/sweep.h"
 
-/* Of the CSV's format. Version 3 added the `row_check` column and the model's release. */
+/*
+ * The version of the CSV's format. Before version 3, rows have no `row_check` column and no release of the
+ * model.
+ */
 enum { SWEEP_VERSION = 3 };
 
 /*
@@ -29,7 +32,9 @@ struct sweep_origin {
 /* False if the text is no identity of any version up to this one. */
 bool sweep_identity_parse(const char *identity, struct sweep_origin *origin);
 
-/* Below 0 if it is from before this build, and above 0 if from after. */
+/*
+ * Negative if the rows are from an older inlinesim than this one, and positive if they are from a newer one.
+ */
 int sweep_origin_age(struct sweep_origin origin);
 
 #endif

@@ -13,16 +13,19 @@ const char *const series_names[] = {[SERIES_COMPARED] = "compared",
 
 static const int bound_steps = 200;
 
-static const struct policy *const rivals[] = {&policy_none, &policy_replay, &policy_priority, &policy_hottest,
-                                              &policy_cluster};
+static const struct policy *const usual_policies[] = {&policy_none, &policy_replay, &policy_priority,
+                                                      &policy_hottest, &policy_cluster};
 static const struct policy *const budgeted[] = {&policy_hottest, &policy_cluster};
 static const double budgets[] = {0, 2, 5, 10, 20, 35, 50, 75, 100};
 
-/* Most of a build's inlining can be of calls that never run, which only these parameters hold back. */
-static const struct policy *const thrifty[] = {&policy_llvm, &policy_cluster};
+/*
+ * Most of a build's inlining can be of calls that never run, which only lower thresholds for the CGSCC
+ * inliner hold back.
+ */
+static const struct policy *const low_threshold_policies[] = {&policy_llvm, &policy_cluster};
 static const struct {
     double ordinary, hinted, cold, hot;
-} thrifts[] = {{50, 100, 15, 3000}, {50, 100, 15, 1000}, {10, 100, 10, 3000}, {10, 100, 10, 1000}};
+} low_thresholds[] = {{50, 100, 15, 3000}, {50, 100, 15, 1000}, {10, 100, 10, 3000}, {10, 100, 10, 1000}};
 
 /* The first two steer the CGSCC inliner, so they matter whatever the policy and the kind of profile. */
 static const struct {
@@ -64,8 +67,10 @@ uint32_t overview_add(struct overview *overview, const struct setting *setting)
     return index;
 }
 
-/* Another policy in the subject's world: the same linker, cache and reading of the profile. */
-static struct setting rival_of(const struct setting *subject, const struct policy *policy)
+/*
+ * Another policy's default setting, with the subject's parameters for the linker and for reading the profile.
+ */
+static struct setting with_policy(const struct setting *subject, const struct policy *policy)
 {
     struct setting setting = setting_default(policy);
     for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++)
@@ -106,13 +111,13 @@ static struct sweep *make_grid(const struct setting *subject, const char *const 
     return NULL;
 }
 
-static void add_thrifty(struct overview *overview, struct setting setting)
+static void add_low_thresholds(struct overview *overview, struct setting setting)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(thrifts); i++) {
-        setting.values[P_INLINE_THRESHOLD] = thrifts[i].ordinary;
-        setting.values[P_HINT_THRESHOLD] = thrifts[i].hinted;
-        setting.values[P_COLD_CALLSITE_THRESHOLD] = thrifts[i].cold;
-        setting.values[P_HOT_CALLSITE_THRESHOLD] = thrifts[i].hot;
+    for (size_t i = 0; i < G_N_ELEMENTS(low_thresholds); i++) {
+        setting.values[P_INLINE_THRESHOLD] = low_thresholds[i].ordinary;
+        setting.values[P_HINT_THRESHOLD] = low_thresholds[i].hinted;
+        setting.values[P_COLD_CALLSITE_THRESHOLD] = low_thresholds[i].cold;
+        setting.values[P_HOT_CALLSITE_THRESHOLD] = low_thresholds[i].hot;
         add_point(overview, setting, SERIES_THRIFTY);
     }
 }
@@ -127,13 +132,13 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
     for (size_t i = 0; i < count; i++)
         add_point(overview, settings[i], SERIES_COMPARED);
     add_point(overview, setting_default_for(&policy_llvm, settings), SERIES_COMPARED);
-    for (size_t i = 0; count == 1 && i < G_N_ELEMENTS(rivals); i++)
-        add_point(overview, rival_of(settings, rivals[i]), SERIES_COMPARED);
+    for (size_t i = 0; count == 1 && i < G_N_ELEMENTS(usual_policies); i++)
+        add_point(overview, with_policy(settings, usual_policies[i]), SERIES_COMPARED);
     for (size_t i = 0; i < overview->grid->count; i++)
         add_point(overview, sweep_setting(overview->grid, i), SERIES_GRID);
     for (size_t p = 0; p < G_N_ELEMENTS(budgeted); p++) {
-        struct setting setting = rival_of(settings, budgeted[p]);
-        /* Left to itself, it would stop short of the larger budgets. */
+        struct setting setting = with_policy(settings, budgeted[p]);
+        /* With its default parameters, `cluster` would stop short of the larger budgets. */
         if (setting.policy == &policy_cluster &&
             !setting_apply_spec(&setting, "cluster:min-gain=0,anticipate=0", err))
             return NULL;
@@ -142,8 +147,8 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
             add_point(overview, setting, SERIES_BUDGET);
         }
     }
-    for (size_t p = 0; p < G_N_ELEMENTS(thrifty); p++)
-        add_thrifty(overview, rival_of(settings, thrifty[p]));
+    for (size_t p = 0; p < G_N_ELEMENTS(low_threshold_policies); p++)
+        add_low_thresholds(overview, with_policy(settings, low_threshold_policies[p]));
     return g_steal_pointer(&overview);
 }
 

@@ -50,7 +50,9 @@ struct overview *overview_new(const struct setting *settings, size_t count, cons
 /* Before the run: compares one more setting, unless it is there already. Gives its point. */
 uint32_t overview_add(struct overview *overview, const struct setting *setting);
 bool overview_run(struct overview *overview, struct testbed *testbed, unsigned jobs, struct error *err);
-/* In place of that: runs the points on every study of a suite, and marks the frontier of the means. */
+/*
+ * Runs the points on every study of a suite, in place of overview_run(), and marks the frontier of the means.
+ */
 struct suite *overview_run_suite(struct overview *overview, const struct members *members, struct error *err);
 void overview_free(struct overview *overview);
 

@@ -45,7 +45,10 @@ static char *plain_cell(const char *column, const char *text, bool decimal_comma
     return whole ? g_strdup_printf("%.0f", value + 0.0) : g_strdup_printf("%.*g", SWEEP_DIGITS, value);
 }
 
-/* A sum, so that the order of the columns does not count. The letter keeps it text in a spreadsheet. */
+/*
+ * The check is a sum of CRCs, so that the order of the columns does not matter. Its leading letter stops a
+ * spreadsheet from reading it as a number.
+ */
 static char *check_of(char *const *columns, char *const *cells)
 {
     uint32_t sum = 0;

@@ -37,8 +37,9 @@ static inline const struct axis *sweep_axis(const struct sweep *sweep, unsigned 
     return &sweep->axes->at[axis];
 }
 
-/* A point's base; where it lies on an axis, from 0 up to 1; its value there; and its whole setting. */
+/* The index of a point's base. */
 size_t sweep_base(const struct sweep *sweep, size_t point);
+/* How far along an axis a point lies, from 0 up to 1. */
 double sweep_place(const struct sweep *sweep, size_t point, unsigned axis);
 double sweep_value(const struct sweep *sweep, size_t point, unsigned axis);
 struct setting sweep_setting(const struct sweep *sweep, size_t point);
@@ -57,10 +58,10 @@ struct sweep_options {
     void *data;
 };
 
-/* Of size_t: the points that those options leave to be run. */
+/* The points that these options leave to be run. */
 SizeArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options);
 
-/* Runs them. Threads may run different studies at once. */
+/* Runs the pending points. Threads may run different studies at once. */
 bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_options *options,
                struct error *err);
 
@@ -68,8 +69,8 @@ bool sweep_run(struct sweep *sweep, struct testbed *testbed, const struct sweep_
 struct suite *sweep_as_suite(const struct sweep *sweep);
 
 /*
- * Of size_t, smallest first: the points that no other beats in size or speed without losing in the other.
- * Of equal points, the first stands for all. Only those that are `done` count; NULL means all.
+ * The Pareto frontier of size and speed, smallest first. Of equal points, the first stands for all. Only the
+ * points that are `done` count; NULL means all.
  */
 SizeArray *frontier_of(const struct totals *totals, const bool *done, size_t count);
 
@@ -81,7 +82,7 @@ struct influence {
 };
 DEFINE_ARRAY(InfluenceArray, struct influence);
 
-/* Of struct influence, strongest first: each axis, and "policy" if there are several bases. */
+/* The influence of each axis, and of "policy" if there are several bases, strongest first. */
 InfluenceArray *sweep_influences(const struct sweep *sweep);
 
 #endif

@@ -1,17 +1,19 @@
 /*
- * Which candidate deserves a build. The builds so far give a belief of each one's real size and cost. Its
- * acquisition is then the expected improvement on the best build, times its chance of keeping to the limits.
- * A miss thus lowers the chances of the builds that are like it, and the next try falls between that one and
- * those that passed.
+ * The acquisition function of the Bayesian optimisation, which says which candidate deserves a build. The
+ * builds so far give a posterior for each candidate's real size and cost. Its acquisition is its expected
+ * improvement on the best build, times its probability of keeping to the limits.
+ *
+ * A build that misses a limit lowers that probability for similar candidates, so the next try tends to fall
+ * between it and the builds that passed.
  */
 #include "sim/tune/parts.h"
 
 /*
- * The chance is raised to these powers. A search picks the candidates whose estimates flatter them most, so
- * long shots miss more often than their beliefs say; and with no build to catch a miss, there is only one
- * try.
+ * The probability of keeping to the limits is raised to these powers. A search favours the candidates whose
+ * estimates are too optimistic (the winner's curse), so they miss more often than their posteriors say.
+ * Without real builds, nothing catches a miss, so the power is higher.
  */
-enum { CAUTION = 2, UNBUILT_CAUTION = 3 };
+enum { FEASIBILITY_POWER = 2, UNBUILT_FEASIBILITY_POWER = 3 };
 /* Stands for the best so far while nothing keeps to the limits: anything within them is a gain. */
 #define NO_INCUMBENT 1.0
 
@@ -27,7 +29,7 @@ static struct simulated_build simulated(const struct tuner *tuner, uint32_t inde
                                     tuner_candidate(tuner, index)->fingerprint};
 }
 
-static void update_beliefs(struct tuner *tuner, int by)
+static void update_posteriors(struct tuner *tuner, int by)
 {
     g_autoptr(Uint32Array) known = array_push(array_new(Uint32Array), TUNE_DEFAULT);
     tuner_list_builds(tuner, CANDIDATE_MEASURED, known);
@@ -54,12 +56,12 @@ static void update_beliefs(struct tuner *tuner, int by)
     correction_free(correction);
 }
 
-void tuner_appraise(struct tuner *tuner)
+void tuner_update_beliefs(struct tuner *tuner)
 {
     if (tuner->believed == tuner->candidates->len)
         return;
-    update_beliefs(tuner, BY_SIZE);
-    update_beliefs(tuner, BY_COST);
+    update_posteriors(tuner, BY_SIZE);
+    update_posteriors(tuner, BY_COST);
     int by = (int)tuner->options.goal;
     uint32_t best = tuner_incumbent(tuner);
     double incumbent = best == NONE ? NO_INCUMBENT : tuner_outcome(tuner, best, by);
@@ -69,8 +71,9 @@ void tuner_appraise(struct tuner *tuner)
                         belief_chance_under(candidate->beliefs[BY_COST], tuner->limits[BY_COST]);
         candidate->acquisition =
             tuner->options.will_build
-                ? belief_gain_under(candidate->beliefs[by], incumbent) * pow(chance, CAUTION)
-                : (incumbent - candidate->beliefs[by].mean) * pow(chance, UNBUILT_CAUTION);
+                ? belief_expected_improvement(candidate->beliefs[by], incumbent) *
+                      pow(chance, FEASIBILITY_POWER)
+                : (incumbent - candidate->beliefs[by].mean) * pow(chance, UNBUILT_FEASIBILITY_POWER);
     }
     tuner->believed = tuner->candidates->len;
 }
@@ -87,26 +90,26 @@ static bool repeats_a_build(const struct tuner *tuner, const struct candidate_bu
     return false;
 }
 
-/* Whatever broke one build may well break those like it. */
+/* The probability that a candidate builds at all. It falls with nearness to any build that failed. */
 static double chance_to_build(const struct tuner *tuner, const struct candidate_build *candidate)
 {
     double chance = 1;
     for (guint place = 0; place < tuner->builds->len; place++) {
         const struct candidate_build *built = tuner_candidate(tuner, tuner_build(tuner, place));
-        if (built->state == CANDIDATE_FAILED && built->spot.base != NONE)
-            chance *= 1 - exp(-space_distance(&tuner->space, &candidate->spot, &built->spot));
+        if (built->state == CANDIDATE_FAILED && built->point.base != NONE)
+            chance *= 1 - exp(-space_distance(&tuner->space, &candidate->point, &built->point));
     }
     return chance;
 }
 
 uint32_t tuner_propose(struct tuner *tuner)
 {
-    tuner_appraise(tuner);
+    tuner_update_beliefs(tuner);
     uint32_t best = NONE;
     double most = -1;
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, i);
-        if (candidate->spot.base == NONE)
+        if (candidate->point.base == NONE)
             continue;
         double worth = candidate->acquisition * chance_to_build(tuner, candidate);
         if (worth > most && !repeats_a_build(tuner, candidate)) {

@@ -5,7 +5,7 @@
 /* A build within this of the best is as good. */
 static const double as_good[JUDGED] = {[BY_SIZE] = 0.01, [BY_COST] = 0.002};
 
-/* The default is the unit, so it is known before it is built. */
+/* Every figure is a ratio to the default, so the default's is known before it is built. */
 static bool is_known(const struct tuner *tuner, uint32_t index)
 {
     enum candidate_state state = tuner_candidate(tuner, index)->state;
@@ -47,7 +47,10 @@ uint32_t tuner_smallest_within(const struct tuner *tuner, double tolerance)
                        BY_SIZE);
 }
 
-/* Flags outlive a list of functions, and that outlives a profile with single calls marked in it. */
+/*
+ * Simpler results stay valid for longer as the sources change: flags longest, then a list of functions, then
+ * a profile with single calls marked.
+ */
 enum complexity { ONE_FLAG, FLAGS, LIST, MARKED_PROFILE };
 
 static enum complexity complexity_of(const struct tuner *tuner, uint32_t index)
@@ -67,7 +70,10 @@ static bool is_as_good(const struct tuner *tuner, uint32_t index, uint32_t best)
            tuner_outcome(tuner, index, by) <= tuner_outcome(tuner, best, by) + as_good[by];
 }
 
-/* A gain of time that is in doubt earns nothing, but it shows in the table of builds. */
+/*
+ * The cost that the table of builds shows. For time, that is the median, even of a gain that is too uncertain
+ * to be credited.
+ */
 static double shown_cost(const struct tuner *tuner, uint32_t index)
 {
     return tuner->judge == JUDGE_TIME ? tuner_candidate(tuner, index)->measured.time.median
@@ -80,7 +86,10 @@ static bool beats_on_both(const struct tuner *tuner, uint32_t a, uint32_t b)
            shown_cost(tuner, a) <= shown_cost(tuner, b);
 }
 
-/* Whether its cost can be reported as it is: the timing that picked a build out flatters it. */
+/*
+ * Whether a build's cost is free of selection bias. The timing by which a build was picked tends to be too
+ * low, so it needs a second one.
+ */
 static bool is_confirmed(const struct tuner *tuner, uint32_t index)
 {
     const struct measurement *measured = &tuner_candidate(tuner, index)->measured;
@@ -118,7 +127,7 @@ uint32_t tuner_choose(struct tuner *tuner)
     uint32_t best = tuner_incumbent(tuner);
     if (tuner->builds->len)
         return best == NONE ? NONE : choose_measured(tuner, best);
-    tuner_appraise(tuner);
+    tuner_update_beliefs(tuner);
     double most = best == NONE ? -INFINITY : 0;
     for (uint32_t i = TUNE_DEFAULT + 1; i < tuner->candidates->len; i++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, i);
@@ -131,7 +140,10 @@ uint32_t tuner_choose(struct tuner *tuner)
     return best;
 }
 
-/* A gain counts only once its whole interval is one. A small gain needs the longer timing to show that. */
+/*
+ * A gain is credited only once its whole interval is a gain. A small one needs the longer, second timing to
+ * show that.
+ */
 static bool may_be_faster(const struct tuner *tuner, uint32_t index, uint32_t chosen)
 {
     return tuner->options.goal == GOAL_SPEED && is_allowed(tuner, index, tuner->limits) &&

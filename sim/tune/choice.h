@@ -4,7 +4,9 @@
 
 #include "sim/tune/tune.h"
 
-/* The best that keeps to the limits, of the default and the builds, pending ones too. NONE if none does. */
+/*
+ * The best of the default and the builds, pending ones included, that keeps to the limits. NONE if none does.
+ */
 uint32_t tuner_incumbent(const struct tuner *tuner);
 
 /*
@@ -19,7 +21,10 @@ bool tuner_may_choose(struct tuner *tuner, uint32_t candidate);
 /* The smallest measured build whose cost is at most this much over the default's, as 0.01 for 1%. Or NONE. */
 uint32_t tuner_smallest_within(const struct tuner *tuner, double tolerance);
 
-/* The cost at which the choice of a build of this size would turn; NAN if its size rules it out. */
+/*
+ * The cost under which a build of this size could be chosen, and over which it could not; NAN if its size
+ * rules it out.
+ */
 double tuner_turning_point(const struct tuner *tuner, double size);
 
 #endif

@@ -11,7 +11,7 @@ enum {
     GENERATION = 24,      /* children that are simulated at once */
     PARENTS = 6,          /* the best candidates, which breed */
     PARENT_BASES = 4,     /* as does the best of each of this many policies */
-    SCATTERED_ONE_IN = 5, /* of the first search's points lie anywhere */
+    SCATTERED_ONE_IN = 5, /* One in this many of the first search's points is drawn at random. */
 };
 
 /* The chances that a child takes another policy, and that any one parameter moves. */
@@ -19,8 +19,8 @@ enum {
 #define CHILD_MOVE_CHANCE 0.25
 #define SCATTERED_MOVE_CHANCE 0.6
 /* How far a child's parameters move, as a share of their range, and the chance of the shorter step. */
-#define SHORT_REACH 0.1
-#define LONG_REACH 0.35
+#define SHORT_STEP 0.1
+#define LONG_STEP 0.35
 #define SHORT_CHANCE 0.5
 
 struct generation {
@@ -32,12 +32,13 @@ struct generation {
 
 static struct level_shares shares_of(const struct generation *generation, const struct candidate_build *child)
 {
-    return space_levels(&generation->tuner->space, &child->spot);
+    return space_levels(&generation->tuner->space, &child->point);
 }
 
-static void add_child(struct generation *generation, struct spot spot)
+static void add_child(struct generation *generation, struct space_point point)
 {
-    struct candidate_build child = {.spot = spot, .setting = space_setting(&generation->tuner->space, &spot)};
+    struct candidate_build child = {.point = point,
+                                    .setting = space_setting(&generation->tuner->space, &point)};
     struct level_shares shares = shares_of(generation, &child);
     g_autofree char *spec = setting_spec(&child.setting);
     char *key = levels_need_a_list(shares) ? g_strdup_printf("%s %g %g", spec, shares.speed, shares.size)
@@ -64,9 +65,9 @@ static struct setting minsize_setting(void *data, size_t place)
 }
 
 /*
- * A result has one list, calls.txt. For a policy that is exported as a profile, that list also forces calls,
- * and only the policy `listed` reads such a list. So the child becomes `listed`, with its plan and its
- * levels.
+ * Gives a child the list of levels that its `minsize` run suggests. A result has only one list, calls.txt.
+ * For a policy that is exported as a profile, that list also forces calls, and only the policy `listed` reads
+ * such a list. So such a child becomes `listed`, with its plan and its levels.
  */
 static bool keep_levels(void *data, size_t place, const struct runner *runner)
 {
@@ -131,42 +132,47 @@ static int best_first(const void *a, const void *b, void *tuner)
                    tuner_candidate(tuner, *(const uint32_t *)a)->acquisition);
 }
 
-/* Of struct spot: the best candidates', and that of the best in each of a few bases, lest one take over. */
-static SpotArray *pick_parents(struct tuner *tuner)
+/*
+ * The points of the best candidates. The best of each of a few bases is added too, so that one policy does
+ * not take over the population.
+ */
+static SpacePointArray *pick_parents(struct tuner *tuner)
 {
-    tuner_appraise(tuner);
+    tuner_update_beliefs(tuner);
     g_autoptr(Uint32Array) ranked = array_new(Uint32Array);
     for (uint32_t i = 0; i < tuner->candidates->len; i++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, i);
-        if (candidate->spot.base != NONE && !candidate->moves && candidate->state != CANDIDATE_FAILED)
+        if (candidate->point.base != NONE && !candidate->moves && candidate->state != CANDIDATE_FAILED)
             array_push(ranked, i);
     }
     array_sort_with_data(ranked, best_first, tuner);
-    SpotArray *parents = array_new(SpotArray);
+    SpacePointArray *parents = array_new(SpacePointArray);
     g_autofree bool *present = g_new0(bool, tuner->space.bases->len);
     for (guint i = 0, bases = 0; i < ranked->len; i++) {
-        const struct spot *spot = &tuner_candidate(tuner, ranked->at[i])->spot;
-        if (i < PARENTS || (!present[spot->base] && bases < PARENT_BASES))
-            array_push(parents, *spot);
-        bases += !present[spot->base];
-        present[spot->base] = true;
+        const struct space_point *point = &tuner_candidate(tuner, ranked->at[i])->point;
+        if (i < PARENTS || (!present[point->base] && bases < PARENT_BASES))
+            array_push(parents, *point);
+        bases += !present[point->base];
+        present[point->base] = true;
     }
     return parents;
 }
 
-static struct spot mutate(const struct tuner *tuner, const SpotArray *parents)
+static struct space_point mutate(const struct tuner *tuner, const SpacePointArray *parents)
 {
     gsl_rng *random = tuner->random;
-    struct spot spot = parents->at[gsl_rng_uniform_int(random, parents->len)];
+    struct space_point point = parents->at[gsl_rng_uniform_int(random, parents->len)];
     /* What suits the CGSCC inliner after one policy is a good start for another. */
     if (gsl_rng_uniform(random) < SWITCH_CHANCE)
-        spot.base = (uint32_t)gsl_rng_uniform_int(random, tuner->space.bases->len);
-    double reach = gsl_rng_uniform(random) < SHORT_CHANCE ? SHORT_REACH : LONG_REACH;
-    return space_move(&tuner->space, spot, CHILD_MOVE_CHANCE, reach, random);
+        point.base = (uint32_t)gsl_rng_uniform_int(random, tuner->space.bases->len);
+    double step_size = gsl_rng_uniform(random) < SHORT_CHANCE ? SHORT_STEP : LONG_STEP;
+    return space_move(&tuner->space, point, CHILD_MOVE_CHANCE, step_size, random);
 }
 
-/* Each base as it is and with `minsize`, the first with some mixes of levels, and then settings from all
- * over. Gives how many. */
+/*
+ * Simulates the first generation: each base as it is and with `minsize`, the first base with some mixes of
+ * levels, and some random settings. Gives how many that makes.
+ */
 static size_t start_search(struct generation *generation, size_t points)
 {
     struct tuner *tuner = generation->tuner;
@@ -196,7 +202,7 @@ void tuner_search(struct tuner *tuner, size_t points)
     struct generation generation = {tuner, children, batch, false};
     size_t spent = tuner->has_searched ? 0 : start_search(&generation, points);
     while (spent < points && !generation.stopped) {
-        g_autoptr(SpotArray) parents = pick_parents(tuner);
+        g_autoptr(SpacePointArray) parents = pick_parents(tuner);
         if (!parents->len)
             return;
         for (int i = 0; i < GENERATION && spent < points; i++, spent++)

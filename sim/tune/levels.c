@@ -15,28 +15,31 @@ bool levels_need_a_list(struct level_shares shares)
     return shares.speed < 1 && (shares.speed > 0 || (shares.size > 0 && shares.size < 1));
 }
 
-struct stake {
+struct function_cost {
     uint32_t function;
     double cost, per_byte;
 };
-DEFINE_ARRAY(StakeArray, struct stake);
+DEFINE_ARRAY(FunctionCostArray, struct function_cost);
 
 static int highest_first(const void *a, const void *b)
 {
-    return COMPARE(((const struct stake *)b)->per_byte, ((const struct stake *)a)->per_byte);
+    return COMPARE(((const struct function_cost *)b)->per_byte, ((const struct function_cost *)a)->per_byte);
 }
 
-/* Of struct stake. What a function executes beyond its fixed work is all that another level could save. */
-static StakeArray *rank(const struct runner *runner, enum cost cost, double *all)
+/*
+ * Ranks the functions that ran by their overhead for each byte. The overhead is what a function executes
+ * beyond its fixed work, and so is the most that another level could save.
+ */
+static FunctionCostArray *rank(const struct runner *runner, enum cost cost, double *all)
 {
-    StakeArray *ranked = array_new(StakeArray);
+    FunctionCostArray *ranked = array_new(FunctionCostArray);
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++) {
         if (runner->pipeline->functions[f].samples <= 0 || !runner->pipeline->functions[f].linked ||
             !plan_can_name(runner->plan, f))
             continue;
         double overhead = model_overhead_cost(&runner->testbed->model, cost, &runner->overhead[f]);
-        struct stake stake = {f, overhead, overhead / MAX(runner_function_bytes(runner, f), 1)};
-        array_push(ranked, stake);
+        array_push(ranked,
+                   (struct function_cost){f, overhead, overhead / MAX(runner_function_bytes(runner, f), 1)});
         *all += overhead;
     }
     array_sort(ranked, highest_first);
@@ -44,7 +47,7 @@ static StakeArray *rank(const struct runner *runner, enum cost cost, double *all
 }
 
 /* How many of the first functions it takes to hold this much of the cost. */
-static guint count_holding(const StakeArray *ranked, double cost)
+static guint count_holding(const FunctionCostArray *ranked, double cost)
 {
     guint count = 0;
     double held = 0;
@@ -57,11 +60,12 @@ void levels_list(const struct runner *runner, enum cost cost, struct level_share
                  DirectiveArray *directives)
 {
     double all = 0, listed = shares.size < 1 ? MAX(shares.speed, shares.size) : shares.speed;
-    g_autoptr(StakeArray) ranked = rank(runner, cost, &all);
+    g_autoptr(FunctionCostArray) ranked = rank(runner, cost, &all);
     directives_add(directives, level_key(runner->plan, NONE),
                    level_directive((enum optimize_for)levels_for_the_rest(shares)));
     guint for_speed = count_holding(ranked, shares.speed * all);
-    /* Statics of one name share a level, and the last directive for it counts, so the busiest must come last.
+    /*
+     * Statics of one name share a level, and the last directive for it counts, so the busiest must come last.
      */
     for (guint i = count_holding(ranked, listed * all); i-- > 0;)
         directives_add(directives, level_key(runner->plan, ranked->at[i].function),

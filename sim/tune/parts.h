@@ -17,7 +17,7 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by);
 void tuner_list_builds(const struct tuner *tuner, enum candidate_state state, Uint32Array *indices);
 
 /* Brings the beliefs and the acquisitions up to date. */
-void tuner_appraise(struct tuner *tuner);
+void tuner_update_beliefs(struct tuner *tuner);
 
 /* Fills in what the runner's last run says of a candidate. */
 void candidate_take_run(struct candidate_build *candidate, const struct tuner *tuner,

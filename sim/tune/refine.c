@@ -1,26 +1,33 @@
-/* Where the search by call starts, and what it aims at. */
+/* Runs the search by call for the tuner: picks the candidates that it starts from, and sets its targets. */
 #include "sim/by_call/climb.h"
 #include "sim/tune/parts.h"
 
 /*
- * One search aims at each of these stops in turn, and leaves a candidate at each; their acquisitions then
- * settle which is built. A stop lies `margin` standard deviations under the limit, by the belief of the last
- * candidate. The first margin comes twice, since the belief of a start that is far from the limit is a poor
- * guide.
+ * One search aims at each of these targets in turn, and adds a candidate at each. Their acquisitions then
+ * settle which is built. A target lies `margin` standard deviations under the limit, by the posterior of the
+ * last candidate. The first margin comes twice, since the posterior of a start that is far from the limit is
+ * a poor guide.
  *
- * The last tenths of a point of cost can take more bytes than all the rest, and are within the estimate's
- * error. So when size is the goal, a stop pays at most `most_rate` points of size for a point of cost.
+ * The last tenths of a percent of cost can take more bytes than all the rest, and are within the estimate's
+ * error. So when size is the goal, the search pays at most `most_rate` percent of size for one percent of
+ * cost.
  */
 static const struct {
     double margin, most_rate;
-} stops[] = {{0, 10}, {0, 20}, {0.5, 40}, {1, 200}};
+} targets[] = {{0, 10}, {0, 20}, {0.5, 40}, {1, 200}};
 
-enum { LEAST_RUNS = 8, RUNS_TO_A_STOP = 16 };
+enum { LEAST_RUNS = 8, RUNS_TO_A_TARGET = 16 };
 
-/* Among starts that are far from the limit, one point of cost is taken to be worth this many of size. */
+/*
+ * To rank starts that are far from the limit, one percent of cost is taken to be worth this many percent of
+ * size.
+ */
 #define USUAL_RATE 5.0
 
-/* A candidate that is believed to miss the limit gets a target below its own figure, and so is mended. */
+/*
+ * Turns the limit into a target in the simulator's own figures. A candidate that is expected to miss the
+ * limit gets a target below its figure, so the search brings it back within the limit.
+ */
 static struct delta target_from(const struct tuner *tuner, uint32_t index, struct delta figures,
                                 double margin)
 {
@@ -31,46 +38,48 @@ static struct delta target_from(const struct tuner *tuner, uint32_t index, struc
                            : (struct delta){figures.bytes * factor, INFINITY};
 }
 
-/* Gives the runs that it has left. */
+/* Searches by call from one candidate. Gives how many of the runs are left. */
 static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
 {
     tuner_candidate(tuner, start)->climbed = true;
     const struct candidate_build from = *tuner_candidate(tuner, start);
-    const struct spot spot = from.spot.base == NONE ? space_origin(&tuner->space, 0) : from.spot;
+    const struct space_point point = from.point.base == NONE ? space_origin(&tuner->space, 0) : from.point;
     g_autofree char *spec = setting_spec(&from.setting);
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     runner->keep = true;
     struct climb climb = {.runner = runner,
                           .cost = tuner->options.cost,
                           .penalties = &tuner->penalties,
-                          .with_levels = space_moves_levels(&tuner->space, spot.base),
+                          .with_levels = space_moves_levels(&tuner->space, point.base),
                           .runs_left = runs,
                           .on_run = tuner->options.on_point,
                           .data = tuner->options.data};
     bool started = climb_start(&climb, &from.setting);
     uint32_t last = start;
     struct delta figures = climb.first;
-    for (size_t stop = 0; started && stop < G_N_ELEMENTS(stops); stop++) {
+    for (size_t target = 0; started && target < G_N_ELEMENTS(targets); target++) {
         uint32_t before = climb.moves;
-        climb.most_rate = tuner->options.goal == GOAL_SIZE ? stops[stop].most_rate : 0;
-        climb_to(&climb, target_from(tuner, last, figures, stops[stop].margin), RUNS_TO_A_STOP);
+        climb.most_rate = tuner->options.goal == GOAL_SIZE ? targets[target].most_rate : 0;
+        climb_to(&climb, target_from(tuner, last, figures, targets[target].margin), RUNS_TO_A_TARGET);
         if (climb.moves == before || !climb_restore(&climb))
             continue;
         g_ptr_array_add(tuner->directives, array_ref(climb.directives));
-        struct candidate_build reached = {.spot = spot,
+        struct candidate_build reached = {.point = point,
                                           .setting = climb.setting,
                                           .origin = from.origin ? from.origin : g_intern_string(spec),
                                           .moves = from.moves + climb.moves};
         candidate_take_run(&reached, tuner, runner);
         last = array_push(tuner->candidates, reached)->len - 1;
         figures = climb.figures;
-        tuner_appraise(tuner);
+        tuner_update_beliefs(tuner);
     }
     climb_clear(&climb);
     return climb.runs_left;
 }
 
-/* They take turns. Growing from the smallest code often ends better than pruning a build that is fast enough.
+/*
+ * The kinds of start take turns. Growing from the smallest code often ends better than pruning a build that
+ * is fast enough.
  */
 enum start_kind { FROM_MINSIZE, FROM_SEARCH_BY_CALL, FROM_SETTING, START_KINDS };
 
@@ -107,7 +116,7 @@ static uint32_t best_start(const struct tuner *tuner, enum start_kind kind)
 void tuner_refine(struct tuner *tuner, size_t runs)
 {
     for (unsigned idle = 0; runs >= LEAST_RUNS && idle < START_KINDS;) {
-        tuner_appraise(tuner);
+        tuner_update_beliefs(tuner);
         uint32_t start = best_start(tuner, (enum start_kind)(tuner->climbs++ % START_KINDS));
         idle = start == NONE ? idle + 1 : 0;
         runs = start == NONE ? runs : climb_from(tuner, start, runs);

@@ -88,8 +88,9 @@ static bool add_side(const struct reviewer *reviewer, const struct tuner *tuner,
 }
 
 /*
- * Code has moved as far as one function lost bytes of a source function that another gained. That share of
- * each function's estimated change is then applied to its change as it is reported.
+ * Estimates how much of each function's change is code that only moved. A source function's bytes count as
+ * moved as far as one function of the binary lost them and another gained them. The moved share of each
+ * function's estimated change is then applied to its reported change, which may be a measured one.
  */
 static void settle_moves(const struct reviewer *reviewer, uint32_t count)
 {

@@ -28,8 +28,8 @@ DEFINE_ARRAY(CallChangeArray, struct call_change);
 struct review {
     bool measured;                  /* The functions' bytes are those of real builds. */
     FunctionChangeArray *functions; /* those that changed, the one that shrank most first */
-    CallChangeArray
-        *calls; /* those that are inlined more or less often, the one that did most for the goal first */
+    /* Those that are inlined more or less often, the one that did most for the goal first. */
+    CallChangeArray *calls;
 };
 
 /* `symbols` are objects from each name to its bytes in the two real builds; either may be NULL. */

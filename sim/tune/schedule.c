@@ -9,9 +9,9 @@
 #include <string.h>
 
 enum { DEFAULT_TRIES = 2 };
-enum { FIRST_POINTS_ONE_IN = 2 }; /* are simulated before any build */
+enum { FIRST_POINTS_ONE_IN = 2 }; /* One in this many points is simulated before any build. */
 
-/* `llvm` stands for whichever of LLVM's two inliners it picks. */
+/* `llvm` runs either `priority` or `replay`, so the one that it would pick is left out. */
 SettingArray *tune_bases(const struct testbed *testbed, const struct setting *given, bool flags_only)
 {
     struct rules rules = rules_resolve(testbed->graph, given->values);
@@ -31,7 +31,7 @@ static size_t first_settings(const struct schedule *schedule)
     return schedule->builds ? schedule->points / FIRST_POINTS_ONE_IN : schedule->points;
 }
 
-/* With builds, the search by call waits for what the first of them teach. */
+/* With real builds, the search by call waits until the first of them have been measured. */
 size_t schedule_first_points(const struct schedule *schedule)
 {
     return first_settings(schedule) + (schedule->builds ? 0 : schedule->call_runs);

@@ -5,13 +5,18 @@
 #include <gsl/gsl_randist.h>
 #include <string.h>
 
+/* How far apart two points are for having different policies: see space_distance(). */
 #define POLICY_DISTANCE 0.6
-/* How often a parameter that moves goes back to its usual place, which keeps results short. */
+/*
+ * How often a parameter that moves goes back to its default, which keeps the result's list of options short.
+ */
 #define RETURN_CHANCE 0.2
-/* A cut-off at place p takes in the share 1 - 10^(-CUT_DECADES * p): none at 0, 90% at 0.4, and 99% at 0.8.
+/*
+ * A cut-off at coordinate p takes in the share 1 - 10^(-CUT_DECADES * p): none at 0, 90% at 0.4, and 99% at
+ * 0.8.
  */
 #define CUT_DECADES 2.5
-/* How unlike two settings are whose cut-offs lie at the two ends: see space_distance(). */
+/* How far apart two points are whose cut-offs lie at opposite ends: see space_distance(). */
 #define CUT_WEIGHT 0.6
 
 static const struct setting *base_of(const struct space *space, uint32_t base)
@@ -54,7 +59,7 @@ static double span_of(const struct tuning *tuning)
     return log((tuning->high + tuning->offset) / (tuning->low + tuning->offset));
 }
 
-static double usual_place(const struct space *space, const struct setting *base, uint32_t index)
+static double usual_coordinate(const struct space *space, const struct setting *base, uint32_t index)
 {
     const struct param *param = setting_param(base, index);
     const struct tuning *tuning = &param->tuning;
@@ -67,21 +72,21 @@ static double usual_place(const struct space *space, const struct setting *base,
            span_of(tuning);
 }
 
-struct spot space_origin(const struct space *space, uint32_t base)
+struct space_point space_origin(const struct space *space, uint32_t base)
 {
-    struct spot spot = {.base = base, .cuts = {1, 1}};
+    struct space_point point = {.base = base, .cuts = {1, 1}};
     for (uint32_t i = 0; i < setting_param_count(base_of(space, base)); i++)
-        spot.places[i] = usual_place(space, base_of(space, base), i);
-    return spot;
+        point.coordinates[i] = usual_coordinate(space, base_of(space, base), i);
+    return point;
 }
 
-struct spot space_mix(const struct space *space, uint32_t base, uint32_t mix)
+struct space_point space_mix(const struct space *space, uint32_t base, uint32_t mix)
 {
     static const double cuts[SPACE_MIXES][CUTS] = {{0, 0},     {0, 1},     {0, 0.6},
                                                    {0.2, 0.6}, {0.4, 0.8}, {0.8, 0.8}};
-    struct spot spot = space_origin(space, base);
-    memcpy(spot.cuts, cuts[mix], sizeof spot.cuts);
-    return spot;
+    struct space_point point = space_origin(space, base);
+    memcpy(point.cuts, cuts[mix], sizeof point.cuts);
+    return point;
 }
 
 bool space_moves_levels(const struct space *space, uint32_t base)
@@ -91,31 +96,31 @@ bool space_moves_levels(const struct space *space, uint32_t base)
            !is_given(setting, setting_list_param(setting));
 }
 
-static double share_at(double place)
+static double share_at(double coordinate)
 {
-    return place < 1 ? 1 - round_to_digits(pow(10, -CUT_DECADES * place), 2) : 1;
+    return coordinate < 1 ? 1 - round_to_digits(pow(10, -CUT_DECADES * coordinate), 2) : 1;
 }
 
-struct level_shares space_levels(const struct space *space, const struct spot *spot)
+struct level_shares space_levels(const struct space *space, const struct space_point *point)
 {
-    const double *cuts = spot->cuts;
-    if (!space_moves_levels(space, spot->base))
+    const double *cuts = point->cuts;
+    if (!space_moves_levels(space, point->base))
         return (struct level_shares){1, 1};
-    if (!(setting_always_needs_profile(base_of(space, spot->base)) ? space->lists_in_plans
-                                                                   : space->lists_in_flags))
+    if (!(setting_always_needs_profile(base_of(space, point->base)) ? space->lists_in_plans
+                                                                    : space->lists_in_flags))
         return (struct level_shares){round(cuts[CUT_FOR_SPEED]), round(cuts[CUT_FOR_SIZE])};
     return (struct level_shares){share_at(cuts[CUT_FOR_SPEED]),
                                  share_at(MAX(cuts[CUT_FOR_SPEED], cuts[CUT_FOR_SIZE]))};
 }
 
-static double step_from(double place, double reach, gsl_rng *random)
+static double step_from(double coordinate, double step_size, gsl_rng *random)
 {
-    double stepped = place + gsl_ran_gaussian(random, reach);
-    return reach < 1 ? CLAMP(stepped, 0, 1) : gsl_rng_uniform(random);
+    double stepped = coordinate + gsl_ran_gaussian(random, step_size);
+    return step_size < 1 ? CLAMP(stepped, 0, 1) : gsl_rng_uniform(random);
 }
 
-struct spot space_move(const struct space *space, struct spot from, double chance, double reach,
-                       gsl_rng *random)
+struct space_point space_move(const struct space *space, struct space_point from, double chance,
+                              double step_size, gsl_rng *random)
 {
     const struct setting *base = base_of(space, from.base);
     uint32_t movable[SETTING_PARAM_LIMIT];
@@ -124,46 +129,49 @@ struct spot space_move(const struct space *space, struct spot from, double chanc
         if (is_movable(space, base, i))
             movable[count++] = i;
         else
-            from.places[i] = usual_place(space, base, i);
+            from.coordinates[i] = usual_coordinate(space, base, i);
     }
     for (unsigned long i = 0, sure = gsl_rng_uniform_int(random, MAX(count, 1)); i < count; i++) {
-        double *place = &from.places[movable[i]];
+        double *coordinate = &from.coordinates[movable[i]];
         if (i != sure && gsl_rng_uniform(random) >= chance)
             continue;
         if (setting_param(base, movable[i])->kind == PARAM_FLAG)
-            *place = 1 - *place;
+            *coordinate = 1 - *coordinate;
         else if (gsl_rng_uniform(random) < RETURN_CHANCE)
-            *place = usual_place(space, base, movable[i]);
+            *coordinate = usual_coordinate(space, base, movable[i]);
         else
-            *place = step_from(*place, reach, random);
+            *coordinate = step_from(*coordinate, step_size, random);
     }
     for (int cut = 0; cut < CUTS; cut++)
-        if (reach >= 1 || gsl_rng_uniform(random) < chance)
-            from.cuts[cut] = step_from(from.cuts[cut], reach, random);
+        if (step_size >= 1 || gsl_rng_uniform(random) < chance)
+            from.cuts[cut] = step_from(from.cuts[cut], step_size, random);
     return from;
 }
 
-struct setting space_setting(const struct space *space, const struct spot *spot)
+struct setting space_setting(const struct space *space, const struct space_point *point)
 {
-    const struct setting *base = base_of(space, spot->base);
+    const struct setting *base = base_of(space, point->base);
     struct setting setting = *base;
     for (uint32_t i = 0; i < setting_param_count(base); i++) {
-        if (!is_movable(space, base, i) || spot->places[i] == usual_place(space, base, i))
+        if (!is_movable(space, base, i) || point->coordinates[i] == usual_coordinate(space, base, i))
             continue;
         const struct param *param = setting_param(base, i);
         const struct tuning *tuning = &param->tuning;
         double unit = i == P_HOT_COUNT || i == P_COLD_COUNT ? MAX(space->hot_count, 1) : 1;
         double value =
-            ((tuning->low + tuning->offset) * exp(spot->places[i] * span_of(tuning))) - tuning->offset;
+            ((tuning->low + tuning->offset) * exp(point->coordinates[i] * span_of(tuning))) - tuning->offset;
         value = round_to_digits(MAX(value, tuning->low) * unit, 2);
         value = param->kind == PARAM_REAL ? round(value * 100) / 100 : round(value);
         setting.values[i] = CLAMP(value, param->min, param->max);
     }
     double *values = setting.values;
-    if (space_moves_levels(space, spot->base))
-        values[P_OPTIMIZE_FOR] = levels_for_the_rest(space_levels(space, spot));
+    if (space_moves_levels(space, point->base))
+        values[P_OPTIMIZE_FOR] = levels_for_the_rest(space_levels(space, point));
     double hot = isnan(values[P_HOT_COUNT]) ? space->hot_count : values[P_HOT_COUNT];
-    /* A count that is both hot and cold has its code inlined for speed and then compiled for size. */
+    /*
+     * The cold count stays well under the hot one. Code that was both hot and cold would be inlined for speed
+     * and then compiled for size.
+     */
     if (is_movable(space, base, P_COLD_COUNT) && values[P_COLD_COUNT] > floor(hot / 2))
         values[P_COLD_COUNT] = floor(hot / 2);
     /* LLVM drops its threshold for cold callees when it is given a general one, unless that is given too. */
@@ -173,27 +181,27 @@ struct setting space_setting(const struct space *space, const struct spot *spot)
     return setting;
 }
 
-/* The squared distance along some of the parameters of a spot's base. */
-static double squares_between(const struct space *space, const struct spot *a, const struct spot *b,
-                              uint32_t first, uint32_t end)
+/* The squared distance along some of the parameters of a point's base. */
+static double squares_between(const struct space *space, const struct space_point *a,
+                              const struct space_point *b, uint32_t first, uint32_t end)
 {
     double squares = 0;
     for (uint32_t i = first; i < end; i++) {
-        double step =
-            setting_param(base_of(space, a->base), i)->tuning.weight * (a->places[i] - b->places[i]);
+        double step = setting_param(base_of(space, a->base), i)->tuning.weight *
+                      (a->coordinates[i] - b->coordinates[i]);
         squares += step * step;
     }
     return squares;
 }
 
-static double squares_from_origin(const struct space *space, const struct spot *spot)
+static double squares_from_origin(const struct space *space, const struct space_point *point)
 {
-    const struct spot origin = space_origin(space, spot->base);
-    return squares_between(space, spot, &origin, COMMON_PARAM_COUNT,
-                           setting_param_count(base_of(space, spot->base)));
+    const struct space_point origin = space_origin(space, point->base);
+    return squares_between(space, point, &origin, COMMON_PARAM_COUNT,
+                           setting_param_count(base_of(space, point->base)));
 }
 
-double space_distance(const struct space *space, const struct spot *a, const struct spot *b)
+double space_distance(const struct space *space, const struct space_point *a, const struct space_point *b)
 {
     const struct setting *base = base_of(space, a->base);
     double squares = 0;

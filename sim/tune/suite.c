@@ -3,13 +3,16 @@
 /* The chance that a candidate moves each parameter. Half its flags then stay LLVM's own. */
 #define MOVE_CHANCE 0.5
 
-/* A count means something else in each profile, so these take its place. They are among LLVM's cutoffs. */
+/*
+ * A hot count means something else in each profile, so percentiles are searched instead. These are among
+ * LLVM's cutoffs.
+ */
 static const double hot_percentiles[] = {80, 90, 95, 99.9};
 
 static struct setting draw_candidate(const struct space *space, uint32_t base, gsl_rng *random)
 {
-    const struct spot spot = space_move(space, space_origin(space, base), MOVE_CHANCE, 1, random);
-    struct setting setting = space_setting(space, &spot);
+    const struct space_point point = space_move(space, space_origin(space, base), MOVE_CHANCE, 1, random);
+    struct setting setting = space_setting(space, &point);
     double percentile = hot_percentiles[gsl_rng_uniform_int(random, G_N_ELEMENTS(hot_percentiles))];
     bool given = (setting_given(&setting) | space->fixed) & param_bit(P_HOT_PERCENTILE) ||
                  setting_given(&setting) & param_bit(P_HOT_COUNT);

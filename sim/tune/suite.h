@@ -1,6 +1,7 @@
 /*
- * One set of LLVM's flags for a whole suite, chosen by the estimates. The candidates are drawn before any is
- * run, so a study that is left out of a choice has had no part in it at all.
+ * Picks one set of LLVM's flags for a whole suite, by a random search on the estimates, and checks it by
+ * leave-one-out cross-validation. The candidates are drawn before any is run, so a study that is left out of
+ * a choice has had no part in it at all.
  */
 #ifndef SIM_TUNE_SUITE_H
 #define SIM_TUNE_SUITE_H
@@ -25,7 +26,8 @@ void suite_tuning_free(struct suite_tuning *tuning);
 typedef struct suite_tuning SuiteTuning;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SuiteTuning, suite_tuning_free)
 
-/* The best setting that keeps to the limits, the first of equals; NONE if none does. `left_out` may be NONE.
+/*
+ * The best setting that keeps to the limits, the first of equals; NONE if none does. `left_out` may be NONE.
  */
 uint32_t suite_choose(const struct suite *suite, const struct tune_options *options, uint32_t left_out);
 

@@ -42,7 +42,7 @@ uint32_t tuner_add(struct tuner *tuner, struct candidate_build candidate, struct
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
     if (!candidate_run(&candidate, runner, err))
         return NONE;
-    candidate.spot.base = NONE;
+    candidate.point.base = NONE;
     candidate_take_run(&candidate, tuner, runner);
     double limit = tuner->space.bases->at->values[P_MAX_FRAME];
     candidate.barred =
@@ -171,7 +171,7 @@ static void set_state(struct tuner *tuner, uint32_t index, enum candidate_state 
 
 void tuner_expect(struct tuner *tuner, uint32_t candidate)
 {
-    tuner_appraise(tuner);
+    tuner_update_beliefs(tuner);
     set_state(tuner, candidate, CANDIDATE_PENDING);
 }
 
@@ -185,14 +185,14 @@ void tuner_forget_pending(struct tuner *tuner)
 
 void tuner_learn(struct tuner *tuner, uint32_t index, uint32_t number, const struct measurement *measured)
 {
-    tuner_appraise(tuner);
+    tuner_update_beliefs(tuner);
     set_state(tuner, index, measured ? CANDIDATE_MEASURED : CANDIDATE_FAILED);
     struct candidate_build *candidate = tuner_candidate(tuner, index);
     candidate->number = number;
     if (!measured)
         return;
     candidate->measured = *measured;
-    /* From here on, max-bloat counts from a real size. */
+    /* The baseline has now been measured, so max-bloat can count from its real size. */
     if (candidate->rival == RIVAL_NO_PROFILE)
         set_limits(tuner, (tuner_candidate(tuner, TUNE_DEFAULT)->measured.size / measured->size) - 1);
 }
@@ -202,7 +202,7 @@ double tuner_estimate(const struct tuner *tuner, uint32_t index, int by)
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
     if (by == BY_SIZE)
         return candidate->estimated[by];
-    /* In a build at -Os or -Oz, the default pays them too. */
+    /* In a build at -Os or -Oz, the default pays penalties too. */
     return log_ratio(
         exp(candidate->estimated[by]) + penalties_share(&tuner->penalties, candidate->fingerprint),
         1 + penalties_share(&tuner->penalties, tuner_candidate(tuner, TUNE_DEFAULT)->fingerprint));
@@ -225,7 +225,7 @@ static struct residual residual_of(const struct tuner *tuner, uint32_t index)
                                  exp(tuner_estimate(tuner, index, BY_COST))};
 }
 
-/* Of struct residual: this build's, and then the other measured ones'. */
+/* The residual of the build `first`, and then those of the other measured builds. */
 static ResidualArray *list_residuals(const struct tuner *tuner, uint32_t first)
 {
     g_autoptr(Uint32Array) measured = array_new(Uint32Array);

@@ -18,11 +18,11 @@ struct tune_options {
     enum goal goal;
     enum cost cost;      /* the estimate that the search goes by */
     double max_bloat;    /* over a build without a profile, as 0.1 for 10%; NAN if none was given */
-    double tolerance;    /* by which a result may pass its limit, likewise */
+    double tolerance;    /* by how much a result may pass its limit, as 0.01 for 1% */
     bool allow_accurate; /* Whether to try profile-sample-accurate. */
     bool flags_only;     /* No function may have a level of its own. */
     bool by_call;        /* The result may be the policy `listed`. */
-    bool will_build;     /* If so, the search also likes settings whose outcome is in doubt. */
+    bool will_build;     /* If so, the search also explores settings whose outcome is uncertain. */
     bool base_first;     /* The user named the first base, so it is built as it is before any other. */
     unsigned seed, jobs;
     bool (*on_point)(void *data); /* may be NULL; false cuts the search short */
@@ -37,9 +37,10 @@ enum candidate_state {
 };
 
 struct candidate_build {
-    struct spot spot; /* where it lies in the space of settings; its `base` is NONE if it lies in none */
+    /* Where it lies in the space of settings; its `base` is NONE if it lies in none. */
+    struct space_point point;
     struct setting setting;
-    enum rival rival; /* If it is one, the setting is the nearest that the simulator has. */
+    enum rival rival; /* For a rival, the setting is the nearest that the simulator has. */
     struct totals totals;
     struct fingerprint *fingerprint;
     const char *origin; /* the interned spec that a search by call made it from; NULL if none did */
@@ -52,8 +53,8 @@ struct candidate_build {
     struct measurement measured;
     /* Logarithms of the ratio to LLVM's default. */
     double estimated[JUDGED];
-    struct belief beliefs[JUDGED]; /* of a new build like it, given all the builds so far */
-    double forecast[JUDGED];       /* their means before its own build */
+    struct belief beliefs[JUDGED]; /* the posteriors for a new build like it, given all the builds so far */
+    double forecast[JUDGED];       /* the posterior means before its own build was made */
     double acquisition;            /* its expected improvement, times its chance of keeping to the limits */
 };
 DEFINE_ARRAY(CandidateBuildArray, struct candidate_build);
@@ -72,7 +73,7 @@ struct tuner {
     bool has_searched;
     unsigned climbs;       /* the turns that the search by call has taken among its kinds of start */
     GHashTable *seen;      /* the settings that were simulated */
-    uint32_t believed;     /* the candidates whose beliefs take every build into account */
+    uint32_t believed;     /* how many candidates have beliefs that take every build into account */
     double limits[JUDGED]; /* logarithms of the ratio to LLVM's default */
     struct penalties penalties;
     gsl_rng *random;
@@ -86,7 +87,7 @@ void tuner_free(struct tuner *tuner);
 typedef struct tuner Tuner;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
 
-/* Searching moves the candidates. */
+/* A search may move the candidates in memory, so do not keep the pointer across one. */
 static inline struct candidate_build *tuner_candidate(const struct tuner *tuner, uint32_t index)
 {
     return &tuner->candidates->at[index];
@@ -103,7 +104,10 @@ static inline bool tuner_goes_by_instructions(const struct tuner *tuner)
     return tuner->options.cost == COST_INSTRUCTIONS || tuner->judge == JUDGE_SCALED_INSTRUCTIONS;
 }
 
-/* NONE if it would be LLVM's default over again, or nothing is to be built. */
+/*
+ * The candidate that is this rival. NONE if it would only repeat LLVM's default, or if nothing is to be
+ * built.
+ */
 uint32_t tuner_rival(const struct tuner *tuner, enum rival rival);
 
 /* Runs a candidate's setting, or for the rival without a profile the baseline. */
@@ -121,18 +125,25 @@ void tuner_refine(struct tuner *tuner, size_t runs);
 /* The candidate that most deserves the next build; NONE if all that differ have been tried. */
 uint32_t tuner_propose(struct tuner *tuner);
 
-/* Takes a candidate as pending, and takes back all that are. */
+/* Marks a candidate as pending: until it is measured, it counts as having come out as predicted. */
 void tuner_expect(struct tuner *tuner, uint32_t candidate);
+/* Makes all pending candidates simulated ones again. */
 void tuner_forget_pending(struct tuner *tuner);
 
-/* Takes a build's figures, or NULL if it failed; again if they change. The default must be measured first. */
+/*
+ * Takes a build's measurement, or NULL if it failed. Call it again if the measurement changes. The default
+ * must be measured first.
+ */
 void tuner_learn(struct tuner *tuner, uint32_t candidate, uint32_t number,
                  const struct measurement *measured);
 
-/* After that, takes an object from each symbol's name to the instructions that it ran. */
+/*
+ * Learns penalties from a measured build. `counts` is an object from each symbol's name to the instructions
+ * that it ran.
+ */
 void tuner_learn_counts(struct tuner *tuner, uint32_t candidate, json_t *counts);
 
-/* The logarithm of a candidate's ratio to LLVM's default: as measured, or else as believed. */
+/* The logarithm of a candidate's ratio to LLVM's default: as measured, or else its forecast. */
 double tuner_outcome(const struct tuner *tuner, uint32_t index, int by);
 
 #endif

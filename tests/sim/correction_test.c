@@ -32,7 +32,7 @@ Test(correction, it_follows_builds_as_far_as_they_are_alike)
     struct belief apart = after_one_build(prior, 0.2, exact, (struct simulated_build){0.3, &other_way});
     cr_expect_float_eq(apart.mean, 0.3, 1e-6);
     cr_expect_float_eq(belief_chance_under(apart, 0.4), 0.8413, 1e-4);
-    cr_expect_float_eq(belief_gain_under(apart, 0.3), 0.1 / sqrt(2 * G_PI), 1e-6);
+    cr_expect_float_eq(belief_expected_improvement(apart, 0.3), 0.1 / sqrt(2 * G_PI), 1e-6);
     /* A measurement that is as doubtful as the estimate counts for half. */
     cr_expect_float_eq(
         after_one_build(prior, 0.2, (struct observation){0.25, 0.01}, (struct simulated_build){0.2, &built})

@@ -16,8 +16,8 @@ Test(space, a_policys_own_parameters_move_within_their_ranges)
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
     double least = INFINITY, most = 0;
     for (int i = 0; i < 200; i++) {
-        const struct spot spot = space_move(&space, space_origin(&space, 0), 1, 1, random);
-        const struct setting setting = space_setting(&space, &spot);
+        const struct space_point point = space_move(&space, space_origin(&space, 0), 1, 1, random);
+        const struct setting setting = space_setting(&space, &point);
         least = MIN(least, setting.values[COMMON_PARAM_COUNT]);
         most = MAX(most, setting.values[COMMON_PARAM_COUNT]);
         cr_assert(setting.values[COMMON_PARAM_COUNT + 1] == 10);

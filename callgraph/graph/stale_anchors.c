@@ -1,21 +1,24 @@
 /* Follows findIRAnchors and findProfileAnchors, LLVM 19. */
-#include "callgraph/graph/landmarks.h"
+#include "callgraph/graph/stale_anchors.h"
 
-static void add(LandmarkArray *list, uint64_t location, uint32_t name, uint32_t callee, uint64_t count)
+static void add(StaleAnchorArray *list, uint64_t location, uint32_t name, uint32_t callee, uint64_t count)
 {
-    array_push(list, (struct landmark){location, name, callee, count});
+    array_push(list, (struct stale_anchor){location, name, callee, count});
 }
 
 static int by_location(const void *a, const void *b)
 {
-    return COMPARE(((const struct landmark *)a)->location, ((const struct landmark *)b)->location);
+    return COMPARE(((const struct stale_anchor *)a)->location, ((const struct stale_anchor *)b)->location);
 }
 
-/* Leaves the first at each location. `mixes` makes it stand for any callee if the others differ. */
-static void condense(LandmarkArray *list, bool mixes)
+/*
+ * Merges the anchors at each location into the first. With `mark_mixed`, its name becomes ANY_CALLEE if
+ * theirs differ.
+ */
+static void condense(StaleAnchorArray *list, bool mark_mixed)
 {
     array_sort(list, by_location);
-    struct landmark *all = list->at;
+    struct stale_anchor *all = list->at;
     guint kept = 0;
     for (guint i = 0; i < list->len; i++) {
         if (!kept || all[kept - 1].location != all[i].location) {
@@ -23,23 +26,23 @@ static void condense(LandmarkArray *list, bool mixes)
             continue;
         }
         all[kept - 1].count = count_add(all[kept - 1].count, all[i].count);
-        if (mixes && all[kept - 1].name != all[i].name)
+        if (mark_mixed && all[kept - 1].name != all[i].name)
             all[kept - 1].name = ANY_CALLEE;
     }
     array_resize(list, kept);
 }
 
-static void finish(struct landmarks *landmarks, bool mixes)
+static void finish(struct stale_anchors *anchors, bool mark_mixed)
 {
-    condense(landmarks->calls, mixes);
-    array_append(landmarks->all, landmarks->calls->at, landmarks->calls->len);
-    condense(landmarks->all, false);
+    condense(anchors->calls, mark_mixed);
+    array_append(anchors->all, anchors->calls->at, anchors->calls->len);
+    condense(anchors->all, false);
 }
 
-struct landmarks landmarks_of_function(const struct graph *graph, uint32_t id)
+struct stale_anchors stale_anchors_of_function(const struct graph *graph, uint32_t id)
 {
     const struct function *functions = graph->program->functions, *function = &functions[id];
-    struct landmarks found = {array_new(LandmarkArray), array_new(LandmarkArray)};
+    struct stale_anchors found = {array_new(StaleAnchorArray), array_new(StaleAnchorArray)};
     for (uint32_t i = 0; i < function->call_count; i++) {
         const struct call *call = &function->calls[i];
         uint32_t callee = function->body[i].callee;
@@ -73,7 +76,8 @@ static bool is_loaded(const struct graph *graph, uint32_t context, uint32_t modu
     return graph_symbol(graph, module, profile->contexts[context].name) != NONE;
 }
 
-static void add_context(struct landmarks *found, const struct profile *profile, const struct context *context)
+static void add_context(struct stale_anchors *found, const struct profile *profile,
+                        const struct context *context)
 {
     for (uint32_t r = context->records.first; r < span_end(context->records); r++) {
         const struct record *record = &profile->records[r];
@@ -87,18 +91,18 @@ static void add_context(struct landmarks *found, const struct profile *profile, 
             profile->contexts[c].entry);
 }
 
-struct landmarks landmarks_of_profile(const struct graph *graph, uint32_t name, uint32_t module)
+struct stale_anchors stale_anchors_of_profile(const struct graph *graph, uint32_t name, uint32_t module)
 {
     enum { NEGATIVE_OFFSET = 0x8000 };
     const struct profile *profile = graph->profile;
-    struct landmarks found = {0};
+    struct stale_anchors found = {0};
     struct span list = name == NONE ? (struct span){0, 0} : profile->names[name].contexts;
     for (uint32_t i = list.first; i < span_end(list); i++) {
         uint32_t context = profile->contexts_by_name[i];
         if (!profile->contexts[context].has_samples || !is_loaded(graph, context, module))
             continue;
         if (!found.calls)
-            found = (struct landmarks){array_new(LandmarkArray), array_new(LandmarkArray)};
+            found = (struct stale_anchors){array_new(StaleAnchorArray), array_new(StaleAnchorArray)};
         add_context(&found, profile, &profile->contexts[context]);
     }
     if (!found.calls)
@@ -110,15 +114,15 @@ struct landmarks landmarks_of_profile(const struct graph *graph, uint32_t name, 
     return found;
 }
 
-void landmarks_clear(struct landmarks *landmarks)
+void stale_anchors_clear(struct stale_anchors *anchors)
 {
-    g_clear_pointer(&landmarks->calls, array_unref);
-    g_clear_pointer(&landmarks->all, array_unref);
+    g_clear_pointer(&anchors->calls, array_unref);
+    g_clear_pointer(&anchors->all, array_unref);
 }
 
-uint32_t landmarks_find(const LandmarkArray *list, uint64_t location)
+uint32_t stale_anchors_find(const StaleAnchorArray *list, uint64_t location)
 {
-    const struct landmark wanted = {.location = location};
-    const struct landmark *found = array_search(list, &wanted, by_location);
+    const struct stale_anchor wanted = {.location = location};
+    const struct stale_anchor *found = array_search(list, &wanted, by_location);
     return found ? (uint32_t)(found - list->at) : NONE;
 }
