@@ -7,6 +7,9 @@
 
 #include "callgraph/elf/inline_tree.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 /* The trie goes outwards: its top has the functions, and a node's children are the places that inline it. */
 struct size_node {
     const struct size_node *inner; /* the frame that this one inlines; NULL at the top */
@@ -23,7 +26,8 @@ struct context_sizes {
 static guint hash_node(const void *key)
 {
     const struct size_node *node = key;
-    return (guint)((node->guid + node->location + (uintptr_t)node->inner) * 0x9e3779b97f4a7c15 >> 32);
+    const uint64_t words[] = {node->guid, node->location, (uintptr_t)node->inner};
+    return (guint)XXH3_64bits(words, sizeof words);
 }
 
 static gboolean same_node(const void *left, const void *right)
@@ -32,6 +36,7 @@ static gboolean same_node(const void *left, const void *right)
     return a->inner == b->inner && a->guid == b->guid && a->location == b->location;
 }
 
+/* The key by which LLVM sorts a trie node's children (FunctionSamples::getCallSiteHash). */
 static uint64_t child_order(const struct size_node *node)
 {
     return node->guid +
@@ -134,7 +139,10 @@ bool context_sizes_find(const struct context_sizes *sizes, const struct size_fra
     return best;
 }
 
-/* A sum, since the table's order depends on addresses. */
+/*
+ * The nodes' hashes are added up, since the table's order depends on addresses. The result is part of a
+ * sweep's stored identity, so the method must not change.
+ */
 uint64_t context_sizes_hash(const struct context_sizes *sizes)
 {
     const uint64_t prime = 0x100000001b3; /* FNV's */

@@ -12,7 +12,9 @@ struct binary {
     bool mapped;
 };
 
-/* A process is a chain of these, the latest first. A child's chain goes on into its parent's. */
+/*
+ * A process's mappings form a linked list, the latest first. A forked child's list goes on into its parent's.
+ */
 struct mapping {
     uint64_t start, size;
     struct code_place place;
@@ -177,9 +179,8 @@ static int against_function(const void *key, const void *element)
 const struct elf_symbol *address_space_function(const struct address_space *space, struct code_place place)
 {
     const struct binary *binary = place.binary < space->binary_count ? &space->binaries[place.binary] : NULL;
-    if (!binary || !binary->functions || !binary->functions->len)
+    if (!binary || !binary->functions)
         return NULL;
     uint64_t address = place.offset - binary->code.p_offset + binary->code.p_vaddr;
-    return bsearch(&address, binary->functions->at, binary->functions->len, sizeof(struct elf_symbol),
-                   against_function);
+    return array_search(binary->functions, &address, against_function);
 }

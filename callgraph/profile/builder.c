@@ -27,8 +27,9 @@ struct draft_name {
 };
 
 /*
- * Until the trie is laid out, `children.first` is the newest child, and each child leads to the one before.
- * Files list children by location, so one look at the newest mostly shows that a child is new.
+ * Until the trie is laid out, a context's children are a linked list: `children.first` is the newest, and
+ * `older` leads on. Files list children by location, so one look at the newest mostly shows that a child is
+ * new.
  */
 struct draft_context {
     struct context context;
@@ -41,7 +42,7 @@ struct draft_context {
 struct profile_builder {
     struct profile *profile;
     struct pile names, contexts;        /* of drafts, which never move, so the sets can point to them */
-    GHashTable *name_set, *context_set; /* the second has only the children of indexed parents */
+    GHashTable *name_set, *context_set; /* `context_set` has only the children of indexed parents. */
     struct count_store counts;
 };
 
@@ -192,7 +193,9 @@ uint32_t builder_child(struct profile_builder *builder, uint32_t parent, uint64_
     struct draft_context *above = draft_context(builder, parent);
     if (parent == ROOT_CONTEXT && !location && name != NONE) {
         uint32_t *outermost = &draft_name(builder, name)->outermost;
-        return *outermost = *outermost == NONE ? add_child(builder, above, &key) : *outermost;
+        if (*outermost == NONE)
+            *outermost = add_child(builder, above, &key);
+        return *outermost;
     }
     uint32_t id = find_child(builder, above, &key);
     return id == NONE ? add_child(builder, above, &key) : id;
@@ -239,7 +242,10 @@ static uint32_t *sort_names(struct profile_builder *builder)
         const struct draft_name *draft = draft_name(builder, i);
         keys[i] = (struct sort_key){draft->guid, draft->text, draft->length, i};
     }
-    (profile->hashed_names ? sort_by_number : sort_by_text)(keys, count);
+    if (profile->hashed_names)
+        sort_by_number(keys, count);
+    else
+        sort_by_text(keys, count);
 
     profile->names = g_new0(struct name, count + 1);
     uint32_t *final = g_new0(uint32_t, count + 1);
@@ -262,8 +268,10 @@ static void relink_outermost(struct profile_builder *builder, const uint32_t *fi
     struct draft_context *root = draft_context(builder, ROOT_CONTEXT);
     g_autofree uint32_t *by_name = g_new0(uint32_t, builder->names.count + 1);
     uint32_t found = 0, newest = NONE;
-    for (uint32_t i = 0; i < builder->names.count; i++)
-        found += (by_name[final_name[i]] = draft_name(builder, i)->outermost) != NONE;
+    for (uint32_t i = 0; i < builder->names.count; i++) {
+        by_name[final_name[i]] = draft_name(builder, i)->outermost;
+        found += by_name[final_name[i]] != NONE;
+    }
     if (found != root->context.children.count)
         return;
     for (uint32_t i = 0; i < builder->names.count; i++) {
@@ -289,7 +297,8 @@ static void list_children(struct profile_builder *builder, struct span children,
 {
     bool sorted = true;
     for (uint32_t i = children.count, id = children.first; i-- > 0;) {
-        struct draft_context *draft = draft_context(builder, list[i] = id);
+        struct draft_context *draft = draft_context(builder, id);
+        list[i] = id;
         draft->context.name = final_name[draft->context.name];
         sorted = sorted && (i + 1 == children.count || sibling_order(&list[i], &list[i + 1], builder) < 0);
         id = draft->older;
@@ -298,7 +307,10 @@ static void list_children(struct profile_builder *builder, struct span children,
         qsort_r(list, children.count, sizeof *list, sibling_order, builder);
 }
 
-/* The drafts, breadth-first. They are visited in their own order, in which relatives are near in memory. */
+/*
+ * Lists the drafts breadth-first. Their children are sorted in a pass over the drafts as they were added,
+ * since related ones are then close in memory.
+ */
 static uint32_t *order_drafts(struct profile_builder *builder, const uint32_t *final_name)
 {
     uint32_t count = builder->contexts.count;

@@ -64,7 +64,10 @@ static bool add_sentence(struct remarks *remarks, const char *text, bool at_link
     return true;
 }
 
-/* Under -fmessage-length, clang goes on after six spaces. So does the caret under a line of source. */
+/*
+ * Under -fmessage-length, clang wraps a message onto lines that start with six spaces. The caret under a line
+ * of source starts so too, and must not be joined on.
+ */
 static bool continues(const GString *message, const char *line)
 {
     enum { INDENT = 6 };
@@ -183,8 +186,10 @@ bool remarks_parse(struct remarks *remarks, const char *path, const char *text, 
             err, path, 0,
             "not UTF-8 text; remarks must be a build's messages or YAML, not UTF-16 or bitstream");
     size_t mark = file_mark_length(text, size);
-    return (is_yaml(text + mark, size - mark) ? parse_records : parse_messages)(remarks, path, text + mark,
-                                                                                size - mark, err);
+    text += mark;
+    size -= mark;
+    return is_yaml(text, size) ? parse_records(remarks, path, text, size, err)
+                               : parse_messages(remarks, path, text, size, err);
 }
 
 bool remarks_load(struct remarks *remarks, const char *path, struct error *err)

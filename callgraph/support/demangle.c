@@ -7,7 +7,10 @@
 
 enum { LONGEST_MANGLED = 1000 };
 
-/* cplus_demangle() does the same, but links code that exits. Rust's older names are valid C++ ones too. */
+/*
+ * cplus_demangle() would link in code that exits. Rust is tried first, since its older names are valid C++
+ * ones too.
+ */
 static char *demangle(const char *symbol, int options)
 {
     char *rust = rust_demangle(symbol, options | DMGL_AUTO);
@@ -41,7 +44,8 @@ static char *without_brackets(const char *at)
     for (at += *at == '<'; *at; at++) {
         size_t length = operator_length(at);
         if (length) {
-            g_string_append_len(text, at, depth ? 0 : (gssize)length);
+            if (!depth)
+                g_string_append_len(text, at, (gssize)length);
             at += length - 1;
         } else if (strchr("<([", *at) || (!depth && g_str_has_prefix(at, " as "))) {
             depth++;

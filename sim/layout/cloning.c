@@ -6,7 +6,10 @@ static uint32_t block_at(const struct arrangement *arrangement, uint32_t id)
     return map_find_block(arrangement->map, arrangement->function, sections_id(arrangement->entry, id).base);
 }
 
-/* An edge read from the code cannot tell an empty block from the next, at the same address. */
+/*
+ * The index of a node's edge to a block, or NONE. An empty block has the same address as the next, so an edge
+ * that was decoded from the code may stand for either.
+ */
 static uint32_t edge_between(const struct arrangement *arrangement, uint32_t from, uint32_t original)
 {
     uint32_t alike = NONE;
@@ -106,7 +109,7 @@ static void apply_path(struct arrangement *arrangement, struct numbering numberi
     arrangement->verdicts[path] = judge_path(arrangement, ids);
     bool cloned = arrangement->verdicts[path].fault == PATH_CLONED;
     uint32_t previous = cloned ? block_at(arrangement, ids.first) : NONE;
-    for (uint32_t i = ids.first + cloned; i < span_end(ids); i++) {
+    for (uint32_t i = cloned ? ids.first + 1 : ids.first; i < span_end(ids); i++) {
         uint32_t block = block_at(arrangement, i);
         if (block == NONE)
             continue;
@@ -180,9 +183,11 @@ struct sections_entry arrangement_subset(const struct arrangement *arrangement, 
     const struct sections_entry *entry = arrangement->entry;
     struct sections_entry subset = sections_entry_new(entry->line);
     for (uint32_t p = 0; p < entry->paths->len; p++) {
+        if (!keep[p])
+            continue;
         const struct sections_row *row = sections_row(entry->paths, p);
         uint32_t first = subset.ids->len;
-        array_append(subset.ids, &entry->ids->at[row->ids.first], keep[p] ? row->ids.count : 0);
+        array_append(subset.ids, &entry->ids->at[row->ids.first], row->ids.count);
         sections_end_row(&subset, subset.paths, row->line, first);
     }
     uint32_t count = arrangement->nodes->len;
