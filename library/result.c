@@ -87,7 +87,7 @@ struct runner *result_run_again(const struct inlinesim_result *result)
     if (!result)
         return LIBRARY_FAIL("a result is needed");
     g_autoptr(Runner) runner = runner_new(result->study->testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     if (!(result->steps ? replay(runner, result, library_error())
                         : runner_run(runner, &result->setting, library_error())))
         return NULL;

@@ -112,7 +112,7 @@ struct runner *study_take_runner(struct inlinesim_study *study)
         study->idle->len ? g_ptr_array_steal_index(study->idle, study->idle->len - 1) : NULL;
     g_mutex_unlock(&study->lock);
     runner = runner ? runner : runner_new(study->testbed);
-    runner->keep = true;
+    runner->detail = DETAIL_TOTALS;
     return runner;
 }
 

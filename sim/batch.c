@@ -30,19 +30,14 @@ static size_t turn_end(const struct batch *batch, size_t first)
     return end;
 }
 
-/* What a runner holds from the setting before. */
-enum leftover { NO_RUN, OTHER_PLAN, SAME_PLAN };
-
 /* Runs one setting, with the lock let go meanwhile. */
-static bool run_one(struct queue *queue, struct runner *runner, size_t index, enum leftover held,
-                    struct error *err)
+static void run_one(struct queue *queue, struct runner *runner, size_t index, struct error *err)
 {
     const struct batch *batch = queue->batch;
     g_mutex_unlock(&queue->lock);
     struct setting setting = batch->setting(batch->data, index);
     struct error failure;
-    bool ok = (held != NO_RUN && !batch->record && runner_reuse(runner, &setting)) ||
-              (held == SAME_PLAN ? runner_rerun : runner_run)(runner, &setting, &failure);
+    bool ok = runner_run(runner, &setting, &failure);
     g_mutex_lock(&queue->lock);
     if (ok) {
         queue->stopped |= !batch->done(batch->data, index, runner);
@@ -50,18 +45,16 @@ static bool run_one(struct queue *queue, struct runner *runner, size_t index, en
         queue->end = index;
         *err = failure;
     }
-    return ok;
 }
 
 /* Settings are handed out in order, so all those before a failure are run, and the first one is found. */
 static void work(struct queue *queue, struct runner *runner, struct error *err)
 {
     g_mutex_lock(&queue->lock);
-    for (enum leftover held = NO_RUN; !queue->stopped && queue->next < queue->end;
-         held = MIN(held, OTHER_PLAN)) {
+    while (!queue->stopped && queue->next < queue->end) {
         size_t index = queue->next, end = queue->next = turn_end(queue->batch, index);
         for (; !queue->stopped && index < MIN(end, queue->end); index++)
-            held = run_one(queue, runner, index, held, err) ? SAME_PLAN : NO_RUN;
+            run_one(queue, runner, index, err);
     }
     g_mutex_unlock(&queue->lock);
 }
@@ -74,8 +67,7 @@ bool batch_each(struct testbed *testbed, const struct batch *batch, struct error
 #pragma omp parallel num_threads(thread_count(batch))
     {
         struct runner *runner = runner_new(testbed);
-        runner->record = batch->record;
-        runner->keep = batch->count > (size_t)thread_count(batch);
+        runner->detail = batch->record ? DETAIL_ALL : DETAIL_TOTALS;
         work(&queue, runner, err);
         runner_free(runner);
     }

@@ -18,7 +18,7 @@ struct batch {
     /* Called by one thread at a time, in no fixed order. To give false ends the batch early. */
     bool (*done)(void *data, size_t index, const struct runner *runner);
     bool skip_failures; /* Whether a setting that fails is passed over; otherwise it ends the batch. */
-    bool record;        /* as in a runner */
+    bool record;        /* Whether `done` needs decisions; otherwise it may read only the figures. */
 };
 
 bool batch_each(struct testbed *testbed, const struct batch *batch, struct error *err);

@@ -12,13 +12,14 @@
 #define TINY_BYTES 32.0F
 #define REGISTER_BYTES 8.0F
 
-static bool is_warm(const struct plan *plan, const struct object_body *body, const struct site *site)
+static bool is_warm(const struct pipeline *pipeline, const struct object_body *body,
+                    const struct call_copy *call)
 {
-    if (site)
-        return site->count > plan->rules.size_count;
-    double hottest =
-        MAX(plan->graph->functions[body->function].hottest_block, (double)body->state.entry_count);
-    return hottest > (plan->rules.large_working_set ? (double)plan->rules.size_count : 0);
+    const struct rules *rules = pipeline->rules;
+    if (call)
+        return call->count > rules->size_count;
+    double hottest = MAX(pipeline->graph->functions[body->function].hottest_block, (double)body->entry_count);
+    return hottest > (rules->large_working_set ? (double)rules->size_count : 0);
 }
 
 float code_saved_registers(const struct function *function)
@@ -26,14 +27,15 @@ float code_saved_registers(const struct function *function)
     return MIN((float)function->frame_bytes / REGISTER_BYTES, SAVED_REGISTERS);
 }
 
-static struct code code_of(const struct plan *plan, uint32_t function, const struct variant *variant,
-                           enum optimize_for level, bool warm, bool profiled)
+/* `guided` tells whether the profile decides which code is compiled for size. */
+static struct code code_of(const struct graph *graph, uint32_t function, const struct variant *variant,
+                           enum optimize_for level, bool warm, bool guided)
 {
-    const struct function *facts = plan_facts(plan, function);
+    const struct function *facts = graph_facts(graph, function);
     float share = variant ? (float)variant->share / 100 : 1;
     float bytes = share * (facts->bytes ? (float)facts->bytes : (float)facts->size * BYTES_PER_INSTRUCTION);
     float small = facts->bytes && facts->small_bytes ? share * (float)facts->small_bytes : bytes;
-    float ran = warm ? plan->graph->functions[function].ran : 0;
+    float ran = warm ? graph->functions[function].ran : 0;
     struct code code = {.running = bytes * ran};
     if (variant) {
         code.copies = MIN(small / TINY_BYTES, 1);
@@ -45,7 +47,7 @@ static struct code code_of(const struct plan *plan, uint32_t function, const str
     }
     if (level != OPTIMIZE_FOR_SPEED)
         return code;
-    if (!profiled || !rules_flag(&plan->rules, P_PGSO)) {
+    if (!guided) {
         code.parts[CODE_PLAIN] = MAX(bytes - small, 0);
     } else if (warm) {
         code.parts[CODE_WARM] = MAX(bytes - small, 0) * ran;
@@ -57,22 +59,25 @@ static struct code code_of(const struct plan *plan, uint32_t function, const str
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
                              uint32_t holder, enum code_heat heat)
 {
-    return code_of(plan, function, variant, plan_level(plan, holder), heat == CODE_IS_WARM,
-                   heat != CODE_IS_UNKNOWN);
+    return code_of(plan->graph, function, variant, plan_level(plan, holder), heat == CODE_IS_WARM,
+                   heat != CODE_IS_UNKNOWN && rules_flag(&plan->rules, P_PGSO));
 }
 
-struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body, uint32_t index,
-                             enum optimize_for level)
+static bool is_guided(const struct pipeline *pipeline, const struct object_body *body)
 {
-    const struct plan *plan = pipeline->plan;
-    const struct instance *instance = &plan->instances[index];
-    const struct site *site = instance->site == NONE ? NULL : &plan->sites[instance->site];
+    return body->profiled && rules_flag(pipeline->rules, P_PGSO);
+}
+
+struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body,
+                             const struct call_copy *call, enum optimize_for level)
+{
     /* The bytes of a trivial call are in its caller's already. */
-    if (site && site->trivial)
+    if (call && call->trivial)
         return (struct code){0};
-    struct code code = code_of(plan, instance->function, site ? site->variant : NULL, level,
-                               is_warm(plan, body, site), body->state.profiled);
-    code.parts[CODE_PROMOTED] = site && site->is_promotion ? 1 : 0;
+    struct code code =
+        code_of(pipeline->graph, call ? call->callee : body->function, call ? call->variant : NULL, level,
+                is_warm(pipeline, body, call), is_guided(pipeline, body));
+    code.parts[CODE_PROMOTED] = call && call->is_promotion ? 1 : 0;
     return code;
 }
 
@@ -96,22 +101,43 @@ void code_crowd(struct code *part, const struct code *whole)
 }
 
 /* The parts that LLVM splits off a function stay, once, wherever the function itself goes. */
-static float split_bytes(const struct plan *plan, uint32_t instance, GHashTable *seen)
+static float split_bytes(const struct graph *graph, uint32_t function, GHashTable *seen)
 {
-    uint32_t body = plan->graph->functions[plan->instances[instance].function].body;
-    uint32_t bytes = plan->graph->program->functions[body].split_bytes;
-    return bytes && seen && g_hash_table_add(seen, GUINT_TO_POINTER(body + 1)) ? (float)bytes : 0;
+    uint32_t body = graph->functions[function].body, bytes = graph_facts(graph, body)->split_bytes;
+    return bytes && g_hash_table_add(seen, GUINT_TO_POINTER(body + 1)) ? (float)bytes : 0;
 }
 
 struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
-                         const Uint32Array *instances, enum optimize_for level, GHashTable *split)
+                         enum optimize_for level, GHashTable *split)
 {
+    g_auto(TreeInstanceArray) instances = {0};
+    tree_list_instances(body->ir.tree, &instances);
     struct code code = {0};
-    for (guint i = 0; i < instances->len; i++) {
-        struct code part = code_of_instance(pipeline, body, instances->at[i], level);
-        part.parts[CODE_OWN] += split_bytes(pipeline->plan, instances->at[i], split);
+    for (const struct tree_instance *instance = instances.at; instance < instances.at + instances.len;
+         instance++) {
+        struct code part =
+            code_of_instance(pipeline, body, instance->call ? &instance->call->copy : NULL, level);
+        if (split && instance->tree->splits)
+            part.parts[CODE_OWN] += split_bytes(pipeline->graph, instance->tree->function, split);
         code_add(&code, &part);
     }
     code_crowd(&code, &code);
     return code;
+}
+
+struct code code_of_linked_body(const struct pipeline *pipeline, const struct object_body *body,
+                                GHashTable *split)
+{
+    enum optimize_for level = pipeline_level(pipeline, body->function);
+    if (body->ir.tree->splits) /* Its bytes depend on the functions before it. */
+        return code_of_body(pipeline, body, level, split);
+    uint32_t flags =
+        (uint32_t)level << 2 | (uint32_t)is_warm(pipeline, body, NULL) << 1 | is_guided(pipeline, body);
+    const struct cache_key key = {body->ir.tree, pipeline->rules->size_count, .flags = flags, CACHED_CODE};
+    struct code *code = store_find(pipeline->store, &key);
+    if (!code) {
+        code = store_add(pipeline->store, &key, sizeof *code);
+        *code = code_of_body(pipeline, body, level, NULL);
+    }
+    return *code;
 }

@@ -34,16 +34,22 @@ enum code_heat { CODE_IS_UNKNOWN, CODE_IS_COLD, CODE_IS_WARM };
 struct code code_of_function(const struct plan *plan, uint32_t function, const struct variant *variant,
                              uint32_t holder, enum code_heat heat);
 
-/* One instance of a body that is in the binary, without what hangs under it. `level` is the body's. */
+/* One copy in a body of the binary, without what is inlined into it; or with a NULL call, the body's own
+ * code. */
 struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body,
-                             uint32_t instance, enum optimize_for level);
+                             const struct call_copy *call, enum optimize_for level);
 
 /*
- * All of such a body, whose tree `instances` lists. The parts that LLVM splits off a function count once in a
- * binary, so `split` is the set of those that have been counted; NULL leaves them out.
+ * All of such a body. The parts that LLVM splits off a function count once in a binary, so `split` is the set
+ * of those that have been counted; NULL leaves them out.
  */
 struct code code_of_body(const struct pipeline *pipeline, const struct object_body *body,
-                         const Uint32Array *instances, enum optimize_for level, GHashTable *split);
+                         enum optimize_for level, GHashTable *split);
+
+/* As code_of_body() at the body's own level, but memoised. Only the thread that runs the pipeline may call
+ * it. */
+struct code code_of_linked_body(const struct pipeline *pipeline, const struct object_body *body,
+                                GHashTable *split);
 
 void code_add(struct code *sum, const struct code *part);
 

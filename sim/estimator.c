@@ -36,11 +36,8 @@ struct delta price_of_inlining(const struct model *model, enum cost cost, const 
 struct delta price_at_level(const struct model *model, enum cost cost, const struct pipeline *pipeline,
                             uint32_t function, enum optimize_for level)
 {
-    const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
-    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
-    plan_list_instances(pipeline->plan, body->state.instance, instances);
-    struct code code = code_of_body(pipeline, body, instances, level, NULL);
-    struct overhead overhead = overhead_of(pipeline, function, instances, &code, level, true);
+    struct code code = code_of_body(pipeline, pipeline_linked_body(pipeline, function), level, NULL);
+    struct overhead overhead = overhead_of(pipeline, function, &code, level, true);
     return (struct delta){model_body_bytes(model, &code), model_overhead_cost(model, cost, &overhead)};
 }
 

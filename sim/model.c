@@ -71,7 +71,7 @@ double model_overdrawn_bytes(const struct model *model, const struct pipeline *p
                              const struct code *code)
 {
     double bytes = 0;
-    for (uint32_t f = 0; f < pipeline->plan->graph->program->function_count; f++)
+    for (uint32_t f = 0; f < pipeline->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
             bytes += model_body_bytes(model, &code[f]) - model_function_bytes(model, &code[f]);
     return bytes;

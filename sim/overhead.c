@@ -15,12 +15,12 @@ static void add_work(struct overhead *overhead, struct instance_work work, enum 
     overhead->parts[OVERHEAD_SCALAR] += MAX(work.at[OPTIMIZE_FOR_SIZE] - (ORDINARY_GAP * for_speed), 0);
 }
 
-struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const Uint32Array *instances,
-                            const struct code *code, enum optimize_for level, bool profiled)
+struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const struct code *code,
+                            enum optimize_for level, bool profiled)
 {
     const struct final_function *linked = &pipeline->functions[function];
-    uint32_t body = pipeline_body(pipeline, linked->body)->function;
-    const struct function *facts = plan_facts(pipeline->plan, body);
+    const struct object_body *body = pipeline_linked_body(pipeline, function);
+    const struct function *facts = graph_facts(pipeline->graph, body->function);
     /* The more of a function is copies, the more of the registers that it did not need it now takes. */
     float copied = 1 - (code->parts[CODE_OWN] / MAX(code_small_bytes(code), 1));
     float called = (float)linked->called, spare = SAVED_REGISTERS - code_saved_registers(facts);
@@ -32,7 +32,11 @@ struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, 
         [OVERHEAD_SPILLS] = called * spare * copied,
         [OVERHEAD_PLAIN_CALLS] = profiled ? 0 : called,
     }};
-    for (guint i = 0; i < instances->len && (level != OPTIMIZE_FOR_SPEED || !profiled); i++)
-        add_work(&overhead, pipeline->instance_work->at[instances->at[i]], level, profiled);
+    if (linked->first_work == NONE || (level == OPTIMIZE_FOR_SPEED && profiled))
+        return overhead;
+    g_auto(TreeInstanceArray) instances = {0};
+    tree_list_instances(body->ir.tree, &instances);
+    for (uint32_t i = 0; i < instances.len; i++)
+        add_work(&overhead, pipeline_work_of(pipeline, function, instances.at[i].number), level, profiled);
     return overhead;
 }

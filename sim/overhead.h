@@ -24,8 +24,8 @@ struct overhead {
     float parts[OVERHEAD_PARTS];
 };
 
-/* For a function that is linked. `instances` lists its tree, and `code` is all of that. */
-struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const Uint32Array *instances,
-                            const struct code *code, enum optimize_for level, bool profiled);
+/* For a function that is linked. `code` is all of its body. */
+struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, const struct code *code,
+                            enum optimize_for level, bool profiled);
 
 #endif

@@ -1,22 +1,40 @@
-/* One run: the policy, and what LLVM does after it. */
+/*
+ * One run: the policy, what LLVM does after it, and the estimate. Each of the three is skipped if its result
+ * from the run before still holds, so a caller only ever asks for the run that it wants.
+ */
 #include "sim/testbed.h"
 
 #include "inliner/pipeline/frames.h"
 #include "inliner/plan/choices.h"
 #include "inliner/policies/directive_file.h"
 #include "sim/estimator.h"
+#include "sim/plan_key.h"
 
 #include <omp.h>
 
 /* From this many functions on, a second thread is worth starting. */
 enum { LARGE_PROGRAM = 10000 };
 
+/* What a runner's plan and terms were made for. */
+struct run_keys {
+    uint64_t plan, directives;
+    uint64_t plans_started;
+    uint64_t plan_version;           /* It changes with the plan's trees. */
+    struct checkpoint no_directives; /* the plan without the vetoes and levels that `directives` stands for */
+    bool stale_decisions;            /* They show the thresholds of an earlier setting. */
+    struct totals planned;           /* the figures of the plan alone, */
+    uint64_t counted_version;        /* as of this version */
+    struct terms_key terms;
+};
+
 struct runner *runner_new(struct testbed *testbed)
 {
     struct runner *runner = g_new0(struct runner, 1);
     runner->testbed = testbed;
+    runner->detail = DETAIL_LOADER;
     runner->code = g_new0(struct code, testbed->program->function_count + 1);
     runner->overhead = g_new0(struct overhead, testbed->program->function_count + 1);
+    runner->keys = g_new0(struct run_keys, 1);
     return runner;
 }
 
@@ -26,48 +44,41 @@ void runner_free(struct runner *runner)
         return;
     plan_free(runner->plan);
     pipeline_free(runner->pipeline);
-    pipeline_free(runner->other_pipeline);
     prepared_graph_release(runner->prepared);
     g_free(runner->code);
     g_free(runner->overhead);
+    g_free(runner->keys);
     g_free(runner);
 }
 
-static bool same_setting(const struct setting *a, const struct setting *b)
-{
-    bool same = a->policy == b->policy && a->directives == b->directives;
-    for (uint32_t i = 0; same && i < setting_param_count(a); i++)
-        same = param_values_equal(a->values[i], b->values[i]) &&
-               !(setting_param(a, i)->per_step && (a->given ^ b->given) & param_bit(i));
-    return same;
-}
-
-/* A new runner takes over the default's run, if no other has. Gives whether that is the run that it wants. */
-static bool adopt_spare(struct runner *runner, const struct setting *setting)
+/* The testbed had to run LLVM's default. The first runner to do anything goes on from that run. */
+static void take_over_default(struct runner *runner)
 {
     struct testbed *testbed = runner->testbed;
     if (runner->prepared)
-        return false;
+        return;
     g_mutex_lock(&testbed->lock);
-    struct runner *spare = g_steal_pointer(&testbed->spare);
+    struct runner *first = g_steal_pointer(&testbed->default_run);
     g_mutex_unlock(&testbed->lock);
-    if (!spare)
-        return false;
+    if (!first)
+        return;
     const struct runner fresh = *runner;
-    bool same = spare->record == fresh.record && same_setting(&spare->setting, setting);
-    *runner = *spare;
-    runner->record = fresh.record;
-    runner->keep = fresh.keep;
+    *runner = *first;
+    runner->detail = fresh.detail;
     runner->profiling_flags = fresh.profiling_flags;
-    *spare = fresh;
-    runner_free(spare);
-    return same;
+    *first = fresh;
+    runner_free(first);
 }
 
-/* Copying an empty plan is far faster than making one, but takes the memory of two. */
+/* --- The plan --- */
+
+/* Copying an empty plan is far faster than making one, but takes the memory of two. So a single run makes its
+ * own. */
 static void start_plan(struct runner *runner, enum plan_scope scope)
 {
-    const struct plan *blank = runner->keep ? prepared_graph_blank(runner->prepared, scope) : NULL;
+    enum { PLANS_BEFORE_COPYING = 2 };
+    bool many = ++runner->keys->plans_started > PLANS_BEFORE_COPYING;
+    const struct plan *blank = many ? prepared_graph_blank(runner->prepared, scope) : NULL;
     if (blank && runner->plan && runner->plan->scope == scope) {
         plan_reset(runner->plan, blank);
         return;
@@ -86,46 +97,28 @@ static void apply(struct runner *runner, const struct setting *setting)
     runner->plan->rules.given = setting_given(setting);
 }
 
-static void swap_pipelines(struct runner *runner)
+static void forget_plan(struct runner *runner)
 {
-    struct pipeline *other = runner->other_pipeline;
-    runner->other_pipeline = runner->pipeline;
-    runner->pipeline = other ? other : pipeline_new(runner->prepared->graph);
+    runner->keys->plan = NO_PLAN_KEY;
+    runner->keys->plan_version++;
 }
 
 void runner_start(struct runner *runner, const struct setting *setting)
 {
-    adopt_spare(runner, setting);
+    take_over_default(runner);
     if (!runner->prepared || !prepared_values_agree(runner->prepared->values, setting->values)) {
         const struct prepared_graph *before = runner->prepared;
         g_clear_pointer(&runner->plan, plan_free);
-        g_clear_pointer(&runner->other_pipeline, pipeline_free);
         pipeline_free(runner->pipeline);
         runner->prepared = prepared_cache_get(runner->testbed->prepared, setting->values);
         prepared_graph_release(before);
         runner->pipeline = pipeline_new(runner->prepared->graph);
-    } else if (runner->keep &&
-               !isnan(runner->applied.values[P_MAX_FRAME]) != !isnan(setting->values[P_MAX_FRAME])) {
-        swap_pipelines(runner);
+        runner->keys->terms = (struct terms_key){0};
     }
+    forget_plan(runner);
     start_plan(runner, setting_runs_loader(setting) ? PLAN_MODULES : runner->prepared->scope);
     runner->setting = *setting;
     apply(runner, setting);
-}
-
-static void count_plan(struct totals *totals, const struct plan *plan)
-{
-    *totals = (struct totals){
-        .hot_count = (double)plan->rules.hot_count,
-        .cold_count = (double)plan->rules.cold_count,
-        .ir_size = (double)plan->size,
-        .ir_growth = plan->initial_size ? ((double)plan->size / (double)plan->initial_size) - 1 : 0,
-        .calls_removed = round(CLAMP(plan_live_calls_removed(plan), 0, plan->calls)),
-    };
-    for (uint32_t site = 0; site < plan->site_count; site++)
-        totals->promoted += plan->sites[site].is_promotion ? 1 : 0;
-    FOR_EACH_INLINED (i, plan)
-        totals->inlined += plan->instances[i].copied ? 0 : 1;
 }
 
 bool runner_add_vetoes(struct runner *runner, struct error *err)
@@ -158,80 +151,25 @@ struct policy_job runner_job(struct runner *runner, const struct estimator *esti
                                .name = setting_name(setting)};
 }
 
+/* `listed` takes the vetoes and levels of a setting's directives itself, but its inlinings do not depend on
+ * them. */
+static bool lists_directives(const struct setting *setting)
+{
+    return setting->policy == &policy_listed && setting->directives;
+}
+
 static bool run_policy(struct runner *runner, struct error *err)
 {
     const struct estimator estimator = estimator_of(runner);
     const struct policy_job job = runner_job(runner, &estimator);
-    return policy_run(&job, err) && runner_add_vetoes(runner, err);
-}
-
-static struct terms weigh_build(struct runner *runner, bool profiled)
-{
-    struct terms terms = terms_of(runner->pipeline, profiled, runner->code, runner->overhead);
-    terms.overdrawn_bytes = model_overdrawn_bytes(&runner->testbed->model, runner->pipeline, runner->code);
-    return terms;
-}
-
-static bool build(struct runner *runner, bool profiled, struct error *err)
-{
-    const struct pipeline_options options = {
-        .loader = setting_runs_loader(&runner->applied) ? runner->applied.policy : NULL,
-        .profile = profiled,
-        .profiling_flags = runner->profiling_flags,
-        .record = runner->record,
-        .keep = runner->keep};
-    if (!pipeline_run(runner->pipeline, runner->plan, options, err))
+    if (!policy_run(&job, err))
         return false;
-    runner->terms = weigh_build(runner, profiled);
-    return true;
-}
-
-/* Without a profile, the pipeline reads no tree of the plan. */
-static bool build_baseline(struct runner *runner, struct plan empty, struct terms *terms, struct error *err)
-{
-    g_autoptr(DirectiveArray) none = array_new(DirectiveArray);
-    empty.vetoes = none;
-    empty.import_requests = &(ImportRequestArray){0};
-    const struct pipeline_options options = {.loader = &policy_llvm};
-    if (!pipeline_run(runner->pipeline, &empty, options, err))
-        return false;
-    *terms = weigh_build(runner, false);
-    return true;
-}
-
-static void sum_up(struct runner *runner)
-{
-    count_plan(&runner->totals, runner->plan);
-    runner->totals.inlined += (double)runner->pipeline->link_inlined;
-    runner->totals.promoted += (double)runner->pipeline->link_promoted;
-    runner->totals.cleanup_inlined = (double)runner->pipeline->cgscc_inlined;
-    runner->totals.calls = round(runner->pipeline->calls);
-    runner_estimate(runner);
-}
-
-bool runner_run_references(struct runner *runner, struct error *err)
-{
-    struct testbed *testbed = runner->testbed;
-    struct error baseline_failure;
-    bool has_baseline = false, has_plan = false;
-    runner_start(runner, &testbed->usual_setting);
-    const struct plan empty = {
-        .graph = runner->plan->graph, .rules = runner->plan->rules, .step = runner->plan->step};
-#pragma omp parallel sections num_threads(2) if (testbed->program->function_count >= LARGE_PROGRAM &&        \
-                                                     omp_get_max_threads() > 1)
-    {
-#pragma omp section
-        has_baseline = build_baseline(runner, empty, &testbed->baseline, &baseline_failure);
-#pragma omp section
-        has_plan = run_policy(runner, err);
-    }
-    if (!has_baseline)
-        *err = baseline_failure;
-    if (!has_baseline || !has_plan || !build(runner, true, err))
-        return false;
-    testbed->usual = runner->terms;
-    model_weigh_library(&testbed->model, testbed->model.library_share, &testbed->baseline);
-    return true;
+    struct checkpoint *checkpoint = &runner->keys->no_directives;
+    *checkpoint = plan_checkpoint(runner->plan);
+    if (lists_directives(&runner->applied))
+        checkpoint->vetoes = checkpoint->levels = 0;
+    runner->keys->plan_version++;
+    return runner_add_vetoes(runner, err);
 }
 
 static bool make_plan(struct runner *runner, const struct setting *setting, struct error *err)
@@ -244,96 +182,192 @@ static bool make_plan(struct runner *runner, const struct setting *setting, stru
  * LLVM's loader knows no max-bloat. To keep to one it must be steered by a profile, which makes another build
  * even if no call is refused. So it is first left to itself.
  */
-static bool plan_within_bloat(struct runner *runner, const struct setting *setting, struct error *err)
+static bool make_plan_within_bloat(struct runner *runner, const struct setting *setting, struct error *err)
 {
     const struct setting unlimited = setting_without_limits(setting);
     double limit = setting->values[P_MAX_BLOAT];
-    if (setting->policy->is_loader && !isnan(limit) && make_plan(runner, &unlimited, err) &&
-        !plan_grows_past(runner->plan, runner->plan->size, limit))
+    if (setting->policy->is_loader && !isnan(limit) && isnan(setting->values[P_MAX_FRAME]) &&
+        make_plan(runner, &unlimited, err) && !plan_grows_past(runner->plan, runner->plan->size, limit))
         return true;
     return make_plan(runner, setting, err);
 }
 
+/* For a setting with the plan's key: gives the plan its rules, and tells whether the plan is valid under
+ * those. */
+static bool keep_plan(struct runner *runner, const struct setting *setting)
+{
+    const struct rules before = runner->plan->rules, *now = &runner->plan->rules;
+    struct setting applied = *setting;
+    setting_set(&applied, P_MAX_BLOAT,
+                runner->applied.values[P_MAX_BLOAT]); /* It binds or not, as it did before. */
+    apply(runner, &applied);
+    bool same_figures = before.values[P_HOT_THRESHOLD] == now->values[P_HOT_THRESHOLD] &&
+                        before.values[P_COLD_THRESHOLD] == now->values[P_COLD_THRESHOLD];
+    runner->keys->stale_decisions |= !same_figures;
+    return validity_holds(&runner->plan->validity, now) &&
+           (runner->detail == DETAIL_TOTALS || !runner->keys->stale_decisions);
+}
+
+static bool replace_directives(struct runner *runner, struct error *err)
+{
+    plan_rollback(runner->plan, runner->keys->no_directives);
+    if (lists_directives(&runner->applied))
+        plan_take_directives(runner->plan, runner->applied.directives);
+    return runner_add_vetoes(runner, err);
+}
+
+static bool plan_for(struct runner *runner, const struct setting *setting, struct error *err)
+{
+    uint64_t key = plan_key(setting, runner->testbed->sizes), directives = plan_directives_key(setting);
+    bool ok = true;
+    if (key == NO_PLAN_KEY || key != runner->keys->plan || !keep_plan(runner, setting)) {
+        runner->keys->stale_decisions = false;
+        ok = make_plan_within_bloat(runner, setting, err);
+    } else if (directives == NO_PLAN_KEY || directives != runner->keys->directives) {
+        ok = replace_directives(runner, err);
+    }
+    runner->keys->plan = ok ? key : NO_PLAN_KEY;
+    runner->keys->directives = directives;
+    return ok;
+}
+
+/* --- The build --- */
+
+static void weigh_build(struct runner *runner, bool profiled, struct terms *terms)
+{
+    const struct terms_key key = terms_key_of(runner->pipeline);
+    if (terms_keys_equal(&key, &runner->keys->terms))
+        return;
+    runner->keys->terms = key;
+    *terms = terms_of(runner->pipeline, profiled, runner->code, runner->overhead);
+    terms->overdrawn_bytes = model_overdrawn_bytes(&runner->testbed->model, runner->pipeline, runner->code);
+}
+
+struct pipeline_request runner_request(const struct runner *runner)
+{
+    return (struct pipeline_request){
+        &runner->plan->rules,       runner->plan,
+        runner->keys->plan_version, setting_runs_loader(&runner->applied) ? runner->applied.policy : NULL,
+        runner->profiling_flags,    runner->detail};
+}
+
+static bool build(struct runner *runner, bool profiled, struct error *err)
+{
+    struct pipeline_request request = runner_request(runner);
+    if (!profiled)
+        request.plan = NULL;
+    else if (!runner->plan->annotated)
+        plan_annotate(runner->plan);
+    if (!pipeline_run(runner->pipeline, &request, err))
+        return false;
+    weigh_build(runner, profiled, &runner->terms);
+    return true;
+}
+
 /*
- * Keeping to a max-frame takes such a profile too, and margins for what the link may add. So the build is
- * first made without it. `built` tells whether that build stands.
+ * Keeping to a max-frame takes a profile that steers the loader, and margins for what the link may add. So
+ * the build is first made without that limit, and stands if it keeps to it anyway.
  */
-static bool plan_within_limits(struct runner *runner, const struct setting *setting, bool *built,
-                               struct error *err)
+bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err)
 {
     const struct setting asked = *setting; /* It may be the runner's own. */
     struct setting any_frame = asked;
     setting_set(&any_frame, P_MAX_FRAME, PARAM_AUTO);
-    bool ok = plan_within_bloat(runner, &any_frame, err);
+    take_over_default(runner);
+    bool ok = plan_for(runner, &any_frame, err);
     double limit = asked.values[P_MAX_FRAME];
-    if (!isnan(limit)) {
-        *built = ok && build(runner, true, err) && pipeline_worst_frame(runner->pipeline, limit) == NONE;
-        ok = *built || make_plan(runner, &asked, err);
-    }
+    if (!isnan(limit) &&
+        !(ok && build(runner, true, err) && pipeline_worst_frame(runner->pipeline, limit) == NONE))
+        ok = plan_for(runner, &asked, err);
     runner->setting = asked;
     return ok;
 }
 
-bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err)
+/* --- The figures --- */
+
+static void count_plan(struct totals *totals, const struct plan *plan)
 {
-    bool built = false;
-    return plan_within_limits(runner, setting, &built, err);
+    *totals = (struct totals){
+        .ir_size = (double)plan->size,
+        .ir_growth = plan->initial_size ? ((double)plan->size / (double)plan->initial_size) - 1 : 0,
+        .calls_removed = round(CLAMP(plan_live_calls_removed(plan), 0, plan->calls)),
+    };
+    for (uint32_t site = 0; site < plan->site_count; site++)
+        totals->promoted += plan->sites[site].is_promotion ? 1 : 0;
+    FOR_EACH_INLINED (i, plan)
+        totals->inlined += plan->instances[i].copied ? 0 : 1;
 }
 
-static bool conclude(struct runner *runner, bool built)
+static void sum_up(struct runner *runner)
 {
+    struct totals *totals = &runner->totals;
+    if (runner->keys->counted_version != runner->keys->plan_version)
+        count_plan(&runner->keys->planned, runner->plan);
+    runner->keys->counted_version = runner->keys->plan_version;
+    *totals = runner->keys->planned;
+    totals->hot_count = (double)runner->plan->rules.hot_count;
+    totals->cold_count = (double)runner->plan->rules.cold_count;
+    totals->inlined += (double)runner->pipeline->link_inlined;
+    totals->promoted += (double)runner->pipeline->link_promoted;
+    totals->cleanup_inlined = (double)runner->pipeline->cgscc_inlined;
+    totals->calls = round(runner->pipeline->calls);
+    runner_estimate(runner);
+}
+
+static bool conclude(struct runner *runner, bool profiled, struct error *err)
+{
+    bool built = build(runner, profiled, err);
     if (built)
         sum_up(runner);
     meter_step(runner->testbed->meter);
     return built;
 }
 
-bool runner_finish(struct runner *runner, struct error *err)
-{
-    return conclude(runner, build(runner, true, err));
-}
-
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err)
 {
-    bool built = adopt_spare(runner, setting);
-    return (built || plan_within_limits(runner, setting, &built, err)) &&
-           conclude(runner, built || build(runner, true, err));
+    return runner_plan(runner, setting, err) && conclude(runner, true, err);
 }
 
-/* For a setting of the same plan, whose max-bloat therefore binds or does not, as before. */
-static void take_setting(struct runner *runner, const struct setting *setting)
+bool runner_finish(struct runner *runner, struct error *err)
 {
-    struct setting applied = runner->setting = *setting;
-    setting_set(&applied, P_MAX_BLOAT, runner->applied.values[P_MAX_BLOAT]);
-    apply(runner, &applied);
-}
-
-bool runner_reuse(struct runner *runner, const struct setting *setting)
-{
-    static const enum common_param thresholds[] = {P_COLD_THRESHOLD, P_HOT_THRESHOLD};
-    struct setting moved = runner->setting;
-    for (size_t hot = 0; hot < G_N_ELEMENTS(thresholds); hot++) {
-        double value = moved.values[thresholds[hot]] = setting->values[thresholds[hot]];
-        if (!leeway_allows(leeway_of_both(runner->plan->leeway[hot], runner->pipeline->plan->leeway[hot]),
-                           (int64_t)value))
-            return false;
-    }
-    if (!setting_runs_loader(setting) || !same_setting(&moved, setting))
-        return false;
-    take_setting(runner, setting);
-    meter_step(runner->testbed->meter);
-    return true;
+    forget_plan(runner);
+    return conclude(runner, true, err);
 }
 
 bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err)
 {
     const struct setting usual = setting_default_for(&policy_llvm, setting);
     runner_start(runner, &usual);
-    return conclude(runner, build(runner, false, err));
+    return conclude(runner, false, err);
 }
 
-bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err)
+bool runner_run_references(struct runner *runner, struct error *err)
 {
-    take_setting(runner, setting);
-    return runner_finish(runner, err);
+    struct testbed *testbed = runner->testbed;
+    struct error baseline_failure;
+    bool has_baseline = false, has_plan = false;
+    runner_start(runner, &testbed->usual_setting);
+    const struct rules rules = runner->plan->rules;
+    /* Without a profile, the pipeline does not read the plan. */
+#pragma omp parallel sections num_threads(2) if (testbed->program->function_count >= LARGE_PROGRAM &&        \
+                                                     omp_get_max_threads() > 1)
+    {
+#pragma omp section
+        has_baseline = pipeline_run(
+            runner->pipeline, &(struct pipeline_request){&rules, .detail = DETAIL_TOTALS}, &baseline_failure);
+#pragma omp section
+        has_plan = run_policy(runner, err);
+    }
+    if (!has_baseline)
+        *err = baseline_failure;
+    if (!has_baseline || !has_plan)
+        return false;
+    weigh_build(runner, false, &testbed->baseline);
+    if (!build(runner, true, err))
+        return false;
+    runner->keys->plan = plan_key(&testbed->usual_setting, testbed->sizes);
+    runner->keys->directives = plan_directives_key(&testbed->usual_setting);
+    testbed->usual = runner->terms;
+    model_weigh_library(&testbed->model, testbed->model.library_share, &testbed->baseline);
+    return true;
 }

@@ -15,4 +15,23 @@ struct terms {
 struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct code *code,
                       struct overhead *overhead);
 
+/* All that the terms of one pipeline's runs depend on. No run has the key of all zeros. */
+struct terms_key {
+    uint64_t version, size_count;
+    bool large_working_set, pgso;
+};
+
+static inline struct terms_key terms_key_of(const struct pipeline *pipeline)
+{
+    const struct rules *rules = pipeline->rules;
+    return (struct terms_key){pipeline->version, rules->size_count, rules->large_working_set,
+                              rules_flag(rules, P_PGSO)};
+}
+
+static inline bool terms_keys_equal(const struct terms_key *a, const struct terms_key *b)
+{
+    return a->version == b->version && a->size_count == b->size_count &&
+           a->large_working_set == b->large_working_set && a->pgso == b->pgso;
+}
+
 #endif

@@ -11,7 +11,7 @@ static struct testbed *start(struct testbed parts, struct error *err)
 
     struct runner *runner = runner_new(testbed);
     bool ok = step_options_check(testbed->program, err) && runner_run_references(runner, err);
-    testbed->spare = runner;
+    testbed->default_run = runner;
     if (!ok) {
         testbed_free(testbed);
         return NULL;
@@ -49,7 +49,7 @@ void testbed_free(struct testbed *testbed)
 {
     if (!testbed)
         return;
-    runner_free(testbed->spare);
+    runner_free(testbed->default_run);
     prepared_graph_release(testbed->first);
     prepared_cache_free(testbed->prepared);
     g_mutex_clear(&testbed->lock);

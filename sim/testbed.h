@@ -3,6 +3,7 @@
 #define SIM_TESTBED_H
 
 #include "callgraph/support/meter.h"
+#include "inliner/pipeline/expansion.h"
 #include "inliner/setting.h"
 #include "sim/model.h"
 #include "sim/prepared_graph.h"
@@ -23,7 +24,7 @@ struct testbed {
     struct meter *meter;         /* may be NULL; it counts the runs */
     struct prepared_cache *prepared;
     const struct prepared_graph *first; /* which holds `graph` */
-    struct runner *spare; /* It has the default's run, until another runner takes its memory over. */
+    struct runner *default_run;         /* until another runner takes it over, with all that it has cached */
     GMutex lock;
 };
 
@@ -44,44 +45,45 @@ struct runner {
     struct setting applied; /* without the limits that bind nothing; this is simulated and exported */
     struct plan *plan;
     struct pipeline *pipeline;
-    struct pipeline *other_pipeline; /* Runs with and without max-frame each keep their own objects. */
-    struct code *code;               /* for each function: what its body in the binary is made of */
-    struct overhead *overhead;       /* and what it executes */
+    struct code *code;         /* for each function: what its body in the binary is made of */
+    struct overhead *overhead; /* and what it executes */
     struct terms terms;
     struct totals totals;
-    bool record;          /* Whether to keep the CGSCC inliner's decisions; the policy's are always kept. */
-    bool keep;            /* Whether more runs are to come, which may take the objects of this one. */
-    bool profiling_flags; /* Whether runner_run_baseline() is for a build that is compiled for profiling. */
+    /*
+     * Which decisions to keep; DETAIL_LOADER at first. With DETAIL_TOTALS, more of earlier runs can be used
+     * again, and the plan's decisions may show the thresholds of one of those.
+     */
+    enum detail detail;
+    bool profiling_flags;  /* Whether runner_run_baseline() is for a build that is compiled for profiling. */
+    struct run_keys *keys; /* private */
 };
 
 /* It must be freed before its testbed. */
 struct runner *runner_new(struct testbed *testbed);
 void runner_free(struct runner *runner);
 
-/* Runs the policy, the CGSCC inliner and the estimate. */
+/* Runs the policy, the CGSCC inliner and the estimate. It redoes only what the runner's earlier runs have not
+ * done. */
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err);
-
-/* The same, faster, after a run that succeeded with a setting of the same plan. */
-bool runner_rerun(struct runner *runner, const struct setting *setting, struct error *err);
-
-/*
- * After a run that succeeded, and with nothing changed since: takes its totals for another setting, if each
- * comparison would come out the same. Gives whether it did. Decisions keep the thresholds that they had.
- */
-bool runner_reuse(struct runner *runner, const struct setting *setting);
 
 /* For a new testbed: runs its baseline and its default. The runner is left with the default's run. */
 bool runner_run_references(struct runner *runner, struct error *err);
 
-/* The parts of a run: an empty plan; that and the policy; and the rest. */
-void runner_start(struct runner *runner, const struct setting *setting);
+/* Runs the policy alone. */
 bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err);
-bool runner_finish(struct runner *runner, struct error *err);
 
-/* For a caller that makes the plan itself, after runner_start(): what a policy is given, and what follows it.
+/*
+ * For a caller that makes the plan itself. runner_start() gives an empty plan, and runner_job() what a policy
+ * is given. Once the plan is made, runner_add_vetoes() adds the setting's own, and runner_finish() runs the
+ * rest.
  */
+void runner_start(struct runner *runner, const struct setting *setting);
 struct policy_job runner_job(struct runner *runner, const struct estimator *estimator);
 bool runner_add_vetoes(struct runner *runner, struct error *err);
+bool runner_finish(struct runner *runner, struct error *err);
+
+/* What its last run with a profile asked of the pipeline. */
+struct pipeline_request runner_request(const struct runner *runner);
 
 /* Runs the build that the setting describes, without a profile. */
 bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err);

@@ -4,7 +4,7 @@
  */
 #include "bench/fit/builds.h"
 
-#include "inliner/plan/stack.h"
+#include "inliner/pipeline/frames.h"
 #include "sim/analysis/stack_use.h"
 
 #include <gsl/gsl_sort.h>
@@ -36,12 +36,10 @@ static GHashTable *index_linked(const struct runner *runner)
 
 static struct frame_row row_of(const struct pipeline *pipeline, uint32_t function, double real)
 {
-    uint32_t tree = pipeline_tree(pipeline, function);
-    struct frame_row row = {
-        real, .own = stack_own_bytes(plan_facts(pipeline->plan, pipeline->plan->instances[tree].function))};
+    struct frame_row row = {real, .own = pipeline_own_frame(pipeline, function)};
     for (int step = 0; step <= STEPS; step++)
         row.estimates[step] =
-            row.own + stack_heaviest_chain(pipeline->plan, tree, (double)step / STEPS).bytes;
+            row.own + pipeline_inlined_frame(pipeline, function, (double)step / STEPS, NULL);
     return row;
 }
 

@@ -65,7 +65,7 @@ int main(int argc, char **argv)
         return 1;
     }
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->keep = true;
+    runner->detail = DETAIL_TOTALS;
     struct climb climb = {.runner = runner, .runs_left = SIZE_MAX};
     bool ok = climb_start(&climb, &testbed->usual_setting);
     if (ok) {

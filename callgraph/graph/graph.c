@@ -5,6 +5,9 @@
 
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 /* With fewer contexts than this, a name's are merged as fast one by one as from a pool. */
 enum { LEAST_POOL = 16 };
 
@@ -84,6 +87,14 @@ const struct anchor *graph_anchor(const struct graph *graph, uint32_t function, 
     return fallback;
 }
 
+static void hash_names(struct graph *graph)
+{
+    for (uint32_t f = 0; f < graph->program->function_count; f++) {
+        const char *name = graph->program->functions[graph->functions[f].body].name;
+        graph->functions[f].name_hash = XXH3_64bits(name, strlen(name));
+    }
+}
+
 struct graph *graph_build(const struct profile *profile, const struct program *program,
                           struct link_options options, struct salvage_options salvage)
 {
@@ -94,6 +105,7 @@ struct graph *graph_build(const struct profile *profile, const struct program *p
     graph->summaries[1] = profile->context_sensitive ? summary_compute(profile, true) : graph->summaries[0];
     graph_match(graph, salvage);
     graph_link(graph, options);
+    hash_names(graph);
     index_anchors(graph);
     graph_order(graph);
     graph_trace_flows(graph);

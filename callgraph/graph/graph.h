@@ -30,6 +30,7 @@ struct anchor {
 DEFINE_ARRAY(AnchorArray, struct anchor);
 
 struct graph_function {
+    uint64_t name_hash;       /* XXH3 of its body's name, from which the keys of calls are made */
     uint32_t own_name;        /* The profile's name for its own samples, or NONE. */
     uint32_t callee_name;     /* The name under which its callers' contexts know it, or NONE. */
     uint32_t frame_name;      /* The name under which LLVM seeks the contexts of its inlined code, or NONE. */

@@ -189,7 +189,7 @@ struct runner *inputs_run(struct inputs *inputs, bool record, struct error *err)
     if (!testbed)
         return NULL;
     inputs->runner = runner_new(testbed);
-    inputs->runner->record = record;
+    inputs->runner->detail = record ? DETAIL_ALL : DETAIL_LOADER;
     if (!runner_run(inputs->runner, inputs_setting(inputs, 0), err))
         return NULL;
     warn_of_run(inputs->runner);

@@ -143,7 +143,7 @@ static bool run_setting(struct sides *sides, int side, struct testbed *testbed, 
                         struct error *err)
 {
     struct runner *runner = sides->runners[side] = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     if (!runner_run(runner, setting, err))
         return false;
     sides->results[side] = result_without_decisions(runner);

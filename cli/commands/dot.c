@@ -198,7 +198,7 @@ static int run(int argc, char **argv)
     g_autoptr(Runner) second = inputs.settings->len > 1 ? runner_new(testbed) : NULL;
     struct runner *const runners[] = {first, second};
     for (unsigned r = 0; r < (second ? 2U : 1U); r++) {
-        runners[r]->record = true;
+        runners[r]->detail = DETAIL_ALL;
         if (!runner_run(runners[r], inputs_setting(&inputs, r), &err))
             return fail(&err);
     }

@@ -165,7 +165,7 @@ bool finish_study(struct recording *recording, const GPtrArray *of_module, GStri
     g_auto(Remarks) remarks = remarks_new();
     g_autofree char *log = recording_log(recording, DEFAULT_LOG);
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     if (!recording->workspace->toolchain->load_remarks(&recording->notes, log, &remarks, err) ||
         !runner_run(runner, &setting, err))
         return false;

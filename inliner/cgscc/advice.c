@@ -1,7 +1,6 @@
 /* Whether to inline a call (shouldInline and shouldBeDeferred, LLVM 19). */
 #include "inliner/cgscc/parts.h"
 #include "inliner/plan/directives.h"
-#include "inliner/plan/levels.h"
 #include "inliner/plan/stack.h"
 
 enum { DEFERRAL_SCALE = 2 };
@@ -10,134 +9,133 @@ enum { DEFERRAL_SCALE = 2 };
 #define LOCALLY_HOT_FREQUENCY 60.0
 #define COLD_FREQUENCY 0.02
 
-static double static_frequency(const struct plan *plan, uint32_t site)
-{
-    double frequency = 1;
-    for (; site != NONE; site = plan->instances[plan->sites[site].instance].site)
-        frequency *= plan_call(plan, site)->frequency;
-    return frequency;
-}
-
-/* Gives its index among the answers. */
+/* Gives its index among the module's dependencies. */
 static uint32_t threshold_at(const struct cgscc *cgscc, uint32_t index, const struct body_tally *tally)
 {
-    const struct plan *plan = cgscc->plan;
-    const struct rules *rules = &plan->rules;
-    struct answers *answers = cgscc->answers;
-    const struct site *site = &plan->sites[index];
-    uint32_t root = plan_root(plan, index);
-    const struct plan_function *caller = &plan->functions[root], *callee = &plan->functions[site->callee];
+    const struct ir_module *module = cgscc->module;
+    const struct rules *rules = &module->rules;
+    struct validity *validity = &module->dependencies->validity;
+    const struct draft_call *call = call_at(cgscc, index);
+    const struct member *caller = member_at(cgscc, call->caller),
+                        *callee = member_at(cgscc, call->callee_member);
     struct call_traits traits = {
-        .caller_flags = plan_flags(plan, root),
-        .callee_flags = plan_facts(plan, site->callee)->flags,
-        .dead_end = site->dead_end,
-        .hot = site->counted && answer_hot(answers, rules, site->count),
-        .cold = site->counted ? answer_cold(answers, rules, site->count) : caller->profiled,
-        .callee_hot = callee->profiled && answer_hot(answers, rules, callee->entry_count),
-        .callee_cold = callee->profiled && answer_cold(answers, rules, callee->entry_count),
+        .caller_flags = caller->flags,
+        .callee_flags = callee->flags,
+        .dead_end = call->dead_end,
+        .hot = call->counted && count_is_hot(validity, rules, call->count),
+        .cold = call->counted ? count_is_cold(validity, rules, call->count) : caller->profiled,
+        .callee_hot = callee->profiled && count_is_hot(validity, rules, callee->entry_count),
+        .callee_cold = callee->profiled && count_is_cold(validity, rules, callee->entry_count),
         .single_block = !tally->branches,
-        .vector_bonus = site->variant->vector_bonus,
+        .vector_bonus = call->variant->vector_bonus,
         .thin_prelink =
-            cgscc->options.profile && plan->step == AT_COMPILE && build_leaves_hot_calls(&rules->build),
+            cgscc->options.profile && module->step == AT_COMPILE && build_leaves_hot_calls(&rules->build),
     };
     if (caller->profiled && caller->entry_count) {
-        traits.locally_hot = site->count >= LOCALLY_HOT_FREQUENCY * (double)caller->entry_count;
-    } else if (!cgscc->options.profile || isfinite(rules->values[P_LOCALLY_HOT_THRESHOLD])) {
-        double frequency = static_frequency(plan, index);
+        traits.locally_hot = call->count >= LOCALLY_HOT_FREQUENCY * (double)caller->entry_count;
+    } else if (!cgscc->options.profile || module->dependencies->asks_locally_hot) {
+        double frequency = draft_frequency(&cgscc->drafts, index);
         traits.locally_hot = frequency >= LOCALLY_HOT_FREQUENCY;
         traits.cold |= !cgscc->options.profile && frequency < COLD_FREQUENCY;
     }
-    return answer_threshold(answers, rules, &traits);
+    return dependencies_threshold(module->dependencies, rules, &traits);
 }
 
-static const struct body_tally *tally_at(struct cgscc *cgscc, const struct site *site)
+static const struct body_tally *tally_at(struct cgscc *cgscc, const struct draft_call *call)
 {
-    struct plan *plan = cgscc->plan;
-    struct known_tally *known =
-        &cgscc->tallies->at[member_state(cgscc, site->callee)->first_tally +
-                            (site->variant - plan_facts(plan, site->callee)->variants)];
-    uint32_t changes = plan->functions[site->callee].changes;
-    bool simplified = member_state(cgscc, site->callee)->simplified;
-    if (known->run != cgscc->run || known->changes != changes || known->simplified != simplified)
-        *known = (struct known_tally){plan_tally(plan, site->callee, site->variant, !simplified), cgscc->run,
-                                      changes, simplified};
-    return &known->tally;
-}
-
-/* Fills in the reason and the figures, as if no call were ever deferred. Gives threshold_at(), or NONE. */
-static uint32_t weigh(struct cgscc *cgscc, struct decision *decision)
-{
-    const struct plan *plan = cgscc->plan;
-    const struct site *site = &plan->sites[decision->site];
-    struct price legality = plan_legality(plan, decision->site);
-    decision->reason = legality.reason;
-    decision->cause = legality.cause;
-    if (legality.verdict == VERDICT_NEVER)
-        return NONE;
-    const struct body_tally *tally = tally_at(cgscc, site);
-    if (tally->recursive || site->barred) {
-        decision->reason = REASON_RECURSIVE;
-    } else if (legality.verdict == VERDICT_ALWAYS) {
-        decision->reason = REASON_ALWAYS;
-    } else if (plan_overflows_stack(plan, decision->site, BODY_CURRENT)) {
-        decision->reason = REASON_STACK;
-    } else {
-        uint32_t asked = threshold_at(cgscc, decision->site, tally);
-        struct threshold threshold = answered_threshold(cgscc->answers, asked)->given;
-        const struct plan_function *callee = &plan->functions[site->callee];
-        bool last = threshold.bonuses && callee->linkage == LINKAGE_LOCAL && callee->uses == 1;
-        decision->threshold = threshold.value;
-        decision->cost = CLAMP(tally->cost - (last ? COST_LAST_CALL_BONUS : 0), INT32_MIN, INT32_MAX) *
-                         (1LL << site->doublings);
-        bool hot = answered_threshold(cgscc->answers, asked)->traits.hot;
-        decision->reason = !threshold.hot ? REASON_CHEAP : hot ? REASON_HOT : REASON_LOCALLY_HOT;
-        if (!answer_under(cgscc->answers, asked, decision->cost))
-            decision->reason = REASON_TOO_COSTLY;
-        else if (last)
-            decision->reason = REASON_LAST_CALL;
-        return asked;
+    struct member_state *state = member_state(cgscc, call->callee_member);
+    const struct tally_question question = {draft_tree(&cgscc->drafts, call->callee_member), call->variant,
+                                            member_at(cgscc, call->callee_member)->self_calls,
+                                            !state->simplified};
+    if (question.tree != state->question.tree || question.variant != state->question.variant ||
+        question.as_written != state->question.as_written) {
+        state->question = question;
+        state->tally = tree_tally(cgscc->module->store, question);
     }
-    return NONE;
+    return &state->tally;
 }
 
-static void list_outer_calls(struct cgscc *cgscc, uint32_t function)
+/* Gives the advice as if no call were ever deferred, and in `threshold` the result of threshold_at() or NONE.
+ */
+static struct advice weigh(struct cgscc *cgscc, uint32_t index, uint32_t *threshold)
 {
-    const struct plan *plan = cgscc->plan;
-    cgscc->outer_calls_of = function;
+    struct ir_module *module = cgscc->module;
+    const struct draft_call *call = call_at(cgscc, index);
+    const struct member *caller = member_at(cgscc, call->caller),
+                        *callee = member_at(cgscc, call->callee_member);
+    const struct call_context context = {module->graph, caller->function, .simplified = true,
+                                         .has_body = true};
+    struct price legality = call_legality(&context, &call->copy);
+    struct advice advice = {legality.reason, legality.cause, NO_FIGURE, NO_FIGURE};
+    *threshold = NONE;
+    if (legality.verdict == VERDICT_NEVER)
+        return advice;
+    const struct body_tally *tally = tally_at(cgscc, call);
+    if (tally->recursive || call->barred) {
+        advice.reason = REASON_RECURSIVE;
+    } else if (legality.verdict == VERDICT_ALWAYS) {
+        advice.reason = REASON_ALWAYS;
+    } else if (caller->self_calls && callee->stack_bytes > RECURSIVE_STACK_BYTES) {
+        advice.reason = REASON_STACK;
+    } else {
+        *threshold = threshold_at(cgscc, index, tally);
+        const struct used_threshold *used = &module->dependencies->thresholds.at[*threshold];
+        bool last = used->threshold.bonuses && callee->linkage == LINKAGE_LOCAL && callee->uses == 1;
+        advice.threshold = used->threshold.value;
+        advice.cost = CLAMP(tally->cost - (last ? COST_LAST_CALL_BONUS : 0), INT32_MIN, INT32_MAX) *
+                      (1LL << call->doublings);
+        advice.reason = !used->threshold.hot ? REASON_CHEAP
+                        : used->traits.hot   ? REASON_HOT
+                                             : REASON_LOCALLY_HOT;
+        if (!dependencies_under(module->dependencies, *threshold, advice.cost))
+            advice.reason = REASON_TOO_COSTLY;
+        else if (last)
+            advice.reason = REASON_LAST_CALL;
+    }
+    return advice;
+}
+
+static void list_outer_calls(struct cgscc *cgscc, uint32_t member)
+{
+    cgscc->outer_calls_of = member;
     cgscc->added_cost = 0;
     cgscc->outer_single_block = false;
-    array_resize(cgscc->outer_calls, 0);
-    for (uint32_t edge = member_state(cgscc, function)->callers; edge != NONE;
-         edge = cgscc->same_callee->at[edge]) {
-        struct decision outer = {.site = ir_edge(cgscc->module, edge)->site, .cost = NO_FIGURE};
-        if (!calls_member(cgscc, outer.site) || member_state(cgscc, plan_root(plan, outer.site))->deleted)
+    cgscc->outer_calls.len = 0;
+    for (uint32_t first = member_state(cgscc, member)->callers; first != NONE;
+         first = cgscc->same_callee.at[first]) {
+        /* Its function may have been simplified since, which gives each call a successor. */
+        uint32_t index = call_at(cgscc, first)->state == SITE_FOLDED ? call_at(cgscc, first)->next : first;
+        const struct draft_call *call = index == NONE ? NULL : call_at(cgscc, index);
+        if (!call || !calls_member(call) || member_state(cgscc, call->caller)->deleted)
             continue;
-        uint32_t threshold = weigh(cgscc, &outer);
-        if (threshold == NONE)
+        struct outer_call outer = {0};
+        outer.cost = weigh(cgscc, index, &outer.threshold).cost;
+        if (outer.threshold == NONE)
             continue;
-        array_push(cgscc->outer_calls, (struct outer_call){outer.cost, threshold});
-        cgscc->outer_single_block |= !tally_at(cgscc, &plan->sites[outer.site])->branches;
+        array_push(&cgscc->outer_calls, outer);
+        cgscc->outer_single_block |= !tally_at(cgscc, call)->branches;
     }
 }
 
 /* Whether to leave a call alone so that its caller stays small enough to be inlined itself. */
-static bool deferred(struct cgscc *cgscc, uint32_t caller, int64_t cost)
+static bool deferred(struct cgscc *cgscc, uint32_t member, int64_t cost)
 {
-    const struct plan_function *state = &cgscc->plan->functions[caller];
+    const struct member *caller = member_at(cgscc, member);
+    struct dependencies *dependencies = cgscc->module->dependencies;
     if (cost <= 0 || !cgscc->options.defers ||
-        (state->linkage != LINKAGE_LOCAL && state->linkage != LINKAGE_LINKONCE))
+        (caller->linkage != LINKAGE_LOCAL && caller->linkage != LINKAGE_LINKONCE))
         return false;
-    if (cgscc->outer_calls_of != caller)
-        list_outer_calls(cgscc, caller);
+    if (cgscc->outer_calls_of != member)
+        list_outer_calls(cgscc, member);
     bool would_vanish =
-        state->linkage == LINKAGE_LOCAL && state->uses > 1 && state->uses == cgscc->outer_calls->len;
+        caller->linkage == LINKAGE_LOCAL && caller->uses > 1 && caller->uses == cgscc->outer_calls.len;
     int64_t total = 0, prevented = 0;
-    for (guint i = 0; i < cgscc->outer_calls->len; i++) {
-        const struct outer_call *outer = &cgscc->outer_calls->at[i];
+    for (uint32_t i = 0; i < cgscc->outer_calls.len; i++) {
+        const struct outer_call *outer = &cgscc->outer_calls.at[i];
         int64_t outer_cost = outer->cost + cgscc->added_cost;
-        bool fits = answer_under(cgscc->answers, outer->threshold, outer_cost);
+        bool fits = dependencies_under(dependencies, outer->threshold, outer_cost);
         would_vanish &= fits;
-        if (fits && !answer_under(cgscc->answers, outer->threshold, outer_cost + cost - 1)) {
+        if (fits && !dependencies_under(dependencies, outer->threshold, outer_cost + cost - 1)) {
             total += outer_cost + cost;
             prevented++;
         }
@@ -145,69 +143,118 @@ static bool deferred(struct cgscc *cgscc, uint32_t caller, int64_t cost)
     return prevented && total - (would_vanish ? COST_LAST_CALL_BONUS : 0) < cost * DEFERRAL_SCALE;
 }
 
-/*
- * Only a call that is judged by its cost can be. A static that ThinLTO exports gets a hash of its module's
- * bitcode in its name, which no replay file can foresee.
- */
-static bool can_be_vetoed(const struct plan *plan, const struct decision *decision)
+/* A static that ThinLTO exports gets a hash of its module's bitcode in its name, which no replay file can
+ * foresee. */
+static bool is_renamed(const struct cgscc *cgscc, const struct draft_call *call)
 {
-    uint32_t callee = plan->sites[decision->site].callee;
-    return decision->cost != NO_FIGURE &&
-           !(plan->step == AT_LINK && plan_facts(plan, callee)->linkage == LINKAGE_LOCAL &&
-             plan->functions[callee].linkage != LINKAGE_LOCAL);
+    return cgscc->module->step == AT_LINK &&
+           member_at(cgscc, call->callee_member)->linkage != LINKAGE_LOCAL &&
+           graph_facts(cgscc->module->graph, call->callee)->linkage == LINKAGE_LOCAL;
 }
 
-static bool is_vetoed(struct cgscc *cgscc, const struct decision *decision)
+static uint32_t callee_name_at(const struct cgscc *cgscc, uint32_t index)
 {
-    const struct plan *plan = cgscc->plan;
-    if (!can_be_vetoed(plan, decision))
+    const struct draft_call *call = call_at(cgscc, index);
+    bool imported = cgscc->module->step == AT_LINK &&
+                    member_at(cgscc, call->callee_member)->linkage == LINKAGE_AVAILABLE_EXTERNALLY;
+    const struct tree *holder = draft_frame(&cgscc->drafts, draft_cursor_at(&cgscc->drafts, index))->tree;
+    return call_callee_name(cgscc->module->graph, holder->function, &call->copy, imported);
+}
+
+/* The directive with the longest chain decides, as in directives_match(). */
+static bool is_vetoed(const struct cgscc *cgscc, uint32_t index)
+{
+    const struct ir_module *module = cgscc->module;
+    if (!module->vetoes->len || is_renamed(cgscc, call_at(cgscc, index)))
         return false;
-    const struct directive *directive =
-        directives_seek(plan->vetoes, plan, decision->site, decision->callee, &cgscc->answers->sought)
-            .directive;
-    return directive && directive->kind & 1U << plan->step;
+    struct call_key key = key_of_callee(module->graph, callee_name_at(cgscc, index));
+    bool vetoed = false;
+    FOR_EACH_CALL_OUTWARDS (cursor, &cgscc->drafts, index) {
+        const struct tree *holder = draft_frame(&cgscc->drafts, cursor)->tree;
+        key_add_call(&key, module->graph, holder->function, holder->calls[cursor.index].call);
+        array_push(&module->dependencies->sought, key.value);
+        const struct directive *directive = directives_find(module->vetoes, key.value);
+        vetoed = directive ? directive->kind & 1U << module->step : vetoed;
+    }
+    return vetoed;
 }
 
-static bool breaks_max_frame(const struct plan *plan, const struct decision *decision)
+static bool breaks_max_frame(struct cgscc *cgscc, uint32_t index)
 {
-    if (isinf(plan->rules.values[P_MAX_FRAME]) || decision->cost == NO_FIGURE)
+    const struct ir_module *module = cgscc->module;
+    const struct draft_call *call = call_at(cgscc, index);
+    double limit = module->rules.values[P_MAX_FRAME];
+    if (isinf(limit))
         return false;
-    return stack_barred_at_link(plan, plan->sites[decision->site].callee) ||
-           (can_be_vetoed(plan, decision) && stack_over_limit(plan, decision->site, BODY_CURRENT));
+    if (stack_barred_at_link(&module->rules, module->step,
+                             member_at(cgscc, call->callee_member)->stack_bytes))
+        return true;
+    if (is_renamed(cgscc, call)) /* It would take a veto to keep to the limit. */
+        return false;
+    const struct member *caller = member_at(cgscc, call->caller);
+    double own = MAX(stack_own_bytes(graph_facts(module->graph, caller->function)), caller->frame_floor);
+    double spill_share = stack_spill_share(own, limit), above = 0;
+    double added = stack_copy_bytes(module->graph, &call->copy, spill_share) +
+                   stack_heaviest_chain(module->graph, draft_tree(&cgscc->drafts, call->callee_member),
+                                        spill_share, NULL);
+    for (struct draft_cursor cursor =
+             draft_cursor_above(&cgscc->drafts, draft_cursor_at(&cgscc->drafts, index));
+         cursor.piece != NONE; cursor = draft_cursor_above(&cgscc->drafts, cursor))
+        above += stack_copy_bytes(
+            module->graph, &draft_frame(&cgscc->drafts, cursor)->tree->calls[cursor.index].copy, spill_share);
+    return added > 0 && own + added + above > limit;
 }
 
-struct decision cgscc_advise(struct cgscc *cgscc, uint32_t site)
+struct advice cgscc_advise(struct cgscc *cgscc, uint32_t index)
 {
-    struct plan *plan = cgscc->plan;
-    uint32_t caller = plan_root(plan, site);
-    struct decision decision = plan_decision(plan, site, REASON_NEVER);
-    decision.inliner = BY_CGSCC;
-    decision.count = plan->sites[site].count;
-    weigh(cgscc, &decision);
-    if (is_vetoed(cgscc, &decision))
-        decision.reason = REASON_VETOED;
-    else if (breaks_max_frame(plan, &decision))
-        decision.reason = REASON_FRAME;
-    if (reason_inlines(decision.reason) && deferred(cgscc, caller, decision.cost))
-        decision.reason = REASON_DEFERRED;
-    decision.inlined = reason_inlines(decision.reason);
-    if (!decision.inlined || cgscc->outer_calls_of != caller)
-        return decision;
-    const struct body_tally *tally = tally_at(cgscc, &plan->sites[site]);
+    const struct draft_call *call = call_at(cgscc, index);
+    uint32_t threshold = NONE;
+    struct advice advice = weigh(cgscc, index, &threshold);
+    /* Only a call that is judged by its cost can be held back. */
+    if (threshold != NONE && is_vetoed(cgscc, index))
+        advice.reason = REASON_VETOED;
+    else if (threshold != NONE && breaks_max_frame(cgscc, index))
+        advice.reason = REASON_FRAME;
+    if (reason_inlines(advice.reason) && deferred(cgscc, call->caller, advice.cost))
+        advice.reason = REASON_DEFERRED;
+    if (!reason_inlines(advice.reason) || cgscc->outer_calls_of != call->caller)
+        return advice;
+    const struct body_tally *tally = tally_at(cgscc, call);
     cgscc->added_cost += tally->cost;
     /* The caller's first branch takes a bonus from the calls to it. */
     if (tally->branches && cgscc->outer_single_block)
         cgscc->outer_calls_of = NONE;
-    return decision;
+    return advice;
 }
 
-void cgscc_record(struct cgscc *cgscc, struct decision decision)
+void cgscc_record(struct cgscc *cgscc, uint32_t index, struct advice advice)
 {
-    const struct plan *plan = cgscc->plan;
     if (!cgscc->options.record)
         return;
-    for (uint32_t site = decision.site; site != NONE && !decision.exposed;
-         site = plan->instances[plan->sites[site].instance].site)
-        decision.exposed = plan->instances[plan->sites[site].instance].inliner == BY_CGSCC;
-    plan_record(cgscc->plan, decision);
+    const struct ir_module *module = cgscc->module;
+    const struct member *caller = member_at(cgscc, call_at(cgscc, index)->caller);
+    decision_log_add(module->log,
+                     (struct decision){.callee = callee_name_at(cgscc, index),
+                                       .caller = caller->alias == NONE ? caller->function : caller->alias,
+                                       .module = module->index == NONE
+                                                     ? graph_facts(module->graph, caller->function)->module
+                                                     : module->index,
+                                       .count = call_at(cgscc, index)->count,
+                                       .cost = advice.cost,
+                                       .threshold = advice.threshold,
+                                       .size = caller->size,
+                                       .limit = NO_FIGURE,
+                                       .cause = advice.cause,
+                                       .reason = advice.reason,
+                                       .inliner = BY_CGSCC,
+                                       .step = (uint8_t)module->step,
+                                       .inlined = reason_inlines(advice.reason)});
+    FOR_EACH_CALL_OUTWARDS (cursor, &cgscc->drafts, index) {
+        const struct tree *holder = draft_frame(&cgscc->drafts, cursor)->tree;
+        struct path_step step = {holder->calls[cursor.index].call, 0};
+        for (uint32_t at = step.call; at != cursor.index; at = holder->calls[at].promoted)
+            step.promotion++;
+        array_push(&module->log->steps, step);
+    }
+    decision_log_end_path(module->log, caller->function);
 }

@@ -5,7 +5,7 @@
 #include "inliner/cgscc/parts.h"
 
 struct always_call {
-    uint32_t site;
+    uint32_t call;
     uint32_t next; /* to the same callee, or NONE */
 };
 DEFINE_ARRAY(AlwaysCallArray, struct always_call);
@@ -17,49 +17,69 @@ struct always {
     bool *gone;      /* for each member */
 };
 
-static void note_call(struct always *always, uint32_t site)
+static bool is_always(const struct draft_call *call)
 {
-    const struct cgscc *cgscc = always->cgscc;
-    if (!calls_member(cgscc, site) || cgscc->plan->sites[site].variant->verdict != VERDICT_ALWAYS)
-        return;
-    uint32_t *first = &always->first[cgscc->module->places[cgscc->plan->sites[site].callee]];
-    array_push(always->calls, (struct always_call){site, *first - 1});
-    *first = always->calls->len;
+    return calls_member(call) && call->variant->verdict == VERDICT_ALWAYS;
 }
 
-static void inline_calls_to(struct always *always, uint32_t place)
+static void note_calls(struct always *always, struct span calls)
+{
+    for (uint32_t index = calls.first; index < span_end(calls); index++) {
+        const struct draft_call *call = call_at(always->cgscc, index);
+        if (!is_always(call))
+            continue;
+        uint32_t *first = &always->first[call->callee_member];
+        *first = array_push(always->calls, (struct always_call){index, *first - 1})->len;
+    }
+}
+
+static void inline_calls_to(struct always *always, uint32_t member)
 {
     struct cgscc *cgscc = always->cgscc;
-    struct plan *plan = cgscc->plan;
-    for (uint32_t i = always->first[place] - 1; i != NONE; i = always->calls->at[i].next) {
-        uint32_t site = always->calls->at[i].site;
-        if (always->gone[cgscc->module->places[plan_root(plan, site)]])
+    for (uint32_t i = always->first[member] - 1; i != NONE && !ir_module_overflowed(cgscc->module);
+         i = always->calls->at[i].next) {
+        uint32_t call = always->calls->at[i].call;
+        if (always->gone[call_at(cgscc, call)->caller])
             continue;
-        struct decision decision = cgscc_advise(cgscc, site);
-        if (decision.reason != REASON_ALWAYS || !cgscc_inline(cgscc, site))
+        struct advice advice = cgscc_advise(cgscc, call);
+        if (advice.reason != REASON_ALWAYS)
             continue;
-        cgscc_record(cgscc, decision);
-        for (guint e = 0; e < cgscc->exposed->len; e++)
-            note_call(always, cgscc->exposed->at[e]);
+        cgscc_record(cgscc, call, advice);
+        note_calls(always, cgscc_inline(cgscc, call, advice.reason));
     }
     /* One in a comdat stays until the end. */
-    const struct plan_function *function = &plan->functions[ir_member(cgscc->module, place)->function];
-    always->gone[place] =
-        always->first[place] && !function->uses &&
-        (function->linkage == LINKAGE_LOCAL || function->linkage == LINKAGE_AVAILABLE_EXTERNALLY);
+    const struct member *callee = member_at(cgscc, member);
+    always->gone[member] =
+        always->first[member] && !callee->uses &&
+        (callee->linkage == LINKAGE_LOCAL || callee->linkage == LINKAGE_AVAILABLE_EXTERNALLY);
+}
+
+static int by_first_edge(const void *a, const void *b, void *cgscc)
+{
+    return COMPARE(member_at(cgscc, *(const uint32_t *)a)->edges.first,
+                   member_at(cgscc, *(const uint32_t *)b)->edges.first);
 }
 
 bool cgscc_inline_always(struct cgscc *cgscc)
 {
-    const struct ir_module *module = cgscc->module;
+    const struct drafts *drafts = &cgscc->drafts;
+    g_autoptr(Uint32Array) callers = array_new(Uint32Array);
+    for (uint32_t i = 0; i < drafts->calls.len; i++)
+        if (is_always(call_at(cgscc, i)) &&
+            (!callers->len || callers->at[callers->len - 1] != call_at(cgscc, i)->caller))
+            array_push(callers, call_at(cgscc, i)->caller);
+    if (!callers->len)
+        return false;
+    /* LLVM follows the callee's list of uses, for which the order of the module's edges stands. */
+    array_sort_with_data(callers, by_first_edge, cgscc);
+    uint32_t count = cgscc->module->members.len;
     g_autoptr(AlwaysCallArray) calls = array_new(AlwaysCallArray);
-    g_autofree uint32_t *first = g_new0(uint32_t, module->members->len + 1);
-    g_autofree bool *gone = g_new0(bool, module->members->len + 1);
+    g_autofree uint32_t *first = g_new0(uint32_t, count + 1);
+    g_autofree bool *gone = g_new0(bool, count + 1);
     struct always always = {cgscc, calls, first, gone};
-    for (guint i = 0; i < module->edges.len; i++)
-        if (ir_edge(module, i)->site != NONE)
-            note_call(&always, ir_edge(module, i)->site);
-    for (guint place = 0; place < module->members->len && calls->len; place++)
-        inline_calls_to(&always, place);
-    return calls->len;
+    for (uint32_t i = 0; i < callers->len; i++)
+        note_calls(&always, drafts->pieces.at[drafts->of_member.at[callers->at[i]].piece].calls);
+    for (uint32_t member = 0; member < count; member++)
+        inline_calls_to(&always, member);
+    return true;
 }

@@ -1,27 +1,24 @@
 /*
  * The passes that follow the sample loader in one module (LLVM 19): promotion of hot indirect calls, the
- * always-inliner, and the CGSCC inliner. They work on a build's plan, and record their decisions there.
+ * always-inliner, and the CGSCC inliner.
  */
 #ifndef INLINER_CGSCC_CGSCC_H
 #define INLINER_CGSCC_CGSCC_H
 
-#include "inliner/cgscc/answers.h"
 #include "inliner/cgscc/ir_module.h"
 
 struct cgscc_options {
-    bool profile;      /* Whether the build has one. */
-    bool record;       /* Whether to keep the decisions. */
-    bool promotes;     /* No step before an LTO link does. */
-    bool thin_prelink; /* Bodies that are only there to be inlined stay for the link. */
-    bool full_link;    /* It simplifies nothing between inlinings. */
-    bool defers;       /* It may leave a call, so that the caller can be inlined itself. */
+    bool profile;  /* Whether the build has one. */
+    bool record;   /* Whether to log the decisions. */
+    bool promotes; /* No step before an LTO link does. */
+    bool defers;   /* It may leave a call, so that the caller can be inlined itself. */
 };
 
-/* One serves many runs on one module, on one thread. */
+/* One serves many runs on one struct ir_module. */
 struct cgscc *cgscc_new(struct ir_module *module);
 void cgscc_free(struct cgscc *cgscc);
 
-/* Leaves the module pruned. Adds to `answers`, and gives the number of inlinings. */
-uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options, struct answers *answers);
+/* Leaves the module pruned, and gives the number of inlinings. */
+uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options);
 
 #endif

@@ -5,39 +5,35 @@
  */
 #include "inliner/cgscc/parts.h"
 
-static void scale_counts(struct plan *plan, const Uint32Array *sites, uint64_t part, uint64_t whole)
+static void scale_count(struct draft_call *call, uint64_t part, uint64_t whole)
 {
-    for (guint i = 0; i < sites->len && whole; i++) {
-        struct site *site = &plan->sites[sites->at[i]];
-        site->count = (uint32_t)((double)site->count * (double)part / (double)whole);
-    }
+    if (call->count && whole)
+        call->count = (uint32_t)((double)call->count * (double)part / (double)whole);
 }
 
-void cgscc_settle_counts(struct cgscc *cgscc, uint32_t function)
+void cgscc_update_counts(struct cgscc *cgscc, uint32_t member)
 {
-    const struct plan_function *state = &cgscc->plan->functions[function];
-    uint64_t *counted = &member_state(cgscc, function)->counted_entries;
-    if (*counted == state->entry_count)
+    uint64_t entries = member_at(cgscc, member)->entry_count,
+             *counted = &member_state(cgscc, member)->counted_entries;
+    if (*counted == entries)
         return;
-    plan_list_sites(cgscc->plan, state->instance, array_resize(cgscc->exposed, 0));
-    scale_counts(cgscc->plan, cgscc->exposed, state->entry_count, *counted);
-    *counted = state->entry_count;
+    draft_list_calls(&cgscc->drafts, member, &cgscc->listed);
+    for (uint32_t i = 0; i < cgscc->listed.len; i++)
+        scale_count(call_at(cgscc, cgscc->listed.at[i]), entries, *counted);
+    draft_recount(&cgscc->drafts, member);
+    *counted = entries;
 }
 
-bool cgscc_inline(struct cgscc *cgscc, uint32_t index)
+struct span cgscc_inline(struct cgscc *cgscc, uint32_t index, enum reason reason)
 {
-    struct plan *plan = cgscc->plan;
-    cgscc_settle_counts(cgscc, plan_root(plan, index));
-    const struct site site = plan->sites[index];
-    uint32_t instance = plan_inline(plan, index, BODY_CURRENT);
-    if (plan->overflowed)
-        return false;
-    plan->instances[instance].inliner = BY_CGSCC;
-    plan_list_sites(plan, instance, array_resize(cgscc->exposed, 0));
-    struct plan_function *callee = &plan->functions[site.callee];
-    uint64_t taken = MIN(site.counted ? site.count : 0, callee->entry_count);
-    scale_counts(plan, cgscc->exposed, taken, member_state(cgscc, site.callee)->counted_entries);
+    cgscc_update_counts(cgscc, call_at(cgscc, index)->caller);
+    struct span exposed = draft_inline(&cgscc->drafts, index, reason);
+    const struct draft_call *call = call_at(cgscc, index);
+    struct member *callee = member_at(cgscc, call->callee_member);
+    uint64_t taken = MIN(call->counted ? call->count : 0, callee->entry_count);
+    for (uint32_t i = exposed.first; i < span_end(exposed); i++)
+        scale_count(call_at(cgscc, i), taken, member_state(cgscc, call->callee_member)->counted_entries);
     callee->entry_count -= taken;
     cgscc->inlined++;
-    return true;
+    return exposed;
 }

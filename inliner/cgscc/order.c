@@ -7,7 +7,7 @@
 #include "inliner/cgscc/parts.h"
 
 struct search {
-    Uint32Array *nodes;   /* the function of each */
+    Uint32Array *nodes;   /* the member of each */
     Uint32Array *starts;  /* where each node's edges start in `targets`, and one more */
     Uint32Array *targets; /* nodes */
     uint32_t *finished;   /* for each node, how many had finished before it */
@@ -43,28 +43,24 @@ static void complete(void *data, Uint32Array *members)
     out[search->listed++] = NONE;
 }
 
-/*
- * `add_targets` appends the functions that one uses, of which those that are not among `nodes` are dropped.
- */
+/* `add_targets` appends the members that one uses. Those that are not among `nodes` are dropped. */
 static void find_components(struct cgscc *cgscc, Uint32Array *nodes,
                             void (*add_targets)(struct cgscc *, uint32_t, Uint32Array *), Uint32Array *out)
 {
     g_auto(Uint32Array) starts = {0};
     g_auto(Uint32Array) targets = {0};
     g_autofree uint32_t *finished = g_new0(uint32_t, nodes->len + 1);
-    const uint32_t *functions = nodes->at;
+    const uint32_t *members = nodes->at;
     for (guint i = 0; i < nodes->len; i++)
-        member_state(cgscc, functions[i])->node = i;
+        member_state(cgscc, members[i])->node = i;
     for (guint i = 0; i < nodes->len; i++) {
         guint kept = targets.len;
         array_push(&starts, kept);
-        add_targets(cgscc, functions[i], &targets);
+        add_targets(cgscc, members[i], &targets);
         for (guint t = kept; t < targets.len; t++) {
             uint32_t target = targets.at[t];
-            uint32_t node = target == NONE || cgscc->module->places[target] == NONE
-                                ? NONE
-                                : member_state(cgscc, target)->node;
-            if (node < nodes->len && functions[node] == target)
+            uint32_t node = target == NONE ? NONE : member_state(cgscc, target)->node;
+            if (node < nodes->len && members[node] == target)
                 targets.at[kept++] = node;
         }
         targets.len = kept;
@@ -82,37 +78,37 @@ static void find_components(struct cgscc *cgscc, Uint32Array *nodes,
     array_resize(out, search.listed);
 }
 
-static void add_edges(const struct ir_module *module, uint32_t function, bool calls_only, Uint32Array *out)
+static void add_edges(const struct ir_module *module, uint32_t member, bool calls_only, Uint32Array *out)
 {
-    struct span edges = ir_member(module, module->places[function])->edges;
-    for (uint32_t i = edges.first; i < span_end(edges); i++)
-        if (!calls_only || ir_edge(module, i)->site != NONE)
-            array_push(out, ir_edge(module, i)->target);
+    struct span edges = module->members.at[member].edges;
+    for (const struct edge *edge = module->edges.at + edges.first; edges.count--; edge++)
+        if (edge->target != NONE && (!calls_only || edge->call != NONE))
+            array_push(out, module->places[edge->target]);
 }
 
-static void add_uses(struct cgscc *cgscc, uint32_t function, Uint32Array *out)
+static void add_uses(struct cgscc *cgscc, uint32_t member, Uint32Array *out)
 {
-    add_edges(cgscc->module, function, false, out);
+    add_edges(cgscc->module, member, false, out);
 }
 
-static void add_calls(struct cgscc *cgscc, uint32_t function, Uint32Array *out)
+static void add_calls(struct cgscc *cgscc, uint32_t member, Uint32Array *out)
 {
-    add_edges(cgscc->module, function, true, out);
+    add_edges(cgscc->module, member, true, out);
 }
 
-static void add_present_calls(struct cgscc *cgscc, uint32_t function, Uint32Array *out)
+static void add_present_calls(struct cgscc *cgscc, uint32_t member, Uint32Array *out)
 {
-    plan_list_sites(cgscc->plan, cgscc->plan->functions[function].instance, array_resize(cgscc->exposed, 0));
-    for (guint i = 0; i < cgscc->exposed->len; i++)
-        array_push(out, cgscc->plan->sites[cgscc->exposed->at[i]].callee);
+    draft_list_calls(&cgscc->drafts, member, &cgscc->listed);
+    for (uint32_t i = 0; i < cgscc->listed.len; i++)
+        array_push(out, call_at(cgscc, cgscc->listed.at[i])->callee_member);
 }
 
 /* The search starts from the functions that are not local, and then from the variables. */
-static int start_group(const struct plan *plan, uint32_t function)
+static int start_group(const struct member *member)
 {
-    if (plan->functions[function].instance == NONE)
+    if (!member->body.tree)
         return 1;
-    return plan->functions[function].linkage == LINKAGE_LOCAL ? 2 : 0;
+    return member->linkage == LINKAGE_LOCAL ? 2 : 0;
 }
 
 void cgscc_order(struct cgscc *cgscc, Uint32Array *out)
@@ -120,24 +116,22 @@ void cgscc_order(struct cgscc *cgscc, Uint32Array *out)
     g_autoptr(Uint32Array) nodes = array_new(Uint32Array);
     g_autoptr(Uint32Array) by_uses = array_new(Uint32Array);
     for (int group = 0; group <= 2; group++)
-        for (guint i = 0; i < cgscc->module->members->len; i++)
-            if (start_group(cgscc->plan, ir_member(cgscc->module, i)->function) == group)
-                array_push(nodes, ir_member(cgscc->module, i)->function);
+        for (uint32_t i = 0; i < cgscc->module->members.len; i++)
+            if (!member_at(cgscc, i)->removed && start_group(member_at(cgscc, i)) == group)
+                array_push(nodes, i);
     find_components(cgscc, nodes, add_uses, by_uses);
-    array_resize(nodes, 0);
-    for (guint i = 0; i < by_uses->len; i++) {
-        uint32_t function = by_uses->at[i];
-        if (function != NONE && cgscc->plan->functions[function].instance != NONE)
-            array_push(nodes, function);
-    }
+    nodes->len = 0;
+    for (uint32_t i = 0; i < by_uses->len; i++)
+        if (by_uses->at[i] != NONE && member_at(cgscc, by_uses->at[i])->body.tree)
+            array_push(nodes, by_uses->at[i]);
     find_components(cgscc, nodes, add_calls, out);
 }
 
-void cgscc_split(struct cgscc *cgscc, const uint32_t *functions, uint32_t count, Uint32Array *out)
+void cgscc_split(struct cgscc *cgscc, const uint32_t *members, uint32_t count, Uint32Array *out)
 {
     g_autoptr(Uint32Array) nodes = array_new(Uint32Array);
     for (uint32_t i = 0; i < count; i++)
-        if (!member_state(cgscc, functions[i])->deleted)
-            array_push(nodes, functions[i]);
+        if (!member_state(cgscc, members[i])->deleted)
+            array_push(nodes, members[i]);
     find_components(cgscc, nodes, add_present_calls, out);
 }

@@ -1,4 +1,5 @@
 /* Makes the hot targets of indirect calls direct (IndirectCallPromotion, LLVM 19). */
+#include "inliner/cgscc/module_plan.h"
 #include "inliner/cgscc/parts.h"
 
 /* The share that a target needs, in percent, of what is left of the call's count and of all of it. */
@@ -35,26 +36,38 @@ static void promote_targets(struct plan *plan, uint32_t index)
 }
 
 /* A count can be both hot and cold, and from LLVM 22 on it is then passed over. */
-static bool is_hot(struct cgscc *cgscc, uint64_t count)
+static bool is_hot(struct ir_module *module, uint64_t count)
 {
-    const struct rules *rules = &cgscc->plan->rules;
-    return answer_hot(cgscc->answers, rules, count) &&
-           (rules->build.release < 22 || !answer_cold(cgscc->answers, rules, count));
+    struct validity *validity = &module->dependencies->validity;
+    return count_is_hot(validity, &module->rules, count) &&
+           (module->rules.build.release < 22 || !count_is_cold(validity, &module->rules, count));
 }
 
-void cgscc_promote(struct cgscc *cgscc)
+/* Fills `hot` with the numbers of a function's open calls that are indirect and hot. */
+static void find_hot_calls(struct ir_module *module, const struct member *member, Uint32Array *hot)
 {
-    struct plan *plan = cgscc->plan;
-    for (guint m = 0; m < cgscc->module->members->len; m++) {
-        const struct plan_function *function = &plan->functions[ir_member(cgscc->module, m)->function];
-        if (function->instance == NONE || !function->profiled)
+    hot->len = 0;
+    for (uint32_t open = 0;
+         member->profiled && member->body.annotations && open < member->body.tree->open_count; open++) {
+        const struct annotation *annotation = &member->body.annotations[open];
+        if (annotation->targets && member->listing->calls[open].call->callee == NONE &&
+            is_hot(module, annotation->count))
+            array_push(hot, open);
+    }
+}
+
+void cgscc_promote(struct ir_module *module)
+{
+    g_autoptr(Uint32Array) hot = array_new(Uint32Array), sites = array_new(Uint32Array);
+    FOR_EACH_IR_MEMBER (member, module) {
+        find_hot_calls(module, member, hot);
+        if (!hot->len)
             continue;
-        plan_list_sites(plan, function->instance, array_resize(cgscc->exposed, 0));
-        for (guint i = 0; i < cgscc->exposed->len; i++) {
-            uint32_t index = cgscc->exposed->at[i];
-            const struct site *site = &plan->sites[index];
-            if (site->callee == NONE && site->targets != NONE && is_hot(cgscc, site->count))
-                promote_targets(plan, index);
-        }
+        struct plan *plan = module_plan_start(module);
+        module_plan_open(module, member->function);
+        plan_list_sites(plan, 0, array_resize(sites, 0));
+        for (uint32_t i = 0; i < hot->len; i++)
+            promote_targets(plan, sites->at[hot->at[i]]);
+        module_plan_close(module, member->function);
     }
 }

@@ -6,7 +6,7 @@
 
 /* All that the threshold depends on. */
 struct call_traits {
-    uint32_t caller_flags, callee_flags; /* of enum function_flag; the caller's are from plan_flags() */
+    uint32_t caller_flags, callee_flags; /* of enum function_flag; the caller's are from flags_at_level() */
     bool dead_end;
     bool hot, cold;
     bool locally_hot;             /* It runs many times for each entry to its caller. */

@@ -230,8 +230,16 @@ static int by_target(const void *left, const void *right)
     return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->name, b->name);
 }
 
+/* With the pre-inliner's marks in a nested profile, LLVM asks for everything that has run. */
+static bool is_worth_importing(struct plan *plan, uint64_t count)
+{
+    if (!plan->graph->profile->context_sensitive && rules_flag(&plan->rules, P_USE_PREINLINER))
+        return count;
+    return count_is_over_hot(&plan->validity, &plan->rules, count);
+}
+
 /* A target is hot by its count in all the contexts that the node has merged. */
-static void request_targets(struct loader *loader, uint32_t node, uint64_t threshold)
+static void request_targets(struct loader *loader, uint32_t node)
 {
     GPtrArray *flows = loader->flows;
     g_ptr_array_set_size(flows, 0);
@@ -243,28 +251,28 @@ static void request_targets(struct loader *loader, uint32_t node, uint64_t thres
     for (guint i = 0; i < flows->len; i++) {
         const struct flow *flow = flows->pdata[i];
         sum = count_add(i && !by_target(&flows->pdata[i - 1], &flows->pdata[i]) ? sum : 0, flow->recorded);
-        if (sum > threshold)
+        if (is_worth_importing(loader->plan, sum))
             request(loader, flow->name);
     }
 }
 
 void loader_request_imports(struct loader *loader, uint32_t first)
 {
-    const struct plan *plan = loader->plan;
+    struct plan *plan = loader->plan;
     if (plan->rules.build.lto != LTO_THIN || plan->scope != PLAN_MODULES || first == NONE)
         return;
     bool nested = !plan->graph->profile->context_sensitive,
          marks = rules_flag(&plan->rules, P_USE_PREINLINER);
-    uint64_t threshold = nested && marks ? 0 : plan->rules.hot_count;
     for (array_push(loader->pending, first); loader->pending->len;) {
         uint32_t node = array_pop(loader->pending);
         struct samples samples = tracker_samples(loader->tracker, node);
-        bool hot = nested ? samples.total > threshold
-                          : (marks && samples.marked) || tracker_entry(loader->tracker, node) >= threshold;
+        bool hot = nested ? is_worth_importing(plan, samples.total)
+                          : (marks && samples.marked) || count_is_hot(&plan->validity, &plan->rules,
+                                                                      tracker_entry(loader->tracker, node));
         if (!samples.present || !hot)
             continue;
         request(loader, samples.name);
-        request_targets(loader, node, threshold);
+        request_targets(loader, node);
         tracker_children(loader->tracker, node, loader->pending);
     }
 }

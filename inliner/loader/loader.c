@@ -131,7 +131,7 @@ void loader_refuse(struct loader *loader, struct candidate candidate, enum reaso
 static bool judge(struct loader *loader, struct candidate candidate, struct decision *decision)
 {
     const struct rules *rules = &loader->plan->rules;
-    bool hot = !loader->prioritized || candidate.count > rules->hot_count;
+    bool hot = !loader->prioritized || count_is_over_hot(&loader->plan->validity, rules, candidate.count);
     struct price price = plan_price(loader->plan, candidate.site, BODY_CURRENT);
     decision->cost = price.cost;
     decision->cause = price.cause;
@@ -146,7 +146,7 @@ static bool judge(struct loader *loader, struct candidate candidate, struct deci
         decision->reason = REASON_COLD;
     else if (price.verdict == VERDICT_ALWAYS || marked)
         decision->reason = price.verdict == VERDICT_ALWAYS ? REASON_ALWAYS : REASON_MARKED;
-    else if (!plan_under_threshold(loader->plan, price.cost, hot))
+    else if (!cost_is_under(&loader->plan->validity, rules, price.cost, hot))
         decision->reason = REASON_TOO_COSTLY;
     else if (!hot)
         decision->reason = price.last_call ? REASON_LAST_CALL : REASON_CHEAP;
@@ -268,6 +268,8 @@ static bool start_function(struct loader *loader, uint32_t function)
     if (loader->base == NONE || !tracker_samples(loader->tracker, loader->base).total ||
         !plan_can_change(plan, function))
         return false;
+    if (plan->host)
+        plan->host->open(plan->host->data, function);
     loader->first_new = plan->instance_count;
     array_resize(loader->refused, 0);
     plan->instances[loader_root(loader)].context = loader->base;
@@ -307,6 +309,8 @@ static void run_function(struct loader *loader, uint32_t function,
         return;
     inline_function(loader, data);
     finish_function(loader);
+    if (loader->plan->host)
+        loader->plan->host->close(loader->plan->host->data, function);
 }
 
 void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(struct loader *, void *),

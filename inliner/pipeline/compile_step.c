@@ -1,13 +1,14 @@
 /* The compile step. The policy's plan stands for what its sample loader did. */
 #include "inliner/pipeline/parts.h"
+#include "inliner/plan/freeze.h"
 
 uint32_t planned_tree(const struct pipeline_work *work, uint32_t function)
 {
-    const struct graph *graph = work->plan->graph;
+    const struct graph *graph = work->graph;
     const struct function *functions = graph->program->functions;
     uint32_t name = graph->functions[function].own_name, home = name == NONE ? NONE : graph->home[name];
     /* LLVM's loader has worked on each module's copy. Any other plan is a profile, which all copies share. */
-    bool shared = !work->options.loader && home != NONE && functions[function].linkage != LINKAGE_LOCAL &&
+    bool shared = !work->request.loader && home != NONE && functions[function].linkage != LINKAGE_LOCAL &&
                   functions[home].call_count == functions[function].call_count;
     return shared ? home : function;
 }
@@ -24,9 +25,12 @@ static bool known_to_be_cold(const struct plan *plan, uint32_t function)
 static void take_plan(const struct pipeline_work *work, uint32_t function, struct input *input)
 {
     uint32_t tree = planned_tree(work, function);
-    const struct plan_function *planned = &work->planned->functions[tree];
-    input->tree = planned->profiled || planned->changes ? tree : NONE;
-    input->profiled = planned->profiled || known_to_be_cold(work->plan, function);
+    const struct plan_function *planned = &work->request.plan->functions[tree];
+    input->ir = work->planned[tree];
+    input->planned_here =
+        work->request.plan->scope == PLAN_MODULES &&
+        graph_facts(work->graph, tree)->module == graph_facts(work->graph, function)->module;
+    input->profiled = planned->profiled || known_to_be_cold(work->request.plan, function);
     input->entry_count = planned->profiled ? planned->entry_count : 0;
 }
 
@@ -37,18 +41,18 @@ static void take_plan(const struct pipeline_work *work, uint32_t function, struc
  */
 static bool is_dead(const struct pipeline_work *work, uint32_t function)
 {
-    if (!work->options.profile)
+    if (!work->request.plan)
         return false;
-    const struct plan_function *planned = &work->planned->functions[function];
-    bool own_plan = work->planned->scope == PLAN_MODULES &&
-                    (work->options.loader || work->plan->graph->program->module_count == 1);
+    const struct plan_function *planned = &work->request.plan->functions[function];
+    bool own_plan = work->request.plan->scope == PLAN_MODULES &&
+                    (work->request.loader || work->graph->program->module_count == 1);
     return own_plan && linkage_discardable(planned->linkage) && !planned->uses;
 }
 
 static void list_inputs(const struct pipeline_work *work, const void *data G_GNUC_UNUSED, uint32_t module,
                         InputArray *inputs)
 {
-    const struct graph *graph = work->plan->graph;
+    const struct graph *graph = work->graph;
     const struct function *functions = graph->program->functions;
     struct span entries = graph->program->modules[module].functions;
     if (!graph_simulates(graph, module))
@@ -57,25 +61,36 @@ static void list_inputs(const struct pipeline_work *work, const void *data G_GNU
         if (functions[f].linkage == LINKAGE_DECLARED || function_is_alias(graph->program, f) ||
             (functions[f].variants && is_dead(work, f)))
             continue;
-        struct input input = input_of(graph->functions[f].body, functions[f].linkage);
-        if (functions[f].variants && work->options.profile)
+        struct input input = input_of(work, graph->functions[f].body, functions[f].linkage);
+        if (functions[f].variants && work->request.plan)
             take_plan(work, f, &input);
         array_push(inputs, input);
     }
     /* A body stays for as long as any name for it. */
     for (uint32_t f = entries.first; f < span_end(entries); f++) {
-        struct input input = input_of(graph->functions[f].body, LINKAGE_EXTERNAL);
+        struct input input = input_of(work, graph->functions[f].body, LINKAGE_EXTERNAL);
         input.other_name = true;
         if (functions[f].linkage == LINKAGE_EXTERNAL && function_is_alias(graph->program, f))
             array_push(inputs, input);
     }
 }
 
+static void freeze_plan(struct pipeline_work *work)
+{
+    const struct plan *plan = work->request.plan;
+    for (uint32_t f = 0; f < work->graph->program->function_count; f++) {
+        bool needed = (plan->functions[f].profiled || plan->functions[f].changes) && !is_dead(work, f);
+        work->planned[f] = needed ? plan_freeze(plan, f, work->pipeline->store) : (struct ir_body){0};
+    }
+    work->has_planned = true;
+}
+
 void compile_modules(struct pipeline_work *work)
 {
-    enum lto lto = work->plan->rules.build.lto;
-    const struct job job = {.step = work->planned->step,
-                            .passes = {.promotes = lto == LTO_NONE, .thin_prelink = lto == LTO_THIN}};
-    run_step(work,
-             &(struct step_jobs){job, work->plan->graph->program->module_count, .list_inputs = list_inputs});
+    static const enum job_kind kinds[] = {
+        [LTO_NONE] = JOB_COMPILE, [LTO_THIN] = JOB_THIN_PRELINK, [LTO_FULL] = JOB_FULL_PRELINK};
+    if (work->request.plan && !work->has_planned)
+        freeze_plan(work);
+    run_step(work, &(struct step_jobs){kinds[work_build(work)->lto], work->graph->program->module_count,
+                                       .list_inputs = list_inputs});
 }

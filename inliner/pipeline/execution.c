@@ -15,198 +15,281 @@
 /* A smaller share of a context is not split again, which bounds the work. */
 #define LEAST_SHARE (1.0 / 64)
 
+/* One copy of a function in the binary. */
+struct copy {
+    const struct tree *tree;       /* NULL for code that the binary has no tree of */
+    uint32_t holder;               /* the symbol of the function that it is in */
+    uint32_t instance, first_site; /* its numbers in that function's tree */
+};
+
 struct visit {
+    struct copy copy;
     uint32_t context;
-    struct owner owner;
+    uint32_t scope; /* within the copy, if the IR had the context's function inlined already; else NONE */
     double share;
 };
 DEFINE_ARRAY(VisitArray, struct visit);
 
 /* A copy of a function that calls without a context have entered. */
 struct receiver {
-    uint32_t instance, next;
+    struct copy copy;
+    uint32_t next;
     double weight;
 };
 DEFINE_ARRAY(ReceiverArray, struct receiver);
 
 /* What has entered the functions of one name. */
 struct arrivals {
-    uint32_t receivers;
+    uint32_t receivers;     /* the last, plus one */
     double inlined, called; /* the weight of those, and of the same kind of call where it stays one */
-    uint32_t busiest;       /* the copy that any one flow has entered most, or NONE */
+    struct copy busiest;    /* the one that any one flow has entered most */
     double busiest_weight;
 };
 
 struct execution {
-    struct pipeline *pipeline;
-    struct plan *plan;
-    bool record;
-    VisitArray *visits;
-    ReceiverArray *receivers;
+    struct pipeline_work *work;
+    const struct graph *graph;
+    struct expansion
+        *expansion; /* If it is not NULL, its sites are counted instead of the pipeline's functions. */
+    VisitArray visits;
+    ReceiverArray receivers;
     struct arrivals *arrivals; /* for each name */
-    double *flow_shares; /* if it records: the share of each flow that passes its site in `flow_sites` */
+    bool *is_read;             /* by definition: whether it is in the work's `executed` */
+    double *flow_shares; /* with DETAIL_ALL: the share of each flow that passes its site in `flow_sites` */
 };
 
-static struct final_function *final_of(const struct pipeline *pipeline, uint32_t function)
+static struct executed state_of(const struct pipeline *pipeline, uint32_t symbol)
 {
-    uint32_t symbol = pipeline_symbol(pipeline, function);
-    return &pipeline->functions[symbol == NONE ? function : symbol];
+    const struct final_function *function = &pipeline->functions[symbol];
+    return (struct executed){function->body == NONE ? NULL : pipeline_body(pipeline, function->body)->ir.tree,
+                             symbol, function->linked};
 }
 
-static void add_visit(struct execution *run, uint32_t context, struct owner owner, double share)
+/* What the binary has of a function, which may be NONE. The counts then depend on that. */
+static struct executed read_function(struct execution *run, uint32_t function)
 {
-    array_push(run->visits, (struct visit){context, owner, share});
+    uint32_t symbol = function == NONE ? NONE : pipeline_symbol(run->work->pipeline, function);
+    if (symbol == NONE)
+        return (struct executed){NULL, NONE, false};
+    const struct executed state = state_of(run->work->pipeline, symbol);
+    if (!run->expansion && !run->is_read[symbol])
+        array_push(&run->work->executed, state);
+    run->is_read[symbol] = true;
+    return state;
 }
 
-static void count_flow(struct execution *run, const struct visit *visit, uint32_t flow, uint32_t index)
+static void add_visit(struct execution *run, uint32_t context, struct copy copy, double share)
 {
-    struct pipeline *pipeline = run->pipeline;
-    struct site *site = &run->plan->sites[index];
-    double weight = run->plan->graph->flows[flow].weight * visit->share;
-    site->weight += weight;
-    if (run->record && visit->share > run->flow_shares[flow]) {
+    array_push(&run->visits, (struct visit){copy, context, NONE, share});
+}
+
+static void weigh_site(const struct execution *run, const struct visit *visit, uint32_t flow, uint32_t call)
+{
+    struct plan *plan = run->expansion->plan;
+    uint32_t site =
+        plan->instances[run->expansion->roots[visit->copy.holder]].first_site + visit->copy.first_site + call;
+    plan->sites[site].weight += run->graph->flows[flow].weight * visit->share;
+    if (run->flow_shares && visit->share > run->flow_shares[flow]) {
         run->flow_shares[flow] = visit->share;
-        pipeline->flow_sites[flow] = index;
+        run->expansion->flow_sites[flow] = site;
     }
-    if (site->state != SITE_OPEN)
-        return;
-    pipeline->calls += weight;
-    struct final_function *caller = final_of(pipeline, plan_root(run->plan, index));
-    caller->calls += weight;
-    caller->trivial_calls += site->trivial ? weight : 0;
-    caller->indirect_calls += site->callee == NONE ? weight : 0;
-    if (site->callee == NONE)
-        pipeline->functions[run->plan->graph->program->function_count].called += weight;
-    else
-        final_of(pipeline, site->callee)->called += weight;
 }
 
-static void note_arrival(struct execution *run, const struct flow *flow, uint32_t copy, double weight)
+static void count_call(const struct execution *run, uint32_t holder, const struct tree_call *call,
+                       double weight)
+{
+    struct pipeline *pipeline = run->work->pipeline;
+    struct final_function *caller = &pipeline->functions[holder];
+    pipeline->calls += weight;
+    caller->calls += weight;
+    caller->trivial_calls += call->trivial ? weight : 0;
+    caller->indirect_calls += call->callee == NONE ? weight : 0;
+    uint32_t symbol =
+        call->callee == NONE ? run->graph->program->function_count : pipeline_symbol(pipeline, call->callee);
+    pipeline->functions[symbol == NONE ? call->callee : symbol].called += weight;
+}
+
+static void note_arrival(struct execution *run, const struct flow *flow, struct copy copy, double weight)
 {
     struct arrivals *arrivals = &run->arrivals[flow->name];
-    if (copy != NONE && weight > arrivals->busiest_weight) {
+    if (copy.tree && weight > arrivals->busiest_weight) {
         arrivals->busiest = copy;
         arrivals->busiest_weight = weight;
     }
     if (flow->child != NONE)
         return;
-    if (copy == NONE) {
+    if (!copy.tree) {
         arrivals->called += weight;
         return;
     }
-    array_push(run->receivers, (struct receiver){copy, arrivals->receivers, weight});
-    arrivals->receivers = run->receivers->len - 1;
+    arrivals->receivers =
+        array_push(&run->receivers, (struct receiver){copy, arrivals->receivers, weight})->len;
     arrivals->inlined += weight;
 }
 
+/* `index` is the call that the flow passes in the visit's copy, or NONE. */
 static void enter_child(struct execution *run, const struct visit *visit, const struct flow *flow,
-                        const struct site *site)
+                        uint32_t index)
 {
-    const struct graph *graph = run->plan->graph;
-    uint32_t callee = site && site->callee != NONE ? site->callee : graph->home[flow->name];
-    uint32_t copy = site && site->state == SITE_INLINED ? site->inlined : NONE;
+    const struct tree_call *call = index == NONE ? NULL : &visit->copy.tree->calls[index];
+    struct copy copy = {0};
+    if (call && call->state == SITE_INLINED) {
+        const struct tree_offsets offsets = tree_offsets(visit->copy.tree)[index];
+        copy = (struct copy){call->inlined, visit->copy.holder, visit->copy.instance + offsets.instance,
+                             visit->copy.first_site + offsets.site};
+    }
     note_arrival(run, flow, copy, flow->weight * visit->share);
     if (flow->child == NONE)
         return;
-    double deeper = graph->reentries[flow->child], in_body = copy == NONE ? 1 : 0;
-    if (copy != NONE && deeper > 0 && visit->share > LEAST_SHARE && final_of(run->pipeline, callee)->linked)
+    uint32_t callee = call && call->callee != NONE ? call->callee : run->graph->home[flow->name];
+    double deeper = run->graph->reentries[flow->child], in_body = copy.tree ? 0 : 1;
+    if (copy.tree && deeper > 0 && visit->share > LEAST_SHARE && read_function(run, callee).linked)
         in_body = deeper / (deeper + flow->weight);
     if (in_body > 0) {
-        uint32_t tree = pipeline_tree(run->pipeline, callee);
+        const struct executed body = read_function(run, callee);
         add_visit(run, flow->child,
-                  (struct owner){tree == NONE ? run->arrivals[flow->name].busiest : tree, NONE},
+                  body.tree ? (struct copy){body.tree, body.symbol, 0, 0} : run->arrivals[flow->name].busiest,
                   visit->share * in_body);
     }
     if (in_body < 1)
-        add_visit(run, flow->child, (struct owner){copy, NONE}, visit->share * (1 - in_body));
+        add_visit(run, flow->child, copy, visit->share * (1 - in_body));
 }
 
 static void count_samples(const struct execution *run, const struct visit *visit)
 {
-    struct pipeline *pipeline = run->pipeline;
-    const struct context_counts *counts = &run->plan->graph->context_counts[visit->context];
-    uint32_t instance = visit->owner.instance;
+    struct pipeline *pipeline = run->work->pipeline;
+    const struct context_counts *counts = &run->graph->context_counts[visit->context];
     double samples = visit->share * (double)counts->samples;
-    final_of(pipeline, run->plan->instances[instance].root)->samples += samples;
-    if (run->record)
-        pipeline->instance_samples->at[instance] += samples;
-    struct instance_work *work = &pipeline->instance_work->at[instance];
+    if (run->expansion) {
+        if (run->flow_shares)
+            run->expansion->instance_samples
+                ->at[run->expansion->roots[visit->copy.holder] + visit->copy.instance] += samples;
+        return;
+    }
+    struct final_function *holder = &pipeline->functions[visit->copy.holder];
+    holder->samples += samples;
+    if (holder->first_work == NONE) {
+        holder->first_work = pipeline->instance_work->len;
+        array_resize_zeroed(pipeline->instance_work,
+                            holder->first_work +
+                                pipeline_body(pipeline, holder->body)->ir.tree->instance_count);
+    }
+    struct instance_work *work = &pipeline->instance_work->at[holder->first_work + visit->copy.instance];
     for (int level = 0; level < MEASURED_LEVELS; level++)
         work->at[level] += (float)visit->share * counts->work[level];
 }
 
+/* Which of a call and the promotions split off it a flow takes. NONE if the call is gone or goes elsewhere.
+ */
+static uint32_t call_taken(const struct graph *graph, const struct tree *tree, uint32_t call,
+                           const struct flow *flow)
+{
+    if (call == NONE || !flow_passes(graph, flow, &tree->calls[call].copy))
+        return NONE;
+    for (uint32_t direct = tree->calls[call].promoted; direct != NONE; direct = tree->calls[direct].promoted)
+        if (flow_passes(graph, flow, &tree->calls[direct].copy))
+            return direct;
+    return call;
+}
+
 static void run_context(struct execution *run, const struct visit *visit)
 {
-    const struct plan *plan = run->plan;
-    const struct graph *graph = plan->graph;
-    if (visit->owner.instance != NONE)
+    const struct graph *graph = run->graph;
+    const struct tree *tree = visit->copy.tree;
+    bool outside = !tree && graph->home[graph->profile->contexts[visit->context].name] == NONE;
+    if (tree)
         count_samples(run, visit);
     for (uint32_t f = graph->context_flows[visit->context].first;
          f < span_end(graph->context_flows[visit->context]); f++) {
         const struct flow *flow = &graph->flows[f];
-        struct flow_route route = plan_route(plan, visit->owner, flow);
-        if (route.scope != NONE && flow->child != NONE)
-            add_visit(run, flow->child, (struct owner){visit->owner.instance, route.scope}, visit->share);
-        if (route.site != NONE)
-            count_flow(run, visit, f, route.site);
-        else if (visit->owner.instance == NONE &&
-                 graph->home[graph->profile->contexts[visit->context].name] == NONE)
-            run->pipeline->outside_calls += flow->weight * visit->share;
-        if (route.scope == NONE && flow->name != NONE)
-            enter_child(run, visit, flow, route.site == NONE ? NULL : &plan->sites[route.site]);
+        const struct flow_target target =
+            tree ? flow_target(graph, tree->function, visit->scope, flow) : (struct flow_target){NONE, NONE};
+        uint32_t call = call_taken(graph, tree, target.call, flow);
+        if (target.scope != NONE && flow->child != NONE)
+            array_push(&run->visits, (struct visit){visit->copy, flow->child, target.scope, visit->share});
+        if (run->expansion && call != NONE)
+            weigh_site(run, visit, f, call);
+        else if (call != NONE && tree->calls[call].state == SITE_OPEN)
+            count_call(run, visit->copy.holder, &tree->calls[call], flow->weight * visit->share);
+        else if (outside && !run->expansion)
+            run->work->pipeline->outside_calls += flow->weight * visit->share;
+        if (target.scope == NONE && flow->name != NONE)
+            enter_child(run, visit, flow, call);
     }
 }
 
 static void start_outermost(struct execution *run, uint32_t context)
 {
-    const struct graph *graph = run->plan->graph;
-    const struct context *outermost = &graph->profile->contexts[context];
+    const struct context *outermost = &run->graph->profile->contexts[context];
     const struct arrivals *arrivals = &run->arrivals[outermost->name];
-    uint32_t home = graph->home[outermost->name], tree = pipeline_tree(run->pipeline, home);
-    bool linked = home != NONE && final_of(run->pipeline, home)->linked;
-    double in_body = linked ? MAX(arrivals->called, (double)outermost->entry - arrivals->inlined) : 0;
+    const struct executed body = read_function(run, run->graph->home[outermost->name]);
+    double in_body = body.linked ? MAX(arrivals->called, (double)outermost->entry - arrivals->inlined) : 0;
     double all = in_body + arrivals->inlined, left = 1;
-    for (uint32_t i = arrivals->receivers; i != NONE && all > 0; i = run->receivers->at[i].next) {
-        const struct receiver *receiver = &run->receivers->at[i];
+    for (uint32_t i = arrivals->receivers; i && all > 0; i = run->receivers.at[i - 1].next) {
+        const struct receiver *receiver = &run->receivers.at[i - 1];
         if (receiver->weight / all < LEAST_SHARE)
             continue;
-        add_visit(run, context, (struct owner){receiver->instance, NONE}, receiver->weight / all);
+        add_visit(run, context, receiver->copy, receiver->weight / all);
         left -= receiver->weight / all;
     }
     if (left > FLT_EPSILON)
         add_visit(run, context,
-                  (struct owner){linked || arrivals->busiest == NONE ? tree : arrivals->busiest, NONE}, left);
+                  body.linked || !arrivals->busiest.tree ? (struct copy){body.tree, body.symbol, 0, 0}
+                                                         : arrivals->busiest,
+                  left);
 }
 
-static void run_outermost(struct execution *run, uint32_t context)
+static void execute(struct pipeline_work *work, struct expansion *expansion)
 {
-    start_outermost(run, context);
-    while (run->visits->len) {
-        struct visit visit = array_pop(run->visits);
-        run_context(run, &visit);
+    const struct graph *graph = work->graph;
+    g_autofree struct arrivals *arrivals = g_new0(struct arrivals, graph->profile->name_count + 1);
+    g_autofree bool *is_read = g_new0(bool, graph->program->function_count + 1);
+    g_autofree double *flow_shares =
+        expansion && work->request.detail == DETAIL_ALL ? g_new0(double, graph->flow_count + 1) : NULL;
+    struct execution run = {
+        work, graph, expansion, .arrivals = arrivals, .is_read = is_read, .flow_shares = flow_shares};
+    for (uint32_t i = 0; i < graph->outermost->len; i++) {
+        start_outermost(&run, graph->outermost->at[i]);
+        while (run.visits.len) {
+            const struct visit visit = array_pop(&run.visits);
+            run_context(&run, &visit);
+        }
     }
+    array_clear(&run.visits);
+    array_clear(&run.receivers);
+}
+
+static bool counts_hold(const struct pipeline_work *work)
+{
+    bool hold = work->has_executed;
+    for (uint32_t i = 0; hold && i < work->executed.len; i++) {
+        const struct executed *before = &work->executed.at[i], now = state_of(work->pipeline, before->symbol);
+        hold = before->tree == now.tree && before->linked == now.linked;
+    }
+    return hold;
 }
 
 void count_calls(struct pipeline_work *work)
 {
     struct pipeline *pipeline = work->pipeline;
-    const struct graph *graph = work->plan->graph;
-    const struct profile *profile = graph->profile;
-    g_auto(VisitArray) visits = {0};
-    g_autoptr(ReceiverArray) receivers = array_new(ReceiverArray);
-    g_autofree struct arrivals *arrivals = g_new0(struct arrivals, profile->name_count + 1);
-    g_autofree double *flow_shares = work->options.record ? g_new0(double, graph->flow_count + 1) : NULL;
-    struct execution run = {pipeline,  work->plan, work->options.record, &visits,
-                            receivers, arrivals,   flow_shares};
-    for (uint32_t name = 0; name < profile->name_count; name++)
-        arrivals[name] = (struct arrivals){.receivers = NONE, .busiest = NONE};
-    if (run.record)
-        memset(pipeline->flow_sites, 0xff, graph->flow_count * sizeof *pipeline->flow_sites);
-    array_resize_zeroed(array_resize(pipeline->instance_samples, 0),
-                        run.record ? work->plan->instance_count : 0);
-    array_resize_zeroed(array_resize(pipeline->instance_work, 0), work->plan->instance_count);
+    if (counts_hold(work))
+        return;
+    for (uint32_t f = 0; f <= work->graph->program->function_count; f++) {
+        struct final_function *function = &pipeline->functions[f];
+        *function = (struct final_function){function->body, NONE, .linked = function->linked};
+    }
+    pipeline->instance_work->len = work->executed.len = 0;
     pipeline->calls = pipeline->outside_calls = 0;
-    for (guint i = 0; i < graph->outermost->len; i++)
-        run_outermost(&run, graph->outermost->at[i]);
+    execute(work, NULL);
     pipeline->calls += pipeline->outside_calls;
+    work->has_executed = true;
+}
+
+void weigh_sites(struct pipeline_work *work)
+{
+    struct expansion *expansion = &work->expansion;
+    memset(expansion->flow_sites, 0xff, work->graph->flow_count * sizeof *expansion->flow_sites);
+    array_resize_zeroed(array_resize(expansion->instance_samples, 0),
+                        work->request.detail == DETAIL_ALL ? expansion->plan->instance_count : 0);
+    execute(work, expansion);
 }

@@ -8,9 +8,9 @@
 /* A function's frame with nothing inlined. */
 double pipeline_own_frame(const struct pipeline *pipeline, uint32_t function);
 
-/* The inlined copies that add most to it. */
-struct stack_chain pipeline_frame_chain(const struct pipeline *pipeline, uint32_t function,
-                                        double spill_share);
+/* What the inlined copies add to it. `chain` is as in stack_heaviest_chain(). */
+double pipeline_inlined_frame(const struct pipeline *pipeline, uint32_t function, double spill_share,
+                              TreeCallArray *chain);
 
 /* The function whose frame inlining has taken furthest past a limit, or NONE. */
 uint32_t pipeline_worst_frame(const struct pipeline *pipeline, double limit);

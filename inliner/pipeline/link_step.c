@@ -8,13 +8,17 @@
 static struct input copy_of(const struct pipeline_work *work, uint32_t index, enum linkage linkage)
 {
     const struct object_body *body = pipeline_body(work->pipeline, index);
-    struct input input = input_of(body->function, linkage);
-    input.tree = body->state.instance;
-    input.digest = body->digest;
-    input.profiled = body->state.profiled;
-    input.entry_count = body->state.entry_count;
-    uint32_t planned = work->options.loader ? NONE : planned_tree(work, body->function);
-    input.followed = planned != NONE && work->planned->functions[planned].profiled ? planned : NONE;
+    struct input input = input_of(work, body->function, linkage);
+    input.ir = body->ir;
+    input.profiled = body->profiled;
+    input.entry_count = body->entry_count;
+    const struct plan *plan = work->request.loader ? NULL : work->request.plan;
+    uint32_t planned = plan ? planned_tree(work, body->function) : NONE;
+    if (plan && plan->functions[planned].profiled) {
+        input.followed = work->planned[planned];
+        input.followed_root = planned;
+        input.followed_entry_count = plan->functions[planned].entry_count;
+    }
     return input;
 }
 
@@ -25,11 +29,6 @@ static void add_copy(const struct pipeline_work *work, uint32_t index, enum link
     array_push(inputs, input);
 }
 
-static struct job link_job(bool full)
-{
-    return (struct job){.step = AT_LINK, .links = true, .passes = {.promotes = true, .full_link = full}};
-}
-
 static enum linkage thin_linkage(const struct pipeline_work *work, uint32_t index)
 {
     const struct object_body *body = pipeline_body(work->pipeline, index);
@@ -37,8 +36,8 @@ static enum linkage thin_linkage(const struct pipeline_work *work, uint32_t inde
     if (id == NONE || work->symbols[id].copies != index)
         return LINKAGE_AVAILABLE_EXTERNALLY;
     /* A crate cannot know which of its public functions a later one will call. */
-    const struct function *facts = plan_facts(work->plan, id);
-    bool offered = work->plan->rules.build.within_crates && facts->linkage == LINKAGE_EXTERNAL &&
+    const struct function *facts = graph_facts(work->graph, id);
+    bool offered = work_build(work)->within_crates && facts->linkage == LINKAGE_EXTERNAL &&
                    !(facts->flags & FUNCTION_HIDDEN);
     return work->symbols[id].exported || offered ? LINKAGE_EXTERNAL : LINKAGE_LOCAL;
 }
@@ -70,7 +69,7 @@ static void list_thin_inputs(const struct pipeline_work *work, const void *data,
     for (guint i = 0; i < imports->len; i++) {
         struct thin_import import = imports->at[i];
         struct input input = copy_of(work, import.body, LINKAGE_AVAILABLE_EXTERNALLY);
-        input.alias = import.aliased ? alias_of(work->plan->graph, input.function) : NONE;
+        input.alias = import.aliased ? alias_of(work->graph, input.function) : NONE;
         array_push(inputs, input);
     }
 }
@@ -81,19 +80,19 @@ void link_thin(struct pipeline_work *work)
     g_autofree struct span *bodies = g_new(struct span, imports->len + 1);
     for (uint32_t m = 0; m < imports->len; m++)
         bodies[m] = bodies_of_module(work, m ? span_end(bodies[m - 1]) : 0, m);
-    run_step(work, &(struct step_jobs){link_job(false), imports->len, list_thin_inputs,
+    run_step(work, &(struct step_jobs){JOB_THIN_LINK, imports->len, list_thin_inputs,
                                        .data = &(struct thin_link){bodies, imports}});
 }
 
 static const char *binary_of(const struct pipeline_work *work, uint32_t body)
 {
-    return work->plan->graph->program->modules[pipeline_body(work->pipeline, body)->module].binary;
+    return work->graph->program->modules[pipeline_body(work->pipeline, body)->module].binary;
 }
 
 /* For each symbol, whether code outside its own link needs it. To be freed. */
 static bool *find_exported(const struct pipeline_work *work)
 {
-    const struct graph *graph = work->plan->graph;
+    const struct graph *graph = work->graph;
     bool *exported = g_new0(bool, graph->program->function_count + 1);
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         if (graph->functions[f].exported && pipeline_symbol(work->pipeline, f) != NONE)
@@ -120,7 +119,7 @@ static void list_full_inputs(const struct pipeline_work *work, const void *data,
                              InputArray *inputs)
 {
     const struct full_link *link = data;
-    const char *binary = work->plan->graph->program->modules[link->modules[index]].binary;
+    const char *binary = work->graph->program->modules[link->modules[index]].binary;
     for (uint32_t i = 0; i < link->body_count; i++) {
         uint32_t id = pipeline_symbol(work->pipeline, pipeline_body(work->pipeline, i)->function);
         if (id == NONE || !work->symbols[id].live || work->symbols[id].copies == NONE ||
@@ -142,5 +141,5 @@ void link_full(struct pipeline_work *work)
         if (g_hash_table_add(seen, (char *)binary_of(work, i)))
             array_push(firsts, pipeline_body(work->pipeline, i)->module);
     const struct full_link link = {firsts->at, exported, work->pipeline->bodies->len};
-    run_step(work, &(struct step_jobs){link_job(true), firsts->len, list_full_inputs, &link, link.modules});
+    run_step(work, &(struct step_jobs){JOB_FULL_LINK, firsts->len, list_full_inputs, &link, link.modules});
 }

@@ -1,124 +1,109 @@
-/* What a step leaves of a module: the bodies that last, what they use, and their trees. */
+/* What a step leaves of a module: the bodies that last, what they use, and the trees that its decisions are
+ * in. */
 #include "inliner/pipeline/object.h"
-
-#include <string.h>
-
-struct object *object_new(void)
-{
-    struct object *object = g_new(struct object, 1);
-    *object = (struct object){.answers = NO_ANSWERS,
-                              .bodies = array_new(ObjectBodyArray),
-                              .uses = array_new(UseArray),
-                              .trees = array_new(StartedTreeArray)};
-    return object;
-}
 
 void object_free(struct object *object)
 {
     if (!object)
         return;
-    answers_clear(&object->answers);
-    forest_clear(&object->forest);
-    array_unref(object->bodies);
-    array_unref(object->uses);
-    array_unref(object->trees);
+    dependencies_clear(&object->dependencies);
+    decision_log_clear(&object->log);
+    array_clear(&object->bodies);
+    array_clear(&object->uses);
+    array_clear(&object->members);
+    array_unref(object->vetoes);
     g_free(object);
 }
 
 static void add_use(struct object *object, struct use use)
 {
     if (use.function != NONE)
-        array_push(object->uses, use);
+        array_push(&object->uses, use);
 }
 
-static uint8_t kind_for(struct object *object, const struct plan *plan, double count)
+static uint8_t kind_for(const struct ir_module *module, double count)
 {
-    if (answer_hot(&object->answers, &plan->rules, (uint64_t)count))
+    struct validity *validity = &module->dependencies->validity;
+    if (count_is_hot(validity, &module->rules, (uint64_t)count))
         return USE_HOT;
-    return answer_cold(&object->answers, &plan->rules, (uint64_t)ceil(count)) ? USE_COLD : USE_PLAIN;
+    return count_is_cold(validity, &module->rules, (uint64_t)ceil(count)) ? USE_COLD : USE_PLAIN;
 }
 
 /* A summary lists every target of the value profile, whether or not promotion would take it. */
-static void add_targets(struct object *object, const struct plan *plan, uint32_t index)
+static void add_targets(struct object *object, const struct ir_module *module, uint32_t function,
+                        struct annotation annotation)
 {
-    const struct site *site = &plan->sites[index];
-    const struct value_profile *profile = &plan->value_profiles->at[site->targets];
+    const struct value_profile *profile = annotation.targets;
     for (unsigned i = 0; i < VALUE_PROFILE_TARGETS && profile->names[i] != NONE; i++)
-        add_use(object, (struct use){plan_symbol(plan, plan_root(plan, index), profile->names[i]),
-                                     kind_for(object, plan, site->count * (double)profile->shares[i]),
+        add_use(object, (struct use){symbol_in_scope(module->graph, PLAN_BUILD, function, profile->names[i]),
+                                     kind_for(module, (double)annotation.count * profile->shares[i]),
                                      .profiled = true});
 }
 
-/* Only a summary tells how hot they are. */
-static void add_uses(struct object *object, const struct ir_module *module, struct span edges, bool summary)
+/* Only a ThinLTO summary tells how hot they are. */
+static void add_uses(struct object *object, const struct ir_module *module, struct member *member,
+                     bool summary)
 {
-    const struct plan *plan = module->plan;
-    for (uint32_t i = edges.first; i < span_end(edges); i++) {
-        const struct edge *edge = ir_edge(module, i);
-        struct site *site = edge->site == NONE ? NULL : &plan->sites[edge->site];
-        if (!site) {
-            add_use(object, (struct use){edge->target, .kind = USE_ADDRESS});
-        } else if (edge->target != NONE) {
-            /* GlobalOpt has put the function in the place of an alias that the module defines. */
-            site->aliased &= module->places[edge->target] == NONE;
-            uint8_t kind = summary && site->counted ? kind_for(object, plan, site->count) : USE_UNCOUNTED;
-            add_use(object, (struct use){edge->target, kind, .aliased = site->aliased});
-        } else if (summary && site->targets != NONE) {
-            add_targets(object, plan, edge->site);
-        }
-    }
-}
-
-static void take_bodies(struct object *object, struct workshop *workshop, const struct job *job)
-{
-    const struct plan *plan = workshop->plan;
-    bool for_link = !job->links && plan->rules.build.lto != LTO_NONE;
-    for (guint i = 0; i < workshop->module->members->len; i++) {
-        const struct member *member = ir_member(workshop->module, i);
-        struct object_body body = {.function = member->function,
-                                   .module = plan->module,
-                                   .state = plan->functions[member->function],
-                                   .uses.first = object->uses->len,
-                                   .next = NONE,
-                                   .step = plan->step};
-        /* A copy for inlining gives no code, but it lasts until the last step. */
-        if (body.state.linkage == LINKAGE_AVAILABLE_EXTERNALLY && !job->passes.thin_prelink)
+    struct tree_edit edit = {module->store, member->listing, false};
+    for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
+        const struct edge edge = module->edges.at[i];
+        if (edge.call == NONE) {
+            add_use(object, (struct use){edge.target, .kind = USE_ADDRESS});
             continue;
-        add_uses(object, workshop->module, member->edges, job->passes.thin_prelink);
-        body.uses.count = object->uses->len - body.uses.first;
-        if (for_link && body.state.instance != NONE)
-            body.digest = tree_digest(plan, body.state.instance, workshop->scratch, &workshop->words);
-        array_push(object->bodies, body);
+        }
+        const struct tree_call *call = member->listing->calls[edge.call].call;
+        const struct annotation annotation = body_annotation(member->body, edge.call);
+        if (edge.target == NONE) {
+            if (summary && annotation.targets)
+                add_targets(object, module, member->function, annotation);
+            continue;
+        }
+        /* GlobalOpt has put the function in the place of an alias that the module defines. */
+        bool aliased = call->aliased && !ir_member(module, edge.target);
+        if (aliased != call->aliased)
+            tree_edit_call(&edit, edge.call)->aliased = false;
+        uint8_t kind = summary && call->counted ? kind_for(module, (double)annotation.count) : USE_UNCOUNTED;
+        add_use(object, (struct use){edge.target, kind, .aliased = aliased});
+    }
+    if (edit.started)
+        member->body.tree = tree_edit_finish(&edit);
+}
+
+static void take_members(struct object *object, const struct ir_module *module)
+{
+    g_autoptr(GHashTable) deciding = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < object->log.steps.len && object->detail != DETAIL_ALL; i++)
+        if (object->log.steps.at[i].promotion == NONE)
+            g_hash_table_add(deciding, GUINT_TO_POINTER(object->log.steps.at[i].call));
+    for (uint32_t i = 0; i < module->members.len; i++) {
+        const struct member *member = &module->members.at[i];
+        if (member->body.tree && (object->detail == DETAIL_ALL ||
+                                  g_hash_table_contains(deciding, GUINT_TO_POINTER(member->function))))
+            array_push(&object->members,
+                       (struct object_member){member->body, member->function,
+                                              member->alias == NONE ? member->function : member->alias});
     }
 }
 
-/* Most trees were made only to be inlined, and need not be kept. */
-static void take_forest(struct object *object, struct workshop *workshop, bool copy)
+void object_take(struct object *object, struct ir_module *module, const struct job *job)
 {
-    struct object_body *bodies = object->bodies->at;
-    struct started_tree *trees = object->trees->at;
-    uint32_t *places = array_resize(&workshop->words, workshop->plan->instance_count)->at;
-    memset(places, 0xff, workshop->plan->instance_count * sizeof *places);
-    for (guint i = 0; i < object->bodies->len; i++)
-        if (bodies[i].state.instance != NONE)
-            places[bodies[i].state.instance] = 0;
-    for (guint i = 0; i < object->trees->len; i++)
-        places[trees[i].instance] = 0;
-    object->forest = forest_take(workshop->plan, places, copy);
-    for (guint i = 0; i < object->bodies->len; i++)
-        if (bodies[i].state.instance != NONE)
-            bodies[i].state.instance = places[bodies[i].state.instance];
-    for (guint i = 0; i < object->trees->len; i++)
-        trees[i].instance = places[trees[i].instance];
-}
-
-void object_take(struct object *object, struct workshop *workshop, const struct job *job)
-{
-    const struct plan *plan = workshop->plan;
-    memcpy(object->leeway, plan->leeway, sizeof object->leeway);
-    object->made = MAX(plan->site_count, plan->instance_count);
-    if (plan->overflowed)
-        return;
-    take_bodies(object, workshop, job);
-    take_forest(object, workshop, job->options.keep);
+    FOR_EACH_IR_MEMBER (member, module) {
+        /* A copy for inlining gives no code, but it lasts until the last step. */
+        if (member->linkage == LINKAGE_AVAILABLE_EXTERNALLY && job->kind != JOB_THIN_PRELINK)
+            continue;
+        uint32_t first_use = object->uses.len;
+        add_uses(object, module, member, job->kind == JOB_THIN_PRELINK);
+        array_push(&object->bodies, (struct object_body){.ir = member->body,
+                                                         .entry_count = member->entry_count,
+                                                         .size = member->size,
+                                                         .function = member->function,
+                                                         .module = module->index,
+                                                         .uses = {first_use, object->uses.len - first_use},
+                                                         .next = NONE,
+                                                         .step = (uint8_t)module->step,
+                                                         .linkage = member->linkage,
+                                                         .profiled = member->profiled});
+    }
+    if (object->detail == DETAIL_ALL || object->log.decisions.len)
+        take_members(object, module);
 }

@@ -1,14 +1,13 @@
 /*
- * One step in one module, as a job of its own: inputs go into a workshop, and an object comes out. A workshop
- * changes nothing else, so several can work at once, and an object holds for as long as its inputs and the
- * answers that it got do.
+ * One step in one module, as a job of its own: a worker takes the job's inputs, and makes an object. A worker
+ * changes nothing else, so several can work at once, and an object holds for as long as its inputs and its
+ * dependencies do.
  */
 #ifndef INLINER_PIPELINE_OBJECT_H
 #define INLINER_PIPELINE_OBJECT_H
 
 #include "inliner/cgscc/cgscc.h"
 #include "inliner/pipeline/pipeline.h"
-#include "inliner/plan/forest.h"
 
 /*
  * How a body uses a function, as a ThinLTO summary has it. The order is LLVM's: of several calls to one
@@ -31,79 +30,97 @@ struct use {
 };
 DEFINE_ARRAY(UseArray, struct use);
 
-/* A function or a variable as a step gets it. */
+/* A function or a variable as a step gets it. A job's cache key is a hash of these bytes, so there is no
+ * padding. */
 struct input {
+    struct ir_body ir;       /* from the plan or the compile step; with no tree, nothing is inlined */
+    struct ir_body followed; /* what a link is to follow in it of a policy's plan; there may be no tree */
+    uint64_t entry_count, followed_entry_count;
     uint32_t function;
-    uint32_t tree;     /* the root to copy, or NONE */
-    uint32_t followed; /* the root of the policy's plan that a link follows in it, or NONE */
-    uint32_t alias;    /* the name that it is imported under, or NONE */
-    uint64_t entry_count;
-    uint64_t digest; /* of `tree`, if that is in a build's plan */
-    enum linkage linkage;
+    uint32_t followed_root; /* in that plan */
+    uint32_t alias;         /* the name that it is imported under, or NONE */
+    float frame_floor;      /* from stack_floors() */
+    uint32_t linkage;       /* an enum linkage */
+    uint8_t level;          /* an enum optimize_for */
     bool profiled;
-    bool other_name; /* It brings no body, but gives its linkage to one that is there. */
+    bool planned_here; /* The plan was made for this very module, which so has each body that it inlines. */
+    bool other_name;   /* It brings no body, but gives its linkage to one that is there. */
 };
 DEFINE_ARRAY(InputArray, struct input);
 
-static inline struct input input_of(uint32_t function, enum linkage linkage)
-{
-    return (struct input){
-        .function = function, .tree = NONE, .followed = NONE, .alias = NONE, .linkage = linkage};
-}
-
-struct job {
-    uint32_t module; /* NONE for the one of a full LTO link */
-    enum lto_step step;
-    bool links;                  /* Its trees are from the compile step, and the sample loader runs again. */
-    struct cgscc_options passes; /* The pipeline's options decide `profile`, `record` and `defers`. */
-    struct pipeline_options options;
-    struct rules rules;                 /* with the level and options of its own command */
-    const struct plan *planned, *built; /* the policy's, and the pipeline's with the steps so far */
-    const InputArray *inputs;           /* in the module's order */
+enum job_kind {
+    JOB_COMPILE,      /* with no LTO link to follow */
+    JOB_THIN_PRELINK, /* Bodies that are only there to be inlined stay for the link. */
+    JOB_FULL_PRELINK,
+    JOB_THIN_LINK,
+    JOB_FULL_LINK, /* It defers no call. */
 };
 
-/* What a step leaves of a module. Its bodies and trees count their indices from its own start. */
+struct job {
+    enum job_kind kind;
+    uint32_t module; /* NONE for a full LTO link */
+    enum lto_step step;
+    struct rules rules; /* with the level and options of its own command */
+    const struct pipeline_request *request;
+    const DirectiveArray *vetoes; /* normalized */
+    const InputArray *inputs;     /* in the module's order */
+};
+
+/* Whether its inputs are from the compile step, and the sample loader runs again. */
+static inline bool job_links(enum job_kind kind)
+{
+    return kind >= JOB_THIN_LINK;
+}
+
+/* A function that holds decisions, or with DETAIL_ALL any that the step began with, as the step left it. */
+struct object_member {
+    struct ir_body ir;
+    uint32_t function, known_as;
+};
+DEFINE_ARRAY(ObjectMemberArray, struct object_member);
+
+/* What a step leaves of a module. */
 struct object {
-    uint64_t digest; /* of its job */
-    struct answers answers;
-    bool loaded;             /* The sample loader has worked on it, and asked what it would of the rules. */
-    struct leeway leeway[2]; /* as in a plan */
-    uint64_t made;           /* sites or instances, whichever are more, with those that did not last */
+    uint32_t module;
+    enum lto_step step;
+    ObjectBodyArray bodies; /* Their `uses` are in the array below. */
+    UseArray uses;
+    uint64_t made; /* as size_budget_spent() counts */
     uint64_t cgscc_inlined, link_inlined, link_promoted;
-    struct forest forest;
-    ObjectBodyArray *bodies;
-    UseArray *uses;
-    StartedTreeArray *trees; /* as in the pipeline */
+    enum detail detail;
+    ObjectMemberArray members;
+    struct decision_log log;
+
+    /* What it is valid for: see cache.c. */
+    uint64_t key;
+    struct dependencies dependencies;
+    bool loaded;            /* The sample loader has worked on it. */
+    uint64_t loader_key;    /* of the parameters that the loader had */
+    double thresholds[2];   /* the loader's cold and hot ones, which its decisions show */
+    DirectiveArray *vetoes; /* a reference to the last that it was found valid for */
 };
 
 void object_free(struct object *object);
 
-struct workshop {
-    struct plan *plan;
+/* One thread's memory for jobs, and its store of trees. */
+struct worker {
     struct ir_module *module;
     struct cgscc *cgscc;
     InputArray *inputs; /* for its jobs */
-    Uint32Array *scratch;
-    Uint32Array words;
-    Uint64Array digests;
+    /* The keys on which two sets of vetoes differ. Most objects of a run ask about the same two. */
+    DirectiveArray *compared[2];
+    Uint64Array *changed_vetoes;
 };
 
-struct workshop *workshop_new(const struct graph *graph);
-void workshop_free(struct workshop *workshop);
+struct worker *worker_new(const struct graph *graph);
+void worker_free(struct worker *worker);
 
-/* Takes over the vetoes and levels of the pipeline's plan. */
-void workshop_start(struct workshop *workshop, const struct plan *built);
+struct object *worker_make(struct worker *worker, const struct job *job);
 
-/* A hash of all that the job's object depends on, but for the rules and vetoes. */
-uint64_t workshop_digest(struct workshop *workshop, const struct job *job);
+/* object.c: takes what the passes have left of a module. */
+void object_take(struct object *object, struct ir_module *module, const struct job *job);
 
-struct object *workshop_make(struct workshop *workshop, const struct job *job);
-
-/* object.c: takes what the passes have left of the workshop's module. */
-struct object *object_new(void);
-void object_take(struct object *object, struct workshop *workshop, const struct job *job);
-
-/* follow.c: inlines what a tree of the policy's plan has in a function, and the compile step has left. */
-void follow_plan(struct plan *plan, uint32_t function, const struct plan *planned, uint32_t tree);
+/* link_loader.c: runs the sample loader on a module at an LTO link. */
+void load_profile(struct ir_module *module, const struct job *job, struct object *object);
 
 #endif

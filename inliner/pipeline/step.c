@@ -1,170 +1,79 @@
-/*
- * Runs one step's jobs side by side, and adds their objects to the pipeline in the modules' order. An object
- * of the run before is taken again if its job would come to the same.
- */
+/* Runs one step's jobs side by side, and adds their objects to the pipeline in the modules' order. */
 #include "inliner/pipeline/parts.h"
-#include "inliner/plan/directives.h"
 #include "inliner/step_options.h"
 
 #include <omp.h>
 #include <stdatomic.h>
 
-/* Settings that differ in these share no object. */
-static bool same_passes(const struct pipeline_work *work, const struct rules *rules)
-{
-    const struct earlier_run *earlier = &work->earlier;
-    const double *before = earlier->rules.values, *now = rules->values;
-    return earlier->options.loader == work->options.loader &&
-           earlier->options.profile == work->options.profile &&
-           earlier->options.record == work->options.record && earlier->scope == work->planned->scope &&
-           before[P_CGSCC] == now[P_CGSCC] && before[P_MAX_FRAME] == now[P_MAX_FRAME] &&
-           earlier->options.profiling_flags == work->options.profiling_flags &&
-           !earlier->vetoes->len == !work->plan->vetoes->len; /* Nothing is sought among none. */
-}
-
-static bool same_loader(const struct rules *a, const struct rules *b)
-{
-    bool same = a->hot_count == b->hot_count && a->cold_count == b->cold_count;
-    for (int i = 0; i < COMMON_PARAM_COUNT; i++)
-        same &= common_params[i].phase != PARAM_LOADER || a->values[i] == b->values[i];
-    return same;
-}
-
-void forget_objects(struct pipeline_work *work)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(work->objects); i++)
-        g_ptr_array_set_size(work->objects[i], 0);
-}
-
-void compare_with_earlier_run(struct pipeline_work *work)
-{
-    struct earlier_run *earlier = &work->earlier;
-    const struct plan *plan = work->plan;
-    if (!work->options.keep || !same_passes(work, &plan->rules))
-        forget_objects(work);
-    work->same_loader = same_loader(&earlier->rules, &plan->rules);
-    array_unref(work->changed_vetoes);
-    work->changed_vetoes = directives_changed(earlier->vetoes, plan->vetoes);
-    array_unref(earlier->vetoes);
-    *earlier =
-        (struct earlier_run){plan->rules, work->options, work->planned->scope, array_copy(plan->vetoes)};
-}
-
-static bool still_holds(const struct pipeline_work *work, const struct object *object, const struct job *job,
-                        uint64_t digest)
-{
-    return object && object->digest == digest && (work->same_loader || !object->loaded) &&
-           answers_hold(&object->answers, &job->rules, work->changed_vetoes, work->options.record);
-}
-
-/* Gives whether the object is new. */
+/* Gives whether the job's object had to be made. */
 static bool run_job(const struct pipeline_work *work, const struct step_jobs *jobs, uint32_t index,
-                    struct workshop *workshop, struct object **object)
+                    struct worker *worker, struct job_cache *cache)
 {
-    struct job job = jobs->common;
-    job.module = job.passes.full_link ? NONE : index;
-    job.options = work->options;
-    const struct module *modules = work->plan->graph->program->modules;
-    job.rules = step_rules(&work->plan->rules, &modules[jobs->modules ? jobs->modules[index] : index],
-                           job.step == AT_LINK);
-    job.planned = work->planned;
-    job.built = work->plan;
-    job.inputs = array_resize(workshop->inputs, 0);
-    jobs->list_inputs(work, jobs->data, index, workshop->inputs);
-    uint64_t digest = work->options.keep ? workshop_digest(workshop, &job) : 0;
-    if (still_holds(work, *object, &job, digest))
-        return false;
-    object_free(*object);
-    *object = workshop_make(workshop, &job);
-    (*object)->digest = digest;
-    return true;
+    enum lto_step step = job_links(jobs->kind) || work->graph->link_only ? AT_LINK : AT_COMPILE;
+    cache->module = jobs->modules ? jobs->modules[index] : index;
+    const struct job job = {
+        jobs->kind,
+        jobs->kind == JOB_FULL_LINK ? NONE : index,
+        step,
+        step_rules(work->request.rules, &work->graph->program->modules[cache->module], step == AT_LINK),
+        &work->request,
+        work->vetoes,
+        array_resize(worker->inputs, 0)};
+    jobs->list_inputs(work, jobs->data, index, worker->inputs);
+    return cache_run_job(work, worker, &job, cache);
 }
 
-static void make_objects(struct pipeline_work *work, const struct step_jobs *jobs, struct span round,
-                         struct object **objects)
+/* A job always goes to the same worker, whose store has the trees of its earlier runs. */
+static void make_objects(struct pipeline_work *work, const struct step_jobs *jobs, struct job_cache *caches)
 {
-    const uint64_t limit = plan_site_limit(work->plan->graph);
+    const uint64_t limit = work->workers[0]->module->budget.limit;
     _Atomic uint64_t made = work->made;
     atomic_uint fresh = 0;
-#pragma omp parallel num_threads(CLAMP(MIN(omp_get_max_threads(), (int)round.count), 1, MOST_WORKSHOPS))
+#pragma omp parallel num_threads(CLAMP(MIN(omp_get_max_threads(), (int)jobs->count), 1, MOST_WORKERS))
     {
-        struct workshop **workshop = &work->workshops[omp_get_thread_num()];
-        *workshop = *workshop ? *workshop : workshop_new(work->plan->graph);
-        workshop_start(*workshop, work->plan);
-#pragma omp for schedule(dynamic)
-        for (uint32_t i = round.first; i < span_end(round); i++) {
+        struct worker **worker = &work->workers[omp_get_thread_num()];
+        *worker = *worker ? *worker : worker_new(work->graph);
+#pragma omp for schedule(static, 1)
+        for (uint32_t i = 0; i < jobs->count; i++) {
             if (made > limit)
                 continue;
-            fresh += run_job(work, jobs, i, *workshop, &objects[i]);
-            made += objects[i]->made;
+            fresh += run_job(work, jobs, i, *worker, &caches[i]);
+            made += caches[i].objects[0]->made;
         }
     }
     work->made = made;
-    work->plan->overflowed = made > limit;
-    work->pipeline->jobs += round.count;
+    work->overflowed = made > limit;
+    work->pipeline->jobs += jobs->count;
     work->pipeline->jobs_run += fresh;
 }
 
-static void add_bodies(struct pipeline_work *work, const struct object *object, uint32_t first_instance,
-                       bool requests)
-{
-    for (guint i = 0; i < object->bodies->len; i++) {
-        struct object_body body = object->bodies->at[i];
-        uint32_t first_use = work->uses->len;
-        if (body.uses.count)
-            array_append(work->uses, &object->uses->at[body.uses.first], body.uses.count);
-        if (body.state.instance != NONE) {
-            body.state.instance += first_instance;
-            if (requests)
-                add_requests(work, body.function);
-        }
-        body.uses = (struct span){first_use, work->uses->len - first_use};
-        array_push(work->pipeline->bodies, body);
-    }
-}
-
-static void add_object(struct pipeline_work *work, struct object *object, bool requests)
+static void add_object(struct pipeline_work *work, const struct object *object, bool requests)
 {
     struct pipeline *pipeline = work->pipeline;
-    uint32_t first_instance = forest_plant(&object->forest, work->plan, work->options.keep);
-    add_bodies(work, object, first_instance, requests);
-    for (guint i = 0; i < object->trees->len; i++) {
-        struct started_tree tree = object->trees->at[i];
-        tree.instance += first_instance;
-        array_push(pipeline->trees, tree);
+    if (requests)
+        start_requests(work, object->module);
+    for (uint32_t i = 0; i < object->bodies.len; i++) {
+        struct object_body body = object->bodies.at[i];
+        uint32_t first_use = work->uses->len;
+        if (body.uses.count)
+            array_append(work->uses, &object->uses.at[body.uses.first], body.uses.count);
+        if (requests && body.ir.tree)
+            add_requests(work, object->module, body.function);
+        body.uses = (struct span){first_use, work->uses->len - first_use};
+        array_push(pipeline->bodies, body);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(object->leeway); i++)
-        work->plan->leeway[i] = leeway_of_both(work->plan->leeway[i], object->leeway[i]);
+    validity_narrow(&work->validity, &object->dependencies.validity);
     pipeline->cgscc_inlined += object->cgscc_inlined;
     pipeline->link_inlined += object->link_inlined;
     pipeline->link_promoted += object->link_promoted;
 }
 
-static void run_round(struct pipeline_work *work, const struct step_jobs *jobs, struct span round,
-                      struct object **objects)
-{
-    make_objects(work, jobs, round, objects);
-    bool requests = jobs->common.passes.thin_prelink && work->options.profile;
-    for (uint32_t i = round.first; i < span_end(round) && !work->plan->overflowed; i++) {
-        if (requests)
-            start_requests(work, i);
-        add_object(work, objects[i], requests);
-        if (!work->options.keep)
-            g_clear_pointer(&objects[i], object_free);
-    }
-}
-
-/* Objects that are not kept are made in rounds, so that few are in memory beside their copies. */
 void run_step(struct pipeline_work *work, const struct step_jobs *jobs)
 {
-    enum { ROUNDS = 8, LEAST_ROUND = 32 };
-    GPtrArray *objects = work->objects[jobs->common.links];
-    g_ptr_array_set_size(objects, (int)jobs->count);
-    work->plan->step = jobs->common.step;
-    uint32_t most = work->options.keep ? jobs->count : MAX(jobs->count / ROUNDS, LEAST_ROUND);
-    for (uint32_t first = 0; first < jobs->count && !work->plan->overflowed; first += most)
-        run_round(work, jobs, (struct span){first, MIN(most, jobs->count - first)},
-                  (struct object **)objects->pdata);
-    if (work->plan->overflowed)
-        forget_objects(work);
+    JobCacheArray *caches = &work->jobs[job_links(jobs->kind)];
+    array_resize_zeroed(caches, MAX(caches->len, jobs->count));
+    work->job_counts[job_links(jobs->kind)] = jobs->count;
+    make_objects(work, jobs, caches->at);
+    for (uint32_t i = 0; i < jobs->count && !work->overflowed; i++)
+        add_object(work, caches->at[i].objects[0], jobs->kind == JOB_THIN_PRELINK && work->request.plan);
 }

@@ -31,7 +31,7 @@ static void add_body(struct pipeline_work *work, uint32_t index)
     /* A copy of a library's function defines no symbol, but it can be imported. */
     if (id == NONE && work->symbols[body->function].copies == NONE)
         work->symbols[body->function].copies = index;
-    if (id == NONE || body->state.linkage == LINKAGE_AVAILABLE_EXTERNALLY)
+    if (id == NONE || body->linkage == LINKAGE_AVAILABLE_EXTERNALLY)
         return;
     body->next = work->symbols[id].copies;
     work->symbols[id].copies = work->pipeline->functions[id].body = index;
@@ -39,15 +39,14 @@ static void add_body(struct pipeline_work *work, uint32_t index)
 
 static bool stays_if_unused(const struct pipeline_work *work, uint32_t symbol)
 {
-    const struct plan *plan = work->plan;
     return work->symbols[symbol].copies != NONE &&
-           !link_drops_unused(plan->rules.build.link,
-                              &plan->graph->program->modules[plan_facts(plan, symbol)->module]);
+           !link_drops_unused(work_build(work)->link,
+                              &work->graph->program->modules[graph_facts(work->graph, symbol)->module]);
 }
 
 void resolve_symbols(struct pipeline_work *work, uint32_t first, bool lto)
 {
-    const struct graph *graph = work->plan->graph;
+    const struct graph *graph = work->graph;
     const struct pipeline *pipeline = work->pipeline;
     for (uint32_t f = 0; f < graph->program->function_count; f++)
         work->symbols[f] = (struct symbol){.copies = NONE, .module = NONE};

@@ -42,10 +42,10 @@ static double multiplier_of(const struct rules *rules, enum use_kind kind)
 
 static bool in_reach(const struct importer *importer, const struct object_body *body)
 {
-    const struct plan *plan = importer->work->plan;
-    const struct module *to = &plan->graph->program->modules[importer->module],
-                        *from = &plan->graph->program->modules[body->module];
-    return to->binary == from->binary && (!plan->rules.build.within_crates || modules_share_crate(to, from));
+    const struct program *program = importer->work->graph->program;
+    const struct module *to = &program->modules[importer->module], *from = &program->modules[body->module];
+    return to->binary == from->binary &&
+           (!work_build(importer->work)->within_crates || modules_share_crate(to, from));
 }
 
 /* The first copy that qualifies, or NONE. */
@@ -53,7 +53,7 @@ static uint32_t select_body(const struct importer *importer, uint32_t function, 
 {
     const struct pipeline_work *work = importer->work;
     uint32_t symbol = pipeline_symbol(work->pipeline, function),
-             flags = plan_facts(work->plan, function)->flags;
+             flags = graph_facts(work->graph, function)->flags;
     if ((symbol != NONE && !work->symbols[symbol].live) ||
         flags & (FUNCTION_NOINLINE | FUNCTION_UNIMPORTABLE | FUNCTION_VARIABLE))
         return NONE;
@@ -61,7 +61,7 @@ static uint32_t select_body(const struct importer *importer, uint32_t function, 
          copy = pipeline_body(work->pipeline, copy)->next) {
         const struct object_body *body = pipeline_body(work->pipeline, copy);
         if (body->function == function && in_reach(importer, body) &&
-            ((double)MAX(body->state.size, 1) <= limit || flags & FUNCTION_ALWAYS_INLINE))
+            ((double)MAX(body->size, 1) <= limit || flags & FUNCTION_ALWAYS_INLINE))
             return copy;
     }
     return NONE;
@@ -74,7 +74,7 @@ static void try_callee(struct importer *importer, const struct use *use, double 
     if (attempt->module != importer->module)
         *attempt = (struct attempt){importer->module, NONE, -1};
     struct thin_import *known = attempt->import == NONE ? NULL : &importer->imports->at[attempt->import];
-    if (known && (double)pipeline_body(importer->work->pipeline, known->body)->state.size <= limit)
+    if (known && (double)pipeline_body(importer->work->pipeline, known->body)->size <= limit)
         known->aliased &= use->aliased;
     if (limit <= attempt->limit)
         return;
@@ -138,7 +138,7 @@ static void import_for(struct importer *importer, struct span bodies)
 /* A summary has one edge for each callee, as hot as the hottest of the calls to it. */
 static void merge_hotness(struct pipeline_work *work)
 {
-    g_autofree uint8_t *hottest = g_new0(uint8_t, work->plan->graph->program->function_count + 1);
+    g_autofree uint8_t *hottest = g_new0(uint8_t, work->graph->program->function_count + 1);
     for (guint b = 0; b < work->pipeline->bodies->len; b++) {
         struct span span = pipeline_body(work->pipeline, b)->uses;
         struct use *uses = work->uses->at + span.first;
@@ -154,7 +154,7 @@ static void merge_hotness(struct pipeline_work *work)
 GPtrArray *find_imports(struct pipeline_work *work)
 {
     merge_hotness(work);
-    const struct program *program = work->plan->graph->program;
+    const struct program *program = work->graph->program;
     g_autofree struct attempt *attempts = g_new0(struct attempt, program->function_count + 1);
     g_autoptr(CandidateBodyArray) candidates = array_new(CandidateBodyArray);
     for (uint32_t f = 0; f < program->function_count; f++)
@@ -164,7 +164,7 @@ GPtrArray *find_imports(struct pipeline_work *work)
     for (uint32_t m = 0; m < program->module_count; m++) {
         g_ptr_array_add(all, array_new(ThinImportArray));
         bodies = bodies_of_module(work, span_end(bodies), m);
-        const struct rules rules = step_rules(&work->plan->rules, &program->modules[m], true);
+        const struct rules rules = step_rules(work->request.rules, &program->modules[m], true);
         import_for(&(struct importer){work, m, attempts, candidates, all->pdata[m], rules}, bodies);
     }
     return all;

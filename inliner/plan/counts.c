@@ -60,16 +60,11 @@ static void relink(struct plan *plan, uint32_t flow, uint32_t site)
  */
 static uint32_t site_taken(const struct plan *plan, uint32_t index, const struct flow *flow)
 {
-    const struct graph_function *functions = plan->graph->functions;
     const struct site *site = &plan->sites[index];
-    if (site->state == SITE_FOLDED)
+    if (!flow_passes(plan->graph, flow, &site->copy))
         return NONE;
-    if (flow->name == NONE)
-        return index;
-    if (site->callee != NONE)
-        return functions[site->callee].callee_name == flow->name ? index : NONE;
     FOR_EACH_PROMOTION (direct, plan, site)
-        if (functions[plan->sites[direct].callee].own_name == flow->name)
+        if (flow_passes(plan->graph, flow, &plan->sites[direct].copy))
             return direct;
     return index;
 }
@@ -107,12 +102,8 @@ static struct flow_route call_taken(const struct plan *plan, struct owner owner,
     if (owner.instance == NONE)
         return (struct flow_route){NONE, NONE};
     const struct instance *instance = &plan->instances[owner.instance];
-    if (instance->function == flow->home && owner.scope == NONE)
-        return (struct flow_route){instance->first_site + flow->home_call, NONE};
-    const struct anchor *anchor = graph_anchor(plan->graph, instance->function, owner.scope, flow);
-    if (anchor && anchor->kind == ANCHOR_SCOPE)
-        return (struct flow_route){NONE, anchor->index};
-    return (struct flow_route){anchor ? instance->first_site + anchor->index : NONE, NONE};
+    const struct flow_target target = flow_target(plan->graph, instance->function, owner.scope, flow);
+    return (struct flow_route){target.call == NONE ? NONE : instance->first_site + target.call, target.scope};
 }
 
 struct flow_route plan_route(const struct plan *plan, struct owner owner, const struct flow *flow)

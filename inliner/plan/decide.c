@@ -1,14 +1,10 @@
 /* What may be done at a site, what it costs, and the record of what was decided. */
+#include "inliner/plan/freeze.h"
 #include "inliner/plan/parts.h"
 #include "inliner/plan/stack.h"
+#include "inliner/tree/tally.h"
 
 #include <string.h>
-
-/* A recursive function takes in no callee with more than this on its stack (InlineCost.cpp, LLVM 19). */
-enum { RECURSIVE_STACK_BYTES = 1024 };
-
-/* The guard of a promoted call: a comparison and a branch. */
-enum { GUARD_COST = 2 * COST_INSTRUCTION };
 
 bool plan_can_change(const struct plan *plan, uint32_t function)
 {
@@ -29,76 +25,6 @@ bool plan_owns_profile(const struct plan *plan, uint32_t function)
            plan_facts(plan, function)->linkage == LINKAGE_LOCAL;
 }
 
-struct tallying {
-    struct plan *plan;
-    struct body_tally tally;
-    uint32_t function;
-    bool as_written;
-};
-
-static int64_t cost_of(const struct tallying *tallying, uint32_t instance, const struct variant *variant)
-{
-    const struct plan *plan = tallying->plan;
-    bool written =
-        plan->scope != PLAN_BUILD || (tallying->as_written && plan->instances[instance].as_written);
-    return written ? variant->cost : variant->simplified_cost;
-}
-
-/* A function that jumps to itself, even through what it has inlined, is simplified into a loop. */
-static bool becomes_loop(const struct tallying *tallying, const struct site *source)
-{
-    const struct plan *plan = tallying->plan;
-    uint32_t site = (uint32_t)(source - plan->sites);
-    while (site != NONE && plan_call(plan, site)->musttail)
-        site = plan->instances[plan->sites[site].instance].site;
-    return site == NONE && plan->scope == PLAN_BUILD && !tallying->as_written;
-}
-
-static void add_call(struct tallying *tallying, const struct site *source, const struct variant *variant)
-{
-    struct body_tally *tally = &tallying->tally;
-    if (source->state != SITE_INLINED) {
-        tally->recursive |= source->callee == tallying->function && !becomes_loop(tallying, source);
-        return;
-    }
-    tally->cost += cost_of(tallying, source->inlined, variant);
-    tally->growth += site_growth(tallying->plan, source, variant);
-    tally->branches |= !variant->single_block && !source->trivial;
-    if (variant->step_count)
-        array_push(&tallying->plan->work->pairs,
-                   (struct pair){.variant = variant, .source = source->inlined});
-}
-
-/* Adds what has been inlined into an instance, wherever it survives this variant's folding. */
-static void add_inlined(struct tallying *tallying, struct pair pair)
-{
-    const struct plan *plan = tallying->plan;
-    const struct instance *instance = &plan->instances[pair.source];
-    for (uint32_t i = 0; i < pair.variant->step_count; i++) {
-        uint32_t index = instance->first_site + pair.variant->steps[i].call;
-        const struct site *source = &plan->sites[index];
-        bool changed = source->state == SITE_INLINED || source->promoted != NONE;
-        const struct step step =
-            changed ? plan_step(plan, instance->function, &pair.variant->steps[i]) : pair.variant->steps[i];
-        if (source->state != SITE_FOLDED)
-            add_call(tallying, source,
-                     source->state == SITE_INLINED && step.callee == source->callee
-                         ? step_variant(plan->graph->program, &step)
-                         : source->variant);
-        while (source->promoted != NONE) {
-            source = &plan->sites[source->promoted];
-            if (step.callee == NONE) {
-                tallying->tally.cost += GUARD_COST + call_cost(plan_call(plan, index)->arguments);
-                tallying->tally.growth += promotion_growth(plan_call(plan, index), step.invoke);
-                tallying->tally.branches = true;
-                add_call(tallying, source, source->variant);
-            } else if (step.callee == source->callee) {
-                add_call(tallying, source, step_variant(plan->graph->program, &step));
-            }
-        }
-    }
-}
-
 static struct body_tally tally_original(const struct plan *plan, uint32_t function,
                                         const struct variant *variant)
 {
@@ -108,17 +34,13 @@ static struct body_tally tally_original(const struct plan *plan, uint32_t functi
     return tally;
 }
 
-struct body_tally plan_tally(struct plan *plan, uint32_t function, const struct variant *variant,
-                             bool as_written)
+static struct body_tally tally_current(const struct plan *plan, uint32_t function,
+                                       const struct variant *variant)
 {
-    uint32_t root = plan->functions[function].instance;
-    struct tallying tallying = {
-        plan, {.growth = variant->growth, .branches = !variant->single_block}, function, as_written};
-    tallying.tally.cost = cost_of(&tallying, root, variant);
-    add_inlined(&tallying, (struct pair){.variant = variant, .source = root});
-    while (plan->work->pairs.len)
-        add_inlined(&tallying, array_pop(&plan->work->pairs));
-    return tallying.tally;
+    const struct tree *tree = plan_body(plan, function).tree;
+    return tree_tally(
+        plan->work->store,
+        (struct tally_question){tree, variant, .calls_itself = plan->functions[function].self_calls});
 }
 
 static struct price never(struct price price, enum reason reason)
@@ -128,38 +50,46 @@ static struct price never(struct price price, enum reason reason)
     return price;
 }
 
-struct price plan_legality(const struct plan *plan, uint32_t index)
+struct price call_legality(const struct call_context *context, const struct call_copy *call)
 {
-    const struct site *site = &plan->sites[index];
-    uint32_t root = plan_root(plan, index);
+    const struct graph *graph = context->graph;
     struct price price = {.cost = NO_FIGURE};
-    if (site->callee == NONE)
+    if (call->callee == NONE)
         return never(price, REASON_NOT_PROMOTABLE);
-    if (!site->variant)
-        return never(price, function_is_alias(plan->graph->program, site->callee) ? REASON_ALIAS
-                                                                                  : REASON_NO_DEFINITION);
-    if (plan->functions[site->callee].instance == NONE)
-        return never(price, plan->step == AT_LINK && plan->rules.build.lto == LTO_THIN
-                                ? REASON_NOT_IMPORTED
-                                : REASON_NO_DEFINITION);
-    if (site->callee == root)
+    if (!call->variant)
+        return never(price,
+                     function_is_alias(graph->program, call->callee) ? REASON_ALIAS : REASON_NO_DEFINITION);
+    if (!context->has_body)
+        return never(price, context->imports ? REASON_NOT_IMPORTED : REASON_NO_DEFINITION);
+    if (call->callee == context->caller)
         return never(price, REASON_RECURSIVE);
-    const struct function *callee = plan_facts(plan, site->callee);
-    price.verdict = plan->scope == PLAN_BUILD ? site->variant->simplified_verdict : site->variant->verdict;
+    const struct function *callee = graph_facts(graph, call->callee);
+    price.verdict = context->simplified ? call->variant->simplified_verdict : call->variant->verdict;
     if (price.verdict == VERDICT_NEVER) {
-        price.cause = site->variant->cause;
+        price.cause = call->variant->cause;
         if (!price.cause && callee->flags & FUNCTION_NOINLINE)
             price.cause = "noinline function attribute";
         return never(price, REASON_NEVER);
     }
-    if (price.verdict == VERDICT_BY_COST && function_conflicts(plan_facts(plan, root), callee)) {
+    if (price.verdict == VERDICT_BY_COST && function_conflicts(graph_facts(graph, context->caller), callee)) {
         price.cause = "conflicting attributes";
         return never(price, REASON_NEVER);
     }
     return price;
 }
 
-bool plan_overflows_stack(const struct plan *plan, uint32_t site, enum body body)
+struct price plan_legality(const struct plan *plan, uint32_t index)
+{
+    const struct site *site = &plan->sites[index];
+    const struct call_context context = {
+        plan->graph, plan_root(plan, index), .simplified = plan->scope == PLAN_BUILD,
+        .has_body = site->callee != NONE && plan->functions[site->callee].instance != NONE,
+        .imports = plan->step == AT_LINK && plan->rules.build.lto == LTO_THIN};
+    return call_legality(&context, &site->copy);
+}
+
+/* Whether the callee's frame is too large for a caller that calls itself. */
+static bool overflows_stack(const struct plan *plan, uint32_t site, enum body body)
 {
     uint32_t callee = plan->sites[site].callee;
     uint64_t bytes =
@@ -182,7 +112,7 @@ struct price plan_price(struct plan *plan, uint32_t index, enum body body)
     const struct site *site = &plan->sites[index];
     const struct plan_function *callee = &plan->functions[site->callee];
     bool changed = body == BODY_CURRENT && (callee->changes || plan->scope == PLAN_BUILD);
-    struct body_tally tally = changed ? plan_tally(plan, site->callee, site->variant, false)
+    struct body_tally tally = changed ? tally_current(plan, site->callee, site->variant)
                                       : tally_original(plan, site->callee, site->variant);
     bool always = price.verdict == VERDICT_ALWAYS;
     price.last_call = callee->linkage == LINKAGE_LOCAL && callee->uses == 1 && !site->dead_end;
@@ -193,10 +123,11 @@ struct price plan_price(struct plan *plan, uint32_t index, enum body body)
     if (tally.recursive && (always || !rules_flag(&plan->rules, P_RECURSIVE_INLINE)))
         return never(price, REASON_RECURSIVE);
     /* A build follows the marks of a plan, whatever has come into the callee since. */
-    if (!always && (plan->scope == PLAN_BUILD ? stack_barred_at_link(plan, site->callee)
-                                              : stack_over_limit(plan, index, body)))
+    if (!always &&
+        (plan->scope == PLAN_BUILD ? stack_barred_at_link(&plan->rules, plan->step, callee->stack_bytes)
+                                   : stack_over_limit(plan, index, body)))
         return never(price, REASON_FRAME);
-    return !always && plan_overflows_stack(plan, index, body) ? never(price, REASON_STACK) : price;
+    return !always && overflows_stack(plan, index, body) ? never(price, REASON_STACK) : price;
 }
 
 static bool has_body(const struct plan *plan, uint32_t target)
@@ -269,38 +200,45 @@ bool plan_over_budget(const struct plan *plan, int64_t growth)
     return plan_grows_past(plan, plan->size + growth, plan->rules.values[P_MAX_BLOAT]);
 }
 
-/* ThinLTO imports an alias as a function of its own. */
+uint32_t call_callee_name(const struct graph *graph, uint32_t function, const struct call_copy *call,
+                          bool imported)
+{
+    uint32_t written =
+        imported && call->aliased ? graph_facts(graph, function)->body[call->call].callee : NONE;
+    return written == NONE ? call->callee : written;
+}
+
 static uint32_t called_as(const struct plan *plan, uint32_t index)
 {
     const struct site *site = &plan->sites[index];
     bool imported = plan->scope == PLAN_BUILD && site->aliased && plan->step == AT_LINK &&
                     plan->functions[site->callee].linkage == LINKAGE_AVAILABLE_EXTERNALLY;
-    uint32_t written =
-        imported ? plan_facts(plan, plan->instances[site->instance].function)->body[site->call].callee : NONE;
-    return written == NONE ? site->callee : written;
+    return call_callee_name(plan->graph, plan->instances[site->instance].function, &site->copy, imported);
 }
 
 struct decision plan_decision(const struct plan *plan, uint32_t site, enum reason reason)
 {
     uint32_t root = plan_root(plan, site);
-    return (struct decision){.site = site,
-                             .callee = called_as(plan, site),
-                             .caller = plan_known_as(plan, root),
-                             .module = plan->scope == PLAN_BUILD && plan->module != NONE
-                                           ? plan->module
-                                           : plan_facts(plan, root)->module,
-                             .inliner = BY_POLICY,
-                             .step = (uint8_t)plan->step,
-                             .count = count_from_real(plan->sites[site].weight),
-                             .cost = NO_FIGURE,
-                             .threshold = NO_FIGURE,
-                             .size = plan->functions[root].size,
-                             .limit = NO_FIGURE,
-                             .reason = reason};
+    return (struct decision){
+        .site = site,
+        .callee = called_as(plan, site),
+        .caller = plan->functions[root].alias == NONE ? root : plan->functions[root].alias,
+        .module =
+            plan->scope == PLAN_BUILD && plan->module != NONE ? plan->module : plan_facts(plan, root)->module,
+        .inliner = BY_POLICY,
+        .step = (uint8_t)plan->step,
+        .count = count_from_real(plan->sites[site].weight),
+        .cost = NO_FIGURE,
+        .threshold = NO_FIGURE,
+        .size = plan->functions[root].size,
+        .limit = NO_FIGURE,
+        .reason = reason};
 }
 
 void plan_record(struct plan *plan, struct decision decision)
 {
+    if (plan->muted)
+        return;
     struct site *site = &plan->sites[decision.site];
     struct decision *latest = site->decision == NONE ? NULL : &plan->decisions->at[site->decision];
     /* A policy that tries a call in every round leaves one refusal, not one for each round. */

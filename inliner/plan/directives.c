@@ -13,10 +13,21 @@ struct call_key key_start(const char *callee)
     return (struct call_key){XXH3_64bits(callee, strlen(callee)), 0};
 }
 
+static void add_frame(struct call_key *key, uint64_t name_hash, uint64_t location)
+{
+    const uint64_t parts[] = {key->value, name_hash, location};
+    *key = (struct call_key){XXH3_64bits(parts, sizeof parts), key->frames + 1};
+}
+
 void key_add_frame(struct call_key *key, const char *function, uint64_t location)
 {
-    const uint64_t parts[] = {key->value, XXH3_64bits(function, strlen(function)), location};
-    *key = (struct call_key){XXH3_64bits(parts, sizeof parts), key->frames + 1};
+    add_frame(key, XXH3_64bits(function, strlen(function)), location);
+}
+
+void key_add_call(struct call_key *key, const struct graph *graph, uint32_t function, uint32_t call)
+{
+    add_frame(key, graph->functions[function].name_hash,
+              graph_location(graph, &graph_facts(graph, function)->calls[call].place));
 }
 
 const char *key_name(const struct plan *plan, uint32_t function)
@@ -28,8 +39,7 @@ const char *key_name(const struct plan *plan, uint32_t function)
 static uint32_t add_frame_of(struct call_key *key, const struct plan *plan, uint32_t site)
 {
     const struct instance *instance = &plan->instances[plan->sites[site].instance];
-    key_add_frame(key, key_name(plan, instance->function),
-                  graph_location(plan->graph, &plan_call(plan, site)->place));
+    key_add_call(key, plan->graph, instance->function, plan->sites[site].call);
     return instance->site;
 }
 
@@ -41,7 +51,7 @@ void key_add_site(struct call_key *key, const struct plan *plan, uint32_t site, 
 
 struct call_key site_key(const struct plan *plan, uint32_t site, uint32_t callee, uint32_t frames)
 {
-    struct call_key key = key_start(key_name(plan, callee));
+    struct call_key key = key_of_callee(plan->graph, callee);
     key_add_site(&key, plan, site, frames);
     return key;
 }
@@ -53,7 +63,12 @@ static int by_key(const void *a, const void *b)
 
 void directives_normalize(DirectiveArray *directives)
 {
-    array_sort(directives, by_key); /* It is stable. */
+    uint32_t sorted = 1;
+    while (sorted < directives->len && directives->at[sorted - 1].key < directives->at[sorted].key)
+        sorted++;
+    if (sorted >= directives->len)
+        return;
+    array_sort(directives, by_key);
     struct directive *all = directives->at;
     guint kept = 0;
     for (guint i = 0; i < directives->len; i++)
@@ -62,22 +77,36 @@ void directives_normalize(DirectiveArray *directives)
     array_resize(directives, kept);
 }
 
+/* Keys are hashes, and so evenly spread. This is interpolation search, which then takes a few steps. */
 const struct directive *directives_find(const DirectiveArray *directives, uint64_t key)
 {
-    return array_search(directives, &(struct directive){.key = key}, by_key);
+    const struct directive *all = directives->at;
+    uint64_t low_key = 0, high_key = UINT64_MAX;
+    for (uint32_t low = 0, high = directives->len; low < high;) {
+        double share = (double)(key - low_key) / ((double)(high_key - low_key) + 1);
+        uint32_t guess = MIN(low + (uint32_t)(share * (high - low)), high - 1);
+        if (all[guess].key == key)
+            return &all[guess];
+        if (all[guess].key < key) {
+            low = guess + 1;
+            low_key = all[guess].key;
+        } else {
+            high = guess;
+            high_key = all[guess].key;
+        }
+    }
+    return NULL;
 }
 
-struct directive_match directives_seek(const DirectiveArray *directives, const struct plan *plan,
-                                       uint32_t site, uint32_t callee, Uint64Array *sought)
+struct directive_match directives_match(const DirectiveArray *directives, const struct plan *plan,
+                                        uint32_t site, uint32_t callee)
 {
     struct directive_match match = {0};
     if (!directives->len)
         return match;
-    struct call_key key = key_start(key_name(plan, callee));
+    struct call_key key = key_of_callee(plan->graph, callee);
     while (site != NONE) {
         site = add_frame_of(&key, plan, site);
-        if (sought)
-            array_push(sought, key.value);
         const struct directive *directive = directives_find(directives, key.value);
         if (directive)
             match = (struct directive_match){directive, key.frames};
@@ -85,34 +114,24 @@ struct directive_match directives_seek(const DirectiveArray *directives, const s
     return match;
 }
 
-struct directive_match directives_match(const DirectiveArray *directives, const struct plan *plan,
-                                        uint32_t site, uint32_t callee)
+Uint64Array *directives_changed(const DirectiveArray *before, const DirectiveArray *after)
 {
-    return directives_seek(directives, plan, site, callee, NULL);
-}
-
-static void add_unmatched(DirectiveArray *out, const DirectiveArray *directives, const DirectiveArray *others)
-{
-    for (guint i = 0; i < directives->len; i++) {
-        const struct directive *directive = &directives->at[i],
-                               *other = directives_find(others, directive->key);
-        if (!other || other->kind != directive->kind)
-            array_push(out, *directive);
+    Uint64Array *changed = array_new(Uint64Array);
+    const struct directive *a = before->at, *a_end = a + before->len, *b = after->at, *b_end = b + after->len;
+    while (a < a_end || b < b_end) {
+        bool in_a = b == b_end || (a < a_end && a->key <= b->key),
+             in_b = a == a_end || (b < b_end && b->key <= a->key);
+        if (!in_a || !in_b || a->kind != b->kind)
+            array_push(changed, in_a ? a->key : b->key);
+        a += in_a;
+        b += in_b;
     }
-}
-
-DirectiveArray *directives_changed(const DirectiveArray *before, const DirectiveArray *after)
-{
-    DirectiveArray *changed = array_new(DirectiveArray);
-    add_unmatched(changed, before, after);
-    add_unmatched(changed, after, before);
-    directives_normalize(changed);
     return changed;
 }
 
 struct call_key level_key(const struct plan *plan, uint32_t function)
 {
-    return key_start(function == NONE ? "" : key_name(plan, function));
+    return function == NONE ? key_start("") : key_of_callee(plan->graph, function);
 }
 
 Uint32Array *plan_list_levels(const struct plan *plan)

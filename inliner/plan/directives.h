@@ -18,8 +18,16 @@ struct call_key {
     uint32_t frames;
 };
 
+/* A list of calls gives functions by name. */
 struct call_key key_start(const char *callee);
 void key_add_frame(struct call_key *key, const char *function, uint64_t location);
+
+/* These two give the same keys for the program's own functions and calls, and are faster. */
+static inline struct call_key key_of_callee(const struct graph *graph, uint32_t callee)
+{
+    return (struct call_key){graph->functions[callee].name_hash, 0};
+}
+void key_add_call(struct call_key *key, const struct graph *graph, uint32_t function, uint32_t call);
 
 /* The name that keys have for a function: that of its body. */
 const char *key_name(const struct plan *plan, uint32_t function);
@@ -50,12 +58,8 @@ struct directive_match {
 struct directive_match directives_match(const DirectiveArray *directives, const struct plan *plan,
                                         uint32_t site, uint32_t callee);
 
-/* The same, and appends the keys that it looks for, as uint64_t. */
-struct directive_match directives_seek(const DirectiveArray *directives, const struct plan *plan,
-                                       uint32_t site, uint32_t callee, Uint64Array *sought);
-
-/* A new, normalized array, with a directive for each key on which the two differ. */
-DirectiveArray *directives_changed(const DirectiveArray *before, const DirectiveArray *after);
+/* The keys on which two normalized arrays differ, in ascending order. */
+Uint64Array *directives_changed(const DirectiveArray *before, const DirectiveArray *after);
 
 /* Fills an empty array with the directives that give a policy's plan again, and normalizes them. */
 void plan_list_directives(const struct plan *plan, DirectiveArray *directives);

@@ -50,12 +50,11 @@ enum optimize_for plan_level(const struct plan *plan, uint32_t function)
     return MAX(asked, kept);
 }
 
-uint32_t plan_flags(const struct plan *plan, uint32_t function)
+uint32_t flags_at_level(const struct function *function, enum optimize_for level)
 {
     static const uint32_t flags[] = {
         [OPTIMIZE_FOR_SIZE] = FUNCTION_OPTSIZE, [OPTIMIZE_FOR_MINSIZE] = FUNCTION_OPTSIZE | FUNCTION_MINSIZE};
-    return (plan_facts(plan, function)->flags & ~flags[OPTIMIZE_FOR_MINSIZE]) |
-           flags[plan_level(plan, function)];
+    return (function->flags & ~flags[OPTIMIZE_FOR_MINSIZE]) | flags[level];
 }
 
 /* LLVM ends a name at its first colon, and rustc an option at a space. A line loses the spaces at its ends.
@@ -87,13 +86,17 @@ bool plan_has_levels(const struct plan *plan)
     return plan->work->level_changes.len;
 }
 
-void plan_copy_levels(struct plan *plan, const struct plan *from)
+bool plan_copy_levels(struct plan *plan, const struct plan *from)
 {
     size_t count = (size_t)plan->graph->program->function_count + 1;
-    if (from->levels)
+    bool same = from
+                    ? !memcmp(plan->levels, from->levels, count)
+                    : plan->levels[0] == OPTIMIZE_UNSET && !memcmp(plan->levels, plan->levels + 1, count - 1);
+    if (!same && from)
         memcpy(plan->levels, from->levels, count);
-    else
+    else if (!same)
         memset(plan->levels, OPTIMIZE_UNSET, count);
+    return !same;
 }
 
 void levels_roll_back(struct plan *plan, uint32_t changes)

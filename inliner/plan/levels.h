@@ -14,8 +14,8 @@ enum optimize_for plan_level(const struct plan *plan, uint32_t function);
 /* The level that it has in the user's build, by its file's -O and its own attributes. */
 enum optimize_for plan_built_level(const struct plan *plan, uint32_t function);
 
-/* The flags of its facts, with FUNCTION_OPTSIZE and FUNCTION_MINSIZE as its level has them. */
-uint32_t plan_flags(const struct plan *plan, uint32_t function);
+/* A function's flags, with FUNCTION_OPTSIZE and FUNCTION_MINSIZE as a level has them. */
+uint32_t flags_at_level(const struct function *function, enum optimize_for level);
 
 /*
  * Asks for a function's level, or with NONE for that of all the rest; OPTIMIZE_UNSET takes that back. No
@@ -33,7 +33,8 @@ bool plan_has_levels(const struct plan *plan);
 /* Whether LLVM's options and a list of calls can spell a function's name. */
 bool plan_can_name(const struct plan *plan, uint32_t function);
 
-/* For a build's plan: takes over the levels of another. */
-void plan_copy_levels(struct plan *plan, const struct plan *from);
+/* For a build's plan: takes over the levels of another, or with NULL drops all. Gives whether any has
+ * changed. */
+bool plan_copy_levels(struct plan *plan, const struct plan *from);
 
 #endif

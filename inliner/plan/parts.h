@@ -16,12 +16,13 @@ struct owner_change {
 };
 DEFINE_ARRAY(OwnerChangeArray, struct owner_change);
 
-/* One copy of a body beside the instance that it follows. */
-struct pair {
-    const struct variant *variant;
-    uint32_t copy, source;
+/* An instance of a plan that is yet to get the calls of a tree. */
+struct thawing {
+    const struct tree *tree;
+    uint32_t instance;
+    uint32_t first_open; /* among the annotations; NONE if it has none */
 };
-DEFINE_ARRAY(PairArray, struct pair);
+DEFINE_ARRAY(ThawingArray, struct thawing);
 
 /* A refusal as it was before it was repeated. */
 struct replaced {
@@ -46,11 +47,17 @@ struct plan_work {
     ReplacedArray *replaced;
     OwnerChangeArray moves; /* contexts whose flows are yet to follow them */
     WalkFrameArray walk;
-    PairArray pairs;
+    ThawingArray thawing;
     SpanArray ranges; /* sites that are yet to be listed */
     LevelChangeArray level_changes;
     DoubleArray *borrowed; /* for each site up to the last that has lent or borrowed */
     Uint32Array *dying;    /* sites in functions that have left the program, or come back */
+
+    /* A policy's plan makes these two when it first copies a changed callee. A module lends its store. */
+    struct tree_store *store;
+    struct ir_body *bodies;     /* for each function; one that has changed since it was frozen has no tree */
+    size_t largest_body;        /* the most bytes that freezing one function has added to the store */
+    struct size_budget *budget; /* of the module; NULL for a policy's plan */
 };
 
 /* counts.c: gives every context to its first owner. */
@@ -76,15 +83,22 @@ void plan_resize(struct plan *plan, uint32_t sites, uint32_t instances);
 /* Inlines the callee's body as it was written. */
 uint32_t plan_inline_original(struct plan *plan, uint32_t site);
 
-/* What inlining a variant at a site adds. A simplified body holds its trivial calls already. */
-static inline int64_t site_growth(const struct plan *plan, const struct site *site,
-                                  const struct variant *variant)
+/* Makes a new instance the one that the policy has inlined at a site. */
+void plan_hang(struct plan *plan, uint32_t site, uint32_t instance);
+
+/* freeze.c: forgets the frozen body of every function. */
+void freeze_forget_all(const struct plan *plan);
+
+static inline struct site site_of(uint32_t instance, struct call_copy copy)
 {
-    if (plan->scope != PLAN_BUILD)
-        return variant->growth;
-    return site->trivial
-               ? 0
-               : ((int64_t)plan_facts(plan, site->callee)->simplified_size * variant->share / 100) - 2;
+    return (struct site){0,
+                         {copy},
+                         instance,
+                         .inlined = NONE,
+                         .promoted = NONE,
+                         .flows = NONE,
+                         .decision = NONE,
+                         .targets = NONE};
 }
 
 #endif

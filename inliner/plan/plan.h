@@ -1,60 +1,33 @@
 /*
- * The plan: what has been inlined into each function, and what follows from that. A policy changes it
+ * The plan: what a policy has inlined into each function, and what follows from that. A policy changes it
  * through a few operations, and the plan keeps the sizes and counts right whatever their order.
  *
- * Each function is the root of a tree of instances, which are copies of function bodies. An instance has
- * one site for each call of its function. Inlining at a site hangs a new instance there.
+ * Each function is the root of a tree of instances, which are copies of function bodies. An instance has one
+ * site for each call of its function. Inlining at a site hangs a new instance there.
  *
  * Each context of the profile is owned by one instance: follow its frames from the outermost, going down
- * while the call is inlined, and starting again at the callee's root where it is not. A site's weight is
- * the sum of the calls that the contexts of its instance make there.
+ * while the call is inlined, and starting again at the callee's root where it is not. A site's weight is the
+ * sum of the calls that the contexts of its instance make there.
  *
- * The rest of the build goes on in a plan of its own, with the same trees and operations: see pipeline.h.
- * There a function has a new root in each module that holds it, and no contexts.
+ * The rest of the build works on immutable trees (tree/tree.h). It lays some of them out in a plan of
+ * PLAN_BUILD, which has no contexts: for the sample loader at an LTO link, and for code that reads a finished
+ * run call by call.
  */
 #ifndef INLINER_PLAN_PLAN_H
 #define INLINER_PLAN_PLAN_H
 
-#include "inliner/leeway.h"
-#include "inliner/reason.h"
-#include "inliner/rules.h"
-
-enum plan_scope {
-    PLAN_MODULES, /* Each module sees only its own bodies. */
-    PLAN_PROGRAM, /* One copy of each function sees all the others, as an LTO build could have it. */
-    PLAN_BUILD,   /* the trees of the pipeline, one module at a time, with bodies priced as simplified */
-};
-
-enum inliner { BY_NEITHER, BY_CGSCC, BY_POLICY };
-
-enum lto_step { AT_COMPILE, AT_LINK };
-
-enum site_state {
-    SITE_FOLDED, /* Constant arguments have removed the call from this copy. */
-    SITE_OPEN,
-    SITE_INLINED,
-};
+#include "inliner/tree/tree.h"
+#include "inliner/validity.h"
 
 struct site {
-    double weight;                 /* calls made here, in samples */
-    const struct variant *variant; /* NULL if there is no body to inline */
-    uint32_t instance, call;
-    uint32_t callee;             /* NONE for an indirect call */
-    uint32_t inlined;            /* the instance that hangs here */
-    uint32_t promoted;           /* the next of the direct calls that were split off an indirect one */
-    uint32_t flows;              /* the first of those that pass here */
-    uint32_t decision;           /* the latest */
-    uint32_t count;              /* what the sample loader wrote on it, which is all that later passes know */
-    uint32_t targets;            /* likewise for an indirect call: its value profile, or NONE */
-    uint8_t state;               /* an enum site_state */
-    uint8_t distribution_factor; /* its share of a duplicated probe, in percent */
-    bool invoke : 1, dead_end : 1, is_promotion : 1;
-    bool trivial : 1;  /* as its call has it */
-    bool dropped : 1;  /* likewise */
-    bool counted : 1;  /* It has a `count`, if only one of 0. */
-    bool aliased : 1;  /* It calls its callee by another name. */
-    bool barred : 1;   /* The CGSCC inliner has found it to unroll a recursion. */
-    uint8_t doublings; /* of its cost, one for each step round a cycle that its function is not part of */
+    double weight; /* calls made here, in samples */
+    CALL_COPY;
+    uint32_t instance;
+    uint32_t inlined;  /* the instance that hangs here */
+    uint32_t promoted; /* the next of the direct calls that were split off an indirect one */
+    uint32_t flows;    /* the first of those that pass here */
+    uint32_t decision; /* the latest */
+    uint32_t targets;  /* for an indirect call: its value profile, or NONE */
 };
 DEFINE_ARRAY(SiteArray, struct site);
 
@@ -70,7 +43,6 @@ struct instance {
     uint8_t step;         /* an enum lto_step */
     uint8_t reason;       /* an enum reason: why it was inlined */
     bool copied;          /* It came with a callee that had it inlined already. */
-    bool as_written;      /* In a build: the compile step began with it, so it was not simplified then. */
 };
 DEFINE_ARRAY(InstanceArray, struct instance);
 
@@ -82,22 +54,13 @@ struct plan_function {
     uint32_t callers;     /* open sites in live functions, from any module */
     uint32_t self_calls;  /* open sites in it that call it */
     uint32_t changes;     /* inlinings and promotions in it */
-    uint32_t instance;    /* its root; in a build, NONE unless the present module has its body */
+    uint32_t instance;    /* its root; NONE if the module of a build lacks its body */
     uint32_t alias;       /* the other name that the present module has imported it under, or NONE */
     uint64_t entry_count; /* as the sample loader wrote it, if it is `profiled` */
     uint8_t linkage;      /* an enum linkage; an LTO link changes it */
-    bool takes_addresses; /* In a build: it does, or something that is inlined into it. */
     bool profiled;
     bool live;
 };
-
-/* The hottest targets of an indirect call that are not promoted yet, and their shares of its count. */
-enum { VALUE_PROFILE_TARGETS = 3 };
-struct value_profile {
-    uint32_t names[VALUE_PROFILE_TARGETS]; /* in the profile; NONE after the last */
-    float shares[VALUE_PROFILE_TARGETS];
-};
-DEFINE_ARRAY(ValueProfileArray, struct value_profile);
 
 /* A callee that the sample loader asks ThinLTO to import for a function. */
 struct import_request {
@@ -153,6 +116,14 @@ struct flow_link {
     uint32_t site, next, previous;
 };
 
+/* A build's plan holds one function at a time. The sample loader tells its owner which one it is about to
+ * change. */
+struct plan_host {
+    void (*open)(void *data, uint32_t function);
+    void (*close)(void *data, uint32_t function);
+    void *data;
+};
+
 struct plan {
     const struct graph *graph;
     struct rules rules;
@@ -177,12 +148,13 @@ struct plan {
     ImportRequestArray *import_requests;
     bool annotated; /* The sample loader has left its counts, and nothing has changed since. */
 
-    int64_t size, initial_size;  /* IR instructions in live functions */
-    double calls, calls_removed; /* in samples: before any inlining, and at the inlined sites */
-    double calls_outside;        /* those of `calls` that functions without facts make */
-    bool overflowed;             /* It reached plan_site_limit(), and is no result. */
-    struct leeway leeway[2];     /* of the cold and the hot threshold */
-    float *frame_floors;         /* In a build, while it runs: see stack.h. May be NULL. */
+    int64_t size, initial_size;   /* IR instructions in live functions */
+    double calls, calls_removed;  /* in samples: before any inlining, and at the inlined sites */
+    double calls_outside;         /* those of `calls` that functions without facts make */
+    bool overflowed;              /* It reached plan_site_limit(), and is no result. */
+    bool muted;                   /* It records no decisions. */
+    struct validity validity;     /* of what LLVM's sample loader has made of it */
+    const struct plan_host *host; /* NULL for a policy's plan */
 
     void *loader_memory; /* kept from run to run, and freed with the plan */
     GDestroyNotify free_loader_memory;
@@ -192,24 +164,32 @@ struct plan {
 /* The most sites that a plan may have. It grows with the program, and stops only inlining that runs away. */
 uint32_t plan_site_limit(const struct graph *graph);
 
-/* LLVM's sample loader compares with its two thresholds only through this, which narrows their leeway. */
-static inline bool plan_under_threshold(struct plan *plan, int64_t cost, bool hot)
-{
-    return leeway_under(&plan->leeway[hot], cost,
-                        rules_integer(&plan->rules, hot ? P_HOT_THRESHOLD : P_COLD_THRESHOLD));
-}
-
 /* A plan in which nothing is inlined. plan_reset() makes another like it, far faster. */
 struct plan *plan_new(const struct graph *graph, enum plan_scope scope);
 struct plan *plan_clone(const struct plan *blank);
 void plan_reset(struct plan *plan, const struct plan *blank);
-/* Empties a build's plan of all but its vetoes and levels. */
+/* Empties a build's plan of its trees and decisions. */
 void plan_clear(struct plan *plan);
+/* A plan of PLAN_BUILD that can inline. Its copies come from `store` and are charged to `budget`; both
+ * outlive it. */
+struct plan *plan_new_for_module(struct tree_store *store, struct size_budget *budget);
 void plan_free(struct plan *plan);
 
 static inline uint32_t plan_root(const struct plan *plan, uint32_t site)
 {
     return plan->instances[plan->sites[site].instance].root;
+}
+
+/* The site at which the instance that holds this one hangs; NONE in a root. */
+static inline uint32_t plan_site_above(const struct plan *plan, uint32_t site)
+{
+    return plan->instances[plan->sites[site].instance].site;
+}
+
+/* The call at which an instance is inlined; NULL for a root. */
+static inline const struct call_copy *plan_call_above(const struct plan *plan, uint32_t instance)
+{
+    return plan->instances[instance].site == NONE ? NULL : &plan->sites[plan->instances[instance].site].copy;
 }
 
 static inline const struct function *plan_facts(const struct plan *plan, uint32_t function)
@@ -223,18 +203,17 @@ static inline const struct call *plan_call(const struct plan *plan, uint32_t sit
                 ->calls[plan->sites[site].call];
 }
 
-/* The name that the present module has for a function, which may be NONE. */
-static inline uint32_t plan_known_as(const struct plan *plan, uint32_t function)
+/* The function that a profile's name means to code in `root`, or NONE. */
+static inline uint32_t plan_symbol(const struct plan *plan, uint32_t root, uint32_t name)
 {
-    return function == NONE || plan->functions[function].alias == NONE ? function
-                                                                       : plan->functions[function].alias;
+    return symbol_in_scope(plan->graph, plan->scope, root, name);
 }
 
-/* The function that a profile's name means to code in `root`, or NONE. */
-uint32_t plan_symbol(const struct plan *plan, uint32_t root, uint32_t name);
-
 /* A step of a function's facts, with the callee and the variant that it has in this plan. */
-struct step plan_step(const struct plan *plan, uint32_t function, const struct step *step);
+static inline struct step plan_step(const struct plan *plan, uint32_t function, const struct step *step)
+{
+    return step_in_scope(plan->graph, plan->scope, function, step);
+}
 
 /* --- Walking --- */
 
@@ -321,24 +300,30 @@ struct price {
     bool last_call;
 };
 
-/* A variant of a function, with all that has been inlined into it and survives that variant's constants. */
-struct body_tally {
-    int64_t cost, growth;
-    bool recursive; /* It calls itself. */
-    bool branches;
-};
-
-/* In a build, `as_written` prices the code that the compile step began with as it was then. */
-struct body_tally plan_tally(struct plan *plan, uint32_t function, const struct variant *variant,
-                             bool as_written);
-
 /*
  * What keeps any inliner from a direct call, whatever it costs. The verdict is the callee's if nothing does.
  */
 struct price plan_legality(const struct plan *plan, uint32_t site);
 
-/* Whether the callee's frame is too large for a caller that calls itself. */
-bool plan_overflows_stack(const struct plan *plan, uint32_t site, enum body body);
+/* Where a call stands, as far as its legality goes. */
+struct call_context {
+    const struct graph *graph;
+    uint32_t caller;
+    bool simplified; /* The callee is judged as a build has it. */
+    bool has_body;   /* The caller's module has the callee's. */
+    bool imports;    /* If it has not, ThinLTO could have imported it. */
+};
+
+/* As plan_legality(), for a call in any tree. */
+struct price call_legality(const struct call_context *context, const struct call_copy *call);
+
+/* A recursive function takes in no callee with more than this on its stack (InlineCost.cpp, LLVM 19). */
+enum { RECURSIVE_STACK_BYTES = 1024 };
+
+/* The entry that a decision at a call in `function` names as its callee: ThinLTO imports an alias as a
+ * function of its own. */
+uint32_t call_callee_name(const struct graph *graph, uint32_t function, const struct call_copy *call,
+                          bool imported);
 
 struct price plan_price(struct plan *plan, uint32_t site, enum body body);
 
@@ -347,12 +332,6 @@ bool plan_can_promote(const struct plan *plan, uint32_t site, uint32_t target, e
 
 /* Whether the target has a body here, and a type that the call can be cast to. */
 bool plan_target_fits(const struct plan *plan, uint32_t site, uint32_t target);
-
-/* Instructions that promoting a call adds. */
-static inline int64_t promotion_growth(const struct call *call, bool invoke)
-{
-    return (invoke ? 4 : 5) + call->result_used;
-}
 
 /* Whether a size of the program is more than so many percent over its first. */
 bool plan_grows_past(const struct plan *plan, int64_t size, double percent);
@@ -368,20 +347,6 @@ struct checkpoint {
 
 /* Inlines an open site that has a variant, and gives the new instance; NONE once the plan has overflowed. */
 uint32_t plan_inline(struct plan *plan, uint32_t site, enum body body);
-
-/*
- * For a build: gives a function a root in the present module, as a copy of a tree in a build's plan or in a
- * policy's. From a policy's plan, only what the module has the bodies for is inlined. Those have their roots
- * already.
- */
-uint32_t plan_add_root(struct plan *plan, uint32_t function);
-void plan_copy_tree(struct plan *plan, uint32_t root, const struct plan *from, uint32_t instance);
-
-/* For a build: makes an open call go to another module's copy of its callee, whose body differs. */
-void plan_redirect(struct plan *plan, uint32_t site, uint32_t callee);
-
-/* For a build: takes a call out of its tree, with all that is inlined at it. */
-void plan_drop(struct plan *plan, uint32_t site);
 
 /* Gives the calls the counts that the sample loader would write, if it had followed this plan. */
 void plan_annotate(struct plan *plan);

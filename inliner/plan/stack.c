@@ -1,65 +1,82 @@
 #include "inliner/plan/stack.h"
 
-/* Facts from before frames were measured have only the locals. */
+#include "inliner/plan/freeze.h"
+
+/* Facts without measured frames have only the locals. */
 double stack_own_bytes(const struct function *function)
 {
     return function->frame_bytes ? function->frame_bytes : (double)function->simplified_stack_bytes;
 }
 
 /* The frame of a trivial call's callee is in its caller's already. */
-static double bytes_at(const struct plan *plan, uint32_t site, double spill_share)
+double stack_copy_bytes(const struct graph *graph, const struct call_copy *call, double spill_share)
 {
-    const struct function *callee = plan_facts(plan, plan->sites[site].callee);
+    const struct function *callee = graph_facts(graph, call->callee);
     double frame = stack_own_bytes(callee), locals = MIN(frame, (double)callee->simplified_stack_bytes);
-    return plan->sites[site].trivial ? 0 : locals + (spill_share * (frame - locals));
+    return call->trivial ? 0 : locals + (spill_share * (frame - locals));
 }
 
-double stack_copy_bytes(const struct plan *plan, uint32_t instance, double spill_share)
-{
-    return bytes_at(plan, plan->instances[instance].site, spill_share);
-}
+/* The last call of a chain, in a depth-first search. */
+struct chain_end {
+    const struct tree_call *call;
+    double bytes;
+    uint32_t before; /* among those that the search has visited, or NONE */
+};
+DEFINE_ARRAY(ChainEndArray, struct chain_end);
 
-struct stack_chain stack_heaviest_chain(const struct plan *plan, uint32_t top, double spill_share)
+static void extend(const struct graph *graph, const struct tree *tree, struct chain_end from,
+                   double spill_share, ChainEndArray *pending)
 {
-    struct stack_chain heaviest = {0, top};
-    g_autoptr(StackChainArray) pending = array_push(array_new(StackChainArray), heaviest);
-    while (pending->len) {
-        struct stack_chain chain = array_pop(pending);
-        heaviest = chain.bytes > heaviest.bytes ? chain : heaviest;
-        const struct instance *instance = &plan->instances[chain.last];
-        for (uint32_t call = 0; call < instance->call_count; call++)
-            for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted)
-                if (plan->sites[s].state == SITE_INLINED)
-                    array_push(pending, (struct stack_chain){chain.bytes + bytes_at(plan, s, spill_share),
-                                                             plan->sites[s].inlined});
+    FOR_EACH_TREE_CALL (i, tree) {
+        const struct tree_call *call = &tree->calls[i];
+        if (call->state == SITE_INLINED)
+            array_push(pending, (struct chain_end){
+                                    call, from.bytes + stack_copy_bytes(graph, &call->copy, spill_share),
+                                    from.before});
     }
-    return heaviest;
 }
 
-/* Of the copy at a site, and of all that hold it. */
+double stack_heaviest_chain(const struct graph *graph, const struct tree *tree, double spill_share,
+                            TreeCallArray *chain)
+{
+    g_auto(ChainEndArray) pending = {0};
+    g_auto(ChainEndArray) visited = {0};
+    struct chain_end heaviest = {.before = NONE};
+    extend(graph, tree, heaviest, spill_share, &pending);
+    while (pending.len) {
+        struct chain_end end = array_pop(&pending);
+        heaviest = end.bytes > heaviest.bytes ? end : heaviest;
+        if (chain)
+            end.before = array_push(&visited, end)->len - 1;
+        extend(graph, end.call->inlined, end, spill_share, &pending);
+    }
+    for (const struct chain_end *end = &heaviest; chain && end && end->call;
+         end = end->before == NONE ? NULL : &visited.at[end->before])
+        array_insert(chain, 0, end->call, 1);
+    return heaviest.bytes;
+}
+
+/* What the copy at a site adds, with all that hold it. */
 static double bytes_down_to(const struct plan *plan, uint32_t site, double spill_share)
 {
     double bytes = 0;
-    for (; site != NONE; site = plan->instances[plan->sites[site].instance].site)
-        bytes += bytes_at(plan, site, spill_share);
+    for (; site != NONE; site = plan_site_above(plan, site))
+        bytes += stack_copy_bytes(plan->graph, &plan->sites[site].copy, spill_share);
     return bytes;
 }
 
-bool stack_over_limit(const struct plan *plan, uint32_t site, enum body body)
+bool stack_over_limit(const struct plan *plan, uint32_t index, enum body body)
 {
     double limit = plan->rules.values[P_MAX_FRAME];
     if (isinf(limit))
         return false;
-    uint32_t root = plan_root(plan, site), tree = plan->functions[plan->sites[site].callee].instance;
-    double own =
-        MAX(stack_own_bytes(plan_facts(plan, root)), plan->frame_floors ? plan->frame_floors[root] : 0);
-    double spill_share = own > limit ? 0 : SPILL_SHARE;
-    double added =
-        bytes_at(plan, site, spill_share) +
-        (body == BODY_CURRENT && tree != NONE ? stack_heaviest_chain(plan, tree, spill_share).bytes : 0);
-    return added > 0 &&
-           own + added + bytes_down_to(plan, plan->instances[plan->sites[site].instance].site, spill_share) >
-               limit;
+    const struct site *site = &plan->sites[index];
+    double own = stack_own_bytes(plan_facts(plan, plan_root(plan, index)));
+    double spill_share = stack_spill_share(own, limit);
+    double added = stack_copy_bytes(plan->graph, &site->copy, spill_share);
+    if (body == BODY_CURRENT && plan->functions[site->callee].changes)
+        added += stack_heaviest_chain(plan->graph, plan_body(plan, site->callee).tree, spill_share, NULL);
+    return added > 0 && own + added + bytes_down_to(plan, plan_site_above(plan, index), spill_share) > limit;
 }
 
 double stack_link_limit(const struct rules *rules)
@@ -68,10 +85,9 @@ double stack_link_limit(const struct rules *rules)
 }
 
 /* rustc's two steps share their options. */
-bool stack_barred_at_link(const struct plan *plan, uint32_t callee)
+bool stack_barred_at_link(const struct rules *rules, enum lto_step step, uint64_t callee_bytes)
 {
-    return (plan->step == AT_LINK || plan->rules.build.rust) &&
-           (double)plan->functions[callee].stack_bytes > stack_link_limit(&plan->rules);
+    return (step == AT_LINK || rules->build.rust) && (double)callee_bytes > stack_link_limit(rules);
 }
 
 float *stack_floors(const struct plan *plan)

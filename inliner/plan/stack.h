@@ -14,28 +14,31 @@
 /* A function's frame with nothing inlined. */
 double stack_own_bytes(const struct function *function);
 
-/* What an instance that is no root adds to the chains that pass it. */
-double stack_copy_bytes(const struct plan *plan, uint32_t instance, double spill_share);
+/* What the copy that is inlined at a call adds to the chains that pass it. */
+double stack_copy_bytes(const struct graph *graph, const struct call_copy *call, double spill_share);
 
-struct stack_chain {
-    double bytes;  /* that its copies add */
-    uint32_t last; /* the innermost of them; or the top, if none adds anything */
-};
-DEFINE_ARRAY(StackChainArray, struct stack_chain);
+/* What the heaviest chain of copies in a tree adds. `chain` may be NULL; otherwise it gets their calls,
+ * outermost first. */
+double stack_heaviest_chain(const struct graph *graph, const struct tree *tree, double spill_share,
+                            TreeCallArray *chain);
 
-/* The heaviest under an instance. */
-struct stack_chain stack_heaviest_chain(const struct plan *plan, uint32_t top, double spill_share);
+/* A function that is over max-frame by itself may take in no locals, but spills do not count against it. */
+static inline double stack_spill_share(double own_bytes, double limit)
+{
+    return own_bytes > limit ? 0 : SPILL_SHARE;
+}
 
-/* Whether inlining at a site would break max-frame. A function that is over it alone may take in no locals.
- */
+/* Whether inlining at a site would break max-frame. */
 bool stack_over_limit(const struct plan *plan, uint32_t site, enum body body);
 
 /*
  * No veto can name a static that ThinLTO has renamed. So such a link also gets -inline-max-stacksize, which
- * bars every callee whose locals are over a part of max-frame. The first gives that figure, or infinity.
+ * bars every callee whose locals are over a part of max-frame. This gives that figure, or infinity.
  */
 double stack_link_limit(const struct rules *rules);
-bool stack_barred_at_link(const struct plan *plan, uint32_t callee);
+
+/* Whether that option bars a callee with so many bytes of locals. */
+bool stack_barred_at_link(const struct rules *rules, enum lto_step step, uint64_t callee_bytes);
 
 /*
  * For each function, the largest frame that a plan puts its body into, before any copies under it. What is

@@ -140,10 +140,11 @@ static double sunk_growth(const struct search *search, uint32_t site, const stru
                           double count)
 {
     const struct rules *rules = &search->plan->rules;
-    const struct call_traits traits = {.caller_flags =
-                                           plan_flags(search->plan, plan_root(search->plan, site)),
-                                       .hot = count >= (double)rules->hot_count,
-                                       .cold = count <= (double)rules->cold_count};
+    uint32_t root = plan_root(search->plan, site);
+    const struct call_traits traits = {
+        .caller_flags = flags_at_level(plan_facts(search->plan, root), plan_level(search->plan, root)),
+        .hot = count >= (double)rules->hot_count,
+        .cold = count <= (double)rules->cold_count};
     bool anyway = rules_flag(rules, P_CGSCC) && count > 0 &&
                   (variant->verdict == VERDICT_ALWAYS ||
                    variant->simplified_cost < cgscc_threshold(rules, &traits).value);

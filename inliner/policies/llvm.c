@@ -10,12 +10,12 @@ static bool run_llvm(const struct policy_job *job, struct error *err)
 /* The loader still runs, for the counts that it leaves on the calls. Its refusals are no news. */
 static bool run_none(const struct policy_job *job, struct error *err)
 {
-    struct checkpoint checkpoint = plan_checkpoint(job->plan);
     double disabled = job->plan->rules.values[P_DISABLE_INLINING];
     job->plan->rules.values[P_DISABLE_INLINING] = 1;
+    job->plan->muted = true;
     bool ok = run_llvm(job, err);
+    job->plan->muted = false;
     job->plan->rules.values[P_DISABLE_INLINING] = disabled;
-    plan_rollback(job->plan, checkpoint);
     return ok;
 }
 

@@ -77,7 +77,7 @@ static void set_threshold(const struct module_inliner *inliner, const struct cho
     const struct plan *plan = inliner->plan;
     uint32_t caller = plan_root(plan, choice->site);
     const struct call_traits traits = {
-        .caller_flags = plan_flags(plan, caller),
+        .caller_flags = flags_at_level(plan_facts(plan, caller), plan_level(plan, caller)),
         .callee_flags = plan_facts(plan, choice->callee)->flags,
         .dead_end = plan->sites[choice->site].dead_end,
         .hot = is_hot(inliner, choice),

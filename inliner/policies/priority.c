@@ -59,7 +59,7 @@ static void promote_targets(struct loader *loader, struct scratch *scratch, uint
         struct candidate candidate = {site, node, scaled_count(loader, site, node)};
         bool minor =
             inlined >= rules_integer(rules, P_ICP_RELATIVE_SKIP) && candidate.count * 100 < sum * share;
-        if (minor || candidate.count < rules->hot_count) {
+        if (minor || !count_is_hot(&loader->plan->validity, rules, candidate.count)) {
             loader_refuse(loader, candidate, minor ? REASON_MINOR_TARGET : REASON_COLD);
             return;
         }

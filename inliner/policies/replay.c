@@ -24,7 +24,8 @@ static bool is_hot(struct loader *loader, uint32_t node)
     uint64_t total = tracker_samples(loader->tracker, node).total;
     bool listed =
         rules->symbol_list && !(plan_facts(loader->plan, loader->function)->flags & FUNCTION_ACCURATE);
-    return listed ? total > rules->cold_count : total >= rules->hot_count;
+    struct validity *validity = &loader->plan->validity;
+    return listed ? !count_is_cold(validity, rules, total) : count_is_hot(validity, rules, total);
 }
 
 /* This test never allows a callee that calls itself. */
@@ -38,7 +39,8 @@ static bool is_cheap(struct loader *loader, uint32_t site)
     struct price price = plan_price(loader->plan, site, BODY_CURRENT);
     rules->values[P_RECURSIVE_INLINE] = allowed;
     return price.verdict == VERDICT_ALWAYS ||
-           (price.verdict == VERDICT_BY_COST && plan_under_threshold(loader->plan, price.cost - 1, false));
+           (price.verdict == VERDICT_BY_COST &&
+            cost_is_under(&loader->plan->validity, rules, price.cost - 1, false));
 }
 
 static void find_contexts(struct loader *loader, struct scratch *scratch)

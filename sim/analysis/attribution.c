@@ -1,13 +1,12 @@
 #include "sim/analysis/attribution.h"
 
-#include "inliner/plan/levels.h"
-
 /* A copy that is smaller than the call that it replaces has no bytes of its own. */
 static double instance_bytes(const struct runner *runner, uint32_t function, uint32_t instance)
 {
     const struct pipeline *pipeline = runner->pipeline;
     const struct object_body *body = pipeline_body(pipeline, pipeline->functions[function].body);
-    struct code code = code_of_instance(pipeline, body, instance, plan_level(pipeline->plan, body->function));
+    struct code code = code_of_instance(pipeline, body, plan_call_above(expanded_plan(pipeline), instance),
+                                        pipeline_level(pipeline, body->function));
     code_crowd(&code, &runner->code[function]);
     return MAX(model_function_bytes(&runner->testbed->model, &code), 0);
 }
@@ -20,8 +19,8 @@ static void share_bytes(const struct runner *runner, uint32_t function, double *
                         Uint32Array *instances)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    uint32_t root = pipeline_tree(pipeline, function);
-    plan_list_instances(pipeline->plan, root, array_resize(instances, 0));
+    uint32_t root = expanded_root(pipeline, function);
+    plan_list_instances(expanded_plan(pipeline), root, array_resize(instances, 0));
     const uint32_t *all = instances->at;
     double bytes = runner_function_bytes(runner, function), whole = 0;
     for (guint i = 0; i < instances->len; i++)
@@ -34,7 +33,7 @@ static void share_bytes(const struct runner *runner, uint32_t function, double *
 
 double *bytes_by_instance(const struct runner *runner)
 {
-    double *shares = g_new0(double, runner->pipeline->plan->instance_count + 1);
+    double *shares = g_new0(double, expanded_plan(runner->pipeline)->instance_count + 1);
     g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
         if (runner->pipeline->functions[f].linked)
@@ -48,8 +47,8 @@ struct callee_share *callee_shares(const struct runner *runner)
     uint32_t count = runner->plan->graph->program->function_count;
     struct callee_share *shares = g_new0(struct callee_share, count + 1);
     g_autofree double *bytes = bytes_by_instance(runner);
-    for (uint32_t i = 0; i < pipeline->plan->instance_count; i++) {
-        uint32_t written_in = pipeline->plan->instances[i].function;
+    for (uint32_t i = 0; i < expanded_plan(pipeline)->instance_count; i++) {
+        uint32_t written_in = expanded_plan(pipeline)->instances[i].function;
         uint32_t symbol = bytes[i] != 0 ? pipeline_symbol(pipeline, written_in) : NONE;
         shares[symbol == NONE ? written_in : symbol].text_bytes += bytes[i];
     }

@@ -188,13 +188,11 @@ static void count_binary(struct trie *trie)
     const struct pipeline *pipeline = trie->outcomes->runner->pipeline;
     g_autoptr(Uint32Array) instances = array_new(Uint32Array);
     g_autoptr(GHashTable) targets = weighed_targets(trie->outcomes);
-    for (uint32_t f = 0; f < pipeline->plan->graph->program->function_count; f++)
+    for (uint32_t f = 0; f < pipeline->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
-            plan_list_instances(pipeline->plan,
-                                pipeline_body(pipeline, pipeline->functions[f].body)->state.instance,
-                                instances);
+            plan_list_instances(expanded_plan(pipeline), expanded_root(pipeline, f), instances);
     for (guint i = 0; i < instances->len; i++)
-        count_instance(trie, pipeline->plan, instances->at[i], targets);
+        count_instance(trie, expanded_plan(pipeline), instances->at[i], targets);
 }
 
 static void settle(struct chain *chain, const struct plan *built)
@@ -244,7 +242,7 @@ FinalCallArray *final_calls(const struct outcomes *outcomes)
         struct chain *chain = chain_at(&trie, node);
         if (!chain->speaker)
             continue;
-        settle(chain, outcomes->runner->pipeline->plan);
+        settle(chain, expanded_plan(outcomes->runner->pipeline));
         array_push(calls, chain->call);
     }
     array_sort(calls, hottest_first);

@@ -1,8 +1,8 @@
 #include "sim/analysis/outcomes.h"
 
 #include "callgraph/support/pair_map.h"
+#include "sim/analysis/counterparts.h"
 #include "sim/analysis/frames.h"
-#include "sim/analysis/twins.h"
 
 #include <string.h>
 
@@ -85,7 +85,7 @@ struct builder {
     struct outcomes *outcomes;
     const struct plan *plan;
     OutcomeArray *all;
-    const struct twins *twins;
+    const struct counterparts *counterparts;
     GHashTable *decided; /* by site and callee */
     GHashTable *targets; /* by site and name */
 };
@@ -99,12 +99,12 @@ static enum lto_step step_of(const struct builder *builder, uint32_t index)
     if (plan->scope != PLAN_PROGRAM)
         return plan->step;
     const struct site *site = &plan->sites[index];
-    const struct site *twin = twin_site(builder->twins, AT_COMPILE, index, site->callee);
-    if (twin && twin->state == SITE_INLINED)
+    const struct site *built_site = counterpart_site(builder->counterparts, AT_COMPILE, index, site->callee);
+    if (built_site && built_site->state == SITE_INLINED)
         return AT_COMPILE;
     bool local = site->callee != NONE &&
                  plan_facts(plan, site->callee)->module == plan_facts(plan, plan_root(plan, index))->module;
-    return local && twin && site->state != SITE_INLINED ? AT_COMPILE : AT_LINK;
+    return local && built_site && site->state != SITE_INLINED ? AT_COMPILE : AT_LINK;
 }
 
 static uint32_t add(struct builder *builder, uint32_t site, uint32_t callee, const char *name)
@@ -177,10 +177,12 @@ const struct decision *decision_at(const struct plan *built, const struct site *
 
 static void follow_build(const struct builder *builder, struct outcome *outcome)
 {
-    const struct plan *plan = builder->plan, *built = builder->outcomes->runner->pipeline->plan;
-    const struct site *first = twin_site(builder->twins, plan->step, outcome->site, outcome->callee);
-    const struct site *second =
-        plan->step == AT_LINK ? NULL : twin_site(builder->twins, AT_LINK, outcome->site, outcome->callee);
+    const struct plan *plan = builder->plan, *built = expanded_plan(builder->outcomes->runner->pipeline);
+    const struct site *first =
+        counterpart_site(builder->counterparts, plan->step, outcome->site, outcome->callee);
+    const struct site *second = plan->step == AT_LINK ? NULL
+                                                      : counterpart_site(builder->counterparts, AT_LINK,
+                                                                         outcome->site, outcome->callee);
     outcome->late = decision_at(built, first, BY_CGSCC);
     outcome->link_loader = decision_at(built, second, BY_POLICY);
     outcome->link_late = decision_at(built, second, BY_CGSCC);
@@ -264,9 +266,9 @@ static void list_decisions(const struct builder *builder)
     outcomes->decisions = array_new(ListedDecisionArray);
     list_policy_decisions(builder);
     outcomes->planned_decisions = outcomes->decisions->len;
-    list_later_decisions(outcomes->decisions, outcomes->runner->pipeline->plan, BY_POLICY);
+    list_later_decisions(outcomes->decisions, expanded_plan(outcomes->runner->pipeline), BY_POLICY);
     outcomes->policy_decisions = outcomes->decisions->len;
-    list_later_decisions(outcomes->decisions, outcomes->runner->pipeline->plan, BY_CGSCC);
+    list_later_decisions(outcomes->decisions, expanded_plan(outcomes->runner->pipeline), BY_CGSCC);
 }
 
 ListedDecisionArray *outcomes_list_policy(const struct runner *runner)
@@ -275,16 +277,17 @@ ListedDecisionArray *outcomes_list_policy(const struct runner *runner)
     ListedDecisionArray *list = array_new(ListedDecisionArray);
     for (guint i = 0; i < standing->len; i++)
         array_push(list, (struct listed_decision){runner->plan, standing->at[i], .inliner = BY_POLICY});
-    list_later_decisions(list, runner->pipeline->plan, BY_POLICY);
+    list_later_decisions(list, expanded_plan(runner->pipeline), BY_POLICY);
     return list;
 }
 
 static void settle_context(const struct builder *builder, struct context_outcome *context, uint32_t flow)
 {
     const struct pipeline *pipeline = builder->outcomes->runner->pipeline;
-    const struct plan *built = pipeline->plan;
-    const struct site *site =
-        pipeline->flow_sites[flow] == NONE ? NULL : &built->sites[pipeline->flow_sites[flow]];
+    const struct plan *built = expanded_plan(pipeline);
+    const struct site *site = pipeline_expand(pipeline)->flow_sites[flow] == NONE
+                                  ? NULL
+                                  : &built->sites[pipeline_expand(pipeline)->flow_sites[flow]];
     context->inliner = site ? BY_NEITHER : context->call->inliner;
     context->reason = outcome_last_reason(context->call);
     context->step = outcome_last_step(context->call);
@@ -341,9 +344,9 @@ struct outcomes *outcomes_new(const struct runner *runner)
             outcomes->flow_into[graph->flows[f].child] = f;
 
     g_autoptr(GHashTable) decided = pair_map_new();
-    g_auto(Twins) twins = twins_find(runner);
+    g_auto(Counterparts) counterparts = counterparts_find(runner);
     g_autoptr(GHashTable) targets = pair_map_new();
-    struct builder builder = {outcomes, plan, array_new(OutcomeArray), &twins, decided, targets};
+    struct builder builder = {outcomes, plan, array_new(OutcomeArray), &counterparts, decided, targets};
     index_decisions(&builder);
     for (uint32_t site = 0; site < plan->site_count; site++)
         if (plan->sites[site].state != SITE_FOLDED)

@@ -8,22 +8,23 @@ double stack_frame_bytes(const struct runner *runner, uint32_t function)
 {
     return runner->pipeline->functions[function].linked
                ? round(pipeline_own_frame(runner->pipeline, function) +
-                       pipeline_frame_chain(runner->pipeline, function, SPILL_SHARE).bytes)
+                       pipeline_inlined_frame(runner->pipeline, function, SPILL_SHARE, NULL))
                : 0;
 }
 
 StackPartArray *stack_frame_parts(const struct runner *runner, uint32_t function)
 {
-    const struct plan *built = runner->pipeline->plan;
     StackPartArray *parts = array_new(StackPartArray);
     if (!runner->pipeline->functions[function].linked)
         return parts;
-    for (uint32_t at = pipeline_frame_chain(runner->pipeline, function, SPILL_SHARE).last;
-         built->instances[at].site != NONE; at = built->sites[built->instances[at].site].instance) {
-        struct stack_part part = {built->instances[at].function,
-                                  round(stack_copy_bytes(built, at, SPILL_SHARE))};
+    g_auto(TreeCallArray) chain = {0};
+    pipeline_inlined_frame(runner->pipeline, function, SPILL_SHARE, &chain);
+    for (uint32_t i = 0; i < chain.len; i++) {
+        struct stack_part part = {
+            chain.at[i].callee,
+            round(stack_copy_bytes(runner->pipeline->graph, &chain.at[i].copy, SPILL_SHARE))};
         if (part.bytes > 0)
-            array_insert(parts, 0, &part, 1);
+            array_push(parts, part);
     }
     return parts;
 }
@@ -90,16 +91,16 @@ static struct place_in_binary follow_flow(struct descent *descent, struct place_
                                           const struct flow *flow)
 {
     const struct pipeline *pipeline = descent->runner->pipeline;
-    struct flow_route route = plan_route(pipeline->plan, from.owner, flow);
-    const struct site *site = route.site == NONE ? NULL : &pipeline->plan->sites[route.site];
+    struct flow_route route = plan_route(expanded_plan(pipeline), from.owner, flow);
+    const struct site *site = route.site == NONE ? NULL : &expanded_plan(pipeline)->sites[route.site];
     if (route.scope != NONE)
         return (struct place_in_binary){{from.owner.instance, route.scope}, from.level};
     if (site && site->state == SITE_INLINED)
         return (struct place_in_binary){{site->inlined, NONE}, from.level};
     uint32_t callee = site && site->callee != NONE ? site->callee
                       : flow->name == NONE         ? NONE
-                                                   : pipeline->plan->graph->home[flow->name];
-    return (struct place_in_binary){{pipeline_tree(pipeline, callee), NONE},
+                                                   : pipeline->graph->home[flow->name];
+    return (struct place_in_binary){{expanded_root(pipeline, callee), NONE},
                                     enter(descent, from.level, callee)};
 }
 
@@ -107,7 +108,7 @@ static struct place_in_binary follow_flow(struct descent *descent, struct place_
 static void descend(struct descent *descent)
 {
     const struct pipeline *pipeline = descent->runner->pipeline;
-    const struct graph *graph = pipeline->plan->graph;
+    const struct graph *graph = pipeline->graph;
     g_autofree struct place_in_binary *places = g_new(struct place_in_binary, graph->profile->context_count);
     for (uint32_t c = 0; c < graph->profile->context_count; c++)
         places[c] = (struct place_in_binary){{NONE, NONE}, NONE};
@@ -115,7 +116,7 @@ static void descend(struct descent *descent)
         uint32_t home = graph->home[graph->profile->contexts[c].name];
         if (graph->profile->contexts[c].parent == ROOT_CONTEXT)
             places[c] =
-                (struct place_in_binary){{pipeline_tree(pipeline, home), NONE}, enter(descent, NONE, home)};
+                (struct place_in_binary){{expanded_root(pipeline, home), NONE}, enter(descent, NONE, home)};
         for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
             struct place_in_binary place = follow_flow(descent, places[c], &graph->flows[f]);
             if (graph->flows[f].child != NONE)

@@ -1,6 +1,5 @@
 #include "sim/belief/fingerprint.h"
 
-#include "inliner/plan/levels.h"
 #include "sim/export/flags.h"
 
 SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function)
@@ -9,15 +8,12 @@ SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function)
     SourceWorkArray *parts = array_new(SourceWorkArray);
     if (!pipeline->functions[function].linked || pipeline->functions[function].samples <= 0)
         return parts;
-    g_autoptr(Uint32Array) instances = array_new(Uint32Array);
-    plan_list_instances(pipeline->plan,
-                        pipeline_body(pipeline, pipeline->functions[function].body)->state.instance,
-                        instances);
-    for (guint i = 0; i < instances->len; i++) {
-        uint32_t instance = instances->at[i];
+    g_auto(TreeInstanceArray) instances = {0};
+    tree_list_instances(pipeline_linked_body(pipeline, function)->ir.tree, &instances);
+    for (uint32_t i = 0; i < instances.len; i++) {
         struct source_work part = {
-            pipeline->plan->graph->functions[pipeline->plan->instances[instance].function].body,
-            pipeline->instance_work->at[instance].at[OPTIMIZE_FOR_SPEED]};
+            pipeline->graph->functions[instances.at[i].tree->function].body,
+            pipeline_work_of(pipeline, function, instances.at[i].number).at[OPTIMIZE_FOR_SPEED]};
         if (part.work > 0)
             array_push(parts, part);
     }
@@ -27,7 +23,7 @@ SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function)
 static void add_levels(struct fingerprint *fingerprint, const struct runner *runner, uint32_t function,
                        double instructions)
 {
-    enum optimize_for level = plan_level(runner->pipeline->plan, function);
+    enum optimize_for level = pipeline_level(runner->pipeline, function);
     if (level == OPTIMIZE_FOR_SPEED || runner->pipeline->functions[function].samples <= 0)
         return;
     g_autoptr(SourceWorkArray) parts = work_by_source(runner, function);

@@ -1,7 +1,5 @@
 #include "sim/belief/penalties.h"
 
-#include "inliner/plan/levels.h"
-
 /* A function may run this much more than expected for ordinary reasons. */
 #define ORDINARY_EXCESS 1.2
 /*
@@ -74,7 +72,7 @@ static double add_excess(struct penalties *added, const struct penalties *known,
         whole += part[i].work;
         squares += part[i].work * part[i].work;
     }
-    enum optimize_for level = plan_level(runner->pipeline->plan, function);
+    enum optimize_for level = pipeline_level(runner->pipeline, function);
     const double *weights = runner->testbed->model.weights.costs[COST_INSTRUCTIONS].overhead;
     double entries = entries_of(runner, function), excess = count - (ORDINARY_EXCESS * expected);
     double by_calls = MAX(entries - known->entries[function], 0) * call_instructions(runner),
@@ -167,7 +165,7 @@ double penalties_cost(const struct penalties *penalties, const struct runner *ru
     double cost = 0;
     for (uint32_t f = 0; f < runner->testbed->program->function_count; f++)
         if (runner->pipeline->functions[f].samples > 0)
-            cost += penalty_at_level(penalties, runner, f, plan_level(runner->pipeline->plan, f)) +
+            cost += penalty_at_level(penalties, runner, f, pipeline_level(runner->pipeline, f)) +
                     (entries_of(runner, f) * penalty_of_call(penalties, runner, f));
     return cost;
 }

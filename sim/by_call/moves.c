@@ -2,6 +2,7 @@
 
 #include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
+#include "inliner/plan/pairs.h"
 
 /* A smaller gain for each call is within the error of its estimate, and not worth a line in a file. */
 #define LEAST_GAIN_BYTES 12.0
@@ -33,37 +34,36 @@ static double call_price(const struct moves *moves, uint32_t site)
            penalty_of_call(moves->penalties, moves->trees->runner, callee);
 }
 
-struct twin {
-    uint32_t copy, body; /* instances; the second may be NONE */
+struct loss {
+    const struct moves *moves;
+    double cost;
 };
-DEFINE_ARRAY(TwinArray, struct twin);
+
+/* Where the callee's body leaves a call, the walk goes on in the body of that call's own callee. */
+static uint32_t add_lost_call(void *data, uint32_t index, uint32_t body)
+{
+    struct loss *loss = data;
+    const struct trees *trees = loss->moves->trees;
+    const struct plan *plan = trees->plan;
+    const struct site *site = &plan->sites[index];
+    if (site->state != SITE_INLINED || site->weight <= 0 ||
+        plan->instances[body].function != plan->instances[site->instance].function)
+        return NONE;
+    const struct site *there = &plan->sites[plan_site_in(plan, body, site->call, site->callee)];
+    if (there->state == SITE_INLINED)
+        return there->inlined;
+    loss->cost += site->weight * call_price(loss->moves, index);
+    return trees_root(trees, site->callee);
+}
 
 /* The cost of the calls that come back if a copy gives way to its callee's body, which may inline less. */
-static double lost_inside(const struct moves *moves, uint32_t copy, TwinArray *pending)
+static double lost_inside(const struct moves *moves, uint32_t copy)
 {
-    const struct trees *trees = moves->trees;
-    const struct plan *plan = trees->plan;
-    double lost = 0;
-    array_push(pending, (struct twin){copy, trees_root(trees, plan->instances[copy].function)});
-    while (pending->len) {
-        struct twin twin = array_pop(pending);
-        const struct instance *instance = &plan->instances[twin.copy];
-        if (twin.body == NONE || plan->instances[twin.body].function != instance->function)
-            continue;
-        for (uint32_t call = 0; call < plan_facts(plan, instance->function)->call_count; call++) {
-            for (uint32_t s = instance->first_site + call; s != NONE; s = plan->sites[s].promoted) {
-                const struct site *site = &plan->sites[s];
-                if (site->state != SITE_INLINED || site->weight <= 0)
-                    continue;
-                const struct site *there = &plan->sites[plan_site_in(plan, twin.body, call, site->callee)];
-                bool kept = there->state == SITE_INLINED;
-                lost += kept ? 0 : site->weight * call_price(moves, s);
-                array_push(pending, (struct twin){site->inlined,
-                                                  kept ? there->inlined : trees_root(trees, site->callee)});
-            }
-        }
-    }
-    return lost;
+    const struct plan *plan = moves->trees->plan;
+    struct loss loss = {moves, 0};
+    plan_walk_pair(plan, copy, plan, trees_root(moves->trees, plan->instances[copy].function), add_lost_call,
+                   &loss);
+    return loss.cost;
 }
 
 /* At a ThinLTO link, no replay file can name a static that another module uses: see advice.c. */
@@ -104,8 +104,7 @@ struct decided {
 };
 DEFINE_ARRAY(DecidedArray, struct decided);
 
-static struct decided price_veto(const struct moves *moves, const struct use *uses, uint32_t count,
-                                 TwinArray *pending)
+static struct decided price_veto(const struct moves *moves, const struct use *uses, uint32_t count)
 {
     const struct trees *trees = moves->trees;
     struct decided decided = {.uses = uses, .count = count};
@@ -113,7 +112,7 @@ static struct decided price_veto(const struct moves *moves, const struct use *us
         const struct site *site = &trees->plan->sites[uses[i].site];
         decided.change.bytes -= trees->below[site->inlined];
         decided.change.cost += (site->weight + UNSEEN_CALLS) * call_price(moves, uses[i].site);
-        decided.change.cost += site->weight > 0 ? lost_inside(moves, site->inlined, pending) : 0;
+        decided.change.cost += site->weight > 0 ? lost_inside(moves, site->inlined) : 0;
         /* A body has no constants to fold. */
         double folded =
             (double)plan_facts(trees->plan, site->callee)->small_bytes * (100 - site->variant->share) / 100;
@@ -158,11 +157,10 @@ static void add_revivals(struct moves *moves, DecidedArray *decisions)
 static void add_vetoes(struct moves *moves, const struct use *uses, uint32_t count)
 {
     g_autoptr(DecidedArray) decisions = array_new(DecidedArray);
-    g_autoptr(TwinArray) pending = array_new(TwinArray);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         while (end < count && uses[end].key == uses[first].key)
             end++;
-        struct decided decided = price_veto(moves, uses + first, end - first, pending);
+        struct decided decided = price_veto(moves, uses + first, end - first);
         if (decided.change.bytes < -LEAST_GAIN_BYTES * decided.count)
             array_push(decisions, decided);
     }

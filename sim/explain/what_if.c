@@ -6,8 +6,8 @@
 #include "sim/explain/what_if.h"
 
 #include "callgraph/support/pair_map.h"
+#include "sim/analysis/counterparts.h"
 #include "sim/analysis/frames.h"
-#include "sim/analysis/twins.h"
 
 #include <string.h>
 
@@ -33,15 +33,14 @@ struct search {
     const struct match *matches;
     size_t count;
     struct runner *runner;
-    struct twins twins;   /* of its last whole run */
-    GHashTable *tried;    /* by parameter with question, and value: where its answers start */
-    AnswerArray *answers; /* one for each match */
+    struct counterparts counterparts; /* of its last whole run */
+    GHashTable *tried;                /* by parameter with question, and value: where its answers start */
+    AnswerArray *answers;             /* one for each match */
     size_t ended[WHAT_IF_QUESTIONS][SETTING_PARAM_LIMIT][2]; /* the first rung not to take, down and up */
     struct what_if_effort effort;
     uint64_t work, runs;
     bool spent;
     size_t whole_rungs; /* those that every search got through before the work was spent */
-    bool has_plan;      /* The runner's last run succeeded. */
 };
 
 static bool belongs_to(const struct setting *setting, uint32_t param, enum what_if_question question)
@@ -84,8 +83,9 @@ static bool is_inlined(const struct search *search, uint32_t index, uint32_t cal
     const struct site *site = &search->runner->plan->sites[index];
     bool inlined = site->state == SITE_INLINED && site->callee == callee;
     for (int step = AT_COMPILE; question == WHAT_IF_CGSCC && step <= AT_LINK && !inlined; step++) {
-        const struct site *twin = twin_site(&search->twins, (enum lto_step)step, index, callee);
-        inlined = twin && twin->inlined != NONE;
+        const struct site *built_site =
+            counterpart_site(&search->counterparts, (enum lto_step)step, index, callee);
+        inlined = built_site && built_site->inlined != NONE;
     }
     return inlined;
 }
@@ -112,7 +112,7 @@ static struct answer look_for(const struct search *search, const struct match *m
 
 static uint64_t bulk_of(const struct runner *runner, bool with_cgscc)
 {
-    return runner->plan->site_count + (with_cgscc ? runner->pipeline->plan->site_count : 0);
+    return runner->plan->site_count + (with_cgscc ? expanded_plan(runner->pipeline)->site_count : 0);
 }
 
 uint64_t what_if_run_work(const struct runner *runner)
@@ -136,13 +136,10 @@ static bool run_with(struct search *search, uint32_t param, double value, bool w
     struct setting setting = search->base->runner->setting;
     struct error ignored; /* A setting that makes too large a plan is no answer. */
     setting.values[param] = value;
-    bool ok = search->has_plan =
-        whole && search->has_plan && setting_same_plan(&runner->setting, &setting)
-            ? runner_rerun(runner, &setting, &ignored)
-            : runner_plan(runner, &setting, &ignored) && (!whole || runner_finish(runner, &ignored));
+    bool ok = (whole ? runner_run : runner_plan)(runner, &setting, &ignored);
     if (ok && whole) {
-        twins_clear(&search->twins);
-        search->twins = twins_find(runner);
+        counterparts_clear(&search->counterparts);
+        search->counterparts = counterparts_find(runner);
     }
     search->work += bulk_of(runner, whole) + runner->plan->graph->flow_count;
     search->runs++;
@@ -355,7 +352,7 @@ void what_ifs_find(const struct outcomes *outcomes, const struct match *matches,
     g_autoptr(AnswerArray) answers = array_new(AnswerArray);
     struct search search = {outcomes,           matches,         count, runner, .tried = tried,
                             .answers = answers, .effort = effort};
-    runner->record = runner->keep = true;
+    runner->detail = DETAIL_ALL;
     meter_start(runner->testbed->meter, METER_RUNS, 0);
     for (size_t m = 0; m < count; m++) {
         what_ifs[m][WHAT_IF_POLICY] = (struct what_ifs){.searched = true};
@@ -373,7 +370,7 @@ void what_ifs_find(const struct outcomes *outcomes, const struct match *matches,
     for (size_t m = 0; m < count; m++)
         for (int question = 0; question < WHAT_IF_QUESTIONS; question++)
             confirm_all(&search, &matches[m], (enum what_if_question)question, &what_ifs[m][question]);
-    twins_clear(&search.twins);
+    counterparts_clear(&search.counterparts);
 }
 
 void what_ifs_clear(struct what_ifs *what_ifs)

@@ -1,5 +1,6 @@
 #include "sim/export/export.h"
 
+#include "inliner/plan/pairs.h"
 #include "inliner/plan/stack.h"
 #include "inliner/policies/directive_file.h"
 #include "sim/analysis/frames.h"
@@ -72,47 +73,40 @@ static void depart(struct export *export, const struct plan *plan, uint32_t site
     export->extra += kind == DEPARTURE_EXTRA;
 }
 
-static const char *why_missed(const struct plan *plan, const struct plan *real, uint32_t site, uint32_t twin)
+static const char *why_missed(const struct plan *plan, const struct plan *real, uint32_t site,
+                              uint32_t counterpart)
 {
-    if (twin == NONE)
+    if (counterpart == NONE)
         return "a call above it is not inlined";
     if (!plan_owns_profile(plan, plan_root(plan, site)))
         return "another module's copy of the caller has the profile";
     if (!plan_can_mark(plan, site))
         return "the call has no probe or no line, so a nested profile cannot name it";
-    if (real->sites[twin].decision != NONE)
-        return reason_meaning(real->decisions->at[real->sites[twin].decision].reason);
+    if (real->sites[counterpart].decision != NONE)
+        return reason_meaning(real->decisions->at[real->sites[counterpart].decision].reason);
     return "the sample loader does not consider this call";
-}
-
-static uint32_t twin_in(const struct plan *real, const struct plan *plan, uint32_t instance,
-                        const struct site *site)
-{
-    if (instance == NONE || plan_facts(real, real->instances[instance].function)->call_count !=
-                                plan_facts(plan, plan->instances[site->instance].function)->call_count)
-        return NONE;
-    return plan_site_in(real, instance, site->call, real->graph->functions[site->callee].body);
 }
 
 /* `followed` has the loader's copy of each instance, which it would make if it had every body. */
 static void compare_link(struct export *export, const struct plan *plan, const struct pipeline *pipeline,
                          const uint32_t *followed)
 {
-    const struct plan *built = pipeline->plan;
-    g_autofree uint32_t *twins = g_new(uint32_t, plan->instance_count + 1);
+    const struct plan *built = expanded_plan(pipeline);
+    g_autofree uint32_t *copies = g_new(uint32_t, plan->instance_count + 1);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++) {
         uint32_t symbol = pipeline_symbol(pipeline, f);
-        bool linked = symbol != NONE && pipeline->functions[symbol].linked;
-        twins[f] = linked ? pipeline_body(pipeline, pipeline->functions[symbol].body)->state.instance : NONE;
+        copies[f] =
+            symbol != NONE && pipeline->functions[symbol].linked ? expanded_root(pipeline, symbol) : NONE;
     }
+    plan_find_counterparts(plan, built, copies);
     FOR_EACH_INLINED (i, plan) {
-        const struct site *site = &plan->sites[plan->instances[i].site];
-        uint32_t twin = followed[i] == NONE ? NONE : twin_in(built, plan, twins[site->instance], site);
-        twins[i] =
-            twin != NONE && built->sites[twin].state == SITE_INLINED ? built->sites[twin].inlined : NONE;
-        if (twin != NONE && built->sites[twin].state == SITE_OPEN)
+        uint32_t counterpart =
+            followed[i] == NONE
+                ? NONE
+                : plan_counterpart(plan, built, copies, plan->instances[i].site, plan->instances[i].function);
+        if (counterpart != NONE && built->sites[counterpart].state == SITE_OPEN)
             depart(export, plan, plan->instances[i].site, DEPARTURE_MISSED,
-                   built->sites[twin].decision == NONE
+                   built->sites[counterpart].decision == NONE
                        ? reason_meaning(REASON_NOT_IMPORTED)
                        : "the link cannot inline the callee as the compile step has left it");
     }
@@ -122,26 +116,22 @@ static void compare_plans(struct export *export, const struct plan *plan, const 
                           const struct pipeline *built)
 {
     uint32_t roots = plan->graph->program->function_count;
-    g_autofree uint32_t *twins = g_new(uint32_t, plan->instance_count + 1);
+    g_autofree uint32_t *followed = g_new(uint32_t, plan->instance_count + 1);
     g_autofree bool *wanted = g_new0(bool, real->instance_count + 1);
     for (uint32_t i = 0; i < roots; i++)
-        twins[i] = i;
+        followed[i] = i;
+    plan_find_counterparts(plan, real, followed);
     FOR_EACH_INLINED (i, plan) {
-        const struct site *site = &plan->sites[plan->instances[i].site];
-        uint32_t twin = twins[site->instance] == NONE
-                            ? NONE
-                            : plan_site_in(real, twins[site->instance], site->call, site->callee);
-        bool follows = twin != NONE && real->sites[twin].state == SITE_INLINED &&
-                       real->sites[twin].callee == site->callee;
-        twins[i] = follows ? real->sites[twin].inlined : NONE;
-        if (follows)
-            wanted[twins[i]] = true;
+        uint32_t site = plan->instances[i].site;
+        if (followed[i] != NONE)
+            wanted[followed[i]] = true;
         else
-            depart(export, plan, plan->instances[i].site, DEPARTURE_MISSED,
-                   why_missed(plan, real, plan->instances[i].site, twin));
+            depart(export, plan, site, DEPARTURE_MISSED,
+                   why_missed(plan, real, site,
+                              plan_counterpart(plan, real, followed, site, plan->instances[i].function)));
     }
     if (plan->scope == PLAN_PROGRAM)
-        compare_link(export, plan, built, twins);
+        compare_link(export, plan, built, followed);
     FOR_EACH_INLINED (i, real)
         if (!wanted[i])
             depart(export, real, real->instances[i].site, DEPARTURE_EXTRA,
@@ -192,20 +182,18 @@ struct export *export_new(const struct runner *runner, bool force_profile)
         return blank_export(runner, false);
     /* The runner may have kept no decisions. This repeats its run, so it cannot fail. */
     struct pipeline *built = pipeline_new(runner->plan->graph);
-    const struct pipeline_options options = {
-        .loader = setting_runs_loader(&runner->applied) ? runner->applied.policy : NULL,
-        .profile = true,
-        .record = true};
+    struct pipeline_request request = runner_request(runner);
+    request.detail = DETAIL_ALL;
     struct error ignored;
-    pipeline_run(built, runner->plan, options, &ignored);
+    pipeline_run(built, &request, &ignored);
     struct export *export = as_profile ? export_plan(runner, built) : blank_export(runner, false);
     /* LLVM's own loader is to be followed as it is, or else does more at a link than its plan says. Either
      * way it needs no refusals. */
     for (enum lto_step step = AT_COMPILE; step <= (export->rust ? AT_COMPILE : AT_LINK); step++)
         export->replays[step] =
-            replay_for(built, step, export->rust ? AT_LINK : step, as_profile && !options.loader);
+            replay_for(built, step, export->rust ? AT_LINK : step, as_profile && !request.loader);
     GString *calls = g_string_new(NULL);
-    directive_file_write(calls, as_profile ? runner->plan : NULL, built->plan);
+    directive_file_write(calls, as_profile ? runner->plan : NULL, expanded_plan(built));
     export->calls = g_string_free(calls, FALSE);
     pipeline_free(built);
     return export;

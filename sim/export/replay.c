@@ -1,5 +1,6 @@
 #include "sim/export/replay.h"
 
+#include "inliner/pipeline/expansion.h"
 #include "inliner/plan/directives.h"
 #include "inliner/plan/stack.h"
 #include "inliner/step_options.h"
@@ -91,12 +92,11 @@ static int64_t link_threshold(const struct plan *plan, uint32_t site)
 /* ThinLTO may import a callee that the simulator has not. */
 static void add_unseen(struct writer *writer, const struct pipeline *pipeline)
 {
-    struct plan *plan = pipeline->plan;
+    struct plan *plan = expanded_plan(pipeline);
     g_autoptr(Uint32Array) sites = array_new(Uint32Array);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
-            plan_list_sites(plan, pipeline_body(pipeline, pipeline->functions[f].body)->state.instance,
-                            sites);
+            plan_list_sites(plan, expanded_root(pipeline, f), sites);
     for (guint i = 0; i < sites->len; i++) {
         uint32_t index = sites->at[i];
         const struct site *site = &plan->sites[index];
@@ -116,9 +116,9 @@ struct replay replay_for(const struct pipeline *pipeline, enum lto_step first, e
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
-    struct writer writer = {pipeline->plan, seen, text, 0, with_refusals};
+    struct writer writer = {expanded_plan(pipeline), seen, text, 0, with_refusals};
     add_decisions(&writer, first, last);
-    if (last == AT_LINK && pipeline->plan->rules.build.lto == LTO_THIN)
+    if (last == AT_LINK && pipeline->rules->build.lto == LTO_THIN)
         add_unseen(&writer, pipeline);
     if (!writer.lines)
         return (struct replay){0};

@@ -5,8 +5,8 @@
 #include "sim/sketch/parts.h"
 
 #include "callgraph/support/pair_map.h"
+#include "inliner/plan/pairs.h"
 #include "sim/analysis/attribution.h"
-#include "sim/analysis/twins.h"
 #include "sim/estimator.h"
 
 struct side {
@@ -44,7 +44,7 @@ static uint32_t root_node(struct builder *builder, uint32_t function, const char
 static uint32_t tree_of(const struct side *side, uint32_t function)
 {
     const struct pipeline *pipeline = side->runner->pipeline;
-    return pipeline->functions[function].linked ? pipeline_tree(pipeline, function) : NONE;
+    return pipeline->functions[function].linked ? expanded_root(pipeline, function) : NONE;
 }
 
 static uint32_t add_copy(struct builder *builder, uint32_t parent, const struct site *site, enum line line)
@@ -74,7 +74,7 @@ static void take_reasons(const struct builder *builder, unsigned run, GHashTable
     const struct graph *graph = outcomes->runner->plan->graph;
     for (uint32_t flow = 0; flow < graph->flow_count; flow++) {
         const struct outcome *call = outcome_of_flow(outcomes, flow);
-        uint32_t site = outcomes->runner->pipeline->flow_sites[flow];
+        uint32_t site = pipeline_expand(outcomes->runner->pipeline)->flow_sites[flow];
         if (call && site != NONE && call->inliner == BY_NEITHER)
             pair_map_set(reasons, run, site, outcomes->of_flow[flow]);
     }
@@ -146,7 +146,7 @@ static void add_open_calls(struct builder *builder)
             add_call(builder, s, built->sites[s].callee, plan_facts(built, built->sites[s].callee)->name,
                      built->sites[s].weight);
     for (uint32_t f = 0; f < built->graph->flow_count; f++) {
-        uint32_t site = side->runner->pipeline->flow_sites[f];
+        uint32_t site = pipeline_expand(side->runner->pipeline)->flow_sites[f];
         const struct outcome *call = outcome_of_flow(builder->sketch->runs[0], f);
         if (site != NONE && built->sites[site].callee == NONE && call && built->graph->flows[f].name != NONE)
             add_call(builder, site, call->callee, call->name, built->graph->flows[f].weight);
@@ -154,11 +154,6 @@ static void add_open_calls(struct builder *builder)
 }
 
 /* --- Two runs --- */
-
-struct pair {
-    uint32_t instances[2];
-};
-DEFINE_ARRAY(PairArray, struct pair);
 
 static void add_difference(struct builder *builder, unsigned run, uint32_t index, uint32_t left)
 {
@@ -178,59 +173,55 @@ static void add_difference(struct builder *builder, unsigned run, uint32_t index
     array_push(builder->sketch->edges, edge);
 }
 
-static void compare_site(struct builder *builder, struct pair pair, unsigned run, uint32_t index,
-                         PairArray *pending)
+/* The sites that only the second run inlines, in the instance that stands for one of the first run's. */
+static void compare_second(struct builder *builder, uint32_t first_instance, uint32_t call, uint32_t instance)
 {
-    const struct side *side = &builder->sides[run], *other = &builder->sides[!run];
+    const struct plan *first = builder->sides[0].built, *second = builder->sides[1].built;
+    for (uint32_t s = second->instances[instance].first_site + call; s != NONE;
+         s = second->sites[s].promoted) {
+        uint32_t same = plan_site_for_symbol(first, first_instance, call, second->sites[s].callee);
+        if (second->sites[s].state == SITE_INLINED && first->sites[same].state == SITE_OPEN)
+            add_difference(builder, 1, s, same);
+    }
+}
+
+static uint32_t compare_site(void *data, uint32_t index, uint32_t other_instance)
+{
+    struct builder *builder = data;
+    const struct side *side = &builder->sides[0], *other = &builder->sides[1];
     const struct site *site = &side->built->sites[index];
+    if (!site->is_promotion)
+        compare_second(builder, site->instance, site->call, other_instance);
     if (site->state != SITE_INLINED)
-        return;
-    uint32_t twin = site_for_symbol(other->built, pair.instances[!run], site->call, site->callee);
-    const struct site *same = &other->built->sites[twin];
-    if (same->state == SITE_OPEN) {
-        add_difference(builder, run, index, twin);
-    } else if (!run && same->state == SITE_INLINED &&
-               graph_same_symbol(side->built->graph, same->callee, site->callee)) {
-        side->nodes[site->inlined] = other->nodes[same->inlined] =
-            add_copy(builder, side->nodes[site->instance], site, LINE_BOTH);
-        array_push(pending, (struct pair){{site->inlined, same->inlined}});
-    }
+        return NONE;
+    uint32_t counterpart = plan_site_for_symbol(other->built, other_instance, site->call, site->callee);
+    const struct site *same = &other->built->sites[counterpart];
+    if (same->state == SITE_OPEN)
+        add_difference(builder, 0, index, counterpart);
+    if (same->state != SITE_INLINED || !graph_same_symbol(side->built->graph, same->callee, site->callee))
+        return NONE;
+    side->nodes[site->inlined] = other->nodes[same->inlined] =
+        add_copy(builder, side->nodes[site->instance], site, LINE_BOTH);
+    return same->inlined;
 }
 
-static void compare_bodies(struct builder *builder, struct pair pair, PairArray *pending)
+static void add_trees_of_both(struct builder *builder, uint32_t function)
 {
-    /* Two modules' copies of one function need not have the same calls. */
-    if (builder->sides[0].built->instances[pair.instances[0]].call_count !=
-        builder->sides[1].built->instances[pair.instances[1]].call_count)
-        return;
-    for (unsigned run = 0; run < 2; run++) {
-        const struct plan *built = builder->sides[run].built;
-        const struct instance *instance = &built->instances[pair.instances[run]];
-        for (uint32_t s = instance->first_site; s < instance->first_site + instance->call_count; s++)
-            for (uint32_t each = s; each != NONE; each = built->sites[each].promoted)
-                compare_site(builder, pair, run, each, pending);
-    }
-}
-
-static void add_trees_of_both(struct builder *builder, uint32_t function, PairArray *pending)
-{
-    const struct pair roots = {
-        {tree_of(&builder->sides[0], function), tree_of(&builder->sides[1], function)}};
+    const struct side *sides = builder->sides;
+    const uint32_t roots[] = {tree_of(&sides[0], function), tree_of(&sides[1], function)};
     for (unsigned run = 0; run < 2; run++)
-        if (roots.instances[run] != NONE)
-            builder->sides[run].nodes[roots.instances[run]] =
-                root_node(builder, function, plan_facts(builder->sides[0].built, function)->name);
-    if (roots.instances[0] != NONE && roots.instances[1] != NONE)
-        array_push(pending, roots);
-    while (pending->len)
-        compare_bodies(builder, array_pop(pending), pending);
+        if (roots[run] != NONE)
+            sides[run].nodes[roots[run]] =
+                root_node(builder, function, plan_facts(sides[0].built, function)->name);
+    if (roots[0] != NONE)
+        plan_walk_pair(sides[0].built, roots[0], sides[1].built, roots[1], compare_site, builder);
 }
 
 /* --- Both --- */
 
 static struct side side_of(const struct runner *runner, bool with_bytes)
 {
-    const struct plan *built = runner->pipeline->plan;
+    const struct plan *built = expanded_plan(runner->pipeline);
     struct side side = {runner, built, g_new(uint32_t, built->instance_count + 1),
                         with_bytes ? bytes_by_instance(runner) : NULL};
     memset(side.nodes, 0xff, built->instance_count * sizeof *side.nodes);
@@ -245,7 +236,7 @@ static struct side side_of(const struct runner *runner, bool with_bytes)
 static void add_samples(struct builder *builder, unsigned run)
 {
     const struct side *side = &builder->sides[run];
-    const DoubleArray *samples = side->runner->pipeline->instance_samples;
+    const DoubleArray *samples = pipeline_expand(side->runner->pipeline)->instance_samples;
     for (uint32_t i = 0; i < side->built->instance_count; i++) {
         uint32_t site = side->built->instances[i].site;
         if (side->nodes[i] == NONE && site != NONE)
@@ -266,7 +257,6 @@ void sketch_add_calls(struct sketch *sketch, GHashTable *changed)
 {
     g_autoptr(GHashTable) roots = pair_map_new(), children = pair_map_new(), reasons = pair_map_new();
     g_autoptr(Uint32Array) instances = array_new(Uint32Array);
-    g_autoptr(PairArray) pending = array_new(PairArray);
     struct builder builder = {sketch, changed, roots, children, .reasons = reasons};
     g_assert(sketch->run_count > 0);
     for (unsigned r = 0; r < sketch->run_count; r++) {
@@ -277,7 +267,7 @@ void sketch_add_calls(struct sketch *sketch, GHashTable *changed)
         if (!function_defined(plan_facts(builder.sides[0].built, f)))
             continue;
         if (changed)
-            add_trees_of_both(&builder, f, pending);
+            add_trees_of_both(&builder, f);
         else if (tree_of(&builder.sides[0], f) != NONE)
             add_tree(&builder, f, instances);
     }

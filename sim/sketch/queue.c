@@ -5,7 +5,7 @@
 /* The policy's own plan has the compile step, and the pipeline's what LLVM's loader does at the link. */
 static const struct plan *plan_at(const struct runner *runner, enum lto_step step)
 {
-    return step == AT_COMPILE ? runner->plan : runner->pipeline->plan;
+    return step == AT_COMPILE ? runner->plan : expanded_plan(runner->pipeline);
 }
 
 /* Many modules may compile one function. Only the decisions in the copy that the linker keeps count. */

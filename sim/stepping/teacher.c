@@ -1,21 +1,22 @@
 #include "sim/stepping/teacher.h"
 
 #include "callgraph/support/pair_map.h"
+#include "inliner/plan/pairs.h"
+#include "sim/analysis/counterparts.h"
 #include "sim/analysis/outcomes.h"
-#include "sim/analysis/twins.h"
 #include "sim/stepping/episode.h"
 
 struct teacher {
     const struct runner *runner;
     struct outcomes *outcomes;
-    struct twins twins;
+    struct counterparts counterparts;
     GHashTable *by_site; /* from a site and its callee's symbol to their outcome */
 };
 
 struct teacher *teacher_new(const struct runner *runner)
 {
     struct teacher *teacher = g_new(struct teacher, 1);
-    *teacher = (struct teacher){runner, outcomes_new(runner), twins_find(runner), pair_map_new()};
+    *teacher = (struct teacher){runner, outcomes_new(runner), counterparts_find(runner), pair_map_new()};
     for (uint32_t i = 0; i < teacher->outcomes->count; i++) {
         const struct outcome *outcome = &teacher->outcomes->all[i];
         if (outcome->callee != NONE)
@@ -30,7 +31,7 @@ void teacher_free(struct teacher *teacher)
     if (!teacher)
         return;
     outcomes_free(teacher->outcomes);
-    twins_clear(&teacher->twins);
+    counterparts_clear(&teacher->counterparts);
     g_hash_table_unref(teacher->by_site);
     g_free(teacher);
 }
@@ -57,8 +58,9 @@ static struct label label_in_plan(const struct teacher *teacher, struct copy *co
     /* A plan for the whole program has the link's choices too. The build only replays them. */
     bool at_link =
         teacher->runner->plan->scope != PLAN_PROGRAM && !outcome->planned && outcome->inliner == BY_POLICY;
-    const struct site *linked = at_link ? twin_site(&teacher->twins, AT_LINK, site, outcome->callee) : NULL;
-    *copy = linked ? (struct copy){teacher->runner->pipeline->plan, linked->inlined}
+    const struct site *linked =
+        at_link ? counterpart_site(&teacher->counterparts, AT_LINK, site, outcome->callee) : NULL;
+    *copy = linked ? (struct copy){expanded_plan(teacher->runner->pipeline), linked->inlined}
                    : (struct copy){copy->plan, copy->plan->sites[site].inlined};
     return (struct label){outcome->inliner, outcome_last_step(outcome), outcome->planned || at_link,
                           outcome->link_loader && at_link ? outcome->link_loader->reason : outcome->reason,
@@ -93,7 +95,7 @@ static struct label descend(const struct teacher *teacher, struct copy *copy, co
     const struct site *asked = &student->sites[student_site];
     uint32_t calls = student->instances[asked->instance].call_count;
     if (copy->instance != NONE && copy->plan->instances[copy->instance].call_count == calls) {
-        uint32_t site = site_for_symbol(copy->plan, copy->instance, asked->call, callee);
+        uint32_t site = plan_site_for_symbol(copy->plan, copy->instance, asked->call, callee);
         if (copy->plan != teacher->runner->plan)
             return label_in_build(copy, site);
         uint32_t index =

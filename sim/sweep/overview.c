@@ -202,7 +202,7 @@ bool overview_run(struct overview *overview, struct testbed *testbed, unsigned j
     g_autofree struct setting *settings = list_settings(overview);
     overview->totals = g_new0(struct totals, count);
     overview->runner = runner_new(testbed);
-    overview->runner->record = true;
+    overview->runner->detail = DETAIL_ALL;
     if (!runner_run(overview->runner, settings, err) ||
         !batch_run(testbed, settings, overview->totals, count, jobs, err))
         return false;

@@ -46,7 +46,7 @@ static size_t climb_from(struct tuner *tuner, uint32_t start, size_t runs)
     const struct space_point point = from.point.base == NONE ? space_origin(&tuner->space, 0) : from.point;
     g_autofree char *spec = setting_spec(&from.setting);
     g_autoptr(Runner) runner = runner_new(tuner->testbed);
-    runner->keep = true;
+    runner->detail = DETAIL_TOTALS;
     struct climb climb = {.runner = runner,
                           .cost = tuner->options.cost,
                           .penalties = &tuner->penalties,

@@ -113,8 +113,8 @@ struct overlap link_dumps_check(const struct runner *runner)
         if (!graph_simulates(graph, program->functions[f].module) && function_defined(&program->functions[f]))
             g_hash_table_add(dumped, link_key(program, program->functions[f].module, thin, f));
     struct overlap overlap = {.real = g_hash_table_size(dumped)};
-    for (guint i = 0; i < runner->pipeline->trees->len && overlap.real; i++) {
-        const struct started_tree *tree = &runner->pipeline->trees->at[i];
+    for (guint i = 0; i < pipeline_expand(runner->pipeline)->trees->len && overlap.real; i++) {
+        const struct started_tree *tree = &pipeline_expand(runner->pipeline)->trees->at[i];
         if (tree->step != AT_LINK)
             continue;
         g_autofree char *key = link_key(program, tree->module, thin, tree->known_as);

@@ -10,11 +10,11 @@ static const char *judged(const char *profile, const char *functions, const char
 {
     g_autoptr(Testbed) testbed = testbed_of(profile, functions);
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, keep(g_strconcat("none:hot-count=100,cold-count=1,", parameters, NULL)));
     GString *text = g_string_new(NULL);
-    for (guint i = 0; i < runner->pipeline->plan->decisions->len; i++) {
-        const struct decision *decision = &runner->pipeline->plan->decisions->at[i];
+    for (guint i = 0; i < expanded_plan(runner->pipeline)->decisions->len; i++) {
+        const struct decision *decision = &expanded_plan(runner->pipeline)->decisions->at[i];
         g_string_append_printf(text, "%s%s", i ? "; " : "", plan_facts(runner->plan, decision->callee)->name);
         if (decision->cost != NO_FIGURE)
             g_string_append_printf(text, " %" PRId64 "/%" PRId64, decision->cost, decision->threshold);
@@ -91,12 +91,12 @@ Test(cgscc, a_build_without_a_profile_defers_only_if_it_is_compiled_for_profilin
         " 'calls': [{'callee': 'low', 'offset': 1}]},"
         "{'name': 'low', 'size': 70, 'variants': [{'cost': 200, 'straight': false}]}");
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = runner->keep = true;
+    runner->detail = DETAIL_ALL;
     for (int profiling = 0; profiling < 2; profiling++) {
         struct error err;
         runner->profiling_flags = profiling;
         cr_assert(runner_run_baseline(runner, &testbed->usual_setting, &err));
-        cr_expect_eq(runner->pipeline->plan->decisions->at[0].reason,
+        cr_expect_eq(expanded_plan(runner->pipeline)->decisions->at[0].reason,
                      profiling ? REASON_DEFERRED : REASON_CHEAP);
     }
 }
@@ -138,9 +138,9 @@ static const char *promoted(const char *profile, const char *spec)
 {
     g_autoptr(Testbed) testbed = testbed_of(profile, TARGETS);
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, spec);
-    const DecisionArray *decisions = runner->pipeline->plan->decisions;
+    const DecisionArray *decisions = expanded_plan(runner->pipeline)->decisions;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < decisions->len; i++)
         g_string_append(text, plan_facts(runner->plan, decisions->at[i].callee)->name);

@@ -31,7 +31,7 @@ static void expect_cases(const char *modules, const struct levels_case *cases,
 {
     g_autoptr(Testbed) testbed = testbed_of_modules(PROFILE, modules);
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = runner->keep = true;
+    runner->detail = DETAIL_ALL;
     for (; cases->spec; cases++) {
         run_case(runner, cases);
         const char *got = describe(runner);
@@ -41,7 +41,7 @@ static void expect_cases(const char *modules, const struct levels_case *cases,
 
 static const char *thresholds(const struct runner *runner)
 {
-    const DecisionArray *decisions = runner->pipeline->plan->decisions;
+    const DecisionArray *decisions = expanded_plan(runner->pipeline)->decisions;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < decisions->len; i++)
         g_string_append_printf(text, "%s%" PRId64, i ? " " : "", decisions->at[i].threshold);
@@ -171,7 +171,7 @@ Test(levels, a_level_redoes_only_the_module_of_its_function)
 {
     g_autoptr(Testbed) testbed = testbed_of_modules(PROFILE, TWO_CALLS("O3", "O2"));
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->keep = true;
+    runner->detail = DETAIL_TOTALS;
     static const struct levels_case runs[] = {{"", "size a", "1 0"},
                                               {"", "size a\nspeed b", "0 0"},
                                               {"optimize-for=size", "", "2 0"},

@@ -24,11 +24,11 @@ Test(live_code, a_function_that_is_inlined_everywhere_still_has_its_bytes_under_
 /* Gives how many calls it has looked at. */
 static unsigned expect_callees_linked(const struct pipeline *pipeline, const char *label)
 {
-    struct plan *plan = pipeline->plan;
+    struct plan *plan = expanded_plan(pipeline);
     g_autoptr(Uint32Array) sites = array_new(Uint32Array);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++)
         if (pipeline->functions[f].linked)
-            plan_list_sites(plan, pipeline_tree(pipeline, f), sites);
+            plan_list_sites(plan, expanded_root(pipeline, f), sites);
     for (guint i = 0; i < sites->len; i++) {
         const struct site *site = &plan->sites[sites->at[i]];
         uint32_t symbol = site->variant ? pipeline_symbol(pipeline, site->callee) : NONE;

@@ -26,7 +26,7 @@ static void put_decision(GByteArray *out, const struct decision *decision)
 static GByteArray *describe(const struct runner *runner)
 {
     const struct pipeline *pipeline = runner->pipeline;
-    const struct plan *plan = pipeline->plan;
+    const struct plan *plan = expanded_plan(pipeline);
     GByteArray *out =
         g_byte_array_append(g_byte_array_new(), (const guint8 *)&runner->totals, sizeof runner->totals);
     for (uint32_t i = 0; i < plan->site_count; i++)
@@ -41,10 +41,8 @@ static GByteArray *describe(const struct runner *runner)
         put_decision(out, &plan->decisions->at[i]);
     for (guint i = 0; i < pipeline->bodies->len; i++) {
         const struct object_body *body = pipeline_body(pipeline, i);
-        const uint64_t fields[] = {body->function,      body->module,
-                                   body->uses.count,    (uint64_t)body->state.size,
-                                   body->state.linkage, body->state.entry_count,
-                                   body->state.profiled};
+        const uint64_t fields[] = {body->function, body->module,      body->uses.count, (uint64_t)body->size,
+                                   body->linkage,  body->entry_count, body->profiled};
         g_byte_array_append(out, (const guint8 *)fields, sizeof fields);
     }
     return out;
@@ -103,22 +101,22 @@ static double walk(const char *dataset, const char *spec, bool record, unsigned 
     g_autoptr(Runner) walker = runner_new(testbed);
     g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(spec));
     g_autoptr(DirectiveArray) directives = array_new(DirectiveArray);
-    walker->record = record;
-    walker->keep = true;
+    walker->detail = record ? DETAIL_ALL : DETAIL_LOADER;
+    walker->detail = DETAIL_TOTALS;
     run_spec(walker, spec);
     struct setting setting = walker->setting;
     setting.directives = directives;
     double jobs = 0, run = 0;
     for (unsigned step = 0; step < steps; step++) {
         if (step % 4 == 3)
-            move_veto(directives, walker->pipeline->plan, random);
+            move_veto(directives, expanded_plan(walker->pipeline), random);
         else if (step % 8 == 5)
-            move_level(directives, walker->pipeline->plan, random);
+            move_level(directives, expanded_plan(walker->pipeline), random);
         else
             move_parameter(&setting, &walker->plan->rules, random);
         struct error err;
         g_autoptr(Runner) fresh = runner_new(testbed);
-        fresh->record = record;
+        fresh->detail = record ? DETAIL_ALL : DETAIL_LOADER;
         omp_set_num_threads(1);
         cr_assert(runner_run(fresh, &setting, &err), "%s", err.message);
         omp_set_num_threads(1 + (int)(step % 3));
@@ -157,7 +155,7 @@ Test(objects, a_threshold_redoes_only_the_module_whose_call_it_passes)
         "{'name': 'other', 'size': 5, 'calls': [{'callee': 'b', 'offset': 1}]}, "
         "{'name': 'b', 'size': 50, 'variants': [{'cost': 200, 'straight': false}]}");
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->keep = true;
+    runner->detail = DETAIL_TOTALS;
     static const struct {
         const char *spec;
         uint32_t jobs_run, inlined;

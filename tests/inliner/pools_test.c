@@ -26,7 +26,7 @@ static GString *describe_run(struct testbed *testbed, const char *spec)
     GString *out = g_string_new(NULL);
     run_spec(runner, spec);
     describe_plan(out, runner->plan);
-    describe_plan(out, runner->pipeline->plan);
+    describe_plan(out, expanded_plan(runner->pipeline));
     g_string_append_printf(out, "%a %a", runner->totals.text_bytes, runner->totals.instructions);
     return out;
 }

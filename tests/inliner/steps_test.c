@@ -38,7 +38,7 @@ static struct testbed *linked(const char *stage, const char *fields)
 /* "callee threshold" for each call that the CGSCC inliner priced. */
 static const char *thresholds_of(const struct runner *runner)
 {
-    const DecisionArray *decisions = runner->pipeline->plan->decisions;
+    const DecisionArray *decisions = expanded_plan(runner->pipeline)->decisions;
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < decisions->len; i++) {
         const struct decision *decision = &decisions->at[i];
@@ -54,7 +54,7 @@ static const char *thresholds(struct testbed *given, const char *spec)
 {
     g_autoptr(Testbed) testbed = given;
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, spec);
     return thresholds_of(runner);
 }
@@ -100,7 +100,7 @@ Test(steps, the_baseline_and_the_default_have_them_and_the_flags_do_not)
 {
     g_autoptr(Testbed) testbed = two_files("'options': '-inline-threshold=7'", "'opt_level': 'O3'");
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     struct error err;
     cr_assert(runner_run_baseline(runner, &testbed->usual_setting, &err));
     cr_expect_str_eq(thresholds_of(runner), "f 7, g 250");

@@ -27,7 +27,7 @@ Test(report, each_context_gets_the_fate_of_its_call)
 {
     g_autoptr(Testbed) testbed = testbed_of(fates_profile, fates_program);
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, "priority:hot-count=100,inline-size=0");
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     const struct context_outcome *fates = outcomes->contexts;

@@ -105,7 +105,7 @@ Test(explain, every_flip_on_random_programs_holds_in_a_fresh_run)
         struct random_program program = random_program(seed, 10, seed % 2);
         g_autoptr(Testbed) testbed = testbed_of(program.profile, program.functions);
         g_autoptr(Runner) runner = runner_new(testbed);
-        runner->record = true;
+        runner->detail = DETAIL_ALL;
         run_spec(runner, specs[seed % 3]);
         g_autoptr(Outcomes) outcomes = outcomes_new(runner);
         struct error err;

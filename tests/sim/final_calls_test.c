@@ -10,7 +10,7 @@ static const char *listed(const char *profile, const char *program, const char *
 {
     g_autoptr(Testbed) testbed = testbed_of(profile, program);
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, spec);
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     g_autoptr(FinalCallArray) calls = final_calls(outcomes);

@@ -12,7 +12,7 @@ static struct fingerprint *fingerprint_for(const char *spec)
                    "{'name': 'main', 'size': 10, 'calls': [{'callee': 'leaf', 'offset': 1}]},"
                    "{'name': 'leaf', 'size': 20, 'linkage': 'local'}");
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, spec);
     return fingerprint_of(runner);
 }

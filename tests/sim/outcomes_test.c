@@ -12,7 +12,7 @@ Test(outcomes, each_target_of_an_indirect_call_has_its_own_reason)
         "{'name': 'main', 'size': 9, 'calls': [{'kind': 'indirect', 'offset': 1}]},"
         "{'name': 'a', 'size': 9, 'attributes': ['no-profile']}, {'name': 'b', 'size': 9}");
     g_autoptr(Runner) runner = runner_new(testbed);
-    runner->record = true;
+    runner->detail = DETAIL_ALL;
     run_spec(runner, "llvm:hot-count=100,cleanup=0");
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     for (uint32_t c = 2; c < 4; c++) {
@@ -28,7 +28,7 @@ Test(outcomes, the_listed_decisions_add_up_to_the_totals)
         struct random_program program = random_program(seed, 3 + (seed % 10), seed % 2);
         g_autoptr(Testbed) testbed = testbed_of(program.profile, program.functions);
         g_autoptr(Runner) runner = runner_new(testbed);
-        runner->record = true;
+        runner->detail = DETAIL_ALL;
         run_spec(runner, seed % 3 ? "llvm" : "cluster");
         g_autoptr(Outcomes) outcomes = outcomes_new(runner);
         double inlined[BY_POLICY + 1] = {0};

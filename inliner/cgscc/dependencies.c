@@ -1,0 +1,67 @@
+#include "inliner/cgscc/dependencies.h"
+
+static bool asks_locally_hot(const struct rules *rules)
+{
+    return isfinite(rules->values[P_LOCALLY_HOT_THRESHOLD]);
+}
+
+struct dependencies dependencies_start(const struct rules *rules)
+{
+    return (struct dependencies){ALWAYS_VALID, .asks_locally_hot = asks_locally_hot(rules)};
+}
+
+void dependencies_clear(struct dependencies *dependencies)
+{
+    array_clear(&dependencies->thresholds);
+    array_clear(&dependencies->trait_keys);
+    array_clear(&dependencies->sought);
+}
+
+/* A module has a few dozen kinds of call. */
+uint32_t dependencies_threshold(struct dependencies *dependencies, const struct rules *rules,
+                                const struct call_traits *call)
+{
+    uint32_t key = call_traits_key(call);
+    for (uint32_t i = 0; i < dependencies->trait_keys.len; i++)
+        if (dependencies->trait_keys.at[i] == key)
+            return i;
+    array_push(&dependencies->thresholds,
+               (struct used_threshold){*call, cgscc_threshold(rules, call), ANY_VALUE});
+    return array_push(&dependencies->trait_keys, key)->len - 1;
+}
+
+static bool threshold_holds(const struct used_threshold *used, const struct rules *rules, bool exact)
+{
+    struct threshold now = cgscc_threshold(rules, &used->traits);
+    return now.bonuses == used->threshold.bonuses && now.hot == used->threshold.hot &&
+           (exact ? now.value == used->threshold.value : range_holds(used->valid, now.value));
+}
+
+bool dependencies_allow_rules(const struct dependencies *dependencies, const struct rules *rules, bool exact)
+{
+    bool hold = validity_holds(&dependencies->validity, rules) &&
+                dependencies->asks_locally_hot == asks_locally_hot(rules);
+    for (uint32_t i = 0; hold && i < dependencies->thresholds.len; i++)
+        hold = threshold_holds(&dependencies->thresholds.at[i], rules, exact);
+    return hold;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* Few keys change at a time, so a small Bloom filter of them spares nearly every search. */
+bool dependencies_allow_vetoes(const struct dependencies *dependencies, const Uint64Array *changed)
+{
+    enum { FILTER_SIZE = 1024 };
+    bool filter[FILTER_SIZE] = {false};
+    for (uint32_t i = 0; i < changed->len; i++)
+        filter[changed->at[i] % FILTER_SIZE] = true;
+    for (uint32_t i = 0; i < dependencies->sought.len; i++) {
+        const uint64_t *key = &dependencies->sought.at[i];
+        if (filter[*key % FILTER_SIZE] && array_search(changed, key, compare_keys))
+            return false;
+    }
+    return true;
+}

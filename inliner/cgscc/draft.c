@@ -1,0 +1,250 @@
+#include "inliner/cgscc/draft.h"
+
+void drafts_clear(struct drafts *drafts)
+{
+    void *arrays[] = {&drafts->of_member, &drafts->pieces, &drafts->calls,      &drafts->spans,
+                      &drafts->listed,    &drafts->edited, &drafts->annotations};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        array_clear(arrays[i]);
+}
+
+/* Its calls have no annotations yet. */
+static struct span add_piece(struct drafts *drafts, uint32_t caller, struct draft_piece piece)
+{
+    const struct ir_module *module = drafts->module;
+    piece.tree = piece.listing->frames->tree;
+    piece.calls = (struct span){drafts->calls.len, piece.tree->open_count};
+    struct draft_call *calls = &array_resize(&drafts->calls, span_end(piece.calls))->at[piece.calls.first];
+    for (uint32_t open = 0; open < piece.calls.count; open++) {
+        const struct call_copy *call = &piece.listing->calls[open].call->copy;
+        const struct member *callee = ir_member(module, call->callee);
+        calls[open] = (struct draft_call){{*call},
+                                          NULL,
+                                          drafts->pieces.len,
+                                          caller,
+                                          callee && callee->body.tree ? module->places[call->callee] : NONE,
+                                          NONE};
+    }
+    array_push(&drafts->pieces, piece);
+    return piece.calls;
+}
+
+static void annotate(struct draft_call *call, struct annotation annotation)
+{
+    call->count = (uint32_t)annotation.count;
+    call->targets = annotation.targets;
+}
+
+static struct span start_draft(struct drafts *drafts, uint32_t member, const struct listing *listing)
+{
+    drafts->of_member.at[member] = (struct draft){drafts->pieces.len, false};
+    return add_piece(drafts, member, (struct draft_piece){listing, .frequency = 1, .above = NONE});
+}
+
+void drafts_start(struct drafts *drafts)
+{
+    const struct ir_module *module = drafts->module;
+    array_resize(&drafts->of_member, module->members.len);
+    drafts->pieces.len = drafts->calls.len = 0;
+    FOR_EACH_IR_MEMBER (member, module) {
+        if (!member->body.tree)
+            continue;
+        struct span calls = start_draft(drafts, module->places[member->function], member->listing);
+        for (uint32_t open = 0; member->body.annotations && open < calls.count; open++)
+            annotate(&drafts->calls.at[calls.first + open], member->body.annotations[open]);
+    }
+}
+
+void draft_list_calls(struct drafts *drafts, uint32_t member, Uint32Array *out)
+{
+    SpanArray *waiting = &drafts->spans;
+    out->len = 0;
+    array_push(waiting, drafts->pieces.at[drafts->of_member.at[member].piece].calls);
+    while (waiting->len) {
+        for (struct span span = array_pop(waiting); span.count;) {
+            const struct draft_call *call = &drafts->calls.at[span.first++];
+            span.count--;
+            if (call->state == SITE_OPEN) {
+                array_push(out, span.first - 1);
+            } else if (drafts->pieces.at[call->next].calls.count) {
+                array_push(waiting, span);
+                span = drafts->pieces.at[call->next].calls;
+            }
+        }
+    }
+}
+
+struct draft_call *draft_edit(struct drafts *drafts, uint32_t index)
+{
+    struct draft_call *call = &drafts->calls.at[index];
+    draft_recount(drafts, call->caller);
+    for (uint32_t at = index; at != NONE;) {
+        struct draft_piece *piece = &drafts->pieces.at[drafts->calls.at[at].piece];
+        at = piece->edited ? NONE : piece->above;
+        piece->edited = true;
+    }
+    return call;
+}
+
+/* The pieces under it are up to date. */
+static void freeze_piece(struct drafts *drafts, struct draft_piece *piece)
+{
+    struct tree_edit edit = {drafts->module->store, piece->listing, false};
+    for (uint32_t open = 0; open < piece->calls.count; open++) {
+        const struct draft_call *call = &drafts->calls.at[piece->calls.first + open];
+        const struct call_copy *listed = &piece->listing->calls[open].call->copy;
+        if (call->state == SITE_INLINED) {
+            const struct draft_piece *copy = &drafts->pieces.at[call->next];
+            struct tree_call *inlined = tree_edit_call(&edit, open);
+            inlined->copy = call->copy;
+            inlined->inlined = copy->tree;
+            inlined->provenance = provenance_of(copy->depth, BY_CGSCC, drafts->module->step, copy->reason);
+            continue;
+        }
+        struct call_copy now = call->copy;
+        now.count = listed->count;
+        if (memcmp(&now, listed, sizeof now) !=
+            0) /* NOLINT(bugprone-suspicious-memory-comparison): it has no padding */
+            tree_edit_call(&edit, open)->copy = now;
+    }
+    piece->tree = tree_edit_finish(&edit);
+    piece->edited = false;
+}
+
+const struct tree *draft_tree(struct drafts *drafts, uint32_t member)
+{
+    uint32_t top = drafts->of_member.at[member].piece;
+    if (!drafts->pieces.at[top].edited)
+        return drafts->pieces.at[top].tree;
+    Uint32Array *edited = array_push(&drafts->edited, top);
+    for (uint32_t i = 0; i < edited->len; i++) {
+        struct span calls = drafts->pieces.at[edited->at[i]].calls;
+        for (const struct draft_call *call = &drafts->calls.at[calls.first]; calls.count--; call++)
+            if (call->state == SITE_INLINED && drafts->pieces.at[call->next].edited)
+                array_push(edited, call->next);
+    }
+    while (edited->len)
+        freeze_piece(drafts, &drafts->pieces.at[array_pop(edited)]);
+    return drafts->pieces.at[top].tree;
+}
+
+struct ir_body draft_body(struct drafts *drafts, uint32_t member)
+{
+    struct ir_body *body = &drafts->module->members.at[member].body;
+    if (!drafts->of_member.at[member].stale)
+        return *body;
+    drafts->of_member.at[member].stale = false;
+    *body = (struct ir_body){draft_tree(drafts, member), NULL};
+    if (!body->tree->counted)
+        return *body;
+    draft_list_calls(drafts, member, &drafts->listed);
+    struct annotation *annotations = array_resize(&drafts->annotations, drafts->listed.len)->at;
+    for (uint32_t open = 0; open < drafts->listed.len; open++) {
+        const struct draft_call *call = &drafts->calls.at[drafts->listed.at[open]];
+        annotations[open] = (struct annotation){call->count, call->targets};
+    }
+    body->annotations =
+        store_intern(drafts->module->store, annotations, drafts->listed.len * sizeof *annotations);
+    return *body;
+}
+
+/* A call opens (+1) or closes (-1). */
+static void count_use(const struct drafts *drafts, const struct draft_call *call, int change)
+{
+    struct member *members = drafts->module->members.at;
+    if (call->callee_member == NONE)
+        return;
+    members[call->callee_member].uses += (uint32_t)change;
+    members[call->caller].self_calls += call->callee_member == call->caller ? (uint32_t)change : 0;
+}
+
+/* The guard of each promoted call compares with its target's address. */
+static void count_guards(const struct drafts *drafts, const struct listing *listing, uint32_t open)
+{
+    const struct tree *tree = listing->frames[listing->calls[open].frame].tree;
+    for (uint32_t i = listing->calls[open].call->promoted; i != NONE; i = tree->calls[i].promoted) {
+        struct member *target = ir_member(drafts->module, tree->calls[i].callee);
+        if (target)
+            target->uses++;
+    }
+}
+
+static void feed_calls(struct drafts *drafts, struct draft_cursor feeder)
+{
+    const struct graph *graph = drafts->module->graph;
+    const struct draft_piece *piece = &drafts->pieces.at[feeder.piece];
+    const struct listed_frame *frame = draft_frame(drafts, feeder);
+    const struct variant *variant = NULL;
+    if (frame->parent != NONE)
+        variant = piece->listing->frames[frame->parent].tree->calls[frame->parent_call].variant;
+    else if (piece->above != NONE)
+        variant = drafts->calls.at[piece->above].variant;
+    uint32_t function = frame->tree->function;
+    struct feed_list feeds = call_feeds(graph_facts(graph, function), variant);
+    for (const struct feed *feed = feeds.all; feeds.count--; feed++) {
+        if (feed->feeder != feeder.index || frame->tree->calls[feed->call].state != SITE_OPEN)
+            continue;
+        struct draft_call *fed =
+            &drafts->calls
+                 .at[piece->calls.first + frame->first_open + tree_offsets(frame->tree)[feed->call].open];
+        if (fed->state == SITE_OPEN)
+            fed->variant = call_fed_variant(graph, PLAN_BUILD, function, variant, feed, true);
+    }
+}
+
+struct span draft_inline(struct drafts *drafts, uint32_t index, enum reason reason)
+{
+    struct ir_module *module = drafts->module;
+    const struct draft_call call = drafts->calls.at[index];
+    const struct ir_body source = draft_body(drafts, call.callee_member);
+    struct rewritten *copy = tree_copy_at(module->store, source.tree, &call.copy);
+    if (!size_budget_spend(&module->budget, copy->tree))
+        return (struct span){0, 0};
+
+    const struct draft_cursor cursor = draft_cursor_at(drafts, index);
+    const struct draft_piece piece = {
+        rewritten_listing(module->store, copy), .frequency = draft_frequency(drafts, index), .above = index,
+        .depth = drafts->pieces.at[call.piece].depth + draft_frame(drafts, cursor)->depth + 1,
+        .reason = reason};
+    struct draft_call *inlined = draft_edit(drafts, index);
+    inlined->state = SITE_INLINED;
+    inlined->next = drafts->pieces.len;
+    count_use(drafts, &call, -1);
+    feed_calls(drafts, cursor);
+    struct span exposed = add_piece(drafts, call.caller, piece);
+    for (uint32_t open = 0; open < exposed.count; open++) {
+        struct draft_call *new = &drafts->calls.at[exposed.first + open];
+        if (new->counted)
+            annotate(new, rewritten_annotation(copy, source, open));
+        if (new->callee == NONE)
+            count_guards(drafts, piece.listing, open);
+        count_use(drafts, new, +1);
+    }
+    struct member *caller = &module->members.at[call.caller];
+    caller->size +=
+        call_growth(module->graph, PLAN_BUILD, &call.copy, call.variant) + tree_growth(copy->tree);
+    caller->stack_bytes +=
+        copy->tree->inlined_stack_bytes +
+        (call.trivial ? 0 : graph_facts(module->graph, call.callee)->simplified_stack_bytes);
+    return exposed;
+}
+
+void draft_replace(struct drafts *drafts, uint32_t index, struct rewritten *rewritten)
+{
+    struct member *member = &drafts->module->members.at[index];
+    const Uint32Array *before = &drafts->listed;
+    member->size += tree_growth(rewritten->tree) - tree_growth(draft_tree(drafts, index));
+    draft_list_calls(drafts, index, &drafts->listed);
+    for (uint32_t i = 0; i < before->len; i++) {
+        drafts->calls.at[before->at[i]].state = SITE_FOLDED;
+        count_use(drafts, &drafts->calls.at[before->at[i]], -1);
+    }
+    struct span calls = start_draft(drafts, index, rewritten_listing(drafts->module->store, rewritten));
+    for (uint32_t open = 0; open < calls.count; open++) {
+        struct draft_call *old = &drafts->calls.at[before->at[rewritten_origin(rewritten, open)]];
+        old->next = calls.first + open;
+        annotate(&drafts->calls.at[old->next], (struct annotation){old->count, old->targets});
+        count_use(drafts, old, +1);
+    }
+    draft_recount(drafts, index);
+}

@@ -1,0 +1,109 @@
+/* Runs one job: builds a module from its inputs, and runs the step's passes on it. */
+#include "inliner/pipeline/object.h"
+#include "inliner/plan/levels.h"
+#include "inliner/tree/rewrite.h"
+
+struct worker *worker_new(const struct graph *graph)
+{
+    struct worker *worker = g_new0(struct worker, 1);
+    worker->module = ir_module_new(store_new(graph, PLAN_BUILD));
+    worker->cgscc = cgscc_new(worker->module);
+    worker->inputs = array_new(InputArray);
+    return worker;
+}
+
+void worker_free(struct worker *worker)
+{
+    if (!worker)
+        return;
+    cgscc_free(worker->cgscc);
+    ir_module_free(worker->module);
+    array_unref(worker->inputs);
+    array_unref(worker->compared[0]);
+    array_unref(worker->compared[1]);
+    array_unref(worker->changed_vetoes);
+    g_free(worker);
+}
+
+static void add_body(struct ir_module *module, const struct job *job, const struct input *input)
+{
+    struct member *member = ir_member(module, input->function);
+    const struct plan_reach reach = {input->planned_here ? NONE : job->module, module->places,
+                                     .promotes = job->kind != JOB_THIN_PRELINK};
+    struct rewritten *copy = job_links(job->kind) || !input->ir.tree
+                                 ? tree_copy_root(module->store, input->ir.tree, input->function)
+                                 : tree_copy_planned(module->store, input->ir.tree, input->function, &reach);
+    size_budget_spend(&module->budget, copy->tree);
+    ir_module_set_body(module, member, rewritten_body(module->store, copy, input->ir),
+                       rewritten_listing(module->store, copy));
+    member->profiled = input->profiled;
+    member->entry_count = input->entry_count;
+    member->frame_floor = input->frame_floor;
+}
+
+/* Every member comes before any body, since a policy's plan is followed only where the module has the callee.
+ */
+static void add_inputs(struct ir_module *module, const struct job *job)
+{
+    const struct input *first = job->inputs->at, *end = first + job->inputs->len;
+    for (const struct input *input = first; input < end; input++) {
+        struct member *added =
+            input->other_name ? NULL : ir_module_add(module, input->function, input->linkage);
+        struct member *member = ir_member(module, input->function);
+        if (added)
+            added->flags = flags_at_level(graph_facts(module->graph, input->function), input->level);
+        if (member && input->other_name)
+            member->linkage = (uint8_t)input->linkage;
+        if (member && input->alias != NONE)
+            member->alias = input->alias;
+    }
+    /* Of several inputs for one function, the first has made the member. */
+    for (const struct input *input = first; input < end && !ir_module_overflowed(module); input++)
+        if (!input->other_name && !ir_member(module, input->function)->body.tree &&
+            graph_facts(module->graph, input->function)->variants)
+            add_body(module, job, input);
+}
+
+static struct cgscc_options options_of(const struct job *job)
+{
+    const struct pipeline_request *request = job->request;
+    bool links = job_links(job->kind);
+    return (struct cgscc_options){
+        .profile = request->plan,
+        .record = request->detail == DETAIL_ALL,
+        .promotes = links || job->kind == JOB_COMPILE,
+        /* PassBuilder turns deferral on with any PGOOptions, which a link has only with a profile. */
+        .defers = job->kind != JOB_FULL_LINK && (request->plan || (request->profiling_flags && !links)),
+    };
+}
+
+static void run_passes(struct worker *worker, const struct job *job, struct object *object)
+{
+    struct ir_module *module = worker->module;
+    add_inputs(module, job);
+    if (ir_module_overflowed(module))
+        return;
+    if (job_links(job->kind))
+        ir_module_resolve_calls(module);
+    if (job_links(job->kind) && job->request->plan)
+        load_profile(module, job, object);
+    object->cgscc_inlined = cgscc_run(worker->cgscc, options_of(job));
+    if (!ir_module_overflowed(module))
+        object_take(object, module, job);
+}
+
+struct object *worker_make(struct worker *worker, const struct job *job)
+{
+    struct ir_module *module = worker->module;
+    struct object *object = g_new(struct object, 1);
+    *object = (struct object){job->module, job->step, .detail = job->request->detail,
+                              .dependencies = dependencies_start(&job->rules)};
+    ir_module_start(module, job->module, job->step);
+    module->rules = job->rules;
+    module->vetoes = job->vetoes;
+    module->dependencies = &object->dependencies;
+    module->log = &object->log;
+    run_passes(worker, job, object);
+    object->made = size_budget_spent(&module->budget);
+    return object;
+}

@@ -1,0 +1,23 @@
+/* Between a plan's trees, which a policy changes call by call, and the immutable ones of tree/tree.h. */
+#ifndef INLINER_PLAN_FREEZE_H
+#define INLINER_PLAN_FREEZE_H
+
+#include "inliner/plan/plan.h"
+
+/* An instance with all that is under it, and with the counts that the sample loader has left there. */
+struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tree_store *store);
+
+/*
+ * For a plan of PLAN_BUILD: lays a body out at the end of the plan, and gives its first instance. Its
+ * instances and sites keep the numbers that tree.h gives them, after those that the plan has. It hangs at
+ * `site`, or with NONE is a root. No size or use is counted.
+ */
+uint32_t plan_thaw(struct plan *plan, struct ir_body body, uint32_t site);
+
+/* A function as it stands. In a policy's plan, the result lasts only until the next call of this. */
+struct ir_body plan_body(const struct plan *plan, uint32_t function);
+
+/* For a plan of PLAN_BUILD: gives it the module's body of a function. */
+void plan_set_body(struct plan *plan, uint32_t function, struct ir_body body);
+
+#endif

@@ -1,0 +1,131 @@
+/* The cache is a hash table with linear probing. Each value lies right after its key, in an arena. */
+#include "inliner/tree/store.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum { CHUNK_BYTES = 1 << 16, FIRST_SLOTS = 1 << 8 };
+
+struct cache_slot {
+    uint64_t hash;
+    struct cache_key *key; /* NULL if the slot is free */
+};
+
+struct tree_store *store_new(const struct graph *graph, enum plan_scope scope)
+{
+    struct tree_store *store = g_new(struct tree_store, 1);
+    *store = (struct tree_store){graph, scope, .chunks = g_ptr_array_new_with_free_func(g_free)};
+    store_empty(store);
+    return store;
+}
+
+void store_empty(struct tree_store *store)
+{
+    g_free(store->slots);
+    store->slots = g_new0(struct cache_slot, FIRST_SLOTS);
+    store->mask = FIRST_SLOTS - 1;
+    store->used = 0;
+    store->bytes = 0;
+    g_ptr_array_set_size(store->chunks, 0);
+    store->free_start = store->free_end = NULL;
+}
+
+void store_free(struct tree_store *store)
+{
+    if (!store)
+        return;
+    for (int user = 0; user < SCRATCH_USERS; user++) {
+        struct any_array *arrays = store->scratch[user].arrays;
+        for (size_t i = 0; i < store->scratch[user].size / sizeof *arrays; i++)
+            array_clear(&arrays[i]);
+        g_free(arrays);
+    }
+    g_ptr_array_unref(store->chunks);
+    g_free(store->slots);
+    g_free(store);
+}
+
+void *store_scratch(struct tree_store *store, enum scratch_user user, size_t size)
+{
+    if (G_UNLIKELY(!store->scratch[user].arrays)) {
+        store->scratch[user].arrays = g_malloc0(size);
+        store->scratch[user].size = size;
+    }
+    return store->scratch[user].arrays;
+}
+
+static void *add_chunk(struct tree_store *store, size_t size)
+{
+    void *chunk = g_malloc(size);
+    g_ptr_array_add(store->chunks, chunk);
+    store->bytes += size;
+    return chunk;
+}
+
+static void *allocate(struct tree_store *store, size_t size)
+{
+    size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
+    if (size > CHUNK_BYTES / 8)
+        return add_chunk(store, size);
+    if (!store->free_start || size > (size_t)(store->free_end - store->free_start)) {
+        store->free_start = add_chunk(store, CHUNK_BYTES);
+        store->free_end = store->free_start + CHUNK_BYTES;
+    }
+    store->free_start += size;
+    return store->free_start - size;
+}
+
+void *store_copy(struct tree_store *store, const void *bytes, size_t size)
+{
+    return size ? memcpy(allocate(store, size), bytes, size) : NULL;
+}
+
+void *store_find(const struct tree_store *store, const struct cache_key *key)
+{
+    uint64_t hash = XXH3_64bits(key, sizeof *key);
+    for (uint32_t i = (uint32_t)hash & store->mask; store->slots[i].key; i = (i + 1) & store->mask)
+        if (store->slots[i].hash == hash && !memcmp(store->slots[i].key, key, sizeof *key))
+            return store->slots[i].key + 1;
+    return NULL;
+}
+
+static void put(struct tree_store *store, struct cache_slot slot)
+{
+    uint32_t i = (uint32_t)slot.hash & store->mask;
+    while (store->slots[i].key)
+        i = (i + 1) & store->mask;
+    store->slots[i] = slot;
+}
+
+static void double_slots(struct tree_store *store)
+{
+    g_autofree struct cache_slot *before = store->slots;
+    size_t count = (size_t)store->mask + 1;
+    store->slots = g_new0(struct cache_slot, 2 * count);
+    store->mask = (uint32_t)((2 * count) - 1);
+    store->bytes += count * sizeof *before;
+    for (size_t i = 0; i < count; i++)
+        if (before[i].key)
+            put(store, before[i]);
+}
+
+void *store_add(struct tree_store *store, const struct cache_key *key, size_t size)
+{
+    if (++store->used > store->mask / 3 * 2)
+        double_slots(store);
+    struct cache_key *kept = allocate(store, sizeof *key + size);
+    *kept = *key;
+    put(store, (struct cache_slot){XXH3_64bits(key, sizeof *key), kept});
+    return kept + 1;
+}
+
+const void *store_intern(struct tree_store *store, const void *bytes, size_t size)
+{
+    struct cache_key key = {
+        .detail = XXH3_64bits(bytes, size), .function = (uint32_t)size, .kind = CACHED_BYTES};
+    /* `flags` tells apart contents whose hashes collide. */
+    for (const void *found = NULL; (found = store_find(store, &key)); key.flags++)
+        if (!memcmp(found, bytes, size))
+            return found;
+    return memcpy(store_add(store, &key, size), bytes, size);
+}

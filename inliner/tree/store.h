@@ -1,0 +1,74 @@
+/*
+ * The memory of the inline trees, and the cache of all that has been worked out about them.
+ *
+ * Trees are hash-consed: equal trees are one tree, so a pointer stands for its whole contents. An operation
+ * on a tree is therefore memoised under a cache key of that pointer and its other arguments, and its result
+ * holds for every later setting. Nothing is freed until the whole store is emptied.
+ *
+ * A store belongs to one thread. What it holds never changes, so other threads may read that and build on it.
+ */
+#ifndef INLINER_TREE_STORE_H
+#define INLINER_TREE_STORE_H
+
+#include "inliner/tree/call.h"
+
+enum cached {
+    CACHED_TREE,
+    CACHED_BYTES,
+    CACHED_COPY,
+    CACHED_PLANNED_COPY,
+    CACHED_SIMPLIFIED,
+    CACHED_LISTING,
+    CACHED_TALLY,
+    CACHED_DEAD_ENDS,
+    CACHED_CODE,
+};
+
+/* An operation with its arguments. Those that it does not have are zero. */
+struct cache_key {
+    const void *subject; /* most often a tree */
+    uint64_t detail;
+    uint32_t function, module;
+    uint32_t flags;
+    enum cached kind;
+};
+
+/* Memory that an operation reuses, and that it allocates when it first runs. */
+enum scratch_user { SCRATCH_REWRITE, SCRATCH_LISTING, SCRATCH_TALLY, SCRATCH_FREEZE, SCRATCH_USERS };
+
+struct tree_store {
+    const struct graph *graph;
+    enum plan_scope scope;
+    size_t bytes; /* that it holds, apart from scratch memory */
+
+    /* The rest is private. */
+    struct cache_slot *slots;
+    uint32_t mask, used;
+    GPtrArray *chunks;
+    char *free_start, *free_end;
+    struct {
+        void *arrays;
+        size_t size;
+    } scratch[SCRATCH_USERS];
+};
+
+struct tree_store *store_new(const struct graph *graph, enum plan_scope scope);
+void store_empty(struct tree_store *store);
+void store_free(struct tree_store *store);
+
+/* The value that is cached under a key, or NULL. */
+void *store_find(const struct tree_store *store, const struct cache_key *key);
+
+/* Makes room for the value of a key that store_find() has not found, and gives it for the caller to fill. */
+void *store_add(struct tree_store *store, const struct cache_key *key, size_t size);
+
+/* A copy that lasts as long as the cache's values do. */
+void *store_copy(struct tree_store *store, const void *bytes, size_t size);
+
+/* Like store_copy(), but equal bytes give the same pointer. */
+const void *store_intern(struct tree_store *store, const void *bytes, size_t size);
+
+/* `size` is that of a struct which holds nothing but arrays. They start empty. */
+void *store_scratch(struct tree_store *store, enum scratch_user user, size_t size);
+
+#endif
