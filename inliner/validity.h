@@ -42,7 +42,7 @@ static inline bool count_is_cold(struct validity *validity, const struct rules *
 static inline bool cost_is_under(struct validity *validity, const struct rules *rules, int64_t cost, bool hot)
 {
     return range_under(hot ? &validity->hot_threshold : &validity->cold_threshold, cost,
-                          rules_integer(rules, hot ? P_HOT_THRESHOLD : P_COLD_THRESHOLD));
+                       rules_integer(rules, hot ? P_HOT_THRESHOLD : P_COLD_THRESHOLD));
 }
 
 static inline bool validity_holds(const struct validity *validity, const struct rules *rules)

@@ -140,8 +140,9 @@ bool cache_run_job(const struct pipeline_work *work, struct worker *worker, cons
                    struct job_cache *cache)
 {
     uint64_t key = key_of_job(job);
-    /* Decisions take far more memory than the rest of an object. */
-    int found = 0, kept = job->request->detail == DETAIL_TOTALS ? OBJECTS_PER_JOB : 1;
+    /* Decisions take far more memory than the rest of an object. Two serve the two builds of a run under
+     * max-frame. */
+    int found = 0, kept = job->request->detail == DETAIL_TOTALS ? OBJECTS_PER_JOB : 2;
     while (found < OBJECTS_PER_JOB && !(cache->objects[found] && cache->objects[found]->key == key &&
                                         is_valid(work, worker, cache->objects[found], job)))
         found++;

@@ -68,7 +68,8 @@ struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tr
     struct freeze_scratch *scratch = store_scratch(store, SCRATCH_FREEZE, sizeof *scratch);
     AnnotationArray *annotations = array_resize(&scratch->annotations, 0);
     const struct tree *tree = NULL;
-    for (start_freezing(plan, scratch, instance); scratch->stack.len;) {
+    start_freezing(plan, scratch, instance);
+    while (!tree || scratch->stack.len) {
         struct freezing *top = &scratch->stack.at[scratch->stack.len - 1];
         if (top->site == NONE) {
             tree = tree_intern(store, plan->instances[top->instance].function, &scratch->calls.at[top->first],

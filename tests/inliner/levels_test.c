@@ -172,11 +172,12 @@ Test(levels, a_level_redoes_only_the_module_of_its_function)
     g_autoptr(Testbed) testbed = testbed_of_modules(PROFILE, TWO_CALLS("O3", "O2"));
     g_autoptr(Runner) runner = runner_new(testbed);
     runner->detail = DETAIL_TOTALS;
-    static const struct levels_case runs[] = {{"", "size a", "1 0"},
-                                              {"", "size a\nspeed b", "0 0"},
-                                              {"optimize-for=size", "", "2 0"},
-                                              {"", "size *", "0 0"},
-                                              {"", "", "2 1"}};
+    static const struct levels_case runs[] = {
+        {"", "size a", "1 0"},
+        {"", "size a\nspeed b", "0 0"},
+        {"optimize-for=size", "", "2 0"},
+        {"", "size *", "0 0"},
+        {"", "", "0 1"} /* The first objects are still in the cache. */};
     run_spec(runner, "llvm:inline-threshold=1");
     run_spec(runner, "llvm");
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {

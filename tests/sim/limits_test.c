@@ -53,7 +53,7 @@ Test(limits, those_that_a_random_program_keeps_to_change_nothing)
         struct random_program program = random_program(seed, 12, seed % 2);
         g_autoptr(Testbed) testbed = testbed_of(program.profile, program.functions);
         g_autoptr(Runner) runner = runner_new(testbed);
-        runner->keep = seed % 4 < 2;
+        runner->detail = seed % 4 < 2 ? DETAIL_TOTALS : DETAIL_LOADER;
         for (const struct policy *const *policy = policies; *policy; policy++)
             if (*policy != &policy_listed)
                 expect_no_change(runner, *policy, kinds[seed % 3]);

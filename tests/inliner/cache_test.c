@@ -1,4 +1,4 @@
-/* Objects that are taken from the run before, or made on other threads, must leave no trace in a run. */
+/* What is taken from earlier runs, or made on other threads, must leave no trace in a run. */
 #include "inliner/plan/directives.h"
 #include "tests/support/fixtures.h"
 
@@ -68,7 +68,7 @@ static void move_parameter(struct setting *setting, const struct rules *rules, G
             CLAMP(round((now + 1) * g_rand_double_range(random, 0.2, 1.5)), param->min, MIN(param->max, 1e4));
 }
 
-/* Vetoes a call that the last run inlined, by a chain of any length, or takes a veto back. */
+/* Vetoes or forces a call that the last run inlined, by a chain of any length, or takes a directive back. */
 static void move_veto(DirectiveArray *directives, const struct plan *built, GRand *random)
 {
     uint32_t pick = (uint32_t)g_rand_int_range(random, 0, (int32_t)built->instance_count);
@@ -81,7 +81,7 @@ static void move_veto(DirectiveArray *directives, const struct plan *built, GRan
             directives,
             site_key(built, built->instances[pick].site, built->instances[pick].function,
                      (uint32_t)g_rand_int_range(random, 1, 3)),
-            (enum directive_kind)g_rand_int_range(random, DIRECTIVE_VETO_COMPILE, DIRECTIVE_VETO + 1));
+            (enum directive_kind)g_rand_int_range(random, DIRECTIVE_VETO_COMPILE, DIRECTIVE_FORCE + 1));
     directives_normalize(directives);
 }
 
@@ -95,14 +95,14 @@ static void move_level(DirectiveArray *directives, const struct plan *built, GRa
 }
 
 /* Gives the share of the jobs that were not run again. */
-static double walk(const char *dataset, const char *spec, bool record, unsigned steps)
+static double walk(const char *dataset, const char *spec, enum detail detail, unsigned steps)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset(dataset);
+    g_clear_pointer(&testbed->default_run, runner_free); /* No runner is to start with its objects. */
     g_autoptr(Runner) walker = runner_new(testbed);
     g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(spec));
     g_autoptr(DirectiveArray) directives = array_new(DirectiveArray);
-    walker->detail = record ? DETAIL_ALL : DETAIL_LOADER;
-    walker->detail = DETAIL_TOTALS;
+    walker->detail = detail;
     run_spec(walker, spec);
     struct setting setting = walker->setting;
     setting.directives = directives;
@@ -116,7 +116,7 @@ static double walk(const char *dataset, const char *spec, bool record, unsigned 
             move_parameter(&setting, &walker->plan->rules, random);
         struct error err;
         g_autoptr(Runner) fresh = runner_new(testbed);
-        fresh->detail = record ? DETAIL_ALL : DETAIL_LOADER;
+        fresh->detail = detail;
         omp_set_num_threads(1);
         cr_assert(runner_run(fresh, &setting, &err), "%s", err.message);
         omp_set_num_threads(1 + (int)(step % 3));
@@ -124,29 +124,32 @@ static double walk(const char *dataset, const char *spec, bool record, unsigned 
         g_autoptr(GBytes) expected = g_byte_array_free_to_bytes(describe(fresh));
         g_autoptr(GBytes) got = g_byte_array_free_to_bytes(describe(walker));
         cr_assert(g_bytes_equal(expected, got), "%s, step %u: %s", dataset, step, setting_spec(&setting));
-        cr_assert_eq(fresh->pipeline->jobs_run, fresh->pipeline->jobs);
+        cr_assert(fresh->pipeline->jobs_run == fresh->pipeline->jobs || !isnan(setting.values[P_MAX_FRAME]));
         jobs += walker->pipeline->jobs;
         run += walker->pipeline->jobs_run;
     }
     return 1 - (run / jobs);
 }
 
-Test(objects, a_walk_under_llvms_loader_gives_what_fresh_runs_give)
+Test(cache, a_walk_under_llvms_loader_gives_what_fresh_runs_give)
 {
-    cr_expect_gt(walk("mawk", "llvm:lto=thin", false, 150), 0.5);
-    cr_expect_gt(walk("ninja", "llvm:lto=thin,opt-level=O3", false, 30), 0.5);
-    cr_expect_gt(walk("cmark", "replay:lto=none", true, 60), 0.5);
-    cr_expect_gt(walk("mawk", "llvm:lto=full", true, 40), 0.5);
+    cr_expect_gt(walk("mawk", "llvm:lto=thin", DETAIL_TOTALS, 150), 0.5);
+    cr_expect_gt(walk("ninja", "llvm:lto=thin,opt-level=O3", DETAIL_TOTALS, 30), 0.5);
+    cr_expect_gt(walk("cmark", "replay:lto=none", DETAIL_ALL, 60), 0.5);
+    cr_expect_gt(walk("lua5.4", "llvm:lto=thin", DETAIL_LOADER, 30), 0.3);
+    cr_expect_gt(walk("toml", "llvm", DETAIL_TOTALS, 40), 0.2);
+    cr_expect_gt(walk("mawk", "llvm:lto=full", DETAIL_ALL, 40), 0.5);
 }
 
-Test(objects, a_walk_under_a_plan_for_the_whole_program_does_too)
+Test(cache, a_walk_under_a_plan_for_the_whole_program_does_too)
 {
-    cr_expect_gt(walk("mawk", "hottest:lto=thin", false, 100), 0.5);
-    cr_expect_gt(walk("cmark", "cluster:lto=thin,whole=1,max-frame=300", true, 40), 0.5);
+    cr_expect_gt(walk("mawk", "hottest:lto=thin", DETAIL_TOTALS, 100), 0.5);
+    cr_expect_gt(walk("cmark", "listed:lto=thin", DETAIL_TOTALS, 60), 0.5);
+    cr_expect_gt(walk("cmark", "cluster:lto=thin,whole=1,max-frame=300", DETAIL_ALL, 40), 0.5);
 }
 
 /* `main` and `other` each call a function of their own module, at costs of 100 and 200. */
-Test(objects, a_threshold_redoes_only_the_module_whose_call_it_passes)
+Test(cache, a_threshold_redoes_only_the_module_whose_call_it_passes)
 {
     g_autoptr(Testbed) testbed = testbed_of(
         "elsewhere:1:1\n 1: 1\n",
@@ -154,6 +157,7 @@ Test(objects, a_threshold_redoes_only_the_module_whose_call_it_passes)
         "{'name': 'a', 'size': 30, 'variants': [{'cost': 100, 'straight': false}]}]}, {'functions': ["
         "{'name': 'other', 'size': 5, 'calls': [{'callee': 'b', 'offset': 1}]}, "
         "{'name': 'b', 'size': 50, 'variants': [{'cost': 200, 'straight': false}]}");
+    g_clear_pointer(&testbed->default_run, runner_free); /* No runner is to start with its objects. */
     g_autoptr(Runner) runner = runner_new(testbed);
     runner->detail = DETAIL_TOTALS;
     static const struct {
@@ -163,7 +167,7 @@ Test(objects, a_threshold_redoes_only_the_module_whose_call_it_passes)
                 {"llvm:inline-threshold=101", 1, 1},
                 {"llvm:inline-threshold=200", 0, 1},
                 {"llvm:inline-threshold=201,hint-threshold=5", 1, 2},
-                {"llvm:inline-threshold=50", 2, 0}};
+                {"llvm:inline-threshold=50", 0, 0} /* Both are still in the cache. */};
     run_spec(runner, "llvm:inline-threshold=10");
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         run_spec(runner, runs[i].spec);
