@@ -57,7 +57,7 @@ struct any_array {
     ({                                                                                                       \
         __auto_type pushed_to = (array);                                                                     \
         __typeof__(*pushed_to->at) pushed = __VA_ARGS__;                                                     \
-        array_resize(pushed_to, pushed_to->len + 1);                                                         \
+        (void)array_resize(pushed_to, pushed_to->len + 1);                                                   \
         pushed_to->at[pushed_to->len - 1] = pushed;                                                          \
         pushed_to;                                                                                           \
     })
