@@ -111,7 +111,7 @@ struct code code_of_body(const struct pipeline *pipeline, const struct object_bo
                          enum optimize_for level, GHashTable *split)
 {
     g_auto(TreeInstanceArray) instances = {0};
-    tree_list_instances(body->ir.tree, &instances);
+    tree_list_instances(body->ir.tree, body->ir.tree->splits, &instances);
     struct code code = {0};
     for (const struct tree_instance *instance = instances.at; instance < instances.at + instances.len;
          instance++) {

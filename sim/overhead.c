@@ -35,7 +35,7 @@ struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, 
     if (linked->first_work == NONE || (level == OPTIMIZE_FOR_SPEED && profiled))
         return overhead;
     g_auto(TreeInstanceArray) instances = {0};
-    tree_list_instances(body->ir.tree, &instances);
+    tree_list_instances(body->ir.tree, true, &instances);
     for (uint32_t i = 0; i < instances.len; i++)
         add_work(&overhead, pipeline_work_of(pipeline, function, instances.at[i].number), level, profiled);
     return overhead;

@@ -81,7 +81,8 @@ void program_share(struct program *program, uint32_t copy, uint32_t owner)
 
 bool function_conflicts(const struct function *caller, const struct function *callee)
 {
-    return caller->attribute_set && callee->conflicts && strstr(callee->conflicts, caller->attribute_set);
+    return caller->attribute_set && callee->conflicts && *callee->conflicts &&
+           strstr(callee->conflicts, caller->attribute_set);
 }
 
 const struct step *variant_step(const struct function *function, const struct variant *variant, uint32_t call)

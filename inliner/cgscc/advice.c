@@ -173,7 +173,9 @@ static bool is_vetoed(const struct cgscc *cgscc, uint32_t index)
         const struct tree *holder = draft_frame(&cgscc->drafts, cursor)->tree;
         key_add_call(&key, module->graph, holder->function, holder->calls[cursor.index].call);
         array_push(&module->dependencies->sought, key.value);
-        const struct directive *directive = directives_find(module->vetoes, key.value);
+        const struct directive *directive = key_filter_may_have(module->veto_filter, key.value)
+                                                ? directives_find(module->vetoes, key.value)
+                                                : NULL;
         vetoed = directive ? directive->kind & 1U << module->step : vetoed;
     }
     return vetoed;

@@ -57,7 +57,7 @@ static void end_pass(struct cgscc *cgscc)
         cgscc_update_counts(cgscc, module->places[member->function]);
         if (draft_body(&cgscc->drafts, module->places[member->function]).tree !=
             member->listing->frames->tree)
-            ir_module_set_body(module, member, member->body, NULL);
+            member->listing = NULL;
     }
 }
 

@@ -1,5 +1,7 @@
 #include "inliner/cgscc/dependencies.h"
 
+#include "inliner/key_filter.h"
+
 static bool asks_locally_hot(const struct rules *rules)
 {
     return isfinite(rules->values[P_LOCALLY_HOT_THRESHOLD]);
@@ -51,16 +53,14 @@ static int compare_keys(const void *a, const void *b)
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-/* Few keys change at a time, so a small Bloom filter of them spares nearly every search. */
 bool dependencies_allow_vetoes(const struct dependencies *dependencies, const Uint64Array *changed)
 {
-    enum { FILTER_SIZE = 1024 };
-    bool filter[FILTER_SIZE] = {false};
+    struct key_filter filter = {{0}};
     for (uint32_t i = 0; i < changed->len; i++)
-        filter[changed->at[i] % FILTER_SIZE] = true;
+        key_filter_add(&filter, changed->at[i]);
     for (uint32_t i = 0; i < dependencies->sought.len; i++) {
         const uint64_t *key = &dependencies->sought.at[i];
-        if (filter[*key % FILTER_SIZE] && array_search(changed, key, compare_keys))
+        if (key_filter_may_have(&filter, *key) && array_search(changed, key, compare_keys))
             return false;
     }
     return true;

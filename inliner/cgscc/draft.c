@@ -99,6 +99,7 @@ static void freeze_piece(struct drafts *drafts, struct draft_piece *piece)
             inlined->copy = call->copy;
             inlined->inlined = copy->tree;
             inlined->provenance = provenance_of(copy->depth, BY_CGSCC, drafts->module->step, copy->reason);
+            tree_call_forget_unread(inlined);
             continue;
         }
         struct call_copy now = call->copy;

@@ -133,6 +133,7 @@ static void list_edges(struct ir_module *module, struct member *member)
 {
     member->edges.first = module->edges.len;
     if (member->body.tree) {
+        member->listing = member->listing ? member->listing : tree_listing(module->store, member->body.tree);
         add_body_edges(module, member);
     } else {
         const struct function *facts = graph_facts(module->graph, member->function);

@@ -4,6 +4,7 @@
 #define INLINER_CGSCC_IR_MODULE_H
 
 #include "inliner/cgscc/dependencies.h"
+#include "inliner/key_filter.h"
 #include "inliner/plan/decision_log.h"
 #include "inliner/tree/listing.h"
 
@@ -17,7 +18,7 @@ DEFINE_ARRAY(EdgeArray, struct edge);
 /* A function or a variable that the module defines. */
 struct member {
     struct ir_body body;           /* A variable has no tree. */
-    const struct listing *listing; /* of that tree */
+    const struct listing *listing; /* of that tree; after a pass, NULL until its uses are counted */
     uint64_t entry_count;          /* as the sample loader wrote it, if it is `profiled` */
     int64_t size;                  /* in IR instructions */
     uint64_t stack_bytes;
@@ -42,6 +43,7 @@ struct ir_module {
     uint32_t index; /* in the program; NONE for the one module of a full LTO link */
     enum lto_step step;
     const DirectiveArray *vetoes; /* normalized */
+    const struct key_filter *veto_filter;
 
     MemberArray members; /* in the module's order */
     EdgeArray edges;     /* as of the last count of uses */

@@ -17,6 +17,7 @@ uint32_t call_traits_key(const struct call_traits *call)
                           call->single_block,
                           call->thin_prelink};
     uint32_t key = call->vector_bonus;
+#pragma GCC unroll 16
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         key = (key << 1) | facts[i];
     return key;

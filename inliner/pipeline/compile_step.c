@@ -34,6 +34,13 @@ static void take_plan(const struct pipeline_work *work, uint32_t function, struc
     input->entry_count = planned->profiled ? planned->entry_count : 0;
 }
 
+/* Whether each module follows the trees that were planned for it, and so has every body that they inline. */
+static bool plans_each_module(const struct pipeline_work *work)
+{
+    return work->request.plan->scope == PLAN_MODULES &&
+           (work->request.loader || work->graph->program->module_count == 1);
+}
+
 /*
  * A function that the policy has inlined at every call is dead, and leaving it out saves copying its tree. It
  * must stay if the plan is for a whole LTO build: copying such a plan inlines a call only if the callee is
@@ -44,9 +51,7 @@ static bool is_dead(const struct pipeline_work *work, uint32_t function)
     if (!work->request.plan)
         return false;
     const struct plan_function *planned = &work->request.plan->functions[function];
-    bool own_plan = work->request.plan->scope == PLAN_MODULES &&
-                    (work->request.loader || work->graph->program->module_count == 1);
-    return own_plan && linkage_discardable(planned->linkage) && !planned->uses;
+    return plans_each_module(work) && linkage_discardable(planned->linkage) && !planned->uses;
 }
 
 static void list_inputs(const struct pipeline_work *work, const void *data G_GNUC_UNUSED, uint32_t module,
@@ -80,7 +85,8 @@ static void freeze_plan(struct pipeline_work *work)
     const struct plan *plan = work->request.plan;
     for (uint32_t f = 0; f < work->graph->program->function_count; f++) {
         bool needed = (plan->functions[f].profiled || plan->functions[f].changes) && !is_dead(work, f);
-        work->planned[f] = needed ? plan_freeze(plan, f, work->pipeline->store) : (struct ir_body){0};
+        work->planned[f] = needed ? plan_freeze(plan, f, work->pipeline->store, !plans_each_module(work))
+                                  : (struct ir_body){0};
     }
     work->has_planned = true;
 }

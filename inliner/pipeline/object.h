@@ -63,7 +63,8 @@ struct job {
     struct rules rules; /* with the level and options of its own command */
     const struct pipeline_request *request;
     const DirectiveArray *vetoes; /* normalized */
-    const InputArray *inputs;     /* in the module's order */
+    const struct key_filter *veto_filter;
+    const InputArray *inputs; /* in the module's order */
 };
 
 /* Whether its inputs are from the compile step, and the sample loader runs again. */

@@ -40,7 +40,8 @@ struct pipeline_work {
     const struct graph *graph;
     struct pipeline_request request; /* Its `rules` are those of the expansion's plan. */
     DirectiveArray *vetoes;          /* normalized; they are replaced, never changed */
-    float *frame_floors;             /* from stack_floors(); may be NULL */
+    struct key_filter veto_filter;
+    float *frame_floors; /* from stack_floors(); may be NULL */
 
     struct worker *workers[MOST_WORKERS]; /* one for each thread, made when it first works */
     JobCacheArray jobs[2];                /* of the compile step and of the link */

@@ -80,6 +80,9 @@ static bool take_vetoes(struct pipeline_work *work)
     if (changed->len) {
         array_unref(work->vetoes);
         work->vetoes = array_copy(vetoes);
+        work->veto_filter = (struct key_filter){{0}};
+        for (uint32_t i = 0; i < vetoes->len; i++)
+            key_filter_add(&work->veto_filter, vetoes->at[i].key);
     }
     return !changed->len;
 }

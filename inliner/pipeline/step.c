@@ -18,6 +18,7 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
         step_rules(work->request.rules, &work->graph->program->modules[cache->module], step == AT_LINK),
         &work->request,
         work->vetoes,
+        &work->veto_filter,
         array_resize(worker->inputs, 0)};
     jobs->list_inputs(work, jobs->data, index, worker->inputs);
     return cache_run_job(work, worker, &job, cache);

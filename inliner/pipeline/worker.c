@@ -101,6 +101,7 @@ struct object *worker_make(struct worker *worker, const struct job *job)
     ir_module_start(module, job->module, job->step);
     module->rules = job->rules;
     module->vetoes = job->vetoes;
+    module->veto_filter = job->veto_filter;
     module->dependencies = &object->dependencies;
     module->log = &object->log;
     run_passes(worker, job, object);

@@ -30,7 +30,7 @@ static void start_freezing(const struct plan *plan, struct freeze_scratch *scrat
 
 /* Writes the call that is under way, and goes on to the next in the order of FOR_EACH_TREE_CALL. */
 static void freeze_call(const struct plan *plan, struct freeze_scratch *scratch, struct freezing *top,
-                        const struct tree *inlined)
+                        const struct tree *inlined, bool all_counts)
 {
     const struct site *site = &plan->sites[top->site];
     struct tree_call call = tree_call_of(site->copy);
@@ -38,6 +38,8 @@ static void freeze_call(const struct plan *plan, struct freeze_scratch *scratch,
     if (inlined) {
         const struct instance *copy = &plan->instances[site->inlined];
         call.provenance = provenance_of(copy->first_depth, copy->inliner, copy->step, copy->reason);
+        if (!all_counts)
+            tree_call_forget_unread(&call);
     } else {
         call.count = 0;
     }
@@ -63,7 +65,8 @@ static struct annotation annotation_of(const struct plan *plan, const struct sit
                                                          sizeof(struct value_profile))};
 }
 
-struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tree_store *store)
+struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tree_store *store,
+                           bool all_counts)
 {
     struct freeze_scratch *scratch = store_scratch(store, SCRATCH_FREEZE, sizeof *scratch);
     AnnotationArray *annotations = array_resize(&scratch->annotations, 0);
@@ -76,13 +79,13 @@ struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tr
                                scratch->calls.len - top->first);
             scratch->calls.len = top->first;
             if (--scratch->stack.len)
-                freeze_call(plan, scratch, top - 1, tree);
+                freeze_call(plan, scratch, top - 1, tree, all_counts);
         } else if (plan->sites[top->site].state == SITE_INLINED) {
             start_freezing(plan, scratch, plan->sites[top->site].inlined);
         } else {
             if (plan->sites[top->site].state == SITE_OPEN)
                 array_push(annotations, annotation_of(plan, &plan->sites[top->site], store));
-            freeze_call(plan, scratch, top, NULL);
+            freeze_call(plan, scratch, top, NULL, all_counts);
         }
     }
     if (!tree->counted)
@@ -182,7 +185,7 @@ struct ir_body plan_body(const struct plan *plan, uint32_t function)
         freeze_forget_all(plan);
     }
     size_t before = work->store->bytes;
-    work->bodies[function] = plan_freeze(plan, function, work->store);
+    work->bodies[function] = plan_freeze(plan, function, work->store, false);
     work->largest_body = MAX(work->largest_body, work->store->bytes - before);
     return work->bodies[function];
 }

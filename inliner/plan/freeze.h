@@ -4,8 +4,13 @@
 
 #include "inliner/plan/plan.h"
 
-/* An instance with all that is under it, and with the counts that the sample loader has left there. */
-struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tree_store *store);
+/*
+ * An instance with all that is under it, and with the counts that the sample loader has left there.
+ * `all_counts` keeps even those of dissolved calls, for a module that may lack the callee and so have to
+ * leave the call open.
+ */
+struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tree_store *store,
+                           bool all_counts);
 
 /*
  * For a plan of PLAN_BUILD: lays a body out at the end of the plan, and gives its first instance. Its

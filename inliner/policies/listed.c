@@ -1,5 +1,6 @@
 /* Follows a list of directives: it inlines the calls that are forced, sets the levels, and hands the vetoes
  * to the CGSCC inliner. */
+#include "inliner/key_filter.h"
 #include "inliner/plan/choices.h"
 #include "inliner/policies/directive_file.h"
 #include "inliner/policy.h"
@@ -9,13 +10,15 @@ static const struct param params[] = {
                      .help = "the list of calls, such as the calls.txt that export and tune write"},
 };
 
-static void force_at(struct plan *plan, const DirectiveArray *directives, uint32_t site, ChoiceArray *choices)
+static void force_at(struct plan *plan, const DirectiveArray *directives, const struct key_filter *forced,
+                     uint32_t site, ChoiceArray *choices)
 {
     choices_at(plan, site, array_resize(choices, 0));
     for (guint i = 0; i < choices->len; i++) {
         const struct choice *choice = &choices->at[i];
+        uint64_t key = site_key(plan, site, choice->callee, NONE).value;
         const struct directive *directive =
-            directives_find(directives, site_key(plan, site, choice->callee, NONE).value);
+            key_filter_may_have(forced, key) ? directives_find(directives, key) : NULL;
         if (directive && directive->kind == DIRECTIVE_FORCE)
             plan_take(plan,
                       choice_decision(plan, choice, choice_price(plan, choice, BODY_ORIGINAL), REASON_CHOSEN),
@@ -27,12 +30,16 @@ static void force_at(struct plan *plan, const DirectiveArray *directives, uint32
 static void follow(struct plan *plan, const DirectiveArray *directives, const bool *only)
 {
     plan_take_directives(plan, directives);
+    struct key_filter forced = {{0}};
+    for (uint32_t i = 0; i < directives->len; i++)
+        if (directives->at[i].kind == DIRECTIVE_FORCE)
+            key_filter_add(&forced, directives->at[i].key);
     g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);
     /* Inlining adds sites at the end, so this meets them too. Of a function's copies, one has the profile. */
     for (uint32_t site = 0; site < plan->site_count && directives->len && !plan->overflowed; site++) {
         uint32_t root = plan_root(plan, site);
         if ((!only || only[root]) && plan_owns_profile(plan, root) && plan_can_change(plan, root))
-            force_at(plan, directives, site, choices);
+            force_at(plan, directives, &forced, site, choices);
     }
     /* A caller that comes later takes counts away. */
     for (guint i = 0; i < plan->decisions->len; i++) {

@@ -110,8 +110,11 @@ const struct tree *tree_edit_finish(struct tree_edit *edit)
             continue;
         tree = tree_intern(edit->store, frame->tree->function, &scratch->edited.at[scratch->starts.at[i]],
                            frame->tree->length);
-        if (frame->parent != NONE)
-            edited_calls(scratch, listing, frame->parent)[frame->parent_call].inlined = tree;
+        if (frame->parent == NONE)
+            continue;
+        struct tree_call *above = &edited_calls(scratch, listing, frame->parent)[frame->parent_call];
+        above->inlined = tree;
+        tree_call_forget_unread(above);
     }
     return tree;
 }

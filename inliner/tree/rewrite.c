@@ -289,6 +289,7 @@ static struct rewritten *rewrite(struct tree_store *store, enum cached kind, con
         struct task *task = &scratch->tasks.at[scratch->tasks.len - 1];
         if (result) {
             scratch->calls.at[task->next].inlined = result->tree;
+            tree_call_forget_unread(&scratch->calls.at[task->next]);
             scratch->links.at[task->next++].below = result;
         }
         while (task->next < scratch->calls.len && !scratch->links.at[task->next].descends)

@@ -1,10 +1,23 @@
 /* The cache is a hash table with linear probing. Each value lies right after its key, in an arena. */
 #include "inliner/tree/store.h"
 
+#include <sys/mman.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { CHUNK_BYTES = 1 << 16, FIRST_SLOTS = 1 << 8 };
+enum { CHUNK_BYTES = 1 << 16, HUGE_PAGE_BYTES = 1 << 21, FIRST_SLOTS = 1 << 8 };
+
+/* Lookups go all over a large store, and with small pages most of their time is spent on translating
+ * addresses. */
+static void *allocate_block(size_t size)
+{
+    void *block = NULL;
+    if (size < HUGE_PAGE_BYTES || posix_memalign(&block, HUGE_PAGE_BYTES, size))
+        return g_malloc(size);
+    madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
 
 struct cache_slot {
     uint64_t hash;
@@ -56,7 +69,7 @@ void *store_scratch(struct tree_store *store, enum scratch_user user, size_t siz
 
 static void *add_chunk(struct tree_store *store, size_t size)
 {
-    void *chunk = g_malloc(size);
+    void *chunk = allocate_block(size);
     g_ptr_array_add(store->chunks, chunk);
     store->bytes += size;
     return chunk;
@@ -68,8 +81,9 @@ static void *allocate(struct tree_store *store, size_t size)
     if (size > CHUNK_BYTES / 8)
         return add_chunk(store, size);
     if (!store->free_start || size > (size_t)(store->free_end - store->free_start)) {
-        store->free_start = add_chunk(store, CHUNK_BYTES);
-        store->free_end = store->free_start + CHUNK_BYTES;
+        size_t chunk = store->bytes < 4 * (size_t)HUGE_PAGE_BYTES ? CHUNK_BYTES : HUGE_PAGE_BYTES;
+        store->free_start = add_chunk(store, chunk);
+        store->free_end = store->free_start + chunk;
     }
     store->free_start += size;
     return store->free_start - size;
@@ -101,7 +115,7 @@ static void double_slots(struct tree_store *store)
 {
     g_autofree struct cache_slot *before = store->slots;
     size_t count = (size_t)store->mask + 1;
-    store->slots = g_new0(struct cache_slot, 2 * count);
+    store->slots = memset(allocate_block(2 * count * sizeof *before), 0, 2 * count * sizeof *before);
     store->mask = (uint32_t)((2 * count) - 1);
     store->bytes += count * sizeof *before;
     for (size_t i = 0; i < count; i++)

@@ -78,7 +78,7 @@ static void expand(const struct tallying *tallying, uint32_t index)
     tallying->stack->at[index].expanded = true;
     for (uint32_t i = 0; i < variant->step_count; i++) {
         const struct tree_call *call = &tree->calls[variant->steps[i].call];
-        if (call->state == SITE_OPEN)
+        if (call->state == SITE_OPEN && tallying->function != NONE)
             add_call(tallying, index, call, NULL);
         if (call->state != SITE_INLINED && call->promoted == NONE)
             continue;

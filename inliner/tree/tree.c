@@ -18,6 +18,7 @@ static void add_inlined(const struct tree_store *store, struct tree *tree, const
     tree->open_count += child->open_count;
     tree->inlined_growth +=
         child->inlined_growth + call_growth(store->graph, store->scope, &call->copy, call->variant);
+    tree->all_trivial &= tree_call_is_dissolved(call);
     tree->counted |= child->counted;
     tree->takes_addresses |= child->takes_addresses;
     tree->splits |= child->splits;
@@ -45,6 +46,7 @@ static void add_up(const struct tree_store *store, struct tree *tree)
             add_inlined(store, tree, call);
         } else if (call->state == SITE_OPEN) {
             tree->open_count++;
+            tree->all_trivial = false;
             tree->counted |= call->counted;
         }
     }
@@ -61,16 +63,21 @@ const struct tree *tree_intern(struct tree_store *store, uint32_t function, cons
         if (found->length == length && (!size || !memcmp(found->calls, calls, size)))
             return found;
     struct tree *tree = store_add(store, &key, sizeof *tree + size + (length * sizeof(struct tree_offsets)));
-    *tree = (struct tree){function, graph_facts(store->graph, function)->call_count, length,
-                          .instance_count = 1, .site_count = length};
+    *tree = (struct tree){function,
+                          graph_facts(store->graph, function)->call_count,
+                          length,
+                          .instance_count = 1,
+                          .site_count = length,
+                          .all_trivial = true};
     if (size)
         memcpy(tree->calls, calls, size);
     add_up(store, tree);
     return tree;
 }
 
-void tree_list_instances(const struct tree *tree, TreeInstanceArray *out)
+void tree_list_instances(const struct tree *tree, bool with_dissolved, TreeInstanceArray *out)
 {
+    array_resize(out, tree->instance_count); /* This makes room for all at once. */
     array_push(array_resize(out, 0), (struct tree_instance){tree, NULL, 0});
     for (uint32_t next = 0; next < out->len; next++) {
         const struct tree_instance above = out->at[next];
@@ -78,7 +85,7 @@ void tree_list_instances(const struct tree *tree, TreeInstanceArray *out)
             continue;
         FOR_EACH_TREE_CALL (i, above.tree) {
             const struct tree_call *call = &above.tree->calls[i];
-            if (call->state == SITE_INLINED)
+            if (call->state == SITE_INLINED && (with_dissolved || !tree_call_is_dissolved(call)))
                 array_push(out, (struct tree_instance){call->inlined, call,
                                                        above.number + tree_offsets(above.tree)[i].instance});
         }

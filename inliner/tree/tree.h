@@ -69,6 +69,7 @@ struct tree {
     bool splits;          /* Its function has `split_bytes`, or one that is inlined. */
     bool infers_counts;   /* One of its own calls has a count only by inference. */
     bool may_simplify;    /* False if tree_simplify() would leave it as it is. */
+    bool all_trivial;     /* It has no open call, and every call that is inlined in it is trivial. */
     struct tree_call calls[];
 };
 
@@ -116,6 +117,22 @@ static inline const struct tree_offsets *tree_offsets(const struct tree *tree)
     return (const void *)(tree->calls + tree->length);
 }
 
+/* Whether a call and all under it have dissolved into the caller, whose measured code holds them already. */
+static inline bool tree_call_is_dissolved(const struct tree_call *call)
+{
+    return call->state == SITE_INLINED && call->trivial && call->inlined->all_trivial;
+}
+
+/*
+ * No pass or estimate reads the count of a dissolved call. Most calls of a C++ program end that way, and
+ * without their counts, their trees are the same in every context and under every setting.
+ */
+static inline void tree_call_forget_unread(struct tree_call *call)
+{
+    if (tree_call_is_dissolved(call))
+        call->count = 0;
+}
+
 /* The one tree with these calls. */
 const struct tree *tree_intern(struct tree_store *store, uint32_t function, const struct tree_call *calls,
                                uint32_t length);
@@ -155,6 +172,6 @@ struct tree_instance {
 DEFINE_ARRAY(TreeInstanceArray, struct tree_instance);
 
 /* Fills `out` with a tree's instances breadth first, leaving out those under a folded call. */
-void tree_list_instances(const struct tree *tree, TreeInstanceArray *out);
+void tree_list_instances(const struct tree *tree, bool with_dissolved, TreeInstanceArray *out);
 
 #endif

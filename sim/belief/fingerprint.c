@@ -9,7 +9,7 @@ SourceWorkArray *work_by_source(const struct runner *runner, uint32_t function)
     if (!pipeline->functions[function].linked || pipeline->functions[function].samples <= 0)
         return parts;
     g_auto(TreeInstanceArray) instances = {0};
-    tree_list_instances(pipeline_linked_body(pipeline, function)->ir.tree, &instances);
+    tree_list_instances(pipeline_linked_body(pipeline, function)->ir.tree, true, &instances);
     for (uint32_t i = 0; i < instances.len; i++) {
         struct source_work part = {
             pipeline->graph->functions[instances.at[i].tree->function].body,
