@@ -8,7 +8,9 @@ static enum opt_level usual_link_level(enum opt_level level)
     return level == OPT_O3 ? OPT_O3 : OPT_O2;
 }
 
-/* What the modules say. Where they differ, the one with the most functions is believed. */
+/*
+ * Reads the build's properties from the modules. Where they differ, the module with the most functions wins.
+ */
 static struct build read_facts(const struct program *program)
 {
     struct build build = {.level = OPT_O2, .release = OLDEST_LLVM, .link.gc_sections = true};
@@ -37,10 +39,13 @@ static struct build read_facts(const struct program *program)
         with_sections += module->function_sections == KNOWN_YES;
         without_sections += module->function_sections == KNOWN_NO;
     }
-    /* Facts of version 1 show full LTO only by its link. */
+    /* Version 1 of the facts does not record full LTO, so infer it from the presence of a linked module. */
     if (build.lto == LTO_NONE && linked && linked < program->module_count)
         build.lto = LTO_FULL;
-    /* The linker drops whole sections. LTO gives each function its own. */
+    /*
+     * The linker can only drop whole sections, so without LTO it needs -ffunction-sections to drop a
+     * function.
+     */
     if (without_sections && build.lto == LTO_NONE) {
         build.link.gc_sections = with_sections >= without_sections;
         build.link.gc_by_module = true;
@@ -54,7 +59,7 @@ static void resolve_levels(struct build *build, const double *values)
 {
     if (!isnan(values[P_OPT_LEVEL])) {
         enum opt_level given = (enum opt_level)(OPT_O2 + (int)values[P_OPT_LEVEL]);
-        /* A link that had the level of the compile step is taken to follow it to another. */
+        /* If the link's level was derived from the old compile level, derive it from the new one too. */
         if (given != build->level && build->link_level == usual_link_level(build->level))
             build->link_level_source = BUILD_ASSUMED;
         build->level = given;

@@ -1,4 +1,7 @@
-/* The user's build: what a setting says of it, or else what the facts do, or else what is usual. */
+/*
+ * Describes the user's build. Each property comes from the setting if that gives it, else from the facts,
+ * else from a default.
+ */
 #ifndef INLINER_BUILD_H
 #define INLINER_BUILD_H
 
@@ -8,7 +11,7 @@
 enum build_source { BUILD_ASSUMED, BUILD_FROM_FACTS, BUILD_GIVEN };
 
 struct build {
-    enum opt_level level, link_level; /* Where modules differ, those of the largest. */
+    enum opt_level level, link_level; /* If modules differ, these are the levels of the largest module. */
     enum lto lto;
     enum lto facts_lto; /* the kind that the facts were made for */
     uint32_t release;   /* of LLVM */
@@ -25,7 +28,10 @@ struct build build_resolve(const struct program *program, const double *values);
 enum opt_level build_compile_level(const struct build *build, const struct module *module);
 enum opt_level build_link_level(const struct build *build, const struct module *module);
 
-/* FUNCTION_OPTSIZE and FUNCTION_MINSIZE, as the level of its module sets them. They last through a link. */
+/*
+ * Returns FUNCTION_OPTSIZE and FUNCTION_MINSIZE as the -O level of the function's module sets them. An LTO
+ * link does not change them.
+ */
 uint32_t build_size_flags(const struct build *build, const struct program *program, uint32_t function);
 
 /* Whether the compile step's CGSCC inliner leaves hot calls to the link. */

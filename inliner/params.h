@@ -1,4 +1,4 @@
-/* Parameters. Each is declared once, and parsing, range checks, help, sweep axes and LLVM flags follow. */
+/* The table of parameters. Parsing, range checks, help, sweep axes and LLVM flags are all derived from it. */
 #ifndef INLINER_PARAMS_H
 #define INLINER_PARAMS_H
 
@@ -25,11 +25,12 @@ static inline double param_from_text(const char *text)
 
 /* The part of a run that reads a parameter. */
 enum param_phase {
-    PARAM_LOADER,   /* the policy, in the sample loader's place; a policy's own parameters are all of these */
+    /* The policy, which takes the sample loader's place; every policy-specific parameter has this phase. */
+    PARAM_LOADER,
     PARAM_SUMMARY,  /* what is hot and what is cold, for both inliners */
     PARAM_CGSCC,    /* the CGSCC inliner */
     PARAM_CODEGEN,  /* the code generator */
-    PARAM_BUILD,    /* It describes the user's build, and so moves the baseline and LLVM's default too. */
+    PARAM_BUILD,    /* It describes the user's build, so it also changes the baseline and LLVM's default. */
     PARAM_READING,  /* how the profile is read */
     PARAM_TRIMMING, /* what is cut from the profile */
 };
@@ -44,12 +45,15 @@ enum tuned_for {
     TUNED_IF_ACCURATE, /* with --allow-accurate */
 };
 
-/* `tune` spreads its values evenly over log(value + offset). Sample counts are in default hot counts. */
+/*
+ * The range that `tune` searches. It spreads values evenly over log(value + offset). A sample count is given
+ * as a multiple of the default hot count.
+ */
 struct tuning {
     enum tuned_for when;
     double low, high, offset;
     double usual;  /* what "auto" amounts to; other parameters start from their initial value */
-    double weight; /* how unlike two settings are that lie at its two ends: see space_distance() */
+    double weight; /* the distance between two settings at opposite ends of the range: see space_distance() */
 };
 
 #define TUNED(settings, from, to, ...)                                                                       \
@@ -61,16 +65,16 @@ struct param {
     double initial, min, max;
     const char *help;
     const char *llvm;         /* LLVM's option for it, without the dash; NULL if there is none */
-    double llvm_scale;        /* LLVM's value for our 1; 0 means 1 */
+    double llvm_scale;        /* the factor that converts our value to LLVM's; 0 means 1 */
     const char *const *words; /* for PARAM_WORD, ended by NULL; the value is the index */
     enum param_phase phase;
     bool percent;    /* Its value may be typed with "%". */
-    bool superseded; /* It steers only choices that an exported profile makes in its place. */
+    bool superseded; /* An exported profile already makes the decisions that it affects. */
     bool per_step;   /* The user's build may give each file and each link its own value. */
     struct tuning tuning;
 };
 
-/* Whether each of its values needs a graph of its own. */
+/* Whether changing the parameter means that the graph must be built again. */
 static inline bool param_rebuilds_graph(const struct param *param)
 {
     return param->phase == PARAM_BUILD || param->phase == PARAM_READING || param->phase == PARAM_TRIMMING;
@@ -141,7 +145,7 @@ enum common_param {
     COMMON_PARAM_COUNT
 };
 
-/* For a mask of common parameters. It is 0 for a policy's own. */
+/* Returns a common parameter's bit in a mask, or 0 for a policy-specific parameter. */
 static inline uint64_t param_bit(uint32_t index)
 {
     G_STATIC_ASSERT(COMMON_PARAM_COUNT <= 64);
@@ -149,8 +153,8 @@ static inline uint64_t param_bit(uint32_t index)
 }
 
 /*
- * A plugin may have taken the name of a parameter from this one on, since plugins are older. Its own then
- * wins.
+ * A plugin may give one of its own parameters the name of a common parameter from this one on, and its own
+ * then wins. This keeps existing plugins working when common parameters are added.
  */
 enum { FIRST_SHADOWABLE_PARAM = P_OPT_LEVEL };
 

@@ -1,4 +1,7 @@
-/* A policy owns its loop and nothing else: it reads and changes the plan through inliner/plan/plan.h. */
+/*
+ * The interface of an inlining policy. A policy only decides what to inline and in which order. All the state
+ * is in the plan, which it reads and changes through inliner/plan/plan.h.
+ */
 #ifndef INLINER_POLICY_H
 #define INLINER_POLICY_H
 
@@ -18,14 +21,14 @@ struct estimate {
     double bytes, instructions;
 };
 
-/* The estimates, which lie above the policies, for one that asks. */
+/* Callbacks that give a policy access to the estimates in sim/, which this layer cannot call directly. */
 struct estimator {
     void *data;
     /* Runs the rest of the build on the plan as it stands. */
     bool (*build)(void *data, struct estimate *estimate, struct error *err);
-    /* What inlining the callee as it was written adds to the caller. */
+    /* Estimates what inlining the callee's original body adds to the caller. */
     struct estimate (*move)(void *data, const struct choice *choice);
-    /* The bytes of a function out of line, as it was written. */
+    /* Estimates the bytes of a function's original, out-of-line body. */
     double (*body_bytes)(void *data, uint32_t function);
 };
 
@@ -38,7 +41,7 @@ struct policy_job {
     const double *param;               /* the values of its own parameters */
     const struct context_sizes *sizes; /* from the profiled binary; NULL if none was given */
     const double *common;              /* the values of the common parameters, before any "auto" is decided */
-    const DirectiveArray *directives;  /* as in a setting */
+    const DirectiveArray *directives;  /* the setting's `directives` */
     const struct estimator *estimator; /* NULL for the sample loader's own runs */
     const char *name;                  /* of the setting, for messages; may be NULL */
 };
@@ -48,10 +51,10 @@ struct policy {
     const char *summary;
     const struct param *params; /* its own, beside the common ones */
     uint32_t param_count;
-    /* Threads call it at once, each with its own plan. Only policy_run() does. */
+    /* Several threads may call this at once, each with its own plan. Call it through policy_run(). */
     bool (*run)(const struct policy_job *job, struct error *err);
     const struct inlinesim_policy *plugin; /* NULL if it is built in */
-    bool is_external;   /* Its code is the user's, so only a list of calls can store its plan. */
+    bool is_external;   /* It is the user's code, so its plan can be stored only as a list of calls. */
     bool is_loader;     /* It is LLVM's own sample loader, which an LTO link runs again. */
     bool ignores_cgscc; /* Whether its plan is the same for any parameters of the CGSCC inliner. */
 };
@@ -72,7 +75,7 @@ const struct policy *policy_find(const char *name, struct error *err);
 
 /* The one way to run a policy. It fails if the policy does, or if the plan outgrows its limit. */
 bool policy_run(const struct policy_job *job, struct error *err);
-/* That last check alone, for a plan that was made from outside. */
+/* Fails if the plan has outgrown its limit. This is for plans that were not made by policy_run(). */
 bool policy_check_plan(const struct policy_job *job, struct error *err);
 
 #endif

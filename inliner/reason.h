@@ -18,7 +18,7 @@ enum reason {
     REASON_PAYS,
     REASON_FREES_BODY,
 
-    /* Against it; reason_inlines() knows where these start. */
+    /* For not inlining. reason_inlines() relies on REASON_COLD being the first of these. */
     REASON_COLD,
     REASON_TOO_COSTLY,
     REASON_NEVER,
@@ -49,8 +49,9 @@ static inline bool reason_inlines(enum reason reason)
     return reason < REASON_COLD;
 }
 
-/* The word that outputs use, and the sentence that says what it means. */
+/* Returns the reason's name in the output. */
 const char *reason_name(enum reason reason);
+/* Returns a sentence that explains the reason. */
 const char *reason_meaning(enum reason reason);
 
 #endif

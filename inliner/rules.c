@@ -42,7 +42,7 @@ void rules_decide_thresholds(struct rules *rules, enum opt_level level)
 {
     static const int thresholds[] = {[OPT_O2] = 225, [OPT_O3] = 250, [OPT_OS] = 50, [OPT_OZ] = 5};
     enum { LOCALLY_HOT_THRESHOLD = 525, COLD_CALLEE_THRESHOLD = 45 };
-    /* Giving LLVM a threshold switches its lower ones off. */
+    /* An explicit -inline-threshold switches off LLVM's lower thresholds for size and for cold callees. */
     rules->size_threshold = isnan(rules->values[P_INLINE_THRESHOLD]);
     decide(rules, P_COLD_CALLEE_THRESHOLD, rules->size_threshold ? COLD_CALLEE_THRESHOLD : INT32_MAX);
     decide(rules, P_INLINE_THRESHOLD, thresholds[level]);
@@ -53,7 +53,7 @@ static void decide_build(struct rules *rules, const struct graph *graph)
 {
     enum { LARGE_WORKING_SET = 12500, PGSO_CUTOFF = 990000 };
     struct build *build = &rules->build;
-    /* The modules of a link are all that is left to do. */
+    /* The facts already hold the modules of the link, so no further LTO step follows. */
     if (graph->link_only)
         build->lto = build->facts_lto = LTO_NONE;
     decide(rules, P_OPT_LEVEL, build->level - OPT_O2);
@@ -90,7 +90,7 @@ struct rules rules_resolve(const struct graph *graph, const double *values)
     const struct salvage_options salvage = build_salvage(&rules.build, profile, values);
     decide(&rules, P_SALVAGE_STALE, salvage.moved);
     decide(&rules, P_SALVAGE_UNUSED, salvage.renamed);
-    /* From 21 on, clang's driver asks for it with any profile. */
+    /* From LLVM 21 on, clang's driver turns on profi for every sample profile. */
     rules.infers_flow = csspgo || (rules.build.release >= 21 && !rules.build.rust);
     decide(&rules, P_LIMIT_MIN, unlimited ? UINT32_MAX : 100);
     decide(&rules, P_LIMIT_MAX, unlimited ? UINT32_MAX : 10000);

@@ -8,11 +8,12 @@ struct rules {
     double values[COMMON_PARAM_COUNT]; /* None is "auto"; one that does not apply is infinite. */
     const struct summary *summary;
     struct build build;
-    uint64_t given;         /* of param_bit(): what the setting says, which wins over a module's options */
+    /* A mask of param_bit(): the parameters that the setting gives, which override a module's options. */
+    uint64_t given;
     bool large_working_set; /* So much code is hot that all the rest is compiled for size. */
     uint64_t hot_count, cold_count;
-    uint64_t size_count; /* Code that runs no more often is compiled for size. */
-    bool infers_flow;    /* Whether LLVM fits a flow of control to the counts (profi). */
+    uint64_t size_count; /* Code whose count is at most this is compiled for size. */
+    bool infers_flow;    /* Whether LLVM infers consistent block counts from the samples (profi). */
     bool symbol_list;    /* Whether the profile's symbol list is in force. */
     bool size_threshold; /* Whether callers that are optimised for size keep their own, lower threshold. */
 };

@@ -50,7 +50,7 @@ uint32_t setting_find(const struct setting *setting, const char *key, struct err
 static bool parse_word(const char *const *words, const char *text, double *value)
 {
     for (unsigned i = 0; words[i]; i++) {
-        /* A level of optimisation may lack its letter. */
+        /* An optimisation level may be typed without its "O". */
         if (!g_ascii_strcasecmp(text, words[i]) ||
             (*words[i] == 'O' && !g_ascii_strcasecmp(text, words[i] + 1))) {
             *value = i;
@@ -168,7 +168,10 @@ bool setting_assign(struct setting *setting, const char *assignment, struct erro
     return index != NONE && parse_into(setting, index, parts[1], 1, err);
 }
 
-/* A plugin's folder may have a colon in its name, and a value may have a slash. */
+/*
+ * Finds where a spec's NAME ends. This is ambiguous, because a plugin's path may contain a colon and a value
+ * may contain a slash.
+ */
 static size_t name_length(const char *spec)
 {
     const char *slash = strrchr(spec, '/'), *last = slash ? slash : spec;
@@ -319,7 +322,9 @@ uint32_t setting_list_param(const struct setting *setting)
 
 bool setting_same_plan(const struct setting *a, const struct setting *b)
 {
-    /* What the CGSCC inliner does decides whether a max-frame binds, and so whether the policy is held to it.
+    /*
+     * With max-frame, the CGSCC inliner's parameters can change the plan: they decide whether the limit is
+     * exceeded, and only then is the policy held to it.
      */
     bool same = a->policy == b->policy && a->directives == b->directives && a->policy->ignores_cgscc &&
                 isnan(a->values[P_MAX_FRAME]) && a->values[P_VETOES] == b->values[P_VETOES];

@@ -9,22 +9,23 @@ enum { SETTING_PARAM_LIMIT = COMMON_PARAM_COUNT + POLICY_PARAM_LIMIT };
 struct setting {
     const struct policy *policy;
     double values[SETTING_PARAM_LIMIT]; /* the common ones, then the policy's own */
-    const DirectiveArray *directives;   /* settled: what a search has in the place of a list of calls */
-    uint64_t given; /* of param_bit(): what setting_set() has set, if only to its initial value */
+    const DirectiveArray *directives;   /* normalized; a search passes these in place of a list of calls */
+    /* A mask of param_bit(): the parameters that setting_set() has set, even to their initial values. */
+    uint64_t given;
     const struct named_setting *named; /* if it was given by a name, such as a result's folder; or NULL */
 };
 DEFINE_ARRAY(SettingArray, struct setting);
 
-/* It outlives the settings that point to it. */
+/* A setting that is known by a name. It must outlive the settings that point to it. */
 struct named_setting {
     const char *name;
     struct setting setting;
 };
 
-/* `setting`, with all that another of the same policy sets. */
+/* Returns `setting` with every parameter that `over` sets copied into it. Both must have the same policy. */
 struct setting setting_overlay(struct setting setting, const struct setting *over);
 
-/* The same for a named one, whose name it takes. */
+/* Overlays a named setting on `setting`, and gives the result that name. */
 struct setting named_setting_apply(const struct named_setting *named, struct setting setting);
 
 struct setting setting_default(const struct policy *policy);
@@ -43,7 +44,7 @@ uint32_t setting_find_llvm(const struct setting *setting, const char *option);
 
 void setting_set(struct setting *setting, uint32_t index, double value);
 
-/* The common parameters that it does not leave to the build, as a mask of param_bit(). */
+/* Returns the common parameters that the setting gives explicitly, as a mask of param_bit(). */
 uint64_t setting_given(const struct setting *setting);
 
 /* Applies one "KEY=VALUE". */
@@ -52,23 +53,30 @@ bool setting_assign(struct setting *setting, const char *assignment, struct erro
 /* Whether both describe the same build: its level, LTO and so on. */
 bool setting_same_build(const struct setting *a, const struct setting *b);
 
-/* Without max-bloat and max-frame, which LLVM has no options for. */
+/* Returns the setting without max-bloat and max-frame, for which LLVM has no options. */
 struct setting setting_without_limits(const struct setting *setting);
 
-/* Whether it is LLVM's own sample loader, which runs again at an LTO link. Any other plan is made once. */
+/*
+ * Whether the setting runs LLVM's own sample loader, which runs again at an LTO link. Every other setting
+ * makes its plan only once.
+ */
 bool setting_runs_loader(const struct setting *setting);
 
 /* The parameter that names its list of calls. */
 uint32_t setting_list_param(const struct setting *setting);
 
-/* Whether the two are sure to give one plan, and differ at most in what follows it. */
+/*
+ * Whether two settings are certain to give the same plan, because they differ only in what runs after the
+ * policy.
+ */
 bool setting_same_plan(const struct setting *a, const struct setting *b);
 
 /* The NAME of a spec. To be freed. */
 char *spec_name(const char *spec);
 
-/* The policy that "NAME[:KEY=VALUE,...]" names, and the setting's values from it. */
+/* Returns the policy that a spec of the form "NAME[:KEY=VALUE,...]" names. */
 const struct policy *spec_policy(const char *spec, struct error *err);
+/* Applies a spec's KEY=VALUE pairs to a setting. */
 bool setting_apply_spec(struct setting *setting, const char *spec, struct error *err);
 
 /* Applies one of LLVM's options, as LLVM spells it. `modelled` says whether there is a parameter for it. */

@@ -1,6 +1,6 @@
 /*
- * The LLVM options that the user's build gives one file or one link, and not all: `options` and
- * `link_options` in the facts. They hold for the baseline and the default too, and are never exported.
+ * The LLVM options that the user's build passes to only some files or links: `options` and `link_options` in
+ * the facts. They also apply to the baseline and the default, and are never exported.
  */
 #ifndef INLINER_STEP_OPTIONS_H
 #define INLINER_STEP_OPTIONS_H
@@ -15,7 +15,10 @@
  */
 bool step_option_is_modelled(const char *option);
 
-/* Fails, and names the module, unless all its options are such, with valid values. */
+/*
+ * Checks that every module's options pass step_option_is_modelled() and have valid values. An error names the
+ * module.
+ */
 bool step_options_check(const struct program *program, struct error *err);
 
 /* The common parameters that any module's commands set, as a mask of param_bit(). */
@@ -29,7 +32,10 @@ uint64_t step_options_params(const struct program *program);
 bool step_options_allow_export(const struct program *program, const struct setting *setting,
                                struct error *err);
 
-/* The rules of a run, as they are at a module's compile step or at its link. What the setting sets wins. */
+/*
+ * Returns the run's rules with the options of a module's compile step or link applied. A parameter that the
+ * setting gives overrides those options.
+ */
 struct rules step_rules(const struct rules *whole, const struct module *module, bool at_link);
 
 #endif

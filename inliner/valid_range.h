@@ -14,7 +14,7 @@ struct valid_range {
 
 #define ANY_VALUE ((struct valid_range){INT64_MIN, INT64_MAX})
 
-/* Gives `value < threshold`, and narrows the range to the thresholds that give the same. */
+/* Returns `value < threshold`, and narrows the range to the thresholds that give the same result. */
 static inline bool range_under(struct valid_range *range, int64_t value, int64_t threshold)
 {
     if (value < threshold)
@@ -34,7 +34,7 @@ static inline struct valid_range range_of_both(struct valid_range a, struct vali
     return (struct valid_range){MAX(a.least, b.least), MIN(a.most, b.most)};
 }
 
-/* Moves a count into the values that a range can hold, and keeps the order of counts. */
+/* Maps an unsigned count to the signed values that a range holds, preserving order. */
 static inline int64_t range_count(uint64_t count)
 {
     return (int64_t)(count ^ (UINT64_C(1) << 63));

@@ -1,7 +1,8 @@
 /*
- * The valid ranges of the four parameters that LLVM's sample loader only compares with. A sweep moves
- * these in small steps, and most steps pass no cost and no count, so what was made for the last value still
- * holds. Code that compares with one of them must do so through the functions here.
+ * The valid ranges of the four parameters that LLVM's sample loader uses only in comparisons. A sweep changes
+ * these in small steps, and most steps change the outcome of no comparison, so the cached result can be
+ * reused. Code must compare with these parameters only through the functions here, or the ranges will be
+ * wrong.
  */
 #ifndef INLINER_VALIDITY_H
 #define INLINER_VALIDITY_H
@@ -15,7 +16,7 @@ struct validity {
 
 #define ALWAYS_VALID ((struct validity){ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE})
 
-/* Whether a parameter reaches the inliners only as one of the four. */
+/* Whether a parameter affects the inliners only through the four values in struct validity. */
 static inline bool validity_covers(uint32_t param)
 {
     return param == P_HOT_COUNT || param == P_HOT_PERCENTILE || param == P_COLD_COUNT ||
@@ -53,7 +54,7 @@ static inline bool validity_holds(const struct validity *validity, const struct 
            range_holds(validity->cold_threshold, rules_integer(rules, P_COLD_THRESHOLD));
 }
 
-/* Narrows one to where another holds too. */
+/* Narrows each range of `validity` to its intersection with that of `other`. */
 static inline void validity_narrow(struct validity *validity, const struct validity *other)
 {
     validity->hot_count = range_of_both(validity->hot_count, other->hot_count);

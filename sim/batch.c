@@ -1,7 +1,10 @@
 #include "sim/batch.h"
 
-/* Each thread gets at least this many turns, so that all end at about the same time. */
-enum { LEAST_TURNS = 8 };
+/*
+ * The work is split into at least this many chunks for each thread, so that all finish at about the same
+ * time.
+ */
+enum { LEAST_CHUNKS = 8 };
 
 struct queue {
     const struct batch *batch;
@@ -16,10 +19,13 @@ static int thread_count(const struct batch *batch)
     return (int)CLAMP(batch->count, 1, batch->jobs ? batch->jobs : g_get_num_processors());
 }
 
-/* The end of the settings from `first` on that share a plan. One thread takes them, and makes it once. */
-static size_t turn_end(const struct batch *batch, size_t first)
+/*
+ * Returns the end of the settings from `first` on that share a plan. One thread runs them all, so the plan is
+ * made only once.
+ */
+static size_t chunk_end(const struct batch *batch, size_t first)
 {
-    size_t most = MIN(first + (batch->count / LEAST_TURNS / (size_t)thread_count(batch)), batch->count);
+    size_t most = MIN(first + (batch->count / LEAST_CHUNKS / (size_t)thread_count(batch)), batch->count);
     struct setting setting = batch->setting(batch->data, first);
     size_t end = first + 1;
     for (; end < most; end++) {
@@ -30,7 +36,7 @@ static size_t turn_end(const struct batch *batch, size_t first)
     return end;
 }
 
-/* Runs one setting, with the lock let go meanwhile. */
+/* Runs one setting. The caller holds the lock, which is released during the run. */
 static void run_one(struct queue *queue, struct runner *runner, size_t index, struct error *err)
 {
     const struct batch *batch = queue->batch;
@@ -52,7 +58,8 @@ static void work(struct queue *queue, struct runner *runner, struct error *err)
 {
     g_mutex_lock(&queue->lock);
     while (!queue->stopped && queue->next < queue->end) {
-        size_t index = queue->next, end = queue->next = turn_end(queue->batch, index);
+        size_t index = queue->next, end = chunk_end(queue->batch, index);
+        queue->next = end;
         for (; !queue->stopped && index < MIN(end, queue->end); index++)
             run_one(queue, runner, index, err);
     }

@@ -8,14 +8,17 @@
 bool batch_run(struct testbed *testbed, const struct setting *settings, struct totals *totals, size_t count,
                unsigned jobs, struct error *err);
 
-/* The same for a caller that makes its settings on demand, or wants each outcome as it comes. */
+/*
+ * A batch for batch_each(), which suits a caller that makes its settings on demand or wants each outcome as
+ * it comes.
+ */
 struct batch {
     size_t count;
     unsigned jobs;
     void *data;
     /* Threads call this at once. */
     struct setting (*setting)(void *data, size_t index);
-    /* Called by one thread at a time, in no fixed order. To give false ends the batch early. */
+    /* Called by one thread at a time, in no fixed order. Returning false ends the batch early. */
     bool (*done)(void *data, size_t index, const struct runner *runner);
     bool skip_failures; /* Whether a setting that fails is passed over; otherwise it ends the batch. */
     bool record;        /* Whether `done` needs decisions; otherwise it may read only the figures. */

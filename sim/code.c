@@ -2,13 +2,13 @@
 
 #include "inliner/plan/levels.h"
 
-/* For facts without machine code. */
+/* The size of an IR instruction, used if the facts have no machine code. */
 #define BYTES_PER_INSTRUCTION 3.5F
-/* A function of this size has no neighbours to speak of. */
+/* Copies in a function this small share no code with each other. */
 #define UNCROWDED_BYTES 64.0F
-/* One that is so many doublings larger shares all that it can. */
+/* Sharing stops growing once a function is this many doublings larger than UNCROWDED_BYTES. */
 #define MOST_DOUBLINGS 10.0F
-/* A smaller copy saves in proportion to its size. */
+/* A copy smaller than this saves only in proportion to its size. */
 #define TINY_BYTES 32.0F
 #define REGISTER_BYTES 8.0F
 
@@ -71,7 +71,7 @@ static bool is_guided(const struct pipeline *pipeline, const struct object_body 
 struct code code_of_instance(const struct pipeline *pipeline, const struct object_body *body,
                              const struct call_copy *call, enum optimize_for level)
 {
-    /* The bytes of a trivial call are in its caller's already. */
+    /* A trivial call's bytes are already in its caller's measured size. */
     if (call && call->trivial)
         return (struct code){0};
     struct code code =
@@ -100,7 +100,10 @@ void code_crowd(struct code *part, const struct code *whole)
     part->parts[CODE_CROWDING] = part->copies * MIN(doublings, MOST_DOUBLINGS);
 }
 
-/* The parts that LLVM splits off a function stay, once, wherever the function itself goes. */
+/*
+ * Returns the bytes of the parts that LLVM splits off a function. They stay in the binary wherever the
+ * function is inlined, so they are counted only the first time.
+ */
 static float split_bytes(const struct graph *graph, uint32_t function, GHashTable *seen)
 {
     uint32_t body = graph->functions[function].body, bytes = graph_facts(graph, body)->split_bytes;
@@ -129,7 +132,7 @@ struct code code_of_linked_body(const struct pipeline *pipeline, const struct ob
                                 GHashTable *split)
 {
     enum optimize_for level = pipeline_level(pipeline, body->function);
-    if (body->ir.tree->splits) /* Its bytes depend on the functions before it. */
+    if (body->ir.tree->splits) /* Not cached: earlier functions may have counted its split parts. */
         return code_of_body(pipeline, body, level, split);
     uint32_t flags =
         (uint32_t)level << 2 | (uint32_t)is_warm(pipeline, body, NULL) << 1 | is_guided(pipeline, body);

@@ -1,4 +1,4 @@
-/* Turns the terms of a run into its estimates, against the two builds that every run is compared with. */
+/* Turns a run's terms into estimates, relative to the baseline and to LLVM's default. */
 #include "sim/testbed.h"
 
 static double ratio(double part, double whole)
@@ -11,7 +11,7 @@ static double bytes_of(const struct runner *runner, const struct terms *terms)
     return model_calibrated_bytes(&runner->testbed->model, terms, &runner->testbed->usual);
 }
 
-/* Over that of LLVM's default. */
+/* Returns the calibrated cost, as a ratio to that of LLVM's default. */
 static double cost_of(const struct runner *runner, enum cost cost, const struct terms *terms)
 {
     const struct model *model = &runner->testbed->model;
@@ -24,10 +24,13 @@ struct error_bars runner_error_bars(const struct runner *runner)
     const struct testbed *testbed = runner->testbed;
     const struct model *model = &testbed->model;
     const struct build *build = &runner->plan->rules.build;
-    /* Each kind of LTO was measured with facts of its own. Those of another kind cannot do better. */
+    /*
+     * Each kind of LTO was measured with facts made for it. Facts made for another kind cannot be more
+     * accurate, so take the wider bars.
+     */
     struct error_bars bars =
         error_bars_wider(model->weights.errors[build->lto], model->weights.errors[build->facts_lto]);
-    /* A calibration is for the testbed's build alone. */
+    /* A calibration applies only to the testbed's own build. */
     if (model->calibrated_error > 0 && setting_same_build(&runner->setting, &testbed->usual_setting))
         bars.size = model->calibrated_error;
     return bars;

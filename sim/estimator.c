@@ -19,7 +19,7 @@ struct delta price_of_inlining(const struct model *model, enum cost cost, const 
 {
     const struct site *site = &plan->sites[choice->site];
     double saved = choice->count * price_of_call(model, cost, plan, choice->site, choice->callee);
-    /* The caller's bytes hold a trivial call already. */
+    /* A trivial call's bytes are already in its caller's measured size. */
     if (site->trivial)
         return (struct delta){0, -saved};
     uint32_t root = plan_root(plan, choice->site);
@@ -54,7 +54,7 @@ static struct estimate estimate_move(void *data, const struct choice *choice)
 {
     const struct runner *runner = data;
     const struct model *model = &runner->testbed->model;
-    /* No build for speed makes a trivial call. */
+    /* Any build for speed inlines a trivial call anyway, so this changes nothing. */
     if (runner->plan->sites[choice->site].trivial)
         return (struct estimate){0, 0};
     struct delta delta = price_of_inlining(model, COST_INSTRUCTIONS, runner->plan, choice);

@@ -1,5 +1,4 @@
-/* What one change to a build is estimated to add, without a new run. Policies and the tuner both go by this.
- */
+/* Estimates the effect of one change to a build, without a new run. Policies and the tuner both use this. */
 #ifndef SIM_ESTIMATOR_H
 #define SIM_ESTIMATOR_H
 
@@ -15,16 +14,20 @@ struct delta {
 double price_of_call(const struct model *model, enum cost cost, const struct plan *plan, uint32_t site,
                      uint32_t callee);
 
-/* Of inlining the callee as it was written, with none of its own calls. */
+/* Estimates the effect of inlining the callee's original body, with none of its own calls inlined. */
 struct delta price_of_inlining(const struct model *model, enum cost cost, const struct plan *plan,
                                const struct choice *choice);
 
-/* All of a function of the binary, if it were compiled at this level with the same copies in it. */
+/*
+ * Estimates a function's whole size and cost if it were compiled at this level, with the same copies in it.
+ */
 struct delta price_at_level(const struct model *model, enum cost cost, const struct pipeline *pipeline,
                             uint32_t function, enum optimize_for level);
 
-/* The same as a policy may ask for them. It speaks of the runner's plan, and needs its references. Only
- * `build` changes the runner. */
+/*
+ * Returns the callbacks through which a policy gets these estimates for the runner's plan. The testbed's
+ * baseline and default must have been run. Only the `build` callback changes the runner.
+ */
 struct estimator estimator_of(const struct runner *runner);
 
 #endif

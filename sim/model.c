@@ -28,7 +28,8 @@ struct model model_with(const struct weights *weights)
                           .size_scale = 1};
 }
 
-/* No build for AArch64 was timed, or measured with LTO. So it takes the wider of its own bars and x86-64's.
+/*
+ * No AArch64 build was timed or measured with LTO, so AArch64 takes the wider of its own bars and x86-64's.
  */
 struct model model_for(const struct program *program)
 {
@@ -92,8 +93,10 @@ double model_calibrated_bytes(const struct model *model, const struct terms *ter
            (model->size_scale * pivot * pow(model_bytes(model, terms) / pivot, model->size_gain));
 }
 
-/* The work was measured with every call made. Those come out here, as the overhead has the ones that are
- * left. */
+/*
+ * The work was measured with every call being made. Subtract the cost of those calls here, because the
+ * overhead counts the ones that remain.
+ */
 double model_fixed_cost(const struct model *model, enum cost cost, const struct terms *terms)
 {
     const struct cost_weights *weights = &model->weights.costs[cost];
@@ -129,8 +132,9 @@ void model_weigh_library(struct model *model, double share, const struct terms *
 }
 
 /*
- * With a correlation r between any two, the mean of n errors has the variance of one times r + (1 - r) / n.
- * The measured suites cannot show that it goes on shrinking past their own size.
+ * If any two of n errors have the correlation r, the variance of their mean is that of one error times r + (1
+ * - r) / n. Here n is capped at the size of the measured suites, which cannot show that the error keeps
+ * shrinking beyond that.
  */
 double error_bar_of_mean(double bar, double programs, double correlation)
 {

@@ -21,7 +21,7 @@ struct overhead overhead_of(const struct pipeline *pipeline, uint32_t function, 
     const struct final_function *linked = &pipeline->functions[function];
     const struct object_body *body = pipeline_linked_body(pipeline, function);
     const struct function *facts = graph_facts(pipeline->graph, body->function);
-    /* The more of a function is copies, the more of the registers that it did not need it now takes. */
+    /* Assume that a function uses more of its spare callee-saved registers the more of it is inlined code. */
     float copied = 1 - (code->parts[CODE_OWN] / MAX(code_small_bytes(code), 1));
     float called = (float)linked->called, spare = SAVED_REGISTERS - code_saved_registers(facts);
     struct overhead overhead = {{

@@ -5,7 +5,7 @@
 
 #include "sim/code.h"
 
-/* All are in samples, and none is ever below zero. docs/model.md has the formula. */
+/* All are in samples, and none is ever negative. docs/model.md has the formula. */
 enum overhead_part {
     OVERHEAD_CALLS,         /* the calls that it still makes, except trivial ones */
     OVERHEAD_TRIVIAL_CALLS, /* the calls left that any build for speed would inline */
@@ -13,10 +13,10 @@ enum overhead_part {
     OVERHEAD_LOCALS,        /* its entries, if it has locals: inlining simplifies them away */
     OVERHEAD_SPILLS,        /* its entries, times the registers that its copies make it save */
     OVERHEAD_SIZE,          /* its work, if it is optimised for size or minsize */
-    OVERHEAD_MINSIZE,       /* the same, for minsize alone */
-    OVERHEAD_SCALAR,        /* the work that such code adds where it is no longer vectorised or unrolled */
-    OVERHEAD_PLAIN_WORK,    /* its work, in a build without a profile to lay its blocks out by */
-    OVERHEAD_PLAIN_CALLS,   /* and its entries there, as nothing keeps its spills off the hot paths */
+    OVERHEAD_MINSIZE,       /* its work, if it is optimised for minsize */
+    OVERHEAD_SCALAR,      /* the work that code for size adds where it is no longer vectorised or unrolled */
+    OVERHEAD_PLAIN_WORK,  /* its work, in a build that has no profile to guide block layout */
+    OVERHEAD_PLAIN_CALLS, /* its entries, in a build that has no profile to keep spills off the hot paths */
     OVERHEAD_PARTS
 };
 

@@ -1,15 +1,18 @@
-/* A sweep over the profile's trimming has a graph for each value, and each is as large as the program. */
+/*
+ * A least-recently-used cache of graphs. It needs a limit because a sweep over the profile's trimming makes a
+ * graph for each value, and each graph is as large as the program.
+ */
 #include "sim/prepared_graph.h"
 
 #include <string.h>
 
-/* Two are kept whatever their size. */
+/* The cache keeps at least LEAST_GRAPHS, whatever their size. */
 enum { MOST_GRAPHS = 32, LEAST_GRAPHS = 2 };
 #define MOST_BYTES ((size_t)256 << 20)
 
 /* An atomic reference-counted box. */
 struct entry {
-    struct prepared_graph prepared; /* first, so that it leads back here */
+    struct prepared_graph prepared; /* must be first, so that a pointer to it is a pointer to the entry */
     double values[COMMON_PARAM_COUNT];
     GMutex building;
 };
@@ -18,7 +21,7 @@ struct prepared_cache {
     const struct profile *profile;
     const struct program *program;
     GMutex lock;
-    GQueue entries; /* the latest first */
+    GQueue entries; /* the most recently used first */
     guint room;
 };
 
@@ -62,7 +65,10 @@ void prepared_cache_free(struct prepared_cache *cache)
     g_free(cache);
 }
 
-/* Takes it out of the queue, or makes one that is yet to be built. */
+/*
+ * Removes the matching entry from the queue and returns it. If there is none, returns a new one, not yet
+ * built.
+ */
 static struct entry *take_entry(GQueue *entries, const double *values)
 {
     for (GList *link = entries->head; link; link = link->next) {
@@ -88,7 +94,7 @@ const struct prepared_graph *prepared_cache_get(struct prepared_cache *cache, co
     g_mutex_unlock(&cache->lock);
     prepared_graph_release(oldest);
 
-    /* Only those who want this very graph wait for it. */
+    /* Each entry has its own lock, so that only the threads that need this graph wait while it is built. */
     g_mutex_lock(&entry->building);
     if (!entry->prepared.graph)
         prepared_graph_init(&entry->prepared, cache->profile, cache->program, values);

@@ -29,7 +29,10 @@ struct profile *prepared_graph_prune(const struct profile *profile, const double
     return trimmed ? trimmed : g_steal_pointer(&based);
 }
 
-/* The program does the same work whatever is left out of its profile. */
+/*
+ * Takes the work from the whole profile, because trimming a profile does not change what the program
+ * executes.
+ */
 static void restore_work(struct graph *graph, const struct profile *whole, struct link_options link)
 {
     struct graph *full = graph_build(whole, graph->program, link, graph->salvage.options);

@@ -12,13 +12,16 @@ struct prepared_graph {
     struct plan *blanks[PLAN_PROGRAM + 1]; /* private */
 };
 
-/* The profile as these values would have it: trimmed, say. NULL if they leave it as it is. */
+/*
+ * Returns the profile as these values change it, by trimming for example. Returns NULL if they do not change
+ * it.
+ */
 struct profile *prepared_graph_prune(const struct profile *profile, const double *values);
 
 struct prepared_graph *prepared_graph_new(const struct profile *profile, const struct program *program,
                                           const double *values);
 void prepared_graph_free(struct prepared_graph *prepared);
-/* The same for one that lies within something else, and starts as zeros. */
+/* Initialises a zeroed prepared graph in place, for one that is part of another struct. */
 void prepared_graph_init(struct prepared_graph *prepared, const struct profile *profile,
                          const struct program *program, const double *values);
 void prepared_graph_clear(struct prepared_graph *prepared);
@@ -30,12 +33,13 @@ const struct plan *prepared_graph_blank(const struct prepared_graph *prepared, e
 /* Whether two settings' values have the same graph. */
 bool prepared_values_agree(const double *a, const double *b);
 
-/* Keeps the graphs that were last asked for, as far as they fit its limits. Threads share one. */
+/* Makes a cache of the most recently used graphs. Threads may share it. */
 struct prepared_cache *prepared_cache_new(const struct profile *profile, const struct program *program);
 void prepared_cache_free(struct prepared_cache *cache);
 
-/* The graph lasts until it is released, whatever the cache does with it. The second takes NULL too. */
+/* Returns the graph for these values. It stays valid until it is released, even if the cache evicts it. */
 const struct prepared_graph *prepared_cache_get(struct prepared_cache *cache, const double *values);
+/* Releases a graph from prepared_cache_get(). NULL is allowed. */
 void prepared_graph_release(const struct prepared_graph *prepared);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a run amounts to, before the model's weights are applied. */
+/* The totals of a run's code and overhead, before the model's weights are applied. */
 #ifndef SIM_TERMS_H
 #define SIM_TERMS_H
 
@@ -15,7 +15,7 @@ struct terms {
 struct terms terms_of(const struct pipeline *pipeline, bool profiled, struct code *code,
                       struct overhead *overhead);
 
-/* All that the terms of one pipeline's runs depend on. No run has the key of all zeros. */
+/* The cache key for the terms of one pipeline's runs. No run has a key of all zeros. */
 struct terms_key {
     uint64_t version, size_count;
     bool large_working_set, pgso;

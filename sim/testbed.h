@@ -9,7 +9,10 @@
 #include "sim/prepared_graph.h"
 #include "sim/totals.h"
 
-/* Threads share one. Its baseline and its default are those of all its runs, even one of another build. */
+/*
+ * Threads may share a testbed. All its runs are compared with its baseline and default, even a run of another
+ * kind of build.
+ */
 struct testbed {
     struct profile *profile;
     struct program *program;
@@ -20,20 +23,27 @@ struct testbed {
     struct terms baseline;       /* of a build without a profile */
     struct terms usual;          /* of LLVM's default */
     struct context_sizes *sizes; /* from the profiled binary, or NULL; freed with the testbed */
-    bool borrows;                /* The program and those sizes belong to another testbed. */
+    bool borrows;                /* The program and `sizes` belong to another testbed. */
     struct meter *meter;         /* may be NULL; it counts the runs */
     struct prepared_cache *prepared;
-    const struct prepared_graph *first; /* which holds `graph` */
-    struct runner *default_run;         /* until another runner takes it over, with all that it has cached */
+    const struct prepared_graph *first; /* the prepared graph that holds `graph` */
+    /* The default's run, kept until another runner takes it over with its caches. */
+    struct runner *default_run;
     GMutex lock;
 };
 
-/* Takes both over, even on failure. With a NULL program, facts are estimated from the profile. */
+/*
+ * Takes ownership of the profile and the program, even on failure. If the program is NULL, facts are
+ * estimated from the profile.
+ */
 struct testbed *testbed_new(struct profile *profile, struct program *program, struct error *err);
-/* The same, for the build that a setting describes. Settings of other builds can be run too. */
+/* As testbed_new(), for the build that a setting describes. Settings of other builds can be run too. */
 struct testbed *testbed_new_for(struct profile *profile, struct program *program,
                                 const struct setting *setting, struct error *err);
-/* The same program and model with another profile, which it takes over. `first` must outlive it. */
+/*
+ * Makes a testbed with the program and model of `first`, which must outlive it. It takes ownership of the
+ * profile.
+ */
 struct testbed *testbed_sibling(const struct testbed *first, struct profile *profile, struct error *err);
 void testbed_free(struct testbed *testbed);
 
@@ -42,16 +52,17 @@ struct runner {
     struct testbed *testbed;
     const struct prepared_graph *prepared;
     struct setting setting; /* as it was asked for */
-    struct setting applied; /* without the limits that bind nothing; this is simulated and exported */
+    /* Without the limits that the run stays within anyway; this is simulated and exported. */
+    struct setting applied;
     struct plan *plan;
     struct pipeline *pipeline;
     struct code *code;         /* for each function: what its body in the binary is made of */
-    struct overhead *overhead; /* and what it executes */
+    struct overhead *overhead; /* for each function: what it executes */
     struct terms terms;
     struct totals totals;
     /*
-     * Which decisions to keep; DETAIL_LOADER at first. With DETAIL_TOTALS, more of earlier runs can be used
-     * again, and the plan's decisions may show the thresholds of one of those.
+     * Which decisions to record; initially DETAIL_LOADER. DETAIL_TOTALS lets more cached results be reused,
+     * so the plan's decisions may then show the thresholds of an earlier run.
      */
     enum detail detail;
     bool profiling_flags;  /* Whether runner_run_baseline() is for a build that is compiled for profiling. */
@@ -62,8 +73,9 @@ struct runner {
 struct runner *runner_new(struct testbed *testbed);
 void runner_free(struct runner *runner);
 
-/* Runs the policy, the CGSCC inliner and the estimate. It redoes only what the runner's earlier runs have not
- * done. */
+/*
+ * Runs the policy, the CGSCC inliner and the estimate. It reuses what it can from the runner's earlier runs.
+ */
 bool runner_run(struct runner *runner, const struct setting *setting, struct error *err);
 
 /* For a new testbed: runs its baseline and its default. The runner is left with the default's run. */
@@ -72,14 +84,13 @@ bool runner_run_references(struct runner *runner, struct error *err);
 /* Runs the policy alone. */
 bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err);
 
-/*
- * For a caller that makes the plan itself. runner_start() gives an empty plan, and runner_job() what a policy
- * is given. Once the plan is made, runner_add_vetoes() adds the setting's own, and runner_finish() runs the
- * rest.
- */
+/* Starts a run with an empty plan, for a caller that makes the plan itself. */
 void runner_start(struct runner *runner, const struct setting *setting);
+/* Returns the job that a policy would be given for that plan. */
 struct policy_job runner_job(struct runner *runner, const struct estimator *estimator);
+/* Adds the setting's own vetoes, once the plan is made. */
 bool runner_add_vetoes(struct runner *runner, struct error *err);
+/* Runs the rest of the build and the estimate on the plan. */
 bool runner_finish(struct runner *runner, struct error *err);
 
 /* What its last run with a profile asked of the pipeline. */
@@ -88,7 +99,7 @@ struct pipeline_request runner_request(const struct runner *runner);
 /* Runs the build that the setting describes, without a profile. */
 bool runner_run_baseline(struct runner *runner, const struct setting *setting, struct error *err);
 
-/* Those that apply to its last run. */
+/* Returns the error bars that apply to the last run. */
 struct error_bars runner_error_bars(const struct runner *runner);
 
 /* Works the estimates out again from `terms`, as after a change of the testbed's model. */

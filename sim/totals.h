@@ -28,7 +28,7 @@ struct figure {
     enum figure_style style;
 };
 
-/* Ended by a NULL key. Those that every output has always had come first. */
+/* The list ends with a NULL key. Add new figures at the end, so that existing columns keep their places. */
 extern const struct figure figures[];
 
 /* NULL if there is none. */

@@ -17,8 +17,10 @@
                                *end = (flow) + (loader)->plan->graph->context_flows[*piece].count;           \
              (flow) < end; (flow)++)
 
-/* Fills `call_targets` with where a call goes, and gives the total. That includes a nested profile's
- * inlinees. */
+/*
+ * Fills `call_targets` with an indirect call's targets, and returns the call's total count. In a nested
+ * profile, the total includes the targets that were inlined.
+ */
 static double gather_targets(struct loader *loader, uint32_t node, uint64_t location)
 {
     bool nested = !loader->plan->graph->profile->context_sensitive;
@@ -37,7 +39,7 @@ static double gather_targets(struct loader *loader, uint32_t node, uint64_t loca
 
 static void set_count(struct site *site, uint64_t count)
 {
-    /* A block without a weight keeps what its calls had. */
+    /* LLVM does not annotate a block without a weight, so its calls keep their old counts. */
     if (!count)
         return;
     site->count = (uint32_t)MIN(count, UINT32_MAX);
@@ -67,7 +69,10 @@ static void annotate_indirect(struct loader *loader, uint32_t index, uint32_t no
     plan_set_targets(plan, index, array_resize(targets, (guint)CLAMP(places, 0, targets->len)), total);
 }
 
-/* The count of each call of a function, in the contexts that a node holds. NULL if they say nothing of it. */
+/*
+ * Returns the count of each call of a function, summed over a node's contexts. Returns NULL if those contexts
+ * do not describe the function.
+ */
 static const uint64_t *call_counts_in(struct loader *loader, uint32_t node, const struct function *function)
 {
     const struct graph *graph = loader->plan->graph;
@@ -86,7 +91,10 @@ static const uint64_t *call_counts_in(struct loader *loader, uint32_t node, cons
     return graph_counts_from_slots(counted, slots);
 }
 
-/* Only the calls of code that the IR had inlined already need this slower way. */
+/*
+ * Counts a call in code that was already inlined in the imported IR. This is slower than call_counts_in(),
+ * and only such calls need it.
+ */
 static uint64_t count_in_scope(struct loader *loader, const struct instance *instance,
                                const struct call *call)
 {
@@ -101,12 +109,14 @@ static uint64_t count_in_scope(struct loader *loader, const struct instance *ins
 }
 
 /*
- * For each unit of flow, LLVM's inference charges 11 to raise a block from 0, and 30 to lower an entry and an
- * exit instead. So three blocks stop a flow. A copy needs two more, as its first and last are its caller's.
+ * The number of blocks with a count of 0 at which LLVM's profile inference (profi) stops sending flow through
+ * an inlined copy. For each unit of flow, it charges 11 to raise a block from 0, and 30 to lower an entry and
+ * an exit instead, so three blocks are enough. A copy needs two more, because its first and last blocks merge
+ * with its caller's.
  */
 enum { STOPPING_BLOCKS = 5 };
 
-/* The fewest blocks on a way through a function, by jumps that go forward. */
+/* Returns the number of blocks on the shortest path through a function, using only forward jumps. */
 static uint32_t shortest_path(const struct function *function)
 {
     g_autofree uint32_t *lengths = g_new0(uint32_t, function->block_count + 1);
@@ -122,9 +132,9 @@ static uint32_t shortest_path(const struct function *function)
 }
 
 /*
- * LLVM 19 takes the blocks of a copy that has no context to have a count of 0 (getProbeWeight). Past a few
- * such blocks, it costs its inference less to drop the flow than to send it through them. The calls beside
- * that copy then get no count.
+ * Whether an inlined copy leaves the calls next to it without a count. LLVM 19 gives a count of 0 to the
+ * blocks of a copy that has no context (getProbeWeight). If there are enough of them, profile inference finds
+ * it cheaper to drop the flow than to send it through them.
  */
 static bool stops_flow(const struct plan *plan, const struct site *site)
 {
@@ -134,7 +144,7 @@ static bool stops_flow(const struct plan *plan, const struct site *site)
     return shortest_path(plan_facts(plan, site->callee)) >= STOPPING_BLOCKS;
 }
 
-/* `steps` starts a block. */
+/* Whether a copy in the basic block that starts at `steps` stops the flow. */
 static bool block_is_stopped(const struct plan *plan, const struct instance *instance,
                              const struct step *steps, uint32_t count)
 {
@@ -165,7 +175,7 @@ static void annotate_instance(struct loader *loader, const struct instance *inst
         uint64_t count = counts ? counts[steps[i].call] : 0;
         if (call->scope != NONE)
             count = count_in_scope(loader, instance, call);
-        /* An inlined body's first and last blocks are one with its caller's. */
+        /* An inlined body's first and last blocks merge with the caller's block, so they share its count. */
         if (variant && function->block_count && (!steps[i].block || steps[i].block == variant->exit_block))
             count = MAX(count, plan->sites[instance->site].count);
         if (!variant && function->block_count && !steps[i].block && !plan->rules.infers_flow)
@@ -184,7 +194,10 @@ static int by_name(const void *a, const void *b)
     return COMPARE(((const struct import_request *)a)->name, ((const struct import_request *)b)->name);
 }
 
-/* LLVM keeps a set of them, so the order in which contexts were merged leaves no trace. */
+/*
+ * Sorts the function's import requests and removes duplicates. LLVM keeps them in a set, so the order in
+ * which contexts were merged must not matter.
+ */
 static void sort_requests(struct loader *loader)
 {
     ImportRequestArray *requests = loader->plan->import_requests;
@@ -230,7 +243,7 @@ static int by_target(const void *left, const void *right)
     return a->location != b->location ? COMPARE(a->location, b->location) : COMPARE(a->name, b->name);
 }
 
-/* With the pre-inliner's marks in a nested profile, LLVM asks for everything that has run. */
+/* With a nested profile that has the pre-inliner's marks, LLVM imports every callee with a count above 0. */
 static bool is_worth_importing(struct plan *plan, uint64_t count)
 {
     if (!plan->graph->profile->context_sensitive && rules_flag(&plan->rules, P_USE_PREINLINER))
@@ -238,7 +251,7 @@ static bool is_worth_importing(struct plan *plan, uint64_t count)
     return count_is_over_hot(&plan->validity, &plan->rules, count);
 }
 
-/* A target is hot by its count in all the contexts that the node has merged. */
+/* Requests the import of hot call targets. A target's count is summed over all the contexts in the node. */
 static void request_targets(struct loader *loader, uint32_t node)
 {
     GPtrArray *flows = loader->flows;

@@ -204,7 +204,10 @@ static void move_under(struct context_tracker *tracker, uint32_t index, uint32_t
     g_hash_table_add(tracker->moved, node);
 }
 
-/* False if the two are of different versions of the function, which LLVM does not add up. */
+/*
+ * Adds one node's samples to another's. Returns false if their checksums differ, because LLVM does not merge
+ * samples from different versions of a function.
+ */
 static bool add_samples(struct context_tracker *tracker, struct merge merge)
 {
     struct node *from = at(tracker, merge.source), *to = at(tracker, merge.destination);
@@ -213,7 +216,10 @@ static bool add_samples(struct context_tracker *tracker, struct merge merge)
     from->merged = to->synthetic = true;
     if (to->checksum && to->checksum != from->checksum)
         return false;
-    /* A context that repeats its own frames may merge into one that has just gone. LLVM loses it. */
+    /*
+     * A recursive context may merge into a node that has itself just been merged away. LLVM loses those
+     * samples, so we do too.
+     */
     if (to->merged)
         return true;
     from->heir = to->present ? NONE : merge.destination;
@@ -227,7 +233,7 @@ static bool add_samples(struct context_tracker *tracker, struct merge merge)
     return true;
 }
 
-/* Puts a node under a new parent: whole if the place is free, or else by merging with what is there. */
+/* Moves a node under a new parent. If the parent already has such a child, queues a merge with it instead. */
 static void place(struct context_tracker *tracker, uint32_t source, uint32_t parent, uint64_t location,
                   uint32_t name)
 {
@@ -242,7 +248,7 @@ static void promote(struct context_tracker *tracker, uint32_t source, uint32_t n
 {
     place(tracker, source, ROOT_CONTEXT, 0, name);
     bool merges = tracker->pending->len;
-    /* Level by level, so that a node has merged before anything deeper merges into it. */
+    /* Merge breadth-first, so that each node has merged before a deeper one merges into it. */
     for (guint i = 0; i < tracker->pending->len; i++) {
         struct merge merge = tracker->pending->at[i];
         if (!add_samples(tracker, merge) && !tracker->profile->context_sensitive)
@@ -346,7 +352,10 @@ static struct record first_record(struct context_tracker *tracker, uint32_t inde
     return first;
 }
 
-/* Works out a merged inlinee's entry count, or else pushes the inlinees whose counts it needs first. */
+/*
+ * Computes the entry count of a merged inlinee. If that needs counts of its children that are out of date,
+ * pushes those children instead.
+ */
 static void settle_entry(struct context_tracker *tracker, uint32_t index, Uint32Array *stack)
 {
     struct node *node = &tracker->nodes[index];

@@ -1,7 +1,10 @@
 /*
- * The profile as LLVM's loader sees it while it works through one module. Contexts that are not inlined
- * merge into their function's own profile, so what a function finds depends on what came before it.
- * The context tracker holds only what has changed; a node has the index of the context that it started as.
+ * The profile as LLVM's sample loader sees it while it works through one module (SampleContextTracker). A
+ * context that is not inlined is merged into its function's base profile, so the samples that a function gets
+ * depend on the functions before it.
+ *
+ * The tracker stores only the differences from the loaded profile. A node has the index of the context that
+ * it started as.
  */
 #ifndef INLINER_LOADER_CONTEXT_TRACKER_H
 #define INLINER_LOADER_CONTEXT_TRACKER_H
@@ -22,18 +25,24 @@ struct samples {
 struct context_tracker *tracker_new(const struct profile *profile);
 void tracker_free(struct context_tracker *tracker);
 
-/* Goes back to the profile as it was loaded, in constant time. Pools, which may be NULL, make merging faster.
- * With them, callers must be taken before their callees, and the pre-inliner's marks are not kept. */
+/*
+ * Undoes all merging, in constant time. `pools` makes merging faster, and may be NULL. With pools, callers
+ * must be visited before their callees, and the pre-inliner's marks are lost.
+ */
 void tracker_reset(struct context_tracker *tracker, const struct pools *pools);
 
-/* A function's own profile, or NONE. In a context-sensitive profile, this merges its contexts first. */
+/*
+ * Returns a function's base profile, or NONE. In a context-sensitive profile, it first merges in the
+ * function's contexts that were not inlined.
+ */
 uint32_t tracker_base(struct context_tracker *tracker, uint32_t name);
 
 /* NONE if there is none, or if `parent` or `name` is NONE. */
 uint32_t tracker_child(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name);
 
-/* Appends, as uint32_t, every child, or only those with samples at one location. */
+/* Appends every child of a node. */
 void tracker_children(struct context_tracker *tracker, uint32_t parent, Uint32Array *out);
+/* Appends the children at one location that have samples. */
 void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint64_t location,
                          Uint32Array *out);
 
@@ -46,13 +55,17 @@ uint64_t tracker_target_count(struct context_tracker *tracker, uint32_t node, ui
                               uint32_t name);
 
 /*
- * Both give what a node holds, ended by NONE and valid until the tracker is next used: its contexts, or
- * pieces that add up to the same. Those are contexts and the blocks of pools.h.
+ * Returns the contexts that are merged in a node. The list ends with NONE, and is valid until the tracker is
+ * next used.
  */
 const uint32_t *tracker_members(struct context_tracker *tracker, uint32_t node);
+/*
+ * Returns pieces whose samples add up to the node's. A piece is a context or a pre-summed block (pools.h), so
+ * there may be far fewer than members. The list ends with NONE, and is valid until the tracker is next used.
+ */
 const uint32_t *tracker_pieces(struct context_tracker *tracker, uint32_t node);
 
-/* An inlined context stays where it is. */
+/* Marks a context as inlined, so that it is not merged into its function's base profile. */
 void tracker_mark_inlined(struct context_tracker *tracker, uint32_t node);
 
 /* Merges an inlinee of a nested profile into the top-level profile of `name`. */

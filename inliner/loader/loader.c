@@ -5,7 +5,10 @@ uint32_t loader_scope_context(struct loader *loader, uint32_t node, uint32_t fun
 {
     const struct graph *graph = loader->plan->graph;
     const struct scope *scopes = graph->program->functions[function].scopes;
-    /* Scopes point outwards, and are followed inwards. Their depth has a small limit. */
+    /*
+     * A scope links only to its parent, but contexts must be followed from the outermost inwards. Scopes are
+     * shallow, so searching again at each level is cheap.
+     */
     for (uint32_t reached = NONE; reached != scope && node != NONE;) {
         uint32_t next = scope;
         while (scopes[next].parent != reached)
@@ -24,7 +27,7 @@ static uint32_t caller_context(struct loader *loader, uint32_t site)
     uint32_t instance = plan->sites[site].instance;
     const struct call *call = plan_call(plan, site);
     uint32_t node = plan->instances[instance].context;
-    /* Only the contexts of a context-sensitive profile are searched for a call without a probe. */
+    /* LLVM looks up a call that has no probe only in a context-sensitive profile. */
     bool sought =
         plan->graph->profile->context_sensitive ? call->placed : graph_counts_call(plan->graph, call);
     return sought ? loader_scope_context(loader, node, plan->instances[instance].function, call->scope)
@@ -77,7 +80,7 @@ uint32_t loader_context(struct loader *loader, uint32_t site)
 {
     if (loader->plan->sites[site].callee == NONE)
         return hottest_target(loader, site);
-    /* LLVM looks for the name in the call. */
+    /* LLVM looks a context up by the name in the call, so it finds none for a call through an alias. */
     uint32_t node = loader->plan->sites[site].aliased ? NONE : callee_context(loader, site);
     return node != NONE && tracker_samples(loader->tracker, node).present ? node : NONE;
 }
@@ -127,7 +130,7 @@ void loader_refuse(struct loader *loader, struct candidate candidate, enum reaso
     plan_record(loader->plan, decision_for(loader, candidate, reason));
 }
 
-/* Fills in the figures and the reason, and gives whether to inline. */
+/* Fills in the decision's cost, threshold and reason, and returns whether to inline. */
 static bool judge(struct loader *loader, struct candidate candidate, struct decision *decision)
 {
     const struct rules *rules = &loader->plan->rules;
@@ -154,8 +157,9 @@ static bool judge(struct loader *loader, struct candidate candidate, struct deci
 }
 
 /*
- * Where LLVM seeks the context of code that it has inlined at a call. With a flow-sensitive profile, it takes
- * that call's discriminator as it is written, even if that is in the usual encoding.
+ * Returns the location at which LLVM looks for the context of code that it has inlined at a call. With a
+ * flow-sensitive profile, LLVM does not decode the call's discriminator, even if the module uses the ordinary
+ * encoding. So this encodes it again.
  */
 static uint64_t frame_location(const struct loader *loader, uint32_t site)
 {
@@ -172,7 +176,7 @@ static uint64_t frame_location(const struct loader *loader, uint32_t site)
                          (base == low ? low : ((base - low) << 1) | LONG_MARK | low) << 1);
 }
 
-/* An instance's context stays out of any merging. */
+/* Finds an instance's context, and marks it as inlined so that it is not merged into a base profile. */
 static void find_context(struct loader *loader, uint32_t instance)
 {
     uint32_t site = loader->plan->instances[instance].site, node = callee_context(loader, site);
@@ -256,8 +260,8 @@ static bool start_function(struct loader *loader, uint32_t function)
         facts->flags & FUNCTION_NO_PROFILE)
         return false;
     /*
-     * LLVM 19 gives a renamed function its old samples only where it was inlined. So does 20 with an
-     * extbinary profile, from which it reads only the names that the module has.
+     * LLVM 19 gives a renamed function its old samples only where it was inlined. LLVM 20 does the same with
+     * an extbinary profile, because it reads only the names that the module has.
      */
     uint32_t since = plan->graph->profile->format == PROFILE_EXTBINARY ? 21 : 20;
     if (plan->graph->functions[function].renamed && plan->rules.build.release < since)
@@ -285,7 +289,7 @@ static void finish_function(struct loader *loader)
     loader_annotate(loader);
     if (!plan->graph->profile->context_sensitive && rules_flag(&plan->rules, P_MERGE_INLINEE))
         merge_refused(loader);
-    /* Code that the IR had inlined already keeps its contexts too. */
+    /* The contexts of code that was already inlined in the imported IR must not be merged away either. */
     for (guint i = 0; i < loader->instances->len; i++) {
         const struct instance *instance = &plan->instances[loader->instances->at[i]];
         uint32_t function = instance->function, outer = instance->context;

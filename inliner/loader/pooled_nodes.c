@@ -1,7 +1,8 @@
 /*
- * The tracker's nodes for functions that have a pool. Callers come first, so by a function's turn it is
- * settled which of its contexts were inlined. Its own profile is all the others: a few runs, however many
- * they are.
+ * The tracker's fast path, for functions whose contexts are in a pool (pools.h). Callers are visited first,
+ * so when a function's turn comes it is known which of its contexts were inlined. Its base profile is the sum
+ * of all the others. They form a few contiguous runs of the pool, however many contexts there are, so nothing
+ * has to be merged one context at a time.
  */
 #include "inliner/loader/tracker_parts.h"
 
@@ -31,7 +32,10 @@ static uint32_t next_noted(const struct context_tracker *tracker, uint32_t node)
     return is_pooled(tracker, node) ? pooled_at(tracker, node)->node.namesake : tracker->nodes[node].namesake;
 }
 
-/* Appends the runs of the contexts that are inlined, or that a merge has lost. They may overlap. */
+/*
+ * Appends the runs of contexts that stay out of the base profile, because they are inlined or were lost in a
+ * merge. The runs may overlap.
+ */
 static void list_held_back(struct context_tracker *tracker, uint32_t name, SpanArray *out)
 {
     struct node *nodes = tracker->nodes;

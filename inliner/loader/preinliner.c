@@ -1,3 +1,8 @@
+/*
+ * Follows CSPreInliner, LLVM 19. It visits functions top-down. In each, it takes contexts from a priority
+ * queue, and marks those whose size is under a threshold that grows with their count, until the function
+ * reaches its size limit.
+ */
 #include "inliner/loader/preinliner.h"
 
 #include "callgraph/containers/heap.h"
@@ -5,7 +10,7 @@
 #include "callgraph/graph/top_down.h"
 #include "inliner/loader/context_tracker.h"
 
-/* Hotness is measured against the count at this cutoff, as the greatest count is not steady. */
+/* Hotness is measured against the count at this cutoff, because the maximum count varies too much. */
 enum { CUTOFF_FULL_HEAT = 100000 };
 /* Without the binary, a function's own bytes are guessed from its IR. */
 enum { BYTES_PER_INSTRUCTION = 3 };

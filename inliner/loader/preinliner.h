@@ -8,13 +8,17 @@
 #include "inliner/reason.h"
 #include "inliner/rules.h"
 
-/* A function's own profile, or a context under it that the pre-inliner looked at. */
+/* A function's base profile, or a context under it that the pre-inliner has judged. */
 struct mark {
-    uint32_t parent; /* an earlier mark; NONE for a function, whose contexts follow it in the order taken */
+    /*
+     * An earlier mark, or NONE for a base profile; a function's contexts follow it in the order in which they
+     * were judged.
+     */
+    uint32_t parent;
     uint32_t name;
     uint64_t location, count;
     int64_t size, threshold;
-    int64_t total, limit; /* of the function, at that moment */
+    int64_t total, limit; /* the function's size and its limit when this context was judged */
     enum reason reason;   /* REASON_MARKED, or why not */
 };
 DEFINE_ARRAY(MarkArray, struct mark);
@@ -27,7 +31,6 @@ struct preinliner_options {
     const struct context_sizes *sizes; /* NULL guesses bytes from the program's IR */
 };
 
-/* Of struct mark. */
 MarkArray *preinliner_run(const struct graph *graph, const struct rules *rules,
                           const struct preinliner_options *options);
 

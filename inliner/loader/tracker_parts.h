@@ -7,18 +7,21 @@
 
 struct node {
     uint64_t location, total, head, checksum;
-    uint64_t entry; /* unless `dirty` */
+    uint64_t entry; /* out of date if `dirty` */
     uint32_t epoch;
-    uint32_t name, parent;             /* The parent is NONE once it has been cut off. */
-    uint32_t adopted, next, previous;  /* the children that moved in, and its place among such */
-    uint32_t next_member, last_member; /* the contexts whose records it holds, itself first */
-    uint32_t records;                  /* how many differ among them; NONE if not yet counted */
-    uint32_t heir;                     /* the node without samples that took over its own */
-    uint32_t namesake;                 /* the next in its name's `noted` list */
+    uint32_t name, parent; /* The parent is NONE once it has been cut off. */
+    /* A list of the children that were moved here: its head, and this node's links in its parent's list. */
+    uint32_t adopted, next, previous;
+    uint32_t next_member, last_member; /* a list of the contexts that are merged in this node, itself first */
+    /* The number of distinct locations among the members' records; NONE if not yet counted. */
+    uint32_t records;
+    uint32_t heir;     /* the node that had no samples until this one merged into it, or NONE */
+    uint32_t namesake; /* the next in its name's `noted` list */
     bool present, moved, inlined, merged, dirty;
-    bool synthetic, all_synthetic; /* its marks are void; so are those of all under it */
+    /* Merging has cancelled the pre-inliner's mark on this node, or on its whole subtree. */
+    bool synthetic, all_synthetic;
     bool marked;
-    bool joins_base; /* pooled_base() has found it in a node that is not held back. */
+    bool joins_base; /* pooled_base() has found that this context belongs to the base profile. */
 };
 
 /* A node that stands for runs of a pool. Its index is `context_count` or more. */
@@ -27,7 +30,7 @@ struct pooled_node {
     struct span runs, pieces; /* in the tracker's arrays */
 };
 
-/* The nodes of a name with a pool that may hold contexts back from its own profile. */
+/* For a name with a pool: the list of nodes whose contexts may have to stay out of its base profile. */
 struct noted {
     uint32_t epoch, first;
 };
@@ -68,9 +71,11 @@ static inline void note_node(struct context_tracker *tracker, uint32_t index, st
     *noted = (struct noted){tracker->epoch, index};
 }
 
-/* pooled_nodes.c: as the tracker's functions of like names. `location` may be NULL for all of them. */
+/* Implements tracker_base() for a name that has a pool. */
 uint32_t pooled_base(struct context_tracker *tracker, uint32_t name);
+/* Implements tracker_child() for a pooled parent. */
 uint32_t pooled_child(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name);
+/* Appends a pooled parent's children at one location, or all of them if `location` is NULL. */
 void pooled_children(struct context_tracker *tracker, uint32_t parent, const uint64_t *location,
                      Uint32Array *out);
 

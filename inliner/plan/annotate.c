@@ -1,6 +1,7 @@
 /*
- * A plan that is not LLVM's own reaches a build as a nested profile. The sample loader then finds at each
- * call the samples that the plan has there.
+ * Predicts the counts that the sample loader writes on calls when it follows an exported plan. The plan
+ * reaches the build as a nested profile, so the loader finds at each call the samples that the plan has
+ * there.
  */
 #include "inliner/plan/choices.h"
 
@@ -26,7 +27,10 @@ void plan_annotate(struct plan *plan)
     g_autofree bool *sampled = plan_sampled_functions(plan);
     array_resize(plan->value_profiles, 0);
     for (uint32_t f = 0; f < plan->graph->program->function_count; f++) {
-        /* Marks need a profile to stand in, and one without samples makes the function cold. */
+        /*
+         * A changed function is exported with a profile even if it has no samples, because marks are stored
+         * in the profile. That makes the function cold.
+         */
         plan->functions[f].profiled = sampled[f] || plan->functions[f].changes;
         plan->functions[f].entry_count = count_from_real(plan->functions[f].entries);
     }

@@ -1,6 +1,9 @@
 #include "inliner/plan/chains.h"
 
-/* Only a few targets of one call can be promoted, and a policy may look at it again after each refusal. */
+/*
+ * The number of an indirect call's targets to explore. Only a few can be promoted, and a policy may explore
+ * the call again after each refusal, so keeping them all would be slow.
+ */
 enum { TARGETS_KEPT = 32 };
 
 /* A flow, with the call that it would pass through. */

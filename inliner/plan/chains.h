@@ -6,14 +6,14 @@
 
 /* The last call of a chain. */
 struct link {
-    uint32_t parent;               /* the link before; NONE for the site itself */
-    uint32_t call;                 /* in the parent's callee */
+    uint32_t parent;               /* the previous link in the chain; NONE for the site itself */
+    uint32_t call;                 /* its index among the calls of the parent's callee */
     uint32_t callee;               /* NONE if the module does not know it */
     uint32_t depth;                /* calls in the chain */
     const struct variant *variant; /* NULL if there is no body to inline */
     bool indirect;
     double count;   /* calls made along this chain, in samples */
-    double fresh;   /* those of them that no inlining has removed yet */
+    double fresh;   /* the part of `count` that no inlining has removed yet */
     int64_t growth; /* of the whole chain, promotions included */
 };
 DEFINE_ARRAY(LinkArray, struct link);

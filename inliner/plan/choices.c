@@ -182,7 +182,10 @@ double plan_live_calls_removed(const struct plan *plan)
     double calls = 0;
     for (uint32_t i = 0; i < plan->site_count; i++) {
         const struct site *site = &plan->sites[i];
-        /* A site that has lent more than it has left is in debt, and the copies must not count that twice. */
+        /*
+         * A site's weight is negative if it has lent its copies more than it has left (see counts.c). Adding
+         * it keeps those calls from being counted twice.
+         */
         if (site->weight < 0 || (site->state == SITE_INLINED && plan->functions[plan_root(plan, i)].live))
             calls += site->weight;
     }

@@ -24,10 +24,10 @@ bool choice_for(const struct plan *plan, uint32_t site, uint32_t callee, struct 
 /* Appends the choices at every open site under an instance, in instruction order. */
 void choices_under(struct plan *plan, uint32_t instance, ChoiceArray *out);
 
-/* The same for every function that is in the program and that the sample loader may change. */
+/* Appends the choices in every live function that the sample loader may change. */
 void choices_in_program(struct plan *plan, ChoiceArray *out);
 
-/* Brings its count up to date. False if it has been taken, or its function has left the program. */
+/* Updates the choice's count. Returns false if it has been inlined, or its function is no longer live. */
 bool choice_refresh(const struct plan *plan, struct choice *choice);
 
 /* The price, promotion included. The verdict is VERDICT_NEVER for whatever LLVM could not do. */
@@ -36,15 +36,16 @@ struct price choice_price(struct plan *plan, const struct choice *choice, enum b
 /* Whether the callee's body leaves the program once this call is inlined. */
 bool choice_frees_callee(const struct plan *plan, const struct choice *choice);
 
-/* Whether the program stays within max-bloat, or does not grow, if the callee's body stays. */
+/* Whether the growth is within max-bloat, assuming that the callee's body stays. No growth always fits. */
 bool price_fits(const struct plan *plan, struct price price);
 
-/* Whether the callee is already one of the bodies that hold the site. */
+/* Whether inlining would unroll a recursion: the site is already inside a copy of the callee. */
 bool choice_repeats(const struct plan *plan, const struct choice *choice);
 
 /*
- * Whether the call's context stands for every depth of a recursion. A copy in another function would take all
- * those samples, while the deeper calls still ran the callee's own body, which LLVM would then take for cold.
+ * Whether inlining would leave a recursive callee's body without samples. That happens if the call's context
+ * stands for every depth of the recursion. A copy in another function would take all those samples, although
+ * the deeper calls still run the out-of-line body, which LLVM would then treat as cold.
  */
 bool choice_strands_recursion(const struct plan *plan, const struct choice *choice);
 

@@ -1,9 +1,11 @@
 /*
- * Keeps each context with its owner, and each site's weight equal to the flows through it.
+ * Keeps the counts right as the plan changes: each context stays with the instance that owns it, and each
+ * site's weight equals the sum of the flows through it.
  *
- * Some calls have no context of their own, as in a flat profile. When one is inlined, the new instance
- * borrows the same share of each count in the callee's top-level profile as the call has of its entries.
- * No other context lends, since a later inlining may take it away with its counts.
+ * Some calls have no context of their own, as in a flat profile. When such a call is inlined, the new
+ * instance borrows counts from the callee's top-level profile, in proportion to the call's share of the
+ * callee's entries. Only the top-level profile lends, because a later inlining could move any other context
+ * away with its counts.
  */
 #include "inliner/plan/parts.h"
 
@@ -56,7 +58,8 @@ static void relink(struct plan *plan, uint32_t flow, uint32_t site)
 }
 
 /*
- * Which of a call and the promotions split off it a flow takes. NONE if the call is gone or goes elsewhere.
+ * Returns the site that a flow goes through: the call itself, or one of its promotions. Returns NONE if the
+ * call was folded away or has another callee.
  */
 static uint32_t site_taken(const struct plan *plan, uint32_t index, const struct flow *flow)
 {
@@ -74,7 +77,7 @@ static struct owner owner_beyond(const struct plan *plan, uint32_t index, const 
     const struct site *site = index == NONE ? NULL : &plan->sites[index];
     if (site && site->state == SITE_INLINED)
         return (struct owner){site->inlined, NONE};
-    /* The site knows which of several statics of one name is meant. */
+    /* Several static functions may share a name. The site's callee tells which one is meant. */
     bool local = site && site->variant && plan_facts(plan, site->callee)->linkage == LINKAGE_LOCAL;
     return (struct owner){local ? site->callee : plan->graph->home[flow->name], NONE};
 }
@@ -96,7 +99,10 @@ static void route(struct plan *plan, uint32_t index, uint32_t call)
         hand_over(plan, flow->child, owner_beyond(plan, site, flow));
 }
 
-/* As plan_route(), but it stops at the call, whichever of its promotions the flow takes. */
+/*
+ * Finds the call that a flow goes through. Unlike plan_route(), it does not choose among the call's
+ * promotions.
+ */
 static struct flow_route call_taken(const struct plan *plan, struct owner owner, const struct flow *flow)
 {
     if (owner.instance == NONE)
@@ -134,7 +140,7 @@ static void settle(struct plan *plan)
 {
     while (plan->work->moves.len) {
         struct owner_change move = array_pop(&plan->work->moves);
-        move.owner = plan->owners[move.context]; /* It may have been handed on since. */
+        move.owner = plan->owners[move.context]; /* Its owner may have changed again since it was queued. */
         route_context(plan, move);
     }
 }
@@ -172,7 +178,7 @@ void counts_start(struct plan *plan)
     const struct profile *profile = plan->graph->profile;
     memset(plan->links, 0xff, plan->graph->flow_count * sizeof *plan->links);
     memset(plan->owners, 0xff, profile->context_count * sizeof *plan->owners);
-    /* Parents come first, and name the owners of their children. */
+    /* Parents come before their children, and routing a parent sets its children's owners. */
     for (uint32_t c = 1; c < profile->context_count; c++) {
         if (profile->contexts[c].parent == ROOT_CONTEXT)
             plan->owners[c].instance = plan->graph->home[profile->contexts[c].name];
@@ -210,7 +216,10 @@ static void lend(struct plan *plan, struct site *from, struct site *to, double w
     add_borrowed(plan, to, weight);
 }
 
-/* The root's site for the same call. Copies of a function in other modules may differ, and lend nothing. */
+/*
+ * Returns the site for the same call in the function's out-of-line body. Returns NULL if that body is another
+ * module's copy with different calls.
+ */
 static struct site *lender(struct plan *plan, const struct instance *instance, uint32_t call)
 {
     uint32_t root = definition_of(plan, instance->function);

@@ -88,7 +88,7 @@ struct price plan_legality(const struct plan *plan, uint32_t index)
     return call_legality(&context, &site->copy);
 }
 
-/* Whether the callee's frame is too large for a caller that calls itself. */
+/* Whether the caller is recursive and the callee's frame is too large to be inlined into it. */
 static bool overflows_stack(const struct plan *plan, uint32_t site, enum body body)
 {
     uint32_t callee = plan->sites[site].callee;
@@ -122,7 +122,10 @@ struct price plan_price(struct plan *plan, uint32_t index, enum body body)
         return never(price, REASON_NO_DEBUG_INFO);
     if (tally.recursive && (always || !rules_flag(&plan->rules, P_RECURSIVE_INLINE)))
         return never(price, REASON_RECURSIVE);
-    /* A build follows the marks of a plan, whatever has come into the callee since. */
+    /*
+     * A real build follows a plan's marks whatever has been inlined into the callee since, so it needs its
+     * own test of the frame limit.
+     */
     if (!always &&
         (plan->scope == PLAN_BUILD ? stack_barred_at_link(&plan->rules, plan->step, callee->stack_bytes)
                                    : stack_over_limit(plan, index, body)))
@@ -142,8 +145,10 @@ static size_t fixed_length(const char *signature)
            (g_str_has_suffix(signature, SIGNATURE_VARIADIC) ? strlen(SIGNATURE_VARIADIC) : 0);
 }
 
-/* LLVM goes by the arguments that are passed (isLegalToPromote). A call through C's `int (*)()` has a
- * variadic type. */
+/*
+ * Whether a call with a variadic type can be promoted to a target. A call through C's `int (*)()` has such a
+ * type. LLVM checks the arguments that are really passed (isLegalToPromote).
+ */
 static bool fits_variadic(const struct call *call, const struct function *target)
 {
     size_t passed = fixed_length(call->signature), taken = fixed_length(target->signature);
@@ -241,7 +246,10 @@ void plan_record(struct plan *plan, struct decision decision)
         return;
     struct site *site = &plan->sites[decision.site];
     struct decision *latest = site->decision == NONE ? NULL : &plan->decisions->at[site->decision];
-    /* A policy that tries a call in every round leaves one refusal, not one for each round. */
+    /*
+     * Replace an earlier refusal of the same call, so that a policy that retries in every round leaves only
+     * one.
+     */
     if (latest && !decision.inlined && !latest->inlined && latest->callee == decision.callee &&
         latest->inliner == decision.inliner) {
         array_push(plan->work->replaced, (struct replaced){site->decision, *latest});

@@ -35,7 +35,7 @@ const char *key_name(const struct plan *plan, uint32_t function)
     return plan_facts(plan, plan->graph->functions[function].body)->name;
 }
 
-/* Gives the site at which this one's instance hangs. */
+/* Adds a site's frame to the key, and returns the site at which its instance is inlined. */
 static uint32_t add_frame_of(struct call_key *key, const struct plan *plan, uint32_t site)
 {
     const struct instance *instance = &plan->instances[plan->sites[site].instance];
@@ -77,7 +77,7 @@ void directives_normalize(DirectiveArray *directives)
     array_resize(directives, kept);
 }
 
-/* Keys are hashes, and so evenly spread. This is interpolation search, which then takes a few steps. */
+/* Uses interpolation search, which takes only a few steps because keys are evenly spread hashes. */
 const struct directive *directives_find(const DirectiveArray *directives, uint64_t key)
 {
     const struct directive *all = directives->at;
@@ -194,7 +194,10 @@ void plan_veto(struct plan *plan, uint32_t site, uint32_t callee, enum directive
     directives_add(plan->vetoes, site_key(plan, site, callee, NONE), kind);
 }
 
-/* The call takes an instruction, as do the callee's return and each argument. */
+/*
+ * Whether inlining makes the code larger. It saves one instruction each for the call, the return and each
+ * argument.
+ */
 static bool grows(const struct plan *plan, const struct choice *choice)
 {
     const struct call *call = plan_call(plan, choice->site);
@@ -207,7 +210,10 @@ static bool grows(const struct plan *plan, const struct choice *choice)
 void plan_veto_growth(struct plan *plan)
 {
     g_autofree bool *decided = plan_sampled_functions(plan);
-    /* ThinLTO imports a body as its own module has left it, even if every call to it is inlined. */
+    /*
+     * Include inlined functions too: ThinLTO imports a body as its own module has optimised it, even if every
+     * call to it is inlined.
+     */
     FOR_EACH_INLINED (i, plan)
         decided[plan->instances[i].function] = true;
     g_autoptr(ChoiceArray) choices = array_new(ChoiceArray);

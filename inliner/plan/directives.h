@@ -1,35 +1,38 @@
 /*
- * Directives for single calls. A call is known by a key: a hash of its callee and of the chain of calls that
- * leads to it, by names and places. So one directive speaks for every module's copy, in any plan of the
- * program.
+ * Directives, which force or veto single calls or set a function's level. A call is identified by a key: a
+ * hash of its callee's name and of the names and locations of the calls that lead to it. So one directive
+ * applies to every module's copy of the call, in any plan of the program.
  *
- * A veto binds the CGSCC inliner. It goes with the call when the function that holds it is inlined elsewhere,
- * unless a directive for a longer chain says otherwise. A directive for a level has a function's key, with no
- * frames.
+ * A veto forbids the CGSCC inliner to inline a call. It still applies when the function that holds the call
+ * is inlined elsewhere, unless a directive for a longer chain overrides it. A directive for a level has the
+ * key of a function, with no frames.
  */
 #ifndef INLINER_PLAN_DIRECTIVES_H
 #define INLINER_PLAN_DIRECTIVES_H
 
 #include "inliner/plan/plan.h"
 
-/* A key in the making. It takes frames from the innermost outwards. */
+/* A key that is being built. Frames are added from the innermost outwards. */
 struct call_key {
     uint64_t value;
     uint32_t frames;
 };
 
-/* A list of calls gives functions by name. */
+/* Starts a key from a callee's name, as a list of calls gives it. */
 struct call_key key_start(const char *callee);
+/* Adds a frame by its function's name and its location. */
 void key_add_frame(struct call_key *key, const char *function, uint64_t location);
 
-/* These two give the same keys for the program's own functions and calls, and are faster. */
+/* Starts a key from a function's index. It gives the same key as key_start(), but faster. */
 static inline struct call_key key_of_callee(const struct graph *graph, uint32_t callee)
 {
     return (struct call_key){graph->functions[callee].name_hash, 0};
 }
+
+/* Adds a frame for a call of a function, by index. It gives the same key as key_add_frame(), but faster. */
 void key_add_call(struct call_key *key, const struct graph *graph, uint32_t function, uint32_t call);
 
-/* The name that keys have for a function: that of its body. */
+/* Returns the name that keys use for a function. For an alias, that is the name of its body. */
 const char *key_name(const struct plan *plan, uint32_t function);
 
 /* The key of a call to `callee` at a site, with at most this many frames. NONE takes them all. */
@@ -43,15 +46,15 @@ static inline void directives_add(DirectiveArray *directives, struct call_key ke
     array_push(directives, (struct directive){key.value, kind});
 }
 
-/* Sorts an array of struct directive, and keeps the last for each key. The functions below need that. */
+/* Sorts directives by key, and keeps only the last one for each key. The functions below require this. */
 void directives_normalize(DirectiveArray *directives);
 
 /* NULL if there is none. */
 const struct directive *directives_find(const DirectiveArray *directives, uint64_t key);
 
 struct directive_match {
-    const struct directive *directive; /* NULL if none speaks for the call */
-    uint32_t frames;                   /* that it names */
+    const struct directive *directive; /* NULL if no directive applies to the call */
+    uint32_t frames;                   /* the number of frames in its chain */
 };
 
 /* The directive with the longest chain that ends in a call to `callee` at a site. */
@@ -61,10 +64,10 @@ struct directive_match directives_match(const DirectiveArray *directives, const 
 /* The keys on which two normalized arrays differ, in ascending order. */
 Uint64Array *directives_changed(const DirectiveArray *before, const DirectiveArray *after);
 
-/* Fills an empty array with the directives that give a policy's plan again, and normalizes them. */
+/* Fills an empty array with the normalized directives that reproduce a policy's plan. */
 void plan_list_directives(const struct plan *plan, DirectiveArray *directives);
 
-/* The key for a function's level; with NONE, for that of all the rest. */
+/* Returns the key for a function's level. NONE gives the key for the level of all other functions. */
 struct call_key level_key(const struct plan *plan, uint32_t function);
 
 static inline enum directive_kind level_directive(enum optimize_for level)
@@ -72,13 +75,16 @@ static inline enum directive_kind level_directive(enum optimize_for level)
     return (enum directive_kind)(DIRECTIVE_SPEED + (int)level);
 }
 
-/* Of uint32_t: a function of each name that a level is asked for, after NONE if one is for all. */
+/*
+ * Lists one function of each name that has been given a level. The list starts with NONE if a level has been
+ * given for all other functions.
+ */
 Uint32Array *plan_list_levels(const struct plan *plan);
 
-/* Appends a directive for each of those. */
+/* Appends a directive for each entry of plan_list_levels(). */
 void plan_list_level_directives(const struct plan *plan, DirectiveArray *directives);
 
-/* Takes the vetoes and levels among normalized directives into a policy's plan. */
+/* Copies the vetoes and levels from normalized directives into a policy's plan. */
 void plan_take_directives(struct plan *plan, const DirectiveArray *directives);
 
 /* Gives a call of a policy's plan a veto, or DIRECTIVE_LEAVE. */

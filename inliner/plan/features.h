@@ -25,8 +25,9 @@ struct feature_source {
 };
 
 /*
- * A feature of the call that a decision is about. Its count and the caller's size are the decision's, and
- * the rest does not depend on the outcome. NaN where there is no callee, or no body, to give it.
+ * Returns a feature of the call that a decision is about. The count and the caller's size come from the
+ * decision, and no other feature depends on its outcome. Returns NaN if the feature needs a callee or a body
+ * that is missing.
  */
 double feature_value(const struct feature_source *source, const struct decision *decision,
                      enum inlinesim_feature feature);

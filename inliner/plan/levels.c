@@ -11,7 +11,7 @@ static enum optimize_for level_of_flags(uint32_t flags)
     return flags & FUNCTION_OPTSIZE ? OPTIMIZE_FOR_SIZE : OPTIMIZE_FOR_SPEED;
 }
 
-/* Its place in `levels`. */
+/* Returns the function's index in `plan->levels`. */
 static uint32_t slot_of(const struct plan *plan, uint32_t function)
 {
     const struct graph *graph = plan->graph;
@@ -41,7 +41,10 @@ enum optimize_for plan_level(const struct plan *plan, uint32_t function)
                       own = plan_asked_level(plan, function), asked = own == OPTIMIZE_UNSET ? all : own;
     if (asked == OPTIMIZE_UNSET)
         return built;
-    /* An attribute comes off all functions of a name or none, and must come off one that is `optnone`. */
+    /*
+     * A build can only remove an attribute from all functions of a name, and must remove it from one that is
+     * `optnone`.
+     */
     uint32_t flags = plan->graph->functions[slot_of(plan, function)].namesakes_flags;
     if (flags & FUNCTION_OPTNONE)
         return OPTIMIZE_FOR_SPEED;
@@ -57,7 +60,9 @@ uint32_t flags_at_level(const struct function *function, enum optimize_for level
     return (function->flags & ~flags[OPTIMIZE_FOR_MINSIZE]) | flags[level];
 }
 
-/* LLVM ends a name at its first colon, and rustc an option at a space. A line loses the spaces at its ends.
+/*
+ * LLVM ends a name at its first colon, rustc ends an option at a space, and a list of calls trims spaces from
+ * the ends of a line.
  */
 bool plan_can_name(const struct plan *plan, uint32_t function)
 {

@@ -1,7 +1,7 @@
 /*
  * What each function is optimised for, which LLVM keeps as the attributes `optsize` and `minsize`. A build
- * gets them through -force-attribute, before any inliner runs, and keeps them through a link. That option
- * goes by name, so all functions of one name are asked for one level.
+ * sets them with -force-attribute before any inliner runs, and they last through the link. That option
+ * selects functions by name, so all functions of one name are given the same level.
  */
 #ifndef INLINER_PLAN_LEVELS_H
 #define INLINER_PLAN_LEVELS_H
@@ -18,13 +18,16 @@ enum optimize_for plan_built_level(const struct plan *plan, uint32_t function);
 uint32_t flags_at_level(const struct function *function, enum optimize_for level);
 
 /*
- * Asks for a function's level, or with NONE for that of all the rest; OPTIMIZE_UNSET takes that back. No
- * function goes under the level of its source's attributes. It fails for one that is `optnone`, has no body,
- * or has a name that a build cannot be given.
+ * Requests a level for a function, or for all other functions if `function` is NONE. OPTIMIZE_UNSET cancels
+ * the request. A size attribute in the source still applies. Fails if the function is `optnone`, has no body,
+ * or has a name that cannot be passed to a build.
  */
 bool plan_set_level(struct plan *plan, uint32_t function, enum optimize_for level);
 
-/* What has been asked for, if anything. For NONE, `optimize-for` wins over plan_set_level(). */
+/*
+ * Returns the requested level, or OPTIMIZE_UNSET. For NONE, the parameter `optimize-for` overrides
+ * plan_set_level().
+ */
 enum optimize_for plan_asked_level(const struct plan *plan, uint32_t function);
 
 /* Whether plan_set_level() has been used. */
@@ -33,8 +36,10 @@ bool plan_has_levels(const struct plan *plan);
 /* Whether LLVM's options and a list of calls can spell a function's name. */
 bool plan_can_name(const struct plan *plan, uint32_t function);
 
-/* For a build's plan: takes over the levels of another, or with NULL drops all. Gives whether any has
- * changed. */
+/*
+ * Copies another plan's levels into a build's plan, or clears them if `from` is NULL. Returns whether any
+ * changed.
+ */
 bool plan_copy_levels(struct plan *plan, const struct plan *from);
 
 #endif

@@ -16,15 +16,15 @@ struct owner_change {
 };
 DEFINE_ARRAY(OwnerChangeArray, struct owner_change);
 
-/* An instance of a plan that is yet to get the calls of a tree. */
+/* An instance whose sites have yet to be filled in from an immutable tree. */
 struct thawing {
     const struct tree *tree;
     uint32_t instance;
-    uint32_t first_open; /* among the annotations; NONE if it has none */
+    uint32_t first_open; /* the index of its first open call's annotation; NONE if it has none */
 };
 DEFINE_ARRAY(ThawingArray, struct thawing);
 
-/* A refusal as it was before it was repeated. */
+/* A refusal that a repeated one has overwritten, kept so that a rollback can restore it. */
 struct replaced {
     uint32_t index;
     struct decision decision;
@@ -34,7 +34,8 @@ DEFINE_ARRAY(ReplacedArray, struct replaced);
 /* A frame of the walk over open sites. */
 struct walk_frame {
     uint32_t instance, step, block;
-    uint32_t site; /* the next of a step's promoted calls and the call itself; NONE between steps */
+    /* The next site to visit among a call's promotions and the call itself; NONE between calls. */
+    uint32_t site;
 };
 DEFINE_ARRAY(WalkFrameArray, struct walk_frame);
 
@@ -42,18 +43,21 @@ DEFINE_ARRAY(WalkFrameArray, struct walk_frame);
 struct plan_work {
     uint32_t site_limit;
     SiteArray sites;
-    InstanceArray instances; /* behind the plan's two pointers */
+    InstanceArray instances; /* the storage for `plan->sites` and `plan->instances` */
     Uint32Array *history;    /* the site of each inlining and promotion, in order */
     ReplacedArray *replaced;
-    OwnerChangeArray moves; /* contexts whose flows are yet to follow them */
+    OwnerChangeArray moves; /* contexts with a new owner, whose flows are yet to be rerouted */
     WalkFrameArray walk;
     ThawingArray thawing;
     SpanArray ranges; /* sites that are yet to be listed */
     LevelChangeArray level_changes;
     DoubleArray *borrowed; /* for each site up to the last that has lent or borrowed */
-    Uint32Array *dying;    /* sites in functions that have left the program, or come back */
+    Uint32Array *dying;    /* sites in functions that have just become dead or live */
 
-    /* A policy's plan makes these two when it first copies a changed callee. A module lends its store. */
+    /*
+     * A policy's plan allocates `store` and `bodies` when it first copies a changed callee. A module's plan
+     * uses the module's store.
+     */
     struct tree_store *store;
     struct ir_body *bodies;     /* for each function; one that has changed since it was frozen has no tree */
     size_t largest_body;        /* the most bytes that freezing one function has added to the store */
@@ -62,28 +66,30 @@ struct plan_work {
 
 /* counts.c: gives every context to its first owner. */
 void counts_start(struct plan *plan);
-/* Follows a change in what hangs at a site, or in the promotions split off it. */
+/* Reroutes a site's flows after it has been inlined or promoted, or after that has been undone. */
 void counts_reroute(struct plan *plan, uint32_t site);
-/* Sets a site's state, and counts its weight as removed or as back. */
+/* Sets a site's state, and adds its weight to the removed calls or subtracts it. */
 void counts_set_state(struct plan *plan, uint32_t site, enum site_state state);
-/* Gives a new instance its share of the callee's own counts, or returns that share. */
+/* Gives a new instance its share of the counts in the callee's top-level profile. */
 void counts_borrow(struct plan *plan, uint32_t instance);
+/* Gives back what counts_borrow() took. */
 void counts_repay(struct plan *plan, uint32_t instance);
 
 /* sizes.c: a site opens (+1) or closes (-1). */
 void sizes_count_call(struct plan *plan, uint32_t site, int change);
 void sizes_grow(struct plan *plan, uint32_t function, int64_t growth);
 
-/* levels.c: their parts of plan_rollback() and plan_repeat(). */
+/* levels.c: undoes all but the first `changes` changes of level, for plan_rollback(). */
 void levels_roll_back(struct plan *plan, uint32_t changes);
+/* Copies the changes of level, for plan_repeat(). */
 void levels_repeat(const struct plan *from, struct plan *to);
 
-/* plan.c: new sites and instances are not cleared. */
+/* plan.c: sets the numbers of sites and instances. New ones are left uninitialised. */
 void plan_resize(struct plan *plan, uint32_t sites, uint32_t instances);
 /* Inlines the callee's body as it was written. */
 uint32_t plan_inline_original(struct plan *plan, uint32_t site);
 
-/* Makes a new instance the one that the policy has inlined at a site. */
+/* Attaches a new instance to the site at which the policy has inlined it. */
 void plan_hang(struct plan *plan, uint32_t site, uint32_t instance);
 
 /* freeze.c: forgets the frozen body of every function. */

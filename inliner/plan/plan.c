@@ -85,7 +85,10 @@ static uint32_t add_instance(struct plan *plan, struct instance instance)
     return index;
 }
 
-/* `above` is the call at which the instance hangs, or NULL. Gives the site. */
+/*
+ * Opens the site for one call of an instance, and returns it. `above` is the call at which the instance is
+ * inlined, or NULL.
+ */
 static uint32_t open_step(struct plan *plan, uint32_t index, const struct step *step,
                           const struct call_copy *above)
 {
@@ -266,7 +269,7 @@ uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
         last = plan->sites[last].promoted;
     plan->sites[last].promoted = direct;
 
-    plan->functions[target].uses++; /* The guard compares with its address. */
+    plan->functions[target].uses++; /* The guard uses the target's address. */
     count_change(plan, root, +1);
     sizes_grow(plan, root, promotion_growth(plan_call(plan, index), indirect.invoke));
     sizes_count_call(plan, direct, +1);

@@ -1,17 +1,17 @@
 /*
- * The plan: what a policy has inlined into each function, and what follows from that. A policy changes it
- * through a few operations, and the plan keeps the sizes and counts right whatever their order.
+ * The plan: what a policy has inlined into each function, with the resulting sizes and counts. A policy
+ * changes it through a few operations, and the plan keeps the sizes and counts right whatever their order.
  *
  * Each function is the root of a tree of instances, which are copies of function bodies. An instance has one
- * site for each call of its function. Inlining at a site hangs a new instance there.
+ * site for each call of its function. Inlining at a site attaches a new instance there.
  *
- * Each context of the profile is owned by one instance: follow its frames from the outermost, going down
- * while the call is inlined, and starting again at the callee's root where it is not. A site's weight is the
- * sum of the calls that the contexts of its instance make there.
+ * Each context of the profile is owned by one instance. To find it, follow the context's frames from the
+ * outermost: descend where the call is inlined, and start again at the callee's root where it is not. A
+ * site's weight is the sum of the calls that the contexts of its instance make there.
  *
- * The rest of the build works on immutable trees (tree/tree.h). It lays some of them out in a plan of
- * PLAN_BUILD, which has no contexts: for the sample loader at an LTO link, and for code that reads a finished
- * run call by call.
+ * The rest of the build works on immutable trees (tree/tree.h). Some of those are expanded into a plan of
+ * scope PLAN_BUILD, which has no contexts. That serves the sample loader at an LTO link, and code that reads
+ * a finished run call by call.
  */
 #ifndef INLINER_PLAN_PLAN_H
 #define INLINER_PLAN_PLAN_H
@@ -23,10 +23,10 @@ struct site {
     double weight; /* calls made here, in samples */
     CALL_COPY;
     uint32_t instance;
-    uint32_t inlined;  /* the instance that hangs here */
+    uint32_t inlined;  /* the instance that is inlined here */
     uint32_t promoted; /* the next of the direct calls that were split off an indirect one */
-    uint32_t flows;    /* the first of those that pass here */
-    uint32_t decision; /* the latest */
+    uint32_t flows;    /* the head of the list of flows through this site */
+    uint32_t decision; /* the latest decision about it */
     uint32_t targets;  /* for an indirect call: its value profile, or NONE */
 };
 DEFINE_ARRAY(SiteArray, struct site);
@@ -34,15 +34,15 @@ DEFINE_ARRAY(SiteArray, struct site);
 /* In a policy's plan, instance f is the root of function f. */
 struct instance {
     uint32_t root, function; /* the function that holds it, and the one that it is a copy of */
-    uint32_t site;           /* where it hangs; NONE for a root */
+    uint32_t site;           /* where it is inlined; NONE for a root */
     uint32_t first_site, call_count;
     uint32_t depth;
-    uint32_t first_depth; /* that it had when it was inlined, before it was copied here */
+    uint32_t first_depth; /* its depth when it was first inlined, before it was copied here */
     uint32_t context;     /* while the sample loader works on its function: the tracker's node, or NONE */
-    uint8_t inliner;      /* an enum inliner: which put it here */
+    uint8_t inliner;      /* an enum inliner: the one that inlined it */
     uint8_t step;         /* an enum lto_step */
     uint8_t reason;       /* an enum reason: why it was inlined */
-    bool copied;          /* It came with a callee that had it inlined already. */
+    bool copied;          /* It was copied along with a callee that had already inlined it. */
 };
 DEFINE_ARRAY(InstanceArray, struct instance);
 
@@ -51,8 +51,8 @@ struct plan_function {
     uint64_t stack_bytes;
     double entries;       /* calls that still enter the out-of-line body, in samples */
     uint32_t uses;        /* in its module's IR, dead functions included, as LLVM counts them */
-    uint32_t callers;     /* open sites in live functions, from any module */
-    uint32_t self_calls;  /* open sites in it that call it */
+    uint32_t callers;     /* open sites that call it, in the live functions of all modules */
+    uint32_t self_calls;  /* its open sites that call the function itself */
     uint32_t changes;     /* inlinings and promotions in it */
     uint32_t instance;    /* its root; NONE if the module of a build lacks its body */
     uint32_t alias;       /* the other name that the present module has imported it under, or NONE */
@@ -116,8 +116,10 @@ struct flow_link {
     uint32_t site, next, previous;
 };
 
-/* A build's plan holds one function at a time. The sample loader tells its owner which one it is about to
- * change. */
+/*
+ * Callbacks by which the sample loader says which function it is about to change, and when it has finished. A
+ * build's plan needs them because it holds only one function at a time.
+ */
 struct plan_host {
     void (*open)(void *data, uint32_t function);
     void (*close)(void *data, uint32_t function);
@@ -129,8 +131,10 @@ struct plan {
     struct rules rules;
     enum plan_scope scope;
     enum lto_step step;
-    uint32_t module;          /* that a build is working on; NONE for the one of a full LTO link */
-    const Uint32Array *order; /* the functions for the loader, unless it goes module by module */
+    /* The module that a build is working on; NONE for the joined module of a full LTO link. */
+    uint32_t module;
+    /* The order in which the loader visits functions; NULL to go module by module. */
+    const Uint32Array *order;
 
     /* Inlining and promoting may move these two arrays. */
     struct site *sites;
@@ -142,18 +146,18 @@ struct plan {
     DecisionArray *decisions; /* in order */
 
     DirectiveArray *vetoes; /* for the CGSCC inliner: see directives.h */
-    uint8_t *levels; /* of enum optimize_for: what is asked for each name, and last for all; see levels.h */
+    uint8_t *levels; /* an enum optimize_for for each name, then one for all other functions: see levels.h */
 
     ValueProfileArray *value_profiles;
     ImportRequestArray *import_requests;
-    bool annotated; /* The sample loader has left its counts, and nothing has changed since. */
+    bool annotated; /* The sample loader has written its counts, and nothing has changed since. */
 
-    int64_t size, initial_size;   /* IR instructions in live functions */
-    double calls, calls_removed;  /* in samples: before any inlining, and at the inlined sites */
-    double calls_outside;         /* those of `calls` that functions without facts make */
-    bool overflowed;              /* It reached plan_site_limit(), and is no result. */
-    bool muted;                   /* It records no decisions. */
-    struct validity validity;     /* of what LLVM's sample loader has made of it */
+    int64_t size, initial_size;  /* IR instructions in live functions */
+    double calls, calls_removed; /* in samples: before any inlining, and at the inlined sites */
+    double calls_outside;        /* the part of `calls` that is made by functions without facts */
+    bool overflowed;             /* It reached plan_site_limit(), so it is incomplete and must not be used. */
+    bool muted;                  /* It records no decisions. */
+    struct validity validity;    /* the thresholds for which LLVM's sample loader would make this same plan */
     const struct plan_host *host; /* NULL for a policy's plan */
 
     void *loader_memory; /* kept from run to run, and freed with the plan */
@@ -164,9 +168,11 @@ struct plan {
 /* The most sites that a plan may have. It grows with the program, and stops only inlining that runs away. */
 uint32_t plan_site_limit(const struct graph *graph);
 
-/* A plan in which nothing is inlined. plan_reset() makes another like it, far faster. */
+/* Makes a plan in which nothing is inlined. */
 struct plan *plan_new(const struct graph *graph, enum plan_scope scope);
+/* Copies a plan in which nothing is inlined. That is far faster than plan_new(). */
 struct plan *plan_clone(const struct plan *blank);
+/* Makes an existing plan a copy of `blank` again. */
 void plan_reset(struct plan *plan, const struct plan *blank);
 /* Empties a build's plan of its trees and decisions. */
 void plan_clear(struct plan *plan);
@@ -180,7 +186,7 @@ static inline uint32_t plan_root(const struct plan *plan, uint32_t site)
     return plan->instances[plan->sites[site].instance].root;
 }
 
-/* The site at which the instance that holds this one hangs; NONE in a root. */
+/* Returns the site at which this site's instance is inlined, or NONE if that is a root. */
 static inline uint32_t plan_site_above(const struct plan *plan, uint32_t site)
 {
     return plan->instances[plan->sites[site].instance].site;
@@ -203,7 +209,7 @@ static inline const struct call *plan_call(const struct plan *plan, uint32_t sit
                 ->calls[plan->sites[site].call];
 }
 
-/* The function that a profile's name means to code in `root`, or NONE. */
+/* Returns the function that a name in the profile refers to, as seen from `root`; or NONE. */
 static inline uint32_t plan_symbol(const struct plan *plan, uint32_t root, uint32_t name)
 {
     return symbol_in_scope(plan->graph, plan->scope, root, name);
@@ -225,7 +231,7 @@ static inline struct step plan_step(const struct plan *plan, uint32_t function, 
 #define FOR_EACH_PROMOTION(s, plan, site)                                                                    \
     for (uint32_t s = (site)->promoted; (s) != NONE; (s) = (plan)->sites[s].promoted)
 
-/* The instances that hang at a site, each after the one that holds it. */
+/* Every inlined instance, parents before children. */
 #define FOR_EACH_INLINED(i, plan)                                                                            \
     for (uint32_t i = (plan)->graph->program->function_count; (i) < (plan)->instance_count; (i)++)
 
@@ -234,7 +240,7 @@ uint32_t plan_site_in(const struct plan *plan, uint32_t instance, uint32_t call,
 
 bool plan_promoted_to(const struct plan *plan, uint32_t site, uint32_t callee);
 
-/* The part of a site's weight that has no flow: see counts.c. */
+/* The part of a site's weight that is borrowed, and so belongs to no flow: see counts.c. */
 double plan_borrowed(const struct plan *plan, uint32_t site);
 
 /* One target of an indirect call, and the calls that go to it. */
@@ -244,9 +250,9 @@ struct call_target {
 };
 DEFINE_ARRAY(CallTargetArray, struct call_target);
 
-/* Of struct call_target: those that have not been promoted, heaviest first. */
+/* Lists an indirect call's targets that have not been promoted, heaviest first. */
 CallTargetArray *plan_targets(const struct plan *plan, uint32_t site);
-/* Joins those of one name, and sorts them that way. */
+/* Merges the targets that have the same name, and sorts them heaviest first. */
 void call_targets_merge(CallTargetArray *targets);
 
 /* Where a flow of a context goes, if the context runs in `owner`. */
@@ -266,16 +272,23 @@ struct open_site {
 DEFINE_ARRAY(OpenSiteArray, struct open_site);
 
 /*
- * Appends the calls that are left under an instance, or that a site has become, in instruction order.
- * Both give whether a block begins after the last.
+ * Appends the open sites under an instance, in instruction order. Returns whether a basic block begins after
+ * the last.
  */
 bool plan_open_sites(struct plan *plan, uint32_t instance, OpenSiteArray *out);
+/*
+ * Appends the open sites that have replaced a site through inlining and promotion, in instruction order.
+ * Returns whether a basic block begins after the last.
+ */
 bool plan_expand_site(struct plan *plan, uint32_t site, OpenSiteArray *out);
 
-/* Appends the same sites as uint32_t, in the order of the calls. It is faster, and knows no blocks. */
+/*
+ * Appends the open sites under an instance, in the order of the calls. It is faster than plan_open_sites(),
+ * because it ignores basic blocks.
+ */
 void plan_list_sites(struct plan *plan, uint32_t instance, Uint32Array *out);
 
-/* Appends an instance and all that hang under it, as uint32_t, each after the one that holds it. */
+/* Appends an instance and all that are inlined under it, parents before children. */
 void plan_list_instances(const struct plan *plan, uint32_t instance, Uint32Array *out);
 
 /* Whether the sample loader would work on this function, so that a real build can follow a plan for it. */
@@ -294,34 +307,37 @@ enum body {
 struct price {
     enum verdict verdict;
     enum reason reason; /* for VERDICT_NEVER */
-    const char *cause;  /* likewise; may be NULL */
+    const char *cause;  /* more detail for VERDICT_NEVER; may be NULL */
     int64_t cost;       /* with the bonus, if `last_call` */
     int64_t growth;
     bool last_call;
 };
 
 /*
- * What keeps any inliner from a direct call, whatever it costs. The verdict is the callee's if nothing does.
+ * Checks whether a direct call may be inlined, ignoring its cost. If so, the verdict is that of the callee's
+ * variant.
  */
 struct price plan_legality(const struct plan *plan, uint32_t site);
 
-/* Where a call stands, as far as its legality goes. */
+/* The surroundings of a call that decide whether inlining it is legal. */
 struct call_context {
     const struct graph *graph;
     uint32_t caller;
-    bool simplified; /* The callee is judged as a build has it. */
-    bool has_body;   /* The caller's module has the callee's. */
-    bool imports;    /* If it has not, ThinLTO could have imported it. */
+    bool simplified; /* Judge the callee's simplified body, as a build does. */
+    bool has_body;   /* The callee's body is in the caller's module. */
+    bool imports;    /* ThinLTO could have imported a missing body. */
 };
 
 /* As plan_legality(), for a call in any tree. */
 struct price call_legality(const struct call_context *context, const struct call_copy *call);
 
-/* A recursive function takes in no callee with more than this on its stack (InlineCost.cpp, LLVM 19). */
+/* A callee with a larger stack frame is not inlined into a recursive function (InlineCost.cpp, LLVM 19). */
 enum { RECURSIVE_STACK_BYTES = 1024 };
 
-/* The entry that a decision at a call in `function` names as its callee: ThinLTO imports an alias as a
- * function of its own. */
+/*
+ * Returns the function that a decision reports as the callee of a call in `function`. For an imported alias
+ * that is the alias itself, because ThinLTO imports it as a separate function.
+ */
 uint32_t call_callee_name(const struct graph *graph, uint32_t function, const struct call_copy *call,
                           bool imported);
 
@@ -333,7 +349,7 @@ bool plan_can_promote(const struct plan *plan, uint32_t site, uint32_t target, e
 /* Whether the target has a body here, and a type that the call can be cast to. */
 bool plan_target_fits(const struct plan *plan, uint32_t site, uint32_t target);
 
-/* Whether a size of the program is more than so many percent over its first. */
+/* Whether `size` exceeds the program's initial size by more than `percent`. */
 bool plan_grows_past(const struct plan *plan, int64_t size, double percent);
 
 /* Whether the program, grown by so many more instructions, would pass max-bloat. */
@@ -356,22 +372,24 @@ void plan_set_targets(struct plan *plan, uint32_t site, const CallTargetArray *t
 /* Splits a direct call off an indirect one, and gives its site. */
 uint32_t plan_promote(struct plan *plan, uint32_t site, uint32_t target);
 
-/* A decision for a site, with its callee, weight and function size filled in, and no figures. */
+/* Makes a decision for a site, with its callee, count and function size, but no cost, threshold or limit. */
 struct decision plan_decision(const struct plan *plan, uint32_t site, enum reason reason);
 void plan_record(struct plan *plan, struct decision decision);
 
 /*
- * Carries out a decision and records it. A reason to inline is followed, with a promotion first if the site
- * is indirect; but past max-bloat it is taken back. Gives the new instance, or NONE.
+ * Carries out a decision and records it. If its reason is one to inline, the call is inlined, after a
+ * promotion if it is indirect. That is undone if the program then exceeds max-bloat. Returns the new
+ * instance, or NONE.
  */
 uint32_t plan_take(struct plan *plan, struct decision decision, enum body body);
 
-/* Rolling back undoes all since the checkpoint, and costs as much as doing it did. */
+/* Marks the plan's present state, for plan_rollback(). */
 struct checkpoint plan_checkpoint(const struct plan *plan);
+/* Undoes all changes since the checkpoint. It takes about as long as making them did. */
 void plan_rollback(struct plan *plan, struct checkpoint checkpoint);
 bool plan_changed_since(const struct plan *plan, struct checkpoint checkpoint);
 
-/* Makes the same changes in an empty plan of the same program, whose profile may be another. */
+/* Repeats a plan's changes in an empty plan of the same program, which may have a different profile. */
 void plan_repeat(const struct plan *from, struct plan *to);
 
 #endif

@@ -2,13 +2,16 @@
 
 #include "callgraph/containers/heap.h"
 
-/* Each inlining may worsen the rank of every other call in its function, which would take quadratic time. */
+/*
+ * How often a call may be queued again. Each inlining can worsen the rank of every other call in its
+ * function, so without a limit the time would be quadratic.
+ */
 enum { MOST_RETURNS = 100 };
 
 struct entry {
     struct rank rank;
     struct choice choice;
-    uint32_t returns; /* to the queue */
+    uint32_t returns; /* how often it has been queued again */
 };
 DEFINE_ARRAY(EntryArray, struct entry);
 
@@ -58,7 +61,7 @@ static void take(struct queue *queue, struct entry entry)
     struct decision decision = choice_decision(plan, &entry.choice, price, REASON_RECURSIVE);
     if (price.verdict != VERDICT_NEVER && !choice_repeats(plan, &entry.choice))
         queue->rules->judge(queue->data, &entry.choice, price, &decision);
-    /* A large callee is not copied only to be taken back. */
+    /* Check the budget first, to avoid copying a large callee only to roll it back. */
     if (reason_inlines(decision.reason) && !choice_frees_callee(plan, &entry.choice) &&
         !price_fits(plan, price))
         decision.reason = REASON_BUDGET;

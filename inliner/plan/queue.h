@@ -1,4 +1,4 @@
-/* One queue of calls for the whole program, as the module inliner, GCC and the knapsack have. */
+/* A priority queue of all the program's calls, which the policies `module`, `gcc` and `knapsack` share. */
 #ifndef INLINER_PLAN_QUEUE_H
 #define INLINER_PLAN_QUEUE_H
 

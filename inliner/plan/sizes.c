@@ -1,6 +1,6 @@
 /*
- * The size of the whole program. A function leaves it when nothing live calls it any more, and comes
- * back if a later inlining exposes a call to it.
+ * Tracks the size of the whole program. A function is dead, and does not count, once no live function calls
+ * it. It becomes live again if a later inlining exposes a call to it.
  */
 #include "inliner/plan/parts.h"
 
@@ -10,7 +10,7 @@ void sizes_grow(struct plan *plan, uint32_t function, int64_t growth)
     plan->size += plan->functions[function].live ? growth : 0;
 }
 
-/* Gives the callee if this brings it to life, or ends it. */
+/* Updates the callee's number of callers. Returns the callee if that makes it live or dead, and else NONE. */
 static uint32_t count_caller(struct plan *plan, uint32_t site, int change)
 {
     uint32_t callee = plan->sites[site].callee;

@@ -88,10 +88,10 @@ static struct span sites_of(const struct plan *plan, uint32_t instance)
     return (struct span){plan->instances[instance].first_site, plan->instances[instance].call_count};
 }
 
-/* Lists are gathered in batches of this many, since each append to a GArray is costly. */
+/* Results are appended in batches of this many, which is faster than one at a time. */
 enum { BATCH = 256 };
 
-/* Goes on with `next`, and comes back to the rest of `range`. */
+/* Continues with `next`, and saves the rest of `range` for later. */
 static inline void descend(SpanArray *waiting, struct span *range, struct span next)
 {
     if (!next.count)

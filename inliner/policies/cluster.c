@@ -1,10 +1,12 @@
 /*
- * Spends one whole-program budget on clusters: a call together with the calls under it that make it pay.
+ * Spends one whole-program budget on clusters. A cluster is a call together with the calls under it that make
+ * inlining it worthwhile.
  *
- * An instruction has a price in calls, which starts high and falls. At each price the policy tries every
- * open call on the plan itself, then the calls that this exposes, and keeps each subtree that removes more
- * calls than its growth costs. So the plan's own counts say what a copy takes from the callee's body, and
- * which bodies die. Before the price falls again, it takes back what no longer pays.
+ * Growth has a price: the number of calls that must be removed for each instruction added. The price starts
+ * high and falls in steps. At each price the policy inlines every open call on trial, then the calls that
+ * this exposes, and keeps each subtree that removes more calls than its growth costs. The trials change the
+ * real plan, so they show exactly which counts a copy takes from the callee's body, and which bodies become
+ * dead. Before the price falls again, the policy undoes the inlinings that no longer pay.
  */
 #include "inliner/cgscc/threshold.h"
 #include "inliner/plan/choices.h"
@@ -32,17 +34,19 @@ static const struct param params[PARAM_COUNT] = {
 };
 
 /*
- * These end the search. If that takes it past max-bloat, it starts again, and spends that budget to the end,
- * with all growth counted against it.
+ * The defaults of the first search, which ignores max-bloat. If its result exceeds max-bloat, a second search
+ * spends exactly that budget, with both parameters at 0 unless they are given.
  */
 enum { USUAL_MIN_GAIN = 2, USUAL_ANTICIPATE = 50 };
 
-/* A search that has grown to this many times the size that max-bloat allows will not end within it. */
+/*
+ * The first search gives up at this multiple of the size that max-bloat allows, as it will not shrink enough.
+ */
 #define HOPELESS_FACTOR 1.5
 #define PRICE_STEP 1.6
 /* Below this price, one sample pays for any function that is worth inlining. */
 #define LEAST_PRICE 1e-3
-/* A body with more callers is not tried at all of them at once. */
+/* Inlining all calls to a function at once is tried only if it has at most this many callers. */
 enum { MOST_CALLERS = 8 };
 
 struct state {
@@ -65,7 +69,7 @@ struct search {
     double least_price;
     double price;                   /* of an instruction, in calls */
     double sunk;                    /* the growth so far that is not charged */
-    double most_size;               /* of the program */
+    double most_size;               /* the largest size of the program that max-bloat allows */
     double *all_below, *left_below; /* for each context: the calls under it, and those not yet removed */
     bool *sampled;                  /* for each function: whether a real build can follow a plan for it */
     Uint32Array *freed;             /* the bodies that have died at this price, in order */
@@ -105,8 +109,8 @@ static double calls_in(struct search *search, uint32_t function)
 }
 
 /*
- * Contexts that the profile ties to no caller stay with a body when it dies, so its calls can no longer be
- * removed.
+ * Counts the calls in the bodies that have become dead. Contexts that the profile ties to no caller stay with
+ * a dead body, so their calls can no longer be removed.
  */
 static double stranded_since(struct search *search, struct state before)
 {
@@ -122,7 +126,10 @@ static void keep_if_it_pays(struct search *search, struct state before, bool mus
     bool fits = !must_fit || plan->size <= before.size || !plan_over_budget(plan, 0);
     double gain = plan->calls_removed - before.calls, spent = spent_since(search, before);
     if (fits && gain > search->price * spent) {
-        /* No later price can win those calls back, so the size that is saved counts at the lowest. */
+        /*
+         * Stranded calls cannot be removed at any later price, so weigh them against the saved size at the
+         * lowest price.
+         */
         double stranded = stranded_since(search, before);
         if (stranded == 0 || gain - stranded > (spent > 0 ? search->price : search->least_price) * spent)
             return;
@@ -164,7 +171,7 @@ static double net_charge(const struct search *search, const struct choice *choic
 }
 
 /* The most calls that a cluster which starts with this choice could remove. */
-static double promise(const struct search *search, const struct choice *choice, const double *below)
+static double most_removable(const struct search *search, const struct choice *choice, const double *below)
 {
     const struct plan *plan = search->plan;
     const struct site *site = &plan->sites[choice->site];
@@ -206,7 +213,8 @@ static void begin_trial(struct search *search, struct choice choice)
 }
 
 /*
- * Inlines a call and whatever pays under it. It tries nothing that takes the cost since `start` past `most`.
+ * Inlines a call and the calls under it that pay. It skips any that would take the cost since `start` past
+ * `most`.
  */
 static void grow(struct search *search, struct choice first, struct state start, double most)
 {
@@ -222,7 +230,8 @@ static void grow(struct search *search, struct choice first, struct state start,
         struct choice choice = search->choices->at[trial->next++];
         double charge = net_charge(search, &choice);
         if (search->price * (spent_since(search, start) + charge) < most &&
-            promise(search, &choice, search->all_below) > search->price * charge && allowed(search, &choice))
+            most_removable(search, &choice, search->all_below) > search->price * charge &&
+            allowed(search, &choice))
             begin_trial(search, choice);
     }
 }
@@ -231,7 +240,7 @@ static void try_call(struct search *search, struct choice choice)
 {
     if (!choice_refresh(search->plan, &choice))
         return;
-    double most = promise(search, &choice, search->left_below), growth = net_growth(search, &choice);
+    double most = most_removable(search, &choice, search->left_below), growth = net_growth(search, &choice);
     bool fits = growth <= 0 || (double)search->plan->size + growth <= search->most_size;
     if (!fits || most <= search->price * net_charge(search, &choice) || !allowed(search, &choice))
         return;
@@ -240,7 +249,7 @@ static void try_call(struct search *search, struct choice choice)
     keep_if_it_pays(search, start, true);
 }
 
-/* Tries every call to one function at once, since its body goes only with the last. */
+/* Tries all calls to one function together, because its body is freed only when the last is inlined. */
 static void try_all_calls(struct search *search, struct choice *calls, uint32_t count)
 {
     struct plan *plan = search->plan;
@@ -251,7 +260,7 @@ static void try_all_calls(struct search *search, struct choice *calls, uint32_t 
     for (uint32_t i = 0; i < count; i++) {
         if (!choice_refresh(plan, &calls[i]) || !allowed(search, &calls[i]))
             return;
-        most += promise(search, &calls[i], search->left_below);
+        most += most_removable(search, &calls[i], search->left_below);
         growth +=
             (double)calls[i].growth - sunk_growth(search, calls[i].site, calls[i].variant, calls[i].count);
     }
@@ -320,10 +329,10 @@ static void try_everything(struct search *search)
     }
 }
 
-/* An inlining, as it is kept while the plan is made again. */
+/* The record of one inlining, from which remake() rebuilds the plan. */
 struct kept {
     uint32_t parent, call, callee, instance;
-    double value; /* with those under it that pay */
+    double value; /* its gain less its cost, including the inlinings under it that pay */
     enum reason reason;
 };
 
@@ -374,7 +383,10 @@ static void remake(struct search *search, struct checkpoint empty)
     }
 }
 
-/* Callers that are inlined later take counts away, so the decisions get theirs at the end. */
+/*
+ * Records the refusals, and updates the decisions' counts. That must wait until the end, because inlining a
+ * caller later takes counts away.
+ */
 static void record_outcome(struct search *search)
 {
     struct plan *plan = search->plan;
@@ -397,7 +409,7 @@ static void record_outcome(struct search *search)
     }
 }
 
-/* It gives up once the program is larger than `hopeless_size`. */
+/* Runs the search at each price in turn. It gives up once the program is larger than `hopeless_size`. */
 static void lower_the_price(struct search *search, double hopeless_size)
 {
     double least = search->least_price;

@@ -10,7 +10,7 @@
 #define SEPARATOR " @ "
 #define ALL_FUNCTIONS "*"
 
-/* Forcing a chain takes time in the square of its length. */
+/* The longest chain that is accepted, because forcing a chain takes time quadratic in its length. */
 enum { FRAME_LIMIT = 2000 };
 
 static const char *const kind_words[] = {
@@ -158,7 +158,7 @@ static bool parse_line(const struct reader *reader, char *line)
 
 static char *read_text(const char *path, struct error *err)
 {
-    /* Each run reads it, so a pipe would serve only the first. */
+    /* Every run reads the file again, so it cannot be a pipe. */
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         error_format(err, path, 0, "there is no such regular file to read a list of calls from");
         return NULL;
@@ -175,7 +175,7 @@ static char *read_text(const char *path, struct error *err)
     }
     size_t mark = file_mark_length(data, size);
     g_autofree char *text = g_strchomp(size ? g_strndup(data + mark, size - mark) : g_strdup(""));
-    /* A failed copy leaves nothing, or the start of the heading. */
+    /* Reject a file that is empty or ends within the heading, since that is what a failed copy leaves. */
     if (!g_str_has_prefix(HEADING, text))
         return g_steal_pointer(&text);
     error_format(err, path, 0, "the file is %s; a list of no calls has the line \"" HEADING VERSION_READ "\"",
@@ -220,7 +220,7 @@ static void write_directive(GString *out, const struct plan *plan, uint32_t site
     g_string_append_printf(out, "%s\n", callee);
 }
 
-/* A line for each leaf says it all. */
+/* Writes only the leaves of each tree, because forcing a call also forces the calls that lead to it. */
 static void write_forced(GString *out, const struct plan *plan)
 {
     g_autofree bool *inner = g_new0(bool, plan->instance_count + 1);
@@ -245,7 +245,9 @@ void directive_file_write(GString *out, const struct plan *planned, const struct
 {
     g_string_append(out, HEADING VERSION_READ "\n");
     write_levels(out, built);
-    /* The vetoes come first, since a later line wins. Those that meet no call are left out. */
+    /*
+     * Write the vetoes first, because a later line overrides an earlier one. Skip those that match no call.
+     */
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     for (uint32_t site = 0; site < built->site_count; site++) {
         if (built->sites[site].callee == NONE)

@@ -5,8 +5,10 @@
 #include "callgraph/support/error.h"
 #include "inliner/plan/directives.h"
 
-/* Of struct directive, settled. Forcing a call forces those above it. NULL if a line names no call of the
- * program. */
+/*
+ * Reads a list of calls, and returns its normalized directives. Forcing a call also forces the calls that
+ * lead to it. Returns NULL on an error, such as a line that names no call of the program.
+ */
 DirectiveArray *directive_file_read(const char *path, const struct plan *plan, struct error *err);
 
 /* Appends the directives that make the same run again. `built` is the pipeline's plan. With `planned` NULL,

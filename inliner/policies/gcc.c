@@ -35,7 +35,7 @@ struct ipa {
     struct plan *plan;
     const double *param;
     double *everywhere; /* for each function: the program's growth if it were inlined at every call */
-    double room;        /* for the program to grow */
+    double room;        /* how many instructions the program may grow by */
 };
 
 static bool declared_inline(const struct function *function)
@@ -63,7 +63,8 @@ static struct rank rank(void *data, const struct choice *choice, struct price pr
     if (growth <= 0)
         return (struct rank){0, growth};
     /*
-     * Growth over the whole program counts squared while it is small, and a callee that vanishes goes early.
+     * The callee's growth over the whole program is squared below 256, and linear from there on. A callee
+     * that shrinks the program when it is inlined everywhere gets a small weight, so it goes early.
      */
     double weight = everywhere < 256 ? everywhere * everywhere : everywhere + 65280;
     double size = (double)ipa->plan->functions[plan_root(ipa->plan, choice->site)].size + growth;

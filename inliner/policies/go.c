@@ -20,7 +20,7 @@ enum { CALL_COST = 57, BIG_FUNCTION = 5000, BIG_FUNCTION_BUDGET = 20 };
 struct go {
     struct plan *plan;
     const double *param;
-    bool *hot;          /* for each call of the program, without context: a site of the empty plan */
+    bool *hot;          /* for each call of the program, indexed by its site in the empty plan */
     int64_t *cost;      /* for each function; 0 until it is known */
     Uint32Array *order; /* of the functions, callees first */
 };
@@ -56,7 +56,10 @@ static int64_t budget_at(const struct go *go, uint32_t root, uint32_t function, 
     return (int64_t)MAX(go->param[BUDGET], hot ? go->param[HOT_BUDGET] : 0);
 }
 
-/* A call costs what its callee does if it will be inlined. In a cycle, that is not known yet. */
+/*
+ * Returns a function's cost. A call that will be inlined adds its callee's cost. Any other adds CALL_COST, as
+ * does a call in a cycle, whose callee's cost is not known yet.
+ */
 static int64_t cost_of(const struct go *go, uint32_t id)
 {
     const struct function *function = plan_facts(go->plan, id);
@@ -97,7 +100,10 @@ static void inline_into(const struct go *go, uint32_t root, ChoiceArray *choices
     }
 }
 
-/* A call without a callee leads back to its own function, which adds no edge that matters. */
+/*
+ * Returns the call graph's edges. An indirect call is reported as a self-edge, which does not affect the
+ * order.
+ */
 static uint32_t follow(void *data, uint32_t id, uint32_t call)
 {
     const struct function *function = plan_facts(((const struct go *)data)->plan, id);

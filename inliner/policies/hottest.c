@@ -1,9 +1,11 @@
 /*
- * One queue for the whole program. A candidate is a chain of calls under any function, and its priority
- * is the last call's count over a power of the chain's length, so a lukewarm call cannot hide a hot one.
+ * Inlines the hottest chains of calls first, from one queue for the whole program. A chain may start in any
+ * function. Its priority is its last call's count divided by a power of its length, so a lukewarm call cannot
+ * hide a hot one below it.
  *
- * It makes two passes. The first counts only calls that are still made, which is the best use of a
- * budget. The second counts them all, and so copies hot code up into its callers while room is left.
+ * There are two passes. The first counts only the calls that no inlining has removed yet, which is the best
+ * use of a budget. The second counts all calls, and so copies hot code up into its callers while the budget
+ * lasts.
  */
 #include "callgraph/containers/heap.h"
 #include "inliner/plan/chains.h"
@@ -23,7 +25,7 @@ static const struct param params[PARAM_COUNT] = {
                     .help = "undo a chain that brings back more calls than it removes"},
 };
 
-/* A site, under the priority of its best chain when that was last worked out. */
+/* A queued site, with the priority that its best chain had when it was queued. */
 struct entry {
     double priority;
     uint32_t site;
@@ -140,7 +142,10 @@ static bool next_site(struct search *search, struct entry *entry)
     return true;
 }
 
-/* Takes one of the site's chains that have this priority and queues what it exposes, or gives NONE. */
+/*
+ * Inlines one of the site's chains that have the entry's priority, and queues the calls that it exposes.
+ * Returns the chain's last link, or NONE.
+ */
 static uint32_t try_site(struct search *search, struct entry entry)
 {
     for (uint32_t i = 0; i < search->chains->links->len; i++) {
@@ -159,8 +164,9 @@ static uint32_t try_site(struct search *search, struct entry entry)
 }
 
 /*
- * A copy takes its contexts from the callee's own body, and the calls that were inlined there come back.
- * So the chains under it go first until they have made up for that, and if they cannot, all is undone.
+ * Inlines a chain only if no more calls run afterwards. A copy takes its contexts from the callee's
+ * out-of-line body, so calls that were inlined there are made again. The chains under the copy are therefore
+ * inlined first, until they make up for that. If they cannot, everything is undone.
  */
 static bool try_without_loss(struct search *search, struct entry entry)
 {
@@ -196,7 +202,8 @@ static bool drain(struct search *search)
 }
 
 /*
- * Inlining hands contexts to other functions, whose calls may become hot. So it goes round until it is still.
+ * Repeats until nothing changes, because inlining moves contexts to other functions, whose calls may become
+ * hot.
  */
 static void run_pass(struct search *search)
 {

@@ -1,4 +1,4 @@
-/* The two policies that have no rule of their own. */
+/* The policies `llvm` and `none`, which both delegate to `priority` or `replay`. */
 #include "inliner/plan/plan.h"
 #include "inliner/policy.h"
 
@@ -7,7 +7,10 @@ static bool run_llvm(const struct policy_job *job, struct error *err)
     return (rules_flag(&job->plan->rules, P_PRIORITIZED) ? &policy_priority : &policy_replay)->run(job, err);
 }
 
-/* The loader still runs, for the counts that it leaves on the calls. Its refusals are no news. */
+/*
+ * The loader still runs, because later passes need the counts that it writes on the calls. Its refusals are
+ * not recorded, since it refuses every call.
+ */
 static bool run_none(const struct policy_job *job, struct error *err)
 {
     double disabled = job->plan->rules.values[P_DISABLE_INLINING];

@@ -44,7 +44,10 @@ static bool analysed(const struct module_inliner *inliner, const struct choice *
            is_hot(inliner, choice) && !inliner->plan->sites[choice->site].dead_end;
 }
 
-/* Facts have no counts for what folds, so it is taken to run once in each call. */
+/*
+ * Returns the cost-benefit ratio. The facts do not say how often the folded instructions run, so they are
+ * assumed to run once for each call.
+ */
 static double savings_for_size(const struct module_inliner *inliner, const struct choice *choice,
                                struct price price)
 {
@@ -70,7 +73,7 @@ static struct rank rank(void *data, const struct choice *choice, struct price pr
                                             : (struct rank){2, (double)price.cost};
 }
 
-/* A cold call gets none of the bonuses, and so its cost is without that for the last call. */
+/* Sets the decision's threshold and cost. A cold call gets no bonuses, not even the last-call bonus. */
 static void set_threshold(const struct module_inliner *inliner, const struct choice *choice,
                           struct price price, struct decision *decision)
 {

@@ -15,7 +15,7 @@ bool plugin_named(const char *name)
     return strchr(name, '/') || g_str_has_suffix(name, ".so");
 }
 
-/* A plugin's parameters are its numbers, and then its texts. */
+/* A plugin's exported symbols. Its numeric parameters are numbered first, then its text parameters. */
 struct symbols {
     const struct inlinesim_policy *plugin;
     const struct inlinesim_text_param *texts; /* may be NULL */
@@ -81,7 +81,10 @@ static bool check(struct symbols symbols, const char *path, struct error *err)
     return true;
 }
 
-/* A plugin gives only limits, which are often far wider than is useful, so `tune` stays near its start. */
+/*
+ * A plugin gives only limits, which are often far wider than is useful, so `tune` searches near the initial
+ * value.
+ */
 static struct tuning tuning_of(const struct inlinesim_param *param)
 {
     const double reach = 16, weight = 0.5;
@@ -136,7 +139,7 @@ static struct loaded *adapt(struct symbols symbols, const char *path)
 
 const struct policy *plugin_load(const char *path, struct error *err)
 {
-    /* Only the file that was named: a bare name would be looked for among the system's libraries. */
+    /* Use an absolute path, because a bare name would be looked for among the system's libraries. */
     g_autofree char *file = g_canonicalize_filename(path, NULL);
     if (!g_file_test(file, G_FILE_TEST_IS_REGULAR)) {
         error_format(err, path, 0, "there is no such file to load as a policy");
@@ -154,7 +157,7 @@ const struct policy *plugin_load(const char *path, struct error *err)
     const struct symbols symbols = {plugin, texts};
     if (!check(symbols, path, err))
         return NULL;
-    /* Settings point to it, so it is kept with the module, which is never unloaded. */
+    /* Settings point to the policy, so it is kept with the module, which is never unloaded. */
     G_LOCK_DEFINE_STATIC(adapting);
     G_LOCK(adapting);
     if (!g_dataset_get_data(module, path))

@@ -32,7 +32,10 @@ struct preinliner_options preinliner_options_of(const double *param, const struc
                                        .sizes = sizes};
 }
 
-/* Gives where the marked context's code is now; its instance is NONE if it was not inlined. */
+/*
+ * Applies one mark to the plan. Returns the context's new owner, whose instance is NONE if it was not
+ * inlined.
+ */
 static struct owner follow(struct plan *plan, struct owner caller, const struct mark *mark)
 {
     const struct owner nowhere = {NONE, NONE};

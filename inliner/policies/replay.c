@@ -13,7 +13,7 @@ DEFINE_ARRAY(AttemptArray, struct attempt);
 
 struct scratch {
     OpenSiteArray *open, *next; /* this round's calls, and the next one's */
-    CandidateArray *found;      /* beside `open` */
+    CandidateArray *found;      /* one for each entry of `open` */
     AttemptArray *attempts;
     uint32_t seen_sites; /* The sites from here on are new in this round. */
 };
@@ -28,7 +28,9 @@ static bool is_hot(struct loader *loader, uint32_t node)
     return listed ? !count_is_cold(validity, rules, total) : count_is_hot(validity, rules, total);
 }
 
-/* This test never allows a callee that calls itself. */
+/*
+ * Whether a cold call is cheap enough to inline. A recursive callee never is, whatever recursive-inline says.
+ */
 static bool is_cheap(struct loader *loader, uint32_t site)
 {
     struct rules *rules = &loader->plan->rules;
@@ -76,7 +78,7 @@ static void choose_in_block(struct loader *loader, struct scratch *scratch, guin
     }
 }
 
-/* The last block comes first. */
+/* Chooses the calls to try in this round, starting with the last basic block. */
 static void choose_attempts(struct loader *loader, struct scratch *scratch)
 {
     array_resize(scratch->attempts, 0);

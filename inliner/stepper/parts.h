@@ -20,17 +20,17 @@ struct inlinesim_run {
     uint32_t next;          /* the first candidate that has not been offered */
     LoggedStepArray *log;   /* NULL if none is kept */
     const char *adviser;    /* the policy that was last consulted, or NULL */
-    DirectiveArray *advice; /* settled: what it has ordered */
-    Uint32Array *functions; /* one of each name, once they are asked for */
+    DirectiveArray *advice; /* the normalized directives that reproduce the adviser's plan */
+    Uint32Array *functions; /* one function of each name; filled in on first use */
     GHashTable *by_name;    /* from each of those names to its function, plus one */
     double *samples; /* by function of that list; NULL if the plan has changed since they were counted */
     struct estimate estimate;
-    bool estimated; /* Nothing has changed since. */
+    bool estimated; /* `estimate` is up to date. */
     bool failed;
     struct error *err; /* has the first failure */
 };
 
-/* Makes a candidate, or NONE, the parent of those that have none yet. */
+/* Sets the parent of every candidate that was added since the last call. `parent` may be NONE. */
 static inline void stepper_adopt(struct inlinesim_run *run, uint32_t parent)
 {
     while (run->parents->len < run->choices->len)

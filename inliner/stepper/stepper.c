@@ -76,48 +76,47 @@ void stepper_features(struct inlinesim_run *run, uint32_t candidate, double *val
         values[feature] = feature_value(&run->features, &decision, feature);
 }
 
-struct answer {
+struct scored {
     double value;
     uint32_t candidate;
 };
-DEFINE_ARRAY(AnswerArray, struct answer);
+DEFINE_ARRAY(ScoredArray, struct scored);
 
 static int highest_first(const void *a, const void *b)
 {
-    return COMPARE(((const struct answer *)b)->value, ((const struct answer *)a)->value);
+    return COMPARE(((const struct scored *)b)->value, ((const struct scored *)a)->value);
 }
 
-static void take_answer(struct inlinesim_run *run, struct answer answer)
+static void decide_one(struct inlinesim_run *run, struct scored scored)
 {
-    if (answer.value > 0) {
-        stepper_api.accept(run, answer.candidate, INLINESIM_ORIGINAL_BODY);
-    } else if (isinf(answer.value)) {
-        stepper_api.veto(run, answer.candidate, INLINESIM_AT_EVERY_STEP);
-    } else if (!isnan(answer.value)) {
-        stepper_api.refuse(run, answer.candidate);
+    if (scored.value > 0) {
+        stepper_api.accept(run, scored.candidate, INLINESIM_ORIGINAL_BODY);
+    } else if (isinf(scored.value)) {
+        stepper_api.veto(run, scored.candidate, INLINESIM_AT_EVERY_STEP);
+    } else if (!isnan(scored.value)) {
+        stepper_api.refuse(run, scored.candidate);
     } else {
         stepper_stop(run, "an answer of the policy is not a number");
     }
 }
 
-void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const double *answers,
-                    size_t count)
+void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const double *scores, size_t count)
 {
     if (count == 1) {
-        take_answer(run, (struct answer){*answers, *candidates});
+        decide_one(run, (struct scored){*scores, *candidates});
         return;
     }
-    g_autoptr(AnswerArray) wanted = array_new(AnswerArray);
+    g_autoptr(ScoredArray) wanted = array_new(ScoredArray);
     for (size_t i = 0; i < count; i++) {
-        const struct answer answer = {answers[i], candidates[i]};
-        if (answer.value > 0)
-            array_push(wanted, answer);
+        const struct scored scored = {scores[i], candidates[i]};
+        if (scored.value > 0)
+            array_push(wanted, scored);
         else
-            take_answer(run, answer);
+            decide_one(run, scored);
     }
-    array_sort(wanted, highest_first); /* It is stable. */
+    array_sort(wanted, highest_first); /* The sort is stable, so ties keep their order. */
     for (guint i = 0; i < wanted->len; i++)
-        take_answer(run, wanted->at[i]);
+        decide_one(run, wanted->at[i]);
 }
 
 LoggedStepArray *stepper_start_log(struct inlinesim_run *run)

@@ -1,6 +1,7 @@
 /*
- * A plan that is made call by call, from outside. A plugin is handed the table below and runs its own loop. A
- * program that uses the library has the same table, and can also be offered the candidates in turn.
+ * Lets outside code make a plan call by call. A plugin gets the table of functions below, and runs its own
+ * loop. A program that uses the library has the same table, and can also ask for the candidates one at a
+ * time.
  */
 #ifndef INLINER_STEPPER_STEPPER_H
 #define INLINER_STEPPER_STEPPER_H
@@ -10,13 +11,13 @@
 
 extern const struct inlinesim_api stepper_api;
 
-/* The job and `err`, which gets the first failure, must outlive it. */
+/* Starts a run. The job and `err`, which receives the first failure, must outlive the run. */
 struct inlinesim_run *stepper_new(const struct policy_job *job, struct error *err);
 void stepper_free(struct inlinesim_run *run);
 const struct policy_job *stepper_job(const struct inlinesim_run *run);
 bool stepper_failed(const struct inlinesim_run *run);
 
-/* Makes it fail, unless it has already. */
+/* Makes the run fail with this cause, unless it has failed already. */
 void stepper_stop(struct inlinesim_run *run, const char *cause);
 
 /* The next open candidate that has not been offered, in the order of their numbers; or NONE. */
@@ -29,10 +30,10 @@ const struct choice *stepper_choice(struct inlinesim_run *run, uint32_t candidat
 void stepper_features(struct inlinesim_run *run, uint32_t candidate, double *values);
 
 /*
- * Inlines each candidate whose answer is above 0, the highest first. Minus infinity is a veto, and any other
- * number a refusal. NaN makes the run fail.
+ * Decides on candidates by their scores. Those above 0 are inlined, the highest first. Minus infinity is a
+ * veto, and any other number a refusal. NaN makes the run fail.
  */
-void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const double *answers,
+void stepper_decide(struct inlinesim_run *run, const uint32_t *candidates, const double *scores,
                     size_t count);
 
 /* One call of the table that changed the plan. */
@@ -50,8 +51,10 @@ struct logged_step {
 };
 DEFINE_ARRAY(LoggedStepArray, struct logged_step);
 
-/* Starts a log of the steps that stand. It is far smaller than their plan, and lasts while it has a
- * reference. */
+/*
+ * Starts logging the steps that are not rolled back. The log is far smaller than the plan, and can outlive
+ * the run if the caller takes a reference.
+ */
 LoggedStepArray *stepper_start_log(struct inlinesim_run *run);
 /* Takes the logged steps in a new run of the same setting. */
 void stepper_replay(struct inlinesim_run *run, const LoggedStepArray *log);

@@ -1,4 +1,4 @@
-/* The table of functions that a plugin works through. Nothing that it passes is trusted to be in range. */
+/* The table of functions that a plugin calls. Every argument from the plugin is range-checked. */
 #include "inliner/stepper/parts.h"
 
 #include "inliner/plan/directives.h"
@@ -22,7 +22,7 @@ static struct choice *choice_of(struct inlinesim_run *run, uint32_t candidate)
     return exists(run, "candidate", candidate, run->choices->len) ? &run->choices->at[candidate] : NULL;
 }
 
-/* An episode keeps its steps, to take them again. */
+/* Logs a step, if the run keeps a log, so that it can be replayed. */
 static void note(struct inlinesim_run *run, struct logged_step step)
 {
     if (run->log)
@@ -162,7 +162,10 @@ static void veto(struct inlinesim_run *run, uint32_t candidate, int steps)
     run->estimated = false;
 }
 
-/* The plugin's own common parameters hold, but for those that the spec gives. */
+/*
+ * Parses the spec of a policy to consult. It inherits the plugin's common parameters, except those that it
+ * gives.
+ */
 static bool parse_adviser(const struct inlinesim_run *run, const char *spec, struct setting *setting,
                           struct error *err)
 {

@@ -1,6 +1,6 @@
 #include "sim/analysis/attribution.h"
 
-/* A copy that is smaller than the call that it replaces has no bytes of its own. */
+/* Returns 0 for a copy that is smaller than the call that it replaces. */
 static double instance_bytes(const struct runner *runner, uint32_t function, uint32_t instance)
 {
     const struct pipeline *pipeline = runner->pipeline;
@@ -12,8 +12,8 @@ static double instance_bytes(const struct runner *runner, uint32_t function, uin
 }
 
 /*
- * What such a copy saves comes off the others in proportion. A trivial call's bytes go to its caller, whose
- * measured code holds them.
+ * Divides a function's bytes among its instances. What a copy smaller than its call saves is taken from the
+ * others in proportion. A trivial call's bytes go to its caller, whose measured size includes them.
  */
 static void share_bytes(const struct runner *runner, uint32_t function, double *shares,
                         Uint32Array *instances)
@@ -23,8 +23,10 @@ static void share_bytes(const struct runner *runner, uint32_t function, double *
     plan_list_instances(expanded_plan(pipeline), root, array_resize(instances, 0));
     const uint32_t *all = instances->at;
     double bytes = runner_function_bytes(runner, function), whole = 0;
-    for (guint i = 0; i < instances->len; i++)
-        whole += shares[all[i]] = instance_bytes(runner, function, all[i]);
+    for (guint i = 0; i < instances->len; i++) {
+        shares[all[i]] = instance_bytes(runner, function, all[i]);
+        whole += shares[all[i]];
+    }
     for (guint i = 0; whole > 0 && i < instances->len; i++)
         shares[all[i]] = bytes * shares[all[i]] / whole;
     if (whole <= 0)
@@ -68,7 +70,7 @@ FunctionGrowthArray *growth_by_function(const struct runner *runner)
     const struct plan *plan = runner->plan;
     uint32_t count = plan->graph->program->function_count;
     g_autoptr(Runner) baseline = runner_new(runner->testbed);
-    struct error ignored; /* It has run before, for the testbed. */
+    struct error ignored; /* This run has already succeeded once, for the testbed. */
     runner_run_baseline(baseline, &runner->testbed->usual_setting, &ignored);
     g_autofree double *inlined = g_new0(double, count + 1);
     FOR_EACH_INLINED (i, plan)
@@ -100,7 +102,7 @@ CalleeGrowthArray *growth_by_callee(const struct plan *plan)
         const struct site *site = &plan->sites[instance->site];
         if (!plan->functions[instance->root].live)
             continue;
-        /* Each module has its own copy of an inline function, and the reader thinks of them as one. */
+        /* Count every module's copy of an inline function as one function, as a reader would. */
         uint32_t kept = plan->graph->functions[instance->function].definition;
         struct callee_growth *growth = &all[kept == NONE ? instance->function : kept];
         growth->copies++;

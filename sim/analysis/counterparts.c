@@ -8,7 +8,10 @@ const struct site *counterpart_site(const struct counterparts *counterparts, enu
 {
     const struct plan *built = counterparts->built;
     uint32_t site = plan_counterpart(counterparts->plan, built, counterparts->instances[step], index, callee);
-    /* A plan for the whole program names the copy that the linker keeps, and a module calls its own. */
+    /*
+     * Compare symbols: a whole-program plan names the copy that the linker keeps, but a module calls its own
+     * copy.
+     */
     return site != NONE && graph_same_symbol(built->graph, built->sites[site].callee, callee)
                ? &built->sites[site]
                : NULL;

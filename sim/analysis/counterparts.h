@@ -1,4 +1,7 @@
-/* Where a site of the policy's plan is in the expanded run: in its own function, at each step. */
+/*
+ * Maps each site of the policy's plan to the same call in the expanded run, in its own function, at each
+ * step.
+ */
 #ifndef SIM_ANALYSIS_COUNTERPARTS_H
 #define SIM_ANALYSIS_COUNTERPARTS_H
 
@@ -9,7 +12,7 @@ struct counterparts {
     uint32_t *instances[AT_LINK + 1]; /* for each instance of the plan; NONE if a step does not have it */
 };
 
-/* The runner must have recorded. */
+/* The run must have been made with DETAIL_ALL. */
 struct counterparts counterparts_find(const struct runner *runner);
 void counterparts_clear(struct counterparts *counterparts);
 typedef struct counterparts Counterparts;

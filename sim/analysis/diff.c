@@ -43,9 +43,10 @@ static ChangeArray *changes_in(const struct diff *diff, const char *list)
         json_array_foreach (json_object_get(diff->results[side], list), i, row) {
             const char *name = text_in(row, "name");
             struct change *change = g_hash_table_lookup(by_name, name);
-            if (!change)
-                g_hash_table_insert(by_name, (char *)name,
-                                    change = g_memdup2(&(struct change){.name = name}, sizeof *change));
+            if (!change) {
+                change = g_memdup2(&(struct change){.name = name}, sizeof *change);
+                g_hash_table_insert(by_name, (char *)name, change);
+            }
             change->text_bytes[side] += number_in(row, "text_bytes");
             change->calls[side] += number_in(row, "calls");
             change->levels[side] = text_in(row, "optimize_for");
@@ -91,7 +92,10 @@ struct tally {
 };
 DEFINE_ARRAY(TallyArray, struct tally);
 
-/* An exposed call has the context of the one that exposed it, and a very long context is cut. */
+/*
+ * Hashes what identifies a call. The context is not enough, because an exposed call has the context of the
+ * one that exposed it, and a very long context loses its caller.
+ */
 static XXH128_hash_t context_digest(const json_t *decision)
 {
     g_autofree char *key = g_strconcat(json_is_true(json_object_get(decision, "exposed")) ? "+" : "-",
@@ -109,7 +113,8 @@ static void tally_decisions(const struct diff *diff, GHashTable *by_context, Tal
         XXH128_hash_t key = context_digest(decision);
         uint32_t index = pair_map_get(by_context, key.high64, key.low64);
         if (index == NONE) {
-            pair_map_set(by_context, key.high64, key.low64, index = tallies->len);
+            index = tallies->len;
+            pair_map_set(by_context, key.high64, key.low64, index);
             array_push(tallies, (struct tally){.any = place});
         }
         struct tally *tally = &tallies->at[index];
@@ -145,13 +150,16 @@ static void add_differences(const struct diff *diff, ChangedCallArray *calls, st
     unsigned left[2] = {0};
     for (int inliner = POLICY; inliner <= CGSCC; inliner++) {
         unsigned common = MIN(tally->inlined[OLD][inliner], tally->inlined[NEW][inliner]);
-        for (int side = OLD; side <= NEW; side++)
-            left[side] += tally->inlined[side][inliner] -= common;
+        for (int side = OLD; side <= NEW; side++) {
+            tally->inlined[side][inliner] -= common;
+            left[side] += tally->inlined[side][inliner];
+        }
     }
     for (unsigned i = 0; i < MAX(left[OLD], left[NEW]); i++) {
         struct changed_call call = {.decision = tally->any};
         for (int side = OLD; side <= NEW; side++) {
-            struct verdict_of_side verdict = call.sides[side] = next_verdict(tally, side);
+            struct verdict_of_side verdict = next_verdict(tally, side);
+            call.sides[side] = verdict;
             json_auto_t *decision =
                 diff_decision(diff, verdict.policy.after ? verdict.policy : verdict.cgscc);
             call.count = MAX(call.count, number_in(decision, "count"));

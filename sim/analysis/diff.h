@@ -25,19 +25,21 @@ static inline bool change_moves_level(const struct change *change)
 /* The row that holds what rounding leaves, and the calls made by code that the facts lack. */
 #define DIFF_OTHER "(other)"
 
-/* A large run's decisions are too many to hold as objects, so they are asked for when they are needed. */
+/* Gives a run's decisions one at a time, because a large run has too many to hold as JSON objects. */
 struct decision_source {
-    /* A new reference to that inliner's first decision from `*next` on, and moves past it; NULL at the end.
+    /*
+     * Returns a new reference to the inliner's first decision from `*next` on, and advances `*next` past it.
+     * Returns NULL at the end.
      */
     json_t *(*next)(const void *data, enum inliner inliner, guint *next);
     const void *data;
 };
 
-/* Those that a saved result lists. */
+/* Returns a source of the decisions in a saved result. */
 struct decision_source diff_listed_decisions(const json_t *result);
 
 struct decision_place {
-    guint after; /* where its source stood once it had given it, or 0 for no decision */
+    guint after; /* the source's `next` after it returned this decision; 0 for no decision */
     uint8_t side, inliner;
 };
 

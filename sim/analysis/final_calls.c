@@ -1,7 +1,7 @@
 /*
- * A call is known by its chain of call sites, which is the same in the policy's plan and in each step's
- * trees. Chains are kept in a trie that starts at the callee, so that the way up from a site of the binary
- * passes every call that the site is a copy of.
+ * A call is identified by its chain of call sites, which is the same in the policy's plan and in each step's
+ * trees. Chains are kept in a trie that starts at the callee and goes outwards. So walking up from a site in
+ * the binary passes every call that the site is a copy of.
  */
 #include "sim/analysis/final_calls.h"
 
@@ -10,8 +10,9 @@
 
 struct chain {
     struct final_call call;
-    const struct listed_decision *speaker; /* a decision in the module that speaks for the call */
-    const struct site *own;                /* in the binary, in the function's own body */
+    const struct listed_decision
+        *representative;    /* a decision in the module whose copy represents the call */
+    const struct site *own; /* in the binary, in the function's own body */
 };
 DEFINE_ARRAY(ChainArray, struct chain);
 
@@ -36,13 +37,17 @@ static uint32_t child_of(struct trie *trie, uint32_t node, uint64_t key, bool ad
 {
     uint32_t child = pair_map_get(trie->children, node, key);
     if (child == NONE && add) {
-        pair_map_set(trie->children, node, key, child = trie->chains->len);
+        child = trie->chains->len;
+        pair_map_set(trie->children, node, key, child);
         array_push(trie->chains, (struct chain){0});
     }
     return child;
 }
 
-/* Each module declares a library's function for itself, so callees go by their names, which are interned. */
+/*
+ * Callees are keyed by their interned names, because each module has its own declaration of a library's
+ * function.
+ */
 static uint32_t callee_node(struct trie *trie, const struct plan *plan, uint32_t callee, bool add)
 {
     const char *name = callee == NONE ? NULL : callee_name(plan, plan->graph->functions[callee].body);
@@ -69,8 +74,11 @@ static uint32_t find_chain(struct trie *trie, const struct plan *plan, uint32_t 
     return node;
 }
 
-/* The module whose copy is linked comes first, and then one that inlined the call. */
-static int rank_as_speaker(const struct trie *trie, const struct listed_decision *listed)
+/*
+ * Ranks the modules that could represent a call: the one whose copy is linked is best, then one that inlined
+ * it.
+ */
+static int rank_module(const struct trie *trie, const struct listed_decision *listed)
 {
     uint32_t symbol = pipeline_symbol(trie->outcomes->runner->pipeline, listed->decision.caller);
     if (symbol != NONE && plan_facts(listed->plan, symbol)->module == listed->decision.module)
@@ -82,7 +90,7 @@ static void take_decision(struct chain *chain, const struct listed_decision *lis
 {
     struct final_call *call = &chain->call;
     call->decisions++;
-    if (listed->decision.module != chain->speaker->decision.module)
+    if (listed->decision.module != chain->representative->decision.module)
         return;
     const struct listed_decision **turn =
         &call->turns[(listed->decision.step == AT_LINK ? 2 : 0) + (listed->inliner == BY_CGSCC)];
@@ -99,8 +107,8 @@ static void add_decisions(struct trie *trie)
         const struct listed_decision *listed = outcomes_decision(trie->outcomes, i);
         nodes[i] = find_chain(trie, listed->plan, listed->decision.site, listed->decision.callee, true);
         struct chain *chain = chain_at(trie, nodes[i]);
-        if (!chain->speaker || rank_as_speaker(trie, listed) > rank_as_speaker(trie, chain->speaker))
-            chain->speaker = listed;
+        if (!chain->representative || rank_module(trie, listed) > rank_module(trie, chain->representative))
+            chain->representative = listed;
     }
     for (guint i = 0; i < count; i++)
         take_decision(chain_at(trie, nodes[i]), outcomes_decision(trie->outcomes, i));
@@ -111,15 +119,18 @@ static void add_outcomes(struct trie *trie)
     const struct plan *plan = trie->outcomes->runner->plan;
     for (uint32_t i = 0; i < trie->outcomes->count; i++) {
         const struct outcome *outcome = &trie->outcomes->all[i];
-        /* A target that the program lacks is not the indirect call itself. */
+        /*
+         * Skip a target that the program lacks. Its callee is NONE, so it would be mistaken for the indirect
+         * call itself.
+         */
         if (outcome->callee == NONE && outcome->flow != NONE &&
             plan->graph->flows[outcome->flow].name != NONE)
             continue;
         uint32_t node = find_chain(trie, plan, outcome->site, outcome->callee, false);
         struct chain *chain = node == NONE ? NULL : chain_at(trie, node);
-        if (chain && chain->speaker &&
-            (!chain->call.outcome ||
-             plan_facts(plan, plan_root(plan, outcome->site))->module == chain->speaker->decision.module))
+        if (chain && chain->representative &&
+            (!chain->call.outcome || plan_facts(plan, plan_root(plan, outcome->site))->module ==
+                                         chain->representative->decision.module))
             chain->call.outcome = outcome;
     }
 }
@@ -129,10 +140,14 @@ static void count_copy(struct trie *trie, const struct plan *built, uint32_t ind
     const struct site *site = &built->sites[index];
     uint32_t node = callee_node(trie, built, callee, false);
     for (; index != NONE && node != NONE; index = site_above(built, index)) {
-        if ((node = step_out(trie, node, built, index, false)) == NONE)
+        node = step_out(trie, node, built, index, false);
+        if (node == NONE)
             return;
         struct chain *chain = chain_at(trie, node);
-        *(site->state == SITE_INLINED ? &chain->call.inlined_copies : &chain->call.called_copies) += 1;
+        if (site->state == SITE_INLINED)
+            chain->call.inlined_copies++;
+        else
+            chain->call.called_copies++;
         if (site_above(built, index) == NONE)
             chain->own = site;
     }
@@ -147,7 +162,7 @@ static void count_targets(struct trie *trie, const struct plan *built, uint32_t 
             count_copy(trie, built, site, list->at[i]);
 }
 
-/* For each indirect call of the facts, the targets that were weighed. */
+/* Maps each indirect call of the facts to the targets that an inliner considered. */
 static GHashTable *weighed_targets(const struct outcomes *outcomes)
 {
     GHashTable *targets = g_hash_table_new_full(NULL, NULL, NULL, array_unref);
@@ -213,7 +228,9 @@ static void settle(struct chain *chain, const struct plan *built)
     } else {
         call->fate = call->called_copies ? FATE_CALLED : call->inlined_copies ? FATE_IN_COPIES : FATE_REMOVED;
     }
-    /* Only a module that imported the caller had the callee too, and its copy is not the one that is linked.
+    /*
+     * A call may be inlined only in a module that imported the caller, whose copy of it is not the one that
+     * is linked.
      */
     bool inlined_elsewhere = call->fate == FATE_CALLED && call->last->decision.inlined;
     for (int turn = 0; turn < CALL_TURNS && inlined_elsewhere; turn++)
@@ -240,7 +257,7 @@ FinalCallArray *final_calls(const struct outcomes *outcomes)
     FinalCallArray *calls = array_new(FinalCallArray);
     for (guint node = 0; node < chains->len; node++) {
         struct chain *chain = chain_at(&trie, node);
-        if (!chain->speaker)
+        if (!chain->representative)
             continue;
         settle(chain, expanded_plan(outcomes->runner->pipeline));
         array_push(calls, chain->call);

@@ -11,7 +11,7 @@ struct frame {
 };
 DEFINE_ARRAY(FrameArray, struct frame);
 
-/* Of struct frame, innermost first. It ends after `limit` frames. */
+/* Lists the frames that lead to a site, innermost first, up to `limit` of them. */
 FrameArray *site_frames(const struct plan *plan, uint32_t site, uint32_t limit);
 
 /* Appends "parse:7.1 @ ". */
@@ -25,7 +25,7 @@ char *site_chain(const struct plan *plan, uint32_t site);
 
 #define INDIRECT_NAME "(indirect)"
 
-/* That, if the function is NONE. */
+/* Returns the callee's name, or INDIRECT_NAME for NONE. */
 const char *callee_name(const struct plan *plan, uint32_t callee);
 
 #endif

@@ -18,7 +18,7 @@ const char *lto_step_word(enum lto_step step)
     return step == AT_LINK ? "link" : "compile";
 }
 
-/* A refusal is void if the call was inlined or promoted later, or was refused again. */
+/* Whether a refusal is final. It is not if the call was later inlined, promoted or refused again. */
 static bool still_stands(const struct plan *plan, const struct decision *decision, GHashTable *later)
 {
     const struct site *site = &plan->sites[decision->site];
@@ -36,7 +36,7 @@ static bool flow_has_context(const struct graph *graph, uint32_t flow)
     return child != NONE && graph->profile->contexts[child].has_samples;
 }
 
-/* What stands in the way of `weight` calls at an open site that the policy never looked at. */
+/* Returns the reason to report for an open site with `weight` calls that the policy never considered. */
 static enum reason reason_untried(const struct plan *plan, uint32_t index, double weight, bool has_context)
 {
     const struct site *site = &plan->sites[index];
@@ -91,7 +91,8 @@ struct builder {
 };
 
 /*
- * A plan for the whole program is carried out at the link wherever the compile step lacks a body on the way.
+ * Returns the step at which a decision takes effect. In a whole-program plan, that is the link if the compile
+ * step lacks one of the bodies that lead to the call.
  */
 static enum lto_step step_of(const struct builder *builder, uint32_t index)
 {
@@ -149,7 +150,10 @@ static void add_site(struct builder *builder, uint32_t index)
         builder->all->at[whole].weight = site->weight;
 }
 
-/* A policy that gives up on an indirect call names one target, and means all that are left. */
+/*
+ * Returns the reason for a call that has no decision. A policy that gives up on an indirect call records that
+ * for one target, but it applies to all the remaining ones.
+ */
 static enum reason reason_of_unweighed(const struct plan *plan, const struct outcome *outcome)
 {
     const struct site *site = &plan->sites[outcome->site];
@@ -252,7 +256,7 @@ static void list_later_decisions(ListedDecisionArray *out, const struct plan *bu
 {
     for (guint i = 0; i < built->decisions->len; i++) {
         struct listed_decision listed = {built, built->decisions->at[i], .inliner = inliner};
-        /* A refusal is void if the same inliner came back to the call. */
+        /* Skip a refusal if the same inliner decided on the call again later. */
         const struct site *site = &built->sites[listed.decision.site];
         bool stands = site->callee == NONE || decision_at(built, site, inliner) == &built->decisions->at[i];
         if (listed.decision.inliner == inliner && stands)

@@ -17,19 +17,19 @@ struct outcome {
     uint32_t site;
     uint32_t callee;                 /* NONE if the program does not know it */
     const char *name;                /* of the callee */
-    uint32_t flow;                   /* the heaviest that passes here, or NONE */
+    uint32_t flow;                   /* the heaviest flow through it, or NONE */
     double weight;                   /* in samples, at the end of the policy */
     bool planned;                    /* It is inlined in the policy's own plan. */
-    enum inliner inliner;            /* that inlined it in its own function, */
-    enum lto_step step;              /* and when */
+    enum inliner inliner;            /* the inliner that inlined it in its own function */
+    enum lto_step step;              /* the step at which that happened */
     enum reason reason;              /* the policy's */
-    const char *cause;               /* what LLVM adds to that, or NULL */
+    const char *cause;               /* LLVM's detail for that reason, or NULL */
     bool not_imported;               /* ThinLTO does not give its module the callee's body. */
-    const struct decision *decision; /* NULL if the policy never weighed it */
-    /* What came after the policy, in order; each is NULL if that inliner never weighed it. */
+    const struct decision *decision; /* NULL if the policy never considered it */
+    /* The later inliners' decisions, in order. Each is NULL if that inliner never considered the call. */
     const struct decision *late;        /* the CGSCC inliner, in the same step */
     const struct decision *link_loader; /* the sample loader at an LTO link */
-    const struct decision *link_late;   /* the CGSCC inliner there */
+    const struct decision *link_late;   /* the CGSCC inliner at an LTO link */
 };
 DEFINE_ARRAY(OutcomeArray, struct outcome);
 
@@ -49,7 +49,7 @@ struct context_outcome {
     enum lto_step step;         /* at which it was inlined, or last looked at */
     enum reason reason;         /* of the last inliner that looked at it */
     uint32_t depth;
-    double own_samples, samples; /* the second with all the contexts under it */
+    double own_samples, samples; /* in the context alone, and including all the contexts under it */
     double calls;
 };
 
@@ -61,20 +61,23 @@ struct outcomes {
     uint32_t *of_flow; /* indexes into `all`; NONE for a flow that passes no site */
     struct context_outcome *contexts;
     /*
-     * Of struct listed_decision. The policy's come first: its inlinings in order, among them the last refusal
-     * of each call that is left, and then the sampled calls that it never looked at. The same for the sample
-     * loader at an LTO link counts as the policy's too.
+     * All decisions, in three groups. First come the policy's: its inlinings and the last refusal of each
+     * remaining call, in order, then the sampled calls that it never considered. Next come the sample
+     * loader's at an LTO link, which also count as the policy's. The CGSCC inliner's come last.
      */
     ListedDecisionArray *decisions;
-    uint32_t planned_decisions, policy_decisions; /* how many are in the policy's plan; and with the link's */
-    uint32_t *flow_into;                          /* for each context; NONE for an outermost one */
-    bool *sampled; /* for each instance of the policy's plan: whether it owns a context with samples */
+    /* Where the first and the second group of `decisions` end. */
+    uint32_t planned_decisions, policy_decisions;
+    uint32_t *flow_into; /* for each context; NONE for an outermost one */
+    bool *sampled;       /* for each instance of the policy's plan: whether it owns a context with samples */
 };
 
-/* The runner must have recorded. */
+/* The run must have been made with DETAIL_ALL. */
 struct outcomes *outcomes_new(const struct runner *runner);
-/* The first `policy_decisions` alone, without their calls or steps. It is far cheaper, and needs no
- * recording. */
+/*
+ * Lists only the policy's decisions, without their calls or steps. It is far cheaper than outcomes_new(), and
+ * does not need DETAIL_ALL.
+ */
 ListedDecisionArray *outcomes_list_policy(const struct runner *runner);
 void outcomes_free(struct outcomes *outcomes);
 typedef struct outcomes Outcomes;
@@ -90,7 +93,10 @@ static inline const struct listed_decision *outcomes_decision(const struct outco
     return &outcomes->decisions->at[index];
 }
 
-/* An inliner's last decision at a site of the pipeline, which may be NULL; or NULL. */
+/*
+ * Returns an inliner's last decision at a site of the pipeline. Returns NULL if there is none, or if `site`
+ * is NULL.
+ */
 const struct decision *decision_at(const struct plan *built, const struct site *site, enum inliner inliner);
 
 /* The last decision that was made on it, or NULL. */

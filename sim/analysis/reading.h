@@ -1,7 +1,6 @@
 /*
- * How commands, views and the library read a finished run. With outcomes.h, which lists the calls, this is
- * all that they know of it: none of them looks into a plan or a pipeline, which scripts/check-includes sees
- * to.
+ * The interface through which commands, views and the library read a finished run. They use only this header
+ * and outcomes.h, and never look into a plan or a pipeline. scripts/check-includes enforces that.
  */
 #ifndef SIM_ANALYSIS_READING_H
 #define SIM_ANALYSIS_READING_H
@@ -9,8 +8,9 @@
 #include "sim/analysis/frames.h"
 #include "sim/analysis/outcomes.h"
 
-/* What the run went by. */
+/* The graph that the run used. */
 const struct graph *runner_graph(const struct runner *runner);
+/* The parameters that the run used, with every "auto" decided. */
 const struct rules *runner_rules(const struct runner *runner);
 /* Before any inlining, in samples. */
 double runner_profiled_calls(const struct runner *runner);
@@ -21,7 +21,7 @@ const char *runner_name(const struct runner *runner, uint32_t function);
 struct function_result {
     const char *name, *module;
     uint32_t symbol; /* the copy that the linker knows it by; NONE if it is outside the program */
-    bool linked;     /* Whether the binary has this copy's body. If not, the next three are 0. */
+    bool linked;     /* Whether the binary has this copy's body. If not, its bytes and calls are 0. */
     double text_bytes, hot_bytes;
     double calls;                         /* that it makes, in samples */
     int64_t ir_size_before, ir_size;      /* as it was written, and after the policy */
@@ -33,7 +33,7 @@ struct function_result runner_function(const struct runner *runner, uint32_t fun
 /* The function whose stack frame is furthest past max-frame, or NONE. */
 uint32_t runner_worst_frame(const struct runner *runner);
 
-/* Where a call stands. The first two are for frames.h. */
+/* The position of a call. `trees` and `site` are the arguments for the functions in frames.h. */
 struct call_site {
     const struct plan *trees;
     uint32_t site;
@@ -55,10 +55,12 @@ struct decision_names names_of_decision(const struct listed_decision *listed);
 
 /* One of the policy's own decisions, as results list it. */
 struct listed_decision listed_of(const struct runner *runner, const struct decision *decision);
-/* The policy's decision on a call; or, if it never weighed it, one that says so. */
+/*
+ * Returns the policy's decision on a call. If the policy never considered the call, returns one that says so.
+ */
 struct listed_decision listed_for_outcome(const struct outcomes *outcomes, const struct outcome *outcome);
 
-/* Of struct listed_decision: all that the policy itself decided, in order. */
+/* Lists all the decisions that the policy itself made, in order. */
 ListedDecisionArray *runner_planned_decisions(const struct runner *runner);
 
 #endif

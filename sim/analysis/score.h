@@ -5,10 +5,11 @@
 #include "sim/testbed.h"
 
 struct score {
-    double planned_share;                  /* of the first profile's calls, that the plan removes */
-    double calls;                          /* in the other profile, in samples */
-    double calls_removed;                  /* those that the same plan removes */
-    double replanned, replanned_ir_growth; /* what the policy does when it plans on the other profile */
+    double planned_share; /* of the first profile's calls, that the plan removes */
+    double calls;         /* in the other profile, in samples */
+    double calls_removed; /* those that the same plan removes */
+    /* The calls removed and the growth if the policy plans on the other profile instead. */
+    double replanned, replanned_ir_growth;
 };
 
 /* `other` runs on a sibling of the testbed of `planned`, which has finished a run. */

@@ -7,8 +7,11 @@
 #include <gsl/gsl_sort.h>
 #include <gsl/gsl_statistics.h>
 
-/* While runs come in, `flips` has every inlining that was seen, and counts the resamples that made it. */
-struct ledger {
+/*
+ * Collects the runs' inlinings. Until keep_flips() runs, `stability->flips` has every inlining that was seen,
+ * with the number of resamples that made it.
+ */
+struct collector {
     struct stability *stability;
     GHashTable *numbers; /* from a chain of calls to its place in `flips` */
 };
@@ -28,10 +31,10 @@ static void add_inlining(struct stability *stability, const struct plan *plan, u
     array_push(stability->flips, flip);
 }
 
-/* What is inlined into a function that then leaves the program makes no difference. */
-static void enter_plan(struct ledger *ledger, const struct plan *plan, bool original)
+/* Counts a plan's inlinings. It skips those in dead functions, which make no difference to the program. */
+static void enter_plan(struct collector *collector, const struct plan *plan, bool original)
 {
-    UnsteadyArray *flips = ledger->stability->flips;
+    UnsteadyArray *flips = collector->stability->flips;
     g_autofree uint32_t *numbers = g_new0(uint32_t, plan->instance_count + 1);
     FOR_EACH_INLINED (i, plan) {
         const struct instance *instance = &plan->instances[i];
@@ -40,13 +43,14 @@ static void enter_plan(struct ledger *ledger, const struct plan *plan, bool orig
             continue;
         const uint32_t chain[] = {instance->root, numbers[site->instance], site->call, site->callee};
         g_autoptr(GBytes) key = g_bytes_new(chain, sizeof chain);
-        numbers[i] = GPOINTER_TO_UINT(g_hash_table_lookup(ledger->numbers, key));
+        numbers[i] = GPOINTER_TO_UINT(g_hash_table_lookup(collector->numbers, key));
         if (!numbers[i]) {
-            add_inlining(ledger->stability, plan, i, original);
+            add_inlining(collector->stability, plan, i, original);
             numbers[i] = flips->len;
-            g_hash_table_insert(ledger->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(numbers[i]));
+            g_hash_table_insert(collector->numbers, g_steal_pointer(&key), GUINT_TO_POINTER(numbers[i]));
         }
-        flips->at[numbers[i] - 1].flips += !original;
+        if (!original)
+            flips->at[numbers[i] - 1].flips++;
     }
 }
 
@@ -80,8 +84,8 @@ static uint32_t *make_seeds(struct stability_options options)
     return seeds;
 }
 
-static bool run_resamples(struct ledger *ledger, const struct testbed *testbed, const struct setting *setting,
-                          struct stability_options options, struct error *err)
+static bool run_resamples(struct collector *collector, const struct testbed *testbed,
+                          const struct setting *setting, struct stability_options options, struct error *err)
 {
     g_autofree uint32_t *seeds = make_seeds(options);
     bool ok = true;
@@ -96,8 +100,8 @@ static bool run_resamples(struct ledger *ledger, const struct testbed *testbed, 
         bool done = sibling && runner_run(runner, setting, &failure);
 #pragma omp ordered
         if (done) {
-            ledger->stability->resampled[i] = runner->totals;
-            enter_plan(ledger, runner->plan, false);
+            collector->stability->resampled[i] = runner->totals;
+            enter_plan(collector, runner->plan, false);
         } else if (ok) {
             ok = false;
             *err = failure;
@@ -121,9 +125,9 @@ struct stability *stability_measure(struct testbed *testbed, const struct settin
         array_new(UnsteadyArray), g_string_chunk_new(4096)};
     g_autoptr(GHashTable) numbers =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    struct ledger ledger = {stability, numbers};
-    enter_plan(&ledger, runner->plan, true);
-    if (!run_resamples(&ledger, testbed, setting, options, err))
+    struct collector collector = {stability, numbers};
+    enter_plan(&collector, runner->plan, true);
+    if (!run_resamples(&collector, testbed, setting, options, err))
         return NULL;
     keep_flips(stability);
     return g_steal_pointer(&stability);

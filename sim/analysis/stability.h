@@ -1,4 +1,4 @@
-/* How much a result owes to the chance of sampling: the same setting, run on resampled profiles. */
+/* Measures how much a result depends on sampling noise, by running the same setting on resampled profiles. */
 #ifndef SIM_ANALYSIS_STABILITY_H
 #define SIM_ANALYSIS_STABILITY_H
 
@@ -30,7 +30,7 @@ struct stability {
 /* The result does not depend on the number of jobs. NULL on failure. */
 struct stability *stability_measure(struct testbed *testbed, const struct setting *setting,
                                     struct stability_options options, struct error *err);
-/* They point into the testbed, and the rest does not. */
+/* Frees `flips`, the only part that points into the testbed, so that the rest can outlive the testbed. */
 void stability_drop_flips(struct stability *stability);
 void stability_free(struct stability *stability);
 
@@ -41,7 +41,7 @@ struct interval {
 /* A figure over the resamples, with the range that holds the middle `confidence` (0 to 1) of them. */
 struct interval stability_interval(const struct stability *stability, const struct figure *figure,
                                    double confidence);
-/* The same for any values, which it sorts. */
+/* Computes the mean, deviation and middle range of any values. It sorts them in place. */
 struct interval interval_of(double *values, size_t count, double confidence);
 
 typedef struct stability Stability;

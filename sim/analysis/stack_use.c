@@ -46,8 +46,8 @@ StackPartArray *stack_largest_frames(const struct runner *runner)
 
 /* A frame on the way down through the contexts. */
 struct level {
-    uint32_t function, caller; /* The second is a level, or NONE. */
-    double depth;              /* with all its callers */
+    uint32_t function, caller; /* `caller` is the index of a level, or NONE */
+    double depth;              /* the bytes of this frame and all its callers' */
 };
 DEFINE_ARRAY(LevelArray, struct level);
 
@@ -63,7 +63,7 @@ static const struct level *level_at(const struct descent *descent, uint32_t inde
     return &descent->levels->at[index];
 }
 
-/* Gives the level that a call ends on. Code that the program lacks adds none. */
+/* Adds a level for a call, and returns it. For code that the program lacks, returns the caller's level. */
 static uint32_t enter(struct descent *descent, uint32_t caller, uint32_t callee)
 {
     uint32_t function = callee == NONE ? NONE : pipeline_symbol(descent->runner->pipeline, callee);
@@ -104,7 +104,7 @@ static struct place_in_binary follow_flow(struct descent *descent, struct place_
                                     enter(descent, from.level, callee)};
 }
 
-/* A parent comes before its children. */
+/* Visits all contexts in index order, which puts each parent before its children. */
 static void descend(struct descent *descent)
 {
     const struct pipeline *pipeline = descent->runner->pipeline;

@@ -5,7 +5,7 @@
 
 #include "sim/testbed.h"
 
-/* Views tell where a frame comes from if it has this many bytes. */
+/* Views show where a frame's bytes come from if it has at least this many. */
 #define LARGE_FRAME 256
 
 struct stack_part {
@@ -17,14 +17,13 @@ DEFINE_ARRAY(StackPartArray, struct stack_part);
 /* Estimated and rounded; 0 if the function is not in the binary. */
 double stack_frame_bytes(const struct runner *runner, uint32_t function);
 
-/* Of struct stack_part: the inlined callees that add to a frame, outermost first. */
+/* Lists the inlined callees that add to a function's frame, outermost first. */
 StackPartArray *stack_frame_parts(const struct runner *runner, uint32_t function);
 
-/* Of struct stack_part: the functions of the binary, the largest frame first. */
+/* Lists the functions of the binary, largest frame first. */
 StackPartArray *stack_largest_frames(const struct runner *runner);
 
-/* Of struct stack_part, outermost first: the frames of the profile's deepest context, each with its return
- * address. */
+/* Lists the frames of the profile's deepest context, outermost first. Each includes its return address. */
 StackPartArray *stack_deepest(const struct runner *runner);
 
 #endif

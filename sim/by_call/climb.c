@@ -4,22 +4,22 @@
 #include "sim/by_call/edits.h"
 #include "sim/export/flags.h"
 
-/* The range of the rate, as the share of the bytes that the same share of the cost is worth. */
+/* The range of the rate, in percent of the bytes for one percent of the cost. */
 #define LEAST_RATE 0.02
 #define MOST_RATE 2000.0
-/* A round goes this share of the way to the target, until that is this near. */
+/* Each round aims at STEP_SHARE of the remaining gap to the target, until the relative gap is under NEAR. */
 #define STEP_SHARE 0.4
 #define NEAR 0.003
 
 enum {
     RATE_HALVINGS = 9,
     FIRST_BATCH = 12,
-    BLAMED_BATCH = 3, /* If one this small fails, none of its moves is tried again. */
+    BLAMED_BATCH = 3, /* If a batch this small fails, none of its moves is tried again. */
 };
 
 static bool simulate(struct climb *climb, const struct setting *setting, struct delta *figures)
 {
-    struct error ignored; /* What fails in the simulator is no step. */
+    struct error ignored; /* A run that fails is just a rejected step. */
     bool ok = runner_run(climb->runner, setting, &ignored);
     climb->runs_left -= MIN(climb->runs_left, 1);
     if (climb->on_run && !climb->on_run(climb->data))
@@ -77,8 +77,10 @@ bool climb_try(struct climb *climb, const struct directive *directives, size_t c
     return true;
 }
 
-/* A higher rate gives less cost and more bytes. This finds the one at which the moves just meet the
- * target. */
+/*
+ * Finds by bisection the rate at which the moves just meet the target. A higher rate gives less cost and more
+ * bytes.
+ */
 static void set_rate(struct climb *climb, const struct moves *moves, struct delta target, MoveArray *picked)
 {
     double unit = climb->figures.bytes / MAX(climb->figures.cost, 1);
@@ -88,13 +90,19 @@ static void set_rate(struct climb *climb, const struct moves *moves, struct delt
         struct delta change = moves_pick(moves, middle, climb->tried, picked);
         bool too_low = isinf(target.bytes) ? climb->figures.cost + change.cost > target.cost
                                            : climb->figures.bytes + change.bytes <= target.bytes;
-        *(too_low ? &low : &high) = middle;
+        if (too_low)
+            low = middle;
+        else
+            high = middle;
     }
     climb->rate = isinf(target.bytes) ? high : low;
     moves_pick(moves, climb->rate, climb->tried, picked);
 }
 
-/* The moves that pay now, with their directives, which outlast the run that they were read from. */
+/*
+ * The moves that are profitable now, with their directives. Unlike the trees, these stay valid after the next
+ * run.
+ */
 struct offers {
     MoveArray *moves;
     DirectiveArray *directives;
@@ -102,8 +110,8 @@ struct offers {
 };
 
 /*
- * One round's moves cannot share a function, so the rate at which they alone would reach a far target buys
- * much that later rounds would have had cheaper. Each round therefore goes only part of the way.
+ * Returns this round's target, which is only part of the way. The moves of one round cannot share a function,
+ * so reaching a distant target at once would take poor moves, where later rounds would find better ones.
  */
 static double step_towards(double now, double target)
 {

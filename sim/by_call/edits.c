@@ -9,8 +9,8 @@ static uint32_t site_above(const struct plan *plan, uint32_t site)
 }
 
 /*
- * Forces a call and those above it, `frames` in all, in the function that the last of them is in. With an
- * `outer` site, that function's copy there is meant.
+ * Forces a call and the calls that lead to it, `frames` in all, in the function that holds the outermost of
+ * them. If `outer` is not NONE, the directives apply to that function's copy at the site `outer`.
  */
 static void force_chain(const struct plan *plan, uint32_t site, uint32_t frames, uint32_t outer,
                         DirectiveArray *directives)
@@ -23,12 +23,14 @@ static void force_chain(const struct plan *plan, uint32_t site, uint32_t frames,
 }
 
 enum carried {
-    CARRY_MARKS = 1,   /* what the loader has inlined */
-    CARRY_SAMPLED = 2, /* what has run */
+    CARRY_MARKS = 1,   /* the calls that the loader has inlined */
+    CARRY_SAMPLED = 2, /* the inlined calls that have samples */
 };
 
-/* Forces what hangs under an instance in another copy of its function: at `outer`, or with NONE in its own
- * body. */
+/*
+ * Repeats the inlinings under the instance `top` in another copy of its function: the one at the site
+ * `outer`, or its out-of-line body if that is NONE.
+ */
 static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint32_t outer,
                   DirectiveArray *directives)
 {
@@ -47,7 +49,7 @@ static void carry(const struct plan *plan, uint32_t top, unsigned carried, uint3
 void edit_from_run(const struct trees *trees, DirectiveArray *directives)
 {
     const struct plan *plan = trees->plan;
-    /* What LLVM's own loader does at a link is in no plan. */
+    /* What LLVM's own loader inlines at a link is not in the policy's plan, so force it separately. */
     for (guint i = 0; i < trees->instances->len && trees->runner->pipeline->link_inlined; i++) {
         const struct instance *instance = &plan->instances[trees->instances->at[i]];
         if (instance->inliner == BY_POLICY && instance->step == AT_LINK)
@@ -72,7 +74,7 @@ static void veto(const struct moves *moves, uint32_t site, const DirectiveArray 
     const struct instance *instance = &plan->instances[plan->sites[site].inlined];
     directives_add(directives, site_key(plan, site, instance->function, instance->first_depth),
                    DIRECTIVE_VETO);
-    /* A directive for a longer chain would win over that. */
+    /* Also veto each longer chain that has a directive, since that would override the veto. */
     for (uint32_t frames = instance->first_depth + 1; frames <= instance->depth; frames++) {
         struct call_key key = site_key(plan, site, instance->function, frames);
         if (directives_find(before, key.value))
@@ -87,7 +89,9 @@ static void force(const struct moves *moves, uint32_t site, const DirectiveArray
 {
     const struct trees *trees = moves->trees;
     const struct plan *plan = trees->plan;
-    /* A mark copies a body as it was written, without the marks that the CGSCC inliner's copy brought along.
+    /*
+     * Forcing a call copies the callee's original body. So if a copy on the way was made by the CGSCC
+     * inliner, the loader's inlinings that came with it must be forced again.
      */
     uint32_t outermost = NONE;
     for (uint32_t at = site_above(plan, site); at != NONE; at = site_above(plan, at))
@@ -99,8 +103,8 @@ static void force(const struct moves *moves, uint32_t site, const DirectiveArray
 }
 
 /*
- * A level for size lowers the CGSCC inliner's thresholds. The move was priced with the function's copies as
- * they are, so those that ran are forced.
+ * Optimising for size lowers the CGSCC inliner's thresholds. The move was priced with the function's present
+ * copies, so those that have samples are forced, to keep them.
  */
 static void set_level(const struct trees *trees, const struct move *move, DirectiveArray *directives)
 {
@@ -114,6 +118,10 @@ void edit_for_move(const struct moves *moves, const struct move *move, const Dir
 {
     if (move->kind == MOVE_LEVEL)
         set_level(moves->trees, move, directives);
-    for (uint32_t i = move->sites.first; i < span_end(move->sites); i++)
-        (move->kind == MOVE_FORCE ? force : veto)(moves, moves->sites->at[i], before, directives);
+    for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {
+        if (move->kind == MOVE_FORCE)
+            force(moves, moves->sites->at[i], before, directives);
+        else
+            veto(moves, moves->sites->at[i], before, directives);
+    }
 }

@@ -1,14 +1,18 @@
-/* Turns what is seen in a binary's trees into directives for the next run. Each appends to an array of struct
- * directive. */
+/* Turns moves on a binary's trees into directives for the next run. */
 #ifndef SIM_BY_CALL_EDITS_H
 #define SIM_BY_CALL_EDITS_H
 
 #include "sim/by_call/moves.h"
 
-/* The directives with which the policy `listed` comes as close as it can to this run. It settles them. */
+/*
+ * Appends the directives with which the policy `listed` comes closest to this run, and normalizes the array.
+ */
 void edit_from_run(const struct trees *trees, DirectiveArray *directives);
 
-/* `before` has the settled directives of the run that the move is from. */
+/*
+ * Appends the directives that make a move. `before` has the normalized directives of the run that the move is
+ * from.
+ */
 void edit_for_move(const struct moves *moves, const struct move *move, const DirectiveArray *before,
                    DirectiveArray *directives);
 

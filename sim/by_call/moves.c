@@ -1,22 +1,30 @@
+/*
+ * Lists and prices every possible move on a run's trees, then greedily picks the profitable ones. Each picked
+ * move claims the instances and the callee that it touches, so that no later move relies on a price that it
+ * has changed.
+ */
 #include "sim/by_call/moves.h"
 
 #include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
 #include "inliner/plan/pairs.h"
 
-/* A smaller gain for each call is within the error of its estimate, and not worth a line in a file. */
+/* The least gain for each changed call. Less is within the estimate's error, and not worth a directive. */
 #define LEAST_GAIN_BYTES 12.0
-/* What a function of its own has beside the bytes of a copy: padding, and its share of a frame. */
+/*
+ * The bytes that an out-of-line function has beyond those of an inlined copy: padding, and setting up a
+ * frame.
+ */
 #define BODY_BYTES 16.0
-/* A call that no sample shows may still run on another input. It counts as this many. */
+/* The count assumed for a call without samples, because it may still run on another input. */
 #define UNSEEN_CALLS 0.25
 
 enum { MOST_CALLERS = 8 };
 
-/* One of a function's copies, or one of the calls to it that are left. */
+/* An inlined copy of a function, or a remaining call to it. */
 struct use {
     uint32_t callee, site;
-    uint64_t key; /* Copies that one decision made have the same. */
+    uint64_t key; /* Copies that come from one decision have the same key. */
 };
 DEFINE_ARRAY(UseArray, struct use);
 
@@ -39,7 +47,10 @@ struct loss {
     double cost;
 };
 
-/* Where the callee's body leaves a call, the walk goes on in the body of that call's own callee. */
+/*
+ * Adds the cost of a call that the copy has inlined and the out-of-line body has not. The walk then continues
+ * in the body of that call's own callee.
+ */
 static uint32_t add_lost_call(void *data, uint32_t index, uint32_t body)
 {
     struct loss *loss = data;
@@ -56,7 +67,10 @@ static uint32_t add_lost_call(void *data, uint32_t index, uint32_t body)
     return trees_root(trees, site->callee);
 }
 
-/* The cost of the calls that come back if a copy gives way to its callee's body, which may inline less. */
+/*
+ * Returns the cost of the calls that come back if a copy is replaced by a call to the out-of-line body, which
+ * may have inlined less.
+ */
 static double lost_inside(const struct moves *moves, uint32_t copy)
 {
     const struct plan *plan = moves->trees->plan;
@@ -95,7 +109,9 @@ static struct span add_sites(struct moves *moves, const struct use *uses, uint32
     return span;
 }
 
-/* The copies that one decision made, and what it changes if they all become calls to a body that is there. */
+/*
+ * The copies that come from one decision, and the effect of turning them all into calls to an existing body.
+ */
 struct decided {
     const struct use *uses;
     uint32_t count;
@@ -113,7 +129,7 @@ static struct decided price_veto(const struct moves *moves, const struct use *us
         decided.change.bytes -= trees->below[site->inlined];
         decided.change.cost += (site->weight + UNSEEN_CALLS) * call_price(moves, uses[i].site);
         decided.change.cost += site->weight > 0 ? lost_inside(moves, site->inlined) : 0;
-        /* A body has no constants to fold. */
+        /* The out-of-line body is larger than the copy, because it has no constant arguments to fold. */
         double folded =
             (double)plan_facts(trees->plan, site->callee)->small_bytes * (100 - site->variant->share) / 100;
         decided.largest = MAX(decided.largest, trees->below[site->inlined] + folded);
@@ -128,7 +144,10 @@ static int cheapest_first(const void *left, const void *right)
     return COMPARE(a->cost / -a->bytes, b->cost / -b->bytes);
 }
 
-/* A body that has to come back pays only if several copies go, so these moves take the cheapest few each. */
+/*
+ * Adds the vetoes for a function that has no out-of-line body. The body must come back, which pays only if
+ * several copies go. So the moves veto the cheapest decision, the two cheapest, and so on.
+ */
 static void add_revivals(struct moves *moves, DecidedArray *decisions)
 {
     array_sort(decisions, cheapest_first);
@@ -142,7 +161,7 @@ static void add_revivals(struct moves *moves, DecidedArray *decisions)
         move.change.bytes += decided->change.bytes;
         move.change.cost += decided->change.cost;
         move.key = key_start(key_name(moves->trees->plan, move.function))
-                       .value; /* If one fails, so would the rest. */
+                       .value; /* One key for all: if one fails, so would the rest. */
         largest = MAX(largest, decided->largest);
         struct move whole = move;
         const struct function *callee = plan_facts(moves->trees->plan, move.function);
@@ -176,7 +195,9 @@ static void add_vetoes(struct moves *moves, const struct use *uses, uint32_t cou
     }
 }
 
-/* Whether marks can take the sample loader all the way to this call, and through it. */
+/*
+ * Whether marks in a profile can make the sample loader inline this call and all the calls that lead to it.
+ */
 static bool can_force(const struct trees *trees, uint32_t index, const bool *sampled)
 {
     const struct plan *plan = trees->plan;
@@ -301,7 +322,10 @@ static void add_levels(struct moves *moves, uint32_t function)
     }
 }
 
-/* The functions that never ran take the level of the whole program, which keeps the list short. */
+/*
+ * Whether to try levels for a function. One that never ran takes the whole program's level, which keeps the
+ * list of moves short.
+ */
 static bool has_own_level(const struct trees *trees, uint32_t function)
 {
     const struct final_function *built = &trees->runner->pipeline->functions[function];
@@ -343,8 +367,8 @@ static int best_first(const void *a, const void *b, void *rate)
     return COMPARE(loss_of(a, *(double *)rate), loss_of(b, *(double *)rate));
 }
 
-enum { GOES = 1, CHANGES = 2 };               /* what the moves so far do to an instance */
-enum { VETOED = 1, FORCED = 2, SETTLED = 3 }; /* and to the calls of a function */
+enum { GOES = 1, CHANGES = 2 };               /* what the moves picked so far do to an instance */
+enum { VETOED = 1, FORCED = 2, SETTLED = 3 }; /* what the moves picked so far do to the calls of a function */
 
 struct claims {
     const struct moves *moves;
@@ -395,7 +419,7 @@ static void claim(struct claims *claims, const struct move *move)
         return;
     }
     claims->callees[move->function] = claim_of(claims, move);
-    /* What is copied must stay as it was priced. */
+    /* The body that is copied must stay as it was when the move was priced. */
     if (move->kind == MOVE_FORCE)
         claims->instances[trees_root(trees, move->function)] |= GOES;
     for (uint32_t i = move->sites.first; i < span_end(move->sites); i++) {

@@ -14,9 +14,9 @@ enum move_kind { MOVE_VETO, MOVE_FORCE, MOVE_LEVEL };
 struct move {
     enum move_kind kind;
     uint32_t function; /* the callee, or the function whose level changes */
-    struct span sites; /* in the list's: the calls that it changes, in every copy */
+    struct span sites; /* a range of `moves->sites`: the calls that it changes, in every copy */
     struct delta change;
-    uint64_t key; /* the same in any run */
+    uint64_t key; /* identifies the move from run to run */
     enum optimize_for level;
 };
 DEFINE_ARRAY(MoveArray, struct move);
@@ -36,8 +36,9 @@ typedef struct moves Moves;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Moves, moves_clear)
 
 /*
- * Fills `picked` with the moves that pay when a unit of cost is worth `rate` bytes, the best first, and none
- * that touches what a better one does. `tried` has keys to pass over. Gives the sum of their changes.
+ * Fills `picked` with the moves that are profitable if a unit of cost is worth `rate` bytes, best first. It
+ * skips a move that conflicts with a better one, or whose key is in `tried`. Returns the sum of their
+ * changes.
  */
 struct delta moves_pick(const struct moves *moves, double rate, GHashTable *tried, MoveArray *picked);
 

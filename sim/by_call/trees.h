@@ -9,7 +9,8 @@ struct trees {
     const struct runner *runner;
     struct plan *plan;      /* the pipeline's */
     Uint32Array *instances; /* all that are in the binary, each after the one that holds it */
-    float *own, *below;     /* for each instance: its estimated bytes; and with all that hangs under it */
+    /* For each instance: its own estimated bytes, and those including all that is inlined under it. */
+    float *own, *below;
 };
 
 /* It lasts until the runner's next run. */
@@ -26,7 +27,7 @@ static inline const struct site *trees_site(const struct trees *trees, uint32_t 
     return &trees->plan->sites[trees->plan->instances[instance].site];
 }
 
-/* The instance that holds one that is no root. */
+/* Returns the parent of an instance, which must not be a root. */
 static inline uint32_t trees_parent(const struct trees *trees, uint32_t instance)
 {
     return trees_site(trees, instance)->instance;

@@ -50,7 +50,9 @@ static EarlierArray *earlier_than(const struct plan *plan, const struct outcome 
     for (const struct decision *each = all; own && each < all + plan->decisions->len; each++) {
         if (!each->inlined || plan_root(plan, each->site) != plan_root(plan, own->site))
             continue;
-        /* A refusal that was repeated keeps its first place in the list, but has the later size. */
+        /*
+         * A repeated refusal keeps its first place in the list but has the later size, so compare sizes too.
+         */
         if (each >= own && each->size >= own->size)
             break;
         array_push(earlier, (struct earlier){each, growths[plan->sites[each->site].inlined]});
@@ -123,7 +125,10 @@ struct function_summary explain_function(const struct runner *runner, GHashTable
         uint32_t definition = graph->functions[f].definition;
         if (!function_defined(function) || !g_hash_table_contains(names, function->name))
             continue;
-        /* Of a library's function, modules have only copies for inlining, and the first stands for all. */
+        /*
+         * A library's function has no definition, only each module's copy for inlining. Count the first copy
+         * alone.
+         */
         if (definition == NONE ? !g_hash_table_add(borrowed, (char *)function->name) : definition != f)
             continue;
         enum optimize_for level = plan_level(runner->plan, f);

@@ -4,7 +4,7 @@
 
 #include "sim/explain/what_if.h"
 
-/* What the reason alone does not say about a call that the policy never weighed. */
+/* Extra detail about a call that the policy never considered. */
 enum circumstance {
     CIRCUMSTANCE_NONE,
     CIRCUMSTANCE_COPIED,        /* It came inlined with the body that holds it. */
@@ -28,20 +28,22 @@ DEFINE_ARRAY(EarlierArray, struct earlier);
 struct explanation {
     const struct outcome *outcome;
     EarlierArray *earlier; /* in order */
-    /* The call that was left further out in its context, so that it is not decided there. May be NULL. */
+    /*
+     * An outer call in its context that was not inlined, so that this call is not decided there. May be NULL.
+     */
     const struct outcome *blocker;
     struct what_ifs what_ifs[WHAT_IF_QUESTIONS];
 };
 DEFINE_ARRAY(ExplanationArray, struct explanation);
 
-/* Of struct explanation, for the first `count` matches. */
+/* Explains each of the first `count` matches. */
 ExplanationArray *explain_matches(const struct outcomes *outcomes, const struct match *matches, size_t count,
                                   bool find_flips);
 
 /* A function, or several that one name means. */
 struct function_summary {
     uint32_t functions, defined, linked;
-    uint32_t largest_frame; /* the one of them that has it; NONE if none is linked */
+    uint32_t largest_frame; /* the function that has the largest frame; NONE if none is linked */
     double samples, text_bytes;
     int64_t size_before, size;
     enum optimize_for level; /* OPTIMIZE_UNSET if none is defined, or they differ */

@@ -11,8 +11,9 @@ typedef struct name_index NameIndex;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NameIndex, name_index_free)
 
 /*
- * The set of names that a pattern means, or NULL. The first of these that fits any name decides: the symbol;
- * the demangled or plain name; the plain name without outer scopes; a pattern with * and ?.
+ * Returns the set of names that match a pattern, or NULL. It tries these in order, and stops at the first
+ * that matches any name: the symbol; the demangled or plain name; the plain name without outer scopes; a
+ * pattern with * and ?.
  */
 GHashTable *name_index_match(const struct name_index *index, const char *pattern);
 

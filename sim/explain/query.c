@@ -117,12 +117,15 @@ static bool flow_fits(const struct search *search, uint32_t context, const struc
     return true;
 }
 
-/* A context of the profile goes on through calls that were not inlined, where the plan's chains end. */
+/*
+ * Matches both the profile's contexts and the plan's chains. A context continues through calls that were not
+ * inlined, where a chain ends.
+ */
 static void match_frames(struct search *search)
 {
     const struct graph *graph = search->plan->graph;
     const struct outcomes *outcomes = search->outcomes;
-    g_autofree uint32_t *heaviest = g_new0(uint32_t, outcomes->count + 1); /* flows, from 1 */
+    g_autofree uint32_t *heaviest = g_new0(uint32_t, outcomes->count + 1); /* a flow's index plus one */
     for (uint32_t c = 1; c < graph->profile->context_count && !search->anchored; c++) {
         for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
             if (!flow_fits(search, c, &graph->flows[f]))
@@ -159,7 +162,7 @@ static bool is_file(const char *path, const char *typed)
     return g_str_has_suffix(path, typed) && (length == part || path[length - part - 1] == '/');
 }
 
-/* "parser.c:120", or with a column as remarks have it. Gives whether the program has that file. */
+/* Matches "parser.c:120", which may have a column as in a remark. Returns whether any call is there. */
 static bool match_line(struct search *search, const char *text, struct error *err)
 {
     g_autofree char *file = g_strdup(text);

@@ -17,7 +17,7 @@ DEFINE_ARRAY(MatchArray, struct match);
 struct query {
     GHashTable *names;   /* of the functions, if the query is a name alone; else NULL */
     MatchArray *matches; /* hottest first */
-    MatchArray *inside;  /* for a name: the calls that it makes, the same way */
+    MatchArray *inside;  /* if the query is a name: the calls that the function makes, hottest first */
     double unplaced;     /* calls that match in the profile, but are no call in the program */
 };
 

@@ -1,7 +1,7 @@
 /*
- * A decision need not be monotonic in a parameter, so the search walks outwards from the present value: every
- * parameter by a small factor, then every one by a larger. Bisection then finds where in its step a flip
- * lies.
+ * A decision need not be monotonic in a parameter, so the search works outwards from the present values. It
+ * first changes each parameter by a small factor, then each by a larger one, and so on. Each factor is a
+ * rung. When a rung flips the decision, bisection between it and the rung before finds the exact value.
  */
 #include "sim/explain/what_if.h"
 
@@ -11,22 +11,22 @@
 
 #include <string.h>
 
-/* The steps, as powers of two. The last is only taken downwards, where a run costs little. */
+/* The rungs, as powers of two. The last is only tried downwards, where a run is cheap. */
 static const double rungs[] = {0.25, 1, 2, 3, 4, 6, 8, 10, 13, 64};
 
 /*
- * Code can grow exponentially with a threshold, so a parameter goes no further once it has multiplied it by
- * this.
+ * Code can grow exponentially with a threshold, so a parameter is not pushed further once it has multiplied
+ * the number of sites by GROWTH_LIMIT.
  */
 enum { GROWTH_LIMIT = 3, SMALL_PLAN = 10000 };
 
 /* What the last run did with a call. */
-struct answer {
+struct trial_result {
     uint32_t site;
     bool flipped, moved;
-    bool swollen; /* The run made too much code to go on in that direction. */
+    bool too_large; /* The run made too much code to go on in that direction. */
 };
-DEFINE_ARRAY(AnswerArray, struct answer);
+DEFINE_ARRAY(TrialResultArray, struct trial_result);
 
 struct search {
     const struct outcomes *base;
@@ -34,13 +34,13 @@ struct search {
     size_t count;
     struct runner *runner;
     struct counterparts counterparts; /* of its last whole run */
-    GHashTable *tried;                /* by parameter with question, and value: where its answers start */
-    AnswerArray *answers;             /* one for each match */
+    GHashTable *tried; /* from a parameter, question and value to the index of that run's first result */
+    TrialResultArray *results;                               /* for each run, one for each match */
     size_t ended[WHAT_IF_QUESTIONS][SETTING_PARAM_LIMIT][2]; /* the first rung not to take, down and up */
     struct what_if_effort effort;
     uint64_t work, runs;
     bool spent;
-    size_t whole_rungs; /* those that every search got through before the work was spent */
+    size_t whole_rungs; /* the rungs that every search finished before the work ran out */
 };
 
 static bool belongs_to(const struct setting *setting, uint32_t param, enum what_if_question question)
@@ -90,24 +90,27 @@ static bool is_inlined(const struct search *search, uint32_t index, uint32_t cal
     return inlined;
 }
 
-/* A change can also hand most of a call's samples to a copy of it in another function, which then counts. */
-static struct answer look_for(const struct search *search, const struct match *match,
-                              enum what_if_question question)
+/*
+ * Looks at what the last run did with a call. If the change moved most of the call's samples to a copy in
+ * another function, that copy counts too.
+ */
+static struct trial_result look_for(const struct search *search, const struct match *match,
+                                    enum what_if_question question)
 {
     const struct plan *old = search->base->runner->plan, *plan = search->runner->plan;
     const struct outcome *outcome = match->outcome;
     uint32_t site = match->flow != NONE ? plan->links[match->flow].site : follow_chain(old, outcome, plan);
     if (site == NONE || plan->sites[site].state == SITE_FOLDED)
-        return (struct answer){.site = NONE};
+        return (struct trial_result){.site = NONE};
     bool was_inlined = question == WHAT_IF_POLICY ? outcome->planned : outcome->inliner != BY_NEITHER;
     if (is_inlined(search, site, outcome->callee, question))
-        return (struct answer){site, .flipped = !was_inlined};
+        return (struct trial_result){site, .flipped = !was_inlined};
     bool mostly = match->flow == NONE && outcome->flow != NONE &&
                   old->graph->flows[outcome->flow].weight * 2 > outcome->weight;
     uint32_t copy = mostly ? plan->links[outcome->flow].site : NONE;
     if (copy != NONE && is_inlined(search, copy, outcome->callee, question))
-        return (struct answer){copy, !was_inlined, .moved = true};
-    return (struct answer){site, .flipped = was_inlined};
+        return (struct trial_result){copy, !was_inlined, .moved = true};
+    return (struct trial_result){site, .flipped = was_inlined};
 }
 
 static uint64_t bulk_of(const struct runner *runner, bool with_cgscc)
@@ -120,7 +123,10 @@ uint64_t what_if_run_work(const struct runner *runner)
     return bulk_of(runner, true) + runner->plan->graph->flow_count;
 }
 
-/* It ends when both limits of its effort are passed, if not before. Confirming what it found comes on top. */
+/*
+ * Updates the progress meter. The search ends at the latest when both limits of its effort are passed. The
+ * runs that confirm its results are extra.
+ */
 static void show_progress(const struct search *search)
 {
     struct meter *meter = search->runner->testbed->meter;
@@ -134,9 +140,9 @@ static bool run_with(struct search *search, uint32_t param, double value, bool w
 {
     struct runner *runner = search->runner;
     struct setting setting = search->base->runner->setting;
-    struct error ignored; /* A setting that makes too large a plan is no answer. */
+    struct error ignored; /* A setting whose plan grows too large is just skipped. */
     setting.values[param] = value;
-    bool ok = (whole ? runner_run : runner_plan)(runner, &setting, &ignored);
+    bool ok = whole ? runner_run(runner, &setting, &ignored) : runner_plan(runner, &setting, &ignored);
     if (ok && whole) {
         counterparts_clear(&search->counterparts);
         search->counterparts = counterparts_find(runner);
@@ -147,10 +153,10 @@ static bool run_with(struct search *search, uint32_t param, double value, bool w
     return ok;
 }
 
-static struct answer try_value(struct search *search, size_t match, enum what_if_question question,
-                               uint32_t param, double value)
+static struct trial_result try_value(struct search *search, size_t match, enum what_if_question question,
+                                     uint32_t param, double value)
 {
-    const struct answer nothing = {.site = NONE};
+    const struct trial_result nothing = {.site = NONE};
     uint64_t key = ((uint64_t)param * WHAT_IF_QUESTIONS) + question, bits = 0;
     memcpy(&bits, &value, sizeof bits);
     uint32_t first = pair_map_get(search->tried, key, bits);
@@ -159,19 +165,23 @@ static struct answer try_value(struct search *search, size_t match, enum what_if
         if (search->spent)
             return nothing;
         bool ran = run_with(search, param, value, question == WHAT_IF_CGSCC);
-        pair_map_set(search->tried, key, bits, first = search->answers->len);
+        first = search->results->len;
+        pair_map_set(search->tried, key, bits, first);
         for (size_t i = 0; i < search->count; i++) {
-            struct answer answer = ran ? look_for(search, &search->matches[i], question) : nothing;
-            answer.swollen =
+            struct trial_result result = ran ? look_for(search, &search->matches[i], question) : nothing;
+            result.too_large =
                 bulk_of(search->runner, question == WHAT_IF_CGSCC) >
                 (GROWTH_LIMIT * bulk_of(search->base->runner, question == WHAT_IF_CGSCC)) + SMALL_PLAN;
-            array_push(search->answers, answer);
+            array_push(search->results, result);
         }
     }
-    return search->answers->at[first + match];
+    return search->results->at[first + match];
 }
 
-/* Changes are measured as factors, on a scale that goes on through zero. */
+/*
+ * Maps a value to a signed logarithmic scale, so that changes are measured as factors but can pass through
+ * zero.
+ */
 static double scaled(double value)
 {
     return copysign(log2(1 + fabs(value)), value);
@@ -235,10 +245,10 @@ static void try_rung(struct search *search, size_t match, enum what_if_question 
         size_t *end = &search->ended[question][index][sign > 0];
         if (far == near || (*end && rung >= *end))
             continue;
-        struct answer answer = try_value(search, match, question, index, far);
-        if (answer.swollen)
+        struct trial_result result = try_value(search, match, question, index, far);
+        if (result.too_large)
             *end = rung + 1;
-        if (!answer.flipped)
+        if (!result.flipped)
             continue;
         for (double middle = 0; (middle = usable(param, (near + far) / 2)) > MIN(near, far) &&
                                 middle < MAX(near, far) && !search->spent;)
@@ -255,7 +265,9 @@ static void try_rung(struct search *search, size_t match, enum what_if_question 
         keep_smallest(what_ifs, best);
 }
 
-/* A switch has no size, and so comes after every change of a number. */
+/*
+ * Tries the other values of a flag or a word. Such a change has no size, so it ranks after every numeric one.
+ */
 static void try_switch(struct search *search, size_t match, enum what_if_question question, uint32_t index,
                        struct what_ifs *what_ifs)
 {
@@ -267,7 +279,10 @@ static void try_switch(struct search *search, size_t match, enum what_if_questio
             what_ifs->found[what_ifs->count++] = (struct what_if){index, from, .to = to};
 }
 
-/* No parameter supplies a body or overrules an attribute. Only a link sees the bodies of other modules. */
+/*
+ * Whether no parameter could get the call inlined, because its body is missing or an attribute forbids it.
+ * Only a link sees the bodies in other modules.
+ */
 static bool is_forbidden(const struct search *search, const struct outcome *outcome,
                          enum what_if_question question)
 {
@@ -307,13 +322,13 @@ static bool confirm(struct search *search, const struct match *match, enum what_
 {
     if (!run_with(search, what_if->param, what_if->to, true))
         return false;
-    struct answer answer = look_for(search, match, question);
-    if (!answer.flipped)
+    struct trial_result result = look_for(search, match, question);
+    if (!result.flipped)
         return false;
     const struct runner *runner = search->runner, *base = search->base->runner;
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
-    uint32_t site = answer.site;
-    what_if->moved = answer.moved;
+    uint32_t site = result.site;
+    what_if->moved = result.moved;
     what_if->root = plan_root(runner->plan, site);
     what_if->reason = REASON_NO_CONTEXT;
     for (uint32_t i = 0; i < outcomes->count; i++) {
@@ -349,9 +364,9 @@ void what_ifs_find(const struct outcomes *outcomes, const struct match *matches,
 {
     g_autoptr(Runner) runner = runner_new(outcomes->runner->testbed);
     g_autoptr(GHashTable) tried = pair_map_new();
-    g_autoptr(AnswerArray) answers = array_new(AnswerArray);
+    g_autoptr(TrialResultArray) results = array_new(TrialResultArray);
     struct search search = {outcomes,           matches,         count, runner, .tried = tried,
-                            .answers = answers, .effort = effort};
+                            .results = results, .effort = effort};
     runner->detail = DETAIL_ALL;
     meter_start(runner->testbed->meter, METER_RUNS, 0);
     for (size_t m = 0; m < count; m++) {

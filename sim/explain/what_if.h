@@ -1,4 +1,4 @@
-/* Finds the smallest change of one parameter that turns a decision round, by running such changes. */
+/* Finds the smallest change of one parameter that reverses a decision, by simulating such changes. */
 #ifndef SIM_EXPLAIN_WHAT_IF_H
 #define SIM_EXPLAIN_WHAT_IF_H
 
@@ -30,10 +30,10 @@ struct what_ifs {
     unsigned count;
     bool searched;
     bool cut_short;   /* The search used up its work, so a change may have been missed. */
-    unsigned settled; /* The first so many are what a search with more work would start with too. */
+    unsigned settled; /* how many of `found` would still come first after a longer search */
 };
 
-/* A search ends once its runs have handled this many sites and flows, or at so many runs if that is more. */
+/* A search ends once its runs have handled `work` sites and flows, and it has made at least `runs` runs. */
 struct what_if_effort {
     uint64_t work, runs;
 };

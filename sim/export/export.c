@@ -1,3 +1,7 @@
+/*
+ * Exports a run as flags alone if it can, and otherwise as a profile with replay files. An exported profile
+ * is checked by simulating LLVM's loader on it and comparing the result with the plan.
+ */
 #include "sim/export/export.h"
 
 #include "inliner/plan/pairs.h"
@@ -87,7 +91,10 @@ static const char *why_missed(const struct plan *plan, const struct plan *real, 
     return "the sample loader does not consider this call";
 }
 
-/* `followed` has the loader's copy of each instance, which it would make if it had every body. */
+/*
+ * Reports the inlinings that the link misses. `followed` maps each instance to the copy that the loader would
+ * make if it had every body.
+ */
 static void compare_link(struct export *export, const struct plan *plan, const struct pipeline *pipeline,
                          const uint32_t *followed)
 {
@@ -143,7 +150,10 @@ static void compare_plans(struct export *export, const struct plan *plan, const 
                    "left to LLVM's later promotion of indirect calls");
 }
 
-/* `copied` counts the inlinings that LLVM will make without a remark of their own. */
+/*
+ * Exports a plan as a profile, and simulates LLVM on that profile to find where it departs from the plan.
+ * Adds to `copied` the inlinings that LLVM will make without a remark of their own.
+ */
 static struct export *rehearse(const struct runner *runner, const struct pipeline *built, bool steer,
                                size_t *copied)
 {
@@ -153,7 +163,7 @@ static struct export *rehearse(const struct runner *runner, const struct pipelin
     struct prepared_graph *prepared = prepared_graph_new(export->profile, runner->testbed->program, values);
     struct plan *real = plan_new(prepared->graph, runner->plan->scope);
     real->rules = rules_resolve(prepared->graph, values);
-    struct error ignored; /* What a plan that overflows lacks is listed as missed. */
+    struct error ignored; /* If the plan overflows, its missing inlinings are listed as missed. */
     policy_run(&(struct policy_job){.policy = &policy_llvm, .plan = real}, &ignored);
     compare_plans(export, runner->plan, real, built);
     for (uint32_t i = 0; i < real->instance_count; i++)
@@ -180,15 +190,20 @@ struct export *export_new(const struct runner *runner, bool force_profile)
     bool as_profile = force_profile || setting_needs_profile(&runner->applied);
     if (!as_profile && !runner->plan->vetoes->len && !plan_has_levels(runner->plan))
         return blank_export(runner, false);
-    /* The runner may have kept no decisions. This repeats its run, so it cannot fail. */
+    /*
+     * Run the pipeline again, as the runner may have recorded no decisions. The same run has succeeded once,
+     * so it cannot fail.
+     */
     struct pipeline *built = pipeline_new(runner->plan->graph);
     struct pipeline_request request = runner_request(runner);
     request.detail = DETAIL_ALL;
     struct error ignored;
     pipeline_run(built, &request, &ignored);
     struct export *export = as_profile ? export_plan(runner, built) : blank_export(runner, false);
-    /* LLVM's own loader is to be followed as it is, or else does more at a link than its plan says. Either
-     * way it needs no refusals. */
+    /*
+     * Refusals are written only for a plan that replaces LLVM's loader. That loader is either to be followed
+     * as it is, or does more at a link than its plan says.
+     */
     for (enum lto_step step = AT_COMPILE; step <= (export->rust ? AT_COMPILE : AT_LINK); step++)
         export->replays[step] =
             replay_for(built, step, export->rust ? AT_LINK : step, as_profile && !request.loader);
@@ -199,7 +214,10 @@ struct export *export_new(const struct runner *runner, bool force_profile)
     return export;
 }
 
-/* A configuration file, unlike a response file, is left for clang itself to expand, and not for ccache. */
+/*
+ * Levels go in a configuration file, because clang expands that itself, whereas ccache would expand a
+ * response file.
+ */
 static void append_levels(GString *out, const struct export *export, const char *folder)
 {
     for (guint i = 0; i < export->levels.for_all->len; i++)
@@ -215,8 +233,8 @@ static void append_levels(GString *out, const struct export *export, const char 
 }
 
 /*
- * The user's own -O comes later and would win in clang's driver, so this goes past the driver. It also does
- * what the driver would: loops are vectorised at -Os and not at -Oz, and an LTO link for either runs at -O2.
+ * Passes the level with -Xclang, because the user's own -O comes later and would win in clang's driver. So it
+ * must also do what the driver would: vectorise loops at -Os but not at -Oz, and run an LTO link at -O2.
  */
 static void append_rival_level(GString *out, const struct export *export, enum lto_step step)
 {

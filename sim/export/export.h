@@ -24,16 +24,16 @@ struct departure {
 };
 DEFINE_ARRAY(DepartureArray, struct departure);
 
-/* What a user might build with no search, beside LLVM's default. */
+/* The alternatives to LLVM's default that a user might build without any search. */
 enum rival {
     RIVAL_NONE,
     RIVAL_NO_PROFILE, /* the user's own build */
-    RIVAL_OZ,         /* LLVM's default with the profile, at that level in place of the user's */
+    RIVAL_OZ,         /* LLVM's default with the profile, at -Oz in place of the user's level */
     RIVAL_OS,
     RIVALS
 };
 
-/* As tune.json has them; ended by NULL. The first is empty. */
+/* The rivals' names in tune.json, ended by NULL. RIVAL_NONE's is empty. */
 extern const char *const rival_names[];
 
 /* The `optimize-for` that gives almost the same code as a rival's level; PARAM_AUTO for any other. */
@@ -43,11 +43,11 @@ struct export
 {
     enum rival rival;
     struct setting for_clang;
-    double link_stack_limit;       /* for -inline-max-stacksize at the link; infinite for none */
-    bool rust;                     /* rustc takes one replay file for both steps, which is then the first. */
-    struct profile *profile;       /* NULL if the flags suffice */
-    DepartureArray *departures;    /* found by simulating LLVM on that profile */
-    size_t planned, missed, extra; /* inlinings */
+    double link_stack_limit; /* for -inline-max-stacksize at the link; infinite for none */
+    bool rust; /* rustc takes one replay file for both steps, which is kept in `replays[AT_COMPILE]`. */
+    struct profile *profile;            /* NULL if the flags suffice */
+    DepartureArray *departures;         /* found by simulating LLVM on that profile */
+    size_t planned, missed, extra;      /* inlinings */
     struct replay replays[AT_LINK + 1]; /* for each step */
     struct level_options levels;
     struct level_file level_file;
@@ -61,12 +61,17 @@ struct export *export_new(const struct runner *runner, bool force_profile);
 /* The runner has run LLVM's default. */
 struct export *export_of_rival(const struct runner *runner, enum rival rival);
 
-/* What a step is to be given, as flags_text() has it. `folder` holds the replay files and the file of levels.
- * To be freed. */
+/*
+ * Returns the flags for a step, in the format of flags_text(). `folder` holds the replay files and the file
+ * of levels. To be freed.
+ */
 char *export_flags(const struct export *export, const char *profile_path, const char *folder,
                    enum lto_step step);
 
-/* The same for any program, with its own profile, and a setting that flags alone can give. To be freed. */
+/*
+ * Returns the flags that give a portable setting (setting_is_portable) in any program, with that program's
+ * own profile. To be freed.
+ */
 char *export_portable_flags(const struct setting *setting, enum lto_step step);
 
 void export_free(struct export *export);

@@ -92,7 +92,9 @@ struct setting setting_for_clang(const struct setting *setting, const struct tot
     return result;
 }
 
-/* A loader that obeys marks reads no threshold or percentile, but still keeps to a function's limits of size.
+/*
+ * Whether a parameter has no effect on a loader that obeys marks. Such a loader reads no threshold or
+ * percentile, but still keeps to a function's size limits.
  */
 static bool steers_no_marks(uint32_t index)
 {

@@ -6,10 +6,13 @@
 #include "inliner/setting.h"
 #include "sim/totals.h"
 
-/* False if the setting is LLVM's own policy with other options, so that flags alone give it. */
+/*
+ * Whether the setting needs an exported profile. It does not if it is LLVM's own policy, which flags can
+ * steer.
+ */
 bool setting_needs_profile(const struct setting *setting);
 
-/* The same, but for its limits: only a run shows whether those bind. */
+/* Whether the setting needs a profile even without its limits. Only a run shows whether those take effect. */
 bool setting_always_needs_profile(const struct setting *setting);
 
 /* Whether the same flags give it in any program, with no file beside them. */
@@ -19,18 +22,21 @@ bool setting_is_portable(const struct setting *setting);
  * replace. */
 struct setting setting_as_listed(const struct setting *from, const DirectiveArray *directives);
 
-/* The same run without any plugin, directives or file of the user's: `list` is its export's calls.txt. */
+/*
+ * Returns a setting that gives the same run without any plugin, directives or file of the user's. `list` is
+ * the path of its export's calls.txt.
+ */
 struct setting setting_for_list(const struct setting *setting, bool needs_profile, const char *list);
 
 /*
- * The setting of the policy `llvm` that a real build is given. With `forced`, it is the one that obeys an
- * exported profile, and takes its hot and cold counts from the totals of the run.
+ * Returns the setting of the policy `llvm` to give a real build. With `forced`, that setting obeys an
+ * exported profile, and takes its hot and cold counts from the run's totals.
  */
 struct setting setting_for_clang(const struct setting *setting, const struct totals *totals, bool forced);
 
 /*
- * Fails if one of `own`, the options that the user's commands give the whole build, would override that
- * setting. Clang reads configuration files first.
+ * Fails if an option in `own`, which the user's commands give the whole build, would override `for_clang`. It
+ * would, because clang reads configuration files first.
  */
 bool flags_check_against(const struct setting *for_clang, bool forced, char *const *own, struct error *err);
 
@@ -42,11 +48,13 @@ GPtrArray *flags_for_llvm(const struct setting *for_clang);
 
 enum flags_step { FLAGS_COMPILE, FLAGS_LINK };
 
-/* Those options, one to a line, quoted for a response file. A shell reads them the same way. The profile may
- * be NULL. To be freed. */
+/*
+ * Returns the options of flags_for_llvm() for clang, one to a line, quoted for a response file or a shell.
+ * The profile may be NULL. To be freed.
+ */
 char *flags_text(const struct setting *for_clang, const char *profile_path, enum flags_step step);
 
-/* Appends one argument with that quoting. */
+/* Appends one argument, quoted for a response file or a shell. */
 void flags_append_quoted(GString *out, const char *argument);
 
 #endif

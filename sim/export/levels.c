@@ -25,8 +25,9 @@ static CompiledArray *list_compiled(const struct plan *plan)
 }
 
 /*
- * An option for all functions also reaches the code that is written later. Gives it, or NULL. A removal for
- * all would win over every addition, so it serves only if no function is to keep the attribute.
+ * Returns the option to apply to all functions, or NULL. Such an option also reaches code that is written
+ * later. A removal for all overrides every addition, so it can be used only if no function is to keep the
+ * attribute.
  */
 static const char *option_for_all(const CompiledArray *compiled, enum optimize_for asked,
                                   enum optimize_for level)
@@ -45,7 +46,10 @@ static const char *option_for_all(const CompiledArray *compiled, enum optimize_f
     return lost && !kept ? REMOVE : NULL;
 }
 
-/* The facts of a link have the names that ThinLTO gave to statics. */
+/*
+ * Strips the suffix that ThinLTO gives a static, since the facts of a link have it but the compile step does
+ * not.
+ */
 static char *option_by_name(const char *option, const char *name, enum optimize_for level)
 {
     return g_strdup_printf("%s%.*s:%s", option, (int)name_length_before_lto(name), name, attributes[level]);

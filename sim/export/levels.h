@@ -1,9 +1,10 @@
 /*
- * The levels of a run, as options for LLVM's ForceFunctionAttrsPass. That runs first in the compile step of
- * an optimised file, adds attributes, and then removes some.
+ * Exports a run's levels as options for LLVM's ForceFunctionAttrsPass. That pass runs first in the compile
+ * step of an optimised file. It adds attributes, and then removes some.
  *
- * It would mark an `optnone` function too, which every pass goes on skipping, but the verifier refuses. Those
- * in the facts are spared by name. For any other, a build that adds marks goes without the verifier.
+ * It also adds them to `optnone` functions. Every pass still skips those, but the verifier rejects the
+ * combination. The `optnone` functions in the facts are excluded by name. There may be others, so a build
+ * that adds attributes runs without the verifier.
  */
 #ifndef SIM_EXPORT_LEVELS_H
 #define SIM_EXPORT_LEVELS_H
@@ -14,7 +15,7 @@
 /* Reading bitcode runs the verifier too, unless LLVM has this option. */
 #define UNVERIFIED_BITCODE "-disable-auto-upgrade-debug-info"
 
-/* What lld, gold and GNU ld take for that, if the link has LTO. */
+/* The options that switch the verifier off in an LTO link with lld, gold or GNU ld. */
 #define UNVERIFIED_LINK "-Xlinker -plugin-opt=disable-verify\n-Xlinker -plugin-opt=" UNVERIFIED_BITCODE "\n"
 
 struct level_options {
@@ -24,14 +25,14 @@ struct level_options {
 };
 
 struct level_options level_options_for(const struct runner *runner);
-/* Those that give any program's functions a level, which may be OPTIMIZE_UNSET. */
+/* Returns the options that give all functions of any program one level, which may be OPTIMIZE_UNSET. */
 struct level_options level_options_for_all(enum optimize_for level);
 void level_options_clear(struct level_options *options);
 
-/* The options by name, which may be too many for a command. */
+/* A file for the options that name functions, as they may be too many for a command line. */
 struct level_file {
     char *text; /* clang's configuration file, or rustc's file of arguments; NULL if there are none */
-    char *name; /* It holds a digest of the text, as a replay file's does. */
+    char *name; /* It includes a digest of the text, as a replay file's name does. */
 };
 
 struct level_file level_file_for(const struct level_options *options, bool rust);

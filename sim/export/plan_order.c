@@ -1,6 +1,7 @@
 /*
- * The greedy ordering of Eades, Lin and Smyth (1993). Each inlining is an edge from its root to its callee,
- * and weighs as much as the callee's own tree, which LLVM would copy if it visited the callee first.
+ * Orders functions by the greedy feedback-arc-set heuristic of Eades, Lin and Smyth (1993). Each inlining is
+ * an edge from its root to its callee. The edge's weight is the size of the callee's own tree, which LLVM
+ * would copy if it visited the callee first.
  */
 #include "sim/export/plan_profile.h"
 
@@ -11,7 +12,7 @@ enum { OUT, IN };
 struct member {
     uint64_t inlined;   /* instances in its tree */
     uint64_t weight[2]; /* of its edges with the functions that are not yet placed */
-    uint32_t first[2];  /* instance, in each list of edges; 0 ends a list, as instance 0 is a root */
+    uint32_t first[2];  /* the first instance in each list of edges; 0 ends a list, as instance 0 is a root */
     bool placed;
 };
 
@@ -27,7 +28,7 @@ static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
     return a->urgency != b->urgency ? a->urgency < b->urgency : a->function > b->function;
 }
 
-/* A function with edges only one way can go to an end of the order at no loss. */
+/* A source or a sink goes first, because it can be put at an end of the order without reversing any edge. */
 static double urgency(const struct member *member)
 {
     return member->weight[IN] && member->weight[OUT]

@@ -1,10 +1,19 @@
+/*
+ * Writes a plan as a nested profile that LLVM's sample loader will follow. Each inlined instance becomes a
+ * node with the pre-inliner's mark (ContextShouldBeInlined), and each context's samples are added to the node
+ * of the instance that owns it. An instance with no context of its own takes a share of its function's
+ * samples, as in inliner/plan/counts.c.
+ */
 #include "sim/export/plan_profile.h"
 
 #include "callgraph/profile/copier.h"
 
 #include <string.h>
 
-/* No probe has the first of these places, and no line of a real function has the second. */
+/*
+ * Locations for artificial records. No probe has ENTRY_HINT_LOCATION, and no line of a real function has
+ * STEERING_LOCATION.
+ */
 #define ENTRY_HINT_LOCATION location_make(0, 0)
 #define STEERING_LOCATION location_make(UINT16_MAX, 0)
 
@@ -23,7 +32,10 @@ struct draft {
     bool *skipped;     /* for each context */
 };
 
-/* `name` is the profile's for it; a function that was never sampled has none. */
+/*
+ * Returns a function's name in the new profile. `name` is its name in the source profile, or NONE if it was
+ * never sampled.
+ */
 static uint32_t code_name(const struct draft *draft, uint32_t name, const char *text, enum elision elision)
 {
     if (name != NONE)
@@ -138,7 +150,7 @@ static uint64_t own_total(const struct profile *profile, const struct context *c
     return total;
 }
 
-/* A call that is made keeps its target's count; one that is inlined has a node in place of that. */
+/* Copies the target counts of the calls that are not inlined. An inlined call has a node instead. */
 static void add_targets(const struct draft *draft, uint32_t index, uint32_t node, double share)
 {
     const struct graph *graph = draft->plan->graph;
@@ -246,7 +258,10 @@ static void add_loan(const struct draft *draft, uint32_t instance)
     }
 }
 
-/* A mark does not make LLVM promote a target that is not hot, and it judges that by the first record. */
+/*
+ * Makes a promoted target look hot. LLVM promotes only hot targets, even if they are marked, and it judges
+ * that by the target's first record.
+ */
 static void hint_promotion(const struct draft *draft, uint32_t instance)
 {
     const struct plan *plan = draft->plan;
@@ -258,7 +273,10 @@ static void hint_promotion(const struct draft *draft, uint32_t instance)
         builder_count(draft->builder, draft->nodes[instance], ENTRY_HINT_LOCATION, NONE, needed, 0);
 }
 
-/* LLVM orders a cycle of the profile's call graph by its heaviest edges, so a heavy chain sets the order. */
+/*
+ * Adds a chain of very heavy calls that sets LLVM's order of functions. That works because LLVM orders a
+ * cycle of the profile's call graph by its heaviest edges.
+ */
 static void steer_order(const struct draft *draft)
 {
     const struct plan *plan = draft->plan;
@@ -276,7 +294,10 @@ static void steer_order(const struct draft *draft)
     }
 }
 
-/* LLVM passes over a function or a target whose total is 0. */
+/*
+ * Adds each inlinee's total to its parent's, and makes it at least 1, because LLVM skips a function or a
+ * target whose total is 0.
+ */
 static void sum_totals(struct profile *profile)
 {
     for (uint32_t c = profile->context_count - 1; c > 0; c--) {

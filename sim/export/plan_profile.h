@@ -14,9 +14,9 @@ struct profile *plan_profile(const struct plan *plan, bool steer);
 bool plan_can_mark(const struct plan *plan, uint32_t site);
 
 /*
- * LLVM copies a callee with all that it has inlined into it so far, so it should visit each function before
- * those that are inlined into it. This gives the changed functions, as uint32_t, in an order that breaks
- * that rule as little as it can.
+ * Returns the changed functions in the order in which LLVM should visit them. LLVM copies a callee with all
+ * that it has inlined into it so far, so each function should come before those that are inlined into it.
+ * Cycles can make that impossible, so the order breaks the rule as little as it can.
  */
 Uint32Array *plan_visit_order(const struct plan *plan);
 

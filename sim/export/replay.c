@@ -9,12 +9,12 @@
 #include <string.h>
 
 /*
- * LLVM's counts are often a little off the simulator's, and that can lift a call's threshold tenfold. So a
- * refusal is written down too if the callee costs this much, and this many times its threshold.
+ * LLVM's counts often differ a little from the simulator's, which can raise a call's threshold tenfold. So a
+ * refused call is also vetoed if it costs at least SURE_COST, and at least SURE_FACTOR times its threshold.
  */
 enum { SURE_COST = 250, SURE_FACTOR = 2 };
 
-/* The vector and single-block bonuses can take a threshold this many times over. */
+/* The vector and single-block bonuses can multiply a threshold by up to this. */
 enum { MOST_BONUS = 3 };
 
 struct writer {
@@ -35,7 +35,7 @@ static bool is_plain(const char *text)
     return true;
 }
 
-/* Gives whether it is the first with its key, which LLVM makes of the callee and the chain. */
+/* Records a call's key, which LLVM makes of the callee and the chain. Returns whether the key is new. */
 static bool note(const struct writer *writer, const char *callee, const char *chain)
 {
     return g_hash_table_add(writer->seen, g_strconcat(callee, " ", chain, NULL));
@@ -61,8 +61,10 @@ static bool is_sure(const struct writer *writer, const struct site *site, int64_
            cost < MOST_BONUS * rules_integer(&plan->rules, P_HOT_CALLSITE_THRESHOLD);
 }
 
-/* One key stands for every module's copy of a call. If any of them is inlined, LLVM is left to tell them
- * apart. */
+/*
+ * One key stands for every module's copy of a call. If any copy is inlined, no veto is written, and LLVM
+ * decides on each.
+ */
 static void add_decisions(struct writer *writer, enum lto_step first, enum lto_step last)
 {
     const struct plan *plan = writer->plan;
@@ -89,7 +91,7 @@ static int64_t link_threshold(const struct plan *plan, uint32_t site)
     return rules_integer(&rules, P_INLINE_THRESHOLD);
 }
 
-/* ThinLTO may import a callee that the simulator has not. */
+/* Also vetoes calls whose callees the simulator did not import, because the real ThinLTO may import them. */
 static void add_unseen(struct writer *writer, const struct pipeline *pipeline)
 {
     struct plan *plan = expanded_plan(pipeline);

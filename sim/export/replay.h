@@ -9,13 +9,18 @@
 
 struct replay {
     char *text; /* NULL if the step needs none */
-    /* It holds a digest of the text, since caches of compilers and of ThinLTO look only at the options. */
+    /*
+     * The file's name. It includes a digest of the text, because compiler and ThinLTO caches look only at the
+     * options.
+     */
     char *name;
     size_t lines;
 };
 
-/* One file for a range of steps, from a pipeline that has recorded. `with_refusals` adds the calls that are
- * clearly too costly. */
+/*
+ * Makes one replay file for a range of steps, from a pipeline that was run with DETAIL_ALL. `with_refusals`
+ * also vetoes the calls that are clearly too costly.
+ */
 struct replay replay_for(const struct pipeline *pipeline, enum lto_step first, enum lto_step last,
                          bool with_refusals);
 void replay_clear(struct replay *replay);

@@ -14,8 +14,8 @@ uint32_t advice_default(const struct overview *overview)
 }
 
 /*
- * No real build lacks the CGSCC inliner, or follows a setting against its own options. A figure of another
- * kind of build has another default.
+ * Excludes settings that a real build cannot follow, because they have no CGSCC inliner or conflict with the
+ * build's own options. Also excludes other kinds of build, which have a different default.
  */
 static bool can_be_recommended(const struct program *program, const struct setting *setting,
                                const struct setting *usual)
@@ -28,7 +28,10 @@ static bool can_be_recommended(const struct program *program, const struct setti
     return can;
 }
 
-/* What an aim lowers, from two ratios to the default; infinite if the other is past its limit. */
+/*
+ * Returns the ratio that an aim minimises, or infinity if the other ratio is past its limit. Both are to the
+ * default.
+ */
 static double score_of(enum aim aim, double size, double cost)
 {
     if (aim == AIM_SIZE)

@@ -8,21 +8,23 @@
 
 enum aim { AIM_SIZE, AIM_SPEED, AIM_COUNT };
 
-/* A setting for size may execute this share more instructions, which is less than the estimates can tell. */
+/* A setting for size may execute more instructions by this share, which is within the estimates' error. */
 #define SIZE_AIM_TOLERANCE 0.01
 
 /* The point that is LLVM's default. */
 uint32_t advice_default(const struct overview *overview);
 
 /*
- * The smallest point within that tolerance, or the fastest that is no larger, by estimate. NONE if none beats
- * the default, or if the estimates are guesses. It is none that `tuning`, which may be NULL, has built.
+ * Picks a point by its estimates: for size, the smallest within SIZE_AIM_TOLERANCE; for speed, the fastest
+ * that is no larger than the default. It skips points that `tuning`, which may be NULL, has built. Returns
+ * NONE if none beats the default, or if the estimates are guesses.
  */
 uint32_t advice_pick(const struct overview *overview, enum aim aim, const json_t *tuning);
 
 /*
- * The same among the real builds of a tuning, by their measurements; NULL if none beats the default. For the
- * tuning's own goal it is the build that `tune` chose, which may be the default.
+ * Picks among a tuning's real builds as advice_pick() does, but by their measurements. Returns NULL if none
+ * beats the default. For the tuning's own goal, returns the build that `tune` chose, which may be the
+ * default.
  */
 json_t *advice_measured_pick(const json_t *tuning, enum aim aim);
 
@@ -32,7 +34,7 @@ struct function_shift {
 };
 DEFINE_ARRAY(FunctionShiftArray, struct function_shift);
 
-/* Of struct function_shift, for each function in either binary; the greatest change of bytes first. */
+/* Lists each function that is in either binary, greatest change of bytes first. */
 FunctionShiftArray *advice_changes(const struct runner *usual, const struct runner *other);
 
 #endif

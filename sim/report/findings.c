@@ -1,6 +1,6 @@
 #include "sim/report/findings.h"
 
-/* In sites and flows: less than the runs of a mid-sized program's report take. */
+/* The search's budget, in sites and flows. It is less than the runs of a mid-sized program's report take. */
 enum { SEARCH_WORK = 2000000, FEWEST_USEFUL_RUNS = 30 };
 
 static bool examine(struct findings *findings, const struct runner *usual, uint32_t point, struct error *err)
@@ -30,7 +30,9 @@ static bool examine_all(struct findings *findings, uint32_t also, struct error *
     return ok;
 }
 
-/* The little work that there is goes where a flip is likeliest. */
+/*
+ * Whether a parameter is likely to flip the call. The search has a small budget, so it tries only such calls.
+ */
 static bool a_parameter_is_likely(const struct final_call *call)
 {
     return call->reason == REASON_TOO_COSTLY || call->reason == REASON_NOT_IMPORTED ||
@@ -55,7 +57,7 @@ static void search_flips(struct findings *findings)
                   (struct what_if_effort){.work = SEARCH_WORK}, findings->what_ifs);
 }
 
-/* A measurement outranks every estimate. */
+/* Prefers a measured build to any estimate. */
 static uint32_t pick(const struct overview *overview, const struct tuned_points *tuned, enum aim aim)
 {
     if (!advice_measured_pick(tuned->tuning, aim))

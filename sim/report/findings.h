@@ -14,7 +14,7 @@ struct examined {
 };
 DEFINE_ARRAY(ExaminedArray, struct examined);
 
-/* The search for a change that flips a call is run for this many: the hottest that stay calls. */
+/* How many of the hottest remaining calls get a search for a change that would inline them. */
 enum { SEARCHED_CALLS = 5 };
 
 /* A tuning, and its builds' points in the overview. A point is NONE if the setting cannot be run. */

@@ -8,7 +8,7 @@
 
 #define TUNING_FILE "tune.json"
 
-/* Has checked the fields that a report reads. NULL on failure. */
+/* Reads a saved tuning, and checks the fields that a report uses. Returns NULL on failure. */
 json_t *saved_tuning_read(const char *path, struct error *err);
 
 /* Fails if it was made for other samples or another kind of build than those that `inputs` describes. */

@@ -67,7 +67,9 @@ static uint32_t add_copy(struct builder *builder, uint32_t parent, const struct 
     return index;
 }
 
-/* Where no later inliner weighed a call, the policy's reason stands. */
+/*
+ * Maps open sites to their outcomes, so that the policy's reason can be shown where no later inliner decided.
+ */
 static void take_reasons(const struct builder *builder, unsigned run, GHashTable *reasons)
 {
     const struct outcomes *outcomes = builder->sketch->runs[run];
@@ -231,7 +233,9 @@ static struct side side_of(const struct runner *runner, bool with_bytes)
     return side;
 }
 
-/* A copy that has no node counts for the one around it. Code that the facts lack is known from the profile.
+/*
+ * A copy without a node adds its samples to the copy around it. Code that the facts lack gets a node from the
+ * profile.
  */
 static void add_samples(struct builder *builder, unsigned run)
 {
@@ -260,7 +264,7 @@ void sketch_add_calls(struct sketch *sketch, GHashTable *changed)
     struct builder builder = {sketch, changed, roots, children, .reasons = reasons};
     g_assert(sketch->run_count > 0);
     for (unsigned r = 0; r < sketch->run_count; r++) {
-        builder.sides[r] = side_of(sketch->runs[r]->runner, changed);
+        builder.sides[r] = side_of(sketch->runs[r]->runner, changed != NULL);
         take_reasons(&builder, r, reasons);
     }
     for (uint32_t f = 0; f < sketch->runs[0]->runner->testbed->program->function_count; f++) {

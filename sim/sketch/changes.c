@@ -53,7 +53,7 @@ static SketchEdgeArray *merge_changes(const struct picker *picker)
     return merged;
 }
 
-/* All or none, within the limit. */
+/* Shows all the nodes if they fit within the limit, and otherwise none. */
 static bool show(struct picker *picker, const uint32_t *nodes, size_t count)
 {
     struct sketch *sketch = picker->sketch;
@@ -81,8 +81,10 @@ static void take(struct picker *picker, guint index)
     array_push(picker->sketch->edges, *edge);
 }
 
-/* Of uint32_t. Several static functions may share a name, and the one whose size changes most stands for
- * them. */
+/*
+ * Lists the nodes of the functions that change most. If static functions share a name, the one whose size
+ * changes most represents them.
+ */
 static Uint32Array *largest_changes(const struct sketch *sketch)
 {
     Uint32Array *nodes = array_new(Uint32Array);
@@ -116,7 +118,7 @@ static int most_time_first(const void *a, const void *b, void *changes)
                    ((const struct sketch_edge *)changes)[*(const guint *)a].time);
 }
 
-/* Each comes with the largest call that leaves or enters it. */
+/* Shows the functions that change most, each with the largest changed call that leaves or enters it. */
 static void take_largest(struct picker *picker)
 {
     g_autoptr(Uint32Array) largest = largest_changes(picker->sketch);
@@ -139,9 +141,11 @@ void sketch_pick_changes(struct sketch *sketch, struct sketch_limits limits)
     struct picker picker = {.sketch = sketch, .limits = limits};
     for (uint32_t n = 0; limits.focus && n < sketch->nodes->len; n++)
         sketch_node(sketch, n)->in_focus = g_hash_table_contains(limits.focus, sketch_node(sketch, n)->name);
-    g_autoptr(SketchEdgeArray) changes = picker.changes = merge_changes(&picker);
+    g_autoptr(SketchEdgeArray) changes = merge_changes(&picker);
     g_autoptr(Uint32Array) by_time = array_new(Uint32Array);
-    g_autofree bool *taken G_GNUC_UNUSED = picker.taken = g_new0(bool, changes->len + 1);
+    g_autofree bool *taken = g_new0(bool, changes->len + 1);
+    picker.changes = changes;
+    picker.taken = taken;
     array_resize(sketch->edges, 0);
     array_sort(changes, most_bytes_first);
     for (guint i = 0; i < changes->len; i++)

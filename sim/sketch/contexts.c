@@ -1,7 +1,10 @@
 /* The view of contexts. Node c - 1 is context c. */
 #include "sim/sketch/parts.h"
 
-/* A context runs in one copy of its caller, where the call may have fared otherwise than in the body. */
+/*
+ * A context runs in one copy of its caller, where the call's outcome may differ from that in the out-of-line
+ * body.
+ */
 static struct context_outcome fate_of(const struct outcomes *run, uint32_t flow)
 {
     const struct outcome *call = outcome_of_flow(run, flow);
@@ -19,8 +22,10 @@ static enum line line_of_both(const struct sketch *sketch, GHashTable *changed,
     bool first = fates[0].inliner != BY_NEITHER, second = fates[1].inliner != BY_NEITHER;
     if (first == second)
         return first ? LINE_BOTH : LINE_NEITHER;
-    const struct outcome *call = fates[second].call;
-    if (!call || !changed_calls_have(changed, sketch->runs[second]->runner->plan, call->site, call->name))
+    unsigned inlining_run = first ? 0 : 1;
+    const struct outcome *call = fates[inlining_run].call;
+    if (!call ||
+        !changed_calls_have(changed, sketch->runs[inlining_run]->runner->plan, call->site, call->name))
         return LINE_KNOCK_ON;
     return first ? LINE_FIRST : LINE_SECOND;
 }
@@ -37,7 +42,8 @@ static struct sketch_edge edge_of_flow(const struct sketch *sketch, GHashTable *
     if (!fates[0].call && !fates[1].call)
         return edge;
     edge.line = changed ? line_of_both(sketch, changed, fates) : inliner_lines[fates[0].inliner];
-    const struct context_outcome *told = &fates[edge.line == LINE_FIRST];
+    /* If only one run inlines the call, show why the other does not. */
+    const struct context_outcome *told = edge.line == LINE_FIRST ? &fates[1] : &fates[0];
     edge.step = told->step;
     edge.reason = told->call ? told->reason : REASON_NO_CONTEXT;
     return edge;

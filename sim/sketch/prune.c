@@ -1,4 +1,4 @@
-/* Picks the few nodes and edges that tell most about a forest of any size. */
+/* Picks the few nodes and edges that say most about a sketch of any size. */
 #include "sim/sketch/parts.h"
 
 #include "callgraph/support/pair_map.h"
@@ -39,7 +39,10 @@ static void weigh(const struct sketch *sketch, struct rank *ranks)
     }
 }
 
-/* With a focus: what is under it, the far ends of its calls and of those to it, and all above these. */
+/*
+ * Marks the nodes that may be shown. With a focus, those are the nodes under it, their callees, its callers,
+ * and the ancestors of all these.
+ */
 static void find_eligible(struct sketch *sketch, struct rank *ranks, struct sketch_limits limits)
 {
     for (uint32_t n = 0; n < sketch->nodes->len; n++) {
@@ -74,7 +77,10 @@ static double key_of(const struct sketch *sketch, const struct rank *rank, enum 
         return node->in_focus && rank->weight > 0 ? rank->weight : -1;
     if (pass == PASS_DIFFERENCES)
         return node->entry.from != NONE && line_differs(node->entry.line) ? rank->weight : -1;
-    /* What does not go on to one child: so forks and hot bodies beat the frames that only lead to them. */
+    /*
+     * Rank by the weight outside the heaviest child, so that branch points and hot bodies beat the frames
+     * that only lead to them.
+     */
     return rank->weight - rank->heaviest;
 }
 
@@ -84,7 +90,10 @@ static int largest_key_first(const void *left, const void *right)
     return a->key != b->key ? COMPARE(b->key, a->key) : COMPARE(a->node, b->node);
 }
 
-/* A node needs its root, and one that is shown for its call needs the caller. */
+/*
+ * Shows a pass's best nodes, up to `most` in all. Each needs its root shown, and one that is picked for its
+ * call needs its caller too.
+ */
 static void show_best(struct sketch *sketch, struct rank *ranks, enum pass pass, unsigned most)
 {
     for (uint32_t n = 0; n < sketch->nodes->len; n++)
@@ -135,7 +144,7 @@ static SketchEdgeArray *merge_edges(const struct sketch *sketch)
     return merged;
 }
 
-/* Each tree keeps the heaviest call into it and out of it; the rest must be heavy. */
+/* Keeps each tree's heaviest incoming and outgoing call, and any other call that is heavy. */
 static void keep_edges(struct sketch *sketch, unsigned most)
 {
     g_autoptr(SketchEdgeArray) merged = merge_edges(sketch);
@@ -182,7 +191,10 @@ static void flatten(struct sketch *sketch, unsigned most)
 void sketch_prune(struct sketch *sketch, struct sketch_limits limits)
 {
     bool changes = sketch->diff && sketch->view == VIEW_CALLS;
-    (changes ? sketch_pick_changes : pick_hottest)(sketch, limits);
+    if (changes)
+        sketch_pick_changes(sketch, limits);
+    else
+        pick_hottest(sketch, limits);
     for (uint32_t n = 0; n < sketch->nodes->len; n++) {
         struct sketch_node *node = sketch_node(sketch, n);
         const struct sketch_node *parent =

@@ -57,8 +57,11 @@ static PickArray *list_picks(const struct plan *plan, uint32_t function, bool is
             continue;
         const struct site *site = &plan->sites[decision->site];
         struct pick *before = picks->len ? &picks->at[picks->len - 1] : NULL;
-        /* A callee may bring bodies of its own along, which only the next decision's size shows. Other
-         * policies than LLVM's may have renewed a refusal later. */
+        /*
+         * A callee may bring its own inlined bodies along, which shows only in the next decision's size. That
+         * size is unreliable for a refusal by a policy other than LLVM's, which may have repeated the refusal
+         * later.
+         */
         if (before && before->decision->inlined && (decision->inlined || is_loader))
             before->size_after = decision->size;
         const struct pick pick = {

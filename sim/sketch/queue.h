@@ -1,4 +1,4 @@
-/* The policy at work in one function: each candidate that it weighed, in order, and the size so far. */
+/* A trace of the policy in one function: each candidate that it considered, in order, and the size so far. */
 #ifndef SIM_SKETCH_QUEUE_H
 #define SIM_SKETCH_QUEUE_H
 
@@ -18,8 +18,9 @@ struct queue_trace {
 };
 
 /*
- * Of the functions with these names, or of all if it is NULL: the one with the most calls at stake in a queue
- * that its limit stopped, or else in any queue. False if the policy weighed no call in them.
+ * Traces one of the functions in `names`, or of all functions if that is NULL. It prefers a function whose
+ * queue was stopped by a limit, and then the one whose candidates have the most calls. Returns false if the
+ * policy considered no call in any of them.
  */
 bool queue_trace_find(struct queue_trace *trace, const struct runner *runner, GHashTable *names);
 void queue_trace_clear(struct queue_trace *trace);

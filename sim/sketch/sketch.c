@@ -58,7 +58,10 @@ struct sketch *sketch_new(const struct outcomes *const runs[2], const struct dif
                               array_new(SketchNodeArray),
                               .edges = array_new(SketchEdgeArray)};
     g_autoptr(GHashTable) changed = diff ? changed_calls_of(diff) : NULL;
-    (view == VIEW_CONTEXTS ? sketch_add_contexts : sketch_add_calls)(sketch, changed);
+    if (view == VIEW_CONTEXTS)
+        sketch_add_contexts(sketch, changed);
+    else
+        sketch_add_calls(sketch, changed);
     for (uint32_t n = sketch->nodes->len; n-- > 0;) {
         struct sketch_node *node = sketch_node(sketch, n);
         sketch->samples += node->own[0];

@@ -1,6 +1,6 @@
 /*
- * What a picture of one run, or of two, shows. Either view is a forest with calls across it: the trees are
- * the profile's contexts, or else the binary's functions with the bodies that were inlined into them.
+ * What a picture of one or two runs shows. Each view is a set of trees with calls between them. The trees are
+ * either the profile's contexts, or the binary's functions with the bodies that were inlined into them.
  */
 #ifndef SIM_SKETCH_SKETCH_H
 #define SIM_SKETCH_SKETCH_H
@@ -33,10 +33,15 @@ struct sketch_edge {
     uint32_t from, to; /* `from` is NONE above a root */
     enum line line;
     double calls;
-    enum lto_step step; /* at which the heaviest call that it stands for was settled, */
-    enum reason reason; /* and why; with two runs, in the one that leaves the call */
+    enum lto_step step; /* the step at which the heaviest call that it stands for was decided */
+    /* The reason for that decision; with two runs, from the one that does not inline the call. */
+    enum reason reason;
     double bytes,
-        time; /* If it differs among the calls: what the copies add, and the share of time that they save. */
+        /*
+         * For a call that only one run inlines: the bytes that its copies add, and the share of time that
+         * they save.
+         */
+        time;
     uint32_t skipped; /* nodes between the two that are not shown */
 };
 DEFINE_ARRAY(SketchEdgeArray, struct sketch_edge);
@@ -45,7 +50,7 @@ struct sketch_node {
     const char *name;
     struct sketch_edge entry; /* from its parent, which comes before it */
     uint32_t root;
-    uint32_t function;       /* of a root among the calls, or NONE */
+    uint32_t function;       /* for a root in the view of calls; otherwise NONE */
     uint32_t copies;         /* Copies of one callee in one parent are one node. */
     uint32_t bodies;         /* copies in its whole tree, for a root */
     double own[2], total[2]; /* samples in each run: its own, and with all that is under it */
@@ -59,13 +64,16 @@ struct sketch {
     const struct outcomes *runs[2];
     const struct diff *diff; /* NULL for one run */
     SketchNodeArray *nodes;
-    SketchEdgeArray *edges; /* the calls across */
+    SketchEdgeArray *edges; /* the calls between trees */
     double samples;
     uint32_t shown_nodes, hidden_edges;
     double shown_samples;
 };
 
-/* For one run, the second and the diff are NULL. Two must be on one graph. All must outlive it. */
+/*
+ * For one run, `runs[1]` and `diff` are NULL. Two runs must share a graph. The arguments must outlive the
+ * sketch.
+ */
 struct sketch *sketch_new(const struct outcomes *const runs[2], const struct diff *diff, enum view view);
 struct sketch *sketch_copy(const struct sketch *sketch);
 void sketch_free(struct sketch *sketch);
@@ -74,7 +82,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sketch, sketch_free)
 
 struct sketch_limits {
     unsigned nodes, depth;
-    unsigned levels;   /* of boxes in one tree, past which they hang from one further up; 0 for any */
+    /* The most levels of boxes in one tree; deeper boxes attach further up; 0 for no limit. */
+    unsigned levels;
     double threshold;  /* the least share of all samples */
     GHashTable *focus; /* names; may be NULL */
 };
@@ -82,7 +91,7 @@ struct sketch_limits {
 /* A picture of two binaries always has this many of the functions that `diff` lists first. */
 enum { LARGEST_CHANGES = 5 };
 
-/* Marks the nodes to show, hangs each from its nearest shown ancestor, and keeps the edges worth drawing. */
+/* Marks the nodes to show, attaches each to its nearest shown ancestor, and keeps the edges worth drawing. */
 void sketch_prune(struct sketch *sketch, struct sketch_limits limits);
 
 static inline struct sketch_node *sketch_node(const struct sketch *sketch, uint32_t index)

@@ -24,6 +24,7 @@ void examples_each(const struct runner *runner, void (*take)(void *data, const s
                                   .label = teacher_label(teacher, student, choice)};
         stepper_features(episode.run, candidate, example.features);
         take(data, &example);
-        stepper_decide(episode.run, &candidate, &(double){example.label.inlined}, 1);
+        const double score = example.label.inlined ? 1 : 0;
+        stepper_decide(episode.run, &candidate, &score, 1);
     }
 }

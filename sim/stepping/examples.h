@@ -1,4 +1,4 @@
-/* The rows that a model learns from: each candidate as a student of a finished run meets it. */
+/* The training rows for a model: one for each candidate that a student run meets (see teacher.h). */
 #ifndef SIM_STEPPING_EXAMPLES_H
 #define SIM_STEPPING_EXAMPLES_H
 
@@ -12,7 +12,10 @@ struct example {
     struct label label;
 };
 
-/* Calls `take` for each, in order; its texts last until it returns. The runner must have recorded. */
+/*
+ * Calls `take` for each example, in order. The example's strings are valid only during the call. The run must
+ * have been made with DETAIL_ALL.
+ */
 void examples_each(const struct runner *runner, void (*take)(void *data, const struct example *example),
                    void *data);
 

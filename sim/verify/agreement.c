@@ -1,3 +1,7 @@
+/*
+ * Groups the compiler's remarks and the simulator's decisions by function, and matches them by callee and
+ * chain of call sites. For each function, it finds the first difference and guesses its cause.
+ */
 #include "sim/verify/agreement.h"
 
 #include "sim/analysis/frames.h"
@@ -19,15 +23,15 @@ DEFINE_ARRAY(ListedDecisionPointerArray, const struct listed_decision *);
 
 struct sides {
     const char *function;
-    ItemArray *real, *simulated;         /* in order */
-    ListedDecisionPointerArray *refused; /* of const struct listed_decision * */
+    ItemArray *real, *simulated; /* in order */
+    ListedDecisionPointerArray *refused;
 };
 
 struct comparison {
     const struct plan *plan;
     enum inliner inliner;
     uint32_t common_pairs;
-    uint32_t distinct_pairs, distinct_common; /* of both sides together, and of those that both have */
+    uint32_t distinct_pairs, distinct_common; /* the sum over both sides, and the number that both have */
     struct agreement *agreement;
     GHashTable *by_function, *defined;
     GHashTable *aliasees; /* from the name of each alias to that of its function */
@@ -64,8 +68,8 @@ static const char *intern(struct comparison *comparison, char *text)
 }
 
 /*
- * The facts of an LTO link have the names that ThinLTO gave to statics. An alias, as constructors have,
- * stands for its function, since either side may know the one body by either name.
+ * Returns the name by which to compare a function. It strips the suffix that ThinLTO gives a static, and
+ * resolves an alias, such as a constructor's, because the two sides may know one body by different names.
  */
 static const char *plain_name(struct comparison *comparison, const char *name)
 {

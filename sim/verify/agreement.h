@@ -1,4 +1,4 @@
-/* Sets a run's inlinings against those that a compiler really made. */
+/* Compares a run's inlinings with those that a compiler really made. */
 #ifndef SIM_VERIFY_AGREEMENT_H
 #define SIM_VERIFY_AGREEMENT_H
 
@@ -9,7 +9,7 @@
 struct divergence {
     const char *function, *callee, *chain, *cause;
     bool by_compiler;
-    uint32_t differences; /* how many such the function has */
+    uint32_t differences; /* how many inlinings in the function only one side made */
 };
 DEFINE_ARRAY(DivergenceArray, struct divergence);
 
@@ -17,7 +17,7 @@ struct agreement {
     uint32_t real, simulated, common;
     double score;                 /* F1 over callee, caller and the whole chain of call sites */
     double pair_score;            /* F1 over callee and caller alone */
-    double distinct_score;        /* the same with each such pair counted once */
+    double distinct_score;        /* F1 over callee and caller, with each pair counted once */
     bool same_order;              /* Whether every function has the same inlinings in the same order. */
     DivergenceArray *divergences; /* most differences first */
     GStringChunk *strings;
@@ -25,7 +25,10 @@ struct agreement {
 
 enum step_set { STEPS_COMPILE = 1 << AT_COMPILE, STEPS_LINK = 1 << AT_LINK };
 
-/* Of one inliner, at some steps. A build of one step has every remark in that step. */
+/*
+ * Compares one inliner's inlinings at a set of steps. If the build has only one step, all remarks belong to
+ * it.
+ */
 struct agreement agreement_measure(const struct outcomes *outcomes, const struct remarks *remarks,
                                    enum inliner inliner, unsigned steps);
 

@@ -16,7 +16,10 @@ void index_aliases(GHashTable *index, const struct graph *graph)
     }
 }
 
-/* A function of the facts, by name. Statics of one name count together. */
+/*
+ * Fills `functions`, and returns a table from each name to its index plus one. Statics of one name share a
+ * row.
+ */
 static GHashTable *list_functions(const struct runner *runner, FunctionBytesArray *functions)
 {
     const struct program *program = runner->testbed->program;

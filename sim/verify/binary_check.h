@@ -1,4 +1,4 @@
-/* Sets the functions that a run leaves against those that a real build has. */
+/* Compares the functions that a run leaves with those in a real binary. */
 #ifndef SIM_VERIFY_BINARY_CHECK_H
 #define SIM_VERIFY_BINARY_CHECK_H
 
@@ -28,13 +28,15 @@ struct binary_check {
     FunctionBytesArray *functions; /* largest difference first */
 };
 
-/* LTO can leave a body under its alias's name alone. This gives each alias its body's entry in a table by
- * name. */
+/*
+ * Gives each alias its body's entry in a table by name, because LTO can leave a body under its alias's name
+ * only.
+ */
 void index_aliases(GHashTable *index, const struct graph *graph);
 
 /*
- * A symbol's entry in such a table, less one. LLVM adds suffixes such as ".llvm.HASH", ".cold" and ".resume"
- * to a function or its parts.
+ * Looks a symbol up in a table from names to indices plus one, and returns the index or NONE. It ignores the
+ * suffixes that LLVM adds to a function or its parts, such as ".llvm.HASH", ".cold" and ".resume".
  */
 uint32_t find_symbol(GHashTable *index, const char *symbol);
 
@@ -43,8 +45,8 @@ bool binary_check_run(struct binary_check *check, const struct runner *runner, c
                       struct error *err);
 
 /*
- * If the facts have the dumps of an LTO link: the bodies that each module had there, imports included,
- * against the simulated link's. The runner must have recorded.
+ * Compares the bodies that each module had at a real LTO link, imports included, with the simulated link's.
+ * The facts must have that link's dumps, and the run must have been made with DETAIL_ALL.
  */
 struct overlap link_dumps_check(const struct runner *runner);
 

@@ -19,8 +19,8 @@ struct verification verification_new(const struct outcomes *outcomes, const stru
     steps = steps && !lto ? 1U << plan->step : steps;
     unsigned cgscc = steps | remarks_steps(outcomes, remarks, BY_CGSCC);
     /*
-     * A log that shows the CGSCC inliner at a step would show the loader there too. One with neither is the
-     * first.
+     * A log that shows the CGSCC inliner at a step also covers the loader there. One that shows neither is
+     * taken to cover the first step.
      */
     unsigned loader = cgscc | remarks_steps(outcomes, remarks, BY_POLICY);
     loader = loader ? loader : 1U << plan->step;

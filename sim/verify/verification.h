@@ -17,7 +17,10 @@ struct verification {
     struct binary_check binary; /* Its `functions` is NULL unless binary_check_run() has filled it. */
 };
 
-/* `steps` are known to be covered for both inliners even if they have no remark, as when opt was run. */
+/*
+ * `steps` are the steps that the remarks are known to cover for both inliners, even where there is no remark,
+ * as when opt was run.
+ */
 struct verification verification_new(const struct outcomes *outcomes, const struct remarks *remarks,
                                      unsigned steps);
 void verification_clear(struct verification *verification);
