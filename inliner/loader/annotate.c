@@ -158,6 +158,8 @@ static bool block_is_stopped(const struct plan *plan, const struct instance *ins
 
 static void annotate_instance(struct loader *loader, const struct instance *instance)
 {
+    if (instance->dissolved)
+        return;
     struct plan *plan = loader->plan;
     const struct function *function = plan_facts(plan, instance->function);
     const struct variant *variant = instance->site == NONE ? NULL : plan->sites[instance->site].variant;

@@ -81,7 +81,11 @@ struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tr
             if (--scratch->stack.len)
                 freeze_call(plan, scratch, top - 1, tree, all_counts);
         } else if (plan->sites[top->site].state == SITE_INLINED) {
-            start_freezing(plan, scratch, plan->sites[top->site].inlined);
+            uint32_t copy = plan->sites[top->site].inlined;
+            if (plan->instances[copy].dissolved)
+                freeze_call(plan, scratch, top, plan->work->thawed.at[copy], all_counts);
+            else
+                start_freezing(plan, scratch, copy);
         } else {
             if (plan->sites[top->site].state == SITE_OPEN)
                 array_push(annotations, annotation_of(plan, &plan->sites[top->site], store));
@@ -136,6 +140,8 @@ static void thaw_instance(struct plan *plan, struct ir_body body, struct thawing
             site->inlined = thawing.instance + offsets.instance;
             plan->instances[site->inlined] =
                 instance_under(plan, first + i, call->inlined, first + offsets.site, call->provenance);
+            plan->instances[site->inlined].dissolved = tree_call_is_dissolved(call);
+            plan->work->thawed.at[site->inlined] = call->inlined;
             array_push(&plan->work->thawing, (struct thawing){call->inlined, site->inlined, open});
         } else if (open != NONE) {
             annotate(plan, site, body_annotation(body, open));
@@ -147,6 +153,7 @@ uint32_t plan_thaw(struct plan *plan, struct ir_body body, uint32_t site)
 {
     uint32_t top = plan->instance_count, first_site = plan->site_count;
     plan_resize(plan, first_site + body.tree->site_count, top + body.tree->instance_count);
+    array_resize(&plan->work->thawed, plan->instance_count);
     plan->instances[top] = instance_under(plan, site, body.tree, first_site, (struct provenance){0});
     array_push(&plan->work->thawing, (struct thawing){body.tree, top, 0});
     while (plan->work->thawing.len)

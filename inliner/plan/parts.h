@@ -23,6 +23,7 @@ struct thawing {
     uint32_t first_open; /* the index of its first open call's annotation; NONE if it has none */
 };
 DEFINE_ARRAY(ThawingArray, struct thawing);
+DEFINE_ARRAY(TreePointerArray, const struct tree *);
 
 /* A refusal that a repeated one has overwritten, kept so that a rollback can restore it. */
 struct replaced {
@@ -62,6 +63,7 @@ struct plan_work {
     struct ir_body *bodies;     /* for each function; one that has changed since it was frozen has no tree */
     size_t largest_body;        /* the most bytes that freezing one function has added to the store */
     struct size_budget *budget; /* of the module; NULL for a policy's plan */
+    TreePointerArray thawed;    /* In a build: the tree that each instance came from. */
 };
 
 /* counts.c: gives every context to its first owner. */

@@ -43,6 +43,8 @@ struct instance {
     uint8_t step;         /* an enum lto_step */
     uint8_t reason;       /* an enum reason: why it was inlined */
     bool copied;          /* It was copied along with a callee that had already inlined it. */
+    bool dissolved; /* In a build: it is at or under a dissolved call (see tree.h), so its counts are never
+                       read. */
 };
 DEFINE_ARRAY(InstanceArray, struct instance);
 

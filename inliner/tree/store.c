@@ -1,4 +1,5 @@
-/* The cache is a hash table with linear probing. Each value lies right after its key, in an arena. */
+/* The cache is a hash table with linear probing, and a short list on each tree. Its entries lie in an arena.
+ */
 #include "inliner/tree/store.h"
 
 #include <sys/mman.h>
@@ -6,7 +7,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { CHUNK_BYTES = 1 << 16, HUGE_PAGE_BYTES = 1 << 21, FIRST_SLOTS = 1 << 8 };
+enum { CHUNK_BYTES = 1 << 16, HUGE_PAGE_BYTES = 1 << 21, FIRST_SLOTS = 1 << 8, MOST_LISTED = 6 };
 
 /* Lookups go all over a large store, and with small pages most of their time is spent on translating
  * addresses. */
@@ -19,9 +20,15 @@ static void *allocate_block(size_t size)
     return block;
 }
 
+/* Its value follows it. */
+struct cache_entry {
+    struct cache_key key;
+    struct cache_entry *next; /* in its subject's list */
+};
+
 struct cache_slot {
     uint64_t hash;
-    struct cache_key *key; /* NULL if the slot is free */
+    struct cache_entry *entry; /* NULL if the slot is free */
 };
 
 struct tree_store *store_new(const struct graph *graph, enum plan_scope scope)
@@ -94,19 +101,33 @@ void *store_copy(struct tree_store *store, const void *bytes, size_t size)
     return size ? memcpy(allocate(store, size), bytes, size) : NULL;
 }
 
+/* The subject whose list a key belongs in, unless that is full; or NULL. */
+static struct cache_subject *own_subject(const struct tree_store *store, const struct cache_key *key)
+{
+    struct cache_subject *subject = (void *)key->subject;
+    return subject && subject->owner == store ? subject : NULL;
+}
+
 void *store_find(const struct tree_store *store, const struct cache_key *key)
 {
+    const struct cache_subject *subject = own_subject(store, key);
+    int listed = 0;
+    for (struct cache_entry *entry = subject ? subject->entries : NULL; entry; entry = entry->next, listed++)
+        if (!memcmp(&entry->key, key, sizeof *key))
+            return entry + 1;
+    if (subject && listed < MOST_LISTED)
+        return NULL;
     uint64_t hash = XXH3_64bits(key, sizeof *key);
-    for (uint32_t i = (uint32_t)hash & store->mask; store->slots[i].key; i = (i + 1) & store->mask)
-        if (store->slots[i].hash == hash && !memcmp(store->slots[i].key, key, sizeof *key))
-            return store->slots[i].key + 1;
+    for (uint32_t i = (uint32_t)hash & store->mask; store->slots[i].entry; i = (i + 1) & store->mask)
+        if (store->slots[i].hash == hash && !memcmp(&store->slots[i].entry->key, key, sizeof *key))
+            return store->slots[i].entry + 1;
     return NULL;
 }
 
 static void put(struct tree_store *store, struct cache_slot slot)
 {
     uint32_t i = (uint32_t)slot.hash & store->mask;
-    while (store->slots[i].key)
+    while (store->slots[i].entry)
         i = (i + 1) & store->mask;
     store->slots[i] = slot;
 }
@@ -119,18 +140,26 @@ static void double_slots(struct tree_store *store)
     store->mask = (uint32_t)((2 * count) - 1);
     store->bytes += count * sizeof *before;
     for (size_t i = 0; i < count; i++)
-        if (before[i].key)
+        if (before[i].entry)
             put(store, before[i]);
 }
 
 void *store_add(struct tree_store *store, const struct cache_key *key, size_t size)
 {
+    struct cache_entry *entry = allocate(store, sizeof *entry + size);
+    *entry = (struct cache_entry){*key, NULL};
+    struct cache_subject *subject = own_subject(store, key);
+    struct cache_entry **end = subject ? &subject->entries : NULL;
+    for (int listed = 0; end && listed < MOST_LISTED; listed++, end = &(*end)->next) {
+        if (!*end) {
+            *end = entry;
+            return entry + 1;
+        }
+    }
     if (++store->used > store->mask / 3 * 2)
         double_slots(store);
-    struct cache_key *kept = allocate(store, sizeof *key + size);
-    *kept = *key;
-    put(store, (struct cache_slot){XXH3_64bits(key, sizeof *key), kept});
-    return kept + 1;
+    put(store, (struct cache_slot){XXH3_64bits(key, sizeof *key), entry});
+    return entry + 1;
 }
 
 const void *store_intern(struct tree_store *store, const void *bytes, size_t size)

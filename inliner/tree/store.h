@@ -24,9 +24,18 @@ enum cached {
     CACHED_CODE,
 };
 
+/*
+ * The start of a tree. The first few results about a tree are kept in a list on it, which is nearly always in
+ * the processor's cache already, whereas a slot of the large table seldom is. Only the owner uses that list.
+ */
+struct cache_subject {
+    const struct tree_store *owner;
+    struct cache_entry *entries;
+};
+
 /* An operation with its arguments. Those that it does not have are zero. */
 struct cache_key {
-    const void *subject; /* most often a tree */
+    const void *subject; /* a tree, or NULL */
     uint64_t detail;
     uint32_t function, module;
     uint32_t flags;

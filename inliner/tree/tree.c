@@ -63,7 +63,8 @@ const struct tree *tree_intern(struct tree_store *store, uint32_t function, cons
         if (found->length == length && (!size || !memcmp(found->calls, calls, size)))
             return found;
     struct tree *tree = store_add(store, &key, sizeof *tree + size + (length * sizeof(struct tree_offsets)));
-    *tree = (struct tree){function,
+    *tree = (struct tree){{store, NULL},
+                          function,
                           graph_facts(store->graph, function)->call_count,
                           length,
                           .instance_count = 1,

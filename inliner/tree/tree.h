@@ -58,6 +58,7 @@ struct tree_offsets {
 };
 
 struct tree {
+    struct cache_subject cached; /* private to the store */
     uint32_t function;
     uint32_t call_count; /* of the function; the promotions follow those in `calls` */
     uint32_t length;     /* of `calls` */
