@@ -103,8 +103,9 @@ bool axis_parse(struct axis *axis, const struct param *param, const char *text, 
     return true;
 }
 
-void axis_clear(struct axis *axis)
+void axis_clear(void *element)
 {
+    struct axis *axis = element;
     g_clear_pointer(&axis->values, array_unref);
 }
 

@@ -21,7 +21,8 @@ DEFINE_ARRAY(AxisArray, struct axis);
  */
 bool axis_parse(struct axis *axis, const struct param *param, const char *text, bool sampled,
                 struct error *err);
-void axis_clear(struct axis *axis);
+/* Takes a `struct axis *`, in the form that an owning array calls. */
+void axis_clear(void *element);
 
 /* The value at a fraction of the way along the axis, from 0 up to but not including 1. */
 double axis_at(const struct axis *axis, double place);

@@ -72,7 +72,7 @@ struct sweep *sweep_new(const struct setting *bases, size_t base_count, const ch
 {
     g_autoptr(Sweep) sweep = g_new0(struct sweep, 1);
     sweep->bases = array_append(array_new(SettingArray), bases, (guint)base_count);
-    sweep->axes = array_new_owning(AxisArray, (GDestroyNotify)axis_clear);
+    sweep->axes = array_new_owning(AxisArray, axis_clear);
     sweep->indexes = array_new(Uint32Array);
     sweep->samples = samples;
     g_mutex_init(&sweep->lock);
