@@ -8,7 +8,7 @@
  */
 #include "library/call.h"
 
-#include "inliner/plan/features.h"
+#include "inliner/stepper/features.h"
 #include "inlinesim/inlinesim.h"
 
 #include <omp.h>

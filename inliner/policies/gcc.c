@@ -1,5 +1,5 @@
 /* GCC's ipa-inline with profile feedback, at -O2. One IR instruction stands for one of GCC's units. */
-#include "inliner/plan/queue.h"
+#include "inliner/policies/queue.h"
 #include "inliner/policy.h"
 
 enum {

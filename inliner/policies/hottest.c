@@ -8,7 +8,7 @@
  * lasts.
  */
 #include "callgraph/containers/heap.h"
-#include "inliner/plan/chains.h"
+#include "inliner/policies/chains.h"
 #include "inliner/policy.h"
 
 enum { DEPTH_WEIGHT, MAX_DEPTH, CLIMB, KEEP_GAINS, PARAM_COUNT };

@@ -1,5 +1,5 @@
 /* Greedy by calls removed for each instruction added (Arnold, Fink, Sarkar and Sweeney, Dynamo 2000). */
-#include "inliner/plan/queue.h"
+#include "inliner/policies/queue.h"
 #include "inliner/policy.h"
 
 /* The growth that the paper's abstract reports; it names no default. */

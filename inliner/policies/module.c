@@ -1,7 +1,7 @@
 /* LLVM's module inliner (ModuleInliner.cpp, InlineOrder.cpp and InlineCost.cpp). */
 #include "inliner/cgscc/threshold.h"
 #include "inliner/plan/levels.h"
-#include "inliner/plan/queue.h"
+#include "inliner/policies/queue.h"
 #include "inliner/policy.h"
 
 enum { PRIORITY, SAVINGS_MULTIPLIER, SIZE_ALLOWANCE, PARAM_COUNT };

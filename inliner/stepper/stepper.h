@@ -7,7 +7,7 @@
 #define INLINER_STEPPER_STEPPER_H
 
 #include "inliner/plan/choices.h"
-#include "inliner/plan/features.h"
+#include "inliner/stepper/features.h"
 
 extern const struct inlinesim_api stepper_api;
 

@@ -1,4 +1,4 @@
-#include "inliner/plan/queue.h"
+#include "inliner/policies/queue.h"
 
 #include "callgraph/containers/heap.h"
 

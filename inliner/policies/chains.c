@@ -1,4 +1,4 @@
-#include "inliner/plan/chains.h"
+#include "inliner/policies/chains.h"
 
 /*
  * The number of an indirect call's targets to explore. Only a few can be promoted, and a policy may explore

@@ -1,4 +1,4 @@
-#include "inliner/plan/features.h"
+#include "inliner/stepper/features.h"
 
 #include "inliner/plan/choices.h"
 

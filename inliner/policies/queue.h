@@ -1,6 +1,6 @@
 /* A priority queue of all the program's calls, which the policies `module`, `gcc` and `knapsack` share. */
-#ifndef INLINER_PLAN_QUEUE_H
-#define INLINER_PLAN_QUEUE_H
+#ifndef INLINER_POLICIES_QUEUE_H
+#define INLINER_POLICIES_QUEUE_H
 
 #include "inliner/plan/choices.h"
 

@@ -1,6 +1,6 @@
 /* What describes a candidate: one list for plugins and for the CSV that models learn from. */
-#ifndef INLINER_PLAN_FEATURES_H
-#define INLINER_PLAN_FEATURES_H
+#ifndef INLINER_STEPPER_FEATURES_H
+#define INLINER_STEPPER_FEATURES_H
 
 #include "inliner/plan/plan.h"
 #include "inliner/policy.h"

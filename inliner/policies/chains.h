@@ -1,6 +1,6 @@
 /* Looks ahead from a site without changing the plan: the chains of calls that inlining would expose. */
-#ifndef INLINER_PLAN_CHAINS_H
-#define INLINER_PLAN_CHAINS_H
+#ifndef INLINER_POLICIES_CHAINS_H
+#define INLINER_POLICIES_CHAINS_H
 
 #include "inliner/plan/plan.h"
 
