@@ -196,14 +196,13 @@ static bool make_plan_within_bloat(struct runner *runner, const struct setting *
  * those. */
 static bool keep_plan(struct runner *runner, const struct setting *setting)
 {
-    const struct rules before = runner->plan->rules, *now = &runner->plan->rules;
+    const struct rules *now = &runner->plan->rules;
+    const struct shown_limits before = shown_limits_of(now);
     struct setting applied = *setting;
     setting_set(&applied, P_MAX_BLOAT,
                 runner->applied.values[P_MAX_BLOAT]); /* It binds or not, as it did before. */
     apply(runner, &applied);
-    bool same_figures = before.values[P_HOT_THRESHOLD] == now->values[P_HOT_THRESHOLD] &&
-                        before.values[P_COLD_THRESHOLD] == now->values[P_COLD_THRESHOLD];
-    runner->keys->stale_decisions |= !same_figures;
+    runner->keys->stale_decisions |= !shown_limits_equal(before, shown_limits_of(now));
     return validity_holds(&runner->plan->validity, now) &&
            (runner->detail == DETAIL_TOTALS || !runner->keys->stale_decisions);
 }

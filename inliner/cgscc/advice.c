@@ -24,13 +24,16 @@ static uint32_t threshold_at(const struct cgscc *cgscc, uint32_t index, const st
         .dead_end = call->dead_end,
         .hot = call->counted && count_is_hot(validity, rules, call->count),
         .cold = call->counted ? count_is_cold(validity, rules, call->count) : caller->profiled,
-        .callee_hot = callee->profiled && count_is_hot(validity, rules, callee->entry_count),
-        .callee_cold = callee->profiled && count_is_cold(validity, rules, callee->entry_count),
         .single_block = !tally->branches,
         .vector_bonus = call->variant->vector_bonus,
         .thin_prelink =
             cgscc->options.profile && module->step == AT_COMPILE && build_leaves_hot_calls(&rules->build),
     };
+    /* Each comparison narrows the counts that the result is valid for, so none is made without need. */
+    if (callee->profiled && !traits.cold && !traits.dead_end) {
+        traits.callee_hot = count_is_hot(validity, rules, callee->entry_count);
+        traits.callee_cold = count_is_cold(validity, rules, callee->entry_count);
+    }
     if (caller->profiled && caller->entry_count) {
         traits.locally_hot = call->count >= LOCALLY_HOT_FREQUENCY * (double)caller->entry_count;
     } else if (!cgscc->options.profile || module->dependencies->asks_locally_hot) {

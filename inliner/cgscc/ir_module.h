@@ -56,6 +56,7 @@ struct ir_module {
 
     struct plan *plan; /* see module_plan.h */
     bool plan_started;
+    bool *loaded_names; /* for that plan: all false, except while the sample loader runs */
     Uint32Array pending;
 };
 

@@ -190,9 +190,17 @@ static void find_context(struct loader *loader, uint32_t instance)
         tracker_mark_inlined(loader->tracker, node);
 }
 
+/* Of a closed copy, only stops_flow() asks for the context, and only if the copy has branches. */
+static bool needs_context(const struct plan *plan, uint32_t instance)
+{
+    return !plan->instances[instance].closed || !plan_call_above(plan, instance)->variant->single_block;
+}
+
 static void adopt_instances(struct loader *loader)
 {
     for (; loader->first_new < loader->plan->instance_count; loader->first_new++) {
+        if (!needs_context(loader->plan, loader->first_new))
+            continue;
         find_context(loader, loader->first_new);
         array_push(loader->instances, loader->first_new);
     }
@@ -278,8 +286,14 @@ static bool start_function(struct loader *loader, uint32_t function)
     array_resize(loader->refused, 0);
     plan->instances[loader_root(loader)].context = loader->base;
     plan_list_instances(plan, loader_root(loader), array_resize(loader->instances, 0));
-    for (guint i = 1; i < loader->instances->len; i++)
-        find_context(loader, loader->instances->at[i]);
+    uint32_t *instances = loader->instances->at, kept = 1;
+    for (guint i = 1; i < loader->instances->len; i++) {
+        if (!needs_context(plan, instances[i]))
+            continue;
+        find_context(loader, instances[i]);
+        instances[kept++] = instances[i];
+    }
+    loader->instances->len = kept;
     return true;
 }
 

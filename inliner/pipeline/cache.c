@@ -55,12 +55,10 @@ static uint64_t key_of_rules(const struct rules *rules, bool (*takes)(uint32_t p
 /* An object with decisions has all that a run for the totals needs. */
 static bool allows_request(const struct object *object, const struct pipeline_request *request)
 {
-    const double *values = request->rules->values;
     if (request->detail == DETAIL_TOTALS)
         return true;
     return object->detail == request->detail &&
-           (!object->loaded || (object->thresholds[0] == values[P_COLD_THRESHOLD] &&
-                                object->thresholds[1] == values[P_HOT_THRESHOLD]));
+           (!object->loaded || shown_limits_equal(object->shown, shown_limits_of(request->rules)));
 }
 
 static bool objects_allow_rules(const struct pipeline_work *work)
@@ -136,6 +134,20 @@ static bool is_valid(const struct pipeline_work *work, struct worker *worker, co
            allows_vetoes(worker, object, job->vetoes);
 }
 
+/* Gives NULL if the job is not to keep one: it holds no decisions, and a single run would never use it. */
+static struct loaded_module *loaded_module_for(const struct pipeline_work *work, const struct job *job, uint64_t key,
+                                               struct job_cache *cache)
+{
+    struct loaded_module *loaded = &cache->loaded;
+    if (job->request->detail != DETAIL_TOTALS || !cache->objects[0] || !cache->objects[0]->loaded)
+        return NULL;
+    if (loaded->key != key || loaded->loader_key != work->loader_key || !validity_holds(&loaded->validity, &job->rules))
+        loaded->members.len = 0;
+    loaded->key = key;
+    loaded->loader_key = work->loader_key;
+    return loaded;
+}
+
 bool cache_run_job(const struct pipeline_work *work, struct worker *worker, const struct job *job,
                    struct job_cache *cache)
 {
@@ -148,13 +160,13 @@ bool cache_run_job(const struct pipeline_work *work, struct worker *worker, cons
         found++;
     bool is_new = found == OBJECTS_PER_JOB;
     if (is_new) {
+        struct object *made = worker_make(worker, job, loaded_module_for(work, job, key, cache));
         found = kept - 1;
         object_free(cache->objects[found]);
-        struct object *made = cache->objects[found] = worker_make(worker, job);
+        cache->objects[found] = made;
         made->key = key;
         made->loader_key = work->loader_key;
-        made->thresholds[0] = job->rules.values[P_COLD_THRESHOLD];
-        made->thresholds[1] = job->rules.values[P_HOT_THRESHOLD];
+        made->shown = shown_limits_of(job->request->rules);
     }
     struct object *object = cache->objects[found];
     for (; found > 0; found--)
@@ -176,9 +188,11 @@ void cache_trim(struct pipeline_work *work, bool always)
     if (!always && (!work->most_bytes || bytes <= work->most_bytes))
         return;
     for (size_t step = 0; step < G_N_ELEMENTS(work->jobs); step++) {
-        for (uint32_t job = 0; job < work->jobs[step].len; job++)
+        for (uint32_t job = 0; job < work->jobs[step].len; job++) {
             for (int i = 0; i < OBJECTS_PER_JOB; i++)
                 object_free(work->jobs[step].at[job].objects[i]);
+            array_clear(&work->jobs[step].at[job].loaded.members);
+        }
         work->jobs[step].len = work->job_counts[step] = 0;
     }
     for (size_t i = 0; i < MOST_WORKERS; i++)

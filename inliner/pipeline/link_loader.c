@@ -33,6 +33,16 @@ static void close_function(void *data, uint32_t function)
     module_plan_close(loader->module, function);
 }
 
+static void show_names(struct ir_module *module, const Uint32Array *functions, bool loaded)
+{
+    for (uint32_t i = 0; i < functions->len; i++) {
+        uint32_t name = module->graph->functions[functions->at[i]].own_name;
+        if (name != NONE)
+            module->loaded_names[name] = loaded;
+    }
+    module->plan->loaded_names = loaded ? module->loaded_names : NULL;
+}
+
 static void run_policy(struct ir_module *module, const struct policy *policy, const InputArray *inputs,
                        struct object *object)
 {
@@ -40,6 +50,7 @@ static void run_policy(struct ir_module *module, const struct policy *policy, co
     g_autoptr(Uint32Array) order = array_new(Uint32Array);
     for (uint32_t i = 0; i < inputs->len; i++)
         array_push(order, inputs->at[i].function);
+    show_names(module, order, true);
     const struct plan_host host = {open_function, close_function, &(struct link_loader){module, object, 0}};
     struct error ignored; /* It can only overflow, which the module's budget shows. */
     plan->order = order;
@@ -47,6 +58,7 @@ static void run_policy(struct ir_module *module, const struct policy *policy, co
     policy_run(&(struct policy_job){.policy = policy, .plan = plan}, &ignored);
     plan->order = NULL;
     plan->host = NULL;
+    show_names(module, order, false);
     validity_narrow(&object->dependencies.validity, &plan->validity);
 }
 

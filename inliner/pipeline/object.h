@@ -97,7 +97,7 @@ struct object {
     struct dependencies dependencies;
     bool loaded;            /* The sample loader has worked on it. */
     uint64_t loader_key;    /* of the parameters that the loader had */
-    double thresholds[2];   /* the loader's cold and hot ones, which its decisions show */
+    struct shown_limits shown;
     DirectiveArray *vetoes; /* a reference to the last that it was found valid for */
 };
 
@@ -116,7 +116,19 @@ struct worker {
 struct worker *worker_new(const struct graph *graph);
 void worker_free(struct worker *worker);
 
-struct object *worker_make(struct worker *worker, const struct job *job);
+/*
+ * A link's module between the sample loader and the CGSCC inliner. Settings that differ only for the CGSCC inliner can all start from it.
+ */
+struct loaded_module {
+    MemberArray members; /* empty if there is none */
+    struct size_budget budget;
+    uint64_t link_inlined, link_promoted;
+    uint64_t key, loader_key; /* It is valid for these and for `validity`, as an object is. */
+    struct validity validity;
+};
+
+/* `loaded` may be NULL. The job starts from it if it has members, and otherwise fills it. */
+struct object *worker_make(struct worker *worker, const struct job *job, struct loaded_module *loaded);
 
 /* object.c: takes what the passes have left of a module. */
 void object_take(struct object *object, struct ir_module *module, const struct job *job);

@@ -23,6 +23,7 @@ enum { OBJECTS_PER_JOB = 6 };
 /* The objects that a job has had, the latest first. Those that it has not yet had are NULL. */
 struct job_cache {
     struct object *objects[OBJECTS_PER_JOB];
+    struct loaded_module loaded;
     uint32_t module; /* the one whose command gave the latest its rules */
 };
 DEFINE_ARRAY(JobCacheArray, struct job_cache);

@@ -77,22 +77,47 @@ static struct cgscc_options options_of(const struct job *job)
     };
 }
 
-static void run_passes(struct worker *worker, const struct job *job, struct object *object)
+static void save_loaded(const struct ir_module *module, const struct object *object, struct loaded_module *loaded)
 {
-    struct ir_module *module = worker->module;
-    add_inputs(module, job);
-    if (ir_module_overflowed(module))
-        return;
-    if (job_links(job->kind))
-        ir_module_resolve_calls(module);
-    if (job_links(job->kind) && job->request->plan)
-        load_profile(module, job, object);
-    object->cgscc_inlined = cgscc_run(worker->cgscc, options_of(job));
-    if (!ir_module_overflowed(module))
-        object_take(object, module, job);
+    array_append(&loaded->members, module->members.at, module->members.len);
+    loaded->budget = module->budget;
+    loaded->link_inlined = object->link_inlined;
+    loaded->link_promoted = object->link_promoted;
+    loaded->validity = object->dependencies.validity;
 }
 
-struct object *worker_make(struct worker *worker, const struct job *job)
+static void restore_loaded(struct ir_module *module, struct object *object, const struct loaded_module *loaded)
+{
+    for (const struct member *member = loaded->members.at; member < loaded->members.at + loaded->members.len; member++)
+        *ir_module_add(module, member->function, member->linkage) = *member;
+    module->budget = loaded->budget;
+    object->loaded = true;
+    object->link_inlined = loaded->link_inlined;
+    object->link_promoted = loaded->link_promoted;
+    object->dependencies.validity = loaded->validity;
+}
+
+/* Gives false if the module has overflowed. */
+static bool load_module(struct ir_module *module, const struct job *job, struct object *object, struct loaded_module *loaded)
+{
+    if (loaded && loaded->members.len) {
+        restore_loaded(module, object, loaded);
+        return true;
+    }
+    add_inputs(module, job);
+    if (job_links(job->kind) && !ir_module_overflowed(module)) {
+        ir_module_resolve_calls(module);
+        if (job->request->plan)
+            load_profile(module, job, object);
+    }
+    if (ir_module_overflowed(module))
+        return false;
+    if (loaded && object->loaded)
+        save_loaded(module, object, loaded);
+    return true;
+}
+
+struct object *worker_make(struct worker *worker, const struct job *job, struct loaded_module *loaded)
 {
     struct ir_module *module = worker->module;
     struct object *object = g_new(struct object, 1);
@@ -104,7 +129,10 @@ struct object *worker_make(struct worker *worker, const struct job *job)
     module->veto_filter = job->veto_filter;
     module->dependencies = &object->dependencies;
     module->log = &object->log;
-    run_passes(worker, job, object);
+    if (load_module(module, job, object, loaded))
+        object->cgscc_inlined = cgscc_run(worker->cgscc, options_of(job));
+    if (!ir_module_overflowed(module))
+        object_take(object, module, job);
     object->made = size_budget_spent(&module->budget);
     return object;
 }

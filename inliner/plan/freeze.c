@@ -123,39 +123,69 @@ static struct instance instance_under(const struct plan *plan, uint32_t site, co
                              .reason = provenance.reason};
 }
 
+/* Whether the loader will want the base profile of a function in a dissolved copy. */
+static bool holds_loaded_name(struct plan *plan, const struct tree *tree)
+{
+    const struct graph *graph = plan->graph;
+    TreeInstanceArray *instances = &plan->work->dissolved;
+    if (!plan->loaded_names)
+        return false;
+    tree_list_instances(tree, true, instances);
+    for (uint32_t i = 0; i < instances->len; i++) {
+        uint32_t function = instances->at[i].tree->function, name = graph->functions[function].callee_name;
+        if ((name != NONE && plan->loaded_names[name]) || graph_facts(graph, function)->scope_count)
+            return true;
+    }
+    return false;
+}
+
+/* Adds an instance with its sites, and puts the copies under it on the stack with the first on top. */
 static void thaw_instance(struct plan *plan, struct ir_body body, struct thawing thawing)
 {
     const struct tree *tree = thawing.tree;
-    uint32_t first = plan->instances[thawing.instance].first_site;
-    for (uint32_t i = 0; i < tree->length; i++) {
+    const struct tree_call *above = thawing.call;
+    uint32_t index = plan->instance_count, first = plan->site_count;
+    bool dissolved = above && tree_call_is_dissolved(above);
+    bool closed = dissolved && plan->work->budget &&
+                  !plan->instances[plan->sites[thawing.site].instance].dissolved && !holds_loaded_name(plan, tree);
+    plan_resize(plan, first + (closed ? 0 : tree->length), index + 1);
+    array_resize(&plan->work->thawed, index + 1)->at[index] = tree;
+    struct instance *instance = &plan->instances[index];
+    *instance = instance_under(plan, thawing.site, tree, first, above ? above->provenance : (struct provenance){0});
+    instance->dissolved = dissolved;
+    instance->closed = closed;
+    if (above)
+        plan->sites[thawing.site].inlined = index;
+    if (closed) {
+        instance->call_count = 0;
+        return;
+    }
+    ThawingArray *stack = &plan->work->thawing;
+    uint32_t low = stack->len;
+    FOR_EACH_TREE_CALL (i, tree) {
         const struct tree_call *call = &tree->calls[i];
-        const struct tree_offsets offsets = tree_offsets(tree)[i];
         struct site *site = &plan->sites[first + i];
         uint32_t open = thawing.first_open == NONE || call->state == SITE_FOLDED
                             ? NONE
-                            : thawing.first_open + offsets.open;
-        *site = site_of(thawing.instance, call->copy);
+                            : thawing.first_open + tree_offsets(tree)[i].open;
+        *site = site_of(index, call->copy);
         site->promoted = call->promoted == NONE ? NONE : first + call->promoted;
-        if (call->inlined) {
-            site->inlined = thawing.instance + offsets.instance;
-            plan->instances[site->inlined] =
-                instance_under(plan, first + i, call->inlined, first + offsets.site, call->provenance);
-            plan->instances[site->inlined].dissolved = tree_call_is_dissolved(call);
-            plan->work->thawed.at[site->inlined] = call->inlined;
-            array_push(&plan->work->thawing, (struct thawing){call->inlined, site->inlined, open});
-        } else if (open != NONE) {
+        if (call->inlined)
+            array_push(stack, (struct thawing){call->inlined, call, first + i, open});
+        else if (open != NONE)
             annotate(plan, site, body_annotation(body, open));
-        }
+    }
+    for (uint32_t high = stack->len; low + 1 < high; low++) {
+        const struct thawing last = stack->at[--high];
+        stack->at[high] = stack->at[low];
+        stack->at[low] = last;
     }
 }
 
 uint32_t plan_thaw(struct plan *plan, struct ir_body body, uint32_t site)
 {
-    uint32_t top = plan->instance_count, first_site = plan->site_count;
-    plan_resize(plan, first_site + body.tree->site_count, top + body.tree->instance_count);
-    array_resize(&plan->work->thawed, plan->instance_count);
-    plan->instances[top] = instance_under(plan, site, body.tree, first_site, (struct provenance){0});
-    array_push(&plan->work->thawing, (struct thawing){body.tree, top, 0});
+    uint32_t top = plan->instance_count;
+    array_push(&plan->work->thawing, (struct thawing){body.tree, NULL, site, 0});
     while (plan->work->thawing.len)
         thaw_instance(plan, body, array_pop(&plan->work->thawing));
     return top;
@@ -199,14 +229,14 @@ struct ir_body plan_body(const struct plan *plan, uint32_t function)
 
 /* A policy's plan is changed only by its two operations, so that its counts follow and it can be rolled back.
  */
-static void repeat_inlinings(struct plan *plan, const struct tree *tree, uint32_t instance)
+static void repeat_inlinings(struct plan *plan, const struct tree *tree, uint32_t site_above)
 {
-    ThawingArray *pending = array_push(&plan->work->thawing, (struct thawing){tree, instance, NONE});
+ ThawingArray *pending = array_push(&plan->work->thawing, (struct thawing){tree, .site = site_above});
     while (pending->len) {
         const struct thawing top = array_pop(pending);
         FOR_EACH_TREE_CALL (i, top.tree) {
             const struct tree_call *call = &top.tree->calls[i];
-            uint32_t site = plan->instances[top.instance].first_site + call->call;
+            uint32_t site = plan->instances[plan->sites[top.site].inlined].first_site + call->call;
             site = call->is_promotion ? plan_promote(plan, site, call->callee) : site;
             uint32_t copy = call->inlined ? plan_inline_original(plan, site) : NONE;
             if (copy == NONE)
@@ -214,7 +244,7 @@ static void repeat_inlinings(struct plan *plan, const struct tree *tree, uint32_
             plan->instances[copy].copied = true;
             plan->instances[copy].first_depth = call->provenance.first_depth;
             plan->instances[copy].reason = call->provenance.reason;
-            array_push(pending, (struct thawing){call->inlined, copy, NONE});
+            array_push(pending, (struct thawing){call->inlined, .site = site});
         }
     }
 }
@@ -255,6 +285,6 @@ uint32_t plan_inline(struct plan *plan, uint32_t site, enum body body)
     const struct tree *copy = tree_copy_at(plan->work->store, source, &plan->sites[site].copy)->tree;
     uint32_t instance = plan_inline_original(plan, site);
     if (instance != NONE)
-        repeat_inlinings(plan, copy, instance);
+        repeat_inlinings(plan, copy, site);
     return instance;
 }

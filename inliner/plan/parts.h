@@ -16,10 +16,11 @@ struct owner_change {
 };
 DEFINE_ARRAY(OwnerChangeArray, struct owner_change);
 
-/* An instance whose sites have yet to be filled in from an immutable tree. */
+/* An immutable tree that has yet to be laid out in the plan. */
 struct thawing {
     const struct tree *tree;
-    uint32_t instance;
+    const struct tree_call *call; /* that holds it; NULL for the top */
+    uint32_t site; /* at which it hangs, or NONE */
     uint32_t first_open; /* the index of its first open call's annotation; NONE if it has none */
 };
 DEFINE_ARRAY(ThawingArray, struct thawing);
@@ -50,6 +51,7 @@ struct plan_work {
     OwnerChangeArray moves; /* contexts with a new owner, whose flows are yet to be rerouted */
     WalkFrameArray walk;
     ThawingArray thawing;
+    TreeInstanceArray dissolved;
     SpanArray ranges; /* sites that are yet to be listed */
     LevelChangeArray level_changes;
     DoubleArray *borrowed; /* for each site up to the last that has lent or borrowed */

@@ -56,7 +56,7 @@ void plan_free(struct plan *plan)
         array_unref(arrays[i]);
     void *vectors[] = {&plan->work->sites,  &plan->work->instances,    &plan->work->moves,
                        &plan->work->walk,   &plan->work->thawing,      &plan->work->thawed,
-                       &plan->work->ranges, &plan->work->level_changes};
+                       &plan->work->ranges, &plan->work->level_changes, &plan->work->dissolved};
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
         array_clear(vectors[i]);
     if (plan->loader_memory)

@@ -43,8 +43,9 @@ struct instance {
     uint8_t step;         /* an enum lto_step */
     uint8_t reason;       /* an enum reason: why it was inlined */
     bool copied;          /* It was copied along with a callee that had already inlined it. */
-    bool dissolved; /* In a build: it is at or under a dissolved call (see tree.h), so its counts are never
-                       read. */
+    /* In a build: it is at or under a dissolved call (see tree.h), so its counts are never read. */
+    bool dissolved : 1;
+    bool closed : 1; /* It is dissolved, and has been given no sites: see plan_thaw(). */
 };
 DEFINE_ARRAY(InstanceArray, struct instance);
 
@@ -161,6 +162,8 @@ struct plan {
     bool muted;                  /* It records no decisions. */
     struct validity validity;    /* the thresholds for which LLVM's sample loader would make this same plan */
     const struct plan_host *host; /* NULL for a policy's plan */
+    /* For each name of the profile, whether the loader will work on a function of that name. May be NULL. */
+    const bool *loaded_names;
 
     void *loader_memory; /* kept from run to run, and freed with the plan */
     GDestroyNotify free_loader_memory;

@@ -90,10 +90,12 @@ static void try_candidate(struct loader *loader, struct scratch *scratch, struct
 static void inline_function(struct loader *loader, void *data)
 {
     struct scratch *scratch = data;
-    const struct plan_function *function = &loader->plan->functions[loader->function];
-    loader->limit = rules_size_limit(&loader->plan->rules, (uint32_t)function->size);
+    struct plan *plan = loader->plan;
+    const struct plan_function *function = &plan->functions[loader->function];
+    uint32_t first_size = (uint32_t)function->size;
+    loader->limit = rules_size_limit(&plan->rules, first_size);
     queue_calls(loader, scratch, loader_root(loader));
-    while (scratch->queue->len && function->size < loader->limit) {
+    while (scratch->queue->len && size_is_under_limit(&plan->validity, &plan->rules, first_size, function->size)) {
         struct candidate candidate;
         heap_pop(scratch->queue, &candidate, lower, loader);
         try_candidate(loader, scratch, candidate);

@@ -44,7 +44,7 @@ static void add_call(const struct tallying *tallying, uint32_t index, const stru
     part->sum.cost += cost_of(store, variant, as_written);
     part->sum.growth += call_growth(store->graph, store->scope, &call->copy, variant);
     part->sum.branches |= !variant->single_block && !call->trivial;
-    if (call->inlined->instance_count > 1 || call->inlined->length > call->inlined->call_count ||
+    if (!tree_is_bare(call->inlined) ||
         tallying->function != NONE)
         array_push(tallying->stack, (struct part){call->inlined, variant, .parent = index,
                                                   .as_written = as_written, .in_tail = in_tail});
@@ -102,10 +102,12 @@ static void add_tally(struct body_tally *sum, const struct body_tally *part)
 struct body_tally tree_tally(struct tree_store *store, struct tally_question question)
 {
     const struct variant *variant = question.variant;
-    const struct tallying tallying = {store, question.calls_itself ? question.tree->function : NONE,
-                                      store_scratch(store, SCRATCH_TALLY, sizeof(PartArray))};
     struct body_tally tally = {cost_of(store, variant, question.as_written), variant->growth,
                                .branches = !variant->single_block};
+    if (tree_is_bare(question.tree) && !question.calls_itself)
+        return tally;
+    const struct tallying tallying = {store, question.calls_itself ? question.tree->function : NONE,
+                                      store_scratch(store, SCRATCH_TALLY, sizeof(PartArray))};
     bool in_tail = question.calls_itself && store->scope == PLAN_BUILD && !question.as_written;
     array_push(tallying.stack, (struct part){question.tree, variant, .parent = NONE,
                                              .as_written = question.as_written, .in_tail = in_tail});

@@ -19,6 +19,7 @@ static void add_inlined(const struct tree_store *store, struct tree *tree, const
     tree->inlined_growth +=
         child->inlined_growth + call_growth(store->graph, store->scope, &call->copy, call->variant);
     tree->all_trivial &= tree_call_is_dissolved(call);
+    tree->inlined_blocks |= tree->all_trivial && (child->inlined_blocks || variant_has_blocks(call->variant));
     tree->counted |= child->counted;
     tree->takes_addresses |= child->takes_addresses;
     tree->splits |= child->splits;
@@ -36,6 +37,7 @@ static void add_up(const struct tree_store *store, struct tree *tree)
         const struct tree_call *call = &tree->calls[i];
         offsets[i] = (struct tree_offsets){tree->open_count, tree->instance_count, tree->site_count};
         if (call->is_promotion) {
+ tree->inlined_blocks = true;
             tree->promoted_growth += promotion_growth(&facts->calls[call->call], call->invoke);
         } else if (call->state != SITE_FOLDED) {
             tree->may_simplify |= call->dropped;

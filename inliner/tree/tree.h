@@ -70,6 +70,7 @@ struct tree {
     bool splits;          /* Its function has `split_bytes`, or one that is inlined. */
     bool infers_counts;   /* One of its own calls has a count only by inference. */
     bool may_simplify;    /* False if tree_simplify() would leave it as it is. */
+    bool inlined_blocks; /* Some inlining or promotion in it adds a basic block. It holds only if the tree is `all_trivial`. */
     bool all_trivial;     /* It has no open call, and every call that is inlined in it is trivial. */
     struct tree_call calls[];
 };
@@ -84,6 +85,21 @@ static inline uint32_t tree_next_call(const struct tree *tree, uint32_t index)
     if (call->promoted != NONE)
         return call->promoted;
     return call->call + 1 < tree->call_count ? call->call + 1 : NONE;
+}
+
+/* Whether nothing is inlined or promoted in it. */
+static inline bool tree_is_bare(const struct tree *tree)
+{
+    return tree->instance_count == 1 && tree->length == tree->call_count;
+}
+
+/* Whether a copy has a basic block besides the one that it continues. */
+static inline bool variant_has_blocks(const struct variant *variant)
+{
+    bool has = variant->exit_block;
+    for (uint32_t i = 0; i < variant->step_count && !has; i++)
+        has = variant->steps[i].block;
+    return has;
 }
 
 /* The IR instructions that all its inlinings and promotions have added to its function. */
