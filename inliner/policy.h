@@ -34,6 +34,12 @@ struct estimator {
 
 typedef union DirectiveArray DirectiveArray;
 
+/* The sizes of the program, in IR instructions, during a policy's search. Each is 0 until it is known. */
+struct sizes_reached {
+    int64_t peak; /* so far */
+    int64_t end;
+};
+
 /* All that one run of a policy is given. */
 struct policy_job {
     const struct policy *policy;
@@ -44,6 +50,11 @@ struct policy_job {
     const DirectiveArray *directives;  /* the setting's `directives` */
     const struct estimator *estimator; /* NULL for the sample loader's own runs */
     const char *name;                  /* of the setting, for messages; may be NULL */
+    /*
+     * What a search that ignores max-bloat has reached in earlier runs, whose settings differed from this one
+     * in nothing else. The policy adds to it. May be NULL.
+     */
+    struct sizes_reached *unlimited;
 };
 
 struct policy {

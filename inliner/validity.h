@@ -15,7 +15,8 @@ struct validity {
     struct valid_range growth_limit, limit_min, limit_max;
 };
 
-#define ALWAYS_VALID ((struct validity){ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE})
+#define ALWAYS_VALID                                                                                         \
+    ((struct validity){ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE, ANY_VALUE})
 
 /* Whether a parameter affects the inliners only through the values in struct validity. */
 static inline bool validity_covers(uint32_t param)
@@ -69,8 +70,8 @@ static inline bool cost_is_under(struct validity *validity, const struct rules *
 }
 
 /* Whether a function that began with `first_size` instructions is still under its rules_size_limit(). */
-static inline bool size_is_under_limit(struct validity *validity, const struct rules *rules, uint32_t first_size,
-                                       int64_t size)
+static inline bool size_is_under_limit(struct validity *validity, const struct rules *rules,
+                                       uint32_t first_size, int64_t size)
 {
     int64_t growth = rules_integer(rules, P_GROWTH_LIMIT), most_growth = UINT32_MAX / MAX(first_size, 1);
     if (range_under(&validity->limit_min, size, rules_integer(rules, P_LIMIT_MIN)))

@@ -25,6 +25,8 @@ struct run_keys {
     struct totals planned;           /* the figures of the plan alone, */
     uint64_t counted_version;        /* as of this version */
     struct terms_key terms;
+    uint64_t unlimited_plan; /* the key, without max-bloat, that `unlimited` is for */
+    struct sizes_reached unlimited;
 };
 
 struct runner *runner_new(struct testbed *testbed)
@@ -158,10 +160,22 @@ static bool lists_directives(const struct setting *setting)
     return setting->policy == &policy_listed && setting->directives;
 }
 
+static struct sizes_reached *unlimited_sizes(struct runner *runner)
+{
+    struct setting unlimited = runner->applied;
+    setting_set(&unlimited, P_MAX_BLOAT, PARAM_AUTO);
+    uint64_t key = plan_key(&unlimited, runner->testbed->sizes);
+    if (key == NO_PLAN_KEY || key != runner->keys->unlimited_plan)
+        runner->keys->unlimited = (struct sizes_reached){0};
+    runner->keys->unlimited_plan = key;
+    return &runner->keys->unlimited;
+}
+
 static bool run_policy(struct runner *runner, struct error *err)
 {
     const struct estimator estimator = estimator_of(runner);
-    const struct policy_job job = runner_job(runner, &estimator);
+    struct policy_job job = runner_job(runner, &estimator);
+    job.unlimited = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : unlimited_sizes(runner);
     if (!policy_run(&job, err))
         return false;
     struct checkpoint *checkpoint = &runner->keys->no_directives;

@@ -11,8 +11,12 @@ struct ir_module *ir_module_new(struct tree_store *store)
 {
     uint32_t count = store->graph->program->function_count;
     struct ir_module *module = g_new(struct ir_module, 1);
-    *module = (struct ir_module){store->graph, store, .places = all_none(count), .copies = all_none(count),
-                                 .budget.limit = plan_site_limit(store->graph), .loaded_names = g_new0(bool, store->graph->profile->name_count + 1)};
+    *module = (struct ir_module){store->graph,
+                                 store,
+                                 .places = all_none(count),
+                                 .copies = all_none(count),
+                                 .budget.limit = plan_site_limit(store->graph),
+                                 .loaded_names = g_new0(bool, store->graph->profile->name_count + 1)};
     module->plan = plan_new_for_module(store, &module->budget);
     /* Loops take pointers into these even while they are empty. */
     array_resize(&module->members, 0);

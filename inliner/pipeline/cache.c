@@ -135,13 +135,14 @@ static bool is_valid(const struct pipeline_work *work, struct worker *worker, co
 }
 
 /* Gives NULL if the job is not to keep one: it holds no decisions, and a single run would never use it. */
-static struct loaded_module *loaded_module_for(const struct pipeline_work *work, const struct job *job, uint64_t key,
-                                               struct job_cache *cache)
+static struct loaded_module *loaded_module_for(const struct pipeline_work *work, const struct job *job,
+                                               uint64_t key, struct job_cache *cache)
 {
     struct loaded_module *loaded = &cache->loaded;
     if (job->request->detail != DETAIL_TOTALS || !cache->objects[0] || !cache->objects[0]->loaded)
         return NULL;
-    if (loaded->key != key || loaded->loader_key != work->loader_key || !validity_holds(&loaded->validity, &job->rules))
+    if (loaded->key != key || loaded->loader_key != work->loader_key ||
+        !validity_holds(&loaded->validity, &job->rules))
         loaded->members.len = 0;
     loaded->key = key;
     loaded->loader_key = work->loader_key;

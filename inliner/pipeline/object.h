@@ -95,8 +95,8 @@ struct object {
     /* What it is valid for: see cache.c. */
     uint64_t key;
     struct dependencies dependencies;
-    bool loaded;            /* The sample loader has worked on it. */
-    uint64_t loader_key;    /* of the parameters that the loader had */
+    bool loaded;         /* The sample loader has worked on it. */
+    uint64_t loader_key; /* of the parameters that the loader had */
     struct shown_limits shown;
     DirectiveArray *vetoes; /* a reference to the last that it was found valid for */
 };
@@ -117,7 +117,8 @@ struct worker *worker_new(const struct graph *graph);
 void worker_free(struct worker *worker);
 
 /*
- * A link's module between the sample loader and the CGSCC inliner. Settings that differ only for the CGSCC inliner can all start from it.
+ * A link's module between the sample loader and the CGSCC inliner. Settings that differ only for the CGSCC
+ * inliner can all start from it.
  */
 struct loaded_module {
     MemberArray members; /* empty if there is none */

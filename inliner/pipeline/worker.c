@@ -77,7 +77,8 @@ static struct cgscc_options options_of(const struct job *job)
     };
 }
 
-static void save_loaded(const struct ir_module *module, const struct object *object, struct loaded_module *loaded)
+static void save_loaded(const struct ir_module *module, const struct object *object,
+                        struct loaded_module *loaded)
 {
     array_append(&loaded->members, module->members.at, module->members.len);
     loaded->budget = module->budget;
@@ -86,9 +87,11 @@ static void save_loaded(const struct ir_module *module, const struct object *obj
     loaded->validity = object->dependencies.validity;
 }
 
-static void restore_loaded(struct ir_module *module, struct object *object, const struct loaded_module *loaded)
+static void restore_loaded(struct ir_module *module, struct object *object,
+                           const struct loaded_module *loaded)
 {
-    for (const struct member *member = loaded->members.at; member < loaded->members.at + loaded->members.len; member++)
+    for (const struct member *member = loaded->members.at; member < loaded->members.at + loaded->members.len;
+         member++)
         *ir_module_add(module, member->function, member->linkage) = *member;
     module->budget = loaded->budget;
     object->loaded = true;
@@ -98,7 +101,8 @@ static void restore_loaded(struct ir_module *module, struct object *object, cons
 }
 
 /* Gives false if the module has overflowed. */
-static bool load_module(struct ir_module *module, const struct job *job, struct object *object, struct loaded_module *loaded)
+static bool load_module(struct ir_module *module, const struct job *job, struct object *object,
+                        struct loaded_module *loaded)
 {
     if (loaded && loaded->members.len) {
         restore_loaded(module, object, loaded);

@@ -147,11 +147,13 @@ static void thaw_instance(struct plan *plan, struct ir_body body, struct thawing
     uint32_t index = plan->instance_count, first = plan->site_count;
     bool dissolved = above && tree_call_is_dissolved(above);
     bool closed = dissolved && plan->work->budget &&
-                  !plan->instances[plan->sites[thawing.site].instance].dissolved && !holds_loaded_name(plan, tree);
+                  !plan->instances[plan->sites[thawing.site].instance].dissolved &&
+                  !holds_loaded_name(plan, tree);
     plan_resize(plan, first + (closed ? 0 : tree->length), index + 1);
     array_resize(&plan->work->thawed, index + 1)->at[index] = tree;
     struct instance *instance = &plan->instances[index];
-    *instance = instance_under(plan, thawing.site, tree, first, above ? above->provenance : (struct provenance){0});
+    *instance =
+        instance_under(plan, thawing.site, tree, first, above ? above->provenance : (struct provenance){0});
     instance->dissolved = dissolved;
     instance->closed = closed;
     if (above)
@@ -231,7 +233,7 @@ struct ir_body plan_body(const struct plan *plan, uint32_t function)
  */
 static void repeat_inlinings(struct plan *plan, const struct tree *tree, uint32_t site_above)
 {
- ThawingArray *pending = array_push(&plan->work->thawing, (struct thawing){tree, .site = site_above});
+    ThawingArray *pending = array_push(&plan->work->thawing, (struct thawing){tree, .site = site_above});
     while (pending->len) {
         const struct thawing top = array_pop(pending);
         FOR_EACH_TREE_CALL (i, top.tree) {

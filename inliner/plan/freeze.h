@@ -13,11 +13,13 @@ struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tr
                            bool all_counts);
 
 /*
- * For a plan of PLAN_BUILD: lays a body out at the end of the plan, and gives its first instance. Its instances and sites keep the numbers that tree.h gives them, after those that the plan has. It hangs at
+ * For a plan of PLAN_BUILD: lays a body out at the end of the plan, and gives its first instance. Its
+ * instances and sites keep the numbers that tree.h gives them, after those that the plan has. It hangs at
  * `site`, or with NONE is a root. No size or use is counted.
  *
- * A module's plan is an exception. Most of a C++ function is dissolved copies, which no pass can change, so it lays each out as one closed instance, without sites.
- * It leaves open those that hold any of `loaded_names`, as the loader must take their contexts out of the base profiles.
+ * A module's plan is an exception. Most of a C++ function is dissolved copies, which no pass can change, so
+ * it lays each out as one closed instance, without sites. It leaves open those that hold any of
+ * `loaded_names`, as the loader must take their contexts out of the base profiles.
  */
 uint32_t plan_thaw(struct plan *plan, struct ir_body body, uint32_t site);
 

@@ -20,8 +20,8 @@ DEFINE_ARRAY(OwnerChangeArray, struct owner_change);
 struct thawing {
     const struct tree *tree;
     const struct tree_call *call; /* that holds it; NULL for the top */
-    uint32_t site; /* at which it hangs, or NONE */
-    uint32_t first_open; /* the index of its first open call's annotation; NONE if it has none */
+    uint32_t site;                /* at which it hangs, or NONE */
+    uint32_t first_open;          /* the index of its first open call's annotation; NONE if it has none */
 };
 DEFINE_ARRAY(ThawingArray, struct thawing);
 DEFINE_ARRAY(TreePointerArray, const struct tree *);

@@ -39,7 +39,8 @@ static void advance(struct walker *walker, struct walk_frame *frame)
     const struct variant *variant = instance->site == NONE ? NULL : plan->sites[instance->site].variant;
     const struct function *function = plan_facts(plan, instance->function);
     if (instance->closed) {
-        walker->new_block |= variant_has_blocks(variant) || plan->work->thawed.at[frame->instance]->inlined_blocks;
+        walker->new_block |=
+            variant_has_blocks(variant) || plan->work->thawed.at[frame->instance]->inlined_blocks;
         plan->work->walk.len--;
         return;
     }

@@ -309,12 +309,28 @@ static int best_first(const void *left, const void *right)
     return COMPARE(b->count * (double)MAX(a->growth, 1), a->count * (double)MAX(b->growth, 1));
 }
 
+/* Most calls have no count. They go last in the order that they have, so only the others need sorting. */
+static void sort_best_first(struct search *search)
+{
+    ChoiceArray *starts = search->starts, *uncounted = search->choices;
+    uint32_t counted = 0;
+    for (uint32_t i = 0; i < starts->len; i++) {
+        if (starts->at[i].count > 0)
+            starts->at[counted++] = starts->at[i];
+        else
+            array_push(uncounted, starts->at[i]);
+    }
+    array_sort(array_resize(starts, counted), best_first);
+    array_append(starts, uncounted->at, uncounted->len);
+    uncounted->len = 0;
+}
+
 static void try_everything(struct search *search)
 {
     array_resize(search->freed, 0);
     sum_below(search->plan, search->left_below);
     list_starts(search);
-    array_sort(search->starts, best_first);
+    sort_best_first(search);
     for (guint i = 0; i < search->starts->len; i++)
         try_call(search, search->starts->at[i]);
 
@@ -361,12 +377,25 @@ static struct kept *weigh_inlinings(const struct search *search)
     return kept;
 }
 
-/* Makes the plan again, top-down, and leaves out dead functions and what does not pay. */
-static void remake(struct search *search, struct checkpoint empty)
+static bool keeps_all(const struct plan *plan, const struct kept *kept)
+{
+    bool all = true;
+    FOR_EACH_INLINED (i, plan)
+        all &= kept[i].value > 0 && plan->functions[plan->instances[i].root].live;
+    return all;
+}
+
+/*
+ * Makes the plan again, top-down, and leaves out dead functions and what does not pay. Without `always`, it
+ * leaves a plan that has none of those.
+ */
+static void remake(struct search *search, struct checkpoint empty, bool always)
 {
     struct plan *plan = search->plan;
     uint32_t count = plan->instance_count;
     g_autofree struct kept *kept = weigh_inlinings(search);
+    if (!always && keeps_all(plan, kept))
+        return;
     plan_rollback(plan, empty);
     for (uint32_t i = plan->graph->program->function_count; i < count; i++) {
         uint32_t parent = kept[kept[i].parent].instance;
@@ -410,7 +439,7 @@ static void record_outcome(struct search *search)
 }
 
 /* Runs the search at each price in turn. It gives up once the program is larger than `hopeless_size`. */
-static void lower_the_price(struct search *search, double hopeless_size)
+static void lower_the_price(struct search *search, double hopeless_size, struct sizes_reached *reached)
 {
     double least = search->least_price;
     struct plan *plan = search->plan;
@@ -418,17 +447,22 @@ static void lower_the_price(struct search *search, double hopeless_size)
     double highest = MAX(plan->graph->hottest_below[ROOT_CONTEXT], least);
     for (int step = (int)ceil(log(highest / least) / log(PRICE_STEP)); step >= 0; step--) {
         search->price = least * pow(PRICE_STEP, step);
+        const struct checkpoint before = plan_checkpoint(plan);
         try_everything(search);
         if (plan->overflowed)
             return;
-        remake(search, empty);
+        /* The decisions give their reasons at the last price. */
+        remake(search, empty, !step || plan_changed_since(plan, before));
+        reached->peak = MAX(reached->peak, plan->size);
         if ((double)plan->size > hopeless_size)
             return;
     }
+    reached->end = plan->size;
     record_outcome(search);
 }
 
-static void search_plan(struct plan *plan, const double *given, double hopeless_size)
+static void search_plan(struct plan *plan, const double *given, double hopeless_size,
+                        struct sizes_reached *reached)
 {
     const struct profile *profile = plan->graph->profile;
     g_autofree double *all_below = g_new0(double, profile->context_count);
@@ -451,21 +485,36 @@ static void search_plan(struct plan *plan, const double *given, double hopeless_
         starts,    pending};
     sum_below(plan, all_below);
     search.least_price = MAX(param[MIN_GAIN] * (double)plan->rules.hot_count / 100, LEAST_PRICE);
-    lower_the_price(&search, hopeless_size);
+    lower_the_price(&search, hopeless_size, reached);
+}
+
+/* Gives whether the search that ignores max-bloat keeps to it anyway. If not, it leaves the plan empty. */
+static bool search_without_limit(const struct policy_job *job)
+{
+    struct plan *plan = job->plan;
+    double bloat = plan->rules.values[P_MAX_BLOAT];
+    double hopeless = HOPELESS_FACTOR * (double)plan->initial_size * (1 + (MAX(bloat, 0) / 100));
+    struct sizes_reached *reached = job->unlimited ? job->unlimited : &(struct sizes_reached){0};
+    if ((double)reached->peak > hopeless || (reached->end && plan_grows_past(plan, reached->end, bloat)))
+        return false;
+    plan->rules.values[P_MAX_BLOAT] = INFINITY;
+    /* A second limit suggests a sweep, whose larger limits need no search if this one goes further. */
+    search_plan(plan, job->param, reached->peak ? 2 * hopeless : hopeless, reached);
+    plan->rules.values[P_MAX_BLOAT] = bloat;
+    if ((double)reached->peak <= hopeless && (plan->overflowed || !plan_over_budget(plan, 0)))
+        return true;
+    /* A rollback would leave the flows in another order, and no result may tell whether this search ran. */
+    struct plan *blank = plan_new(plan->graph, plan->scope);
+    plan_reset(plan, blank);
+    plan_free(blank);
+    return false;
 }
 
 static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
 {
     struct plan *plan = job->plan;
-    const struct checkpoint empty = plan_checkpoint(plan);
-    double bloat = plan->rules.values[P_MAX_BLOAT];
-    plan->rules.values[P_MAX_BLOAT] = INFINITY;
-    search_plan(plan, job->param, HOPELESS_FACTOR * (double)plan->initial_size * (1 + (MAX(bloat, 0) / 100)));
-    plan->rules.values[P_MAX_BLOAT] = bloat;
-    if (plan_over_budget(plan, 0)) {
-        plan_rollback(plan, empty);
-        search_plan(plan, job->param, INFINITY);
-    }
+    if (!search_without_limit(job))
+        search_plan(plan, job->param, INFINITY, &(struct sizes_reached){0});
     if (job->param[WHOLE] != 0)
         plan_veto_growth(plan);
     return true;

@@ -95,7 +95,8 @@ static void inline_function(struct loader *loader, void *data)
     uint32_t first_size = (uint32_t)function->size;
     loader->limit = rules_size_limit(&plan->rules, first_size);
     queue_calls(loader, scratch, loader_root(loader));
-    while (scratch->queue->len && size_is_under_limit(&plan->validity, &plan->rules, first_size, function->size)) {
+    while (scratch->queue->len &&
+           size_is_under_limit(&plan->validity, &plan->rules, first_size, function->size)) {
         struct candidate candidate;
         heap_pop(scratch->queue, &candidate, lower, loader);
         try_candidate(loader, scratch, candidate);

@@ -44,8 +44,7 @@ static void add_call(const struct tallying *tallying, uint32_t index, const stru
     part->sum.cost += cost_of(store, variant, as_written);
     part->sum.growth += call_growth(store->graph, store->scope, &call->copy, variant);
     part->sum.branches |= !variant->single_block && !call->trivial;
-    if (!tree_is_bare(call->inlined) ||
-        tallying->function != NONE)
+    if (!tree_is_bare(call->inlined) || tallying->function != NONE)
         array_push(tallying->stack, (struct part){call->inlined, variant, .parent = index,
                                                   .as_written = as_written, .in_tail = in_tail});
 }

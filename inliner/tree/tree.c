@@ -37,7 +37,7 @@ static void add_up(const struct tree_store *store, struct tree *tree)
         const struct tree_call *call = &tree->calls[i];
         offsets[i] = (struct tree_offsets){tree->open_count, tree->instance_count, tree->site_count};
         if (call->is_promotion) {
- tree->inlined_blocks = true;
+            tree->inlined_blocks = true;
             tree->promoted_growth += promotion_growth(&facts->calls[call->call], call->invoke);
         } else if (call->state != SITE_FOLDED) {
             tree->may_simplify |= call->dropped;

@@ -70,7 +70,8 @@ struct tree {
     bool splits;          /* Its function has `split_bytes`, or one that is inlined. */
     bool infers_counts;   /* One of its own calls has a count only by inference. */
     bool may_simplify;    /* False if tree_simplify() would leave it as it is. */
-    bool inlined_blocks; /* Some inlining or promotion in it adds a basic block. It holds only if the tree is `all_trivial`. */
+    bool inlined_blocks;  /* Some inlining or promotion in it adds a basic block. It holds only if the tree is
+                             `all_trivial`. */
     bool all_trivial;     /* It has no open call, and every call that is inlined in it is trivial. */
     struct tree_call calls[];
 };
