@@ -45,6 +45,11 @@ char *grouped_number(double value)
     return g_string_free(text, FALSE);
 }
 
+char *change_text(double change)
+{
+    return g_strdup_printf("%+.1f%%", fabs(change) < 0.0005 ? 0 : change * 100);
+}
+
 static char *cell_text(const json_t *value, enum cell_style style, bool raw_names)
 {
     if (json_is_string(value))
@@ -62,7 +67,7 @@ static char *cell_text(const json_t *value, enum cell_style style, bool raw_name
         return g_strconcat(number > 0 ? "+" : "", digits, NULL);
     }
     case CELL_CHANGE:
-        return g_strdup_printf("%+.1f%%", fabs(number) < 0.0005 ? 0 : number * 100);
+        return change_text(number);
     case CELL_SHARE:
         return g_strdup_printf("%.1f%%", number * 100);
     case CELL_RATIO:

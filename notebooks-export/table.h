@@ -51,4 +51,7 @@ bool table_has_values(const json_t *rows, const char *key);
 /* "12,345". To be freed. */
 char *grouped_number(double value);
 
+/* 0.1 as "+10.0%", and never "-0.0%". To be freed. */
+char *change_text(double change);
+
 #endif

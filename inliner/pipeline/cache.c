@@ -6,8 +6,10 @@
  *
  *   - A whole run holds if its key does, and the dependencies of all its objects.
  *   - An object holds if the key of its job does, and its own dependencies.
+ *   - A link job keeps its module as the sample loader left it. If only the CGSCC inliner's thresholds or
+ *     vetoes have changed, the job starts from there.
  *   - Within a job that must be run, every operation on a tree is memoised (tree/store.h). So the passes ask
- * their questions again, but copy and price only the functions whose answers or callees have changed.
+ *     their questions again, but copy and price only the functions whose answers or callees have changed.
  *
  * Trees are interned, so their addresses stand for their contents in a key. All is therefore forgotten
  * together.
@@ -134,7 +136,8 @@ static bool is_valid(const struct pipeline_work *work, struct worker *worker, co
            allows_vetoes(worker, object, job->vetoes);
 }
 
-/* Gives NULL if the job is not to keep one: it holds no decisions, and a single run would never use it. */
+/* Gives NULL for a run that reports decisions, which a loaded module lacks, and for a job's first run, which
+ * may be its only one. */
 static struct loaded_module *loaded_module_for(const struct pipeline_work *work, const struct job *job,
                                                uint64_t key, struct job_cache *cache)
 {

@@ -33,6 +33,6 @@ void calibration_text(GString *out, const struct testbed *testbed, const json_t 
     g_string_append_printf(
         out,
         "\nleft out: when calibrated on the other builds alone, which is what to expect of a new one.\n"
-        "Sizes are scaled by %.3f; changes from LLVM's default by %.2f in size and %.2f in speed.\n",
+        "Sizes are scaled by %.3f; changes from LLVM's default by %.2f in size and %.2f in time.\n",
         testbed->model.size_scale, testbed->model.size_gain, testbed->model.cost_gains[COST_TIME]);
 }

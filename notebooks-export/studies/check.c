@@ -56,7 +56,9 @@ void check_text(GString *out, const json_t *result, unsigned rows, struct displa
                  *functions = json_object_get(result, "stale_functions");
     double percent = 100 * number_in(result, "stale_share");
     double unwatched = 100 * number_in(result, "unwatched_share");
-    const char *verdict = unwatched > 0 ? "The result may no longer fit.\n" : "The result no longer fits.\n";
+    /* Without a binary, the stale share is only an upper bound. */
+    const char *verdict =
+        json_is_array(functions) ? "The result no longer fits.\n" : "The result may no longer fit.\n";
     g_string_append(out, flag_in(result, "fits") ? "The result still fits.\n" : verdict);
     if (flag_in(result, "exact") && !json_is_array(functions))
         g_string_append(out, "It uses no profile, so nothing in it can go stale.\n");

@@ -41,15 +41,14 @@ void record_describe(GString *out, GPtrArray *warnings, const struct runner *run
 {
     g_autofree char *bytes = grouped_number(text_bytes), *binaries = g_strjoinv(", ", study->build.binaries);
     g_autofree char *shown = readable_name(binaries, true);
+    g_autofree char *error = change_text(
+        ((runner->totals.text_bytes + runner->testbed->model.foreign_bytes) / MAX(text_bytes, 1)) - 1);
     result_describe_inputs(out, runner->testbed);
-    g_string_append_printf(
-        out,
-        "\nAt LLVM's default, the .text of %s is %s bytes.\n"
-        "The estimate was off by %+.1f%%, and is now calibrated.\n"
-        "The simulator's agreement with that build, by callee and caller:\n",
-        shown, bytes,
-        100 *
-            (((runner->totals.text_bytes + runner->testbed->model.foreign_bytes) / MAX(text_bytes, 1)) - 1));
+    g_string_append_printf(out,
+                           "\nAt LLVM's default, the .text of %s is %s bytes.\n"
+                           "The estimate was off by %s, and is now calibrated.\n"
+                           "The simulator's agreement with that build, by callee and caller:\n",
+                           shown, bytes, error);
     append_agreement(out, "sample loader", &verification->loader);
     append_agreement(out, "CGSCC inliner", &verification->cgscc);
     warn_of_low_agreement(warnings, &verification->loader);

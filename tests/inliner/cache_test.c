@@ -94,6 +94,22 @@ static void move_level(DirectiveArray *directives, const struct plan *built, GRa
     directives_normalize(directives);
 }
 
+/* Runs `setting` on `walker` and on a new runner, and requires the same result. */
+static void expect_fresh_result(struct runner *walker, const struct setting *setting, int threads)
+{
+    struct error err;
+    g_autoptr(Runner) fresh = runner_new(walker->testbed);
+    fresh->detail = walker->detail;
+    omp_set_num_threads(1);
+    cr_assert(runner_run(fresh, setting, &err), "%s", err.message);
+    omp_set_num_threads(threads);
+    cr_assert(runner_run(walker, setting, &err), "%s", err.message);
+    g_autoptr(GBytes) expected = g_byte_array_free_to_bytes(describe(fresh));
+    g_autoptr(GBytes) got = g_byte_array_free_to_bytes(describe(walker));
+    cr_assert(g_bytes_equal(expected, got), "%s", setting_spec(setting));
+    cr_assert(fresh->pipeline->jobs_run == fresh->pipeline->jobs || !isnan(setting->values[P_MAX_FRAME]));
+}
+
 /* Gives the share of the jobs that were not run again. */
 static double walk(const char *dataset, const char *spec, enum detail detail, unsigned steps)
 {
@@ -114,17 +130,7 @@ static double walk(const char *dataset, const char *spec, enum detail detail, un
             move_level(directives, expanded_plan(walker->pipeline), random);
         else
             move_parameter(&setting, &walker->plan->rules, random);
-        struct error err;
-        g_autoptr(Runner) fresh = runner_new(testbed);
-        fresh->detail = detail;
-        omp_set_num_threads(1);
-        cr_assert(runner_run(fresh, &setting, &err), "%s", err.message);
-        omp_set_num_threads(1 + (int)(step % 3));
-        cr_assert(runner_run(walker, &setting, &err), "%s", err.message);
-        g_autoptr(GBytes) expected = g_byte_array_free_to_bytes(describe(fresh));
-        g_autoptr(GBytes) got = g_byte_array_free_to_bytes(describe(walker));
-        cr_assert(g_bytes_equal(expected, got), "%s, step %u: %s", dataset, step, setting_spec(&setting));
-        cr_assert(fresh->pipeline->jobs_run == fresh->pipeline->jobs || !isnan(setting.values[P_MAX_FRAME]));
+        expect_fresh_result(walker, &setting, 1 + (int)(step % 3));
         jobs += walker->pipeline->jobs;
         run += walker->pipeline->jobs_run;
     }
@@ -146,6 +152,25 @@ Test(cache, a_walk_under_a_plan_for_the_whole_program_does_too)
     cr_expect_gt(walk("mawk", "hottest:lto=thin", DETAIL_TOTALS, 100), 0.5);
     cr_expect_gt(walk("cmark", "listed:lto=thin", DETAIL_TOTALS, 60), 0.5);
     cr_expect_gt(walk("cmark", "cluster:lto=thin,whole=1,max-frame=300", DETAIL_ALL, 40), 0.5);
+}
+
+/* `cluster` skips its search without the limit if an earlier run has shown that it grows too far. */
+Test(cache, limits_of_growth_in_any_order_give_what_fresh_runs_give)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("mawk");
+    g_clear_pointer(&testbed->default_run, runner_free);
+    g_autoptr(Runner) walker = runner_new(testbed);
+    run_spec(walker, "cluster:lto=thin,min-gain=0,max-bloat=1");
+    struct setting setting = walker->setting;
+    static const double limits[] = {2, 0, 10, 5, 1000, 20, 3, 40, 1000, 1};
+    int64_t least = INT64_MAX, most = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        setting.values[P_MAX_BLOAT] = limits[i];
+        expect_fresh_result(walker, &setting, 1);
+        least = MIN(least, walker->plan->size);
+        most = MAX(most, walker->plan->size);
+    }
+    cr_expect_lt(least, most, "Some of the limits must bind.");
 }
 
 /* `main` and `other` each call a function of their own module, at costs of 100 and 200. */

@@ -84,6 +84,10 @@ Test(record, a_study_moves_and_says_when_it_is_stale)
              "clang-19 --config=tuned/inlinesim-compile.cfg main.c lib/*.c -o $T/main");
     expect_contains(shell("inlinesim run \"$T/my project/study\"").err,
                     "1 of its 4 sources changed, such as lib/numbers.c");
+    expect_contains(shell(IN_PROJECT "inlinesim check tuned --max-stale 0").out,
+                    "The result may no longer fit.");
+    expect_contains(shell(IN_PROJECT "inlinesim check tuned --max-stale 0 --binary $T/main").out,
+                    "The result no longer fits.");
     const json_t *rough = shell_json(IN_PROJECT "inlinesim check tuned --max-stale 50 --format json");
     const json_t *exact = shell_json(IN_PROJECT "inlinesim check tuned --binary $T/main --format json");
     double most = json_number_value(json_object_get(rough, "stale_share")),
