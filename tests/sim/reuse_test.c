@@ -70,7 +70,10 @@ Test(reuse, only_a_threshold_that_passes_no_cost_keeps_the_run)
     cr_expect_eq(runner->totals.inlined, 1);
     cr_expect_not(keeps_run(runner, "llvm:hot-count=8,hot-threshold=500"));
     cr_expect_eq(runner->totals.inlined, 0);
-    cr_expect_not(keeps_run(runner, "llvm:hot-count=8,hot-threshold=500,growth-limit=1"));
+
+    /* `main` has 5 instructions, so it reaches its limit of growth only once limit-min is no higher. */
+    cr_expect(keeps_run(runner, "llvm:hot-count=8,hot-threshold=500,growth-limit=1,limit-min=6"));
+    cr_expect_not(keeps_run(runner, "llvm:hot-count=8,hot-threshold=500,growth-limit=1,limit-min=5"));
 
     /* Decisions show the threshold, so a runner that keeps them makes them again. */
     runner->detail = DETAIL_LOADER;
