@@ -38,7 +38,7 @@ static void advance(struct walker *walker, struct walk_frame *frame)
     const struct instance *instance = &plan->instances[frame->instance];
     const struct variant *variant = instance->site == NONE ? NULL : plan->sites[instance->site].variant;
     const struct function *function = plan_facts(plan, instance->function);
-    if (instance->closed) {
+    if (variant && instance->closed) { /* A root has no variant, and is never closed. */
         walker->new_block |=
             variant_has_blocks(variant) || plan->work->thawed.at[frame->instance]->inlined_blocks;
         plan->work->walk.len--;
