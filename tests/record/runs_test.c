@@ -108,9 +108,16 @@ Test(runs, noise_is_no_gain_and_timing_runs_are_checked)
     expect_contains(tune("right", in_turn("9000,r 3000,r 9000,r 1,r 1000,r 6000,r 1000,r")).err,
                     "instructions differ by");
     shell_ok(IN_PROJECT "jq -e '.builds[1].measured.cost_change > 0.3' tuned/tune.json");
-    /* Without qemu, the default has two runs and the candidate one. The first pair follows. */
+    /*
+     * The candidate is right in its first run, and wrong in the timed pairs. Counting turns would not find
+     * that run, because a default that takes 20 ms or more is also timed against itself. Folders keep the
+     * state, since files would be compared.
+     */
+    const char *run = "--run 'default=$T/seen/$(cksum <$INLINESIM_BUILD/answer | tr -d \" \"); a=right; "
+                      "test -d $T/seen || mkdir -p $default; "
+                      "test -d $default || { test -d $T/ran && a=wrong; mkdir -p $T/ran; }; "
+                      "$INLINESIM_RUN 9 $a'";
     shell_ok("mkdir $T/bin && ln -s /bin/false $T/bin/qemu-$(uname -m)");
-    const char *run = in_turn("9,r 9,r 9,r 9,r 9,r 9,r 9,w");
     expect_contains(shell(IN_PROJECT "PATH=$T/bin:$PATH " TUNE_ANSWER "--cost time %s", run).err,
                     "build 2 failed: its standard output");
 }

@@ -35,6 +35,11 @@ void skip_if_sanitized(void);
 /* Goes after a command that prints a report, and gives the JSON in it. */
 #define PAGE_DATA " | sed -n 's|^<script id=\"data\"[^>]*>\\(.*\\)</script>$|\\1|p'"
 
-#define expect_contains(text, part) cr_expect(strstr(text, part), "no \"%s\" in:\n%.2000s", part, text)
+/* `text` often runs a command, which must run once: a second run would print something else. */
+#define expect_contains(text, part)                                                                          \
+    do {                                                                                                     \
+        const char *searched = (text), *wanted = (part);                                                     \
+        cr_expect(strstr(searched, wanted), "no \"%s\" in:\n%.2000s", wanted, searched);                     \
+    } while (0)
 
 #endif
