@@ -1,8 +1,12 @@
-/* inlinesim-import IR...: prints the facts of those modules. `inlinesim` runs it; it alone links LLVM. */
+/*
+ * inlinesim-import IR...: prints the facts of those modules. `inlinesim` runs it; it alone links LLVM. With
+ * --instrument, the launcher runs it on each module of a training build.
+ */
 #include "callgraph/program/facts.h"
 #include "callgraph/support/file.h"
 #include "importer/attributes.h"
 #include "importer/earlier.h"
+#include "importer/instrument/instrument.h"
 #include "importer/isolate.h"
 #include "importer/source/oddities.h"
 #include "importer/trial.h"
@@ -13,15 +17,11 @@
 
 static void start_llvm(void)
 {
-    static const char *const options[] = {
-        "inlinesim-import", ("-inline-threshold=" G_STRINGIFY(PRICING_THRESHOLD)),
-        "-pass-remarks-missed=^inline$", "-pass-remarks-analysis=^asm-printer$"};
     LLVMInitializeAllTargetInfos();
     LLVMInitializeAllTargets();
     LLVMInitializeAllTargetMCs();
     LLVMInitializeAllAsmPrinters();
     LLVMInitializeAllAsmParsers();
-    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
 }
 
 /* Configuring a build compiles small test programs with the same flags, and they leave dumps too. */
@@ -166,6 +166,19 @@ static bool import_and_print(struct program *program, char **paths, struct error
     return (fputs(text->str, stdout) >= 0 && !fflush(stdout)) || error_set(err, "cannot write the facts");
 }
 
+static bool import(int argc, char **argv, struct error *err)
+{
+    static const char *const options[] = {
+        "inlinesim-import", ("-inline-threshold=" G_STRINGIFY(PRICING_THRESHOLD)),
+        "-pass-remarks-missed=^inline$", "-pass-remarks-analysis=^asm-printer$"};
+    LLVMParseCommandLineOptions(G_N_ELEMENTS(options), options, NULL);
+    struct program *program = program_new(FACTS_FROM_IR);
+    bool ok = argc == 3 && !strcmp(argv[1], "--control") ? import_controlled(program, argv[2], err)
+                                                         : import_and_print(program, argv + 1, err);
+    program_free(program);
+    return ok;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2 || !strcmp(argv[1], "--help")) {
@@ -175,11 +188,11 @@ int main(int argc, char **argv)
     }
     start_llvm();
     struct error err;
-    struct program *program = program_new(FACTS_FROM_IR);
-    bool ok = argc == 3 && !strcmp(argv[1], "--control") ? import_controlled(program, argv[2], &err)
-                                                         : import_and_print(program, argv + 1, &err);
+    /* --instrument probes|lines RUNTIME BITCODE */
+    bool ok = argc == 5 && !strcmp(argv[1], "--instrument")
+                  ? instrument_file(argv[4], argv[3], !strcmp(argv[2], "probes"), &err)
+                  : import(argc, argv, &err);
     if (!ok)
         fprintf(stderr, "%s\n", err.message);
-    program_free(program);
     return !ok;
 }

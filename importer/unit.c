@@ -26,7 +26,7 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *data)
 }
 
 /* Costs depend on the target: without its machine, up to a fifth of them change. */
-static bool make_machine(struct unit *unit)
+bool unit_make_machine(struct unit *unit)
 {
     static const char pic[] = "PIC Level";
     const char *triple = LLVMGetTarget(unit->ir);
@@ -67,12 +67,6 @@ void unit_open(struct unit *unit)
     LLVMContextSetDiagnosticHandler(unit->context, on_diagnostic, unit);
 }
 
-/* Two compilers may spell the vendor of one target differently. */
-static bool same_processor(const char *a, const char *b)
-{
-    return strncmp(a, b, strcspn(a, "-") + 1) == 0;
-}
-
 /*
  * LLVM's linker walks the whole destination module for each module that it adds, so adding them one by one
  * would be quadratic. As in a merge sort, only parts of similar size are joined, until `all` is set.
@@ -94,7 +88,7 @@ static bool join_parts(struct unit *unit, bool all)
 bool unit_add(struct unit *unit, struct source *source)
 {
     unit->path = source->path;
-    if (unit->ir && !same_processor(LLVMGetTarget(unit->ir), LLVMGetTarget(source->ir)))
+    if (unit->ir && !ir_same_processor(unit->ir, source->ir))
         return error_at(unit->err, source->path, 0,
                         "it is for %s, and the files before it are for %s; give the files of one binary",
                         LLVMGetTarget(source->ir), LLVMGetTarget(unit->ir));
@@ -149,7 +143,7 @@ bool unit_finish(struct unit *unit, GHashTable *owners)
         if (!LLVMIsDeclaration(function) && g_str_has_prefix(ir_name(function), BODY_PREFIX))
             unit->bodies->pdata[unit_find(unit, ir_name(function))] = function;
     unit->level = unit_level(program);
-    return make_machine(unit);
+    return unit_make_machine(unit);
 }
 
 void unit_close(struct unit *unit)

@@ -3,6 +3,7 @@
  * and, for a link, the linker's own command.
  */
 #include "callgraph/compiler/clang_command.h"
+#include "launcher/instrumented.h"
 #include "launcher/note.h"
 
 #include <string.h>
@@ -64,7 +65,10 @@ int launch_clang(struct launch *launch)
      * link has that stream captured.
      */
     enum kept_streams with_remarks = links ? KEEP_BOTH : KEEP_ERRORS;
-    int status = run_command(launch, workspace_has(launch, WORK_WANTS_DUMPS) ? with_remarks : KEEP_NOTHING);
+    int status =
+        workspace_has(launch, WORK_RUNTIME)
+            ? run_instrumented(launch, first, clang_command_last(command, "-v --verbose"))
+            : run_command(launch, workspace_has(launch, WORK_WANTS_DUMPS) ? with_remarks : KEEP_NOTHING);
     /*
      * clang is run again with -### to learn the linker's command. $CC_PRINT_OPTIONS would give it in one run,
      * but it removes the lines of -v that CMake and libtool read.

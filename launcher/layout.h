@@ -17,6 +17,8 @@
 /* clang gets this folder with -B. Its linker shims catch the links that bypass the launcher. */
 #define WORK_LINKERS "linkers"
 #define WORK_NOTES "notes"
+#define WORK_COUNTS                                                                                          \
+    "counts" /* An instrumented program counts in this file, which is there only for the workload. */
 
 /* In the folder of notes. The last two are empty files, whose presence is a request to the launcher. */
 #define WORK_TAG WORK_NOTES "/mark"           /* the BUILD_TAG option, written when the build starts */
@@ -24,6 +26,10 @@
 #define WORK_BYPASS_HEADERS WORK_NOTES "/" NOTE_HEADERS /* one list for all those compiles */
 #define WORK_WANTS_DUMPS WORK_NOTES "/with-dumps"
 #define WORK_WANTS_NO_FOLDING WORK_NOTES "/without-icf"
+
+/* For the native recorder. If the runtime is there, the launcher instruments what it compiles. */
+#define WORK_INSTRUMENTER WORK_NOTES "/instrumenter"
+#define WORK_RUNTIME WORK_NOTES "/runtime.ll"
 
 /* In a note's folder. Each word of a command is ended by a NUL. */
 #define NOTE_ARGUMENTS "arguments" /* the working folder, then the build's own arguments */

@@ -170,6 +170,7 @@ char *ask_command(struct launch *launch, guint place, const char *option)
 {
     g_ptr_array_insert(launch->command, (int)place, g_strdup(option));
     int errors = open_stream(true);
-    run(launch, errors, errors);
-    return read_stream(errors);
+    int status = run(launch, errors, errors);
+    g_ptr_array_remove_index(launch->command, place);
+    return status ? NULL : read_stream(errors);
 }

@@ -34,7 +34,7 @@ enum kept_streams { KEEP_NOTHING, KEEP_ERRORS, KEEP_BOTH };
  */
 int run_command(struct launch *launch, enum kept_streams kept);
 
-/* What the command prints when `option` is inserted at index `place`. To be freed. */
+/* What the command prints when `option` is inserted at index `place`, to be freed. NULL if it then fails. */
 char *ask_command(struct launch *launch, guint place, const char *option);
 
 #endif

@@ -162,12 +162,9 @@ static bool runs_linker(char *const *job)
 
 struct link_command *link_command_of_jobs(const char *text, const char *directory)
 {
-    /* Each job starts a line with a space and a quoted word. */
-    g_auto(GStrv) jobs = g_regex_split_simple("\n(?= \")", text, G_REGEX_RAW, 0);
-    for (guint i = g_strv_length(jobs); i-- > 1;) {
-        g_auto(GStrv) words = words_of_response(jobs[i], strlen(jobs[i]));
-        if (runs_linker(words))
-            return link_command_read(words, directory);
-    }
+    g_autoptr(GPtrArray) jobs = words_of_jobs(text);
+    for (guint i = jobs->len; i-- > 0;)
+        if (runs_linker(jobs->pdata[i]))
+            return link_command_read(jobs->pdata[i], directory);
     return NULL;
 }

@@ -107,3 +107,18 @@ char *words_to_response(char *const *words)
     }
     return g_string_free(text, FALSE);
 }
+
+/* Each job starts a line with a space, and every word of it is quoted. */
+GPtrArray *words_of_jobs(const char *text)
+{
+    GPtrArray *jobs = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    for (const char *start = text, *end = NULL; start && (start = strstr(start, "\n \"")); start = end) {
+        bool quoted = false;
+        for (end = start + 1; *end && (quoted || *end != '\n'); end++) {
+            quoted ^= *end == '"';
+            end += *end == '\\' && end[1];
+        }
+        g_ptr_array_add(jobs, words_of_response(start, (size_t)(end - start)));
+    }
+    return jobs;
+}

@@ -19,6 +19,9 @@ GStrv words_of_response(const char *text, size_t size);
  */
 GStrv words_of_record(const char *text);
 
+/* The commands that `clang -###` prints, as a list of GStrv. `text` may be NULL. To be freed. */
+GPtrArray *words_of_jobs(const char *text);
+
 /*
  * Replaces each "@FILE" with the words in that file. One that cannot be read stays, so that the compiler
  * reports it. To be freed.

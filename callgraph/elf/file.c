@@ -167,12 +167,12 @@ void elf_file_add_strings(const struct elf_file *file, const struct elf_section 
     }
 }
 
-bool elf_file_has_section(const struct elf_file *file, const char *name)
+const struct elf_section *elf_file_section(const struct elf_file *file, const char *name)
 {
     for (size_t i = 0; i < file->section_count; i++)
         if (g_str_equal(file->sections[i].name, name))
-            return true;
-    return false;
+            return &file->sections[i];
+    return NULL;
 }
 
 bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err)

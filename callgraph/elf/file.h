@@ -54,7 +54,8 @@ const Elf_Data *elf_file_read(const struct elf_file *file, const struct elf_sect
 /* Appends the nonempty strings of a section that holds NUL-ended ones. It adds none if it cannot be read. */
 void elf_file_add_strings(const struct elf_file *file, const struct elf_section *section, GPtrArray *strings);
 
-bool elf_file_has_section(const struct elf_file *file, const char *name);
+/* The first of that name, or NULL. */
+const struct elf_section *elf_file_section(const struct elf_file *file, const char *name);
 
 /* Call this before dwarf_begin_elf(), which passes over a section that it cannot unpack. */
 bool elf_file_unpack_dwarf(const struct elf_file *file, struct error *err);

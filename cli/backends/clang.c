@@ -10,6 +10,9 @@
 #include "cli/notes/build_kind.h"
 #include "cli/notes/clang_notes.h"
 #include "cli/notes/fingerprint.h"
+#include "cli/sampling/tool_check.h"
+#include "cli/toolchain/private_file.h"
+#include "cli/toolchain/shell.h"
 #include "launcher/layout.h"
 #include "notebooks-export/builds/clang_files.h"
 #include "sim/export/flags.h"
@@ -18,6 +21,8 @@
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+
+#define TARGET_OPTIONS "-target --target=* --gcc-* --sysroot*"
 
 static bool recognises_build(const char *command G_GNUC_UNUSED, const char *sources G_GNUC_UNUSED)
 {
@@ -138,11 +143,12 @@ static struct job_flags default_flags(const struct workspace *workspace, const s
 /* The caller frees `compile` and `link`. */
 static struct job_flags flags_of_job(const struct workspace *workspace, const struct build_job *job)
 {
-    /* llvm-profgen needs line tables, and a context needs the frame of each caller. */
-    static const char for_training[] = "-gline-tables-only\n-fno-omit-frame-pointer\n"
+    /* Every recorder needs line tables. A sample's context also needs the frame of each caller. */
+    static const char for_sampling[] = "-gline-tables-only\n-fno-omit-frame-pointer\n"
                                        "-mno-omit-leaf-frame-pointer\n-fno-optimize-sibling-calls\n";
     if (job->kind == JOB_TRAINING)
-        return (struct job_flags){common_flags(job->flags), g_strdup(""), for_training};
+        return (struct job_flags){common_flags(job->flags), g_strdup(""),
+                                  job->instrumenter ? "-gline-tables-only\n" : for_sampling};
     if (job->kind == JOB_DEFAULT)
         return default_flags(workspace, job);
     return (struct job_flags){include_line(job->result_folder, COMPILE_CONFIG),
@@ -173,12 +179,42 @@ static bool write_flags(const struct workspace *workspace, const struct build_jo
            workspace_write(workspace, WORK_LAST_FLAGS, last, err);
 }
 
+/* The runtime needs the system's headers, so it gets those of the user's flags that say where they are. */
+static bool prepare_instrumenting(const struct workspace *workspace, const char *instrumenter,
+                                  struct error *err)
+{
+    g_autofree char *source = private_file("inlinesim-runtime.c", err),
+                    *link = workspace_path(workspace, WORK_INSTRUMENTER);
+    if (!source)
+        return false;
+    g_autoptr(GString) command = g_string_new(NULL);
+    for (char **word = workspace->cc->command + workspace->cc->prefix_words; *word; word++)
+        shell_append(command, *word);
+    for (const char *const *name = (const char *const[]){"CFLAGS", "CXXFLAGS", NULL}; *name; name++) {
+        g_autoptr(ClangCommand) flags = study_variable_command(workspace->environment, *name);
+        g_auto(GStrv) options = clang_command_select(flags, TARGET_OPTIONS, true);
+        for (char **word = options; *word; word++)
+            shell_append(command, *word);
+    }
+    g_string_append_printf(
+        command,
+        " -std=gnu11 -D_GNU_SOURCE -DCOUNTS_PATH='\"%s/" WORK_COUNTS
+        "\"' -O2 -g0 -fPIC -fno-stack-protector -fno-sanitize=all -w -S -emit-llvm -o %s/" WORK_RUNTIME
+        " -x c",
+        workspace->folder, workspace->folder);
+    shell_append(command, source);
+    return tool_check(command->str, workspace->sources,
+                      "the compiler cannot build the native recorder's runtime", err) &&
+           (!symlink(instrumenter, link) || error_at(err, link, 0, "%s", g_strerror(errno)));
+}
+
 static bool prepare_build(const struct workspace *workspace, const struct build_job *job, GStrv *environment,
                           struct error *err)
 {
     *environment = set_variables(workspace, job, *environment);
     return link_archiver(workspace, err) && write_linker_shims(workspace, err) &&
            write_flags(workspace, job, err) &&
+           (!job->instrumenter || prepare_instrumenting(workspace, job->instrumenter, err)) &&
            workspace_intercept(workspace, workspace->cxx, "CXX", environment, err) &&
            workspace_intercept(workspace, workspace->cc, "CC", environment, err);
 }
@@ -229,8 +265,7 @@ static bool intercept_missed_linker(struct workspace *workspace, const struct no
         const struct compile_note *compile = notes->compiles->pdata[i];
         if (notes->links[compile->binary].seen)
             continue;
-        g_auto(GStrv) options =
-            clang_command_select(compile->command, "-target --target=* --gcc-* --sysroot*", true);
+        g_auto(GStrv) options = clang_command_select(compile->command, TARGET_OPTIONS, true);
         workspace->plain_linker = compiler_linker(workspace->cc, options, "ld");
         return workspace->plain_linker != NULL;
     }
@@ -265,6 +300,7 @@ const struct toolchain toolchain_clang = {
     .sample_source = "void use(int *); double f(const double *p) { int x; use(&x); return *p * 0.1; }\n",
     .emit_ir_options = "-O2 -g -S -emit-llvm -x c",
     .has_call_stacks = true,
+    .can_instrument = true,
     .recording_flags = recording_flags,
     .profile_flags = study_profile_flags,
     .prepare_build = prepare_build,

@@ -3,8 +3,14 @@
 #include "cli/progress.h"
 #include "cli/study/recording.h"
 #include "inliner/setting.h"
+#include "recorder/native/counts.h"
 
-enum { USUAL_SAMPLES = 100000, LEAST_SAMPLES = 100, MOST_SAMPLES = 10000000 };
+enum {
+    USUAL_SAMPLES = 100000,
+    LEAST_SAMPLES = 100,
+    MOST_SAMPLES = 10000000,
+    MOST_MEGABYTES = TREE_BYTES >> 20
+};
 
 enum {
     OPTION_BUILD = 0x100,
@@ -13,6 +19,7 @@ enum {
     OPTION_PROFILE,
     OPTION_OUT,
     OPTION_RECORDER,
+    OPTION_MEMORY,
     OPTION_SAMPLES,
     OPTION_TIMEOUT,
     OPTION_RESTART,
@@ -26,18 +33,14 @@ static const struct argp_option options[] = {
      "a workload, which starts the program as $INLINESIM_RUN; may be repeated", 0},
     {"profile", OPTION_PROFILE, "FILE", 0, "a profile from production, in place of --run", 0},
     {"out", OPTION_OUT, "STUDY", 0, "the folder to write", 0},
-    {"recorder", OPTION_RECORDER, "NAME", 0, "perf or qemu (perf where the processor has branch records)", 0},
+    {"recorder", OPTION_RECORDER, "NAME", 0, "perf, native or qemu (the first of those that works)", 0},
+    {"memory", OPTION_MEMORY, "MB", 0,
+     "the most that the native recorder takes for each running thread (124)", 0},
     {"samples", OPTION_SAMPLES, "N", 0, "the most samples that qemu keeps (100000)", 0},
     {"timeout", OPTION_TIMEOUT, "SECONDS", 0, "for each build and each workload (none)", 0},
     {"restart", OPTION_RESTART, NULL, 0, "do not reuse the training build of a run that stopped", 0},
     {0},
 };
-
-static enum recorder parse_recorder(const struct argp_state *state, const char *text)
-{
-    static const char *const names[] = {"perf", "qemu", NULL};
-    return parse_word(state, "--recorder", names, text) > 0 ? RECORDER_QEMU : RECORDER_PERF;
-}
 
 static void check_arguments(const struct argp_state *state, const struct record_request *request)
 {
@@ -63,7 +66,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_OUT)
         request->folder = argument;
     else if (key == OPTION_RECORDER)
-        request->recorder = parse_recorder(state, argument);
+        request->recorder = recorder_names[parse_word(state, "--recorder", recorder_names, argument)];
+    else if (key == OPTION_MEMORY)
+        request->megabytes = parse_count(state, "--memory", argument, 1, MOST_MEGABYTES);
     else if (key == OPTION_SAMPLES)
         request->samples = parse_count(state, "--samples", argument, LEAST_SAMPLES, MOST_SAMPLES);
     else if (key == OPTION_TIMEOUT)
@@ -103,7 +108,7 @@ static void append_next_command(GString *out, const struct record_request *reque
 static int run(int argc, char **argv)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    struct record_request request = {.runs = runs, .samples = USUAL_SAMPLES};
+    struct record_request request = {.runs = runs, .samples = USUAL_SAMPLES, .megabytes = MOST_MEGABYTES};
     parse_command(&parser, argc, argv, &request, &(struct common_options){.no_output = true}, NULL);
     interruption_watch();
     struct error err;

@@ -39,12 +39,17 @@ bool notes_link_with_cc(const struct notes *notes)
     return all;
 }
 
+bool notes_compile_with_cc(const struct notes *notes)
+{
+    bool all = true;
+    for (guint i = 0; i < notes->compiles->len; i++)
+        all &= ((const struct compile_note *)notes->compiles->pdata[i])->folder != NULL;
+    return all;
+}
+
 bool notes_are_complete(const struct notes *notes)
 {
-    bool whole = true;
-    for (guint i = 0; i < notes->compiles->len; i++)
-        whole &= ((const struct compile_note *)notes->compiles->pdata[i])->folder != NULL;
-    return whole && notes_link_with_cc(notes);
+    return notes_compile_with_cc(notes) && notes_link_with_cc(notes);
 }
 
 /*

@@ -10,6 +10,8 @@ void notes_clear(struct notes *notes);
 typedef struct notes Notes;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Notes, notes_clear)
 
+/* Whether each compile went through the launcher. */
+bool notes_compile_with_cc(const struct notes *notes);
 /* Whether each link went through the launcher. */
 bool notes_link_with_cc(const struct notes *notes);
 /* Whether every compile and every link went through the launcher. */

@@ -25,6 +25,14 @@ GPtrArray *build_folder_files(const char *top)
     return files;
 }
 
+bool binary_runs_here(const struct elf_file *file)
+{
+    struct error ignored;
+    g_autoptr(ElfFile) self = elf_file_open("/proc/self/exe", &ignored);
+    return self && self->header.e_machine == file->header.e_machine &&
+           file->header.e_ident[EI_CLASS] == ELFCLASS64;
+}
+
 bool binaries_is_library(const char *path)
 {
     return g_regex_match_simple("\\.so(\\.\\d+)*$", path, G_REGEX_RAW, 0);

@@ -23,6 +23,9 @@ GStrv binaries_in_use(const GPtrArray *binaries, const char *folder, const bool 
 /* Every file under a build's folder but CMake's own, in a fixed order. Links are not followed. */
 GPtrArray *build_folder_files(const char *top);
 
+/* Whether this processor runs it as a 64-bit program, without an emulator. */
+bool binary_runs_here(const struct elf_file *file);
+
 /* Whether the name is that of a shared library. */
 bool binaries_is_library(const char *path);
 

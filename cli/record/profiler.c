@@ -1,142 +1,59 @@
 #include "cli/record/profiler.h"
 
 #include "callgraph/profile/rewrite.h"
-#include "cli/cli.h"
-#include "cli/sampling/tool_check.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <unistd.h>
 
-/* With fewer samples, warm functions get none, and are compiled as cold. */
-enum { DENSE_SAMPLES = 10000 };
+const char *const recorder_names[] = {"perf", "native", "qemu", NULL};
+static const struct recorder *const recorders[] = {&recorder_perf, &recorder_native, &recorder_qemu};
 
-bool profiler_start(struct profiler *profiler, const struct workspace *workspace, enum recorder wanted,
-                    struct error *err)
+static bool start_from(struct profiler *profiler, const struct workspace *workspace, size_t first,
+                       struct error *err)
 {
-    profiler->profgen = compiler_tool(workspace->cc, "llvm-profgen", "llvm", err);
-    if (!profiler->profgen || !tool_check_profgen(profiler->profgen, err))
-        return false;
-    struct error refusal;
-    profiler->event =
-        wanted == RECORDER_QEMU ? NULL : perf_find_event(workspace->cc->target, workspace->folder, &refusal);
-    if (profiler->event) {
-        fprintf(stderr, "Recording with perf, on the event %s.\n", profiler->event->name);
+    for (size_t i = first; i < G_N_ELEMENTS(recorders); i++) {
+        if (profiler->wanted && !g_str_equal(profiler->wanted, recorder_names[i]))
+            continue;
+        g_clear_pointer(&profiler->profgen, g_free);
+        g_clear_pointer(&profiler->instrumenter, g_free);
+        profiler->recorder = recorders[i];
+        if (recorders[i]->start(profiler, workspace, err))
+            return true;
+        if (!profiler->wanted && i + 1 < G_N_ELEMENTS(recorders))
+            fprintf(stderr, "%s\n", err->message);
+    }
+    if (profiler->wanted)
+        g_strlcat(err->message, "\nMend that, or leave out --recorder", sizeof err->message);
+    return false;
+}
+
+bool profiler_start(struct profiler *profiler, const struct workspace *workspace, struct error *err)
+{
+    return start_from(profiler, workspace, 0, err);
+}
+
+bool profiler_suit_build(struct profiler *profiler, const struct workspace *workspace,
+                         const struct elf_file *program, bool bypassed, struct error *err)
+{
+    const struct recorder *recorder = profiler->recorder;
+    if (!recorder->check_build || recorder->check_build(program, bypassed, err))
         return true;
-    }
-    if (wanted == RECORDER_PERF)
-        return error_set(err, "%s\nMend that, or use --recorder qemu", refusal.message);
-    if (wanted == RECORDER_AUTO)
-        fprintf(stderr, "%s\n", refusal.message);
-    g_autofree char *qemu = qemu_for_target(workspace->cc->target, err);
-    if (!qemu || !tool_check_qemu(qemu, workspace->cc->target, err))
+    if (profiler->wanted)
         return false;
-    fputs("Recording under qemu.\n", stderr);
-    return true;
+    fprintf(stderr, "%s\n", err->message);
+    size_t index = 0;
+    while (recorders[index] != recorder)
+        index++;
+    return start_from(profiler, workspace, index + 1, err);
 }
 
-/*
- * The pre-inliner and nesting are switched off, which keeps every context in the profile. Otherwise
- * llvm-profgen would make most inlining decisions itself.
- */
-static struct profile *run_profgen(const struct profiler *profiler, const struct workspace *workspace,
-                                   const struct elf_file *binary, const char *trace, const char *log,
-                                   struct error *err)
+struct profile *profiler_record(struct profiler *profiler, struct workload *workload, bool *used,
+                                struct error *err)
 {
-    g_autofree char *output = workspace_path(workspace, "part.afdo");
-    g_autoptr(GString) command = g_string_new(NULL);
-    shell_append(command, profiler->profgen);
-    shell_append(g_string_append(command, " --binary"), binary->path);
-    g_string_append_printf(command,
-                           " --perfscript=%s --output=%s --csspgo-preinliner=0 --gen-cs-nested-profile=0",
-                           trace, output);
-    if (!workspace->toolchain->has_call_stacks)
-        g_string_append(command, " --ignore-stack-samples");
-    g_auto(ShellResult) result = {0};
-    struct error cause;
-    if (shell_run(&(struct shell_job){.command = command->str, .log = log}, &result, &cause))
-        return profile_load(output, err);
-    error_format(err, NULL, 0, "llvm-profgen failed: %s", cause.message);
-    return NULL;
-}
-
-/* Adds the profile of one binary's trace to `parts`. */
-static bool add_part(GPtrArray *parts, const struct profiler *profiler, const struct workload *workload,
-                     guint binary, const char *trace, const char *log, struct error *err)
-{
-    const struct elf_file *file = workload->binaries->pdata[binary];
-    /* Without debug information, llvm-profgen silently writes an empty profile. */
-    if (!elf_file_has_section(file, ".debug_info"))
-        return error_at(err, file->path, 0,
-                        "the build takes out its debug information, which the profile is made from; leave "
-                        "that step, such as strip or objcopy, out of --build");
-    struct profile *part = run_profgen(profiler, workload->workspace, file, trace, log, err);
-    if (part)
-        g_ptr_array_add(parts, part);
-    return part;
-}
-
-static void warn_if_thin(uint64_t samples)
-{
-    if (samples && samples < DENSE_SAMPLES)
-        warn("the workload is too short for a dense profile, so code that matters may be taken as cold; give "
-             "it about %.0f times the work",
-             ceil((double)DENSE_SAMPLES / (double)samples));
-}
-
-static bool record_under_qemu(GPtrArray *parts, struct profiler *profiler, struct workload *workload,
-                              const char *log, bool *used, struct error *err)
-{
-    g_autoptr(TallyFile) file = workload_emulate(workload, profiler->samples, err);
-    if (!file)
-        return false;
-    struct tally *tally = file->tally;
-    uint32_t samples = tally_sample_count(tally);
-    g_autofree char *kept = grouped_number(samples), *calls = grouped_number((double)tally->calls);
-    g_autofree char *instructions = grouped_number((double)tally->instructions);
-    fprintf(stderr, "      %s instructions and %s calls; %s samples, one in about %.0f taken branches\n",
-            instructions, calls, kept, (double)TALLY_PERIOD * (double)tally->offered / MAX(samples, 1));
-    warn_if_thin(tally->offered);
-    tally_mark_used(tally, used);
-    profiler->library_share = tally_library_share(tally);
-    g_autofree char *trace = workspace_path(workload->workspace, "trace");
-    bool ok = true;
-    for (guint i = 0; ok && i < workload->binaries->len; i++) {
-        uint32_t written = 0;
-        ok = !used[i] || tally_write_trace(tally, i, workload->binaries->pdata[i], trace, &written, err);
-        ok = ok && (!written || add_part(parts, profiler, workload, i, trace, log, err));
-    }
-    unlink(trace);
-    return ok;
-}
-
-static bool record_with_perf(GPtrArray *parts, struct profiler *profiler, struct workload *workload,
-                             const char *log, bool *used, struct error *err)
-{
-    const struct workspace *workspace = workload->workspace;
-    g_autofree char *folder = workspace_path(workspace, "perf"),
-                    *prefix = perf_prefix(profiler->event, folder);
-    struct perf_counts counts = {0};
-    bool ok = workspace_empty(workspace, "perf", err) && workload_run(workload, prefix, err) &&
-              perf_write_traces(folder, workload->binaries, log, used, &counts, err) &&
-              (!workspace->toolchain->has_call_stacks || perf_check_callers(&counts, err));
-    if (ok) {
-        g_autofree char *samples = grouped_number((double)counts.samples);
-        fprintf(stderr, "      %s samples\n", samples);
-        warn_if_thin(counts.samples);
-        profiler->library_share = (double)counts.in_libraries / (double)MAX(counts.all, 1);
-    }
-    for (guint i = 0; i < workload->binaries->len; i++) {
-        g_autofree char *trace = perf_trace_path(folder, i);
-        if (ok && g_file_test(trace, G_FILE_TEST_EXISTS))
-            ok = add_part(parts, profiler, workload, i, trace, log, err);
-        unlink(trace);
-    }
-    return ok;
-}
-
-static struct profile *merge(const GPtrArray *parts, struct error *err)
-{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    profiler->library_share = NAN;
+    if (!profiler->recorder->record(parts, profiler, workload, used, err))
+        return NULL;
     g_autoptr(WeightedProfileArray) inputs = array_new(WeightedProfileArray);
     for (guint i = 0; i < parts->len; i++) {
         struct weighted_profile input = {parts->pdata[i], 1};
@@ -149,12 +66,9 @@ static struct profile *merge(const GPtrArray *parts, struct error *err)
     return NULL;
 }
 
-struct profile *profiler_record(struct profiler *profiler, struct workload *workload, const char *log,
-                                bool *used, struct error *err)
+void profiler_clear(struct profiler *profiler)
 {
-    unlink(log);
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
-    bool ok =
-        (profiler->event ? record_with_perf : record_under_qemu)(parts, profiler, workload, log, used, err);
-    return ok ? merge(parts, err) : NULL;
+    g_free(profiler->log);
+    g_free(profiler->profgen);
+    g_free(profiler->instrumenter);
 }

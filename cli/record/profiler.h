@@ -1,29 +1,29 @@
-/* Makes a profile: records the workload with perf or under qemu, and runs llvm-profgen on each binary. */
+/* Chooses a recorder, and has it make the profile of a workload. */
 #ifndef CLI_RECORD_PROFILER_H
 #define CLI_RECORD_PROFILER_H
 
-#include "callgraph/profile/profile.h"
-#include "cli/record/workload.h"
-#include "cli/sampling/perf.h"
+#include "cli/record/recorder.h"
 
-enum recorder { RECORDER_AUTO, RECORDER_PERF, RECORDER_QEMU };
-
-struct profiler {
-    char *profgen;
-    const struct perf_event *event; /* NULL under qemu */
-    uint32_t samples;               /* the most that qemu keeps */
-    double library_share;           /* the share of the last recording that ran outside the project */
-};
-
-/* Picks the recorder, prints which, and checks that the programs that it needs work. */
-bool profiler_start(struct profiler *profiler, const struct workspace *workspace, enum recorder wanted,
-                    struct error *err);
+/* The recorders, as --recorder names them; ended by NULL. */
+extern const char *const recorder_names[];
 
 /*
- * Runs the workload and gives its profile, or NULL on failure. It sets the flag in `used` of each binary that
- * ran. `log` gets llvm-profgen's output.
+ * Sets `recorder` to the one that `wanted` names, or else to the first that works here, and prints which.
+ * Call this after setting the fields that the user chooses.
  */
-struct profile *profiler_record(struct profiler *profiler, struct workload *workload, const char *log,
-                                bool *used, struct error *err);
+bool profiler_start(struct profiler *profiler, const struct workspace *workspace, struct error *err);
+
+/*
+ * Goes on to the next recorder if this one cannot record a training build, unless the user has asked for it.
+ * `bypassed` is whether a compile of that build went round the launcher.
+ */
+bool profiler_suit_build(struct profiler *profiler, const struct workspace *workspace,
+                         const struct elf_file *program, bool bypassed, struct error *err);
+
+/* Runs the workload and gives its profile, or NULL on failure. */
+struct profile *profiler_record(struct profiler *profiler, struct workload *workload, bool *used,
+                                struct error *err);
+
+void profiler_clear(struct profiler *profiler);
 
 #endif

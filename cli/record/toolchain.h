@@ -36,6 +36,9 @@ struct toolchain {
     /* Whether the call stacks of its programs are reliable enough to make contexts from. */
     bool has_call_stacks;
 
+    /* Whether prepare_build() can make a training build for the native recorder. */
+    bool can_instrument;
+
     /* The flags that every compile needs to record a profile for a target triple. To be freed. */
     GStrv (*recording_flags)(const char *target);
 

@@ -61,6 +61,10 @@ struct build_job {
     /* For JOB_TRAINING and JOB_DEFAULT. */
     char *const *flags; /* the study's */
 
+    /* For JOB_TRAINING. */
+    const char
+        *instrumenter; /* the importer that is to instrument each module; NULL for a build to be sampled */
+
     /* For JOB_DEFAULT. */
     const char *profile;       /* the name of a file in the workspace */
     const char *lto;           /* "-flto=thin" or "-flto=full" if an earlier build has shown LTO; else NULL */

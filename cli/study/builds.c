@@ -57,15 +57,22 @@ bool build_reopen_training(struct recording *recording, struct error *err)
     const struct toolchain *toolchain = recording->workspace->toolchain;
     return read_build(recording, binaries_find(recording->workspace, recording->request->binary, err), err) &&
            (!toolchain->check_training_build ||
-            toolchain->check_training_build(&recording->notes, &recording->study->build.flags, err));
+            toolchain->check_training_build(&recording->notes, &recording->study->build.flags, err)) &&
+           profiler_suit_build(&recording->profiler, recording->workspace, recording->binaries->pdata[0],
+                               !notes_compile_with_cc(&recording->notes), err);
 }
 
 static bool train_once(struct recording *recording, struct error *err)
 {
     g_autofree char *log = recording_log(recording, TRAINING_LOG);
-    /* Checking a build may replace the study's flags, but a repeat must get the same ones. */
+    /* Checking a build may replace the study's flags or the recorder, but a repeat must get the same ones. */
     g_auto(GStrv) flags = g_strdupv(recording->study->build.flags);
-    const struct build_job job = {.kind = JOB_TRAINING, .log = log, .links_with_cc = true, .flags = flags};
+    g_autofree char *instrumenter = g_strdup(recording->profiler.instrumenter);
+    const struct build_job job = {.kind = JOB_TRAINING,
+                                  .log = log,
+                                  .links_with_cc = true,
+                                  .flags = flags,
+                                  .instrumenter = instrumenter};
     bool ok = false;
     do {
         if (!build(recording, job, err))
@@ -78,13 +85,16 @@ static bool train_once(struct recording *recording, struct error *err)
 bool build_for_training(struct recording *recording, struct error *err)
 {
     bool had_probes = has_probes(recording);
+    const struct recorder *recorder = recording->profiler.recorder;
     if (!train_once(recording, err))
         return false;
-    if (had_probes == has_probes(recording))
+    if (had_probes == has_probes(recording) && recorder == recording->profiler.recorder)
         return true;
     bool link_is_why = !build_kind_allows_probes(&recording->notes);
     fprintf(stderr, "      again, for %s\n",
-            link_is_why ? "a profile by source line: " KEEPS_PROBES : "the processor that the build is for");
+            had_probes == has_probes(recording) ? "that recorder"
+            : link_is_why                       ? "a profile by source line: " KEEPS_PROBES
+                                                : "the processor that the build is for");
     return train_once(recording, err);
 }
 

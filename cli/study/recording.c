@@ -16,6 +16,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PROFILE_FILE "profile.afdo"
 
@@ -81,12 +82,12 @@ static bool keep_profile(const struct recording *recording, const struct profile
 static bool record_profile(struct recording *recording, struct error *err)
 {
     const struct workspace *workspace = recording->workspace;
-    g_autofree char *log = recording_log(recording, WORKLOAD_LOG),
-                    *profgen_log = recording_log(recording, PROFGEN_LOG);
+    g_autofree char *log = recording_log(recording, WORKLOAD_LOG);
+    unlink(recording->profiler.log);
     struct workload workload = {workspace, recording->request->runs, recording->binaries, log,
                                 .timeout = recording->request->timeout};
     g_autofree bool *used = g_new0(bool, recording->binaries->len);
-    g_autoptr(Profile) profile = profiler_record(&recording->profiler, &workload, profgen_log, used, err);
+    g_autoptr(Profile) profile = profiler_record(&recording->profiler, &workload, used, err);
     if (!profile)
         return false;
     recording->study->library_share = recording->profiler.library_share;
@@ -155,7 +156,8 @@ static enum attempt profile_and_build(struct recording *recording, bool may_resu
 
 static bool build_with_own_profile(struct recording *recording, struct error *err)
 {
-    if (!profiler_start(&recording->profiler, recording->workspace, recording->request->recorder, err))
+    recording->profiler.log = recording_log(recording, PROFGEN_LOG);
+    if (!profiler_start(&recording->profiler, recording->workspace, err))
         return false;
     enum attempt attempt = profile_and_build(recording, !recording->request->restart, err);
     if (attempt == ATTEMPT_OUTDATED) {
@@ -202,7 +204,8 @@ bool recording_run(const struct record_request *request, GString *out, struct er
                : NULL;
     if (!workspace)
         return false;
-    struct recording recording = {request, folder, workspace, .profiler.samples = request->samples};
+    struct recording recording = {request, folder, workspace,
+                                  .profiler = {request->recorder, request->samples, request->megabytes}};
     bool ok = run_steps(&recording, out, err);
     workspace->keep &= !ok;
     if (workspace->keep)
@@ -210,6 +213,6 @@ bool recording_run(const struct record_request *request, GString *out, struct er
                   sizeof err->message);
     build_forget(&recording);
     study_free(recording.study);
-    g_free(recording.profiler.profgen);
+    profiler_clear(&recording.profiler);
     return ok;
 }

@@ -11,8 +11,8 @@ struct record_request {
     const char *build, *binary, *folder;
     const char *profile; /* NULL to record one */
     GPtrArray *runs;
-    enum recorder recorder;
-    unsigned samples, timeout;
+    const char *recorder; /* NULL for the first that works */
+    unsigned samples, megabytes, timeout;
     bool restart;
 };
 

@@ -37,7 +37,7 @@ static void add_text(GChecksum *sum, const char *text)
     g_checksum_update(sum, (const guchar *)(text ? text : ""), (gssize)(text ? strlen(text) : 0) + 1);
 }
 
-/* A digest of the request, the compilers and the fingerprint. To be freed. */
+/* A digest of the request, the compilers, any instrumenter and the fingerprint. To be freed. */
 static char *make_key(const struct recording *recording, const char *fingerprint)
 {
     const struct workspace *workspace = recording->workspace;
@@ -45,14 +45,9 @@ static char *make_key(const struct recording *recording, const char *fingerprint
     g_autofree char *cc = file_digest(workspace->cc->path),
                     *cxx = workspace->cxx ? file_digest(workspace->cxx->path) : NULL,
                     *self = file_digest("/proc/self/exe");
-    const char *texts[] = {recording->request->build,
-                           recording->request->binary,
-                           workspace->sources,
-                           cc,
-                           cxx,
-                           self,
-                           workspace->cc->version,
-                           fingerprint};
+    const char *texts[] = {
+        recording->request->build, recording->request->binary,       workspace->sources, cc, cxx, self,
+        workspace->cc->version,    recording->profiler.instrumenter, fingerprint};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         add_text(sum, texts[i]);
     for (const char *const *name = build_variables; *name; name++)

@@ -9,6 +9,11 @@ const char *ir_name(LLVMValueRef value)
     return LLVMGetValueName2(value, &length);
 }
 
+bool ir_same_processor(LLVMModuleRef a, LLVMModuleRef b)
+{
+    return strncmp(LLVMGetTarget(a), LLVMGetTarget(b), strcspn(LLVMGetTarget(a), "-") + 1) == 0;
+}
+
 unsigned ir_attribute_kind(const char *name)
 {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));

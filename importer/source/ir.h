@@ -24,6 +24,9 @@
 
 const char *ir_name(LLVMValueRef value);
 
+/* Two compilers may spell the vendor of one target differently. */
+bool ir_same_processor(LLVMModuleRef a, LLVMModuleRef b);
+
 /* 0 for a string attribute. */
 unsigned ir_attribute_kind(const char *name);
 /* `owner` is a function or a call. The attribute may be one that LLVM knows, or a string. */
@@ -73,6 +76,9 @@ uint64_t ir_stack_bytes(LLVMValueRef function);
  */
 struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetadataRef location,
                       const char **function, uint32_t *factor);
+
+/* The same without the file, and for discriminators that are not flow-sensitive. */
+struct place ir_plain_place(LLVMContextRef context, LLVMMetadataRef location);
 
 /* The name under which a profile knows a function's frames. NULL without debug information. */
 const char *ir_debug_name(struct program *program, LLVMValueRef function);

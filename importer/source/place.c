@@ -87,17 +87,36 @@ enum known ir_find_fs_discriminators(LLVMModuleRef ir)
     return UNKNOWN;
 }
 
-struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetadataRef location,
-                      const char **function, uint32_t *factor)
+static LLVMMetadataRef subprogram_of(LLVMContextRef context, LLVMMetadataRef scope)
 {
-    LLVMMetadataRef scope = LLVMDILocationGetScope(location), subprogram = scope;
-    while (LLVMGetMetadataKind(subprogram) != LLVMDISubprogramMetadataKind)
-        subprogram = LLVMValueAsMetadata(operand(context, subprogram, OPERAND_SCOPE));
+    while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
+        scope = LLVMValueAsMetadata(operand(context, scope, OPERAND_SCOPE));
+    return scope;
+}
+
+static struct place decode_place(LLVMMetadataRef location, LLVMMetadataRef subprogram, uint32_t discriminator,
+                                 uint32_t *factor)
+{
     struct place place = {.line = LLVMDILocationGetLine(location),
                           .column = LLVMDILocationGetColumn(location)};
     place.offset = (int32_t)(place.line - LLVMDISubprogramGetLine(subprogram));
+    decode_discriminator(discriminator, &place, factor);
+    return place;
+}
+
+struct place ir_plain_place(LLVMContextRef context, LLVMMetadataRef location)
+{
+    LLVMMetadataRef scope = LLVMDILocationGetScope(location);
+    return decode_place(location, subprogram_of(context, scope), raw_discriminator(context, scope),
+                        &(uint32_t){0});
+}
+
+struct place ir_place(struct program *program, LLVMContextRef context, LLVMMetadataRef location,
+                      const char **function, uint32_t *factor)
+{
+    LLVMMetadataRef scope = LLVMDILocationGetScope(location), subprogram = subprogram_of(context, scope);
     uint32_t raw = raw_discriminator(context, scope);
-    decode_discriminator(raw, &place, factor);
+    struct place place = decode_place(location, subprogram, raw, factor);
     if (program->modules[program->module_count - 1].fs_discriminators == KNOWN_YES) {
         place.discriminator = raw;
         *factor = 100;
