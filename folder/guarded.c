@@ -9,6 +9,10 @@ static void add_study(GPtrArray *inputs, const struct study *study)
     const char *names[] = {STUDY_FILE, study->profile, study->facts, study->calibration};
     for (size_t i = 0; i < G_N_ELEMENTS(names) && names[i]; i++)
         g_ptr_array_add(inputs, study_path(study, names[i]));
+    for (unsigned i = 0; i < study->workloads.len; i++) {
+        g_autofree char *name = workload_profile_name(&study->workloads.at[i]);
+        g_ptr_array_add(inputs, study_path(study, name));
+    }
 }
 
 void guarded_add(GPtrArray *inputs, const char *path)

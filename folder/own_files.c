@@ -5,6 +5,7 @@
 #include "sim/export/replay.h"
 #include "sim/study/origin.h"
 #include "sim/study/result_setting.h"
+#include "sim/study/study.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -78,11 +79,13 @@ GPtrArray *folder_names(const char *folder)
 
 static const struct known_file *known_file(const char *name, enum folder_kind kind)
 {
-    static const struct known_file with_digest = {.text = ""};
+    static const struct known_file any_text = {.text = ""};
     for (size_t i = 0; i < G_N_ELEMENTS(known_files); i++)
         if (known_files[i].kind == kind && g_str_equal(name, known_files[i].name))
             return &known_files[i];
-    return kind == FOLDER_RESULT && (replay_named(name) || level_file_named(name)) ? &with_digest : NULL;
+    bool has_pattern = kind == FOLDER_RESULT ? replay_named(name) || level_file_named(name)
+                                             : kind == FOLDER_STUDY && workload_profile_named(name);
+    return has_pattern ? &any_text : NULL;
 }
 
 bool own_name(const char *name, enum folder_kind kind)
@@ -114,6 +117,21 @@ static bool is_of_kind(const char *folder, enum folder_kind kind)
     return false;
 }
 
+/* A file that only looks like a workload's profile is the user's. */
+static bool is_unlisted_workload(const char *folder, const char *name)
+{
+    if (!workload_profile_named(name))
+        return false;
+    struct error ignored;
+    g_autoptr(Study) study = study_open(folder, &ignored);
+    for (unsigned i = 0; study && i < study->workloads.len; i++) {
+        g_autofree char *listed = workload_profile_name(&study->workloads.at[i]);
+        if (g_str_equal(listed, name))
+            return false;
+    }
+    return true;
+}
+
 GPtrArray *own_files(const char *folder, enum folder_kind kind)
 {
     GPtrArray *own = g_ptr_array_new_with_free_func(g_free);
@@ -130,7 +148,7 @@ GPtrArray *own_files(const char *folder, enum folder_kind kind)
         const struct known_file *known = known_file(name, kind);
         bool ours = listed && !g_str_equal(name, ORIGIN_FILE)
                         ? json_object_get(listed, name) && has_type(folder, name, S_IFREG)
-                        : known && has_text(folder, name, known->text);
+                        : known && has_text(folder, name, known->text) && !is_unlisted_workload(folder, name);
         if (ours)
             g_ptr_array_insert(own, known && known->identifies_folder ? -1 : 0, g_strdup(name));
     }

@@ -2,11 +2,11 @@
 #include "importer/unit.h"
 
 #include "importer/source/ir.h"
+#include "importer/source/passes.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 static void on_diagnostic(LLVMDiagnosticInfoRef info, void *data)
@@ -23,32 +23,6 @@ static void on_diagnostic(LLVMDiagnosticInfoRef info, void *data)
         unit->on_remark(unit->remark_data, text);
     }
     LLVMDisposeMessage(text);
-}
-
-/* Costs depend on the target: without its machine, up to a fifth of them change. */
-bool unit_make_machine(struct unit *unit)
-{
-    static const char pic[] = "PIC Level";
-    const char *triple = LLVMGetTarget(unit->ir);
-    if (!*triple)
-        return true;
-    LLVMTargetRef target = NULL;
-    char *message = NULL;
-    if (LLVMGetTargetFromTriple(triple, &target, &message)) {
-        error_format(unit->err, unit->path, 0, "%s", message);
-        LLVMDisposeMessage(message);
-        return false;
-    }
-    LLVMRelocMode relocation = LLVMGetModuleFlag(unit->ir, pic, strlen(pic)) ? LLVMRelocPIC : LLVMRelocStatic;
-    unit->machine = LLVMCreateTargetMachine(
-        target, triple, "", "", unit->level == OPT_O3 ? LLVMCodeGenLevelAggressive : LLVMCodeGenLevelDefault,
-        relocation, LLVMCodeModelDefault);
-    if (!*LLVMGetDataLayoutStr(unit->ir)) {
-        LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit->machine);
-        LLVMSetModuleDataLayout(unit->ir, layout);
-        LLVMDisposeTargetData(layout);
-    }
-    return true;
 }
 
 /* Some sources that have been joined. */
@@ -143,7 +117,7 @@ bool unit_finish(struct unit *unit, GHashTable *owners)
         if (!LLVMIsDeclaration(function) && g_str_has_prefix(ir_name(function), BODY_PREFIX))
             unit->bodies->pdata[unit_find(unit, ir_name(function))] = function;
     unit->level = unit_level(program);
-    return unit_make_machine(unit);
+    return passes_make_machine(unit->ir, unit->level, &unit->machine, unit->path, unit->err);
 }
 
 void unit_close(struct unit *unit)
@@ -159,14 +133,5 @@ void unit_close(struct unit *unit)
 
 bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes)
 {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetSLPVectorization(options, true); /* as clang has it at -O2 */
-    LLVMErrorRef failure = LLVMRunPasses(ir, passes, unit->machine, options);
-    LLVMDisposePassBuilderOptions(options);
-    if (!failure)
-        return !unit->failed;
-    char *message = LLVMGetErrorMessage(failure);
-    error_format(unit->err, unit->path, 0, "LLVM could not run %s: %s", passes, message);
-    LLVMDisposeErrorMessage(message);
-    return false;
+    return passes_run(ir, passes, unit->machine, unit->path, unit->err) && !unit->failed;
 }

@@ -66,8 +66,6 @@ void unit_close(struct unit *unit);
 /* The one level that all of a program is compiled at here. */
 enum opt_level unit_level(const struct program *program);
 
-/* Sets `machine` for the target of `ir`. unit_finish() calls it. */
-bool unit_make_machine(struct unit *unit);
 bool unit_run_passes(struct unit *unit, LLVMModuleRef ir, const char *passes);
 
 /* The function that a name of the unit's IR stands for, or NONE. */

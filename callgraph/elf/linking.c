@@ -55,6 +55,14 @@ GPtrArray *elf_file_commands(const struct elf_file *file)
     return commands;
 }
 
+/* Linkers give a position-independent program a DT_DEBUG entry for debuggers, even a static one, and a
+ * library none. */
+bool elf_file_is_library(const struct elf_file *file)
+{
+    g_autoptr(GPtrArray) for_debuggers = dynamic_texts(file, DT_DEBUG, DT_DEBUG);
+    return file->header.e_type == ET_DYN && !for_debuggers->len;
+}
+
 bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment)
 {
     for (int i = 0; gelf_getphdr(file->elf, i, segment); i++)

@@ -16,6 +16,9 @@ GHashTable *elf_file_exports(const struct elf_file *file);
 /* The command of each object in it that was compiled with -frecord-command-line. To be freed. */
 GPtrArray *elf_file_commands(const struct elf_file *file);
 
+/* Whether it is a shared library, and not a program. */
+bool elf_file_is_library(const struct elf_file *file);
+
 /* Its first executable segment. False if it has none. */
 bool elf_file_code_segment(const struct elf_file *file, GElf_Phdr *segment);
 

@@ -1,5 +1,6 @@
 #include "callgraph/profile/copier.h"
 
+#include <math.h>
 #include <string.h>
 
 static void copy_symbol(void *symbol, void *value G_GNUC_UNUSED, void *builder)
@@ -9,7 +10,8 @@ static void copy_symbol(void *symbol, void *value G_GNUC_UNUSED, void *builder)
 
 struct copier copier_start(const struct profile *from)
 {
-    struct copier copier = {.builder = builder_new(from->path), .weight = 1, .location_mask = UINT64_MAX};
+    struct copier copier = {
+        .builder = builder_new(from->path), .weight = 1, .scale = 1, .location_mask = UINT64_MAX};
     struct profile *profile = builder_profile(copier.builder);
     profile->format = from->format;
     profile->context_sensitive = from->context_sensitive;
@@ -73,6 +75,7 @@ uint32_t copier_outermost(struct copier *copier, const struct context *source)
 
 static uint64_t weighted(const struct copier *copier, uint64_t count)
 {
+    count = copier->scale == 1 ? count : count_from_real(ceil((double)count * copier->scale));
     return __builtin_mul_overflow(count, copier->weight, &count) ? UINT64_MAX : count;
 }
 

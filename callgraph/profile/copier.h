@@ -9,6 +9,7 @@ struct copier {
     const struct profile *from;
     uint32_t *names;           /* the builder's index for each of the source's, or NONE until it is used */
     uint64_t weight;           /* multiplies each count */
+    double scale;              /* So does this, and the result is rounded up. */
     uint64_t location_mask;    /* the bits of a location that are kept */
     uint32_t checksum_clashes; /* how often copier_add_header() has failed */
 };

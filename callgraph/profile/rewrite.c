@@ -15,6 +15,14 @@ static bool same_kind(const struct profile *first, const struct profile *other, 
                     first->path);
 }
 
+struct profile *profile_scale(const struct profile *profile, double factor)
+{
+    struct copier copier = copier_start(profile);
+    copier.scale = factor;
+    copier_add_in_place(&copier, NULL);
+    return copier_finish(&copier);
+}
+
 struct profile *profile_merge(const struct weighted_profile *inputs, size_t count, struct error *err)
 {
     bool hashed = false;

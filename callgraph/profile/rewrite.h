@@ -19,6 +19,9 @@ DEFINE_ARRAY(WeightedProfileArray, struct weighted_profile);
  */
 struct profile *profile_merge(const struct weighted_profile *inputs, size_t count, struct error *err);
 
+/* Multiplies each count, and rounds it up, so that what ran keeps a count. */
+struct profile *profile_scale(const struct profile *profile, double factor);
+
 /* Turns the contexts of a context-sensitive profile into inlinees. */
 struct profile *profile_nest(const struct profile *profile);
 

@@ -2,6 +2,7 @@
 #include "cli/arguments/score_on.h"
 #include "cli/arguments/suite.h"
 #include "notebooks-export/suite/text.h"
+#include "notebooks-export/workloads.h"
 #include "sim/batch.h"
 
 static error_t parse(int key, char *argument, struct argp_state *state)
@@ -83,6 +84,22 @@ static int compare_suite(const struct inputs *inputs, const struct common_option
     return emit(out, common->output);
 }
 
+static bool add_workloads(json_t *rows, struct testbed *testbed, const struct inputs *inputs,
+                          struct error *err)
+{
+    if (!inputs->study || !inputs->study->workloads.len)
+        return true;
+    g_auto(WorkloadScorer) scorer = {0};
+    g_autoptr(Runner) runner = runner_new(testbed);
+    runner->detail = DETAIL_TOTALS;
+    bool ok = workload_scorer_open(&scorer, testbed, inputs->study, err);
+    for (guint i = 0; ok && i < inputs->settings->len; i++)
+        if ((ok = runner_run(runner, inputs_setting(inputs, i), err)))
+            json_object_set_new(json_array_get(rows, i), "workloads",
+                                workload_estimates_json(&scorer, runner, true));
+    return ok;
+}
+
 static int run(int argc, char **argv)
 {
     g_auto(Inputs) inputs = {0};
@@ -107,6 +124,8 @@ static int run(int argc, char **argv)
 
     json_auto_t *rows =
         compare_rows(testbed, inputs_setting(&inputs, 0), totals, inputs.settings->len, scores);
+    if (!add_workloads(rows, testbed, &inputs, &err))
+        return fail(&err);
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.common.format == FORMAT_JSON)
         json_append(out, result_with_rows(testbed, "compare", "results", rows));

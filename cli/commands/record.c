@@ -16,6 +16,7 @@ enum {
     OPTION_BUILD = 0x100,
     OPTION_BINARY,
     OPTION_RUN,
+    OPTION_WORKLOAD,
     OPTION_PROFILE,
     OPTION_OUT,
     OPTION_RECORDER,
@@ -28,9 +29,10 @@ enum {
 static const struct argp_option options[] = {
     {"build", OPTION_BUILD, "COMMAND", 0,
      "builds your project in the empty folder $INLINESIM_BUILD, with $CC, $CFLAGS and the like", 0},
-    {"binary", OPTION_BINARY, "PATH", 0, "the program, from that folder", 0},
+    {"binary", OPTION_BINARY, "PATH", 0, "the program or the library, from that folder", 0},
     {"run", OPTION_RUN, "COMMAND", 0,
      "a workload, which starts the program as $INLINESIM_RUN; may be repeated", 0},
+    {"workload", OPTION_WORKLOAD, "NAME[:WEIGHT]", 0, WORKLOAD_OPTION_HELP, 0},
     {"profile", OPTION_PROFILE, "FILE", 0, "a profile from production, in place of --run", 0},
     {"out", OPTION_OUT, "STUDY", 0, "the folder to write", 0},
     {"recorder", OPTION_RECORDER, "NAME", 0, "perf, native or qemu (the first of those that works)", 0},
@@ -44,11 +46,12 @@ static const struct argp_option options[] = {
 
 static void check_arguments(const struct argp_state *state, const struct record_request *request)
 {
+    commands_parse_end(&request->runs, state);
     if (!request->build || !*request->build || !request->binary || !*request->binary || !request->folder)
         argp_error(state, "give --build, --binary and --out");
     else if (g_path_is_absolute(request->binary))
         argp_error(state, "--binary is a path from $INLINESIM_BUILD, such as app or bin/app");
-    else if (!request->profile == !request->runs->len)
+    else if (!request->profile == !request->runs.all->len)
         argp_error(state, "give either a workload with --run, or a --profile");
 }
 
@@ -60,7 +63,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_BINARY)
         request->binary = argument;
     else if (key == OPTION_RUN)
-        g_ptr_array_add(request->runs, argument);
+        commands_parse_run(&request->runs, argument);
+    else if (key == OPTION_WORKLOAD)
+        commands_parse_workload(&request->runs, state, argument);
     else if (key == OPTION_PROFILE)
         request->profile = guard_input(argument);
     else if (key == OPTION_OUT)
@@ -99,16 +104,16 @@ static void append_next_command(GString *out, const struct record_request *reque
     g_autoptr(GString) next = g_string_new("inlinesim tune");
     shell_append(next, request->folder);
     g_string_append(next, " --goal size --tolerance 1");
-    for (guint i = 0; i < MAX(request->runs->len, 1); i++)
-        shell_append(g_string_append(next, " --run"),
-                     request->runs->len ? request->runs->pdata[i] : "$INLINESIM_RUN ARGUMENTS");
+    commands_append(next, &request->runs);
+    if (request->profile)
+        g_string_append(next, " --run '$INLINESIM_RUN ARGUMENTS'");
     g_string_append_printf(out, "\nNext, best with another input:\n  %s --out tuned\n", next->str);
 }
 
 static int run(int argc, char **argv)
 {
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
-    struct record_request request = {.runs = runs, .samples = USUAL_SAMPLES, .megabytes = MOST_MEGABYTES};
+    struct record_request request = {.runs.all = runs, .samples = USUAL_SAMPLES, .megabytes = MOST_MEGABYTES};
     parse_command(&parser, argc, argv, &request, &(struct common_options){.no_output = true}, NULL);
     interruption_watch();
     struct error err;

@@ -5,6 +5,7 @@
 #include "cli/confirm/hand_over.h"
 #include "cli/guard.h"
 #include "cli/progress.h"
+#include "folder/build_folders.h"
 #include "folder/export_files.h"
 #include "notebooks-export/table.h"
 
@@ -20,7 +21,7 @@ struct arguments {
     struct tune_options tune;
     struct builds builds;
     struct out_folder *out;
-    GPtrArray *runs;
+    struct workload_commands runs;
     unsigned points, call_runs, parallel, pick;
     bool has_goal;
 };
@@ -30,6 +31,7 @@ enum {
     OPTION_MAX_BLOAT,
     OPTION_TOLERANCE,
     OPTION_RUN,
+    OPTION_WORKLOAD,
     OPTION_COST,
     OPTION_OUTPUT_VARIES,
     OPTION_CONFIRM,
@@ -60,6 +62,7 @@ static const struct argp_option options[] = {
      "candidate. "
      "It must print or write its result, by which builds are checked. May be repeated",
      0},
+    {"workload", OPTION_WORKLOAD, "NAME[:WEIGHT]", 0, WORKLOAD_OPTION_HELP, 0},
     {"cost", OPTION_COST, "COST", 0,
      "what builds are judged by: time, or instructions (time, unless it is too noisy)", 0},
     {"output-varies", OPTION_OUTPUT_VARIES, NULL, 0,
@@ -97,11 +100,12 @@ static const struct argp_option options[] = {
 
 static bool will_build(const struct arguments *arguments)
 {
-    return arguments->builds.command || arguments->runs->len;
+    return arguments->builds.command || arguments->runs.all->len;
 }
 
 static void check_arguments(const struct argp_state *state, const struct arguments *arguments)
 {
+    commands_parse_end(&arguments->runs, state);
     if (arguments->inputs->suite &&
         (will_build(arguments) || arguments->pick || arguments->call_runs != NONE ||
          arguments->builds.trials.asked == ASKED_INSTRUCTIONS))
@@ -120,11 +124,11 @@ static void check_arguments(const struct argp_state *state, const struct argumen
         argp_error(state, "--parallel and --launcher go with --confirm or --run");
     if (arguments->tune.flags_only && arguments->call_runs && arguments->call_runs != NONE)
         argp_error(state, "--by-call needs a new profile, which --flags-only rules out");
-    if (arguments->builds.command && arguments->runs->len)
+    if (arguments->builds.command && arguments->runs.all->len)
         argp_error(state, "give --run or --confirm, not both");
-    if (!arguments->runs->len && arguments->builds.trials.output_varies)
+    if (!arguments->runs.all->len && arguments->builds.trials.output_varies)
         argp_error(state, "--output-varies goes with --run");
-    if (arguments->runs->len && !study_recorded_build(arguments->inputs->study))
+    if (arguments->runs.all->len && !study_recorded_build(arguments->inputs->study))
         argp_error(state, "--run needs a study from `inlinesim record`, which says how to build the program; "
                           "without one, measure builds with --confirm");
     for (guint i = 0; i < arguments->inputs->settings->len; i++) {
@@ -150,7 +154,9 @@ static error_t parse(int key, char *argument, struct argp_state *state)
     else if (key == OPTION_TOLERANCE)
         arguments->tune.tolerance = parse_percent(state, "--tolerance", argument, 0, MOST_PERCENT) / 100;
     else if (key == OPTION_RUN)
-        g_ptr_array_add(arguments->runs, argument);
+        commands_parse_run(&arguments->runs, argument);
+    else if (key == OPTION_WORKLOAD)
+        commands_parse_workload(&arguments->runs, state, argument);
     else if (key == OPTION_COST)
         arguments->builds.trials.asked =
             parse_word(state, "--cost", costs, argument) > 0 ? ASKED_TIME : ASKED_INSTRUCTIONS;
@@ -271,30 +277,33 @@ static json_t *request_of(const struct arguments *arguments)
     g_autofree char *script = builds->command ? file_digest(builds->command) : NULL;
     json_t *texts = json_pack(
         "[o s?]", json_text(builds->command ? builds->command : builds->study->build.command), script);
-    for (guint i = 0; i < arguments->runs->len; i++)
-        json_array_append_new(texts, json_text(arguments->runs->pdata[i]));
+    for (guint i = 0; i < arguments->runs.all->len; i++)
+        json_array_append_new(texts, json_text(arguments->runs.all->pdata[i]));
+    for (unsigned i = 0; i < arguments->runs.names.len; i++)
+        json_array_append_new(texts, json_integer(arguments->runs.of[i].count));
     for (guint i = 0; i < arguments->inputs->settings->len; i++) {
         g_autofree char *spec = setting_spec(inputs_setting(arguments->inputs, i));
         json_array_append_new(texts, json_text(spec));
     }
-    return json_pack("{si si so so s[iibbbb] so}", "goal", (int)tune->goal, "cost", (int)tune->cost,
+    return json_pack("{si si so so s[iibbbb] so so*}", "goal", (int)tune->goal, "cost", (int)tune->cost,
                      "tolerance", json_figure(tune->tolerance), "max_bloat", json_figure(tune->max_bloat),
                      "options", (int)builds->trials.asked, (int)tune->seed, tune->allow_accurate,
-                     tune->flags_only, tune->by_call, builds->trials.output_varies, "texts", texts);
+                     tune->flags_only, tune->by_call, builds->trials.output_varies, "texts", texts,
+                     "workloads", workloads_json(&arguments->runs.names));
 }
 
 static bool start_builds(struct arguments *arguments, struct error *err)
 {
     struct builds *builds = &arguments->builds;
-    builds->trials.runs = arguments->runs;
+    builds->trials.runs = &arguments->runs;
     if (will_build(arguments)) {
         builds->request = request_of(arguments);
         builds_find_earlier(builds);
     }
-    if (arguments->runs->len)
+    if (arguments->runs.all->len)
         trials_adopt_variables(arguments->inputs->study);
-    return !arguments->runs->len || trials_start(&builds->trials, builds->study, builds->folder,
-                                                 MIN(arguments->parallel, builds->count), err);
+    return !arguments->runs.all->len || trials_start(&builds->trials, builds->study, builds->folder,
+                                                     MIN(arguments->parallel, builds->count), err);
 }
 
 static struct tuner *new_tuner(const struct arguments *arguments, struct error *err)
@@ -310,7 +319,7 @@ static struct tuner *new_tuner(const struct arguments *arguments, struct error *
 static struct hand_over hand_over_of(const struct arguments *arguments, const char *shown_folder)
 {
     return (struct hand_over){&arguments->builds, shown_folder, arguments->common.format == FORMAT_JSON,
-                              arguments->inputs->raw_names, .plan = NULL};
+                              arguments->inputs->raw_names, .workloads = &arguments->runs.names};
 }
 
 static int pick(struct arguments *arguments, const char *shown_folder)
@@ -331,6 +340,8 @@ static int pick(struct arguments *arguments, const char *shown_folder)
     }
     struct tune_options *tune = &arguments->tune;
     tune->will_build = true;
+    arguments->runs.names = workloads_read(&(struct fields){.path = FINISHED_FILE, .err = &err},
+                                           json_object_get(request, "workloads"));
     tune->goal = json_integer_value(json_object_get(request, "goal")) == GOAL_SPEED ? GOAL_SPEED : GOAL_SIZE;
     tune->cost =
         json_integer_value(json_object_get(request, "cost")) == COST_TIME ? COST_TIME : COST_INSTRUCTIONS;
@@ -375,7 +386,7 @@ static void settle_options(struct arguments *arguments)
         arguments->builds.count = USUAL_BUILDS;
     tune->cost = arguments->builds.trials.asked == ASKED_INSTRUCTIONS ? COST_INSTRUCTIONS : COST_TIME;
     if (isnan(tune->tolerance) && tune->cost == COST_INSTRUCTIONS)
-        tune->tolerance = arguments->runs->len ? COUNT_TOLERANCE : 0;
+        tune->tolerance = arguments->runs.all->len ? COUNT_TOLERANCE : 0;
     else if (isnan(tune->tolerance))
         tune->tolerance = tune->goal == GOAL_SIZE ? TIME_TOLERANCE : 0;
     tune->jobs = arguments->common.jobs;
@@ -391,7 +402,7 @@ static int run(int argc, char **argv)
     g_autoptr(GPtrArray) runs = g_ptr_array_new();
     struct arguments arguments = {
         .inputs = &inputs,
-        .runs = runs,
+        .runs.all = runs,
         .tune = {.max_bloat = NAN, .tolerance = NAN, .on_point = on_point, .data = &progress},
         .points = 200,
         .parallel = 1,

@@ -166,13 +166,13 @@ static bool time_trial(struct builds *builds, struct tuner *tuner, struct attemp
 {
     struct measurement *measured = &attempt->measured;
     struct timing_aim aim = {tuner_turning_point(tuner, measured->size), 2 * PAIRS_FIRST};
-    if (!trials_time(&builds->trials, &attempt->trial, aim, &measured->time, &attempt->cause))
+    if (!trials_time(&builds->trials, &attempt->trial, aim, measured, &attempt->cause))
         return false;
     tuner_learn(tuner, attempt->candidate, attempt->number, measured);
     measured->timed_afresh = tuner_may_choose(tuner, attempt->candidate);
     aim.most_pairs = PAIRS_MOST;
     return !measured->timed_afresh ||
-           trials_time(&builds->trials, &attempt->trial, aim, &measured->time, &attempt->cause);
+           trials_time(&builds->trials, &attempt->trial, aim, measured, &attempt->cause);
 }
 
 static bool measure(struct builds *builds, struct tuner *tuner, struct attempt *attempt)

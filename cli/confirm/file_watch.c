@@ -81,8 +81,9 @@ static void claim_named(struct file_watch *watch, const struct workload *workloa
 {
     const struct workspace *workspace = watch->workspace;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < workload->commands->len; i++)
-        command_add_paths(paths, workload->commands->pdata[i], workspace->sources, workspace->environment);
+    for (guint i = 0; i < workload->commands->all->len; i++)
+        command_add_paths(paths, workload->commands->all->pdata[i], workspace->sources,
+                          workspace->environment);
     for (guint i = 0; seen && i + 1 < seen->len; i += 2)
         argument_add_paths(paths, seen->pdata[i + 1], seen->pdata[i]);
     for (guint i = 0; i < paths->len; i++)

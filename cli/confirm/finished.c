@@ -35,32 +35,59 @@ static DirectiveArray *directives_from(const json_t *list)
     return directives;
 }
 
-static json_t *measurement_json(const struct measurement *measured)
+static json_t *costs_json(double instructions, struct time_change time)
 {
-    return json_pack("{so so so so si so so so sb}", "size", json_figure(measured->size), "file_bytes",
-                     json_figure(measured->file_bytes), "instructions", json_figure(measured->instructions),
-                     "reported", json_figure(measured->reported), "pairs", (int)measured->time.pairs,
-                     "median", json_real(measured->time.median), "low", json_real(measured->time.low), "high",
-                     json_real(measured->time.high), "afresh", measured->timed_afresh);
+    return json_pack("{so si so so so}", "instructions", json_figure(instructions), "pairs", (int)time.pairs,
+                     "median", json_real(time.median), "low", json_real(time.low), "high",
+                     json_real(time.high));
+}
+
+static json_t *measurement_json(const struct measurement *measured, size_t workload_count)
+{
+    json_t *workloads = workload_count ? json_array() : NULL,
+           *object = costs_json(measured->instructions, measured->time);
+    for (size_t i = 0; i < workload_count; i++)
+        json_array_append_new(workloads,
+                              costs_json(measured->workloads[i].instructions, measured->workloads[i].time));
+    json_object_update_new(object, json_pack("{so so so sb so*}", "size", json_figure(measured->size),
+                                             "file_bytes", json_figure(measured->file_bytes), "reported",
+                                             json_figure(measured->reported), "afresh",
+                                             measured->timed_afresh, "workloads", workloads));
+    return object;
+}
+
+static double figure_of(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
 static double figure_in(const json_t *record, const char *key)
 {
-    const json_t *value = json_object_get(json_object_get(record, "measured"), key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return figure_of(json_object_get(record, "measured"), key);
+}
+
+static struct time_change time_of(const json_t *object)
+{
+    return (struct time_change){(unsigned)json_integer_value(json_object_get(object, "pairs")),
+                                figure_of(object, "median"), figure_of(object, "low"),
+                                figure_of(object, "high")};
 }
 
 static struct measurement measurement_from(const json_t *record)
 {
     const json_t *own = json_object_get(record, "measured");
-    return (struct measurement){figure_in(record, "size"),
-                                figure_in(record, "file_bytes"),
-                                figure_in(record, "instructions"),
-                                figure_in(record, "reported"),
-                                {(unsigned)json_integer_value(json_object_get(own, "pairs")),
-                                 figure_in(record, "median"), figure_in(record, "low"),
-                                 figure_in(record, "high")},
-                                flag_in(own, "afresh")};
+    struct measurement measured = {figure_of(own, "size"),
+                                   figure_of(own, "file_bytes"),
+                                   figure_of(own, "instructions"),
+                                   figure_of(own, "reported"),
+                                   time_of(own),
+                                   .timed_afresh = flag_in(own, "afresh")};
+    for (size_t i = 0; i < MOST_WORKLOADS; i++) {
+        const json_t *each = json_array_get(json_object_get(own, "workloads"), i);
+        measured.workloads[i] = (struct workload_measurement){figure_of(each, "instructions"), time_of(each)};
+    }
+    return measured;
 }
 
 bool finished_write(const char *folder, const struct tuner *tuner, uint32_t index,
@@ -70,18 +97,20 @@ bool finished_write(const char *folder, const struct tuner *tuner, uint32_t inde
     g_autofree char *spec = setting_spec(&candidate->setting),
                     *path = g_build_filename(folder, FINISHED_FILE, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
-    json_print(out,
-               json_pack("{ss si sO ss ss so sb ss so so si so so sO? sO?}", "format", FORMAT, "version",
-                         RECORD_VERSION, "request", details->request, "judge", judge_names[tuner->judge],
-                         "plan", details->plan, "output", json_sprintf("%" PRIx64, details->output),
-                         "default", index == TUNE_DEFAULT, "rival", rival_names[candidate->rival], "policy",
-                         json_text(spec), "origin", json_text_or_null(candidate->origin), "moves",
-                         (int)candidate->moves, "measured",
-                         candidate->state == CANDIDATE_MEASURED ? measurement_json(&candidate->measured)
-                                                                : json_null(),
-                         "orders", directives_json(candidate->setting.directives), "symbols",
-                         details->symbols, "counted", details->counted),
-               JSON_COMPACT);
+    json_print(
+        out,
+        json_pack("{ss si sO ss ss so sb ss so so si so so sO? sO?}", "format", FORMAT, "version",
+                  RECORD_VERSION, "request", details->request, "judge", judge_names[tuner->judge], "plan",
+                  details->plan, "output", json_sprintf("%" PRIx64, details->output), "default",
+                  index == TUNE_DEFAULT, "rival", rival_names[candidate->rival], "policy", json_text(spec),
+                  "origin", json_text_or_null(candidate->origin), "moves", (int)candidate->moves, "measured",
+                  candidate->state == CANDIDATE_MEASURED
+                      ? measurement_json(&candidate->measured,
+                                         json_array_size(json_object_get(details->request, "workloads")))
+                      : json_null(),
+                  "orders", directives_json(candidate->setting.directives), "symbols", details->symbols,
+                  "counted", details->counted),
+        JSON_COMPACT);
     return guard_write(path, out->str, out->len, err);
 }
 

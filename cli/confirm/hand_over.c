@@ -8,6 +8,7 @@
 #include "notebooks-export/results/tune.h"
 #include "notebooks-export/results/tune_text.h"
 #include "notebooks-export/review/review.h"
+#include "notebooks-export/workloads.h"
 #include "sim/batch.h"
 #include "sim/report/saved_tuning.h"
 
@@ -50,8 +51,15 @@ static json_t *describe(const struct hand_over *ending, struct tuner *tuner, uin
         !review_make(&review, tuner, winner, (json_t *[]){before, after}, err))
         return NULL;
     warn_of_run(runner);
+    const struct study *study = ending->builds->study;
+    g_auto(WorkloadScorer) scorer = {0};
+    if (study && study->workloads.len && !workload_scorer_open(&scorer, tuner->testbed, study, err))
+        return NULL;
     g_autofree char *named = portable_path(ending->shown_folder);
-    json_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named);
+    json_t *result = tune_json(tuner, winner, offer ? &accurate : NULL, named, ending->workloads);
+    if (scorer.workloads)
+        json_object_set_new(result, "study_workloads",
+                            workload_estimates_json(&scorer, runner, chosen->rival != RIVAL_NO_PROFILE));
     json_object_set_new(result, "review", review_json(&review, tuner->testbed->program));
     json_object_set_new(result, "interrupted", json_boolean(interrupted()));
     if (ending->plan)

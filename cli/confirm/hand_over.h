@@ -9,6 +9,7 @@ struct hand_over {
     const char *shown_folder;
     bool as_json, raw_names;
     const char *plan; /* With --pick: the digest of the files that the build was measured with. */
+    const struct named_workloads *workloads; /* that the builds were measured on */
 };
 
 /* Gives the exit status. */

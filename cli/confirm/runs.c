@@ -25,12 +25,14 @@ static bool measure(struct runs *runs, struct workload *workload, double *cost, 
 {
     g_autofree char *path = workspace_path(workload->workspace, "tally");
     tally_file_free(runs->tally);
-    runs->tally =
-        runs->timed ? tally_file_new(path, workload->binaries, 0, err) : workload_emulate(workload, 0, err);
-    if (!runs->tally || (runs->timed && !workload_run(workload, NULL, err)))
+    runs->tally = runs->cost == RUN_COST_EMULATED ? workload_emulate(workload, 0, err)
+                                                  : tally_file_new(path, workload->binaries, 0, err);
+    if (!runs->tally || (runs->cost == RUN_COST_TIMED && !workload_run(workload, NULL, err)) ||
+        (runs->cost == RUN_COST_COUNTED && !workload_run_counted(workload, err)))
         return false;
-    *cost = runs->timed ? workload->seconds : (double)runs->tally->tally->instructions;
-    return *cost > 0 || error_set(err, "the recorder counted no instruction");
+    *cost = workloads_mean(&workload->commands->names,
+                           runs->cost == RUN_COST_TIMED ? workload->seconds_of : workload->instructions_of);
+    return *cost > 0 || error_set(err, "no instruction was counted");
 }
 
 /* A run that is timed keeps no list of paths, which would add to its time. */
@@ -61,7 +63,7 @@ static void discover_files(const struct runs *runs, const struct workload *workl
     struct workload emulated = *workload;
     emulated.uncounted = true;
     emulated.timeout = EMULATION_SECONDS + (EMULATION_FACTOR * workload->seconds);
-    struct error ignored; /* qemu may be missing, or unable to run this program. */
+    struct error ignored; /* qemu may be unable to run this program. */
     begin_watch(runs, &emulated, RUN_NORMAL, false);
     tally_file_free(workload_emulate(&emulated, 0, &ignored));
     struct run_result result = end_watch(runs, &emulated);
@@ -115,7 +117,7 @@ static bool run_default(struct runs *runs, struct workload *workload, struct def
 
 static bool counts_differ(const struct runs *runs, const double costs[2])
 {
-    return !runs->timed && fabs((costs[1] / costs[0]) - 1) > STEADY_SHARE;
+    return runs->cost != RUN_COST_TIMED && fabs((costs[1] / costs[0]) - 1) > STEADY_SHARE;
 }
 
 static bool learn_default(struct runs *runs, struct workload *workload, struct default_runs *done,
@@ -123,9 +125,9 @@ static bool learn_default(struct runs *runs, struct workload *workload, struct d
 {
     if (!run_default(runs, workload, done, err))
         return false;
-    if (runs->timed && !runs->watch)
+    if (runs->cost == RUN_COST_TIMED && !runs->watch)
         return true;
-    if (runs->timed)
+    if (runs->has_qemu && runs->cost != RUN_COST_EMULATED && runs->watch)
         discover_files(runs, workload);
     if (!run_default(runs, workload, done, err))
         return false;

@@ -4,9 +4,13 @@
 
 #include "cli/confirm/run_result.h"
 
+/* A run's cost is its instructions under qemu, those by the processor's counter, or its time. */
+enum run_cost { RUN_COST_EMULATED, RUN_COST_COUNTED, RUN_COST_TIMED };
+
 struct runs {
     /* Set these first. */
-    bool timed;               /* The cost is time, and not instructions. */
+    enum run_cost cost;
+    bool has_qemu;
     struct file_watch *watch; /* NULL if only exit statuses are checked; runs_clear() frees it. */
 
     struct expectation expected;
@@ -14,7 +18,7 @@ struct runs {
     bool noisy;    /* Its instructions differ from run to run. */
     bool differed; /* The last failure was for a result that is not the default's. */
     /*
-     * The tally of the last run that was not part of a timing. If the cost is time, it has only the list of
+     * The tally of the last run that was not part of a timing. Without qemu, it has only the list of
      * functions.
      */
     struct tally_file *tally;

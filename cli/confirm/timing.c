@@ -42,11 +42,17 @@ static bool time_default(struct runs *runs, struct workload *reference, struct e
     return swap_trees(reference->workspace, err) && ok;
 }
 
+/* The logarithms of the candidate's time over the default's, pair by pair. */
+struct ratios {
+    double mean[PAIRS_MOST];
+    double of[MOST_WORKLOADS][PAIRS_MOST];
+};
+
 /* The order alternates, so that a drift of the machine favours neither. */
 static bool time_pair(struct runs *runs, struct workload *reference, struct workload *candidate,
-                      unsigned number, double *log_ratio, struct error *err)
+                      unsigned number, struct ratios *ratios, struct error *err)
 {
-    *log_ratio = 0;
+    const struct workload_commands *commands = reference->commands;
     for (unsigned turn = 0; turn < 2; turn++) {
         bool is_default = turn == number % 2;
         bool ok = is_default && reference != candidate
@@ -54,37 +60,47 @@ static bool time_pair(struct runs *runs, struct workload *reference, struct work
                       : runs_time(runs, candidate, reference == candidate, err);
         if (!ok)
             return false;
-        *log_ratio += is_default ? -log(reference->seconds) : log(candidate->seconds);
+        for (unsigned i = 0; i < workload_count(commands); i++) {
+            double term = is_default ? -log(reference->seconds_of[i]) : log(candidate->seconds_of[i]);
+            ratios->of[i][number] += term;
+            ratios->mean[number] += workloads_share(&commands->names, i) * term;
+        }
     }
     return true;
 }
 
 bool timing_compare(struct runs *runs, struct workload *reference, struct workload *candidate,
-                    struct timing_aim aim, struct time_change *time, struct error *err)
+                    struct timing_aim aim, struct measurement *measured, struct error *err)
 {
-    double ratios[PAIRS_MOST];
+    struct ratios ratios = {0};
     gint64 deadline = g_get_monotonic_time() + (gint64)(MOST_SECONDS * G_USEC_PER_SEC);
     unsigned done = 0;
     for (; done < aim.most_pairs &&
-           !pairs_suffice(ratios, done, aim.turning_point, g_get_monotonic_time() > deadline);
+           !pairs_suffice(ratios.mean, done, aim.turning_point, g_get_monotonic_time() > deadline);
          done++)
-        if (!time_pair(runs, reference, candidate, done, &ratios[done], err))
+        if (!time_pair(runs, reference, candidate, done, &ratios, err))
             return false;
-    *time = pairs_compare(ratios, done);
+    measured->time = pairs_compare(ratios.mean, done);
+    for (unsigned i = 0; i < reference->commands->names.len; i++)
+        measured->workloads[i].time = pairs_compare(ratios.of[i], done);
     return true;
 }
 
 bool timing_check(struct runs *runs, struct workload *reference, char **fault, struct error *err)
 {
-    struct time_change same;
+    const struct named_workloads *names = &reference->commands->names;
     *fault = NULL;
-    if (reference->seconds < SHORTEST_RUN) {
-        *fault = g_strdup_printf("the workload takes under %.0f ms, which is too short to time",
-                                 SHORTEST_RUN * 1000);
+    for (unsigned i = 0; i < workload_count(reference->commands); i++) {
+        if (reference->seconds_of[i] >= SHORTEST_RUN)
+            continue;
+        *fault = g_strdup_printf("the workload %s%stakes under %.0f ms, which is too short to time",
+                                 names->at[i].name, names->len ? " " : "", SHORTEST_RUN * 1000);
         return true;
     }
-    if (!timing_compare(runs, reference, reference, (struct timing_aim){NAN, PAIRS_FIRST}, &same, err))
+    struct measurement measured;
+    if (!timing_compare(runs, reference, reference, (struct timing_aim){NAN, PAIRS_FIRST}, &measured, err))
         return false;
+    const struct time_change same = measured.time;
     double most_pairs = CLAMP(MOST_SECONDS / (2 * reference->seconds), same.pairs, (double)PAIRS_MOST);
     if (time_change_deviation(same) * sqrt(same.pairs / most_pairs) > STEADY_DEVIATION)
         *fault = g_strdup_printf("the workload is too noisy to time: one build against itself gave %+.1f%% "

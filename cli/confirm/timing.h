@@ -3,7 +3,7 @@
 #define CLI_CONFIRM_TIMING_H
 
 #include "cli/confirm/runs.h"
-#include "sim/study/pairs.h"
+#include "sim/belief/judge.h"
 
 struct timing_aim {
     /* More pairs are run while the confidence interval of the change includes this. It may be NAN. */
@@ -14,9 +14,10 @@ struct timing_aim {
 /* Moves the default's tree, which was just built and run, out of the way of the next build. */
 bool timing_set_aside(const struct workspace *workspace, struct error *err);
 
-/* Times `candidate` against `reference`, the workload of the default, whose tree has been set aside. */
+/* Times `candidate` against `reference`, the workload of the default, whose tree has been set aside. It sets
+ * only the times of `measured`. */
 bool timing_compare(struct runs *runs, struct workload *reference, struct workload *candidate,
-                    struct timing_aim aim, struct time_change *time, struct error *err);
+                    struct timing_aim aim, struct measurement *measured, struct error *err);
 
 /*
  * Times the default against itself, before it is set aside. `fault` gets a text to be freed if that shows the

@@ -4,11 +4,13 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
+#include "cli/record/hardware_counter.h"
 #include "cli/sampling/tool_check.h"
 #include "notebooks-export/table.h"
 #include "sim/export/flags.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 /* This is about 10 ms of work. With less, a timing mostly measures whatever else the workload does. */
 #define FEWEST_TIMED_INSTRUCTIONS 3e7
@@ -68,15 +70,25 @@ static bool open_workspaces(struct trials *trials, const char *owner, const char
     return true;
 }
 
+/* qemu comes first, as its counts are exact and it gives each function's. */
 static bool choose_measurements(struct trials *trials, const char *target, struct error *err)
 {
     trials->times =
         trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && target_runs_here(target));
-    g_autofree char *qemu = qemu_for_target(target, err);
-    trials->counts = qemu && tool_check_qemu(qemu, target, err);
-    if (!trials->counts && trials->times && trials->asked == ASKED_NO_COST)
-        warn("builds are only timed, as their instructions cannot be counted: %s", err->message);
-    return trials->counts || trials->times;
+    struct error no_qemu, no_counter = {"the program is for another processor"};
+    g_autofree char *qemu = qemu_for_target(target, &no_qemu);
+    trials->timer.has_qemu = qemu && tool_check_qemu(qemu, target, &no_qemu);
+    int counter =
+        trials->timer.has_qemu || !target_runs_here(target) ? -1 : hardware_counter_open(&no_counter);
+    if (counter >= 0)
+        close(counter);
+    trials->counter.cost = trials->timer.has_qemu ? RUN_COST_EMULATED : RUN_COST_COUNTED;
+    trials->counts = trials->timer.has_qemu || counter >= 0;
+    if (!trials->counts && trials->times)
+        fprintf(stderr, "Builds are only timed: there is no qemu that loads plugins, and %s.\n",
+                no_counter.message);
+    return trials->counts || trials->times ||
+           error_set(err, "instructions cannot be counted: %s, and %s", no_counter.message, no_qemu.message);
 }
 
 bool trials_start(struct trials *trials, const struct study *study, const char *owner, unsigned slots,
@@ -103,7 +115,7 @@ bool trials_start(struct trials *trials, const struct study *study, const char *
     trials->study = study;
     trials->counter = (struct runs){.watch = trials->output_varies ? NULL : file_watch_new(owner)};
     trials->timer =
-        (struct runs){.timed = true, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
+        (struct runs){.cost = RUN_COST_TIMED, .watch = trials->output_varies ? NULL : file_watch_new(owner)};
     trials->functions = g_string_new(NULL);
     if (!open_workspaces(trials, owner, sources, environment, slots, err))
         return false;
@@ -148,6 +160,7 @@ static void keep_functions(struct trials *trials)
     static const struct column columns[] = {
         {.key = "function"}, {.key = "bytes"}, {.key = "instructions"}, {0}};
     const struct tally_file *file = trials->counts ? trials->counter.tally : trials->timer.tally;
+    bool by_function = trials->counts && trials->counter.cost == RUN_COST_EMULATED;
     json_decref(trials->symbols);
     json_decref(trials->counted);
     trials->symbols = json_object();
@@ -158,11 +171,11 @@ static void keep_functions(struct trials *trials)
         double bytes = (double)(counted->end - counted->start);
         json_auto_t *row =
             json_pack("{so so so}", "function", json_text(file->names->pdata[i]), "bytes", json_figure(bytes),
-                      "instructions", json_figure(trials->counts ? (double)counted->instructions : NAN));
+                      "instructions", json_figure(by_function ? (double)counted->instructions : NAN));
         table_csv_row(trials->functions, columns, row);
         const char *name = text_in(row, "function");
         add_to(trials->symbols, name, bytes);
-        if (trials->counts && counted->instructions)
+        if (by_function && counted->instructions)
             add_to(trials->counted, name, (double)counted->instructions);
     }
 }
@@ -227,19 +240,31 @@ static bool choose_judge(struct trials *trials, struct workload *workload, struc
     return true;
 }
 
+static void keep_instructions(const struct trials *trials, const struct workload *workload,
+                              struct measurement *measured)
+{
+    for (unsigned i = 0; i < workload->commands->names.len; i++)
+        measured->workloads[i].instructions = trials->counts ? workload->instructions_of[i] : NAN;
+}
+
 static bool measure_default(struct trials *trials, struct workload *workload, struct measurement *measured,
                             struct error *err)
 {
+    g_autofree char *uncounted = NULL;
     if (trials->counts && !runs_measure_default(&trials->counter, workload, &measured->instructions, err)) {
-        /* The user has asked for time, and qemu cannot run every program. */
-        if (trials->asked != ASKED_TIME || interrupted())
+        /* qemu cannot run every program. If the fault is the workload's own, timing it fails too. */
+        if (!trials->times || interrupted())
             return false;
+        uncounted = g_strdup(err->message);
         trials->counts = false;
         measured->instructions = NAN;
     }
+    keep_instructions(trials, workload, measured);
     trials->output = trials->counts && !trials->output_varies ? workload->digests[SHELL_OUTPUT].hash : 0;
     if (!choose_judge(trials, workload, measured, err))
         return false;
+    if (uncounted)
+        warn("builds are only timed, as their instructions could not be counted: %s", uncounted);
     trials->has_default = true;
     trials->default_binaries = g_ptr_array_ref((GPtrArray *)workload->binaries);
     return !trials->times || timing_set_aside(workload->workspace, err);
@@ -249,8 +274,10 @@ static bool measure_candidate(struct trials *trials, struct workload *workload, 
                               struct error *err)
 {
     double seconds = 0;
-    return (!trials->counts || runs_measure(&trials->counter, workload, &measured->instructions, err)) &&
-           (!trials->times || runs_measure(&trials->timer, workload, &seconds, err));
+    if (trials->counts && !runs_measure(&trials->counter, workload, &measured->instructions, err))
+        return false;
+    keep_instructions(trials, workload, measured);
+    return !trials->times || runs_measure(&trials->timer, workload, &seconds, err);
 }
 
 bool trials_measure(struct trials *trials, const struct trial *trial, struct measurement *measured,
@@ -277,7 +304,7 @@ bool trials_differed(const struct trials *trials)
 }
 
 bool trials_time(struct trials *trials, const struct trial *trial, struct timing_aim aim,
-                 struct time_change *time, struct error *err)
+                 struct measurement *measured, struct error *err)
 {
     const struct workspace *workspace = workspace_of(trials, trial->slot);
     g_autoptr(GPtrArray) binaries = binaries_open(workspace, trials->study->build.binaries, err);
@@ -285,5 +312,5 @@ bool trials_time(struct trials *trials, const struct trial *trial, struct timing
     struct workload reference = {workspace_of(trials, 0), trials->runs, trials->default_binaries, log,
                                  .timeout = trial->timeout},
                     candidate = {workspace, trials->runs, binaries, log, .timeout = trial->timeout};
-    return binaries && timing_compare(&trials->timer, &reference, &candidate, aim, time, err);
+    return binaries && timing_compare(&trials->timer, &reference, &candidate, aim, measured, err);
 }

@@ -11,7 +11,7 @@ enum asked_cost { ASKED_NO_COST, ASKED_INSTRUCTIONS, ASKED_TIME };
 
 struct trials {
     /* Set before trials_start(). */
-    const GPtrArray *runs;
+    const struct workload_commands *runs;
     const char *launcher; /* of the builds; may be NULL */
     enum asked_cost asked;
     bool output_varies; /* Only exit statuses are checked. */
@@ -21,8 +21,8 @@ struct trials {
     GPtrArray *default_binaries; /* kept for timing; they were built in the first workspace */
     bool has_default;            /* The first build that works is LLVM's default. */
     /*
-     * `counter` runs under qemu and `timer` natively. Each has its own expected results, as a program may
-     * print something else under qemu.
+     * `counter` runs under qemu or a hardware counter, and `timer` natively. Each has its own expected
+     * results, as a program may print something else under qemu.
      */
     struct runs counter, timer;
     bool counts, times;
@@ -64,6 +64,6 @@ bool trials_differed(const struct trials *trials);
 
 /* Times a measured build against the default. */
 bool trials_time(struct trials *trials, const struct trial *trial, struct timing_aim aim,
-                 struct time_change *time, struct error *err);
+                 struct measurement *measured, struct error *err);
 
 #endif

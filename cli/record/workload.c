@@ -1,6 +1,7 @@
 #include "cli/record/workload.h"
 
 #include "cli/process/supervisor.h"
+#include "cli/record/hardware_counter.h"
 #include "cli/toolchain/private_file.h"
 
 #include <errno.h>
@@ -17,9 +18,19 @@
 #define ARGUMENTS "arguments"
 #define OUTPUT_KEPT "heard"
 
+/* The script that starts the program under any recorder. For a library, it starts a shell instead. */
+#define STARTER "run"
+/* $INLINESIM_RUN for a library: this script only starts its arguments. */
+#define HOST_STARTER "host"
+
 char *workload_masked_text(const struct workspace *workspace)
 {
     return g_path_get_basename(workspace->folder);
+}
+
+static const struct elf_file *program_of(const struct workload *workload)
+{
+    return workload->binaries->pdata[0];
 }
 
 /*
@@ -29,7 +40,7 @@ char *workload_masked_text(const struct workspace *workspace)
 static char *library_path(const struct workload *workload)
 {
     GString *value = g_string_new(NULL);
-    for (guint i = 1; i < workload->binaries->len; i++) {
+    for (guint i = elf_file_is_library(program_of(workload)) ? 0 : 1; i < workload->binaries->len; i++) {
         g_autofree char *folder =
             g_path_get_dirname(((const struct elf_file *)workload->binaries->pdata[i])->path);
         g_autofree char *entry = g_strconcat(folder, ":", NULL);
@@ -53,7 +64,12 @@ static bool run_one(struct workload *workload, const char *command, char **envir
     g_autofree char *started = workspace_path(workspace, "started");
     unlink(started);
     g_autofree char *name = workload_masked_text(workspace);
-    const struct shell_job job = {command,
+    g_autoptr(GString) line = g_string_new(command);
+    if (elf_file_is_library(program_of(workload))) {
+        g_string_printf(line, "exec %s/" STARTER " -c", workspace->folder);
+        shell_append(line, command);
+    }
+    const struct shell_job job = {line->str,
                                   environment,
                                   workspace->sources,
                                   workload->log,
@@ -118,33 +134,60 @@ static void take_lists(struct workload *workload)
     workload->discarded = !wrote && !output_kept;
 }
 
+/* Where the count of instructions so far is found. With neither, there is none. */
+struct instruction_source {
+    const struct tally *tally;
+    int counter; /* from hardware_counter_open(), or -1 */
+};
+
+static bool run_workload(struct workload *workload, unsigned index, char **environment,
+                         struct instruction_source source, struct error *err)
+{
+    const struct span commands = workload->commands->of[index];
+    double seconds = workload->seconds, instructions = 0;
+    bool ok = true;
+    /* One command may start a server for the next. */
+    SupervisorArray *leftovers = supervisors_new();
+    for (uint32_t i = commands.first; ok && i < span_end(commands); i++)
+        ok = run_one(workload, workload->commands->all->pdata[i], environment, leftovers, err);
+    array_unref(leftovers);
+    if (source.tally)
+        instructions = (double)source.tally->instructions;
+    ok = ok && (source.counter < 0 || hardware_counter_read(source.counter, &instructions, err));
+    for (unsigned i = 0; i < index; i++)
+        instructions -= workload->instructions_of[i];
+    workload->instructions_of[index] = instructions;
+    workload->seconds_of[index] = workload->seconds - seconds;
+    return ok;
+}
+
 /* `starter` is the start of the shell command that runs the program, whose path is added here. */
-static bool run_all(struct workload *workload, GString *starter, struct error *err)
+static bool run_all(struct workload *workload, GString *starter, struct instruction_source source,
+                    struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
-    shell_append(starter, ((const struct elf_file *)workload->binaries->pdata[0])->path);
+    bool is_library = elf_file_is_library(program_of(workload));
+    shell_append(starter, is_library ? "/bin/sh" : program_of(workload)->path);
     g_autofree char *listing = workload->paths ? listing_lines(workspace) : g_strdup("");
     g_autofree char *script =
         g_strdup_printf(": >%s/started\n%s%s \"$@\"", workspace->folder, listing, starter->str);
-    g_autofree char *path = workspace_path(workspace, "run");
+    g_autofree char *path = workspace_path(workspace, is_library ? HOST_STARTER : STARTER);
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(workspace->environment), "INLINESIM_RUN", path, TRUE);
     memset(workload->digests, 0, sizeof workload->digests);
     workload->statuses = 0;
     workload->seconds = 0;
     unlink(workload->log);
-    bool ok = workspace_write_script(workspace, "run", script, err);
-    /* One command may start a server for the next. */
-    SupervisorArray *leftovers = supervisors_new();
-    for (guint i = 0; ok && i < workload->commands->len; i++)
-        ok = run_one(workload, workload->commands->pdata[i], environment, leftovers, err);
-    array_unref(leftovers);
+    bool ok = workspace_write_script(workspace, STARTER, script, err) &&
+              (!is_library || workspace_write_script(workspace, HOST_STARTER, "exec \"$@\"", err));
+    for (unsigned i = 0; ok && i < workload_count(workload->commands); i++)
+        ok = run_workload(workload, i, environment, source, err);
     if (workload->paths)
         take_lists(workload);
     return ok;
 }
 
-bool workload_run(struct workload *workload, const char *prefix, struct error *err)
+static bool run_natively(struct workload *workload, const char *prefix, int counter, struct error *err)
 {
     g_autofree char *libraries = library_path(workload);
     g_autoptr(GString) starter = g_string_new("exec");
@@ -154,7 +197,22 @@ bool workload_run(struct workload *workload, const char *prefix, struct error *e
         shell_append(starter, "env");
         shell_append(starter, libraries);
     }
-    return run_all(workload, starter, err);
+    return run_all(workload, starter, (struct instruction_source){NULL, counter}, err);
+}
+
+bool workload_run(struct workload *workload, const char *prefix, struct error *err)
+{
+    return run_natively(workload, prefix, -1, err);
+}
+
+bool workload_run_counted(struct workload *workload, struct error *err)
+{
+    int counter = hardware_counter_open(err);
+    if (counter < 0)
+        return false;
+    bool ok = run_natively(workload, NULL, counter, err);
+    close(counter);
+    return ok;
 }
 
 char *qemu_for_target(const char *target, struct error *err)
@@ -200,7 +258,7 @@ static bool describe_qemu(struct tally *tally, const struct workspace *workspace
 
 struct tally_file *workload_emulate(struct workload *workload, uint32_t samples, struct error *err)
 {
-    const struct elf_file *program = workload->binaries->pdata[0];
+    const struct elf_file *program = program_of(workload);
     const char *machine = program->header.e_machine == EM_X86_64 ? "x86_64" : "another processor";
     machine = program->header.e_machine == EM_AARCH64 ? "aarch64" : machine;
     g_autofree char *path = workspace_path(workload->workspace, "tally"), *libraries = library_path(workload);
@@ -208,6 +266,8 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
     if (!file || !describe_qemu(file->tally, workload->workspace, machine, err))
         return NULL;
     struct tally *tally = file->tally;
+    if (elf_file_is_library(program)) /* Any program may load it. */
+        g_strlcpy(tally->folder, "/", PATH_MAX);
     if (workload->paths)
         g_snprintf(tally->written, PATH_MAX, "%s/" WRITTEN, workload->workspace->folder);
     if (workload->uncounted)
@@ -218,7 +278,7 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
         shell_append(starter, words[i]);
     if (*libraries)
         shell_append(g_string_append(starter, " -E"), libraries);
-    bool ok = run_all(workload, starter, err);
+    bool ok = run_all(workload, starter, (struct instruction_source){tally, -1}, err);
     workload->statuses = tally->statuses;
     unlink(path);
     return ok ? g_steal_pointer(&file) : NULL;

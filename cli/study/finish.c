@@ -149,6 +149,11 @@ static bool write_study(struct recording *recording, const struct testbed *testb
     for (guint i = 0; i < logs->len; i++)
         if (word_in(logs->pdata[i], TRAINING_LOG " " DEFAULT_LOG " " WORKLOAD_LOG " " PROFGEN_LOG))
             shorten_paths(recording, logs->pdata[i]);
+    for (unsigned i = 0; i < study->workloads.len; i++) {
+        g_autofree char *name = workload_profile_name(&study->workloads.at[i]);
+        if (!add_from_workspace(files, study, name, err))
+            return false;
+    }
     return add_from_workspace(files, study, study->profile, err) &&
            add_from_workspace(files, study, study->facts, err) &&
            out_folder_replace(recording->out, files, err);

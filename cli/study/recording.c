@@ -67,33 +67,67 @@ static bool announce(const struct recording *recording, int step, struct error *
     return true;
 }
 
+static bool write_profile(const struct recording *recording, const char *name, const struct profile *profile,
+                          uint32_t *depth, struct error *err)
+{
+    g_autoptr(GString) bytes = study_profile_bytes(profile, depth);
+    g_autofree char *path = study_path(recording->study, name);
+    return file_write(path, bytes->str, bytes->len, err);
+}
+
 static bool keep_profile(const struct recording *recording, const struct profile *profile, struct error *err)
 {
     uint32_t depth = NONE;
-    g_autoptr(GString) bytes = study_profile_bytes(profile, &depth);
+    bool ok = write_profile(recording, recording->study->profile, profile, &depth, err);
     if (depth != NONE)
         warn(
             "whole contexts would make a profile that slows every compile, so each keeps its last %u callers",
             depth);
-    g_autofree char *path = study_path(recording->study, recording->study->profile);
-    return file_write(path, bytes->str, bytes->len, err);
+    return ok;
+}
+
+/* Adds its profile to `profiles`, and its part of the libraries' share to the study's. */
+static bool record_workload(struct recording *recording, unsigned index, GPtrArray *profiles, bool *used,
+                            struct error *err)
+{
+    struct study *study = recording->study;
+    struct named_workload *named = study->workloads.len ? &study->workloads.at[index] : NULL;
+    if (named)
+        fprintf(stderr, "    %s\n", named->name);
+    g_autofree char *log = recording_log(recording, WORKLOAD_LOG),
+                    *name = named ? workload_profile_name(named) : NULL;
+    const struct workload_commands commands = commands_of_one(&recording->request->runs, index);
+    struct workload workload = {recording->workspace, &commands, recording->binaries, log,
+                                .timeout = recording->request->timeout};
+    struct profile *profile = profiler_record(&recording->profiler, &workload, used, err);
+    if (!profile)
+        return false;
+    g_ptr_array_add(profiles, profile);
+    study->library_share += workloads_share(&study->workloads, index) * recording->profiler.library_share;
+    if (named)
+        named->library_share = recording->profiler.library_share;
+    return !named || write_profile(recording, name, profile, &(uint32_t){0}, err);
 }
 
 static bool record_profile(struct recording *recording, struct error *err)
 {
-    const struct workspace *workspace = recording->workspace;
-    g_autofree char *log = recording_log(recording, WORKLOAD_LOG);
+    struct study *study = recording->study;
     unlink(recording->profiler.log);
-    struct workload workload = {workspace, recording->request->runs, recording->binaries, log,
-                                .timeout = recording->request->timeout};
+    study->workloads = recording->request->runs.names;
+    study->library_share = 0;
     g_autofree bool *used = g_new0(bool, recording->binaries->len);
-    g_autoptr(Profile) profile = profiler_record(&recording->profiler, &workload, used, err);
-    if (!profile)
-        return false;
-    recording->study->library_share = recording->profiler.library_share;
-    g_strfreev(recording->study->build.binaries);
-    recording->study->build.binaries = binaries_in_use(recording->binaries, workspace->build, used);
-    return keep_profile(recording, profile, err);
+    g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_free);
+    for (unsigned i = 0; i < workload_count(&recording->request->runs); i++)
+        if (!record_workload(recording, i, profiles, used, err))
+            return false;
+    g_strfreev(study->build.binaries);
+    study->build.binaries = binaries_in_use(recording->binaries, recording->workspace->build, used);
+    g_autoptr(Profile) whole = profiles->len > 1 ? study_profile_blend(profiles, &study->workloads, err)
+                                                 : g_ptr_array_steal_index(profiles, 0);
+    g_autoptr(Profile) smaller = whole ? study_profile_within_range(whole) : NULL;
+    if (smaller)
+        fputs("      the counts are scaled down, as LLVM keeps them in 32 bits\n", stderr);
+    return whole && keep_profile(recording, smaller ? smaller : whole, err);
 }
 
 /*

@@ -10,7 +10,7 @@
 struct record_request {
     const char *build, *binary, *folder;
     const char *profile; /* NULL to record one */
-    GPtrArray *runs;
+    struct workload_commands runs;
     const char *recorder; /* NULL for the first that works */
     unsigned samples, megabytes, timeout;
     bool restart;

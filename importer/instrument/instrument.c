@@ -2,7 +2,8 @@
 
 #include "callgraph/support/file.h"
 #include "importer/instrument/parts.h"
-#include "importer/unit.h"
+#include "importer/source/passes.h"
+#include "importer/source/source.h"
 #include "recorder/native/counts.h"
 
 #include <llvm-c/BitWriter.h>
@@ -36,12 +37,12 @@ static LLVMModuleRef read_runtime(LLVMContextRef context, const char *path, stru
 }
 
 /* Takes ownership of `part`. */
-static bool link_in(const struct unit *unit, LLVMModuleRef part)
+static bool link_in(const struct source *source, LLVMModuleRef part)
 {
-    LLVMSetTarget(part, LLVMGetTarget(unit->ir));
-    LLVMSetDataLayout(part, LLVMGetDataLayoutStr(unit->ir));
-    return !LLVMLinkModules2(unit->ir, part) ||
-           error_at(unit->err, unit->path, 0, "the recorder's runtime cannot be linked with this module");
+    LLVMSetTarget(part, LLVMGetTarget(source->ir));
+    LLVMSetDataLayout(part, LLVMGetDataLayoutStr(source->ir));
+    return !LLVMLinkModules2(source->ir, part) ||
+           error_at(source->err, source->path, 0, "the recorder's runtime cannot be linked with this module");
 }
 
 #define WORDS_OF(array)                                                                                      \
@@ -91,31 +92,34 @@ static void internalize_hooks(LLVMModuleRef ir)
             LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
-static bool run_steps(struct unit *unit, struct instrumenter *instrumenter, LLVMModuleRef runtime)
+static bool run_steps(const struct source *source, struct instrumenter *instrumenter, LLVMModuleRef runtime,
+                      LLVMTargetMachineRef machine)
 {
-    if (!unit_make_machine(unit) ||
-        !unit_run_passes(unit, unit->ir,
-                         instrumenter->by_probe ? "function(add-discriminators),pseudo-probe"
-                                                : "function(add-discriminators)"))
+    LLVMModuleRef ir = source->ir;
+    const char *path = source->path;
+    struct error *err = source->err;
+    if (!passes_run(ir,
+                    instrumenter->by_probe ? "function(add-discriminators),pseudo-probe"
+                                           : "function(add-discriminators)",
+                    machine, path, err))
         return false;
     label_module(instrumenter);
-    if (!unit_run_passes(unit, unit->ir, INLINING) || !link_in(unit, runtime) ||
-        !add_counters(instrumenter, unit->err))
+    if (!passes_run(ir, INLINING, machine, path, err) || !link_in(source, runtime) ||
+        !add_counters(instrumenter, err))
         return false;
-    internalize_hooks(unit->ir);
-    return link_in(unit, map_module(instrumenter)) &&
-           unit_run_passes(unit, unit->ir, "always-inline,verify") &&
-           (!LLVMWriteBitcodeToFile(unit->ir, unit->path) ||
-            error_at(unit->err, unit->path, 0, "cannot write"));
+    internalize_hooks(ir);
+    return link_in(source, map_module(instrumenter)) &&
+           passes_run(ir, "always-inline,verify", machine, path, err) &&
+           (!LLVMWriteBitcodeToFile(ir, path) || error_at(err, path, 0, "cannot write"));
 }
 
 static bool instrument_source(const struct source *source, LLVMModuleRef runtime, bool by_probe)
 {
     g_autoptr(GBytes) bitcode = file_read(source->path, source->err);
-    if (!bitcode)
+    LLVMTargetMachineRef machine = NULL;
+    if (!bitcode || !passes_make_machine(source->ir, OPT_O2, &machine, source->path, source->err))
         return false;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    struct unit unit = {.path = source->path, .err = source->err, .ir = source->ir};
     struct instrumenter instrumenter = {
         source->ir,
         source->context,
@@ -123,15 +127,15 @@ static bool instrument_source(const struct source *source, LLVMModuleRef runtime
         by_probe,
         XXH3_64bits_withSeed(g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode), by_probe),
         .names = names};
-    bool ok = run_steps(&unit, &instrumenter, runtime);
+    bool ok = run_steps(source, &instrumenter, runtime, machine);
     void *arrays[] = {&instrumenter.functions, &instrumenter.blocks, &instrumenter.locations,
                       &instrumenter.bodies,    &instrumenter.frames, &instrumenter.marks,
                       &instrumenter.sites,     &instrumenter.calls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         array_clear(arrays[i]);
     LLVMDisposeBuilder(instrumenter.builder);
-    if (unit.machine)
-        LLVMDisposeTargetMachine(unit.machine);
+    if (machine)
+        LLVMDisposeTargetMachine(machine);
     return ok;
 }
 

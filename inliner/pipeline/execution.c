@@ -239,9 +239,8 @@ static void start_outermost(struct execution *run, uint32_t context)
                   left);
 }
 
-static void execute(struct pipeline_work *work, struct expansion *expansion)
+static void execute(struct pipeline_work *work, const struct graph *graph, struct expansion *expansion)
 {
-    const struct graph *graph = work->graph;
     g_autofree struct arrivals *arrivals = g_new0(struct arrivals, graph->profile->name_count + 1);
     g_autofree bool *is_read = g_new0(bool, graph->program->function_count + 1);
     g_autofree double *flow_shares =
@@ -269,20 +268,24 @@ static bool counts_hold(const struct pipeline_work *work)
     return hold;
 }
 
-void count_calls(struct pipeline_work *work)
+void pipeline_count_calls_in(struct pipeline *pipeline, const struct graph *graph)
 {
-    struct pipeline *pipeline = work->pipeline;
-    if (counts_hold(work))
-        return;
+    struct pipeline_work *work = pipeline->work;
     for (uint32_t f = 0; f <= work->graph->program->function_count; f++) {
         struct final_function *function = &pipeline->functions[f];
         *function = (struct final_function){function->body, NONE, .linked = function->linked};
     }
     pipeline->instance_work->len = work->executed.len = 0;
     pipeline->calls = pipeline->outside_calls = 0;
-    execute(work, NULL);
+    execute(work, graph, NULL);
     pipeline->calls += pipeline->outside_calls;
-    work->has_executed = true;
+    work->has_executed = graph == work->graph;
+}
+
+void count_calls(struct pipeline_work *work)
+{
+    if (!counts_hold(work))
+        pipeline_count_calls_in(work->pipeline, work->graph);
 }
 
 void weigh_sites(struct pipeline_work *work)
@@ -291,5 +294,5 @@ void weigh_sites(struct pipeline_work *work)
     memset(expansion->flow_sites, 0xff, work->graph->flow_count * sizeof *expansion->flow_sites);
     array_resize_zeroed(array_resize(expansion->instance_samples, 0),
                         work->request.detail == DETAIL_ALL ? expansion->plan->instance_count : 0);
-    execute(work, expansion);
+    execute(work, work->graph, expansion);
 }

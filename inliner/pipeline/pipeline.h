@@ -91,6 +91,12 @@ void pipeline_free(struct pipeline *pipeline);
 /* It fails if the trees outgrow plan_site_limit(). */
 bool pipeline_run(struct pipeline *pipeline, const struct pipeline_request *request, struct error *err);
 
+/*
+ * Replaces the last run's counts of calls and work with those that another profile gives in the same binary.
+ * `graph` must be of the same program. Its own graph brings the counts back.
+ */
+void pipeline_count_calls_in(struct pipeline *pipeline, const struct graph *graph);
+
 static inline struct object_body *pipeline_body(const struct pipeline *pipeline, uint32_t index)
 {
     return &pipeline->bodies->at[index];

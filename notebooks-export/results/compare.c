@@ -1,5 +1,6 @@
 #include "notebooks-export/results/compare.h"
 
+#include "notebooks-export/workloads.h"
 #include "sim/bound/bound.h"
 
 #include <string.h>
@@ -21,6 +22,8 @@ void compare_text(GString *out, const struct testbed *testbed, const json_t *row
     if (testbed->build.lto != LTO_NONE && !testbed->graph->link_only)
         g_string_append(out, "For LLVM's own loaders, IR and removed cover the compile step alone; inlined "
                              "has the link too.\n");
+    workloads_text(out, "The estimated change of time on each workload, from LLVM's default:", rows, "policy",
+                   "time_change", display);
 }
 
 void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *study)
@@ -44,6 +47,7 @@ void compare_csv(GString *out, json_t *rows, const json_t *scores, const char *s
         array_push(columns, (struct column){.key = "study"});
     for (size_t i = 0; study && i < json_array_size(rows); i++)
         json_object_set_new(json_array_get(rows, i), "study", json_text(study));
+    workloads_add_columns(columns, rows);
     table_csv(out, array_terminated(columns), rows);
 }
 

@@ -6,9 +6,8 @@ static json_t *changes(double log_size, double log_cost)
                      json_figure(expm1(log_cost)));
 }
 
-static json_t *timing(const struct measurement *measured)
+static json_t *timing(const struct measurement *measured, struct time_change time)
 {
-    const struct time_change time = measured->time;
     return time.pairs ? json_pack("{si so so so sb}", "pairs", (int)time.pairs, "median",
                                   json_figure(expm1(time.median)), "low", json_figure(expm1(time.low)),
                                   "high", json_figure(expm1(time.high)), "afresh", measured->timed_afresh)
@@ -38,11 +37,12 @@ static json_t *measurement(const struct tuner *tuner, uint32_t index)
     const struct measurement *own = &tuner_candidate(tuner, index)->measured,
                              *usual = &tuner_candidate(tuner, TUNE_DEFAULT)->measured;
     json_t *object = outcome(tuner, index);
-    json_object_update_new(
-        object, json_pack("{so so so so so so}", "size", json_figure(own->size), "cost",
-                          json_figure(cost_of(tuner, index)), "file_bytes", json_figure(own->file_bytes),
-                          "instructions", json_figure(own->instructions), "instructions_change",
-                          json_figure((own->instructions / usual->instructions) - 1), "time", timing(own)));
+    json_object_update_new(object, json_pack("{so so so so so so}", "size", json_figure(own->size), "cost",
+                                             json_figure(cost_of(tuner, index)), "file_bytes",
+                                             json_figure(own->file_bytes), "instructions",
+                                             json_figure(own->instructions), "instructions_change",
+                                             json_figure((own->instructions / usual->instructions) - 1),
+                                             "time", timing(own, own->time)));
     return object;
 }
 
@@ -64,7 +64,29 @@ char *tune_build_name(const struct tuner *tuner, uint32_t index)
 struct ending {
     uint32_t winner;
     const char *folder;
+    const struct named_workloads *workloads;
 };
+
+/* NULL unless the build was measured on several workloads. */
+static json_t *measured_workloads(const struct tuner *tuner, uint32_t index,
+                                  const struct named_workloads *workloads)
+{
+    if (!workloads->len || tuner_candidate(tuner, index)->state != CANDIDATE_MEASURED)
+        return NULL;
+    const struct measurement *own = &tuner_candidate(tuner, index)->measured,
+                             *usual = &tuner_candidate(tuner, TUNE_DEFAULT)->measured;
+    json_t *list = json_array();
+    for (unsigned i = 0; i < workloads->len; i++) {
+        const struct workload_measurement *each = &own->workloads[i];
+        json_array_append_new(
+            list, json_pack("{ss so so so so}", "name", workloads->at[i].name, "weight",
+                            json_figure(workloads->at[i].weight), "instructions_change",
+                            json_figure((each->instructions / usual->workloads[i].instructions) - 1),
+                            "time_change", json_figure(each->time.pairs ? expm1(each->time.median) : NAN),
+                            "time", timing(own, each->time)));
+    }
+    return list;
+}
 
 /*
  * The spec of a candidate. One with directives names its list of calls, if that file was written. Otherwise
@@ -95,16 +117,16 @@ static json_t *describe(const struct tuner *tuner, uint32_t index, struct ending
 {
     const struct candidate_build *candidate = tuner_candidate(tuner, index);
     g_autofree char *spec = spec_of(tuner, index, ending), *name = tune_build_name(tuner, index);
-    return json_pack("{so so so ss? sb sb sb sb so so so so so}", "number",
-                     json_figure(candidate->number ? (double)candidate->number : NAN), "name",
-                     json_text(name), "policy", json_text(spec), "rival",
-                     candidate->rival ? rival_names[candidate->rival] : NULL, "default",
-                     index == TUNE_DEFAULT, "chosen", index == ending.winner, "failed",
-                     candidate->state == CANDIDATE_FAILED, "flags_only", !candidate->needs_profile,
-                     "predicted", changes(candidate->estimated[BY_SIZE], candidate->estimated[BY_COST]),
-                     "corrected", changes(candidate->forecast[BY_SIZE], candidate->forecast[BY_COST]),
-                     "measured", measurement(tuner, index), "summary", result_summary(&candidate->totals),
-                     "by_call", search_by_call(candidate));
+    return json_pack(
+        "{so so so ss? sb sb sb sb so so so so so so*}", "number",
+        json_figure(candidate->number ? (double)candidate->number : NAN), "name", json_text(name), "policy",
+        json_text(spec), "rival", candidate->rival ? rival_names[candidate->rival] : NULL, "default",
+        index == TUNE_DEFAULT, "chosen", index == ending.winner, "failed",
+        candidate->state == CANDIDATE_FAILED, "flags_only", !candidate->needs_profile, "predicted",
+        changes(candidate->estimated[BY_SIZE], candidate->estimated[BY_COST]), "corrected",
+        changes(candidate->forecast[BY_SIZE], candidate->forecast[BY_COST]), "measured",
+        measurement(tuner, index), "summary", result_summary(&candidate->totals), "by_call",
+        search_by_call(candidate), "workloads", measured_workloads(tuner, index, ending.workloads));
 }
 
 /* The --tolerance under which a change would keep to the limits. */
@@ -186,16 +208,16 @@ static json_t *frontier(const struct tuner *tuner)
 }
 
 json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct totals *accurate,
-                  const char *folder)
+                  const char *folder, const struct named_workloads *workloads)
 {
-    const struct ending ending = {winner, folder};
+    const struct ending ending = {winner, folder, workloads};
     json_t *builds = json_array(), *timings = json_array();
     for (guint place = 0; place < tuner->builds->len; place++) {
         const struct candidate_build *candidate = tuner_candidate(tuner, tuner_build(tuner, place));
         json_array_append_new(builds, describe(tuner, tuner_build(tuner, place), ending));
         if (candidate->state != CANDIDATE_MEASURED || !candidate->measured.time.pairs)
             continue;
-        json_t *time = timing(&candidate->measured);
+        json_t *time = timing(&candidate->measured, candidate->measured.time);
         json_object_set_new(time, "build", json_integer(candidate->number));
         json_array_append_new(timings, time);
     }

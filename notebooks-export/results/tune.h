@@ -7,7 +7,7 @@
 
 /* `accurate` has the totals of the winner with profile-sample-accurate, or is NULL if that is not offered. */
 json_t *tune_json(const struct tuner *tuner, uint32_t winner, const struct totals *accurate,
-                  const char *folder);
+                  const char *folder, const struct named_workloads *workloads);
 
 /* A few words for a table, such as "-Oz with the profile". To be freed. */
 char *tune_build_name(const struct tuner *tuner, uint32_t candidate);

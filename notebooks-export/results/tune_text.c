@@ -1,6 +1,7 @@
 #include "notebooks-export/results/tune_text.h"
 
 #include "callgraph/support/demangle.h"
+#include "notebooks-export/workloads.h"
 
 static bool is_judged_by(const json_t *result, const char *judge)
 {
@@ -141,6 +142,28 @@ static void write_near_misses(GString *out, const json_t *result)
     }
 }
 
+static void write_workloads(GString *out, const json_t *result, struct display display)
+{
+    const json_t *builds = json_object_get(result, "builds");
+    json_auto_t *rows = json_array();
+    for (size_t i = 1; i < json_array_size(builds); i++) {
+        const json_t *build = json_array_get(builds, i);
+        json_array_append_new(rows, json_pack("{so sO*}", "build",
+                                              json_sprintf("%.0f%s", number_in(build, "number"),
+                                                           flag_in(build, "chosen") ? ", chosen" : ""),
+                                              "workloads", json_object_get(build, "workloads")));
+    }
+    bool timed = json_array_size(json_object_get(result, "timings"));
+    workloads_text(out,
+                   timed ? "The measured change of time on each workload:"
+                         : "The change of instructions on each workload:",
+                   rows, "build", timed ? "time_change" : "instructions_change", display);
+    json_auto_t *estimate = json_pack("[{ss sO*}]", "build", "the result", "workloads",
+                                      json_object_get(result, "study_workloads"));
+    workloads_text(out, "The estimated change of time on each workload of the study:", estimate, "build",
+                   "time_change", display);
+}
+
 void tune_text(GString *out, const json_t *result, const char *folder, struct display display)
 {
     bool built = json_array_size(json_object_get(result, "builds"));
@@ -149,6 +172,7 @@ void tune_text(GString *out, const json_t *result, const char *folder, struct di
                            number_in(result, "simulated"));
     if (built)
         write_builds(out, result, display);
+    write_workloads(out, result, display);
     write_result(out, result, shown);
     if (flag_in(json_object_get(result, "result"), "default"))
         write_near_misses(out, result);

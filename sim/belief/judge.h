@@ -3,6 +3,7 @@
 #define SIM_BELIEF_JUDGE_H
 
 #include "sim/study/pairs.h"
+#include "sim/study/workloads.h"
 
 enum judge {
     JUDGE_COMMAND,      /* whatever a --confirm command prints */
@@ -16,12 +17,20 @@ enum judge {
 /* As tune.json has them; ended by NULL. */
 extern const char *const judge_names[];
 
-/* A figure that was not measured is NAN. */
+/* What was measured on one of several workloads. */
+struct workload_measurement {
+    double instructions;
+    struct time_change time;
+};
+
+/* A figure that was not measured is NAN. With several workloads, instructions and times are their weighted
+ * geometric means. */
 struct measurement {
     double size, file_bytes, instructions;
     double reported;         /* by a --confirm command; or for LLVM's default, the seconds of one run */
     struct time_change time; /* against LLVM's default; its `pairs` is 0 if it was not timed */
     bool timed_afresh; /* It was timed again after it was picked, so this timing has no selection bias. */
+    struct workload_measurement workloads[MOST_WORKLOADS];
 };
 
 /* The logarithm of the ratio of its cost to that of `usual`, which is LLVM's default. */

@@ -150,7 +150,8 @@ struct study *study_open(const char *path, struct error *err)
                                             "inlinesim-study", STUDY_VERSION)
                               : NULL;
     if (!root ||
-        !fields_expect(&in, root, "format version profile facts calibration options library_share build"))
+        !fields_expect(&in, root,
+                       "format version profile facts calibration options library_share workloads build"))
         return NULL;
     study->profile = needed_text(&in, root, "profile");
     study->facts = needed_text(&in, root, "facts");
@@ -159,6 +160,7 @@ struct study *study_open(const char *path, struct error *err)
     study->library_share = field_real(&in, root, "library_share", NAN);
     if (study->library_share < 0 || study->library_share > 1)
         fields_fail(&in, "\"library_share\" must be from 0 to 1");
+    study->workloads = workloads_read(&in, field_array(&in, root, "workloads"));
     if (json_object_get(root, "build"))
         read_build(&in, json_object_get(root, "build"), &study->build);
     if (!in.failed && study->build.command)
@@ -205,11 +207,11 @@ GString *study_print(const struct study *study)
 {
     GString *out = g_string_new(NULL);
     json_print(out,
-               json_pack("{ss si ss ss ss* so so* so*}", "format", "inlinesim-study", "version",
+               json_pack("{ss si ss ss ss* so so* so* so*}", "format", "inlinesim-study", "version",
                          STUDY_VERSION, "profile", study->profile, "facts", study->facts, "calibration",
                          study->calibration, "options", texts_json(study->options), "library_share",
-                         json_real(study->library_share), "build",
-                         study->build.command ? build_json(&study->build) : NULL),
+                         json_real(study->library_share), "workloads", workloads_json(&study->workloads),
+                         "build", study->build.command ? build_json(&study->build) : NULL),
                JSON_INDENT(1) | JSON_REAL_PRECISION(4));
     return g_string_append_c(out, '\n');
 }

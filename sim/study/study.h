@@ -3,6 +3,7 @@
 #define SIM_STUDY_STUDY_H
 
 #include "sim/study/sources.h"
+#include "sim/study/workloads.h"
 
 #define STUDY_FILE "study.json"
 #define SOURCES_MARK "<SOURCES>"
@@ -34,8 +35,9 @@ struct study {
     char *folder;
     char *profile, *facts, *calibration; /* names in the folder; the last may be NULL */
     GStrv options;                       /* the build, as --llvm describes one */
-    double library_share;     /* of what the workload ran, outside the project's binaries; NAN if unknown */
-    struct study_build build; /* all NULL, unless `record` made it */
+    double library_share; /* of what the workload ran, outside the project's binaries; NAN if unknown */
+    struct named_workloads workloads; /* `profile` is then the weighted sum of their profiles. */
+    struct study_build build;         /* all NULL, unless `record` made it */
 };
 
 /* NULL if there is no study, or `record` did not make it. */

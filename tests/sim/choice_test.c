@@ -6,7 +6,8 @@
 
 static struct measurement timed(double size, double median, double margin, bool afresh)
 {
-    return (struct measurement){size, NAN, NAN, NAN, {24, median, median - margin, median + margin}, afresh};
+    return (struct measurement){
+        size, NAN, NAN, NAN, {24, median, median - margin, median + margin}, .timed_afresh = afresh};
 }
 
 Test(choice, a_gain_in_doubt_is_timed_again_and_counts_only_once_it_is_sure)
