@@ -87,7 +87,8 @@ uint32_t unit_find(const struct unit *unit, const char *name)
 
 uint32_t unit_find_whole(const struct unit *unit, const char *name)
 {
-    bool is_part = g_str_has_prefix(name, BODY_PREFIX) && strchr(name + strlen(BODY_PREFIX), '.');
+    size_t length = strlen(BODY_PREFIX);
+    bool is_part = !strncmp(name, BODY_PREFIX, length) && strchr(name + length, '.');
     return is_part ? NONE : unit_find(unit, name);
 }
 

@@ -1,12 +1,16 @@
-# What `record` and `tune --run` start: the launcher that stands for the compilers, the native recorder's runtime, and a plugin for qemu.
+# What `record` and `tune --run` start: the launcher that stands for the compilers, the native recorder's runtime,
+# a plugin for qemu, and the programs that supervise and trace a command.
 
 LAUNCHER = $(BUILD)/inlinesim-launcher
-RECORDER_FILES = $(BUILD)/inlinesim-runtime.c $(BUILD)/inlinesim-recorder.so
-SUPERVISOR = $(BUILD)/inlinesim-supervisor
-all: $(RECORDER_FILES) $(LAUNCHER) $(SUPERVISOR)
+PLUGINS = $(BUILD)/inlinesim-recorder.so $(BUILD)/inlinesim-recorder-7.so
+RECORDER_FILES = $(BUILD)/inlinesim-runtime.c $(PLUGINS)
+C_HELPERS = $(BUILD)/inlinesim-supervisor $(BUILD)/inlinesim-tracer
+all: $(RECORDER_FILES) $(LAUNCHER) $(C_HELPERS)
 
-# It starts with every command, so it links the C library alone.
-$(SUPERVISOR): $(call objects,recorder/supervisor)
+# They start with every command, so they link the C library alone.
+$(BUILD)/inlinesim-supervisor: $(call objects,recorder/supervisor)
+$(BUILD)/inlinesim-tracer: $(call objects,recorder/tracer)
+$(C_HELPERS):
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
 
 # The user's compiler builds it, so it is installed as one source file.
@@ -16,9 +20,10 @@ $(BUILD)/inlinesim-runtime.c: recorder/native/counts.h recorder/native/runtime.c
 $(BUILD)/tidy/recorder/native/runtime.ok: PROJECT_FLAGS += -DCOUNTS_PATH='"counts"'
 
 # qemu has no sanitizer's runtime, and the plugin's speed is the workload's.
-$(BUILD)/inlinesim-recorder.so: $(wildcard recorder/*.[ch])
+$(BUILD)/inlinesim-recorder-7.so: PLUGIN_FLAGS = -DPLUGIN_VERSION=7
+$(PLUGINS): $(wildcard recorder/*.[ch])
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -I. $(CPPFLAGS) $(filter-out -fsanitize=%,$(CFLAGS)) -O2 -shared -fPIC \
+	$(CC) -std=gnu11 -D_GNU_SOURCE $(WARNINGS) -I. $(PLUGIN_FLAGS) $(CPPFLAGS) $(filter-out -fsanitize=%,$(CFLAGS)) -O2 -shared -fPIC \
 	    -fvisibility=hidden -pthread $(filter-out -fsanitize=%,$(LDFLAGS)) $(filter %.c,$^) -o $@
 
 $(LAUNCHER): PACKAGES = glib-2.0 zlib

@@ -34,41 +34,12 @@ static enum block_exit classify_aarch64(const unsigned char *code)
     return ret ? EXIT_RETURN : EXIT_JUMP;
 }
 
-static enum file_call file_call_x86(int64_t number)
-{
-    enum {
-        OPEN = 2,
-        RENAME = 82,
-        CREAT = 85,
-        LINK = 86,
-        OPENAT = 257,
-        RENAMEAT = 264,
-        LINKAT = 265,
-        RENAMEAT2 = 316,
-        OPENAT2 = 437
-    };
-    if (number == OPEN || number == CREAT || number == OPENAT || number == OPENAT2)
-        return CALL_OPEN;
-    if (number == RENAME || number == LINK)
-        return CALL_NAME;
-    return number == RENAMEAT || number == RENAMEAT2 || number == LINKAT ? CALL_NAME_AT : CALL_OTHER;
-}
-
-static enum file_call file_call_aarch64(int64_t number)
-{
-    enum { LINKAT = 37, RENAMEAT = 38, OPENAT = 56, RENAMEAT2 = 276, OPENAT2 = 437 };
-    if (number == OPENAT || number == OPENAT2)
-        return CALL_OPEN;
-    return number == RENAMEAT || number == RENAMEAT2 || number == LINKAT ? CALL_NAME_AT : CALL_OTHER;
-}
-
 const struct machine *machine_find(uint16_t number)
 {
-    static const struct machine x86 = {classify_x86,    file_call_x86,   .mmap = 9,        .execve = 59,
-                                       .sigaction = 13, .sigreturn = 15, .exit_group = 231};
-    static const struct machine aarch64 = {classify_aarch64, file_call_aarch64, .mmap = 222,
-                                           .execve = 221,    .sigaction = 134,  .sigreturn = 139,
-                                           .exit_group = 94};
+    static const struct machine x86 = {classify_x86, .mmap = 9, .execve = 59, .sigaction = 13,
+                                       .sigreturn = 15};
+    static const struct machine aarch64 = {classify_aarch64, .mmap = 222, .execve = 221, .sigaction = 134,
+                                           .sigreturn = 139};
     if (number == EM_X86_64)
         return &x86;
     return number == EM_AARCH64 ? &aarch64 : NULL;

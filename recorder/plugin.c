@@ -7,7 +7,6 @@
 #include "recorder/mappings.h"
 #include "recorder/qemu.h"
 #include "recorder/thread.h"
-#include "recorder/written.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -17,7 +16,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-FOR_QEMU int qemu_plugin_version = 1;
+FOR_QEMU int qemu_plugin_version = PLUGIN_VERSION;
 
 static struct tally *tally;
 static const struct machine *machine;
@@ -31,7 +30,7 @@ static _Atomic uint64_t handlers[NSIG];
  */
 __attribute__((constructor)) static void pick_version(void)
 {
-    if (dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new"))
+    if (PLUGIN_VERSION == 1 && dlsym(RTLD_DEFAULT, "qemu_plugin_scoreboard_new"))
         qemu_plugin_version = 2;
 }
 
@@ -41,7 +40,7 @@ static struct place place_after(struct place start, uint64_t guest)
                                                                 : start.address + (guest - start.guest)};
 }
 
-static void translate(uint64_t id __attribute__((unused)), struct qemu_block *code)
+static void translate(CALLBACK_PARAMETERS(struct qemu_block *code))
 {
     size_t length = qemu_plugin_tb_n_insns(code);
     const struct qemu_instruction *first = qemu_plugin_tb_get_insn(code, 0);
@@ -68,20 +67,12 @@ static void translate(uint64_t id __attribute__((unused)), struct qemu_block *co
     qemu_plugin_register_vcpu_tb_exec_cb(code, thread_enter_block, 0, block);
 }
 
-/* Statuses from 63 up share the last bit. */
-static uint64_t status_bit(uint8_t status)
-{
-    enum { LAST_BIT = 63 };
-    return (uint64_t)1 << (status < LAST_BIT ? status : LAST_BIT);
-}
-
-#define UNUSED __attribute__((unused))
-static void before_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t number, uint64_t a1,
-                               uint64_t a2, uint64_t a3, uint64_t a4, uint64_t a5 UNUSED, uint64_t a6 UNUSED,
-                               uint64_t a7 UNUSED, uint64_t a8 UNUSED)
+static void before_system_call(CALLBACK_PARAMETERS(unsigned cpu UNUSED, int64_t number, uint64_t a1,
+                                                   uint64_t a2, uint64_t a3, uint64_t a4, uint64_t a5 UNUSED,
+                                                   uint64_t a6 UNUSED, uint64_t a7 UNUSED,
+                                                   uint64_t a8 UNUSED))
 {
     thread_flush();
-    written_before_call(machine, number, guest_base, (uint64_t[]){a1, a2, a3, a4});
     if (number == machine->mmap && !(a4 & MAP_ANONYMOUS))
         mappings_forget();
     else if (number == machine->sigaction && a1 < NSIG &&
@@ -91,13 +82,6 @@ static void before_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t 
         thread_leave_handler();
     else if (number == machine->execve && a1)
         exec_under_qemu(tally, guest_base, a1, a2, a3);
-    else if (number == machine->exit_group && counted)
-        tally->statuses |= status_bit((uint8_t)a1);
-}
-
-static void after_system_call(uint64_t id UNUSED, unsigned cpu UNUSED, int64_t number UNUSED, int64_t result)
-{
-    written_after_call(tally->written, result);
 }
 
 static struct tally *map_tally(const char *path)
@@ -125,9 +109,7 @@ int qemu_plugin_install(uint64_t id, const void *info UNUSED, int argc, char **a
         return 1;
     tally->processes++;
     threads_start(tally);
-    qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
-    qemu_plugin_register_vcpu_syscall_cb(id, before_system_call);
-    if (*tally->written)
-        qemu_plugin_register_vcpu_syscall_ret_cb(id, after_system_call);
+    qemu_plugin_register_vcpu_tb_trans_cb(id, translate AND_DATA(NULL));
+    qemu_plugin_register_vcpu_syscall_cb(id, before_system_call AND_DATA(NULL));
     return 0;
 }

@@ -51,10 +51,8 @@ struct tally {
     uint32_t binary_count, function_count;
     uint32_t capacity; /* the most samples that it holds; with 0, it only counts */
     _Atomic uint64_t instructions, calls, offered, processes;
-    _Atomic uint64_t statuses; /* a bit for each status that a counted program has ended with */
-    char folder[PATH_MAX];     /* Programs elsewhere are followed, but not counted. */
+    char folder[PATH_MAX]; /* Programs elsewhere are followed, but not counted. */
     char qemu[PATH_MAX], plugin[PATH_MAX], libraries[PATH_MAX]; /* qemu, its -plugin and its -L */
-    char written[PATH_MAX]; /* the file that lists what the programs write; empty if that is not wanted */
     char binaries[TALLY_BINARIES][PATH_MAX];
 };
 

@@ -6,11 +6,6 @@
 #include <math.h>
 
 enum { DEFAULT_RUNS = 3, NOISY_RUNS = 3, PAUSE_STEP_MICROSECONDS = 50000 };
-/*
- * A run under qemu that counts nothing may take these seconds, plus this many times as long as a native run.
- */
-#define EMULATION_SECONDS 60.0
-#define EMULATION_FACTOR 30.0
 /* Instruction counts move by this much with the alignment of the stack alone. */
 #define STEADY_SHARE 0.001
 
@@ -52,22 +47,6 @@ static struct run_result end_watch(const struct runs *runs, struct workload *wor
                                 workload->statuses};
     g_clear_pointer(&workload->paths, g_ptr_array_unref);
     return result;
-}
-
-/*
- * Only the qemu plugin sees a file whose name the program makes up. So the workload is run under qemu once,
- * even if builds are only timed.
- */
-static void discover_files(const struct runs *runs, const struct workload *workload)
-{
-    struct workload emulated = *workload;
-    emulated.uncounted = true;
-    emulated.timeout = EMULATION_SECONDS + (EMULATION_FACTOR * workload->seconds);
-    struct error ignored; /* qemu may be unable to run this program. */
-    begin_watch(runs, &emulated, RUN_NORMAL, false);
-    tally_file_free(workload_emulate(&emulated, 0, &ignored));
-    struct run_result result = end_watch(runs, &emulated);
-    run_result_clear(&result);
 }
 
 /* Gives the files that change while the workload is not running, in a pause a little longer than one run. */
@@ -127,8 +106,6 @@ static bool learn_default(struct runs *runs, struct workload *workload, struct d
         return false;
     if (runs->cost == RUN_COST_TIMED && !runs->watch)
         return true;
-    if (runs->has_qemu && runs->cost != RUN_COST_EMULATED && runs->watch)
-        discover_files(runs, workload);
     if (!run_default(runs, workload, done, err))
         return false;
     if (runs->watch)
@@ -154,6 +131,9 @@ bool runs_measure_default(struct runs *runs, struct workload *workload, double *
         *cost = runs->noisy ? MIN(*cost, done.costs[i]) : *cost;
         run_result_clear(&done.results[i]);
     }
+    if (ok && runs->watch && !workload->traced)
+        warn("this system does not allow ptrace, so a status that a pipe hides is not checked, nor is a file "
+             "outside the project that no command names");
     if (ok && runs->expected.errors_vary)
         warn("the workload's standard error differs between runs of one build, so it is not compared");
     if (ok && runs->noisy)

@@ -10,7 +10,6 @@ enum run_cost { RUN_COST_EMULATED, RUN_COST_COUNTED, RUN_COST_TIMED };
 struct runs {
     /* Set these first. */
     enum run_cost cost;
-    bool has_qemu;
     struct file_watch *watch; /* NULL if only exit statuses are checked; runs_clear() frees it. */
 
     struct expectation expected;

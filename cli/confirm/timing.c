@@ -86,10 +86,16 @@ bool timing_compare(struct runs *runs, struct workload *reference, struct worklo
     return true;
 }
 
-bool timing_check(struct runs *runs, struct workload *reference, char **fault, struct error *err)
+bool timing_start(struct runs *runs, struct workload *reference, double *seconds, char **fault,
+                  struct error *err)
 {
     const struct named_workloads *names = &reference->commands->names;
     *fault = NULL;
+    /* The runs that learn what to expect are traced, so it takes one more to know the time. */
+    if (!runs_measure_default(runs, reference, seconds, err) ||
+        (runs->watch && !runs_time(runs, reference, true, err)))
+        return false;
+    *seconds = workloads_mean(names, reference->seconds_of);
     for (unsigned i = 0; i < workload_count(reference->commands); i++) {
         if (reference->seconds_of[i] >= SHORTEST_RUN)
             continue;

@@ -20,9 +20,10 @@ bool timing_compare(struct runs *runs, struct workload *reference, struct worklo
                     struct timing_aim aim, struct measurement *measured, struct error *err);
 
 /*
- * Times the default against itself, before it is set aside. `fault` gets a text to be freed if that shows the
- * workload unfit for timing, and else NULL.
+ * Measures the default, and times it against itself, before it is set aside. `fault` gets a text to be freed
+ * if that shows the workload unfit for timing, and else NULL.
  */
-bool timing_check(struct runs *runs, struct workload *reference, char **fault, struct error *err);
+bool timing_start(struct runs *runs, struct workload *reference, double *seconds, char **fault,
+                  struct error *err);
 
 #endif

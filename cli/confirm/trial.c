@@ -5,7 +5,7 @@
 #include "cli/progress.h"
 #include "cli/record/binaries.h"
 #include "cli/record/hardware_counter.h"
-#include "cli/sampling/tool_check.h"
+#include "cli/sampling/qemu.h"
 #include "notebooks-export/table.h"
 #include "sim/export/flags.h"
 
@@ -77,13 +77,12 @@ static bool choose_measurements(struct trials *trials, const char *target, struc
         trials->asked == ASKED_TIME || (trials->asked == ASKED_NO_COST && target_runs_here(target));
     struct error no_qemu, no_counter = {"the program is for another processor"};
     g_autofree char *qemu = qemu_for_target(target, &no_qemu);
-    trials->timer.has_qemu = qemu && tool_check_qemu(qemu, target, &no_qemu);
-    int counter =
-        trials->timer.has_qemu || !target_runs_here(target) ? -1 : hardware_counter_open(&no_counter);
+    bool has_qemu = qemu && qemu_check(qemu, target, &no_qemu);
+    int counter = has_qemu || !target_runs_here(target) ? -1 : hardware_counter_open(&no_counter);
     if (counter >= 0)
         close(counter);
-    trials->counter.cost = trials->timer.has_qemu ? RUN_COST_EMULATED : RUN_COST_COUNTED;
-    trials->counts = trials->timer.has_qemu || counter >= 0;
+    trials->counter.cost = has_qemu ? RUN_COST_EMULATED : RUN_COST_COUNTED;
+    trials->counts = has_qemu || counter >= 0;
     if (!trials->counts && trials->times)
         fprintf(stderr, "Builds are only timed: there is no qemu that loads plugins, and %s.\n",
                 no_counter.message);
@@ -218,8 +217,7 @@ static bool choose_judge(struct trials *trials, struct workload *workload, struc
     if (trials->times && trials->asked == ASKED_NO_COST &&
         measured->instructions < FEWEST_TIMED_INSTRUCTIONS) {
         fault = g_strdup("the program does too little in the workload to be timed");
-    } else if (trials->times && !(runs_measure_default(&trials->timer, workload, &measured->reported, err) &&
-                                  timing_check(&trials->timer, workload, &fault, err))) {
+    } else if (trials->times && !timing_start(&trials->timer, workload, &measured->reported, &fault, err)) {
         if (trials->asked == ASKED_TIME || !trials->counts || interrupted())
             return false;
         fault = g_strdup_printf("the workload cannot be timed, as %s", err->message);

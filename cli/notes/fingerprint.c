@@ -13,7 +13,7 @@
 #define OPTIONS_THAT_DIFFER                                                                                  \
     "-frandom-seed=* -gline-tables-only -fno-omit-frame-pointer -mno-omit-leaf-frame-pointer "               \
     "-fno-optimize-sibling-calls -fprofile-sample-use=* -mllvm* -Rpass=* -fno-caret-diagnostics "            \
-    "-fno-color-diagnostics -flto* -Wl,* -Xlinker -s"
+    "-fno-color-diagnostics -flto* -Wl,* -Xlinker -s -###"
 
 struct digests {
     const struct workspace *workspace;

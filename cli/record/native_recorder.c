@@ -43,8 +43,8 @@ static void describe(const struct counted_tree *counts, struct counted_totals to
 {
     g_autofree char *calls = grouped_number((double)totals.calls),
                     *cut = grouped_number((double)totals.cut_calls);
-    fprintf(stderr, "      %s calls, inlined or not, in a tree of %.1f MB\n", calls,
-            (double)counts->header->used / (1 << 20));
+    g_autofree char *size = g_format_size(counts->header->used);
+    fprintf(stderr, "      calls, inlined or not: %s; their contexts take %s\n", calls, size);
     double share = (double)totals.cut_calls / (double)MAX(totals.calls, 1);
     if (totals.cut_calls)
         fprintf(stderr,

@@ -3,6 +3,7 @@
 #include "cli/record/recorder.h"
 
 #include "cli/cli.h"
+#include "cli/sampling/qemu.h"
 #include "cli/sampling/tool_check.h"
 
 #include <math.h>
@@ -30,8 +31,7 @@ static bool start_perf(struct profiler *profiler, const struct workspace *worksp
 static bool start_qemu(struct profiler *profiler, const struct workspace *workspace, struct error *err)
 {
     g_autofree char *qemu = qemu_for_target(workspace->cc->target, err);
-    if (!qemu || !tool_check_qemu(qemu, workspace->cc->target, err) ||
-        !find_profgen(profiler, workspace, err))
+    if (!qemu || !qemu_check(qemu, workspace->cc->target, err) || !find_profgen(profiler, workspace, err))
         return false;
     fputs("Recording under qemu.\n", stderr);
     return true;

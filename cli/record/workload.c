@@ -2,7 +2,9 @@
 
 #include "cli/process/supervisor.h"
 #include "cli/record/hardware_counter.h"
+#include "cli/sampling/qemu.h"
 #include "cli/toolchain/private_file.h"
+#include "recorder/tracer/lists.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,11 +12,9 @@
 #include <unistd.h>
 
 /*
- * Files in the workspace, from which a workload's `paths` and `discarded` are filled. The qemu plugin writes
- * WRITTEN. The script $INLINESIM_RUN writes ARGUMENTS, and creates OUTPUT_KEPT unless its output is
- * /dev/null.
+ * Files in the workspace. The script $INLINESIM_RUN lists its arguments in the first, and creates the second
+ * unless its output is /dev/null.
  */
-#define WRITTEN "written"
 #define ARGUMENTS "arguments"
 #define OUTPUT_KEPT "heard"
 
@@ -98,16 +98,36 @@ static bool run_one(struct workload *workload, const char *command, char **envir
 }
 
 /*
- * The lines of the script $INLINESIM_RUN that list its arguments and the targets of its output. To be freed.
+ * The start of the script $INLINESIM_RUN, up to the program's command. Where `paths` are wanted, it lists its
+ * arguments and the targets of its output, and has the program traced. NULL on failure; to be freed.
  */
-static char *listing_lines(const struct workspace *workspace)
+static char *script_start(const struct workload *workload, struct error *err)
 {
+    const char *folder = workload->workspace->folder;
+    if (!workload->paths)
+        return g_strdup("exec");
+    g_autofree char *tracer = private_file("inlinesim-tracer", err),
+                    *quoted = tracer ? g_shell_quote(tracer) : NULL;
+    if (!tracer)
+        return NULL;
     return g_strdup_printf(
         "[ /dev/stdout -ef /dev/null ] || : >%s/" OUTPUT_KEPT "\n"
         "for inlinesim_word in \"$@\" \"$(readlink /proc/$$/fd/1)\" \"$(readlink /proc/$$/fd/2)\"; do\n"
         "  printf '%%s\\0%%s\\0' \"$PWD\" \"$inlinesim_word\" >>%s/" ARGUMENTS "\n"
-        "done\n",
-        workspace->folder, workspace->folder);
+        "done\n"
+        "exec %s %s",
+        folder, folder, quoted, folder);
+}
+
+/* Reads a file of the workspace, and deletes it. NULL if there is none; to be freed. */
+static char *take_file(const struct workspace *workspace, const char *name, size_t *size)
+{
+    g_autofree char *path = workspace_path(workspace, name);
+    char *bytes = NULL;
+    *size = 0;
+    g_file_get_contents(path, &bytes, size, NULL);
+    unlink(path);
+    return bytes;
 }
 
 /*
@@ -116,22 +136,27 @@ static char *listing_lines(const struct workspace *workspace)
  */
 static bool take_list(struct workload *workload, const char *name, const char *folder)
 {
-    g_autofree char *path = workspace_path(workload->workspace, name), *texts = NULL;
     size_t size = 0;
-    g_file_get_contents(path, &texts, &size, NULL);
+    g_autofree char *texts = take_file(workload->workspace, name, &size);
     for (size_t at = 0; at < size; at += strlen(texts + at) + 1) {
         if (folder)
             g_ptr_array_add(workload->paths, g_strdup(folder));
         g_ptr_array_add(workload->paths, g_strdup(texts + at));
     }
-    return !unlink(path);
+    return texts;
 }
 
 static void take_lists(struct workload *workload)
 {
-    bool wrote = take_list(workload, WRITTEN, "/"), output_kept = take_list(workload, OUTPUT_KEPT, NULL);
+    enum { LAST_BIT = 63 };
+    bool wrote = take_list(workload, TRACED_FILES, "/"), output_kept = take_list(workload, OUTPUT_KEPT, NULL);
     take_list(workload, ARGUMENTS, NULL);
     workload->discarded = !wrote && !output_kept;
+    size_t size = 0;
+    g_autofree char *statuses = take_file(workload->workspace, TRACED_STATUSES, &size);
+    workload->traced = statuses;
+    for (size_t i = 0; i < size; i++)
+        workload->statuses |= (uint64_t)1 << MIN((uint8_t)statuses[i], LAST_BIT);
 }
 
 /* Where the count of instructions so far is found. With neither, there is none. */
@@ -161,16 +186,18 @@ static bool run_workload(struct workload *workload, unsigned index, char **envir
     return ok;
 }
 
-/* `starter` is the start of the shell command that runs the program, whose path is added here. */
+/* `starter` has the words of shell that go before the program's path, which is added here. */
 static bool run_all(struct workload *workload, GString *starter, struct instruction_source source,
                     struct error *err)
 {
     const struct workspace *workspace = workload->workspace;
     bool is_library = elf_file_is_library(program_of(workload));
     shell_append(starter, is_library ? "/bin/sh" : program_of(workload)->path);
-    g_autofree char *listing = workload->paths ? listing_lines(workspace) : g_strdup("");
+    g_autofree char *start = script_start(workload, err);
+    if (!start)
+        return false;
     g_autofree char *script =
-        g_strdup_printf(": >%s/started\n%s%s \"$@\"", workspace->folder, listing, starter->str);
+        g_strdup_printf(": >%s/started\n%s %s \"$@\"", workspace->folder, start, starter->str);
     g_autofree char *path = workspace_path(workspace, is_library ? HOST_STARTER : STARTER);
     g_auto(GStrv) environment =
         g_environ_setenv(g_strdupv(workspace->environment), "INLINESIM_RUN", path, TRUE);
@@ -190,9 +217,7 @@ static bool run_all(struct workload *workload, GString *starter, struct instruct
 static bool run_natively(struct workload *workload, const char *prefix, int counter, struct error *err)
 {
     g_autofree char *libraries = library_path(workload);
-    g_autoptr(GString) starter = g_string_new("exec");
-    if (prefix)
-        g_string_append_printf(starter, " %s", prefix);
+    g_autoptr(GString) starter = g_string_new(prefix);
     if (*libraries) {
         shell_append(starter, "env");
         shell_append(starter, libraries);
@@ -215,19 +240,6 @@ bool workload_run_counted(struct workload *workload, struct error *err)
     return ok;
 }
 
-char *qemu_for_target(const char *target, struct error *err)
-{
-    g_autofree char *name = g_strdup_printf("qemu-%.*s", (int)strcspn(target, "-"), target);
-    if (g_str_equal(name, "qemu-x86_64") || g_str_equal(name, "qemu-aarch64"))
-        return tool_find(name, "qemu-user", err);
-    error_format(
-        err, NULL, 0,
-        "the recorder knows x86-64 and AArch64, and this build is for %s; record on the real machine, and "
-        "give --profile",
-        target);
-    return NULL;
-}
-
 /* Where the C library for another machine lies, as Debian's cross packages install it. To be freed. */
 static char *system_libraries(const char *machine)
 {
@@ -244,7 +256,7 @@ static bool describe_qemu(struct tally *tally, const struct workspace *workspace
                           struct error *err)
 {
     g_autofree char *qemu = qemu_for_target(machine, err), *libraries = system_libraries(machine);
-    g_autofree char *plugin = qemu ? private_file("inlinesim-recorder.so", err) : NULL;
+    g_autofree char *plugin = qemu ? qemu_plugin(qemu, err) : NULL;
     g_autofree char *link = workspace_path(workspace, "recorder.so");
     if (!plugin)
         return false;
@@ -268,18 +280,13 @@ struct tally_file *workload_emulate(struct workload *workload, uint32_t samples,
     struct tally *tally = file->tally;
     if (elf_file_is_library(program)) /* Any program may load it. */
         g_strlcpy(tally->folder, "/", PATH_MAX);
-    if (workload->paths)
-        g_snprintf(tally->written, PATH_MAX, "%s/" WRITTEN, workload->workspace->folder);
-    if (workload->uncounted)
-        g_strlcat(tally->plugin, ",count=off", PATH_MAX);
     const char *words[] = {tally->qemu, "-seed", "1", "-L", tally->libraries, "-plugin", tally->plugin};
-    g_autoptr(GString) starter = g_string_new("exec");
+    g_autoptr(GString) starter = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         shell_append(starter, words[i]);
     if (*libraries)
         shell_append(g_string_append(starter, " -E"), libraries);
     bool ok = run_all(workload, starter, (struct instruction_source){tally, -1}, err);
-    workload->statuses = tally->statuses;
     unlink(path);
     return ok ? g_steal_pointer(&file) : NULL;
 }

@@ -16,23 +16,25 @@ struct workload {
     const GPtrArray *binaries; /* of struct elf_file, the program first */
     const char *log;
     double timeout; /* for each command */
-    bool uncounted; /* Whether qemu should follow its processes without counting, which is faster. */
     /*
      * If this is not NULL, a run adds the paths that the program may have written: its arguments, the targets
-     * of its output and, under qemu, the files that it opened for writing. Each takes two texts, to be freed:
-     * a folder, and a word that may be a path relative to it.
+     * of its output and the files that it opened for writing. Each takes two texts, to be freed:
+     * a folder, and a word that may be a path relative to it. Such a run is traced, so its time means
+     * nothing.
      */
     GPtrArray *paths;
 
     /* Of the last run. */
     struct digest digests[SHELL_STREAMS]; /* of what the commands printed */
-    /* Exit statuses as in struct tally, since a pipe or a script may hide them; 0 without qemu. */
-    uint64_t statuses;
     double seconds;
     /* For each of the commands' workloads. The instructions are 0 unless they were counted. */
     double seconds_of[MOST_WORKLOADS], instructions_of[MOST_WORKLOADS];
-    /* Set only with `paths`: all output went to /dev/null, and no file was seen to be written. */
-    bool discarded;
+    /* These are set only with `paths`. */
+    bool traced;    /* The system allowed that. */
+    bool discarded; /* All output went to /dev/null, and no file was seen to be written. */
+    /* A bit for each status that a process ended with, since a pipe or a script may hide it. The last bit is
+     * for all from 63 up. */
+    uint64_t statuses;
 };
 
 /*
@@ -48,8 +50,5 @@ bool workload_run_counted(struct workload *workload, struct error *err);
 
 /* Runs it under qemu, with room for this many samples. NULL on failure. */
 struct tally_file *workload_emulate(struct workload *workload, uint32_t samples, struct error *err);
-
-/* The path of the qemu for a target triple, to be freed. NULL on failure. */
-char *qemu_for_target(const char *target, struct error *err);
 
 #endif

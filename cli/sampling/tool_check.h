@@ -10,9 +10,6 @@
  */
 bool tool_check(const char *command, const char *folder, const char *failure, struct error *err);
 
-/* Whether this qemu runs a program for a target triple with our plugin. */
-bool tool_check_qemu(const char *qemu, const char *target, struct error *err);
-
 bool tool_check_profgen(const char *profgen, struct error *err);
 
 #endif

@@ -92,7 +92,7 @@ Test(link, llvm_19_gives_no_count_to_the_calls_beside_a_copy_without_samples)
     shell_ok("cd $T && unset CXX CXXFLAGS && TMPDIR=$T CC=clang-19 CFLAGS='-O2 -flto=thin' "
              "LDFLAGS=-fuse-ld=lld inlinesim record "
              "--build '$CC $CFLAGS a.c b.c $LDFLAGS -o $INLINESIM_BUILD/app' --binary app --run "
-             "'$INLINESIM_RUN' --samples 3000 --out study && "
+             "'$INLINESIM_RUN' --out study && "
              "jq -e '.cleanup.steps.link.agreement == 1' study/verify.json");
     static const char query[] =
         "cd $T && inlinesim run study --llvm-version %d --format json | jq '[.cleanup_decisions[] | "
@@ -133,7 +133,7 @@ Test(link, a_plan_inlines_a_shared_inline_function_when_each_file_is_compiled)
     shell_ok(
         "cd $T && TMPDIR=$T CC=clang-19 CXX=clang++-19 CXXFLAGS='-O2 -flto=thin' LDFLAGS=-fuse-ld=lld "
         "inlinesim record --build '$CXX $CXXFLAGS a.cpp b.cpp $LDFLAGS -o $INLINESIM_BUILD/app' --binary app "
-        "--run '$INLINESIM_RUN' --samples 3000 --out study");
+        "--run '$INLINESIM_RUN' --out study");
     cr_expect_str_eq(
         shell_ok("cd $T && inlinesim run study --policy cluster --format json | jq -c '[.decisions[] | "
                  "select(.inlined and .callee == \"_Z5twicei\") | .step]'"),

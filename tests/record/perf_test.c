@@ -149,6 +149,7 @@ static void stand_in(const char *name, const char *script)
 /* As on Zen 3, it takes no frequency. `perf script` edits the samples with the program for sed in $EDIT. */
 static void stand_in_for_perf(void)
 {
+    skip_without_qemu_plugins();
     stand_in("perf", "[ $1 = record ] || exec sed -E \"$EDIT\" \"${@: -1}\"\n"
                      "[[ $* = *' -c '* ]] || exit 255\n"
                      "while [ $1 != -- ]; do [ $1 = -o ] && data=$2; shift; done; shift\n"
@@ -190,9 +191,8 @@ Test(recorder_trial, quotes_perf_and_qemu_when_they_refuse)
     stand_in("perf", "echo 'perf_event_paranoid setting is 3' >&2; exit 255\n");
     stand_in("qemu-x86_64", "echo \"qemu: unknown option 'plugin'\" >&2; exit 1\n");
     expect_refused_before_building("--recorder perf", "| perf_event_paranoid setting is 3",
-                                   "--recorder qemu");
-    expect_refused_before_building("", "| perf_event_paranoid setting is 3",
-                                   "| qemu: unknown option 'plugin'");
+                                   "leave out --recorder");
+    expect_refused_before_building("--recorder qemu", "| qemu: unknown option 'plugin'", "--enable-plugins");
     stand_in("qemu-x86_64", "exit 0\n");
     expect_refused_before_building("--recorder qemu", "ran a program without it", "--enable-plugins");
 }
@@ -201,5 +201,6 @@ Test(recorder_trial, runs_llvm_profgen)
 {
     stand_in("clang-19", "PATH=${PATH#*:} clang-19 \"$@\" | sed \"/^InstalledDir/s| .*| $T/bin|\"\n");
     stand_in("llvm-profgen", "echo 'libLLVM.so: cannot open' >&2; exit 127\n");
-    expect_refused_before_building("", "does not run", "| libLLVM.so: cannot open");
+    stand_in("perf", "exit 0\n");
+    expect_refused_before_building("--recorder perf", "does not run", "| libLLVM.so: cannot open");
 }

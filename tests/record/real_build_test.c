@@ -141,8 +141,9 @@ Test(real_build, a_copy_of_a_library_is_not_counted_again)
 
 Test(real_build, a_library_that_would_lose_its_samples_is_refused)
 {
-    expect_contains(shell(IN_SCRATCH RECORD "--binary app --run '$INLINESIM_RUN' --build '" WITH_LIBRARY
-                                            "strip -g libb.so'")
+    skip_without_qemu_plugins();
+    expect_contains(shell(IN_SCRATCH RECORD EMULATED
+                          "--binary app --run '$INLINESIM_RUN' --build '" WITH_LIBRARY "strip -g libb.so'")
                         .err,
                     "libb.so: the build takes out its debug information");
 }
@@ -183,8 +184,11 @@ Test(real_build, a_unity_build_is_watched_by_the_files_that_it_includes)
 Test(real_build, a_build_that_goes_round_the_launcher_has_unwatched_headers_and_no_other_programs)
 {
     scratch_file("other.c", "int main(void) { return 0; }\n");
-    train("cc=$(PATH=${PATH#*:} command -v clang-19) && $cc $CFLAGS other.c -o $INLINESIM_BUILD/other && "
-          "$cc $CFLAGS -flto=thin -O3 a.c b.c $LDFLAGS -fuse-ld=lld -Wl,--lto-O2,-s" APP);
+    skip_without_qemu_plugins();
+    shell_ok(IN_SCRATCH RECORD EMULATED
+             "--binary app --run '$INLINESIM_RUN' --build '"
+             "cc=$(PATH=${PATH#*:} command -v clang-19) && $cc $CFLAGS other.c -o $INLINESIM_BUILD/other && "
+             "$cc $CFLAGS -flto=thin -O3 a.c b.c $LDFLAGS -fuse-ld=lld -Wl,--lto-O2,-s" APP "'");
     cr_expect_str_eq(modules(".name, .opt_level, .link_level"),
                      "[[\"a.c\",\"O3\",\"O2\"],[\"b.c\",\"O3\",\"O2\"]]\n");
     cr_expect_str_eq(

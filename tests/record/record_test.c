@@ -33,7 +33,8 @@ Test(record, each_mistake_is_named)
          "CC=$T/old " QUICK_RECORD,
          "$CC is clang version 14.0.6, and it must be clang 19 or later"},
         {"CC=clang-99 " QUICK_RECORD, "its package is clang-99"},
-        {"CC='clang-19 --target=riscv64-linux-gnu' " QUICK_RECORD, "this build is for riscv64"},
+        {"CC='clang-19 --target=riscv64-linux-gnu' " QUICK_RECORD, "the compiler is for riscv64"},
+        {"CC='clang-19 --target=riscv64-linux-gnu' " QUICK_RECORD EMULATED, "this build is for riscv64"},
         {QUICK_RECORD " --out lib", "holds other files"},
         {"inlinesim run study", "has not finished it"},
     };

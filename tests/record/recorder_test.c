@@ -12,11 +12,11 @@
     "inlinesim convert " study                                                                               \
     " | sed -nE 's/:[0-9.]+ @ / /g; s/^\\[(.*(in|after|before)_[a-z]*)\\]:[1-9].*/\\1/p' | sort -u"
 
-Test(recorder, follows_the_stack_through_threads_children_signals_and_throws)
+static void expect_stack_followed(const char *recorder)
 {
-    shell_ok(
-        RECORD_LIVELY
-        "--run '$INLINESIM_RUN threads 7000' --run '$INLINESIM_RUN leaps' --run '$INLINESIM_RUN children'");
+    shell_ok(RECORD_LIVELY "--recorder %s --run '$INLINESIM_RUN threads 7000' --run '$INLINESIM_RUN leaps' "
+                           "--run '$INLINESIM_RUN children'",
+             recorder);
     cr_expect_str_eq(shell_ok(WORK_CONTEXTS("$T/study")), "in_handler\n"
                                                           "in_thread\n"
                                                           "main children before_kill\n"
@@ -27,6 +27,18 @@ Test(recorder, follows_the_stack_through_threads_children_signals_and_throws)
                                                           "main leaps after_signal\n");
 }
 
+Test(native, follows_the_stack_through_threads_children_signals_and_throws)
+{
+    expect_stack_followed("native");
+}
+
+TestSuite(emulated, .init = skip_without_qemu_plugins);
+
+Test(emulated, follows_the_stack_through_threads_children_signals_and_throws)
+{
+    expect_stack_followed("qemu");
+}
+
 static double number_after(const char *text, const char *label)
 {
     const char *at = strstr(text, label);
@@ -35,7 +47,7 @@ static double number_after(const char *text, const char *label)
 }
 
 /* The two count the C library's start differently, since each shows it another processor. */
-Test(recorder, counts_as_callgrind_does_and_keeps_no_more_samples_than_asked)
+Test(emulated, counts_as_callgrind_does_and_keeps_no_more_samples_than_asked)
 {
     const char *ours = shell_ok(
         RECORD_LIVELY
@@ -53,7 +65,7 @@ Test(recorder, counts_as_callgrind_does_and_keeps_no_more_samples_than_asked)
 }
 
 /* With an argument, nearly all of the loop is the C library's. Without, only the start is. */
-Test(recorder, a_study_has_the_share_that_ran_in_libraries)
+Test(emulated, a_study_has_the_share_that_ran_in_libraries)
 {
     scratch_file("share.c", "#include <stdlib.h>\nvolatile int sink;\nint main(int n, char **v) {\n"
                             " for (int i = 0; i < 300000; i++) sink += n > 1 ? atoi(v[1]) : i; }\n");
@@ -65,18 +77,19 @@ Test(recorder, a_study_has_the_share_that_ran_in_libraries)
     cr_expect_lt(g_ascii_strtod(shell_ok(record, ""), NULL), 0.2);
 }
 
-Test(recorder, the_environment_does_not_move_the_samples)
+Test(emulated, the_environment_does_not_move_the_samples)
 {
-    shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD " && mv study $T/first && "
-                          "export A=1 BB=22 CCC=333 && " QUICK_RECORD
+    shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD EMULATED " && mv study $T/first && "
+                          "export A=1 BB=22 CCC=333 && " QUICK_RECORD EMULATED
                           " && cmp study/profile.afdo $T/first/profile.afdo");
 }
 
-Test(recorder, records_aarch64)
+Test(emulated, records_aarch64)
 {
     const char *found = shell_ok(
-        COPY_PROJECT " && " IN_PROJECT
-                     "export CC='clang-19 -fuse-ld=lld' CFLAGS=--target=aarch64-linux-gnu && " QUICK_RECORD);
+        COPY_PROJECT
+        " && " IN_PROJECT
+        "export CC='clang-19 -fuse-ld=lld' CFLAGS=--target=aarch64-linux-gnu && " QUICK_RECORD EMULATED);
     expect_contains(found, "100.0% of samples matched");
     const char *contexts = shell_ok(IN_PROJECT "inlinesim convert study | sed -E 's/:[0-9.]+ @ / /g'");
     expect_contains(contexts, "[main median sort_numbers sift rising]");
@@ -84,7 +97,7 @@ Test(recorder, records_aarch64)
 }
 
 /* A stand-in for perf, which prints what perf's manual says that it does. llvm-profgen is the real one. */
-Test(recorder, takes_perf_where_it_has_branch_records)
+Test(emulated, takes_perf_where_it_has_branch_records)
 {
     scratch_file(
         "perf",

@@ -117,8 +117,7 @@ Test(runs, noise_is_no_gain_and_timing_runs_are_checked)
                       "test -d $T/seen || mkdir -p $default; "
                       "test -d $default || { test -d $T/ran && a=wrong; mkdir -p $T/ran; }; "
                       "$INLINESIM_RUN 9 $a'";
-    shell_ok("mkdir $T/bin && ln -s /bin/false $T/bin/qemu-$(uname -m)");
-    expect_contains(shell(IN_PROJECT "PATH=$T/bin:$PATH " TUNE_ANSWER "--cost time %s", run).err,
+    expect_contains(shell(IN_PROJECT WITHOUT_QEMU TUNE_ANSWER "--cost time %s", run).err,
                     "build 2 failed: its standard output");
 }
 

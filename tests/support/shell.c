@@ -95,3 +95,14 @@ void skip_if_sanitized(void)
     if (!shell("grep -q __asan_init $INLINESIM").status)
         cr_skip_test("it runs in the plain build");
 }
+
+bool qemu_has_plugins(void)
+{
+    return strstr(shell("qemu-x86_64 -h").out, "-plugin");
+}
+
+void skip_without_qemu_plugins(void)
+{
+    if (!qemu_has_plugins())
+        cr_skip_test("this qemu loads no plugins");
+}

@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <jansson.h>
+#include <stdbool.h>
 
 /* The texts stay valid until the test ends. */
 struct output {
@@ -28,6 +29,10 @@ const char *keep(char *text);
 /* Skips a test in the sanitized build. For one whose time goes into other programs, or that loads the library
  * into one. */
 void skip_if_sanitized(void);
+
+/* That of Debian 13 has none, so the tests that need them are skipped there. */
+bool qemu_has_plugins(void);
+void skip_without_qemu_plugins(void);
 
 /* A shipped dataset's profile and facts, as arguments. */
 #define DATASET(name) "datasets/" name "/cs.afdo.gz --program datasets/" name "/facts.json.gz"
