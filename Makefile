@@ -11,18 +11,16 @@ HARDENING = -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 DEBUG = -g
 CFLAGS ?= -O3 $(DEBUG) $(HARDENING) $(LTO)
 LDFLAGS ?= -Wl,-z,relro,-z,now
-# Each release that is installed gets an importer; the first has the plain name. `make OTHER_LLVMS=` builds only that.
-INSTALLED_LLVMS := $(sort $(patsubst /usr/lib/llvm-%/include/llvm-c/Core.h,%, \
-    $(wildcard $(foreach release,19 [2-9][0-9],/usr/lib/llvm-$(release)/include/llvm-c/Core.h))))
-LLVM_CONFIG ?= llvm-config$(addprefix -,$(firstword $(INSTALLED_LLVMS)))
+ifndef LLVM_CONFIG
+LLVM_CONFIG := $(shell scripts/find-llvm $(BUILD)/obj/llvm-choice)
+endif
 MAIN_LLVM := $(firstword $(subst ., ,$(shell $(LLVM_CONFIG) --version 2>/dev/null)) 0)
-OTHER_LLVMS ?= $(filter-out $(MAIN_LLVM),$(INSTALLED_LLVMS))
 
 # GSL's licence and Graphviz's do not mix, so each executable is given only the libraries that it needs.
 COMMON_PACKAGES = glib-2.0 gmodule-no-export-2.0 jansson zlib libzstd libelf libdw yaml-0.1
 PACKAGES = $(COMMON_PACKAGES) gsl
 GRAPHVIZ_PACKAGES = libcgraph libgvc
-package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+package_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 package_libs = $(shell pkg-config --libs $(1))
 
 # GLib warns of any function that is newer than this.
@@ -35,7 +33,7 @@ LIBS = $(call package_libs,$(PACKAGES)) -liberty -lm
 LLVM_INCLUDE := $(shell $(LLVM_CONFIG) --includedir 2>/dev/null)
 NEW_ENOUGH := $(shell test $(MAIN_LLVM) -ge 19 && echo yes)
 IMPORTER := $(if $(and $(NEW_ENOUGH),$(wildcard $(LLVM_INCLUDE)/llvm-c/Core.h)),$(BUILD)/inlinesim-import)
-OTHER_IMPORTERS = $(if $(IMPORTER),$(OTHER_LLVMS:%=$(BUILD)/inlinesim-import-%))
+IMPORTER_PARTS = $(if $(IMPORTER),$(BUILD)/inlinesim-import.so $(BUILD)/inlinesim-import-with)
 DRAWER := $(shell pkg-config --exists $(GRAPHVIZ_PACKAGES) && echo $(BUILD)/inlinesim-draw)
 PROGRAMS = $(BUILD)/inlinesim $(IMPORTER) $(DRAWER)
 
@@ -55,10 +53,20 @@ link = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(LIBS) -o $@
 
 .PHONY: all clean
 .DELETE_ON_ERROR:
-all: $(PROGRAMS) $(OTHER_IMPORTERS)
+all: $(PROGRAMS) $(IMPORTER_PARTS)
 	@for part in $(LEFT_OUT); do echo "Left out: $$part" >&2; done
 
-$(BUILD)/obj/%.o: %.c
+# One message in place of a compiler's error for each file.
+MISSING = $(shell for name in $(PACKAGES); do pkg-config --exists $$name 2>/dev/null || echo $$name; done; \
+    for name in xxhash.h libiberty.h; do \
+        echo | $(CC) $(CPPFLAGS) -E -include $$name - >/dev/null 2>&1 || \
+        echo | $(CC) $(CPPFLAGS) -E -include libiberty/$$name - >/dev/null 2>&1 || echo $$name; done)
+$(BUILD)/obj/libraries-found:
+	@missing='$(MISSING)'; [ -z "$$missing" ] || { echo "Install the development packages that have these" \
+	    "headers and pkg-config names: $$missing. packages/build.txt has Debian's names." >&2; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/obj/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
@@ -72,28 +80,6 @@ $(BUILD)/obj/cli/main.o: cli/commands Makefile
 
 $(BUILD)/inlinesim: $(call objects,cli) $(LIBRARY)
 	$(link)
-
-$(call compiled,importer): PROJECT_FLAGS += -isystem $(LLVM_INCLUDE)
-# How to link with the LLVM of an llvm-config. The loader finds one outside /usr/lib only by a run path.
-llvm_libraries = $(shell $(1) --ldflags --libs) \
-    $(patsubst %,-Xlinker -rpath=%,$(filter-out /usr/lib%,$(shell $(1) --libdir)))
-
-$(BUILD)/inlinesim-import: PACKAGES = $(COMMON_PACKAGES)
-$(BUILD)/inlinesim-import: $(call objects,importer) $(LIBRARY)
-	$(link) $(call llvm_libraries,$(LLVM_CONFIG))
-
-$(BUILD)/obj/cli/toolchain/release.o $(BUILD)/tidy/cli/toolchain/release.ok: PROJECT_FLAGS += \
-    -DMAIN_LLVM=$(if $(IMPORTER),$(MAIN_LLVM),19)
-
-define other_importer
-$(BUILD)/obj/llvm-$(1)/%.o: %.c
-	@mkdir -p $$(@D)
-	$$(CC) $$(PROJECT_FLAGS) -isystem $$(shell llvm-config-$(1) --includedir) $$(CPPFLAGS) $$(CFLAGS) -MMD -MP -c $$< -o $$@
-$(BUILD)/inlinesim-import-$(1): PACKAGES = $$(COMMON_PACKAGES)
-$(BUILD)/inlinesim-import-$(1): $(patsubst %.c,$(BUILD)/obj/llvm-$(1)/%.o,$(sort $(wildcard importer/*.c importer/*/*.c))) $$(LIBRARY)
-	$$(link) $$(call llvm_libraries,llvm-config-$(1))
-endef
-$(foreach release,$(OTHER_LLVMS),$(eval $(call other_importer,$(release))))
 
 $(call compiled,draw): PROJECT_FLAGS += $(call package_flags,$(GRAPHVIZ_PACKAGES))
 $(BUILD)/inlinesim-draw: PACKAGES = glib-2.0 jansson $(GRAPHVIZ_PACKAGES)

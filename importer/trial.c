@@ -94,7 +94,7 @@ bool trial_check_llvm(struct unit *unit)
     return (priced && results[1].answer == TRIAL_NEVER) ||
            error_set(
                unit->err,
-               "LLVM %d does not price a known call as expected, so no price from it can be trusted; this "
+               "LLVM %u does not price a known call as expected, so no price from it can be trusted; this "
                "release needs a newer inlinesim",
-               LLVM_VERSION_MAJOR);
+               ir_llvm_release());
 }

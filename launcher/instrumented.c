@@ -38,7 +38,8 @@ static int run_job(struct launch *launch, char *const *job, guint end, const cha
     return run_command(launch, KEEP_NOTHING);
 }
 
-/* The second half gives no warnings, as those would be about the instrumented code. */
+/* The second half gives no warnings, as those would be about the instrumented code, and quotes no bitcode in
+ * an error. */
 static int compile_instrumented(struct launch *launch, char *const *job)
 {
     guint length = g_strv_length((char **)job);
@@ -53,7 +54,7 @@ static int compile_instrumented(struct launch *launch, char *const *job)
                          (const char *[]){instrumenter, "--instrument", key, runtime, bitcode, NULL});
     if (!status)
         status = run_job(launch, job, length - INPUT_WORDS, PROBES_OPTION,
-                         (const char *[]){"-w", "-x", "ir", bitcode, NULL});
+                         (const char *[]){"-w", "-fno-caret-diagnostics", "-x", "ir", bitcode, NULL});
     unlink(bitcode);
     return status;
 }

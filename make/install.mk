@@ -23,7 +23,7 @@ $(BUILD)/inlinesim.1: packaging/man-page packaging/help-to-man.awk $(BUILD)/inli
 install: all $(MAN_PAGES)
 	install -Dm755 -t "$(DESTDIR)$(BINDIR)" $(PROGRAMS)
 	install -Dm644 -t "$(DESTDIR)$(PRIVATE_DIR)" $(RECORDER_FILES)
-	install -Dm755 -t "$(DESTDIR)$(PRIVATE_DIR)" $(LAUNCHER) $(C_HELPERS) $(OTHER_IMPORTERS)
+	install -Dm755 -t "$(DESTDIR)$(PRIVATE_DIR)" $(LAUNCHER) $(C_HELPERS) $(IMPORTER_PARTS)
 	install -Dm644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libinlinesim.so"
 	install -Dm644 -t "$(DESTDIR)$(INCLUDEDIR)/inlinesim" include/inlinesim/*.h

@@ -9,6 +9,7 @@ enum { OLDEST_LLVM = 19, NEWEST_LLVM = 22 };
 
 /* What an importer says of a file that another release may be able to read. */
 #define IR_UNREADABLE "cannot read this as IR"
+#define IR_READER_REMEDY "install libllvm%u, or put that release's clang on the PATH"
 
 /* The release of LLVM in the clang or rustc that wrote this text or bitcode; 0 if it does not say. */
 uint32_t ir_file_release(const char *data, size_t size);

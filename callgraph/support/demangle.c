@@ -2,8 +2,14 @@
 
 #include "callgraph/support/names.h"
 
-#include <libiberty/demangle.h>
 #include <string.h>
+
+/* Red Hat's family installs it outside libiberty's folder. */
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 enum { LONGEST_MANGLED = 1000 };
 

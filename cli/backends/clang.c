@@ -184,7 +184,7 @@ static bool prepare_instrumenting(const struct workspace *workspace, const char 
                                   struct error *err)
 {
     g_autofree char *source = private_file("inlinesim-runtime.c", err),
-                    *link = workspace_path(workspace, WORK_INSTRUMENTER);
+                    *script = g_strdup_printf("exec %s \"$@\"", instrumenter);
     if (!source)
         return false;
     g_autoptr(GString) command = g_string_new(NULL);
@@ -205,7 +205,7 @@ static bool prepare_instrumenting(const struct workspace *workspace, const char 
     shell_append(command, source);
     return tool_check(command->str, workspace->sources,
                       "the compiler cannot build the native recorder's runtime", err) &&
-           (!symlink(instrumenter, link) || error_at(err, link, 0, "%s", g_strerror(errno)));
+           workspace_write_script(workspace, WORK_INSTRUMENTER, script, err);
 }
 
 static bool prepare_build(const struct workspace *workspace, const struct build_job *job, GStrv *environment,

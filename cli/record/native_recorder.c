@@ -23,10 +23,16 @@ static bool start(struct profiler *profiler, const struct workspace *workspace, 
         return error_set(err, CANNOT "it instruments C and C++ only");
     if (!target_runs_here(cc->target))
         return error_set(err, CANNOT "the compiler is for %s", cc->target);
-    if (!(profiler->instrumenter = release_importer(cc->release)))
-        return error_set(
-            err, CANNOT "inlinesim was built without LLVM %u; install llvm-%u-dev, and run make again",
-            cc->release, cc->release);
+    g_auto(GStrv) importer = release_importer(cc->release);
+    if (!importer)
+        return error_set(err,
+                         CANNOT "there is no importer for LLVM %u; install libllvm%u, or build inlinesim "
+                                "with LLVM_CONFIG set to that release's",
+                         cc->release, cc->release);
+    GString *command = g_string_new(NULL);
+    for (char **word = importer; *word; word++)
+        shell_append(command, *word);
+    profiler->instrumenter = g_string_free(command, FALSE);
     fputs("Recording natively.\n", stderr);
     return true;
 }

@@ -62,8 +62,8 @@ struct build_job {
     char *const *flags; /* the study's */
 
     /* For JOB_TRAINING. */
-    const char
-        *instrumenter; /* the importer that is to instrument each module; NULL for a build to be sampled */
+    const char *instrumenter; /* the shell command of the importer that is to instrument each module; NULL for
+                                 a build to be sampled */
 
     /* For JOB_DEFAULT. */
     const char *profile;       /* the name of a file in the workspace */

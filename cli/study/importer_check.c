@@ -28,6 +28,6 @@ bool importer_check(const struct workspace *workspace, struct error *err)
     struct error cause = {0};
     program_free(import_program(paths, &cause));
     return !strstr(cause.message, IR_UNREADABLE) ||
-           error_set(err, "no importer here can read the IR of %s; install llvm-%u-dev, and run make again",
-                     cc->version, cc->release);
+           error_set(err, "no importer here can read the IR of %s; " IR_READER_REMEDY, cc->version,
+                     cc->release);
 }

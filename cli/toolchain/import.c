@@ -27,9 +27,14 @@ static bool run_importer(const GPtrArray *paths, const char *scratch, struct err
     uint32_t release = release_of_files(paths);
     g_autoptr(Uint32Array) candidates = release_candidates(release, err);
     for (guint i = 0; candidates && i < candidates->len; i++) {
-        g_autofree char *importer = release_importer(candidates->at[i]);
-        g_autoptr(GBytes) output =
-            run_program_with_warnings((const char *[]){importer, "--control", scratch, NULL}, err);
+        g_auto(GStrv) importer = release_importer(candidates->at[i]);
+        g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+        for (char **word = importer; *word; word++)
+            g_strv_builder_add(words, *word);
+        g_strv_builder_add(words, "--control");
+        g_strv_builder_add(words, scratch);
+        g_auto(GStrv) command = g_strv_builder_end(words);
+        g_autoptr(GBytes) output = run_program_with_warnings((const char *const *)command, err);
         if (output || release >= OLDEST_LLVM || !strstr(err->message, IR_UNREADABLE))
             return output;
     }

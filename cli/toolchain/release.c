@@ -6,6 +6,8 @@
 #include "cli/cli.h"
 #include "cli/toolchain/private_file.h"
 
+#include <sys/utsname.h>
+
 enum { LAST_SOUGHT = 99 };
 
 static const struct helper import_helper = {
@@ -14,6 +16,7 @@ static const struct helper import_helper = {
     .remedy = "install llvm-19-dev or a newer one and run make again, or give a facts file"};
 
 static uint32_t chosen;
+static char compiler_folder[PATH_MAX];
 
 void release_choose(const struct argp_state *state, const char *text)
 {
@@ -39,20 +42,51 @@ uint32_t release_of_files(const GPtrArray *paths)
     return newest;
 }
 
-/* The Makefile gives the plain name to the importer of MAIN_LLVM, and a number to each other. */
-char *release_importer(uint32_t release)
+void release_look_beside(const char *folder)
+{
+    g_strlcpy(compiler_folder, folder, sizeof compiler_folder);
+}
+
+/* To be freed; NULL if there is none. From 18 on, the first version of each release is N.1. */
+static char *find_library(uint32_t release)
+{
+    struct utsname host = {0};
+    uname(&host);
+    g_autofree char *clang = g_find_program_in_path("clang"), *real = clang ? realpath(clang, NULL) : NULL,
+                    *beside = real ? g_path_get_dirname(real) : g_strdup(""),
+                    *all = g_strjoin(":", compiler_folder, beside, "/usr/bin", g_getenv("PATH"), NULL),
+                    *name = g_strdup_printf("libLLVM.so.%u.1", release),
+                    *multiarch = g_strdup_printf("lib/%s-linux-gnu", host.machine);
+    g_auto(GStrv) folders = g_strsplit(all, ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        for (const char **lib = (const char *[]){"lib64", multiarch, "lib", NULL}; **folder == '/' && *lib;
+             lib++) {
+            g_autofree char *path = g_build_filename(*folder, "..", *lib, name, NULL);
+            if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+                return realpath(path, NULL);
+        }
+    }
+    return NULL;
+}
+
+GStrv release_importer(uint32_t release)
 {
     struct error ignored;
-    g_autofree char *name = g_strdup_printf("%s-%u", import_helper.name, release);
-    return release == MAIN_LLVM ? helper_find(&import_helper, &ignored) : private_file(name, &ignored);
+    g_autofree char *linked = release == MAIN_LLVM ? helper_find(&import_helper, &ignored) : NULL;
+    if (linked)
+        return g_strdupv((char *[]){linked, NULL});
+    g_autofree char *library = find_library(release),
+                    *loader = library ? private_file("inlinesim-import-with", &ignored) : NULL,
+                    *importer = loader ? private_file("inlinesim-import.so", &ignored) : NULL;
+    return importer ? g_strdupv((char *[]){loader, library, importer, NULL}) : NULL;
 }
 
 static Uint32Array *importers_from(uint32_t first, uint32_t last)
 {
     Uint32Array *found = array_new(Uint32Array);
     for (uint32_t release = first; release <= last; release++) {
-        g_autofree char *path = release_importer(release);
-        if (path)
+        g_auto(GStrv) importer = release_importer(release);
+        if (importer)
             array_push(found, release);
     }
     return found;
@@ -69,8 +103,7 @@ Uint32Array *release_candidates(uint32_t release, struct error *err)
     if (fit->len)
         return g_steal_pointer(&fit);
     if (all->len)
-        error_format(err, NULL, 0, "there is no importer for LLVM %u; install llvm-%u-dev and run make again",
-                     chosen, chosen);
+        error_format(err, NULL, 0, "there is no importer for LLVM %u; " IR_READER_REMEDY, chosen, chosen);
     else
         g_free(helper_find(&import_helper, err));
     return NULL;
@@ -78,10 +111,8 @@ Uint32Array *release_candidates(uint32_t release, struct error *err)
 
 char *release_tool(const char *name, uint32_t release)
 {
-    if (chosen)
-        return g_strdup_printf("%s-%u", name, chosen);
-    release = release >= OLDEST_LLVM ? release : MAIN_LLVM;
-    for (uint32_t tried = release; tried <= LAST_SOUGHT; tried++) {
+    release = chosen ? chosen : release >= OLDEST_LLVM ? release : MAIN_LLVM;
+    for (uint32_t tried = release; tried <= (chosen ? chosen : LAST_SOUGHT); tried++) {
         g_autofree char *numbered = g_strdup_printf("%s-%u", name, tried);
         g_autofree char *path = g_find_program_in_path(numbered);
         if (path)

@@ -22,8 +22,12 @@ uint32_t release_of_files(const GPtrArray *paths);
  */
 Uint32Array *release_candidates(uint32_t release, struct error *err);
 
-/* The path of a release's importer, to be freed. NULL if it is not installed. */
-char *release_importer(uint32_t release);
+/* Has release_importer() look first beside the programs of this folder, as a compiler's own library lies
+ * there. */
+void release_look_beside(const char *folder);
+
+/* The words that start a release's importer, to be freed. NULL if that release is not installed. */
+GStrv release_importer(uint32_t release);
 
 /* The name of one of LLVM's programs for IR of this release, as "opt-22". To be freed. */
 char *release_tool(const char *name, uint32_t release);

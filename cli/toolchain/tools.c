@@ -69,6 +69,8 @@ static bool read_version(struct compiler *compiler, const char *variable, const 
     compiler->version = g_strndup(text, strcspn(text, "\n"));
     compiler->target = regex_capture(text, "^Target: (\\S+)");
     compiler->folder = regex_capture(text, "^InstalledDir: (.+)");
+    if (compiler->folder)
+        release_look_beside(compiler->folder);
     compiler->release = release ? (unsigned)g_ascii_strtoull(release, NULL, 10) : 0;
     return (compiler->target && compiler->release >= OLDEST_LLVM) ||
            error_set(err, "$%s is %s, and it must be clang %d or later; set CC=clang-19 CXX=clang++-19",

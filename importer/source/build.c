@@ -134,7 +134,7 @@ enum source_fit source_read_build(struct source *source, struct module *build, c
         .name = program_text(source->program, LLVMGetSourceFileName(ir, &length)),
         .target = *LLVMGetTarget(ir) ? program_text(source->program, LLVMGetTarget(ir)) : NULL,
         .release = source->release >= OLDEST_LLVM ? source->release : 0,
-        .priced_by = LLVM_VERSION_MAJOR,
+        .priced_by = ir_llvm_release(),
         .rust = source->rust,
         .pic = module_flag(ir, "PIC Level") ? KNOWN_YES : KNOWN_NO,
         .probes = LLVMGetNamedMetadata(ir, PROBE_DESCRIPTORS, strlen(PROBE_DESCRIPTORS)),

@@ -3,6 +3,13 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
+uint32_t ir_llvm_release(void)
+{
+    unsigned release = 0;
+    LLVMGetVersion(&release, NULL, NULL);
+    return release;
+}
+
 const char *ir_name(LLVMValueRef value)
 {
     size_t length = 0;

@@ -24,6 +24,9 @@
 
 const char *ir_name(LLVMValueRef value);
 
+/* That of the library which is running, and not of the headers. */
+uint32_t ir_llvm_release(void);
+
 /* Two compilers may spell the vendor of one target differently. */
 bool ir_same_processor(LLVMModuleRef a, LLVMModuleRef b);
 

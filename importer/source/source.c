@@ -3,6 +3,7 @@
 
 #include "callgraph/compiler/ir_file.h"
 #include "callgraph/support/file.h"
+#include "importer/source/ir.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/IRReader.h>
@@ -16,14 +17,11 @@ static void ignore_diagnostic(LLVMDiagnosticInfoRef info G_GNUC_UNUSED, void *da
 static void explain_refusal(const struct source *source, const char *message)
 {
     g_autofree char *advice =
-        source->release > LLVM_VERSION_MAJOR
-            ? g_strdup_printf(" It is from LLVM %u: install llvm-%u-dev and run make again.", source->release,
-                              source->release)
-            : g_strdup(source->release
-                           ? ""
-                           : " If a newer LLVM wrote it, install its llvm-N-dev and run make again.");
-    error_format(source->err, NULL, 0, "%.*s\nLLVM %d " IR_UNREADABLE ".%s",
-                 (int)MIN(strcspn(message, "\n"), 1000), message, LLVM_VERSION_MAJOR, advice);
+        source->release > ir_llvm_release()
+            ? g_strdup_printf(" It is from LLVM %u: " IR_READER_REMEDY ".", source->release, source->release)
+            : g_strdup(source->release ? "" : " If a newer LLVM wrote it, put its clang on the PATH.");
+    error_format(source->err, NULL, 0, "%.*s\nLLVM %u " IR_UNREADABLE ".%s",
+                 (int)MIN(strcspn(message, "\n"), 1000), message, ir_llvm_release(), advice);
 }
 
 static bool parse(struct source *source)

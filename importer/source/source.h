@@ -7,7 +7,6 @@
 #include "callgraph/program/program.h"
 
 #include <llvm-c/Core.h>
-#include <llvm/Config/llvm-config.h>
 
 struct source {
     const char *path;

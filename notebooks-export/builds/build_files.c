@@ -21,7 +21,11 @@ static char *release_suffix(const struct build_plan *plan)
     const char *name = plan->study ? plan->study->build.compiler : NULL;
     if (name && g_regex_match_simple("^clang(-\\d+)?\\z", name, G_REGEX_RAW, 0))
         return g_strdup(name + strlen("clang"));
-    return g_strdup_printf("-%u", plan->testbed->build.release);
+    /* In LLVM's own layout, `clang` is a link to the only program that has the number. */
+    g_autofree char *suffix = g_strdup_printf("-%u", plan->testbed->build.release),
+                    *cxx = g_strconcat("clang++", suffix, NULL), *numbered = g_find_program_in_path(cxx),
+                    *plain = g_find_program_in_path("clang"), *real = plain ? realpath(plain, NULL) : NULL;
+    return g_strdup(!numbered && real && g_str_has_suffix(real, suffix) ? "" : suffix);
 }
 
 static GStrv compiler_words(const struct build_plan *plan, const char *variable, const char *usual)
