@@ -127,3 +127,29 @@ Test(install, completion_knows_commands_options_policies_and_keys)
                                   cases[i][0]),
                          cases[i][1]);
 }
+
+/* With a stand-in for an LLVM that is built from source: it is static, has no number in its names, and lies
+ * outside /usr. */
+Test(install, make_links_with_any_llvm_and_remembers_which)
+{
+    scratch_file(
+        "llvm-config",
+        "#!/bin/sh\ncase $1 in --version) echo 20.1.8 ;; --includedir) llvm-config-19 $1 ;; "
+        "--shared-mode) echo static ;; --libdir) echo /opt/own/lib ;; --system-libs) echo -lown ;; esac\n");
+    shell_ok("chmod +x $T/llvm-config && MAKEFLAGS= PATH=$T:$PATH make -s BUILD=$T/b LLVM_CONFIG=llvm-config "
+             "$T/b/obj/llvm-choice");
+    const char *commands = shell_ok(
+        "MAKEFLAGS= make -n BUILD=$T/b $T/b/inlinesim-import $T/b/inlinesim | grep -e -lown -e MAIN_LLVM");
+    expect_contains(commands, "-DMAIN_LLVM=20 ");
+    expect_contains(commands, " -lown -lstdc++ -Xlinker -rpath=/opt/own/lib");
+}
+
+Test(install, a_missing_library_is_named)
+{
+    struct output result = shell("MAKEFLAGS= make -s BUILD=$T/b PACKAGES='glib-2.0 no-such-library'");
+    cr_expect_neq(result.status, 0);
+    expect_contains(result.err, "pkg-config names: no-such-library.");
+    expect_contains(
+        shell("ln -s /bin/{bash,cat} $T && PATH=$T scripts/install-packages packages/build.txt").err,
+        "GLib 2.68");
+}

@@ -78,6 +78,7 @@ Test(link, a_target_too_rare_to_promote_is_still_imported)
  */
 Test(link, llvm_19_gives_no_count_to_the_calls_beside_a_copy_without_samples)
 {
+    skip_without_qemu_plugins(); /* Only sampling misses the rare calls. */
     scratch_file("a.c",
                  "unsigned part(unsigned);\nunsigned handle(unsigned x) { return x & 8 ? part(x) : x * 3; }\n"
                  "unsigned (*volatile busy)(unsigned) = handle, (*volatile rare)(unsigned) = part;\n"
@@ -92,7 +93,7 @@ Test(link, llvm_19_gives_no_count_to_the_calls_beside_a_copy_without_samples)
     shell_ok("cd $T && unset CXX CXXFLAGS && TMPDIR=$T CC=clang-19 CFLAGS='-O2 -flto=thin' "
              "LDFLAGS=-fuse-ld=lld inlinesim record "
              "--build '$CC $CFLAGS a.c b.c $LDFLAGS -o $INLINESIM_BUILD/app' --binary app --run "
-             "'$INLINESIM_RUN' --out study && "
+             "'$INLINESIM_RUN' --recorder qemu --samples 3000 --out study && "
              "jq -e '.cleanup.steps.link.agreement == 1' study/verify.json");
     static const char query[] =
         "cd $T && inlinesim run study --llvm-version %d --format json | jq '[.cleanup_decisions[] | "

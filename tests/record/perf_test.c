@@ -204,3 +204,15 @@ Test(recorder_trial, runs_llvm_profgen)
     stand_in("perf", "exit 0\n");
     expect_refused_before_building("--recorder perf", "does not run", "| libLLVM.so: cannot open");
 }
+
+Test(recorder_trial, gives_qemu_the_plugin_for_its_version)
+{
+    stand_in("qemu-x86_64",
+             "[ $1 != --version ] || exec echo qemu-x86_64 version $VERSION\nreadlink recorder.so; exit 1\n");
+    static const char *const cases[][2] = {
+        {"7.2.22", "recorder.so"}, {"11.0.3", "recorder.so"}, {"11.1.0", "recorder-7.so"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_setenv("VERSION", cases[i][0], TRUE);
+        expect_refused_before_building("--recorder qemu", cases[i][1], "cannot load");
+    }
+}

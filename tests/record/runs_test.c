@@ -136,3 +136,27 @@ Test(runs, workloads_get_the_input_and_take_their_servers_with_them)
     expect_contains(result.err, "build 1 failed, and is tried once more");
     shell_ok("flock -n $T/lock true");
 }
+
+/* A stand-in for the system call, whose counter is the file $COUNTER: a count, and the times for which it was
+ * enabled and ran. */
+Test(runs, without_qemu_the_processor_counts_the_instructions)
+{
+    skip_if_sanitized();
+    record_answer();
+    scratch_file("counter.c",
+                 "#include <dlfcn.h>\n#include <fcntl.h>\n#include <stdlib.h>\n#include <sys/syscall.h>\n"
+                 "long syscall(long n, long a, long b, long c, long d, long e, long f) {\n"
+                 "  long (*real)(long, ...) = dlsym(RTLD_NEXT, \"syscall\");\n"
+                 "  return n == SYS_perf_event_open ? open(getenv(\"COUNTER\"), O_CLOEXEC) : real(n, a, b, "
+                 "c, d, e, f); }\n");
+    shell_ok("cd $T && cc -D_GNU_SOURCE -shared -fPIC counter.c -o counter.so && "
+             "perl -e 'print pack(\"Q*\", 12345, 10, 10)' >whole && perl -e 'print pack(\"Q*\", 12345, 10, "
+             "5)' >shared");
+    static const char counted[] =
+        IN_PROJECT WITHOUT_QEMU "COUNTER=$T/%s LD_PRELOAD=$T/counter.so " TUNE_ANSWER
+                                "--cost instructions --run '$INLINESIM_RUN 9 right'";
+    cr_expect_eq(shell(counted, "whole").status, 0);
+    shell_ok(IN_PROJECT "jq -e '.builds[1].measured.instructions == 12345' tuned/tune.json");
+    expect_refusal(shell(counted, "shared"), "counted only a part of the run");
+    expect_refusal(shell(counted, "none"), "offers no counter");
+}
