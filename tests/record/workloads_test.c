@@ -48,7 +48,7 @@ Test(workloads, tune_measures_each_and_judges_by_their_weighted_mean)
                                        "&& jq -e '.builds[1] | debug | (.workloads | "
                                        "map(.instructions_change + 1)) as [$table, $deep] | "
                                        "$table != $deep and (pow($table; 0.75) * pow($deep; 0.25) - 1 - "
-                                       ".cost_change | fabs) < 1e-6' tuned/tune.json");
+                                       ".measured.cost_change | fabs) < 1e-6' tuned/tune.json");
 }
 
 Test(workloads, each_mistake_is_named)
