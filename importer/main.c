@@ -9,20 +9,12 @@
 #include "importer/instrument/instrument.h"
 #include "importer/isolate.h"
 #include "importer/source/oddities.h"
+#include "importer/targets.h"
 #include "importer/trial.h"
 
 #include <llvm-c/Support.h>
 #include <stdio.h>
 #include <string.h>
-
-static void start_llvm(void)
-{
-    LLVMInitializeAllTargetInfos();
-    LLVMInitializeAllTargets();
-    LLVMInitializeAllTargetMCs();
-    LLVMInitializeAllAsmPrinters();
-    LLVMInitializeAllAsmParsers();
-}
 
 /* Configuring a build compiles small test programs with the same flags, and they leave dumps too. */
 static bool is_configure_check(const struct source *source)
@@ -186,7 +178,7 @@ int main(int argc, char **argv)
               stderr);
         return 2;
     }
-    start_llvm();
+    targets_start();
     struct error err;
     /* --instrument probes|lines RUNTIME BITCODE */
     bool ok = argc == 5 && !strcmp(argv[1], "--instrument")

@@ -1,7 +1,7 @@
 # The importer, which alone uses LLVM. It is linked once with the LLVM of LLVM_CONFIG, and once without any, for
 # inlinesim-import-with to run on the library of another release.
 
-IMPORTER_OBJECTS = $(filter-out $(call objects,importer/loader),$(call objects,importer))
+IMPORTER_OBJECTS = $(filter-out %/targets.o $(call objects,importer/loader),$(call objects,importer))
 $(call compiled,importer): PROJECT_FLAGS += -fPIC -isystem $(LLVM_INCLUDE)
 
 # A static LLVM needs the libraries that it was built with. The loader finds a shared one outside /usr/lib only
@@ -12,7 +12,7 @@ LLVM_LIBRARIES = $(shell $(LLVM_CONFIG) --ldflags --libs) \
     $(patsubst %,-Xlinker -rpath=%,$(filter-out /usr/lib%,$(shell $(LLVM_CONFIG) --libdir)))
 
 $(BUILD)/inlinesim-import $(BUILD)/inlinesim-import.so: PACKAGES = $(COMMON_PACKAGES)
-$(BUILD)/inlinesim-import: $(IMPORTER_OBJECTS) $(LIBRARY)
+$(BUILD)/inlinesim-import: $(IMPORTER_OBJECTS) $(BUILD)/obj/importer/targets.o $(LIBRARY)
 	$(link) $(LLVM_LIBRARIES)
 
 $(BUILD)/inlinesim-import.so: $(IMPORTER_OBJECTS) $(BUILD)/obj/importer/loader/targets.o $(LIBRARY)

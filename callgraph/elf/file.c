@@ -102,7 +102,7 @@ static bool cannot_read(const struct elf_file *file, const struct elf_section *s
     return error_at(err, file->path, 0, "cannot read section %s: %s", section->name, cause);
 }
 
-/* libelf knows zstd only since 0.189. This leaves the section as elf_compress() would, for libdw to find. */
+/* libelf knows zstd only since 0.189. This leaves the section as the libdw of an older one expects it. */
 static bool unpack_zstd(const struct elf_file *file, const struct elf_section *section, GElf_Shdr header,
                         const GElf_Chdr *packing, struct error *err)
 {
@@ -140,7 +140,7 @@ static bool unpack(const struct elf_file *file, const struct elf_section *sectio
         return error_at(err, file->path, 0, "compressed section %s is larger than the limit of %zu MB",
                         section->name, limit >> 20);
     if (packing.ch_type == PACKED_BY_ZSTD)
-        return unpack_zstd(file, section, header, &packing, err);
+        return elf_compress(section->handle, 0, 0) >= 0 || unpack_zstd(file, section, header, &packing, err);
     if (packing.ch_type != ELFCOMPRESS_ZLIB)
         return cannot_read(file, section, "it is compressed with neither zlib nor zstd", err);
     return elf_compress(section->handle, 0, 0) >= 0 || cannot_read(file, section, NULL, err);

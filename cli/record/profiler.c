@@ -15,10 +15,10 @@ static bool start_from(struct profiler *profiler, const struct workspace *worksp
         if (profiler->wanted && !g_str_equal(profiler->wanted, recorder_names[i]))
             continue;
         g_clear_pointer(&profiler->profgen, g_free);
-        g_clear_pointer(&profiler->instrumenter, g_free);
-        profiler->recorder = recorders[i];
-        if (recorders[i]->start(profiler, workspace, err))
+        if (recorders[i]->start(profiler, workspace, err)) {
+            profiler->recorder = recorders[i];
             return true;
+        }
         if (!profiler->wanted && i + 1 < G_N_ELEMENTS(recorders))
             fprintf(stderr, "%s\n", err->message);
     }
@@ -44,7 +44,10 @@ bool profiler_suit_build(struct profiler *profiler, const struct workspace *work
     size_t index = 0;
     while (recorders[index] != recorder)
         index++;
-    return start_from(profiler, workspace, index + 1, err);
+    if (!start_from(profiler, workspace, index + 1, err))
+        return false;
+    g_clear_pointer(&profiler->instrumenter, g_free);
+    return true;
 }
 
 struct profile *profiler_record(struct profiler *profiler, struct workload *workload, bool *used,

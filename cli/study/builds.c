@@ -52,34 +52,42 @@ static bool has_probes(const struct recording *recording)
     return g_strv_contains((const char *const *)recording->study->build.flags, STUDY_PROBES_FLAG);
 }
 
-bool build_reopen_training(struct recording *recording, struct error *err)
+static bool read_training(struct recording *recording, struct error *err)
 {
     const struct toolchain *toolchain = recording->workspace->toolchain;
     return read_build(recording, binaries_find(recording->workspace, recording->request->binary, err), err) &&
            (!toolchain->check_training_build ||
-            toolchain->check_training_build(&recording->notes, &recording->study->build.flags, err)) &&
-           profiler_suit_build(&recording->profiler, recording->workspace, recording->binaries->pdata[0],
+            toolchain->check_training_build(&recording->notes, &recording->study->build.flags, err));
+}
+
+static bool suit_recorder(struct recording *recording, struct error *err)
+{
+    return profiler_suit_build(&recording->profiler, recording->workspace, recording->binaries->pdata[0],
                                !notes_compile_with_cc(&recording->notes), err);
+}
+
+bool build_reopen_training(struct recording *recording, struct error *err)
+{
+    return read_training(recording, err) && suit_recorder(recording, err);
 }
 
 static bool train_once(struct recording *recording, struct error *err)
 {
     g_autofree char *log = recording_log(recording, TRAINING_LOG);
-    /* Checking a build may replace the study's flags or the recorder, but a repeat must get the same ones. */
+    /* Checking a build may replace the study's flags, but a repeat must get the same ones. */
     g_auto(GStrv) flags = g_strdupv(recording->study->build.flags);
-    g_autofree char *instrumenter = g_strdup(recording->profiler.instrumenter);
     const struct build_job job = {.kind = JOB_TRAINING,
                                   .log = log,
                                   .links_with_cc = true,
                                   .flags = flags,
-                                  .instrumenter = instrumenter};
+                                  .instrumenter = recording->profiler.instrumenter};
     bool ok = false;
     do {
         if (!build(recording, job, err))
             return false;
-        ok = build_reopen_training(recording, err);
+        ok = read_training(recording, err);
     } while (missed_linker(recording));
-    return ok;
+    return ok && suit_recorder(recording, err);
 }
 
 bool build_for_training(struct recording *recording, struct error *err)

@@ -216,7 +216,7 @@ Test(import, the_wrong_ir_gets_a_message_that_says_what_to_do)
         {"clang-19 -O2 -emit-llvm -c b.c -o x", "too late"},
         {"echo 'define void @f() { ret void }' >x", "without -fprofile-sample-use"},
         {"echo 'define void @f() \"use-sample-profile\" { ret void }' >x", "no line tables"},
-        {"echo 'define void @f(ptr future %p) { ret void } ; clang version 77' >x", "llvm-77-dev"},
+        {"echo 'define void @f(ptr future %p) { ret void } ; clang version 77' >x", "libllvm77"},
         {": >x", "empty"},
     };
     write_project();

@@ -90,7 +90,8 @@ Test(llvm, random_nested_programs)
     try_random_programs(true);
 }
 
-/* The quick part of bench/agreement. The shipped profiles fit the IR of Debian's headers. */
+/* The quick part of bench/agreement. The shipped facts fit the IR of Debian 12's headers. Elsewhere the facts
+ * are made anew, and the profiles are partly stale. */
 static void try_dataset(const char *name, const char *compile)
 {
     shell_ok("cd datasets/programs && %s -O2 -w -gline-tables-only -fdebug-info-for-profiling -fno-pie "
@@ -99,13 +100,16 @@ static void try_dataset(const char *name, const char *compile)
              "-ir-dump-directory=$T/ir "
              "-c -emit-llvm -o /dev/null",
              compile);
+    shell_ok("if grep -q '^12\\.' /etc/debian_version; then zcat datasets/%s/facts.json.gz >$T/facts; else "
+             "inlinesim import $T/ir -o $T/facts; fi",
+             name);
     static const char *const runs[][2] = {
         {"cs", "llvm"}, {"cs", "replay"}, {"cs", "llvm:growth-limit=2,limit-min=10"}, {"preinlined", "llvm"}};
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
-        const json_t *result = shell_json(
-            "inlinesim verify datasets/%s/%s.afdo.gz --program datasets/%s/facts.json.gz --ir $T/ir "
-            "--policy %s --threshold 99 --format json",
-            name, runs[i][0], name, runs[i][1]);
+        const json_t *result =
+            shell_json("inlinesim verify datasets/%s/%s.afdo.gz --program $T/facts --ir $T/ir "
+                       "--policy %s --threshold 99 --format json",
+                       name, runs[i][0], runs[i][1]);
         cr_expect_gt(json_integer_value(json_object_get(result, "common")), 20);
     }
 }

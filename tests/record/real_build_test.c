@@ -120,7 +120,7 @@ Test(real_build, a_compiler_whose_ir_cannot_be_read_is_refused_before_the_build)
         IN_SCRATCH
         "mkdir only && cp $INLINESIM{,-import,-launcher,-supervisor} only && CC=clang-22 only/inlinesim "
         "record --profile p.prof --binary app --out study --build false");
-    expect_contains(result.err, "install llvm-22-dev");
+    expect_contains(result.err, "no importer here can read the IR of Debian clang version 22");
 }
 
 Test(real_build, folded_functions_keep_their_own_samples)
@@ -159,7 +159,7 @@ Test(real_build, a_linker_that_cannot_drop_probes_gets_none)
                     "would stay in the stripped program");
 }
 
-#define WATCHED "[.build.sources[] | [.path, has(\"xxh3\"), .share]]"
+#define WATCHED "[.build.sources[] | [.path, has(\"xxh3\"), .share + 0]]"
 
 Test(real_build, precompiled_headers_and_templates_are_watched_and_generated_code_is_not)
 {
@@ -192,7 +192,7 @@ Test(real_build, a_build_that_goes_round_the_launcher_has_unwatched_headers_and_
     cr_expect_str_eq(modules(".name, .opt_level, .link_level"),
                      "[[\"a.c\",\"O3\",\"O2\"],[\"b.c\",\"O3\",\"O2\"]]\n");
     cr_expect_str_eq(
-        of_study(".build | [.probes, .links_with_cc, (.sources[] | select(has(\"xxh3\") | not).share)]"),
+        of_study(".build | [.probes, .links_with_cc, (.sources[] | select(has(\"xxh3\") | not).share + 0)]"),
         "[\"discarded\",false,1]\n");
 }
 

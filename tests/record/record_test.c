@@ -129,6 +129,7 @@ Test(record, tune_checks_each_build_and_lists_near_misses)
                                                "project\"/tuned/builds/*/build.log | wc -l) = 9'"),
                    1, "ended with status 1");
 
+    skip_without_qemu_plugins();
     /* Each build does more work than the one before. By the estimates, all keep to this tolerance. */
     const char *slower =
         IN_PROJECT "rm -f $T/n; " QUICK_TUNE "--builds 2 --cost instructions --tolerance 20 --output-varies "
@@ -149,20 +150,22 @@ Test(record, tune_checks_each_build_and_lists_near_misses)
 /* Only what holds whatever the times are. */
 Test(record, tune_times_builds_in_pairs)
 {
-    shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD " && " QUICK_TUNE
+    shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD " && " WITHOUT_QEMU QUICK_TUNE
                           "--builds 2 --parallel 2 --cost time --tolerance 10000 --output-varies "
                           "--run '$INLINESIM_RUN 1 && size $INLINESIM_BUILD/main | tail -n 1 >>$T/order'");
     cr_expect_str_eq(
         shell_ok(IN_PROJECT "jq -c '[.cost, .judge, (.timings[] | .build, .afresh)]' tuned/tune.json"),
         "[\"time\",\"time\",2,true]\n");
-    /* The candidate is counted and checked, and then timed twice, each time in 24 pairs. */
+    /* The candidate is checked, and counted if the processor can, and then timed twice, each time in 24
+     * pairs. */
     const char *order = shell_ok("awk 'NR == 1 {first = $0} {printf $0 == first ? \"A\" : \"B\"}' $T/order");
-    cr_expect(g_regex_match_simple("^A+BB(ABBA){24}$", order, 0, 0), "%s", order);
+    cr_expect(g_regex_match_simple("^A+BB?(ABBA){24}$", order, 0, 0), "%s", order);
 }
 
 /* Its runs sleep for 10, 40 and 70 ms in turn, so no pair of them agrees. */
 Test(record, a_noisy_workload_is_judged_by_its_instructions)
 {
+    skip_without_qemu_plugins();
     shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD);
     expect_contains(shell(IN_PROJECT QUICK_TUNE
                           "--builds 2 --output-varies --run '$INLINESIM_RUN 400 && echo >>$T/turns && "
@@ -175,6 +178,7 @@ Test(record, a_noisy_workload_is_judged_by_its_instructions)
 
 Test(record, a_workload_that_cannot_be_timed_is_judged_by_its_instructions)
 {
+    skip_without_qemu_plugins();
     shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD);
     expect_contains(shell(IN_PROJECT QUICK_TUNE "--builds 5 --run '$INLINESIM_RUN 1'").err,
                     "too little in the workload to be timed");

@@ -101,13 +101,19 @@ static const char *in_turn(const char *words)
     return "--run 'echo >>$T/turns; $INLINESIM_RUN $(sed -n \"$(wc -l <$T/turns)p\" $T/words)'";
 }
 
-Test(runs, noise_is_no_gain_and_timing_runs_are_checked)
+Test(runs, noise_is_no_gain)
 {
+    skip_without_qemu_plugins();
     record_answer();
     /* Three runs of the default, and then the candidate's warm-up and three more. */
     expect_contains(tune("right", in_turn("9000,r 3000,r 9000,r 1,r 1000,r 6000,r 1000,r")).err,
                     "instructions differ by");
     shell_ok(IN_PROJECT "jq -e '.builds[1].measured.cost_change > 0.3' tuned/tune.json");
+}
+
+Test(runs, timing_runs_are_checked)
+{
+    record_answer();
     /*
      * The candidate is right in its first run, and wrong in the timed pairs. Counting turns would not find
      * that run, because a default that takes 20 ms or more is also timed against itself. Folders keep the

@@ -22,7 +22,7 @@ Test(workloads, a_weight_is_a_share_of_the_profile_however_long_the_run)
     shell_ok(COPY_JOBS RECORD_JOBS BOTH);
     cr_expect_float_eq(samples("study", "indirect") / samples("study", "descend"), 3, 0.01);
     cr_expect_eq(samples("study/workload-deep.afdo", "indirect"), 0);
-    cr_expect_str_eq(shell_ok("jq -c '[.workloads[] | .name, .weight]' $T/study/study.json"),
+    cr_expect_str_eq(shell_ok("jq -c '[.workloads[] | .name, .weight + 0]' $T/study/study.json"),
                      "[\"table\",3,\"deep\",1]\n");
 
     /* Only `deep` runs the function that this plan changes. */

@@ -1,0 +1,12 @@
+#include "importer/targets.h"
+
+#include <llvm-c/Target.h>
+
+void targets_start(void)
+{
+    LLVMInitializeAllTargetInfos();
+    LLVMInitializeAllTargets();
+    LLVMInitializeAllTargetMCs();
+    LLVMInitializeAllAsmPrinters();
+    LLVMInitializeAllAsmParsers();
+}
