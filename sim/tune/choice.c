@@ -150,12 +150,21 @@ static bool may_be_faster(const struct tuner *tuner, uint32_t index, uint32_t ch
            shown_cost(tuner, index) < tuner_outcome(tuner, chosen, BY_COST) - as_good[BY_COST];
 }
 
+/* Where a build is judged by the top of its interval, more pairs may bring that down to where the median is.
+ */
+static bool lacks_only_pairs(const struct tuner *tuner, uint32_t candidate)
+{
+    const struct measurement *measured = &tuner_candidate(tuner, candidate)->measured;
+    return tuner->judge == JUDGE_NOISY_TIME &&
+           measured->time.median <= tuner_turning_point(tuner, measured->size);
+}
+
 bool tuner_may_choose(struct tuner *tuner, uint32_t candidate)
 {
     uint32_t chosen = tuner_choose(tuner);
     if (chosen == NONE || candidate == chosen)
         return candidate == chosen;
-    if (may_be_faster(tuner, candidate, chosen))
+    if (may_be_faster(tuner, candidate, chosen) || lacks_only_pairs(tuner, candidate))
         return true;
     return is_as_good(tuner, candidate, tuner_incumbent(tuner)) &&
            (!is_confirmed(tuner, chosen) || complexity_of(tuner, candidate) < complexity_of(tuner, chosen));

@@ -32,3 +32,28 @@ Test(choice, a_gain_in_doubt_is_timed_again_and_counts_only_once_it_is_sure)
         cr_expect_eq(tuner_choose(tuner), cases[i].chosen ? other : TUNE_DEFAULT, "%zu", i);
     }
 }
+
+Test(choice, on_a_noisy_machine_a_build_whose_median_fits_gets_more_pairs)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("truetype");
+    struct error err;
+    const struct tune_options options = {GOAL_SIZE, COST_TIME, .tolerance = 0.01, .max_bloat = NAN,
+                                         .will_build = true};
+    g_autoptr(Tuner) tuner = tuner_new(testbed, &testbed->usual_setting, 1, &options, &err);
+    tuner->judge = JUDGE_NOISY_TIME;
+    const struct {
+        struct measurement measured;
+        bool timed_again, chosen;
+    } cases[] = {{timed(700, 0, 0.03, false), true, false},
+                 {timed(700, 0.02, 0.03, false), false, false},
+                 {timed(1100, 0, 0.03, false), false, false},
+                 {timed(700, 0, 0.009, true), true, true}};
+    uint32_t other =
+        tuner_add(tuner, (struct candidate_build){.setting = setting_default(&policy_none)}, &err);
+    tuner_learn(tuner, TUNE_DEFAULT, 1, &(struct measurement){1000, NAN, NAN, .reported = NAN});
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        tuner_learn(tuner, other, 2, &cases[i].measured);
+        cr_expect_eq(tuner_may_choose(tuner, other), cases[i].timed_again, "%zu", i);
+        cr_expect_eq(tuner_choose(tuner), cases[i].chosen ? other : TUNE_DEFAULT, "%zu", i);
+    }
+}
