@@ -239,7 +239,9 @@ bool recording_run(const struct record_request *request, GString *out, struct er
     if (!workspace)
         return false;
     struct recording recording = {request, folder, workspace,
-                                  .profiler = {request->recorder, request->samples, request->megabytes}};
+                                  .profiler = {.wanted = request->recorder,
+                                               .samples = request->samples,
+                                               .megabytes = request->megabytes}};
     bool ok = run_steps(&recording, out, err);
     workspace->keep &= !ok;
     if (workspace->keep)

@@ -149,12 +149,11 @@ static void stand_in(const char *name, const char *script)
 /* As on Zen 3, it takes no frequency. `perf script` edits the samples with the program for sed in $EDIT. */
 static void stand_in_for_perf(void)
 {
-    skip_without_qemu_plugins();
     stand_in("perf", "[ $1 = record ] || exec sed -E \"$EDIT\" \"${@: -1}\"\n"
                      "[[ $* = *' -c '* ]] || exit 255\n"
                      "while [ $1 != -- ]; do [ $1 = -o ] && data=$2; shift; done; shift\n"
                      "[ $1 = true ] || qemu-x86_64 -plugin $T/softlbr.so,out=$data,period=503 \"$@\"\n");
-    shell_ok("cc -shared -fPIC datasets/softlbr.c -o $T/softlbr.so");
+    build_branch_plugin();
 }
 
 Test(perf, keeps_contexts_that_are_printed_as_offsets_and_warns_of_a_thin_profile)

@@ -110,7 +110,8 @@ Test(emulated, takes_perf_where_it_has_branch_records)
         "  echo \"PERF_RECORD_MMAP2 1/1: [0x400000(0x1000) @ 0 00:00 0 0]: r--p $1.other\" >$data\n"
         "  qemu-x86_64 -plugin $T/softlbr.so,out=$data.lbr,period=503 \"$@\" && cat $data.lbr >>$data\n"
         "else cat \"${@: -1}\"; fi\n");
-    shell_ok("chmod +x $T/perf && cc -O2 -shared -fPIC datasets/softlbr.c -o $T/softlbr.so && " COPY_PROJECT);
+    build_branch_plugin();
+    shell_ok("chmod +x $T/perf && " COPY_PROJECT);
     struct output result =
         shell(IN_PROJECT "PATH=$T:$PATH LDFLAGS=-no-pie inlinesim record --build " QUICK_BUILD
                          " --binary main --run '$INLINESIM_RUN 30' --out study");

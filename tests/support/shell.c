@@ -106,3 +106,10 @@ void skip_without_qemu_plugins(void)
     if (!qemu_has_plugins())
         cr_skip_test("this qemu loads no plugins");
 }
+
+void build_branch_plugin(void)
+{
+    shell_ok("cc -shared -fPIC datasets/softlbr.c -o $T/softlbr.so");
+    if (shell("qemu-x86_64 -plugin $T/softlbr.so,out=/dev/null /bin/true").status)
+        cr_skip_test("this qemu cannot load softlbr.c");
+}

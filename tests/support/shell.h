@@ -34,6 +34,10 @@ void skip_if_sanitized(void);
 bool qemu_has_plugins(void);
 void skip_without_qemu_plugins(void);
 
+/* Builds $T/softlbr.so, which stands in for branch records, and skips the test if this qemu cannot load it.
+ */
+void build_branch_plugin(void);
+
 /* A shipped dataset's profile and facts, as arguments. */
 #define DATASET(name) "datasets/" name "/cs.afdo.gz --program datasets/" name "/facts.json.gz"
 #define TINY "datasets/tiny/profile.prof --program datasets/tiny/facts.json"
