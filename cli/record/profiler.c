@@ -42,7 +42,7 @@ bool profiler_suit_build(struct profiler *profiler, const struct workspace *work
         return false;
     fprintf(stderr, "%s\n", err->message);
     size_t index = 0;
-    while (recorders[index] != recorder)
+    while (index < G_N_ELEMENTS(recorders) && recorders[index] != recorder)
         index++;
     if (!start_from(profiler, workspace, index + 1, err))
         return false;

@@ -64,7 +64,8 @@ static GByteArray *map_bytes(const struct instrumenter *instrumenter)
     const struct map_header header = {instrumenter->id, g_variant_get_size(map)};
     GByteArray *bytes = g_byte_array_append(g_byte_array_new(), (const guint8 *)&header, sizeof header);
     g_byte_array_append(bytes, g_variant_get_data(map), (guint)header.bytes);
-    return g_byte_array_append(bytes, (const guint8[sizeof(uint64_t)]){0}, -bytes->len % sizeof(uint64_t));
+    return g_byte_array_append(bytes, (const guint8[sizeof(uint64_t)]){0},
+                               -bytes->len % (guint)sizeof(uint64_t));
 }
 
 /* It is a module of its own, since only linking can add to llvm.used, which keeps the map from --gc-sections.
