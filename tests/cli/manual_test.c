@@ -17,6 +17,7 @@ static void run_in_a_checkout(const char *script)
 
 Test(manual, the_commands_of_the_readme_and_quickstart_run)
 {
+    skip_if_sanitized();
     const char *commands =
         shell_ok("(cat quickstart; " SH_BLOCKS "README.md)" JOINED " | grep ^build/inlinesim");
     run_in_a_checkout(commands);

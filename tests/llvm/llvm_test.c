@@ -116,6 +116,7 @@ static void try_dataset(const char *name, const char *compile)
 
 Test(llvm, stb_as_shipped_and_as_imported)
 {
+    skip_if_sanitized();
     try_dataset("stb", "clang-19 stb.c");
     shell_ok("inlinesim verify datasets/stb/cs.afdo.gz --program $T/ir --threshold 99");
 }

@@ -170,6 +170,7 @@ Test(report, refuses_a_tuning_that_is_damaged_or_of_other_inputs)
 
 Test(report, notebook_executes_and_keeps_names_as_text)
 {
+    skip_if_sanitized();
     shell_ok("inlinesim notebook " ODD_NAMES " -o $T/study");
     expect_contains(shell_ok("cat $T/study/contexts.csv"), ",\"'=1+1\",\"'=1+1\"\n");
     expect_contains(shell_ok("cat $T/study/steps.csv"), "id,step\n1,\n2,compile\n");

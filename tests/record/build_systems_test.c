@@ -68,6 +68,7 @@ static void expect_rebuild(const char *rebuild, const char *binary)
 
 Test(build_systems, cmake_with_thin_lto)
 {
+    skip_if_sanitized();
     expect_three_commands("export CFLAGS='-O3 -flto=thin' LDFLAGS=-fuse-ld=lld", CMAKE(""), CMAKE_RELEASE(""),
                           "release/main");
     expect_rebuild("cmake --build release", "release/main");
@@ -152,6 +153,7 @@ Test(build_systems, autotools)
 
 Test(build_systems, plain_make_with_thin_lto)
 {
+    skip_if_sanitized();
     expect_three_commands("export LTO='-flto=thin -fuse-ld=lld'",
                           "cp -r . \"$INLINESIM_BUILD\" && make -C \"$INLINESIM_BUILD\" -f plain.mk",
                           "make -f plain.mk -f \"$PWD/tuned/inlinesim.mk\"", "main");

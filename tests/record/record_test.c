@@ -165,6 +165,7 @@ Test(record, tune_times_builds_in_pairs)
 /* Its runs sleep for 10, 40 and 70 ms in turn, so no pair of them agrees. */
 Test(record, a_noisy_workload_is_judged_by_its_instructions)
 {
+    skip_if_sanitized();
     skip_without_qemu_plugins();
     shell_ok(COPY_PROJECT " && " IN_PROJECT QUICK_RECORD);
     expect_contains(shell(IN_PROJECT QUICK_TUNE
