@@ -49,7 +49,11 @@ void sccache_start(void)
     g_setenv("SCCACHE_DIR", scratch_path("sccache"), TRUE);
     g_setenv("SCCACHE_CONF", scratch_file("sccache.toml", ""), TRUE);
     g_setenv("SCCACHE_IDLE_TIMEOUT", "120", TRUE);
-    shell_ok("sccache --start-server </dev/null >$T/sccache.log 2>&1");
+    /* --start-server sometimes fails, as the server reports back before its client listens. This starts the
+     * server alone. */
+    shell_ok("SCCACHE_START_SERVER=1 sccache </dev/null >$T/sccache.log 2>&1 && "
+             "until (: </dev/tcp/127.0.0.1/$SCCACHE_SERVER_PORT) 2>/dev/null; do ((SECONDS < 60)) && sleep "
+             "0.01 || exit; done");
 }
 
 void sccache_stop(void)
