@@ -188,13 +188,11 @@ static bool prepare_instrumenting(const struct workspace *workspace, const char 
     if (!source)
         return false;
     g_autoptr(GString) command = g_string_new(NULL);
-    for (char **word = workspace->cc->command + workspace->cc->prefix_words; *word; word++)
-        shell_append(command, *word);
+    shell_append_words(command, workspace->cc->command + workspace->cc->prefix_words);
     for (const char *const *name = (const char *const[]){"CFLAGS", "CXXFLAGS", NULL}; *name; name++) {
         g_autoptr(ClangCommand) flags = study_variable_command(workspace->environment, *name);
         g_auto(GStrv) options = clang_command_select(flags, TARGET_OPTIONS, true);
-        for (char **word = options; *word; word++)
-            shell_append(command, *word);
+        shell_append_words(command, options);
     }
     g_string_append_printf(
         command,

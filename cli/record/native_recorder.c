@@ -30,8 +30,7 @@ static bool start(struct profiler *profiler, const struct workspace *workspace, 
                                 "with LLVM_CONFIG set to that release's",
                          cc->release, cc->release);
     GString *command = g_string_new(NULL);
-    for (char **word = importer; *word; word++)
-        shell_append(command, *word);
+    shell_append_words(command, importer);
     profiler->instrumenter = g_string_free(command, FALSE);
     fputs("Recording natively.\n", stderr);
     return true;

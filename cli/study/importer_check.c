@@ -16,8 +16,7 @@ bool importer_check(const struct workspace *workspace, struct error *err)
     if (!importers || importers->at[importers->len - 1] >= cc->release)
         return importers;
     g_autoptr(GString) command = g_string_new(NULL);
-    for (char **word = cc->command; *word; word++)
-        shell_append(command, *word);
+    shell_append_words(command, cc->command);
     g_string_append_printf(command, " %s %s/sample -o %s/sample.ll", workspace->toolchain->emit_ir_options,
                            workspace->folder, workspace->folder);
     if (!workspace_write(workspace, "sample", workspace->toolchain->sample_source, err) ||

@@ -81,28 +81,24 @@ GStrv release_importer(uint32_t release)
     return importer ? g_strdupv((char *[]){loader, library, importer, NULL}) : NULL;
 }
 
-static Uint32Array *importers_from(uint32_t first, uint32_t last)
-{
-    Uint32Array *found = array_new(Uint32Array);
-    for (uint32_t release = first; release <= last; release++) {
-        g_auto(GStrv) importer = release_importer(release);
-        if (importer)
-            array_push(found, release);
-    }
-    return found;
-}
-
 Uint32Array *release_candidates(uint32_t release, struct error *err)
 {
-    g_autoptr(Uint32Array) all = importers_from(OLDEST_LLVM, LAST_SOUGHT);
-    g_autoptr(Uint32Array) fit =
-        chosen ? importers_from(chosen, chosen) : importers_from(release, LAST_SOUGHT);
+    g_autoptr(Uint32Array) fit = array_new(Uint32Array);
+    uint32_t newest = 0;
+    for (uint32_t tried = OLDEST_LLVM; tried <= LAST_SOUGHT; tried++) {
+        g_auto(GStrv) importer = release_importer(tried);
+        if (!importer)
+            continue;
+        newest = tried;
+        if (chosen ? tried == chosen : tried >= release)
+            array_push(fit, tried);
+    }
     /* If no importer is new enough, the newest is tried. It often can read the IR, and says so if not. */
-    if (all->len && !fit->len && !chosen)
-        array_push(fit, all->at[all->len - 1]);
+    if (newest && !fit->len && !chosen)
+        array_push(fit, newest);
     if (fit->len)
         return g_steal_pointer(&fit);
-    if (all->len)
+    if (newest)
         error_format(err, NULL, 0, "there is no importer for LLVM %u; " IR_READER_REMEDY, chosen, chosen);
     else
         g_free(helper_find(&import_helper, err));

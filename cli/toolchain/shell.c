@@ -208,3 +208,9 @@ void shell_append(GString *command, const char *word)
     g_autofree char *quoted = plain ? g_strdup(word) : g_shell_quote(word);
     g_string_append_printf(command, "%s%s", command->len ? " " : "", quoted);
 }
+
+void shell_append_words(GString *command, char *const *words)
+{
+    for (; *words; words++)
+        shell_append(command, *words);
+}

@@ -44,5 +44,6 @@ bool shell_run(const struct shell_job *job, struct shell_result *result, struct 
 
 /* Appends a space, if the text is not empty, and a word, quoted for sh where it needs that. */
 void shell_append(GString *command, const char *word);
+void shell_append_words(GString *command, char *const *words);
 
 #endif

@@ -227,3 +227,11 @@ Test(import, the_wrong_ir_gets_a_message_that_says_what_to_do)
         cr_expect_not(g_file_test(scratch_path("facts"), G_FILE_TEST_EXISTS));
     }
 }
+
+Test(import, a_library_of_an_llvm_that_is_too_old_is_passed_over)
+{
+    cr_expect_str_eq(
+        shell_ok("mkdir -p $T/old/{bin,lib} && touch $T/old/lib/libLLVM.so.18.1 && PATH=$T/old/bin:$PATH "
+                 "inlinesim import tests/llvm/two_paths.ll -o - | jq .modules[0].priced_by"),
+        "19\n");
+}
