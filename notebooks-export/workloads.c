@@ -3,7 +3,8 @@
 static const char *const changes[] = {
     [COST_INSTRUCTIONS] = "instructions_change", [COST_TIME] = "time_change"};
 
-json_t *workload_estimates_json(const struct workload_scorer *scorer, struct runner *runner, bool profiled)
+json_t *workload_estimates_json(const struct workload_scorer *scorer, const struct runner *runner,
+                                bool profiled)
 {
     json_t *list = json_array();
     for (unsigned i = 0; i < scorer->workloads->len; i++) {

@@ -6,7 +6,8 @@
 #include "sim/open/workload_scores.h"
 
 /* An object for each workload, with the estimates for the runner's last run. */
-json_t *workload_estimates_json(const struct workload_scorer *scorer, struct runner *runner, bool profiled);
+json_t *workload_estimates_json(const struct workload_scorer *scorer, const struct runner *runner,
+                                bool profiled);
 
 /*
  * Appends a table with a row for each of `rows` that has "workloads", and a column for each workload. `label`

@@ -84,20 +84,48 @@ static int compare_suite(const struct inputs *inputs, const struct common_option
     return emit(out, common->output);
 }
 
-static bool add_workloads(json_t *rows, struct testbed *testbed, const struct inputs *inputs,
-                          struct error *err)
+/* What is kept of each policy's run on one study. */
+struct policy_runs {
+    const struct inputs *inputs;
+    const struct workload_scorer *scorer; /* NULL unless the study has named workloads. */
+    struct totals *totals;
+    json_t **workloads;
+};
+
+static struct setting setting_at(void *data, size_t index)
 {
-    if (!inputs->study || !inputs->study->workloads.len)
-        return true;
+    return *inputs_setting(((struct policy_runs *)data)->inputs, (guint)index);
+}
+
+static bool keep_run(void *data, size_t index, const struct runner *runner)
+{
+    const struct policy_runs *runs = data;
+    runs->totals[index] = runner->totals;
+    if (runs->scorer)
+        runs->workloads[index] = workload_estimates_json(runs->scorer, runner, true);
+    return true;
+}
+
+/* Simulates each policy once, and gives its row. */
+static json_t *policy_rows(struct testbed *testbed, const struct inputs *inputs, const json_t *scores,
+                           struct error *err)
+{
+    guint count = inputs->settings->len;
+    bool has_workloads = inputs->study && inputs->study->workloads.len;
     g_auto(WorkloadScorer) scorer = {0};
-    g_autoptr(Runner) runner = runner_new(testbed);
-    runner->detail = DETAIL_TOTALS;
-    bool ok = workload_scorer_open(&scorer, testbed, inputs->study, err);
-    for (guint i = 0; ok && i < inputs->settings->len; i++)
-        if ((ok = runner_run(runner, inputs_setting(inputs, i), err)))
-            json_object_set_new(json_array_get(rows, i), "workloads",
-                                workload_estimates_json(&scorer, runner, true));
-    return ok;
+    if (has_workloads && !workload_scorer_open(&scorer, testbed, inputs->study, err))
+        return NULL;
+    g_autofree struct totals *totals = g_new(struct totals, count);
+    g_autoptr(GPtrArray) workloads = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
+    g_ptr_array_set_size(workloads, (gint)count);
+    struct policy_runs runs = {inputs, has_workloads ? &scorer : NULL, totals, (json_t **)workloads->pdata};
+    const struct batch batch = {.count = count, .data = &runs, .setting = setting_at, .done = keep_run};
+    if (!batch_each(testbed, &batch, err))
+        return NULL;
+    json_t *rows = compare_rows(testbed, inputs_setting(inputs, 0), totals, count, scores);
+    for (guint i = 0; has_workloads && i < count; i++)
+        json_object_set(json_array_get(rows, i), "workloads", runs.workloads[i]);
+    return rows;
 }
 
 static int run(int argc, char **argv)
@@ -113,8 +141,7 @@ static int run(int argc, char **argv)
         return compare_suite(&inputs, &arguments.common);
     struct error err;
     g_autoptr(Testbed) testbed = inputs_load(&inputs, &err);
-    g_autofree struct totals *totals = g_new(struct totals, inputs.settings->len);
-    if (!testbed || !batch_run(testbed, inputs_setting(&inputs, 0), totals, inputs.settings->len, 0, &err))
+    if (!testbed)
         return fail(&err);
 
     json_auto_t *scores =
@@ -122,9 +149,8 @@ static int run(int argc, char **argv)
     if (arguments.score_on && !scores)
         return fail(&err);
 
-    json_auto_t *rows =
-        compare_rows(testbed, inputs_setting(&inputs, 0), totals, inputs.settings->len, scores);
-    if (!add_workloads(rows, testbed, &inputs, &err))
+    json_auto_t *rows = policy_rows(testbed, &inputs, scores, &err);
+    if (!rows)
         return fail(&err);
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.common.format == FORMAT_JSON)

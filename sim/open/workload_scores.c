@@ -2,7 +2,7 @@
 
 #include "sim/open/open.h"
 
-static double cost_on(const struct testbed *other, struct runner *runner, bool profiled, enum cost cost)
+static double cost_on(const struct testbed *other, const struct runner *runner, bool profiled, enum cost cost)
 {
     size_t count = other->program->function_count;
     g_autofree struct code *code = g_new(struct code, count);
@@ -44,7 +44,7 @@ void workload_scorer_clear(struct workload_scorer *scorer)
         testbed_free(scorer->testbeds[i]);
 }
 
-double workload_change(const struct workload_scorer *scorer, unsigned workload, struct runner *runner,
+double workload_change(const struct workload_scorer *scorer, unsigned workload, const struct runner *runner,
                        bool profiled, enum cost cost)
 {
     const struct testbed *other = scorer->testbeds[workload];

@@ -24,7 +24,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WorkloadScorer, workload_scorer_clear)
 
 /* The change of one cost from LLVM's default, for the runner's last run. `profiled` is false after
  * runner_run_baseline(). */
-double workload_change(const struct workload_scorer *scorer, unsigned workload, struct runner *runner,
+double workload_change(const struct workload_scorer *scorer, unsigned workload, const struct runner *runner,
                        bool profiled, enum cost cost);
 
 #endif
