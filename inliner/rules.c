@@ -1,4 +1,4 @@
-/* Follows SampleProfileLoader::doInitialization and getInlineParams, LLVM 19 to 22. */
+/* Follows SampleProfileLoader::doInitialization and getInlineParams, LLVM 19 to 23. */
 #include "inliner/rules.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "callgraph/support/base.h"
 
 /* The releases of LLVM whose rules are modelled. Any other gets those of the nearest. */
-enum { OLDEST_LLVM = 19, NEWEST_LLVM = 22 };
+enum { OLDEST_LLVM = 19, NEWEST_LLVM = 23 };
 
 /* What an importer says of a file that another release may be able to read. */
 #define IR_UNREADABLE "cannot read this as IR"

@@ -121,6 +121,7 @@ static struct decision decision_for(const struct loader *loader, struct candidat
         decision.callee = target_of(loader, candidate.node);
     if (candidate.node != NONE)
         decision.count = candidate.count;
+    decision.size = loader_size(loader);
     decision.limit = loader->limit;
     return decision;
 }
@@ -206,8 +207,22 @@ static void adopt_instances(struct loader *loader)
     }
 }
 
+/*
+ * From LLVM 23 on, pseudo probes count towards a function's size. This gives the probes in `size`
+ * instructions of a function's code. It is exact for the whole function, and takes them to be evenly spread
+ * in any other amount.
+ */
+static double counted_probes(const struct plan *plan, uint32_t function, int64_t size)
+{
+    const struct function *facts = plan_facts(plan, function);
+    if (plan->rules.build.release < 23 || !plan->graph->program->modules[facts->module].probes)
+        return 0;
+    return (double)MAX(size, 0) * facts->location_count / MAX(facts->size, 1);
+}
+
 uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum reason reason)
 {
+    enum { CALL_AND_RETURN = 2 };
     struct decision decision = decision_for(loader, candidate, reason);
     if (!loader->plan->sites[candidate.site].variant)
         loader_request_imports(loader, candidate.node);
@@ -215,7 +230,12 @@ uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum r
         plan_record(loader->plan, decision);
         return NONE;
     }
+    const struct plan_function *caller = &loader->plan->functions[loader->function];
+    int64_t before = caller->size;
     uint32_t instance = plan_take(loader->plan, decision, BODY_CURRENT);
+    if (instance != NONE)
+        loader->probes += counted_probes(loader->plan, loader->plan->instances[instance].function,
+                                         caller->size - before + CALL_AND_RETURN);
     adopt_instances(loader);
     return instance;
 }
@@ -282,6 +302,7 @@ static bool start_function(struct loader *loader, uint32_t function)
         return false;
     if (plan->host)
         plan->host->open(plan->host->data, function);
+    loader->probes = counted_probes(plan, function, plan->functions[function].size);
     loader->first_new = plan->instance_count;
     array_resize(loader->refused, 0);
     plan->instances[loader_root(loader)].context = loader->base;

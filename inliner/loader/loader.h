@@ -19,7 +19,8 @@ struct loader {
     struct context_tracker *tracker;
     bool prioritized;
     uint32_t function, base; /* the function being worked on, and the node of its base profile */
-    int64_t limit;           /* on the function's size; NO_FIGURE if there is none */
+    int64_t limit;           /* on loader_size(); NO_FIGURE if there is none */
+    double probes;           /* the function's pseudo probes, if they count towards its size */
 
     uint32_t first_new;     /* the first instance whose context is yet to be found */
     Uint32Array *instances; /* the function's, each after the one that holds it */
@@ -35,6 +36,12 @@ struct loader {
 static inline uint32_t loader_root(const struct loader *loader)
 {
     return loader->plan->functions[loader->function].instance;
+}
+
+/* The function's size as Function::getInstructionCount gives it. */
+static inline int64_t loader_size(const struct loader *loader)
+{
+    return loader->plan->functions[loader->function].size + llround(loader->probes);
 }
 
 /* Calls `inline_function` for each function that has a profile, in the plan's order or module by module. */

@@ -91,12 +91,11 @@ static void inline_function(struct loader *loader, void *data)
 {
     struct scratch *scratch = data;
     struct plan *plan = loader->plan;
-    const struct plan_function *function = &plan->functions[loader->function];
-    uint32_t first_size = (uint32_t)function->size;
+    uint32_t first_size = (uint32_t)loader_size(loader);
     loader->limit = rules_size_limit(&plan->rules, first_size);
     queue_calls(loader, scratch, loader_root(loader));
     while (scratch->queue->len &&
-           size_is_under_limit(&plan->validity, &plan->rules, first_size, function->size)) {
+           size_is_under_limit(&plan->validity, &plan->rules, first_size, loader_size(loader))) {
         struct candidate candidate;
         heap_pop(scratch->queue, &candidate, lower, loader);
         try_candidate(loader, scratch, candidate);

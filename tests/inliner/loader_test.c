@@ -42,6 +42,32 @@ Test(loader, the_last_inlining_may_pass_the_growth_limit)
     expect_inlined(fan_profile, fan, "priority:hot-count=1,limit-max=20,limit-min=0", "main:2 @ b");
 }
 
+Test(loader, from_llvm_23_on_probes_count_towards_the_growth_limit)
+{
+    static const char modules[] =
+        "{'probes': true, 'functions': [{'name': 'main', 'size': 10, 'checksum': '7', 'blocks': [[10, 1, 2]],"
+        " 'calls': [{'callee': 'a', 'probe': 3}, {'callee': 'a', 'probe': 4}]},"
+        "{'name': 'a', 'size': 12, 'checksum': '7', 'blocks': [[12, 1, 2, 3]]}]}";
+    static const char profile[] = "[main]:1:1\n 1: 1\n !CFGChecksum: 7\n"
+                                  "[main:3 @ a]:90:90\n 1: 90\n !CFGChecksum: 7\n"
+                                  "[main:4 @ a]:50:50\n 1: 50\n !CFGChecksum: 7\n";
+    /* One inlining takes main from 10 to 20 instructions, or with probes from 12 to 25. */
+    static const struct {
+        const char *spec, *want;
+    } cases[] = {{"llvm-version=22,growth-limit=1,limit-min=21", "main:3 @ a; main:4 @ a"},
+                 {"llvm-version=23,growth-limit=1,limit-min=25", "main:3 @ a"},
+                 {"llvm-version=23,growth-limit=1,limit-min=26", "main:3 @ a; main:4 @ a"},
+                 {"llvm-version=22,growth-limit=1,limit-min=11", "main:3 @ a"},
+                 {"llvm-version=23,growth-limit=1,limit-min=12", ""}};
+    g_autoptr(Testbed) testbed = testbed_of_modules(profile, modules);
+    g_autoptr(Runner) runner = runner_new(testbed);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        run_spec(runner, keep(g_strconcat("priority:hot-count=1,", cases[i].spec, NULL)));
+        cr_expect_str_eq(inlinings(runner), cases[i].want, "%s gave \"%s\"", cases[i].spec,
+                         inlinings(runner));
+    }
+}
+
 Test(loader, replay_takes_a_whole_hot_block_and_the_last_block_first)
 {
     expect_inlined(fan_profile, fan, "replay:hot-count=90", "main:3 @ c; main:1 @ a; main:2 @ b");
