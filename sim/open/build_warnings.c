@@ -94,7 +94,7 @@ static void warn_of_release(GPtrArray *warnings, const struct build *build, cons
     if (module && module->priced_by && module->priced_by != build->release)
         warning_add(warnings,
                     "the build is LLVM %u's, but LLVM %u priced its calls; for its own prices, install "
-                    "llvm-%u-dev, run make, and import again",
+                    "the shared libLLVM of %u, and import again",
                     build->release, module->priced_by, build->release);
 }
 

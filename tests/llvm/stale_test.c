@@ -201,7 +201,9 @@ Test(release, the_ir_picks_the_importer_the_rules_and_opt)
     static const char cold[] = "inlinesim show $T/p --program $T/facts %s --format json | jq .cold_count";
     cr_expect_str_eq(shell_ok(cold, ""), "99\n");
     cr_expect_str_eq(shell_ok(cold, "--llvm-version 19"), "100\n");
-    expect_contains(shell("inlinesim run $T/p --program $T/facts --llvm-version 40").err, "gets those of 22");
+    const char *warnings = shell("inlinesim run $T/p --program $T/facts --llvm-version 40").err;
+    expect_contains(warnings, "gets those of 23");
+    expect_contains(warnings, "install the shared libLLVM of 40");
 
     inlined_by(19, "", "");
     cr_expect_str_eq(
