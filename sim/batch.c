@@ -14,6 +14,11 @@ struct queue {
     GMutex lock;
 };
 
+static struct setting setting_at(const struct batch *batch, size_t index)
+{
+    return batch->settings ? batch->settings[index] : batch->setting(batch->data, index);
+}
+
 static int thread_count(const struct batch *batch)
 {
     return (int)CLAMP(batch->count, 1, batch->jobs ? batch->jobs : g_get_num_processors());
@@ -26,10 +31,10 @@ static int thread_count(const struct batch *batch)
 static size_t chunk_end(const struct batch *batch, size_t first)
 {
     size_t most = MIN(first + (batch->count / LEAST_CHUNKS / (size_t)thread_count(batch)), batch->count);
-    struct setting setting = batch->setting(batch->data, first);
+    struct setting setting = setting_at(batch, first);
     size_t end = first + 1;
     for (; end < most; end++) {
-        struct setting other = batch->setting(batch->data, end);
+        struct setting other = setting_at(batch, end);
         if (!setting_same_plan(&setting, &other))
             break;
     }
@@ -41,7 +46,7 @@ static void run_one(struct queue *queue, struct runner *runner, size_t index, st
 {
     const struct batch *batch = queue->batch;
     g_mutex_unlock(&queue->lock);
-    struct setting setting = batch->setting(batch->data, index);
+    struct setting setting = setting_at(batch, index);
     struct error failure;
     bool ok = runner_run(runner, &setting, &failure);
     g_mutex_lock(&queue->lock);
@@ -82,26 +87,15 @@ bool batch_each(struct testbed *testbed, const struct batch *batch, struct error
     return queue.end == batch->count;
 }
 
-struct arrays {
-    const struct setting *settings;
-    struct totals *totals;
-};
-
-static struct setting setting_at(void *data, size_t index)
-{
-    return ((struct arrays *)data)->settings[index];
-}
-
 static bool keep_totals(void *data, size_t index, const struct runner *runner)
 {
-    ((struct arrays *)data)->totals[index] = runner->totals;
+    ((struct totals *)data)[index] = runner->totals;
     return true;
 }
 
 bool batch_run(struct testbed *testbed, const struct setting *settings, struct totals *totals, size_t count,
                unsigned jobs, struct error *err)
 {
-    struct arrays arrays = {settings, totals};
-    struct batch batch = {count, jobs, &arrays, setting_at, .done = keep_totals};
+    const struct batch batch = {count, jobs, totals, settings, .done = keep_totals};
     return batch_each(testbed, &batch, err);
 }

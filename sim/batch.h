@@ -10,13 +10,14 @@ bool batch_run(struct testbed *testbed, const struct setting *settings, struct t
 
 /*
  * A batch for batch_each(), which suits a caller that makes its settings on demand or wants each outcome as
- * it comes.
+ * it comes. It gives either `settings` or `setting`.
  */
 struct batch {
     size_t count;
     unsigned jobs;
     void *data;
-    /* Threads call this at once. */
+    const struct setting *settings;
+    /* Makes one setting. Threads call this at once. */
     struct setting (*setting)(void *data, size_t index);
     /* Called by one thread at a time, in no fixed order. Returning false ends the batch early. */
     bool (*done)(void *data, size_t index, const struct runner *runner);

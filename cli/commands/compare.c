@@ -86,16 +86,10 @@ static int compare_suite(const struct inputs *inputs, const struct common_option
 
 /* What is kept of each policy's run on one study. */
 struct policy_runs {
-    const struct inputs *inputs;
     const struct workload_scorer *scorer; /* NULL unless the study has named workloads. */
     struct totals *totals;
     json_t **workloads;
 };
-
-static struct setting setting_at(void *data, size_t index)
-{
-    return *inputs_setting(((struct policy_runs *)data)->inputs, (guint)index);
-}
 
 static bool keep_run(void *data, size_t index, const struct runner *runner)
 {
@@ -110,6 +104,7 @@ static bool keep_run(void *data, size_t index, const struct runner *runner)
 static json_t *policy_rows(struct testbed *testbed, const struct inputs *inputs, const json_t *scores,
                            struct error *err)
 {
+    const struct setting *settings = inputs_setting(inputs, 0);
     guint count = inputs->settings->len;
     bool has_workloads = inputs->study && inputs->study->workloads.len;
     g_auto(WorkloadScorer) scorer = {0};
@@ -118,11 +113,11 @@ static json_t *policy_rows(struct testbed *testbed, const struct inputs *inputs,
     g_autofree struct totals *totals = g_new(struct totals, count);
     g_autoptr(GPtrArray) workloads = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
     g_ptr_array_set_size(workloads, (gint)count);
-    struct policy_runs runs = {inputs, has_workloads ? &scorer : NULL, totals, (json_t **)workloads->pdata};
-    const struct batch batch = {.count = count, .data = &runs, .setting = setting_at, .done = keep_run};
+    struct policy_runs runs = {has_workloads ? &scorer : NULL, totals, (json_t **)workloads->pdata};
+    const struct batch batch = {.count = count, .data = &runs, .settings = settings, .done = keep_run};
     if (!batch_each(testbed, &batch, err))
         return NULL;
-    json_t *rows = compare_rows(testbed, inputs_setting(inputs, 0), totals, count, scores);
+    json_t *rows = compare_rows(testbed, settings, totals, count, scores);
     for (guint i = 0; has_workloads && i < count; i++)
         json_object_set(json_array_get(rows, i), "workloads", runs.workloads[i]);
     return rows;

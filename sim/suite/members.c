@@ -151,11 +151,6 @@ struct filling {
     uint32_t study;
 };
 
-static struct setting setting_at(void *data, size_t index)
-{
-    return ((struct filling *)data)->settings[index];
-}
-
 static bool enter_run(void *data, size_t index, const struct runner *runner)
 {
     const struct filling *filling = data;
@@ -168,7 +163,7 @@ bool visit_run(const struct visit *visit, struct suite *suite, const struct sett
                struct error *err)
 {
     struct filling filling = {suite, settings, visit->study};
-    const struct batch batch = {suite->settings->len, visit->jobs, &filling, setting_at, .done = enter_run};
+    const struct batch batch = {suite->settings->len, visit->jobs, &filling, settings, .done = enter_run};
     return batch_each(visit->testbed, &batch, err);
 }
 
