@@ -104,7 +104,7 @@ struct variant variant_estimate(const struct function *function)
     struct variant variant = {
         .cost = (int32_t)MIN(cost, INT32_MAX),
         .simplified_cost = (int32_t)MIN(cost, INT32_MAX),
-        .growth = (int32_t)function->size - 2,
+        .growth = (int32_t)function->size - CALL_AND_RETURN,
         .share = 100,
         .exit_block = function->block_count ? function->block_count - 1 : 0,
         .single_block = function->block_count <= 1,

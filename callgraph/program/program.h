@@ -87,6 +87,9 @@ struct feed_list {
 /* Packed, since a large program has millions of variants. */
 enum __attribute__((packed)) verdict { VERDICT_BY_COST, VERDICT_ALWAYS, VERDICT_NEVER };
 
+/* Inlining removes these two instructions, so a caller grows by that much less than the callee's size. */
+enum { CALL_AND_RETURN = 2 };
+
 struct variant {
     const char *cause;       /* of VERDICT_NEVER, in LLVM's words; may be NULL */
     int32_t cost;            /* without the bonus for the last call to a local function */

@@ -222,7 +222,6 @@ static double counted_probes(const struct plan *plan, uint32_t function, int64_t
 
 uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum reason reason)
 {
-    enum { CALL_AND_RETURN = 2 };
     struct decision decision = decision_for(loader, candidate, reason);
     if (!loader->plan->sites[candidate.site].variant)
         loader_request_imports(loader, candidate.node);

@@ -110,7 +110,8 @@ static inline int64_t call_growth(const struct graph *graph, enum plan_scope sco
         return variant->growth;
     return call->trivial
                ? 0
-               : ((int64_t)graph_facts(graph, call->callee)->simplified_size * variant->share / 100) - 2;
+               : ((int64_t)graph_facts(graph, call->callee)->simplified_size * variant->share / 100) -
+                     CALL_AND_RETURN;
 }
 
 /* The IR instructions that promoting a call adds. */
