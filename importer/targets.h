@@ -1,5 +1,7 @@
-/* Registers LLVM's targets. The importer that is linked with an LLVM has targets.c, and the other
- * loader/targets.c. */
+/*
+ * Registers LLVM's targets. There are two definitions: targets.c for the importer that is linked with an
+ * LLVM, and loader/targets.c for the one that loads its LLVM at run time.
+ */
 #ifndef IMPORTER_TARGETS_H
 #define IMPORTER_TARGETS_H
 

@@ -208,9 +208,8 @@ static void adopt_instances(struct loader *loader)
 }
 
 /*
- * From LLVM 23 on, pseudo probes count towards a function's size. This gives the probes in `size`
- * instructions of a function's code. It is exact for the whole function, and takes them to be evenly spread
- * in any other amount.
+ * From LLVM 23 on, pseudo probes count towards a function's size. The facts give only the probes of a whole
+ * function, so this estimates those in `size` instructions of its code by taking them to be evenly spread.
  */
 static double counted_probes(const struct plan *plan, uint32_t function, int64_t size)
 {

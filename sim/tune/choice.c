@@ -150,7 +150,9 @@ static bool may_be_faster(const struct tuner *tuner, uint32_t index, uint32_t ch
            shown_cost(tuner, index) < tuner_outcome(tuner, chosen, BY_COST) - as_good[BY_COST];
 }
 
-/* Where a build is judged by the top of its interval, more pairs may bring that down to where the median is.
+/*
+ * On a noisy machine, a build is judged by the top of its time's confidence interval. If its median is good
+ * enough, more pairs of runs may narrow the interval until the top is too.
  */
 static bool lacks_only_pairs(const struct tuner *tuner, uint32_t candidate)
 {
