@@ -130,6 +130,7 @@ void graph_free(struct graph *graph)
     g_ptr_array_unref(graph->inferred);
     g_free(graph->call_counts);
     graph_unmatch(graph);
+    g_free(graph->linker_symbols);
     g_free(graph->home);
     g_free(graph->anchors);
     g_free(graph->scope_names);

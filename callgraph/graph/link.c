@@ -107,6 +107,9 @@ static void find_bodies(struct graph *graph)
                                    ? graph->functions[function->body].frame_name
                                    : function->callee_name;
     }
+    graph->linker_symbols = g_new(uint32_t, graph->program->function_count + 1);
+    for (uint32_t f = 0; f < graph->program->function_count; f++)
+        graph->linker_symbols[f] = graph->functions[graph->functions[f].body].definition;
 }
 
 static void reach(struct graph *graph, Uint32Array *pending, uint32_t function, bool pin)

@@ -1,5 +1,5 @@
 /* Whether to inline a call (shouldInline and shouldBeDeferred, LLVM 19). */
-#include "inliner/cgscc/parts.h"
+#include "inliner/cgscc/trace.h"
 #include "inliner/plan/directives.h"
 #include "inliner/plan/stack.h"
 
@@ -9,61 +9,54 @@ enum { DEFERRAL_SCALE = 2 };
 #define LOCALLY_HOT_FREQUENCY 60.0
 #define COLD_FREQUENCY 0.02
 
-/* Gives its index among the module's dependencies. */
-static uint32_t threshold_at(const struct cgscc *cgscc, uint32_t index, const struct body_tally *tally)
+/* Gives its index among the module's dependencies. `frequency` is from listed_frequency(). */
+static uint32_t threshold_at(const struct cgscc *cgscc, const struct draft_call *call, double frequency,
+                             const struct body_tally *tally)
 {
     const struct ir_module *module = cgscc->module;
     const struct rules *rules = &module->rules;
     struct validity *validity = &module->dependencies->validity;
-    const struct draft_call *call = call_at(cgscc, index);
     const struct member *caller = member_at(cgscc, call->caller),
                         *callee = member_at(cgscc, call->callee_member);
-    struct call_traits traits = {
-        .caller_flags = caller->flags,
-        .callee_flags = callee->flags,
-        .dead_end = call->dead_end,
-        .hot = call->counted && count_is_hot(validity, rules, call->count),
-        .cold = call->counted ? count_is_cold(validity, rules, call->count) : caller->profiled,
-        .single_block = !tally->branches,
-        .vector_bonus = call->variant->vector_bonus,
-        .thin_prelink =
-            cgscc->options.profile && module->step == AT_COMPILE && build_leaves_hot_calls(&rules->build),
-    };
+    union call_traits traits = call_traits_of(caller->flags, callee->flags);
+    traits.dead_end = call->dead_end;
+    traits.hot = call->counted && count_is_hot(validity, rules, call->count);
+    traits.cold = call->counted ? count_is_cold(validity, rules, call->count) : caller->profiled;
+    traits.single_block = !tally->branches;
+    traits.vector_bonus = (uint16_t)call->variant->vector_bonus;
+    traits.thin_prelink =
+        cgscc->options.profile && module->step == AT_COMPILE && build_leaves_hot_calls(&rules->build);
     /* Each comparison narrows the counts that the result is valid for, so none is made without need. */
-    if (callee->profiled && !traits.cold && !traits.dead_end) {
-        traits.callee_hot = count_is_hot(validity, rules, callee->entry_count);
-        traits.callee_cold = count_is_cold(validity, rules, callee->entry_count);
-    }
+    if (callee->profiled && !traits.cold && !traits.dead_end)
+        trace_read_heat(cgscc, call->callee_member, &traits);
     if (caller->profiled && caller->entry_count) {
         traits.locally_hot = call->count >= LOCALLY_HOT_FREQUENCY * (double)caller->entry_count;
     } else if (!cgscc->options.profile || module->dependencies->asks_locally_hot) {
-        double frequency = draft_frequency(&cgscc->drafts, index);
         traits.locally_hot = frequency >= LOCALLY_HOT_FREQUENCY;
         traits.cold |= !cgscc->options.profile && frequency < COLD_FREQUENCY;
     }
-    return dependencies_threshold(module->dependencies, rules, &traits);
+    return dependencies_threshold(module->dependencies, rules, traits);
 }
 
 static const struct body_tally *tally_at(struct cgscc *cgscc, const struct draft_call *call)
 {
-    struct member_state *state = member_state(cgscc, call->callee_member);
+    const struct member_state *state = member_state(cgscc, call->callee_member);
     const struct tally_question question = {draft_tree(&cgscc->drafts, call->callee_member), call->variant,
                                             member_at(cgscc, call->callee_member)->self_calls,
                                             !state->simplified};
-    if (question.tree != state->question.tree || question.variant != state->question.variant ||
-        question.as_written != state->question.as_written) {
-        state->question = question;
-        state->tally = tree_tally(cgscc->module->store, question);
+    if (question.tree != cgscc->question.tree || question.variant != cgscc->question.variant ||
+        question.as_written != cgscc->question.as_written) {
+        cgscc->question = question;
+        cgscc->tally = tree_tally(cgscc->module->store, question);
     }
-    return &state->tally;
+    return &cgscc->tally;
 }
 
 /* Gives the advice as if no call were ever deferred, and in `threshold` the result of threshold_at() or NONE.
  */
-static struct advice weigh(struct cgscc *cgscc, uint32_t index, uint32_t *threshold)
+static struct advice weigh(struct cgscc *cgscc, const struct draft_call *call, double frequency, uint32_t *threshold)
 {
     struct ir_module *module = cgscc->module;
-    const struct draft_call *call = call_at(cgscc, index);
     const struct member *caller = member_at(cgscc, call->caller),
                         *callee = member_at(cgscc, call->callee_member);
     const struct call_context context = {module->graph, caller->function, .simplified = true,
@@ -81,9 +74,9 @@ static struct advice weigh(struct cgscc *cgscc, uint32_t index, uint32_t *thresh
     } else if (caller->self_calls && callee->stack_bytes > RECURSIVE_STACK_BYTES) {
         advice.reason = REASON_STACK;
     } else {
-        *threshold = threshold_at(cgscc, index, tally);
+        *threshold = threshold_at(cgscc, call, frequency, tally);
         const struct used_threshold *used = &module->dependencies->thresholds.at[*threshold];
-        bool last = used->threshold.bonuses && callee->linkage == LINKAGE_LOCAL && callee->uses == 1;
+        bool last = used->threshold.bonuses && callee->linkage == LINKAGE_LOCAL && trace_has_uses(cgscc, call->callee_member, 1);
         advice.threshold = used->threshold.value;
         advice.cost = CLAMP(tally->cost - (last ? COST_LAST_CALL_BONUS : 0), INT32_MIN, INT32_MAX) *
                       (1LL << call->doublings);
@@ -98,25 +91,34 @@ static struct advice weigh(struct cgscc *cgscc, uint32_t index, uint32_t *thresh
     return advice;
 }
 
+struct advice cgscc_weigh(struct cgscc *cgscc, uint32_t index)
+{
+    uint32_t threshold = NONE;
+    return weigh(cgscc, call_at(cgscc, index), draft_frequency(&cgscc->drafts, index), &threshold);
+}
+
 static void list_outer_calls(struct cgscc *cgscc, uint32_t member)
 {
     cgscc->outer_calls_of = member;
     cgscc->added_cost = 0;
     cgscc->outer_single_block = false;
     cgscc->outer_calls.len = 0;
-    for (uint32_t first = member_state(cgscc, member)->callers; first != NONE;
-         first = cgscc->same_callee.at[first]) {
-        /* Its function may have been simplified since, which gives each call a successor. */
-        uint32_t index = call_at(cgscc, first)->state == SITE_FOLDED ? call_at(cgscc, first)->next : first;
-        const struct draft_call *call = index == NONE ? NULL : call_at(cgscc, index);
-        if (!call || !calls_member(call) || member_state(cgscc, call->caller)->deleted)
+    trace_read_callers(cgscc);
+    FOR_EACH_FIRST_CALL (first, cgscc, member) {
+        const struct member_state *caller = member_state(cgscc, first->caller);
+        uint32_t open = caller->progress ? caller->progress->first_calls[first->open] : first->open;
+        if (open == NONE || caller->deleted)
+            continue;
+        const struct draft_call call = draft_call_of(cgscc->module, first->caller, open);
+        if (!calls_member(&call))
             continue;
         struct outer_call outer = {0};
-        outer.cost = weigh(cgscc, index, &outer.threshold).cost;
+        outer.cost = weigh(cgscc, &call, listed_frequency(member_at(cgscc, first->caller)->listing, open),
+                           &outer.threshold).cost;
         if (outer.threshold == NONE)
             continue;
         array_push(&cgscc->outer_calls, outer);
-        cgscc->outer_single_block |= !tally_at(cgscc, call)->branches;
+        cgscc->outer_single_block |= !tally_at(cgscc, &call)->branches;
     }
 }
 
@@ -130,20 +132,23 @@ static bool deferred(struct cgscc *cgscc, uint32_t member, int64_t cost)
         return false;
     if (cgscc->outer_calls_of != member)
         list_outer_calls(cgscc, member);
-    bool would_vanish =
-        caller->linkage == LINKAGE_LOCAL && caller->uses > 1 && caller->uses == cgscc->outer_calls.len;
+    bool all_fit = true;
     int64_t total = 0, prevented = 0;
     for (uint32_t i = 0; i < cgscc->outer_calls.len; i++) {
         const struct outer_call *outer = &cgscc->outer_calls.at[i];
         int64_t outer_cost = outer->cost + cgscc->added_cost;
         bool fits = dependencies_under(dependencies, outer->threshold, outer_cost);
-        would_vanish &= fits;
+        all_fit &= fits;
         if (fits && !dependencies_under(dependencies, outer->threshold, outer_cost + cost - 1)) {
             total += outer_cost + cost;
             prevented++;
         }
     }
-    return prevented && total - (would_vanish ? COST_LAST_CALL_BONUS : 0) < cost * DEFERRAL_SCALE;
+    if (!prevented)
+        return false;
+    bool would_vanish = all_fit && caller->linkage == LINKAGE_LOCAL && cgscc->outer_calls.len > 1 &&
+                        trace_has_uses(cgscc, member, cgscc->outer_calls.len);
+    return total - (would_vanish ? COST_LAST_CALL_BONUS : 0) < cost * DEFERRAL_SCALE;
 }
 
 /* A static that ThinLTO exports gets a hash of its module's bitcode in its name, which no replay file can
@@ -175,10 +180,7 @@ static bool is_vetoed(const struct cgscc *cgscc, uint32_t index)
     FOR_EACH_CALL_OUTWARDS (cursor, &cgscc->drafts, index) {
         const struct tree *holder = draft_frame(&cgscc->drafts, cursor)->tree;
         key_add_call(&key, module->graph, holder->function, holder->calls[cursor.index].call);
-        array_push(&module->dependencies->sought, key.value);
-        const struct directive *directive = key_filter_may_have(module->veto_filter, key.value)
-                                                ? directives_find(module->vetoes, key.value)
-                                                : NULL;
+        const struct directive *directive = trace_find_veto(cgscc, key.value);
         vetoed = directive ? directive->kind & 1U << module->step : vetoed;
     }
     return vetoed;
@@ -214,7 +216,7 @@ struct advice cgscc_advise(struct cgscc *cgscc, uint32_t index)
 {
     const struct draft_call *call = call_at(cgscc, index);
     uint32_t threshold = NONE;
-    struct advice advice = weigh(cgscc, index, &threshold);
+    struct advice advice = weigh(cgscc, call, draft_frequency(&cgscc->drafts, index), &threshold);
     /* Only a call that is judged by its cost can be held back. */
     if (threshold != NONE && is_vetoed(cgscc, index))
         advice.reason = REASON_VETOED;

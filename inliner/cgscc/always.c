@@ -41,10 +41,11 @@ static void inline_calls_to(struct always *always, uint32_t member)
         uint32_t call = always->calls->at[i].call;
         if (always->gone[call_at(cgscc, call)->caller])
             continue;
-        struct advice advice = cgscc_advise(cgscc, call);
+        struct advice advice = cgscc_weigh(cgscc, call);
         if (advice.reason != REASON_ALWAYS)
             continue;
         cgscc_record(cgscc, call, advice);
+        cgscc_update_counts(cgscc, call_at(cgscc, call)->caller);
         note_calls(always, cgscc_inline(cgscc, call, advice.reason));
     }
     /* One in a comdat stays until the end. */
@@ -60,14 +61,24 @@ static int by_first_edge(const void *a, const void *b, void *cgscc)
                    member_at(cgscc, *(const uint32_t *)b)->edges.first);
 }
 
+static bool has_always_call(const struct ir_module *module, const struct member *member)
+{
+    for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
+        if (!module->edges.at[i].always)
+            continue;
+        const struct draft_call call = draft_call_of(module, module->places[member->function], module->edges.at[i].call);
+        if (calls_member(&call))
+            return true;
+    }
+    return false;
+}
+
 bool cgscc_inline_always(struct cgscc *cgscc)
 {
-    const struct drafts *drafts = &cgscc->drafts;
     g_autoptr(Uint32Array) callers = array_new(Uint32Array);
-    for (uint32_t i = 0; i < drafts->calls.len; i++)
-        if (is_always(call_at(cgscc, i)) &&
-            (!callers->len || callers->at[callers->len - 1] != call_at(cgscc, i)->caller))
-            array_push(callers, call_at(cgscc, i)->caller);
+    FOR_EACH_IR_MEMBER (member, cgscc->module)
+        if (has_always_call(cgscc->module, member))
+            array_push(callers, cgscc->module->places[member->function]);
     if (!callers->len)
         return false;
     /* LLVM follows the callee's list of uses, for which the order of the module's edges stands. */
@@ -78,8 +89,10 @@ bool cgscc_inline_always(struct cgscc *cgscc)
     g_autofree bool *gone = g_new0(bool, count + 1);
     struct always always = {cgscc, calls, first, gone};
     for (uint32_t i = 0; i < callers->len; i++)
-        note_calls(&always, drafts->pieces.at[drafts->of_member.at[callers->at[i]].piece].calls);
+        note_calls(&always, draft_open(&cgscc->drafts, callers->at[i]));
     for (uint32_t member = 0; member < count; member++)
         inline_calls_to(&always, member);
+    for (uint32_t i = 0; i < callers->len; i++)
+        draft_close(&cgscc->drafts, callers->at[i]);
     return true;
 }

@@ -1,36 +1,36 @@
 /*
- * The CGSCC inliner's loop (InlinerPass, LLVM 19). It takes each SCC after those that it calls, tries its
- * calls in order, and then those that inlining exposed. A recursion ends as in LLVM: a call is barred if its
- * callee is among those whose inlining exposed it, and each step round another cycle doubles the cost.
+ * The CGSCC inliner's loop (InlinerPass, LLVM 19). It takes each SCC after those that it calls. LLVM keeps one
+ * queue for an SCC: first all its calls, function by function, and then those that inlining has exposed. That
+ * is the same as visiting the functions in rounds, each time for the calls that the round before exposed.
  */
-#include "inliner/cgscc/parts.h"
+#include "inliner/cgscc/trace.h"
 
-/* A cost fits 32 bits, and this keeps its doubles within 64. */
-enum { MOST_DOUBLINGS = 30 };
+/* How many functions ahead a trace is fetched from memory. */
+enum { VISITS_AHEAD = 6 };
 
 struct cgscc *cgscc_new(struct ir_module *module)
 {
     struct cgscc *cgscc = g_new(struct cgscc, 1);
-    *cgscc = (struct cgscc){.module = module, .drafts.module = module};
+    *cgscc = (struct cgscc){.module = module, .drafts.module = module, .tracer = tracer_new()};
     return cgscc;
 }
 
 void cgscc_free(struct cgscc *cgscc)
 {
-    void *arrays[] = {&cgscc->states, &cgscc->same_callee, &cgscc->waiting,    &cgscc->histories,
+    void *arrays[] = {&cgscc->states, &cgscc->first_calls, &cgscc->waiting,    &cgscc->histories,
                       &cgscc->listed, &cgscc->marked,      &cgscc->outer_calls};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         array_clear(arrays[i]);
     drafts_clear(&cgscc->drafts);
+    tracer_free(cgscc->tracer);
     g_free(cgscc);
 }
 
 static void start_pass(struct cgscc *cgscc)
 {
-    struct ir_module *module = cgscc->module;
-    ir_module_prune(module);
+    const struct ir_module *module = cgscc->module;
     drafts_start(&cgscc->drafts);
-    cgscc->outer_calls_of = NONE;
+    cgscc->question.tree = NULL;
     array_resize(&cgscc->states, module->members.len);
     for (uint32_t i = 0; i < module->members.len; i++)
         *member_state(cgscc, i) = (struct member_state){.counted_entries = member_at(cgscc, i)->entry_count,
@@ -38,107 +38,66 @@ static void start_pass(struct cgscc *cgscc)
                                                         .node = NONE,
                                                         .callers = NONE,
                                                         .simplified = module->step == AT_LINK};
-    uint32_t *same_callee = array_resize(&cgscc->same_callee, cgscc->drafts.calls.len)->at;
-    for (uint32_t i = 0; i < cgscc->drafts.calls.len; i++) {
-        if (!calls_member(call_at(cgscc, i)))
-            continue;
-        struct member_state *callee = member_state(cgscc, call_at(cgscc, i)->callee_member);
-        same_callee[i] = callee->callers;
-        callee->callers = i;
-    }
 }
 
+/* Decisions point into the bodies that did not last, too. */
 static void end_pass(struct cgscc *cgscc)
 {
-    struct ir_module *module = cgscc->module;
+    ir_module_prune(cgscc->module);
+    bool all = cgscc->options.record || cgscc->module->log->decisions.len;
+    for (uint32_t i = 0; i < cgscc->module->members.len; i++)
+        if (all || !member_at(cgscc, i)->removed)
+            cgscc_update_counts(cgscc, i);
+}
+
+static void list_first_calls(struct cgscc *cgscc)
+{
+    const struct ir_module *module = cgscc->module;
+    cgscc->first_calls.len = 0;
     FOR_EACH_IR_MEMBER (member, module) {
-        if (!member->body.tree)
-            continue;
-        cgscc_update_counts(cgscc, module->places[member->function]);
-        if (draft_body(&cgscc->drafts, module->places[member->function]).tree !=
-            member->listing->frames->tree)
-            member->listing = NULL;
+        uint32_t caller = (uint32_t)(member - module->members.at);
+        for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
+            const struct edge *edge = &module->edges.at[i];
+            member_state(cgscc, caller)->first_call_count += edge->call != NONE;
+            uint32_t callee = edge->call == NONE || edge->target == NONE ? NONE : module->places[edge->target];
+            if (callee == NONE || callee == caller)
+                continue;
+            uint32_t *last = &member_state(cgscc, callee)->callers;
+            *last = array_push(&cgscc->first_calls, (struct first_call){caller, edge->call, *last})->len - 1;
+        }
     }
 }
 
-static bool in_history(const struct cgscc *cgscc, uint32_t history, uint32_t callee)
+/* An SCC is known by its least function, which is the same from run to run. A part is told from its whole. */
+static void enter_component(const struct cgscc *cgscc, const uint32_t *members, uint32_t count, bool is_part)
 {
-    for (; history != NONE; history = cgscc->histories.at[history].earlier)
-        if (cgscc->histories.at[history].callee == callee)
-            return true;
-    return false;
-}
-
-static void queue_exposed(struct cgscc *cgscc, struct waiting_call waiting, struct span exposed)
-{
-    const struct draft_call *inlined = call_at(cgscc, waiting.call);
-    uint32_t cycle = member_state(cgscc, inlined->callee_member)->component;
-    bool other_cycle = cycle != member_state(cgscc, inlined->caller)->component;
-    array_push(&cgscc->histories, (struct history){inlined->callee, waiting.history});
-    for (uint32_t index = span_end(exposed); index-- > exposed.first;) {
-        const struct draft_call *call = call_at(cgscc, index);
-        if (!calls_member(call))
-            continue;
-        if (other_cycle && member_state(cgscc, call->callee_member)->component == cycle)
-            draft_edit(&cgscc->drafts, index)->doublings =
-                (uint8_t)MIN(inlined->doublings + 1, MOST_DOUBLINGS);
-        array_push(&cgscc->waiting, (struct waiting_call){index, cgscc->histories.len - 1});
+    uint32_t least = NONE;
+    for (uint32_t m = 0; m < count; m++)
+        least = MIN(least, member_at(cgscc, members[m])->function);
+    for (uint32_t m = 0; m < count; m++) {
+        member_state(cgscc, members[m])->component = (least << 1) | is_part;
+        trace_rekey(cgscc, members[m]);
     }
-}
-
-/* A body goes with its last use, and so do the uses that it makes. */
-static void delete_if_unused(struct cgscc *cgscc, uint32_t member)
-{
-    if (member_at(cgscc, member)->uses || !linkage_discardable(member_at(cgscc, member)->linkage))
-        return;
-    member_state(cgscc, member)->deleted = true;
-    draft_list_calls(&cgscc->drafts, member, &cgscc->listed);
-    for (uint32_t i = 0; i < cgscc->listed.len; i++) {
-        uint32_t callee = call_at(cgscc, cgscc->listed.at[i])->callee_member;
-        if (callee != NONE)
-            member_at(cgscc, callee)->uses--;
-    }
-}
-
-/* Gives whether it was inlined. */
-static bool try_call(struct cgscc *cgscc, struct waiting_call waiting)
-{
-    const struct draft_call *call = call_at(cgscc, waiting.call);
-    uint32_t callee = call->callee_member;
-    if (member_state(cgscc, call->caller)->deleted)
-        return false;
-    cgscc_update_counts(cgscc, call->caller);
-    if (!call->barred && in_history(cgscc, waiting.history, call->callee))
-        draft_edit(&cgscc->drafts, waiting.call)->barred = true;
-    struct advice advice = cgscc_advise(cgscc, waiting.call);
-    cgscc_record(cgscc, waiting.call, advice);
-    if (!reason_inlines(advice.reason))
-        return false;
-    queue_exposed(cgscc, waiting, cgscc_inline(cgscc, waiting.call, advice.reason));
-    delete_if_unused(cgscc, callee);
-    return true;
 }
 
 /* Gives whether any call within the SCC was inlined. */
-static bool inline_in_component(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
+static bool inline_in_cycle(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
 {
-    uint32_t component = cgscc->component_count++;
-    cgscc->waiting.len = cgscc->histories.len = 0;
-    for (uint32_t m = 0; m < count; m++) {
-        member_state(cgscc, members[m])->component = component;
-        draft_list_calls(&cgscc->drafts, members[m], &cgscc->listed);
-        for (uint32_t i = 0; i < cgscc->listed.len; i++)
-            if (calls_member(call_at(cgscc, cgscc->listed.at[i])))
-                array_push(&cgscc->waiting, (struct waiting_call){cgscc->listed.at[i], NONE});
-    }
+    g_autoptr(Uint32Array) round = array_append(array_new(Uint32Array), members, count);
     bool internal = false;
-    for (uint32_t i = 0; i < cgscc->waiting.len && !ir_module_overflowed(cgscc->module); i++) {
-        struct waiting_call waiting = cgscc->waiting.at[i];
-        if (try_call(cgscc, waiting))
-            internal |=
-                member_state(cgscc, call_at(cgscc, waiting.call)->callee_member)->component == component;
+    for (bool first = true; round->len && !ir_module_overflowed(cgscc->module); first = false) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < round->len; i++) {
+            const struct member_state *state = member_state(cgscc, round->at[i]);
+            if (i + VISITS_AHEAD < round->len)
+                trace_prefetch(cgscc, round->at[i + VISITS_AHEAD]);
+            internal |= cgscc_visit(cgscc, (struct visit){round->at[i], first, !kept && i + 1 == round->len,
+                                                          .in_cycle = true});
+            if (!state->deleted && state->progress && state->progress->waiting_count)
+                round->at[kept++] = round->at[i];
+        }
+        round->len = kept;
     }
-    cgscc->outer_calls_of = NONE;
     return internal;
 }
 
@@ -151,10 +110,11 @@ static uint32_t component_length(const Uint32Array *order, uint32_t first)
     return count;
 }
 
-static void simplify_all(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
+static void simplify_cycle(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
 {
     for (uint32_t m = 0; m < count; m++)
-        cgscc_simplify(cgscc, members[m]);
+        if (!member_state(cgscc, members[m])->simplified)
+            cgscc_visit(cgscc, (struct visit){members[m], .simplifies = true, .in_cycle = true});
 }
 
 /* When inlining has split an SCC, the pass manager visits each of its parts. */
@@ -166,8 +126,9 @@ static void visit_parts(struct cgscc *cgscc, const uint32_t *members, uint32_t c
         return;
     for (uint32_t first = 0, length = 0; first < parts->len; first += length + 1) {
         length = component_length(parts, first);
-        inline_in_component(cgscc, &parts->at[first], length);
-        simplify_all(cgscc, &parts->at[first], length);
+        enter_component(cgscc, &parts->at[first], length, true);
+        inline_in_cycle(cgscc, &parts->at[first], length);
+        simplify_cycle(cgscc, &parts->at[first], length);
     }
 }
 
@@ -175,31 +136,54 @@ static void inline_bottom_up(struct cgscc *cgscc)
 {
     g_autoptr(Uint32Array) order = array_new(Uint32Array);
     cgscc_order(cgscc, order);
-    for (uint32_t first = 0, length = 0; first < order->len; first += length + 1) {
+    list_first_calls(cgscc);
+    traces_start(cgscc);
+    for (uint32_t first = 0, length = 0, fetched = 0; first < order->len; first += length + 1) {
         const uint32_t *members = &order->at[first];
+        for (; fetched < MIN(first + (2 * VISITS_AHEAD), order->len); fetched++)
+            if (order->at[fetched] != NONE)
+                trace_prefetch(cgscc, order->at[fetched]);
         length = component_length(order, first);
-        if (inline_in_component(cgscc, members, length))
+        enter_component(cgscc, members, length, false);
+        if (length == 1) {
+            cgscc_visit(cgscc, (struct visit){*members, .all_calls = true, .to_the_end = true, .simplifies = true});
+            continue;
+        }
+        if (inline_in_cycle(cgscc, members, length))
             visit_parts(cgscc, members, length);
-        simplify_all(cgscc, members, length);
+        simplify_cycle(cgscc, members, length);
     }
+}
+
+/* A link begins with code that is simplified, and its imports may show that a callee never returns. */
+static void mark_dead_ends_at_link(struct cgscc *cgscc)
+{
+    const struct ir_module *module = cgscc->module;
+    bool has_noreturn = false;
+    FOR_EACH_IR_MEMBER (member, module)
+        has_noreturn |= module->step == AT_LINK && member->flags & FUNCTION_NORETURN;
+    FOR_EACH_IR_MEMBER (member, module)
+        if (has_noreturn && member->body.tree)
+            cgscc_mark_dead_ends(cgscc, module->places[member->function]);
 }
 
 uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options)
 {
+    bool runs = rules_flag(&cgscc->module->rules, P_CGSCC);
     cgscc->options = options;
     cgscc->inlined = 0;
-    if (rules_flag(&cgscc->module->rules, P_CGSCC)) {
-        if (options.promotes && options.profile)
-            cgscc_promote(cgscc->module);
-        start_pass(cgscc);
-        cgscc_find_noreturn(cgscc);
-        if (cgscc_inline_always(cgscc)) {
-            end_pass(cgscc);
-            start_pass(cgscc);
-        }
-        inline_bottom_up(cgscc);
-        end_pass(cgscc);
-    }
+    if (runs && options.promotes && options.profile)
+        cgscc_promote(cgscc->module);
     ir_module_prune(cgscc->module);
+    if (!runs)
+        return 0;
+    start_pass(cgscc);
+    mark_dead_ends_at_link(cgscc);
+    if (cgscc_inline_always(cgscc)) {
+        end_pass(cgscc);
+        start_pass(cgscc);
+    }
+    inline_bottom_up(cgscc);
+    end_pass(cgscc);
     return cgscc->inlined;
 }

@@ -12,6 +12,7 @@ struct cgscc_options {
     bool record;   /* Whether to log the decisions. */
     bool promotes; /* No step before an LTO link does. */
     bool defers;   /* It may leave a call, so that the caller can be inlined itself. */
+    bool caches;   /* Whether to keep and reuse traces of its work: see trace.h. It must not also `record`. */
 };
 
 /* One serves many runs on one struct ir_module. */

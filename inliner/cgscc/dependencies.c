@@ -21,30 +21,45 @@ void dependencies_clear(struct dependencies *dependencies)
 
 /* A module has a few dozen kinds of call. */
 uint32_t dependencies_threshold(struct dependencies *dependencies, const struct rules *rules,
-                                const struct call_traits *call)
+                                union call_traits call)
 {
-    uint32_t key = call_traits_key(call);
     for (uint32_t i = 0; i < dependencies->trait_keys.len; i++)
-        if (dependencies->trait_keys.at[i] == key)
+        if (dependencies->trait_keys.at[i] == call.key)
             return i;
     array_push(&dependencies->thresholds,
-               (struct used_threshold){*call, cgscc_threshold(rules, call), ANY_VALUE});
-    return array_push(&dependencies->trait_keys, key)->len - 1;
+               (struct used_threshold){call, cgscc_threshold(rules, call), ANY_VALUE});
+    return array_push(&dependencies->trait_keys, call.key)->len - 1;
 }
 
-static bool threshold_holds(const struct used_threshold *used, const struct rules *rules, bool exact)
+static bool threshold_holds(const struct used_threshold *used, struct threshold now, bool exact)
 {
-    struct threshold now = cgscc_threshold(rules, &used->traits);
     return now.bonuses == used->threshold.bonuses && now.hot == used->threshold.hot &&
            (exact ? now.value == used->threshold.value : range_holds(used->valid, now.value));
+}
+
+bool dependencies_allow_threshold(struct dependencies *dependencies, const struct rules *rules,
+                                  const struct used_threshold *used)
+{
+    uint32_t index = dependencies_threshold(dependencies, rules, used->traits);
+    return threshold_holds(used, dependencies->thresholds.at[index].threshold, false);
+}
+
+void dependencies_add_threshold(struct dependencies *dependencies, const struct rules *rules,
+                                const struct used_threshold *used)
+{
+    uint32_t index = dependencies_threshold(dependencies, rules, used->traits);
+    struct valid_range *valid = &dependencies->thresholds.at[index].valid;
+    *valid = range_of_both(*valid, used->valid);
 }
 
 bool dependencies_allow_rules(const struct dependencies *dependencies, const struct rules *rules, bool exact)
 {
     bool hold = validity_holds(&dependencies->validity, rules) &&
                 dependencies->asks_locally_hot == asks_locally_hot(rules);
-    for (uint32_t i = 0; hold && i < dependencies->thresholds.len; i++)
-        hold = threshold_holds(&dependencies->thresholds.at[i], rules, exact);
+    for (uint32_t i = 0; hold && i < dependencies->thresholds.len; i++) {
+        const struct used_threshold *used = &dependencies->thresholds.at[i];
+        hold = threshold_holds(used, cgscc_threshold(rules, used->traits), exact);
+    }
     return hold;
 }
 

@@ -11,7 +11,7 @@
 
 /* The CGSCC inliner's threshold for one kind of call. */
 struct used_threshold {
-    struct call_traits traits;
+    union call_traits traits;
     struct threshold threshold;
     struct valid_range valid;
 };
@@ -30,7 +30,7 @@ void dependencies_clear(struct dependencies *dependencies);
 
 /* Gives the index in `thresholds` for a call, and adds it if it is of a new kind. */
 uint32_t dependencies_threshold(struct dependencies *dependencies, const struct rules *rules,
-                                const struct call_traits *call);
+                                union call_traits call);
 
 /* Whether a cost is under one of `thresholds`. */
 static inline bool dependencies_under(struct dependencies *dependencies, uint32_t index, int64_t cost)
@@ -38,6 +38,13 @@ static inline bool dependencies_under(struct dependencies *dependencies, uint32_
     struct used_threshold *used = &dependencies->thresholds.at[index];
     return range_under(&used->valid, cost, used->threshold.value);
 }
+
+/* Whether the threshold that `dependencies` has for a kind of call gives the outcomes that `used` did. */
+bool dependencies_allow_threshold(struct dependencies *dependencies, const struct rules *rules,
+                                  const struct used_threshold *used);
+/* Takes on those outcomes. */
+void dependencies_add_threshold(struct dependencies *dependencies, const struct rules *rules,
+                                const struct used_threshold *used);
 
 /* Whether other rules give the same outcomes. With `exact`, for decisions that show them, no threshold may
  * differ. */

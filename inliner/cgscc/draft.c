@@ -8,22 +8,25 @@ void drafts_clear(struct drafts *drafts)
         array_clear(arrays[i]);
 }
 
+static struct draft_call call_in(const struct ir_module *module, uint32_t caller, const struct listing *listing,
+                                 uint32_t open)
+{
+    const struct call_copy *call = &listing->calls[open].call->copy;
+    const struct member *callee = ir_member(module, call->callee);
+    return (struct draft_call){{*call},
+                               .caller = caller,
+                               .callee_member = callee && callee->body.tree ? module->places[call->callee] : NONE,
+                               .next = NONE};
+}
+
 /* Its calls have no annotations yet. */
 static struct span add_piece(struct drafts *drafts, uint32_t caller, struct draft_piece piece)
 {
-    const struct ir_module *module = drafts->module;
-    piece.tree = piece.listing->frames->tree;
     piece.calls = (struct span){drafts->calls.len, piece.tree->open_count};
     struct draft_call *calls = &array_resize(&drafts->calls, span_end(piece.calls))->at[piece.calls.first];
     for (uint32_t open = 0; open < piece.calls.count; open++) {
-        const struct call_copy *call = &piece.listing->calls[open].call->copy;
-        const struct member *callee = ir_member(module, call->callee);
-        calls[open] = (struct draft_call){{*call},
-                                          NULL,
-                                          drafts->pieces.len,
-                                          caller,
-                                          callee && callee->body.tree ? module->places[call->callee] : NONE,
-                                          NONE};
+        calls[open] = call_in(drafts->module, caller, piece.listing, open);
+        calls[open].piece = drafts->pieces.len;
     }
     array_push(&drafts->pieces, piece);
     return piece.calls;
@@ -35,24 +38,46 @@ static void annotate(struct draft_call *call, struct annotation annotation)
     call->targets = annotation.targets;
 }
 
-static struct span start_draft(struct drafts *drafts, uint32_t member, const struct listing *listing)
+struct draft_call draft_call_of(const struct ir_module *module, uint32_t member, uint32_t open)
 {
-    drafts->of_member.at[member] = (struct draft){drafts->pieces.len, false};
-    return add_piece(drafts, member, (struct draft_piece){listing, .frequency = 1, .above = NONE});
+    const struct member *caller = &module->members.at[member];
+    struct draft_call call = call_in(module, member, caller->listing, open);
+    if (caller->body.annotations)
+        annotate(&call, caller->body.annotations[open]);
+    return call;
 }
 
 void drafts_start(struct drafts *drafts)
 {
-    const struct ir_module *module = drafts->module;
-    array_resize(&drafts->of_member, module->members.len);
-    drafts->pieces.len = drafts->calls.len = 0;
-    FOR_EACH_IR_MEMBER (member, module) {
-        if (!member->body.tree)
-            continue;
-        struct span calls = start_draft(drafts, module->places[member->function], member->listing);
-        for (uint32_t open = 0; member->body.annotations && open < calls.count; open++)
-            annotate(&drafts->calls.at[calls.first + open], member->body.annotations[open]);
-    }
+    array_resize(&drafts->of_member, drafts->module->members.len);
+    for (uint32_t i = 0; i < drafts->of_member.len; i++)
+        drafts->of_member.at[i] = (struct draft){NONE, false};
+}
+
+struct span draft_open(struct drafts *drafts, uint32_t index)
+{
+    const struct member *member = &drafts->module->members.at[index];
+    if (!drafts->open_count++)
+        drafts->pieces.len = drafts->calls.len = 0;
+    drafts->of_member.at[index].piece = drafts->pieces.len;
+    struct span calls = add_piece(
+        drafts, index, (struct draft_piece){member->listing, member->body.tree, .frequency = 1, .above = NONE});
+    for (uint32_t open = 0; member->body.annotations && open < calls.count; open++)
+        annotate(&drafts->calls.at[calls.first + open], member->body.annotations[open]);
+    return calls;
+}
+
+void draft_close(struct drafts *drafts, uint32_t index)
+{
+    struct member *member = &drafts->module->members.at[index];
+    const struct ir_body body = draft_body(drafts, index);
+    if (body.tree != member->listing->frames->tree)
+        ir_module_set_body(drafts->module, member, body, NULL);
+    draft_list_calls(drafts, index, &drafts->listed);
+    for (uint32_t open = 0; open < drafts->listed.len; open++)
+        drafts->calls.at[drafts->listed.at[open]].next = open;
+    drafts->of_member.at[index].piece = NONE;
+    drafts->open_count--;
 }
 
 void draft_list_calls(struct drafts *drafts, uint32_t member, Uint32Array *out)
@@ -115,6 +140,8 @@ static void freeze_piece(struct drafts *drafts, struct draft_piece *piece)
 const struct tree *draft_tree(struct drafts *drafts, uint32_t member)
 {
     uint32_t top = drafts->of_member.at[member].piece;
+    if (top == NONE)
+        return drafts->module->members.at[member].body.tree;
     if (!drafts->pieces.at[top].edited)
         return drafts->pieces.at[top].tree;
     Uint32Array *edited = array_push(&drafts->edited, top);
@@ -147,27 +174,6 @@ struct ir_body draft_body(struct drafts *drafts, uint32_t member)
     body->annotations =
         store_intern(drafts->module->store, annotations, drafts->listed.len * sizeof *annotations);
     return *body;
-}
-
-/* A call opens (+1) or closes (-1). */
-static void count_use(const struct drafts *drafts, const struct draft_call *call, int change)
-{
-    struct member *members = drafts->module->members.at;
-    if (call->callee_member == NONE)
-        return;
-    members[call->callee_member].uses += (uint32_t)change;
-    members[call->caller].self_calls += call->callee_member == call->caller ? (uint32_t)change : 0;
-}
-
-/* The guard of each promoted call compares with its target's address. */
-static void count_guards(const struct drafts *drafts, const struct listing *listing, uint32_t open)
-{
-    const struct tree *tree = listing->frames[listing->calls[open].frame].tree;
-    for (uint32_t i = listing->calls[open].call->promoted; i != NONE; i = tree->calls[i].promoted) {
-        struct member *target = ir_member(drafts->module, tree->calls[i].callee);
-        if (target)
-            target->uses++;
-    }
 }
 
 static void feed_calls(struct drafts *drafts, struct draft_cursor feeder)
@@ -204,22 +210,18 @@ struct span draft_inline(struct drafts *drafts, uint32_t index, enum reason reas
 
     const struct draft_cursor cursor = draft_cursor_at(drafts, index);
     const struct draft_piece piece = {
-        rewritten_listing(module->store, copy), .frequency = draft_frequency(drafts, index), .above = index,
+        rewritten_listing(module->store, copy), copy->tree, .frequency = draft_frequency(drafts, index), .above = index,
         .depth = drafts->pieces.at[call.piece].depth + draft_frame(drafts, cursor)->depth + 1,
         .reason = reason};
     struct draft_call *inlined = draft_edit(drafts, index);
     inlined->state = SITE_INLINED;
     inlined->next = drafts->pieces.len;
-    count_use(drafts, &call, -1);
     feed_calls(drafts, cursor);
     struct span exposed = add_piece(drafts, call.caller, piece);
     for (uint32_t open = 0; open < exposed.count; open++) {
         struct draft_call *new = &drafts->calls.at[exposed.first + open];
         if (new->counted)
             annotate(new, rewritten_annotation(copy, source, open));
-        if (new->callee == NONE)
-            count_guards(drafts, piece.listing, open);
-        count_use(drafts, new, +1);
     }
     struct member *caller = &module->members.at[call.caller];
     caller->size +=
@@ -228,24 +230,4 @@ struct span draft_inline(struct drafts *drafts, uint32_t index, enum reason reas
         copy->tree->inlined_stack_bytes +
         (call.trivial ? 0 : graph_facts(module->graph, call.callee)->simplified_stack_bytes);
     return exposed;
-}
-
-void draft_replace(struct drafts *drafts, uint32_t index, struct rewritten *rewritten)
-{
-    struct member *member = &drafts->module->members.at[index];
-    const Uint32Array *before = &drafts->listed;
-    member->size += tree_growth(rewritten->tree) - tree_growth(draft_tree(drafts, index));
-    draft_list_calls(drafts, index, &drafts->listed);
-    for (uint32_t i = 0; i < before->len; i++) {
-        drafts->calls.at[before->at[i]].state = SITE_FOLDED;
-        count_use(drafts, &drafts->calls.at[before->at[i]], -1);
-    }
-    struct span calls = start_draft(drafts, index, rewritten_listing(drafts->module->store, rewritten));
-    for (uint32_t open = 0; open < calls.count; open++) {
-        struct draft_call *old = &drafts->calls.at[before->at[rewritten_origin(rewritten, open)]];
-        old->next = calls.first + open;
-        annotate(&drafts->calls.at[old->next], (struct annotation){old->count, old->targets});
-        count_use(drafts, old, +1);
-    }
-    draft_recount(drafts, index);
 }

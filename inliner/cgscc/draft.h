@@ -1,5 +1,5 @@
 /*
- * The functions of a module while the CGSCC inliner changes them. Making a new tree for every inlining would
+ * A function while the CGSCC inliner changes it. Making a new tree for every inlining would
  * take time in the square of a large function's calls. So a function's draft is a set of pieces instead: the
  * tree that it began with, and the copy that each inlining brought. Only the open calls of those pieces can
  * be changed, and a new tree is made from them when someone asks for it.
@@ -17,8 +17,7 @@ struct draft_call {
     uint32_t piece;
     uint32_t caller,
         callee_member; /* in the module's `members`; the callee is NONE if the module lacks its body */
-    uint32_t next; /* If it is inlined: the piece there. If draft_replace() has folded it: its successor, or
-                      NONE. */
+    uint32_t next; /* If it is inlined: the piece there. If draft_close() has left it open: its number now. */
 };
 DEFINE_ARRAY(DraftCallArray, struct draft_call);
 
@@ -35,7 +34,7 @@ struct draft_piece {
 DEFINE_ARRAY(DraftPieceArray, struct draft_piece);
 
 struct draft {
-    uint32_t piece;
+    uint32_t piece; /* NONE unless the member has a draft */
     bool stale; /* The member's annotations are out of date, and perhaps its tree. */
 };
 DEFINE_ARRAY(DraftArray, struct draft);
@@ -46,6 +45,7 @@ struct drafts {
     DraftArray of_member;
     DraftPieceArray pieces;
     DraftCallArray calls;
+    uint32_t open_count;
     SpanArray spans; /* The rest is scratch memory. */
     Uint32Array listed, edited;
     AnnotationArray annotations;
@@ -53,8 +53,22 @@ struct drafts {
 
 void drafts_clear(struct drafts *drafts);
 
-/* Starts a draft of each function of the module, from its body. */
+/* Comes once the module has all its members, none of which then has a draft. */
 void drafts_start(struct drafts *drafts);
+
+/* Starts a draft of a member from its body, and gives its calls. With no other draft, they start at 0. */
+struct span draft_open(struct drafts *drafts, uint32_t member);
+
+/* Gives the member the body that its draft has come to. The calls can be read until the next draft_open(). */
+void draft_close(struct drafts *drafts, uint32_t member);
+
+static inline bool draft_is_open(const struct drafts *drafts, uint32_t member)
+{
+    return drafts->of_member.at[member].piece != NONE;
+}
+
+/* A call of a member's body as a draft would have it. Its `piece` means nothing. */
+struct draft_call draft_call_of(const struct ir_module *module, uint32_t member, uint32_t open);
 
 /* Fills `out` with the calls that are open in a member now, in the order of its tree's open calls. */
 void draft_list_calls(struct drafts *drafts, uint32_t member, Uint32Array *out);
@@ -67,21 +81,18 @@ static inline void draft_recount(struct drafts *drafts, uint32_t member)
     drafts->of_member.at[member].stale = true;
 }
 
-/* A member's tree as it stands. */
+/* A member's tree as it stands, with or without a draft. */
 const struct tree *draft_tree(struct drafts *drafts, uint32_t member);
 
 /* Brings the member's `body` up to date, and gives it. Its `listing` is left as it was. */
 struct ir_body draft_body(struct drafts *drafts, uint32_t member);
 
 /*
- * Inlines an open call with its callee as it stands, and keeps the members' sizes and uses right. Gives the
+ * Inlines an open call with its callee as it stands, and keeps its caller's size right. Gives the
  * calls that this exposes, whose counts are still the callee's own. It changes nothing once the module has
  * overflowed.
  */
 struct span draft_inline(struct drafts *drafts, uint32_t call, enum reason reason);
-
-/* Starts a member's draft again from a rewrite of its tree, and keeps its size and the uses right. */
-void draft_replace(struct drafts *drafts, uint32_t member, struct rewritten *rewritten);
 
 /* A place on the way from a call out to its function's root. */
 struct draft_cursor {
@@ -121,8 +132,7 @@ static inline struct draft_cursor draft_cursor_above(const struct drafts *drafts
 static inline double draft_frequency(const struct drafts *drafts, uint32_t call)
 {
     const struct draft_piece *piece = &drafts->pieces.at[drafts->calls.at[call].piece];
-    const struct listed_call *listed = &piece->listing->calls[call - piece->calls.first];
-    return piece->frequency * piece->listing->frames[listed->frame].frequency * listed->frequency;
+    return piece->frequency * listed_frequency(piece->listing, call - piece->calls.first);
 }
 
 #endif

@@ -39,7 +39,7 @@ void ir_module_free(struct ir_module *module)
 
 static void remove_member(struct ir_module *module, struct member *member)
 {
-    uint32_t definition = module->graph->functions[member->function].definition;
+    uint32_t definition = module->graph->linker_symbols[member->function];
     if (definition != NONE && module->copies[definition] == member->function)
         module->copies[definition] = NONE;
     module->places[member->function] = NONE;
@@ -63,7 +63,7 @@ struct member *ir_module_add(struct ir_module *module, uint32_t function, enum l
 {
     if (module->places[function] != NONE)
         return NULL;
-    uint32_t definition = module->graph->functions[function].definition;
+    uint32_t definition = module->graph->linker_symbols[function];
     if (definition != NONE && module->copies[definition] == NONE)
         module->copies[definition] = function;
     module->places[function] = module->members.len;
@@ -88,7 +88,7 @@ static uint32_t member_for(const struct ir_module *module, uint32_t function)
 {
     if (function == NONE || module->places[function] != NONE)
         return function;
-    uint32_t definition = module->graph->functions[function].definition;
+    uint32_t definition = module->graph->linker_symbols[function];
     return definition == NONE || module->copies[definition] == NONE ? function : module->copies[definition];
 }
 
@@ -96,11 +96,11 @@ void ir_module_resolve_calls(struct ir_module *module)
 {
     FOR_EACH_IR_MEMBER (member, module) {
         struct tree_edit edit = {module->store, member->listing, false};
-        for (uint32_t open = 0; member->body.tree && open < member->body.tree->open_count; open++) {
-            uint32_t written = member->listing->calls[open].call->callee,
-                     callee = member_for(module, written);
-            if (callee != written)
-                call_redirect(module->graph, &tree_edit_call(&edit, open)->copy, callee);
+        for (uint32_t i = 0; member->listing && i < member->listing->edge_count; i++) {
+            const struct edge *edge = &member->listing->edges[i];
+            uint32_t callee = member_for(module, edge->target);
+            if (edge->call != NONE && callee != edge->target)
+                call_redirect(module->graph, &tree_edit_call(&edit, edge->call)->copy, callee);
         }
         if (edit.started)
             ir_module_set_body(module, member,
@@ -108,42 +108,25 @@ void ir_module_resolve_calls(struct ir_module *module)
     }
 }
 
-static void add_edge(struct ir_module *module, uint32_t target, uint32_t call)
+static void add_edge(struct ir_module *module, struct edge edge)
 {
-    target = member_for(module, target);
-    array_push(&module->edges, (struct edge){target, call});
-    struct member *used = ir_member(module, target);
+    edge.target = member_for(module, edge.target);
+    array_push(&module->edges, edge);
+    struct member *used = ir_member(module, edge.target);
     if (used && !used->uses++ && linkage_discardable(used->linkage))
-        array_push(&module->pending, module->places[target]);
-}
-
-static void add_body_edges(struct ir_module *module, const struct member *member)
-{
-    const struct listing *listing = member->listing;
-    for (uint32_t open = 0; open < member->body.tree->open_count; open++) {
-        const struct tree_call *call = listing->calls[open].call;
-        add_edge(module, call->callee, open);
-        /* The guard of a promoted call compares with its target's address. */
-        for (uint32_t next = call->is_promotion ? NONE : call->promoted; next != NONE;
-             next = call->promoted) {
-            call = &listing->frames[listing->calls[open].frame].tree->calls[next];
-            add_edge(module, call->callee, NONE);
-        }
-    }
-    for (uint32_t i = 0; i < listing->address_count; i++)
-        add_edge(module, listing->addresses[i], NONE);
+        array_push(&module->pending, module->places[edge.target]);
 }
 
 static void list_edges(struct ir_module *module, struct member *member)
 {
     member->edges.first = module->edges.len;
-    if (member->body.tree) {
-        member->listing = member->listing ? member->listing : tree_listing(module->store, member->body.tree);
-        add_body_edges(module, member);
+    if (member->listing) {
+        for (uint32_t i = 0; i < member->listing->edge_count; i++)
+            add_edge(module, member->listing->edges[i]);
     } else {
         const struct function *facts = graph_facts(module->graph, member->function);
         for (uint32_t i = 0; i < facts->ref_count; i++)
-            add_edge(module, module->graph->functions[facts->refs[i]].body, NONE);
+            add_edge(module, (struct edge){module->graph->functions[facts->refs[i]].body, .call = NONE});
     }
     member->edges.count = module->edges.len - member->edges.first;
 }
@@ -163,6 +146,7 @@ void ir_module_prune(struct ir_module *module)
     module->edges.len = 0;
     FOR_EACH_IR_MEMBER (member, module) {
         member->uses = 0;
+        __builtin_prefetch(member->listing);
         if (!linkage_discardable(member->linkage))
             array_push(&module->pending, module->places[member->function]);
     }

@@ -8,27 +8,33 @@
 #include "inliner/plan/decision_log.h"
 #include "inliner/tree/listing.h"
 
-/* A use of a function or a variable. */
-struct edge {
-    uint32_t target; /* NONE for an indirect call */
-    uint32_t call;   /* among the user's open calls; NONE if it only takes the address */
+#define SIZED_BODY_FIELDS                                                                                    \
+    struct ir_body body;           /* A variable has no tree. */                                             \
+    const struct listing *listing; /* of that tree */                                                        \
+    int64_t size;                  /* in IR instructions */                                                  \
+    uint64_t stack_bytes;                                                                                    \
+    uint32_t self_calls /* open calls in it to itself */
+
+/* A body with all that follows from it. */
+struct sized_body {
+    SIZED_BODY_FIELDS;
 };
-DEFINE_ARRAY(EdgeArray, struct edge);
 
 /* A function or a variable that the module defines. */
 struct member {
-    struct ir_body body;           /* A variable has no tree. */
-    const struct listing *listing; /* of that tree; after a pass, NULL until its uses are counted */
-    uint64_t entry_count;          /* as the sample loader wrote it, if it is `profiled` */
-    int64_t size;                  /* in IR instructions */
-    uint64_t stack_bytes;
+    union {
+        struct sized_body sized;
+        struct {
+            SIZED_BODY_FIELDS;
+        };
+    };
+    uint64_t entry_count; /* as the sample loader wrote it, if it is `profiled` */
     uint32_t function;
     uint32_t alias;      /* the other name that ThinLTO has imported it under, or NONE */
     uint32_t flags;      /* those of its facts, at the level that it is compiled for */
     uint32_t uses;       /* in the module, as LLVM counts them */
-    uint32_t self_calls; /* open calls in it to itself */
     float frame_floor;   /* from stack_floors(), or 0 */
-    struct span edges;   /* its calls in order, and then its other uses */
+    struct span edges;   /* those of its listing, to the module's own copies */
     uint8_t linkage;     /* an enum linkage; an LTO link changes it */
     bool profiled;
     bool removed; /* Nothing used it, so it has left the module. */

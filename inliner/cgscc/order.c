@@ -98,9 +98,10 @@ static void add_calls(struct cgscc *cgscc, uint32_t member, Uint32Array *out)
 
 static void add_present_calls(struct cgscc *cgscc, uint32_t member, Uint32Array *out)
 {
-    draft_list_calls(&cgscc->drafts, member, &cgscc->listed);
-    for (uint32_t i = 0; i < cgscc->listed.len; i++)
-        array_push(out, call_at(cgscc, cgscc->listed.at[i])->callee_member);
+    const struct listing *listing = member_at(cgscc, member)->listing;
+    for (const struct edge *edge = listing->edges; edge < listing->edges + listing->edge_count; edge++)
+        if (edge->target != NONE && edge->call != NONE)
+            array_push(out, cgscc->module->places[edge->target]);
 }
 
 /* The search starts from the functions that are not local, and then from the variables. */

@@ -51,18 +51,18 @@ static void add_uses(struct object *object, const struct ir_module *module, stru
             add_use(object, (struct use){edge.target, .kind = USE_ADDRESS});
             continue;
         }
-        const struct tree_call *call = member->listing->calls[edge.call].call;
-        const struct annotation annotation = body_annotation(member->body, edge.call);
+        const struct annotation annotation =
+            summary ? body_annotation(member->body, edge.call) : (struct annotation){0};
         if (edge.target == NONE) {
-            if (summary && annotation.targets)
+            if (annotation.targets)
                 add_targets(object, module, member->function, annotation);
             continue;
         }
         /* GlobalOpt has put the function in the place of an alias that the module defines. */
-        bool aliased = call->aliased && !ir_member(module, edge.target);
-        if (aliased != call->aliased)
+        bool aliased = edge.aliased && !ir_member(module, edge.target);
+        if (aliased != edge.aliased)
             tree_edit_call(&edit, edge.call)->aliased = false;
-        uint8_t kind = summary && call->counted ? kind_for(module, (double)annotation.count) : USE_UNCOUNTED;
+        uint8_t kind = summary && edge.counted ? kind_for(module, (double)annotation.count) : USE_UNCOUNTED;
         add_use(object, (struct use){edge.target, kind, .aliased = aliased});
     }
     if (edit.started)

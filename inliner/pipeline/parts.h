@@ -49,6 +49,7 @@ struct pipeline_work {
     uint32_t job_counts[2];               /* that the last run had */
     uint64_t made;                        /* by the objects so far */
     bool overflowed;
+    uint64_t builds; /* the runs so far that were not wholly in the cache */
 
     /* What the last run holds for: see cache.c. */
     bool finished;

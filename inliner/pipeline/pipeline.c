@@ -112,6 +112,7 @@ static void start(struct pipeline_work *work)
     struct pipeline *pipeline = work->pipeline;
     const struct plan *plan = work->request.plan;
     pipeline->version++;
+    work->builds++;
     pipeline->bodies->len = work->uses->len = 0;
     pipeline->cgscc_inlined = pipeline->link_inlined = pipeline->link_promoted = work->made = 0;
     pipeline->jobs = work->job_counts[0] = work->job_counts[1] = 0;

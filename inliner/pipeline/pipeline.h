@@ -105,8 +105,7 @@ static inline struct object_body *pipeline_body(const struct pipeline *pipeline,
 /* The entry that the linker knows a callee by; NONE if it is outside the program. */
 static inline uint32_t pipeline_symbol(const struct pipeline *pipeline, uint32_t function)
 {
-    const struct graph_function *functions = pipeline->graph->functions;
-    return functions[functions[function].body].definition;
+    return pipeline->graph->linker_symbols[function];
 }
 
 /* The body that the binary has for a function that is linked. */

@@ -71,6 +71,7 @@ static struct cgscc_options options_of(const struct job *job)
     return (struct cgscc_options){
         .profile = request->plan,
         .record = request->detail == DETAIL_ALL,
+        .caches = job->repeats && request->detail != DETAIL_ALL,
         .promotes = links || job->kind == JOB_COMPILE,
         /* PassBuilder turns deferral on with any PGOOptions, which a link has only with a profile. */
         .defers = job->kind != JOB_FULL_LINK && (request->plan || (request->profiling_flags && !links)),

@@ -148,13 +148,13 @@ static double sunk_growth(const struct search *search, uint32_t site, const stru
 {
     const struct rules *rules = &search->plan->rules;
     uint32_t root = plan_root(search->plan, site);
-    const struct call_traits traits = {
-        .caller_flags = flags_at_level(plan_facts(search->plan, root), plan_level(search->plan, root)),
-        .hot = count >= (double)rules->hot_count,
-        .cold = count <= (double)rules->cold_count};
+    union call_traits traits =
+        call_traits_of(flags_at_level(plan_facts(search->plan, root), plan_level(search->plan, root)), 0);
+    traits.hot = count >= (double)rules->hot_count;
+    traits.cold = count <= (double)rules->cold_count;
     bool anyway = rules_flag(rules, P_CGSCC) && count > 0 &&
                   (variant->verdict == VERDICT_ALWAYS ||
-                   variant->simplified_cost < cgscc_threshold(rules, &traits).value);
+                   variant->simplified_cost < cgscc_threshold(rules, traits).value);
     return anyway ? MAX(variant->growth, 0) * search->param[ANTICIPATE] / 100 : 0;
 }
 

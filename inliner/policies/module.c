@@ -79,17 +79,15 @@ static void set_threshold(const struct module_inliner *inliner, const struct cho
 {
     const struct plan *plan = inliner->plan;
     uint32_t caller = plan_root(plan, choice->site);
-    const struct call_traits traits = {
-        .caller_flags = flags_at_level(plan_facts(plan, caller), plan_level(plan, caller)),
-        .callee_flags = plan_facts(plan, choice->callee)->flags,
-        .dead_end = plan->sites[choice->site].dead_end,
-        .hot = is_hot(inliner, choice),
-        .cold = inliner->sampled[caller] && choice->count <= (double)plan->rules.cold_count,
-        .callee_hot = plan->functions[choice->callee].entries >= (double)MAX(plan->rules.hot_count, 1),
-        .single_block = choice->variant->single_block,
-        .vector_bonus = choice->variant->vector_bonus,
-    };
-    struct threshold threshold = cgscc_threshold(&plan->rules, &traits);
+    union call_traits traits = call_traits_of(flags_at_level(plan_facts(plan, caller), plan_level(plan, caller)),
+                                              plan_facts(plan, choice->callee)->flags);
+    traits.dead_end = plan->sites[choice->site].dead_end;
+    traits.hot = is_hot(inliner, choice);
+    traits.cold = inliner->sampled[caller] && choice->count <= (double)plan->rules.cold_count;
+    traits.callee_hot = plan->functions[choice->callee].entries >= (double)MAX(plan->rules.hot_count, 1);
+    traits.single_block = choice->variant->single_block;
+    traits.vector_bonus = (uint16_t)choice->variant->vector_bonus;
+    struct threshold threshold = cgscc_threshold(&plan->rules, traits);
     decision->threshold = threshold.value;
     decision->cost = threshold.bonuses ? price.cost : plain_cost(price);
 }

@@ -7,7 +7,7 @@ struct listing_scratch {
     ListedFrameArray frames;
     ListedCallArray calls;
     TreeInstanceArray instances;
-    Uint32Array addresses;
+    EdgeArray edges;
     /* For an edit: the calls of the frames that it has changed, and where each frame's start, or NONE. */
     TreeCallArray edited;
     Uint32Array starts;
@@ -35,17 +35,37 @@ static void list_frame(const struct graph *graph, struct listing_scratch *scratc
     }
 }
 
+static void add_address(struct listing_scratch *scratch, uint32_t function)
+{
+    array_push(&scratch->edges, (struct edge){function, .call = NONE});
+}
+
+static void list_call_edges(struct listing_scratch *scratch)
+{
+    scratch->edges.len = 0;
+    for (uint32_t open = 0; open < scratch->calls.len; open++) {
+        const struct tree_call *call = scratch->calls.at[open].call;
+        array_push(&scratch->edges, (struct edge){call->callee, open, call->counted, call->aliased,
+                                                  call->variant && call->variant->verdict == VERDICT_ALWAYS});
+        /* The guard of a promoted call compares with its target's address. */
+        for (uint32_t next = call->is_promotion ? NONE : call->promoted; next != NONE;
+             next = call->promoted) {
+            call = &scratch->frames.at[scratch->calls.at[open].frame].tree->calls[next];
+            add_address(scratch, call->callee);
+        }
+    }
+}
+
 static void list_addresses(const struct graph *graph, struct listing_scratch *scratch, const struct tree *top)
 {
     TreeInstanceArray *instances = array_resize(&scratch->instances, 0);
-    scratch->addresses.len = 0;
     if (top->takes_addresses)
         array_push(instances, (struct tree_instance){.tree = top});
     for (uint32_t next = 0; next < instances->len; next++) {
         const struct tree *tree = instances->at[next].tree;
         const struct function *facts = graph_facts(graph, tree->function);
         for (uint32_t i = 0; i < facts->ref_count; i++)
-            array_push(&scratch->addresses, graph->functions[facts->refs[i]].body);
+            add_address(scratch, graph->functions[facts->refs[i]].body);
         FOR_EACH_TREE_CALL (i, tree)
             if (tree->calls[i].state == SITE_INLINED && tree->calls[i].inlined->takes_addresses)
                 array_push(instances, (struct tree_instance){.tree = tree->calls[i].inlined});
@@ -63,15 +83,17 @@ const struct listing *tree_listing(struct tree_store *store, const struct tree *
     array_push(array_resize(&scratch->frames, 0), (struct listed_frame){tree, 1, NONE, NONE, 0, 0});
     for (uint32_t frame = 0; frame < scratch->frames.len; frame++)
         list_frame(store->graph, scratch, frame);
+    list_call_edges(scratch);
     list_addresses(store->graph, scratch, tree);
 
-    listing = store_add(store, &key, sizeof *listing);
-    *listing = (struct listing){.frame_count = scratch->frames.len, .address_count = scratch->addresses.len};
+    listing = store_add(store, &key, sizeof *listing + (scratch->edges.len * sizeof *listing->edges));
+    *listing = (struct listing){.frame_count = scratch->frames.len, .edge_count = scratch->edges.len};
     listing->calls = store_copy(store, scratch->calls.at, tree->open_count * sizeof *listing->calls);
     listing->frames = store_copy(store, scratch->frames.at, listing->frame_count * sizeof *listing->frames);
-    listing->addresses = store_copy(store, scratch->addresses.at, listing->address_count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < tree->open_count; i++)
-        listing->self_calls += listing->calls[i].call->callee == tree->function;
+    for (uint32_t i = 0; i < listing->edge_count; i++) {
+        listing->edges[i] = scratch->edges.at[i];
+        listing->self_calls += listing->edges[i].call != NONE && listing->edges[i].target == tree->function;
+    }
     return listing;
 }
 

@@ -22,12 +22,21 @@ struct listed_call {
     float frequency; /* for each entry to its frame */
 };
 
+/* A use of a function or a variable. The flags repeat what a pass would otherwise seek in the tree. */
+struct edge {
+    uint32_t target; /* NONE for an indirect call */
+    uint32_t call;   /* among the user's open calls; NONE if it only takes the address */
+    bool counted, aliased;
+    bool always; /* Its callee must be inlined. */
+};
+DEFINE_ARRAY(EdgeArray, struct edge);
+
 struct listing {
     const struct listed_frame *frames; /* The first is the tree itself. */
     const struct listed_call *calls;   /* as many as the tree has open calls */
-    const uint32_t *addresses;         /* the functions and variables whose address its instances take */
-    uint32_t frame_count, address_count;
+    uint32_t frame_count, edge_count;
     uint32_t self_calls; /* open calls to the tree's own function */
+    struct edge edges[]; /* its calls in order, and then the addresses that its instances take */
 };
 
 const struct listing *tree_listing(struct tree_store *store, const struct tree *tree);
@@ -36,6 +45,12 @@ const struct listing *tree_listing(struct tree_store *store, const struct tree *
 static inline uint32_t listed_index(const struct listing *listing, uint32_t open)
 {
     return (uint32_t)(listing->calls[open].call - listing->frames[listing->calls[open].frame].tree->calls);
+}
+
+/* LLVM's guess of how often an open call runs for each entry to the top. */
+static inline double listed_frequency(const struct listing *listing, uint32_t open)
+{
+    return listing->frames[listing->calls[open].frame].frequency * listing->calls[open].frequency;
 }
 
 /*

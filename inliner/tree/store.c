@@ -46,6 +46,7 @@ void store_empty(struct tree_store *store)
     store->mask = FIRST_SLOTS - 1;
     store->used = 0;
     store->bytes = 0;
+    store->generation++;
     g_ptr_array_set_size(store->chunks, 0);
     store->free_start = store->free_end = NULL;
 }
@@ -99,6 +100,17 @@ static void *allocate(struct tree_store *store, size_t size)
 void *store_copy(struct tree_store *store, const void *bytes, size_t size)
 {
     return size ? memcpy(allocate(store, size), bytes, size) : NULL;
+}
+
+void *store_join(struct tree_store *store, const struct store_part *parts, size_t count)
+{
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += parts[i].size;
+    char *joined = allocate(store, size), *end = joined;
+    for (size_t i = 0; i < count; i++)
+        end = parts[i].size ? mempcpy(end, parts[i].bytes, parts[i].size) : end;
+    return joined;
 }
 
 /* The subject whose list a key belongs in, unless that is full; or NULL. */

@@ -21,6 +21,7 @@ enum cached {
     CACHED_LISTING,
     CACHED_TALLY,
     CACHED_DEAD_ENDS,
+    CACHED_VISITS,
     CACHED_CODE,
 };
 
@@ -48,7 +49,8 @@ enum scratch_user { SCRATCH_REWRITE, SCRATCH_LISTING, SCRATCH_TALLY, SCRATCH_FRE
 struct tree_store {
     const struct graph *graph;
     enum plan_scope scope;
-    size_t bytes; /* that it holds, apart from scratch memory */
+    size_t bytes;        /* that it holds, apart from scratch memory */
+    uint64_t generation; /* It changes whenever the store is emptied. */
 
     /* The rest is private. */
     struct cache_slot *slots;
@@ -73,6 +75,17 @@ void *store_add(struct tree_store *store, const struct cache_key *key, size_t si
 
 /* A copy that lasts as long as the cache's values do. */
 void *store_copy(struct tree_store *store, const void *bytes, size_t size);
+
+struct store_part {
+    const void *bytes;
+    size_t size;
+};
+
+/* The elements of an array as a part. It also sets `count` to their number. */
+#define STORE_PART(array, count) {(array)->at, ((count) = (array)->len) * sizeof *(array)->at}
+
+/* Like store_copy(), for parts that are to lie one after another. */
+void *store_join(struct tree_store *store, const struct store_part *parts, size_t count);
 
 /* Like store_copy(), but equal bytes give the same pointer. */
 const void *store_intern(struct tree_store *store, const void *bytes, size_t size);

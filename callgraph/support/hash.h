@@ -1,0 +1,20 @@
+/* Cache keys that are made of a few numbers. Two that are equal are taken to be of the same numbers. */
+#ifndef CALLGRAPH_SUPPORT_HASH_H
+#define CALLGRAPH_SUPPORT_HASH_H
+
+#include <stdint.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define HASH_OF(...) XXH3_64bits((const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}))
+
+static inline uint64_t bits_of_real(double value)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+#endif
