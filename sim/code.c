@@ -1,5 +1,6 @@
 #include "sim/code.h"
 
+#include "callgraph/support/hash.h"
 #include "inliner/plan/levels.h"
 
 /* The size of an IR instruction, used if the facts have no machine code. */
@@ -128,19 +129,30 @@ struct code code_of_body(const struct pipeline *pipeline, const struct object_bo
     return code;
 }
 
+struct latest_code {
+    uint64_t key;
+    struct code code;
+};
+
 struct code code_of_linked_body(const struct pipeline *pipeline, const struct object_body *body,
                                 GHashTable *split)
 {
     enum optimize_for level = pipeline_level(pipeline, body->function);
-    if (body->ir.tree->splits) /* Not cached: earlier functions may have counted its split parts. */
-        return code_of_body(pipeline, body, level, split);
     uint32_t flags =
         (uint32_t)level << 2 | (uint32_t)is_warm(pipeline, body, NULL) << 1 | is_guided(pipeline, body);
-    const struct cache_key key = {body->ir.tree, pipeline->rules->size_count, .flags = flags, CACHED_CODE};
-    struct code *code = store_find(pipeline->store, &key);
+    uint64_t key = HASH_OF((uintptr_t)body->ir.tree, pipeline->rules->size_count, flags);
+    struct latest_code *latest =
+        (struct latest_code *)store_table(pipeline->store, TABLE_CODE, pipeline->graph->program->function_count, sizeof *latest) + body->function;
+    if (latest->key == key)
+        return latest->code;
+    if (body->ir.tree->splits) /* Not cached: earlier functions may have counted its split parts. */
+        return code_of_body(pipeline, body, level, split);
+    const struct cache_key cache_key = {body->ir.tree, pipeline->rules->size_count, .flags = flags, CACHED_CODE};
+    struct code *code = store_find(pipeline->store, &cache_key);
     if (!code) {
-        code = store_add(pipeline->store, &key, sizeof *code);
+        code = store_add(pipeline->store, &cache_key, sizeof *code);
         *code = code_of_body(pipeline, body, level, NULL);
     }
+    *latest = (struct latest_code){key, *code};
     return *code;
 }

@@ -21,7 +21,7 @@ struct run_keys {
     uint64_t plans_started;
     uint64_t plan_version;           /* It changes with the plan's trees. */
     struct checkpoint no_directives; /* the plan without the vetoes and levels that `directives` stands for */
-    bool stale_decisions;            /* They show the thresholds of an earlier setting. */
+    bool stale_decisions;            /* There are none, or they show the thresholds of an earlier setting. */
     struct totals planned;           /* the figures of the plan alone, */
     uint64_t counted_version;        /* as of this version */
     struct terms_key terms;
@@ -176,7 +176,10 @@ static bool run_policy(struct runner *runner, struct error *err)
     const struct estimator estimator = estimator_of(runner);
     struct policy_job job = runner_job(runner, &estimator);
     job.unlimited = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : unlimited_sizes(runner);
-    if (!policy_run(&job, err))
+    runner->keys->stale_decisions = runner->plan->muted = runner->detail == DETAIL_TOTALS && job.policy->is_loader;
+    bool ok = policy_run(&job, err);
+    runner->plan->muted = false;
+    if (!ok)
         return false;
     struct checkpoint *checkpoint = &runner->keys->no_directives;
     *checkpoint = plan_checkpoint(runner->plan);
@@ -234,7 +237,6 @@ static bool plan_for(struct runner *runner, const struct setting *setting, struc
     uint64_t key = plan_key(setting, runner->testbed->sizes), directives = plan_directives_key(setting);
     bool ok = true;
     if (key == NO_PLAN_KEY || key != runner->keys->plan || !keep_plan(runner, setting)) {
-        runner->keys->stale_decisions = false;
         ok = make_plan_within_bloat(runner, setting, err);
     } else if (directives == NO_PLAN_KEY || directives != runner->keys->directives) {
         ok = replace_directives(runner, err);

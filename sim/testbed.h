@@ -62,7 +62,7 @@ struct runner {
     struct totals totals;
     /*
      * Which decisions to record; initially DETAIL_LOADER. DETAIL_TOTALS lets more cached results be reused,
-     * so the plan's decisions may then show the thresholds of an earlier run.
+     * so the plan's decisions may then be missing, or show the thresholds of an earlier run.
      */
     enum detail detail;
     bool profiling_flags;  /* Whether runner_run_baseline() is for a build that is compiled for profiling. */

@@ -10,6 +10,9 @@
 
 #define HASH_OF(...) XXH3_64bits((const uint64_t[]){__VA_ARGS__}, sizeof((const uint64_t[]){__VA_ARGS__}))
 
+/* For an array (containers/array.h) whose elements have no padding. */
+#define HASH_OF_ARRAY(array) XXH3_64bits((array)->at, (array)->len * sizeof *(array)->at)
+
 static inline uint64_t bits_of_real(double value)
 {
     uint64_t bits = 0;

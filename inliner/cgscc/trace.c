@@ -55,8 +55,6 @@ struct trace_arrays {
 
 struct tracer {
     uint64_t module_key;          /* of the options that every visit reads */
-    struct trace **likely;  /* for each function: the trace that its first visit had last time */
-    uint64_t store_generation;    /* that those are from */
 
     /* The rest is for the visit that is being recorded. */
     bool recording;
@@ -80,7 +78,6 @@ void tracer_free(struct tracer *tracer)
     array_clear(&tracer->first_uses);
     array_clear(&tracer->heats);
     dependencies_clear(&tracer->dependencies);
-    g_free((void *)tracer->likely);
     g_free(tracer->access_of);
     g_free(tracer);
 }
@@ -104,18 +101,14 @@ void traces_start(struct cgscc *cgscc)
     const struct ir_module *module = cgscc->module;
     if (!cgscc->options.caches)
         return;
-    uint32_t count = module->graph->program->function_count;
-    if (!tracer->likely || tracer->store_generation != module->store->generation) {
-        g_free((void *)tracer->likely);
-        tracer->likely = g_new0(struct trace *, count + 1);
-        tracer->access_of = tracer->access_of ? tracer->access_of : g_new0(uint32_t, count + 1);
-        tracer->store_generation = module->store->generation;
-    }
+    struct trace **latest = store_table(module->store, TABLE_VISITS, module->graph->program->function_count, sizeof *latest);
+    if (!tracer->access_of)
+        tracer->access_of = g_new0(uint32_t, module->graph->program->function_count + 1);
     tracer->module_key =
-        HASH_OF(cgscc->options.profile, cgscc->options.defers, module->step, module->vetoes->len > 0,
+        HASH_OF(cgscc->options.profile, cgscc->options.defers, cgscc->options.reasons, module->step, module->vetoes->len > 0,
                 module->dependencies->asks_locally_hot, bits_of_real(module->rules.values[P_MAX_FRAME]));
     for (uint32_t i = 0; i < module->members.len; i++) {
-        member_state(cgscc, i)->likely = &tracer->likely[member_at(cgscc, i)->function];
+        member_state(cgscc, i)->likely = &latest[member_at(cgscc, i)->function];
         trace_rekey(cgscc, i);
     }
 }

@@ -1,6 +1,7 @@
 /* Follows SampleContextTracker and FunctionSamples::merge, LLVM 19. */
 #include "inliner/loader/context_tracker.h"
 
+#include "callgraph/support/hash.h"
 #include "inliner/loader/tracker_parts.h"
 
 struct merge {
@@ -71,7 +72,7 @@ static bool has_pool(const struct context_tracker *tracker, uint32_t name)
     return tracker->pools && tracker->pools->of_name[name].exists;
 }
 
-static void load(struct context_tracker *tracker, uint32_t index)
+void load_node(struct context_tracker *tracker, uint32_t index)
 {
     const struct context *context = &tracker->profile->contexts[index];
     tracker->nodes[index] = (struct node){context->location,
@@ -91,15 +92,6 @@ static void load(struct context_tracker *tracker, uint32_t index)
                                           .marked = context->attributes & CONTEXT_SHOULD_INLINE};
     if (index != ROOT_CONTEXT && has_pool(tracker, context->name))
         note_node(tracker, index, &tracker->nodes[index]);
-}
-
-static inline struct node *at(struct context_tracker *tracker, uint32_t index)
-{
-    if (is_pooled(tracker, index))
-        return &pooled_at(tracker, index)->node;
-    if (tracker->nodes[index].epoch != tracker->epoch)
-        load(tracker, index);
-    return &tracker->nodes[index];
 }
 
 static bool still_under(struct context_tracker *tracker, uint32_t child, uint32_t parent)
@@ -123,11 +115,12 @@ static uint32_t original_child(const struct profile *profile, uint32_t parent, u
 
 static uint32_t find(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name)
 {
+    const struct node *above = tracker_node(tracker, parent);
     uint32_t child = parent == ROOT_CONTEXT ? tracker->outermost[name]
                                             : original_child(tracker->profile, parent, location, name);
     if (child != NONE && still_under(tracker, child, parent))
         return child;
-    if (at(tracker, parent)->adopted == NONE)
+    if (above->adopted == NONE)
         return NONE;
     const struct node key = {.location = location, .name = name, .parent = parent};
     const struct node *moved = g_hash_table_lookup(tracker->moved, &key);
@@ -142,7 +135,7 @@ uint32_t tracker_child(struct context_tracker *tracker, uint32_t parent, uint64_
         return pooled_child(tracker, parent, location, name);
     uint32_t child = find(tracker, parent, location, name);
     if (child != NONE)
-        at(tracker, child)->all_synthetic |= at(tracker, parent)->all_synthetic;
+        tracker_node(tracker, child)->all_synthetic |= tracker_node(tracker, parent)->all_synthetic;
     return child;
 }
 
@@ -156,7 +149,7 @@ void tracker_children(struct context_tracker *tracker, uint32_t parent, Uint32Ar
     for (uint32_t child = own.first; child < span_end(own); child++)
         if (still_under(tracker, child, parent))
             array_push(out, child);
-    for (uint32_t child = at(tracker, parent)->adopted; child != NONE; child = tracker->nodes[child].next)
+    for (uint32_t child = tracker_node(tracker, parent)->adopted; child != NONE; child = tracker->nodes[child].next)
         array_push(out, child);
 }
 
@@ -171,16 +164,25 @@ void tracker_children_at(struct context_tracker *tracker, uint32_t parent, uint6
     tracker_children(tracker, parent, tracker->children);
     for (guint i = 0; i < tracker->children->len; i++) {
         uint32_t child = tracker->children->at[i];
-        if (tracker->profile->contexts[child].location != location || !at(tracker, child)->present)
+        if (tracker->profile->contexts[child].location != location || !tracker_node(tracker, child)->present)
             continue;
-        at(tracker, child)->all_synthetic |= at(tracker, parent)->all_synthetic;
+        tracker_node(tracker, child)->all_synthetic |= tracker_node(tracker, parent)->all_synthetic;
         array_push(out, child);
     }
 }
 
+enum node_change { CHILD_LEFT, CHILD_CAME, MEMBERS_CAME };
+
+static void note_change(struct node *node, enum node_change change, uint32_t other, uint64_t others_history)
+{
+    node->history = HASH_OF(node->history ^ change, others_history ^ other);
+}
+
 static void cut_off(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(tracker, index);
+    struct node *node = tracker_node(tracker, index);
+    if (node->parent != NONE)
+        note_change(tracker_node(tracker, node->parent), CHILD_LEFT, index, 0);
     if (node->moved) {
         g_hash_table_remove(tracker->moved, node);
         *(node->previous == NONE ? &tracker->nodes[node->parent].adopted
@@ -196,16 +198,17 @@ static void move_under(struct context_tracker *tracker, uint32_t index, uint32_t
                        uint32_t name)
 {
     cut_off(tracker, index);
-    struct node *node = at(tracker, index);
+    struct node *node = tracker_node(tracker, index);
     node->parent = parent;
     node->location = location;
     node->name = name;
     node->moved = node->all_synthetic = true;
     node->previous = NONE;
-    node->next = at(tracker, parent)->adopted;
+    node->next = tracker_node(tracker, parent)->adopted;
     if (node->next != NONE)
         tracker->nodes[node->next].previous = index;
     tracker->nodes[parent].adopted = index;
+    note_change(&tracker->nodes[parent], CHILD_CAME, index, 0);
     g_hash_table_add(tracker->moved, node);
 }
 
@@ -215,10 +218,11 @@ static void move_under(struct context_tracker *tracker, uint32_t index, uint32_t
  */
 static bool add_samples(struct context_tracker *tracker, struct merge merge)
 {
-    struct node *from = at(tracker, merge.source), *to = at(tracker, merge.destination);
+    struct node *from = tracker_node(tracker, merge.source), *to = tracker_node(tracker, merge.destination);
     if (!from->present)
         return true;
     from->merged = to->synthetic = true;
+    note_change(to, MEMBERS_CAME, merge.source, from->history);
     if (to->checksum && to->checksum != from->checksum)
         return false;
     /*
@@ -262,7 +266,7 @@ static void promote(struct context_tracker *tracker, uint32_t source, uint32_t n
         tracker_children(tracker, merge.source, tracker->children);
         for (guint c = 0; c < tracker->children->len; c++) {
             uint32_t child = tracker->children->at[c];
-            if (!at(tracker, child)->merged)
+            if (!tracker_node(tracker, child)->merged)
                 place(tracker, child, merge.destination, tracker->nodes[child].location,
                       tracker->nodes[child].name);
         }
@@ -282,26 +286,37 @@ uint32_t tracker_base(struct context_tracker *tracker, uint32_t name)
         uint32_t index = profile->contexts_by_name[i];
         if (!profile->contexts[index].has_samples)
             continue;
-        while (at(tracker, index)->heir != NONE)
+        while (tracker_node(tracker, index)->heir != NONE)
             index = tracker->nodes[index].heir;
         const struct node *node = &tracker->nodes[index];
         if (!node->inlined && !node->merged && node->parent != ROOT_CONTEXT)
             promote(tracker, index, name);
     }
     uint32_t base = find(tracker, ROOT_CONTEXT, 0, name);
-    return base != NONE && at(tracker, base)->present ? base : NONE;
+    return base != NONE && tracker_node(tracker, base)->present ? base : NONE;
 }
 
-void tracker_merge_inlinee(struct context_tracker *tracker, uint32_t index, uint32_t name)
+static void merge_inlinee(struct context_tracker *tracker, uint32_t index, uint32_t name)
 {
-    struct node *node = at(tracker, index);
+    struct node *node = tracker_node(tracker, index);
     uint64_t entry = tracker_entry(tracker, index);
     bool duplicated = tracker->profile->contexts[index].attributes & CONTEXT_DUPLICATED;
     if (node->head || node->merged || duplicated || !entry)
         return;
     node->head = entry;
+    note_change(node, MEMBERS_CAME, index, entry);
     promote(tracker, index, name);
-    at(tracker, find(tracker, ROOT_CONTEXT, 0, name))->all_synthetic = true;
+    tracker_node(tracker, find(tracker, ROOT_CONTEXT, 0, name))->all_synthetic = true;
+}
+
+/* A replay makes the merge itself, so what it reads stays out of the log. */
+void tracker_merge_inlinee(struct context_tracker *tracker, uint32_t index, uint32_t name)
+{
+    if (tracker->log)
+        log_merge(tracker, index, name);
+    struct tracker_log *log = g_steal_pointer(&tracker->log);
+    merge_inlinee(tracker, index, name);
+    tracker->log = log;
 }
 
 const uint32_t *tracker_members(struct context_tracker *tracker, uint32_t node)
@@ -309,7 +324,8 @@ const uint32_t *tracker_members(struct context_tracker *tracker, uint32_t node)
     Uint32Array *members = &tracker->members;
     struct span runs = is_pooled(tracker, node) ? pooled_at(tracker, node)->runs : (struct span){0, 0};
     members->len = 0;
-    for (uint32_t member = node; !runs.count && member != NONE; member = at(tracker, member)->next_member)
+    tracker_node(tracker, node); /* Its other members were loaded when they were merged. */
+    for (uint32_t member = node; !runs.count && member != NONE; member = tracker->nodes[member].next_member)
         array_push(members, member);
     for (uint32_t i = runs.first; i < span_end(runs); i++) {
         struct span run = tracker->runs->at[i];
@@ -328,15 +344,17 @@ const uint32_t *tracker_pieces(struct context_tracker *tracker, uint32_t node)
 
 void tracker_mark_inlined(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(tracker, index);
+    struct node *node = tracker_node(tracker, index);
     if (is_pooled(tracker, index) && !node->inlined)
         note_node(tracker, index, node);
+    if (tracker->log)
+        log_inlined(tracker, index);
     node->inlined = true;
 }
 
 struct samples tracker_samples(struct context_tracker *tracker, uint32_t index)
 {
-    const struct node *node = at(tracker, index);
+    const struct node *node = tracker_node(tracker, index);
     return (struct samples){node->total, node->head, node->name, node->present,
                             node->marked && !node->synthetic && !node->all_synthetic};
 }
@@ -370,7 +388,7 @@ static void settle_entry(struct context_tracker *tracker, uint32_t index, Uint32
     struct record first = first_record(tracker, index);
     uint64_t lowest = first.location, sum = 0;
     for (guint i = 0; i < tracker->children->len; i++)
-        lowest = MIN(lowest, at(tracker, children[i])->location);
+        lowest = MIN(lowest, tracker_node(tracker, children[i])->location);
     guint depth = stack->len, inlinees = 0;
     for (guint i = 0; i < tracker->children->len; i++) {
         const struct node *child = &tracker->nodes[children[i]];
@@ -391,7 +409,7 @@ static void settle_entry(struct context_tracker *tracker, uint32_t index, Uint32
 
 uint64_t tracker_entry(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(tracker, index);
+    struct node *node = tracker_node(tracker, index);
     if (!node->dirty)
         return node->entry;
     if (tracker->profile->context_sensitive) {
@@ -423,7 +441,7 @@ static void unite(Uint64Array *out, const Uint64Array *known, const struct recor
 
 uint32_t tracker_record_count(struct context_tracker *tracker, uint32_t index)
 {
-    struct node *node = at(tracker, index);
+    struct node *node = tracker_node(tracker, index);
     if (node->records != NONE)
         return node->records;
     unsigned turn = 0;

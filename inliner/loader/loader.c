@@ -1,6 +1,8 @@
 /* Follows SampleProfileLoader, LLVM 19. */
 #include "inliner/loader/loader.h"
 
+#include "inliner/loader/traces.h"
+
 uint32_t loader_scope_context(struct loader *loader, uint32_t node, uint32_t function, uint32_t scope)
 {
     const struct graph *graph = loader->plan->graph;
@@ -128,20 +130,47 @@ static struct decision decision_for(const struct loader *loader, struct candidat
 
 void loader_refuse(struct loader *loader, struct candidate candidate, enum reason reason)
 {
-    plan_record(loader->plan, decision_for(loader, candidate, reason));
+    if (!loader->plan->muted)
+        plan_record(loader->plan, decision_for(loader, candidate, reason));
+}
+
+struct price loader_price(struct loader *loader, uint32_t site)
+{
+    loader_trace(loader, ACTION_PRICE, site);
+    return plan_price(loader->plan, site, BODY_CURRENT);
+}
+
+/*
+ * Whether a call would have the same fate if it were hot as if it were cold. Its count then need not be
+ * compared, so the plan stays valid for more hot counts.
+ */
+static bool fate_is_certain(struct plan *plan, struct price price, bool marked)
+{
+    if (price.verdict == VERDICT_NEVER || rules_flag(&plan->rules, P_DISABLE_INLINING))
+        return true;
+    if (!rules_flag(&plan->rules, P_INLINE_SIZE))
+        return false;
+    struct validity validity = plan->validity;
+    if (price.verdict != VERDICT_ALWAYS && !marked &&
+        cost_is_under(&validity, &plan->rules, price.cost, true) !=
+            cost_is_under(&validity, &plan->rules, price.cost, false))
+        return false;
+    plan->validity = validity;
+    return true;
 }
 
 /* Fills in the decision's cost, threshold and reason, and returns whether to inline. */
 static bool judge(struct loader *loader, struct candidate candidate, struct decision *decision)
 {
     const struct rules *rules = &loader->plan->rules;
-    bool hot = !loader->prioritized || count_is_over_hot(&loader->plan->validity, rules, candidate.count);
-    struct price price = plan_price(loader->plan, candidate.site, BODY_CURRENT);
+    struct price price = loader_price(loader, candidate.site);
+    bool marked = rules_flag(rules, P_USE_PREINLINER) && candidate.node != NONE &&
+                  tracker_samples(loader->tracker, candidate.node).marked;
+    bool hot = !loader->prioritized || (loader->plan->muted && fate_is_certain(loader->plan, price, marked)) ||
+               count_is_over_hot(&loader->plan->validity, rules, candidate.count);
     decision->cost = price.cost;
     decision->cause = price.cause;
     decision->threshold = rules_integer(rules, hot ? P_HOT_THRESHOLD : P_COLD_THRESHOLD);
-    bool marked = rules_flag(rules, P_USE_PREINLINER) && candidate.node != NONE &&
-                  tracker_samples(loader->tracker, candidate.node).marked;
     if (rules_flag(rules, P_DISABLE_INLINING))
         decision->reason = REASON_DISABLED;
     else if (price.verdict == VERDICT_NEVER)
@@ -230,6 +259,7 @@ uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum r
     }
     const struct plan_function *caller = &loader->plan->functions[loader->function];
     int64_t before = caller->size;
+    loader_trace(loader, ACTION_INLINE, candidate.site);
     uint32_t instance = plan_take(loader->plan, decision, BODY_CURRENT);
     if (instance != NONE)
         loader->probes += counted_probes(loader->plan, loader->plan->instances[instance].function,
@@ -255,6 +285,7 @@ uint32_t loader_promote(struct loader *loader, struct candidate candidate, uint6
         loader_refuse(loader, candidate, REASON_BUDGET);
         return NONE;
     }
+    loader_trace(loader, ACTION_PROMOTE, direct);
     uint32_t instance =
         loader_inline(loader, (struct candidate){direct, candidate.node, candidate.count}, REASON_HOT);
     if (instance == NONE && all_targets && plan_call(plan, direct)->place.probe)
@@ -277,7 +308,7 @@ static void merge_refused(struct loader *loader)
     }
 }
 
-static bool start_function(struct loader *loader, uint32_t function)
+static bool find_base(struct loader *loader, uint32_t function)
 {
     const struct plan *plan = loader->plan;
     uint32_t name = plan->graph->functions[function].own_name;
@@ -295,9 +326,14 @@ static bool start_function(struct loader *loader, uint32_t function)
     loader->function = function;
     loader->base = tracker_base(loader->tracker, name);
     loader->limit = NO_FIGURE;
-    if (loader->base == NONE || !tracker_samples(loader->tracker, loader->base).total ||
-        !plan_can_change(plan, function))
-        return false;
+    return loader->base != NONE && tracker_samples(loader->tracker, loader->base).total &&
+           plan_can_change(plan, function);
+}
+
+static void start_function(struct loader *loader)
+{
+    const struct plan *plan = loader->plan;
+    uint32_t function = loader->function;
     if (plan->host)
         plan->host->open(plan->host->data, function);
     loader->probes = counted_probes(plan, function, plan->functions[function].size);
@@ -313,7 +349,6 @@ static bool start_function(struct loader *loader, uint32_t function)
         instances[kept++] = instances[i];
     }
     loader->instances->len = kept;
-    return true;
 }
 
 static void finish_function(struct loader *loader)
@@ -334,18 +369,53 @@ static void finish_function(struct loader *loader)
     }
 }
 
-static void free_tracker(void *tracker)
+/* What a plan keeps for the loader from run to run. */
+struct loader_memory {
+    struct context_tracker *tracker;
+    struct loader_traces *traces; /* may be NULL */
+};
+
+static void free_memory(void *data)
 {
-    tracker_free(tracker);
+    struct loader_memory *memory = data;
+    tracker_free(memory->tracker);
+    loader_traces_free(memory->traces);
+    g_free(memory);
+}
+
+/*
+ * A plan's first run may be its only one, so it keeps no traces. A limit on the whole program's size or on
+ * frames would make each function depend on all the others.
+ */
+static void take_memory(struct loader *loader)
+{
+    struct plan *plan = loader->plan;
+    struct loader_memory *memory = plan->loader_memory;
+    bool traces = memory && plan->muted && plan->scope == PLAN_MODULES &&
+                  isinf(plan->rules.values[P_MAX_BLOAT]) && isinf(plan->rules.values[P_MAX_FRAME]);
+    if (!memory) {
+        plan->loader_memory = memory = g_new0(struct loader_memory, 1);
+        plan->free_loader_memory = free_memory;
+        memory->tracker = tracker_new(plan->graph->profile);
+    }
+    if (traces && !memory->traces)
+        memory->traces = loader_traces_new(plan->graph->program);
+    loader->tracker = memory->tracker;
+    loader->traces = traces ? memory->traces : NULL;
 }
 
 static void run_function(struct loader *loader, uint32_t function,
                          void (*inline_function)(struct loader *, void *), void *data)
 {
-    if (!start_function(loader, function))
+    if (!find_base(loader, function) || (loader->traces && loader_replay(loader)))
         return;
+    if (loader->traces)
+        loader_start_trace(loader);
+    start_function(loader);
     inline_function(loader, data);
     finish_function(loader);
+    if (loader->traces)
+        loader_finish_trace(loader);
     if (loader->plan->host)
         loader->plan->host->close(loader->plan->host->data, function);
 }
@@ -361,12 +431,7 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
     g_autoptr(Uint32Array) pending = array_new(Uint32Array);
     g_autoptr(CallTargetArray) call_targets = array_new(CallTargetArray);
     g_autoptr(GPtrArray) flows = g_ptr_array_new();
-    if (!plan->loader_memory) {
-        plan->loader_memory = tracker_new(graph->profile);
-        plan->free_loader_memory = free_tracker;
-    }
     struct loader loader = {.plan = plan,
-                            .tracker = plan->loader_memory,
                             .prioritized = prioritized,
                             .instances = instances,
                             .refused = refused,
@@ -375,10 +440,13 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
                             .pending = pending,
                             .call_targets = call_targets,
                             .flows = flows};
+    take_memory(&loader);
     bool pooled = rules_flag(&plan->rules, P_TOP_DOWN) && !rules_flag(&plan->rules, P_USE_PREINLINER);
     for (uint32_t m = 0; m < (plan->order ? 1 : graph->program->module_count); m++) {
         const Uint32Array *order = plan->order ? plan->order : graph->orders[m];
         struct span all = graph->program->modules[m].functions;
+        if (loader.traces && loader_replay_module(&loader, m))
+            continue;
         tracker_reset(loader.tracker, pooled ? graph->pools : NULL);
         if (plan->order || rules_flag(&plan->rules, P_TOP_DOWN))
             for (guint i = 0; i < order->len; i++)

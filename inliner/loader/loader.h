@@ -17,6 +17,7 @@ DEFINE_ARRAY(CandidateArray, struct candidate);
 struct loader {
     struct plan *plan;
     struct context_tracker *tracker;
+    struct loader_traces *traces; /* NULL if the run keeps none: see traces.h */
     bool prioritized;
     uint32_t function, base; /* the function being worked on, and the node of its base profile */
     int64_t limit;           /* on loader_size(); NO_FIGURE if there is none */
@@ -56,6 +57,9 @@ uint32_t loader_context(struct loader *loader, uint32_t site);
  * total count.
  */
 uint64_t loader_targets(struct loader *loader, uint32_t site);
+
+/* What inlining a call would cost, with its callee as it stands. */
+struct price loader_price(struct loader *loader, uint32_t site);
 
 /* Decides on a direct call as LLVM does, and inlines it if it passes. Returns the new instance, or NONE. */
 uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum reason reason);

@@ -27,6 +27,14 @@ static uint32_t add_node(struct context_tracker *tracker, uint32_t name, uint32_
     return tracker->profile->context_count + tracker->pooled.count - 1;
 }
 
+void pooled_mark_run(struct context_tracker *tracker, uint32_t name, struct span run)
+{
+    struct pooled_node *pooled = pile_add(&tracker->pooled);
+    *pooled = (struct pooled_node){.node = {.name = name, .inlined = true}, .runs = {tracker->runs->len, 1}};
+    array_push(tracker->runs, run);
+    note_node(tracker, tracker->profile->context_count + tracker->pooled.count - 1, &pooled->node);
+}
+
 static uint32_t next_noted(const struct context_tracker *tracker, uint32_t node)
 {
     return is_pooled(tracker, node) ? pooled_at(tracker, node)->node.namesake : tracker->nodes[node].namesake;

@@ -35,25 +35,6 @@ static bool is_in_run_key(uint32_t param)
     return !validity_covers(param) && !is_cgscc_threshold(param);
 }
 
-/* The levels and the vetoes reach a job through its inputs and its dependencies. */
-static bool is_in_loader_key(uint32_t param)
-{
-    return !validity_covers(param) && !param_follows_policy(&common_params[param]) &&
-           param != P_OPTIMIZE_FOR && param != P_VETOES;
-}
-
-static uint64_t key_of_rules(const struct rules *rules, bool (*takes)(uint32_t param))
-{
-    double values[COMMON_PARAM_COUNT];
-    uint64_t given = 0;
-    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++) {
-        values[i] = takes(i) ? rules->values[i] : 0;
-        /* Whether a value was given decides if it wins over a module's own. */
-        given |= takes(i) && common_params[i].per_step ? rules->given & param_bit(i) : 0;
-    }
-    return XXH3_64bits_withSeed(values, sizeof values, given);
-}
-
 /* An object with decisions has all that a run for the totals needs. */
 static bool allows_request(const struct object *object, const struct pipeline_request *request)
 {
@@ -83,8 +64,8 @@ static bool objects_allow_rules(const struct pipeline_work *work)
 bool cache_holds_run(struct pipeline_work *work, const struct pipeline_request *before, bool same_directives)
 {
     const struct pipeline_request *now = &work->request;
-    uint64_t run_key = key_of_rules(now->rules, is_in_run_key),
-             thresholds_key = key_of_rules(now->rules, is_cgscc_threshold);
+    uint64_t run_key = rules_key(now->rules, is_in_run_key),
+             thresholds_key = rules_key(now->rules, is_cgscc_threshold);
     bool holds = work->finished && same_directives && run_key == work->run_key && now->plan == before->plan &&
                  now->plan_version == before->plan_version && now->loader == before->loader &&
                  now->profiling_flags == before->profiling_flags &&
@@ -93,7 +74,7 @@ bool cache_holds_run(struct pipeline_work *work, const struct pipeline_request *
                   objects_allow_rules(work));
     work->run_key = run_key;
     work->thresholds_key = thresholds_key;
-    work->loader_key = key_of_rules(now->rules, is_in_loader_key);
+    work->loader_key = rules_loader_key(now->rules);
     return holds;
 }
 

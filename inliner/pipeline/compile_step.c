@@ -80,13 +80,30 @@ static void list_inputs(const struct pipeline_work *work, const void *data G_GNU
     }
 }
 
+struct frozen {
+    uint64_t digest;
+    struct ir_body body;
+};
+
+static struct ir_body freeze_function(const struct pipeline_work *work, uint32_t function)
+{
+    const struct plan *plan = work->request.plan;
+    struct tree_store *store = work->pipeline->store;
+    uint64_t digest = plan->functions[function].digest;
+    if (!digest || !plans_each_module(work))
+        return plan_freeze(plan, function, store, !plans_each_module(work));
+    struct frozen *latest = (struct frozen *)store_table(store, TABLE_PLANNED, work->graph->program->function_count, sizeof *latest) + function;
+    if (latest->digest != digest)
+        *latest = (struct frozen){digest, plan_freeze(plan, function, store, false)};
+    return latest->body;
+}
+
 static void freeze_plan(struct pipeline_work *work)
 {
     const struct plan *plan = work->request.plan;
     for (uint32_t f = 0; f < work->graph->program->function_count; f++) {
         bool needed = (plan->functions[f].profiled || plan->functions[f].changes) && !is_dead(work, f);
-        work->planned[f] = needed ? plan_freeze(plan, f, work->pipeline->store, !plans_each_module(work))
-                                  : (struct ir_body){0};
+        work->planned[f] = needed ? freeze_function(work, f) : (struct ir_body){0};
     }
     work->has_planned = true;
 }

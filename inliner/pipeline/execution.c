@@ -6,6 +6,10 @@
  * recursion that llvm-profgen has compressed. Their callee's samples are elsewhere, at the top of the profile
  * or in an earlier frame. Those are split between the callee's body and the copies that such calls have come
  * to.
+ *
+ * Finding a context's calls in a tree is most of the work, and few trees change between runs. So a pipeline that
+ * is run often keeps each context's route. The sums are always made anew, in the same order: sums of floats that
+ * were kept up by differences would depend on the runs before.
  */
 #include "inliner/pipeline/parts.h"
 
@@ -14,6 +18,8 @@
 
 /* A smaller share of a context is not split again, which bounds the work. */
 #define LEAST_SHARE (1.0 / 64)
+
+enum { READ_AHEAD_BYTES = 2048 };
 
 /* One copy of a function in the binary. */
 struct copy {
@@ -29,6 +35,28 @@ struct visit {
     double share;
 };
 DEFINE_ARRAY(VisitArray, struct visit);
+
+/* Where one flow of a context goes in a tree. */
+struct passage {
+    double weight;
+    const struct tree *inlined;      /* the copy that it enters, or NULL */
+    uint32_t instance, first_site;   /* of that copy, in the tree */
+    uint32_t name, child;            /* as in the flow */
+    uint32_t call;                   /* in the tree's own calls, or NONE */
+    uint32_t scope;                  /* as in a struct flow_target */
+    uint32_t callee;                 /* of that call, or else the function of the flow's name; may be NONE */
+    bool open, trivial, indirect;    /* of that call */
+    bool reentered;                  /* A recursion is compressed into its child. */
+};
+
+/* A context in one tree. */
+struct route {
+    const struct tree *tree;
+    uint32_t scope, flow_count;
+    struct context_counts counts;
+    bool outside; /* The facts have no body for the context's function. */
+    struct passage passages[];
+};
 
 /* A copy of a function that calls without a context have entered. */
 struct receiver {
@@ -54,6 +82,9 @@ struct execution {
     VisitArray visits;
     ReceiverArray receivers;
     struct arrivals *arrivals; /* for each name */
+    struct route **routes;     /* for each context, its last or NULL; NULL if none are kept */
+    struct route *spare_route; /* for when they are not */
+    uint32_t spare_flows;
     bool *is_read;             /* by definition: whether it is in the work's `executed` */
     double *flow_shares; /* with DETAIL_ALL: the share of each flow that passes its site in `flow_sites` */
 };
@@ -95,21 +126,20 @@ static void weigh_site(const struct execution *run, const struct visit *visit, u
     }
 }
 
-static void count_call(const struct execution *run, uint32_t holder, const struct tree_call *call,
-                       double weight)
+static void count_call(const struct execution *run, uint32_t holder, const struct passage *call, double weight)
 {
     struct pipeline *pipeline = run->work->pipeline;
     struct final_function *caller = &pipeline->functions[holder];
     pipeline->calls += weight;
     caller->calls += weight;
     caller->trivial_calls += call->trivial ? weight : 0;
-    caller->indirect_calls += call->callee == NONE ? weight : 0;
+    caller->indirect_calls += call->indirect ? weight : 0;
     uint32_t symbol =
-        call->callee == NONE ? run->graph->program->function_count : pipeline_symbol(pipeline, call->callee);
+        call->indirect ? run->graph->program->function_count : pipeline_symbol(pipeline, call->callee);
     pipeline->functions[symbol == NONE ? call->callee : symbol].called += weight;
 }
 
-static void note_arrival(struct execution *run, const struct flow *flow, struct copy copy, double weight)
+static void note_arrival(struct execution *run, const struct passage *flow, struct copy copy, double weight)
 {
     struct arrivals *arrivals = &run->arrivals[flow->name];
     if (copy.tree && weight > arrivals->busiest_weight) {
@@ -127,26 +157,20 @@ static void note_arrival(struct execution *run, const struct flow *flow, struct 
     arrivals->inlined += weight;
 }
 
-/* `index` is the call that the flow passes in the visit's copy, or NONE. */
-static void enter_child(struct execution *run, const struct visit *visit, const struct flow *flow,
-                        uint32_t index)
+static void enter_child(struct execution *run, const struct visit *visit, const struct passage *flow)
 {
-    const struct tree_call *call = index == NONE ? NULL : &visit->copy.tree->calls[index];
     struct copy copy = {0};
-    if (call && call->state == SITE_INLINED) {
-        const struct tree_offsets offsets = tree_offsets(visit->copy.tree)[index];
-        copy = (struct copy){call->inlined, visit->copy.holder, visit->copy.instance + offsets.instance,
-                             visit->copy.first_site + offsets.site};
-    }
+    if (flow->inlined)
+        copy = (struct copy){flow->inlined, visit->copy.holder, visit->copy.instance + flow->instance,
+                             visit->copy.first_site + flow->first_site};
     note_arrival(run, flow, copy, flow->weight * visit->share);
     if (flow->child == NONE)
         return;
-    uint32_t callee = call && call->callee != NONE ? call->callee : run->graph->home[flow->name];
-    double deeper = run->graph->reentries[flow->child], in_body = copy.tree ? 0 : 1;
-    if (copy.tree && deeper > 0 && visit->share > LEAST_SHARE && read_function(run, callee).linked)
+    double deeper = flow->reentered ? run->graph->reentries[flow->child] : 0, in_body = copy.tree ? 0 : 1;
+    if (copy.tree && deeper > 0 && visit->share > LEAST_SHARE && read_function(run, flow->callee).linked)
         in_body = deeper / (deeper + flow->weight);
     if (in_body > 0) {
-        const struct executed body = read_function(run, callee);
+        const struct executed body = read_function(run, flow->callee);
         add_visit(run, flow->child,
                   body.tree ? (struct copy){body.tree, body.symbol, 0, 0} : run->arrivals[flow->name].busiest,
                   visit->share * in_body);
@@ -155,10 +179,9 @@ static void enter_child(struct execution *run, const struct visit *visit, const 
         add_visit(run, flow->child, copy, visit->share * (1 - in_body));
 }
 
-static void count_samples(const struct execution *run, const struct visit *visit)
+static void count_samples(const struct execution *run, const struct visit *visit, const struct context_counts *counts)
 {
     struct pipeline *pipeline = run->work->pipeline;
-    const struct context_counts *counts = &run->graph->context_counts[visit->context];
     double samples = visit->share * (double)counts->samples;
     if (run->expansion) {
         if (run->flow_shares)
@@ -192,29 +215,82 @@ static uint32_t call_taken(const struct graph *graph, const struct tree *tree, u
     return call;
 }
 
-static void run_context(struct execution *run, const struct visit *visit)
+static struct passage passage_of(const struct graph *graph, const struct visit *visit, const struct flow *flow)
+{
+    const struct tree *tree = visit->copy.tree;
+    const struct flow_target target =
+        tree ? flow_target(graph, tree->function, visit->scope, flow) : (struct flow_target){NONE, NONE};
+    struct passage passage = {flow->weight,
+                              .name = flow->name,
+                              .child = flow->child,
+                              .call = call_taken(graph, tree, target.call, flow),
+                              .scope = target.scope,
+                              .callee = flow->name == NONE ? NONE : graph->home[flow->name],
+                              .reentered = flow->child != NONE && graph->reentries[flow->child] > 0};
+    if (!tree || passage.call == NONE)
+        return passage;
+    const struct tree_call *call = &tree->calls[passage.call];
+    passage.open = call->state == SITE_OPEN;
+    passage.trivial = call->trivial;
+    passage.indirect = call->callee == NONE;
+    passage.callee = passage.indirect ? passage.callee : call->callee;
+    if (call->state == SITE_INLINED) {
+        passage.inlined = call->inlined;
+        passage.instance = tree_offsets(tree)[passage.call].instance;
+        passage.first_site = tree_offsets(tree)[passage.call].site;
+    }
+    return passage;
+}
+
+/* Routes that are kept lie in the order of their first use, which the processor then reads ahead in. */
+static struct route *room_for_route(struct execution *run, uint32_t context)
+{
+    uint32_t flow_count = run->graph->context_flows[context].count;
+    size_t size = sizeof(struct route) + (flow_count * sizeof(struct passage));
+    if (run->routes)
+        return run->routes[context] = store_allocate(run->work->pipeline->store, size);
+    if (!run->spare_route || flow_count > run->spare_flows) {
+        run->spare_route = g_realloc(run->spare_route, size);
+        run->spare_flows = flow_count;
+    }
+    return run->spare_route;
+}
+
+static const struct route *route_of(struct execution *run, const struct visit *visit)
 {
     const struct graph *graph = run->graph;
-    const struct tree *tree = visit->copy.tree;
-    bool outside = !tree && graph->home[graph->profile->contexts[visit->context].name] == NONE;
-    if (tree)
-        count_samples(run, visit);
-    for (uint32_t f = graph->context_flows[visit->context].first;
-         f < span_end(graph->context_flows[visit->context]); f++) {
-        const struct flow *flow = &graph->flows[f];
-        const struct flow_target target =
-            tree ? flow_target(graph, tree->function, visit->scope, flow) : (struct flow_target){NONE, NONE};
-        uint32_t call = call_taken(graph, tree, target.call, flow);
-        if (target.scope != NONE && flow->child != NONE)
-            array_push(&run->visits, (struct visit){visit->copy, flow->child, target.scope, visit->share});
-        if (run->expansion && call != NONE)
-            weigh_site(run, visit, f, call);
-        else if (call != NONE && tree->calls[call].state == SITE_OPEN)
-            count_call(run, visit->copy.holder, &tree->calls[call], flow->weight * visit->share);
-        else if (outside && !run->expansion)
+    struct route *route = run->routes ? run->routes[visit->context] : NULL;
+    if (route && route->tree == visit->copy.tree && route->scope == visit->scope)
+        return route;
+    const struct span flows = graph->context_flows[visit->context];
+    route = route ? route : room_for_route(run, visit->context);
+    *route = (struct route){visit->copy.tree, visit->scope, flows.count, graph->context_counts[visit->context],
+                            !visit->copy.tree && graph->home[graph->profile->contexts[visit->context].name] == NONE};
+    for (uint32_t i = 0; i < flows.count; i++)
+        route->passages[i] = passage_of(graph, visit, &graph->flows[flows.first + i]);
+    return route;
+}
+
+static void run_context(struct execution *run, const struct visit *visit)
+{
+    const struct route *route = route_of(run, visit);
+    __builtin_prefetch((const char *)route + READ_AHEAD_BYTES);
+    __builtin_prefetch((const char *)route + READ_AHEAD_BYTES + 64);
+    __builtin_prefetch((const char *)route + READ_AHEAD_BYTES + 128);
+    if (route->tree)
+        count_samples(run, visit, &route->counts);
+    for (uint32_t i = 0; i < route->flow_count; i++) {
+        const struct passage *flow = &route->passages[i];
+        if (flow->scope != NONE && flow->child != NONE)
+            array_push(&run->visits, (struct visit){visit->copy, flow->child, flow->scope, visit->share});
+        if (run->expansion && flow->call != NONE)
+            weigh_site(run, visit, run->graph->context_flows[visit->context].first + i, flow->call);
+        else if (flow->open)
+            count_call(run, visit->copy.holder, flow, flow->weight * visit->share);
+        else if (route->outside && !run->expansion)
             run->work->pipeline->outside_calls += flow->weight * visit->share;
-        if (target.scope == NONE && flow->name != NONE)
-            enter_child(run, visit, flow, call);
+        if (flow->scope == NONE && flow->name != NONE)
+            enter_child(run, visit, flow);
     }
 }
 
@@ -247,6 +323,9 @@ static void execute(struct pipeline_work *work, const struct graph *graph, struc
         expansion && work->request.detail == DETAIL_ALL ? g_new0(double, graph->flow_count + 1) : NULL;
     struct execution run = {
         work, graph, expansion, .arrivals = arrivals, .is_read = is_read, .flow_shares = flow_shares};
+    /* Threads may ask for an expansion, and so must not change the store. */
+    if (work_repeats(work) && graph == work->graph && !expansion)
+        run.routes = store_table(work->pipeline->store, TABLE_ROUTES, graph->profile->context_count, sizeof *run.routes);
     for (uint32_t i = 0; i < graph->outermost->len; i++) {
         start_outermost(&run, graph->outermost->at[i]);
         while (run.visits.len) {
@@ -254,6 +333,7 @@ static void execute(struct pipeline_work *work, const struct graph *graph, struc
             run_context(&run, &visit);
         }
     }
+    g_free(run.spare_route);
     array_clear(&run.visits);
     array_clear(&run.receivers);
 }

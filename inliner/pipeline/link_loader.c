@@ -10,26 +10,20 @@
 struct link_loader {
     struct ir_module *module;
     struct object *object;
-    uint32_t thawed_sites; /* that the open function came with */
 };
 
 static void open_function(void *data, uint32_t function)
 {
-    struct link_loader *loader = data;
-    module_plan_open(loader->module, function);
-    loader->thawed_sites = loader->module->plan->site_count;
+    module_plan_open(((struct link_loader *)data)->module, function);
 }
 
 static void close_function(void *data, uint32_t function)
 {
     const struct link_loader *loader = data;
-    struct plan *plan = loader->module->plan;
-    for (uint32_t i = 0; i < plan->decisions->len; i++)
-        loader->object->link_inlined += plan->decisions->at[i].inlined;
-    for (uint32_t site = loader->thawed_sites; site < plan->site_count; site++)
-        loader->object->link_promoted += plan->sites[site].is_promotion && plan->sites[site].decision != NONE;
-    if (loader->object->detail == DETAIL_TOTALS)
-        plan->decisions->len = 0;
+    const struct plan *plan = loader->module->plan;
+    uint32_t promoted = plan_checkpoint(plan).history; /* A build's plan logs no inlining, as it undoes none. */
+    loader->object->link_inlined += plan->functions[function].changes - promoted;
+    loader->object->link_promoted += promoted;
     module_plan_close(loader->module, function);
 }
 
@@ -51,13 +45,15 @@ static void run_policy(struct ir_module *module, const struct policy *policy, co
     for (uint32_t i = 0; i < inputs->len; i++)
         array_push(order, inputs->at[i].function);
     show_names(module, order, true);
-    const struct plan_host host = {open_function, close_function, &(struct link_loader){module, object, 0}};
+    const struct plan_host host = {open_function, close_function, &(struct link_loader){module, object}};
     struct error ignored; /* It can only overflow, which the module's budget shows. */
     plan->order = order;
     plan->host = &host;
+    plan->muted = object->detail == DETAIL_TOTALS;
     policy_run(&(struct policy_job){.policy = policy, .plan = plan}, &ignored);
     plan->order = NULL;
     plan->host = NULL;
+    plan->muted = false;
     show_names(module, order, false);
     validity_narrow(&object->dependencies.validity, &plan->validity);
 }

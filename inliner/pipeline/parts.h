@@ -75,6 +75,16 @@ struct pipeline_work {
     gsize expanded;
 };
 
+/*
+ * Whether many more runs are to be expected. The caches for single functions take time and memory, which one
+ * command with its baseline and its default would not win back.
+ */
+static inline bool work_repeats(const struct pipeline_work *work)
+{
+    enum { BUILDS_OF_ONE_COMMAND = 3 };
+    return work->builds > BUILDS_OF_ONE_COMMAND;
+}
+
 static inline const struct use *work_use(const struct pipeline_work *work, uint32_t index)
 {
     return &work->uses->at[index];

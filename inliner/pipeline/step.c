@@ -5,9 +5,6 @@
 #include <omp.h>
 #include <stdatomic.h>
 
-/* Traces take time and memory, which one command with its baseline and its default would not win back. */
-enum { BUILDS_BEFORE_TRACING = 3 };
-
 /* Gives whether the job's object had to be made. */
 static bool run_job(const struct pipeline_work *work, const struct step_jobs *jobs, uint32_t index,
                     struct worker *worker, struct job_cache *cache)
@@ -23,7 +20,7 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
         work->vetoes,
         &work->veto_filter,
         array_resize(worker->inputs, 0),
- work->builds > BUILDS_BEFORE_TRACING};
+ work_repeats(work)};
     jobs->list_inputs(work, jobs->data, index, worker->inputs);
     return cache_run_job(work, worker, &job, cache);
 }

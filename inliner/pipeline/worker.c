@@ -1,4 +1,5 @@
 /* Runs one job: builds a module from its inputs, and runs the step's passes on it. */
+#include "callgraph/support/hash.h"
 #include "inliner/pipeline/object.h"
 #include "inliner/plan/levels.h"
 #include "inliner/tree/rewrite.h"
@@ -25,17 +26,43 @@ void worker_free(struct worker *worker)
     g_free(worker);
 }
 
+/* What an input's body is in a module. */
+struct copied_input {
+    uint64_t key;
+    struct sized_body body;
+    uint32_t sites, instances;
+};
+
+static void copy_input(struct ir_module *module, const struct job *job, const struct input *input,
+                       struct copied_input *copied)
+{
+    const struct plan_reach reach = {input->planned_here ? NONE : job->module, module->places,
+                                     .promotes = job->kind != JOB_THIN_PRELINK};
+    bool whole = job_links(job->kind) || !input->ir.tree;
+    uint64_t key = HASH_OF((uintptr_t)input->ir.tree, (uintptr_t)input->ir.annotations, whole ? 0 : reach.module,
+                           job->kind) | 1;
+    if (copied->key == key)
+        return;
+    struct rewritten *copy = whole ? tree_copy_root(module->store, input->ir.tree, input->function)
+                                   : tree_copy_planned(module->store, input->ir.tree, input->function, &reach);
+    struct member member = {.function = input->function};
+    ir_module_set_body(module, &member, rewritten_body(module->store, copy, input->ir),
+                       rewritten_listing(module->store, copy));
+    *copied = (struct copied_input){key, member.sized, copy->tree->site_count, copy->tree->instance_count};
+}
+
 static void add_body(struct ir_module *module, const struct job *job, const struct input *input)
 {
     struct member *member = ir_member(module, input->function);
-    const struct plan_reach reach = {input->planned_here ? NONE : job->module, module->places,
-                                     .promotes = job->kind != JOB_THIN_PRELINK};
-    struct rewritten *copy = job_links(job->kind) || !input->ir.tree
-                                 ? tree_copy_root(module->store, input->ir.tree, input->function)
-                                 : tree_copy_planned(module->store, input->ir.tree, input->function, &reach);
-    size_budget_spend(&module->budget, copy->tree);
-    ir_module_set_body(module, member, rewritten_body(module->store, copy, input->ir),
-                       rewritten_listing(module->store, copy));
+    struct copied_input once = {0}, *copied = &once;
+    if (job->repeats) {
+        struct copied_input(*latest)[2] = store_table(module->store, TABLE_INPUTS, module->graph->program->function_count, sizeof *latest);
+        copied = &latest[input->function][job_links(job->kind)];
+    }
+    copy_input(module, job, input, copied);
+    member->sized = copied->body;
+    module->budget.sites += copied->sites;
+    module->budget.instances += copied->instances;
     member->profiled = input->profiled;
     member->entry_count = input->entry_count;
     member->frame_floor = input->frame_floor;
@@ -71,6 +98,7 @@ static struct cgscc_options options_of(const struct job *job)
     return (struct cgscc_options){
         .profile = request->plan,
         .record = request->detail == DETAIL_ALL,
+        .reasons = request->detail != DETAIL_TOTALS,
         .caches = job->repeats && request->detail != DETAIL_ALL,
         .promotes = links || job->kind == JOB_COMPILE,
         /* PassBuilder turns deferral on with any PGOOptions, which a link has only with a profile. */

@@ -32,6 +32,7 @@ void plan_annotate(struct plan *plan)
          * in the profile. That makes the function cold.
          */
         plan->functions[f].profiled = sampled[f] || plan->functions[f].changes;
+        plan->functions[f].digest = 0;
         plan->functions[f].entry_count = count_from_real(plan->functions[f].entries);
     }
     for (uint32_t index = 0; index < plan->site_count; index++) {

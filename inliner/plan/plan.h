@@ -60,6 +60,7 @@ struct plan_function {
     uint32_t instance;    /* its root; NONE if the module of a build lacks its body */
     uint32_t alias;       /* the other name that the present module has imported it under, or NONE */
     uint64_t entry_count; /* as the sample loader wrote it, if it is `profiled` */
+    uint64_t digest;      /* a hash of its tree and annotations, from the sample loader's traces; or 0 */
     uint8_t linkage;      /* an enum linkage; an LTO link changes it */
     bool profiled;
     bool live;

@@ -14,10 +14,11 @@ static bool run_llvm(const struct policy_job *job, struct error *err)
 static bool run_none(const struct policy_job *job, struct error *err)
 {
     double disabled = job->plan->rules.values[P_DISABLE_INLINING];
+    bool muted = job->plan->muted;
     job->plan->rules.values[P_DISABLE_INLINING] = 1;
     job->plan->muted = true;
     bool ok = run_llvm(job, err);
-    job->plan->muted = false;
+    job->plan->muted = muted;
     job->plan->rules.values[P_DISABLE_INLINING] = disabled;
     return ok;
 }

@@ -38,7 +38,7 @@ static bool is_cheap(struct loader *loader, uint32_t site)
         return false;
     double allowed = rules->values[P_RECURSIVE_INLINE];
     rules->values[P_RECURSIVE_INLINE] = 0;
-    struct price price = plan_price(loader->plan, site, BODY_CURRENT);
+    struct price price = loader_price(loader, site);
     rules->values[P_RECURSIVE_INLINE] = allowed;
     return price.verdict == VERDICT_ALWAYS ||
            (price.verdict == VERDICT_BY_COST &&

@@ -46,7 +46,7 @@ void store_empty(struct tree_store *store)
     store->mask = FIRST_SLOTS - 1;
     store->used = 0;
     store->bytes = 0;
-    store->generation++;
+    memset((void *)store->tables, 0, sizeof store->tables);
     g_ptr_array_set_size(store->chunks, 0);
     store->free_start = store->free_end = NULL;
 }
@@ -83,7 +83,7 @@ static void *add_chunk(struct tree_store *store, size_t size)
     return chunk;
 }
 
-static void *allocate(struct tree_store *store, size_t size)
+void *store_allocate(struct tree_store *store, size_t size)
 {
     size = (size + sizeof(void *) - 1) & ~(sizeof(void *) - 1);
     if (size > CHUNK_BYTES / 8)
@@ -97,9 +97,17 @@ static void *allocate(struct tree_store *store, size_t size)
     return store->free_start - size;
 }
 
+void *store_table(struct tree_store *store, enum store_table table, size_t count, size_t size)
+{
+    size *= count + 1;
+    if (G_UNLIKELY(!store->tables[table]))
+        store->tables[table] = memset(store_allocate(store, size), 0, size);
+    return store->tables[table];
+}
+
 void *store_copy(struct tree_store *store, const void *bytes, size_t size)
 {
-    return size ? memcpy(allocate(store, size), bytes, size) : NULL;
+    return size ? memcpy(store_allocate(store, size), bytes, size) : NULL;
 }
 
 void *store_join(struct tree_store *store, const struct store_part *parts, size_t count)
@@ -107,7 +115,7 @@ void *store_join(struct tree_store *store, const struct store_part *parts, size_
     size_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += parts[i].size;
-    char *joined = allocate(store, size), *end = joined;
+    char *joined = store_allocate(store, size), *end = joined;
     for (size_t i = 0; i < count; i++)
         end = parts[i].size ? mempcpy(end, parts[i].bytes, parts[i].size) : end;
     return joined;
@@ -158,7 +166,7 @@ static void double_slots(struct tree_store *store)
 
 void *store_add(struct tree_store *store, const struct cache_key *key, size_t size)
 {
-    struct cache_entry *entry = allocate(store, sizeof *entry + size);
+    struct cache_entry *entry = store_allocate(store, sizeof *entry + size);
     *entry = (struct cache_entry){*key, NULL};
     struct cache_subject *subject = own_subject(store, key);
     struct cache_entry **end = subject ? &subject->entries : NULL;

@@ -46,17 +46,23 @@ struct cache_key {
 /* Memory that an operation reuses, and that it allocates when it first runs. */
 enum scratch_user { SCRATCH_REWRITE, SCRATCH_LISTING, SCRATCH_TALLY, SCRATCH_FREEZE, SCRATCH_USERS };
 
+/*
+ * Tables with the latest result for each function or context. Most are the same from one run to the next, and a
+ * pass over such a table is far faster than a look-up for each.
+ */
+enum store_table { TABLE_PLANNED, TABLE_INPUTS, TABLE_VISITS, TABLE_ROUTES, TABLE_CODE, STORE_TABLES };
+
 struct tree_store {
     const struct graph *graph;
     enum plan_scope scope;
     size_t bytes;        /* that it holds, apart from scratch memory */
-    uint64_t generation; /* It changes whenever the store is emptied. */
 
     /* The rest is private. */
     struct cache_slot *slots;
     uint32_t mask, used;
     GPtrArray *chunks;
     char *free_start, *free_end;
+    void *tables[STORE_TABLES];
     struct {
         void *arrays;
         size_t size;
@@ -73,7 +79,10 @@ void *store_find(const struct tree_store *store, const struct cache_key *key);
 /* Makes room for the value of a key that store_find() has not found, and gives it for the caller to fill. */
 void *store_add(struct tree_store *store, const struct cache_key *key, size_t size);
 
-/* A copy that lasts as long as the cache's values do. */
+/* Memory that lasts as long as the cache's values do. */
+void *store_allocate(struct tree_store *store, size_t size);
+
+/* A copy in such memory. */
 void *store_copy(struct tree_store *store, const void *bytes, size_t size);
 
 struct store_part {
@@ -89,6 +98,9 @@ void *store_join(struct tree_store *store, const struct store_part *parts, size_
 
 /* Like store_copy(), but equal bytes give the same pointer. */
 const void *store_intern(struct tree_store *store, const void *bytes, size_t size);
+
+/* Its `count` elements, of `size` bytes, are all zero at first and whenever the store has been emptied. */
+void *store_table(struct tree_store *store, enum store_table table, size_t count, size_t size);
 
 /* `size` is that of a struct which holds nothing but arrays. They start empty. */
 void *store_scratch(struct tree_store *store, enum scratch_user user, size_t size);
