@@ -93,7 +93,7 @@ static bool inline_in_cycle(struct cgscc *cgscc, const uint32_t *members, uint32
                 trace_prefetch(cgscc, round->at[i + VISITS_AHEAD]);
             internal |= cgscc_visit(cgscc, (struct visit){round->at[i], first, !kept && i + 1 == round->len,
                                                           .in_cycle = true});
-            if (!state->deleted && state->progress && state->progress->waiting_count)
+            if (!state->deleted && state->waits)
                 round->at[kept++] = round->at[i];
         }
         round->len = kept;
@@ -112,9 +112,12 @@ static uint32_t component_length(const Uint32Array *order, uint32_t first)
 
 static void simplify_cycle(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
 {
-    for (uint32_t m = 0; m < count; m++)
+    for (uint32_t m = 0; m < count; m++) {
+        if (m + VISITS_AHEAD < count)
+            trace_prefetch(cgscc, members[m + VISITS_AHEAD]);
         if (!member_state(cgscc, members[m])->simplified)
             cgscc_visit(cgscc, (struct visit){members[m], .simplifies = true, .in_cycle = true});
+    }
 }
 
 /* When inlining has split an SCC, the pass manager visits each of its parts. */

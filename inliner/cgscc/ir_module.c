@@ -1,5 +1,7 @@
 #include "inliner/cgscc/ir_module.h"
 
+#include "callgraph/support/prefetch.h"
+
 #include <string.h>
 
 static uint32_t *all_none(uint32_t count)
@@ -81,6 +83,7 @@ void ir_module_set_body(struct ir_module *module, struct member *member, struct 
     member->size = facts->simplified_size + tree_growth(body.tree);
     member->stack_bytes = facts->simplified_stack_bytes + body.tree->inlined_stack_bytes;
     member->self_calls = member->listing->self_calls;
+    member->edge_count = member->listing->edge_count;
 }
 
 /* An inline function may have a different body in each module, but a module has one symbol for them all. */
@@ -92,11 +95,18 @@ static uint32_t member_for(const struct ir_module *module, uint32_t function)
     return definition == NONE || module->copies[definition] == NONE ? function : module->copies[definition];
 }
 
+static void prefetch_edges(const struct member *member)
+{
+    prefetch_bytes(member->listing, 0, sizeof *member->listing + ((member->edge_count + 2) * sizeof(struct edge)));
+}
+
 void ir_module_resolve_calls(struct ir_module *module)
 {
+    FOR_EACH_IR_MEMBER (member, module)
+        prefetch_edges(member);
     FOR_EACH_IR_MEMBER (member, module) {
         struct tree_edit edit = {module->store, member->listing, false};
-        for (uint32_t i = 0; member->listing && i < member->listing->edge_count; i++) {
+        for (uint32_t i = 0; i < member->edge_count; i++) {
             const struct edge *edge = &member->listing->edges[i];
             uint32_t callee = member_for(module, edge->target);
             if (edge->call != NONE && callee != edge->target)
@@ -108,26 +118,27 @@ void ir_module_resolve_calls(struct ir_module *module)
     }
 }
 
-static void add_edge(struct ir_module *module, struct edge edge)
+static inline void count_edge(struct ir_module *module, struct edge *edge)
 {
-    edge.target = member_for(module, edge.target);
-    array_push(&module->edges, edge);
-    struct member *used = ir_member(module, edge.target);
+    edge->target = member_for(module, edge->target);
+    struct member *used = ir_member(module, edge->target);
     if (used && !used->uses++ && linkage_discardable(used->linkage))
-        array_push(&module->pending, module->places[edge.target]);
+        array_push(&module->pending, module->places[edge->target]);
 }
 
 static void list_edges(struct ir_module *module, struct member *member)
 {
     member->edges.first = module->edges.len;
     if (member->listing) {
-        for (uint32_t i = 0; i < member->listing->edge_count; i++)
-            add_edge(module, member->listing->edges[i]);
+        struct edge *edges = &array_resize(&module->edges, member->edges.first + member->edge_count)->at[member->edges.first];
+        memcpy(edges, member->listing->edges, member->edge_count * sizeof *edges);
     } else {
         const struct function *facts = graph_facts(module->graph, member->function);
         for (uint32_t i = 0; i < facts->ref_count; i++)
-            add_edge(module, (struct edge){module->graph->functions[facts->refs[i]].body, .call = NONE});
+            array_push(&module->edges, (struct edge){module->graph->functions[facts->refs[i]].body, .call = NONE});
     }
+    for (uint32_t i = member->edges.first; i < module->edges.len; i++)
+        count_edge(module, &module->edges.at[i]);
     member->edges.count = module->edges.len - member->edges.first;
 }
 
@@ -146,7 +157,7 @@ void ir_module_prune(struct ir_module *module)
     module->edges.len = 0;
     FOR_EACH_IR_MEMBER (member, module) {
         member->uses = 0;
-        __builtin_prefetch(member->listing);
+        prefetch_edges(member);
         if (!linkage_discardable(member->linkage))
             array_push(&module->pending, module->places[member->function]);
     }

@@ -13,7 +13,8 @@
     const struct listing *listing; /* of that tree */                                                        \
     int64_t size;                  /* in IR instructions */                                                  \
     uint64_t stack_bytes;                                                                                    \
-    uint32_t self_calls /* open calls in it to itself */
+    uint32_t self_calls; /* open calls in it to itself */ \
+    uint32_t edge_count  /* of the listing */
 
 /* A body with all that follows from it. */
 struct sized_body {

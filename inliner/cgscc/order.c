@@ -122,10 +122,18 @@ void cgscc_order(struct cgscc *cgscc, Uint32Array *out)
                 array_push(nodes, i);
     find_components(cgscc, nodes, add_uses, by_uses);
     nodes->len = 0;
-    for (uint32_t i = 0; i < by_uses->len; i++)
-        if (by_uses->at[i] != NONE && member_at(cgscc, by_uses->at[i])->body.tree)
-            array_push(nodes, by_uses->at[i]);
-    find_components(cgscc, nodes, add_calls, out);
+    for (uint32_t i = 0; i < by_uses->len; i++) {
+        if (by_uses->at[i] != NONE) {
+            if (member_at(cgscc, by_uses->at[i])->body.tree)
+                array_push(nodes, by_uses->at[i]);
+            continue;
+        }
+        if (nodes->len > 1)
+            find_components(cgscc, nodes, add_calls, out);
+        else if (nodes->len)
+            array_push(array_push(out, nodes->at[0]), NONE);
+        nodes->len = 0;
+    }
 }
 
 void cgscc_split(struct cgscc *cgscc, const uint32_t *members, uint32_t count, Uint32Array *out)

@@ -40,6 +40,7 @@ struct member_state {
     uint32_t callers;                /* the last of the pass's `first_calls` that go to it, or NONE */
     uint32_t first_call_count;       /* the open calls that it began the pass with */
     bool simplified;                 /* The passes between inlinings have run on it. */
+    bool waits;                      /* Its progress has calls that wait. */
     bool deleted;
 };
 DEFINE_ARRAY(MemberStateArray, struct member_state);

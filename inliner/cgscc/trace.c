@@ -1,6 +1,7 @@
 #include "inliner/cgscc/trace.h"
 
 #include "callgraph/support/hash.h"
+#include "callgraph/support/prefetch.h"
 #include "inliner/plan/directives.h"
 
 /* A search for a valid trace gives up after this many with the same cache key. */
@@ -42,7 +43,7 @@ struct trace {
     uint64_t counted_entries;
     uint64_t sites, instances; /* that it took from the module's budget */
     uint32_t inlined;
-    bool simplified;
+    bool simplified, waits;
     bool inlined_in_cycle;
 };
 
@@ -345,6 +346,7 @@ static bool replay(struct cgscc *cgscc, uint32_t member, const struct trace *tra
     state->progress = trace->progress;
     state->counted_entries = trace->counted_entries;
     state->simplified = trace->simplified;
+    state->waits = trace->waits;
     module->budget.sites += trace->sites;
     module->budget.instances += trace->instances;
     cgscc->inlined += trace->inlined;
@@ -415,7 +417,7 @@ static struct trace *record(struct cgscc *cgscc, struct visit visit, bool (*make
                                                  .sites = module->budget.sites - budget.sites,
                                                  .instances = module->budget.instances - budget.instances,
                                                  .inlined = (uint32_t)(cgscc->inlined - inlined),
-                                                 .simplified = state->simplified,
+                                                 .simplified = state->simplified, .waits = state->waits,
                                                  .inlined_in_cycle = inlined_in_cycle,
                                              });
     add_dependencies(module, trace);
@@ -426,10 +428,9 @@ static struct trace *record(struct cgscc *cgscc, struct visit visit, bool (*make
 
 void trace_prefetch(const struct cgscc *cgscc, uint32_t member)
 {
-    enum { LINE_BYTES = 64, USUAL_LINES = 8 };
-    const char *trace = cgscc->options.caches ? (const char *)*member_state(cgscc, member)->likely : NULL;
-    for (size_t line = 0; trace && line < USUAL_LINES; line++)
-        __builtin_prefetch(trace + (line * LINE_BYTES));
+    enum { USUAL_BYTES = 448 };
+    if (cgscc->options.caches)
+        prefetch_bytes(*member_state(cgscc, member)->likely, 0, USUAL_BYTES);
 }
 
 /* A trace of a visit that overflowed is never replayed, as the pipeline then empties the store. */

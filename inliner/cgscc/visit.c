@@ -107,6 +107,7 @@ static void save_progress(struct cgscc *cgscc, uint32_t member, const uint32_t *
             store_intern(store, cgscc->histories.at, progress.history_count * sizeof *progress.histories);
     }
     state->progress = store_intern(store, &progress, sizeof progress);
+    state->waits = progress.waiting_count;
 }
 
 static bool inline_calls(struct cgscc *cgscc, struct visit visit)
@@ -145,7 +146,7 @@ static void simplify(struct cgscc *cgscc, struct visit visit)
 static bool make_visit(struct cgscc *cgscc, struct visit visit)
 {
     bool in_cycle =
-        (visit.all_calls || progress_of(cgscc, visit.member).waiting_count) && inline_calls(cgscc, visit);
+        (visit.all_calls || member_state(cgscc, visit.member)->waits) && inline_calls(cgscc, visit);
     if (visit.simplifies)
         simplify(cgscc, visit);
     return in_cycle;

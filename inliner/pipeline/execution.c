@@ -11,6 +11,7 @@
  * is run often keeps each context's route. The sums are always made anew, in the same order: sums of floats that
  * were kept up by differences would depend on the runs before.
  */
+#include "callgraph/support/prefetch.h"
 #include "inliner/pipeline/parts.h"
 
 #include <float.h>
@@ -152,9 +153,10 @@ static void note_arrival(struct execution *run, const struct passage *flow, stru
         arrivals->called += weight;
         return;
     }
-    arrivals->receivers =
-        array_push(&run->receivers, (struct receiver){copy, arrivals->receivers, weight})->len;
     arrivals->inlined += weight;
+    if (weight >= arrivals->inlined * LEAST_SHARE / 2) /* Its share only falls from here on. */
+        arrivals->receivers =
+            array_push(&run->receivers, (struct receiver){copy, arrivals->receivers, weight})->len;
 }
 
 static void enter_child(struct execution *run, const struct visit *visit, const struct passage *flow)
@@ -274,9 +276,7 @@ static const struct route *route_of(struct execution *run, const struct visit *v
 static void run_context(struct execution *run, const struct visit *visit)
 {
     const struct route *route = route_of(run, visit);
-    __builtin_prefetch((const char *)route + READ_AHEAD_BYTES);
-    __builtin_prefetch((const char *)route + READ_AHEAD_BYTES + 64);
-    __builtin_prefetch((const char *)route + READ_AHEAD_BYTES + 128);
+    prefetch_bytes(route, READ_AHEAD_BYTES, sizeof *route + (route->flow_count * sizeof *route->passages));
     if (route->tree)
         count_samples(run, visit, &route->counts);
     for (uint32_t i = 0; i < route->flow_count; i++) {
@@ -327,6 +327,8 @@ static void execute(struct pipeline_work *work, const struct graph *graph, struc
     if (work_repeats(work) && graph == work->graph && !expansion)
         run.routes = store_table(work->pipeline->store, TABLE_ROUTES, graph->profile->context_count, sizeof *run.routes);
     for (uint32_t i = 0; i < graph->outermost->len; i++) {
+        if (i + PREFETCH_DISTANCE < graph->outermost->len)
+            prefetch_bytes(&graph->profile->contexts[graph->outermost->at[i + PREFETCH_DISTANCE]], 0, sizeof(struct context));
         start_outermost(&run, graph->outermost->at[i]);
         while (run.visits.len) {
             const struct visit visit = array_pop(&run.visits);

@@ -34,7 +34,8 @@ struct cache_slot {
 struct tree_store *store_new(const struct graph *graph, enum plan_scope scope)
 {
     struct tree_store *store = g_new(struct tree_store, 1);
-    *store = (struct tree_store){graph, scope, .chunks = g_ptr_array_new_with_free_func(g_free)};
+    *store = (struct tree_store){graph, scope, .chunks = g_ptr_array_new_with_free_func(g_free),
+ .huge_chunks = g_ptr_array_new_with_free_func(g_free)};
     store_empty(store);
     return store;
 }
@@ -48,6 +49,7 @@ void store_empty(struct tree_store *store)
     store->bytes = 0;
     memset((void *)store->tables, 0, sizeof store->tables);
     g_ptr_array_set_size(store->chunks, 0);
+    store->huge_used = 0;
     store->free_start = store->free_end = NULL;
 }
 
@@ -62,6 +64,7 @@ void store_free(struct tree_store *store)
         g_free(arrays);
     }
     g_ptr_array_unref(store->chunks);
+    g_ptr_array_unref(store->huge_chunks);
     g_free(store->slots);
     g_free(store);
 }
@@ -77,10 +80,12 @@ void *store_scratch(struct tree_store *store, enum scratch_user user, size_t siz
 
 static void *add_chunk(struct tree_store *store, size_t size)
 {
-    void *chunk = allocate_block(size);
-    g_ptr_array_add(store->chunks, chunk);
+    GPtrArray *chunks = size == HUGE_PAGE_BYTES ? store->huge_chunks : store->chunks;
+    guint index = size == HUGE_PAGE_BYTES ? store->huge_used++ : chunks->len;
+    if (index == chunks->len)
+        g_ptr_array_add(chunks, allocate_block(size));
     store->bytes += size;
-    return chunk;
+    return chunks->pdata[index];
 }
 
 void *store_allocate(struct tree_store *store, size_t size)

@@ -61,6 +61,8 @@ struct tree_store {
     struct cache_slot *slots;
     uint32_t mask, used;
     GPtrArray *chunks;
+    GPtrArray *huge_chunks; /* They are used again after store_empty(), as new pages are slow to come by. */
+    uint32_t huge_used;
     char *free_start, *free_end;
     void *tables[STORE_TABLES];
     struct {

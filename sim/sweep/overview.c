@@ -201,10 +201,12 @@ bool overview_run(struct overview *overview, struct testbed *testbed, unsigned j
     guint count = overview->points->len;
     g_autofree struct setting *settings = list_settings(overview);
     overview->totals = g_new0(struct totals, count);
+    /* The batch comes first, so that its caches are freed before a run with every decision is made. */
+    if (!batch_run(testbed, settings, overview->totals, count, jobs, err))
+        return false;
     overview->runner = runner_new(testbed);
     overview->runner->detail = DETAIL_ALL;
-    if (!runner_run(overview->runner, settings, err) ||
-        !batch_run(testbed, settings, overview->totals, count, jobs, err))
+    if (!runner_run(overview->runner, settings, err))
         return false;
     mark_frontier(overview, overview->totals);
     overview->outcomes = outcomes_new(overview->runner);
