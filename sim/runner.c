@@ -80,6 +80,8 @@ static void start_plan(struct runner *runner, enum plan_scope scope)
 {
     enum { PLANS_BEFORE_COPYING = 2 };
     bool many = ++runner->keys->plans_started > PLANS_BEFORE_COPYING;
+    /* The loader's traces stay with a plan. */
+    many |= runner->detail == DETAIL_TOTALS && runner->plan && runner->plan->scope == scope;
     const struct plan *blank = many ? prepared_graph_blank(runner->prepared, scope) : NULL;
     if (blank && runner->plan && runner->plan->scope == scope) {
         plan_reset(runner->plan, blank);

@@ -10,7 +10,6 @@
 struct cgscc_options {
     bool profile;  /* Whether the build has one. */
     bool record;   /* Whether to log the decisions. */
-    bool reasons;  /* Whether each copy tells why it was inlined. Without that, more trees are equal. */
     bool promotes; /* No step before an LTO link does. */
     bool defers;   /* It may leave a call, so that the caller can be inlined itself. */
     bool caches;   /* Whether to keep and reuse traces of its work: see trace.h. It must not also `record`. */

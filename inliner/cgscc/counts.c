@@ -68,7 +68,7 @@ static void count_guards(const struct cgscc *cgscc, uint32_t indirect)
 
 struct span cgscc_inline(struct cgscc *cgscc, uint32_t index, enum reason reason)
 {
-    struct span exposed = draft_inline(&cgscc->drafts, index, cgscc->options.reasons ? reason : REASON_CHOSEN);
+    struct span exposed = draft_inline(&cgscc->drafts, index, reason);
     const struct draft_call *call = call_at(cgscc, index);
     uint64_t taken = trace_take_entries(cgscc, call->callee_member, call->counted ? call->count : 0);
     count_use(cgscc, call->callee, call->state == SITE_INLINED ? -1 : 0);

@@ -123,7 +123,7 @@ static void freeze_piece(struct drafts *drafts, struct draft_piece *piece)
             struct tree_call *inlined = tree_edit_call(&edit, open);
             inlined->copy = call->copy;
             inlined->inlined = copy->tree;
-            inlined->provenance = provenance_of(copy->depth, BY_CGSCC, drafts->module->step, copy->reason);
+            inlined->provenance = provenance_of(drafts->module->store, copy->depth, BY_CGSCC, drafts->module->step, copy->reason);
             tree_call_forget_unread(inlined);
             continue;
         }

@@ -42,9 +42,15 @@ void module_plan_open(struct ir_module *module, uint32_t function)
 void module_plan_close(struct ir_module *module, uint32_t function)
 {
     struct plan *plan = module->plan;
-    struct member *member = ir_member(module, function);
     decision_log_take(module->log, plan);
-    ir_module_set_body(module, member, plan_freeze(plan, 0, module->store, false), NULL);
+    module_plan_set_body(module, function, plan_freeze(plan, 0, module->store, false));
+}
+
+void module_plan_set_body(struct ir_module *module, uint32_t function, struct ir_body body)
+{
+    struct plan *plan = module->plan;
+    struct member *member = ir_member(module, function);
+    ir_module_set_body(module, member, body, NULL);
     member->entry_count = plan->functions[function].entry_count;
     member->profiled = plan->functions[function].profiled;
     show_member(plan, member, plan->functions[function].uses);

@@ -17,4 +17,7 @@ void module_plan_open(struct ir_module *module, uint32_t function);
 /* Gives the member what has been made of it, and the module's log the decisions. */
 void module_plan_close(struct ir_module *module, uint32_t function);
 
+/* Gives a member that is not open a new body, and the entry count that it has in the plan. */
+void module_plan_set_body(struct ir_module *module, uint32_t function, struct ir_body body);
+
 #endif

@@ -28,7 +28,7 @@ struct heat {
 };
 DEFINE_ARRAY(HeatArray, struct heat);
 
-/* Its arrays follow it in the store, in the order of their counts. */
+/* The elements of its arrays follow it in the store. */
 struct trace {
     uint64_t key;         /* from key_of_visit() */
     uint64_t callers_key; /* 0 if it did not read them */
@@ -36,7 +36,10 @@ struct trace {
     struct valid_range hot_count, cold_count;
     struct trace *older; /* with the same cache key */
     struct trace *next;  /* that the function's following visit had last time, or NULL */
-    uint32_t access_count, threshold_count, heat_count, sought_count;
+    AccessArray accesses;
+    UsedThresholdArray thresholds;
+    HeatArray heats;
+    Uint64Array sought; /* among the vetoes */
 
     struct sized_body body;
     const struct progress *progress;
@@ -45,13 +48,6 @@ struct trace {
     uint32_t inlined;
     bool simplified, waits;
     bool inlined_in_cycle;
-};
-
-struct trace_arrays {
-    const struct access *accesses;
-    const struct used_threshold *thresholds;
-    const struct heat *heats;
-    const uint64_t *sought;
 };
 
 struct tracer {
@@ -106,7 +102,7 @@ void traces_start(struct cgscc *cgscc)
     if (!tracer->access_of)
         tracer->access_of = g_new0(uint32_t, module->graph->program->function_count + 1);
     tracer->module_key =
-        HASH_OF(cgscc->options.profile, cgscc->options.defers, cgscc->options.reasons, module->step, module->vetoes->len > 0,
+        HASH_OF(cgscc->options.profile, cgscc->options.defers, module->step, module->vetoes->len > 0,
                 module->dependencies->asks_locally_hot, bits_of_real(module->rules.values[P_MAX_FRAME]));
     for (uint32_t i = 0; i < module->members.len; i++) {
         member_state(cgscc, i)->likely = &latest[member_at(cgscc, i)->function];
@@ -267,15 +263,6 @@ const struct directive *trace_find_veto(const struct cgscc *cgscc, uint64_t key)
 
 /* --- Replaying --- */
 
-static struct trace_arrays arrays_of(const struct trace *trace)
-{
-    struct trace_arrays arrays = {.accesses = (const void *)(trace + 1)};
-    arrays.thresholds = (const void *)(arrays.accesses + trace->access_count);
-    arrays.heats = (const void *)(arrays.thresholds + trace->threshold_count);
-    arrays.sought = (const void *)(arrays.heats + trace->heat_count);
-    return arrays;
-}
-
 static bool access_holds(const struct cgscc *cgscc, const struct access *access)
 {
     uint32_t place = cgscc->module->places[access->function];
@@ -294,33 +281,32 @@ static bool trace_holds(const struct cgscc *cgscc, uint32_t member, const struct
 {
     const struct ir_module *module = cgscc->module;
     const struct rules *rules = &module->rules;
-    const struct trace_arrays arrays = arrays_of(trace);
     bool holds = range_holds(trace->hot_count, range_count(rules->hot_count)) &&
                  range_holds(trace->cold_count, range_count(rules->cold_count));
-    for (uint32_t i = 0; holds && i < trace->access_count; i++)
-        holds = access_holds(cgscc, &arrays.accesses[i]);
-    for (uint32_t i = 0; holds && i < trace->threshold_count; i++)
-        holds = dependencies_allow_threshold(module->dependencies, rules, &arrays.thresholds[i]);
-    for (const struct heat *heat = arrays.heats; holds && heat < arrays.heats + trace->heat_count; heat++) {
+    for (uint32_t i = 0; holds && i < trace->accesses.len; i++)
+        holds = access_holds(cgscc, &trace->accesses.at[i]);
+    for (uint32_t i = 0; holds && i < trace->thresholds.len; i++)
+        holds = dependencies_allow_threshold(module->dependencies, rules, &trace->thresholds.at[i]);
+    for (uint32_t i = 0; holds && i < trace->heats.len; i++) {
+        const struct heat *heat = &trace->heats.at[i];
         uint64_t entries = ir_member(module, heat->function)->entry_count - heat->taken;
         holds = count_is_hot(validity, rules, entries) == heat->hot &&
                 count_is_cold(validity, rules, entries) == heat->cold;
     }
     return holds && (!trace->callers_key || trace->callers_key == key_of_callers(cgscc, member)) &&
-           trace->vetoes_key == key_of_vetoes(module, arrays.sought, trace->sought_count);
+           trace->vetoes_key == key_of_vetoes(module, trace->sought.at, trace->sought.len);
 }
 
 /* The module's object comes to depend on all that the visit did. */
 static void add_dependencies(const struct ir_module *module, const struct trace *trace)
 {
-    const struct trace_arrays arrays = arrays_of(trace);
     struct dependencies *dependencies = module->dependencies;
     dependencies->validity.hot_count = range_of_both(dependencies->validity.hot_count, trace->hot_count);
     dependencies->validity.cold_count = range_of_both(dependencies->validity.cold_count, trace->cold_count);
-    for (uint32_t i = 0; i < trace->threshold_count; i++)
-        dependencies_add_threshold(dependencies, &module->rules, &arrays.thresholds[i]);
-    if (trace->sought_count)
-        array_append(&dependencies->sought, arrays.sought, trace->sought_count);
+    for (uint32_t i = 0; i < trace->thresholds.len; i++)
+        dependencies_add_threshold(dependencies, &module->rules, &trace->thresholds.at[i]);
+    if (trace->sought.len)
+        array_append(&dependencies->sought, trace->sought.at, trace->sought.len);
 }
 
 /* Gives false, and changes nothing, unless the trace is valid. */
@@ -332,8 +318,8 @@ static bool replay(struct cgscc *cgscc, uint32_t member, const struct trace *tra
         return false;
     module->dependencies->validity = validity;
     add_dependencies(module, trace);
-    const struct access *accesses = arrays_of(trace).accesses;
-    for (const struct access *access = accesses; access < accesses + trace->access_count; access++) {
+    for (uint32_t i = 0; i < trace->accesses.len; i++) {
+        const struct access *access = &trace->accesses.at[i];
         uint32_t place = module->places[access->function];
         if (place == NONE)
             continue;
@@ -390,14 +376,17 @@ static struct trace *store_trace(const struct cgscc *cgscc, struct trace trace)
     trace.vetoes_key = key_of_vetoes(cgscc->module, own->sought.at, own->sought.len);
     trace.hot_count = own->validity.hot_count;
     trace.cold_count = own->validity.cold_count;
-    const struct store_part parts[] = {
-        {&trace, sizeof trace},
-        STORE_PART(&tracer->accesses, trace.access_count),
-        STORE_PART(&own->thresholds, trace.threshold_count),
-        STORE_PART(&tracer->heats, trace.heat_count),
-        STORE_PART(&own->sought, trace.sought_count),
-    };
-    return store_join(cgscc->module->store, parts, G_N_ELEMENTS(parts));
+    trace.accesses = tracer->accesses;
+    trace.thresholds = own->thresholds;
+    trace.heats = tracer->heats;
+    trace.sought = own->sought;
+    struct tree_store *store = cgscc->module->store;
+    struct trace *stored = store_copy(store, &trace, sizeof trace);
+    STORE_ELEMENTS(store, &stored->accesses);
+    STORE_ELEMENTS(store, &stored->thresholds);
+    STORE_ELEMENTS(store, &stored->heats);
+    STORE_ELEMENTS(store, &stored->sought);
+    return stored;
 }
 
 static struct trace *record(struct cgscc *cgscc, struct visit visit, bool (*make)(struct cgscc *, struct visit))
@@ -428,7 +417,7 @@ static struct trace *record(struct cgscc *cgscc, struct visit visit, bool (*make
 
 void trace_prefetch(const struct cgscc *cgscc, uint32_t member)
 {
-    enum { USUAL_BYTES = 448 };
+    enum { USUAL_BYTES = 512 };
     if (cgscc->options.caches)
         prefetch_bytes(*member_state(cgscc, member)->likely, 0, USUAL_BYTES);
 }

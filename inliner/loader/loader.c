@@ -136,7 +136,7 @@ void loader_refuse(struct loader *loader, struct candidate candidate, enum reaso
 
 struct price loader_price(struct loader *loader, uint32_t site)
 {
-    loader_trace(loader, ACTION_PRICE, site);
+    loader_trace_callee(loader, loader->plan->sites[site].callee);
     return plan_price(loader->plan, site, BODY_CURRENT);
 }
 
@@ -259,7 +259,7 @@ uint32_t loader_inline(struct loader *loader, struct candidate candidate, enum r
     }
     const struct plan_function *caller = &loader->plan->functions[loader->function];
     int64_t before = caller->size;
-    loader_trace(loader, ACTION_INLINE, candidate.site);
+    loader_trace_inlining(loader, candidate.site);
     uint32_t instance = plan_take(loader->plan, decision, BODY_CURRENT);
     if (instance != NONE)
         loader->probes += counted_probes(loader->plan, loader->plan->instances[instance].function,
@@ -274,6 +274,7 @@ uint32_t loader_promote(struct loader *loader, struct candidate candidate, uint6
     uint32_t target = target_of(loader, candidate.node), indirect = candidate.site;
     enum reason reason = REASON_DISABLED;
     loader_request_imports(loader, candidate.node);
+    loader_trace_callee(loader, target);
     if (rules_flag(&plan->rules, P_DISABLE_INLINING) || !plan_can_promote(plan, indirect, target, &reason)) {
         loader_refuse(loader, candidate, reason);
         return NONE;
@@ -285,7 +286,7 @@ uint32_t loader_promote(struct loader *loader, struct candidate candidate, uint6
         loader_refuse(loader, candidate, REASON_BUDGET);
         return NONE;
     }
-    loader_trace(loader, ACTION_PROMOTE, direct);
+    loader_trace_promotion(loader, indirect, target);
     uint32_t instance =
         loader_inline(loader, (struct candidate){direct, candidate.node, candidate.count}, REASON_HOT);
     if (instance == NONE && all_targets && plan_call(plan, direct)->place.probe)
@@ -300,6 +301,7 @@ static void merge_refused(struct loader *loader)
     for (guint i = 0; i < loader->refused->len; i++) {
         struct candidate candidate = loader->refused->at[i];
         const struct site *site = &plan->sites[candidate.site];
+        loader_trace_callee(loader, site->callee);
         uint32_t name = site->variant && plan->functions[site->callee].instance != NONE
                             ? plan->graph->functions[site->callee].own_name
                             : NONE;
@@ -334,8 +336,6 @@ static void start_function(struct loader *loader)
 {
     const struct plan *plan = loader->plan;
     uint32_t function = loader->function;
-    if (plan->host)
-        plan->host->open(plan->host->data, function);
     loader->probes = counted_probes(plan, function, plan->functions[function].size);
     loader->first_new = plan->instance_count;
     array_resize(loader->refused, 0);
@@ -383,15 +383,12 @@ static void free_memory(void *data)
     g_free(memory);
 }
 
-/*
- * A plan's first run may be its only one, so it keeps no traces. A limit on the whole program's size or on
- * frames would make each function depend on all the others.
- */
+/* A limit on the whole program's size, or on frames, would make each function depend on all the others. */
 static void take_memory(struct loader *loader)
 {
     struct plan *plan = loader->plan;
     struct loader_memory *memory = plan->loader_memory;
-    bool traces = memory && plan->muted && plan->scope == PLAN_MODULES &&
+    bool traces = plan->muted && plan->scope != PLAN_PROGRAM &&
                   isinf(plan->rules.values[P_MAX_BLOAT]) && isinf(plan->rules.values[P_MAX_FRAME]);
     if (!memory) {
         plan->loader_memory = memory = g_new0(struct loader_memory, 1);
@@ -399,9 +396,11 @@ static void take_memory(struct loader *loader)
         memory->tracker = tracker_new(plan->graph->profile);
     }
     if (traces && !memory->traces)
-        memory->traces = loader_traces_new(plan->graph->program);
+        memory->traces = loader_traces_new(plan);
     loader->tracker = memory->tracker;
     loader->traces = traces ? memory->traces : NULL;
+    if (traces)
+        loader_traces_start(loader);
 }
 
 static void run_function(struct loader *loader, uint32_t function,
@@ -409,6 +408,9 @@ static void run_function(struct loader *loader, uint32_t function,
 {
     if (!find_base(loader, function) || (loader->traces && loader_replay(loader)))
         return;
+    const struct plan_host *host = loader->plan->host;
+    if (host)
+        host->open(host->data, function);
     if (loader->traces)
         loader_start_trace(loader);
     start_function(loader);
@@ -416,8 +418,8 @@ static void run_function(struct loader *loader, uint32_t function,
     finish_function(loader);
     if (loader->traces)
         loader_finish_trace(loader);
-    if (loader->plan->host)
-        loader->plan->host->close(loader->plan->host->data, function);
+    else if (host)
+        host->close(host->data, function);
 }
 
 void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(struct loader *, void *),

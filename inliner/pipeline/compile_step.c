@@ -101,6 +101,7 @@ static struct ir_body freeze_function(const struct pipeline_work *work, uint32_t
 static void freeze_plan(struct pipeline_work *work)
 {
     const struct plan *plan = work->request.plan;
+    work->pipeline->store->omits_reasons = work->request.detail != DETAIL_ALL;
     for (uint32_t f = 0; f < work->graph->program->function_count; f++) {
         bool needed = (plan->functions[f].profiled || plan->functions[f].changes) && !is_dead(work, f);
         work->planned[f] = needed ? freeze_function(work, f) : (struct ir_body){0};

@@ -10,21 +10,50 @@
 struct link_loader {
     struct ir_module *module;
     struct object *object;
+    struct size_budget budget; /* as the open function found it */
 };
 
 static void open_function(void *data, uint32_t function)
 {
-    module_plan_open(((struct link_loader *)data)->module, function);
+    struct link_loader *loader = data;
+    loader->budget = loader->module->budget;
+    module_plan_open(loader->module, function);
 }
 
-static void close_function(void *data, uint32_t function)
+static void count_changes(struct object *object, const struct loaded_function *loaded)
+{
+    object->link_inlined += loaded->inlined;
+    object->link_promoted += loaded->promoted;
+}
+
+static struct loaded_function close_function(void *data, uint32_t function)
 {
     const struct link_loader *loader = data;
-    const struct plan *plan = loader->module->plan;
-    uint32_t promoted = plan_checkpoint(plan).history; /* A build's plan logs no inlining, as it undoes none. */
-    loader->object->link_inlined += plan->functions[function].changes - promoted;
-    loader->object->link_promoted += promoted;
-    module_plan_close(loader->module, function);
+    struct ir_module *module = loader->module;
+    /* A build's plan logs no inlining, as it undoes none. */
+    uint32_t promoted = plan_checkpoint(module->plan).history, changes = module->plan->functions[function].changes;
+    module_plan_close(module, function);
+    const struct member *member = ir_member(module, function);
+    const struct loaded_function loaded = {member->body,
+                                           member->entry_count,
+                                           module->budget.sites - loader->budget.sites,
+                                           module->budget.instances - loader->budget.instances,
+                                           changes - promoted,
+                                           promoted};
+    count_changes(loader->object, &loaded);
+    return loaded;
+}
+
+static void restore_function(void *data, uint32_t function, const struct loaded_function *loaded)
+{
+    const struct link_loader *loader = data;
+    struct ir_module *module = loader->module;
+    module->plan->functions[function].profiled = true;
+    module->plan->functions[function].entry_count = loaded->entry_count;
+    module_plan_set_body(module, function, loaded->body);
+    module->budget.sites += loaded->sites;
+    module->budget.instances += loaded->instances;
+    count_changes(loader->object, loaded);
 }
 
 static void show_names(struct ir_module *module, const Uint32Array *functions, bool loaded)
@@ -45,7 +74,7 @@ static void run_policy(struct ir_module *module, const struct policy *policy, co
     for (uint32_t i = 0; i < inputs->len; i++)
         array_push(order, inputs->at[i].function);
     show_names(module, order, true);
-    const struct plan_host host = {open_function, close_function, &(struct link_loader){module, object}};
+    const struct plan_host host = {open_function, close_function, restore_function, &(struct link_loader){.module = module, object}, module->store};
     struct error ignored; /* It can only overflow, which the module's budget shows. */
     plan->order = order;
     plan->host = &host;

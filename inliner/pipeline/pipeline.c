@@ -160,7 +160,8 @@ bool pipeline_run(struct pipeline *pipeline, const struct pipeline_request *requ
         return true;
     work->expanded = 0;
     cache_trim(work, false);
-    work->has_planned &= request->plan == before.plan && request->plan_version == before.plan_version;
+    work->has_planned &= request->plan == before.plan && request->plan_version == before.plan_version &&
+ (request->detail == DETAIL_ALL) == (before.detail == DETAIL_ALL);
     if (build(work))
         return true;
     cache_trim(work, true);

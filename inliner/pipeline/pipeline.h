@@ -68,9 +68,9 @@ struct pipeline {
 
 /* Which decisions a run keeps. */
 enum detail {
-    DETAIL_TOTALS, /* none */
+    DETAIL_TOTALS, /* none; this is for many runs, so each keeps all that could speed up the next */
     DETAIL_LOADER, /* those of the sample loader at the link */
-    DETAIL_ALL,    /* the CGSCC inliner's too, with the trees that did not last */
+    DETAIL_ALL,    /* the CGSCC inliner's too, with the trees that did not last and each copy's reason */
 };
 
 struct pipeline_request {

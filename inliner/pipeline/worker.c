@@ -98,7 +98,6 @@ static struct cgscc_options options_of(const struct job *job)
     return (struct cgscc_options){
         .profile = request->plan,
         .record = request->detail == DETAIL_ALL,
-        .reasons = request->detail != DETAIL_TOTALS,
         .caches = job->repeats && request->detail != DETAIL_ALL,
         .promotes = links || job->kind == JOB_COMPILE,
         /* PassBuilder turns deferral on with any PGOOptions, which a link has only with a profile. */
@@ -157,6 +156,7 @@ struct object *worker_make(struct worker *worker, const struct job *job, struct 
     *object = (struct object){job->module, job->step, .detail = job->request->detail,
                               .dependencies = dependencies_start(&job->rules)};
     ir_module_start(module, job->module, job->step);
+    module->store->omits_reasons = job->request->detail != DETAIL_ALL;
     module->rules = job->rules;
     module->vetoes = job->vetoes;
     module->veto_filter = job->veto_filter;

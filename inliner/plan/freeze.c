@@ -29,7 +29,7 @@ static void start_freezing(const struct plan *plan, struct freeze_scratch *scrat
 }
 
 /* Writes the call that is under way, and goes on to the next in the order of FOR_EACH_TREE_CALL. */
-static void freeze_call(const struct plan *plan, struct freeze_scratch *scratch, struct freezing *top,
+static void freeze_call(const struct plan *plan, const struct tree_store *store, struct freeze_scratch *scratch, struct freezing *top,
                         const struct tree *inlined, bool all_counts)
 {
     const struct site *site = &plan->sites[top->site];
@@ -37,7 +37,7 @@ static void freeze_call(const struct plan *plan, struct freeze_scratch *scratch,
     call.inlined = inlined;
     if (inlined) {
         const struct instance *copy = &plan->instances[site->inlined];
-        call.provenance = provenance_of(copy->first_depth, copy->inliner, copy->step, copy->reason);
+        call.provenance = provenance_of(store, copy->first_depth, copy->inliner, copy->step, copy->reason);
         if (!all_counts)
             tree_call_forget_unread(&call);
     } else {
@@ -79,17 +79,17 @@ struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tr
                                scratch->calls.len - top->first);
             scratch->calls.len = top->first;
             if (--scratch->stack.len)
-                freeze_call(plan, scratch, top - 1, tree, all_counts);
+                freeze_call(plan, store, scratch, top - 1, tree, all_counts);
         } else if (plan->sites[top->site].state == SITE_INLINED) {
             uint32_t copy = plan->sites[top->site].inlined;
             if (plan->instances[copy].dissolved)
-                freeze_call(plan, scratch, top, plan->work->thawed.at[copy], all_counts);
+                freeze_call(plan, store, scratch, top, plan->work->thawed.at[copy], all_counts);
             else
                 start_freezing(plan, scratch, copy);
         } else {
             if (plan->sites[top->site].state == SITE_OPEN)
                 array_push(annotations, annotation_of(plan, &plan->sites[top->site], store));
-            freeze_call(plan, scratch, top, NULL, all_counts);
+            freeze_call(plan, store, scratch, top, NULL, all_counts);
         }
     }
     if (!tree->counted)
@@ -123,20 +123,31 @@ static struct instance instance_under(const struct plan *plan, uint32_t site, co
                              .reason = provenance.reason};
 }
 
-/* Whether the loader will want the base profile of a function in a dissolved copy. */
-static bool holds_loaded_name(struct plan *plan, const struct tree *tree)
+/* A dissolved copy cannot be closed if the loader will want the base profile of a function in it. */
+static bool try_closing(struct plan *plan, const struct tree *tree)
 {
     const struct graph *graph = plan->graph;
     TreeInstanceArray *instances = &plan->work->dissolved;
+    Uint32Array *names = &plan->work->closed_names;
+    uint32_t known = names->len;
     if (!plan->loaded_names)
-        return false;
+        return true;
     tree_list_instances(tree, true, instances);
     for (uint32_t i = 0; i < instances->len; i++) {
         uint32_t function = instances->at[i].tree->function, name = graph->functions[function].callee_name;
-        if ((name != NONE && plan->loaded_names[name]) || graph_facts(graph, function)->scope_count)
-            return true;
+        if ((name != NONE && plan->loaded_names[name]) || graph_facts(graph, function)->scope_count) {
+            names->len = known;
+            return false;
+        }
+        if (name != NONE)
+            array_push(names, name);
     }
-    return false;
+    return true;
+}
+
+const Uint32Array *plan_closed_names(const struct plan *plan)
+{
+    return &plan->work->closed_names;
 }
 
 /* Adds an instance with its sites, and puts the copies under it on the stack with the first on top. */
@@ -148,7 +159,7 @@ static void thaw_instance(struct plan *plan, struct ir_body body, struct thawing
     bool dissolved = above && tree_call_is_dissolved(above);
     bool closed = dissolved && plan->work->budget &&
                   !plan->instances[plan->sites[thawing.site].instance].dissolved &&
-                  !holds_loaded_name(plan, tree);
+                  try_closing(plan, tree);
     plan_resize(plan, first + (closed ? 0 : tree->length), index + 1);
     array_resize(&plan->work->thawed, index + 1)->at[index] = tree;
     struct instance *instance = &plan->instances[index];

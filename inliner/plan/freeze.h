@@ -23,6 +23,9 @@ struct ir_body plan_freeze(const struct plan *plan, uint32_t instance, struct tr
  */
 uint32_t plan_thaw(struct plan *plan, struct ir_body body, uint32_t site);
 
+/* The profile's names for the functions in the copies that have been laid out closed since plan_clear(). */
+const Uint32Array *plan_closed_names(const struct plan *plan);
+
 /* A function as it stands. In a policy's plan, the result lasts only until the next call of this. */
 struct ir_body plan_body(const struct plan *plan, uint32_t function);
 

@@ -52,6 +52,7 @@ struct plan_work {
     WalkFrameArray walk;
     ThawingArray thawing;
     TreeInstanceArray dissolved;
+    Uint32Array closed_names;
     SpanArray ranges; /* sites that are yet to be listed */
     LevelChangeArray level_changes;
     DoubleArray *borrowed; /* for each site up to the last that has lent or borrowed */

@@ -56,7 +56,7 @@ void plan_free(struct plan *plan)
         array_unref(arrays[i]);
     void *vectors[] = {&plan->work->sites,  &plan->work->instances,     &plan->work->moves,
                        &plan->work->walk,   &plan->work->thawing,       &plan->work->thawed,
-                       &plan->work->ranges, &plan->work->level_changes, &plan->work->dissolved};
+                       &plan->work->ranges, &plan->work->level_changes, &plan->work->dissolved, &plan->work->closed_names};
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
         array_clear(vectors[i]);
     if (plan->loader_memory)
@@ -152,6 +152,7 @@ void plan_clear(struct plan *plan)
     plan_resize(plan, 0, 0);
     plan->decisions->len = plan->value_profiles->len = plan->import_requests->len = 0;
     plan->work->history->len = plan->work->replaced->len = plan->work->borrowed->len = 0;
+    plan->work->closed_names.len = 0;
     plan->calls_removed = 0;
     plan->annotated = false;
 }

@@ -120,14 +120,25 @@ struct flow_link {
     uint32_t site, next, previous;
 };
 
+/* What the sample loader has made of one function at a link. */
+struct loaded_function {
+    struct ir_body body;
+    uint64_t entry_count;
+    uint64_t sites, instances; /* that it took from the module's budget */
+    uint32_t inlined, promoted;
+};
+
 /*
  * Callbacks by which the sample loader says which function it is about to change, and when it has finished. A
  * build's plan needs them because it holds only one function at a time.
  */
 struct plan_host {
     void (*open)(void *data, uint32_t function);
-    void (*close)(void *data, uint32_t function);
+    struct loaded_function (*close)(void *data, uint32_t function);
+    /* Stands for both, with what `close` gave in an earlier run. */
+    void (*restore)(void *data, uint32_t function, const struct loaded_function *loaded);
     void *data;
+    struct tree_store *store; /* of the bodies */
 };
 
 struct plan {

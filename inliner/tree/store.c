@@ -115,17 +115,6 @@ void *store_copy(struct tree_store *store, const void *bytes, size_t size)
     return size ? memcpy(store_allocate(store, size), bytes, size) : NULL;
 }
 
-void *store_join(struct tree_store *store, const struct store_part *parts, size_t count)
-{
-    size_t size = 0;
-    for (size_t i = 0; i < count; i++)
-        size += parts[i].size;
-    char *joined = store_allocate(store, size), *end = joined;
-    for (size_t i = 0; i < count; i++)
-        end = parts[i].size ? mempcpy(end, parts[i].bytes, parts[i].size) : end;
-    return joined;
-}
-
 /* The subject whose list a key belongs in, unless that is full; or NULL. */
 static struct cache_subject *own_subject(const struct tree_store *store, const struct cache_key *key)
 {

@@ -22,6 +22,7 @@ enum cached {
     CACHED_TALLY,
     CACHED_DEAD_ENDS,
     CACHED_VISITS,
+    CACHED_LOADER_TRACES,
     CACHED_CODE,
 };
 
@@ -55,6 +56,7 @@ enum store_table { TABLE_PLANNED, TABLE_INPUTS, TABLE_VISITS, TABLE_ROUTES, TABL
 struct tree_store {
     const struct graph *graph;
     enum plan_scope scope;
+    bool omits_reasons; /* New trees do not say why a call was inlined, so that more of them are equal. */
     size_t bytes;        /* that it holds, apart from scratch memory */
 
     /* The rest is private. */
@@ -87,16 +89,8 @@ void *store_allocate(struct tree_store *store, size_t size);
 /* A copy in such memory. */
 void *store_copy(struct tree_store *store, const void *bytes, size_t size);
 
-struct store_part {
-    const void *bytes;
-    size_t size;
-};
-
-/* The elements of an array as a part. It also sets `count` to their number. */
-#define STORE_PART(array, count) {(array)->at, ((count) = (array)->len) * sizeof *(array)->at}
-
-/* Like store_copy(), for parts that are to lie one after another. */
-void *store_join(struct tree_store *store, const struct store_part *parts, size_t count);
+/* Turns a copy of an array (containers/array.h) into one whose elements are in the store, and must not change. */
+#define STORE_ELEMENTS(store, array) (array)->at = store_copy(store, (array)->at, (array)->len * sizeof *(array)->at)
 
 /* Like store_copy(), but equal bytes give the same pointer. */
 const void *store_intern(struct tree_store *store, const void *bytes, size_t size);

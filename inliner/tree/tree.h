@@ -20,11 +20,12 @@ struct provenance {
     uint32_t reason : 6;       /* an enum reason */
 };
 
-static inline struct provenance provenance_of(uint32_t depth, enum inliner inliner, enum lto_step step,
+static inline struct provenance provenance_of(const struct tree_store *store, uint32_t depth, enum inliner inliner, enum lto_step step,
                                               enum reason reason)
 {
     enum { MOST_DEPTH = (1 << 23) - 1 };
     G_STATIC_ASSERT(REASON_COUNT <= 1 << 6);
+    reason = store->omits_reasons ? REASON_CHOSEN : reason;
     return (struct provenance){MIN(depth, MOST_DEPTH) & MOST_DEPTH, inliner & 3U, step & 1U, reason & 63U};
 }
 
