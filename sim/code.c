@@ -142,12 +142,15 @@ struct code code_of_linked_body(const struct pipeline *pipeline, const struct ob
         (uint32_t)level << 2 | (uint32_t)is_warm(pipeline, body, NULL) << 1 | is_guided(pipeline, body);
     uint64_t key = HASH_OF((uintptr_t)body->ir.tree, pipeline->rules->size_count, flags);
     struct latest_code *latest =
-        (struct latest_code *)store_table(pipeline->store, TABLE_CODE, pipeline->graph->program->function_count, sizeof *latest) + body->function;
+        (struct latest_code *)store_table(pipeline->store, TABLE_CODE,
+                                          pipeline->graph->program->function_count, sizeof *latest) +
+        body->function;
     if (latest->key == key)
         return latest->code;
     if (body->ir.tree->splits) /* Not cached: earlier functions may have counted its split parts. */
         return code_of_body(pipeline, body, level, split);
-    const struct cache_key cache_key = {body->ir.tree, pipeline->rules->size_count, .flags = flags, CACHED_CODE};
+    const struct cache_key cache_key = {body->ir.tree, pipeline->rules->size_count, .flags = flags,
+                                        CACHED_CODE};
     struct code *code = store_find(pipeline->store, &cache_key);
     if (!code) {
         code = store_add(pipeline->store, &cache_key, sizeof *code);

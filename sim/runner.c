@@ -178,7 +178,8 @@ static bool run_policy(struct runner *runner, struct error *err)
     const struct estimator estimator = estimator_of(runner);
     struct policy_job job = runner_job(runner, &estimator);
     job.unlimited = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : unlimited_sizes(runner);
-    runner->keys->stale_decisions = runner->plan->muted = runner->detail == DETAIL_TOTALS && job.policy->is_loader;
+    runner->keys->stale_decisions = runner->plan->muted =
+        runner->detail == DETAIL_TOTALS && job.policy->is_loader;
     bool ok = policy_run(&job, err);
     runner->plan->muted = false;
     if (!ok)

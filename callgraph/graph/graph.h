@@ -121,7 +121,8 @@ struct graph {
     struct summary summaries[2]; /* computed from the records: as they are, and with contexts merged */
 
     struct graph_function *functions;
-    /* For each function, the `definition` of its body. Every run looks up most of these, so they lie close. */
+    /* For each function, the `definition` of its body. Every run looks up most of these, so they lie close.
+     */
     uint32_t *linker_symbols;
     uint32_t *home; /* For each name, the function that runs it out of line, or NONE. */
     struct anchor *anchors;

@@ -54,7 +54,8 @@ static const struct body_tally *tally_at(struct cgscc *cgscc, const struct draft
 
 /* Gives the advice as if no call were ever deferred, and in `threshold` the result of threshold_at() or NONE.
  */
-static struct advice weigh(struct cgscc *cgscc, const struct draft_call *call, double frequency, uint32_t *threshold)
+static struct advice weigh(struct cgscc *cgscc, const struct draft_call *call, double frequency,
+                           uint32_t *threshold)
 {
     struct ir_module *module = cgscc->module;
     const struct member *caller = member_at(cgscc, call->caller),
@@ -76,7 +77,8 @@ static struct advice weigh(struct cgscc *cgscc, const struct draft_call *call, d
     } else {
         *threshold = threshold_at(cgscc, call, frequency, tally);
         const struct used_threshold *used = &module->dependencies->thresholds.at[*threshold];
-        bool last = used->threshold.bonuses && callee->linkage == LINKAGE_LOCAL && trace_has_uses(cgscc, call->callee_member, 1);
+        bool last = used->threshold.bonuses && callee->linkage == LINKAGE_LOCAL &&
+                    trace_has_uses(cgscc, call->callee_member, 1);
         advice.threshold = used->threshold.value;
         advice.cost = CLAMP(tally->cost - (last ? COST_LAST_CALL_BONUS : 0), INT32_MIN, INT32_MAX) *
                       (1LL << call->doublings);
@@ -104,7 +106,8 @@ static void list_outer_calls(struct cgscc *cgscc, uint32_t member)
     cgscc->outer_single_block = false;
     cgscc->outer_calls.len = 0;
     trace_read_callers(cgscc);
-    FOR_EACH_FIRST_CALL (first, cgscc, member) {
+    FOR_EACH_FIRST_CALL(first, cgscc, member)
+    {
         const struct member_state *caller = member_state(cgscc, first->caller);
         uint32_t open = caller->progress ? caller->progress->first_calls[first->open] : first->open;
         if (open == NONE || caller->deleted)
@@ -114,7 +117,8 @@ static void list_outer_calls(struct cgscc *cgscc, uint32_t member)
             continue;
         struct outer_call outer = {0};
         outer.cost = weigh(cgscc, &call, listed_frequency(member_at(cgscc, first->caller)->listing, open),
-                           &outer.threshold).cost;
+                           &outer.threshold)
+                         .cost;
         if (outer.threshold == NONE)
             continue;
         array_push(&cgscc->outer_calls, outer);

@@ -66,7 +66,8 @@ static bool has_always_call(const struct ir_module *module, const struct member 
     for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
         if (!module->edges.at[i].always)
             continue;
-        const struct draft_call call = draft_call_of(module, module->places[member->function], module->edges.at[i].call);
+        const struct draft_call call =
+            draft_call_of(module, module->places[member->function], module->edges.at[i].call);
         if (calls_member(&call))
             return true;
     }

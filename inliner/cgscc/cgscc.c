@@ -1,7 +1,8 @@
 /*
- * The CGSCC inliner's loop (InlinerPass, LLVM 19). It takes each SCC after those that it calls. LLVM keeps one
- * queue for an SCC: first all its calls, function by function, and then those that inlining has exposed. That
- * is the same as visiting the functions in rounds, each time for the calls that the round before exposed.
+ * The CGSCC inliner's loop (InlinerPass, LLVM 19). It takes each SCC after those that it calls. LLVM keeps
+ * one queue for an SCC: first all its calls, function by function, and then those that inlining has exposed.
+ * That is the same as visiting the functions in rounds, each time for the calls that the round before
+ * exposed.
  */
 #include "inliner/cgscc/trace.h"
 
@@ -59,7 +60,8 @@ static void list_first_calls(struct cgscc *cgscc)
         for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
             const struct edge *edge = &module->edges.at[i];
             member_state(cgscc, caller)->first_call_count += edge->call != NONE;
-            uint32_t callee = edge->call == NONE || edge->target == NONE ? NONE : module->places[edge->target];
+            uint32_t callee =
+                edge->call == NONE || edge->target == NONE ? NONE : module->places[edge->target];
             if (callee == NONE || callee == caller)
                 continue;
             uint32_t *last = &member_state(cgscc, callee)->callers;
@@ -91,8 +93,8 @@ static bool inline_in_cycle(struct cgscc *cgscc, const uint32_t *members, uint32
             const struct member_state *state = member_state(cgscc, round->at[i]);
             if (i + VISITS_AHEAD < round->len)
                 trace_prefetch(cgscc, round->at[i + VISITS_AHEAD]);
-            internal |= cgscc_visit(cgscc, (struct visit){round->at[i], first, !kept && i + 1 == round->len,
-                                                          .in_cycle = true});
+            internal |= cgscc_visit(
+                cgscc, (struct visit){round->at[i], first, !kept && i + 1 == round->len, .in_cycle = true});
             if (!state->deleted && state->waits)
                 round->at[kept++] = round->at[i];
         }
@@ -149,7 +151,8 @@ static void inline_bottom_up(struct cgscc *cgscc)
         length = component_length(order, first);
         enter_component(cgscc, members, length, false);
         if (length == 1) {
-            cgscc_visit(cgscc, (struct visit){*members, .all_calls = true, .to_the_end = true, .simplifies = true});
+            cgscc_visit(cgscc,
+                        (struct visit){*members, .all_calls = true, .to_the_end = true, .simplifies = true});
             continue;
         }
         if (inline_in_cycle(cgscc, members, length))
@@ -170,16 +173,16 @@ static void mark_dead_ends_at_link(struct cgscc *cgscc)
             cgscc_mark_dead_ends(cgscc, module->places[member->function]);
 }
 
-uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options)
+struct cgscc_totals cgscc_run(struct cgscc *cgscc, struct cgscc_options options)
 {
     bool runs = rules_flag(&cgscc->module->rules, P_CGSCC);
     cgscc->options = options;
-    cgscc->inlined = 0;
+    cgscc->totals = (struct cgscc_totals){0};
     if (runs && options.promotes && options.profile)
         cgscc_promote(cgscc->module);
     ir_module_prune(cgscc->module);
     if (!runs)
-        return 0;
+        return cgscc->totals;
     start_pass(cgscc);
     mark_dead_ends_at_link(cgscc);
     if (cgscc_inline_always(cgscc)) {
@@ -188,5 +191,5 @@ uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options)
     }
     inline_bottom_up(cgscc);
     end_pass(cgscc);
-    return cgscc->inlined;
+    return cgscc->totals;
 }

@@ -19,7 +19,12 @@ struct cgscc_options {
 struct cgscc *cgscc_new(struct ir_module *module);
 void cgscc_free(struct cgscc *cgscc);
 
-/* Leaves the module pruned, and gives the number of inlinings. */
-uint64_t cgscc_run(struct cgscc *cgscc, struct cgscc_options options);
+struct cgscc_totals {
+    uint64_t inlined;
+    uint64_t visits_run; /* The visits to a function that no trace could stand for. */
+};
+
+/* Leaves the module pruned. */
+struct cgscc_totals cgscc_run(struct cgscc *cgscc, struct cgscc_options options);
 
 #endif

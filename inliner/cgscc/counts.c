@@ -25,8 +25,8 @@ static void scale_body(struct cgscc *cgscc, struct ir_body *body, uint64_t part,
     uint32_t count = body->tree->open_count;
     struct annotation *annotations = array_resize(&cgscc->drafts.annotations, count)->at;
     for (uint32_t open = 0; open < count; open++)
-        annotations[open] =
-            (struct annotation){scaled(body->annotations[open].count, part, whole), body->annotations[open].targets};
+        annotations[open] = (struct annotation){scaled(body->annotations[open].count, part, whole),
+                                                body->annotations[open].targets};
     body->annotations = store_intern(cgscc->module->store, annotations, count * sizeof *annotations);
 }
 
@@ -82,6 +82,6 @@ struct span cgscc_inline(struct cgscc *cgscc, uint32_t index, enum reason reason
         count_use(cgscc, new->callee, +1);
         member_at(cgscc, call->caller)->self_calls += new->callee_member == call->caller;
     }
-    cgscc->inlined++;
+    cgscc->totals.inlined++;
     return exposed;
 }

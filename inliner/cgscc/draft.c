@@ -8,14 +8,15 @@ void drafts_clear(struct drafts *drafts)
         array_clear(arrays[i]);
 }
 
-static struct draft_call call_in(const struct ir_module *module, uint32_t caller, const struct listing *listing,
-                                 uint32_t open)
+static struct draft_call call_in(const struct ir_module *module, uint32_t caller,
+                                 const struct listing *listing, uint32_t open)
 {
     const struct call_copy *call = &listing->calls[open].call->copy;
     const struct member *callee = ir_member(module, call->callee);
     return (struct draft_call){{*call},
                                .caller = caller,
-                               .callee_member = callee && callee->body.tree ? module->places[call->callee] : NONE,
+                               .callee_member =
+                                   callee && callee->body.tree ? module->places[call->callee] : NONE,
                                .next = NONE};
 }
 
@@ -60,8 +61,9 @@ struct span draft_open(struct drafts *drafts, uint32_t index)
     if (!drafts->open_count++)
         drafts->pieces.len = drafts->calls.len = 0;
     drafts->of_member.at[index].piece = drafts->pieces.len;
-    struct span calls = add_piece(
-        drafts, index, (struct draft_piece){member->listing, member->body.tree, .frequency = 1, .above = NONE});
+    struct span calls =
+        add_piece(drafts, index,
+                  (struct draft_piece){member->listing, member->body.tree, .frequency = 1, .above = NONE});
     for (uint32_t open = 0; member->body.annotations && open < calls.count; open++)
         annotate(&drafts->calls.at[calls.first + open], member->body.annotations[open]);
     return calls;
@@ -123,7 +125,8 @@ static void freeze_piece(struct drafts *drafts, struct draft_piece *piece)
             struct tree_call *inlined = tree_edit_call(&edit, open);
             inlined->copy = call->copy;
             inlined->inlined = copy->tree;
-            inlined->provenance = provenance_of(drafts->module->store, copy->depth, BY_CGSCC, drafts->module->step, copy->reason);
+            inlined->provenance = provenance_of(drafts->module->store, copy->depth, BY_CGSCC,
+                                                drafts->module->step, copy->reason);
             tree_call_forget_unread(inlined);
             continue;
         }
@@ -209,10 +212,13 @@ struct span draft_inline(struct drafts *drafts, uint32_t index, enum reason reas
         return (struct span){0, 0};
 
     const struct draft_cursor cursor = draft_cursor_at(drafts, index);
-    const struct draft_piece piece = {
-        rewritten_listing(module->store, copy), copy->tree, .frequency = draft_frequency(drafts, index), .above = index,
-        .depth = drafts->pieces.at[call.piece].depth + draft_frame(drafts, cursor)->depth + 1,
-        .reason = reason};
+    const struct draft_piece piece = {rewritten_listing(module->store, copy),
+                                      copy->tree,
+                                      .frequency = draft_frequency(drafts, index),
+                                      .above = index,
+                                      .depth = drafts->pieces.at[call.piece].depth +
+                                               draft_frame(drafts, cursor)->depth + 1,
+                                      .reason = reason};
     struct draft_call *inlined = draft_edit(drafts, index);
     inlined->state = SITE_INLINED;
     inlined->next = drafts->pieces.len;

@@ -35,7 +35,7 @@ DEFINE_ARRAY(DraftPieceArray, struct draft_piece);
 
 struct draft {
     uint32_t piece; /* NONE unless the member has a draft */
-    bool stale; /* The member's annotations are out of date, and perhaps its tree. */
+    bool stale;     /* The member's annotations are out of date, and perhaps its tree. */
 };
 DEFINE_ARRAY(DraftArray, struct draft);
 

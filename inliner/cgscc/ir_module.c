@@ -97,7 +97,8 @@ static uint32_t member_for(const struct ir_module *module, uint32_t function)
 
 static void prefetch_edges(const struct member *member)
 {
-    prefetch_bytes(member->listing, 0, sizeof *member->listing + ((member->edge_count + 2) * sizeof(struct edge)));
+    prefetch_bytes(member->listing, 0,
+                   sizeof *member->listing + ((member->edge_count + 2) * sizeof(struct edge)));
 }
 
 void ir_module_resolve_calls(struct ir_module *module)
@@ -130,12 +131,14 @@ static void list_edges(struct ir_module *module, struct member *member)
 {
     member->edges.first = module->edges.len;
     if (member->listing) {
-        struct edge *edges = &array_resize(&module->edges, member->edges.first + member->edge_count)->at[member->edges.first];
+        struct edge *edges =
+            &array_resize(&module->edges, member->edges.first + member->edge_count)->at[member->edges.first];
         memcpy(edges, member->listing->edges, member->edge_count * sizeof *edges);
     } else {
         const struct function *facts = graph_facts(module->graph, member->function);
         for (uint32_t i = 0; i < facts->ref_count; i++)
-            array_push(&module->edges, (struct edge){module->graph->functions[facts->refs[i]].body, .call = NONE});
+            array_push(&module->edges,
+                       (struct edge){module->graph->functions[facts->refs[i]].body, .call = NONE});
     }
     for (uint32_t i = member->edges.first; i < module->edges.len; i++)
         count_edge(module, &module->edges.at[i]);

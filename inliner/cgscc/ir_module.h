@@ -13,7 +13,7 @@
     const struct listing *listing; /* of that tree */                                                        \
     int64_t size;                  /* in IR instructions */                                                  \
     uint64_t stack_bytes;                                                                                    \
-    uint32_t self_calls; /* open calls in it to itself */ \
+    uint32_t self_calls; /* open calls in it to itself */                                                    \
     uint32_t edge_count  /* of the listing */
 
 /* A body with all that follows from it. */
@@ -31,12 +31,12 @@ struct member {
     };
     uint64_t entry_count; /* as the sample loader wrote it, if it is `profiled` */
     uint32_t function;
-    uint32_t alias;      /* the other name that ThinLTO has imported it under, or NONE */
-    uint32_t flags;      /* those of its facts, at the level that it is compiled for */
-    uint32_t uses;       /* in the module, as LLVM counts them */
-    float frame_floor;   /* from stack_floors(), or 0 */
-    struct span edges;   /* those of its listing, to the module's own copies */
-    uint8_t linkage;     /* an enum linkage; an LTO link changes it */
+    uint32_t alias;    /* the other name that ThinLTO has imported it under, or NONE */
+    uint32_t flags;    /* those of its facts, at the level that it is compiled for */
+    uint32_t uses;     /* in the module, as LLVM counts them */
+    float frame_floor; /* from stack_floors(), or 0 */
+    struct span edges; /* those of its listing, to the module's own copies */
+    uint8_t linkage;   /* an enum linkage; an LTO link changes it */
     bool profiled;
     bool removed; /* Nothing used it, so it has left the module. */
 };

@@ -24,17 +24,18 @@ DEFINE_ARRAY(HistoryArray, struct history);
 struct progress {
     const struct waiting_call *waiting;
     const struct history *histories;
-    /* For each call that the function began the pass with: its number now, or NONE. NULL if none has changed. */
+    /* For each call that the function began the pass with: its number now, or NONE. NULL if none has changed.
+     */
     const uint32_t *first_calls;
     uint32_t waiting_count, history_count;
 };
 
 /* What the pass knows of a member of the module. */
 struct member_state {
-    uint64_t code_key, counts_key; /* see trace.h */
-    uint64_t counted_entries;      /* the entry count that the counts of its calls go with: see counts.c */
+    uint64_t code_key, counts_key;   /* see trace.h */
+    uint64_t counted_entries;        /* the entry count that the counts of its calls go with: see counts.c */
     const struct progress *progress; /* interned; NULL if there is none */
-    struct trace **likely;     /* holds the trace that its next visit had last time, or NULL */
+    struct trace **likely;           /* holds the trace that its next visit had last time, or NULL */
     uint32_t component;              /* its SCC; NONE until that is visited */
     uint32_t node;                   /* in the search for SCCs that is under way */
     uint32_t callers;                /* the last of the pass's `first_calls` that go to it, or NONE */
@@ -64,7 +65,7 @@ struct cgscc {
     struct drafts drafts;
     struct tracer *tracer;
     struct cgscc_options options;
-    uint64_t inlined;
+    struct cgscc_totals totals;
 
     MemberStateArray states; /* beside the module's members */
     FirstCallArray first_calls;
@@ -159,8 +160,8 @@ void cgscc_record(struct cgscc *cgscc, uint32_t call, struct advice advice);
 /* --- counts.c --- */
 
 /*
- * Inlines a call with its share of the callee's counts, and gives the calls that this exposes. The caller's counts
- * must be up to date.
+ * Inlines a call with its share of the callee's counts, and gives the calls that this exposes. The caller's
+ * counts must be up to date.
  */
 struct span cgscc_inline(struct cgscc *cgscc, uint32_t call, enum reason reason);
 /* Takes what has been inlined elsewhere out of the counts of a function's own calls. */
@@ -172,8 +173,8 @@ void cgscc_count_calls(struct cgscc *cgscc, const struct listing *listing, int c
 
 void cgscc_mark_dead_ends(struct cgscc *cgscc, uint32_t member);
 /*
- * Stands for the passes that LLVM runs on a function once its SCC's calls have been tried. Gives what became of
- * its open calls, or NULL if each has kept its number.
+ * Stands for the passes that LLVM runs on a function once its SCC's calls have been tried. Gives what became
+ * of its open calls, or NULL if each has kept its number.
  */
 const struct rewritten *cgscc_simplify(struct cgscc *cgscc, uint32_t member);
 

@@ -64,7 +64,8 @@ const struct rewritten *cgscc_simplify(struct cgscc *cgscc, uint32_t index)
     if (member_state(cgscc, index)->simplified)
         return NULL;
     member_state(cgscc, index)->simplified = true;
-    struct rewritten *simplified = member->body.tree->may_simplify ? tree_simplify(store, member->body.tree) : NULL;
+    struct rewritten *simplified =
+        member->body.tree->may_simplify ? tree_simplify(store, member->body.tree) : NULL;
     simplified = simplified && simplified->tree != member->body.tree ? simplified : NULL;
     if (simplified) {
         cgscc_count_calls(cgscc, member->listing, -1);

@@ -7,7 +7,7 @@
 /* All that the threshold depends on. */
 union call_traits {
     struct {
-        bool optsize : 1, minsize : 1;          /* of the caller */
+        bool optsize : 1, minsize : 1;           /* of the caller */
         bool inline_hint : 1, declared_cold : 1; /* of the callee */
         bool dead_end : 1;
         bool hot : 1, cold : 1;

@@ -51,7 +51,7 @@ struct trace {
 };
 
 struct tracer {
-    uint64_t module_key;          /* of the options that every visit reads */
+    uint64_t module_key; /* of the options that every visit reads */
 
     /* The rest is for the visit that is being recorded. */
     bool recording;
@@ -87,8 +87,9 @@ void trace_rekey(const struct cgscc *cgscc, uint32_t index)
     struct member_state *state = member_state(cgscc, index);
     if (!cgscc->options.caches)
         return;
-    state->code_key = HASH_OF((uintptr_t)member->body.tree, (uint64_t)member->flags << 32 | state->component,
-                              (uint64_t)member->linkage << 2 | (uint64_t)member->profiled << 1 | state->simplified);
+    state->code_key =
+        HASH_OF((uintptr_t)member->body.tree, (uint64_t)member->flags << 32 | state->component,
+                (uint64_t)member->linkage << 2 | (uint64_t)member->profiled << 1 | state->simplified);
     state->counts_key = HASH_OF(state->code_key, (uintptr_t)member->body.annotations, state->counted_entries);
 }
 
@@ -98,7 +99,8 @@ void traces_start(struct cgscc *cgscc)
     const struct ir_module *module = cgscc->module;
     if (!cgscc->options.caches)
         return;
-    struct trace **latest = store_table(module->store, TABLE_VISITS, module->graph->program->function_count, sizeof *latest);
+    struct trace **latest =
+        store_table(module->store, TABLE_VISITS, module->graph->program->function_count, sizeof *latest);
     if (!tracer->access_of)
         tracer->access_of = g_new0(uint32_t, module->graph->program->function_count + 1);
     tracer->module_key =
@@ -114,7 +116,8 @@ static uint64_t key_of_reading(const struct cgscc *cgscc, uint32_t place, enum r
 {
     if (place == NONE || reading == READ_PRESENCE)
         return place != NONE;
-    return reading == READ_CODE ? member_state(cgscc, place)->code_key : member_state(cgscc, place)->counts_key;
+    return reading == READ_CODE ? member_state(cgscc, place)->code_key
+                                : member_state(cgscc, place)->counts_key;
 }
 
 static uint64_t key_of_member(const struct cgscc *cgscc, uint32_t member)
@@ -135,13 +138,14 @@ static uint64_t key_of_visit(const struct cgscc *cgscc, struct visit visit)
 static uint64_t key_of_callers(const struct cgscc *cgscc, uint32_t member)
 {
     uint64_t sum = 0;
-    FOR_EACH_FIRST_CALL (first, cgscc, member)
-        if (!member_state(cgscc, first->caller)->deleted)
-            sum += HASH_OF(key_of_member(cgscc, first->caller), first->open);
+    FOR_EACH_FIRST_CALL(first, cgscc, member)
+    if (!member_state(cgscc, first->caller)->deleted)
+        sum += HASH_OF(key_of_member(cgscc, first->caller), first->open);
     return sum | 1;
 }
 
-/* The callees that a visit starts with tell most of a function's traces apart, so they are in the cache key. */
+/* The callees that a visit starts with tell most of a function's traces apart, so they are in the cache key.
+ */
 static struct cache_key cache_key_of(const struct cgscc *cgscc, struct visit visit, uint64_t key)
 {
     const struct member *member = member_at(cgscc, visit.member);
@@ -176,8 +180,9 @@ static struct access *access_to(const struct cgscc *cgscc, uint32_t function, en
     uint32_t place = cgscc->module->places[function], *index = &tracer->access_of[function];
     if (!*index) {
         array_push(&tracer->first_uses, place == NONE ? 0 : member_at(cgscc, place)->uses);
-        *index = array_push(&tracer->accesses, (struct access){place != NONE, .function = function,
-                                                               .most_uses = INT32_MAX})->len;
+        *index = array_push(&tracer->accesses,
+                            (struct access){place != NONE, .function = function, .most_uses = INT32_MAX})
+                     ->len;
     }
     struct access *access = &tracer->accesses.at[*index - 1];
     if (reading > access->reading) {
@@ -335,7 +340,7 @@ static bool replay(struct cgscc *cgscc, uint32_t member, const struct trace *tra
     state->waits = trace->waits;
     module->budget.sites += trace->sites;
     module->budget.instances += trace->instances;
-    cgscc->inlined += trace->inlined;
+    cgscc->totals.inlined += trace->inlined;
     return true;
 }
 
@@ -364,7 +369,8 @@ static void stop_recording(const struct cgscc *cgscc)
         struct access *access = &tracer->accesses.at[i];
         uint32_t place = cgscc->module->places[access->function];
         access->added_uses = added_uses(cgscc, access);
-        access->deleted = place != NONE && access->reading >= READ_CODE && member_state(cgscc, place)->deleted;
+        access->deleted =
+            place != NONE && access->reading >= READ_CODE && member_state(cgscc, place)->deleted;
         tracer->access_of[access->function] = 0;
     }
 }
@@ -389,12 +395,13 @@ static struct trace *store_trace(const struct cgscc *cgscc, struct trace trace)
     return stored;
 }
 
-static struct trace *record(struct cgscc *cgscc, struct visit visit, bool (*make)(struct cgscc *, struct visit))
+static struct trace *record(struct cgscc *cgscc, struct visit visit,
+                            bool (*make)(struct cgscc *, struct visit))
 {
     const struct ir_module *module = cgscc->module;
     const struct member_state *state = member_state(cgscc, visit.member);
     const struct size_budget budget = module->budget;
-    uint64_t inlined = cgscc->inlined, callers_key = key_of_callers(cgscc, visit.member);
+    uint64_t inlined = cgscc->totals.inlined, callers_key = key_of_callers(cgscc, visit.member);
     start_recording(cgscc);
     bool inlined_in_cycle = make(cgscc, visit);
     stop_recording(cgscc);
@@ -405,8 +412,9 @@ static struct trace *record(struct cgscc *cgscc, struct visit visit, bool (*make
                                                  .counted_entries = state->counted_entries,
                                                  .sites = module->budget.sites - budget.sites,
                                                  .instances = module->budget.instances - budget.instances,
-                                                 .inlined = (uint32_t)(cgscc->inlined - inlined),
-                                                 .simplified = state->simplified, .waits = state->waits,
+                                                 .inlined = (uint32_t)(cgscc->totals.inlined - inlined),
+                                                 .simplified = state->simplified,
+                                                 .waits = state->waits,
                                                  .inlined_in_cycle = inlined_in_cycle,
                                              });
     add_dependencies(module, trace);
@@ -424,7 +432,7 @@ void trace_prefetch(const struct cgscc *cgscc, uint32_t member)
 
 /* A trace of a visit that overflowed is never replayed, as the pipeline then empties the store. */
 static struct trace *replay_or_record(struct cgscc *cgscc, struct visit visit,
-                                            bool (*make)(struct cgscc *, struct visit))
+                                      bool (*make)(struct cgscc *, struct visit))
 {
     struct trace *likely = *member_state(cgscc, visit.member)->likely;
     uint64_t key = key_of_visit(cgscc, visit);

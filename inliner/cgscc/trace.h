@@ -2,14 +2,14 @@
  * The cache of the CGSCC inliner's visits, so that a run redoes only the functions that a change reaches.
  *
  * A visit (visit.c) changes one function, from what it reads of the setting and of some other functions. Its
- * trace lists those reads, with the changes that it made. If every read has the same answer in a later run, or
- * in another module, the changes are copied from the trace. A visit that must be redone but gives the same
+ * trace lists those reads, with the changes that it made. If every read has the same answer in a later run,
+ * or in another module, the changes are copied from the trace. A visit that must be redone but gives the same
  * body leaves its callers' traces valid. Build systems call these constructive traces, with early cutoff.
  *
  * So a visit must read and change other members only after telling the functions here. A trace compares keys:
  * a member's `code_key` is a hash of all that the cost of a call to it depends on, and its `counts_key` adds
- * what a copy of it takes along. Its uses and entry count change all through a pass, so a trace keeps only the
- * outcomes of comparisons with those.
+ * what a copy of it takes along. Its uses and entry count change all through a pass, so a trace keeps only
+ * the outcomes of comparisons with those.
  */
 #ifndef INLINER_CGSCC_TRACE_H
 #define INLINER_CGSCC_TRACE_H

@@ -1,7 +1,7 @@
 /*
  * The CGSCC inliner's work on one function (the inner loop of InlinerPass, LLVM 19). It tries calls in order,
- * and queues those that inlining exposes. A recursion ends as in LLVM: a call is barred if its callee is among
- * those whose inlining exposed it, and each step round another cycle doubles the cost.
+ * and queues those that inlining exposes. A recursion ends as in LLVM: a call is barred if its callee is
+ * among those whose inlining exposed it, and each step round another cycle doubles the cost.
  */
 #include "inliner/cgscc/trace.h"
 
@@ -76,7 +76,8 @@ static void queue_calls(struct cgscc *cgscc, struct visit visit, struct span cal
     const struct progress progress = progress_of(cgscc, visit.member);
     cgscc->waiting.len = cgscc->histories.len = 0;
     for (uint32_t call = 0; visit.all_calls && call < calls.count; call++)
-        if (trace_read(cgscc, call_at(cgscc, call)->callee, READ_PRESENCE) && calls_member(call_at(cgscc, call)))
+        if (trace_read(cgscc, call_at(cgscc, call)->callee, READ_PRESENCE) &&
+            calls_member(call_at(cgscc, call)))
             array_push(&cgscc->waiting, (struct waiting_call){call, NONE});
     if (visit.all_calls)
         return;
@@ -95,7 +96,8 @@ static void save_progress(struct cgscc *cgscc, uint32_t member, const uint32_t *
         uint32_t open = before ? before[i] : i;
         firsts[i] = open == NONE ? NONE : numbers[open];
     }
-    struct progress progress = {.first_calls = store_intern(store, firsts, cgscc->listed.len * sizeof *firsts),
+    struct progress progress = {.first_calls =
+                                    store_intern(store, firsts, cgscc->listed.len * sizeof *firsts),
                                 .waiting_count = cgscc->waiting.len - tried};
     if (progress.waiting_count) {
         struct waiting_call *waiting = &cgscc->waiting.at[tried];
@@ -127,7 +129,8 @@ static bool inline_calls(struct cgscc *cgscc, struct visit visit)
     uint32_t *numbers = array_resize(&cgscc->marked, cgscc->drafts.calls.len)->at;
     for (uint32_t call = 0; call < cgscc->drafts.calls.len; call++)
         numbers[call] = call_at(cgscc, call)->state == SITE_OPEN ? call_at(cgscc, call)->next : NONE;
-    save_progress(cgscc, visit.member, numbers, ir_module_overflowed(cgscc->module) ? cgscc->waiting.len : tried);
+    save_progress(cgscc, visit.member, numbers,
+                  ir_module_overflowed(cgscc->module) ? cgscc->waiting.len : tried);
     return in_cycle;
 }
 
@@ -137,7 +140,8 @@ static void simplify(struct cgscc *cgscc, struct visit visit)
     const struct rewritten *simplified = cgscc_simplify(cgscc, visit.member);
     if (!simplified || !visit.in_cycle)
         return;
-    uint32_t *numbers = memset(array_resize(&cgscc->marked, open_count)->at, 0xff, open_count * sizeof *numbers);
+    uint32_t *numbers =
+        memset(array_resize(&cgscc->marked, open_count)->at, 0xff, open_count * sizeof *numbers);
     for (uint32_t open = 0; open < simplified->tree->open_count; open++)
         numbers[rewritten_origin(simplified, open)] = open;
     save_progress(cgscc, visit.member, numbers, cgscc->waiting.len);
@@ -145,6 +149,7 @@ static void simplify(struct cgscc *cgscc, struct visit visit)
 
 static bool make_visit(struct cgscc *cgscc, struct visit visit)
 {
+    cgscc->totals.visits_run++;
     bool in_cycle =
         (visit.all_calls || member_state(cgscc, visit.member)->waits) && inline_calls(cgscc, visit);
     if (visit.simplifies)

@@ -1,7 +1,7 @@
 /*
- * Traces of the compile step. The plan there holds the whole program, with counts that follow each inlining in
- * turn. So a trace repeats its inlinings one by one, and spares the search for contexts, the prices and the
- * annotation.
+ * Traces of the compile step. The plan there holds the whole program, with counts that follow each inlining
+ * in turn. So a trace repeats its inlinings one by one, and spares the search for contexts, the prices and
+ * the annotation.
  *
  * A trace numbers sites as the plan would if nothing were inlined in any other function: those of the
  * function's root keep their numbers, and its new ones follow all the roots'.
@@ -32,7 +32,8 @@ static void record_counts(const struct loader *loader, struct span sites, struct
 {
     for (uint32_t i = sites.first; i < span_end(sites); i++) {
         const struct site *site = &loader->plan->sites[i];
-        uint32_t targets = site->targets == NONE ? NONE : site->targets - loader->traces->started.value_profiles;
+        uint32_t targets =
+            site->targets == NONE ? NONE : site->targets - loader->traces->started.value_profiles;
         if (site->counted || site->is_promotion)
             array_push(&trace->counts, (struct site_counts){traced_site(loader, i), site->count, targets,
                                                             site->counted, site->distribution_factor});
@@ -50,7 +51,8 @@ void compile_record(const struct loader *loader, struct loader_trace *trace)
                  plan->value_profiles->len - from.value_profiles);
     array_append(&trace->requests, plan->import_requests->at + from.requests,
                  plan->import_requests->len - from.requests);
-    trace->digest = HASH_OF(trace->function, HASH_OF_ARRAY(&trace->counts), HASH_OF_ARRAY(&trace->value_profiles));
+    trace->digest =
+        HASH_OF(trace->function, HASH_OF_ARRAY(&trace->counts), HASH_OF_ARRAY(&trace->value_profiles));
     for (uint32_t i = 0; i < trace->actions.len; i++) {
         struct action *action = &trace->actions.at[i];
         if (action->kind == ACTION_READ)
@@ -63,7 +65,8 @@ void compile_record(const struct loader *loader, struct loader_trace *trace)
 }
 
 /* A callee's uses change with each inlining, so each read is checked in its turn. */
-static bool repeat_actions(struct plan *plan, const struct loader_trace *trace, uint32_t roots, uint32_t shift)
+static bool repeat_actions(struct plan *plan, const struct loader_trace *trace, uint32_t roots,
+                           uint32_t shift)
 {
     for (uint32_t i = 0; i < trace->actions.len; i++) {
         const struct action *action = &trace->actions.at[i];

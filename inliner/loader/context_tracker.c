@@ -149,7 +149,8 @@ void tracker_children(struct context_tracker *tracker, uint32_t parent, Uint32Ar
     for (uint32_t child = own.first; child < span_end(own); child++)
         if (still_under(tracker, child, parent))
             array_push(out, child);
-    for (uint32_t child = tracker_node(tracker, parent)->adopted; child != NONE; child = tracker->nodes[child].next)
+    for (uint32_t child = tracker_node(tracker, parent)->adopted; child != NONE;
+         child = tracker->nodes[child].next)
         array_push(out, child);
 }
 

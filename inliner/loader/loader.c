@@ -166,7 +166,8 @@ static bool judge(struct loader *loader, struct candidate candidate, struct deci
     struct price price = loader_price(loader, candidate.site);
     bool marked = rules_flag(rules, P_USE_PREINLINER) && candidate.node != NONE &&
                   tracker_samples(loader->tracker, candidate.node).marked;
-    bool hot = !loader->prioritized || (loader->plan->muted && fate_is_certain(loader->plan, price, marked)) ||
+    bool hot = !loader->prioritized ||
+               (loader->plan->muted && fate_is_certain(loader->plan, price, marked)) ||
                count_is_over_hot(&loader->plan->validity, rules, candidate.count);
     decision->cost = price.cost;
     decision->cause = price.cause;
@@ -388,8 +389,8 @@ static void take_memory(struct loader *loader)
 {
     struct plan *plan = loader->plan;
     struct loader_memory *memory = plan->loader_memory;
-    bool traces = plan->muted && plan->scope != PLAN_PROGRAM &&
-                  isinf(plan->rules.values[P_MAX_BLOAT]) && isinf(plan->rules.values[P_MAX_FRAME]);
+    bool traces = plan->muted && plan->scope != PLAN_PROGRAM && isinf(plan->rules.values[P_MAX_BLOAT]) &&
+                  isinf(plan->rules.values[P_MAX_FRAME]);
     if (!memory) {
         plan->loader_memory = memory = g_new0(struct loader_memory, 1);
         plan->free_loader_memory = free_memory;

@@ -64,8 +64,8 @@ struct plan_ends {
 };
 
 struct loader_traces {
-    struct tree_store *store; /* the host's, or else their own */
-    size_t most_bytes;        /* of their own store; 0 until a run shows what one takes */
+    struct tree_store *store;            /* the host's, or else their own */
+    size_t most_bytes;                   /* of their own store; 0 until a run shows what one takes */
     struct module_run *modules, *module; /* all, and the present one; NULL for a link */
     uint64_t rules_key;
 
@@ -76,7 +76,8 @@ struct loader_traces {
     struct validity plan_validity; /* The plan has the function's own in its place. */
 };
 
-/* Each step has a way to record a trace's effects, and to repeat them. A repeat that fails changes nothing. */
+/* Each step has a way to record a trace's effects, and to repeat them. A repeat that fails changes nothing.
+ */
 
 /* compile_traces.c */
 uint64_t compile_callee_key(const struct plan *plan, uint32_t function);

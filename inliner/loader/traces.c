@@ -58,7 +58,8 @@ void loader_traces_start(struct loader *loader)
 
 /* --- Replaying --- */
 
-/* A module's loader reads nothing of the others, so each trace finds what the ones before it left last time. */
+/* A module's loader reads nothing of the others, so each trace finds what the ones before it left last time.
+ */
 bool loader_replay_module(struct loader *loader, uint32_t index)
 {
     struct loader_traces *traces = loader->traces;
@@ -90,13 +91,16 @@ bool loader_replay(struct loader *loader)
 {
     struct loader_traces *traces = loader->traces;
     struct plan *plan = loader->plan;
-    traces->key = (struct cache_key){.detail = HASH_OF(traces->rules_key, tracker_base_key(loader->tracker, loader->base),
-                                                       plan->host ? link_body_key(plan, loader->function) : 0),
-                                     loader->function,
-                                     .kind = CACHED_LOADER_TRACES};
-    const struct loader_trace **latest = store_find(traces->store, &traces->key), *trace = latest ? *latest : NULL;
+    traces->key = (struct cache_key){
+        .detail = HASH_OF(traces->rules_key, tracker_base_key(loader->tracker, loader->base),
+                          plan->host ? link_body_key(plan, loader->function) : 0),
+        loader->function,
+        .kind = CACHED_LOADER_TRACES};
+    const struct loader_trace **latest = store_find(traces->store, &traces->key),
+                              *trace = latest ? *latest : NULL;
     for (int tried = 0; trace && tried < MOST_TRIED; tried++, trace = trace->older) {
-        if (validity_holds(&trace->validity, &plan->rules) && tracker_log_holds(loader->tracker, &trace->contexts) &&
+        if (validity_holds(&trace->validity, &plan->rules) &&
+            tracker_log_holds(loader->tracker, &trace->contexts) &&
             (plan->host ? link_repeat : compile_repeat)(plan, trace)) {
             tracker_replay(loader->tracker, &trace->contexts);
             use_trace(loader, trace);
@@ -127,8 +131,9 @@ void loader_start_trace(struct loader *loader)
 void loader_trace_callee(const struct loader *loader, uint32_t function)
 {
     if (loader->traces && function != NONE)
-        array_push(&loader->traces->recorded.actions,
-                   (struct action){compile_callee_key(loader->plan, function), function, .kind = ACTION_READ});
+        array_push(
+            &loader->traces->recorded.actions,
+            (struct action){compile_callee_key(loader->plan, function), function, .kind = ACTION_READ});
 }
 
 void loader_trace_inlining(const struct loader *loader, uint32_t index)
@@ -143,7 +148,8 @@ void loader_trace_inlining(const struct loader *loader, uint32_t index)
 void loader_trace_promotion(const struct loader *loader, uint32_t indirect, uint32_t target)
 {
     if (loader->traces)
-        array_push(&loader->traces->recorded.actions, (struct action){0, target, indirect, .kind = ACTION_PROMOTE});
+        array_push(&loader->traces->recorded.actions,
+                   (struct action){0, target, indirect, .kind = ACTION_PROMOTE});
 }
 
 #define KEEP(array) STORE_ELEMENTS(traces->store, array)

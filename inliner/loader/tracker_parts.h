@@ -7,7 +7,7 @@
 
 struct node {
     uint64_t location, total, head, checksum;
-    uint64_t entry; /* out of date if `dirty` */
+    uint64_t entry;   /* out of date if `dirty` */
     uint64_t history; /* a hash of the changes to its members and children; 0 if there are none */
     uint32_t epoch;
     uint32_t name, parent; /* The parent is NONE once it has been cut off. */

@@ -92,7 +92,9 @@ static struct ir_body freeze_function(const struct pipeline_work *work, uint32_t
     uint64_t digest = plan->functions[function].digest;
     if (!digest || !plans_each_module(work))
         return plan_freeze(plan, function, store, !plans_each_module(work));
-    struct frozen *latest = (struct frozen *)store_table(store, TABLE_PLANNED, work->graph->program->function_count, sizeof *latest) + function;
+    struct frozen *latest = (struct frozen *)store_table(
+                                store, TABLE_PLANNED, work->graph->program->function_count, sizeof *latest) +
+                            function;
     if (latest->digest != digest)
         *latest = (struct frozen){digest, plan_freeze(plan, function, store, false)};
     return latest->body;

@@ -7,9 +7,9 @@
  * or in an earlier frame. Those are split between the callee's body and the copies that such calls have come
  * to.
  *
- * Finding a context's calls in a tree is most of the work, and few trees change between runs. So a pipeline that
- * is run often keeps each context's route. The sums are always made anew, in the same order: sums of floats that
- * were kept up by differences would depend on the runs before.
+ * Finding a context's calls in a tree is most of the work, and few trees change between runs. So a pipeline
+ * that is run often keeps each context's route. The sums are always made anew, in the same order: sums of
+ * floats that were kept up by differences would depend on the runs before.
  */
 #include "callgraph/support/prefetch.h"
 #include "inliner/pipeline/parts.h"
@@ -40,14 +40,14 @@ DEFINE_ARRAY(VisitArray, struct visit);
 /* Where one flow of a context goes in a tree. */
 struct passage {
     double weight;
-    const struct tree *inlined;      /* the copy that it enters, or NULL */
-    uint32_t instance, first_site;   /* of that copy, in the tree */
-    uint32_t name, child;            /* as in the flow */
-    uint32_t call;                   /* in the tree's own calls, or NONE */
-    uint32_t scope;                  /* as in a struct flow_target */
-    uint32_t callee;                 /* of that call, or else the function of the flow's name; may be NONE */
-    bool open, trivial, indirect;    /* of that call */
-    bool reentered;                  /* A recursion is compressed into its child. */
+    const struct tree *inlined;    /* the copy that it enters, or NULL */
+    uint32_t instance, first_site; /* of that copy, in the tree */
+    uint32_t name, child;          /* as in the flow */
+    uint32_t call;                 /* in the tree's own calls, or NONE */
+    uint32_t scope;                /* as in a struct flow_target */
+    uint32_t callee;               /* of that call, or else the function of the flow's name; may be NONE */
+    bool open, trivial, indirect;  /* of that call */
+    bool reentered;                /* A recursion is compressed into its child. */
 };
 
 /* A context in one tree. */
@@ -86,7 +86,7 @@ struct execution {
     struct route **routes;     /* for each context, its last or NULL; NULL if none are kept */
     struct route *spare_route; /* for when they are not */
     uint32_t spare_flows;
-    bool *is_read;             /* by definition: whether it is in the work's `executed` */
+    bool *is_read;       /* by definition: whether it is in the work's `executed` */
     double *flow_shares; /* with DETAIL_ALL: the share of each flow that passes its site in `flow_sites` */
 };
 
@@ -127,7 +127,8 @@ static void weigh_site(const struct execution *run, const struct visit *visit, u
     }
 }
 
-static void count_call(const struct execution *run, uint32_t holder, const struct passage *call, double weight)
+static void count_call(const struct execution *run, uint32_t holder, const struct passage *call,
+                       double weight)
 {
     struct pipeline *pipeline = run->work->pipeline;
     struct final_function *caller = &pipeline->functions[holder];
@@ -181,7 +182,8 @@ static void enter_child(struct execution *run, const struct visit *visit, const 
         add_visit(run, flow->child, copy, visit->share * (1 - in_body));
 }
 
-static void count_samples(const struct execution *run, const struct visit *visit, const struct context_counts *counts)
+static void count_samples(const struct execution *run, const struct visit *visit,
+                          const struct context_counts *counts)
 {
     struct pipeline *pipeline = run->work->pipeline;
     double samples = visit->share * (double)counts->samples;
@@ -217,7 +219,8 @@ static uint32_t call_taken(const struct graph *graph, const struct tree *tree, u
     return call;
 }
 
-static struct passage passage_of(const struct graph *graph, const struct visit *visit, const struct flow *flow)
+static struct passage passage_of(const struct graph *graph, const struct visit *visit,
+                                 const struct flow *flow)
 {
     const struct tree *tree = visit->copy.tree;
     const struct flow_target target =
@@ -266,8 +269,9 @@ static const struct route *route_of(struct execution *run, const struct visit *v
         return route;
     const struct span flows = graph->context_flows[visit->context];
     route = route ? route : room_for_route(run, visit->context);
-    *route = (struct route){visit->copy.tree, visit->scope, flows.count, graph->context_counts[visit->context],
-                            !visit->copy.tree && graph->home[graph->profile->contexts[visit->context].name] == NONE};
+    *route = (struct route){
+        visit->copy.tree, visit->scope, flows.count, graph->context_counts[visit->context],
+        !visit->copy.tree && graph->home[graph->profile->contexts[visit->context].name] == NONE};
     for (uint32_t i = 0; i < flows.count; i++)
         route->passages[i] = passage_of(graph, visit, &graph->flows[flows.first + i]);
     return route;
@@ -325,10 +329,12 @@ static void execute(struct pipeline_work *work, const struct graph *graph, struc
         work, graph, expansion, .arrivals = arrivals, .is_read = is_read, .flow_shares = flow_shares};
     /* Threads may ask for an expansion, and so must not change the store. */
     if (work_repeats(work) && graph == work->graph && !expansion)
-        run.routes = store_table(work->pipeline->store, TABLE_ROUTES, graph->profile->context_count, sizeof *run.routes);
+        run.routes = store_table(work->pipeline->store, TABLE_ROUTES, graph->profile->context_count,
+                                 sizeof *run.routes);
     for (uint32_t i = 0; i < graph->outermost->len; i++) {
         if (i + PREFETCH_DISTANCE < graph->outermost->len)
-            prefetch_bytes(&graph->profile->contexts[graph->outermost->at[i + PREFETCH_DISTANCE]], 0, sizeof(struct context));
+            prefetch_bytes(&graph->profile->contexts[graph->outermost->at[i + PREFETCH_DISTANCE]], 0,
+                           sizeof(struct context));
         start_outermost(&run, graph->outermost->at[i]);
         while (run.visits.len) {
             const struct visit visit = array_pop(&run.visits);

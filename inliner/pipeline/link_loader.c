@@ -31,7 +31,8 @@ static struct loaded_function close_function(void *data, uint32_t function)
     const struct link_loader *loader = data;
     struct ir_module *module = loader->module;
     /* A build's plan logs no inlining, as it undoes none. */
-    uint32_t promoted = plan_checkpoint(module->plan).history, changes = module->plan->functions[function].changes;
+    uint32_t promoted = plan_checkpoint(module->plan).history,
+             changes = module->plan->functions[function].changes;
     module_plan_close(module, function);
     const struct member *member = ir_member(module, function);
     const struct loaded_function loaded = {member->body,
@@ -74,7 +75,8 @@ static void run_policy(struct ir_module *module, const struct policy *policy, co
     for (uint32_t i = 0; i < inputs->len; i++)
         array_push(order, inputs->at[i].function);
     show_names(module, order, true);
-    const struct plan_host host = {open_function, close_function, restore_function, &(struct link_loader){.module = module, object}, module->store};
+    const struct plan_host host = {open_function, close_function, restore_function,
+                                   &(struct link_loader){.module = module, object}, module->store};
     struct error ignored; /* It can only overflow, which the module's budget shows. */
     plan->order = order;
     plan->host = &host;

@@ -89,6 +89,7 @@ struct object {
     UseArray uses;
     uint64_t made; /* as size_budget_spent() counts */
     uint64_t cgscc_inlined, link_inlined, link_promoted;
+    uint64_t visits_run; /* as in a struct cgscc_totals */
     enum detail detail;
     ObjectMemberArray members;
     struct decision_log log;

@@ -82,7 +82,8 @@ struct pipeline_work {
 static inline bool work_repeats(const struct pipeline_work *work)
 {
     enum { BUILDS_OF_ONE_COMMAND = 3 };
-    return (work->request.detail == DETAIL_TOTALS && work->request.plan) || work->builds > BUILDS_OF_ONE_COMMAND;
+    return (work->request.detail == DETAIL_TOTALS && work->request.plan) ||
+           work->builds > BUILDS_OF_ONE_COMMAND;
 }
 
 static inline const struct use *work_use(const struct pipeline_work *work, uint32_t index)

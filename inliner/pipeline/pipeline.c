@@ -153,7 +153,7 @@ bool pipeline_run(struct pipeline *pipeline, const struct pipeline_request *requ
     struct pipeline_work *work = pipeline->work;
     const struct pipeline_request before = work->request;
     bool same_directives = take_request(work, request);
-    pipeline->jobs_run = 0;
+    pipeline->visits_run = pipeline->jobs_run = 0;
     if (request->detail != before.detail)
         work->expanded = 0;
     if (cache_holds_run(work, &before, same_directives))
@@ -161,7 +161,7 @@ bool pipeline_run(struct pipeline *pipeline, const struct pipeline_request *requ
     work->expanded = 0;
     cache_trim(work, false);
     work->has_planned &= request->plan == before.plan && request->plan_version == before.plan_version &&
- (request->detail == DETAIL_ALL) == (before.detail == DETAIL_ALL);
+                         (request->detail == DETAIL_ALL) == (before.detail == DETAIL_ALL);
     if (build(work))
         return true;
     cache_trim(work, true);

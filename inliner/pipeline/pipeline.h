@@ -62,7 +62,8 @@ struct pipeline {
     double calls;                         /* still made, in samples */
     double outside_calls;                 /* those of them that no site of the binary is known for */
     uint32_t jobs, jobs_run;              /* The objects of the rest were in the cache. */
-    uint64_t version;                     /* It changes with any of the above but `rules` and the jobs. */
+    uint64_t visits_run;                  /* by the CGSCC inliner in those jobs, and not from its traces */
+    uint64_t version; /* It changes with any of the above but `rules`, the jobs and the visits. */
     struct pipeline_work *work;
 };
 

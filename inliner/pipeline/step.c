@@ -20,7 +20,7 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
         work->vetoes,
         &work->veto_filter,
         array_resize(worker->inputs, 0),
- work_repeats(work)};
+        work_repeats(work)};
     jobs->list_inputs(work, jobs->data, index, worker->inputs);
     return cache_run_job(work, worker, &job, cache);
 }
@@ -29,7 +29,7 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
 static void make_objects(struct pipeline_work *work, const struct step_jobs *jobs, struct job_cache *caches)
 {
     const uint64_t limit = work->workers[0]->module->budget.limit;
-    _Atomic uint64_t made = work->made;
+    _Atomic uint64_t made = work->made, visits = 0;
     atomic_uint fresh = 0;
 #pragma omp parallel num_threads(CLAMP(MIN(omp_get_max_threads(), (int)jobs->count), 1, MOST_WORKERS))
     {
@@ -39,7 +39,9 @@ static void make_objects(struct pipeline_work *work, const struct step_jobs *job
         for (uint32_t i = 0; i < jobs->count; i++) {
             if (made > limit)
                 continue;
-            fresh += run_job(work, jobs, i, *worker, &caches[i]);
+            bool is_new = run_job(work, jobs, i, *worker, &caches[i]);
+            fresh += is_new;
+            visits += is_new ? caches[i].objects[0]->visits_run : 0;
             made += caches[i].objects[0]->made;
         }
     }
@@ -47,6 +49,7 @@ static void make_objects(struct pipeline_work *work, const struct step_jobs *job
     work->overflowed = made > limit;
     work->pipeline->jobs += jobs->count;
     work->pipeline->jobs_run += fresh;
+    work->pipeline->visits_run += visits;
 }
 
 static void add_object(struct pipeline_work *work, const struct object *object, bool requests)

@@ -39,12 +39,14 @@ static void copy_input(struct ir_module *module, const struct job *job, const st
     const struct plan_reach reach = {input->planned_here ? NONE : job->module, module->places,
                                      .promotes = job->kind != JOB_THIN_PRELINK};
     bool whole = job_links(job->kind) || !input->ir.tree;
-    uint64_t key = HASH_OF((uintptr_t)input->ir.tree, (uintptr_t)input->ir.annotations, whole ? 0 : reach.module,
-                           job->kind) | 1;
+    uint64_t key = HASH_OF((uintptr_t)input->ir.tree, (uintptr_t)input->ir.annotations,
+                           whole ? 0 : reach.module, job->kind) |
+                   1;
     if (copied->key == key)
         return;
-    struct rewritten *copy = whole ? tree_copy_root(module->store, input->ir.tree, input->function)
-                                   : tree_copy_planned(module->store, input->ir.tree, input->function, &reach);
+    struct rewritten *copy = whole
+                                 ? tree_copy_root(module->store, input->ir.tree, input->function)
+                                 : tree_copy_planned(module->store, input->ir.tree, input->function, &reach);
     struct member member = {.function = input->function};
     ir_module_set_body(module, &member, rewritten_body(module->store, copy, input->ir),
                        rewritten_listing(module->store, copy));
@@ -56,7 +58,8 @@ static void add_body(struct ir_module *module, const struct job *job, const stru
     struct member *member = ir_member(module, input->function);
     struct copied_input once = {0}, *copied = &once;
     if (job->repeats) {
-        struct copied_input(*latest)[2] = store_table(module->store, TABLE_INPUTS, module->graph->program->function_count, sizeof *latest);
+        struct copied_input(*latest)[2] =
+            store_table(module->store, TABLE_INPUTS, module->graph->program->function_count, sizeof *latest);
         copied = &latest[input->function][job_links(job->kind)];
     }
     copy_input(module, job, input, copied);
@@ -162,8 +165,11 @@ struct object *worker_make(struct worker *worker, const struct job *job, struct 
     module->veto_filter = job->veto_filter;
     module->dependencies = &object->dependencies;
     module->log = &object->log;
-    if (load_module(module, job, object, loaded))
-        object->cgscc_inlined = cgscc_run(worker->cgscc, options_of(job));
+    if (load_module(module, job, object, loaded)) {
+        const struct cgscc_totals totals = cgscc_run(worker->cgscc, options_of(job));
+        object->cgscc_inlined = totals.inlined;
+        object->visits_run = totals.visits_run;
+    }
     if (!ir_module_overflowed(module))
         object_take(object, module, job);
     object->made = size_budget_spent(&module->budget);

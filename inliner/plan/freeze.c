@@ -29,8 +29,9 @@ static void start_freezing(const struct plan *plan, struct freeze_scratch *scrat
 }
 
 /* Writes the call that is under way, and goes on to the next in the order of FOR_EACH_TREE_CALL. */
-static void freeze_call(const struct plan *plan, const struct tree_store *store, struct freeze_scratch *scratch, struct freezing *top,
-                        const struct tree *inlined, bool all_counts)
+static void freeze_call(const struct plan *plan, const struct tree_store *store,
+                        struct freeze_scratch *scratch, struct freezing *top, const struct tree *inlined,
+                        bool all_counts)
 {
     const struct site *site = &plan->sites[top->site];
     struct tree_call call = tree_call_of(site->copy);
@@ -158,8 +159,7 @@ static void thaw_instance(struct plan *plan, struct ir_body body, struct thawing
     uint32_t index = plan->instance_count, first = plan->site_count;
     bool dissolved = above && tree_call_is_dissolved(above);
     bool closed = dissolved && plan->work->budget &&
-                  !plan->instances[plan->sites[thawing.site].instance].dissolved &&
-                  try_closing(plan, tree);
+                  !plan->instances[plan->sites[thawing.site].instance].dissolved && try_closing(plan, tree);
     plan_resize(plan, first + (closed ? 0 : tree->length), index + 1);
     array_resize(&plan->work->thawed, index + 1)->at[index] = tree;
     struct instance *instance = &plan->instances[index];

@@ -79,8 +79,9 @@ static void set_threshold(const struct module_inliner *inliner, const struct cho
 {
     const struct plan *plan = inliner->plan;
     uint32_t caller = plan_root(plan, choice->site);
-    union call_traits traits = call_traits_of(flags_at_level(plan_facts(plan, caller), plan_level(plan, caller)),
-                                              plan_facts(plan, choice->callee)->flags);
+    union call_traits traits =
+        call_traits_of(flags_at_level(plan_facts(plan, caller), plan_level(plan, caller)),
+                       plan_facts(plan, choice->callee)->flags);
     traits.dead_end = plan->sites[choice->site].dead_end;
     traits.hot = is_hot(inliner, choice);
     traits.cold = inliner->sampled[caller] && choice->count <= (double)plan->rules.cold_count;

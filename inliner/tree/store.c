@@ -35,7 +35,7 @@ struct tree_store *store_new(const struct graph *graph, enum plan_scope scope)
 {
     struct tree_store *store = g_new(struct tree_store, 1);
     *store = (struct tree_store){graph, scope, .chunks = g_ptr_array_new_with_free_func(g_free),
- .huge_chunks = g_ptr_array_new_with_free_func(g_free)};
+                                 .huge_chunks = g_ptr_array_new_with_free_func(g_free)};
     store_empty(store);
     return store;
 }

@@ -48,8 +48,8 @@ struct cache_key {
 enum scratch_user { SCRATCH_REWRITE, SCRATCH_LISTING, SCRATCH_TALLY, SCRATCH_FREEZE, SCRATCH_USERS };
 
 /*
- * Tables with the latest result for each function or context. Most are the same from one run to the next, and a
- * pass over such a table is far faster than a look-up for each.
+ * Tables with the latest result for each function or context. Most are the same from one run to the next, and
+ * a pass over such a table is far faster than a look-up for each.
  */
 enum store_table { TABLE_PLANNED, TABLE_INPUTS, TABLE_VISITS, TABLE_ROUTES, TABLE_CODE, STORE_TABLES };
 
@@ -57,7 +57,7 @@ struct tree_store {
     const struct graph *graph;
     enum plan_scope scope;
     bool omits_reasons; /* New trees do not say why a call was inlined, so that more of them are equal. */
-    size_t bytes;        /* that it holds, apart from scratch memory */
+    size_t bytes;       /* that it holds, apart from scratch memory */
 
     /* The rest is private. */
     struct cache_slot *slots;
@@ -89,8 +89,10 @@ void *store_allocate(struct tree_store *store, size_t size);
 /* A copy in such memory. */
 void *store_copy(struct tree_store *store, const void *bytes, size_t size);
 
-/* Turns a copy of an array (containers/array.h) into one whose elements are in the store, and must not change. */
-#define STORE_ELEMENTS(store, array) (array)->at = store_copy(store, (array)->at, (array)->len * sizeof *(array)->at)
+/* Turns a copy of an array (containers/array.h) into one whose elements are in the store, and must not
+ * change. */
+#define STORE_ELEMENTS(store, array)                                                                         \
+    (array)->at = store_copy(store, (array)->at, (array)->len * sizeof *(array)->at)
 
 /* Like store_copy(), but equal bytes give the same pointer. */
 const void *store_intern(struct tree_store *store, const void *bytes, size_t size);

@@ -20,8 +20,8 @@ struct provenance {
     uint32_t reason : 6;       /* an enum reason */
 };
 
-static inline struct provenance provenance_of(const struct tree_store *store, uint32_t depth, enum inliner inliner, enum lto_step step,
-                                              enum reason reason)
+static inline struct provenance provenance_of(const struct tree_store *store, uint32_t depth,
+                                              enum inliner inliner, enum lto_step step, enum reason reason)
 {
     enum { MOST_DEPTH = (1 << 23) - 1 };
     G_STATIC_ASSERT(REASON_COUNT <= 1 << 6);
