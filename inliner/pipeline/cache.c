@@ -8,8 +8,9 @@
  *   - An object holds if the key of its job does, and its own dependencies.
  *   - A link job keeps its module as the sample loader left it. If only the CGSCC inliner's thresholds or
  *     vetoes have changed, the job starts from there.
- *   - Within a job that must be run, every operation on a tree is memoised (tree/store.h). So the passes ask
- *     their questions again, but copy and price only the functions whose answers or callees have changed.
+ *   - Within a job that must be run, each function holds if it has a valid trace: of the sample loader
+ *     (loader/traces.h), and of the CGSCC inliner (cgscc/trace.h).
+ *   - Within a function that must be redone, every operation on a tree is memoised (tree/store.h).
  *
  * Trees are interned, so their addresses stand for their contents in a key. All is therefore forgotten
  * together.
@@ -21,9 +22,11 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* The stores may grow to this many times what the first run took, and by this many bytes in any case. */
-enum { STORE_GROWTH = 2 };
-#define LEAST_STORE_BYTES ((size_t)48 << 20)
+/*
+ * Beyond what a run took in empty stores, they may grow by this, and by the least that any such run has
+ * taken. So one setting that inlines far more than the rest does not double its own memory.
+ */
+#define SPARE_STORE_BYTES ((size_t)48 << 20)
 
 static bool is_cgscc_threshold(uint32_t param)
 {
@@ -168,8 +171,10 @@ void cache_trim(struct pipeline_work *work, bool always)
     size_t bytes = 0;
     for (size_t i = 0; i < MOST_WORKERS; i++)
         bytes += work->workers[i] ? work->workers[i]->module->store->bytes : 0;
-    if (!work->most_bytes && work->has_planned)
-        work->most_bytes = (STORE_GROWTH * bytes) + LEAST_STORE_BYTES;
+    if (!work->most_bytes && work->has_planned) {
+        work->least_run_bytes = work->least_run_bytes ? MIN(work->least_run_bytes, bytes) : bytes;
+        work->most_bytes = bytes + work->least_run_bytes + SPARE_STORE_BYTES;
+    }
     if (!always && (!work->most_bytes || bytes <= work->most_bytes))
         return;
     for (size_t step = 0; step < G_N_ELEMENTS(work->jobs); step++) {

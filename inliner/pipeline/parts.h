@@ -56,6 +56,7 @@ struct pipeline_work {
     uint64_t run_key, thresholds_key, loader_key;
     struct validity validity;
     size_t most_bytes; /* that the stores may hold; 0 until a run shows what one takes */
+    size_t least_run_bytes;
 
     struct ir_body *planned; /* for each function: its tree in the plan, if it has one that the build needs */
     bool has_planned;        /* Those are of `request.plan_version`. */
