@@ -112,7 +112,7 @@ static void list_outer_calls(struct cgscc *cgscc, uint32_t member)
         uint32_t open = caller->progress ? caller->progress->first_calls[first->open] : first->open;
         if (open == NONE || caller->deleted)
             continue;
-        const struct draft_call call = draft_call_of(cgscc->module, first->caller, open);
+        const struct draft_call call = draft_call_of(&cgscc->drafts, first->caller, open);
         if (!calls_member(&call))
             continue;
         struct outer_call outer = {0};

@@ -61,13 +61,14 @@ static int by_first_edge(const void *a, const void *b, void *cgscc)
                    member_at(cgscc, *(const uint32_t *)b)->edges.first);
 }
 
-static bool has_always_call(const struct ir_module *module, const struct member *member)
+static bool has_always_call(const struct drafts *drafts, const struct member *member)
 {
+    const struct ir_module *module = drafts->module;
     for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
         if (!module->edges.at[i].always)
             continue;
         const struct draft_call call =
-            draft_call_of(module, module->places[member->function], module->edges.at[i].call);
+            draft_call_of(drafts, module->places[member->function], module->edges.at[i].call);
         if (calls_member(&call))
             return true;
     }
@@ -78,7 +79,7 @@ bool cgscc_inline_always(struct cgscc *cgscc)
 {
     g_autoptr(Uint32Array) callers = array_new(Uint32Array);
     FOR_EACH_IR_MEMBER (member, cgscc->module)
-        if (has_always_call(cgscc->module, member))
+        if (has_always_call(&cgscc->drafts, member))
             array_push(callers, cgscc->module->places[member->function]);
     if (!callers->len)
         return false;

@@ -9,6 +9,9 @@
 /* How many functions ahead a trace is fetched from memory. */
 enum { VISITS_AHEAD = 6 };
 
+/* Each traced round makes a new tree of a function, so very many would take the square of their number. */
+enum { MOST_TRACED_ROUNDS = 8 };
+
 struct cgscc *cgscc_new(struct ir_module *module)
 {
     struct cgscc *cgscc = g_new(struct cgscc, 1);
@@ -18,8 +21,8 @@ struct cgscc *cgscc_new(struct ir_module *module)
 
 void cgscc_free(struct cgscc *cgscc)
 {
-    void *arrays[] = {&cgscc->states, &cgscc->first_calls, &cgscc->waiting,    &cgscc->histories,
-                      &cgscc->listed, &cgscc->marked,      &cgscc->outer_calls};
+    void *arrays[] = {&cgscc->states, &cgscc->first_calls, &cgscc->waiting,     &cgscc->histories,
+                      &cgscc->listed, &cgscc->marked,      &cgscc->outer_calls, &cgscc->opened};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         array_clear(arrays[i]);
     drafts_clear(&cgscc->drafts);
@@ -82,25 +85,32 @@ static void enter_component(const struct cgscc *cgscc, const uint32_t *members, 
     }
 }
 
+/* Visits each of `round`, and leaves there those that have calls waiting. */
+static bool visit_round(struct cgscc *cgscc, Uint32Array *round, bool all_calls)
+{
+    bool internal = false;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < round->len; i++) {
+        if (i + VISITS_AHEAD < round->len)
+            trace_prefetch(cgscc, round->at[i + VISITS_AHEAD]);
+        internal |= cgscc_visit(cgscc, (struct visit){round->at[i], all_calls, .in_cycle = true});
+        const struct member_state *state = member_state(cgscc, round->at[i]);
+        if (state->waits && !state->deleted)
+            round->at[kept++] = round->at[i];
+    }
+    round->len = kept;
+    return internal;
+}
+
 /* Gives whether any call within the SCC was inlined. */
 static bool inline_in_cycle(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
 {
     g_autoptr(Uint32Array) round = array_append(array_new(Uint32Array), members, count);
     bool internal = false;
-    for (bool first = true; round->len && !ir_module_overflowed(cgscc->module); first = false) {
-        uint32_t kept = 0;
-        for (uint32_t i = 0; i < round->len; i++) {
-            const struct member_state *state = member_state(cgscc, round->at[i]);
-            if (i + VISITS_AHEAD < round->len)
-                trace_prefetch(cgscc, round->at[i + VISITS_AHEAD]);
-            internal |= cgscc_visit(
-                cgscc, (struct visit){round->at[i], first, !kept && i + 1 == round->len, .in_cycle = true});
-            if (!state->deleted && state->waits)
-                round->at[kept++] = round->at[i];
-        }
-        round->len = kept;
-    }
-    return internal;
+    int rounds = 0;
+    for (; cgscc->options.caches && rounds < MOST_TRACED_ROUNDS && round->len; rounds++)
+        internal |= visit_round(cgscc, round, !rounds);
+    return (round->len && cgscc_visit_to_the_end(cgscc, round, !rounds)) || internal;
 }
 
 /* `order` has NONE after each SCC. */
@@ -151,8 +161,7 @@ static void inline_bottom_up(struct cgscc *cgscc)
         length = component_length(order, first);
         enter_component(cgscc, members, length, false);
         if (length == 1) {
-            cgscc_visit(cgscc,
-                        (struct visit){*members, .all_calls = true, .to_the_end = true, .simplifies = true});
+            cgscc_visit(cgscc, (struct visit){*members, .all_calls = true, .simplifies = true});
             continue;
         }
         if (inline_in_cycle(cgscc, members, length))

@@ -39,8 +39,11 @@ static void annotate(struct draft_call *call, struct annotation annotation)
     call->targets = annotation.targets;
 }
 
-struct draft_call draft_call_of(const struct ir_module *module, uint32_t member, uint32_t open)
+struct draft_call draft_call_of(const struct drafts *drafts, uint32_t member, uint32_t open)
 {
+    const struct ir_module *module = drafts->module;
+    if (draft_is_open(drafts, member))
+        return drafts->calls.at[drafts->pieces.at[drafts->of_member.at[member].piece].calls.first + open];
     const struct member *caller = &module->members.at[member];
     struct draft_call call = call_in(module, member, caller->listing, open);
     if (caller->body.annotations)
@@ -157,6 +160,12 @@ const struct tree *draft_tree(struct drafts *drafts, uint32_t member)
     while (edited->len)
         freeze_piece(drafts, &drafts->pieces.at[array_pop(edited)]);
     return drafts->pieces.at[top].tree;
+}
+
+const struct listing *draft_listing(struct drafts *drafts, uint32_t member)
+{
+    return draft_is_open(drafts, member) ? tree_listing(drafts->module->store, draft_tree(drafts, member))
+                                         : drafts->module->members.at[member].listing;
 }
 
 struct ir_body draft_body(struct drafts *drafts, uint32_t member)

@@ -1,5 +1,5 @@
 /*
- * A function while the CGSCC inliner changes it. Making a new tree for every inlining would
+ * Functions while the CGSCC inliner changes them. Making a new tree for every inlining would
  * take time in the square of a large function's calls. So a function's draft is a set of pieces instead: the
  * tree that it began with, and the copy that each inlining brought. Only the open calls of those pieces can
  * be changed, and a new tree is made from them when someone asks for it.
@@ -56,7 +56,7 @@ void drafts_clear(struct drafts *drafts);
 /* Comes once the module has all its members, none of which then has a draft. */
 void drafts_start(struct drafts *drafts);
 
-/* Starts a draft of a member from its body, and gives its calls. With no other draft, they start at 0. */
+/* Starts a draft of a member from its body, and gives its calls. */
 struct span draft_open(struct drafts *drafts, uint32_t member);
 
 /* Gives the member the body that its draft has come to. The calls can be read until the next draft_open(). */
@@ -67,8 +67,8 @@ static inline bool draft_is_open(const struct drafts *drafts, uint32_t member)
     return drafts->of_member.at[member].piece != NONE;
 }
 
-/* A call of a member's body as a draft would have it. Its `piece` means nothing. */
-struct draft_call draft_call_of(const struct ir_module *module, uint32_t member, uint32_t open);
+/* An open call of a member's `listing`, as it stands. Its `piece` means nothing. */
+struct draft_call draft_call_of(const struct drafts *drafts, uint32_t member, uint32_t open);
 
 /* Fills `out` with the calls that are open in a member now, in the order of its tree's open calls. */
 void draft_list_calls(struct drafts *drafts, uint32_t member, Uint32Array *out);
@@ -83,6 +83,9 @@ static inline void draft_recount(struct drafts *drafts, uint32_t member)
 
 /* A member's tree as it stands, with or without a draft. */
 const struct tree *draft_tree(struct drafts *drafts, uint32_t member);
+
+/* The listing of that tree. */
+const struct listing *draft_listing(struct drafts *drafts, uint32_t member);
 
 /* Brings the member's `body` up to date, and gives it. Its `listing` is left as it was. */
 struct ir_body draft_body(struct drafts *drafts, uint32_t member);

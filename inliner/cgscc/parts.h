@@ -71,6 +71,7 @@ struct cgscc {
     FirstCallArray first_calls;
     WaitingCallArray waiting;
     HistoryArray histories;
+    SpanArray opened;           /* the calls that each draft began with */
     Uint32Array listed, marked; /* scratch memory */
 
     struct tally_question question; /* the last that was asked */
@@ -131,17 +132,19 @@ void cgscc_split(struct cgscc *cgscc, const uint32_t *members, uint32_t count, U
 
 /* --- visit.c --- */
 
-/* One stretch of the pass's work on one function. It tries the calls that its last visit left waiting. */
+/* A stretch of the pass's work on one function. It tries the calls that its last visit left waiting. */
 struct visit {
     uint32_t member;
     bool all_calls;  /* It tries all the function's calls instead. */
-    bool to_the_end; /* No other function's calls are waiting, so it also tries those that it exposes. */
     bool simplifies; /* It ends with cgscc_simplify(). */
-    bool in_cycle;   /* Other functions are in its SCC. */
+    /* Other functions are in its SCC, so the calls that it exposes wait for the next round. */
+    bool in_cycle;
 };
 
-/* Gives whether it inlined a call within the SCC. */
+/* Each gives whether it inlined a call within the SCC. */
 bool cgscc_visit(struct cgscc *cgscc, struct visit visit);
+/* Stands for all the rounds of visits that are left in a cycle, but makes no trees between them. */
+bool cgscc_visit_to_the_end(struct cgscc *cgscc, const Uint32Array *members, bool all_calls);
 
 /* --- advice.c --- */
 

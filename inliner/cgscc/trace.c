@@ -128,8 +128,7 @@ static uint64_t key_of_member(const struct cgscc *cgscc, uint32_t member)
 
 static uint64_t key_of_visit(const struct cgscc *cgscc, struct visit visit)
 {
-    uint64_t kind = (uint64_t)visit.all_calls << 3 | (uint64_t)visit.to_the_end << 2 |
-                    (uint64_t)visit.simplifies << 1 | visit.in_cycle;
+    uint64_t kind = (uint64_t)visit.all_calls << 2 | (uint64_t)visit.simplifies << 1 | visit.in_cycle;
     return HASH_OF(key_of_member(cgscc, visit.member), cgscc->tracer->module_key + kind,
                    bits_of_real(member_at(cgscc, visit.member)->frame_floor));
 }

@@ -45,7 +45,7 @@ static void delete_if_unused(struct cgscc *cgscc, uint32_t member)
     if (!linkage_discardable(member_at(cgscc, member)->linkage) || !trace_has_uses(cgscc, member, 0))
         return;
     member_state(cgscc, member)->deleted = true;
-    cgscc_count_calls(cgscc, member_at(cgscc, member)->listing, -1);
+    cgscc_count_calls(cgscc, draft_listing(&cgscc->drafts, member), -1);
 }
 
 /* Gives whether it inlined a function of the caller's SCC. */
@@ -53,6 +53,9 @@ static bool try_call(struct cgscc *cgscc, struct waiting_call waiting)
 {
     const struct draft_call *call = call_at(cgscc, waiting.call);
     uint32_t callee = call->callee_member;
+    if (member_state(cgscc, call->caller)->deleted)
+        return false;
+    cgscc_update_counts(cgscc, call->caller);
     bool in_cycle = component_of_callee(cgscc, call) == member_state(cgscc, call->caller)->component;
     if (!call->barred && in_history(cgscc, waiting.history, call->callee))
         draft_edit(&cgscc->drafts, waiting.call)->barred = true;
@@ -71,18 +74,30 @@ static struct progress progress_of(const struct cgscc *cgscc, uint32_t member)
     return progress ? *progress : (struct progress){0};
 }
 
-static void queue_calls(struct cgscc *cgscc, struct visit visit, struct span calls)
+static uint32_t shifted(uint32_t index, uint32_t by)
 {
-    const struct progress progress = progress_of(cgscc, visit.member);
-    cgscc->waiting.len = cgscc->histories.len = 0;
-    for (uint32_t call = 0; visit.all_calls && call < calls.count; call++)
+    return index == NONE ? NONE : index + by;
+}
+
+/* Opens a member's draft, and adds its calls to those that wait. */
+static void queue_calls(struct cgscc *cgscc, uint32_t member, bool all_calls)
+{
+    const struct span calls = draft_open(&cgscc->drafts, member);
+    const struct progress progress = all_calls ? (struct progress){0} : progress_of(cgscc, member);
+    uint32_t first_history = cgscc->histories.len;
+    array_push(&cgscc->opened, calls);
+    for (uint32_t call = calls.first; all_calls && call < span_end(calls); call++)
         if (trace_read(cgscc, call_at(cgscc, call)->callee, READ_PRESENCE) &&
             calls_member(call_at(cgscc, call)))
             array_push(&cgscc->waiting, (struct waiting_call){call, NONE});
-    if (visit.all_calls)
-        return;
-    array_append(&cgscc->waiting, progress.waiting, progress.waiting_count);
-    array_append(&cgscc->histories, progress.histories, progress.history_count);
+    for (uint32_t i = 0; i < progress.waiting_count; i++)
+        array_push(&cgscc->waiting,
+                   (struct waiting_call){calls.first + progress.waiting[i].call,
+                                         shifted(progress.waiting[i].history, first_history)});
+    for (uint32_t i = 0; i < progress.history_count; i++)
+        array_push(&cgscc->histories,
+                   (struct history){progress.histories[i].callee,
+                                    shifted(progress.histories[i].earlier, first_history)});
 }
 
 /* `numbers` has the new number of each call that was open, or NONE. The first `tried` calls wait no more. */
@@ -112,26 +127,49 @@ static void save_progress(struct cgscc *cgscc, uint32_t member, const uint32_t *
     state->waits = progress.waiting_count;
 }
 
-static bool inline_calls(struct cgscc *cgscc, struct visit visit)
+/* What one stretch of work takes on. */
+struct stretch {
+    const uint32_t *members;
+    uint32_t count;
+    bool all_calls, in_cycle; /* as in a visit */
+    bool one_round;           /* Then there is only one member. */
+};
+
+/* Gives how many of the waiting calls it has tried. */
+static uint32_t try_calls(struct cgscc *cgscc, struct stretch stretch, bool *internal)
 {
-    queue_calls(cgscc, visit, draft_open(&cgscc->drafts, visit.member));
-    uint32_t queued = cgscc->waiting.len, tried = 0;
-    bool in_cycle = false;
-    if (queued)
-        cgscc_update_counts(cgscc, visit.member);
-    cgscc->outer_calls_of = NONE;
-    for (; tried < (visit.to_the_end ? cgscc->waiting.len : queued) && !ir_module_overflowed(cgscc->module);
-         tried++)
-        in_cycle |= try_call(cgscc, cgscc->waiting.at[tried]);
-    draft_close(&cgscc->drafts, visit.member);
-    if (!visit.in_cycle)
+    uint32_t caller = NONE, round_end = cgscc->waiting.len;
+    for (uint32_t i = 0; i < cgscc->waiting.len && !ir_module_overflowed(cgscc->module); i++) {
+        if (i == round_end && stretch.one_round)
+            return i;
+        /* Other functions of a cycle may have changed their calls to this one since its last turn. */
+        if (call_at(cgscc, cgscc->waiting.at[i].call)->caller != caller ||
+            (i == round_end && stretch.in_cycle))
+            cgscc->outer_calls_of = NONE;
+        caller = call_at(cgscc, cgscc->waiting.at[i].call)->caller;
+        round_end = i == round_end ? cgscc->waiting.len : round_end;
+        *internal |= try_call(cgscc, cgscc->waiting.at[i]);
+    }
+    return cgscc->waiting.len;
+}
+
+static bool inline_calls(struct cgscc *cgscc, struct stretch stretch)
+{
+    cgscc->waiting.len = cgscc->histories.len = cgscc->opened.len = 0;
+    for (uint32_t m = 0; m < stretch.count; m++)
+        queue_calls(cgscc, stretch.members[m], stretch.all_calls);
+    bool internal = false;
+    uint32_t tried = try_calls(cgscc, stretch, &internal);
+    for (uint32_t m = 0; m < stretch.count; m++)
+        draft_close(&cgscc->drafts, stretch.members[m]);
+    if (!stretch.in_cycle)
         return false;
     uint32_t *numbers = array_resize(&cgscc->marked, cgscc->drafts.calls.len)->at;
     for (uint32_t call = 0; call < cgscc->drafts.calls.len; call++)
         numbers[call] = call_at(cgscc, call)->state == SITE_OPEN ? call_at(cgscc, call)->next : NONE;
-    save_progress(cgscc, visit.member, numbers,
-                  ir_module_overflowed(cgscc->module) ? cgscc->waiting.len : tried);
-    return in_cycle;
+    for (uint32_t m = 0; m < stretch.count; m++)
+        save_progress(cgscc, stretch.members[m], numbers + cgscc->opened.at[m].first, tried);
+    return internal;
 }
 
 static void simplify(struct cgscc *cgscc, struct visit visit)
@@ -150,15 +188,26 @@ static void simplify(struct cgscc *cgscc, struct visit visit)
 static bool make_visit(struct cgscc *cgscc, struct visit visit)
 {
     cgscc->totals.visits_run++;
-    bool in_cycle =
-        (visit.all_calls || member_state(cgscc, visit.member)->waits) && inline_calls(cgscc, visit);
+    bool internal = (visit.all_calls || member_state(cgscc, visit.member)->waits) &&
+                    inline_calls(cgscc, (struct stretch){&visit.member, 1, visit.all_calls, visit.in_cycle,
+                                                         .one_round = visit.in_cycle});
     if (visit.simplifies)
         simplify(cgscc, visit);
-    return in_cycle;
+    return internal;
 }
 
 bool cgscc_visit(struct cgscc *cgscc, struct visit visit)
 {
     return !member_state(cgscc, visit.member)->deleted && !ir_module_overflowed(cgscc->module) &&
            trace_visit(cgscc, visit, make_visit);
+}
+
+bool cgscc_visit_to_the_end(struct cgscc *cgscc, const Uint32Array *members, bool all_calls)
+{
+    cgscc->totals.visits_run += members->len;
+    bool internal =
+        inline_calls(cgscc, (struct stretch){members->at, members->len, all_calls, .in_cycle = true});
+    for (uint32_t m = 0; m < members->len; m++)
+        trace_rekey(cgscc, members->at[m]);
+    return internal;
 }

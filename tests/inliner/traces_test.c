@@ -113,3 +113,30 @@ Test(traces, a_hot_count_that_changes_no_fate_keeps_the_run)
     run_spec(runner, "llvm:hot-count=100,inline-size=1,cold-threshold=10");
     cr_expect_eq(runner->totals.inlined, 0);
 }
+
+/*
+ * `a` and `b` call each other, and each inlines a whole chain of functions that are compiled for the least
+ * size, one in each round. The chain is longer than the rounds that are traced.
+ */
+Test(traces, a_cycle_with_many_rounds_takes_memory_in_proportion)
+{
+    size_t bytes[2];
+    for (unsigned i = 0, length = 100; i < 2; i++, length *= 10) {
+        g_autoptr(GString) functions = g_string_new("{'name': 'a', 'size': 900, 'calls': [{'callee': 'b', "
+                                                    "'offset': 1}, {'callee': 'f0', 'offset': 2}]},"
+                                                    "{'name': 'b', 'size': 900, 'calls': [{'callee': 'a', "
+                                                    "'offset': 1}, {'callee': 'f0', 'offset': 2}]}");
+        for (unsigned f = 0; f < length; f++)
+            g_string_append_printf(
+                functions,
+                ",{'name': 'f%u', 'size': 12, 'attributes': ['optsize', 'minsize'], 'variants': "
+                "[{'cost': 40, 'straight': false}], 'calls': [{'callee': 'f%u', 'offset': 1}]}",
+                f, f + 1);
+        g_autoptr(Testbed) testbed = testbed_of("elsewhere:1:1\n 1: 1\n", functions->str);
+        g_autoptr(Runner) runner = new_walker(testbed, "llvm");
+        cr_expect_eq(runner->pipeline->cgscc_inlined, 2UL * length);
+        expect_untraced_totals(runner, &runner->setting, "a chain");
+        bytes[i] = runner->pipeline->store->bytes;
+    }
+    cr_expect_lt(bytes[1], 14 * bytes[0]);
+}
