@@ -79,11 +79,12 @@ static void take_over_default(struct runner *runner)
 static void start_plan(struct runner *runner, enum plan_scope scope)
 {
     enum { PLANS_BEFORE_COPYING = 2 };
-    bool many = ++runner->keys->plans_started > PLANS_BEFORE_COPYING;
-    /* The loader's traces stay with a plan. */
-    many |= runner->detail == DETAIL_TOTALS && runner->plan && runner->plan->scope == scope;
+    bool reusable = runner->plan && runner->plan->scope == scope;
+    /* The sample loader's traces are kept with a plan, so a run for the totals does not let one go. */
+    bool many =
+        ++runner->keys->plans_started > PLANS_BEFORE_COPYING || (reusable && runner->detail == DETAIL_TOTALS);
     const struct plan *blank = many ? prepared_graph_blank(runner->prepared, scope) : NULL;
-    if (blank && runner->plan && runner->plan->scope == scope) {
+    if (blank && reusable) {
         plan_reset(runner->plan, blank);
         return;
     }
@@ -178,8 +179,8 @@ static bool run_policy(struct runner *runner, struct error *err)
     const struct estimator estimator = estimator_of(runner);
     struct policy_job job = runner_job(runner, &estimator);
     job.unlimited = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : unlimited_sizes(runner);
-    runner->keys->stale_decisions = runner->plan->muted =
-        runner->detail == DETAIL_TOTALS && job.policy->is_loader;
+    runner->plan->muted = runner->detail == DETAIL_TOTALS && job.policy->is_loader;
+    runner->keys->stale_decisions = runner->plan->muted;
     bool ok = policy_run(&job, err);
     runner->plan->muted = false;
     if (!ok)

@@ -6,6 +6,7 @@
 #include "inliner/cgscc/dependencies.h"
 #include "inliner/key_filter.h"
 #include "inliner/plan/decision_log.h"
+#include "inliner/plan/directives.h"
 #include "inliner/tree/listing.h"
 
 #define SIZED_BODY_FIELDS                                                                                    \
@@ -97,6 +98,12 @@ static inline struct member *ir_member(const struct ir_module *module, uint32_t 
     return function == NONE || module->places[function] == NONE
                ? NULL
                : &module->members.at[module->places[function]];
+}
+
+/* The directive for a key among the module's vetoes, or NULL. */
+static inline const struct directive *ir_module_veto(const struct ir_module *module, uint64_t key)
+{
+    return key_filter_may_have(module->veto_filter, key) ? directives_find(module->vetoes, key) : NULL;
 }
 
 /* Each `struct member *` that has not been removed, in the module's order. */

@@ -1,83 +1,10 @@
-#include "inliner/cgscc/trace.h"
-
+/* Finds a visit's valid trace, and repeats its changes. */
 #include "callgraph/support/hash.h"
 #include "callgraph/support/prefetch.h"
-#include "inliner/plan/directives.h"
+#include "inliner/cgscc/trace_parts.h"
 
 /* A search for a valid trace gives up after this many with the same cache key. */
 enum { MOST_TRIED = 16 };
-
-/* What a visit read of one function, and did to it. */
-struct access {
-    uint64_t key;   /* what key_of_reading() gave */
-    uint64_t taken; /* from its entry count, which must have been at least that */
-    uint32_t function;
-    int32_t least_uses, most_uses; /* that it may have begun with */
-    int32_t added_uses;
-    uint8_t reading; /* an enum reading */
-    bool drained;    /* A call's count was more than was left of its entry count. */
-    bool deleted;
-};
-DEFINE_ARRAY(AccessArray, struct access);
-
-/* Whether a function was hot or cold, once so much had been taken from its entry count. */
-struct heat {
-    uint64_t taken;
-    uint32_t function;
-    bool hot, cold;
-};
-DEFINE_ARRAY(HeatArray, struct heat);
-
-/* The elements of its arrays follow it in the store. */
-struct trace {
-    uint64_t key;         /* from key_of_visit() */
-    uint64_t callers_key; /* 0 if it did not read them */
-    uint64_t vetoes_key;
-    struct valid_range hot_count, cold_count;
-    struct trace *older; /* with the same cache key */
-    struct trace *next;  /* that the function's following visit had last time, or NULL */
-    AccessArray accesses;
-    UsedThresholdArray thresholds;
-    HeatArray heats;
-    Uint64Array sought; /* among the vetoes */
-
-    struct sized_body body;
-    const struct progress *progress;
-    uint64_t counted_entries;
-    uint64_t sites, instances; /* that it took from the module's budget */
-    uint32_t inlined;
-    bool simplified, waits;
-    bool inlined_in_cycle;
-};
-
-struct tracer {
-    uint64_t module_key; /* of the options that every visit reads */
-
-    /* The rest is for the visit that is being recorded. */
-    bool recording;
-    bool read_callers;
-    AccessArray accesses;
-    Uint32Array first_uses; /* beside `accesses` */
-    uint32_t *access_of;    /* for each function: its index in `accesses`, plus one */
-    HeatArray heats;
-    struct dependencies dependencies; /* The module has these in place of its own, */
-    struct dependencies *of_module;   /* which are here. */
-};
-
-struct tracer *tracer_new(void)
-{
-    return g_new0(struct tracer, 1);
-}
-
-void tracer_free(struct tracer *tracer)
-{
-    array_clear(&tracer->accesses);
-    array_clear(&tracer->first_uses);
-    array_clear(&tracer->heats);
-    dependencies_clear(&tracer->dependencies);
-    g_free(tracer->access_of);
-    g_free(tracer);
-}
 
 /* --- Keys --- */
 
@@ -112,7 +39,7 @@ void traces_start(struct cgscc *cgscc)
     }
 }
 
-static uint64_t key_of_reading(const struct cgscc *cgscc, uint32_t place, enum reading reading)
+uint64_t trace_key_of_reading(const struct cgscc *cgscc, uint32_t place, enum reading reading)
 {
     if (place == NONE || reading == READ_PRESENCE)
         return place != NONE;
@@ -134,7 +61,7 @@ static uint64_t key_of_visit(const struct cgscc *cgscc, struct visit visit)
 }
 
 /* It is a sum, as the order of the callers makes no difference to a visit. It is never 0. */
-static uint64_t key_of_callers(const struct cgscc *cgscc, uint32_t member)
+uint64_t trace_key_of_callers(const struct cgscc *cgscc, uint32_t member)
 {
     uint64_t sum = 0;
     FOR_EACH_FIRST_CALL(first, cgscc, member)
@@ -151,118 +78,19 @@ static struct cache_key cache_key_of(const struct cgscc *cgscc, struct visit vis
     for (uint32_t i = 0; visit.all_calls && i < member->listing->edge_count; i++) {
         const struct edge *edge = &member->listing->edges[i];
         if (edge->call != NONE && edge->target != NONE)
-            key = HASH_OF(key, key_of_reading(cgscc, cgscc->module->places[edge->target], READ_CODE));
+            key = HASH_OF(key, trace_key_of_reading(cgscc, cgscc->module->places[edge->target], READ_CODE));
     }
     return (struct cache_key){.detail = key, member->function, .kind = CACHED_VISITS};
 }
 
-static const struct directive *find_veto(const struct ir_module *module, uint64_t key)
-{
-    return key_filter_may_have(module->veto_filter, key) ? directives_find(module->vetoes, key) : NULL;
-}
-
-static uint64_t key_of_vetoes(const struct ir_module *module, const uint64_t *sought, uint32_t count)
+uint64_t trace_key_of_vetoes(const struct ir_module *module, const uint64_t *sought, uint32_t count)
 {
     uint64_t key = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const struct directive *directive = find_veto(module, sought[i]);
+        const struct directive *directive = ir_module_veto(module, sought[i]);
         key = directive ? HASH_OF(key, directive->key, directive->kind) : key;
     }
     return key;
-}
-
-/* --- Reading --- */
-
-static struct access *access_to(const struct cgscc *cgscc, uint32_t function, enum reading reading)
-{
-    struct tracer *tracer = cgscc->tracer;
-    uint32_t place = cgscc->module->places[function], *index = &tracer->access_of[function];
-    if (!*index) {
-        array_push(&tracer->first_uses, place == NONE ? 0 : member_at(cgscc, place)->uses);
-        *index = array_push(&tracer->accesses,
-                            (struct access){place != NONE, .function = function, .most_uses = INT32_MAX})
-                     ->len;
-    }
-    struct access *access = &tracer->accesses.at[*index - 1];
-    if (reading > access->reading) {
-        access->reading = (uint8_t)reading;
-        access->key = key_of_reading(cgscc, place, reading);
-    }
-    return access;
-}
-
-static int32_t added_uses(const struct cgscc *cgscc, const struct access *access)
-{
-    const struct tracer *tracer = cgscc->tracer;
-    const struct member *member = ir_member(cgscc->module, access->function);
-    return member ? (int32_t)(member->uses - tracer->first_uses.at[access - tracer->accesses.at]) : 0;
-}
-
-struct member *trace_read(const struct cgscc *cgscc, uint32_t function, enum reading reading)
-{
-    struct member *member = ir_member(cgscc->module, function);
-    member = member && member->body.tree ? member : NULL;
-    /* No module has a body for a function without variants. */
-    if (cgscc->tracer->recording &&
-        (member || (function != NONE && graph_facts(cgscc->module->graph, function)->variants)))
-        access_to(cgscc, function, reading);
-    return member;
-}
-
-bool trace_has_uses(const struct cgscc *cgscc, uint32_t index, uint32_t uses)
-{
-    const struct member *member = member_at(cgscc, index);
-    if (cgscc->tracer->recording) {
-        struct access *access = access_to(cgscc, member->function, READ_PRESENCE);
-        int32_t at_first = (int32_t)uses - added_uses(cgscc, access);
-        if (member->uses >= uses)
-            access->least_uses = MAX(access->least_uses, at_first + (member->uses > uses));
-        if (member->uses <= uses)
-            access->most_uses = MIN(access->most_uses, at_first - (member->uses < uses));
-    }
-    return member->uses == uses;
-}
-
-/* The trace checks the outcomes themselves, so only the module's valid ranges are narrowed. */
-void trace_read_heat(const struct cgscc *cgscc, uint32_t index, union call_traits *traits)
-{
-    struct tracer *tracer = cgscc->tracer;
-    const struct ir_module *module = cgscc->module;
-    const struct member *member = member_at(cgscc, index);
-    struct validity *validity = &(tracer->recording ? tracer->of_module : module->dependencies)->validity;
-    traits->callee_hot = count_is_hot(validity, &module->rules, member->entry_count);
-    traits->callee_cold = count_is_cold(validity, &module->rules, member->entry_count);
-    if (!tracer->recording)
-        return;
-    const struct heat heat = {access_to(cgscc, member->function, READ_PRESENCE)->taken, member->function,
-                              traits->callee_hot, traits->callee_cold},
-                      *last = tracer->heats.len ? &tracer->heats.at[tracer->heats.len - 1] : NULL;
-    if (!last || last->function != heat.function || last->taken != heat.taken)
-        array_push(&tracer->heats, heat);
-}
-
-uint64_t trace_take_entries(const struct cgscc *cgscc, uint32_t index, uint64_t count)
-{
-    struct member *member = member_at(cgscc, index);
-    uint64_t taken = MIN(count, member->entry_count);
-    member->entry_count -= taken;
-    if (cgscc->tracer->recording) {
-        struct access *access = access_to(cgscc, member->function, READ_PRESENCE);
-        access->taken += taken;
-        access->drained |= taken < count;
-    }
-    return taken;
-}
-
-void trace_read_callers(const struct cgscc *cgscc)
-{
-    cgscc->tracer->read_callers = true;
-}
-
-const struct directive *trace_find_veto(const struct cgscc *cgscc, uint64_t key)
-{
-    array_push(&cgscc->module->dependencies->sought, key);
-    return find_veto(cgscc->module, key);
 }
 
 /* --- Replaying --- */
@@ -270,7 +98,7 @@ const struct directive *trace_find_veto(const struct cgscc *cgscc, uint64_t key)
 static bool access_holds(const struct cgscc *cgscc, const struct access *access)
 {
     uint32_t place = cgscc->module->places[access->function];
-    if (key_of_reading(cgscc, place, access->reading) != access->key)
+    if (trace_key_of_reading(cgscc, place, access->reading) != access->key)
         return false;
     if (place == NONE)
         return true;
@@ -297,12 +125,11 @@ static bool trace_holds(const struct cgscc *cgscc, uint32_t member, const struct
         holds = count_is_hot(validity, rules, entries) == heat->hot &&
                 count_is_cold(validity, rules, entries) == heat->cold;
     }
-    return holds && (!trace->callers_key || trace->callers_key == key_of_callers(cgscc, member)) &&
-           trace->vetoes_key == key_of_vetoes(module, trace->sought.at, trace->sought.len);
+    return holds && (!trace->callers_key || trace->callers_key == trace_key_of_callers(cgscc, member)) &&
+           trace->vetoes_key == trace_key_of_vetoes(module, trace->sought.at, trace->sought.len);
 }
 
-/* The module's object comes to depend on all that the visit did. */
-static void add_dependencies(const struct ir_module *module, const struct trace *trace)
+void trace_add_dependencies(const struct ir_module *module, const struct trace *trace)
 {
     struct dependencies *dependencies = module->dependencies;
     dependencies->validity.hot_count = range_of_both(dependencies->validity.hot_count, trace->hot_count);
@@ -321,7 +148,7 @@ static bool replay(struct cgscc *cgscc, uint32_t member, const struct trace *tra
     if (!trace_holds(cgscc, member, trace, &validity))
         return false;
     module->dependencies->validity = validity;
-    add_dependencies(module, trace);
+    trace_add_dependencies(module, trace);
     for (uint32_t i = 0; i < trace->accesses.len; i++) {
         const struct access *access = &trace->accesses.at[i];
         uint32_t place = module->places[access->function];
@@ -343,84 +170,7 @@ static bool replay(struct cgscc *cgscc, uint32_t member, const struct trace *tra
     return true;
 }
 
-/* --- Recording --- */
-
-static void start_recording(const struct cgscc *cgscc)
-{
-    struct tracer *tracer = cgscc->tracer;
-    struct dependencies *own = &tracer->dependencies;
-    tracer->recording = true;
-    tracer->read_callers = false;
-    tracer->accesses.len = tracer->first_uses.len = tracer->heats.len = 0;
-    own->thresholds.len = own->trait_keys.len = own->sought.len = 0;
-    own->validity = ALWAYS_VALID;
-    own->asks_locally_hot = cgscc->module->dependencies->asks_locally_hot;
-    tracer->of_module = cgscc->module->dependencies;
-    cgscc->module->dependencies = own;
-}
-
-static void stop_recording(const struct cgscc *cgscc)
-{
-    struct tracer *tracer = cgscc->tracer;
-    tracer->recording = false;
-    cgscc->module->dependencies = tracer->of_module;
-    for (uint32_t i = 0; i < tracer->accesses.len; i++) {
-        struct access *access = &tracer->accesses.at[i];
-        uint32_t place = cgscc->module->places[access->function];
-        access->added_uses = added_uses(cgscc, access);
-        access->deleted =
-            place != NONE && access->reading >= READ_CODE && member_state(cgscc, place)->deleted;
-        tracer->access_of[access->function] = 0;
-    }
-}
-
-static struct trace *store_trace(const struct cgscc *cgscc, struct trace trace)
-{
-    const struct tracer *tracer = cgscc->tracer;
-    const struct dependencies *own = &tracer->dependencies;
-    trace.vetoes_key = key_of_vetoes(cgscc->module, own->sought.at, own->sought.len);
-    trace.hot_count = own->validity.hot_count;
-    trace.cold_count = own->validity.cold_count;
-    trace.accesses = tracer->accesses;
-    trace.thresholds = own->thresholds;
-    trace.heats = tracer->heats;
-    trace.sought = own->sought;
-    struct tree_store *store = cgscc->module->store;
-    struct trace *stored = store_copy(store, &trace, sizeof trace);
-    STORE_ELEMENTS(store, &stored->accesses);
-    STORE_ELEMENTS(store, &stored->thresholds);
-    STORE_ELEMENTS(store, &stored->heats);
-    STORE_ELEMENTS(store, &stored->sought);
-    return stored;
-}
-
-static struct trace *record(struct cgscc *cgscc, struct visit visit,
-                            bool (*make)(struct cgscc *, struct visit))
-{
-    const struct ir_module *module = cgscc->module;
-    const struct member_state *state = member_state(cgscc, visit.member);
-    const struct size_budget budget = module->budget;
-    uint64_t inlined = cgscc->totals.inlined, callers_key = key_of_callers(cgscc, visit.member);
-    start_recording(cgscc);
-    bool inlined_in_cycle = make(cgscc, visit);
-    stop_recording(cgscc);
-    struct trace *trace = store_trace(cgscc, (struct trace){
-                                                 .callers_key = cgscc->tracer->read_callers ? callers_key : 0,
-                                                 .body = member_at(cgscc, visit.member)->sized,
-                                                 .progress = state->progress,
-                                                 .counted_entries = state->counted_entries,
-                                                 .sites = module->budget.sites - budget.sites,
-                                                 .instances = module->budget.instances - budget.instances,
-                                                 .inlined = (uint32_t)(cgscc->totals.inlined - inlined),
-                                                 .simplified = state->simplified,
-                                                 .waits = state->waits,
-                                                 .inlined_in_cycle = inlined_in_cycle,
-                                             });
-    add_dependencies(module, trace);
-    return trace;
-}
-
-/* --- Both --- */
+/* --- Finding a trace --- */
 
 void trace_prefetch(const struct cgscc *cgscc, uint32_t member)
 {
@@ -442,7 +192,7 @@ static struct trace *replay_or_record(struct cgscc *cgscc, struct visit visit,
     for (int tried = 0; trace && tried < MOST_TRIED; tried++, trace = trace->older)
         if (trace != likely && replay(cgscc, visit.member, trace))
             return trace;
-    struct trace *new = record(cgscc, visit, make);
+    struct trace *new = trace_record(cgscc, visit, make);
     new->key = key;
     new->older = latest ? *latest : NULL;
     new->next = likely ? likely->next : NULL;

@@ -55,7 +55,7 @@ uint64_t trace_take_entries(const struct cgscc *cgscc, uint32_t member, uint64_t
 /* Allows the visit to read the functions that had calls to its own when the pass began. */
 void trace_read_callers(const struct cgscc *cgscc);
 
-/* The directive for a key among the module's vetoes, or NULL. */
+/* As ir_module_veto(). */
 const struct directive *trace_find_veto(const struct cgscc *cgscc, uint64_t key);
 
 #endif

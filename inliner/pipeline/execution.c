@@ -6,21 +6,16 @@
  * recursion that llvm-profgen has compressed. Their callee's samples are elsewhere, at the top of the profile
  * or in an earlier frame. Those are split between the callee's body and the copies that such calls have come
  * to.
- *
- * Finding a context's calls in a tree is most of the work, and few trees change between runs. So a pipeline
- * that is run often keeps each context's route. The sums are always made anew, in the same order: sums of
- * floats that were kept up by differences would depend on the runs before.
  */
 #include "callgraph/support/prefetch.h"
 #include "inliner/pipeline/parts.h"
+#include "inliner/pipeline/routes.h"
 
 #include <float.h>
 #include <string.h>
 
 /* A smaller share of a context is not split again, which bounds the work. */
 #define LEAST_SHARE (1.0 / 64)
-
-enum { READ_AHEAD_BYTES = 2048 };
 
 /* One copy of a function in the binary. */
 struct copy {
@@ -36,28 +31,6 @@ struct visit {
     double share;
 };
 DEFINE_ARRAY(VisitArray, struct visit);
-
-/* Where one flow of a context goes in a tree. */
-struct passage {
-    double weight;
-    const struct tree *inlined;    /* the copy that it enters, or NULL */
-    uint32_t instance, first_site; /* of that copy, in the tree */
-    uint32_t name, child;          /* as in the flow */
-    uint32_t call;                 /* in the tree's own calls, or NONE */
-    uint32_t scope;                /* as in a struct flow_target */
-    uint32_t callee;               /* of that call, or else the function of the flow's name; may be NONE */
-    bool open, trivial, indirect;  /* of that call */
-    bool reentered;                /* A recursion is compressed into its child. */
-};
-
-/* A context in one tree. */
-struct route {
-    const struct tree *tree;
-    uint32_t scope, flow_count;
-    struct context_counts counts;
-    bool outside; /* The facts have no body for the context's function. */
-    struct passage passages[];
-};
 
 /* A copy of a function that calls without a context have entered. */
 struct receiver {
@@ -83,9 +56,7 @@ struct execution {
     VisitArray visits;
     ReceiverArray receivers;
     struct arrivals *arrivals; /* for each name */
-    struct route **routes;     /* for each context, its last or NULL; NULL if none are kept */
-    struct route *spare_route; /* for when they are not */
-    uint32_t spare_flows;
+    struct router router;
     bool *is_read;       /* by definition: whether it is in the work's `executed` */
     double *flow_shares; /* with DETAIL_ALL: the share of each flow that passes its site in `flow_sites` */
 };
@@ -206,81 +177,9 @@ static void count_samples(const struct execution *run, const struct visit *visit
         work->at[level] += (float)visit->share * counts->work[level];
 }
 
-/* Which of a call and the promotions split off it a flow takes. NONE if the call is gone or goes elsewhere.
- */
-static uint32_t call_taken(const struct graph *graph, const struct tree *tree, uint32_t call,
-                           const struct flow *flow)
-{
-    if (call == NONE || !flow_passes(graph, flow, &tree->calls[call].copy))
-        return NONE;
-    for (uint32_t direct = tree->calls[call].promoted; direct != NONE; direct = tree->calls[direct].promoted)
-        if (flow_passes(graph, flow, &tree->calls[direct].copy))
-            return direct;
-    return call;
-}
-
-static struct passage passage_of(const struct graph *graph, const struct visit *visit,
-                                 const struct flow *flow)
-{
-    const struct tree *tree = visit->copy.tree;
-    const struct flow_target target =
-        tree ? flow_target(graph, tree->function, visit->scope, flow) : (struct flow_target){NONE, NONE};
-    struct passage passage = {flow->weight,
-                              .name = flow->name,
-                              .child = flow->child,
-                              .call = call_taken(graph, tree, target.call, flow),
-                              .scope = target.scope,
-                              .callee = flow->name == NONE ? NONE : graph->home[flow->name],
-                              .reentered = flow->child != NONE && graph->reentries[flow->child] > 0};
-    if (!tree || passage.call == NONE)
-        return passage;
-    const struct tree_call *call = &tree->calls[passage.call];
-    passage.open = call->state == SITE_OPEN;
-    passage.trivial = call->trivial;
-    passage.indirect = call->callee == NONE;
-    passage.callee = passage.indirect ? passage.callee : call->callee;
-    if (call->state == SITE_INLINED) {
-        passage.inlined = call->inlined;
-        passage.instance = tree_offsets(tree)[passage.call].instance;
-        passage.first_site = tree_offsets(tree)[passage.call].site;
-    }
-    return passage;
-}
-
-/* Routes that are kept lie in the order of their first use, which the processor then reads ahead in. */
-static struct route *room_for_route(struct execution *run, uint32_t context)
-{
-    uint32_t flow_count = run->graph->context_flows[context].count;
-    size_t size = sizeof(struct route) + (flow_count * sizeof(struct passage));
-    if (run->routes)
-        return run->routes[context] = store_allocate(run->work->pipeline->store, size);
-    if (!run->spare_route || flow_count > run->spare_flows) {
-        run->spare_route = g_realloc(run->spare_route, size);
-        run->spare_flows = flow_count;
-    }
-    return run->spare_route;
-}
-
-static const struct route *route_of(struct execution *run, const struct visit *visit)
-{
-    const struct graph *graph = run->graph;
-    struct route *route = run->routes ? run->routes[visit->context] : NULL;
-    if (route && route->tree == visit->copy.tree && route->scope == visit->scope)
-        return route;
-    const struct span flows = graph->context_flows[visit->context];
-    route = route ? route : room_for_route(run, visit->context);
-    *route = (struct route){
-        visit->copy.tree, visit->scope, flows.count, graph->context_counts[visit->context],
-        !visit->copy.tree && graph->home[graph->profile->contexts[visit->context].name] == NONE};
-    for (uint32_t i = 0; i < flows.count; i++)
-        route->passages[i] = passage_of(graph, visit, &graph->flows[flows.first + i]);
-    return route;
-}
-
 static void run_context(struct execution *run, const struct visit *visit)
 {
-    const struct route *route = route_of(run, visit);
-    prefetch_bytes(route, READ_AHEAD_BYTES, sizeof *route + (route->flow_count * sizeof *route->passages));
+    const struct route *route = router_route(&run->router, visit->context, visit->copy.tree, visit->scope);
     if (route->tree)
         count_samples(run, visit, &route->counts);
     for (uint32_t i = 0; i < route->flow_count; i++) {
@@ -328,9 +227,8 @@ static void execute(struct pipeline_work *work, const struct graph *graph, struc
     struct execution run = {
         work, graph, expansion, .arrivals = arrivals, .is_read = is_read, .flow_shares = flow_shares};
     /* Threads may ask for an expansion, and so must not change the store. */
-    if (work_repeats(work) && graph == work->graph && !expansion)
-        run.routes = store_table(work->pipeline->store, TABLE_ROUTES, graph->profile->context_count,
-                                 sizeof *run.routes);
+    bool keeps = work_repeats(work) && graph == work->graph && !expansion;
+    run.router = router_start(graph, keeps ? work->pipeline->store : NULL);
     for (uint32_t i = 0; i < graph->outermost->len; i++) {
         if (i + PREFETCH_DISTANCE < graph->outermost->len)
             prefetch_bytes(&graph->profile->contexts[graph->outermost->at[i + PREFETCH_DISTANCE]], 0,
@@ -341,7 +239,7 @@ static void execute(struct pipeline_work *work, const struct graph *graph, struc
             run_context(&run, &visit);
         }
     }
-    g_free(run.spare_route);
+    router_clear(&run.router);
     array_clear(&run.visits);
     array_clear(&run.receivers);
 }

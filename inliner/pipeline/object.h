@@ -65,7 +65,7 @@ struct job {
     const DirectiveArray *vetoes; /* normalized */
     const struct key_filter *veto_filter;
     const InputArray *inputs; /* in the module's order */
-    bool repeats;             /* The pipeline has had enough runs for more to be expected. */
+    bool repeats;             /* from work_repeats() */
 };
 
 /* Whether its inputs are from the compile step, and the sample loader runs again. */

@@ -26,7 +26,7 @@ void worker_free(struct worker *worker)
     g_free(worker);
 }
 
-/* What an input's body is in a module. */
+/* An input's body as a module has it. A store keeps the latest of each function, for each step. */
 struct copied_input {
     uint64_t key;
     struct sized_body body;
@@ -40,9 +40,8 @@ static void copy_input(struct ir_module *module, const struct job *job, const st
                                      .promotes = job->kind != JOB_THIN_PRELINK};
     bool whole = job_links(job->kind) || !input->ir.tree;
     uint64_t key = HASH_OF((uintptr_t)input->ir.tree, (uintptr_t)input->ir.annotations,
-                           whole ? 0 : reach.module, job->kind) |
-                   1;
-    if (copied->key == key)
+                           whole ? 0 : reach.module, job->kind);
+    if (copied->body.listing && copied->key == key)
         return;
     struct rewritten *copy = whole
                                  ? tree_copy_root(module->store, input->ir.tree, input->function)
