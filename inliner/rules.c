@@ -1,9 +1,6 @@
 /* Follows SampleProfileLoader::doInitialization and getInlineParams, LLVM 19 to 23. */
 #include "inliner/rules.h"
 
-#include "callgraph/support/hash.h"
-#include "inliner/validity.h"
-
 #include <string.h>
 
 static void decide(struct rules *rules, enum common_param param, double value)
@@ -113,28 +110,4 @@ uint32_t rules_size_limit(const struct rules *rules, uint32_t size)
     /* The product wraps, as it does in LLVM. */
     uint32_t limit = size * (uint32_t)rules->values[P_GROWTH_LIMIT];
     return MAX(MIN(limit, (uint32_t)rules->values[P_LIMIT_MAX]), (uint32_t)rules->values[P_LIMIT_MIN]);
-}
-
-uint64_t rules_key(const struct rules *rules, bool (*takes)(uint32_t param))
-{
-    double values[COMMON_PARAM_COUNT];
-    uint64_t given = 0;
-    for (uint32_t i = 0; i < COMMON_PARAM_COUNT; i++) {
-        values[i] = takes(i) ? rules->values[i] : 0;
-        /* Whether a value was given decides if it wins over a module's own. */
-        given |= takes(i) && common_params[i].per_step ? rules->given & param_bit(i) : 0;
-    }
-    return XXH3_64bits_withSeed(values, sizeof values, given);
-}
-
-/* The loader reads neither the levels nor the vetoes. */
-static bool is_in_loader_key(uint32_t param)
-{
-    return !validity_covers(param) && !param_follows_policy(&common_params[param]) &&
-           param != P_OPTIMIZE_FOR && param != P_VETOES;
-}
-
-uint64_t rules_loader_key(const struct rules *rules)
-{
-    return rules_key(rules, is_in_loader_key);
 }

@@ -33,12 +33,6 @@ static inline int64_t rules_integer(const struct rules *rules, enum common_param
     return (int64_t)rules->values[param];
 }
 
-/* A cache key for the parameters that `takes` chooses. */
-uint64_t rules_key(const struct rules *rules, bool (*takes)(uint32_t param));
-
-/* A cache key for the parameters that the sample loader reads, apart from those in validity.h. */
-uint64_t rules_loader_key(const struct rules *rules);
-
 /* How large a function of this size may grow. */
 uint32_t rules_size_limit(const struct rules *rules, uint32_t size);
 

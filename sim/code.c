@@ -1,6 +1,6 @@
 #include "sim/code.h"
 
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/plan/levels.h"
 
 /* The size of an IR instruction, used if the facts have no machine code. */

@@ -12,6 +12,9 @@ enum { VISITS_AHEAD = 6 };
 /* Each traced round makes a new tree of a function, so very many would take the square of their number. */
 enum { MOST_TRACED_ROUNDS = 8 };
 
+/* So few visits cost little to record, whether or not a later run has a use for them. */
+enum { SMALL_CYCLE = 8 };
+
 struct cgscc *cgscc_new(struct ir_module *module)
 {
     struct cgscc *cgscc = g_new(struct cgscc, 1);
@@ -108,8 +111,12 @@ static bool inline_in_cycle(struct cgscc *cgscc, const uint32_t *members, uint32
     g_autoptr(Uint32Array) round = array_append(array_new(Uint32Array), members, count);
     bool internal = false;
     int rounds = 0;
-    for (; cgscc->options.caches && rounds < MOST_TRACED_ROUNDS && round->len; rounds++)
+    for (bool traces = cgscc->options.caches; traces && rounds < MOST_TRACED_ROUNDS && round->len; rounds++) {
+        uint64_t redone = cgscc->totals.visits_run;
         internal |= visit_round(cgscc, round, !rounds);
+        /* If the setting has changed much of the cycle, later rounds would find even fewer valid traces. */
+        traces = cgscc->totals.visits_run - redone <= MAX(count / 4, SMALL_CYCLE);
+    }
     return (round->len && cgscc_visit_to_the_end(cgscc, round, !rounds)) || internal;
 }
 

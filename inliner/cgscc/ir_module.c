@@ -1,6 +1,6 @@
 #include "inliner/cgscc/ir_module.h"
 
-#include "callgraph/support/prefetch.h"
+#include "callgraph/containers/prefetch.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * LLVM simplifies a function once its SCC's calls have been tried. The importer's prices hold most of the
  * effect. What is left to simulate is that some calls go, and that others turn out to lead to a dead end.
  */
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/cgscc/trace.h"
 #include "inliner/plan/freeze.h"
 

@@ -61,7 +61,7 @@ struct tracer {
     struct dependencies *of_module;   /* which are here. */
 };
 
-/* --- trace.c --- */
+/* --- trace_replay.c --- */
 
 /* `place` is a member, or NONE for a function that the module lacks. */
 uint64_t trace_key_of_reading(const struct cgscc *cgscc, uint32_t place, enum reading reading);

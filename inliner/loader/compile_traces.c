@@ -6,7 +6,7 @@
  * A trace numbers sites as the plan would if nothing were inlined in any other function: those of the
  * function's root keep their numbers, and its new ones follow all the roots'.
  */
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/loader/trace_parts.h"
 
 static uint32_t root_site_count(const struct plan *plan)

@@ -1,7 +1,7 @@
 /* Follows SampleContextTracker and FunctionSamples::merge, LLVM 19. */
 #include "inliner/loader/context_tracker.h"
 
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/loader/tracker_parts.h"
 
 struct merge {

@@ -2,7 +2,7 @@
  * Traces of an LTO link. The result there is a function's new body, which a trace hands to the plan's host
  * with no inlining at all. The only other effect is on the uses of its callees.
  */
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/loader/trace_parts.h"
 #include "inliner/plan/freeze.h"
 

@@ -2,6 +2,7 @@
 #ifndef INLINER_LOADER_TRACE_PARTS_H
 #define INLINER_LOADER_TRACE_PARTS_H
 
+#include "inliner/loader/loader.h"
 #include "inliner/loader/traces.h"
 #include "inliner/loader/tracker_log.h"
 

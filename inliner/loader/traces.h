@@ -8,7 +8,9 @@
 #ifndef INLINER_LOADER_TRACES_H
 #define INLINER_LOADER_TRACES_H
 
-#include "inliner/loader/loader.h"
+#include "inliner/plan/plan.h"
+
+struct loader;
 
 struct loader_traces *loader_traces_new(const struct plan *plan);
 void loader_traces_free(struct loader_traces *traces);

@@ -1,6 +1,6 @@
 #include "inliner/loader/tracker_log.h"
 
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/loader/tracker_parts.h"
 
 /* Reading a node can work out its entry count, or pass a flag down to it, so those are part of the key. */

@@ -17,6 +17,7 @@
  */
 #include "inliner/pipeline/parts.h"
 #include "inliner/plan/directives.h"
+#include "inliner/rules_key.h"
 #include "inliner/step_options.h"
 
 #define XXH_INLINE_ALL

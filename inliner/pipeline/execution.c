@@ -7,7 +7,7 @@
  * or in an earlier frame. Those are split between the callee's body and the copies that such calls have come
  * to.
  */
-#include "callgraph/support/prefetch.h"
+#include "callgraph/containers/prefetch.h"
 #include "inliner/pipeline/parts.h"
 #include "inliner/pipeline/routes.h"
 

@@ -1,6 +1,6 @@
 #include "inliner/pipeline/routes.h"
 
-#include "callgraph/support/prefetch.h"
+#include "callgraph/containers/prefetch.h"
 
 /* Kept routes lie in the order of their first use, and every run uses them in nearly that order. */
 enum { READ_AHEAD_BYTES = 2048 };

@@ -1,5 +1,5 @@
 /* Runs one job: builds a module from its inputs, and runs the step's passes on it. */
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/pipeline/object.h"
 #include "inliner/plan/levels.h"
 #include "inliner/tree/rewrite.h"

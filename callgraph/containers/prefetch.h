@@ -1,6 +1,6 @@
 /* A run's data is larger than a processor's own cache, so a pass asks ahead for what it will read. */
-#ifndef CALLGRAPH_SUPPORT_PREFETCH_H
-#define CALLGRAPH_SUPPORT_PREFETCH_H
+#ifndef CALLGRAPH_CONTAINERS_PREFETCH_H
+#define CALLGRAPH_CONTAINERS_PREFETCH_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,7 @@
 /* Finds a function's valid trace, or records a new one. */
-#include "callgraph/support/hash.h"
+#include "callgraph/containers/hash.h"
 #include "inliner/loader/trace_parts.h"
+#include "inliner/rules_key.h"
 
 /* A search for a valid trace gives up after this many with the same cache key. */
 enum { MOST_TRIED = 12 };

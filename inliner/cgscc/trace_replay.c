@@ -1,6 +1,6 @@
 /* Finds a visit's valid trace, and repeats its changes. */
-#include "callgraph/support/hash.h"
-#include "callgraph/support/prefetch.h"
+#include "callgraph/containers/hash.h"
+#include "callgraph/containers/prefetch.h"
 #include "inliner/cgscc/trace_parts.h"
 
 /* A search for a valid trace gives up after this many with the same cache key. */

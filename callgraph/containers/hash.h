@@ -1,6 +1,6 @@
 /* Cache keys that are made of a few numbers. Two that are equal are taken to be of the same numbers. */
-#ifndef CALLGRAPH_SUPPORT_HASH_H
-#define CALLGRAPH_SUPPORT_HASH_H
+#ifndef CALLGRAPH_CONTAINERS_HASH_H
+#define CALLGRAPH_CONTAINERS_HASH_H
 
 #include <stdint.h>
 #include <string.h>
