@@ -106,8 +106,7 @@ static void list_outer_calls(struct cgscc *cgscc, uint32_t member)
     cgscc->outer_single_block = false;
     cgscc->outer_calls.len = 0;
     trace_read_callers(cgscc);
-    FOR_EACH_FIRST_CALL(first, cgscc, member)
-    {
+    FOR_EACH_FIRST_CALL (first, cgscc, member) {
         const struct member_state *caller = member_state(cgscc, first->caller);
         uint32_t open = caller->progress ? caller->progress->first_calls[first->open] : first->open;
         if (open == NONE || caller->deleted)

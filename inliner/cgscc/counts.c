@@ -71,7 +71,8 @@ struct span cgscc_inline(struct cgscc *cgscc, uint32_t index, enum reason reason
     struct span exposed = draft_inline(&cgscc->drafts, index, reason);
     const struct draft_call *call = call_at(cgscc, index);
     uint64_t taken = trace_take_entries(cgscc, call->callee_member, call->counted ? call->count : 0);
-    count_use(cgscc, call->callee, call->state == SITE_INLINED ? -1 : 0);
+    if (call->state == SITE_INLINED) /* It stays open once the module has overflowed. */
+        count_use(cgscc, call->callee, -1);
     for (uint32_t i = exposed.first; i < span_end(exposed); i++) {
         struct draft_call *new = call_at(cgscc, i);
         if (new->counted)

@@ -143,6 +143,8 @@ struct visit {
 
 /* Each gives whether it inlined a call within the SCC. */
 bool cgscc_visit(struct cgscc *cgscc, struct visit visit);
+/* Does the work of cgscc_visit() when no trace can stand for it. */
+bool cgscc_make_visit(struct cgscc *cgscc, struct visit visit);
 /* Stands for all the rounds of visits that are left in a cycle, but makes no trees between them. */
 bool cgscc_visit_to_the_end(struct cgscc *cgscc, const Uint32Array *members, bool all_calls);
 

@@ -28,8 +28,8 @@ void trace_rekey(const struct cgscc *cgscc, uint32_t member);
 /* Starts to fetch from memory what a member's next visit is likely to need. */
 void trace_prefetch(const struct cgscc *cgscc, uint32_t member);
 
-/* Gives what `make` would, from a trace if one is valid. */
-bool trace_visit(struct cgscc *cgscc, struct visit visit, bool (*make)(struct cgscc *, struct visit));
+/* Gives what cgscc_make_visit() would, from a trace if one is valid. */
+bool trace_visit(struct cgscc *cgscc, struct visit visit);
 
 /* --- For a visit to read with --- */
 

@@ -74,7 +74,6 @@ void trace_add_dependencies(const struct ir_module *module, const struct trace *
 /* --- trace_record.c --- */
 
 /* Makes a visit, and gives its trace, which has no key or links yet. */
-struct trace *trace_record(struct cgscc *cgscc, struct visit visit,
-                           bool (*make)(struct cgscc *, struct visit));
+struct trace *trace_record(struct cgscc *cgscc, struct visit visit);
 
 #endif

@@ -161,15 +161,14 @@ static struct trace *store_trace(const struct cgscc *cgscc, struct trace trace)
     return stored;
 }
 
-struct trace *trace_record(struct cgscc *cgscc, struct visit visit,
-                           bool (*make)(struct cgscc *, struct visit))
+struct trace *trace_record(struct cgscc *cgscc, struct visit visit)
 {
     const struct ir_module *module = cgscc->module;
     const struct member_state *state = member_state(cgscc, visit.member);
     const struct size_budget budget = module->budget;
     uint64_t inlined = cgscc->totals.inlined, callers_key = trace_key_of_callers(cgscc, visit.member);
     start_recording(cgscc);
-    bool inlined_in_cycle = make(cgscc, visit);
+    bool inlined_in_cycle = cgscc_make_visit(cgscc, visit);
     stop_recording(cgscc);
     struct trace *trace = store_trace(cgscc, (struct trace){
                                                  .callers_key = cgscc->tracer->read_callers ? callers_key : 0,

@@ -64,9 +64,9 @@ static uint64_t key_of_visit(const struct cgscc *cgscc, struct visit visit)
 uint64_t trace_key_of_callers(const struct cgscc *cgscc, uint32_t member)
 {
     uint64_t sum = 0;
-    FOR_EACH_FIRST_CALL(first, cgscc, member)
-    if (!member_state(cgscc, first->caller)->deleted)
-        sum += HASH_OF(key_of_member(cgscc, first->caller), first->open);
+    FOR_EACH_FIRST_CALL (first, cgscc, member)
+        if (!member_state(cgscc, first->caller)->deleted)
+            sum += HASH_OF(key_of_member(cgscc, first->caller), first->open);
     return sum | 1;
 }
 
@@ -164,8 +164,7 @@ static bool replay(struct cgscc *cgscc, uint32_t member, const struct trace *tra
     state->counted_entries = trace->counted_entries;
     state->simplified = trace->simplified;
     state->waits = trace->waits;
-    module->budget.sites += trace->sites;
-    module->budget.instances += trace->instances;
+    size_budget_add(&module->budget, trace->sites, trace->instances);
     cgscc->totals.inlined += trace->inlined;
     return true;
 }
@@ -180,8 +179,7 @@ void trace_prefetch(const struct cgscc *cgscc, uint32_t member)
 }
 
 /* A trace of a visit that overflowed is never replayed, as the pipeline then empties the store. */
-static struct trace *replay_or_record(struct cgscc *cgscc, struct visit visit,
-                                      bool (*make)(struct cgscc *, struct visit))
+static struct trace *replay_or_record(struct cgscc *cgscc, struct visit visit)
 {
     struct trace *likely = *member_state(cgscc, visit.member)->likely;
     uint64_t key = key_of_visit(cgscc, visit);
@@ -192,7 +190,7 @@ static struct trace *replay_or_record(struct cgscc *cgscc, struct visit visit,
     for (int tried = 0; trace && tried < MOST_TRIED; tried++, trace = trace->older)
         if (trace != likely && replay(cgscc, visit.member, trace))
             return trace;
-    struct trace *new = trace_record(cgscc, visit, make);
+    struct trace *new = trace_record(cgscc, visit);
     new->key = key;
     new->older = latest ? *latest : NULL;
     new->next = likely ? likely->next : NULL;
@@ -200,11 +198,11 @@ static struct trace *replay_or_record(struct cgscc *cgscc, struct visit visit,
     return *latest = new;
 }
 
-bool trace_visit(struct cgscc *cgscc, struct visit visit, bool (*make)(struct cgscc *, struct visit))
+bool trace_visit(struct cgscc *cgscc, struct visit visit)
 {
     if (!cgscc->options.caches)
-        return make(cgscc, visit);
-    struct trace *trace = replay_or_record(cgscc, visit, make);
+        return cgscc_make_visit(cgscc, visit);
+    struct trace *trace = replay_or_record(cgscc, visit);
     struct member_state *state = member_state(cgscc, visit.member);
     *state->likely = trace;
     state->likely = &trace->next;

@@ -185,7 +185,7 @@ static void simplify(struct cgscc *cgscc, struct visit visit)
     save_progress(cgscc, visit.member, numbers, cgscc->waiting.len);
 }
 
-static bool make_visit(struct cgscc *cgscc, struct visit visit)
+bool cgscc_make_visit(struct cgscc *cgscc, struct visit visit)
 {
     cgscc->totals.visits_run++;
     bool internal = (visit.all_calls || member_state(cgscc, visit.member)->waits) &&
@@ -199,7 +199,7 @@ static bool make_visit(struct cgscc *cgscc, struct visit visit)
 bool cgscc_visit(struct cgscc *cgscc, struct visit visit)
 {
     return !member_state(cgscc, visit.member)->deleted && !ir_module_overflowed(cgscc->module) &&
-           trace_visit(cgscc, visit, make_visit);
+           trace_visit(cgscc, visit);
 }
 
 bool cgscc_visit_to_the_end(struct cgscc *cgscc, const Uint32Array *members, bool all_calls)

@@ -52,8 +52,7 @@ static void restore_function(void *data, uint32_t function, const struct loaded_
     module->plan->functions[function].profiled = true;
     module->plan->functions[function].entry_count = loaded->entry_count;
     module_plan_set_body(module, function, loaded->body);
-    module->budget.sites += loaded->sites;
-    module->budget.instances += loaded->instances;
+    size_budget_add(&module->budget, loaded->sites, loaded->instances);
     count_changes(loader->object, loaded);
 }
 

@@ -63,8 +63,7 @@ static void add_body(struct ir_module *module, const struct job *job, const stru
     }
     copy_input(module, job, input, copied);
     member->sized = copied->body;
-    module->budget.sites += copied->sites;
-    module->budget.instances += copied->instances;
+    size_budget_add(&module->budget, copied->sites, copied->instances);
     member->profiled = input->profiled;
     member->entry_count = input->entry_count;
     member->frame_floor = input->frame_floor;

@@ -1,12 +1,10 @@
 #include "inliner/plan/directives.h"
 
+#include "callgraph/containers/hash.h"
 #include "inliner/plan/choices.h"
 #include "inliner/plan/levels.h"
 
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 struct call_key key_start(const char *callee)
 {
@@ -15,8 +13,7 @@ struct call_key key_start(const char *callee)
 
 static void add_frame(struct call_key *key, uint64_t name_hash, uint64_t location)
 {
-    const uint64_t parts[] = {key->value, name_hash, location};
-    *key = (struct call_key){XXH3_64bits(parts, sizeof parts), key->frames + 1};
+    *key = (struct call_key){HASH_OF(key->value, name_hash, location), key->frames + 1};
 }
 
 void key_add_frame(struct call_key *key, const char *function, uint64_t location)

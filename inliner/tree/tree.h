@@ -122,11 +122,16 @@ static inline uint64_t size_budget_spent(const struct size_budget *budget)
     return MAX(budget->sites, budget->instances);
 }
 
+static inline void size_budget_add(struct size_budget *budget, uint64_t sites, uint64_t instances)
+{
+    budget->sites += sites;
+    budget->instances += instances;
+}
+
 /* Counts one more copy, and gives whether the limit still holds. */
 static inline bool size_budget_spend(struct size_budget *budget, const struct tree *copy)
 {
-    budget->sites += copy->site_count;
-    budget->instances += copy->instance_count;
+    size_budget_add(budget, copy->site_count, copy->instance_count);
     return size_budget_spent(budget) <= budget->limit;
 }
 
