@@ -34,10 +34,10 @@ struct estimator {
 
 typedef union DirectiveArray DirectiveArray;
 
-/* The sizes of the program, in IR instructions, during a policy's search. Each is 0 until it is known. */
-struct sizes_reached {
-    int64_t peak; /* so far */
-    int64_t end;
+/* What a policy keeps from one run to the next. It starts as all zero. */
+struct policy_memory {
+    void *data;
+    void (*free)(void *data);
 };
 
 /* All that one run of a policy is given. */
@@ -50,11 +50,7 @@ struct policy_job {
     const DirectiveArray *directives;  /* the setting's `directives` */
     const struct estimator *estimator; /* NULL for the sample loader's own runs */
     const char *name;                  /* of the setting, for messages; may be NULL */
-    /*
-     * What a search that ignores max-bloat has reached in earlier runs, whose settings differed from this one
-     * in nothing else. The policy adds to it. May be NULL.
-     */
-    struct sizes_reached *unlimited;
+    struct policy_memory *memory; /* shared by runs whose settings differ only in max-bloat; may be NULL */
 };
 
 struct policy {

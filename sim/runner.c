@@ -25,8 +25,8 @@ struct run_keys {
     struct totals planned;           /* the figures of the plan alone, */
     uint64_t counted_version;        /* as of this version */
     struct terms_key terms;
-    uint64_t unlimited_plan; /* the key, without max-bloat, that `unlimited` is for */
-    struct sizes_reached unlimited;
+    uint64_t memory_key; /* the plan's key without max-bloat */
+    struct policy_memory memory;
 };
 
 struct runner *runner_new(struct testbed *testbed)
@@ -40,6 +40,12 @@ struct runner *runner_new(struct testbed *testbed)
     return runner;
 }
 
+static void forget_memory(struct run_keys *keys)
+{
+    if (keys->memory.data)
+        keys->memory.free(g_steal_pointer(&keys->memory.data));
+}
+
 void runner_free(struct runner *runner)
 {
     if (!runner)
@@ -49,6 +55,7 @@ void runner_free(struct runner *runner)
     prepared_graph_release(runner->prepared);
     g_free(runner->code);
     g_free(runner->overhead);
+    forget_memory(runner->keys);
     g_free(runner->keys);
     g_free(runner);
 }
@@ -163,22 +170,24 @@ static bool lists_directives(const struct setting *setting)
     return setting->policy == &policy_listed && setting->directives;
 }
 
-static struct sizes_reached *unlimited_sizes(struct runner *runner)
+/* Gives NULL where another limit is unlikely to follow, so that a single run keeps nothing. */
+static struct policy_memory *memory_for_policy(struct runner *runner)
 {
     struct setting unlimited = runner->applied;
     setting_set(&unlimited, P_MAX_BLOAT, PARAM_AUTO);
     uint64_t key = plan_key(&unlimited, runner->testbed->sizes);
-    if (key == NO_PLAN_KEY || key != runner->keys->unlimited_plan)
-        runner->keys->unlimited = (struct sizes_reached){0};
-    runner->keys->unlimited_plan = key;
-    return &runner->keys->unlimited;
+    bool same = key != NO_PLAN_KEY && key == runner->keys->memory_key;
+    if (!same)
+        forget_memory(runner->keys);
+    runner->keys->memory_key = key;
+    return same || runner->detail == DETAIL_TOTALS ? &runner->keys->memory : NULL;
 }
 
 static bool run_policy(struct runner *runner, struct error *err)
 {
     const struct estimator estimator = estimator_of(runner);
     struct policy_job job = runner_job(runner, &estimator);
-    job.unlimited = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : unlimited_sizes(runner);
+    job.memory = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : memory_for_policy(runner);
     runner->plan->muted = runner->detail == DETAIL_TOTALS && job.policy->is_loader;
     runner->keys->stale_decisions = runner->plan->muted;
     bool ok = policy_run(&job, err);

@@ -264,6 +264,14 @@ void plan_record(struct plan *plan, struct decision decision)
     array_push(plan->decisions, decision);
 }
 
+void plan_update_decision_counts(struct plan *plan)
+{
+    for (guint i = 0; i < plan->decisions->len; i++) {
+        struct decision *decision = &plan->decisions->at[i];
+        decision->count = count_from_real(plan->sites[decision->site].weight);
+    }
+}
+
 uint32_t plan_take(struct plan *plan, struct decision decision, enum body body)
 {
     struct checkpoint checkpoint = plan_checkpoint(plan);

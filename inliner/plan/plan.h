@@ -392,6 +392,8 @@ uint32_t plan_promote(struct plan *plan, uint32_t site, uint32_t target);
 /* Makes a decision for a site, with its callee, count and function size, but no cost, threshold or limit. */
 struct decision plan_decision(const struct plan *plan, uint32_t site, enum reason reason);
 void plan_record(struct plan *plan, struct decision decision);
+/* Gives each decision its site's present count, since inlining a caller later takes counts away. */
+void plan_update_decision_counts(struct plan *plan);
 
 /*
  * Carries out a decision and records it. If its reason is one to inline, the call is inlined, after a

@@ -128,12 +128,12 @@ static void add_hops(struct chains *chains, const struct graph *graph, uint32_t 
 {
     for (uint32_t f = graph->context_flows[from.context].first;
          f < span_end(graph->context_flows[from.context]); f++) {
-        const struct anchor *anchor = graph_anchor(graph, function, from.scope, &graph->flows[f]);
-        struct pending inner = {graph->flows[f].child, anchor ? anchor->index : NONE};
-        if (anchor && anchor->kind != ANCHOR_SCOPE)
-            add_hop(chains, anchor->index, graph->flows[f].name, f);
-        else if (anchor && inner.context != NONE)
-            array_push(chains->pending, inner);
+        const struct flow *flow = &graph->flows[f];
+        const struct flow_target target = flow_target(graph, function, from.scope, flow);
+        if (target.call != NONE)
+            add_hop(chains, target.call, flow->name, f);
+        else if (target.scope != NONE && flow->child != NONE)
+            array_push(chains->pending, (struct pending){flow->child, target.scope});
     }
 }
 

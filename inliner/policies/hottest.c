@@ -29,6 +29,8 @@ static const struct param params[PARAM_COUNT] = {
 struct entry {
     double priority;
     uint32_t site;
+    uint32_t history;  /* the plan's, when `saved` was filled */
+    struct span saved; /* its chains among the search's saved links; may be empty */
 };
 DEFINE_ARRAY(EntryArray, struct entry);
 
@@ -40,6 +42,13 @@ struct search {
     struct chains *chains;
     EntryArray *queue, *under;
     OpenSiteArray *exposed;
+    const double *divisors; /* for each length of a chain */
+    /*
+     * A refused site comes up again for each of its other chains. Its links are saved for that, until the
+     * plan changes.
+     */
+    LinkArray *saved;
+    uint32_t saved_history;
 };
 
 static bool lower(const void *left, const void *right, void *data G_GNUC_UNUSED)
@@ -55,7 +64,7 @@ static const struct link *link_at(const struct search *search, uint32_t index)
 
 static double priority_of(const struct search *search, const struct link *link)
 {
-    return (search->climbing ? link->count : link->fresh) / pow(link->depth, search->param[DEPTH_WEIGHT]);
+    return (search->climbing ? link->count : link->fresh) / search->divisors[link->depth];
 }
 
 static int64_t limit_of(const struct plan *plan, uint32_t site)
@@ -80,11 +89,26 @@ static void explore(struct search *search, uint32_t site)
     chains_explore(search->chains, search->plan, site, (uint32_t)search->param[MAX_DEPTH], search->hot);
 }
 
-static void enqueue(struct search *search, uint32_t site, double ceiling)
+static void enqueue(struct search *search, struct entry entry, double ceiling)
 {
-    struct entry entry = {best_priority(search, ceiling), site};
+    entry.priority = best_priority(search, ceiling);
     if (entry.priority > 0)
         heap_push(search->queue, &entry, lower, NULL);
+}
+
+static bool has_saved_links(const struct search *search, const struct entry *entry)
+{
+    return entry->saved.count && entry->history == plan_checkpoint(search->plan).history;
+}
+
+static void save_links(struct search *search, struct entry *entry)
+{
+    const LinkArray *links = search->chains->links;
+    if (has_saved_links(search, entry) || plan_checkpoint(search->plan).history != search->saved_history)
+        return;
+    entry->history = search->saved_history;
+    entry->saved = (struct span){search->saved->len, links->len};
+    array_append(search->saved, links->at, links->len);
 }
 
 static void enqueue_exposed(struct search *search)
@@ -94,7 +118,7 @@ static void enqueue_exposed(struct search *search)
         if (search->plan->sites[site].flows == NONE && search->plan->sites[site].weight < search->hot)
             continue;
         explore(search, site);
-        enqueue(search, site, INFINITY);
+        enqueue(search, (struct entry){.site = site}, INFINITY);
     }
     array_resize(search->exposed, 0);
 }
@@ -138,7 +162,11 @@ static bool next_site(struct search *search, struct entry *entry)
     heap_pop(search->queue, entry, lower, NULL);
     if (search->plan->sites[entry->site].state != SITE_OPEN)
         return false;
-    explore(search, entry->site);
+    if (has_saved_links(search, entry))
+        array_append(array_resize(search->chains->links, 0), &search->saved->at[entry->saved.first],
+                     entry->saved.count);
+    else
+        explore(search, entry->site);
     return true;
 }
 
@@ -159,7 +187,8 @@ static uint32_t try_site(struct search *search, struct entry entry)
         }
         refuse(search, entry.site, i, reason);
     }
-    enqueue(search, entry.site, nextafter(entry.priority, 0));
+    save_links(search, &entry);
+    enqueue(search, entry, nextafter(entry.priority, 0));
     return NONE;
 }
 
@@ -194,10 +223,14 @@ static bool try_without_loss(struct search *search, struct entry entry)
 static bool drain(struct search *search)
 {
     bool changed = false;
-    for (struct entry entry; search->queue->len;)
-        if (next_site(search, &entry))
-            changed |= search->param[KEEP_GAINS] != 0 ? try_without_loss(search, entry)
-                                                      : try_site(search, entry) != NONE;
+    for (struct entry entry; search->queue->len;) {
+        if (!next_site(search, &entry) || !(search->param[KEEP_GAINS] != 0 ? try_without_loss(search, entry)
+                                                                           : try_site(search, entry) != NONE))
+            continue;
+        changed = true;
+        search->saved_history = plan_checkpoint(search->plan).history;
+        array_resize(search->saved, 0);
+    }
     return changed;
 }
 
@@ -223,8 +256,21 @@ static bool run(const struct policy_job *job, struct error *err G_GNUC_UNUSED)
     g_autoptr(EntryArray) queue = array_new(EntryArray);
     g_autoptr(EntryArray) under = array_new(EntryArray);
     g_autoptr(OpenSiteArray) exposed = array_new(OpenSiteArray);
-    struct search search = {plan,  param,  (double)MAX(plan->rules.hot_count, 1), false, chains_new(), queue,
-                            under, exposed};
+    g_autoptr(LinkArray) saved = array_new(LinkArray);
+    g_autoptr(DoubleArray) divisors = array_new(DoubleArray);
+    for (int depth = 0; depth <= (int)param[MAX_DEPTH]; depth++)
+        array_push(divisors, pow(depth, param[DEPTH_WEIGHT]));
+    struct search search = {plan,
+                            param,
+                            (double)MAX(plan->rules.hot_count, 1),
+                            false,
+                            chains_new(),
+                            queue,
+                            under,
+                            exposed,
+                            divisors->at,
+                            saved,
+                            plan_checkpoint(plan).history};
     run_pass(&search);
     search.climbing = param[CLIMB] != 0;
     if (search.climbing)

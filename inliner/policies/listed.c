@@ -41,11 +41,7 @@ static void follow(struct plan *plan, const DirectiveArray *directives, const bo
         if ((!only || only[root]) && plan_owns_profile(plan, root) && plan_can_change(plan, root))
             force_at(plan, directives, &forced, site, choices);
     }
-    /* A caller that comes later takes counts away. */
-    for (guint i = 0; i < plan->decisions->len; i++) {
-        struct decision *decision = &plan->decisions->at[i];
-        decision->count = count_from_real(plan->sites[decision->site].weight);
-    }
+    plan_update_decision_counts(plan);
 }
 
 /*
