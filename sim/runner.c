@@ -188,7 +188,7 @@ static bool run_policy(struct runner *runner, struct error *err)
     const struct estimator estimator = estimator_of(runner);
     struct policy_job job = runner_job(runner, &estimator);
     job.memory = isnan(runner->applied.values[P_MAX_BLOAT]) ? NULL : memory_for_policy(runner);
-    runner->plan->muted = runner->detail == DETAIL_TOTALS && job.policy->is_loader;
+    runner->plan->muted = runner->detail == DETAIL_TOTALS && !job.policy->is_external;
     runner->keys->stale_decisions = runner->plan->muted;
     bool ok = policy_run(&job, err);
     runner->plan->muted = false;

@@ -181,7 +181,7 @@ static void order_program(struct graph *graph, uint32_t *rank)
     graph->program_order = array_new(Uint32Array);
     graph->outermost = array_new(Uint32Array);
     for (guint i = 0; i < names->len; i++) {
-        uint32_t name = names->at[i], context = profile_find_child(graph->profile, ROOT_CONTEXT, 0, name);
+        uint32_t name = names->at[i], context = graph->profile->names[name].outermost;
         if (graph->home[name] != NONE)
             array_push(graph->program_order, graph->home[name]);
         if (context != NONE)

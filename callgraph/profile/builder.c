@@ -379,12 +379,15 @@ static void index_by_name(struct profile *profile)
     for (uint32_t name = 0, next = 0; name < profile->name_count; name++) {
         uint32_t count = profile->names[name].contexts.count;
         profile->names[name].contexts = (struct span){next, 0};
+        profile->names[name].outermost = NONE;
         next += count;
     }
     profile->contexts_by_name = g_new(uint32_t, profile->context_count);
     for (uint32_t i = 1; i < profile->context_count; i++) {
         struct span *list = &profile->names[profile->contexts[i].name].contexts;
         profile->contexts_by_name[list->first + list->count++] = i;
+        if (profile->contexts[i].parent == ROOT_CONTEXT)
+            profile->names[profile->contexts[i].name].outermost = i;
     }
 }
 

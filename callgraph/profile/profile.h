@@ -29,6 +29,7 @@ struct name {
     const char *text; /* The GUID in decimal, if the profile holds only hashes and the name is not known. */
     uint64_t guid;
     struct span contexts; /* in contexts_by_name */
+    uint32_t outermost;   /* its context at the top of the profile, or NONE */
 };
 
 struct target {

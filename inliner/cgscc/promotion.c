@@ -1,4 +1,5 @@
 /* Makes the hot targets of indirect calls direct (IndirectCallPromotion, LLVM 19). */
+#include "callgraph/containers/hash.h"
 #include "inliner/cgscc/module_plan.h"
 #include "inliner/cgscc/parts.h"
 
@@ -56,18 +57,50 @@ static void find_hot_calls(struct ir_module *module, const struct member *member
     }
 }
 
+/* The result depends on the body, on which calls are hot, and on which of their targets the module has. */
+static struct cache_key key_of(const struct ir_module *module, const struct member *member,
+                               const Uint32Array *hot)
+{
+    uint64_t hash = (uintptr_t)member->body.annotations;
+    for (uint32_t i = 0; i < hot->len; i++) {
+        const struct value_profile *profile = member->body.annotations[hot->at[i]].targets;
+        uint64_t present = 0;
+        for (unsigned t = 0; t < worthwhile_targets(profile); t++) {
+            const struct member *target = ir_member(
+                module, symbol_in_scope(module->graph, PLAN_BUILD, member->function, profile->names[t]));
+            present = (present << 1) | (target && target->body.tree);
+        }
+        hash = HASH_OF(hash, hot->at[i], present);
+    }
+    return (struct cache_key){member->body.tree, hash, .flags = module->store->omits_reasons,
+                              CACHED_PROMOTED};
+}
+
+static void promote_in(struct ir_module *module, uint32_t function, const Uint32Array *hot)
+{
+    g_autoptr(Uint32Array) sites = array_new(Uint32Array);
+    struct plan *plan = module_plan_start(module);
+    module_plan_open(module, function);
+    plan_list_sites(plan, 0, sites);
+    for (uint32_t i = 0; i < hot->len; i++)
+        promote_targets(plan, sites->at[hot->at[i]]);
+    module_plan_close(module, function);
+}
+
 void cgscc_promote(struct ir_module *module)
 {
-    g_autoptr(Uint32Array) hot = array_new(Uint32Array), sites = array_new(Uint32Array);
+    g_autoptr(Uint32Array) hot = array_new(Uint32Array);
     FOR_EACH_IR_MEMBER (member, module) {
         find_hot_calls(module, member, hot);
         if (!hot->len)
             continue;
-        struct plan *plan = module_plan_start(module);
-        module_plan_open(module, member->function);
-        plan_list_sites(plan, 0, array_resize(sites, 0));
-        for (uint32_t i = 0; i < hot->len; i++)
-            promote_targets(plan, sites->at[hot->at[i]]);
-        module_plan_close(module, member->function);
+        const struct cache_key key = key_of(module, member, hot);
+        const struct ir_body *known = store_find(module->store, &key);
+        if (known) {
+            ir_module_set_body(module, member, *known, NULL);
+            continue;
+        }
+        promote_in(module, member->function, hot);
+        *(struct ir_body *)store_add(module->store, &key, sizeof member->body) = member->body;
     }
 }

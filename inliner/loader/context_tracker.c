@@ -36,16 +36,12 @@ struct context_tracker *tracker_new(const struct profile *profile)
                                         .runs = array_new(SpanArray),
                                         .pieces = array_new(Uint32Array),
                                         .held = array_new(SpanArray)};
-    tracker->outermost = g_new(uint32_t, profile->name_count + 1);
-    for (uint32_t name = 0; name < profile->name_count; name++)
-        tracker->outermost[name] = profile_find_child(profile, ROOT_CONTEXT, 0, name);
     return tracker;
 }
 
 void tracker_free(struct context_tracker *tracker)
 {
     g_free(tracker->nodes);
-    g_free(tracker->outermost);
     g_hash_table_unref(tracker->moved);
     void *arrays[] = {tracker->pending, tracker->children, tracker->locations[0], tracker->locations[1],
                       tracker->runs,    tracker->pieces,   tracker->held};
@@ -116,7 +112,7 @@ static uint32_t original_child(const struct profile *profile, uint32_t parent, u
 static uint32_t find(struct context_tracker *tracker, uint32_t parent, uint64_t location, uint32_t name)
 {
     const struct node *above = tracker_node(tracker, parent);
-    uint32_t child = parent == ROOT_CONTEXT ? tracker->outermost[name]
+    uint32_t child = parent == ROOT_CONTEXT ? tracker->profile->names[name].outermost
                                             : original_child(tracker->profile, parent, location, name);
     if (child != NONE && still_under(tracker, child, parent))
         return child;

@@ -43,7 +43,6 @@ struct context_tracker {
     const struct profile *profile;
     const struct pools *pools; /* may be NULL */
     struct node *nodes;
-    uint32_t *outermost; /* for each name: its context at the top of the profile, or NONE */
     uint32_t epoch;
     GHashTable *moved; /* the nodes that moved, by parent, location and name */
     MergeArray *pending;

@@ -217,14 +217,13 @@ static void lend(struct plan *plan, struct site *from, struct site *to, double w
 }
 
 /*
- * Returns the site for the same call in the function's out-of-line body. Returns NULL if that body is another
- * module's copy with different calls.
+ * Returns the sites of the function's out-of-line body. Returns NULL if that body is another module's copy
+ * with different calls.
  */
-static struct site *lender(struct plan *plan, const struct instance *instance, uint32_t call)
+static struct site *lenders_of(struct plan *plan, const struct instance *instance)
 {
-    uint32_t root = definition_of(plan, instance->function);
-    bool alike = plan_facts(plan, root)->call_count == plan_facts(plan, instance->function)->call_count;
-    return alike ? &plan->sites[plan->instances[root].first_site + call] : NULL;
+    const struct instance *body = &plan->instances[definition_of(plan, instance->function)];
+    return body->call_count == instance->call_count ? &plan->sites[body->first_site] : NULL;
 }
 
 void counts_borrow(struct plan *plan, uint32_t index)
@@ -238,24 +237,26 @@ void counts_borrow(struct plan *plan, uint32_t index)
     if (weight <= 0)
         return;
     const struct graph *graph = plan->graph;
-    uint32_t base =
-        profile_find_child(graph->profile, ROOT_CONTEXT, 0, graph->functions[instance->function].own_name);
+    uint32_t name = graph->functions[instance->function].own_name;
+    uint32_t base = name == NONE ? NONE : graph->profile->names[name].outermost;
     uint32_t calls = plan->site_count - instance->first_site;
     if (base == NONE || !calls)
         return;
-    g_autofree double *own = g_new0(double, calls);
-    for (uint32_t f = graph->context_flows[base].first; f < span_end(graph->context_flows[base]); f++) {
-        const struct site *site = plan->links[f].site == NONE ? NULL : &plan->sites[plan->links[f].site];
-        if (site && site->call < calls && site == lender(plan, instance, site->call))
-            own[site->call] += graph->flows[f].weight;
-    }
+    struct site *lenders = lenders_of(plan, instance);
+    if (!lenders)
+        return;
+    double *own = array_resize_zeroed(array_resize(&plan->work->lendable, 0), calls)->at;
+    uint32_t first = (uint32_t)(lenders - plan->sites);
+    for (uint32_t f = graph->context_flows[base].first; f < span_end(graph->context_flows[base]); f++)
+        if (plan->links[f].site - first < calls)
+            own[plan->links[f].site - first] += graph->flows[f].weight;
     double share = weight / MAX(weight, (double)graph->profile->contexts[base].entry);
     for (uint32_t call = 0; call < calls; call++) {
-        struct site *from = lender(plan, instance, call), *to = &plan->sites[instance->first_site + call];
+        struct site *to = &plan->sites[instance->first_site + call];
         if (own[call] <= 0 || to->state != SITE_OPEN)
             continue;
-        double left = own[call] + plan_borrowed(plan, (uint32_t)(from - plan->sites));
-        lend(plan, from, to, CLAMP(floor(share * own[call]), 0, MAX(left, 0)));
+        double left = own[call] + plan_borrowed(plan, first + call);
+        lend(plan, &lenders[call], to, CLAMP(floor(share * own[call]), 0, MAX(left, 0)));
     }
 }
 
@@ -264,5 +265,6 @@ void counts_repay(struct plan *plan, uint32_t index)
     const struct instance *instance = &plan->instances[index];
     for (uint32_t s = instance->first_site; s < plan->site_count; s++)
         if (plan_borrowed(plan, s) != 0)
-            lend(plan, &plan->sites[s], lender(plan, instance, plan->sites[s].call), plan_borrowed(plan, s));
+            lend(plan, &plan->sites[s], lenders_of(plan, instance) + plan->sites[s].call,
+                 plan_borrowed(plan, s));
 }

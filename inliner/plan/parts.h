@@ -56,6 +56,7 @@ struct plan_work {
     SpanArray ranges; /* sites that are yet to be listed */
     LevelChangeArray level_changes;
     DoubleArray *borrowed; /* for each site up to the last that has lent or borrowed */
+    DoubleArray lendable;  /* for each call of the body that is lending */
     Uint32Array *dying;    /* sites in functions that have just become dead or live */
 
     /*

@@ -54,10 +54,10 @@ void plan_free(struct plan *plan)
                       plan->value_profiles, plan->import_requests, plan->vetoes,      plan->work->borrowed};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         array_unref(arrays[i]);
-    void *vectors[] = {&plan->work->sites,       &plan->work->instances,     &plan->work->moves,
-                       &plan->work->walk,        &plan->work->thawing,       &plan->work->thawed,
-                       &plan->work->ranges,      &plan->work->level_changes, &plan->work->dissolved,
-                       &plan->work->closed_names};
+    void *vectors[] = {&plan->work->sites,        &plan->work->instances,     &plan->work->moves,
+                       &plan->work->walk,         &plan->work->thawing,       &plan->work->thawed,
+                       &plan->work->ranges,       &plan->work->level_changes, &plan->work->dissolved,
+                       &plan->work->closed_names, &plan->work->lendable};
     for (size_t i = 0; i < G_N_ELEMENTS(vectors); i++)
         array_clear(vectors[i]);
     if (plan->loader_memory)
