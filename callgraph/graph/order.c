@@ -26,6 +26,16 @@ static void list(struct selection *selection, uint32_t context)
     selection->listed[context] = true;
 }
 
+static void list_own_profiles(struct selection *selection, const struct name *name)
+{
+    const struct profile *profile = selection->profile;
+    if (!profile->context_sensitive && name->outermost != NONE)
+        list(selection, name->outermost);
+    for (uint32_t i = name->contexts.first; profile->context_sensitive && i < span_end(name->contexts); i++)
+        if (profile->contexts[profile->contexts_by_name[i]].has_samples)
+            list(selection, profile->contexts_by_name[i]);
+}
+
 /*
  * From extbinary, LLVM loads only the profiles of the module's own functions, with all that is under them.
  * The frames above them exist, but without samples.
@@ -37,14 +47,8 @@ static void select_contexts(struct selection *selection, const uint32_t *names, 
         uint32_t context = array_pop(selection->contexts);
         selection->listed[context] = selection->sampled[context] = false;
     }
-    for (uint32_t n = 0; n < count; n++) {
-        struct span own = profile->names[names[n]].contexts;
-        for (uint32_t i = own.first; i < span_end(own); i++) {
-            const struct context *context = &profile->contexts[profile->contexts_by_name[i]];
-            if (profile->context_sensitive ? context->has_samples : context->parent == ROOT_CONTEXT)
-                list(selection, profile->contexts_by_name[i]);
-        }
-    }
+    for (uint32_t n = 0; n < count; n++)
+        list_own_profiles(selection, &profile->names[names[n]]);
     for (guint i = 0; i < selection->contexts->len; i++) {
         uint32_t context = selection->contexts->at[i];
         selection->sampled[context] = true;

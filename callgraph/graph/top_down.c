@@ -280,27 +280,34 @@ Uint32Array *profile_order(const struct profile *profile, const Uint32Array *con
     return reverse(walk.order);
 }
 
+static size_t subgraph_words(const struct profiled_graph *graph)
+{
+    return ((graph->node_count + graph->edges->len) / WORD_BITS) + 1;
+}
+
+static void add_bit(uint64_t *set, Subgraph *part, uint32_t bit)
+{
+    if (!set[bit / WORD_BITS])
+        array_push(part, (struct subgraph_word){bit / WORD_BITS, 0});
+    set[bit / WORD_BITS] |= (uint64_t)1 << (bit % WORD_BITS);
+}
+
 Subgraph *profiled_graph_part(const struct profiled_graph *graph, const Uint32Array *contexts)
 {
     const struct context *all = graph->profile->contexts;
-    g_autoptr(Uint32Array) bits = array_new(Uint32Array);
+    g_autofree uint64_t *set = g_new0(uint64_t, subgraph_words(graph));
+    Subgraph *part = array_new(Subgraph);
     for (guint i = 0; i < contexts->len; i++) {
         const struct context *context = &all[contexts->at[i]];
-        array_push(bits, context->name);
+        add_bit(set, part, context->name);
         if (context->parent == ROOT_CONTEXT)
             continue;
         const struct edge key = {.from = all[context->parent].name, .to = context->name};
         const struct edge *edge = array_search(graph->edges, &key, edge_order);
-        array_push(bits, graph->node_count + (uint32_t)(edge - graph->edges->at));
+        add_bit(set, part, graph->node_count + (uint32_t)(edge - graph->edges->at));
     }
-    array_sort(bits, ascending);
-    Subgraph *part = array_new(Subgraph);
-    for (guint i = 0; i < bits->len; i++) {
-        uint32_t index = bits->at[i] / WORD_BITS;
-        if (!part->len || part->at[part->len - 1].index != index)
-            array_push(part, (struct subgraph_word){index, 0});
-        part->at[part->len - 1].bits |= (uint64_t)1 << (bits->at[i] % WORD_BITS);
-    }
+    for (guint i = 0; i < part->len; i++)
+        part->at[i].bits = set[part->at[i].index];
     return part;
 }
 
@@ -355,8 +362,7 @@ static void complete_wanted(void *data, Uint32Array *members)
 Uint32Array *profiled_graph_order(struct profiled_graph *graph, const GPtrArray *parts,
                                   const Uint32Array *names)
 {
-    g_autofree uint64_t *subgraph =
-        g_new0(uint64_t, ((graph->node_count + graph->edges->len) / WORD_BITS) + 1);
+    g_autofree uint64_t *subgraph = g_new0(uint64_t, subgraph_words(graph));
     for (guint p = 0; p < parts->len; p++) {
         const Subgraph *part = parts->pdata[p];
         for (guint i = 0; i < part->len; i++)

@@ -8,16 +8,15 @@ void drafts_clear(struct drafts *drafts)
         array_clear(arrays[i]);
 }
 
-static struct draft_call call_in(const struct ir_module *module, uint32_t caller,
-                                 const struct listing *listing, uint32_t open)
+static void start_call(struct draft_call *call, const struct ir_module *module, uint32_t caller,
+                       const struct call_copy *listed)
 {
-    const struct call_copy *call = &listing->calls[open].call->copy;
-    const struct member *callee = ir_member(module, call->callee);
-    return (struct draft_call){{*call},
-                               .caller = caller,
-                               .callee_member =
-                                   callee && callee->body.tree ? module->places[call->callee] : NONE,
-                               .next = NONE};
+    const struct member *callee = ir_member(module, listed->callee);
+    call->copy = *listed;
+    call->targets = NULL;
+    call->caller = caller;
+    call->callee_member = callee && callee->body.tree ? module->places[listed->callee] : NONE;
+    call->next = NONE;
 }
 
 /* Its calls have no annotations yet. */
@@ -26,7 +25,7 @@ static struct span add_piece(struct drafts *drafts, uint32_t caller, struct draf
     piece.calls = (struct span){drafts->calls.len, piece.tree->open_count};
     struct draft_call *calls = &array_resize(&drafts->calls, span_end(piece.calls))->at[piece.calls.first];
     for (uint32_t open = 0; open < piece.calls.count; open++) {
-        calls[open] = call_in(drafts->module, caller, piece.listing, open);
+        start_call(&calls[open], drafts->module, caller, &piece.listing->calls[open].call->copy);
         calls[open].piece = drafts->pieces.len;
     }
     array_push(&drafts->pieces, piece);
@@ -45,7 +44,8 @@ struct draft_call draft_call_of(const struct drafts *drafts, uint32_t member, ui
     if (draft_is_open(drafts, member))
         return drafts->calls.at[drafts->pieces.at[drafts->of_member.at[member].piece].calls.first + open];
     const struct member *caller = &module->members.at[member];
-    struct draft_call call = call_in(module, member, caller->listing, open);
+    struct draft_call call = {0};
+    start_call(&call, module, member, &caller->listing->calls[open].call->copy);
     if (caller->body.annotations)
         annotate(&call, caller->body.annotations[open]);
     return call;

@@ -181,7 +181,7 @@ static void thaw_instance(struct plan *plan, struct ir_body body, struct thawing
         uint32_t open = thawing.first_open == NONE || call->state == SITE_FOLDED
                             ? NONE
                             : thawing.first_open + tree_offsets(tree)[i].open;
-        *site = site_of(index, call->copy);
+        start_site(site, index)->copy = call->copy;
         site->promoted = call->promoted == NONE ? NONE : first + call->promoted;
         if (call->inlined)
             array_push(stack, (struct thawing){call->inlined, call, first + i, open});

@@ -101,16 +101,13 @@ void plan_hang(struct plan *plan, uint32_t site, uint32_t instance);
 /* freeze.c: forgets the frozen body of every function. */
 void freeze_forget_all(const struct plan *plan);
 
-static inline struct site site_of(uint32_t instance, struct call_copy copy)
+/* Gives a site all but its call. It writes in place, which is several times faster than copying a new struct. */
+static inline struct site *start_site(struct site *site, uint32_t instance)
 {
-    return (struct site){0,
-                         {copy},
-                         instance,
-                         .inlined = NONE,
-                         .promoted = NONE,
-                         .flows = NONE,
-                         .decision = NONE,
-                         .targets = NONE};
+    site->weight = 0;
+    site->instance = instance;
+    site->inlined = site->promoted = site->flows = site->decision = site->targets = NONE;
+    return site;
 }
 
 #endif

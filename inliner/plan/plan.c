@@ -82,7 +82,7 @@ static uint32_t add_instance(struct plan *plan, struct instance instance)
     plan_resize(plan, plan->site_count + calls, index + 1);
     plan->instances[index] = instance;
     for (uint32_t call = 0; call < calls; call++)
-        plan->sites[instance.first_site + call] = site_of(index, call_folded(call));
+        start_site(&plan->sites[instance.first_site + call], index)->copy = call_folded(call);
     return index;
 }
 
@@ -266,7 +266,7 @@ uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
     const struct site indirect = plan->sites[index];
     uint32_t direct = plan->site_count, last = index, root = plan_root(plan, index);
     plan_resize(plan, direct + 1, plan->instance_count);
-    plan->sites[direct] = site_of(indirect.instance, call_promoted(plan->graph, &indirect.copy, target));
+    start_site(&plan->sites[direct], indirect.instance)->copy = call_promoted(plan->graph, &indirect.copy, target);
     while (plan->sites[last].promoted != NONE)
         last = plan->sites[last].promoted;
     plan->sites[last].promoted = direct;

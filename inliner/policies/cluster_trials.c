@@ -110,12 +110,14 @@ double cluster_sunk_growth(const struct cluster_search *search, uint32_t site, c
                            double count)
 {
     const struct rules *rules = &search->plan->rules;
+    if (count <= 0 || search->anticipate == 0 || !rules_flag(rules, P_CGSCC))
+        return 0;
     uint32_t root = plan_root(search->plan, site);
     union call_traits traits =
         call_traits_of(flags_at_level(plan_facts(search->plan, root), plan_level(search->plan, root)), 0);
     traits.hot = count >= (double)rules->hot_count;
     traits.cold = count <= (double)rules->cold_count;
-    bool anyway = rules_flag(rules, P_CGSCC) && count > 0 &&
+    bool anyway = 
                   (variant->verdict == VERDICT_ALWAYS ||
                    variant->simplified_cost < cgscc_threshold(rules, traits).value);
     return anyway ? MAX(variant->growth, 0) * search->anticipate / 100 : 0;
