@@ -61,11 +61,12 @@ function shared_functions(m, k, count) {
     functions = 0
     define("f" m, 50, "t0 t1 t2 t3 t4 t5 t6 t7 t8 t9", "external")
     for (k = 0; k < 10; k++) define("t" k, 30, "u" k, "once")
-    for (k = 0; k < 10; k++) define("u" k, 30, "", "once")
+    for (k = 0; k < 10; k++) define("u" k, 30, cyclic ? "g" : "", "once")
+    if (cyclic && !m) define("g", 50, "t0", "external")
     write_module("m" m ".cpp")
     count = 10 + m % 1000
     write_context(flat ? "f" m : "[f" m "]", "f" m, count)
-    if (!flat) write_callees("f" m, "f" m, count, 2)
+    if (!flat) write_callees("f" m, "f" m, count, cyclic ? 4 : 2)
   }
   for (k = 2; flat && k <= functions; k++) write_context(defined[k], defined[k], 500 * n)
 }
@@ -75,7 +76,8 @@ BEGIN {
   profile = out ".prof"
   flat = sub(/-flat$/, "", shape)
   print "{\"format\":\"inlinesim-facts\",\"version\":1,\"modules\":[" >facts
-  if (shape == "shared") shared_functions()
+  cyclic = shape == "sharedcycle"
+  if (shape ~ /^shared/) shared_functions()
   else one_module()
   print "]}" >facts
 }

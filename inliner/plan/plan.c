@@ -266,7 +266,8 @@ uint32_t plan_promote(struct plan *plan, uint32_t index, uint32_t target)
     const struct site indirect = plan->sites[index];
     uint32_t direct = plan->site_count, last = index, root = plan_root(plan, index);
     plan_resize(plan, direct + 1, plan->instance_count);
-    start_site(&plan->sites[direct], indirect.instance)->copy = call_promoted(plan->graph, &indirect.copy, target);
+    start_site(&plan->sites[direct], indirect.instance)->copy =
+        call_promoted(plan->graph, &indirect.copy, target);
     while (plan->sites[last].promoted != NONE)
         last = plan->sites[last].promoted;
     plan->sites[last].promoted = direct;

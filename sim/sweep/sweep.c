@@ -196,14 +196,53 @@ static bool keep_point(void *data, size_t index, const struct runner *runner)
     return !running->options->on_point || running->options->on_point(running->options->data, point);
 }
 
+/* How much a run must redo when one parameter changes, from the least. */
+enum rework { REDO_NOTHING, REDO_BUILD, REDO_END_OF_PLAN, REDO_PLAN, REDO_GRAPH, REWORK_KINDS };
+
+static enum rework rework_of(const struct sweep *sweep, size_t base, unsigned axis)
+{
+    const struct setting *setting = &sweep->bases->at[base];
+    uint32_t index = sweep->indexes->at[((size_t)axis * sweep->bases->len) + base];
+    if (index == NONE)
+        return REDO_NOTHING;
+    const struct param *param = setting_param(setting, index);
+    if (param_rebuilds_graph(param))
+        return REDO_GRAPH;
+    if (setting->policy->ignores_cgscc && param_follows_policy(param))
+        return REDO_BUILD;
+    return index == P_MAX_BLOAT ? REDO_END_OF_PLAN : REDO_PLAN;
+}
+
+/* The point that a study runs at some turn. In a grid, the axes that cost least to change go round fastest.
+ */
+static size_t point_at_turn(const struct sweep *sweep, size_t turn)
+{
+    if (sweep->samples)
+        return turn;
+    size_t base = sweep_base(sweep, turn), point = base * (sweep->study_points / sweep->bases->len);
+    for (enum rework rework = 0; rework < REWORK_KINDS; rework++) {
+        size_t stride = 1;
+        for (unsigned axis = sweep->axes->len; axis-- > 0;) {
+            guint length = sweep_axis(sweep, axis)->values->len;
+            if (rework_of(sweep, base, axis) == rework) {
+                point += turn % length * stride;
+                turn /= length;
+            }
+            stride *= length;
+        }
+    }
+    return point;
+}
+
 SizeArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options)
 {
     SizeArray *points = array_new(SizeArray);
-    size_t first = options->study * sweep->study_points;
     g_mutex_lock(&sweep->lock);
-    for (size_t point = first; point < first + sweep->study_points; point++)
+    for (size_t turn = 0; turn < sweep->study_points; turn++) {
+        size_t point = (options->study * sweep->study_points) + point_at_turn(sweep, turn);
         if (point % MAX(options->shards, 1) == options->shard && !sweep->done[point])
             array_push(points, point);
+    }
     g_mutex_unlock(&sweep->lock);
     return points;
 }

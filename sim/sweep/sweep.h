@@ -58,7 +58,7 @@ struct sweep_options {
     void *data;
 };
 
-/* The points that these options leave to be run. */
+/* The points that these options leave to be run, in an order in which each reuses much of the one before. */
 SizeArray *sweep_pending(struct sweep *sweep, const struct sweep_options *options);
 
 /* Runs the pending points. Threads may run different studies at once. */

@@ -154,13 +154,13 @@ Test(cache, a_walk_under_a_plan_for_the_whole_program_does_too)
     cr_expect_gt(walk("cmark", "cluster:lto=thin,whole=1,max-frame=300", DETAIL_ALL, 40), 0.5);
 }
 
-/* `cluster` skips its search without the limit if an earlier run has shown that it grows too far. */
-Test(cache, limits_of_growth_in_any_order_give_what_fresh_runs_give)
+static void walk_limits(const char *spec, enum detail detail)
 {
     g_autoptr(Testbed) testbed = testbed_of_dataset("mawk");
     g_clear_pointer(&testbed->default_run, runner_free);
     g_autoptr(Runner) walker = runner_new(testbed);
-    run_spec(walker, "cluster:lto=thin,min-gain=0,max-bloat=1");
+    walker->detail = detail;
+    run_spec(walker, spec);
     struct setting setting = walker->setting;
     static const double limits[] = {2, 0, 10, 5, 1000, 20, 3, 40, 1000, 1};
     int64_t least = INT64_MAX, most = 0;
@@ -171,6 +171,13 @@ Test(cache, limits_of_growth_in_any_order_give_what_fresh_runs_give)
         most = MAX(most, walker->plan->size);
     }
     cr_expect_lt(least, most, "Some of the limits must bind.");
+}
+
+/* `cluster` goes on from snapshots. Its two searches share them only in the second of these settings. */
+Test(cache, limits_of_growth_in_any_order_give_what_fresh_runs_give)
+{
+    walk_limits("cluster:lto=thin,min-gain=0,max-bloat=1", DETAIL_LOADER);
+    walk_limits("cluster:lto=thin,min-gain=0.5,anticipate=30,max-bloat=1", DETAIL_TOTALS);
 }
 
 /* `main` and `other` each call a function of their own module, at costs of 100 and 200. */

@@ -39,6 +39,31 @@ Test(sweep, lists_and_ranges_give_their_values)
     cr_expect_str_eq(values_of("summary=stored,recompute"), "stored recompute");
 }
 
+static const char *run_order(const struct policy *policy, const char *const *varied)
+{
+    const struct setting base = setting_default(policy);
+    struct error err;
+    g_autoptr(Sweep) sweep = sweep_new(&base, 1, varied, 0, &err);
+    cr_assert(sweep, "%s", err.message);
+    g_autoptr(SizeArray) points = sweep_pending(sweep, &(struct sweep_options){0});
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < points->len; i++)
+        g_string_append_printf(text, "%s%zu", i ? " " : "", points->at[i]);
+    return keep(g_string_free(text, FALSE));
+}
+
+Test(sweep, a_grid_changes_its_cheapest_parameter_most_often)
+{
+    /* The three axes add 4, 2 and 1 to a point's number. */
+    const char *varied[] = {"inline-threshold=1,2", "max-bloat=1,2", "hot-count=1,2", NULL};
+    cr_expect_str_eq(run_order(&policy_hottest, varied), "0 4 2 6 1 5 3 7");
+    /* This policy reads the CGSCC inliner's thresholds. */
+    cr_expect_str_eq(run_order(&policy_cluster, varied), "0 2 1 3 4 6 5 7");
+    cr_expect_str_eq(
+        run_order(&policy_llvm, (const char *[]){"hot-count=1,2,3", "max-context-depth=1,2", NULL}),
+        "0 2 4 1 3 5");
+}
+
 Test(sweep, bad_axes_are_usage_errors_that_name_the_cause)
 {
     static const char *const cases[][2] = {
