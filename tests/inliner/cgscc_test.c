@@ -4,6 +4,7 @@
 
 #include <criterion/criterion.h>
 #include <inttypes.h>
+#include <omp.h>
 
 /* "callee cost/threshold yes; ..." for each call that the CGSCC inliner judged. */
 static const char *judged(const char *profile, const char *functions, const char *parameters)
@@ -124,6 +125,25 @@ Test(cgscc, an_indirect_call_is_promoted_when_it_is_hot)
         "{'name': 'a', 'size': 9, 'variants': [{'cost': 50, 'straight': false}]}, {'name': 'b', 'size': 9}";
     cr_expect_str_eq(judged("main:200:1\n 1: 104 a:100 b:4\n", functions, ""), "a 50/3000 hot");
     cr_expect_str_eq(judged("main:200:1\n 1: 99 a:95 b:4\n", functions, ""), "");
+}
+
+#define DISPATCH                                                                                             \
+    "{'name': 'dispatch', 'size': 9, 'linkage': 'once', 'attributes': ['noinline'], "                        \
+    "'calls': [{'kind': 'indirect', 'offset': 1}]}"
+#define USER(name) "{'name': '" name "', 'size': 9, 'calls': [{'callee': 'dispatch', 'offset': 1}]}"
+#define TARGET "{'name': 'a', 'size': 9, 'variants': [{'cost': 50, 'straight': false}]}"
+#define SAME_DISPATCH "]}, {'functions': [{'name': 'dispatch', 'linkage': 'once', 'same_as': 0}"
+
+Test(cgscc, a_shared_body_is_promoted_only_in_the_module_that_has_the_target)
+{
+    static const char profile[] = "dispatch:200:1\n 1: 100 a:100\n";
+    omp_set_num_threads(1); /* Both modules then use one cache. */
+    cr_expect_str_eq(
+        judged(profile, DISPATCH "," USER("main") "," TARGET SAME_DISPATCH "," USER("other"), ""),
+        "a 50/3000 hot; dispatch never; dispatch never");
+    cr_expect_str_eq(
+        judged(profile, DISPATCH "," USER("main") SAME_DISPATCH "," USER("other") "," TARGET, ""),
+        "dispatch never; a 50/3000 hot; dispatch never");
 }
 
 #define TARGETS                                                                                              \
