@@ -233,16 +233,16 @@ static int sweep_program(struct job job, const struct inputs *inputs, struct jou
     if (!testbed)
         return fail(&err);
     g_autoptr(Runner) usual = runner_new(testbed);
+    g_autofree char *identity = sweep_identity(job.sweep, usual, &err);
     struct setting setting = setting_default(&policy_llvm);
-    if (!runner_run(usual, &setting, &err))
+    if (!identity || !runner_run(usual, &setting, &err))
         return fail(&err);
     job.usual = usual;
     warn_of_axes(job.sweep, usual);
-    g_autofree char *identity = sweep_identity(job.sweep, testbed, &err);
     journal.identity = job.identity = identity;
     journal.run = run_points;
     journal.data = &job;
-    return identity ? journal_run(job.sweep, &journal) : fail(&err);
+    return journal_run(job.sweep, &journal);
 }
 
 static int sweep_suite(struct job job, const struct inputs *inputs, struct journal_options journal)

@@ -100,10 +100,9 @@ static void add_figures(GChecksum *hash, struct runner *runner, struct setting s
         add_numbers(hash, &(double){round_to_digits(figure_value(figure, &runner->totals), SWEEP_DIGITS)}, 1);
 }
 
-static char *identity_of(GChecksum *hash, const struct sweep *sweep, struct testbed *testbed, uint32_t study,
+static char *identity_of(GChecksum *hash, const struct sweep *sweep, struct runner *runner, uint32_t study,
                          struct error *err)
 {
-    g_autoptr(Runner) runner = runner_new(testbed);
     add_figures(hash, runner, setting_default(&policy_llvm));
     for (guint i = 0; i < sweep->bases->len; i++) {
         if (!add_policy(hash, &sweep->bases->at[i], err))
@@ -118,11 +117,11 @@ static char *identity_of(GChecksum *hash, const struct sweep *sweep, struct test
                            g_checksum_get_string(hash));
 }
 
-char *sweep_identity(const struct sweep *sweep, struct testbed *testbed, struct error *err)
+char *sweep_identity(const struct sweep *sweep, struct runner *runner, struct error *err)
 {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-    add_inputs(hash, testbed);
-    return identity_of(hash, sweep, testbed, 0, err);
+    add_inputs(hash, runner->testbed);
+    return identity_of(hash, sweep, runner, 0, err);
 }
 
 static bool add_study(GChecksum *hash, const struct inputs *inputs, struct error *err)
@@ -149,7 +148,8 @@ char *sweep_suite_identity(const struct sweep *sweep, const struct members *memb
     }
     g_autoptr(GPtrArray) warnings = warnings_new(); /* They come again with its points. */
     g_autoptr(Testbed) testbed = inputs_open(&members->inputs[lightest], warnings, err);
-    return testbed ? identity_of(hash, sweep, testbed, lightest, err) : NULL;
+    g_autoptr(Runner) runner = testbed ? runner_new(testbed) : NULL;
+    return runner ? identity_of(hash, sweep, runner, lightest, err) : NULL;
 }
 
 bool sweep_identity_parse(const char *identity, struct sweep_origin *origin)

@@ -19,9 +19,10 @@ enum { MODEL_RELEASE = 3 };
 
 /*
  * "vVERSION.RELEASE-HASH". The hash is of the points, of what the inputs and plugins hold, and of the figures
- * that this build gives for LLVM's default and for each policy's first point. To be freed; NULL on failure.
+ * that this build gives for LLVM's default and for each policy's first point, which it runs on `runner`. To
+ * be freed; NULL on failure.
  */
-char *sweep_identity(const struct sweep *sweep, struct testbed *testbed, struct error *err);
+char *sweep_identity(const struct sweep *sweep, struct runner *runner, struct error *err);
 char *sweep_suite_identity(const struct sweep *sweep, const struct members *members, struct error *err);
 
 struct sweep_origin {
