@@ -18,7 +18,11 @@ enum { SMALL_CYCLE = 8 };
 struct cgscc *cgscc_new(struct ir_module *module)
 {
     struct cgscc *cgscc = g_new(struct cgscc, 1);
-    *cgscc = (struct cgscc){.module = module, .drafts.module = module, .tracer = tracer_new()};
+    *cgscc = (struct cgscc){.module = module,
+                            .drafts.module = module,
+                            .tracer = tracer_new(),
+                            .fruitless_passes =
+                                g_new0(uint32_t, 2 * (size_t)module->graph->program->function_count)};
     return cgscc;
 }
 
@@ -30,6 +34,7 @@ void cgscc_free(struct cgscc *cgscc)
         array_clear(arrays[i]);
     drafts_clear(&cgscc->drafts);
     tracer_free(cgscc->tracer);
+    g_free(cgscc->fruitless_passes);
     g_free(cgscc);
 }
 
@@ -105,17 +110,29 @@ static bool visit_round(struct cgscc *cgscc, Uint32Array *round, bool all_calls)
     return internal;
 }
 
+/*
+ * Tracing a cycle takes a tree between each two rounds, which is wasted while the settings lie far apart. So
+ * after a few passes that found few valid traces, only a pair of passes now and then looks for them.
+ */
+static bool is_worth_tracing(uint32_t fruitless_passes)
+{
+    enum { PATIENCE = 4, PERIOD = 12 };
+    return fruitless_passes < PATIENCE || fruitless_passes % PERIOD < 2;
+}
+
 /* Gives whether any call within the SCC was inlined. */
 static bool inline_in_cycle(struct cgscc *cgscc, const uint32_t *members, uint32_t count)
 {
     g_autoptr(Uint32Array) round = array_append(array_new(Uint32Array), members, count);
-    bool internal = false;
+    uint32_t *fruitless = &cgscc->fruitless_passes[member_state(cgscc, *members)->component];
+    bool internal = false, traces = cgscc->options.caches && is_worth_tracing((*fruitless)++);
     int rounds = 0;
-    for (bool traces = cgscc->options.caches; traces && rounds < MOST_TRACED_ROUNDS && round->len; rounds++) {
+    for (; traces && rounds < MOST_TRACED_ROUNDS && round->len; rounds++) {
         uint64_t redone = cgscc->totals.visits_run;
         internal |= visit_round(cgscc, round, !rounds);
         /* If the setting has changed much of the cycle, later rounds would find even fewer valid traces. */
         traces = cgscc->totals.visits_run - redone <= MAX(count / 4, SMALL_CYCLE);
+        *fruitless = traces ? 0 : *fruitless;
     }
     return (round->len && cgscc_visit_to_the_end(cgscc, round, !rounds)) || internal;
 }

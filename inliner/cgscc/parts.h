@@ -64,6 +64,7 @@ struct cgscc {
     struct ir_module *module;
     struct drafts drafts;
     struct tracer *tracer;
+    uint32_t *fruitless_passes; /* for each SCC: the passes since most of its traces were valid */
     struct cgscc_options options;
     struct cgscc_totals totals;
 
