@@ -29,9 +29,12 @@ static void list(struct selection *selection, uint32_t context)
 static void list_own_profiles(struct selection *selection, const struct name *name)
 {
     const struct profile *profile = selection->profile;
-    if (!profile->context_sensitive && name->outermost != NONE)
-        list(selection, name->outermost);
-    for (uint32_t i = name->contexts.first; profile->context_sensitive && i < span_end(name->contexts); i++)
+    if (!profile->context_sensitive) {
+        if (name->outermost != NONE)
+            list(selection, name->outermost);
+        return;
+    }
+    for (uint32_t i = name->contexts.first; i < span_end(name->contexts); i++)
         if (profile->contexts[profile->contexts_by_name[i]].has_samples)
             list(selection, profile->contexts_by_name[i]);
 }

@@ -21,7 +21,7 @@ static struct entries *count_entries(const struct graph *graph)
         const struct flow *flow = &graph->flows[f];
         uint32_t context = flow->child != NONE || flow->name == NONE
                                ? flow->child
-                               : profile_find_child(graph->profile, ROOT_CONTEXT, 0, flow->name);
+                               : profile_outermost(graph->profile, flow->name);
         if (context == NONE)
             continue;
         double weight = MAX(flow->weight, 1);

@@ -124,6 +124,13 @@ int profile_child_order(const struct profile *profile, uint64_t location_a, uint
 uint32_t profile_find_guid(const struct profile *profile, uint64_t guid);
 uint32_t profile_find_name(const struct profile *profile, const char *text, size_t length);
 uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint64_t location, uint32_t name);
+
+/* A name's context at the top of the profile. NONE if it has none, or if the name is NONE. */
+static inline uint32_t profile_outermost(const struct profile *profile, uint32_t name)
+{
+    return name == NONE ? NONE : profile->names[name].outermost;
+}
+
 const struct record *profile_find_record(const struct profile *profile, uint32_t context, uint64_t location);
 
 /* The count of a context's record at a location; 0 if it has none. */

@@ -237,8 +237,7 @@ void counts_borrow(struct plan *plan, uint32_t index)
     if (weight <= 0)
         return;
     const struct graph *graph = plan->graph;
-    uint32_t name = graph->functions[instance->function].own_name;
-    uint32_t base = name == NONE ? NONE : graph->profile->names[name].outermost;
+    uint32_t base = profile_outermost(graph->profile, graph->functions[instance->function].own_name);
     uint32_t calls = plan->site_count - instance->first_site;
     if (base == NONE || !calls)
         return;
@@ -247,9 +246,11 @@ void counts_borrow(struct plan *plan, uint32_t index)
         return;
     double *own = array_resize_zeroed(array_resize(&plan->work->lendable, 0), calls)->at;
     uint32_t first = (uint32_t)(lenders - plan->sites);
-    for (uint32_t f = graph->context_flows[base].first; f < span_end(graph->context_flows[base]); f++)
-        if (plan->links[f].site - first < calls)
-            own[plan->links[f].site - first] += graph->flows[f].weight;
+    for (uint32_t f = graph->context_flows[base].first; f < span_end(graph->context_flows[base]); f++) {
+        uint32_t site = plan->links[f].site;
+        if (site >= first && site < first + calls)
+            own[site - first] += graph->flows[f].weight;
+    }
     double share = weight / MAX(weight, (double)graph->profile->contexts[base].entry);
     for (uint32_t call = 0; call < calls; call++) {
         struct site *to = &plan->sites[instance->first_site + call];

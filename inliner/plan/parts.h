@@ -101,7 +101,7 @@ void plan_hang(struct plan *plan, uint32_t site, uint32_t instance);
 /* freeze.c: forgets the frozen body of every function. */
 void freeze_forget_all(const struct plan *plan);
 
-/* Gives a site all but its call. It writes in place, which is several times faster than copying a new struct.
+/* Sets every field of a site but `copy`. It writes in place, since copying a new struct stalls the processor.
  */
 static inline struct site *start_site(struct site *site, uint32_t instance)
 {

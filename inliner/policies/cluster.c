@@ -174,15 +174,16 @@ static int resume(struct cluster_search *search, const struct plan *blank, const
 }
 
 /* The parameters whose defaults depend on whether there is a limit. */
-struct thrift {
+struct resolved_params {
     double min_gain, anticipate;
 };
 
-static struct thrift thrift_of(const double *given, bool limited)
+static struct resolved_params resolve_defaults(const double *given, bool limited)
 {
-    struct thrift usual = {limited ? 0 : USUAL_MIN_GAIN, limited || given[WHOLE] != 0 ? 0 : USUAL_ANTICIPATE};
-    return (struct thrift){isnan(given[MIN_GAIN]) ? usual.min_gain : given[MIN_GAIN],
-                           isnan(given[ANTICIPATE]) ? usual.anticipate : given[ANTICIPATE]};
+    struct resolved_params usual = {limited ? 0 : USUAL_MIN_GAIN,
+                                    limited || given[WHOLE] != 0 ? 0 : USUAL_ANTICIPATE};
+    return (struct resolved_params){isnan(given[MIN_GAIN]) ? usual.min_gain : given[MIN_GAIN],
+                                    isnan(given[ANTICIPATE]) ? usual.anticipate : given[ANTICIPATE]};
 }
 
 /* Runs the search at each price in turn. It gives up, and gives false, at a size over `hopeless_size`. */
@@ -190,12 +191,13 @@ static bool search_plan(const struct policy_job *job, const struct plan *blank, 
                         double hopeless_size)
 {
     struct plan *plan = job->plan;
-    const struct thrift thrift = thrift_of(job->param, !isinf(plan->rules.values[P_MAX_BLOAT]));
+    const struct resolved_params resolved =
+        resolve_defaults(job->param, !isinf(plan->rules.values[P_MAX_BLOAT]));
     struct cluster_search search;
     cluster_search_init(&search, plan);
     search.max_depth = job->param[MAX_DEPTH];
-    search.anticipate = thrift.anticipate;
-    search.least_price = MAX(thrift.min_gain * (double)plan->rules.hot_count / 100, LEAST_PRICE);
+    search.anticipate = resolved.anticipate;
+    search.least_price = MAX(resolved.min_gain * (double)plan->rules.hot_count / 100, LEAST_PRICE);
     bool hopeful = true;
     for (int step = resume(&search, blank, snapshots); step >= 0 && hopeful; step--) {
         search.price = search.least_price * pow(PRICE_STEP, step);
@@ -250,7 +252,8 @@ static struct memory memory_of(const struct policy_job *job)
     if (!job->memory)
         return (struct memory){0};
     if (!job->memory->data) {
-        const struct thrift first = thrift_of(job->param, false), second = thrift_of(job->param, true);
+        const struct resolved_params first = resolve_defaults(job->param, false),
+                                     second = resolve_defaults(job->param, true);
         bool alike = first.min_gain == second.min_gain && first.anticipate == second.anticipate;
         struct memory *memory = g_new(struct memory, 1);
         memory->unlimited = array_new_owning(SnapshotArray, snapshot_clear);

@@ -12,7 +12,9 @@ struct cluster_search {
     double least_price;
     double price; /* of an instruction, in calls */
     double sunk;  /* the growth so far that is not charged */
-    /* The largest size of the program that the search has wanted. Any limit that allows it gives this search.
+    /*
+     * The largest size of the program that has been checked against max-bloat so far. Under any limit that
+     * allows this size, the search would have gone the same way.
      */
     int64_t largest_wanted;
 
@@ -28,7 +30,7 @@ struct cluster_search {
 void cluster_search_init(struct cluster_search *search, struct plan *plan);
 void cluster_search_clear(struct cluster_search *search);
 
-/* Whether max-bloat has refused nothing to a search that has wanted this size. */
+/* Whether a size of the program passes both checks that the trials make against max-bloat. */
 bool cluster_allows_size(const struct plan *plan, int64_t size);
 
 /* The part of a call's growth that is not charged, as the CGSCC inliner would inline it if the policy did

@@ -117,8 +117,8 @@ double cluster_sunk_growth(const struct cluster_search *search, uint32_t site, c
         call_traits_of(flags_at_level(plan_facts(search->plan, root), plan_level(search->plan, root)), 0);
     traits.hot = count >= (double)rules->hot_count;
     traits.cold = count <= (double)rules->cold_count;
-    bool anyway = (variant->verdict == VERDICT_ALWAYS ||
-                   variant->simplified_cost < cgscc_threshold(rules, traits).value);
+    bool anyway =
+        variant->verdict == VERDICT_ALWAYS || variant->simplified_cost < cgscc_threshold(rules, traits).value;
     return anyway ? MAX(variant->growth, 0) * search->anticipate / 100 : 0;
 }
 

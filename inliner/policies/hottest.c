@@ -29,7 +29,7 @@ static const struct param params[PARAM_COUNT] = {
 struct entry {
     double priority;
     uint32_t site;
-    uint32_t history;  /* the plan's, when `saved` was filled */
+    uint32_t history;  /* the number of changes that the plan had when `saved` was filled */
     struct span saved; /* its chains among the search's saved links; may be empty */
 };
 DEFINE_ARRAY(EntryArray, struct entry);

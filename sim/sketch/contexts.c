@@ -59,8 +59,7 @@ static void add_targets(struct sketch *sketch, GHashTable *changed, const struct
         if (flow->child != NONE || flow->name == NONE)
             continue;
         struct sketch_edge edge = edge_of_flow(sketch, changed, context, f);
-        uint32_t top =
-            profile->context_sensitive ? NONE : profile_find_child(profile, ROOT_CONTEXT, 0, flow->name);
+        uint32_t top = profile->context_sensitive ? NONE : profile_outermost(profile, flow->name);
         edge.to = top - 1;
         if (top == NONE)
             sketch_add_node(sketch, profile->names[flow->name].text, edge);

@@ -137,12 +137,18 @@ double sweep_value(const struct sweep *sweep, size_t point, unsigned axis)
     return axis_at(sweep_axis(sweep, axis), sweep_place(sweep, point, axis));
 }
 
+/* The index of an axis's parameter in one base setting, or NONE if that policy lacks it. */
+static uint32_t param_index(const struct sweep *sweep, size_t base, unsigned axis)
+{
+    return sweep->indexes->at[((size_t)axis * sweep->bases->len) + base];
+}
+
 static struct setting setting_from(const struct sweep *sweep, const SettingArray *bases, size_t point)
 {
     size_t base = sweep_base(sweep, point);
     struct setting setting = bases->at[base];
     for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
-        uint32_t index = sweep->indexes->at[((size_t)axis * sweep->bases->len) + base];
+        uint32_t index = param_index(sweep, base, axis);
         if (index != NONE)
             setting_set(&setting, index, sweep_value(sweep, point, axis));
     }
@@ -202,7 +208,7 @@ enum rework { REDO_NOTHING, REDO_BUILD, REDO_END_OF_PLAN, REDO_PLAN, REDO_GRAPH,
 static enum rework rework_of(const struct sweep *sweep, size_t base, unsigned axis)
 {
     const struct setting *setting = &sweep->bases->at[base];
-    uint32_t index = sweep->indexes->at[((size_t)axis * sweep->bases->len) + base];
+    uint32_t index = param_index(sweep, base, axis);
     if (index == NONE)
         return REDO_NOTHING;
     const struct param *param = setting_param(setting, index);
@@ -213,7 +219,9 @@ static enum rework rework_of(const struct sweep *sweep, size_t base, unsigned ax
     return index == P_MAX_BLOAT ? REDO_END_OF_PLAN : REDO_PLAN;
 }
 
-/* The point that a study runs at some turn. In a grid, the axes that cost least to change go round fastest.
+/*
+ * Gives the point that a study runs after `turn` others. A grid is counted through like an odometer, with the
+ * axes that are cheapest to change as its lowest digits.
  */
 static size_t point_at_turn(const struct sweep *sweep, size_t turn)
 {
