@@ -30,6 +30,16 @@ struct expansion {
 /* It lasts until the pipeline's next run. Threads may ask for it at once. */
 const struct expansion *pipeline_expand(const struct pipeline *pipeline);
 
+/* A decision without its site, which only an expansion has. */
+struct brief_decision {
+    const struct decision *decision;
+    uint32_t depth; /* 1 for a call that the function was written with */
+};
+DEFINE_ARRAY(BriefDecisionArray, struct brief_decision);
+
+/* Appends the sample loader's last decision on each call at the link. It needs no expansion. */
+void pipeline_list_link_decisions(const struct pipeline *pipeline, BriefDecisionArray *out);
+
 /* The instance that a call to a function enters, or NONE. It takes NONE too. */
 static inline uint32_t expanded_root(const struct pipeline *pipeline, uint32_t function)
 {

@@ -99,35 +99,17 @@ static void route(struct plan *plan, uint32_t index, uint32_t call)
         hand_over(plan, flow->child, owner_beyond(plan, site, flow));
 }
 
-/*
- * Finds the call that a flow goes through. Unlike plan_route(), it does not choose among the call's
- * promotions.
- */
-static struct flow_route call_taken(const struct plan *plan, struct owner owner, const struct flow *flow)
-{
-    if (owner.instance == NONE)
-        return (struct flow_route){NONE, NONE};
-    const struct instance *instance = &plan->instances[owner.instance];
-    const struct flow_target target = flow_target(plan->graph, instance->function, owner.scope, flow);
-    return (struct flow_route){target.call == NONE ? NONE : instance->first_site + target.call, target.scope};
-}
-
-struct flow_route plan_route(const struct plan *plan, struct owner owner, const struct flow *flow)
-{
-    struct flow_route taken = call_taken(plan, owner, flow);
-    taken.site = taken.site == NONE ? NONE : site_taken(plan, taken.site, flow);
-    return taken;
-}
-
 static void route_context(struct plan *plan, struct owner_change move)
 {
     const struct graph *graph = plan->graph;
+    const struct instance *owner = move.owner.instance == NONE ? NULL : &plan->instances[move.owner.instance];
     for (uint32_t f = graph->context_flows[move.context].first;
          f < span_end(graph->context_flows[move.context]); f++) {
         const struct flow *flow = &graph->flows[f];
-        struct flow_route taken = call_taken(plan, move.owner, flow);
+        const struct flow_target taken = owner ? flow_target(graph, owner->function, move.owner.scope, flow)
+                                               : (struct flow_target){NONE, NONE};
         if (taken.scope == NONE) {
-            route(plan, f, taken.site);
+            route(plan, f, taken.call == NONE ? NONE : owner->first_site + taken.call);
             continue;
         }
         relink(plan, f, NONE);

@@ -20,6 +20,7 @@ DEFINE_ARRAY(PathStepArray, struct path_step);
 struct decision_log {
     DecisionArray decisions; /* Each `site` is where its path starts in `steps`. */
     PathStepArray steps;     /* from the innermost call outwards */
+    Uint32Array standing;    /* the decisions from decision_log_take() that no later one has overruled */
 };
 
 void decision_log_clear(struct decision_log *log);
@@ -35,6 +36,9 @@ static inline void decision_log_end_path(struct decision_log *log, uint32_t root
 {
     array_push(&log->steps, (struct path_step){root, NONE});
 }
+
+/* The number of calls on a decision's path. */
+uint32_t decision_log_depth(const struct decision_log *log, const struct decision *decision);
 
 /* Moves all of a plan's decisions into the log. */
 void decision_log_take(struct decision_log *log, struct plan *plan);

@@ -203,6 +203,12 @@ static inline uint32_t plan_root(const struct plan *plan, uint32_t site)
     return plan->instances[plan->sites[site].instance].root;
 }
 
+/* 1 for a call that the function was written with. */
+static inline uint32_t plan_depth(const struct plan *plan, uint32_t site)
+{
+    return plan->instances[plan->sites[site].instance].depth + 1;
+}
+
 /* Returns the site at which this site's instance is inlined, or NONE if that is a root. */
 static inline uint32_t plan_site_above(const struct plan *plan, uint32_t site)
 {
@@ -271,14 +277,6 @@ DEFINE_ARRAY(CallTargetArray, struct call_target);
 CallTargetArray *plan_targets(const struct plan *plan, uint32_t site);
 /* Merges the targets that have the same name, and sorts them heaviest first. */
 void call_targets_merge(CallTargetArray *targets);
-
-/* Where a flow of a context goes, if the context runs in `owner`. */
-struct flow_route {
-    uint32_t site;  /* NONE if it passes none */
-    uint32_t scope; /* the code that it enters, if the IR had that inlined already; else NONE */
-};
-
-struct flow_route plan_route(const struct plan *plan, struct owner owner, const struct flow *flow);
 
 /* --- Listing candidates --- */
 

@@ -109,10 +109,14 @@ static void append_levels(GString *out, const struct runner *runner)
             counts[OPTIMIZE_FOR_SPEED], counts[OPTIMIZE_FOR_SIZE], counts[OPTIMIZE_FOR_MINSIZE]);
 }
 
-static int largest_count_first(const void *a, const void *b)
+static json_t *brief_row(const struct runner *runner, const struct brief_decision *brief)
 {
-    return COMPARE(((const struct listed_decision *)b)->decision.count,
-                   ((const struct listed_decision *)a)->decision.count);
+    const struct decision *decision = brief->decision;
+    return json_pack("{so sb ss so so si so so}", "count", json_figure((double)decision->count), "inlined",
+                     decision->inlined, "reason", reason_name(decision->reason), "cost",
+                     result_optional(decision->cost), "threshold", result_optional(decision->threshold),
+                     "depth", (int)brief->depth, "callee", json_text(runner_name(runner, decision->callee)),
+                     "caller", json_text(runner_name(runner, decision->caller)));
 }
 
 void result_text(GString *out, const struct runner *runner, unsigned rows, struct display display)
@@ -133,11 +137,11 @@ void result_text(GString *out, const struct runner *runner, unsigned rows, struc
     append_totals(out, &runner->totals);
     stack_text(out, runner, display);
 
-    g_autoptr(ListedDecisionArray) list = outcomes_list_policy(runner);
-    array_sort(list, largest_count_first);
+    g_auto(HottestDecisions) hottest = outcomes_hottest_decisions(runner);
+    const BriefDecisionArray *list = &hottest.all;
     json_auto_t *shown = json_array();
     for (guint i = 0; i < MIN(list->len, rows); i++)
-        json_array_append_new(shown, result_decision(&list->at[i]));
+        json_array_append_new(shown, brief_row(runner, &list->at[i]));
     if (!json_array_size(shown))
         return;
     if (list->len > rows)

@@ -275,14 +275,29 @@ static void list_decisions(const struct builder *builder)
     list_later_decisions(outcomes->decisions, expanded_plan(outcomes->runner->pipeline), BY_CGSCC);
 }
 
-ListedDecisionArray *outcomes_list_policy(const struct runner *runner)
+static int largest_count_first(const void *a, const void *b)
 {
-    g_autoptr(DecisionArray) standing = standing_decisions(runner->plan);
-    ListedDecisionArray *list = array_new(ListedDecisionArray);
-    for (guint i = 0; i < standing->len; i++)
-        array_push(list, (struct listed_decision){runner->plan, standing->at[i], .inliner = BY_POLICY});
-    list_later_decisions(list, expanded_plan(runner->pipeline), BY_POLICY);
-    return list;
+    return COMPARE(((const struct brief_decision *)b)->decision->count,
+                   ((const struct brief_decision *)a)->decision->count);
+}
+
+struct hottest_decisions outcomes_hottest_decisions(const struct runner *runner)
+{
+    const struct plan *plan = runner->plan;
+    struct hottest_decisions hottest = {.planned = standing_decisions(plan)};
+    for (guint i = 0; i < hottest.planned->len; i++) {
+        const struct decision *decision = &hottest.planned->at[i];
+        array_push(&hottest.all, (struct brief_decision){decision, plan_depth(plan, decision->site)});
+    }
+    pipeline_list_link_decisions(runner->pipeline, &hottest.all);
+    array_sort(&hottest.all, largest_count_first);
+    return hottest;
+}
+
+void hottest_decisions_clear(struct hottest_decisions *hottest)
+{
+    array_clear(&hottest->all);
+    array_unref(hottest->planned);
 }
 
 static void settle_context(const struct builder *builder, struct context_outcome *context, uint32_t flow)

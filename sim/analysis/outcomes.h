@@ -74,14 +74,21 @@ struct outcomes {
 
 /* The run must have been made with DETAIL_ALL. */
 struct outcomes *outcomes_new(const struct runner *runner);
-/*
- * Lists only the policy's decisions, without their calls or steps. It is far cheaper than outcomes_new(), and
- * does not need DETAIL_ALL.
- */
-ListedDecisionArray *outcomes_list_policy(const struct runner *runner);
 void outcomes_free(struct outcomes *outcomes);
 typedef struct outcomes Outcomes;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcomes, outcomes_free)
+
+/* The policy's decisions alone, with the largest count first. It lasts until the next run. */
+struct hottest_decisions {
+    BriefDecisionArray all;
+    DecisionArray *planned; /* private: some of `all` point here */
+};
+
+/* It is far cheaper than outcomes_new(), and does not need DETAIL_ALL. */
+struct hottest_decisions outcomes_hottest_decisions(const struct runner *runner);
+void hottest_decisions_clear(struct hottest_decisions *hottest);
+typedef struct hottest_decisions HottestDecisions;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HottestDecisions, hottest_decisions_clear)
 
 static inline const struct outcome *outcome_of_flow(const struct outcomes *outcomes, uint32_t flow)
 {

@@ -53,7 +53,7 @@ static struct call_site site_in(const struct plan *plan, uint32_t site)
                               site,
                               plan_root(plan, site),
                               &call->place,
-                              plan->instances[plan->sites[site].instance].depth + 1,
+                              plan_depth(plan, site),
                               call->kind == CALL_INDIRECT,
                               plan->sites[site].variant};
 }

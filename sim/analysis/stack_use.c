@@ -1,6 +1,7 @@
 #include "sim/analysis/stack_use.h"
 
 #include "inliner/pipeline/frames.h"
+#include "inliner/pipeline/routes.h"
 
 enum { RETURN_ADDRESS_BYTES = 8 };
 
@@ -83,46 +84,50 @@ static uint32_t enter(struct descent *descent, uint32_t caller, uint32_t callee)
 
 /* Where a context runs. */
 struct place_in_binary {
-    struct owner owner;
+    const struct tree *tree; /* NULL if the binary has no code of it */
+    uint32_t scope;          /* as in a struct flow_target */
     uint32_t level;
 };
 
-static struct place_in_binary follow_flow(struct descent *descent, struct place_in_binary from,
-                                          const struct flow *flow)
+static struct place_in_binary call_function(struct descent *descent, uint32_t level, uint32_t callee)
 {
     const struct pipeline *pipeline = descent->runner->pipeline;
-    struct flow_route route = plan_route(expanded_plan(pipeline), from.owner, flow);
-    const struct site *site = route.site == NONE ? NULL : &expanded_plan(pipeline)->sites[route.site];
-    if (route.scope != NONE)
-        return (struct place_in_binary){{from.owner.instance, route.scope}, from.level};
-    if (site && site->state == SITE_INLINED)
-        return (struct place_in_binary){{site->inlined, NONE}, from.level};
-    uint32_t callee = site && site->callee != NONE ? site->callee
-                      : flow->name == NONE         ? NONE
-                                                   : pipeline->graph->home[flow->name];
-    return (struct place_in_binary){{expanded_root(pipeline, callee), NONE},
-                                    enter(descent, from.level, callee)};
+    uint32_t symbol = callee == NONE ? NONE : pipeline_symbol(pipeline, callee);
+    bool built = symbol != NONE && pipeline->functions[symbol].body != NONE;
+    return (struct place_in_binary){built ? pipeline_linked_body(pipeline, symbol)->ir.tree : NULL, NONE,
+                                    enter(descent, level, callee)};
+}
+
+static struct place_in_binary follow_flow(struct descent *descent, struct place_in_binary from,
+                                          const struct passage *flow)
+{
+    if (flow->scope != NONE)
+        return (struct place_in_binary){from.tree, flow->scope, from.level};
+    if (flow->inlined)
+        return (struct place_in_binary){flow->inlined, NONE, from.level};
+    return call_function(descent, from.level, flow->callee);
 }
 
 /* Visits all contexts in index order, which puts each parent before its children. */
 static void descend(struct descent *descent)
 {
-    const struct pipeline *pipeline = descent->runner->pipeline;
-    const struct graph *graph = pipeline->graph;
+    const struct graph *graph = descent->runner->pipeline->graph;
+    const struct context *contexts = graph->profile->contexts;
     g_autofree struct place_in_binary *places = g_new(struct place_in_binary, graph->profile->context_count);
     for (uint32_t c = 0; c < graph->profile->context_count; c++)
-        places[c] = (struct place_in_binary){{NONE, NONE}, NONE};
+        places[c] = (struct place_in_binary){NULL, NONE, NONE};
+    struct router router = router_start(graph, NULL);
     for (uint32_t c = 1; c < graph->profile->context_count; c++) {
-        uint32_t home = graph->home[graph->profile->contexts[c].name];
-        if (graph->profile->contexts[c].parent == ROOT_CONTEXT)
-            places[c] =
-                (struct place_in_binary){{expanded_root(pipeline, home), NONE}, enter(descent, NONE, home)};
-        for (uint32_t f = graph->context_flows[c].first; f < span_end(graph->context_flows[c]); f++) {
-            struct place_in_binary place = follow_flow(descent, places[c], &graph->flows[f]);
-            if (graph->flows[f].child != NONE)
-                places[graph->flows[f].child] = place;
+        if (contexts[c].parent == ROOT_CONTEXT)
+            places[c] = call_function(descent, NONE, graph->home[contexts[c].name]);
+        const struct route *route = router_route(&router, c, places[c].tree, places[c].scope);
+        for (uint32_t i = 0; i < route->flow_count; i++) {
+            const struct place_in_binary place = follow_flow(descent, places[c], &route->passages[i]);
+            if (route->passages[i].child != NONE)
+                places[route->passages[i].child] = place;
         }
     }
+    router_clear(&router);
 }
 
 StackPartArray *stack_deepest(const struct runner *runner)

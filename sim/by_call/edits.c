@@ -98,7 +98,7 @@ static void force(const struct moves *moves, uint32_t site, const DirectiveArray
         outermost = is_forced(plan, at, NONE, before) ? outermost : at;
     if (outermost != NONE)
         carry(plan, plan->sites[outermost].inlined, CARRY_MARKS, outermost, directives);
-    force_chain(plan, site, plan->instances[plan->sites[site].instance].depth + 1, NONE, directives);
+    force_chain(plan, site, plan_depth(plan, site), NONE, directives);
     carry(plan, trees_root(trees, plan->sites[site].callee), CARRY_MARKS | CARRY_SAMPLED, site, directives);
 }
 
