@@ -391,6 +391,7 @@ bool runner_run_references(struct runner *runner, struct error *err)
     if (!has_baseline || !has_plan)
         return false;
     weigh_build(runner, false, &testbed->baseline);
+    pipeline_forget(runner->pipeline);
     if (!build(runner, true, err))
         return false;
     runner->keys->plan = plan_key(&testbed->usual_setting, testbed->sizes);

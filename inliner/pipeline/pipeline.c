@@ -69,6 +69,12 @@ void pipeline_free(struct pipeline *pipeline)
     g_free(pipeline);
 }
 
+void pipeline_forget(struct pipeline *pipeline)
+{
+    cache_trim(pipeline->work, true);
+    pipeline->bodies->len = 0;
+}
+
 /* Gives whether they are those of the last run. */
 static bool take_vetoes(struct pipeline_work *work)
 {
@@ -164,8 +170,7 @@ bool pipeline_run(struct pipeline *pipeline, const struct pipeline_request *requ
                          (request->detail == DETAIL_ALL) == (before.detail == DETAIL_ALL);
     if (build(work))
         return true;
-    cache_trim(work, true);
-    pipeline->bodies->len = 0;
+    pipeline_forget(pipeline);
     return error_set(err,
                      "the build makes over %u calls by inlining, which is the limit; lower its "
                      "thresholds, or set cleanup=0",

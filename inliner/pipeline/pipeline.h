@@ -92,6 +92,9 @@ void pipeline_free(struct pipeline *pipeline);
 /* It fails if the trees outgrow plan_site_limit(). */
 bool pipeline_run(struct pipeline *pipeline, const struct pipeline_request *request, struct error *err);
 
+/* Frees the last run's trees and all that is cached. Nothing may be read until the next run. */
+void pipeline_forget(struct pipeline *pipeline);
+
 /*
  * Replaces the last run's counts of calls and work with those that another profile gives in the same binary.
  * `graph` must be of the same program. Its own graph brings the counts back.
