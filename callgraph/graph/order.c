@@ -15,14 +15,14 @@ enum { LEAST_SHARED = 16 };
 /* The contexts that the compiler loads for some names. */
 struct selection {
     const struct profile *profile;
-    Uint32Array *contexts;
-    bool *listed, *sampled;
+    struct profile_part part;
+    bool *listed; /* for each context */
 };
 
 static void list(struct selection *selection, uint32_t context)
 {
     if (!selection->listed[context])
-        array_push(selection->contexts, context);
+        array_push(selection->part.contexts, context);
     selection->listed[context] = true;
 }
 
@@ -46,21 +46,21 @@ static void list_own_profiles(struct selection *selection, const struct name *na
 static void select_contexts(struct selection *selection, const uint32_t *names, uint32_t count)
 {
     const struct profile *profile = selection->profile;
-    while (selection->contexts->len) {
-        uint32_t context = array_pop(selection->contexts);
-        selection->listed[context] = selection->sampled[context] = false;
+    while (selection->part.contexts->len) {
+        uint32_t context = array_pop(selection->part.contexts);
+        selection->listed[context] = selection->part.sampled[context] = false;
     }
     for (uint32_t n = 0; n < count; n++)
         list_own_profiles(selection, &profile->names[names[n]]);
-    for (guint i = 0; i < selection->contexts->len; i++) {
-        uint32_t context = selection->contexts->at[i];
-        selection->sampled[context] = true;
+    for (guint i = 0; i < selection->part.contexts->len; i++) {
+        uint32_t context = selection->part.contexts->at[i];
+        selection->part.sampled[context] = true;
         for (uint32_t c = profile->contexts[context].children.first;
              c < span_end(profile->contexts[context].children); c++)
             list(selection, c);
     }
-    for (guint i = 0; i < selection->contexts->len; i++) {
-        uint32_t parent = profile->contexts[selection->contexts->at[i]].parent;
+    for (guint i = 0; i < selection->part.contexts->len; i++) {
+        uint32_t parent = profile->contexts[selection->part.contexts->at[i]].parent;
         if (parent != ROOT_CONTEXT)
             list(selection, parent);
     }
@@ -76,8 +76,9 @@ struct orderer {
 static struct orderer orderer_new(const struct graph *graph)
 {
     const struct profile *profile = graph->profile;
-    struct orderer orderer = {.selection = {profile, array_new(Uint32Array),
-                                            g_new0(bool, profile->context_count),
+    struct orderer orderer = {.selection = {profile,
+                                            {array_new(Uint32Array), g_new0(bool, profile->context_count),
+                                             g_new0(uint32_t, profile->name_count + 1)},
                                             g_new0(bool, profile->context_count)},
                               .module_counts = g_new0(uint32_t, profile->name_count + 1),
                               .cached = g_new0(Subgraph *, profile->name_count + 1)};
@@ -88,9 +89,10 @@ static struct orderer orderer_new(const struct graph *graph)
 
 static void orderer_clear(struct orderer *orderer)
 {
-    array_unref(orderer->selection.contexts);
+    array_unref(orderer->selection.part.contexts);
     g_free(orderer->selection.listed);
-    g_free(orderer->selection.sampled);
+    g_free(orderer->selection.part.sampled);
+    g_free(orderer->selection.part.places);
     g_free(orderer->module_counts);
     for (uint32_t name = 0; name < orderer->selection.profile->name_count; name++)
         array_unref(orderer->cached[name]);
@@ -111,7 +113,7 @@ static Subgraph *subgraph_of(struct orderer *orderer, const uint32_t *names, uin
     if (!orderer->whole)
         orderer->whole = profiled_graph_new(orderer->selection.profile);
     select_contexts(&orderer->selection, names, count);
-    return profiled_graph_part(orderer->whole, orderer->selection.contexts);
+    return profiled_graph_part(orderer->whole, orderer->selection.part.contexts);
 }
 
 /* NULL if none of the names is widely shared, or if the order needs weights that subgraphs lack. */
@@ -150,7 +152,7 @@ static Uint32Array *order_module(struct orderer *orderer, const struct graph *gr
     if (order)
         return order;
     select_contexts(&orderer->selection, names->at, names->len);
-    return profile_order(graph->profile, orderer->selection.contexts, orderer->selection.sampled, 0);
+    return profile_part_order(graph->profile, &orderer->selection.part);
 }
 
 static int by_rank(const void *a, const void *b, void *data)
@@ -205,7 +207,7 @@ void graph_order(struct graph *graph)
     g_autofree uint32_t *rank = g_new0(uint32_t, profile->name_count + 1);
     struct orderer orderer = orderer_new(graph);
     bool selective = profile->format == PROFILE_EXTBINARY;
-    graph->name_order = profile_order(profile, NULL, NULL, 0);
+    graph->name_order = profile_order(profile, 0);
     rank_names(rank, array_ref(graph->name_order));
     order_program(graph, rank);
 

@@ -92,9 +92,24 @@ static int edge_order(const void *left, const void *right)
     return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
 }
 
-static void add_up_repeats(EdgeArray *array, uint64_t least_weight)
+/* A counting sort by one end, which keeps the order of the edges that share it. */
+static void sort_by_end(EdgeArray *edges, uint32_t node_count, bool by_from)
 {
-    array_sort(array, edge_order);
+    g_autofree uint32_t *starts = g_new0(uint32_t, node_count + 1);
+    g_autoptr(EdgeArray) unsorted = array_copy(edges);
+    const struct edge *first = unsorted->at, *end = first + unsorted->len;
+    for (const struct edge *edge = first; edge < end; edge++)
+        starts[(by_from ? edge->from : edge->to) + 1]++;
+    for (uint32_t node = 1; node < node_count; node++)
+        starts[node] += starts[node - 1];
+    for (const struct edge *edge = first; edge < end; edge++)
+        edges->at[starts[by_from ? edge->from : edge->to]++] = *edge;
+}
+
+static void add_up_repeats(EdgeArray *array, uint32_t node_count, uint64_t least_weight)
+{
+    sort_by_end(array, node_count, false);
+    sort_by_end(array, node_count, true);
     struct edge *edges = array->at;
     guint kept = 0;
     for (guint i = 0; i < array->len;) {
@@ -107,66 +122,68 @@ static void add_up_repeats(EdgeArray *array, uint64_t least_weight)
     array_resize(array, kept);
 }
 
-static int ascending(const void *a, const void *b)
+/* It takes the edges over. Their ends are places in `names`. */
+static struct profiled_graph *graph_of(const struct profile *profile, const Uint32Array *names,
+                                       EdgeArray *edges, uint64_t least_weight)
 {
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-static uint32_t rank_of(const Uint32Array *names, uint32_t name)
-{
-    const uint32_t *found = array_search(names, &name, ascending);
-    return (uint32_t)(found - names->at);
-}
-
-/* Numbers the names in use from 0, in name order, and rewrites the edges with those numbers. */
-static struct node *make_nodes(Uint32Array *names, EdgeArray *edge_array)
-{
-    struct edge *edges = edge_array->at;
-    for (guint i = 0; i < edge_array->len; i++)
-        array_push(names, edges[i].to);
-    array_sort(names, ascending);
-    guint count = 0;
-    for (guint i = 0; i < names->len; i++)
-        if (!count || names->at[count - 1] != names->at[i])
-            names->at[count++] = names->at[i];
-    array_resize(names, count);
-
-    struct node *nodes = g_new0(struct node, count);
-    for (uint32_t i = 0; i < count; i++)
+    add_up_repeats(edges, names->len, least_weight);
+    struct node *nodes = g_new(struct node, names->len);
+    for (uint32_t i = 0; i < names->len; i++)
         nodes[i] = (struct node){.name = names->at[i]};
-    for (guint i = edge_array->len; i-- > 0;) {
-        edges[i].from = rank_of(names, edges[i].from);
-        edges[i].to = rank_of(names, edges[i].to);
-        nodes[edges[i].from].edges = (struct span){i, nodes[edges[i].from].edges.count + 1};
-    }
-    return nodes;
-}
-
-static struct profiled_graph *build_graph(const struct profile *profile, const Uint32Array *contexts,
-                                          const bool *sampled, uint64_t least_weight)
-{
-    EdgeArray *edges = array_new(EdgeArray);
-    g_autoptr(Uint32Array) names = array_new(Uint32Array);
-    for (uint32_t i = 0; i < (contexts ? contexts->len : profile->context_count - 1); i++) {
-        uint32_t context = contexts ? contexts->at[i] : i + 1;
-        add_context_edges(edges, profile, context, sampled);
-        if (contexts)
-            array_push(names, profile->contexts[context].name);
-    }
-    for (uint32_t name = 0; name < profile->name_count && !contexts; name++)
-        array_push(names, name);
-    add_up_repeats(edges, least_weight);
-
-    struct node *nodes = make_nodes(names, edges);
+    for (guint i = edges->len; i-- > 0;)
+        nodes[edges->at[i].from].edges = (struct span){i, nodes[edges->at[i].from].edges.count + 1};
     struct profiled_graph *graph = g_new(struct profiled_graph, 1);
     *graph = (struct profiled_graph){profile, names->len, nodes, edges, 0};
     return graph;
 }
 
 /* Every name is a node, so a node's number is its name. */
+static struct profiled_graph *graph_of_all(const struct profile *profile, uint64_t least_weight)
+{
+    EdgeArray *edges = array_new(EdgeArray);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
+    for (uint32_t context = 1; context < profile->context_count; context++)
+        add_context_edges(edges, profile, context, NULL);
+    for (uint32_t name = 0; name < profile->name_count; name++)
+        array_push(names, name);
+    return graph_of(profile, names, edges, least_weight);
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void list_name(Uint32Array *names, uint32_t *places, uint32_t name)
+{
+    if (places[name] >= names->len || names->at[places[name]] != name)
+        places[name] = array_push(names, name)->len - 1;
+}
+
+/* Only the names in use are nodes, in name order. */
+static struct profiled_graph *graph_of_part(const struct profile *profile, const struct profile_part *part)
+{
+    EdgeArray *edges = array_new(EdgeArray);
+    g_autoptr(Uint32Array) names = array_new(Uint32Array);
+    for (uint32_t i = 0; i < part->contexts->len; i++) {
+        add_context_edges(edges, profile, part->contexts->at[i], part->sampled);
+        list_name(names, part->places, profile->contexts[part->contexts->at[i]].name);
+    }
+    for (uint32_t i = 0; i < edges->len; i++)
+        list_name(names, part->places, edges->at[i].to);
+    array_sort(names, ascending);
+    for (uint32_t i = 0; i < names->len; i++)
+        part->places[names->at[i]] = i;
+    for (struct edge *edge = edges->at; edge < edges->at + edges->len; edge++) {
+        edge->from = part->places[edge->from];
+        edge->to = part->places[edge->to];
+    }
+    return graph_of(profile, names, edges, 0);
+}
+
 struct profiled_graph *profiled_graph_new(const struct profile *profile)
 {
-    return build_graph(profile, NULL, NULL, 0);
+    return graph_of_all(profile, 0);
 }
 
 void profiled_graph_free(struct profiled_graph *graph)
@@ -270,14 +287,23 @@ static Uint32Array *reverse(Uint32Array *order)
     return order;
 }
 
-Uint32Array *profile_order(const struct profile *profile, const Uint32Array *contexts, const bool *sampled,
-                           uint64_t least_weight)
+/* It frees the graph. */
+static Uint32Array *order_of(struct profiled_graph *graph)
 {
-    struct walk walk = {build_graph(profile, contexts, sampled, least_weight),
-                        .order = array_new(Uint32Array)};
-    components_visit(&(struct digraph){walk.graph->node_count, follow, complete_component, &walk});
-    profiled_graph_free(walk.graph);
+    struct walk walk = {graph, .order = array_new(Uint32Array)};
+    components_visit(&(struct digraph){graph->node_count, follow, complete_component, &walk});
+    profiled_graph_free(graph);
     return reverse(walk.order);
+}
+
+Uint32Array *profile_order(const struct profile *profile, uint64_t least_weight)
+{
+    return order_of(graph_of_all(profile, least_weight));
+}
+
+Uint32Array *profile_part_order(const struct profile *profile, const struct profile_part *part)
+{
+    return order_of(graph_of_part(profile, part));
 }
 
 static size_t subgraph_words(const struct profiled_graph *graph)

@@ -6,12 +6,19 @@
 
 /*
  * The profile's names, top-down (ProfiledCallGraph and scc_member_iterator, LLVM 19).
- * `contexts` lists the part of the trie to take edges from; NULL is all of it.
- * `sampled` says which of them were loaded with their samples, and is NULL for all.
  * Edges lighter than `least_weight` are left out.
  */
-Uint32Array *profile_order(const struct profile *profile, const Uint32Array *contexts, const bool *sampled,
-                           uint64_t least_weight);
+Uint32Array *profile_order(const struct profile *profile, uint64_t least_weight);
+
+/* The part of a profile that one module loads. */
+struct profile_part {
+    Uint32Array *contexts; /* with the parent of each */
+    bool *sampled;         /* for each context of the profile: whether it is loaded with its samples */
+    uint32_t *places;      /* scratch memory for each name, which may hold any values */
+};
+
+/* As profile_order(), with the edges and names of that part alone. */
+Uint32Array *profile_part_order(const struct profile *profile, const struct profile_part *part);
 
 /*
  * The call graph of a whole context-sensitive profile. It is built once, so that many overlapping parts of
@@ -31,10 +38,10 @@ DEFINE_ARRAY(Subgraph, struct subgraph_word);
 Subgraph *profiled_graph_part(const struct profiled_graph *graph, const Uint32Array *contexts);
 
 /*
- * Orders a module's `names` as profile_order() would, within the union of some subgraphs. `parts` must cover
- * what the module loads, which includes every sampled context of those names. A name that is in no part is
- * left out. Gives NULL if two of the names share a cycle with some other function: the weights in that cycle
- * then depend on which contexts are loaded, and a subgraph does not record that.
+ * Orders a module's `names` as profile_part_order() would, within the union of some subgraphs. `parts` must
+ * cover what the module loads, which includes every sampled context of those names. A name that is in no part
+ * is left out. Gives NULL if two of the names share a cycle with some other function: the weights in that
+ * cycle then depend on which contexts are loaded, and a subgraph does not record that.
  */
 Uint32Array *profiled_graph_order(struct profiled_graph *graph, const GPtrArray *parts,
                                   const Uint32Array *names);

@@ -62,11 +62,6 @@ static int child_order(const void *wanted, const void *element)
     return profile_child_order(key->profile, key->number, key->name, child->location, child->name);
 }
 
-static int record_order(const void *wanted, const void *record)
-{
-    return COMPARE(((const struct key *)wanted)->number, ((const struct record *)record)->location);
-}
-
 static int target_order(const void *wanted, const void *target)
 {
     return COMPARE(((const struct key *)wanted)->name, ((const struct target *)target)->name);
@@ -123,10 +118,16 @@ uint32_t profile_find_child(const struct profile *profile, uint32_t parent, uint
     return child ? (uint32_t)(child - profile->contexts) : NONE;
 }
 
+/* Loading spends much of its time here, so this search takes no branch that depends on the data. */
 const struct record *profile_find_record(const struct profile *profile, uint32_t context, uint64_t location)
 {
-    return search((struct key){.profile = profile, .number = location, .name = NONE}, profile->records,
-                  profile->contexts[context].records, sizeof(struct record), record_order);
+    const struct span records = profile->contexts[context].records;
+    if (!records.count)
+        return NULL;
+    const struct record *low = &profile->records[records.first];
+    for (uint32_t left = records.count; left > 1; left -= left / 2)
+        low = low[left / 2].location <= location ? low + (left / 2) : low;
+    return low->location == location ? low : NULL;
 }
 
 uint64_t profile_target_count(const struct profile *profile, const struct record *record, uint32_t name)

@@ -164,7 +164,7 @@ MarkArray *preinliner_run(const struct graph *graph, const struct rules *rules,
                           const struct preinliner_options *options)
 {
     g_autoptr(Uint32Array) order =
-        profile_order(graph->profile, NULL, NULL, rules->cold_count ? count_add(rules->cold_count, 1) : 0);
+        profile_order(graph->profile, rules->cold_count ? count_add(rules->cold_count, 1) : 0);
     g_autoptr(EntryArray) queue = array_new(EntryArray);
     g_autoptr(Uint32Array) children = array_new(Uint32Array);
     g_autoptr(SizeFrameArray) frames = array_new(SizeFrameArray);
