@@ -57,13 +57,26 @@ int fail_usage(const struct error *err)
     return EXIT_BAD_USAGE;
 }
 
+bool is_standard_output(const char *path)
+{
+    return !path || !strcmp(path, "-");
+}
+
+void emit_start(GString *text)
+{
+    progress_unwatch();
+    if (!ferror(stdout))
+        fwrite(text->str, 1, text->len, stdout);
+    g_string_truncate(text, 0);
+}
+
 int emit(const GString *text, const char *path)
 {
     progress_unwatch();
     struct error err;
-    if (path && strcmp(path, "-") != 0)
+    if (!is_standard_output(path))
         return guard_write(path, text->str, text->len, &err) ? EXIT_DONE : fail(&err);
-    if (fwrite(text->str, 1, text->len, stdout) == text->len && !fflush(stdout))
+    if (fwrite(text->str, 1, text->len, stdout) == text->len && !fflush(stdout) && !ferror(stdout))
         return EXIT_DONE;
     error_format(&err, "standard output", 0, "%s", g_strerror(errno));
     return fail(&err);

@@ -23,8 +23,13 @@ void warn_all(GPtrArray *warnings); /* It empties the list. */
 int fail(const struct error *err);
 int fail_usage(const struct error *err);
 
-/* Writes a finished result to a file or, given NULL or "-", to standard output. Gives an exit status. */
+/* Whether the path of an output is NULL or "-". */
+bool is_standard_output(const char *path);
+
+/* Writes a finished result to a file or to standard output. Gives an exit status. */
 int emit(const GString *text, const char *path);
+/* Moves the start of a long result to standard output. If that fails, emit() says so with the rest. */
+void emit_start(GString *text);
 
 enum format { FORMAT_TEXT = 1, FORMAT_JSON = 2, FORMAT_CSV = 4, FORMAT_REMARKS = 8 };
 extern const char *const format_names[]; /* in that order, and ended by NULL */

@@ -3,7 +3,7 @@
 json_t *json_text(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
+    return json_string_nocheck(valid);
 }
 
 static int append_piece(const char *text, size_t size, void *out)

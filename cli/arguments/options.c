@@ -102,7 +102,7 @@ static error_t share_inputs(int key, char *argument G_GNUC_UNUSED, struct argp_s
 void require_output(const char *path)
 {
     struct error err;
-    if (path && !g_str_equal(path, "-") && !(guard_check(path, &err) && file_can_write(path, &err)))
+    if (!is_standard_output(path) && !(guard_check(path, &err) && file_can_write(path, &err)))
         exit(fail(&err));
 }
 

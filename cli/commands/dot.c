@@ -62,7 +62,7 @@ static void parse_view(struct arguments *arguments, const struct argp_state *sta
 
 static void finish(struct arguments *arguments, const struct argp_state *state)
 {
-    bool to_file = arguments->common.output && !g_str_equal(arguments->common.output, "-");
+    bool to_file = !is_standard_output(arguments->common.output);
     if (to_file && !arguments->format_given)
         picture_format_of_path(arguments->common.output, &arguments->format);
     if (arguments->format >= PICTURE_PNG && !to_file && isatty(STDOUT_FILENO))

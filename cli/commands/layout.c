@@ -325,8 +325,7 @@ static int run(int argc, char **argv)
     if (!rewrite_and_report(out, written, &arguments, &err))
         return fail(&err);
     int status = arguments.write ? emit(written, arguments.write) : EXIT_DONE;
-    bool printed = !g_strcmp0(arguments.write, "-") &&
-                   (!arguments.common.output || !strcmp(arguments.common.output, "-"));
+    bool printed = !g_strcmp0(arguments.write, "-") && is_standard_output(arguments.common.output);
     return status != EXIT_DONE || printed ? status : emit(out, arguments.common.output);
 }
 

@@ -92,7 +92,7 @@ static int run(int argc, char **argv)
         .common.output_is_folder = true,
         .common.output_help = "the folder for inlinesim.ipynb and its CSV files, or the notebook's own path"};
     overview_args_parse(&overview_args, &parser, argc, argv);
-    if (!overview_args.common.output || !strcmp(overview_args.common.output, "-"))
+    if (is_standard_output(overview_args.common.output))
         return fail_usage(&(struct error){"a notebook is several files; give them a folder with -o"});
 
     g_autofree char *notebook = g_str_has_suffix(overview_args.common.output, ".ipynb")

@@ -42,7 +42,8 @@ static int run(int argc, char **argv)
 
     g_autoptr(GString) out = g_string_new(NULL);
     if (arguments.common.format == FORMAT_JSON)
-        result_print_json(out, runner, json_pack("{sO*}", "scored", json_array_get(scores, 0)));
+        result_print_json(out, runner, json_pack("{sO*}", "scored", json_array_get(scores, 0)),
+                          is_standard_output(arguments.common.output) ? emit_start : NULL);
     else if (arguments.common.format == FORMAT_CSV)
         result_csv(out, runner);
     else if (arguments.common.format == FORMAT_REMARKS)

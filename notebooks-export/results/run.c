@@ -238,20 +238,25 @@ json_t *result_field(const struct runner *runner, const char *key, struct error 
 }
 
 /* Prints the decisions, indented as the elements of a list at the top level. */
-static void print_decisions(GString *out, const struct outcomes *outcomes, enum inliner inliner)
+static void print_decisions(GString *out, const struct outcomes *outcomes, enum inliner inliner,
+                            void (*drain)(GString *out))
 {
+    /* A row has that indentation inside two lists, whose brackets are then left out. */
+    static const char opening[] = "[\n [", closing[] = "\n ]\n]\n";
     g_autoptr(GString) text = g_string_new(NULL);
-    size_t start = out->len;
     json_t *row = NULL;
     for (guint next = 0; (row = result_next_decision(outcomes, inliner, &next));) {
-        json_append(g_string_assign(text, "\n"), row);
-        g_string_replace(g_string_truncate(text, text->len - 1), "\n", "\n  ", 0);
-        g_string_append(g_string_append(out, out->len > start ? "," : ""), text->str);
+        g_string_append(out, text->len ? "," : "");
+        json_append(g_string_truncate(text, 0), json_pack("[[o]]", row));
+        g_string_append_len(out, text->str + strlen(opening),
+                            (gssize)(text->len - strlen(opening) - strlen(closing)));
+        if (drain)
+            drain(out);
     }
-    g_string_append(out, out->len > start ? "\n " : "");
+    g_string_append(out, text->len ? "\n " : "");
 }
 
-void result_print_json(GString *out, const struct runner *runner, json_t *more)
+void result_print_json(GString *out, const struct runner *runner, json_t *more, void (*drain)(GString *out))
 {
     g_autoptr(Outcomes) outcomes = outcomes_new(runner);
     g_autoptr(GString) frame = g_string_new(NULL);
@@ -263,7 +268,7 @@ void result_print_json(GString *out, const struct runner *runner, json_t *more)
         /* This finds the empty list. It cannot match inside a string, as JSON escapes line breaks there. */
         g_autofree char *opening = g_strdup_printf("\n \"%s\": [", saved_result_list(decision_lists[i]));
         const char *inside = strstr(rest, opening) + strlen(opening);
-        print_decisions(g_string_append_len(out, rest, inside - rest), outcomes, decision_lists[i]);
+        print_decisions(g_string_append_len(out, rest, inside - rest), outcomes, decision_lists[i], drain);
         rest = inside;
     }
     g_string_append(out, rest);

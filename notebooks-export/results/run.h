@@ -56,10 +56,10 @@ json_t *result_without_decisions(const struct runner *runner);
 /* One field of what `run --format json` prints. NULL if there is none of that name. */
 json_t *result_field(const struct runner *runner, const char *key, struct error *err);
 /*
- * Prints all of `run --format json`, and then the fields of `more`, which it frees. The decisions are
- * streamed, since they may be too many to hold as objects.
+ * Prints all of `run --format json`, and then the fields of `more`, which it frees. The decisions of a
+ * large program take hundreds of megabytes, so `drain` may empty `out` after each. It may be NULL.
  */
-void result_print_json(GString *out, const struct runner *runner, json_t *more);
+void result_print_json(GString *out, const struct runner *runner, json_t *more, void (*drain)(GString *out));
 
 void result_text(GString *out, const struct runner *runner, unsigned rows, struct display display);
 void result_csv(GString *out, const struct runner *runner);

@@ -65,7 +65,7 @@ static PickArray *list_picks(const struct plan *plan, uint32_t function, bool is
         if (before && before->decision->inlined && (decision->inlined || is_loader))
             before->size_after = decision->size;
         const struct pick pick = {
-            callee_name(plan, decision->callee), plan->instances[site->instance].depth + 1, decision,
+            callee_name(plan, decision->callee), plan_depth(plan, decision->site), decision,
             decision->size + (decision->inlined && site->variant ? site->variant->growth : 0)};
         array_push(picks, pick);
     }
