@@ -25,31 +25,65 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
     return cache_run_job(work, worker, &job, cache);
 }
 
+/* A step's jobs, of which each thread takes every so many. */
+struct team {
+    struct pipeline_work *work;
+    const struct step_jobs *jobs;
+    struct job_cache *caches;
+    uint32_t size;
+    uint64_t limit; /* for `made` */
+    _Atomic uint64_t made, visits;
+    atomic_uint fresh;
+};
+
+struct share {
+    struct team *team;
+    uint32_t worker;
+};
+
 /* A job always goes to the same worker, whose store has the trees of its earlier runs. */
+static void *run_share(void *data)
+{
+    const struct share *share = data;
+    struct team *team = share->team;
+    struct worker **worker = &team->work->workers[share->worker];
+    *worker = *worker ? *worker : worker_new(team->work->graph);
+    for (uint32_t i = share->worker; i < team->jobs->count && team->made <= team->limit; i += team->size) {
+        bool is_new = run_job(team->work, team->jobs, i, *worker, &team->caches[i]);
+        team->fresh += is_new;
+        team->visits += is_new ? team->caches[i].objects[0]->visits_run : 0;
+        team->made += team->caches[i].objects[0]->made;
+    }
+    return NULL;
+}
+
+/*
+ * OpenMP says how many threads to use, but its own would spin while they wait. In a search, where few jobs
+ * have any work, they would wait most of the time.
+ */
 static void make_objects(struct pipeline_work *work, const struct step_jobs *jobs, struct job_cache *caches)
 {
-    const uint64_t limit = work->workers[0]->module->budget.limit;
-    _Atomic uint64_t made = work->made, visits = 0;
-    atomic_uint fresh = 0;
-#pragma omp parallel num_threads(CLAMP(MIN(omp_get_max_threads(), (int)jobs->count), 1, MOST_WORKERS))
-    {
-        struct worker **worker = &work->workers[omp_get_thread_num()];
-        *worker = *worker ? *worker : worker_new(work->graph);
-#pragma omp for schedule(static, 1)
-        for (uint32_t i = 0; i < jobs->count; i++) {
-            if (made > limit)
-                continue;
-            bool is_new = run_job(work, jobs, i, *worker, &caches[i]);
-            fresh += is_new;
-            visits += is_new ? caches[i].objects[0]->visits_run : 0;
-            made += caches[i].objects[0]->made;
-        }
+    uint32_t spare = omp_in_parallel() ? 1 : (uint32_t)omp_get_max_threads();
+    struct team team = {work,
+                        jobs,
+                        caches,
+                        CLAMP(MIN(spare, jobs->count), 1, MOST_WORKERS),
+                        work->workers[0]->module->budget.limit,
+                        .made = work->made};
+    struct share shares[MOST_WORKERS] = {{&team, 0}};
+    GThread *threads[MOST_WORKERS] = {NULL};
+    for (uint32_t i = 1; i < team.size; i++) {
+        shares[i] = (struct share){&team, i};
+        threads[i] = g_thread_new(NULL, run_share, &shares[i]);
     }
-    work->made = made;
-    work->overflowed = made > limit;
+    run_share(shares);
+    for (uint32_t i = 1; i < team.size; i++)
+        g_thread_join(threads[i]);
+    work->made = team.made;
+    work->overflowed = team.made > team.limit;
     work->pipeline->jobs += jobs->count;
-    work->pipeline->jobs_run += fresh;
-    work->pipeline->visits_run += visits;
+    work->pipeline->jobs_run += team.fresh;
+    work->pipeline->visits_run += team.visits;
 }
 
 static void add_object(struct pipeline_work *work, const struct object *object, bool requests)
