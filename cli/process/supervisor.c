@@ -11,18 +11,22 @@ static bool receive(const struct supervisor *supervisor, struct supervisor_repor
     return TEMP_FAILURE_RETRY(recv(supervisor->lifeline, report, sizeof *report, 0)) == sizeof *report;
 }
 
-bool supervisor_start(struct supervisor *supervisor, const char *const *argv, const char *folder,
-                      char **environment, int input, int *output, int *errors, struct error *err)
+bool supervisor_start(struct supervisor *supervisor, const char *const *argv, char **environment, int input,
+                      int *output, int *errors, struct error *err)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return error_set(err, "it could not be started: %s", g_strerror(errno));
     *supervisor = (struct supervisor){.lifeline = ends[0]};
     g_autoptr(GError) failure = NULL;
-    g_spawn_async_with_pipes_and_fds(folder, argv, (const char *const *)environment,
-                                     G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, NULL, NULL,
-                                     input, -1, -1, &ends[1], &(int){LIFELINE}, 1, &supervisor->pid, NULL,
-                                     output, errors, &failure);
+    /*
+     * If GLib had to change the folder or close descriptors, it would use fork(), whose time grows with the
+     * simulator's memory. So the supervisor does both.
+     */
+    g_spawn_async_with_pipes_and_fds(
+        NULL, argv, (const char *const *)environment,
+        G_SPAWN_LEAVE_DESCRIPTORS_OPEN | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, NULL, NULL,
+        input, -1, -1, &ends[1], &(int){LIFELINE}, 1, &supervisor->pid, NULL, output, errors, &failure);
     close(ends[1]);
     if (failure) {
         close(ends[0]);

@@ -15,11 +15,12 @@ struct supervisor {
 DEFINE_ARRAY(SupervisorArray, struct supervisor);
 
 /*
- * `argv` is the supervisor's path, SUPERVISOR_NAME and then the command. An `input` of -1 is /dev/null.
- * `output` and `errors` get pipes from the command; if `errors` is NULL, it shares our standard error.
+ * `argv` is the supervisor's path, SUPERVISOR_NAME, the folder to run in or "", and then the command. An
+ * `input` of -1 is /dev/null. `output` and `errors` get pipes from the command; if `errors` is NULL, it
+ * shares our standard error.
  */
-bool supervisor_start(struct supervisor *supervisor, const char *const *argv, const char *folder,
-                      char **environment, int input, int *output, int *errors, struct error *err);
+bool supervisor_start(struct supervisor *supervisor, const char *const *argv, char **environment, int input,
+                      int *output, int *errors, struct error *err);
 
 /* Waits for the command's end. If the supervisor itself was killed, the report has its status. */
 struct supervisor_report supervisor_wait(struct supervisor *supervisor);

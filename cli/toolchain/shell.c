@@ -158,10 +158,16 @@ static bool start(struct child *child, const struct shell_job *job, struct error
         job->launcher ? g_strconcat(job->launcher, " /bin/sh -c ",
                                     remote_sentinel ? "'" WITH_SENTINEL "' sh \"$1\"" : "\"$1\"", NULL)
                       : NULL;
-    const char *argv[] = {
-        supervisor,           SUPERVISOR_NAME, "/bin/sh", "-c", launch ? launch : job->command,
-        launch ? "sh" : NULL, job->command,    NULL};
-    if (!supervisor_start(&child->supervisor, argv, job->folder, job->environment,
+    const char *argv[] = {supervisor,
+                          SUPERVISOR_NAME,
+                          job->folder ? job->folder : "",
+                          "/bin/sh",
+                          "-c",
+                          launch ? launch : job->command,
+                          launch ? "sh" : NULL,
+                          job->command,
+                          NULL};
+    if (!supervisor_start(&child->supervisor, argv, job->environment,
                           remote_sentinel ? -1 : child->input.descriptor, &child->watched[SHELL_OUTPUT].fd,
                           job->log ? &child->watched[SHELL_ERRORS].fd : NULL, err))
         return false;

@@ -1,7 +1,7 @@
 /*
  * Stands between inlinesim and each command that it runs, so that nothing outlives inlinesim even if that is
- * killed with SIGKILL. Its arguments are the command's. As a subreaper, it also inherits the daemons that the
- * command starts. lifeline.h has the protocol.
+ * killed with SIGKILL. Its arguments are a folder to run in, which may be empty, and then the command's. As a
+ * subreaper, it also inherits the daemons that the command starts. lifeline.h has the protocol.
  */
 #include "recorder/supervisor/descendants.h"
 #include "recorder/supervisor/lifeline.h"
@@ -118,15 +118,21 @@ static void supervise(pid_t command, double started, pid_t parent, int signals)
 
 int main(int argc, char **argv)
 {
-    if (argc < 2 || fcntl(LIFELINE, F_SETFD, FD_CLOEXEC)) {
+    if (argc < 3 || fcntl(LIFELINE, F_SETFD, FD_CLOEXEC)) {
         fputs("This is a part of inlinesim, which starts it.\n", stderr);
         return 2;
+    }
+    closefrom(LIFELINE + 1);
+    if (*argv[1] && chdir(argv[1])) {
+        perror(argv[1]);
+        return CANNOT_RUN;
     }
     /* A signal to inlinesim's whole group must not reach this. */
     setpgid(0, 0);
     prctl(PR_SET_NAME, SUPERVISOR_NAME);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal(SIGCHLD, SIG_DFL);
+    signal(SIGPIPE, SIG_DFL);
     static const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
     sigset_t taken, before;
     sigemptyset(&taken);
@@ -136,7 +142,7 @@ int main(int argc, char **argv)
     int signals = signalfd(-1, &taken, SFD_CLOEXEC | SFD_NONBLOCK);
     pid_t parent = getppid();
     double started = now();
-    pid_t command = signals < 0 ? -1 : start(argv + 1, &before);
+    pid_t command = signals < 0 ? -1 : start(argv + 2, &before);
     if (command < 0) {
         perror("cannot start the command");
         return CANNOT_RUN;
