@@ -9,7 +9,7 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "cli/row_file.h"
-#include "notebooks-export/results/sweep.h"
+#include "notebooks-export/sweep/csv.h"
 
 #include <unistd.h>
 
@@ -18,6 +18,7 @@ enum { FALLBACK_AFTER_MICROSECONDS = G_USEC_PER_SEC };
 struct journal {
     struct sweep *sweep;
     const struct journal_options *options;
+    struct sweep_writer *writer;
     struct row_file file;
     bool fallback;       /* Whether `file` is the fallback. */
     bool fallback_tried; /* It is opened at most once. */
@@ -54,7 +55,7 @@ static void open_fallback(struct journal *journal)
 static void keep_row(struct journal *journal, size_t point)
 {
     g_autoptr(GString) row = g_string_new(NULL);
-    sweep_csv_row(row, journal->sweep, point, journal->options->identity);
+    sweep_write_row(journal->writer, row, point);
     if (file_append(journal->file.descriptor, journal->file.path, row->str, row->len, &journal->failure))
         return;
     if (journal->fallback)
@@ -68,10 +69,10 @@ static void stream_rows(struct journal *journal, bool header)
     const struct sweep *sweep = journal->sweep;
     g_autoptr(GString) text = g_string_new(NULL);
     if (header)
-        sweep_csv_header(text, sweep);
+        sweep_write_header(journal->writer, text);
     for (; journal->next < sweep->count && sweep->done[journal->next];
          journal->next += journal->options->sweep.shards)
-        sweep_csv_row(text, sweep, journal->next, journal->options->identity);
+        sweep_write_row(journal->writer, text, journal->next);
     journal->failed = !file_append(STDOUT_FILENO, "standard output", text->str, text->len, &journal->failure);
 }
 
@@ -144,9 +145,11 @@ int journal_run(struct sweep *sweep, const struct journal_options *options)
 {
     const char *path = options->resume ? options->resume : options->partial;
     g_autofree char *fallback = path || options->stream ? NULL : fallback_name(options);
+    g_autoptr(SweepWriter) writer = sweep_writer_new(sweep, options->identity);
     struct journal journal = {
         .sweep = sweep,
         .options = options,
+        .writer = writer,
         .file = {.path = fallback ? fallback : path, .named = options->resume, .descriptor = -1},
         .fallback = fallback,
         .next = options->sweep.shard};

@@ -7,7 +7,7 @@
 #include "callgraph/support/file.h"
 #include "cli/cli.h"
 #include "cli/guard.h"
-#include "notebooks-export/results/sweep.h"
+#include "notebooks-export/sweep/csv.h"
 #include "sim/sweep/rows.h"
 
 #include <errno.h>

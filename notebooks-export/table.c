@@ -186,18 +186,22 @@ void table_csv_header(GString *out, const struct column *columns)
     }
 }
 
+void table_csv_cell(GString *out, const json_t *value)
+{
+    if (json_is_string(value))
+        append_csv_text(out, json_string_value(value));
+    else if (json_is_boolean(value))
+        g_string_append(out, json_is_true(value) ? "true" : "false");
+    else if (json_is_integer(value))
+        g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    else if (json_is_real(value))
+        g_string_append_printf(out, "%.*g", SIGNIFICANT_DIGITS, json_real_value(value));
+}
+
 void table_csv_row(GString *out, const struct column *columns, const json_t *row)
 {
     for (size_t c = 0; columns[c].key; c++) {
-        const json_t *value = json_object_get(row, columns[c].key);
-        if (json_is_string(value))
-            append_csv_text(out, json_string_value(value));
-        else if (json_is_boolean(value))
-            g_string_append(out, json_is_true(value) ? "true" : "false");
-        else if (json_is_integer(value))
-            g_string_append_printf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-        else if (json_is_real(value))
-            g_string_append_printf(out, "%.*g", SIGNIFICANT_DIGITS, json_real_value(value));
+        table_csv_cell(out, json_object_get(row, columns[c].key));
         g_string_append_c(out, columns[c + 1].key ? ',' : '\n');
     }
 }

@@ -35,6 +35,7 @@ void table_text(GString *out, const struct column *columns, const json_t *rows, 
 void table_csv(GString *out, const struct column *columns, const json_t *rows);
 void table_csv_header(GString *out, const struct column *columns);
 void table_csv_row(GString *out, const struct column *columns, const json_t *row);
+void table_csv_cell(GString *out, const json_t *value);
 
 /* Appends the value as indented JSON with a final newline, and frees it. */
 void json_append(GString *out, json_t *value);

@@ -1,9 +1,10 @@
-#include "notebooks-export/results/sweep.h"
+#include "notebooks-export/sweep/sweep.h"
 #include "callgraph/support/file.h"
 #include "cli/arguments/suite.h"
 #include "cli/guard.h"
 #include "cli/journal.h"
 #include "notebooks-export/suite/sweep.h"
+#include "notebooks-export/sweep/csv.h"
 #include "sim/sweep/identity.h"
 
 #include <string.h>

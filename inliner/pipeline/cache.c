@@ -78,7 +78,6 @@ bool cache_holds_run(struct pipeline_work *work, const struct pipeline_request *
                   objects_allow_rules(work));
     work->run_key = run_key;
     work->thresholds_key = thresholds_key;
-    work->loader_key = rules_loader_key(now->rules);
     return holds;
 }
 

@@ -2,6 +2,7 @@
 #include "inliner/plan/directives.h"
 #include "inliner/plan/levels.h"
 #include "inliner/plan/stack.h"
+#include "inliner/rules_key.h"
 
 struct pipeline *pipeline_new(const struct graph *graph)
 {
@@ -119,6 +120,7 @@ static void start(struct pipeline_work *work)
     const struct plan *plan = work->request.plan;
     pipeline->version++;
     work->builds++;
+    work->loader_key = rules_loader_key(work->request.rules);
     pipeline->bodies->len = work->uses->len = 0;
     pipeline->cgscc_inlined = pipeline->link_inlined = pipeline->link_promoted = work->made = 0;
     pipeline->jobs = work->job_counts[0] = work->job_counts[1] = 0;

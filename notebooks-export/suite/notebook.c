@@ -1,7 +1,7 @@
 #include "notebooks-export/suite/notebook.h"
 
-#include "notebooks-export/results/sweep.h"
 #include "notebooks-export/suite/tables.h"
+#include "notebooks-export/sweep/sweep.h"
 
 static void write_studies(GString *out, const struct notebook_source *source)
 {

@@ -2,7 +2,7 @@
 #ifndef NOTEBOOKS_EXPORT_SUITE_SWEEP_H
 #define NOTEBOOKS_EXPORT_SUITE_SWEEP_H
 
-#include "notebooks-export/results/sweep.h"
+#include "notebooks-export/sweep/sweep.h"
 
 /* `suite` is from sweep_as_suite(). The rows of each study are left out unless `with_rows`. */
 json_t *suite_sweep_json(const struct sweep *sweep, const struct suite *suite, bool with_rows);

@@ -42,33 +42,21 @@ static char *plain_cell(const char *column, const char *text, bool decimal_comma
     if (!parse_number(number, &value))
         return g_ascii_strdown(text, -1);
     bool whole = value == floor(value) && fabs(value) < 0x1p63;
-    return whole ? g_strdup_printf("%.0f", value + 0.0) : g_strdup_printf("%.*g", SWEEP_DIGITS, value);
+    return whole ? g_strdup_printf("%" G_GINT64_FORMAT, (gint64)value)
+                 : g_strdup_printf("%.*g", SWEEP_DIGITS, value);
 }
 
-/*
- * The check is a sum of CRCs, so that the order of the columns does not matter. Its leading letter stops a
- * spreadsheet from reading it as a number.
- */
-static char *check_of(char *const *columns, char *const *cells)
+static uint32_t check_of_cell(const char *column, const char *plain)
 {
-    uint32_t sum = 0;
-    for (guint i = 0; columns[i] && cells[i]; i++) {
-        g_autofree char *pair =
-            g_strconcat(columns[i], "=", *cells[i] == '\'' ? cells[i] + 1 : cells[i], NULL);
-        if (strcmp(columns[i], "row_check") != 0)
-            sum += (uint32_t)crc32(0, (const Bytef *)pair, (uInt)strlen(pair));
-    }
-    return g_strdup_printf("c%08x", sum);
+    g_autofree char *pair = g_strconcat(column, "=", *plain == '\'' ? plain + 1 : plain, NULL);
+    return (uint32_t)crc32(0, (const Bytef *)pair, (uInt)strlen(pair));
 }
 
-char *sweep_row_check(const char *header, const char *line)
+uint32_t sweep_cell_check(const char *column, const char *written)
 {
-    g_auto(GStrv) columns = csv_split(header, ','), cells = csv_split(line, ',');
-    for (guint i = 0; columns[i] && cells[i]; i++) {
-        g_autofree char *written = cells[i];
-        cells[i] = plain_cell(columns[i], written, false);
-    }
-    return check_of(columns, cells);
+    g_auto(GStrv) cells = csv_split(written, ',');
+    g_autofree char *plain = plain_cell(column, *cells, false);
+    return check_of_cell(column, plain);
 }
 
 struct reader {
@@ -172,11 +160,11 @@ static bool check_unchanged(struct reader *in, char *const *cells)
     const char *given = cell_named(in, cells, "row_check");
     if (!given)
         return FAIL(in, "the column \"row_check\" has been removed");
-    g_autoptr(GStrvBuilder) named = g_strv_builder_new();
+    uint32_t sum = 0;
     for (char **column = in->columns; *column; column++)
-        g_strv_builder_add(named, cell_named(in, cells, *column));
-    g_auto(GStrv) ordered = g_strv_builder_end(named);
-    g_autofree char *check = check_of(in->columns, ordered);
+        if (strcmp(*column, "row_check") != 0)
+            sum += check_of_cell(*column, cell_named(in, cells, *column));
+    g_autofree char *check = g_strdup_printf(SWEEP_CHECK_FORMAT, sum);
     return !strcmp(given, check) ||
            FAIL(in, "this row does not match its `row_check`: a number was rounded, as a spreadsheet does on "
                     "saving, or "

@@ -33,7 +33,12 @@ bool sweep_rows_fit(const struct sweep_rows *rows, const struct sweep *sweep);
 /* Marks the points of the rows as done, with their totals. The rows must have the sweep's identity. */
 void sweep_resume(struct sweep *sweep, const struct sweep_rows *rows);
 
-/* The `row_check` cell for a line of CSV and its header, which both lack that column. To be freed. */
-char *sweep_row_check(const char *header, const char *line);
+/*
+ * A row's `row_check` is the sum of this over its other cells, so that the order of the columns does not
+ * matter. `written` is the cell as a sweep writes it, with any quotes.
+ */
+uint32_t sweep_cell_check(const char *column, const char *written);
+/* The leading letter stops a spreadsheet from reading the sum as a number. */
+#define SWEEP_CHECK_FORMAT "c%08x"
 
 #endif

@@ -180,6 +180,7 @@ struct running {
     struct sweep *sweep;
     const struct sweep_options *options;
     const size_t *points;
+    struct totals last, rounded; /* the latest point's; rounding is slow, and the next often has the same */
 };
 
 static struct setting next_setting(void *data, size_t index)
@@ -190,14 +191,17 @@ static struct setting next_setting(void *data, size_t index)
 
 static bool keep_point(void *data, size_t index, const struct runner *runner)
 {
-    const struct running *running = data;
+    struct running *running = data;
     size_t point = running->points[index];
-    struct totals *totals = &running->sweep->totals[point];
     g_autoptr(GMutexLocker) locked G_GNUC_UNUSED = g_mutex_locker_new(&running->sweep->lock);
-    *totals = runner->totals;
-    for (const struct figure *figure = figures; figure->key; figure++)
-        if (figure->style != FIGURE_COUNT)
-            figure_set(figure, totals, round_to_digits(figure_value(figure, totals), SWEEP_DIGITS));
+    for (const struct figure *figure = figures; figure->key; figure++) {
+        double value = figure_value(figure, &runner->totals);
+        if (value != figure_value(figure, &running->last))
+            figure_set(figure, &running->rounded,
+                       figure->style == FIGURE_COUNT ? value : round_to_digits(value, SWEEP_DIGITS));
+    }
+    running->last = runner->totals;
+    running->sweep->totals[point] = running->rounded;
     running->sweep->done[point] = true;
     return !running->options->on_point || running->options->on_point(running->options->data, point);
 }

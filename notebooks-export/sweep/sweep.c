@@ -1,6 +1,4 @@
-#include "notebooks-export/results/sweep.h"
-
-#include "sim/sweep/rows.h"
+#include "notebooks-export/sweep/sweep.h"
 
 static void add_column(ColumnArray *columns, const char *key, const char *title, enum cell_style style)
 {
@@ -8,7 +6,7 @@ static void add_column(ColumnArray *columns, const char *key, const char *title,
     array_push(columns, column);
 }
 
-static ColumnArray *key_columns(const struct sweep *sweep)
+ColumnArray *sweep_key_columns(const struct sweep *sweep)
 {
     ColumnArray *columns = array_new(ColumnArray);
     if (sweep->bases->len > 1)
@@ -20,19 +18,27 @@ static ColumnArray *key_columns(const struct sweep *sweep)
     return columns;
 }
 
+json_t *sweep_policy_value(const struct sweep *sweep, size_t point)
+{
+    return json_text(setting_name(&sweep->bases->at[sweep_base(sweep, point)]));
+}
+
+json_t *sweep_axis_value(const struct sweep *sweep, size_t point, unsigned axis)
+{
+    const struct param *param = sweep_axis(sweep, axis)->param;
+    double value = sweep_value(sweep, point, axis);
+    g_autofree char *word = isnan(value) || param->kind == PARAM_WORD ? param_format(param, value) : NULL;
+    return word ? json_text(word) : json_figure(value);
+}
+
 json_t *sweep_varied_values(const struct sweep *sweep, size_t point)
 {
     json_t *object = json_object();
-    if (sweep->bases->len > 1) {
-        const struct setting *base = &sweep->bases->at[sweep_base(sweep, point)];
-        json_object_set_new(object, "policy", json_text(setting_name(base)));
-    }
-    for (unsigned axis = 0; axis < sweep->axes->len; axis++) {
-        const struct param *param = sweep_axis(sweep, axis)->param;
-        double value = sweep_value(sweep, point, axis);
-        g_autofree char *word = isnan(value) || param->kind == PARAM_WORD ? param_format(param, value) : NULL;
-        json_object_set_new(object, param->name, word ? json_text(word) : json_figure(value));
-    }
+    if (sweep->bases->len > 1)
+        json_object_set_new(object, "policy", sweep_policy_value(sweep, point));
+    for (unsigned axis = 0; axis < sweep->axes->len; axis++)
+        json_object_set_new(object, sweep_axis(sweep, axis)->param->name,
+                            sweep_axis_value(sweep, point, axis));
     return object;
 }
 
@@ -41,60 +47,6 @@ static json_t *flat_row(const struct sweep *sweep, size_t point)
     json_t *row = sweep_varied_values(sweep, point);
     json_object_update_new(row, result_figures(&sweep->totals[point]));
     return row;
-}
-
-/* All columns but the last, `row_check`, which is a checksum of the others. */
-static ColumnArray *csv_columns(const struct sweep *sweep)
-{
-    ColumnArray *columns = key_columns(sweep);
-    if (sweep->studies)
-        array_insert(columns, 0, &(struct column){.key = "study"}, 1);
-    result_figure_columns(columns);
-    add_column(columns, "point", NULL, CELL_COUNT);
-    add_column(columns, "points", NULL, CELL_COUNT);
-    add_column(columns, "sweep", NULL, CELL_TEXT);
-    return columns;
-}
-
-static void add_last_cell(GString *out, const char *cell)
-{
-    g_string_append_printf(g_string_truncate(out, out->len - 1), ",%s\n", cell);
-}
-
-void sweep_csv_header(GString *out, const struct sweep *sweep)
-{
-    g_autoptr(ColumnArray) columns = csv_columns(sweep);
-    table_csv_header(out, array_terminated(columns));
-    add_last_cell(out, "row_check");
-}
-
-void sweep_csv_row(GString *out, const struct sweep *sweep, size_t point, const char *identity)
-{
-    g_autoptr(ColumnArray) columns = csv_columns(sweep);
-    json_auto_t *row = flat_row(sweep, point);
-    if (sweep->studies) {
-        /* Rows are read back line by line, so a line break in a path must not reach the file. */
-        g_autofree char *study = readable_name(sweep->studies->pdata[point / sweep->study_points], true);
-        json_object_set_new(row, "study", json_text(study));
-    }
-    json_object_update_new(row, json_pack("{sI sI ss}", "point", (json_int_t)point + 1, "points",
-                                          (json_int_t)sweep->count, "sweep", identity));
-    g_autoptr(GString) header = g_string_new(NULL);
-    table_csv_header(header, array_terminated(columns));
-    size_t start = out->len;
-    table_csv_row(out, array_terminated(columns), row);
-    g_autofree char *check = sweep_row_check(header->str, out->str + start);
-    add_last_cell(out, check);
-}
-
-GString *sweep_csv(const struct sweep *sweep, const char *identity)
-{
-    GString *out = g_string_new(NULL);
-    sweep_csv_header(out, sweep);
-    for (size_t point = 0; point < sweep->count; point++)
-        if (sweep->done[point])
-            sweep_csv_row(out, sweep, point, identity);
-    return out;
 }
 
 bool *sweep_frontier_marks(const struct sweep *sweep)
@@ -210,7 +162,7 @@ void sweep_text(GString *out, const struct sweep *sweep, const struct runner *us
                                count_better(sweep, &usual->totals));
     g_string_append(out,
                     done > SMALL_SWEEP ? "This is the frontier; --format csv gives every point.\n\n" : "\n");
-    g_autoptr(ColumnArray) columns = key_columns(sweep);
+    g_autoptr(ColumnArray) columns = sweep_key_columns(sweep);
     add_column(columns, "inlined", "inlined", CELL_COUNT);
     add_column(columns, "text_bytes", ".text", CELL_COUNT);
     add_column(columns, "bloat", "bloat", CELL_CHANGE);
