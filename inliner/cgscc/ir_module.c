@@ -16,7 +16,7 @@ struct ir_module *ir_module_new(struct tree_store *store)
     *module = (struct ir_module){store->graph,
                                  store,
                                  .places = all_none(count),
-                                 .copies = all_none(count),
+                                 .copies = all_none(count), .latest_uses = all_none(count),
                                  .budget.limit = plan_site_limit(store->graph),
                                  .loaded_names = g_new0(bool, store->graph->profile->name_count + 1)};
     module->plan = plan_new_for_module(store, &module->budget);
@@ -35,6 +35,7 @@ void ir_module_free(struct ir_module *module)
     array_clear(&module->pending);
     g_free(module->places);
     g_free(module->copies);
+    g_free(module->latest_uses);
     g_free(module->loaded_names);
     g_free(module);
 }

@@ -459,4 +459,7 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
                 run_function(&loader, f, inline_function, data);
     }
     plan->annotated = true;
+    /* A run with decisions is seldom repeated, and the rest of the build can use the memory. */
+    if (!plan->host && !plan->muted && !((struct loader_memory *)plan->loader_memory)->traces)
+        free_memory(g_steal_pointer(&plan->loader_memory));
 }

@@ -15,10 +15,18 @@ void object_free(struct object *object)
     g_free(object);
 }
 
-static void add_use(struct object *object, struct use use)
+/* Each later step passes over all the uses, so a body that repeats one keeps only the hottest. */
+static void add_use(struct object *object, const struct ir_module *module, uint32_t first, struct use use)
 {
-    if (use.function != NONE)
-        array_push(&object->uses, use);
+    if (use.function == NONE)
+        return;
+    uint32_t *latest = &module->latest_uses[use.function];
+    struct use *known = *latest >= first && *latest < object->uses.len ? &object->uses.at[*latest] : NULL;
+    if (known && known->function == use.function && known->profiled == use.profiled &&
+        known->aliased == use.aliased && (known->kind == USE_ADDRESS) == (use.kind == USE_ADDRESS))
+        known->kind = MAX(known->kind, use.kind);
+    else
+        *latest = array_push(&object->uses, use)->len - 1;
 }
 
 static uint8_t kind_for(const struct ir_module *module, double count)
@@ -30,12 +38,12 @@ static uint8_t kind_for(const struct ir_module *module, double count)
 }
 
 /* A summary lists every target of the value profile, whether or not promotion would take it. */
-static void add_targets(struct object *object, const struct ir_module *module, uint32_t function,
+static void add_targets(struct object *object, const struct ir_module *module, uint32_t first, uint32_t function,
                         struct annotation annotation)
 {
     const struct value_profile *profile = annotation.targets;
     for (unsigned i = 0; i < VALUE_PROFILE_TARGETS && profile->names[i] != NONE; i++)
-        add_use(object, (struct use){symbol_in_scope(module->graph, PLAN_BUILD, function, profile->names[i]),
+        add_use(object, module, first, (struct use){symbol_in_scope(module->graph, PLAN_BUILD, function, profile->names[i]),
                                      kind_for(module, (double)annotation.count * profile->shares[i]),
                                      .profiled = true});
 }
@@ -45,17 +53,18 @@ static void add_uses(struct object *object, const struct ir_module *module, stru
                      bool summary)
 {
     struct tree_edit edit = {module->store, member->listing, false};
+    uint32_t first = object->uses.len;
     for (uint32_t i = member->edges.first; i < span_end(member->edges); i++) {
         const struct edge edge = module->edges.at[i];
         if (edge.call == NONE) {
-            add_use(object, (struct use){edge.target, .kind = USE_ADDRESS});
+            add_use(object, module, first, (struct use){edge.target, .kind = USE_ADDRESS});
             continue;
         }
         const struct annotation annotation =
             summary ? body_annotation(member->body, edge.call) : (struct annotation){0};
         if (edge.target == NONE) {
             if (annotation.targets)
-                add_targets(object, module, member->function, annotation);
+                add_targets(object, module, first, member->function, annotation);
             continue;
         }
         /* GlobalOpt has put the function in the place of an alias that the module defines. */
@@ -63,7 +72,7 @@ static void add_uses(struct object *object, const struct ir_module *module, stru
         if (aliased != edge.aliased)
             tree_edit_call(&edit, edge.call)->aliased = false;
         uint8_t kind = summary && edge.counted ? kind_for(module, (double)annotation.count) : USE_UNCOUNTED;
-        add_use(object, (struct use){edge.target, kind, .aliased = aliased});
+        add_use(object, module, first, (struct use){edge.target, kind, .aliased = aliased});
     }
     if (edit.started)
         member->body.tree = tree_edit_finish(&edit);
