@@ -326,13 +326,18 @@ static void count_plan(struct totals *totals, const struct plan *plan)
         totals->inlined += plan->instances[i].copied ? 0 : 1;
 }
 
-static void sum_up(struct runner *runner)
+const struct totals *runner_plan_totals(struct runner *runner)
 {
-    struct totals *totals = &runner->totals;
     if (runner->keys->counted_version != runner->keys->plan_version)
         count_plan(&runner->keys->planned, runner->plan);
     runner->keys->counted_version = runner->keys->plan_version;
-    *totals = runner->keys->planned;
+    return &runner->keys->planned;
+}
+
+static void sum_up(struct runner *runner)
+{
+    struct totals *totals = &runner->totals;
+    *totals = *runner_plan_totals(runner);
     totals->hot_count = (double)runner->plan->rules.hot_count;
     totals->cold_count = (double)runner->plan->rules.cold_count;
     totals->inlined += (double)runner->pipeline->link_inlined;

@@ -83,6 +83,8 @@ bool runner_run_references(struct runner *runner, struct error *err);
 
 /* Runs the policy alone. */
 bool runner_plan(struct runner *runner, const struct setting *setting, struct error *err);
+/* The figures of that plan alone: its IR, and the calls that it inlines, promotes and removes. */
+const struct totals *runner_plan_totals(struct runner *runner);
 
 /* Starts a run with an empty plan, for a caller that makes the plan itself. */
 void runner_start(struct runner *runner, const struct setting *setting);

@@ -32,7 +32,8 @@ json_t *score_on_rows(struct testbed *testbed, const struct inputs *inputs, cons
     json_auto_t *rows = json_array();
     for (guint i = 0; i < inputs->settings->len; i++) {
         struct score score;
-        if (!runner_run(planned, inputs_setting(inputs, i), err) || !score_plan(planned, scored, &score, err))
+        if (!runner_plan(planned, inputs_setting(inputs, i), err) ||
+            !score_plan(planned, scored, &score, err))
             return NULL;
         json_array_append_new(rows, score_json(planned, path, &score));
     }

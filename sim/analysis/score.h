@@ -12,7 +12,7 @@ struct score {
     double replanned, replanned_ir_growth;
 };
 
-/* `other` runs on a sibling of the testbed of `planned`, which has finished a run. */
-bool score_plan(const struct runner *planned, struct runner *other, struct score *score, struct error *err);
+/* `other` runs on a sibling of the testbed of `planned`, which has made its plan. */
+bool score_plan(struct runner *planned, struct runner *other, struct score *score, struct error *err);
 
 #endif
