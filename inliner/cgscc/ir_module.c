@@ -16,7 +16,8 @@ struct ir_module *ir_module_new(struct tree_store *store)
     *module = (struct ir_module){store->graph,
                                  store,
                                  .places = all_none(count),
-                                 .copies = all_none(count), .latest_uses = all_none(count),
+                                 .copies = all_none(count),
+                                 .latest_uses = all_none(count),
                                  .budget.limit = plan_site_limit(store->graph),
                                  .loaded_names = g_new0(bool, store->graph->profile->name_count + 1)};
     module->plan = plan_new_for_module(store, &module->budget);

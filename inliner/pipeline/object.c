@@ -38,14 +38,15 @@ static uint8_t kind_for(const struct ir_module *module, double count)
 }
 
 /* A summary lists every target of the value profile, whether or not promotion would take it. */
-static void add_targets(struct object *object, const struct ir_module *module, uint32_t first, uint32_t function,
-                        struct annotation annotation)
+static void add_targets(struct object *object, const struct ir_module *module, uint32_t first,
+                        uint32_t function, struct annotation annotation)
 {
     const struct value_profile *profile = annotation.targets;
     for (unsigned i = 0; i < VALUE_PROFILE_TARGETS && profile->names[i] != NONE; i++)
-        add_use(object, module, first, (struct use){symbol_in_scope(module->graph, PLAN_BUILD, function, profile->names[i]),
-                                     kind_for(module, (double)annotation.count * profile->shares[i]),
-                                     .profiled = true});
+        add_use(object, module, first,
+                (struct use){symbol_in_scope(module->graph, PLAN_BUILD, function, profile->names[i]),
+                             kind_for(module, (double)annotation.count * profile->shares[i]),
+                             .profiled = true});
 }
 
 /* Only a ThinLTO summary tells how hot they are. */

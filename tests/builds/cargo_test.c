@@ -12,8 +12,7 @@
 /* Exports a plan that inlines all, and one that inlines nothing. Their files are older than any build. */
 static void write_crate(void)
 {
-    if (shell("cargo -V && rustc -vV | grep -E '^LLVM version: (19|2[0-2])'").status)
-        cr_skip_test("there is no Cargo here whose LLVM is 19 to 22");
+    skip_without_rust();
     scratch_file("Cargo.toml", "[package]\nname = 'app'\nversion = '0.1.0'\nedition = '2021'\n"
                                "[lib]\npath = 'lib.rs'\n"
                                "[profile.release]\ncodegen-units = 1\nlto = 'off'\n"

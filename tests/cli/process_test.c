@@ -30,6 +30,13 @@ Test(process, a_builds_daemon_serves_the_next_build_and_ends_with_inlinesim)
     cr_expect_str_eq(shell_ok("wc -l <$T/served"), "2\n");
 }
 
+Test(process, a_command_gets_no_other_descriptor_and_no_ignored_sigpipe)
+{
+    shell_ok("trap '' PIPE; " TUNE "--confirm 'test -e /proc/self/fd/9; echo $? >$T/got; "
+             "sh -c \"kill -PIPE \\$\\$\"; echo $? >>$T/got; echo 1 1' 9>$T/held");
+    cr_expect_str_eq(shell_ok("xargs <$T/got"), "1 141\n");
+}
+
 Test(process, a_tool_dies_with_inlinesim)
 {
     scratch_file("clang", "#!/bin/sh\nexec 9>$T/alive; flock 9; touch $T/up; exec sleep 600\n");

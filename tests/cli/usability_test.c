@@ -36,7 +36,8 @@ Test(usability, a_mistyped_word_gets_the_nearest)
 
 Test(usability, output_that_cannot_be_written_is_an_error)
 {
-    static const char *const cases[] = {"--help", "--version", ("run " TINY)};
+    static const char *const cases[] = {"--help", "--version", ("run " TINY),
+                                        ("run " DATASET("stb") " --format json")};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         cr_expect_eq(shell("inlinesim %s >/dev/full", cases[i]).status, 1, "%s", cases[i]);
 }

@@ -175,8 +175,7 @@ Test(real_levels, ccache_sees_another_list)
 
 Test(real_levels, rustc_takes_them)
 {
-    if (shell("rustc -vV | grep -E '^LLVM version: (19|2[0-2])'").status)
-        cr_skip_test("there is no rustc here whose LLVM is 19 to 22");
+    skip_without_rust();
     scratch_file("lib.rs", "#[no_mangle] pub fn leaf(x: u32) -> u32 { x * 3 }\n"
                            "#[no_mangle] pub fn log(x: u32) -> u32 { x * 5 }\n"
                            "#[no_mangle] pub fn later(x: u32) -> u32 { x * 7 }\n");

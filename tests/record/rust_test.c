@@ -27,8 +27,7 @@ static void write_crate(void)
 
 Test(rust, a_crate_is_recorded_explained_tuned_and_built)
 {
-    if (shell("cargo -V && rustc -vV | grep -E '^LLVM version: (19|2[0-2])'").status)
-        cr_skip_test("there is no Cargo here whose LLVM is 19 to 22");
+    skip_without_rust();
     write_crate();
     const char *found = shell_ok(
         IN_CRATE

@@ -1,5 +1,5 @@
 /* Every view tells the same story, against the same references. */
-#include "sim/analysis/outcomes.h"
+#include "sim/analysis/reading.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/shell.h"
 
@@ -37,6 +37,39 @@ Test(outcomes, the_listed_decisions_add_up_to_the_totals)
                 outcomes_decision(outcomes, i)->decision.inlined;
         cr_expect(inlined[BY_CGSCC] == runner->totals.cleanup_inlined, "seed %u", seed);
         cr_expect(seed % 3 == 0 || inlined[BY_POLICY] == runner->totals.inlined, "seed %u", seed);
+    }
+}
+
+static int largest_count_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct listed_decision *)b)->decision.count,
+                   ((const struct listed_decision *)a)->decision.count);
+}
+
+Test(outcomes, the_hottest_decisions_are_those_of_the_whole_table)
+{
+    g_autoptr(Testbed) testbed = testbed_of_dataset("lua5.4");
+    g_autoptr(Runner) brief = runner_new(testbed);
+    g_autoptr(Runner) full = runner_new(testbed);
+    full->detail = DETAIL_ALL;
+    static const char *const specs[] = {"llvm:lto=thin", "llvm:lto=full", "llvm:lto=thin,prioritized=0"};
+    for (size_t s = 0; s < G_N_ELEMENTS(specs); s++) {
+        run_spec(brief, specs[s]);
+        run_spec(full, specs[s]);
+        g_auto(HottestDecisions) hottest = outcomes_hottest_decisions(brief);
+        g_autoptr(Outcomes) outcomes = outcomes_new(full);
+        cr_assert_gt(outcomes->policy_decisions, outcomes->planned_decisions);
+        cr_assert_eq(hottest.all.len, outcomes->policy_decisions, "%s", specs[s]);
+        array_sort(array_resize(outcomes->decisions, hottest.all.len), largest_count_first);
+        uint32_t same = 0;
+        for (uint32_t i = 0; i < hottest.all.len; i++) {
+            const struct listed_decision *listed = outcomes_decision(outcomes, i);
+            const struct decision *got = hottest.all.at[i].decision, *wanted = &listed->decision;
+            same += got->caller == wanted->caller && got->callee == wanted->callee &&
+                    got->count == wanted->count && got->reason == wanted->reason &&
+                    hottest.all.at[i].depth == site_of_decision(listed).depth;
+        }
+        cr_expect_eq(same, hottest.all.len, "%s", specs[s]);
     }
 }
 

@@ -107,6 +107,12 @@ void skip_without_qemu_plugins(void)
         cr_skip_test("this qemu loads no plugins");
 }
 
+void skip_without_rust(void)
+{
+    if (shell("cargo -V && rustc -vV | grep -E '^LLVM version: (19|2[0-2])'").status)
+        cr_skip_test("there is no Cargo here whose LLVM is 19 to 22");
+}
+
 void build_branch_plugin(void)
 {
     shell_ok("cc -shared -fPIC datasets/softlbr.c -o $T/softlbr.so");
