@@ -396,6 +396,7 @@ bool runner_run_references(struct runner *runner, struct error *err)
     if (!has_baseline || !has_plan)
         return false;
     weigh_build(runner, false, &testbed->baseline);
+    /* Few of its trees would serve a build with a profile, which can use their memory instead. */
     pipeline_forget(runner->pipeline);
     if (!build(runner, true, err))
         return false;
