@@ -12,7 +12,7 @@
 /* Exports a plan that inlines all, and one that inlines nothing. Their files are older than any build. */
 static void write_crate(void)
 {
-    skip_without_rust();
+    skip_without_cargo();
     scratch_file("Cargo.toml", "[package]\nname = 'app'\nversion = '0.1.0'\nedition = '2021'\n"
                                "[lib]\npath = 'lib.rs'\n"
                                "[profile.release]\ncodegen-units = 1\nlto = 'off'\n"

@@ -175,7 +175,7 @@ Test(real_levels, ccache_sees_another_list)
 
 Test(real_levels, rustc_takes_them)
 {
-    skip_without_rust();
+    skip_without_rustc();
     scratch_file("lib.rs", "#[no_mangle] pub fn leaf(x: u32) -> u32 { x * 3 }\n"
                            "#[no_mangle] pub fn log(x: u32) -> u32 { x * 5 }\n"
                            "#[no_mangle] pub fn later(x: u32) -> u32 { x * 7 }\n");

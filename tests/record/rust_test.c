@@ -27,7 +27,7 @@ static void write_crate(void)
 
 Test(rust, a_crate_is_recorded_explained_tuned_and_built)
 {
-    skip_without_rust();
+    skip_without_cargo();
     write_crate();
     const char *found = shell_ok(
         IN_CRATE

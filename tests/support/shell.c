@@ -107,10 +107,17 @@ void skip_without_qemu_plugins(void)
         cr_skip_test("this qemu loads no plugins");
 }
 
-void skip_without_rust(void)
+void skip_without_rustc(void)
 {
-    if (shell("cargo -V && rustc -vV | grep -E '^LLVM version: (19|2[0-2])'").status)
-        cr_skip_test("there is no Cargo here whose LLVM is 19 to 22");
+    if (shell("rustc -vV | grep -E '^LLVM version: (19|2[0-2])'").status)
+        cr_skip_test("there is no rustc here whose LLVM is 19 to 22");
+}
+
+void skip_without_cargo(void)
+{
+    skip_without_rustc();
+    if (shell("cargo -V").status)
+        cr_skip_test("there is no Cargo here");
 }
 
 void build_branch_plugin(void)

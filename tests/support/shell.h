@@ -34,7 +34,8 @@ void skip_if_sanitized(void);
 bool qemu_has_plugins(void);
 void skip_without_qemu_plugins(void);
 
-void skip_without_rust(void);
+void skip_without_rustc(void);
+void skip_without_cargo(void);
 
 /* Builds $T/softlbr.so, which stands in for branch records, and skips the test if this qemu cannot load it.
  */
