@@ -65,7 +65,7 @@ struct ir_module {
     struct plan *plan; /* see module_plan.h */
     bool plan_started;
     bool *loaded_names;    /* for that plan: all false, except while the sample loader runs */
-    uint32_t *latest_uses; /* scratch memory for each function, which may hold any values */
+    uint32_t *latest_uses; /* for each function: where object_take() last listed it; may be stale */
     Uint32Array pending;
 };
 

@@ -404,6 +404,17 @@ static void take_memory(struct loader *loader)
         loader_traces_start(loader);
 }
 
+/*
+ * A policy's run that records its decisions is seldom repeated, so the rest of the build gets the memory. A
+ * link's plan keeps it for the next module.
+ */
+static void release_memory(struct plan *plan)
+{
+    const struct loader_memory *memory = plan->loader_memory;
+    if (!plan->host && !plan->muted && !memory->traces)
+        free_memory(g_steal_pointer(&plan->loader_memory));
+}
+
 static void run_function(struct loader *loader, uint32_t function,
                          void (*inline_function)(struct loader *, void *), void *data)
 {
@@ -459,7 +470,5 @@ void loader_run(struct plan *plan, bool prioritized, void (*inline_function)(str
                 run_function(&loader, f, inline_function, data);
     }
     plan->annotated = true;
-    /* A run with decisions is seldom repeated, and the rest of the build can use the memory. */
-    if (!plan->host && !plan->muted && !((struct loader_memory *)plan->loader_memory)->traces)
-        free_memory(g_steal_pointer(&plan->loader_memory));
+    release_memory(plan);
 }

@@ -72,7 +72,10 @@ const struct expansion *pipeline_expand(const struct pipeline *pipeline)
 void pipeline_list_link_decisions(const struct pipeline *pipeline, BriefDecisionArray *out)
 {
     const struct pipeline_work *work = pipeline->work;
-    for (uint32_t job = 0; job < work->job_counts[AT_LINK] && work->request.detail != DETAIL_TOTALS; job++) {
+    /* In a run for the totals, only the objects that an earlier run has left have any decisions. */
+    if (work->request.detail == DETAIL_TOTALS)
+        return;
+    for (uint32_t job = 0; job < work->job_counts[AT_LINK]; job++) {
         const struct decision_log *log = &work->jobs[AT_LINK].at[job].objects[0]->log;
         for (uint32_t i = 0; i < log->standing.len; i++) {
             const struct decision *decision = &log->decisions.at[log->standing.at[i]];

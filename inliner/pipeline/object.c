@@ -15,7 +15,10 @@ void object_free(struct object *object)
     g_free(object);
 }
 
-/* Each later step passes over all the uses, so a body that repeats one keeps only the hottest. */
+/*
+ * Each later step passes over all the uses, so a body that repeats one keeps only the hottest. `first` is
+ * where the body's uses start.
+ */
 static void add_use(struct object *object, const struct ir_module *module, uint32_t first, struct use use)
 {
     if (use.function == NONE)

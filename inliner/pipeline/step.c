@@ -25,7 +25,7 @@ static bool run_job(const struct pipeline_work *work, const struct step_jobs *jo
     return cache_run_job(work, worker, &job, cache);
 }
 
-/* A step's jobs, of which each thread takes every so many. */
+/* The threads that run one step. Thread i takes the jobs i, i + size, i + 2 * size and so on. */
 struct team {
     struct pipeline_work *work;
     const struct step_jobs *jobs;
@@ -36,6 +36,7 @@ struct team {
     atomic_uint fresh;
 };
 
+/* One thread's part of the step. */
 struct share {
     struct team *team;
     uint32_t worker;
@@ -58,8 +59,8 @@ static void *run_share(void *data)
 }
 
 /*
- * OpenMP says how many threads to use, but its own would spin while they wait. In a search, where few jobs
- * have any work, they would wait most of the time.
+ * The number of threads comes from OpenMP, but the threads do not. OpenMP's threads spin while they wait, and
+ * in a search, where few jobs have any work, they would wait most of the time.
  */
 static void make_objects(struct pipeline_work *work, const struct step_jobs *jobs, struct job_cache *caches)
 {

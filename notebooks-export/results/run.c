@@ -241,7 +241,8 @@ json_t *result_field(const struct runner *runner, const char *key, struct error 
 static void print_decisions(GString *out, const struct outcomes *outcomes, enum inliner inliner,
                             void (*drain)(GString *out))
 {
-    /* A row has that indentation inside two lists, whose brackets are then left out. */
+    /* Jansson cannot start at a depth. So each row is printed inside two lists, whose brackets are cut off.
+     */
     static const char opening[] = "[\n [", closing[] = "\n ]\n]\n";
     g_autoptr(GString) text = g_string_new(NULL);
     json_t *row = NULL;
